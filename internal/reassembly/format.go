@@ -1,0 +1,95 @@
+package reassembly
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/gamewire/gamewire/message"
+)
+
+// Format says how a packet's header gives its length.
+type Format struct {
+	// Subject names a packet in errors, as in "stream: message".
+	Subject string
+
+	HeaderLen, SizeOffset, SizeLen int
+	SizeAdjust                     int // content length = size field + SizeAdjust
+	BigEndian                      bool
+	Signed                         bool // the size field is an int32
+	Uvarint                        bool // the header is just a uvarint of the content length
+}
+
+// MaxHeaderLen bounds HeaderLen and, with [ClampLimit], keeps a packet's length
+// within an int on 32 bits.
+const MaxHeaderLen = 64 << 10
+
+// ClampLimit brings a caller's limit on content into the range that works.
+func ClampLimit(n int) int { return min(max(n, 0), math.MaxInt32, math.MaxInt-MaxHeaderLen) }
+
+// Measure returns the lengths of the header and of the whole packet that starts
+// b. While the header is unfinished, both are the least that it can take. The
+// error's offset is left to the caller.
+func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.Error) {
+	var field uint64
+	if f.Uvarint {
+		// Uvarint would wait for an eleventh byte that cannot help.
+		if field, header = binary.Uvarint(b); header < 0 || header == 0 && len(b) >= binary.MaxVarintLen64 {
+			return 0, 0, f.refuse(b[:binary.MaxVarintLen64], message.ErrMalformed, "size is wider than 64 bits")
+		} else if header == 0 {
+			return len(b) + 1, len(b) + 1, nil
+		}
+	} else {
+		if header = f.HeaderLen; len(b) < header {
+			return header, header, nil
+		}
+		field = f.sizeField(b)
+	}
+
+	size := field + uint64(f.SizeAdjust)
+	switch {
+	case f.Signed && int32(field) < 0:
+		err = f.refuse(b[:header], message.ErrMalformed, fmt.Sprintf("size %d is negative", int32(field)))
+	case f.SizeAdjust < 0 && size > field:
+		err = f.refuse(b[:header], message.ErrMalformed, fmt.Sprintf("size %d is below the least possible, %d", field, uint64(-f.SizeAdjust)))
+	case f.SizeAdjust > 0 && size < field:
+		err = f.refuse(b[:header], message.ErrTooLarge, fmt.Sprintf("size %d overflows when %d is added", field, f.SizeAdjust))
+	case size > uint64(limit):
+		err = f.refuse(b[:header], message.ErrTooLarge, OverLimit(size, limit))
+	default:
+		return header, header + int(size), nil
+	}
+	return 0, 0, err
+}
+
+func (f *Format) sizeField(header []byte) uint64 {
+	field := header[f.SizeOffset : f.SizeOffset+f.SizeLen]
+	if len(field) == 4 && !f.BigEndian {
+		return uint64(binary.LittleEndian.Uint32(field))
+	}
+	var size uint64
+	for i, b := range field {
+		if f.BigEndian {
+			size = size<<8 | uint64(b)
+		} else {
+			size |= uint64(b) << (8 * i)
+		}
+	}
+	return size
+}
+
+// OverLimit words the reason for refusing content of that size.
+func OverLimit(size uint64, limit int) string {
+	return fmt.Sprintf("size %d is over the limit of %d", size, limit)
+}
+
+// refuse shows the header, which gives away a peer that speaks another protocol.
+func (f *Format) refuse(header []byte, cause error, reason string) *message.Error {
+	const shown = 16
+	return f.Error(cause, fmt.Sprintf("%s (header % x)", reason, header[:min(len(header), shown)]))
+}
+
+// Error returns an error about a packet of this format, at offset 0.
+func (f *Format) Error(cause error, reason string) *message.Error {
+	return &message.Error{Subject: f.Subject, Reason: reason, Err: cause}
+}

@@ -1,0 +1,122 @@
+package stream
+
+import (
+	"errors"
+	"iter"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/pool"
+	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/message"
+)
+
+const (
+	defaultMaxQueue    = 4 << 20
+	defaultSendTimeout = 10 * time.Second
+)
+
+// ErrSlowPeer means that a [Conn] was closed because its peer did not keep up:
+// the send queue overflowed, or the peer took no byte for the send timeout.
+var ErrSlowPeer = errors.New("stream: slow peer")
+
+// Conn is a connection that reads like a [Reader] and sends through a queue, so
+// that no peer can hold up the game. The peer always gets an unbroken run of
+// what was sent: a Conn that cannot deliver a message sends no later one.
+//
+// One goroutine at a time may read, and any number may send and close. An idle
+// Conn has no buffers and no goroutine.
+type Conn struct {
+	conn net.Conn
+
+	reader  Reader
+	reading sync.Mutex            // held during conn.Read, so that Close can take over
+	readErr atomic.Pointer[error] // why reads fail, once the Conn is closed or dropped
+
+	mu       sync.Mutex
+	queue    pool.Buffer
+	backlog  int   // bytes in queue or in the write under way
+	accepted int64 // bytes ever queued
+	maxSize  int
+	maxQueue int
+	timeout  time.Duration
+	draining bool
+	drainer  func()        // c.drain, kept so that starting it does not allocate
+	changed  chan struct{} // made by those who wait, closed on any progress
+	sendErr  error         // why sends are refused
+	lost     error         // why queued bytes were given up
+
+	hangUpOnce, closeOnce sync.Once
+	closeErr              error
+}
+
+// NewConn returns a Conn that takes over conn. The caller may still set conn's
+// read deadline, but must not read, write or close it.
+func NewConn(conn net.Conn) *Conn {
+	c := &Conn{conn: conn, maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
+	c.reader.in.Source = connSource{c}
+	c.drainer = c.drain
+	return c
+}
+
+// NetConn returns the connection that NewConn was given, for its addresses and
+// its read deadline.
+func (c *Conn) NetConn() net.Conn { return c.conn }
+
+// SetMaxSize limits content to n bytes in both directions. The default is
+// [message.DefaultMaxSize]. Call it as a reader: not while another goroutine reads.
+func (c *Conn) SetMaxSize(n int) {
+	c.reader.SetMaxSize(n)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.maxSize = reassembly.ClampLimit(n)
+}
+
+// SetMaxQueue limits the bytes that wait to be sent. The default is 4 MiB.
+func (c *Conn) SetMaxQueue(n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.maxQueue = reassembly.ClampLimit(n)
+	c.wake()
+}
+
+// SetSendTimeout sets how long the peer may take no byte while data waits, and
+// how long [Conn.Close] tries to deliver. The default is 10 seconds, and a d of
+// zero or less restores it.
+func (c *Conn) SetSendTimeout(d time.Duration) {
+	if d <= 0 {
+		d = defaultSendTimeout
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timeout = d
+}
+
+// ReadMessage is like [Reader.ReadMessage]. Once the peer is dropped the error
+// matches [ErrSlowPeer], and after Close or Abort, [net.ErrClosed].
+func (c *Conn) ReadMessage() (message.Message, error) { return c.reader.ReadMessage() }
+
+// Views is like [Reader.Views], with the errors of [Conn.ReadMessage].
+func (c *Conn) Views() iter.Seq2[message.Message, error] { return c.reader.Views() }
+
+// Read takes the bytes that follow the last message read. It lets a
+// [PacketReader] or a batch reader frame the connection instead.
+func (c *Conn) Read(p []byte) (int, error) { return c.reader.in.Read(p) }
+
+// connSource reads from the connection, and says why if the Conn has ended it.
+type connSource struct{ c *Conn }
+
+func (s connSource) Read(p []byte) (n int, err error) {
+	c := s.c
+	c.reading.Lock()
+	defer c.reading.Unlock()
+	if c.readErr.Load() == nil {
+		n, err = c.conn.Read(p)
+	}
+	if cause := c.readErr.Load(); cause != nil {
+		err = *cause
+	}
+	return n, err
+}

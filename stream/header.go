@@ -1,0 +1,44 @@
+package stream
+
+import (
+	"encoding/binary"
+
+	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/message"
+)
+
+const headerLen = message.HeaderLen
+
+var messageFormat = reassembly.Format{Subject: "stream: message", HeaderLen: headerLen, SizeOffset: 2, SizeLen: 4, Signed: true}
+
+// messageEnd returns where the message at window[pos:] ends, or 0 unless it is
+// whole and within limit.
+func messageEnd(window []byte, pos, limit int) int {
+	if start := pos + headerLen; start <= len(window) {
+		// A negative Size reads as one over any limit.
+		if size := uint(binary.LittleEndian.Uint32(window[pos:start:start][2:])); size <= uint(limit) && size <= uint(len(window)-start) {
+			return start + int(size)
+		}
+	}
+	return 0
+}
+
+// putHeader writes m's header at the start of dst.
+func putHeader(dst []byte, m message.Message) {
+	header := (*[headerLen]byte)(dst)
+	header[0], header[1] = m.Class, m.Flag
+	binary.LittleEndian.PutUint32(header[2:], uint32(len(m.Content)))
+}
+
+// putMessage writes m to dst, which is just long enough.
+func putMessage(dst []byte, m message.Message) {
+	putHeader(dst, m)
+	copy(dst[headerLen:], m.Content)
+}
+
+// tooLarge refuses a message that would have been written at offset.
+func tooLarge(offset int64, size, limit int) error {
+	err := messageFormat.Error(message.ErrTooLarge, reassembly.OverLimit(uint64(size), limit))
+	err.Offset = offset
+	return err
+}
