@@ -83,7 +83,7 @@ func (d decoder) setString(at place, value string) {
 func (d decoder) extensions(v place) {
 	d.line("\next := [...]$wire.Extension{")
 	for _, x := range v.extensions {
-		entry := fmt.Sprintf("Name: %q, ID: %d, Kind: $message.Kind%s", x.name, x.id, title(x.kind.String()))
+		entry := fmt.Sprintf("Name: %q, ID: %d, Kind: $message.Kind%s", x.name, x.id, kindName(x.kind))
 		if x.shape == fixedBlob {
 			entry += fmt.Sprint(", Size: ", x.length)
 		}

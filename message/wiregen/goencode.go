@@ -85,6 +85,8 @@ func (e *encoder) measureValue(at place) {
 	}
 	switch {
 	case at.elem == nil:
+	case at.elem.plain && at.elem.minSize == 1:
+		e.add(0, "$int64(%s)", length)
 	case at.elem.plain:
 		e.add(0, "%d*$int64(%s)", at.elem.minSize, length)
 	default:

@@ -125,7 +125,7 @@ func (p *printer) move(r run, dir direction, base string, offset int64) {
 func scalarName(l *layout) string {
 	switch l.kind {
 	case message.KindBool, message.KindFloat32, message.KindFloat64:
-		return title(l.kind.String())
+		return kindName(l.kind)
 	}
 	return fmt.Sprint(8 * l.minSize)
 }

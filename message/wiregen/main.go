@@ -20,8 +20,6 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -30,8 +28,6 @@ import (
 	"path/filepath"
 	"strings"
 )
-
-const goSuffix = "_wire.go"
 
 // A job is one run of the generator.
 type job struct {
@@ -49,9 +45,13 @@ func (j job) directive() string {
 	return filepath.Join(j.dir, j.file) + ":" + j.line
 }
 
-func (j job) goPath() string {
-	// The go command passes over a file whose name starts with an underscore.
-	return filepath.Join(j.dir, cmp.Or(strings.TrimLeft(strings.ToLower(j.types[0]), "_"), "x")+goSuffix)
+func (j job) goPath() string { return filepath.Join(j.dir, goName(j.types[0])) }
+
+func (j job) csPath() string {
+	if filepath.IsAbs(j.cs) {
+		return j.cs
+	}
+	return filepath.Join(j.dir, j.cs)
 }
 
 func main() {
@@ -68,7 +68,7 @@ func command(j job, args []string, stderr io.Writer) int {
 		return nil
 	})
 	flags.StringVar(&j.cs, "cs", "", "also write C# classes to this `file`")
-	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default Package.File)")
+	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return 0
 	} else if err != nil {
@@ -91,6 +91,9 @@ func generate(j job) error {
 	if err != nil {
 		return err
 	}
+	if err := src.checkOutputs(j); err != nil {
+		return err
+	}
 	s, err := newSchema(src, j.types)
 	if err != nil {
 		return err
@@ -99,16 +102,15 @@ func generate(j job) error {
 	if err != nil {
 		return err
 	}
+	if j.cs != "" {
+		csCode, err := csFile(s, j)
+		if err != nil {
+			return err
+		}
+		// First, as the likelier of the two to be out of reach.
+		if err := save(j.csPath(), csCode); err != nil {
+			return err
+		}
+	}
 	return save(j.goPath(), goCode)
-}
-
-// save leaves a file that is up to date alone, so that Unity does not import it again.
-func save(path string, code []byte) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, code) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, code, 0o666)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gamewire/gamewire/message"
 )
 
 // marker opens every file that wiregen writes, and lets it replace the file later.
@@ -19,6 +21,9 @@ type printer struct{ strings.Builder }
 func (p *printer) line(format string, args ...any) {
 	fmt.Fprintf(p, format+"\n", args...)
 }
+
+// kindName returns a name such as Uint8, which both languages build others from.
+func kindName(k message.Kind) string { return title(k.String()) }
 
 // title returns name with its first letter in upper case.
 func title(name string) string {

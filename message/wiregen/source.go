@@ -64,7 +64,7 @@ func (s *source) parse(path string, j job) error {
 	case strings.HasSuffix(path, goSuffix) && (err != nil || bytes.Contains(code, []byte(marker)) || len(file.Decls) == 0):
 		return nil // an earlier output, in whatever state
 	case path == j.goPath():
-		return fmt.Errorf("%s:1: wiregen did not write this file and will not replace it; rename it", path)
+		return notOurs(path)
 	case isIgnored(file), j.pkg != "" && file.Name.Name != j.pkg && err == nil:
 		return nil
 	case err != nil && !isTest:
@@ -116,7 +116,7 @@ func (s *source) dropAmbiguous(home string) {
 			continue
 		}
 		s.ambiguous[name] = fmt.Sprintf("%s is declared at both %s and %s; declare it once for every build",
-			name, s.fset.Position(idents[0].Pos()), s.fset.Position(idents[1].Pos()))
+			name, s.where(idents[0].Pos()), s.where(idents[1].Pos()))
 		for _, ident := range idents {
 			if s.fset.File(ident.Pos()).Name() != home {
 				ident.Name = "_"
