@@ -54,12 +54,12 @@ type Raw struct {
 
 func parseRaw(b []byte) (Raw, error) {
 	if code := Type(b[0]); code.builtIn() {
-		return Raw{}, notRaw(code)
+		return Raw{}, notRaw(code, 0)
 	}
 	return Raw{Type(b[0]), clonePayload(b)}, nil
 }
 
-func notRaw(code Type) error {
+func notRaw(code Type, _ int) error {
 	reason := fmt.Sprintf("code %d is outside 0 to %d", code, maxType)
 	if code.builtIn() {
 		reason = fmt.Sprintf("code %d belongs to the built-in %v frame", code, code)
@@ -77,7 +77,7 @@ func (f Raw) String() string { return fmt.Sprintf("raw type %d of %d bytes", f.C
 // over 127 is [message.ErrMalformed].
 func (f Raw) AppendBinary(dst []byte) ([]byte, error) {
 	if f.Code > maxType || f.Code.builtIn() {
-		return dst, notRaw(f.Code)
+		return dst, refuse(notRaw, f.Code, 0)
 	}
 	return append(append(dst, byte(f.Code)), f.Payload...), nil
 }

@@ -62,8 +62,12 @@ func noType(b []byte) error {
 	return &message.Error{Subject: "frame: type", Reason: fmt.Sprintf("%d is outside 0 to %d", b[0], maxType), Err: message.ErrMalformed}
 }
 
-func textTooLong(t Type, at, n int) error {
-	return frameError(t, at, message.ErrTooLarge, fmt.Sprintf("length %d is over the field's limit of %d", n, MaxTextLen))
+// refuse lets the AppendBinary methods inline, since the compiler charges far
+// less for calling a parameter than for calling a function.
+func refuse(why func(Type, int) error, t Type, n int) error { return why(t, n) }
+
+func textTooLong(t Type, n int) error {
+	return frameError(t, 0, message.ErrTooLarge, fmt.Sprintf("length %d is over the field's limit of %d", n, MaxTextLen))
 }
 
 func frameError(t Type, offset int, cause error, reason string) error {

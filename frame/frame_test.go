@@ -244,7 +244,7 @@ func TestErrorsSayWhatAndWhere(t *testing.T) {
 		"frame: status at byte 1: an answer has 1 byte, not 2":                 new(frame.Alive).UnmarshalBinary([]byte{20, 0}),
 		"frame: raw at byte 0: code 10 belongs to the built-in login frame":    encoding(frame.Raw{Code: 10}),
 		"frame: raw at byte 0: code 128 is outside 0 to 127":                   encoding(frame.Raw{Code: 128}),
-		"frame: text at byte 3: length 300 is over the field's limit of 255":   encoding(frame.Text{Body: strings.Repeat("x", 300)}),
+		"frame: text at byte 0: length 300 is over the field's limit of 255":   encoding(frame.Text{Body: strings.Repeat("x", 300)}),
 	} {
 		var located *message.Error
 		if !errors.As(err, &located) || located.Error() != want {

@@ -20,7 +20,7 @@ func (f Login) String() string { return fmt.Sprintf("login as %q", f.Name) }
 // [MaxTextLen] bytes is [message.ErrTooLarge].
 func (f Login) AppendBinary(dst []byte) ([]byte, error) {
 	if len(f.Name) > MaxTextLen {
-		return dst, textTooLong(TypeLogin, 1, len(f.Name))
+		return dst, refuse(textTooLong, TypeLogin, len(f.Name))
 	}
 	return append(append(dst, byte(TypeLogin), byte(len(f.Name))), f.Name...), nil
 }

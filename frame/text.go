@@ -37,7 +37,7 @@ func (id ID) or(meaning string) string {
 // [MaxTextLen] bytes is [message.ErrTooLarge].
 func (f Text) AppendBinary(dst []byte) ([]byte, error) {
 	if len(f.Body) > MaxTextLen {
-		return dst, textTooLong(TypeText, 3, len(f.Body))
+		return dst, refuse(textTooLong, TypeText, len(f.Body))
 	}
 	return append(append(dst, byte(TypeText), byte(f.From), byte(f.To), byte(len(f.Body))), f.Body...), nil
 }

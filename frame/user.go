@@ -58,7 +58,7 @@ func (f User) String() string {
 // [MaxTextLen] bytes is [message.ErrTooLarge].
 func (f User) AppendBinary(dst []byte) ([]byte, error) {
 	if len(f.Name) > MaxTextLen {
-		return dst, textTooLong(TypeUser, 2, len(f.Name))
+		return dst, refuse(textTooLong, TypeUser, len(f.Name))
 	}
 	return append(append(dst, byte(TypeUser), byte(f.ID), byte(len(f.Name))), f.Name...), nil
 }
