@@ -19,10 +19,6 @@ type drawer struct {
 	utf8Only bool
 }
 
-func (d drawer) message() reflect.Value {
-	return d.valueOf(rapid.SampledFrom(messages).Draw(d.T, "type"))
-}
-
 func (d drawer) valueOf(t reflect.Type) reflect.Value {
 	v := zero(t)
 	d.fill(member{Value: v})
