@@ -1,0 +1,30 @@
+// Package session runs the UDP login and keep-alive protocol over any
+// [net.PacketConn]: a [Server] of up to 128 players, and a [Client].
+//
+// Each side reads its socket in the background. Logins, probes, chat and the
+// roster are dealt with there, so they go on however slow the application is.
+// What the application must see waits in a bounded queue of [Event] values: take
+// them one by one with Receive, or once a game tick with Drain. Events are the
+// caller's to keep, and every method is safe from any goroutine.
+//
+// Frames may be lost, repeated or reordered, as any datagram may. They carry no
+// secret and are not encrypted, so a source address is the only identity there
+// is: whoever can forge a player's address can act as that player.
+package session
+
+import "errors"
+
+// Match these errors with [errors.Is]. After Close, methods return [net.ErrClosed].
+var (
+	// ErrRefused means that the server refused a login.
+	ErrRefused = errors.New("session: the server refused the login")
+
+	// ErrTimeout means that the server did not answer, or has stopped answering.
+	ErrTimeout = errors.New("session: the server does not answer")
+
+	// ErrDropped means that the server has ended the client's session.
+	ErrDropped = errors.New("session: the server ended the session")
+
+	// ErrGone means that a player has left, though another may now have its ID.
+	ErrGone = errors.New("session: the player has left")
+)

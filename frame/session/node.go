@@ -1,0 +1,220 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/gamewire/gamewire/frame"
+)
+
+const (
+	// After a read fails for no known reason, the next waits for readPause, and
+	// maxReadFailures in a row mean that the conn is broken.
+	readPause       = 10 * time.Millisecond
+	maxReadFailures = 100
+
+	// Errors about one peer or datagram prove nothing of the conn, and good
+	// datagrams wait behind them, so only this many in a row earn a pause.
+	readErrorBurst = 256
+
+	// closeTimeout bounds the goodbyes, on a conn whose writes block.
+	closeTimeout = time.Second
+)
+
+// node is what a Server and a Client share: it gives rules a socket, a clock and
+// a queue. Its mutex is held whenever rules run, and so for their effects.
+type node struct {
+	cfg   Config
+	sock  *socket
+	queue *queue
+
+	running   sync.WaitGroup
+	closeConn func() error
+	done      chan struct{}
+	err       error // why done is closed
+
+	mu       sync.Mutex
+	rules    rules
+	stats    Stats
+	scratch  []byte
+	writeErr error // of the last frame that the rules sent
+}
+
+// newNode closes conn if it fails.
+func newNode(conn net.PacketConn, cfg Config) (*node, error) {
+	cfg, err := cfg.complete()
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &node{
+		cfg:       cfg,
+		sock:      newSocket(conn),
+		queue:     newQueue(cfg.MaxQueued),
+		closeConn: sync.OnceValue(conn.Close),
+		done:      make(chan struct{}),
+	}, nil
+}
+
+// start runs r until the node ends. It fails if r's first tick cannot write.
+func (n *node) start(r rules) error {
+	n.rules = r
+	wait := n.tick()
+	if n.writeErr != nil {
+		n.closeConn()
+		return fmt.Errorf("session: %w", n.writeErr)
+	}
+	n.running.Go(n.readLoop)
+	n.running.Go(func() {
+		timer := time.NewTimer(wait)
+		defer timer.Stop()
+		for {
+			select {
+			case <-timer.C:
+				timer.Reset(n.tick())
+			case <-n.done:
+				return
+			}
+		}
+	})
+	return nil
+}
+
+// tick returns how long to wait for the next one.
+func (n *node) tick() time.Duration {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.err != nil {
+		return n.cfg.ProbeInterval
+	}
+	next, err := n.rules.tick(time.Now())
+	n.endLocked(err)
+	return time.Until(next)
+}
+
+func (n *node) readLoop() {
+	// No UDP datagram fills this buffer, and any other that does is oversize.
+	buf := make([]byte, 1<<16)
+	var passing, failures int
+	for n.ended() == nil {
+		size, from, err := n.sock.read(buf)
+		switch {
+		case err == nil:
+			passing, failures = 0, 0
+			n.dispatch(buf[:size], from)
+		case errors.Is(err, net.ErrClosed) || errors.Is(err, io.EOF) || failures == maxReadFailures:
+			n.end(fmt.Errorf("session: %w", err))
+		case isUnreachable(err) || isOversize(err):
+			n.countReadError(err)
+			if passing++; passing%readErrorBurst == 0 {
+				time.Sleep(readPause)
+			}
+		default:
+			n.countReadError(err)
+			failures++
+			time.Sleep(readPause)
+		}
+	}
+}
+
+func (n *node) countReadError(err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if isOversize(err) {
+		n.stats.Read++
+		n.stats.Oversize++
+	} else {
+		n.stats.ReadErrors++
+	}
+}
+
+func (n *node) dispatch(b []byte, from address) {
+	now := time.Now()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.err != nil {
+		return
+	}
+	n.stats.Read++
+	if len(b) > n.cfg.MaxDatagram {
+		n.stats.Oversize++
+		return
+	}
+	f, err := frame.Parse(b)
+	if err != nil {
+		n.stats.Malformed++
+		return
+	}
+	v := ignored
+	if from.identity != (identity{}) {
+		v, err = n.rules.receive(now, from, f)
+	}
+	switch v {
+	case ignored:
+		n.stats.Ignored++
+	case refused:
+		n.stats.Refused++
+	}
+	n.endLocked(err)
+}
+
+func (n *node) send(to address, f frame.Frame) {
+	if n.scratch, n.writeErr = f.AppendBinary(n.scratch[:0]); n.writeErr == nil {
+		n.writeErr = n.sock.write(n.scratch, &to)
+	}
+}
+
+func (n *node) emit(e Event) {
+	if !n.queue.push(&e) {
+		n.stats.Overflow++
+	}
+}
+
+func (n *node) backlogged() bool { return n.queue.backlogged() }
+
+func (n *node) snapshot() Stats {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	stats := n.stats
+	stats.WriteErrors = n.sock.writeErrors.Load()
+	return stats
+}
+
+// ended returns why the node has ended, or nil.
+func (n *node) ended() error {
+	select {
+	case <-n.done:
+		return n.err
+	default:
+		return nil
+	}
+}
+
+func (n *node) end(err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.endLocked(err)
+}
+
+// endLocked ends the node with err, unless err is nil or it has already ended.
+func (n *node) endLocked(err error) {
+	if err == nil || n.err != nil {
+		return
+	}
+	n.rules.stop(time.Now())
+	n.err = err
+	close(n.done)
+	n.queue.close(err)
+	n.closeConn()
+}
+
+func (n *node) close() error {
+	defer time.AfterFunc(closeTimeout, func() { n.closeConn() }).Stop()
+	n.end(fmt.Errorf("session: %w", net.ErrClosed))
+	n.running.Wait()
+	return n.closeConn()
+}

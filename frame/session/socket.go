@@ -1,0 +1,138 @@
+package session
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// readBuffer is what a UDP socket's receive buffer is asked to hold. The usual
+	// 208 KiB overflow at two small datagrams from each of 128 players.
+	readBuffer = 4 << 20
+
+	// writeTimeout bounds a write on conns that, unlike UDP, wait for the receiver.
+	writeTimeout = 100 * time.Millisecond
+)
+
+// identity is an address in a form that can be compared.
+type identity struct {
+	udp   netip.AddrPort
+	other string
+}
+
+// address is where a datagram came from or goes to. On the fast path addr is
+// nil until resolved fills it in.
+type address struct {
+	identity
+	addr net.Addr
+}
+
+func udpIdentity(ap netip.AddrPort) identity {
+	// A dual-stack socket reports IPv4 peers as IPv6.
+	return identity{udp: netip.AddrPortFrom(ap.Addr().Unmap(), ap.Port())}
+}
+
+// addressOf returns the zero address for a sender that has none.
+func addressOf(addr net.Addr) address {
+	switch a := addr.(type) {
+	case nil:
+		return address{}
+	case *net.UDPAddr:
+		return address{udpIdentity(a.AddrPort()), a}
+	default:
+		return address{identity{other: a.String()}, a}
+	}
+}
+
+func (a address) resolved() address {
+	if a.addr == nil {
+		a.addr = net.UDPAddrFromAddrPort(a.udp)
+	}
+	return a
+}
+
+// socket reads and writes a net.PacketConn, with no allocation if it is UDP.
+type socket struct {
+	conn net.PacketConn
+	udp  *net.UDPConn // only if conn is exactly that: a wrapper's methods must be called
+
+	// A connected socket has one peer, and refuses WriteTo.
+	connected net.Conn
+
+	writeErrors atomic.Uint64
+}
+
+func newSocket(conn net.PacketConn) *socket {
+	s := &socket{conn: conn}
+	if c, ok := conn.(net.Conn); ok && c.RemoteAddr() != nil {
+		s.connected = c
+	}
+	// Not every conn has deadlines, nor every system so large a buffer.
+	_ = conn.SetDeadline(time.Time{})
+	if s.udp, _ = conn.(*net.UDPConn); s.udp != nil {
+		_ = s.udp.SetReadBuffer(readBuffer)
+	}
+	return s
+}
+
+func (s *socket) read(b []byte) (int, address, error) {
+	if s.udp != nil {
+		n, from, err := s.udp.ReadFromUDPAddrPort(b)
+		return n, address{identity: udpIdentity(from)}, err
+	}
+	n, from, err := s.conn.ReadFrom(b)
+	if err != nil {
+		return 0, address{}, err
+	}
+	return n, addressOf(from), nil
+}
+
+// write sends one datagram. A peer that cannot be reached is no error, as it is
+// none on most sockets: the datagram is lost, and probes will settle the matter.
+func (s *socket) write(b []byte, to *address) (err error) {
+	if !to.udp.IsValid() {
+		_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	}
+	switch {
+	case s.connected != nil:
+		_, err = s.connected.Write(b)
+	case s.udp != nil:
+		_, err = s.udp.WriteToUDPAddrPort(b, to.udp)
+	default:
+		_, err = s.conn.WriteTo(b, to.addr)
+	}
+	if err != nil {
+		s.writeErrors.Add(1)
+	}
+	if isUnreachable(err) {
+		return nil
+	}
+	return err
+}
+
+// Windows reports Winsock's numbers, which syscall's portable names do not match.
+const (
+	wsaMessageSize        syscall.Errno = 10040
+	wsaNetworkUnreachable syscall.Errno = 10051
+	wsaNetworkReset       syscall.Errno = 10052
+	wsaConnectionReset    syscall.Errno = 10054
+	wsaHostUnreachable    syscall.Errno = 10065
+)
+
+// isUnreachable reports whether err is about a peer, often by way of an ICMP
+// message that an earlier write drew, and not about the socket.
+func isUnreachable(err error) bool {
+	return isAny(err, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EHOSTUNREACH, syscall.ENETUNREACH,
+		wsaConnectionReset, wsaNetworkReset, wsaHostUnreachable, wsaNetworkUnreachable)
+}
+
+func isOversize(err error) bool { return isAny(err, syscall.EMSGSIZE, wsaMessageSize) }
+
+func isAny(err error, codes ...syscall.Errno) bool {
+	return err != nil && slices.ContainsFunc(codes, func(code syscall.Errno) bool { return errors.Is(err, code) })
+}
