@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// A foreignHeader is a Layout with the code that one would write for it alone.
+type foreignHeader struct {
+	layout stream.Layout
+	split  bufio.SplitFunc // its tokens are the content
+	append func(dst, content []byte) []byte
+}
+
+func layoutSuites() []suite {
+	fixed := foreignHeader{stream.Layout{HeaderLen: 8, SizeOffset: 4, SizeLen: 4, BigEndian: true}, splitFixed, appendFixed}
+	uvarint := foreignHeader{stream.Layout{Uvarint: true}, splitUvarint, appendUvarint}
+	ratios := []ratio{
+		versus("Views", "Scanner"), versus("Feed", "Scanner"), versus("ReadPacket", "Scanner+Clone"), versus("Append", "append by hand"),
+	}
+	return []suite{
+		{"layout-fixed", "An 8-byte header with a big-endian size, 1,460 bytes a read", inputs(streamSizes, fixed.contenders), ratios},
+		{"layout-uvarint", "A uvarint prefix, 1,460 bytes a read", inputs(streamSizes, uvarint.contenders), ratios},
+	}
+}
+
+func (h foreignHeader) contenders(messages []message.Message) []contender {
+	wire := encodeAll(messages, func(m message.Message, dst []byte) ([]byte, error) { return h.append(dst, m.Content), nil })
+	from := func() io.Reader { return &source{wire, 1460} }
+	buf := make([]byte, 128<<10)
+	all := []contender{
+		timed("Views", func() int { return readPacketViews(must(stream.NewPacketReader(from(), h.layout))) }),
+		timed("Feed", func() int { return feedPackets(must(stream.NewPacketDecoder(h.layout)), from(), buf) }),
+		timed("ReadPacket", func() int { return readPackets(must(stream.NewPacketReader(from(), h.layout))) }),
+	}
+	for _, size := range bufferSizes(messages) {
+		buf := make([]byte, size)
+		all = append(all,
+			timed("Scanner", func() int { return scanContent(newScanner(from(), buf, h.split)) }),
+			timed("Scanner+Clone", func() int { return scanContentClone(newScanner(from(), buf, h.split)) }),
+		)
+	}
+	return append(all,
+		timed("Append", func() int { return appendPackets(h.layout, buf[:0], messages) }),
+		timed("append by hand", func() (sum int) {
+			for _, m := range messages {
+				out := h.append(buf[:0], m.Content)
+				sum += touch(0, 0, out[len(out)-len(m.Content):])
+			}
+			return sum
+		}),
+	)
+}
+
+func readPacketViews(r *stream.PacketReader) (sum int) {
+	for p, err := range r.Views() {
+		check(err)
+		sum += touch(0, 0, p.Content)
+	}
+	return sum
+}
+
+func feedPackets(d *stream.PacketDecoder, src io.Reader, buf []byte) (sum int) {
+	handle := func(p stream.Packet) error {
+		sum += touch(0, 0, p.Content)
+		return nil
+	}
+	for n, err := src.Read(buf); err == nil; n, err = src.Read(buf) {
+		check(d.Feed(buf[:n], handle))
+	}
+	return sum
+}
+
+func readPackets(r *stream.PacketReader) (sum int) {
+	for {
+		p, err := r.ReadPacket()
+		if err != nil {
+			return sum
+		}
+		kept = p.Content
+		sum += touch(0, 0, p.Content)
+	}
+}
+
+func appendPackets(l stream.Layout, buf []byte, messages []message.Message) (sum int) {
+	for _, m := range messages {
+		out := must(l.Append(buf, stream.Packet{Content: m.Content}))
+		sum += touch(0, 0, out[len(out)-len(m.Content):])
+	}
+	return sum
+}
+
+func scanContent(s *bufio.Scanner) (sum int) {
+	for s.Scan() {
+		sum += touch(0, 0, s.Bytes())
+	}
+	return sum
+}
+
+func scanContentClone(s *bufio.Scanner) (sum int) {
+	for s.Scan() {
+		kept = bytes.Clone(s.Bytes())
+		sum += touch(0, 0, kept)
+	}
+	return sum
+}
+
+func splitFixed(data []byte, _ bool) (int, []byte, error) {
+	if len(data) < 8 {
+		return 0, nil, nil
+	}
+	return cutContent(data, 8, uint64(binary.BigEndian.Uint32(data[4:])))
+}
+
+func splitUvarint(data []byte, _ bool) (int, []byte, error) {
+	size, n := binary.Uvarint(data)
+	if n <= 0 {
+		return 0, nil, nil
+	}
+	return cutContent(data, n, size)
+}
+
+func cutContent(data []byte, header int, size uint64) (int, []byte, error) {
+	if size > message.DefaultMaxSize {
+		return 0, nil, message.ErrTooLarge
+	}
+	if end := header + int(size); end <= len(data) {
+		return end, data[header:end], nil
+	}
+	return 0, nil, nil
+}
+
+func appendFixed(dst, content []byte) []byte {
+	return append(binary.BigEndian.AppendUint64(dst, uint64(len(content))), content...)
+}
+
+func appendUvarint(dst, content []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(content))), content...)
+}

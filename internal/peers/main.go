@@ -1,0 +1,72 @@
+// Command peers times gamewire beside other libraries and hand-written code, and
+// prints the times and their ratios as Markdown tables.
+//
+//	go run . [-run REGEXP] [-rounds N] [-seed N] [-chart FILE]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"time"
+)
+
+var seed = flag.Uint64("seed", 1, "seed of the random inputs")
+
+// newRandom returns the source of one input, the same for the same -seed.
+func newRandom() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
+
+func suites() []suite {
+	return slices.Concat(readSuites(), writeSuites(), valueSuites(), batchSuites(), frameSuites(),
+		routeSuites(), layoutSuites(), sendSuites(), pathSuites())
+}
+
+func main() {
+	run := flag.String("run", "", "run only the suites whose name matches this `regexp`")
+	rounds := flag.Int("rounds", 15, "how often each contender is timed")
+	chart := flag.String("chart", "", "draw the whole-path suite to this SVG `file`")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
+	flag.Parse()
+	log.SetFlags(0)
+	wanted, err := regexp.Compile(*run)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
+
+	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+	for _, s := range suites() {
+		if !wanted.MatchString(s.name) {
+			continue
+		}
+		result, err := s.measure(max(*rounds, 1), 8*time.Millisecond)
+		if err != nil {
+			log.Fatal(err)
+		}
+		result.print(os.Stdout)
+		if s.name == wholePath && *chart != "" {
+			check(os.WriteFile(*chart, result.chart(), 0o644))
+		}
+	}
+}
+
+// check stops at an error: every input is valid, so none is expected.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A suite is one table: the same contenders on several inputs.
+type suite struct {
+	name, title string
+	inputs      []input
+	ratios      []ratio
+}
+
+// An input is one column. It is built only when its turn comes, so that other
+// inputs do not swell the heap and spare the allocating contenders their
+// garbage collections.
+type input struct {
+	label string
+	build func() race
+}
+
+// A race is the contenders on one input. One run of each does ops operations.
+type race struct {
+	ops        int
+	contenders []contender
+	stop       func()
+}
+
+// A contender's run returns a checksum of its results, which must equal every
+// other's. Contenders of one name are settings of one peer; the best one counts.
+type contender struct {
+	name string
+	run  func() int
+	// figure, if set, gives the last run's result in place of its mean time.
+	figure func() time.Duration
+}
+
+func timed(name string, run func() int) contender { return contender{name: name, run: run} }
+
+// A ratio compares one contender with the fastest of some others.
+type ratio struct {
+	ours    string
+	against []string
+}
+
+func versus(ours string, against ...string) ratio { return ratio{ours, against} }
+
+// A score is nanoseconds and allocations for one operation.
+type score struct{ ns, allocs float64 }
+
+type result struct {
+	suite
+	names  []string
+	scores []map[string]score // by input
+}
+
+func (s suite) measure(rounds int, sample time.Duration) (result, error) {
+	res := result{suite: s}
+	for _, in := range s.inputs {
+		r := in.build()
+		scores, err := r.measure(rounds, sample)
+		if r.stop != nil {
+			r.stop()
+		}
+		if err != nil {
+			return res, fmt.Errorf("%s, %s: %w", s.name, in.label, err)
+		}
+		for _, c := range r.contenders {
+			if !slices.Contains(res.names, c.name) {
+				res.names = append(res.names, c.name)
+			}
+		}
+		res.scores = append(res.scores, scores)
+	}
+	return res, nil
+}
+
+// measure times the contenders in turn, round after round, so that a change in
+// the machine's speed hits them all, and takes each one's median.
+func (r race) measure(rounds int, sample time.Duration) (map[string]score, error) {
+	runtime.GC()
+	want := r.contenders[0].run()
+	for _, c := range r.contenders {
+		if got := c.run(); got != want {
+			return nil, fmt.Errorf("%s gives checksum %d, but %s gives %d", c.name, got, r.contenders[0].name, want)
+		}
+	}
+	samples := make([][]score, len(r.contenders))
+	for range rounds {
+		for i, c := range r.contenders {
+			samples[i] = append(samples[i], c.sample(r.ops, sample))
+		}
+	}
+	scores := map[string]score{}
+	for i, c := range r.contenders {
+		slices.SortFunc(samples[i], func(a, b score) int { return cmp.Compare(a.ns, b.ns) })
+		median := samples[i][rounds/2]
+		if best, ok := scores[c.name]; !ok || median.ns < best.ns {
+			scores[c.name] = median
+		}
+	}
+	return scores, nil
+}
+
+func (c contender) sample(ops int, atLeast time.Duration) score {
+	c.run() // warm the caches, and absorb the last contender's garbage
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	start, done := time.Now(), 0
+	for done == 0 || time.Since(start) < atLeast {
+		c.run()
+		done += ops
+	}
+	ns := float64(time.Since(start)) / float64(done)
+	runtime.ReadMemStats(&after)
+	if c.figure != nil {
+		ns = float64(c.figure())
+	}
+	return score{ns, float64(after.Mallocs-before.Mallocs) / float64(done)}
+}
