@@ -1,10 +1,12 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"strings"
+
+	// Vendoring the command must bring this along, for the code that it writes.
+	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
 // An encoder writes AppendBinary, which first measures and checks the whole
@@ -157,7 +159,7 @@ func (e *encoder) putExtension(at place, x field) {
 func extensionHeader(x field) []byte {
 	header := []byte{x.id, byte(x.kind)}
 	if x.plain {
-		return binary.AppendUvarint(header, uint64(x.minSize))
+		return wire.AppendCount(header, 0, int(x.minSize))
 	}
 	return header
 }

@@ -61,6 +61,9 @@ func (s *schema) message(name string) (*layout, error) {
 		why := cmp.Or(s.ambiguous[name], fmt.Sprintf("package %s has no type %q outside its tests; check -type", s.pkg.Name(), name))
 		return nil, fmt.Errorf("%s: %s", s.directive, why)
 	}
+	if object.Type().Underlying() == types.Typ[types.Invalid] {
+		return nil, s.refuse(object.Pos(), name, errInvalid)
+	}
 	t, ok := object.Type().(*types.Named)
 	if _, isStruct := object.Type().Underlying().(*types.Struct); !ok || !isStruct || t.TypeParams() != nil {
 		return nil, s.refuse(object.Pos(), name, errors.New("a message must be a struct type with no type parameters, and no alias; declare one with this as a field"))
@@ -106,11 +109,11 @@ func (s *schema) untagged(t types.Type, name string) (*layout, error) {
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		if sized, ok := scalars[u.Kind()]; ok {
-			return &layout{shape: scalar, kind: sized.kind, minSize: sized.size, plain: true, values: 1}, nil
+			return &layout{shape: scalar, kind: sized.kind, minSize: sized.size, plain: true}, nil
 		}
 		switch u.Kind() {
 		case types.String:
-			return &layout{shape: text, kind: message.KindString, named: t != u, minSize: 1, values: 1}, nil
+			return &layout{shape: text, kind: message.KindString, named: t != u, minSize: 1}, nil
 		case types.Int, types.Uint, types.Uintptr:
 			return nil, fmt.Errorf("%s has no fixed size; use a sized integer such as int32, which is C#'s int", u)
 		case types.Invalid:
@@ -134,7 +137,7 @@ func isByte(t types.Type) bool { return types.Identical(t, types.Typ[types.Byte]
 
 func (s *schema) slice(t *types.Slice, name string) (*layout, error) {
 	if isByte(t.Elem()) {
-		return &layout{shape: blob, kind: message.KindBytes, minSize: 1, values: 1}, nil
+		return &layout{shape: blob, kind: message.KindBytes, minSize: 1}, nil
 	}
 	elem, err := s.nested(t.Elem(), options{}, name)
 	if err != nil {
@@ -177,7 +180,7 @@ func (s *schema) record(t types.Type, fields *types.Struct, name string) (*layou
 	if l := s.known[t]; l != nil {
 		return l, nil
 	}
-	l := &layout{shape: record, name: name, plain: true, values: 1}
+	l := &layout{shape: record, name: name, plain: true}
 	for i := range fields.NumFields() {
 		v := fields.Field(i)
 		err := s.addField(l, v, fields.Tag(i))
@@ -215,7 +218,7 @@ func (s *schema) addField(l *layout, v *types.Var, rawTag string) error {
 		return err
 	}
 	l.fields = append(l.fields, field{name: v.Name(), layout: inner})
-	l.minSize, l.values = l.minSize+inner.minSize, l.values+inner.values
+	l.minSize, l.values = l.minSize+inner.minSize, l.values+1+inner.values
 	l.plain, l.skips = l.plain && inner.plain, l.skips || inner.skips
 	if l.minSize >= math.MaxInt32 {
 		return errTooLarge
