@@ -1,0 +1,150 @@
+package main
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"io"
+	"strconv"
+)
+
+// printer writes records of named fields, as text or as JSON Lines. It writes
+// only printable ASCII and line ends, whatever the content, and each write holds
+// whole records.
+type printer struct {
+	dst  io.Writer
+	json bool
+	// In a proxy, each record starts with its connection's number and its sender.
+	conn   int64
+	sender string
+
+	buf   []byte
+	first bool // the next field is its record's first
+	err   error
+}
+
+func (p *printer) begin(offset int64) {
+	p.open()
+	if p.sender != "" {
+		p.number("conn", p.conn)
+		p.word("sender", p.sender)
+	}
+	p.number("offset", offset)
+}
+
+func (p *printer) open() {
+	p.first = true
+	p.either("", "{")
+}
+
+func (p *printer) end() {
+	p.either("\n", "}\n")
+	if len(p.buf) >= 64<<10 {
+		p.flush()
+	}
+}
+
+// flush returns the first error of any write.
+func (p *printer) flush() error {
+	if len(p.buf) > 0 && p.err == nil {
+		_, p.err = p.dst.Write(p.buf)
+	}
+	p.buf = p.buf[:0]
+	return p.err
+}
+
+func (p *printer) either(text, json string) {
+	if p.json {
+		text = json
+	}
+	p.buf = append(p.buf, text...)
+}
+
+func (p *printer) name(name string) {
+	if p.first {
+		p.either("", `"`)
+	} else {
+		p.either(" ", `,"`)
+	}
+	p.first = false
+	p.buf = append(p.buf, name...)
+	p.either("=", `":`)
+}
+
+func (p *printer) number(name string, n int64) {
+	p.name(name)
+	p.buf = strconv.AppendInt(p.buf, n, 10)
+}
+
+// word is for this program's own words, never a peer's.
+func (p *printer) word(name, word string) {
+	p.name(name)
+	p.either(word, `"`+word+`"`)
+}
+
+func (p *printer) hex(name string, b []byte) {
+	p.name(name)
+	p.either("", `"`)
+	p.buf = hex.AppendEncode(p.buf, b)
+	p.either("", `"`)
+}
+
+// list holds n records, whose fields item prints. It comes last in its record.
+func (p *printer) list(name string, n int, item func(i int)) {
+	if p.json {
+		p.name(name)
+	}
+	p.either("", "[")
+	for i := range n {
+		if i > 0 {
+			p.either("", ",")
+		}
+		p.either("\n  ", "")
+		p.open()
+		item(i)
+		p.either("", "}")
+	}
+	p.either("", "]")
+}
+
+// content comes last in its record.
+func (p *printer) content(b []byte) {
+	p.number("size", int64(len(b)))
+	if p.json {
+		p.hex("content", b)
+		return
+	}
+	for at := 0; at < len(b); at += rowLen {
+		p.buf = appendRow(p.buf, at, b[at:min(at+rowLen, len(b))])
+	}
+}
+
+const rowLen = 16
+
+// appendRow is several times faster than [hex.Dumper], which writes byte by byte.
+func appendRow(dst []byte, at int, row []byte) []byte {
+	const (
+		blank           = "\n    00000000                                                   |................|"
+		offsetAt, hexAt = 5, 15
+		textAt          = len(blank) - rowLen - 1
+		digits          = "0123456789abcdef"
+	)
+	start := len(dst)
+	dst = append(dst, blank...)
+	line := (*[len(blank)]byte)(dst[start:])
+	hex.Encode(line[offsetAt:], binary.BigEndian.AppendUint32(make([]byte, 0, 4), uint32(at)))
+	for i, b := range row {
+		line[hexAt+3*i], line[hexAt+3*i+1], line[textAt+i] = digits[b>>4], digits[b&15], shown[b]
+	}
+	return append(dst[:start+textAt+len(row)], '|')
+}
+
+// shown is each byte as the text column has it.
+var shown = func() (table [256]byte) {
+	for b := range table {
+		table[b] = '.'
+		if ' ' <= b && b <= '~' {
+			table[b] = byte(b)
+		}
+	}
+	return table
+}()
