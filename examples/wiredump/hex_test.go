@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -115,18 +116,17 @@ func TestHexThatCouldBeMisreadIsRefused(t *testing.T) {
 	}
 }
 
-func TestOneLongLineTakesNoMemory(t *testing.T) {
+func TestOneLongLineIsStreamed(t *testing.T) {
 	for _, unit := range []string{"ab", "ab ", "AB-", "0xab, ", "abcd "} {
-		const repeats = 500_000
-		src := strings.NewReader(strings.Repeat(unit, repeats))
-		allocated := wiretest.AllocatedBytes(func() {
-			n, err := io.Copy(io.Discard, newHexReader(src, false))
+		const chunks, perChunk = 100, 100
+		src := &wiretest.Source{Chunks: slices.Repeat([][]byte{bytes.Repeat([]byte(unit), perChunk)}, chunks)}
+		h := newHexReader(src, false)
+		for left := chunks - 1; left >= 0; left-- {
+			_, err := h.Read(make([]byte, 2*perChunk))
 			wiretest.NoError(t, err)
-			wiretest.Equal(t, true, n >= repeats)
-		})
-		if allocated > repeats*3/4 {
-			t.Errorf("a line of %q allocated %d bytes", unit, allocated)
+			wiretest.Equal(t, left, len(src.Chunks))
 		}
+		wiretest.Equal(t, true, h.out.Cap() < 4<<10)
 	}
 }
 
