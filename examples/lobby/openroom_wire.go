@@ -14,10 +14,10 @@ func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.TooLong(size, len(v.Title), 255, "OpenRoom.Title")
 	}
 	size += 29 + int64(len(v.Title))
-	dst, err := wire.Grow(dst, size, "OpenRoom")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "OpenRoom")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst = wire.AppendCount(dst, 8, len(v.Title))
@@ -48,10 +48,9 @@ func (v *OpenRoom) UnmarshalBinary(data []byte) error {
 	if err := r.Err(); err != nil {
 		return wire.In(err, "OpenRoom.Title")
 	}
-	if r.Len() < 1 {
-		return wire.Short(r, "Size:1", "OpenRoom")
+	if b = r.View(1); len(b) < 1 {
+		return wire.Short(r, data, "Size:1", "OpenRoom")
 	}
-	b = r.View(1)
 	wire.Get8(b[0:], &v.Size)
 
 	ext := [...]wire.Extension{
@@ -70,10 +69,10 @@ func (v *OpenRoom) UnmarshalBinary(data []byte) error {
 func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 31
-	dst, err := wire.Grow(dst, size, "EnterRoom")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "EnterRoom")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 8)
@@ -95,10 +94,9 @@ func (v EnterRoom) MarshalBinary() ([]byte, error) {
 func (v *EnterRoom) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 8 {
-		return wire.Short(r, "RoomID:8", "EnterRoom")
+	if b = r.View(8); len(b) < 8 {
+		return wire.Short(r, data, "RoomID:8", "EnterRoom")
 	}
-	b = r.View(8)
 	wire.Get64(b[0:], &v.RoomID)
 
 	ext := [...]wire.Extension{
@@ -114,10 +112,10 @@ func (v *EnterRoom) UnmarshalBinary(data []byte) error {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	dst, err := wire.Grow(dst, size, "LeaveRoom")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "LeaveRoom")
 	}
+	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -132,16 +130,19 @@ func (v LeaveRoom) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
-	return wire.Finish(r, data, "LeaveRoom", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "LeaveRoom", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	dst, err := wire.Grow(dst, size, "ListRooms")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "ListRooms")
 	}
+	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -156,17 +157,20 @@ func (v ListRooms) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *ListRooms) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
-	return wire.Finish(r, data, "ListRooms", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "ListRooms", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Response) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 1
-	dst, err := wire.Grow(dst, size, "Response")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Response")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 1)
@@ -185,22 +189,24 @@ func (v Response) MarshalBinary() ([]byte, error) {
 func (v *Response) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 1 {
-		return wire.Short(r, "Result:1", "Response")
+	if b = r.View(1); len(b) < 1 {
+		return wire.Short(r, data, "Result:1", "Response")
 	}
-	b = r.View(1)
 	wire.Get8(b[0:], &v.Result)
-	return wire.Finish(r, data, "Response", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Response", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 16
-	dst, err := wire.Grow(dst, size, "Entered")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Entered")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 16)
@@ -220,13 +226,15 @@ func (v Entered) MarshalBinary() ([]byte, error) {
 func (v *Entered) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 16 {
-		return wire.Short(r, "RoomID:8 PlayerID:8", "Entered")
+	if b = r.View(16); len(b) < 16 {
+		return wire.Short(r, data, "RoomID:8 PlayerID:8", "Entered")
 	}
-	b = r.View(16)
 	wire.Get64(b[0:], &v.RoomID)
 	wire.Get64(b[8:], &v.PlayerID)
-	return wire.Finish(r, data, "Entered", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Entered", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -241,10 +249,10 @@ func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.TooLong(size, len(v.Members), 255, "RoomInfo.Members")
 	}
 	size += 1 + 8*int64(len(v.Members))
-	dst, err := wire.Grow(dst, size, "RoomInfo")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "RoomInfo")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 8)
@@ -273,19 +281,17 @@ func (v RoomInfo) MarshalBinary() ([]byte, error) {
 func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 8 {
-		return wire.Short(r, "ID:8", "RoomInfo")
+	if b = r.View(8); len(b) < 8 {
+		return wire.Short(r, data, "ID:8", "RoomInfo")
 	}
-	b = r.View(8)
 	wire.Get64(b[0:], &v.ID)
 	v.Title = r.ReadString8()
 	if err := r.Err(); err != nil {
 		return wire.In(err, "RoomInfo.Title")
 	}
-	if r.Len() < 2 {
-		return wire.Short(r, "Size:1 Rule:1", "RoomInfo")
+	if b = r.View(2); len(b) < 2 {
+		return wire.Short(r, data, "Size:1 Rule:1", "RoomInfo")
 	}
-	b = r.View(2)
 	wire.Get8(b[0:], &v.Size)
 	wire.Get8(b[1:], &v.Rule)
 	wire.Resize(&v.Members, r.ReadCount8(8))
@@ -293,10 +299,13 @@ func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 		return wire.In(err, "RoomInfo.Members")
 	}
 	for i := range v.Members {
-		b = r.View(8)
+		b = r.View(8)[:8]
 		wire.Get64(b[0:], &v.Members[i])
 	}
-	return wire.Finish(r, data, "RoomInfo", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "RoomInfo", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -315,10 +324,10 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 		}
 		size += 1 + 8*int64(len(e.Members))
 	}
-	dst, err := wire.Grow(dst, size, "RoomList")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "RoomList")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst = wire.AppendCount(dst, 0, len(v.Rooms))
@@ -357,19 +366,17 @@ func (v *RoomList) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.Rooms {
 		e := &v.Rooms[i]
-		if r.Len() < 8 {
-			return wire.Short(r, "ID:8", "RoomList.Rooms[]", i)
+		if b = r.View(8); len(b) < 8 {
+			return wire.Short(r, data, "ID:8", "RoomList.Rooms[]", i)
 		}
-		b = r.View(8)
 		wire.Get64(b[0:], &e.ID)
 		e.Title = r.ReadString8()
 		if err := r.Err(); err != nil {
 			return wire.In(err, "RoomList.Rooms[].Title", i)
 		}
-		if r.Len() < 2 {
-			return wire.Short(r, "Size:1 Rule:1", "RoomList.Rooms[]", i)
+		if b = r.View(2); len(b) < 2 {
+			return wire.Short(r, data, "Size:1 Rule:1", "RoomList.Rooms[]", i)
 		}
-		b = r.View(2)
 		wire.Get8(b[0:], &e.Size)
 		wire.Get8(b[1:], &e.Rule)
 		wire.Resize(&e.Members, r.ReadCount8(8))
@@ -377,9 +384,12 @@ func (v *RoomList) UnmarshalBinary(data []byte) error {
 			return wire.In(err, "RoomList.Rooms[].Members", i)
 		}
 		for i2 := range e.Members {
-			b = r.View(8)
+			b = r.View(8)[:8]
 			wire.Get64(b[0:], &e.Members[i2])
 		}
 	}
-	return wire.Finish(r, data, "RoomList", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "RoomList", nil)
+	}
+	return nil
 }

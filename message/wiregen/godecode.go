@@ -20,8 +20,12 @@ func writeDecoder(p *printer, m *layout) {
 	if strings.Contains(d.String(), "b = r.View") {
 		p.line("var b []$byte")
 	}
+	if strings.Contains(d.String(), "texts.Read(") {
+		p.line("var texts $wire.Strings")
+		d.line("texts.Flush()")
+	}
 	if len(m.extensions) == 0 {
-		d.line("return $wire.Finish(r, data, %q, $nil)", m.name)
+		d.line("if r.Len() > 0 {\nreturn $wire.Finish(r, data, %q, $nil)\n}\nreturn $nil", m.name)
 	} else {
 		d.extensions(v)
 	}
@@ -31,14 +35,16 @@ func writeDecoder(p *printer, m *layout) {
 // read writes the lines that read a place. If counted, its bytes are known to be there.
 func (d decoder) read(at place, counted bool) {
 	at.walk(func(r run) {
-		if !counted {
+		if counted {
+			d.line("b = r.View(%d)[:%[1]d]", r.size())
+		} else {
 			var sizes []string
 			for _, leaf := range r {
 				sizes = append(sizes, fmt.Sprintf("%s:%d", strings.TrimPrefix(leaf.path, at.path+"."), leaf.minSize))
 			}
-			d.line("if r.Len() < %d {\nreturn $wire.Short(r, %q, %s)\n}", r.size(), strings.Join(sizes, " "), at.where())
+			d.line("if b = r.View(%d); $len(b) < %[1]d {", r.size())
+			d.line("return $wire.Short(r, data, %q, %s)\n}", strings.Join(sizes, " "), at.where())
 		}
-		d.line("b = r.View(%d)", r.size())
 		d.move(r, fetch, "", 0)
 	}, d.readValue)
 }
@@ -51,6 +57,10 @@ func fetch(at place, offset string) string {
 }
 
 func (d decoder) readValue(at place) {
+	if at.isListedString() {
+		d.line("if !texts.Read(r, data, %s) {\nreturn $wire.In(r.Err(), %s)\n}", at.pointer(), at.where())
+		return
+	}
 	switch at.shape {
 	case text:
 		d.setString(at, "r.ReadString"+at.prefixName()+"()")

@@ -27,8 +27,8 @@ func writeEncoder(p *printer, m *layout) {
 		e.extension(v, x, e.measureExtension)
 	}
 	e.flush()
-	p.line("dst, err := $wire.Grow(dst, size, %q)", m.name)
-	p.line("if err != $nil {\nreturn dst, err\n}\n")
+	p.line("if size > $wire.Room(dst) {\nreturn dst, $wire.NoRoom(size, %q)\n}", m.name)
+	p.line("dst = $wire.Grow(dst, size)\n")
 
 	body := &encoder{printer: new(printer)}
 	body.put(v)
@@ -115,18 +115,20 @@ func store(at place, offset string) string {
 }
 
 func (e *encoder) putValue(at place) {
-	if at.shape == fixedText {
+	count := fmt.Sprintf("dst = $wire.AppendCount(dst, %d, $len(%s))", at.prefix, at.expr)
+	switch {
+	case at.shape == fixedText:
 		e.line("dst = $wire.AppendFixed(dst, %s, %d)", at.expr, at.length)
-		return
+	case at.isListedString():
+		e.line("dst = $wire.AppendString(dst, %s)", at.expr)
+	case at.shape == fixedList:
+		e.loop(at, e.put)
+	case at.shape == list:
+		e.line("%s", count)
+		e.loop(at, e.put)
+	default:
+		e.line("%s\ndst = $append(dst, %s...)", count, at.expr)
 	}
-	if at.shape != fixedList {
-		e.line("dst = $wire.AppendCount(dst, %d, $len(%s))", at.prefix, at.expr)
-	}
-	if at.elem == nil {
-		e.line("dst = $append(dst, %s...)", at.expr)
-		return
-	}
-	e.loop(at, e.put)
 }
 
 // extension calls write for the extension x, inside a test for nil if it is optional.

@@ -14,12 +14,19 @@ type place struct {
 	expr    string   // such as e.Name
 	path    string   // such as Snapshot.Entities[].Name
 	indexes []string // the loop variables that fill in the path
+	inSlice bool
 }
 
 func root(m *layout) place { return place{layout: m, expr: "v", path: m.name} }
 
 func (at place) member(f field) place {
-	return place{f.layout, at.expr + "." + f.name, at.path + "." + f.name, at.indexes}
+	return place{f.layout, at.expr + "." + f.name, at.path + "." + f.name, at.indexes, at.inSlice}
+}
+
+// isListedString reports whether the place suits package wire's fast paths for
+// the many short strings of a list.
+func (at place) isListedString() bool {
+	return at.inSlice && at.shape == text && at.prefix == 0 && !at.named
 }
 
 // where returns the arguments that name the place in an error.
@@ -85,7 +92,7 @@ func (p *printer) loop(at place, body func(elem place)) {
 		i, e = fmt.Sprint("i", depth+1), fmt.Sprint("e", depth+1)
 	}
 	p.line("for %s := range %s {", i, at.expr)
-	elem := place{at.elem, at.expr + "[" + i + "]", at.path + "[]", append(at.indexes[:depth:depth], i)}
+	elem := place{at.elem, at.expr + "[" + i + "]", at.path + "[]", append(at.indexes[:depth:depth], i), at.inSlice || at.shape == list}
 	if elem.shape == record {
 		p.line("%s := &%s", e, elem.expr)
 		elem.expr = e

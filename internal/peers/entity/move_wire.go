@@ -11,10 +11,10 @@ import (
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 22
-	dst, err := wire.Grow(dst, size, "Move")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Move")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 22)
@@ -38,27 +38,29 @@ func (v Move) MarshalBinary() ([]byte, error) {
 func (v *Move) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 22 {
-		return wire.Short(r, "Seq:4 X:4 Y:4 Z:4 Yaw:4 Buttons:2", "Move")
+	if b = r.View(22); len(b) < 22 {
+		return wire.Short(r, data, "Seq:4 X:4 Y:4 Z:4 Yaw:4 Buttons:2", "Move")
 	}
-	b = r.View(22)
 	wire.Get32(b[0:], &v.Seq)
 	wire.GetFloat32(b[4:], &v.X)
 	wire.GetFloat32(b[8:], &v.Y)
 	wire.GetFloat32(b[12:], &v.Z)
 	wire.GetFloat32(b[16:], &v.Yaw)
 	wire.Get16(b[20:], &v.Buttons)
-	return wire.Finish(r, data, "Move", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Move", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Chat) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 1 + wire.Counted(len(v.To)) + wire.Counted(len(v.Text))
-	dst, err := wire.Grow(dst, size, "Chat")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Chat")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 1)
@@ -81,10 +83,9 @@ func (v Chat) MarshalBinary() ([]byte, error) {
 func (v *Chat) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 1 {
-		return wire.Short(r, "Channel:1", "Chat")
+	if b = r.View(1); len(b) < 1 {
+		return wire.Short(r, data, "Channel:1", "Chat")
 	}
-	b = r.View(1)
 	wire.Get8(b[0:], &v.Channel)
 	v.To = r.ReadString()
 	if err := r.Err(); err != nil {
@@ -94,17 +95,20 @@ func (v *Chat) UnmarshalBinary(data []byte) error {
 	if err := r.Err(); err != nil {
 		return wire.In(err, "Chat.Text")
 	}
-	return wire.Finish(r, data, "Chat", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Chat", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Cast) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 6 + wire.CountSize(len(v.Targets)) + 4*int64(len(v.Targets))
-	dst, err := wire.Grow(dst, size, "Cast")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Cast")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 6)
@@ -129,10 +133,9 @@ func (v Cast) MarshalBinary() ([]byte, error) {
 func (v *Cast) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 6 {
-		return wire.Short(r, "Seq:4 Spell:2", "Cast")
+	if b = r.View(6); len(b) < 6 {
+		return wire.Short(r, data, "Seq:4 Spell:2", "Cast")
 	}
-	b = r.View(6)
 	wire.Get32(b[0:], &v.Seq)
 	wire.Get16(b[4:], &v.Spell)
 	wire.Resize(&v.Targets, r.ReadCount(4))
@@ -140,20 +143,23 @@ func (v *Cast) UnmarshalBinary(data []byte) error {
 		return wire.In(err, "Cast.Targets")
 	}
 	for i := range v.Targets {
-		b = r.View(4)
+		b = r.View(4)[:4]
 		wire.Get32(b[0:], &v.Targets[i])
 	}
-	return wire.Finish(r, data, "Cast", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Cast", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Reply) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 17 + wire.Counted(len(v.Note))
-	dst, err := wire.Grow(dst, size, "Reply")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Reply")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 17)
@@ -178,10 +184,9 @@ func (v Reply) MarshalBinary() ([]byte, error) {
 func (v *Reply) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 17 {
-		return wire.Short(r, "Seq:4 Code:1 X:4 Y:4 Z:4", "Reply")
+	if b = r.View(17); len(b) < 17 {
+		return wire.Short(r, data, "Seq:4 Code:1 X:4 Y:4 Z:4", "Reply")
 	}
-	b = r.View(17)
 	wire.Get32(b[0:], &v.Seq)
 	wire.Get8(b[4:], &v.Code)
 	wire.GetFloat32(b[5:], &v.X)
@@ -191,5 +196,8 @@ func (v *Reply) UnmarshalBinary(data []byte) error {
 	if err := r.Err(); err != nil {
 		return wire.In(err, "Reply.Note")
 	}
-	return wire.Finish(r, data, "Reply", nil)
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Reply", nil)
+	}
+	return nil
 }

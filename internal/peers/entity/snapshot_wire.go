@@ -15,10 +15,10 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		e := &v.Entities[i]
 		size += 24 + wire.Counted(len(e.Name))
 	}
-	dst, err := wire.Grow(dst, size, "Snapshot")
-	if err != nil {
-		return dst, err
+	if size > wire.Room(dst) {
+		return dst, wire.NoRoom(size, "Snapshot")
 	}
+	dst = wire.Grow(dst, size)
 
 	var b []byte
 	dst, b = wire.Next(dst, 4)
@@ -35,8 +35,7 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		wire.PutFloat32(b[17:], e.Yaw)
 		wire.Put16(b[21:], e.Health)
 		wire.PutBool(b[23:], e.Alive)
-		dst = wire.AppendCount(dst, 0, len(e.Name))
-		dst = append(dst, e.Name...)
+		dst = wire.AppendString(dst, e.Name)
 	}
 	return dst, nil
 }
@@ -52,10 +51,10 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	r := message.NewReader(data)
 	var b []byte
-	if r.Len() < 4 {
-		return wire.Short(r, "Tick:4", "Snapshot")
+	var texts wire.Strings
+	if b = r.View(4); len(b) < 4 {
+		return wire.Short(r, data, "Tick:4", "Snapshot")
 	}
-	b = r.View(4)
 	wire.Get32(b[0:], &v.Tick)
 	wire.Resize(&v.Entities, r.ReadCount(25))
 	if err := r.Err(); err != nil {
@@ -63,10 +62,9 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.Entities {
 		e := &v.Entities[i]
-		if r.Len() < 24 {
-			return wire.Short(r, "ID:4 Kind:1 X:4 Y:4 Z:4 Yaw:4 Health:2 Alive:1", "Snapshot.Entities[]", i)
+		if b = r.View(24); len(b) < 24 {
+			return wire.Short(r, data, "ID:4 Kind:1 X:4 Y:4 Z:4 Yaw:4 Health:2 Alive:1", "Snapshot.Entities[]", i)
 		}
-		b = r.View(24)
 		wire.Get32(b[0:], &e.ID)
 		wire.Get8(b[4:], &e.Kind)
 		wire.GetFloat32(b[5:], &e.X)
@@ -75,10 +73,13 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		wire.GetFloat32(b[17:], &e.Yaw)
 		wire.Get16(b[21:], &e.Health)
 		wire.GetBool(b[23:], &e.Alive)
-		e.Name = r.ReadString()
-		if err := r.Err(); err != nil {
-			return wire.In(err, "Snapshot.Entities[].Name", i)
+		if !texts.Read(r, data, &e.Name) {
+			return wire.In(r.Err(), "Snapshot.Entities[].Name", i)
 		}
 	}
-	return wire.Finish(r, data, "Snapshot", nil)
+	texts.Flush()
+	if r.Len() > 0 {
+		return wire.Finish(r, data, "Snapshot", nil)
+	}
+	return nil
 }

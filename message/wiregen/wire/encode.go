@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -13,24 +12,22 @@ import (
 
 // CountSize returns the size of n as a uvarint.
 func CountSize(n int) int64 {
-	if n < 0x80 {
-		return 1
+	size := int64(1)
+	for ; n >= 0x80; n >>= 7 {
+		size++
 	}
-	return int64(bits.Len(uint(n))+6) / 7
+	return size
 }
 
 // Counted returns the size of n bytes with a uvarint count before them.
 func Counted(n int) int64 { return CountSize(n) + int64(n) }
 
-// Grow returns dst with room for the size bytes of the named message, or as it
-// came if no message can be that large. Every count that has no limit of its own
-// is below size, and so is checked here too.
-func Grow(dst []byte, size int64, name string) ([]byte, error) {
-	if size >= math.MaxInt32 || size > int64(math.MaxInt-len(dst)) {
-		return dst, fault(0, message.ErrTooLarge, fmt.Sprintf("no message can hold %d bytes of content", size), name)
-	}
-	return slices.Grow(dst, int(size)), nil
-}
+// Room returns the size of the largest message that can follow dst. A count that
+// has no limit of its own is below its message's size, and so needs no other check.
+func Room(dst []byte) int64 { return int64(min(math.MaxInt32-1, math.MaxInt-len(dst))) }
+
+// Grow returns dst with the capacity for size more bytes.
+func Grow(dst []byte, size int64) []byte { return slices.Grow(dst, int(size)) }
 
 // Next lengthens dst by n bytes, for which it has room, and returns them too.
 func Next(dst []byte, n int) (longer, added []byte) {

@@ -22,11 +22,9 @@ type Extension struct {
 // named message. It finds the declared ones, and checks and skips the others.
 func Finish(r *message.Reader, data []byte, name string, declared []Extension) error {
 	start := len(data) - r.Len()
-	if start < len(data) {
-		r.ReadExtensions()
-		if err := find(data, start, r.Err(), name, declared); err != nil {
-			return err
-		}
+	r.ReadExtensions()
+	if err := find(data, start, r.Err(), name, declared); err != nil {
+		return err
 	}
 	for _, x := range declared {
 		if x.Required && x.Value == nil {

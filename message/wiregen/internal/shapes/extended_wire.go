@@ -51,10 +51,10 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 	if v.Last != nil {
 		size += 2 + wirepkg.Counted(len(*v.Last))
 	}
-	dst, err := wirepkg.Grow(dst, size, "Extended")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Extended")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst = wirepkg.AppendCount(dst, 0, len(v.Title))
@@ -239,10 +239,10 @@ func (v *Extended) UnmarshalBinary(data []byte) error {
 func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 15 + wirepkg.Counted(len(v.Name))
-	dst, err := wirepkg.Grow(dst, size, "Entity")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Entity")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst, b = wirepkg.Next(dst, 12)
@@ -268,10 +268,9 @@ func (v Entity) MarshalBinary() ([]byte, error) {
 func (v *Entity) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
 	var b []byte
-	if r.Len() < 12 {
-		return wirepkg.Short(r, "ID:4 Pos.X:4 Pos.Y:4", "Entity")
+	if b = r.View(12); len(b) < 12 {
+		return wirepkg.Short(r, data, "ID:4 Pos.X:4 Pos.Y:4", "Entity")
 	}
-	b = r.View(12)
 	wirepkg.Get32(b[0:], &v.ID)
 	wirepkg.GetFloat32(b[4:], &v.Pos.X)
 	wirepkg.GetFloat32(b[8:], &v.Pos.Y)
@@ -279,13 +278,15 @@ func (v *Entity) UnmarshalBinary(data []byte) error {
 	if err := r.Err(); err != nil {
 		return wirepkg.In(err, "Entity.Name")
 	}
-	if r.Len() < 3 {
-		return wirepkg.Short(r, "Health:2 Alive:1", "Entity")
+	if b = r.View(3); len(b) < 3 {
+		return wirepkg.Short(r, data, "Health:2 Alive:1", "Entity")
 	}
-	b = r.View(3)
 	wirepkg.Get16(b[0:], &v.Health)
 	wirepkg.GetBool(b[2:], &v.Alive)
-	return wirepkg.Finish(r, data, "Entity", nil)
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Entity", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -301,10 +302,10 @@ func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 		size += wirepkg.Counted(len(e.Finalize))
 	}
 	size += 1 + wirepkg.Counted(len(v.名前))
-	dst, err := wirepkg.Grow(dst, size, "Awkward")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Awkward")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst, b = wirepkg.Next(dst, 12)
@@ -323,8 +324,7 @@ func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wirepkg.AppendCount(dst, 0, len(v.BinaryReader))
 	for i := range v.BinaryReader {
 		e := &v.BinaryReader[i]
-		dst = wirepkg.AppendCount(dst, 0, len(e.Message))
-		dst = append(dst, e.Message...)
+		dst = wirepkg.AppendString(dst, e.Message)
 	}
 	for i := range v.Exception {
 		e := &v.Exception[i]
@@ -349,10 +349,10 @@ func (v Awkward) MarshalBinary() ([]byte, error) {
 func (v *Awkward) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
 	var b []byte
-	if r.Len() < 12 {
-		return wirepkg.Short(r, "class:1 event:1 value:1 r:1 Awkward:1 Awkward_:1 Read:1 Write:1 Wire:1 ToString:1 GetType:1 System.Equals:1", "Awkward")
+	var texts wirepkg.Strings
+	if b = r.View(12); len(b) < 12 {
+		return wirepkg.Short(r, data, "class:1 event:1 value:1 r:1 Awkward:1 Awkward_:1 Read:1 Write:1 Wire:1 ToString:1 GetType:1 System.Equals:1", "Awkward")
 	}
-	b = r.View(12)
 	wirepkg.Get8(b[0:], &v.class)
 	wirepkg.Get8(b[1:], &v.event)
 	wirepkg.Get8(b[2:], &v.value)
@@ -371,9 +371,8 @@ func (v *Awkward) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.BinaryReader {
 		e := &v.BinaryReader[i]
-		e.Message = r.ReadString()
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Awkward.BinaryReader[].Message", i)
+		if !texts.Read(r, data, &e.Message) {
+			return wirepkg.In(r.Err(), "Awkward.BinaryReader[].Message", i)
 		}
 	}
 	for i := range v.Exception {
@@ -383,14 +382,17 @@ func (v *Awkward) UnmarshalBinary(data []byte) error {
 			return wirepkg.In(err, "Awkward.Exception[].Finalize", i)
 		}
 	}
-	if r.Len() < 1 {
-		return wirepkg.Short(r, "List.IO.Math:1", "Awkward")
+	if b = r.View(1); len(b) < 1 {
+		return wirepkg.Short(r, data, "List.IO.Math:1", "Awkward")
 	}
-	b = r.View(1)
 	wirepkg.Get8(b[0:], &v.List.IO.Math)
 	v.名前 = r.ReadString()
 	if err := r.Err(); err != nil {
 		return wirepkg.In(err, "Awkward.名前")
 	}
-	return wirepkg.Finish(r, data, "Awkward", nil)
+	texts.Flush()
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Awkward", nil)
+	}
+	return nil
 }

@@ -11,10 +11,10 @@ import (
 func (v Numbers) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 122
-	dst, err := wirepkg.Grow(dst, size, "Numbers")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Numbers")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst, b = wirepkg.Next(dst, 122)
@@ -65,10 +65,9 @@ func (v Numbers) MarshalBinary() ([]byte, error) {
 func (v *Numbers) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
 	var b []byte
-	if r.Len() < 122 {
-		return wirepkg.Short(r, "Bool:1 Int8:1 Uint8:1 Int16:2 Uint16:2 Int32:4 Uint32:4 Int64:8 Uint64:8 Float32:4 Float64:8 Flag:1 Level:2 Ratio:4 Team:1 Wait:8 Digest:5 Color:6 Slots:24 Box:16 Grid:12", "Numbers")
+	if b = r.View(122); len(b) < 122 {
+		return wirepkg.Short(r, data, "Bool:1 Int8:1 Uint8:1 Int16:2 Uint16:2 Int32:4 Uint32:4 Int64:8 Uint64:8 Float32:4 Float64:8 Flag:1 Level:2 Ratio:4 Team:1 Wait:8 Digest:5 Color:6 Slots:24 Box:16 Grid:12", "Numbers")
 	}
-	b = r.View(122)
 	wirepkg.GetBool(b[0:], &v.Bool)
 	wirepkg.Get8(b[1:], &v.Int8)
 	wirepkg.Get8(b[2:], &v.Uint8)
@@ -102,7 +101,10 @@ func (v *Numbers) UnmarshalBinary(data []byte) error {
 			wirepkg.GetBool(b[6*i+1*i2+110:], &v.Grid[i][i2])
 		}
 	}
-	return wirepkg.Finish(r, data, "Numbers", nil)
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Numbers", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -133,10 +135,10 @@ func (v Texts) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.TooLong(size, len(v.Bytes16), 65535, "Texts.Bytes16")
 	}
 	size += 6 + int64(len(v.Bytes16)) + int64(len(v.Bytes32))
-	dst, err := wirepkg.Grow(dst, size, "Texts")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Texts")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, 0, len(v.Plain))
 	dst = append(dst, v.Plain...)
@@ -215,7 +217,10 @@ func (v *Texts) UnmarshalBinary(data []byte) error {
 	if err := r.Err(); err != nil {
 		return wirepkg.In(err, "Texts.Bytes32")
 	}
-	return wirepkg.Finish(r, data, "Texts", nil)
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Texts", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -268,10 +273,10 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 		size += 1 + wirepkg.Counted(len(e.Item))
 	}
 	size += 2
-	dst, err := wirepkg.Grow(dst, size, "Lists")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Lists")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst = wirepkg.AppendCount(dst, 0, len(v.Levels))
@@ -311,8 +316,7 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range v.Words {
 		dst = wirepkg.AppendCount(dst, 0, len(v.Words[i]))
 		for i2 := range v.Words[i] {
-			dst = wirepkg.AppendCount(dst, 0, len(v.Words[i][i2]))
-			dst = append(dst, v.Words[i][i2]...)
+			dst = wirepkg.AppendString(dst, v.Words[i][i2])
 		}
 	}
 	dst = wirepkg.AppendCount(dst, 0, len(v.Digests))
@@ -369,12 +373,13 @@ func (v Lists) MarshalBinary() ([]byte, error) {
 func (v *Lists) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
 	var b []byte
+	var texts wirepkg.Strings
 	wirepkg.Resize(&v.Levels, r.ReadCount(2))
 	if err := r.Err(); err != nil {
 		return wirepkg.In(err, "Lists.Levels")
 	}
 	for i := range v.Levels {
-		b = r.View(2)
+		b = r.View(2)[:2]
 		wirepkg.Get16(b[0:], &v.Levels[i])
 	}
 	wirepkg.Resize(&v.Teams, r.ReadCount8(1))
@@ -382,7 +387,7 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		return wirepkg.In(err, "Lists.Teams")
 	}
 	for i := range v.Teams {
-		b = r.View(1)
+		b = r.View(1)[:1]
 		wirepkg.Get8(b[0:], &v.Teams[i])
 	}
 	wirepkg.Resize(&v.Path, r.ReadCount16(8))
@@ -391,7 +396,7 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.Path {
 		e := &v.Path[i]
-		b = r.View(8)
+		b = r.View(8)[:8]
 		wirepkg.GetFloat32(b[0:], &e.X)
 		wirepkg.GetFloat32(b[4:], &e.Y)
 	}
@@ -401,10 +406,9 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.Badges {
 		e := &v.Badges[i]
-		if r.Len() < 2 {
-			return wirepkg.Short(r, "Rank:2", "Lists.Badges[]", i)
+		if b = r.View(2); len(b) < 2 {
+			return wirepkg.Short(r, data, "Rank:2", "Lists.Badges[]", i)
 		}
-		b = r.View(2)
 		wirepkg.Get16(b[0:], &e.Rank)
 		e.Title = r.ReadString8()
 		if err := r.Err(); err != nil {
@@ -421,7 +425,7 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 			return wirepkg.In(err, "Lists.Rows[]", i)
 		}
 		for i2 := range v.Rows[i] {
-			b = r.View(4)
+			b = r.View(4)[:4]
 			wirepkg.Get32(b[0:], &v.Rows[i][i2])
 		}
 	}
@@ -435,9 +439,8 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 			return wirepkg.In(err, "Lists.Words[]", i)
 		}
 		for i2 := range v.Words[i] {
-			v.Words[i][i2] = r.ReadString()
-			if err := r.Err(); err != nil {
-				return wirepkg.In(err, "Lists.Words[][]", i, i2)
+			if !texts.Read(r, data, &v.Words[i][i2]) {
+				return wirepkg.In(r.Err(), "Lists.Words[][]", i, i2)
 			}
 		}
 	}
@@ -446,7 +449,7 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		return wirepkg.In(err, "Lists.Digests")
 	}
 	for i := range v.Digests {
-		b = r.View(5)
+		b = r.View(5)[:5]
 		v.Digests[i] = [5]byte(b[0:])
 	}
 	for i := range v.Pair {
@@ -462,10 +465,9 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 	wirepkg.Clear(v.Players) // of the skipped fields of earlier elements
 	for i := range v.Players {
 		e := &v.Players[i]
-		if r.Len() < 10 {
-			return wirepkg.Short(r, "Vec.X:4 Vec.Y:4 secret:2", "Lists.Players[]", i)
+		if b = r.View(10); len(b) < 10 {
+			return wirepkg.Short(r, data, "Vec.X:4 Vec.Y:4 secret:2", "Lists.Players[]", i)
 		}
-		b = r.View(10)
 		wirepkg.GetFloat32(b[0:], &e.Vec.X)
 		wirepkg.GetFloat32(b[4:], &e.Vec.Y)
 		wirepkg.Get16(b[8:], &e.secret)
@@ -479,17 +481,15 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 			if err := r.Err(); err != nil {
 				return wirepkg.In(err, "Lists.Players[].Items[].Item", i, i2)
 			}
-			if r.Len() < 1 {
-				return wirepkg.Short(r, "Count:1", "Lists.Players[].Items[]", i, i2)
+			if b = r.View(1); len(b) < 1 {
+				return wirepkg.Short(r, data, "Count:1", "Lists.Players[].Items[]", i, i2)
 			}
-			b = r.View(1)
 			wirepkg.Get8(b[0:], &e2.Count)
 		}
 	}
-	if r.Len() < 10 {
-		return wirepkg.Short(r, "Owner.Vec.X:4 Owner.Vec.Y:4 Owner.secret:2", "Lists")
+	if b = r.View(10); len(b) < 10 {
+		return wirepkg.Short(r, data, "Owner.Vec.X:4 Owner.Vec.Y:4 Owner.secret:2", "Lists")
 	}
-	b = r.View(10)
 	wirepkg.GetFloat32(b[0:], &v.Owner.Vec.X)
 	wirepkg.GetFloat32(b[4:], &v.Owner.Vec.Y)
 	wirepkg.Get16(b[8:], &v.Owner.secret)
@@ -503,19 +503,21 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		if err := r.Err(); err != nil {
 			return wirepkg.In(err, "Lists.Owner.Items[].Item", i)
 		}
-		if r.Len() < 1 {
-			return wirepkg.Short(r, "Count:1", "Lists.Owner.Items[]", i)
+		if b = r.View(1); len(b) < 1 {
+			return wirepkg.Short(r, data, "Count:1", "Lists.Owner.Items[]", i)
 		}
-		b = r.View(1)
 		wirepkg.Get8(b[0:], &e.Count)
 	}
-	if r.Len() < 2 {
-		return wirepkg.Short(r, "Score.Home:1 Score.Away:1", "Lists")
+	if b = r.View(2); len(b) < 2 {
+		return wirepkg.Short(r, data, "Score.Home:1 Score.Away:1", "Lists")
 	}
-	b = r.View(2)
 	wirepkg.Get8(b[0:], &v.Score.Home)
 	wirepkg.Get8(b[1:], &v.Score.Away)
-	return wirepkg.Finish(r, data, "Lists", nil)
+	texts.Flush()
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Lists", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -526,10 +528,10 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		e := &v.Entities[i]
 		size += 15 + wirepkg.Counted(len(e.Name))
 	}
-	dst, err := wirepkg.Grow(dst, size, "Snapshot")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Snapshot")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
 	dst, b = wirepkg.Next(dst, 8)
@@ -541,8 +543,7 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		wirepkg.Put32(b[0:], e.ID)
 		wirepkg.PutFloat32(b[4:], e.Pos.X)
 		wirepkg.PutFloat32(b[8:], e.Pos.Y)
-		dst = wirepkg.AppendCount(dst, 0, len(e.Name))
-		dst = append(dst, e.Name...)
+		dst = wirepkg.AppendString(dst, e.Name)
 		dst, b = wirepkg.Next(dst, 3)
 		wirepkg.Put16(b[0:], e.Health)
 		wirepkg.PutBool(b[2:], e.Alive)
@@ -561,10 +562,10 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
 	var b []byte
-	if r.Len() < 8 {
-		return wirepkg.Short(r, "Tick:8", "Snapshot")
+	var texts wirepkg.Strings
+	if b = r.View(8); len(b) < 8 {
+		return wirepkg.Short(r, data, "Tick:8", "Snapshot")
 	}
-	b = r.View(8)
 	wirepkg.Get64(b[0:], &v.Tick)
 	wirepkg.Resize(&v.Entities, r.ReadCount(16))
 	if err := r.Err(); err != nil {
@@ -572,34 +573,35 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	}
 	for i := range v.Entities {
 		e := &v.Entities[i]
-		if r.Len() < 12 {
-			return wirepkg.Short(r, "ID:4 Pos.X:4 Pos.Y:4", "Snapshot.Entities[]", i)
+		if b = r.View(12); len(b) < 12 {
+			return wirepkg.Short(r, data, "ID:4 Pos.X:4 Pos.Y:4", "Snapshot.Entities[]", i)
 		}
-		b = r.View(12)
 		wirepkg.Get32(b[0:], &e.ID)
 		wirepkg.GetFloat32(b[4:], &e.Pos.X)
 		wirepkg.GetFloat32(b[8:], &e.Pos.Y)
-		e.Name = r.ReadString()
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Snapshot.Entities[].Name", i)
+		if !texts.Read(r, data, &e.Name) {
+			return wirepkg.In(r.Err(), "Snapshot.Entities[].Name", i)
 		}
-		if r.Len() < 3 {
-			return wirepkg.Short(r, "Health:2 Alive:1", "Snapshot.Entities[]", i)
+		if b = r.View(3); len(b) < 3 {
+			return wirepkg.Short(r, data, "Health:2 Alive:1", "Snapshot.Entities[]", i)
 		}
-		b = r.View(3)
 		wirepkg.Get16(b[0:], &e.Health)
 		wirepkg.GetBool(b[2:], &e.Alive)
 	}
-	return wirepkg.Finish(r, data, "Snapshot", nil)
+	texts.Flush()
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Snapshot", nil)
+	}
+	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Empty) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	dst, err := wirepkg.Grow(dst, size, "Empty")
-	if err != nil {
-		return dst, err
+	if size > wirepkg.Room(dst) {
+		return dst, wirepkg.NoRoom(size, "Empty")
 	}
+	dst = wirepkg.Grow(dst, size)
 
 	return dst, nil
 }
@@ -614,5 +616,8 @@ func (v Empty) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Empty) UnmarshalBinary(data []byte) error {
 	r := messagepkg.NewReader(data)
-	return wirepkg.Finish(r, data, "Empty", nil)
+	if r.Len() > 0 {
+		return wirepkg.Finish(r, data, "Empty", nil)
+	}
+	return nil
 }

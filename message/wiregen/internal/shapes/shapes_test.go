@@ -198,3 +198,15 @@ func TestOptionalExtensionsGetNewMemory(t *testing.T) {
 	wiretest.NoError(t, v.UnmarshalBinary(wiretest.Encode(t, Extended{Note: &sent})))
 	wiretest.Equal(t, []string{"kept", ""}, []string{kept, *v.Note})
 }
+
+func TestLongListsOfNames(t *testing.T) {
+	var sent, got Snapshot
+	for i := range 300 {
+		sent.Entities = append(sent.Entities, Entity{Name: string(wiretest.Noise(uint64(i), i%(20+i/2)))})
+	}
+	data := wiretest.Encode(t, sent)
+	wiretest.Equal(t, bytesOf(t, reflect.ValueOf(&sent).Elem()), data)
+	wiretest.NoError(t, got.UnmarshalBinary(data))
+	wiretest.Scribble(data)
+	wiretest.Equal(t, sent, got)
+}

@@ -1,0 +1,102 @@
+package wire
+
+import "github.com/gamewire/gamewire/message"
+
+// Most strings in a list are names of a few bytes each. A call to copy one costs
+// more than the rest of its element, mainly by mispredicting its length, so the
+// functions here move names in pieces of fixed size.
+//
+// Each has its body in a function literal, which the compiler inlines at a far
+// larger size than it does a declared function.
+const maxName = 16
+
+// AppendString appends s with a uvarint count before it.
+func AppendString(dst []byte, s string) []byte {
+	return func(dst []byte, s string) []byte {
+		n, at := len(s), len(dst)
+		if n < 4 || n > maxName || cap(dst)-at < maxName+4 {
+			return append(AppendCount(dst, 0, n), s...)
+		}
+		// Four overlapping pieces cover any such length. The masks only spare bounds checks.
+		b, step := (*[maxName + 4]byte)(dst[at:at+maxName+4]), n>>3<<2
+		b[0] = byte(n)
+		put32(b[1:], piece(s[:4]))
+		put32(b[1+step&15:], piece(s[step:step+4]))
+		put32(b[1+(n-4-step)&15:], piece(s[n-4-step:n-step]))
+		put32(b[1+(n-4)&15:], piece(s[n-4:n]))
+		return dst[:at+1+n]
+	}(dst, s)
+}
+
+func piece(s string) uint32 {
+	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+}
+
+// Strings reads the strings of a list so that many share one allocation, of at
+// most 384 bytes. The zero value is ready to use.
+type Strings struct {
+	text    [384]byte
+	size    int
+	count   int
+	targets [32]*string
+	ends    [32]uint16
+}
+
+// Read reads a string as r.ReadString does, where r is a Reader of data, and
+// reports whether it could. It may not set *target until [Strings.Flush].
+func (s *Strings) Read(r *message.Reader, data []byte, target *string) bool {
+	return func(s *Strings, r *message.Reader, data []byte, target *string) bool {
+		left := r.Len()
+		if left <= maxName || data[len(data)-left] > maxName {
+			return s.readOther(r, target)
+		}
+		at := len(data) - left
+		b := (*[1 + maxName]byte)(data[at : at+1+maxName])
+		r.View(1 + int(b[0]))
+		s.makeRoom(maxName)
+		*(*[maxName]byte)(s.text[s.size : s.size+maxName]) = [maxName]byte(b[1:])
+		s.add(target, int(b[0]))
+		return true
+	}(s, r, data, target)
+}
+
+func (s *Strings) readOther(r *message.Reader, target *string) bool {
+	b := r.View(r.ReadCount(1))
+	if alone := s.count == 0 && r.Len() == 0; alone || len(b) > len(s.text)/3 {
+		*target = string(b)
+	} else {
+		s.makeRoom(len(b))
+		s.add(target, copy(s.text[s.size:], b))
+	}
+	return r.Err() == nil
+}
+
+func (s *Strings) makeRoom(n int) {
+	if s.count == len(s.targets) || s.size+n > len(s.text) {
+		s.flush()
+	}
+}
+
+func (s *Strings) add(target *string, n int) {
+	size, count := s.size+n, s.count
+	s.targets[count], s.ends[count] = target, uint16(size)
+	s.size, s.count = size, count+1
+}
+
+// Flush sets the strings that have been read.
+func (s *Strings) Flush() {
+	if s.count > 0 {
+		s.flush()
+	}
+}
+
+// flush stays out of line to keep the loops that call Read small.
+//
+//go:noinline
+func (s *Strings) flush() {
+	text, start := string(s.text[:s.size]), uint16(0)
+	for i, end := range s.ends[:s.count] {
+		*s.targets[i], start = text[start:end], end
+	}
+	s.size, s.count = 0, 0
+}
