@@ -22,9 +22,9 @@ func TestASilentPlayerOnTheWire(t *testing.T) {
 		a.say("\x14", "\x00data", "\x0a\x00", "\x0a\x01a")
 		wiretest.Equal(t, []string{"15ff00", "150000"}, a.heard())
 		for _, want := range [][]string{{"1400"}, {"1401"}, {"1402"}, nil} {
-			time.Sleep(interval - 1)
+			time.Sleep(interval - time.Nanosecond)
 			wiretest.Equal(t, nil, a.heard())
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			wiretest.Equal(t, want, a.heard())
 		}
 		joined, left := must(w.server.Receive(t.Context())), must(w.server.Receive(t.Context()))
