@@ -56,7 +56,7 @@ func (r *Reader) next() (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	wire := r.in.Window[r.in.Pos:][:total]
+	wire := r.in.Window[r.in.Pos:][:total:total]
 	if err := check(wire); err != nil {
 		return View{}, r.in.Fail(err)
 	}

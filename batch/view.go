@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/gamewire/gamewire/message"
 )
@@ -19,7 +20,7 @@ func ParseView(b []byte) (View, error) {
 	if err := check(b); err != nil {
 		return View{}, err
 	}
-	return View{b}, nil
+	return View{slices.Clip(b)}, nil
 }
 
 func check(b []byte) *message.Error {
@@ -75,6 +76,10 @@ func (v View) headerInt(at int) int32 {
 	}
 	return int32(binary.LittleEndian.Uint32(v.wire[at:]))
 }
+
+// Bytes returns the batch as it was parsed, for its size or to forward it. It is
+// borrowed like v, and nil for the zero View.
+func (v View) Bytes() []byte { return v.wire }
 
 // Len returns the number of entries.
 func (v View) Len() int {

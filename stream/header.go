@@ -11,18 +11,6 @@ const headerLen = message.HeaderLen
 
 var messageFormat = reassembly.Format{Subject: "stream: message", HeaderLen: headerLen, SizeOffset: 2, SizeLen: 4, Signed: true}
 
-// messageEnd returns where the message at window[pos:] ends, or 0 unless it is
-// whole and within limit.
-func messageEnd(window []byte, pos, limit int) int {
-	if start := pos + headerLen; start <= len(window) {
-		// A negative Size reads as one over any limit.
-		if size := uint(binary.LittleEndian.Uint32(window[pos:start:start][2:])); size <= uint(limit) && size <= uint(len(window)-start) {
-			return start + int(size)
-		}
-	}
-	return 0
-}
-
 // putHeader writes m's header at the start of dst.
 func putHeader(dst []byte, m message.Message) {
 	header := (*[headerLen]byte)(dst)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
@@ -30,38 +31,37 @@ type Layout struct {
 type Packet struct{ Header, Content []byte }
 
 // Clone returns a copy of p that shares no memory with it.
-func (p Packet) Clone() Packet { return splitPacket(slices.Concat(p.Header, p.Content), len(p.Header)) }
-
-func splitPacket(b []byte, header int) Packet {
-	return Packet{b[:header:header], b[header:len(b):len(b)]}
+func (p Packet) Clone() Packet {
+	b, header := slices.Clip(slices.Concat(p.Header, p.Content)), len(p.Header)
+	return Packet{b[:header:header], b[header:]}
 }
 
 const packetSubject = "stream: packet"
 
-// check says why no stream could have this layout.
-func (l Layout) check() error {
+// flaw says why no stream could have this layout, or is empty.
+func (l *Layout) flaw() string {
 	switch {
 	case l.Uvarint:
-		if l != (Layout{Uvarint: true}) {
-			return l.impossible("Uvarint takes no other field")
+		if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust != 0 || l.BigEndian {
+			return "Uvarint takes no other field"
 		}
 	case l.SizeLen < 1 || l.SizeLen > 8:
-		return l.impossible("SizeLen must be 1 to 8")
+		return "SizeLen must be 1 to 8"
 	case l.HeaderLen < 1 || l.HeaderLen > reassembly.MaxHeaderLen:
-		return l.impossible("HeaderLen must be 1 to 65536")
+		return "HeaderLen must be 1 to 65536"
 	case l.SizeOffset < 0 || l.SizeOffset > l.HeaderLen-l.SizeLen:
-		return l.impossible("the size field must lie inside the header")
-	case l.SizeAdjust > math.MaxInt32 || l.SizeAdjust < 0 && uint64(-int64(l.SizeAdjust)) > l.maxField():
-		return l.impossible("SizeAdjust leaves no size that is valid")
+		return "the size field must lie inside the header"
+	case l.SizeAdjust > math.MaxInt32 || l.SizeAdjust < 0 && uint64(-int64(l.SizeAdjust)) > maxField(l.SizeLen):
+		return "SizeAdjust leaves no size that is valid"
 	}
-	return nil
+	return ""
 }
 
-func (l Layout) impossible(reason string) error {
-	return fmt.Errorf("stream: %w layout %+v: %s", message.ErrMalformed, l, reason)
+func impossible(l Layout, flaw string) error {
+	return fmt.Errorf("stream: %w layout %+v: %s", message.ErrMalformed, l, flaw)
 }
 
-func (l Layout) maxField() uint64 { return math.MaxUint64 >> (uint(64-8*l.SizeLen) & 63) }
+func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen) & 63) }
 
 // Append appends p to dst and fills in its size field, whatever p.Header has
 // there. An empty p.Header stands for a header of zeros, and a Uvarint layout
@@ -69,8 +69,8 @@ func (l Layout) maxField() uint64 { return math.MaxUint64 >> (uint(64-8*l.SizeLe
 //
 // Send the result with [Conn.SendEncoded], or write it anywhere.
 func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
-	if err := l.check(); err != nil {
-		return dst, err
+	if flaw := l.flaw(); flaw != "" {
+		return dst, impossible(l, flaw)
 	}
 	size := len(p.Content)
 	if l.Uvarint {
@@ -82,20 +82,19 @@ func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
 		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(p.Header), l.HeaderLen))
 	case size < l.SizeAdjust:
 		return dst, packetError(message.ErrMalformed, fmt.Sprintf("size %d is below the least possible, %d", size, l.SizeAdjust))
-	case field > l.maxField():
+	case field > maxField(l.SizeLen):
 		return dst, packetError(message.ErrTooLarge, fmt.Sprintf("size %d does not fit a %d-byte field", field, l.SizeLen))
 	}
 	start := len(dst)
-	if len(p.Header) == 0 {
-		dst = append(dst, make([]byte, l.HeaderLen)...)
-	} else {
+	if len(p.Header) != 0 {
 		dst = append(dst, p.Header...)
+	} else {
+		dst = append(dst, make([]byte, l.HeaderLen)...)
 	}
-	out := dst[start+l.SizeOffset:][:l.SizeLen]
-	for i := range out {
-		if l.BigEndian {
-			i = len(out) - 1 - i
-		}
+	if l.BigEndian {
+		field = bits.ReverseBytes64(field) >> (uint(64-8*l.SizeLen) & 63)
+	}
+	for i, out := 0, dst[start+l.SizeOffset:][:l.SizeLen]; i < len(out); i++ {
 		out[i], field = byte(field), field>>8
 	}
 	return append(dst, p.Content...), nil

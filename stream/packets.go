@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"io"
 	"iter"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
 )
@@ -24,55 +26,64 @@ func (s *packetStream) init(l Layout) error {
 		Subject: packetSubject, HeaderLen: l.HeaderLen, SizeOffset: l.SizeOffset, SizeLen: l.SizeLen,
 		SizeAdjust: l.SizeAdjust, BigEndian: l.BigEndian, Uvarint: l.Uvarint,
 	}
-	s.mask, s.shift = l.maxField(), uint(64-8*l.SizeLen)
-	return l.check()
+	s.mask, s.shift = maxField(l.SizeLen), uint(64-8*l.SizeLen)
+	if flaw := l.flaw(); flaw != "" {
+		return impossible(l, flaw)
+	}
+	return nil
 }
 
-// views yields at one place only, so that the caller's loop body inlines.
-func (s *packetStream) views() iter.Seq2[Packet, error] {
+// packets is the fast loop, built like messages. Fill takes the rare forms.
+func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	return func(yield func(Packet, error) bool) {
 		in, f := &s.in, &s.format
-		for pos := in.Pos; ; {
-			window := in.Window
-			header, field := f.HeaderLen, uint64(unusual)
-			if at := pos + f.SizeOffset; pos == in.Pos && at+8 <= len(window) {
-				word := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
+		for pos := uint(in.Pos); ; {
+			var err error
+			var start, end uint
+			window := slices.Clip(in.Window)
+			if at := pos + uint(f.SizeOffset); int(pos) == in.Pos && at < at+8 && at+8 <= uint(len(window)) {
+				field := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
+				start = pos + uint(f.HeaderLen)
 				switch {
 				case f.BigEndian:
-					field = bits.ReverseBytes64(word) >> (s.shift & 63)
+					field = bits.ReverseBytes64(field) >> (s.shift & 63)
 				case !f.Uvarint:
-					field = word & s.mask
-				case word&0x80 == 0:
-					header, field = 1, word&0x7f
-				case word&0x8000 == 0:
-					header, field = 2, word&0x7f|word>>1&0x3f80
+					field &= s.mask
+				case field&0x8080 != 0x8080:
+					// One or two bytes, with no branch to guess which.
+					second := field >> 7 & 1
+					start, field = pos+1+uint(second), field&0x7f|field>>1&0x3f80&-second
+				default:
+					field = math.MaxUint64
+				}
+				// An underflow makes size huge, and a small field rules out an overflow.
+				size := field + uint64(f.SizeAdjust)
+				if end = start + uint(size); field <= math.MaxInt32 && size <= uint64(in.Limit()) && end <= uint(len(window)) {
+					goto deliver
 				}
 			}
-			// An underflow makes size huge, and the first test rules out an overflow.
-			size := field + uint64(f.SizeAdjust)
-			total := header + int(size)
-			var p Packet
-			var err error
-			if field >= unusual || size > uint64(in.Limit()) || total > len(window)-pos {
-				if header, total, err = in.Fill(f); err == io.EOF {
-					return
-				}
-				window, pos = in.Window, in.Pos
+			if pos, start, end, err = s.fill(); err == io.EOF {
+				return
 			}
-			if err == nil {
-				start, end := pos+header, pos+total
-				p = Packet{window[pos:start:start], window[start:end:end]}
-				pos, in.Pos = end, end
-			}
-			if !yield(p, err) || err != nil {
+			window = in.Window
+		deliver:
+			header, content := window[pos:start:start], window[start:end:end]
+			pos, in.Pos = end, int(end)
+			// A Packet is too large for registers, so it is built only where it is used.
+			if !yield(Packet{header, content}, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// unusual is a size field that the fast loop leaves to Fill.
-const unusual = 1 << 31
+// fill returns where the next packet, its content and its end lie in the window.
+// On failure the packet is empty.
+func (s *packetStream) fill() (pos, start, end uint, err error) {
+	header, total, err := s.in.Fill(&s.format)
+	pos = uint(s.in.Pos)
+	return pos, pos + uint(header), pos + uint(total), err
+}
 
 // PacketReader is a [Reader] for another protocol's header, with the same
 // limits, errors and use of memory.
@@ -95,23 +106,24 @@ func (r *PacketReader) SetMaxSize(n int) { r.s.in.SetLimit(n) }
 // ReadPacket is like [Reader.ReadMessage]: the packet is the caller's to keep.
 func (r *PacketReader) ReadPacket() (Packet, error) {
 	in := &r.s.in
-	for view, err := range r.s.views() {
+	for view, err := range r.s.packets() {
 		if err != nil {
 			return Packet{}, err
 		}
-		start, end := in.Pos-len(view.Content)-len(view.Header), in.Pos
-		own := in.Owned(start, end)
-		if own == nil {
-			own = in.Own(start, end)
+		size := len(view.Header) + len(view.Content)
+		own, ok := in.Owned(size)
+		if !ok {
+			own = in.Own(size)
 		}
-		return splitPacket(own, len(view.Header)), nil
+		header := len(view.Header)
+		return Packet{own[:header:header], own[header:]}, nil
 	}
 	return Packet{}, io.EOF
 }
 
 // Views is like [Reader.Views]: each packet is borrowed until the next iteration
 // or the next read from r.
-func (r *PacketReader) Views() iter.Seq2[Packet, error] { return r.s.views() }
+func (r *PacketReader) Views() iter.Seq2[Packet, error] { return r.s.packets() }
 
 // PacketDecoder is a [Decoder] for another protocol's header.
 type PacketDecoder struct{ s packetStream }
@@ -133,7 +145,7 @@ func (d *PacketDecoder) SetMaxSize(n int) { d.s.in.SetLimit(n) }
 func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {
 	d.s.in.Offer(p)
 	defer d.s.in.Retain()
-	for packet, err := range d.s.views() {
+	for packet, err := range d.s.packets() {
 		if err == nil {
 			err = f(packet)
 		}

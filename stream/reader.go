@@ -1,8 +1,10 @@
 package stream
 
 import (
+	"encoding/binary"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
@@ -32,20 +34,17 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 // stopped. A framing error is a [*message.Error], and comes from every later call.
 func (r *Reader) ReadMessage() (message.Message, error) {
 	in := &r.in
-	pos := in.Pos
-	end := messageEnd(in.Window, pos, in.Limit())
-	if end == 0 {
-		_, total, err := in.Fill(&messageFormat)
-		if err != nil {
-			return message.Message{}, err
+	for m, err := range messages(in) {
+		if err == nil {
+			var ok bool
+			size := len(m.Content)
+			if m.Content, ok = in.Owned(size); !ok {
+				m.Content = in.Own(size)
+			}
 		}
-		pos, end = in.Pos, in.Pos+total
+		return m, err
 	}
-	class, flag := in.Window[pos], in.Window[pos+1]
-	if content := in.Owned(pos+headerLen, end); content != nil {
-		return message.Message{Class: class, Flag: flag, Content: content}, nil
-	}
-	return message.Message{Class: class, Flag: flag, Content: in.Own(pos+headerLen, end)}, nil
+	return message.Message{}, io.EOF
 }
 
 // Views returns the remaining messages without copying or allocating. Each
@@ -56,25 +55,34 @@ func (r *Reader) ReadMessage() (message.Message, error) {
 // After a break or a timeout, Views or ReadMessage goes on with the next message.
 func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.in) }
 
-// messages yields at one place only, so that the caller's loop body inlines.
+// messages is the fast loop of every way to read. It yields at one place only, so
+// that the caller's loop body inlines, and uses goto because a flag costs a third
+// of its speed.
 func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
-		for pos := in.Pos; ; {
+		for pos := uint(in.Pos); ; {
 			var m message.Message
 			var err error
-			window := in.Window
-			// Comparing with in.Pos, which the loop body may have moved, is
-			// faster than waiting for its value.
-			if end := messageEnd(window, pos, in.Limit()); end != 0 && pos == in.Pos {
-				header := window[pos : pos+headerLen : pos+headerLen]
-				m = message.Message{Class: header[0], Flag: header[1], Content: window[pos+headerLen : end : end]}
-				pos, in.Pos = end, end
-			} else if _, _, err = in.Fill(&messageFormat); err == nil {
-				pos = in.Pos
+			window := slices.Clip(in.Window)
+			// The loop body may have moved in.Pos. Comparing with it is faster
+			// than waiting for its value.
+			if start := pos + headerLen; int(pos) == in.Pos && pos < start && start <= uint(len(window)) {
+				header := window[pos:start:start]
+				// A negative Size reads as one over any limit.
+				size := uint(binary.LittleEndian.Uint32(header[2:]))
+				if end := start + size; size <= uint(in.Limit()) && end <= uint(len(window)) {
+					m = message.Message{Class: header[0], Flag: header[1], Content: window[start:end:end]}
+					pos, in.Pos = end, int(end)
+					goto deliver
+				}
+			}
+			if _, _, err = in.Fill(&messageFormat); err == nil {
+				pos = uint(in.Pos)
 				continue
 			} else if err == io.EOF {
 				return
 			}
+		deliver:
 			if !yield(m, err) || err != nil {
 				return
 			}

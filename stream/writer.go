@@ -3,14 +3,16 @@ package stream
 import (
 	"io"
 
+	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
 
 const (
-	// flushLen is how much a Writer gathers before it writes unasked.
-	flushLen = 64 << 10
+	// flushLen is how much a Writer gathers before it writes unasked: few
+	// writes, yet within the processor's first cache.
+	flushLen = 16 << 10
 	// From directLen up, a second write costs less than copying the content.
 	directLen = 32 << 10
 )
@@ -22,19 +24,28 @@ const (
 // destination, a timeout too, may leave half a message on the wire, so it comes
 // from every later call and nothing more is written.
 type Writer struct {
-	buf     pool.Buffer
-	limit   int
-	dst     io.Writer
-	written int64
-	usual   int // the size of the last flush, which the next is likely to match
-	err     error
+	buf       pool.Buffer
+	limit     int
+	copyLimit int // the largest content that is gathered
+	dst       io.Writer
+	written   int64
+	err       error
+	rest      [144]byte // spares a small message the trip to the pool
 }
 
 // NewWriter returns a Writer of messages to dst.
-func NewWriter(dst io.Writer) *Writer { return &Writer{dst: dst, limit: message.DefaultMaxSize} }
+func NewWriter(dst io.Writer) *Writer {
+	w := &Writer{dst: dst}
+	w.buf.B = w.rest[:0]
+	w.SetMaxSize(message.DefaultMaxSize)
+	return w
+}
 
 // SetMaxSize limits content to n bytes. The default is [message.DefaultMaxSize].
-func (w *Writer) SetMaxSize(n int) { w.limit = reassembly.ClampLimit(n) }
+func (w *Writer) SetMaxSize(n int) {
+	w.limit = reassembly.ClampLimit(n)
+	w.copyLimit = min(w.limit, directLen-1)
+}
 
 // WriteMessage writes any buffered messages and then m. They have gone out when
 // it returns.
@@ -48,13 +59,17 @@ func (w *Writer) WriteMessage(m message.Message) error {
 // BufferMessage adds m to the stream. It goes out by the next [Writer.Flush] at
 // the latest, and m.Content may be reused at once.
 func (w *Writer) BufferMessage(m message.Message) error {
-	buf, size := w.buf.B, len(m.Content)
-	if size >= directLen || size > w.limit || headerLen+size > cap(buf)-len(buf) {
+	return inline.Call(func() error {
+		buf, size := w.buf.B, len(m.Content)
+		start := len(buf) + headerLen
+		if end := start + size; size <= w.copyLimit && end <= cap(buf) {
+			w.buf.B = w.buf.B[:end]
+			putHeader(buf[start-headerLen:start:start], m)
+			copy(buf[start:end], m.Content)
+			return nil
+		}
 		return w.bufferSlowly(m)
-	}
-	w.buf.B = w.buf.B[:len(buf)+headerLen+size]
-	putMessage(buf[len(buf):len(buf)+headerLen+size], m)
-	return nil
+	})
 }
 
 func (w *Writer) bufferSlowly(m message.Message) error {
@@ -64,14 +79,12 @@ func (w *Writer) bufferSlowly(m message.Message) error {
 		return w.err
 	case size > w.limit:
 		return tooLarge(w.written+int64(len(w.buf.B)), size, w.limit)
-	case w.buf.B == nil:
-		w.buf = pool.Get(w.usual)
 	}
 	buffered := headerLen + size
 	if size >= directLen {
 		buffered = headerLen
 	}
-	if len(w.buf.B)+buffered > flushLen && w.writeBuffer() != nil {
+	if len(w.buf.B) > 0 && len(w.buf.B)+buffered > flushLen && w.writeBuffer() != nil {
 		return w.err
 	}
 	// For a large message there is room for the header alone.
@@ -85,10 +98,12 @@ func (w *Writer) bufferSlowly(m message.Message) error {
 // Flush writes any buffered messages.
 func (w *Writer) Flush() error {
 	if len(w.buf.B) > 0 {
-		w.usual = min(len(w.buf.B), flushLen)
 		w.writeBuffer()
 	}
-	w.buf.Release()
+	if cap(w.buf.B) > len(w.rest) {
+		w.buf.Release()
+		w.buf.B = w.rest[:0]
+	}
 	return w.err
 }
 

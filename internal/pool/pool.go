@@ -44,13 +44,6 @@ func Get(size int) Buffer {
 	return Buffer{*box, box}
 }
 
-// Suits reports whether b is as large as the Buffer that Get(size) would return,
-// and no larger.
-func (b *Buffer) Suits(size int) bool {
-	_, capacity := class(size)
-	return cap(b.B) == capacity
-}
-
 // Extend adds n bytes to b.B, moving it to a larger buffer if need be, and
 // returns them for the caller to fill.
 func (b *Buffer) Extend(n int) []byte {

@@ -61,21 +61,26 @@ func (b *Buffer) Offset() int64 { return b.base + int64(b.Pos) }
 // used up. Source's other errors lose nothing. Framing errors are permanent.
 func (b *Buffer) Fill(f *Format) (header, total int, err error) {
 	for b.err == nil {
+		if b.Source == nil && b.pending() == 0 && !b.borrow() {
+			return 0, 0, io.EOF
+		}
 		header, total, refusal := f.Measure(b.Window[b.Pos:], b.Limit())
-		switch {
-		case refusal != nil:
+		if refusal != nil {
 			return 0, 0, b.Fail(refusal)
-		case total <= b.pending():
-			return header, total, nil
-		case b.Source == nil:
-			err = b.takeOffered(total)
-		default:
-			if err = b.pull(header, total); err == io.EOF && b.pending() > 0 {
-				err = b.End(f)
+		}
+		measured := header <= b.pending()
+		for err == nil && b.pending() < total {
+			if b.Source == nil {
+				err = b.topUp(total)
+			} else if err = b.pull(total); err != nil {
+				err = b.stopped(f, err)
 			}
 		}
 		if err != nil {
 			return 0, 0, err
+		}
+		if measured {
+			return header, total, nil
 		}
 	}
 	return 0, 0, b.err
@@ -105,18 +110,25 @@ func (b *Buffer) Fail(err *message.Error) error {
 	return err
 }
 
-// move puts the undelivered bytes at the start of memory that suits size.
+// room returns how much memory to take for a packet of that length, of which
+// have bytes are here. Only bytes that arrive earn memory, never a declared size.
+func (b *Buffer) room(have, total int) int {
+	earned := int(min(b.base+int64(len(b.Window)), flowLen))
+	return max(earned, restLen+1, have+min(have, total-have))
+}
+
+// move puts the undelivered bytes at the start of memory that holds size bytes.
 func (b *Buffer) move(size int) {
 	pending := b.Window[b.Pos:]
 	b.base += int64(b.Pos)
 	b.Pos, b.owned, b.ownedAt, b.lent = 0, nil, 0, false
-	switch {
+	switch held := cap(b.store.B); {
 	case size <= restLen:
 		b.Window = append(b.rest[:0], pending...)
-		if b.store.B != nil {
+		if held > 0 {
 			b.store.Release()
 		}
-	case b.store.Suits(size):
+	case size <= held && held/4 < max(size, flowLen):
 		b.Window = append(b.store.B, pending...)
 	default:
 		store := pool.Get(size)

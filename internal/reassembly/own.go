@@ -1,10 +1,5 @@
 package reassembly
 
-import (
-	"bytes"
-	"slices"
-)
-
 // Allocation bounds the rate of small owned packets, so those of up to
 // sharedLen bytes are cut from one copy of up to blockLen bytes of the window.
 const (
@@ -12,31 +7,30 @@ const (
 	blockLen  = 4096
 )
 
-// Owned is the fast half of [Buffer.Own]: it returns nil if no copy is at hand.
-func (b *Buffer) Owned(start, end int) []byte {
+// Owned is the fast half of [Buffer.Own], for when a copy is at hand.
+func (b *Buffer) Owned(n int) (own []byte, ok bool) {
 	// The block's last packet is left to Own, which tidies up.
-	if to := end - b.ownedAt; to < len(b.owned) {
-		b.Pos = end
-		return b.owned[start-b.ownedAt : to : to]
+	if end := b.Pos - b.ownedAt; end < len(b.owned) {
+		return b.owned[end-n : end : end], true
 	}
-	return nil
+	return nil, false
 }
 
-// Own delivers the packet that ends at end, and returns a copy of
-// Window[start:end] for the caller to keep.
-func (b *Buffer) Own(start, end int) (own []byte) {
+// Own returns a copy of the n bytes before Pos for the caller to keep, and ends
+// all borrowing.
+func (b *Buffer) Own(n int) (own []byte) {
+	start := b.Pos - n
 	switch {
-	case end-b.ownedAt <= len(b.owned):
-		own = b.owned[start-b.ownedAt : end-b.ownedAt]
-	case end == len(b.Window) || end-start > sharedLen:
-		own = bytes.Clone(b.Window[start:end])
+	case b.Pos-b.ownedAt <= len(b.owned):
+		own = b.owned[start-b.ownedAt:]
+	case b.pending() == 0 || n > sharedLen:
+		own = clone(b.Window[start:b.Pos])
 	default:
-		b.owned, b.ownedAt = bytes.Clone(b.Window[start:start+min(blockLen, len(b.Window)-start)]), start
-		own = b.owned[:end-start]
+		own = clone(b.Window[start:][:min(blockLen, len(b.Window)-start)])
+		b.owned, b.ownedAt = own, start
 	}
-	b.Pos = end
 	b.Tidy()
-	return slices.Clip(own)
+	return own[:n:n]
 }
 
 // Tidy gives back the memory if everything is delivered and nothing is borrowed
@@ -45,4 +39,11 @@ func (b *Buffer) Tidy() {
 	if b.pending() == 0 {
 		b.move(0)
 	}
+}
+
+// clone is faster than bytes.Clone, which goes through append.
+func clone(b []byte) []byte {
+	own := make([]byte, len(b))
+	copy(own, b)
+	return own
 }

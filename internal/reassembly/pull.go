@@ -14,17 +14,36 @@ const (
 
 var errBadCount = errors.New("gamewire: Read returned an impossible count")
 
-// pull reads from Source once, towards a packet of those lengths.
-func (b *Buffer) pull(header, total int) error {
-	b.makeRoom(header, total)
-	room := b.Window[len(b.Window):cap(b.Window)]
+// pull reads from Source once, towards a packet of that length.
+func (b *Buffer) pull(total int) error {
+	// The read may block for long, so it gets a pooled buffer only when a packet
+	// is under way.
+	pending, full := b.pending(), len(b.Window) == cap(b.Window)
+	switch {
+	case pending == 0, b.store.B == nil && !full:
+		b.move(0)
+	case full, b.Pos > 0 && (pending < b.Pos/16 || total > cap(b.Window)/2-b.Pos):
+		// Moving early, when it is cheap, keeps to the memory that is in cache.
+		b.move(b.room(pending, total))
+	}
+
+	used := len(b.Window)
+	room := b.Window[used:cap(b.Window)]
 	if total > flowLen/2 {
 		// Stopping at a large packet's end saves moving the start of the next.
-		room = room[:min(len(room), total-b.pending())]
+		room = room[:min(len(room), total-pending)]
 	}
 	n, err := b.readSource(room)
-	b.Window = b.Window[:len(b.Window)+n]
-	if err != nil && b.pending() < restLen {
+	b.Window = b.Window[:used+n]
+	return err
+}
+
+// stopped returns what to report when Source fails with err.
+func (b *Buffer) stopped(f *Format, err error) error {
+	if err == io.EOF && b.pending() > 0 {
+		return b.End(f)
+	}
+	if b.pending() < restLen {
 		b.move(0)
 	}
 	return err
@@ -48,20 +67,6 @@ func (b *Buffer) readSource(p []byte) (int, error) {
 		}
 	}
 	return 0, io.ErrNoProgress
-}
-
-// makeRoom chooses the memory for the next read, which may block for long.
-func (b *Buffer) makeRoom(header, total int) {
-	pending, full := b.pending(), len(b.Window) == cap(b.Window)
-	resting := b.store.B == nil
-	switch {
-	case pending == 0, resting && !full, !resting && pending < min(header, restLen):
-		b.move(0)
-	case full, b.Pos > 0 && (pending <= b.Pos/8 || total > cap(b.Window)/2-b.Pos):
-		// Only bytes that have arrived earn memory, never a declared size.
-		earned := int(min(b.base+int64(len(b.Window)), flowLen))
-		b.move(max(earned, restLen+1, pending+min(pending, total-pending)))
-	}
 }
 
 // Read takes raw bytes, for a caller that frames the rest of the stream itself.

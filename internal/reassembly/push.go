@@ -2,6 +2,7 @@ package reassembly
 
 import (
 	"io"
+	"math"
 	"slices"
 )
 
@@ -18,34 +19,41 @@ func (b *Buffer) Offer(p []byte) {
 
 // Retain copies whatever is undelivered of the offered bytes.
 func (b *Buffer) Retain() {
-	if b.lent || b.pending() == 0 {
-		b.move(b.pending())
+	switch pending := b.pending(); {
+	case pending == 0:
+		b.move(0)
+	case b.lent && b.store.B != nil:
+		b.move(max(pending, restLen+1)) // the packet's end will likely need the store
+	case b.lent:
+		b.move(pending)
 	}
 	if len(b.offered) > 0 {
-		b.add(b.offered)
+		b.add(b.offered, math.MaxInt)
 	}
 	b.offered = nil
 }
 
-// takeOffered takes offered bytes towards a packet of that length.
-func (b *Buffer) takeOffered(total int) error {
-	switch {
-	case len(b.offered) == 0:
+// borrow makes the offered bytes the window, and reports whether there are any.
+func (b *Buffer) borrow() bool {
+	b.base += int64(b.Pos)
+	b.Window, b.Pos, b.offered, b.lent = slices.Clip(b.offered), 0, nil, true
+	return len(b.Window) > 0
+}
+
+// topUp takes offered bytes towards a packet of that length.
+func (b *Buffer) topUp(total int) error {
+	n := min(total-b.pending(), len(b.offered))
+	if n == 0 {
 		return io.EOF
-	case b.pending() == 0:
-		b.base += int64(b.Pos)
-		b.Window, b.Pos, b.offered, b.lent = slices.Clip(b.offered), 0, nil, true
-	default:
-		n := min(total-b.pending(), len(b.offered))
-		b.add(b.offered[:n])
-		b.offered = b.offered[n:]
 	}
+	b.add(b.offered[:n], total)
+	b.offered = b.offered[n:]
 	return nil
 }
 
-func (b *Buffer) add(p []byte) {
+func (b *Buffer) add(p []byte, total int) {
 	if len(p) > cap(b.Window)-len(b.Window) {
-		b.move(b.pending() + max(len(p), b.pending()/2))
+		b.move(b.room(b.pending()+len(p), total))
 	}
 	b.Window = append(b.Window, p...)
 }
