@@ -17,7 +17,7 @@ const (
 
 	// A player who is absent from this many lists in a row has left. One list
 	// proves little, as each entry is a datagram of its own.
-	maxAbsences = 4
+	maxAbsences = 8
 )
 
 // neighbour is the client's record of another player.

@@ -105,7 +105,7 @@ func rostersConverge(t *rapid.T) {
 		}
 		flush(t)
 	}
-	settle(200)
+	settle(300)
 	var want []string
 	for s := range present(&server.byID) {
 		want = append(want, s.Player.String())
