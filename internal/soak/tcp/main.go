@@ -1,0 +1,74 @@
+// Tcp soaks stream.Conn on loopback. Thousands of connections carry numbered,
+// checksummed messages under split writes, read deadlines, stalled readers and
+// abrupt closes. It runs at a tenth of the size first, to compare the cost.
+//
+// It exits with status 1 if a healthy connection loses, repeats or reorders a
+// message, if the wrong peers are dropped, if heap or goroutines stay above their
+// start, or if the cost grows out of line. It needs two file descriptors for each
+// connection.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/gamewire/gamewire/stream"
+)
+
+// maxGrowth is how much more a message or a connection may cost at ten times the
+// size. A cost that grew with the square would come to ten.
+const maxGrowth = 2.5
+
+func main() {
+	c := config{tick: 250 * time.Millisecond, grace: 30 * time.Second, send: (*stream.Conn).Send}
+	flag.IntVar(&c.conns, "conns", 5000, "connections, each with a Conn at both ends")
+	flag.DurationVar(&c.duration, "duration", 10*time.Second, "how long the traffic lasts at each size")
+	flag.Parse()
+	if c.conns < 10*len(roles) || c.duration < time.Second || flag.NArg() > 0 {
+		fmt.Fprintf(os.Stderr, "usage: tcp [-conns %d or more] [-duration 1s or more]\n", 10*len(roles))
+		os.Exit(2)
+	}
+	if err := compare(c, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "FAIL:", err)
+		os.Exit(1)
+	}
+	fmt.Println("PASS")
+}
+
+func compare(c config, out io.Writer) error {
+	tenth := c
+	tenth.conns /= 10
+	var results [2]*result
+	for i, c := range []config{tenth, c} {
+		r, err := soak(c)
+		r.print(out)
+		if err != nil {
+			return err
+		}
+		results[i] = r
+	}
+	small, large := results[0], results[1]
+	cpu, heap := large.cpuPerMessage()/small.cpuPerMessage(), large.heapPerConn()/small.heapPerConn()
+	fmt.Fprintf(out, "at ten times the size: CPU per message x%.2f, peak heap per connection x%.2f\n", cpu, heap)
+	if cpu > maxGrowth || heap > maxGrowth {
+		return errors.New("the cost grows out of line")
+	}
+	return nil
+}
+
+func (r *result) cpuPerMessage() float64 { return r.cpuSeconds / float64(r.messages.Load()) }
+func (r *result) heapPerConn() float64   { return float64(r.peakHeap-r.before.heap) / float64(r.conns) }
+
+func (r *result) print(out io.Writer) {
+	fmt.Fprintf(out, "%d connections in %.1f s\n", r.conns, r.elapsed.Seconds())
+	fmt.Fprintf(out, "  checked     %d messages, %.1f MB\n", r.messages.Load(), float64(r.bytes.Load())/1e6)
+	fmt.Fprintf(out, "  ended       %d healthy, %d dropped as slow, %d abruptly, %d failed\n", r.healthy.Load(), r.dropped.Load(), r.broken.Load(), r.failed.Load())
+	fmt.Fprintf(out, "  hardships   %d split writes, %d read timeouts, %d of them inside a message\n", r.splits.Load(), r.timeouts.Load(), r.timeoutsInside.Load())
+	fmt.Fprintf(out, "  cost        %.1f µs of CPU per message, %.1f KB of peak heap per connection\n", r.cpuPerMessage()*1e6, r.heapPerConn()/1e3)
+	fmt.Fprintf(out, "  heap        %d KB before, %d KB after\n", r.before.heap/1000, r.after.heap/1000)
+	fmt.Fprintf(out, "  goroutines  %d before, %d after\n", r.before.goroutines, r.after.goroutines)
+}
