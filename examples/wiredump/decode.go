@@ -101,6 +101,7 @@ func dumpBatches(src io.Reader, maxSize int, p *printer) error {
 		p.number("uid", int64(b.UID()))
 		p.number("cid", int64(b.CID()))
 		p.number("count", int64(b.Len()))
+		p.number("total", int64(len(b.Bytes())))
 		offset += int64(headerLen + pointerLen*b.Len())
 		p.list("entries", b.Len(), func(i int) {
 			e := b.At(i)

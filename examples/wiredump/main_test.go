@@ -54,7 +54,7 @@ func TestOutput(t *testing.T) {
 	}}))
 	empty := string(wiretest.Encode(t, batch.Batch{}))
 	const (
-		emptyJSON = `{"offset":0,"uid":0,"cid":0,"count":0,"entries":[]}` + "\n"
+		emptyJSON = `{"offset":0,"uid":0,"cid":0,"count":0,"total":13,"entries":[]}` + "\n"
 		aliveText = "offset=0 line=1 type=20 frame=alive\n"
 	)
 	for _, c := range []struct{ name, args, input, stdout, failure string }{
@@ -74,11 +74,11 @@ func TestOutput(t *testing.T) {
 		{"layout that ends with its size", "-size-offset 1 -size-len 1", "\x09\x00", "offset=0 header=0900 size=0\n", ""},
 		{"uvarint", "-uvarint -json -max-size 2", "\x02hi\x03", `{"offset":0,"header":"02","size":2,"content":"6869"}` + "\n", "at byte 3: size 3 is over"},
 
-		{"batch", "-format batch", full + empty, "offset=0 uid=7 cid=-1 count=2\n" +
+		{"batch", "-format batch", full + empty, "offset=0 uid=7 cid=-1 count=2 total=35\n" +
 			"  offset=17 group=1 type=2 timestamp=-3 size=2\n" + hiRow +
 			"  offset=27 group=4 type=0 timestamp=0 size=0\n" +
-			"offset=35 uid=0 cid=0 count=0\n", ""},
-		{"batch as JSON", "-format batch -json", full, `{"offset":0,"uid":7,"cid":-1,"count":2,"entries":[` +
+			"offset=35 uid=0 cid=0 count=0 total=13\n", ""},
+		{"batch as JSON", "-format batch -json", full, `{"offset":0,"uid":7,"cid":-1,"count":2,"total":35,"entries":[` +
 			`{"offset":17,"group":1,"type":2,"timestamp":-3,"size":2,"content":"6869"},` +
 			`{"offset":27,"group":4,"type":0,"timestamp":0,"size":0,"content":""}]}` + "\n", ""},
 		{"batch limit", "-format batch -json -max-size 34", empty + full, emptyJSON, "at byte 13"},
