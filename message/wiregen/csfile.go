@@ -9,10 +9,15 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// csRuntime is the body of the namespace Wire, which ends every C# file.
-//
-//go:embed runtime.cs
-var csRuntime string
+// The parts of the namespace Wire, which ends every C# file.
+var (
+	//go:embed csharp/Cursor.cs
+	csCursor string
+	//go:embed csharp/Reader.cs
+	csReader string
+	//go:embed csharp/Writer.cs
+	csWriter string
+)
 
 var csScalars = map[message.Kind]string{
 	message.KindBool: "bool", message.KindUint8: "byte", message.KindInt8: "sbyte",
@@ -42,7 +47,7 @@ func csFile(s *schema, j job) ([]byte, error) {
 		c.class(r, i < len(s.messages))
 	}
 	// A checkout on Windows may have changed the line ends.
-	c.line("}\n\nnamespace %s.Wire\n{\n%s}", space, strings.ReplaceAll(csRuntime, "\r", ""))
+	c.line("}\n\nnamespace %s.Wire\n{\n%s}", space, strings.ReplaceAll(csCursor+"\n"+csReader+"\n"+csWriter, "\r", ""))
 	return []byte(c.String()), nil
 }
 

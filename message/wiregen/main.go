@@ -25,34 +25,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 )
-
-// A job is one run of the generator.
-type job struct {
-	types         []string
-	cs, namespace string
-
-	dir             string
-	file, line, pkg string // of the go:generate line, if there is one
-}
-
-func (j job) directive() string {
-	if j.file == "" {
-		return "wiregen"
-	}
-	return filepath.Join(j.dir, j.file) + ":" + j.line
-}
-
-func (j job) goPath() string { return filepath.Join(j.dir, goName(j.types[0])) }
-
-func (j job) csPath() string {
-	if filepath.IsAbs(j.cs) {
-		return j.cs
-	}
-	return filepath.Join(j.dir, j.cs)
-}
 
 func main() {
 	j := job{dir: ".", file: os.Getenv("GOFILE"), line: os.Getenv("GOLINE"), pkg: os.Getenv("GOPACKAGE")}
@@ -61,21 +34,9 @@ func main() {
 
 // command completes j from the arguments, runs it and returns the exit status.
 func command(j job, args []string, stderr io.Writer) int {
-	flags := flag.NewFlagSet("wiregen", flag.ContinueOnError)
-	flags.SetOutput(stderr)
-	flags.Func("type", "the struct `types` to write codecs for, with commas between them", func(list string) error {
-		j.types = append(j.types, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
-		return nil
-	})
-	flags.StringVar(&j.cs, "cs", "", "also write C# classes to this `file`")
-	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	if err := j.parse(args, stderr); errors.Is(err, flag.ErrHelp) {
 		return 0
 	} else if err != nil {
-		return 2
-	}
-	if len(j.types) == 0 || flags.NArg() > 0 {
-		fmt.Fprintf(stderr, "%s: write -type A,B [-cs File.cs], with no spaces in the list of types\n", j.directive())
 		return 2
 	}
 	if err := generate(j); err != nil {
@@ -112,5 +73,8 @@ func generate(j job) error {
 			return err
 		}
 	}
-	return save(j.goPath(), goCode)
+	if err := save(j.goPath(), goCode); err != nil {
+		return err
+	}
+	return src.emptyOrphans(j)
 }

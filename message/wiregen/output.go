@@ -2,35 +2,39 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 )
 
 const goSuffix = "_wire.go"
 
-var (
-	firstTypeFlag = regexp.MustCompile(`^//go:generate .*wiregen.* --?type[ =]"?([^ ",]+)`)
-	csFlag        = regexp.MustCompile(`^//go:generate .*wiregen.* --?cs[ =]"?([^ "]+)`)
-)
-
 // checkOutputs refuses a job whose files are not its own to replace.
 func (s *source) checkOutputs(j job) error {
-	if lines := s.directives(firstTypeFlag, goName, j.types[0]); len(lines) > 1 {
-		return fmt.Errorf("%s would both write %s; join the lines, or put another type first", strings.Join(lines, " and "), goName(j.types[0]))
+	err := s.oneLineOnly("write "+goName(j.types[0])+"; join the lines, or put another type first", func(other job) bool {
+		return goName(other.types[0]) == goName(j.types[0])
+	})
+	for _, name := range j.types {
+		err = cmp.Or(err, s.oneLineOnly("write the methods of "+name+"; list it once", func(other job) bool {
+			return slices.Contains(other.types, name)
+		}))
 	}
-	if j.cs == "" {
-		return nil
+	if err != nil || j.cs == "" {
+		return err
 	}
 	if filepath.Ext(j.cs) != ".cs" {
 		return fmt.Errorf("%s: -cs takes a file's name; write one such as Messages.cs", j.directive())
 	}
-	if lines := s.directives(csFlag, filepath.Clean, j.cs); len(lines) > 1 {
-		return fmt.Errorf("%s would both write %s; join the lines, or name two files", strings.Join(lines, " and "), j.cs)
+	if err := s.oneLineOnly("write "+j.cs+"; join the lines, or name two files", func(other job) bool {
+		return filepath.Clean(other.cs) == filepath.Clean(j.cs)
+	}); err != nil {
+		return err
 	}
 	old, err := os.ReadFile(j.csPath())
 	if len(bytes.TrimSpace(old)) > 0 && !bytes.Contains(old, []byte(marker)) {
@@ -42,19 +46,34 @@ func (s *source) checkOutputs(j job) error {
 	return err
 }
 
-// directives returns the go:generate lines whose flag leads to the same output as value does.
-func (s *source) directives(flag *regexp.Regexp, output func(string) string, value string) []string {
+// oneLineOnly fails if several of the package's go:generate lines match.
+func (s *source) oneLineOnly(clash string, match func(job) bool) error {
 	var lines []string
-	for _, file := range s.files {
-		for _, group := range file.Comments {
-			for _, comment := range group.List {
-				if m := flag.FindStringSubmatch(comment.Text); m != nil && output(m[1]) == output(value) {
-					lines = append(lines, s.where(comment.Pos()))
-				}
+	for _, other := range s.jobs {
+		if match(other) {
+			lines = append(lines, other.directive())
+		}
+	}
+	if len(lines) > 1 {
+		return fmt.Errorf("%s would both %s", strings.Join(lines, " and "), clash)
+	}
+	return nil
+}
+
+// emptyOrphans empties the earlier outputs that would keep the package from
+// compiling now that a type has been renamed or another one comes first. It
+// cannot delete them: go generate has listed the files, and fails if one is gone.
+func (s *source) emptyOrphans(j job) error {
+	stub := fmt.Appendf(nil, "%s. DO NOT EDIT.\n// Its methods are now in another file, so this one can be deleted.\n\npackage %s\n", marker, s.pkg.Name())
+	for path, types := range s.outputs {
+		owned := path == j.goPath() || slices.ContainsFunc(s.jobs, func(other job) bool { return other.goPath() == path })
+		if !owned && slices.ContainsFunc(types, func(name string) bool { return slices.Contains(j.types, name) || s.names[name] == token.NoPos }) {
+			if err := save(path, stub); err != nil {
+				return err
 			}
 		}
 	}
-	return lines
+	return nil
 }
 
 // goName returns the name of the Go file whose first type is given.

@@ -137,6 +137,7 @@ func TestRefusedPackages(t *testing.T) {
 		"q.go:2: len: this hides Go's own": {"p.go": good, "q.go": "package p\nfunc len() {}"},
 		"p.go:5 and p.go:6 would both write M.cs":                                             {"p.go": good + line + "-type M -cs M.cs\n" + line + "-cs=./M.cs -type O"},
 		"p.go:5 and p.go:6 would both write m_wire.go":                                        {"p.go": good + line + "-type M\n" + line + "-type=m,O"},
+		"p.go:5 and p.go:6 would both write the methods of M":                                 {"p.go": good + line + "-type M\n" + line + `-type "O, M"` + "\n" + line + "-typo"},
 		"M is declared at both a.go:2 and b.go:2":                                             {"a.go": "package p\ntype M struct{}", "b.go": "package p\ntype M struct{}"},
 		"N is declared at both n_js.go:2 and n_linux.go:2":                                    {"p.go": "package p\ntype M struct{ F [N]byte }", "n_js.go": "package p\nconst N = 1", "n_linux.go": "package p\nconst N = 2"},
 		"p.go:2: M.F: its type does not compile; mend that first (q.go:2: undefined: Absent)": {"p.go": "package p\ntype M struct{ F Q }", "q.go": "package p\ntype Q Absent"},

@@ -209,7 +209,7 @@ func (s *schema) addField(l *layout, v *types.Var, rawTag string) error {
 	case v.Name() == "_":
 		return errors.New(`a blank field cannot be read; name it to send it as padding, or tag it wire:"-"`)
 	case !v.Exported() && v.Pkg() != s.pkg:
-		return errors.New("it is unexported, so its data would be lost; send the value as a number, a string or a struct of your own")
+		return errors.New("it is unexported, so its data would be lost; send the value as a number, a string or a struct of your own, or tag the field wire:\"-\"")
 	case tag.extension:
 		return s.addExtension(l, v, tag.id)
 	}

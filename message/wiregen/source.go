@@ -23,12 +23,14 @@ type source struct {
 	names      map[string]token.Pos // every package-level name, in any build or test
 	ambiguous  map[string]string    // why a name was left undefined
 	complaints []types.Error
+	jobs       []job               // of every go:generate line
+	outputs    map[string][]string // the types in each file that wiregen has written
 }
 
 // load reads the files of every build, not just this one, so that the output
 // does not depend on the machine.
 func load(j job) (*source, error) {
-	s := &source{fset: token.NewFileSet(), directive: j.directive(), names: map[string]token.Pos{}, ambiguous: map[string]string{}}
+	s := &source{fset: token.NewFileSet(), directive: j.directive(), names: map[string]token.Pos{}, ambiguous: map[string]string{}, outputs: map[string][]string{}}
 	entries, err := os.ReadDir(j.dir)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func (s *source) parse(path string, j job) error {
 	isTest := strings.HasSuffix(path, "_test.go")
 	switch {
 	case strings.HasSuffix(path, goSuffix) && (err != nil || bytes.Contains(code, []byte(marker)) || len(file.Decls) == 0):
+		s.outputs[path] = headerTypes(code)
 		return nil // an earlier output, in whatever state
 	case path == j.goPath():
 		return notOurs(path)
@@ -74,7 +77,7 @@ func (s *source) parse(path string, j job) error {
 		s.names[ident.Name] = ident.Pos()
 	}
 	if !isTest {
-		s.files = append(s.files, file)
+		s.files, s.jobs = append(s.files, file), append(s.jobs, s.jobsIn(file)...)
 	}
 	return nil
 }

@@ -1,18 +1,18 @@
 package wire
 
-import "github.com/gamewire/gamewire/message"
+import (
+	"github.com/gamewire/gamewire/internal/inline"
+	"github.com/gamewire/gamewire/message"
+)
 
 // Most strings in a list are names of a few bytes each. A call to copy one costs
 // more than the rest of its element, mainly by mispredicting its length, so the
 // functions here move names in pieces of fixed size.
-//
-// Each has its body in a function literal, which the compiler inlines at a far
-// larger size than it does a declared function.
 const maxName = 16
 
 // AppendString appends s with a uvarint count before it.
 func AppendString(dst []byte, s string) []byte {
-	return func(dst []byte, s string) []byte {
+	return inline.Call(func() []byte {
 		n, at := len(s), len(dst)
 		if n < 4 || n > maxName || cap(dst)-at < maxName+4 {
 			return append(AppendCount(dst, 0, n), s...)
@@ -25,7 +25,7 @@ func AppendString(dst []byte, s string) []byte {
 		put32(b[1+(n-4-step)&15:], piece(s[n-4-step:n-step]))
 		put32(b[1+(n-4)&15:], piece(s[n-4:n]))
 		return dst[:at+1+n]
-	}(dst, s)
+	})
 }
 
 func piece(s string) uint32 {
@@ -45,7 +45,7 @@ type Strings struct {
 // Read reads a string as r.ReadString does, where r is a Reader of data, and
 // reports whether it could. It may not set *target until [Strings.Flush].
 func (s *Strings) Read(r *message.Reader, data []byte, target *string) bool {
-	return func(s *Strings, r *message.Reader, data []byte, target *string) bool {
+	return inline.Call(func() bool {
 		left := r.Len()
 		if left <= maxName || data[len(data)-left] > maxName {
 			return s.readOther(r, target)
@@ -57,7 +57,7 @@ func (s *Strings) Read(r *message.Reader, data []byte, target *string) bool {
 		*(*[maxName]byte)(s.text[s.size : s.size+maxName]) = [maxName]byte(b[1:])
 		s.add(target, int(b[0]))
 		return true
-	}(s, r, data, target)
+	})
 }
 
 func (s *Strings) readOther(r *message.Reader, target *string) bool {

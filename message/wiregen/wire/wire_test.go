@@ -13,8 +13,6 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// Package shapes tests the rest of this package, through generated code.
-
 // Generated code reports a message that ends within a run of fields like this.
 func ExampleShort() {
 	data := []byte{7, 0, 0, 0, 1}

@@ -48,6 +48,9 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 	if v.Key != nil {
 		size += 134
 	}
+	if v.Digest != nil {
+		size += 8
+	}
 	if v.Last != nil {
 		size += 2 + wirepkg.Counted(len(*v.Last))
 	}
@@ -131,6 +134,11 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 		dst, b = wirepkg.Next(dst, 130)
 		*(*[130]byte)(b[0:]) = *v.Key
 	}
+	if v.Digest != nil {
+		dst = append(dst, 21, 13, 5) // extension 21, bytes
+		dst, b = wirepkg.Next(dst, 5)
+		*(*[5]byte)(b[0:]) = *v.Digest
+	}
 	if v.Last != nil {
 		dst = append(dst, 255, 13) // extension 255, bytes
 		dst = wirepkg.AppendCount(dst, 0, len(*v.Last))
@@ -171,6 +179,7 @@ func (v *Extended) UnmarshalBinary(data []byte) error {
 		{Name: "Float64", ID: 18, Kind: messagepkg.KindFloat64},
 		{Name: "Note", ID: 19, Kind: messagepkg.KindString},
 		{Name: "Key", ID: 20, Kind: messagepkg.KindBytes, Size: 130},
+		{Name: "Digest", ID: 21, Kind: messagepkg.KindBytes, Size: 5},
 		{Name: "Last", ID: 255, Kind: messagepkg.KindBytes},
 	}
 	if err := wirepkg.Finish(r, data, "Extended", ext[:]); err != nil {
@@ -228,9 +237,13 @@ func (v *Extended) UnmarshalBinary(data []byte) error {
 	if ext[15].Value != nil {
 		*wirepkg.New(&v.Key) = [130]byte(ext[15].Value)
 	}
-	v.Last = nil
+	v.Digest = nil
 	if ext[16].Value != nil {
-		*wirepkg.New(&v.Last) = append([]byte{}, ext[16].Value...)
+		*wirepkg.New(&v.Digest) = [5]byte(ext[16].Value)
+	}
+	v.Last = nil
+	if ext[17].Value != nil {
+		*wirepkg.New(&v.Last) = append([]byte{}, ext[17].Value...)
 	}
 	return nil
 }

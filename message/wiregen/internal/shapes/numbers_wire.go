@@ -272,7 +272,19 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 		e := &v.Owner.Items[i]
 		size += 1 + wirepkg.Counted(len(e.Item))
 	}
-	size += 2
+	size += 12 + wirepkg.CountSize(len(v.Tiles))
+	for i := range v.Tiles {
+		for i2 := range v.Tiles[i] {
+			e2 := &v.Tiles[i][i2]
+			size += 40
+			for i3 := range e2.Names {
+				size += wirepkg.CountSize(len(e2.Names[i3]))
+				for i4 := range e2.Names[i3] {
+					size += wirepkg.Counted(len(e2.Names[i3][i4]))
+				}
+			}
+		}
+	}
 	if size > wirepkg.Room(dst) {
 		return dst, wirepkg.NoRoom(size, "Lists")
 	}
@@ -356,9 +368,31 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 		dst, b = wirepkg.Next(dst, 1)
 		wirepkg.Put8(b[0:], e.Count)
 	}
-	dst, b = wirepkg.Next(dst, 2)
+	dst, b = wirepkg.Next(dst, 12)
 	wirepkg.Put8(b[0:], v.Score.Home)
 	wirepkg.Put8(b[1:], v.Score.Away)
+	for i := range v.Hashes {
+		*(*[5]byte)(b[5*i+2:]) = v.Hashes[i]
+	}
+	dst = wirepkg.AppendCount(dst, 0, len(v.Tiles))
+	for i := range v.Tiles {
+		for i2 := range v.Tiles[i] {
+			e2 := &v.Tiles[i][i2]
+			dst, b = wirepkg.Next(dst, 40)
+			for i3 := range e2.Corners {
+				e3 := &e2.Corners[i3]
+				wirepkg.PutFloat32(b[8*i3+0:], e3.X)
+				wirepkg.PutFloat32(b[8*i3+4:], e3.Y)
+			}
+			for i3 := range e2.Names {
+				dst = wirepkg.AppendCount(dst, 0, len(e2.Names[i3]))
+				for i4 := range e2.Names[i3] {
+					dst = wirepkg.AppendCount(dst, 0, len(e2.Names[i3][i4]))
+					dst = append(dst, e2.Names[i3][i4]...)
+				}
+			}
+		}
+	}
 	return dst, nil
 }
 
@@ -508,11 +542,43 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		}
 		wirepkg.Get8(b[0:], &e.Count)
 	}
-	if b = r.View(2); len(b) < 2 {
-		return wirepkg.Short(r, data, "Score.Home:1 Score.Away:1", "Lists")
+	if b = r.View(12); len(b) < 12 {
+		return wirepkg.Short(r, data, "Score.Home:1 Score.Away:1 Hashes:10", "Lists")
 	}
 	wirepkg.Get8(b[0:], &v.Score.Home)
 	wirepkg.Get8(b[1:], &v.Score.Away)
+	for i := range v.Hashes {
+		v.Hashes[i] = [5]byte(b[5*i+2:])
+	}
+	wirepkg.Resize(&v.Tiles, r.ReadCount(84))
+	if err := r.Err(); err != nil {
+		return wirepkg.In(err, "Lists.Tiles")
+	}
+	for i := range v.Tiles {
+		for i2 := range v.Tiles[i] {
+			e2 := &v.Tiles[i][i2]
+			if b = r.View(40); len(b) < 40 {
+				return wirepkg.Short(r, data, "Corners:40", "Lists.Tiles[][]", i, i2)
+			}
+			for i3 := range e2.Corners {
+				e3 := &e2.Corners[i3]
+				wirepkg.GetFloat32(b[8*i3+0:], &e3.X)
+				wirepkg.GetFloat32(b[8*i3+4:], &e3.Y)
+			}
+			for i3 := range e2.Names {
+				wirepkg.Resize(&e2.Names[i3], r.ReadCount(1))
+				if err := r.Err(); err != nil {
+					return wirepkg.In(err, "Lists.Tiles[][].Names[]", i, i2, i3)
+				}
+				for i4 := range e2.Names[i3] {
+					wirepkg.SetString(&e2.Names[i3][i4], r.ReadString())
+					if err := r.Err(); err != nil {
+						return wirepkg.In(err, "Lists.Tiles[][].Names[][]", i, i2, i3, i4)
+					}
+				}
+			}
+		}
+	}
 	texts.Flush()
 	if r.Len() > 0 {
 		return wirepkg.Finish(r, data, "Lists", nil)

@@ -20,6 +20,7 @@ type (
 	Blob   []byte
 	Digest [5]byte
 	Levels []Level
+	Maybe  *Digest
 )
 
 const slots = 2 * 3
@@ -79,6 +80,11 @@ type Lists struct {
 	Players []Player
 	Owner   Player
 	Score   struct{ Home, Away uint8 }
+	Hashes  [2]Digest
+	Tiles   [][2]struct {
+		Corners [5]other.Vec
+		Names   [2][]Name
+	}
 }
 
 // Player has embedded, unexported and skipped fields.
@@ -133,6 +139,7 @@ type Extended struct {
 	Float64  *float64   `wire:"ext=18"`
 	Note     *string    `wire:"ext=19"`
 	Key      *[130]byte `wire:"ext=20"`
+	Digest   Maybe      `wire:"ext=21"`
 }
 
 // Awkward has names that C#, or the generated Go, uses for something else.

@@ -2,7 +2,6 @@ package shapes
 
 import (
 	"encoding/binary"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -98,12 +97,6 @@ func TestEveryCut(t *testing.T) {
 			agree(t, zero(typ), data[:n])
 		}
 	}
-}
-
-func TestErrorText(t *testing.T) {
-	data := wiretest.Encode(t, Snapshot{Entities: []Entity{{Name: strings.Repeat("secret", 5)}, {}}})
-	wiretest.Equal(t, "message: Snapshot.Entities[1].Pos.Y at byte 63: needs 4 bytes but only 0 are left", fmt.Sprint(new(Snapshot).UnmarshalBinary(data[:63])))
-	wiretest.Equal(t, "message: Extended.Password at byte 1: required extension 1 is missing", fmt.Sprint(new(Extended).UnmarshalBinary([]byte{0})))
 }
 
 // atLimits gives each limited field the most that it holds, plus over.

@@ -22,6 +22,7 @@ namespace ShapesMore
         public double? Float64; // optional
         public string Note; // optional
         public byte[] Key; // optional
+        public byte[] Digest; // optional
         public byte[] Last; // optional
 
         /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
@@ -51,6 +52,7 @@ namespace ShapesMore
                 if (r.ExtensionID == 18) this.Float64 = r.Extension("Float64", Wire.Kind.Float64, 8).Float64();
                 if (r.ExtensionID == 19) this.Note = r.Extension("Note", Wire.Kind.String, 0).String(0);
                 if (r.ExtensionID == 20) this.Key = r.Extension("Key", Wire.Kind.Bytes, 130).FixedBytes(130);
+                if (r.ExtensionID == 21) this.Digest = r.Extension("Digest", Wire.Kind.Bytes, 5).FixedBytes(5);
                 if (r.ExtensionID == 255) this.Last = r.Extension("Last", Wire.Kind.Bytes, 0).Bytes(0);
             }
             r.Require("Password", 1);
@@ -78,6 +80,7 @@ namespace ShapesMore
             if (this.Float64 != null) w.Extension("Float64", 18, Wire.Kind.Float64, 8).Float64(this.Float64.Value);
             if (this.Note != null) w.Extension("Note", 19, Wire.Kind.String, 0).String(this.Note, 0);
             if (this.Key != null) w.Extension("Key", 20, Wire.Kind.Bytes, 130).FixedBytes(this.Key, 130);
+            if (this.Digest != null) w.Extension("Digest", 21, Wire.Kind.Bytes, 5).FixedBytes(this.Digest, 5);
             if (this.Last != null) w.Extension("Last", 255, Wire.Kind.Bytes, 0).Bytes(this.Last, 0);
         }
     }

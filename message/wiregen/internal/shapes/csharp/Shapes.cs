@@ -154,6 +154,8 @@ namespace ShapesShapes
         public Player[] Players = new Player[0];
         public Player Owner = new Player();
         public ListsScore Score = new ListsScore();
+        public byte[][] Hashes = Wire.Cursor.Fill(2, () => new byte[5]);
+        public ListsTiles[][] Tiles = new ListsTiles[0][];
 
         /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
         public static Lists Read(global::System.IO.BinaryReader reader) { return Wire.Reader.Message(reader, "Lists", new Lists()); }
@@ -174,6 +176,8 @@ namespace ShapesShapes
             this.Players = r.Field("Players").Items(0, 11, () => r.Struct(new Player()));
             this.Owner = r.Field("Owner").Struct(new Player());
             this.Score = r.Field("Score").Struct(new ListsScore());
+            this.Hashes = r.Field("Hashes").FixedItems(2, 5, () => r.FixedBytes(5));
+            this.Tiles = r.Field("Tiles").Items(0, 84, () => r.FixedItems(2, 0, () => r.Struct(new ListsTiles())));
         }
 
         void Wire.IFields.Write(Wire.Writer w)
@@ -189,6 +193,8 @@ namespace ShapesShapes
             w.Field("Players").Items(this.Players, 0, e1 => w.Struct(e1));
             w.Field("Owner").Struct(this.Owner);
             w.Field("Score").Struct(this.Score);
+            w.Field("Hashes").FixedItems(this.Hashes, 2, e1 => w.FixedBytes(e1, 5));
+            w.Field("Tiles").Items(this.Tiles, 0, e1 => w.FixedItems(e1, 2, e2 => w.Struct(e2)));
         }
     }
 
@@ -323,6 +329,24 @@ namespace ShapesShapes
         {
             w.Field("Home").Uint8(this.Home);
             w.Field("Away").Uint8(this.Away);
+        }
+    }
+
+    public sealed partial class ListsTiles : Wire.IFields
+    {
+        public Vec[] Corners = Wire.Cursor.Fill(5, () => new Vec());
+        public string[][] Names = Wire.Cursor.Fill(2, () => new string[0]);
+
+        void Wire.IFields.Read(Wire.Reader r)
+        {
+            this.Corners = r.Field("Corners").FixedItems(5, 8, () => r.Struct(new Vec()));
+            this.Names = r.Field("Names").FixedItems(2, 0, () => r.Items(0, 1, () => r.String(0)));
+        }
+
+        void Wire.IFields.Write(Wire.Writer w)
+        {
+            w.Field("Corners").FixedItems(this.Corners, 5, e1 => w.Struct(e1));
+            w.Field("Names").FixedItems(this.Names, 2, e1 => w.Items(e1, 0, e2 => w.String(e2, 0)));
         }
     }
 
