@@ -66,6 +66,11 @@ func TestSurroundingsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestFieldsOfNoBytesChangeNoGo(t *testing.T) {
+	const source = "package p\ntype M struct{ A bool; F [9]struct{ B bool; %s } }"
+	wiretest.Equal(t, outputs(t, files{"p.go": fmt.Sprintf(source, "")})[0], outputs(t, files{"p.go": fmt.Sprintf(source, "Z [0]string")})[0])
+}
+
 func TestImportsGiveWayToTestsAndOtherBuilds(t *testing.T) {
 	got := outputs(t, files{"p.go": simple, "p_test.go": "package p\nvar wire, wirepkg int", "p_plan9.go": "package p\nfunc message() {}"})
 	contains(t, got[0], `wirepkgpkg "`, `messagepkg "`, "messagepkg.NewReader")

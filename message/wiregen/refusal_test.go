@@ -86,6 +86,7 @@ func TestRefusedFields(t *testing.T) {
 func TestAcceptedFields(t *testing.T) {
 	for _, field := range []string{
 		`F string 'json:"wire" yaml:"len8" write:"yes" win:"1"'`,
+		`F string 'json:"len8" db:"len16"'`,
 		`F string 'doc:"the wire name" wire:"len8"'`,
 		`F string 'other:"len16" wire:"len8"'`,
 		`F map[int]Absent 'wire:"-"'`,
@@ -138,6 +139,7 @@ func TestRefusedPackages(t *testing.T) {
 		"p.go:5 and p.go:6 would both write M.cs":                                             {"p.go": good + line + "-type M -cs M.cs\n" + line + "-cs=./M.cs -type O"},
 		"p.go:5 and p.go:6 would both write m_wire.go":                                        {"p.go": good + line + "-type M\n" + line + "-type=m,O"},
 		"p.go:5 and p.go:6 would both write the methods of M":                                 {"p.go": good + line + "-type M\n" + line + `-type "O, M"` + "\n" + line + "-typo"},
+		"(p.go:2: undefined: Absent)":                                                         {"p.go": "package p\ntype M struct{ F Absent }", "a.go": "package p\ntype A Unrelated"},
 		"M is declared at both a.go:2 and b.go:2":                                             {"a.go": "package p\ntype M struct{}", "b.go": "package p\ntype M struct{}"},
 		"N is declared at both n_js.go:2 and n_linux.go:2":                                    {"p.go": "package p\ntype M struct{ F [N]byte }", "n_js.go": "package p\nconst N = 1", "n_linux.go": "package p\nconst N = 2"},
 		"p.go:2: M.F: its type does not compile; mend that first (q.go:2: undefined: Absent)": {"p.go": "package p\ntype M struct{ F Q }", "q.go": "package p\ntype Q Absent"},
@@ -163,6 +165,11 @@ type Raw struct{ F unsafe.Pointer }`,
 	refused(t, source, "-type Hidden", "p.go:3: Hidden.F: q.Hidden.wall: it is unexported, so its data would be lost")
 	refused(t, source, "-type Lost", "p.go:4: Lost.F: its type does not compile", "could not import example.com/p/absent")
 	refused(t, source, "-type Raw", "p.go:5: Raw.F: unsafe.Pointer has no wire form")
+	refused(t, files{
+		"go.mod": source["go.mod"],
+		"p.go":   "package p\nimport \"example.com/p/q\"\ntype M struct{ F q.Broken }",
+		"q/q.go": "package q\ntype Broken struct{ F Absent }",
+	}, "-type M", "p.go:3: M.F: q.Broken.F: its type does not compile\n")
 	source["go.mod"] = "nonsense"
 	refused(t, source, "-type Hidden", "go list", "go.mod")
 }

@@ -9,7 +9,6 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -102,7 +101,7 @@ func declared(file *ast.File) []*ast.Ident {
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" || name.Name == "init" })
+	return names
 }
 
 // dropAmbiguous blanks the names that differ from build to build, so that no

@@ -91,3 +91,9 @@ var properties = wiretest.Properties{
 
 func TestProperties(t *testing.T) { properties.Check(t) }
 func FuzzProperties(f *testing.F) { properties.Fuzz(f) }
+
+// A message.Writer takes no more either.
+func TestRoom(t *testing.T) {
+	wiretest.Equal(t, math.MaxInt32-1, wire.Room(nil))
+	wiretest.Equal(t, min(math.MaxInt32-1, math.MaxInt-9), wire.Room(make([]byte, 9)))
+}
