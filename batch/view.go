@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -92,27 +93,27 @@ func (v View) Len() int {
 // At returns entry i in constant time. Like a slice, it panics unless
 // 0 <= i < v.Len().
 func (v View) At(i int) Entry {
-	first := headerLen + pointerLen*int(v.wire[0])
-	return entryAt(v.wire, first+int(binary.LittleEndian.Uint16(v.wire[headerLen:first:first][pointerLen*i:])))
+	return inline.Call(func() Entry {
+		count := v.Len()
+		if uint(i) >= uint(count) {
+			panic("batch: entry index out of range")
+		}
+		at := headerLen + pointerLen*i
+		at = headerLen + pointerLen*count + int(binary.LittleEndian.Uint16(v.wire[at:at+pointerLen:at+pointerLen]))
+		content := at + entryHeaderLen
+		header := binary.LittleEndian.Uint64(v.wire[at:content:content])
+		end := content + int(header>>48)
+		return Entry{uint8(header), uint8(header >> 8), int32(header >> 16), v.wire[content:end:end]}
+	})
 }
 
 // All returns the entries in order, with their indexes.
 func (v View) All() iter.Seq2[int, Entry] {
 	return func(yield func(int, Entry) bool) {
-		count := v.Len()
-		first := headerLen + pointerLen*count
-		for i := range count {
-			at := headerLen + pointerLen*i
-			if !yield(i, entryAt(v.wire, first+int(binary.LittleEndian.Uint16(v.wire[at:at+pointerLen:at+pointerLen])))) {
+		for i := range v.Len() {
+			if !yield(i, v.At(i)) {
 				return
 			}
 		}
 	}
-}
-
-func entryAt(wire []byte, at int) Entry {
-	content := at + entryHeaderLen
-	header := binary.LittleEndian.Uint64(wire[at:content:content])
-	end := content + int(header>>48)
-	return Entry{uint8(header), uint8(header >> 8), int32(header >> 16), wire[content:end:end]}
 }

@@ -2,6 +2,7 @@ package message
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"slices"
@@ -20,13 +21,9 @@ type Extensions struct {
 
 // ReadExtensions reads all the remaining bytes as extension fields.
 func (r *Reader) ReadExtensions() Extensions {
-	if r.Len() == 0 {
-		return Extensions{at: r.off}
-	}
-	start := r.off
+	start, canonical := r.off, true
 	var seen [256 / 64]uint64
-	fields := make([]Field, 0, 8)
-	for r.Len() > 0 {
+	for lastID := uint8(0); r.Len() > 0; {
 		at := r.off
 		f := r.viewField()
 		word, bit := &seen[f.ID/64], uint64(1)<<(f.ID%64)
@@ -34,17 +31,26 @@ func (r *Reader) ReadExtensions() Extensions {
 			r.fail(fieldError(at, f.ID, ErrMalformed, "the ID comes twice"))
 		}
 		*word |= bit
-		fields = append(fields, f)
+		canonical = canonical && f.ID >= lastID && r.off-at == fieldSize(len(f.Value))
+		lastID = f.ID
 	}
-	if r.need != 0 {
-		return Extensions{}
+	switch {
+	case r.need != 0 || r.off == start:
+		return Extensions{at: start}
+	case canonical:
+		return Extensions{clone(r.buf[start:]), start}
 	}
-	slices.SortFunc(fields, func(a, b Field) int { return int(a.ID) - int(b.ID) })
-	wire := make([]byte, 0, r.off-start)
+	return Extensions{sortFields(r.buf[start:]), start}
+}
+
+// sortFields rewrites valid fields in ascending ID order, with unpadded lengths.
+func sortFields(wire []byte) []byte {
+	fields := slices.SortedFunc(Extensions{wire: wire}.All(), func(a, b Field) int { return cmp.Compare(a.ID, b.ID) })
+	sorted := make([]byte, 0, len(wire))
 	for _, f := range fields {
-		wire = append(appendHeader(wire, f.ID, f.Kind, len(f.Value)), f.Value...)
+		sorted = append(appendHeader(sorted, f.ID, f.Kind, len(f.Value)), f.Value...)
 	}
-	return Extensions{wire, start}
+	return sorted
 }
 
 // WriteExtensions writes e, which must be the last thing in the content.
@@ -126,8 +132,13 @@ func (e Extensions) value(id uint8, kind Kind) ([]byte, error) {
 	return f.Value, nil
 }
 
-// replace puts an encoded field, or nothing, in the place of the one with that ID.
-func (e *Extensions) replace(id uint8, header, value []byte) {
+// replace makes room for an encoded field of that size in the place of the one
+// with that ID, and returns the room as an empty slice to append to.
+func (e *Extensions) replace(id uint8, size int) []byte {
 	_, start, end := e.find(id)
-	e.wire = slices.Concat(e.wire[:start], header, value, e.wire[end:])
+	wire := make([]byte, len(e.wire)-(end-start)+size)
+	copy(wire, e.wire[:start])
+	copy(wire[start+size:], e.wire[end:])
+	e.wire = wire
+	return wire[start:start]
 }

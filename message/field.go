@@ -3,6 +3,7 @@ package message
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // Kind is the type of an extension field's value, as it is numbered on the
@@ -60,6 +61,9 @@ type Field struct {
 func appendHeader(dst []byte, id uint8, kind Kind, size int) []byte {
 	return binary.AppendUvarint(append(dst, id, byte(kind)), uint64(size))
 }
+
+// fieldSize returns the encoded size of a field with a value of that size.
+func fieldSize(size int) int { return 2 + (bits.Len(uint(size)|1)+6)/7 + size }
 
 // viewField reads one field. Its value is borrowed from r's input.
 func (r *Reader) viewField() Field {

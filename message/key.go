@@ -59,7 +59,7 @@ func (k Key[T]) Has(e Extensions) bool {
 }
 
 // Delete removes the field with the key's ID, of whatever kind, from e.
-func (k Key[T]) Delete(e *Extensions) { e.replace(k.id, nil, nil) }
+func (k Key[T]) Delete(e *Extensions) { e.replace(k.id, 0) }
 
 // Get returns the field's value, which is the caller's to keep. It fails with
 // [ErrMissing] if the field is absent and [ErrMalformed] if it is of another kind.
@@ -103,7 +103,15 @@ func (k Key[T]) Get(e Extensions) (T, error) {
 
 // Set stores a copy of v in e, in place of any field with the key's ID.
 func (k Key[T]) Set(e *Extensions, v T) {
-	w := NewWriter(make([]byte, 0, 32))
+	kind := k.Kind()
+	size := kinds[kind].size
+	switch p := any(&v).(type) {
+	case *string:
+		size = len(*p)
+	case *[]byte:
+		size = len(*p)
+	}
+	w := NewWriter(appendHeader(e.replace(k.id, fieldSize(size)), k.id, kind, size))
 	switch p := any(&v).(type) {
 	case *bool:
 		w.WriteBool(*p)
@@ -130,7 +138,6 @@ func (k Key[T]) Set(e *Extensions, v T) {
 	case *string:
 		w.buf = append(w.buf, *p...)
 	case *[]byte:
-		w.buf = *p
+		w.WriteBytes(*p)
 	}
-	e.replace(k.id, appendHeader(make([]byte, 0, 8), k.id, k.Kind(), len(w.buf)), w.buf)
 }

@@ -1,11 +1,9 @@
 package message
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Reader reads values from a message's content, as .NET's BinaryReader does.
@@ -94,7 +92,15 @@ func (r *Reader) View(n int) []byte {
 // ReadBytes returns a copy of the next n bytes.
 func (r *Reader) ReadBytes(n int) []byte { return clone(r.View(n)) }
 
-func clone(b []byte) []byte { return slices.Clip(bytes.Clone(b)) }
+// clone is bytes.Clone with the capacity clipped, and faster.
+func clone(b []byte) []byte {
+	if b == nil {
+		return nil
+	}
+	own := make([]byte, len(b))
+	copy(own, b)
+	return own
+}
 
 // ReadBool reads one byte. Any value but 0 is true.
 func (r *Reader) ReadBool() bool { return r.ReadUint8() != 0 }

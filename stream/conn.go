@@ -29,10 +29,12 @@ var ErrSlowPeer = errors.New("stream: slow peer")
 // One goroutine at a time may read, and any number may send and close. An idle
 // Conn has no buffers and no goroutine.
 type Conn struct {
-	conn net.Conn
+	conn     net.Conn
+	tryWrite func([]byte) int // nil where a write might block
 
 	reader  Reader
 	reading sync.Mutex            // held during conn.Read, so that Close can take over
+	heard   atomic.Bool           // bytes have been read since the last send
 	readErr atomic.Pointer[error] // why reads fail, once the Conn is closed or dropped
 
 	mu       sync.Mutex
@@ -43,19 +45,21 @@ type Conn struct {
 	maxQueue int
 	timeout  time.Duration
 	draining bool
+	sends    int           // since bytes were last read, counted up to 2
 	drainer  func()        // c.drain, kept so that starting it does not allocate
 	changed  chan struct{} // made by those who wait, closed on any progress
 	sendErr  error         // why sends are refused
 	lost     error         // why queued bytes were given up
 
-	hangUpOnce, closeOnce sync.Once
-	closeErr              error
+	hangUpOnce sync.Once
+	closed     chan struct{} // made by the first Close, and closed when it has set closeErr
+	closeErr   error
 }
 
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
 // read deadline, but must not read, write or close it.
 func NewConn(conn net.Conn) *Conn {
-	c := &Conn{conn: conn, maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
+	c := &Conn{conn: conn, tryWrite: newTryWrite(conn), maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
 	c.reader.in.Source = connSource{c}
 	c.drainer = c.drain
 	return c
@@ -114,6 +118,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	defer c.reading.Unlock()
 	if c.readErr.Load() == nil {
 		n, err = c.conn.Read(p)
+		c.heard.Store(n > 0)
 	}
 	if cause := c.readErr.Load(); cause != nil {
 		err = *cause

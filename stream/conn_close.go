@@ -26,13 +26,24 @@ var errClosed = fmt.Errorf("stream: %w", net.ErrClosed)
 // return the same result.
 //
 // Closing a socket that has unread input would destroy what is still on its way,
-// so Close discards input until the peer closes too or falls silent. A game loop
-// that cannot wait for that calls "go c.Close()", or [Conn.Abort].
+// so Close discards input until the peer closes too, or has everything and falls
+// silent. Only TCP on Linux tells what the peer has; elsewhere the peer gets a
+// second, and the rest is up to the connection's own Close.
+//
+// A game loop that cannot wait calls "go c.Close()", or [Conn.Abort].
 func (c *Conn) Close() error {
-	c.closeOnce.Do(func() {
+	c.mu.Lock()
+	first := c.closed == nil
+	if first {
+		c.closed = make(chan struct{})
+	}
+	c.mu.Unlock()
+	if first {
 		c.closeErr = c.deliver()
 		c.hangUp()
-	})
+		close(c.closed)
+	}
+	<-c.closed
 	return c.closeErr
 }
 
@@ -104,14 +115,16 @@ type discarded struct {
 func (c *Conn) discardInput() *discarded {
 	input := &discarded{ended: make(chan error, 1)}
 	go func() {
-		// On a WebSocket an expired deadline would end the writes too, so there a
-		// pending read is left to end with the connection.
-		if isSocket(transport(c.conn)) {
+		// On a WebSocket an expired deadline would end the writes too, so on an
+		// unknown connection a pending read is left to end with it.
+		if under := transport(c.conn); isSocket(under) || isPipe(under) {
 			c.conn.SetReadDeadline(time.Now())
+			c.reading.Lock()
+			c.conn.SetReadDeadline(time.Time{})
+			c.reading.Unlock()
+		} else {
+			c.conn.SetReadDeadline(time.Time{})
 		}
-		c.reading.Lock()
-		c.conn.SetReadDeadline(time.Time{})
-		c.reading.Unlock()
 		for buf := make([]byte, 4<<10); ; input.heard.Store(true) {
 			if _, err := c.conn.Read(buf); err != nil {
 				input.ended <- err
@@ -128,6 +141,9 @@ func (c *Conn) linger(ctx context.Context, input *discarded) error {
 	if _, ok := c.conn.(layered); ok {
 		closeWrite(c.conn)
 	}
+	if isPipe(socket) {
+		return nil // a write to a pipe returns when it has been read
+	}
 	halfClosed := closeWrite(socket)
 
 	tick := time.NewTicker(quietTime)
@@ -141,7 +157,7 @@ func (c *Conn) linger(ctx context.Context, input *discarded) error {
 			return nil
 		case <-tick.C:
 		}
-		inFlight, known := false, true
+		var inFlight, known bool
 		if halfClosed {
 			inFlight, known = unacknowledged(socket)
 		}
@@ -158,4 +174,9 @@ func (c *Conn) linger(ctx context.Context, input *discarded) error {
 func closeWrite(conn net.Conn) bool {
 	half, ok := conn.(interface{ CloseWrite() error })
 	return ok && half.CloseWrite() == nil
+}
+
+func isPipe(conn net.Conn) bool {
+	addr := conn.LocalAddr()
+	return addr != nil && addr.Network() == "pipe"
 }

@@ -12,6 +12,38 @@ import (
 	"github.com/gamewire/gamewire/internal/pool"
 )
 
+// start sees to it that the queue gets written. c.mu is locked.
+func (c *Conn) start(mayAnswer bool) {
+	lone := c.countSend()
+	if c.draining {
+		return
+	}
+	// Waking a goroutine would double a round trip, so the reader writes a lone
+	// answer itself. Anything else is better gathered, and off the game loop.
+	if mayAnswer && lone && c.backlog <= flushLen && c.tryWrite != nil && c.reading.TryLock() {
+		c.reading.Unlock()
+		n := c.tryWrite(c.queue.B)
+		c.queue.B = append(c.queue.B[:0], c.queue.B[n:]...)
+		if c.backlog -= n; c.backlog == 0 {
+			c.queue.Release()
+			return
+		}
+	}
+	c.draining = true
+	go c.drainer()
+}
+
+// countSend reports whether this send is likely the only answer to the last
+// read, as the one before was.
+func (c *Conn) countSend() (lone bool) {
+	if c.heard.Load() {
+		c.heard.Store(false)
+		lone, c.sends = c.sends <= 1, 0
+	}
+	c.sends = min(c.sends+1, 2)
+	return lone
+}
+
 // drain writes until the queue is empty. Senders fill one buffer while it
 // writes the other.
 func (c *Conn) drain() {
@@ -26,7 +58,7 @@ func (c *Conn) drain() {
 		}
 		timeout := c.timeout
 		c.mu.Unlock()
-		n, err := writeSome(c.conn, unsent, timeout)
+		n, err := c.writeSome(unsent, timeout)
 		c.mu.Lock()
 		unsent = unsent[n:]
 		c.backlog -= n
@@ -56,7 +88,8 @@ func (c *Conn) writeFailed(err error) {
 // Progress shows only when Write returns. A socket can be interrupted often to
 // look. Other connections, TLS among them, may not survive a timeout, so they
 // get the whole time for a smaller piece.
-func writeSome(conn net.Conn, p []byte, timeout time.Duration) (int, error) {
+func (c *Conn) writeSome(p []byte, timeout time.Duration) (int, error) {
+	conn := c.conn
 	piece, tries := 64<<10, 1
 	if isSocket(conn) {
 		piece, tries = 256<<10, 20
@@ -64,6 +97,11 @@ func writeSome(conn net.Conn, p []byte, timeout time.Duration) (int, error) {
 		piece = 16 << 10 // one TLS record, which is one write below in any case
 	}
 	p = p[:min(len(p), piece)]
+	if c.tryWrite != nil {
+		if n := c.tryWrite(p); n > 0 {
+			return n, nil // with no timer set
+		}
+	}
 	for range tries {
 		deadline := time.Now().Add(timeout / time.Duration(tries))
 		conn.SetWriteDeadline(deadline)

@@ -9,16 +9,20 @@ import (
 )
 
 // Send queues a copy of m and returns at once. Messages go out in the order in
-// which they were queued, as many to a write as have gathered.
+// which they were queued, as many to a write as have gathered, with no
+// timer delay.
 //
 // If the queue has no room, Send closes the connection and returns
 // [ErrSlowPeer]. A message over the size limit, or larger than the whole queue,
 // is [message.ErrTooLarge] and harms nothing.
-func (c *Conn) Send(m message.Message) error {
+func (c *Conn) Send(m message.Message) error { return c.send(m, true) }
+
+func (c *Conn) send(m message.Message, mayAnswer bool) error {
 	c.mu.Lock()
 	room, err := c.reserve(headerLen, len(m.Content))
 	if err == nil {
 		putMessage(room, m)
+		c.start(mayAnswer)
 	}
 	c.mu.Unlock()
 	return err
@@ -27,10 +31,15 @@ func (c *Conn) Send(m message.Message) error {
 // SendEncoded is like [Conn.Send] for bytes that are already framed: a batch, a
 // packet from [Layout.Append], or several messages. They stay in one piece, and
 // only the queue's limit applies.
-func (c *Conn) SendEncoded(b []byte) error {
+func (c *Conn) SendEncoded(b []byte) error { return c.sendEncoded(b, true) }
+
+func (c *Conn) sendEncoded(b []byte, mayAnswer bool) error {
 	c.mu.Lock()
 	room, err := c.reserve(len(b), 0)
-	copy(room, b)
+	if err == nil {
+		copy(room, b)
+		c.start(mayAnswer)
+	}
 	c.mu.Unlock()
 	return err
 }
@@ -43,6 +52,7 @@ func (c *Conn) SendContext(ctx context.Context, m message.Message) error {
 	defer c.mu.Unlock()
 	if err == nil {
 		putMessage(room, m)
+		c.start(true)
 	}
 	return err
 }
@@ -52,19 +62,22 @@ func (c *Conn) SendContext(ctx context.Context, m message.Message) error {
 func (c *Conn) SendEncodedContext(ctx context.Context, b []byte) error {
 	room, err := c.lockAndWait(ctx, len(b), 0)
 	defer c.mu.Unlock()
-	copy(room, b)
+	if err == nil {
+		copy(room, b)
+		c.start(true)
+	}
 	return err
 }
 
 // Broadcast sends m to each connection as [Conn.Send] does. One failure does not
 // stop the rest; the error joins them all, each with its index in conns.
 func Broadcast(conns []*Conn, m message.Message) error {
-	return broadcast(conns, func(c *Conn) error { return c.Send(m) })
+	return broadcast(conns, func(c *Conn) error { return c.send(m, false) })
 }
 
 // BroadcastEncoded is [Broadcast] for the bytes that [Conn.SendEncoded] takes.
 func BroadcastEncoded(conns []*Conn, b []byte) error {
-	return broadcast(conns, func(c *Conn) error { return c.SendEncoded(b) })
+	return broadcast(conns, func(c *Conn) error { return c.sendEncoded(b, false) })
 }
 
 func broadcast(conns []*Conn, send func(*Conn) error) error {
@@ -78,7 +91,7 @@ func broadcast(conns []*Conn, send func(*Conn) error) error {
 }
 
 // reserve adds room for framing and content bytes to the queue, for the caller
-// to fill before it unlocks c.mu.
+// to fill and start before it unlocks c.mu.
 func (c *Conn) reserve(framing, content int) ([]byte, error) {
 	size := framing + content
 	if c.sendErr != nil || content > c.maxSize || size > c.maxQueue-c.backlog {
@@ -90,10 +103,6 @@ func (c *Conn) reserve(framing, content int) ([]byte, error) {
 	}
 	c.backlog += size
 	c.accepted += int64(size)
-	if !c.draining {
-		c.draining = true
-		go c.drainer()
-	}
 	return c.queue.Extend(size), nil
 }
 

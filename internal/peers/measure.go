@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"time"
@@ -91,8 +92,9 @@ func (r race) measure(rounds int, sample time.Duration) (map[string]score, error
 	}
 	samples := make([][]score, len(r.contenders))
 	for range rounds {
-		for i, c := range r.contenders {
-			samples[i] = append(samples[i], c.sample(r.ops, sample))
+		// In a fixed order, garbage collections would keep falling on one contender.
+		for _, i := range rand.Perm(len(r.contenders)) {
+			samples[i] = append(samples[i], r.contenders[i].sample(r.ops, sample))
 		}
 	}
 	scores := map[string]score{}

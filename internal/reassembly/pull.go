@@ -22,7 +22,7 @@ func (b *Buffer) pull(total int) error {
 	switch {
 	case pending == 0, b.store.B == nil && !full:
 		b.move(0)
-	case full, b.Pos > 0 && (pending < b.Pos/16 || total > cap(b.Window)/2-b.Pos):
+	case full, b.Pos > 0 && (pending < b.Pos/16 || total > cap(b.Window)/4-b.Pos):
 		// Moving early, when it is cheap, keeps to the memory that is in cache.
 		b.move(b.room(pending, total))
 	}

@@ -22,3 +22,26 @@ func unacknowledged(conn net.Conn) (inFlight, known bool) {
 	}
 	return inFlight, known
 }
+
+// newTryWrite returns a function that writes what conn takes without blocking,
+// and leaves any error for a later Write to meet. It is nil unless conn is a bare
+// TCP socket, since a wrapper's Write must not be bypassed.
+func newTryWrite(conn net.Conn) func([]byte) int {
+	socket, ok := conn.(*net.TCPConn)
+	if !ok {
+		return nil
+	}
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	var unsent []byte
+	var n int
+	write := func(fd uintptr) { n, _ = syscall.Write(int(fd), unsent) }
+	return func(p []byte) int {
+		unsent, n = p, 0
+		raw.Control(write)
+		unsent = nil
+		return max(n, 0)
+	}
+}

@@ -1,0 +1,220 @@
+package stream_test
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"net"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+func tcpPair(t *testing.T) (near, far net.Conn) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	wiretest.NoError(t, err)
+	defer listener.Close()
+	near, err = net.Dial("tcp", listener.Addr().String())
+	wiretest.NoError(t, err)
+	far, err = listener.Accept()
+	wiretest.NoError(t, err)
+	watchdog := time.AfterFunc(20*time.Second, func() { near.Close(); far.Close() })
+	t.Cleanup(func() { watchdog.Stop(); near.Close(); far.Close() })
+	return near, far
+}
+
+func tlsPair(t *testing.T) (near, far net.Conn) {
+	public, private, err := ed25519.GenerateKey(nil)
+	wiretest.NoError(t, err)
+	template := &x509.Certificate{DNSNames: []string{"localhost"}, NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	wiretest.NoError(t, err)
+	certificate, err := x509.ParseCertificate(der)
+	wiretest.NoError(t, err)
+	roots := x509.NewCertPool()
+	roots.AddCert(certificate)
+
+	near, far = tcpPair(t)
+	server := tls.Server(near, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}})
+	client := tls.Client(far, &tls.Config{RootCAs: roots, ServerName: "localhost"})
+	shaken := later(client.Handshake)
+	wiretest.NoError(t, server.Handshake())
+	wiretest.NoError(t, shaken())
+	return server, client
+}
+
+func onSockets(t *testing.T, test func(t *testing.T, c *stream.Conn, peer net.Conn)) {
+	for name, pair := range map[string]func(*testing.T) (net.Conn, net.Conn){"tcp": tcpPair, "tls": tlsPair} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			near, far := pair(t)
+			test(t, stream.NewConn(near), far)
+		})
+	}
+}
+
+func TestConcurrentSendersKeepTheirOrder(t *testing.T) {
+	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		const senders, each = 8, 500
+		numbered := func(sender, i int) message.Message {
+			return message.Message{Class: uint8(sender), Content: wiretest.Noise(uint64(i), i)}
+		}
+		var sending sync.WaitGroup
+		for sender := range senders {
+			sending.Go(func() {
+				for i := range each {
+					c.Send(numbered(sender, i))
+				}
+			})
+		}
+		closed := later(func() error { sending.Wait(); return c.Close() })
+		next := make([]int, senders)
+		for m, err := range stream.NewReader(peer).Views() {
+			wiretest.NoError(t, err)
+			if !slices.Equal(m.Content, numbered(0, next[m.Class]).Content) {
+				t.Fatalf("sender %d's message %d is wrong", m.Class, next[m.Class])
+			}
+			next[m.Class]++
+		}
+		wiretest.Equal(t, slices.Repeat([]int{each}, senders), next)
+		wiretest.NoError(t, closed())
+	})
+}
+
+// Lone answers are written by the sender. They must stay whole and in order when
+// the socket fills up under them.
+func TestAnswersToAPeerThatReadsLate(t *testing.T) {
+	near, peer := tcpPair(t)
+	near.(*net.TCPConn).SetWriteBuffer(8 << 10)
+	c, answers := stream.NewConn(near), sized(slices.Repeat([]int{9001}, 200)...)
+	for _, m := range answers {
+		peer.Write(wiretest.Stream(message.Message{}))
+		_, err := c.ReadMessage()
+		wiretest.NoError(t, err)
+		wiretest.NoError(t, c.Send(m))
+	}
+	near.(*net.TCPConn).SetWriteBuffer(1 << 20)
+	got := readAll(peer)
+	wiretest.NoError(t, c.Close())
+	wiretest.Equal(t, wiretest.Stream(answers...), got())
+}
+
+func TestCloseDeliversDespiteUnreadInput(t *testing.T) {
+	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		want := sized(slices.Repeat([]int{1000}, 1000)...)
+		peer.Write([]byte("never read"))
+		c.NetConn().SetReadDeadline(time.Now())
+		for _, m := range want {
+			wiretest.NoError(t, c.Send(m))
+		}
+		closed := later(c.Close)
+		time.Sleep(200 * time.Millisecond)
+		peer.Write([]byte("a late heartbeat"))
+		got, err := io.ReadAll(peer)
+		wiretest.NoError(t, err)
+		wiretest.Equal(t, wiretest.Stream(want...), got)
+		wiretest.NoError(t, closed())
+	})
+}
+
+func TestCloseUnblocksAReadWhileItWaits(t *testing.T) {
+	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.SetMaxQueue(64 << 20)
+		wiretest.NoError(t, c.SendEncoded(make([]byte, 16<<20)))
+		read := pendingRead(c)
+		time.Sleep(10 * time.Millisecond)
+		closed := later(c.Close)
+		wiretest.ErrorIs(t, read(), net.ErrClosed)
+		n, err := io.Copy(io.Discard, peer)
+		wiretest.NoError(t, err)
+		wiretest.Equal(t, 16<<20, n)
+		peer.Close()
+		wiretest.NoError(t, closed())
+	})
+}
+
+func TestStalledSocketIsDroppedWithNoHole(t *testing.T) {
+	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.SetSendTimeout(100 * time.Millisecond)
+		read, m := pendingRead(c), sized(100_000)[0]
+		var err error
+		for i := 0; err == nil && i < 1000; i++ {
+			err = c.SendContext(t.Context(), m)
+		}
+		wiretest.ErrorIs(t, err, stream.ErrSlowPeer)
+		for got, err := range stream.NewReader(peer).Views() {
+			if err == nil {
+				wiretest.Equal(t, m, got)
+			}
+		}
+		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
+	})
+}
+
+func TestLastWordsSurviveAFailedWrite(t *testing.T) {
+	near, peer := tcpPair(t)
+	c, goodbye := stream.NewConn(near), sized(7)[0]
+	peer.Write(wiretest.Stream(goodbye))
+	peer.Close()
+	for i := 0; c.Send(goodbye) == nil; i++ {
+		if time.Sleep(time.Millisecond); i == 5000 {
+			t.Fatal("sends to a closed peer never fail")
+		}
+	}
+	wiretest.Equal(t, true, runtime.GOOS == "windows" || func() bool { // Windows drops unread input on a reset
+		m, err := c.ReadMessage()
+		return err == nil && slices.Equal(m.Content, goodbye.Content)
+	}())
+	wiretest.Equal(t, true, c.Close() != nil)
+}
+
+func TestIdleConnIsSmall(t *testing.T) {
+	const count = 40
+	var sockets, peers []net.Conn
+	for range count {
+		near, far := tcpPair(t)
+		sockets, peers = append(sockets, near), append(peers, far)
+	}
+	m, buf := sized(100_000)[0], make([]byte, 100_006)
+	use := func(i int) *stream.Conn {
+		c := stream.NewConn(sockets[i])
+		wiretest.NoError(t, c.Send(m))
+		io.ReadFull(peers[i], buf)
+		wrote := later(func() error { _, err := peers[i].Write(buf); return err })
+		_, err := c.ReadMessage()
+		wiretest.NoError(t, err)
+		wiretest.NoError(t, wrote())
+		return c
+	}
+	goroutines, i := runtime.NumGoroutine(), -1
+	holdsUnder(t, 1024, func() *stream.Conn { i++; return use(i) })
+	for tries := 0; runtime.NumGoroutine() > goroutines; tries++ {
+		if time.Sleep(time.Millisecond); tries == 5000 {
+			t.Fatalf("%d goroutines stay", runtime.NumGoroutine()-goroutines)
+		}
+	}
+}
+
+func TestRoundTripAllocatesNothing(t *testing.T) {
+	near, far := tcpPair(t)
+	a, b, m := stream.NewConn(near), stream.NewConn(far), sized(64)[0]
+	conns := []*stream.Conn{a}
+	wiretest.Allocs(t, 0, func() {
+		stream.Broadcast(conns, m)
+		for got := range b.Views() {
+			b.Send(got)
+			break
+		}
+		for range a.Views() {
+			break
+		}
+	})
+}

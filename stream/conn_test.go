@@ -1,0 +1,282 @@
+package stream_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// These tests run over pipes on a simulated clock. Those over sockets are in
+// conn_socket_test.go.
+
+// onPipe runs test with a Conn over wrap(pipe), and the pipe's far end.
+func onPipe(t *testing.T, wrap func(net.Conn) net.Conn, test func(t *testing.T, c *stream.Conn, peer net.Conn)) {
+	synctest.Test(t, func(t *testing.T) {
+		near, peer := net.Pipe()
+		c := stream.NewConn(wrap(near))
+		defer peer.Close()
+		defer c.Abort()
+		test(t, c, peer)
+	})
+}
+
+func bare(conn net.Conn) net.Conn { return conn }
+
+// opaque hides what kind of connection it is, as a WebSocket does.
+type opaque struct {
+	net.Conn
+	write writerFunc
+}
+
+func (opaque) LocalAddr() net.Addr           { return nil }
+func (o opaque) Write(p []byte) (int, error) { return o.write(p) }
+
+func hidden(conn net.Conn) net.Conn { return opaque{conn, conn.Write} }
+
+// later runs f beside the test, and returns a function that waits for its result.
+func later[T any](f func() T) func() T {
+	result := make(chan T, 1)
+	go func() { result <- f() }()
+	return func() T { return <-result }
+}
+
+func pendingRead(c *stream.Conn) func() error {
+	return later(func() error { _, err := c.ReadMessage(); return err })
+}
+
+func readAll(conn net.Conn) func() []byte {
+	return later(func() []byte { b, _ := io.ReadAll(conn); return b })
+}
+
+func TestQueuedMessagesShareOneWrite(t *testing.T) {
+	writes := 0
+	counting := func(conn net.Conn) net.Conn {
+		return opaque{conn, func(p []byte) (int, error) { writes++; return conn.Write(p) }}
+	}
+	onPipe(t, counting, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		messages := sized(slices.Repeat([]int{64}, 500)...)
+		want, start := append(wiretest.Stream(messages...), "raw"...), time.Now()
+		for _, m := range messages {
+			wiretest.NoError(t, c.Send(m))
+			wiretest.Scribble(m.Content)
+			synctest.Wait()
+		}
+		wiretest.NoError(t, c.SendEncoded([]byte("raw")))
+		got := make([]byte, len(want))
+		io.ReadFull(peer, got)
+		wiretest.Equal(t, want, got)
+		wiretest.Equal(t, 2, writes)
+		wiretest.Equal(t, 0, time.Since(start))
+	})
+}
+
+func TestOverflowDropsThePeer(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		read := pendingRead(c)
+		for range 4 {
+			wiretest.NoError(t, c.Send(message.Message{Content: make([]byte, 1<<20-6)}))
+		}
+		wiretest.ErrorIs(t, c.SendEncoded([]byte{0}), stream.ErrSlowPeer)
+		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
+		wiretest.ErrorIs(t, c.Send(message.Message{}), stream.ErrSlowPeer)
+		wiretest.ErrorIs(t, c.Close(), stream.ErrSlowPeer)
+	})
+}
+
+func TestOversizeSendsHarmNothing(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		ctx, got := t.Context(), readAll(peer)
+		wiretest.Fails(t, c.Send(sized(1<<20 + 1)[0]), message.ErrTooLarge)
+		c.SetMaxSize(10)
+		c.SetMaxQueue(100)
+		all := sized(10, 11)
+		wiretest.Fails(t, c.Send(all[1]), message.ErrTooLarge)
+		wiretest.NoError(t, c.Send(all[0]))
+		wiretest.Fails(t, c.SendContext(ctx, all[1]), message.ErrTooLarge)
+		wiretest.Fails(t, c.SendEncoded(make([]byte, 101)), message.ErrTooLarge)
+		wiretest.Fails(t, c.SendEncodedContext(ctx, make([]byte, 101)), message.ErrTooLarge)
+		wiretest.NoError(t, c.SendEncodedContext(ctx, make([]byte, 100)))
+		wiretest.NoError(t, c.SendContext(ctx, all[0]))
+
+		go peer.Write(wiretest.Stream(all[1]))
+		_, err := c.ReadMessage()
+		wiretest.Fails(t, err, message.ErrTooLarge)
+		_, err = c.Read(make([]byte, 1))
+		wiretest.Fails(t, err, message.ErrTooLarge)
+		wiretest.NoError(t, c.Close())
+		wiretest.Equal(t, slices.Concat(wiretest.Stream(all[0]), make([]byte, 100), wiretest.Stream(all[0])), got())
+	})
+}
+
+func TestStalledPeerIsDroppedAndSlowOneIsNot(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.SetSendTimeout(0)
+		read := pendingRead(c)
+		time.Sleep(time.Hour) // idle time does not count
+		wiretest.NoError(t, c.Send(sized(10)[0]))
+		for range 16 {
+			time.Sleep(9 * time.Second)
+			_, err := peer.Read(make([]byte, 1))
+			wiretest.NoError(t, err)
+		}
+		start := time.Now()
+		wiretest.NoError(t, c.Send(sized(10)[0]))
+		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
+		wiretest.Equal(t, 10*time.Second, time.Since(start))
+	})
+}
+
+func TestSendContextWaitsAndLeavesRoom(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.SetMaxQueue(200)
+		m := sized(44)[0]
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		wiretest.NoError(t, errors.Join(c.SendContext(ctx, m), c.SendContext(ctx, m)))
+		wiretest.ErrorIs(t, c.SendEncodedContext(ctx, []byte{1}), context.DeadlineExceeded)
+		wiretest.NoError(t, errors.Join(c.Send(m), c.Send(m)))
+
+		waiting := later(func() error { return c.SendContext(t.Context(), m) })
+		synctest.Wait()
+		got := readAll(peer)
+		wiretest.NoError(t, waiting())
+		wiretest.NoError(t, c.Close())
+		wiretest.Equal(t, wiretest.Stream(m, m, m, m, m), got())
+	})
+}
+
+func TestBroadcastGoesOnPastAFailure(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, stuck *stream.Conn, _ net.Conn) {
+		near, far := net.Pipe()
+		healthy, got := stream.NewConn(near), readAll(far)
+		stuck.SetMaxQueue(20)
+		m, conns := sized(10)[0], []*stream.Conn{stuck, healthy}
+		wiretest.NoError(t, stream.Broadcast(conns, m))
+		err := stream.BroadcastEncoded(conns, wiretest.Stream(m))
+		wiretest.ErrorIs(t, err, stream.ErrSlowPeer)
+		wiretest.Equal(t, true, strings.HasPrefix(err.Error(), "connection 0: "))
+		wiretest.NoError(t, healthy.Close())
+		wiretest.Equal(t, wiretest.Stream(m, m), got())
+	})
+}
+
+func TestCloseIsBoundedAndSaysSo(t *testing.T) {
+	for _, wrap := range []func(net.Conn) net.Conn{bare, hidden} {
+		onPipe(t, wrap, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+			c.SetSendTimeout(3 * time.Second)
+			c.SetMaxQueue(200)
+			wiretest.NoError(t, c.Send(sized(100)[0]))
+			read, waiting := pendingRead(c), later(func() error { return c.SendContext(t.Context(), message.Message{}) })
+			go func() {
+				for _, err := peer.Read(make([]byte, 1)); err == nil; _, err = peer.Read(make([]byte, 1)) {
+					time.Sleep(400 * time.Millisecond)
+				}
+			}()
+			synctest.Wait()
+			start, second := time.Now(), later(c.Close)
+			wiretest.ErrorIs(t, c.Close(), stream.ErrSlowPeer)
+			wiretest.Equal(t, 3*time.Second, time.Since(start))
+			wiretest.ErrorIs(t, second(), stream.ErrSlowPeer)
+			wiretest.ErrorIs(t, read(), net.ErrClosed)
+			wiretest.ErrorIs(t, waiting(), net.ErrClosed)
+			time.Sleep(time.Second)
+		})
+	}
+}
+
+func TestCloseServesAPeerThatWritesFirst(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		m := sized(100_000)[0]
+		wiretest.NoError(t, c.Send(m))
+		got := later(func() []byte { peer.Write(make([]byte, 100_000)); return readAll(peer)() })
+		start := time.Now()
+		wiretest.NoError(t, c.Close())
+		wiretest.Equal(t, wiretest.Stream(m), got())
+		wiretest.Equal(t, 0, time.Since(start))
+		wiretest.NoError(t, c.Close())
+		wiretest.ErrorIs(t, c.Send(m), net.ErrClosed)
+	})
+}
+
+func TestCloseGivesAnUnknownConnectionTime(t *testing.T) {
+	for _, c := range []struct {
+		sends       int
+		chatty      bool
+		closingTime time.Duration
+	}{{0, false, 0}, {1, false, time.Second}, {1, true, 10 * time.Second}} {
+		onPipe(t, hidden, func(t *testing.T, conn *stream.Conn, peer net.Conn) {
+			readAll(peer)
+			go func() {
+				for err := error(nil); err == nil && c.chatty; time.Sleep(7 * time.Millisecond) {
+					_, err = peer.Write([]byte{0})
+				}
+			}()
+			for range c.sends {
+				wiretest.NoError(t, conn.Send(message.Message{}))
+			}
+			start := time.Now()
+			wiretest.NoError(t, conn.Close())
+			wiretest.Equal(t, c.closingTime, time.Since(start).Truncate(100*time.Millisecond))
+			time.Sleep(time.Second)
+		})
+	}
+}
+
+func TestAbortDoesNotWait(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		wiretest.NoError(t, c.Send(message.Message{}))
+		read, closing, start := pendingRead(c), later(c.Close), time.Now()
+		synctest.Wait()
+		c.Abort()
+		wiretest.ErrorIs(t, read(), net.ErrClosed)
+		wiretest.ErrorIs(t, closing(), net.ErrClosed)
+		wiretest.Equal(t, 0, time.Since(start))
+	})
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.Abort()
+		wiretest.NoError(t, c.Close()) // nothing was lost
+	})
+}
+
+func TestWriteErrorsReachBothSides(t *testing.T) {
+	broken := errors.New("broken")
+	for want, fails := range map[error]error{broken: broken, io.ErrShortWrite: nil} {
+		failing := func(conn net.Conn) net.Conn { return opaque{conn, func([]byte) (int, error) { return 3, fails }} }
+		onPipe(t, failing, func(t *testing.T, c *stream.Conn, _ net.Conn) {
+			read := pendingRead(c)
+			wiretest.NoError(t, c.Send(message.Message{}))
+			wiretest.ErrorIs(t, read(), want)
+			wiretest.ErrorIs(t, c.Send(message.Message{}), want)
+			wiretest.ErrorIs(t, c.Close(), want)
+		})
+	}
+}
+
+func TestConnHandsOverToAnotherFraming(t *testing.T) {
+	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		hello, rest := sized(5)[0], bytes.Repeat([]byte("\x02hi"), 200)
+		go func() { peer.Write(append(wiretest.Stream(hello), rest...)); peer.Close() }()
+		for m, err := range c.Views() {
+			wiretest.NoError(t, err)
+			wiretest.Equal(t, hello, m)
+			break
+		}
+		n, err := c.Read(nil)
+		wiretest.NoError(t, err)
+		wiretest.Equal(t, 0, n)
+		got, err := packetCodec(t, uvarint, 2).owned(t, c)
+		wiretest.NoError(t, err)
+		wiretest.Equal(t, slices.Repeat([]stream.Packet{{Header: []byte{2}, Content: []byte("hi")}}, 200), got)
+	})
+}

@@ -1,0 +1,167 @@
+package stream_test
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+	"testing/iotest"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// holdsUnder fails the test unless what build returns keeps under limit bytes alive.
+func holdsUnder[T any](t *testing.T, limit int, build func() T) {
+	t.Helper()
+	kept := make([]T, 40)
+	before := wiretest.LiveHeap()
+	for i := range kept {
+		kept[i] = build()
+	}
+	if each := (wiretest.LiveHeap() - before) / len(kept); each >= limit {
+		t.Errorf("each holds %d bytes, want under %d", each, limit)
+	}
+	runtime.KeepAlive(kept)
+}
+
+func ignore(message.Message) error { return nil }
+
+func TestIdleStreamsAreSmall(t *testing.T) {
+	for _, messages := range [][]message.Message{sized(1 << 20), sized(slices.Repeat([]int{30}, 1000)...)} {
+		wire := wiretest.Stream(messages...)
+		holdsUnder(t, 1024, func() *stream.Reader {
+			r := stream.NewReader(bytes.NewReader(wire))
+			for range messages {
+				_, err := r.ReadMessage()
+				wiretest.NoError(t, err)
+			}
+			return r
+		})
+		holdsUnder(t, 1024, func() *stream.Decoder {
+			d := new(stream.Decoder)
+			wiretest.NoError(t, d.Feed(wire[:len(wire)-9], ignore))
+			wiretest.NoError(t, d.Feed(wire[len(wire)-9:], ignore))
+			return d
+		})
+		holdsUnder(t, 1024, func() *stream.Writer {
+			w := stream.NewWriter(io.Discard)
+			for _, m := range messages {
+				wiretest.NoError(t, w.BufferMessage(m))
+			}
+			wiretest.NoError(t, w.Flush())
+			return w
+		})
+		// A timeout inside the next message gives the buffer back too.
+		more := slices.Concat(wire, wire[:20])
+		holdsUnder(t, 1024, func() *stream.Reader {
+			r := stream.NewReader(io.MultiReader(bytes.NewReader(more), iotest.ErrReader(os.ErrDeadlineExceeded)))
+			for range r.Views() {
+			}
+			return r
+		})
+	}
+}
+
+// lastRoom reads wire through Views, and returns the size of the buffer that the
+// Reader then waits on.
+func lastRoom(wire []byte) (room int) {
+	silence := readerFunc(func(p []byte) (int, error) { room = cap(p); return 0, os.ErrDeadlineExceeded })
+	for range stream.NewReader(io.MultiReader(bytes.NewReader(wire), silence)).Views() {
+	}
+	return room
+}
+
+func TestMemoryFollowsTheBytesReceived(t *testing.T) {
+	large := wiretest.Stream(sized(1 << 20)...)
+	for received, most := range map[int]int{7: 256, 300: 5 << 10, 5000: 17 << 10, 70_000: 257 << 10, len(large): 256} {
+		if room := lastRoom(large[:received]); room > most {
+			t.Errorf("after %d bytes the Reader waits on %d", received, room)
+		}
+		holdsUnder(t, 2*most+1024, func() *stream.Decoder {
+			d := new(stream.Decoder)
+			for _, chunk := range wiretest.Split(large[:received], 1460) {
+				wiretest.NoError(t, d.Feed(chunk, ignore))
+			}
+			return d
+		})
+	}
+
+	// One large message earns the next no more than the usual buffer.
+	again := slices.Concat(large, large[:300])
+	if room := lastRoom(again); room > 65<<10 {
+		t.Errorf("the Reader waits on %d bytes", room)
+	}
+	holdsUnder(t, 80<<10, func() *stream.Decoder {
+		d := new(stream.Decoder)
+		d.Feed(again[:1000], ignore)
+		d.Feed(again[1000:], ignore)
+		return d
+	})
+}
+
+func TestKeptMessagePinsLittle(t *testing.T) {
+	wire := wiretest.Stream(sized(slices.Repeat([]int{16}, 5000)...)...)
+	holdsUnder(t, 4096+256, func() (m message.Message) {
+		r := stream.NewReader(bytes.NewReader(wire))
+		for range 2000 {
+			m, _ = r.ReadMessage()
+		}
+		return m
+	})
+}
+
+// Copying the partial message on each byte would take hours and terabytes.
+func TestLargeMessageByteByByte(t *testing.T) {
+	want := sized(1 << 20)
+	wire := wiretest.Stream(want...)
+	var got []message.Message
+	allocated := wiretest.AllocatedBytes(func() {
+		m, err := stream.NewReader(iotest.OneByteReader(bytes.NewReader(wire))).ReadMessage()
+		wiretest.NoError(t, err)
+		got = append(got, m)
+		var d stream.Decoder
+		for i := range wire {
+			d.Feed(wire[i:i+1], func(m message.Message) error { got = append(got, m.Clone()); return nil })
+		}
+	})
+	wiretest.Equal(t, slices.Repeat(want, 2), got)
+	if allocated > 8<<20 {
+		t.Errorf("allocated %d bytes", allocated)
+	}
+}
+
+func TestAllocations(t *testing.T) {
+	messages := sized(slices.Repeat([]int{16, 200, 0, 40}, 250)...)
+	wire, src := wiretest.Stream(messages...), new(bytes.Reader)
+	chunks := wiretest.Split(wire, 1460)
+	r, d, w := stream.NewReader(src), new(stream.Decoder), stream.NewWriter(io.Discard)
+	packets, err := stream.NewPacketReader(src, classFlagSize)
+	wiretest.NoError(t, err)
+
+	wiretest.Allocs(t, 0, func() {
+		src.Reset(wire)
+		for range r.Views() {
+		}
+		src.Reset(wire)
+		for range packets.Views() {
+		}
+		for _, chunk := range chunks {
+			d.Feed(chunk, ignore)
+		}
+		for _, m := range messages {
+			w.BufferMessage(m)
+		}
+		w.WriteMessage(messages[1])
+		classFlagSize.Append(wire[:0], stream.Packet{Header: wire[:6], Content: messages[0].Content})
+	})
+	wiretest.Allocs(t, 30, func() {
+		src.Reset(wire)
+		for range messages {
+			r.ReadMessage()
+		}
+	})
+}
