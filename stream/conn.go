@@ -121,7 +121,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 		c.heard.Store(n > 0)
 	}
 	if cause := c.readErr.Load(); cause != nil {
-		err = *cause
+		return 0, *cause // Close may have discarded what came before these bytes
 	}
 	return n, err
 }

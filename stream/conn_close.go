@@ -115,6 +115,9 @@ type discarded struct {
 func (c *Conn) discardInput() *discarded {
 	input := &discarded{ended: make(chan error, 1)}
 	go func() {
+		if secure, ok := c.conn.(interface{ Handshake() error }); ok {
+			secure.Handshake() // which the deadline below would break
+		}
 		// On a WebSocket an expired deadline would end the writes too, so on an
 		// unknown connection a pending read is left to end with it.
 		if under := transport(c.conn); isSocket(under) || isPipe(under) {

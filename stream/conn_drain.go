@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"syscall"
@@ -90,18 +91,24 @@ func (c *Conn) writeFailed(err error) {
 // get the whole time for a smaller piece.
 func (c *Conn) writeSome(p []byte, timeout time.Duration) (int, error) {
 	conn := c.conn
-	piece, tries := 64<<10, 1
-	if isSocket(conn) {
-		piece, tries = 256<<10, 20
-	} else if _, ok := conn.(layered); ok {
-		piece = 16 << 10 // one TLS record, which is one write below in any case
-	}
-	p = p[:min(len(p), piece)]
+	piece, tries := 256<<10, 20
 	if c.tryWrite != nil {
-		if n := c.tryWrite(p); n > 0 {
+		if n := c.tryWrite(p[:min(len(p), piece)]); n > 0 {
 			return n, nil // with no timer set
 		}
+	} else if !isSocket(conn) {
+		piece, tries = 64<<10, 1
+		if _, ok := conn.(layered); ok {
+			piece = 16 << 10 // one TLS record, which is one write below in any case
+		}
+		// Such a Write may ignore its deadline, as while it waits for a handshake.
+		defer time.AfterFunc(timeout+min(timeout/10, math.MaxInt64-timeout), func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.drop(stalled(timeout))
+		}).Stop()
 	}
+	p = p[:min(len(p), piece)]
 	for range tries {
 		deadline := time.Now().Add(timeout / time.Duration(tries))
 		conn.SetWriteDeadline(deadline)
@@ -117,7 +124,11 @@ func (c *Conn) writeSome(p []byte, timeout time.Duration) (int, error) {
 			return n, nil
 		}
 	}
-	return 0, fmt.Errorf("%w: it took no byte for %v", ErrSlowPeer, timeout)
+	return 0, stalled(timeout)
+}
+
+func stalled(timeout time.Duration) error {
+	return fmt.Errorf("%w: it took no byte for %v", ErrSlowPeer, timeout)
 }
 
 // layered is a connection that runs over another, as *tls.Conn does.

@@ -32,6 +32,14 @@ func tcpPair(t *testing.T) (near, far net.Conn) {
 }
 
 func tlsPair(t *testing.T) (near, far net.Conn) {
+	server, client := tlsBeforeHandshake(t)
+	shaken := later(client.Handshake)
+	wiretest.NoError(t, server.Handshake())
+	wiretest.NoError(t, shaken())
+	return server, client
+}
+
+func tlsBeforeHandshake(t *testing.T) (server, client *tls.Conn) {
 	public, private, err := ed25519.GenerateKey(nil)
 	wiretest.NoError(t, err)
 	template := &x509.Certificate{DNSNames: []string{"localhost"}, NotAfter: time.Now().Add(time.Hour)}
@@ -42,13 +50,30 @@ func tlsPair(t *testing.T) (near, far net.Conn) {
 	roots := x509.NewCertPool()
 	roots.AddCert(certificate)
 
-	near, far = tcpPair(t)
-	server := tls.Server(near, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}})
-	client := tls.Client(far, &tls.Config{RootCAs: roots, ServerName: "localhost"})
-	shaken := later(client.Handshake)
-	wiretest.NoError(t, server.Handshake())
-	wiretest.NoError(t, shaken())
-	return server, client
+	near, far := tcpPair(t)
+	return tls.Server(near, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}),
+		tls.Client(far, &tls.Config{RootCAs: roots, ServerName: "localhost"})
+}
+
+func TestCloseLetsAHandshakeFinish(t *testing.T) {
+	server, client := tlsBeforeHandshake(t)
+	c, m := stream.NewConn(server), sized(10)[0]
+	read := pendingRead(c)
+	wiretest.NoError(t, c.Send(m))
+	time.Sleep(10 * time.Millisecond)
+	closed := later(c.Close)
+	time.Sleep(10 * time.Millisecond)
+	wiretest.Equal(t, wiretest.Stream(m), readAll(client)())
+	wiretest.NoError(t, closed())
+	wiretest.ErrorIs(t, read(), net.ErrClosed)
+}
+
+func TestPeerThatNeverShakesHandsIsDropped(t *testing.T) {
+	server, _ := tlsBeforeHandshake(t)
+	c := stream.NewConn(server)
+	c.SetSendTimeout(20 * time.Millisecond)
+	wiretest.NoError(t, c.Send(message.Message{}))
+	wiretest.ErrorIs(t, pendingRead(c)(), stream.ErrSlowPeer)
 }
 
 func onSockets(t *testing.T, test func(t *testing.T, c *stream.Conn, peer net.Conn)) {

@@ -8,7 +8,8 @@ import (
 // unacknowledged reports whether the peer has yet to acknowledge everything on
 // a half-closed TCP socket, and whether the system could tell.
 func unacknowledged(conn net.Conn) (inFlight, known bool) {
-	const finWait1, lastAck, closing = 4, 9, 11
+	// The later states do not tell an orderly end from a reset; a read does.
+	const finWait2 = 5
 	socket, ok := conn.(syscall.Conn)
 	if !ok {
 		return false, false
@@ -17,7 +18,7 @@ func unacknowledged(conn net.Conn) (inFlight, known bool) {
 		raw.Control(func(fd uintptr) {
 			// This getter returns any option's first four bytes. The first is the TCP state.
 			info, err := syscall.GetsockoptInet4Addr(int(fd), syscall.IPPROTO_TCP, syscall.TCP_INFO)
-			inFlight, known = info[0] == finWait1 || info[0] == lastAck || info[0] == closing, err == nil
+			inFlight, known = err == nil && info[0] != finWait2, err == nil
 		})
 	}
 	return inFlight, known
