@@ -80,7 +80,7 @@ func TestReaderGivesGoodBatchesBeforeABadOne(t *testing.T) {
 	good := wiretest.Encode(t, largest())
 	for bad, want := range map[string]string{
 		"\x00\x0c\x00\x00\x00UID_CID_":         "batch: packet at byte 66065: size 12 is below the least possible, 13 (header 00 0c 00 00 00 55 49 44 5f 43 49 44 5f)",
-		"\x00\x12\x02\x01\x00UID_CID_":         "batch: packet at byte 66065: size 66053 is over the limit of 66052 (header 00 12 02 01 00 55 49 44 5f 43 49 44 5f)",
+		"\x00\x12\x02\x01\x00UID_CID_":         "batch: packet at byte 66065: size 66066 leaves 66053 bytes after the header, over the limit of 66052 (header 00 12 02 01 00 55 49 44 5f 43 49 44 5f)",
 		"\x01\x0f\x00\x00\x00UID_CID_\x01\x00": "batch: entry 0 at byte 66078: pointer is 1, not 0",
 		"\x00\x0d\x00":                         "batch: packet at byte 66065: ends after 3 bytes, inside the header",
 	} {

@@ -3,6 +3,8 @@ package message
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // ErrUnrouted means that a [Mux] has no handler for a message.
@@ -58,16 +60,20 @@ func register[T any](slot *Handler[T], h Handler[T], route string) {
 //
 // To route a batch entry by its Group and Type, pass its Message method's result.
 func (x *Mux[T]) Dispatch(v T, m Message) error {
-	if flags := x.byFlag[m.Class]; flags != nil && flags[m.Flag] != nil {
-		return flags[m.Flag](v, m)
-	}
-	if h := x.byClass[m.Class]; h != nil {
+	return inline.Call(func() error {
+		var h Handler[T]
+		if flags := x.byFlag[m.Class]; flags != nil {
+			h = flags[m.Flag]
+		}
+		if h == nil {
+			if h = x.byClass[m.Class]; h == nil {
+				if h = x.fallback; h == nil {
+					return unrouted(m.Class, m.Flag)
+				}
+			}
+		}
 		return h(v, m)
-	}
-	if x.fallback != nil {
-		return x.fallback(v, m)
-	}
-	return unrouted(m.Class, m.Flag)
+	})
 }
 
 func unrouted(class, flag uint8) error {

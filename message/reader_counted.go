@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // One allocation serves every short string within textBlock bytes of input.
@@ -17,6 +19,19 @@ const (
 // hold that many elements of at least minSize bytes each, so that the result is
 // safe to allocate and to loop over. A minSize below 1 counts as 1.
 func (r *Reader) ReadCount(minSize int) int {
+	return inline.Call(func() int {
+		// The usual case: a one-byte count of elements that are not huge.
+		if at := r.off; uint(at) < uint(len(r.buf)) && 0 < minSize && minSize < 1<<20 {
+			if n := int(r.buf[at]); n < 0x80 && n*minSize < len(r.buf)-at {
+				r.off = at + 1
+				return n
+			}
+		}
+		return r.readLongCount(minSize)
+	})
+}
+
+func (r *Reader) readLongCount(minSize int) int {
 	at := r.off
 	return r.checkCount(at, int64(r.ReadUvarint32()), minSize)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/gamewire/gamewire/internal/short"
 )
 
 // Writer builds a message's content, as .NET's BinaryWriter does. The zero
@@ -153,9 +155,7 @@ func (w *Writer) failCount(n, limit int) {
 
 // WriteString writes a uvarint32 count of bytes and then the bytes, as .NET's
 // Write(string) does. The text is not validated or converted.
-func (w *Writer) WriteString(s string) {
-	w.buf = append(binary.AppendUvarint(w.buf, uint64(len(s))), s...)
-}
+func (w *Writer) WriteString(s string) { w.buf = short.AppendString(w.buf, s) }
 
 // WriteString8 is [Writer.WriteString] for a uint8 count. More than 255 bytes
 // are [ErrTooLarge].

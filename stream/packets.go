@@ -4,21 +4,24 @@ import (
 	"encoding/binary"
 	"io"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/message"
 )
 
 // packetStream is the reassembly of one Layout, pulled or pushed.
 type packetStream struct {
 	in     reassembly.Buffer
 	format reassembly.Format
+
 	// An eight-byte load at the size field gives its value under mask, or when
 	// reversed and shifted.
 	mask  uint64
 	shift uint
+	// The size fields from least on, count of them, are valid.
+	least, count uint64
 }
 
 func (s *packetStream) init(l Layout) error {
@@ -27,48 +30,48 @@ func (s *packetStream) init(l Layout) error {
 		SizeAdjust: l.SizeAdjust, BigEndian: l.BigEndian, Uvarint: l.Uvarint,
 	}
 	s.mask, s.shift = maxField(l.SizeLen), uint(64-8*l.SizeLen)
+	s.least = uint64(-int64(min(l.SizeAdjust, 0)))
+	s.setLimit(message.DefaultMaxSize)
 	if flaw := l.flaw(); flaw != "" {
 		return impossible(l, flaw)
 	}
 	return nil
 }
 
+func (s *packetStream) setLimit(n int) {
+	s.in.SetLimit(n)
+	s.count = uint64(max(int64(s.in.Limit())-int64(max(s.format.SizeAdjust, 0))+1, 0))
+}
+
 // packets is the fast loop, built like messages. Fill takes the rare forms.
 func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	return func(yield func(Packet, error) bool) {
-		in, f := &s.in, &s.format
-		for pos := uint(in.Pos); ; {
+		for pos := uint(s.in.Pos); ; {
 			var err error
 			var start, end uint
-			window := slices.Clip(in.Window)
-			if at := pos + uint(f.SizeOffset); int(pos) == in.Pos && at < at+8 && at+8 <= uint(len(window)) {
-				field := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
-				start = pos + uint(f.HeaderLen)
-				switch {
-				case f.BigEndian:
-					field = bits.ReverseBytes64(field) >> (s.shift & 63)
-				case !f.Uvarint:
-					field &= s.mask
-				case field&0x8080 != 0x8080:
-					// One or two bytes, with no branch to guess which.
-					second := field >> 7 & 1
-					start, field = pos+1+uint(second), field&0x7f|field>>1&0x3f80&-second
-				default:
-					field = math.MaxUint64
+			window := slices.Clip(s.in.Window)
+			if at := pos + uint(s.format.SizeOffset); int(pos) == s.in.Pos && at < at+8 && at+8 <= uint(len(window)) {
+				word := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
+				field := word & s.mask
+				start = pos + uint(s.format.HeaderLen)
+				if s.format.BigEndian {
+					field = bits.ReverseBytes64(word) >> (s.shift & 63)
+				} else if s.format.Uvarint {
+					// One or two bytes, with no branch to guess which. More give all ones.
+					second := word >> 7 & 1
+					start, field = pos+1+uint(second), word&0x7f|word>>1&0x3f80&-second|-(second&(word>>15))
 				}
-				// An underflow makes size huge, and a small field rules out an overflow.
-				size := field + uint64(f.SizeAdjust)
-				if end = start + uint(size); field <= math.MaxInt32 && size <= uint64(in.Limit()) && end <= uint(len(window)) {
+				if end = start + uint(s.format.SizeAdjust) + uint(field); field-s.least < s.count && end <= uint(len(window)) {
 					goto deliver
 				}
 			}
 			if pos, start, end, err = s.fill(); err == io.EOF {
 				return
 			}
-			window = in.Window
+			window = s.in.Window
 		deliver:
 			header, content := window[pos:start:start], window[start:end:end]
-			pos, in.Pos = end, int(end)
+			pos, s.in.Pos = end, int(end)
 			// A Packet is too large for registers, so it is built only where it is used.
 			if !yield(Packet{header, content}, err) || err != nil {
 				return
@@ -101,24 +104,20 @@ func NewPacketReader(src io.Reader, l Layout) (*PacketReader, error) {
 }
 
 // SetMaxSize is like [Reader.SetMaxSize].
-func (r *PacketReader) SetMaxSize(n int) { r.s.in.SetLimit(n) }
+func (r *PacketReader) SetMaxSize(n int) { r.s.setLimit(n) }
 
 // ReadPacket is like [Reader.ReadMessage]: the packet is the caller's to keep.
 func (r *PacketReader) ReadPacket() (Packet, error) {
-	in := &r.s.in
-	for view, err := range r.s.packets() {
-		if err != nil {
-			return Packet{}, err
-		}
-		size := len(view.Header) + len(view.Content)
-		own, ok := in.Owned(size)
-		if !ok {
-			own = in.Own(size)
-		}
-		header := len(view.Header)
-		return Packet{own[:header:header], own[header:]}, nil
+	header, size, err := 0, 0, io.EOF
+	for view, failure := range r.s.packets() {
+		header, size, err = len(view.Header), len(view.Header)+len(view.Content), failure
+		break
 	}
-	return Packet{}, io.EOF
+	if err != nil {
+		return Packet{}, err
+	}
+	own := r.s.in.Own(size)
+	return Packet{own[:header:header], own[header:]}, nil
 }
 
 // Views is like [Reader.Views]: each packet is borrowed until the next iteration
@@ -139,7 +138,7 @@ func NewPacketDecoder(l Layout) (*PacketDecoder, error) {
 }
 
 // SetMaxSize is like [Decoder.SetMaxSize].
-func (d *PacketDecoder) SetMaxSize(n int) { d.s.in.SetLimit(n) }
+func (d *PacketDecoder) SetMaxSize(n int) { d.s.setLimit(n) }
 
 // Feed is like [Decoder.Feed]: each packet is borrowed until f returns.
 func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -33,14 +34,23 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 // error of the source, such as a timeout, the next call goes on where this one
 // stopped. A framing error is a [*message.Error], and comes from every later call.
 func (r *Reader) ReadMessage() (message.Message, error) {
-	in := &r.in
-	for m, err := range messages(in) {
-		if err == nil {
-			var ok bool
-			size := len(m.Content)
-			if m.Content, ok = in.Owned(size); !ok {
-				m.Content = in.Own(size)
+	return inline.Call2(func() (message.Message, error) {
+		// A message that ends the shared copy takes the slow way, which tidies up.
+		if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
+			size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
+			if size <= uint(r.in.Limit()) && size < uint(len(body)) {
+				r.in.Pos += headerLen + int(size)
+				return message.Message{Class: ahead[0], Flag: ahead[1], Content: body[:size:size]}, nil
 			}
+		}
+		return r.readSlowly()
+	})
+}
+
+func (r *Reader) readSlowly() (message.Message, error) {
+	for m, err := range messages(&r.in) {
+		if err == nil {
+			m.Content = r.in.Own(len(m.Content))
 		}
 		return m, err
 	}

@@ -8,3 +8,6 @@ package inline
 
 // Call returns f().
 func Call[T any](f func() T) T { return f() }
+
+// Call2 is Call for two results.
+func Call2[T, U any](f func() (T, U)) (T, U) { return f() }

@@ -54,6 +54,8 @@ func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.E
 		err = f.refuse(b[:header], message.ErrMalformed, fmt.Sprintf("size %d is below the least possible, %d", field, uint64(-f.SizeAdjust)))
 	case f.SizeAdjust > 0 && size < field:
 		err = f.refuse(b[:header], message.ErrTooLarge, fmt.Sprintf("size %d overflows when %d is added", field, f.SizeAdjust))
+	case size > uint64(limit) && f.SizeAdjust != 0:
+		err = f.refuse(b[:header], message.ErrTooLarge, fmt.Sprintf("size %d leaves %d bytes after the header, over the limit of %d", field, size, limit))
 	case size > uint64(limit):
 		err = f.refuse(b[:header], message.ErrTooLarge, OverLimit(size, limit))
 	default:

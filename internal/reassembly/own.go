@@ -7,13 +7,14 @@ const (
 	blockLen  = 4096
 )
 
-// Owned is the fast half of [Buffer.Own], for when a copy is at hand.
-func (b *Buffer) Owned(n int) (own []byte, ok bool) {
-	// The block's last packet is left to Own, which tidies up.
-	if end := b.Pos - b.ownedAt; end < len(b.owned) {
-		return b.owned[end-n : end : end], true
+// OwnedAhead returns the start of Window[Pos:], as far as [Buffer.Own] has
+// already copied it. The caller may deliver from it any packet that ends before
+// it does.
+func (b *Buffer) OwnedAhead() []byte {
+	if at := b.Pos - b.ownedAt; uint(at) < uint(len(b.owned)) {
+		return b.owned[at:]
 	}
-	return nil, false
+	return nil
 }
 
 // Own returns a copy of the n bytes before Pos for the caller to keep, and ends

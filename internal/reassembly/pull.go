@@ -23,7 +23,7 @@ func (b *Buffer) pull(total int) error {
 	case pending == 0, b.store.B == nil && !full:
 		b.move(0)
 	case full, b.Pos > 0 && (pending < b.Pos/16 || total > cap(b.Window)/4-b.Pos):
-		// Moving early, when it is cheap, keeps to the memory that is in cache.
+		// Moving early, when it is cheap or room runs low, keeps to memory in cache.
 		b.move(b.room(pending, total))
 	}
 

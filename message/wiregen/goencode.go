@@ -119,7 +119,7 @@ func (e *encoder) putValue(at place) {
 	switch {
 	case at.shape == fixedText:
 		e.line("dst = $wire.AppendFixed(dst, %s, %d)", at.expr, at.length)
-	case at.isListedString():
+	case at.shape == text && at.prefix == 0 && !at.named:
 		e.line("dst = $wire.AppendString(dst, %s)", at.expr)
 	case at.shape == fixedList:
 		e.loop(at, e.put)

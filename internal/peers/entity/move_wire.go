@@ -65,10 +65,8 @@ func (v Chat) AppendBinary(dst []byte) ([]byte, error) {
 	var b []byte
 	dst, b = wire.Next(dst, 1)
 	wire.Put8(b[0:], v.Channel)
-	dst = wire.AppendCount(dst, 0, len(v.To))
-	dst = append(dst, v.To...)
-	dst = wire.AppendCount(dst, 0, len(v.Text))
-	dst = append(dst, v.Text...)
+	dst = wire.AppendString(dst, v.To)
+	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
 }
 
@@ -168,8 +166,7 @@ func (v Reply) AppendBinary(dst []byte) ([]byte, error) {
 	wire.PutFloat32(b[5:], v.X)
 	wire.PutFloat32(b[9:], v.Y)
 	wire.PutFloat32(b[13:], v.Z)
-	dst = wire.AppendCount(dst, 0, len(v.Note))
-	dst = append(dst, v.Note...)
+	dst = wire.AppendString(dst, v.Note)
 	return dst, nil
 }
 

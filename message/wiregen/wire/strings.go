@@ -2,35 +2,15 @@ package wire
 
 import (
 	"github.com/gamewire/gamewire/internal/inline"
+	"github.com/gamewire/gamewire/internal/short"
 	"github.com/gamewire/gamewire/message"
 )
 
-// Most strings in a list are names of a few bytes each. A call to copy one costs
-// more than the rest of its element, mainly by mispredicting its length, so the
-// functions here move names in pieces of fixed size.
-const maxName = 16
+// Names of up to maxName bytes are moved in pieces of fixed size, with no call.
+const maxName = short.MaxName
 
 // AppendString appends s with a uvarint count before it.
-func AppendString(dst []byte, s string) []byte {
-	return inline.Call(func() []byte {
-		n, at := len(s), len(dst)
-		if n < 4 || n > maxName || cap(dst)-at < maxName+4 {
-			return append(AppendCount(dst, 0, n), s...)
-		}
-		// Four overlapping pieces cover any such length. The masks only spare bounds checks.
-		b, step := (*[maxName + 4]byte)(dst[at:at+maxName+4]), n>>3<<2
-		b[0] = byte(n)
-		put32(b[1:], piece(s[:4]))
-		put32(b[1+step&15:], piece(s[step:step+4]))
-		put32(b[1+(n-4-step)&15:], piece(s[n-4-step:n-step]))
-		put32(b[1+(n-4)&15:], piece(s[n-4:n]))
-		return dst[:at+1+n]
-	})
-}
-
-func piece(s string) uint32 {
-	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
-}
+func AppendString(dst []byte, s string) []byte { return short.AppendString(dst, s) }
 
 // Strings reads the strings of a list so that many share one allocation, of at
 // most 384 bytes. The zero value is ready to use.

@@ -60,8 +60,7 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wirepkg.Grow(dst, size)
 
 	var b []byte
-	dst = wirepkg.AppendCount(dst, 0, len(v.Title))
-	dst = append(dst, v.Title...)
+	dst = wirepkg.AppendString(dst, v.Title)
 	if v.Bool != nil {
 		dst = append(dst, 0, 1, 1) // extension 0, bool
 		dst, b = wirepkg.Next(dst, 1)
@@ -126,8 +125,7 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	if v.Note != nil {
 		dst = append(dst, 19, 12) // extension 19, string
-		dst = wirepkg.AppendCount(dst, 0, len(*v.Note))
-		dst = append(dst, *v.Note...)
+		dst = wirepkg.AppendString(dst, *v.Note)
 	}
 	if v.Key != nil {
 		dst = append(dst, 20, 13, 130, 1) // extension 20, bytes
@@ -262,8 +260,7 @@ func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
 	wirepkg.Put32(b[0:], v.ID)
 	wirepkg.PutFloat32(b[4:], v.Pos.X)
 	wirepkg.PutFloat32(b[8:], v.Pos.Y)
-	dst = wirepkg.AppendCount(dst, 0, len(v.Name))
-	dst = append(dst, v.Name...)
+	dst = wirepkg.AppendString(dst, v.Name)
 	dst, b = wirepkg.Next(dst, 3)
 	wirepkg.Put16(b[0:], v.Health)
 	wirepkg.PutBool(b[2:], v.Alive)
@@ -341,13 +338,11 @@ func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	for i := range v.Exception {
 		e := &v.Exception[i]
-		dst = wirepkg.AppendCount(dst, 0, len(e.Finalize))
-		dst = append(dst, e.Finalize...)
+		dst = wirepkg.AppendString(dst, e.Finalize)
 	}
 	dst, b = wirepkg.Next(dst, 1)
 	wirepkg.Put8(b[0:], v.List.IO.Math)
-	dst = wirepkg.AppendCount(dst, 0, len(v.名前))
-	dst = append(dst, v.名前...)
+	dst = wirepkg.AppendString(dst, v.名前)
 	return dst, nil
 }
 

@@ -140,8 +140,7 @@ func (v Texts) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = wirepkg.Grow(dst, size)
 
-	dst = wirepkg.AppendCount(dst, 0, len(v.Plain))
-	dst = append(dst, v.Plain...)
+	dst = wirepkg.AppendString(dst, v.Plain)
 	dst = wirepkg.AppendCount(dst, 8, len(v.Short))
 	dst = append(dst, v.Short...)
 	dst = wirepkg.AppendCount(dst, 16, len(v.Medium))
@@ -337,8 +336,7 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 		*(*[5]byte)(b[0:]) = v.Digests[i]
 	}
 	for i := range v.Pair {
-		dst = wirepkg.AppendCount(dst, 0, len(v.Pair[i]))
-		dst = append(dst, v.Pair[i]...)
+		dst = wirepkg.AppendString(dst, v.Pair[i])
 	}
 	dst = wirepkg.AppendCount(dst, 0, len(v.Players))
 	for i := range v.Players {
