@@ -13,7 +13,7 @@ import (
 // A foreignHeader is a Layout with the code that one would write for it alone.
 type foreignHeader struct {
 	layout stream.Layout
-	split  bufio.SplitFunc // its tokens are the content
+	split  bufio.SplitFunc
 	append func(dst, content []byte) []byte
 }
 
@@ -41,8 +41,8 @@ func (h foreignHeader) contenders(messages []message.Message) []contender {
 	for _, size := range bufferSizes(messages) {
 		buf := make([]byte, size)
 		all = append(all,
-			timed("Scanner", func() int { return scanContent(newScanner(from(), buf, h.split)) }),
-			timed("Scanner+Clone", func() int { return scanContentClone(newScanner(from(), buf, h.split)) }),
+			timed("Scanner", func() int { return scanPackets(newScanner(from(), buf, h.split)) }),
+			timed("Scanner+Clone", func() int { return scanPacketsClone(newScanner(from(), buf, h.split)) }),
 		)
 	}
 	return append(all,
@@ -50,24 +50,26 @@ func (h foreignHeader) contenders(messages []message.Message) []contender {
 		timed("append by hand", func() (sum int) {
 			for _, m := range messages {
 				out := h.append(buf[:0], m.Content)
-				sum += touch(0, 0, out[len(out)-len(m.Content):])
+				sum += touchEnd(out)
 			}
 			return sum
 		}),
 	)
 }
 
+func touchEnd(b []byte) int { return len(b) + int(b[len(b)-1]) }
+
 func readPacketViews(r *stream.PacketReader) (sum int) {
 	for p, err := range r.Views() {
 		check(err)
-		sum += touch(0, 0, p.Content)
+		sum += len(p.Header) + touchEnd(p.Content)
 	}
 	return sum
 }
 
 func feedPackets(d *stream.PacketDecoder, src io.Reader, buf []byte) (sum int) {
 	handle := func(p stream.Packet) error {
-		sum += touch(0, 0, p.Content)
+		sum += len(p.Header) + touchEnd(p.Content)
 		return nil
 	}
 	for n, err := src.Read(buf); err == nil; n, err = src.Read(buf) {
@@ -83,29 +85,29 @@ func readPackets(r *stream.PacketReader) (sum int) {
 			return sum
 		}
 		kept = p.Content
-		sum += touch(0, 0, p.Content)
+		sum += len(p.Header) + touchEnd(p.Content)
 	}
 }
 
 func appendPackets(l stream.Layout, buf []byte, messages []message.Message) (sum int) {
 	for _, m := range messages {
 		out := must(l.Append(buf, stream.Packet{Content: m.Content}))
-		sum += touch(0, 0, out[len(out)-len(m.Content):])
+		sum += touchEnd(out)
 	}
 	return sum
 }
 
-func scanContent(s *bufio.Scanner) (sum int) {
+func scanPackets(s *bufio.Scanner) (sum int) {
 	for s.Scan() {
-		sum += touch(0, 0, s.Bytes())
+		sum += touchEnd(s.Bytes())
 	}
 	return sum
 }
 
-func scanContentClone(s *bufio.Scanner) (sum int) {
+func scanPacketsClone(s *bufio.Scanner) (sum int) {
 	for s.Scan() {
 		kept = bytes.Clone(s.Bytes())
-		sum += touch(0, 0, kept)
+		sum += touchEnd(kept)
 	}
 	return sum
 }
@@ -114,7 +116,7 @@ func splitFixed(data []byte, _ bool) (int, []byte, error) {
 	if len(data) < 8 {
 		return 0, nil, nil
 	}
-	return cutContent(data, 8, uint64(binary.BigEndian.Uint32(data[4:])))
+	return cutPacket(data, 8, uint64(binary.BigEndian.Uint32(data[4:])))
 }
 
 func splitUvarint(data []byte, _ bool) (int, []byte, error) {
@@ -122,15 +124,15 @@ func splitUvarint(data []byte, _ bool) (int, []byte, error) {
 	if n <= 0 {
 		return 0, nil, nil
 	}
-	return cutContent(data, n, size)
+	return cutPacket(data, n, size)
 }
 
-func cutContent(data []byte, header int, size uint64) (int, []byte, error) {
+func cutPacket(data []byte, header int, size uint64) (int, []byte, error) {
 	if size > message.DefaultMaxSize {
 		return 0, nil, message.ErrTooLarge
 	}
 	if end := header + int(size); end <= len(data) {
-		return end, data[header:end], nil
+		return end, data[:end], nil
 	}
 	return 0, nil, nil
 }

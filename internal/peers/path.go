@@ -16,8 +16,8 @@ const (
 	bestStack  = "Scanner, map, benc, bufio.Writer"
 	usualStack = "ReadFull, map, protobuf, bufio.Writer"
 
-	gameClass                               = 1
-	moveFlag, chatFlag, castFlag, replyFlag = 1, 2, 3, 4
+	gameClass                                         = 1
+	moveFlag, chatFlag, castFlag, listFlag, replyFlag = 1, 2, 3, 4, 5
 )
 
 // A request is one message in the encodings of the three stacks.
@@ -27,29 +27,20 @@ type request struct {
 }
 
 func pathSuites() []suite {
-	mixed := func(moves, chats, casts int) func() race {
-		return func() race { return pathRace(moves, chats, casts) }
+	only := func(draw func(*rand.Rand) request) func() race {
+		return func() race { return pathRace(30_000, draw) }
 	}
 	return []suite{{wholePath, "The whole path: chunked bytes, owned message, routing, decoded struct, encoded reply", []input{
-		{"mixed", mixed(7, 1, 2)}, {"moves", mixed(1, 0, 0)}, {"chat", mixed(0, 1, 0)}, {"casts", mixed(0, 0, 1)},
+		{"mixed", only(randomRequest)}, {"moves", only(randomMove)}, {"chat", only(randomChat)}, {"casts", only(randomCast)},
+		{"lists of 20", func() race { return pathRace(3000, randomList) }},
 	}, []ratio{versus(ourStack, bestStack), versus(ourStack, usualStack)}}}
 }
 
-// pathRace draws requests of the three kinds in those proportions.
-func pathRace(moves, chats, casts int) race {
-	const count = 30_000
+func pathRace(count int, draw func(*rand.Rand) request) race {
 	random := newRandom()
 	var ours, benc, protobuf []byte
 	for range count {
-		var r request
-		switch pick := random.IntN(moves + chats + casts); {
-		case pick < moves:
-			r = randomMove(random)
-		case pick < moves+chats:
-			r = randomChat(random)
-		default:
-			r = randomCast(random)
-		}
+		r := draw(random)
 		ours = must(message.Message{Class: gameClass, Flag: r.flag, Content: r.ours}.AppendBinary(ours))
 		benc = must(message.Message{Class: gameClass, Flag: r.flag, Content: r.benc}.AppendBinary(benc))
 		protobuf = must(message.Message{Class: gameClass, Flag: r.flag, Content: r.protobuf}.AppendBinary(protobuf))
@@ -61,6 +52,22 @@ func pathRace(moves, chats, casts int) race {
 		timed(bestStack, func() int { return serveBenc(newScanner(&source{benc, 1460}, buf, splitMessages), writer) }),
 		timed(usualStack, func() int { reader.Reset(&source{protobuf, 1460}); return serveProtobuf(reader, writer) }),
 	}}
+}
+
+// randomRequest draws seven moves to two casts and one line of chat.
+func randomRequest(random *rand.Rand) request {
+	switch pick := random.IntN(10); {
+	case pick < 7:
+		return randomMove(random)
+	case pick < 9:
+		return randomCast(random)
+	}
+	return randomChat(random)
+}
+
+func randomList(random *rand.Rand) request {
+	s := randomSnapshot(random, 20)
+	return request{listFlag, must(s.MarshalBinary()), bencSnapshot(nil, &s), must(protoSnapshot(&s).MarshalVT())}
 }
 
 func randomMove(random *rand.Rand) request {
@@ -86,6 +93,7 @@ type game struct {
 	move entity.Move
 	chat entity.Chat
 	cast entity.Cast
+	list entity.Snapshot
 	sum  int
 }
 
@@ -102,6 +110,11 @@ func (g *game) onChat() entity.Reply {
 func (g *game) onCast() entity.Reply {
 	g.sum += int(g.cast.Targets[len(g.cast.Targets)-1] % 1000)
 	return entity.Reply{Seq: g.cast.Seq, Code: uint8(len(g.cast.Targets))}
+}
+
+func (g *game) onList(tick uint32, lastName string) entity.Reply {
+	g.sum += len(lastName)
+	return entity.Reply{Seq: tick}
 }
 
 type player struct {
@@ -131,6 +144,10 @@ func newRoutes() *message.Mux[*player] {
 	mux.Handle(gameClass, castFlag, func(p *player, m message.Message) error {
 		check(p.cast.UnmarshalBinary(m.Content))
 		return p.reply(p.onCast())
+	})
+	mux.Handle(gameClass, listFlag, func(p *player, m message.Message) error {
+		check(p.list.UnmarshalBinary(m.Content))
+		return p.reply(p.onList(p.list.Tick, p.list.Entities[len(p.list.Entities)-1].Name))
 	})
 	return mux
 }

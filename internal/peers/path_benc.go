@@ -20,6 +20,7 @@ var bencRoutes = map[uint32]func(*bencPlayer, []byte) error{
 	routeKey(gameClass, moveFlag): (*bencPlayer).handleMove,
 	routeKey(gameClass, chatFlag): (*bencPlayer).handleChat,
 	routeKey(gameClass, castFlag): (*bencPlayer).handleCast,
+	routeKey(gameClass, listFlag): (*bencPlayer).handleList,
 }
 
 func serveBenc(s *bufio.Scanner, w *bufio.Writer) int {
@@ -106,6 +107,13 @@ func (p *bencPlayer) handleCast(b []byte) (err error) {
 		}
 	}
 	return p.reply(p.onCast())
+}
+
+func (p *bencPlayer) handleList(b []byte) error {
+	if err := unbencSnapshot(b, &p.list); err != nil {
+		return err
+	}
+	return p.reply(p.onList(p.list.Tick, p.list.Entities[len(p.list.Entities)-1].Name))
 }
 
 func bencMove(m entity.Move) []byte {

@@ -19,6 +19,7 @@ type protoPlayer struct {
 	pbMove  pb.Move
 	pbChat  pb.Chat
 	pbCast  pb.Cast
+	pbList  pb.Snapshot
 	pbReply pb.Reply
 }
 
@@ -40,6 +41,11 @@ var protoRoutes = map[uint32]func(*protoPlayer, []byte) error{
 		check(proto.Unmarshal(b, c))
 		p.cast = entity.Cast{Seq: c.Seq, Spell: uint16(c.Spell), Targets: c.Targets}
 		return p.reply(p.onCast())
+	},
+	routeKey(gameClass, listFlag): func(p *protoPlayer, b []byte) error {
+		s := &p.pbList
+		check(proto.Unmarshal(b, s))
+		return p.reply(p.onList(s.Tick, s.Entities[len(s.Entities)-1].Name))
 	},
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/gamewire/gamewire/internal/peers/entity"
 	"github.com/gamewire/gamewire/internal/peers/pb"
@@ -36,16 +37,21 @@ func randomSnapshots(size int) []entity.Snapshot {
 	random := newRandom()
 	snapshots := make([]entity.Snapshot, 6000/size)
 	for i := range snapshots {
-		snapshots[i].Tick = random.Uint32N(1 << 20)
-		for range size {
-			snapshots[i].Entities = append(snapshots[i].Entities, entity.Entity{
-				ID: random.Uint32(), Kind: uint8(random.IntN(40)),
-				X: random.Float32(), Y: random.Float32(), Z: random.Float32(), Yaw: random.Float32(),
-				Health: int16(random.IntN(1000)), Alive: random.IntN(10) > 0, Name: randomText(random, 4, 14),
-			})
-		}
+		snapshots[i] = randomSnapshot(random, size)
 	}
 	return snapshots
+}
+
+func randomSnapshot(random *rand.Rand, size int) entity.Snapshot {
+	s := entity.Snapshot{Tick: random.Uint32N(1 << 20)}
+	for range size {
+		s.Entities = append(s.Entities, entity.Entity{
+			ID: random.Uint32(), Kind: uint8(random.IntN(40)),
+			X: random.Float32(), Y: random.Float32(), Z: random.Float32(), Yaw: random.Float32(),
+			Health: int16(random.IntN(1000)), Alive: random.IntN(10) > 0, Name: randomText(random, 4, 14),
+		})
+	}
+	return s
 }
 
 func encodeContenders(snapshots []entity.Snapshot) []contender {
