@@ -107,6 +107,13 @@ func TestExtensionErrors(t *testing.T) {
 	wiretest.Equal(t, true, zero.Has(e))
 }
 
+func TestBadExtensionsReadAsNone(t *testing.T) {
+	r := message.NewReader([]byte("\x00\x01\x02\x01\x07\x02"))
+	r.ReadUint8()
+	wiretest.Equal(t, message.Extensions{}, r.ReadExtensions())
+	wiretest.Fails(t, r.Err(), message.ErrTruncated)
+}
+
 func TestExtensionsAreWrittenInOneForm(t *testing.T) {
 	want := "\x01\x0c\x02hi\x09\x02\x01\x01"
 	for _, wire := range []string{want, "\x09\x02\x01\x01\x01\x0c\x02hi", "\x01\x0c\x82\x00hi\x09\x02\x01\x01"} {

@@ -27,6 +27,7 @@ func TestReaderErrors(t *testing.T) {
 		{"a\x05secr", func(r *reader) { r.ReadUint8(); r.ReadString() }, message.ErrTruncated, "at byte 1: count 5 needs 5 bytes but only 4 are left"},
 		{"\x02abcde", func(r *reader) { r.ReadCount(3) }, message.ErrTruncated, "at byte 0: count 2 needs 6 bytes but only 5 are left"},
 		{"\x02a", func(r *reader) { r.ReadCount8(0) }, message.ErrTruncated, "at byte 0: count 2 needs 2 bytes but only 1 are left"},
+		{"\x02a", func(r *reader) { r.ReadCount(0) }, message.ErrTruncated, "at byte 0: count 2 needs 2 bytes but only 1 are left"},
 		{"\xff\xff\xff\xff", func(r *reader) { r.ReadString32() }, message.ErrMalformed, "at byte 0: count -1 is outside 0 to 2147483647"},
 		{"\x80\x80\x80\x80\x08", func(r *reader) { r.ReadCount(1) }, message.ErrMalformed, "at byte 0: count 2147483648 is outside 0 to 2147483647"},
 		{"\x80\x80\x80\x80\x80", func(r *reader) { r.ReadUvarint32() }, message.ErrMalformed, "at byte 0: varint is wider than 32 bits"},
@@ -51,6 +52,18 @@ func TestHugeLengthsAreRefusedBeforeAllocating(t *testing.T) {
 			t.Errorf("allocated %d bytes", n)
 		}
 		wiretest.Fails(t, r.Err(), message.ErrTruncated)
+	}
+}
+
+func TestCountsThatJustFit(t *testing.T) {
+	for _, count := range []int{0, 1, 127, 128} {
+		for _, size := range []int{1, 3} {
+			wire := written(t, func(w *writer) { w.WriteCount(count); w.WriteBytes(make([]byte, count*size)) })
+			wiretest.Equal(t, count, message.NewReader(wire).ReadCount(size))
+			r := message.NewReader(wire[:len(wire)-1])
+			r.ReadCount(size)
+			wiretest.Fails(t, r.Err(), message.ErrTruncated)
+		}
 	}
 }
 

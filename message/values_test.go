@@ -149,6 +149,7 @@ func written(t wiretest.TB, write func(*message.Writer)) []byte {
 	write(&w)
 	b, err := w.Bytes()
 	wiretest.NoError(t, err)
+	wiretest.Clipped(t, b)
 	return b
 }
 

@@ -16,22 +16,27 @@ import (
 // [Writer.Bytes] once.
 type Writer struct {
 	buf   []byte
-	start int // the length of the slice that NewWriter was given
+	start int  // the length of the slice that NewWriter was given
+	given bool // the caller gave buf, and may go on appending to it
 	err   error
 }
 
 // NewWriter returns a Writer that appends to dst.
-func NewWriter(dst []byte) *Writer { return &Writer{buf: dst, start: len(dst)} }
+func NewWriter(dst []byte) *Writer { return &Writer{buf: dst, start: len(dst), given: true} }
 
 // Bytes returns dst followed by everything written, or dst as it came and the
 // first failure. The result is the Writer's own buffer: it is the caller's to
-// keep unless [Writer.Reset] is called.
+// keep unless [Writer.Reset] is called. After [NewWriter] it has spare capacity,
+// as the result of append does.
 func (w *Writer) Bytes() ([]byte, error) {
 	// Checking the total here spares every string a check of its own.
 	if w.err != nil || len(w.buf)-w.start >= math.MaxInt32 {
 		return w.failure()
 	}
-	return w.buf, nil
+	if w.given {
+		return w.buf, nil
+	}
+	return w.buf[:len(w.buf):len(w.buf)], nil
 }
 
 func (w *Writer) failure() ([]byte, error) {

@@ -52,6 +52,14 @@ func TestWriterRefusals(t *testing.T) {
 	}
 }
 
+func TestWriterKeepsTheCapacityOfDst(t *testing.T) {
+	w := message.NewWriter(make([]byte, 1, 64))
+	w.WriteBool(true)
+	got, err := w.Bytes()
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, [2]int{2, 64}, [2]int{len(got), cap(got)})
+}
+
 func TestWriterAtItsLimits(t *testing.T) {
 	wiretest.Equal(t, "\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\x07aba\x00", string(written(t, func(w *writer) {
 		w.WriteCount8(math.MaxUint8)

@@ -23,7 +23,8 @@ func greet(socket net.Conn) error {
 		if err := r.Finish(); err != nil {
 			return err
 		}
-		conn.Send(message.Message{Class: m.Class, Flag: 1, Content: fmt.Appendf(nil, "%s is level %d", name, level)})
+		reply := fmt.Appendf(nil, "%s is level %d", name, level)
+		conn.Send(message.Message{Class: m.Class, Flag: 1, Content: reply}) // never blocks
 	}
 	return nil
 }
