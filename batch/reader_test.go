@@ -116,4 +116,5 @@ func TestIdleReaderIsSmall(t *testing.T) {
 		t.Errorf("each idle Reader holds %d bytes", each)
 	}
 	runtime.KeepAlive(readers)
+	runtime.KeepAlive(wire)
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 const (
@@ -29,12 +31,13 @@ func (m Message) Clone() Message { return Message{m.Class, m.Flag, clone(m.Conte
 // AppendBinary implements [encoding.BinaryAppender]: it appends the header and
 // the content to dst.
 func (m Message) AppendBinary(dst []byte) ([]byte, error) {
-	if len(m.Content) > DefaultMaxSize {
-		return dst, overLimit(len(m.Content))
-	}
-	dst = slices.Grow(dst, HeaderLen+len(m.Content))
-	dst = binary.LittleEndian.AppendUint32(append(dst, m.Class, m.Flag), uint32(len(m.Content)))
-	return append(dst, m.Content...), nil
+	return inline.Call2(func() ([]byte, error) {
+		if len(m.Content) > DefaultMaxSize {
+			return dst, overLimit(len(m.Content))
+		}
+		out := append(slices.Grow(dst, HeaderLen+len(m.Content)), m.Class, m.Flag)
+		return append(binary.LittleEndian.AppendUint32(out, uint32(len(m.Content))), m.Content...), nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].

@@ -124,6 +124,7 @@ func TestKeptStringPinsLittle(t *testing.T) {
 		t.Errorf("each string pins %d bytes", each)
 	}
 	runtime.KeepAlive(kept)
+	runtime.KeepAlive(wire)
 }
 
 func TestValueAllocations(t *testing.T) {

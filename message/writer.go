@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/short"
 )
 
@@ -143,11 +144,13 @@ func (w *Writer) WriteCount32(n int) {
 
 // checkCount reports whether n lies between 0 and limit, and fails w if not.
 func (w *Writer) checkCount(n, limit int) bool {
-	if uint(n) > uint(limit) {
-		w.failCount(n, limit)
-		return false
-	}
-	return true
+	return inline.Call(func() bool {
+		if uint(n) > uint(limit) {
+			w.failCount(n, limit)
+			return false
+		}
+		return true
+	})
 }
 
 func (w *Writer) failCount(n, limit int) {

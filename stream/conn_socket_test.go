@@ -202,14 +202,15 @@ func TestLastWordsSurviveAFailedWrite(t *testing.T) {
 }
 
 func TestIdleConnIsSmall(t *testing.T) {
-	const count = 40
 	var sockets, peers []net.Conn
-	for range count {
+	for range heldCount {
 		near, far := tcpPair(t)
 		sockets, peers = append(sockets, near), append(peers, far)
 	}
 	m, buf := sized(100_000)[0], make([]byte, 100_006)
-	use := func(i int) *stream.Conn {
+	goroutines, i := runtime.NumGoroutine(), -1
+	holdsUnder(t, 1024, func() *stream.Conn {
+		i++
 		c := stream.NewConn(sockets[i])
 		wiretest.NoError(t, c.Send(m))
 		io.ReadFull(peers[i], buf)
@@ -217,15 +218,13 @@ func TestIdleConnIsSmall(t *testing.T) {
 		_, err := c.ReadMessage()
 		wiretest.NoError(t, err)
 		wiretest.NoError(t, wrote())
-		return c
-	}
-	goroutines, i := runtime.NumGoroutine(), -1
-	holdsUnder(t, 1024, func() *stream.Conn { i++; return use(i) })
-	for tries := 0; runtime.NumGoroutine() > goroutines; tries++ {
-		if time.Sleep(time.Millisecond); tries == 5000 {
-			t.Fatalf("%d goroutines stay", runtime.NumGoroutine()-goroutines)
+		for tries := 0; runtime.NumGoroutine() > goroutines; tries++ {
+			if time.Sleep(time.Millisecond); tries == 5000 {
+				t.Fatal("an idle Conn keeps a goroutine")
+			}
 		}
-	}
+		return c
+	})
 }
 
 func TestRoundTripAllocatesNothing(t *testing.T) {

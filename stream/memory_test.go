@@ -14,10 +14,13 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
+// heldCount values are measured together, to drown the runtime's own allocations.
+const heldCount = 100
+
 // holdsUnder fails the test unless what build returns keeps under limit bytes alive.
 func holdsUnder[T any](t *testing.T, limit int, build func() T) {
 	t.Helper()
-	kept := make([]T, 40)
+	kept := make([]T, heldCount)
 	before := wiretest.LiveHeap()
 	for i := range kept {
 		kept[i] = build()
@@ -26,6 +29,7 @@ func holdsUnder[T any](t *testing.T, limit int, build func() T) {
 		t.Errorf("each holds %d bytes, want under %d", each, limit)
 	}
 	runtime.KeepAlive(kept)
+	runtime.KeepAlive(build) // or freeing its inputs would hide a leak
 }
 
 func ignore(message.Message) error { return nil }

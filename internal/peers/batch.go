@@ -107,6 +107,7 @@ func batchDecoders(batches []batch.Batch) []contender {
 			return visitProto(&p)
 		}),
 		timed("Reader.Views", func() int { return visitStream(batch.NewReader(&source{joined, 9000})) }),
+		timed("Reader.ReadBatch", func() int { return visitOwnedStream(batch.NewReader(&source{joined, 9000})) }),
 		timed("Scanner+ParseView", func() int { return visitScanner(newScanner(&source{joined, 9000}, buf, splitBatches)) }),
 	}
 }
@@ -141,6 +142,17 @@ func visitAt(wire []byte) int {
 func visitOwned(wire []byte) int {
 	var b batch.Batch
 	check(b.UnmarshalBinary(wire))
+	return visitBatch(b)
+}
+
+func visitOwnedStream(r *batch.Reader) (sum int) {
+	for b, err := r.ReadBatch(); err == nil; b, err = r.ReadBatch() {
+		sum += visitBatch(b)
+	}
+	return sum
+}
+
+func visitBatch(b batch.Batch) int {
 	sum := int(b.UID + b.CID)
 	for _, e := range b.Entries {
 		sum += int(e.Timestamp) + touch(e.Group, e.Type, e.Content)

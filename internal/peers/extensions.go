@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/gamewire/gamewire/internal/peers/entity"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -15,28 +16,35 @@ var (
 
 // extensionSuite's peer is protobuf's tagged fields, handled by hand with protowire.
 func extensionSuite() suite {
-	const repeats = 1000
 	password := randomBytes(newRandom(), 20)
-	racing := func(ours, theirs func() int) func() race {
-		repeated := func(f func() int) func() int {
-			return func() (sum int) {
-				for range repeats {
-					sum += f()
-				}
-				return sum
-			}
-		}
-		return func() race {
-			return race{ops: repeats, contenders: []contender{timed("Extensions", repeated(ours)), timed("protowire", repeated(theirs))}}
-		}
-	}
+	room := entity.Room{Password: [20]byte(password), Rule: 7}
 	buf, ours, theirs := make([]byte, 0, 64), setExtensions(nil, password), setProtowire(nil, password)
 	return suite{"extensions", "A 20-byte password and a rule as extension fields", []input{
-		{"set and write", racing(
-			func() int { return int(setExtensions(buf, password)[len(ours)-1]) },
-			func() int { return int(setProtowire(buf, password)[len(theirs)-1]) })},
-		{"read and get", racing(func() int { return getExtensions(ours) }, func() int { return getProtowire(theirs) })},
-	}, []ratio{versus("Extensions", "protowire")}}
+		{"set and write", repeating(
+			timed("Extensions", func() int { return int(setExtensions(buf, password)[len(ours)-1]) }),
+			timed("wiregen", func() int { return int(must(room.AppendBinary(buf))[len(ours)-1]) }),
+			timed("protowire", func() int { return int(setProtowire(buf, password)[len(theirs)-1]) }),
+		)},
+		{"read and get", repeating(
+			timed("Extensions", func() int { return getExtensions(ours) }),
+			timed("wiregen", func() int { check(room.UnmarshalBinary(ours)); return len(room.Password) + int(room.Rule) }),
+			timed("protowire", func() int { return getProtowire(theirs) }),
+		)},
+	}, []ratio{versus("Extensions", "protowire"), versus("wiregen", "protowire")}}
+}
+
+// repeating races contenders whose single run is too short to time.
+func repeating(contenders ...contender) func() race {
+	r := race{ops: 1000}
+	for _, c := range contenders {
+		r.contenders = append(r.contenders, timed(c.name, func() (sum int) {
+			for range r.ops {
+				sum += c.run()
+			}
+			return sum
+		}))
+	}
+	return func() race { return r }
 }
 
 func setExtensions(dst, password []byte) []byte {

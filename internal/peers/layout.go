@@ -24,14 +24,23 @@ func layoutSuites() []suite {
 		versus("Views", "Scanner"), versus("Feed", "Scanner"), versus("ReadPacket", "Scanner+Clone"), versus("Append", "append by hand"),
 	}
 	return []suite{
-		{"layout-fixed", "An 8-byte header with a big-endian size, 1,460 bytes a read", inputs(streamSizes, fixed.contenders), ratios},
-		{"layout-uvarint", "A uvarint prefix, 1,460 bytes a read", inputs(streamSizes, uvarint.contenders), ratios},
+		{"layout-fixed", "An 8-byte header with a big-endian size, 1,460 bytes a read", fixed.inputs(), ratios},
+		{"layout-uvarint", "A uvarint prefix, 1,460 bytes a read", uvarint.inputs(), ratios},
 	}
 }
 
-func (h foreignHeader) contenders(messages []message.Message) []contender {
+func (h foreignHeader) inputs() []input {
+	reading := func(sizes []sizeRange, chunk int) []input {
+		return inputs(sizes, func(messages []message.Message) []contender { return h.contenders(messages, chunk) })
+	}
+	bulk := streamSizes[0]
+	bulk.label += ", 64 KiB a read"
+	return append(reading([]sizeRange{bulk}, 64<<10), reading(streamSizes, 1460)...)
+}
+
+func (h foreignHeader) contenders(messages []message.Message, chunk int) []contender {
 	wire := encodeAll(messages, func(m message.Message, dst []byte) ([]byte, error) { return h.append(dst, m.Content), nil })
-	from := func() io.Reader { return &source{wire, 1460} }
+	from := func() io.Reader { return &source{wire, chunk} }
 	buf := make([]byte, 128<<10)
 	all := []contender{
 		timed("Views", func() int { return readPacketViews(must(stream.NewPacketReader(from(), h.layout))) }),

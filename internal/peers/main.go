@@ -23,8 +23,8 @@ var seed = flag.Uint64("seed", 1, "seed of the random inputs")
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
 
 func suites() []suite {
-	return slices.Concat(readSuites(), writeSuites(), valueSuites(), batchSuites(), frameSuites(),
-		routeSuites(), layoutSuites(), sendSuites(), pathSuites())
+	return slices.Concat(readSuites(), writeSuites(), singleSuites(), valueSuites(), batchSuites(), frameSuites(),
+		routeSuites(), layoutSuites(), sendSuites(), sessionSuites(), pathSuites())
 }
 
 func main() {

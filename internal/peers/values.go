@@ -28,6 +28,7 @@ func valueSuites() []suite {
 	return []suite{
 		{"values-encode", "Encoding a list of entities", lists(encodeContenders), ratios("message.Writer")},
 		{"values-decode", "Decoding a list of entities", lists(decodeContenders), ratios("message.Reader")},
+		countedSuite(),
 		extensionSuite(),
 	}
 }

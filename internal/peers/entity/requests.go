@@ -1,6 +1,6 @@
 package entity
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Move,Chat,Cast,Reply
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Move,Chat,Cast,Reply,Room
 
 // Move is a player's input for one tick.
 type Move struct {
@@ -28,4 +28,10 @@ type Reply struct {
 	Code    uint8
 	X, Y, Z float32
 	Note    string
+}
+
+// Room has only extension fields.
+type Room struct {
+	Password [20]byte `wire:"ext=1"`
+	Rule     uint8    `wire:"ext=2"`
 }
