@@ -272,10 +272,9 @@ func TestConnHandsOverToAnotherFraming(t *testing.T) {
 			wiretest.Equal(t, hello, m)
 			break
 		}
-		n, err := c.Read(nil)
-		wiretest.NoError(t, err)
-		wiretest.Equal(t, 0, n)
 		got, err := packetCodec(t, uvarint, 2).owned(t, c)
+		wiretest.NoError(t, err)
+		_, err = c.Read(nil)
 		wiretest.NoError(t, err)
 		wiretest.Equal(t, slices.Repeat([]stream.Packet{{Header: []byte{2}, Content: []byte("hi")}}, 200), got)
 	})

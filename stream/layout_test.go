@@ -64,6 +64,8 @@ func TestImpossibleLayouts(t *testing.T) {
 	if math.MaxInt > math.MaxInt32 {
 		layouts[stream.Layout{HeaderLen: 1, SizeLen: 1, SizeAdjust: math.MaxInt}] = "SizeAdjust leaves no size that is valid"
 	}
+	_, err := stream.NewPacketDecoder(stream.Layout{HeaderLen: 1, SizeLen: 1, SizeAdjust: math.MaxInt32})
+	wiretest.NoError(t, err)
 	for l, reason := range layouts {
 		_, readerErr := stream.NewPacketReader(nil, l)
 		_, decoderErr := stream.NewPacketDecoder(l)

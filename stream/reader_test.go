@@ -76,7 +76,7 @@ func TestMessagesAroundBufferSizes(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for _, limit := range []int{0, 10, message.DefaultMaxSize, 5 << 20} {
-		all := sized(0, limit, limit+1)
+		all := sized(0, limit, limit+1, 0)
 		got, err := messageCodec(limit).decode(t, wiretest.Stream(all...), 1<<20)
 		wiretest.Equal(t, all[:2], got)
 		wiretest.Fails(t, err, message.ErrTooLarge)
