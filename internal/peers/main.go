@@ -29,7 +29,7 @@ func suites() []suite {
 
 func main() {
 	run := flag.String("run", "", "run only the suites whose name matches this `regexp`")
-	rounds := flag.Int("rounds", 15, "how often each contender is timed")
+	rounds := flag.Int("rounds", 30, "how often each contender is timed")
 	chart := flag.String("chart", "", "draw the whole-path suite to this SVG `file`")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	flag.Parse()

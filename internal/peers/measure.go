@@ -80,8 +80,9 @@ func (s suite) measure(rounds int, sample time.Duration) (result, error) {
 	return res, nil
 }
 
-// measure times the contenders in turn, round after round, so that a change in
-// the machine's speed hits them all, and takes each one's median.
+// measure times the contenders in turn, round after round, and takes each one's
+// tenth percentile. A busy host only ever adds time, and not equally to all, so
+// medians can come from unlike conditions.
 func (r race) measure(rounds int, sample time.Duration) (map[string]score, error) {
 	runtime.GC()
 	want := r.contenders[0].run()
@@ -100,9 +101,9 @@ func (r race) measure(rounds int, sample time.Duration) (map[string]score, error
 	scores := map[string]score{}
 	for i, c := range r.contenders {
 		slices.SortFunc(samples[i], func(a, b score) int { return cmp.Compare(a.ns, b.ns) })
-		median := samples[i][rounds/2]
-		if best, ok := scores[c.name]; !ok || median.ns < best.ns {
-			scores[c.name] = median
+		typical := samples[i][rounds/10]
+		if best, ok := scores[c.name]; !ok || typical.ns < best.ns {
+			scores[c.name] = typical
 		}
 	}
 	return scores, nil
