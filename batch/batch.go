@@ -47,7 +47,8 @@ func (e Entry) Message() message.Message {
 	return message.Message{Class: e.Group, Flag: e.Type, Content: e.Content}
 }
 
-// Batch is the entries that a user, UID, sends or gets under the sub-ID CID.
+// Batch is many entries under one header. UID names a user and CID is a sub-ID of
+// that user, such as a character; the application gives both their meaning.
 type Batch struct {
 	UID, CID int32
 	Entries  []Entry

@@ -28,7 +28,7 @@ type Frame interface {
 	fmt.Stringer
 }
 
-// ID is a player's account ID, from 0 to 127, or -1.
+// ID names a player for the length of one session: 0 to 127, or -1.
 type ID int8
 
 // The two meanings of ID -1 in a [Text].

@@ -266,3 +266,9 @@ func TestAllocations(t *testing.T) {
 		wiretest.Allocs(t, 2, func() { frame.Parse(buf) })
 	}
 }
+
+func TestUserKindNames(t *testing.T) {
+	for k, want := range map[frame.UserKind]string{frame.UserRefused: "refused", frame.UserSelf: "self", frame.UserOther: "other", 0: "kind 0"} {
+		wiretest.Equal(t, want, k.String())
+	}
+}

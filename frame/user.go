@@ -19,6 +19,19 @@ const (
 	UserOther                       // ID and Name are another player's
 )
 
+// String returns "refused", "self" or "other".
+func (k UserKind) String() string {
+	switch k {
+	case UserRefused:
+		return "refused"
+	case UserSelf:
+		return "self"
+	case UserOther:
+		return "other"
+	}
+	return fmt.Sprintf("kind %d", uint8(k))
+}
+
 // Kind says which of its three meanings f has.
 func (f User) Kind() UserKind {
 	switch {

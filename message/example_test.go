@@ -48,7 +48,7 @@ func ExampleKey() {
 	password, rule := message.NewKey[[]byte](1), message.NewKey[uint8](2)
 
 	var sent message.Extensions
-	password.Set(&sent, make([]byte, 20))
+	rule.Set(&sent, 7)
 	var w message.Writer
 	w.WriteString("my room")
 	w.WriteExtensions(sent)
@@ -57,10 +57,12 @@ func ExampleKey() {
 	r := message.NewReader(content)
 	title, got := r.ReadString(), r.ReadExtensions()
 	fmt.Println(title, r.Finish())
-	fmt.Println(got.Require(password, rule))
+	fmt.Println(rule.Get(got))               // 7, nil
+	fmt.Println(got.Require(password, rule)) // names the missing password
 	// Output:
 	// my room <nil>
-	// message: extension 2 at byte 31: required uint8 field is missing
+	// 7 <nil>
+	// message: extension 1 at byte 8: required bytes field is missing
 }
 
 func ExampleMux() {

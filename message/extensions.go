@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Extensions is a set of optional fields, each under an ID, that follows a
+// Extensions is a set of typed fields, each under an ID, that follows a
 // message's fixed part. Read and change it through a [Key]. Fields of unknown
 // IDs and kinds are kept, so a relay can forward them.
 //

@@ -6,7 +6,8 @@ import (
 	"math"
 )
 
-// Reader reads values from a message's content, as .NET's BinaryReader does.
+// Reader reads values from a message's content, as .NET's BinaryReader does:
+// numbers are little-endian.
 //
 // The first failure sticks and later reads give zero values, so read every
 // field and then check [Reader.Finish] or [Reader.Err] once. All results but
@@ -115,7 +116,7 @@ func (r *Reader) ReadUint8() uint8 {
 	return 0
 }
 
-// ReadUint16 reads two bytes, little-endian.
+// ReadUint16 reads two bytes.
 func (r *Reader) ReadUint16() uint16 {
 	if off := r.off; off+2 <= len(r.buf) {
 		r.off += 2
@@ -125,7 +126,7 @@ func (r *Reader) ReadUint16() uint16 {
 	return 0
 }
 
-// ReadUint32 reads four bytes, little-endian.
+// ReadUint32 reads four bytes.
 func (r *Reader) ReadUint32() uint32 {
 	if off := r.off; off+4 <= len(r.buf) {
 		r.off += 4
@@ -135,7 +136,7 @@ func (r *Reader) ReadUint32() uint32 {
 	return 0
 }
 
-// ReadUint64 reads eight bytes, little-endian.
+// ReadUint64 reads eight bytes.
 func (r *Reader) ReadUint64() uint64 {
 	if off := r.off; off+8 <= len(r.buf) {
 		r.off += 8

@@ -67,6 +67,12 @@ func TestCountsThatJustFit(t *testing.T) {
 	}
 }
 
+func TestHugeElementsDoNotOverflowTheCheck(t *testing.T) {
+	r := message.NewReader([]byte("\x04abc"))
+	r.ReadCount(math.MaxInt/2 + 1)
+	wiretest.Fails(t, r.Err(), message.ErrTruncated)
+}
+
 func TestFailureSticksWithTextAtHand(t *testing.T) {
 	r := message.NewReader([]byte("\x01a\x01b"))
 	wiretest.Equal(t, "a", r.ReadString())

@@ -10,8 +10,8 @@ import (
 	"github.com/gamewire/gamewire/internal/short"
 )
 
-// Writer builds a message's content, as .NET's BinaryWriter does. The zero
-// value is ready to use.
+// Writer builds a message's content, as .NET's BinaryWriter does: numbers are
+// little-endian. The zero value is ready to use.
 //
 // The first failure sticks, so write every field and then check the error of
 // [Writer.Bytes] once.
@@ -25,10 +25,9 @@ type Writer struct {
 // NewWriter returns a Writer that appends to dst.
 func NewWriter(dst []byte) *Writer { return &Writer{buf: dst, start: len(dst), given: true} }
 
-// Bytes returns dst followed by everything written, or dst as it came and the
-// first failure. The result is the Writer's own buffer: it is the caller's to
-// keep unless [Writer.Reset] is called. After [NewWriter] it has spare capacity,
-// as the result of append does.
+// Bytes returns what was written, after any dst that NewWriter was given. If a
+// write failed, it returns only that dst, and the first failure. The result is the
+// caller's to keep unless [Writer.Reset] is called.
 func (w *Writer) Bytes() ([]byte, error) {
 	// Checking the total here spares every string a check of its own.
 	if w.err != nil || len(w.buf)-w.start >= math.MaxInt32 {
@@ -67,17 +66,17 @@ func (w *Writer) WriteBool(v bool) {
 // WriteUint8 writes one byte.
 func (w *Writer) WriteUint8(v uint8) { w.buf = append(w.buf, v) }
 
-// WriteUint16 writes two bytes, little-endian.
+// WriteUint16 writes two bytes.
 func (w *Writer) WriteUint16(v uint16) { w.buf = append(w.buf, byte(v), byte(v>>8)) }
 
-// WriteUint32 writes four bytes, little-endian.
+// WriteUint32 writes four bytes.
 func (w *Writer) WriteUint32(v uint32) {
 	// Appending to w.buf in place stores only its length; going through
 	// binary.LittleEndian.AppendUint32 would store all three words.
 	w.buf = append(w.buf, byte(v), byte(v>>8), byte(v>>16), byte(v>>24))
 }
 
-// WriteUint64 writes eight bytes, little-endian.
+// WriteUint64 writes eight bytes.
 func (w *Writer) WriteUint64(v uint64) {
 	w.buf = append(w.buf, byte(v), byte(v>>8), byte(v>>16), byte(v>>24), byte(v>>32), byte(v>>40), byte(v>>48), byte(v>>56))
 }

@@ -70,7 +70,7 @@ func NewConn(conn net.Conn) *Conn {
 func (c *Conn) NetConn() net.Conn { return c.conn }
 
 // SetMaxSize limits content to n bytes in both directions. The default is
-// [message.DefaultMaxSize]. Call it as a reader: not while another goroutine reads.
+// [message.DefaultMaxSize]. Do not call it while another goroutine reads.
 func (c *Conn) SetMaxSize(n int) {
 	c.reader.SetMaxSize(n)
 	c.mu.Lock()
@@ -78,8 +78,12 @@ func (c *Conn) SetMaxSize(n int) {
 	c.maxSize = reassembly.ClampLimit(n)
 }
 
-// SetMaxQueue limits the bytes that wait to be sent. The default is 4 MiB.
+// SetMaxQueue limits the bytes that wait to be sent. The default is 4 MiB, and
+// an n of zero or less restores it.
 func (c *Conn) SetMaxQueue(n int) {
+	if n <= 0 {
+		n = defaultMaxQueue
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.maxQueue = reassembly.ClampLimit(n)
@@ -105,8 +109,8 @@ func (c *Conn) ReadMessage() (message.Message, error) { return c.reader.ReadMess
 // Views is like [Reader.Views], with the errors of [Conn.ReadMessage].
 func (c *Conn) Views() iter.Seq2[message.Message, error] { return c.reader.Views() }
 
-// Read takes the bytes that follow the last message read. It lets a
-// [PacketReader] or a batch reader frame the connection instead.
+// Read implements [io.Reader] over the bytes not yet read as messages, so that a
+// [PacketReader] or a batch reader can frame the connection instead.
 func (c *Conn) Read(p []byte) (int, error) { return c.reader.in.Read(p) }
 
 // connSource reads from the connection, and says why if the Conn has ended it.

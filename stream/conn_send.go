@@ -71,6 +71,9 @@ func (c *Conn) SendEncodedContext(ctx context.Context, b []byte) error {
 
 // Broadcast sends m to each connection as [Conn.Send] does. One failure does not
 // stop the rest; the error joins them all, each with its index in conns.
+//
+// The error is about the receivers. A handler should log or ignore it, not end
+// its own connection for it.
 func Broadcast(conns []*Conn, m message.Message) error {
 	return broadcast(conns, func(c *Conn) error { return c.send(m, false) })
 }
@@ -84,7 +87,7 @@ func broadcast(conns []*Conn, send func(*Conn) error) error {
 	var failures []error
 	for i, c := range conns {
 		if err := send(c); err != nil {
-			failures = append(failures, fmt.Errorf("connection %d: %w", i, err))
+			failures = append(failures, fmt.Errorf("conns[%d]: %w", i, err))
 		}
 	}
 	return errors.Join(failures...)

@@ -83,6 +83,7 @@ func TestQueuedMessagesShareOneWrite(t *testing.T) {
 
 func TestOverflowDropsThePeer(t *testing.T) {
 	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		c.SetMaxQueue(0)
 		read := pendingRead(c)
 		for range 4 {
 			wiretest.NoError(t, c.Send(message.Message{Content: make([]byte, 1<<20-6)}))
@@ -165,7 +166,7 @@ func TestBroadcastGoesOnPastAFailure(t *testing.T) {
 		wiretest.NoError(t, stream.Broadcast(conns, m))
 		err := stream.BroadcastEncoded(conns, wiretest.Stream(m))
 		wiretest.ErrorIs(t, err, stream.ErrSlowPeer)
-		wiretest.Equal(t, true, strings.HasPrefix(err.Error(), "connection 0: "))
+		wiretest.Equal(t, true, strings.HasPrefix(err.Error(), "conns[0]: "))
 		wiretest.NoError(t, healthy.Close())
 		wiretest.Equal(t, wiretest.Stream(m, m), got())
 	})

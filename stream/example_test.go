@@ -18,7 +18,7 @@ func greet(socket net.Conn) error {
 		if err != nil {
 			return err
 		}
-		r := message.NewReader(m.Content)
+		r := message.NewReader(m.Content)          // m is borrowed: Clone it to keep it
 		level, name := r.ReadInt(), r.ReadString() // as C#'s BinaryReader does
 		if err := r.Finish(); err != nil {
 			return err

@@ -127,13 +127,16 @@ func TestLargeMessageByteByByte(t *testing.T) {
 		m, err := stream.NewReader(iotest.OneByteReader(bytes.NewReader(wire))).ReadMessage()
 		wiretest.NoError(t, err)
 		got = append(got, m)
+		again, err := defaultCodec.owned(t, &wiretest.Source{Chunks: wiretest.Split(wire, 1000), Timeouts: true})
+		wiretest.NoError(t, err)
+		got = append(got, again...)
 		var d stream.Decoder
 		for i := range wire {
 			d.Feed(wire[i:i+1], func(m message.Message) error { got = append(got, m.Clone()); return nil })
 		}
 	})
-	wiretest.Equal(t, slices.Repeat(want, 2), got)
-	if allocated > 8<<20 {
+	wiretest.Equal(t, slices.Repeat(want, 3), got)
+	if allocated > 12<<20 {
 		t.Errorf("allocated %d bytes", allocated)
 	}
 }

@@ -23,7 +23,7 @@ func NewReader(src io.Reader) *Reader {
 }
 
 // SetMaxSize limits content to n bytes, from the next message on. The default
-// is [message.DefaultMaxSize].
+// is [message.DefaultMaxSize]; zero or less allows only empty messages.
 func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 
 // ReadMessage returns the next message, which is the caller's to keep. Messages

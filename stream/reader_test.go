@@ -153,16 +153,19 @@ func TestDecoderKeepsWhatItsCallbackLeft(t *testing.T) {
 	wiretest.NoError(t, d.Feed(wiretest.Stream(want[3]), keep))
 	wiretest.Equal(t, want, got)
 
-	got = nil
-	wiretest.NoError(t, d.Feed(wiretest.Stream(want[:3]...), func(m message.Message) error {
-		keep(m)
-		return d.Feed(wiretest.Stream(want[3]), keep)
-	}))
-	wiretest.Equal(t, want, got)
+	for _, early := range []int{0, 3} {
+		got, wire = nil, wiretest.Stream(want[:3]...)
+		wiretest.NoError(t, d.Feed(wire[:early], keep))
+		wiretest.NoError(t, d.Feed(wire[early:], func(m message.Message) error {
+			keep(m)
+			return d.Feed(wiretest.Stream(want[3]), keep)
+		}))
+		wiretest.Equal(t, want, got)
+	}
 
 	wiretest.ErrorIs(t, d.Feed(wiretest.Stream(want[:2]...), func(message.Message) error { return io.EOF }), io.EOF)
 	wiretest.Fails(t, d.Close(), message.ErrTruncated)
-	wiretest.Equal(t, "stream: message at byte 75: closed with 8 bytes undelivered", d.Close().Error())
+	wiretest.Equal(t, "stream: message at byte 109: closed with 8 bytes undelivered", d.Close().Error())
 }
 
 func anyMessages(t *rapid.T) []message.Message {

@@ -87,7 +87,7 @@ func (c *Client) Drain() iter.Seq2[Event, error] { return c.node.queue.drain }
 // Send writes a [frame.Data], [frame.Raw] or [frame.Text] to the server, and
 // keeps no reference to it.
 //
-// Text must be from the client's own ID; else it is [message.ErrMalformed]. An
+// Text must have c.Self().ID as From; else it is [message.ErrMalformed]. An
 // empty text to that same ID is the client's probe, and makes no event. A frame
 // over [Config.MaxDatagram] is [message.ErrTooLarge].
 func (c *Client) Send(f frame.Frame) error {

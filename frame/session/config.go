@@ -35,10 +35,10 @@ type Config struct {
 	// accepted: from 259 to 65,507, which is the default.
 	MaxDatagram int
 
-	// MaxQueued is how many bytes of received frames may wait for the
+	// MaxQueue is how many bytes of received frames may wait for the
 	// application, 4 MiB by default. Each frame counts 256 bytes more than its
 	// payload or text. One that does not fit is dropped, unless no other waits.
-	MaxQueued int
+	MaxQueue int
 }
 
 // complete returns c with its defaults filled in.
@@ -48,7 +48,7 @@ func (c Config) complete() (Config, error) {
 		setting("MaxMissed", &c.MaxMissed, 3, 1, math.MaxUint8),
 		setting("MaxPlayers", &c.MaxPlayers, idCount, 1, idCount),
 		setting("MaxDatagram", &c.MaxDatagram, longestDatagram, longestText, longestDatagram),
-		setting("MaxQueued", &c.MaxQueued, 4<<20, 1, math.MaxInt),
+		setting("MaxQueue", &c.MaxQueue, 4<<20, 1, math.MaxInt),
 	)
 	return c, err
 }
@@ -68,7 +68,7 @@ type Stats struct {
 	Malformed uint64 // dropped: not a frame
 	Oversize  uint64 // dropped: over Config.MaxDatagram
 	Ignored   uint64 // dropped: from a stranger, under another's ID, or meant for the other side
-	Overflow  uint64 // dropped: over Config.MaxQueued
+	Overflow  uint64 // dropped: over Config.MaxQueue
 	Refused   uint64 // logins that a server refused
 
 	ReadErrors  uint64 // failed reads, such as those that report an ICMP error

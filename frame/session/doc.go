@@ -25,6 +25,7 @@ var (
 	// ErrDropped means that the server has ended the client's session.
 	ErrDropped = errors.New("session: the server ended the session")
 
-	// ErrGone means that a player has left, though another may now have its ID.
+	// ErrGone, from [Server.Send] or [Server.Kick], means that the player has
+	// left, though another may now have its ID.
 	ErrGone = errors.New("session: the player has left")
 )

@@ -67,7 +67,7 @@ const (
 	Replaced                    // its address logged in under another name
 	Kicked                      // the server called Kick
 	Closed                      // the Server or the Client that reports it has stopped
-	Unlisted                    // on a client: the server no longer lists it, and the news was lost
+	Unlisted                    // on a client: it left, but the notice never arrived
 )
 
 // String returns the reason in lower-case words, such as "timed out".

@@ -54,7 +54,7 @@ func newNode(conn net.PacketConn, cfg Config) (*node, error) {
 	return &node{
 		cfg:       cfg,
 		sock:      newSocket(conn),
-		queue:     newQueue(cfg.MaxQueued),
+		queue:     newQueue(cfg.MaxQueue),
 		closeConn: sync.OnceValue(conn.Close),
 		done:      make(chan struct{}),
 	}, nil

@@ -45,8 +45,8 @@ func (s *Server) Drain() iter.Seq2[Event, error] { return s.node.queue.drain }
 // keeps no reference to it. It returns [ErrGone] if that player has left.
 //
 // Text must be from [frame.System], to that player or to [frame.Everyone], and
-// not worded as a departure; else it is [message.ErrMalformed]. A frame over
-// [Config.MaxDatagram] is [message.ErrTooLarge].
+// not worded as a departure ("player 3 left (kicked): tank"); else it is
+// [message.ErrMalformed]. A frame over [Config.MaxDatagram] is [message.ErrTooLarge].
 func (s *Server) Send(to Player, f frame.Frame) error {
 	if err := checkSystemText(f, to.ID); err != nil {
 		return err

@@ -47,7 +47,7 @@ func TestBadDatagramsAreDroppedAndCounted(t *testing.T) {
 }
 
 func TestASlowApplicationLosesOnlyFrames(t *testing.T) {
-	simulate(t, Config{MaxQueued: 2 * 257}, func(t *testing.T, w *world) {
+	simulate(t, Config{MaxQueue: 2 * 257}, func(t *testing.T, w *world) {
 		a := w.join("a")
 		for range 5 {
 			wiretest.NoError(t, a.Send(frame.Data{Payload: []byte{1}}))
@@ -208,7 +208,7 @@ func TestConfigLimits(t *testing.T) {
 		"MaxMissed of 256 is outside 1 to 255":           {MaxMissed: 256},
 		"MaxPlayers of 129 is outside 1 to 128":          {MaxPlayers: 129},
 		"MaxDatagram of 258 is outside 259 to 65507":     {MaxDatagram: 258},
-		"MaxQueued of -1 is outside 1 to":                {MaxQueued: -1},
+		"MaxQueue of -1 is outside 1 to":                 {MaxQueue: -1},
 	} {
 		server, client := new(network).listen("server"), new(network).listen("a")
 		_, serverErr := NewServer(server, cfg)
