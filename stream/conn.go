@@ -29,12 +29,12 @@ var ErrSlowPeer = errors.New("stream: slow peer")
 // One goroutine at a time may read, and any number may send and close. An idle
 // Conn has no buffers and no goroutine.
 type Conn struct {
-	conn     net.Conn
-	tryWrite func([]byte) int // nil where a write might block
+	link link
 
 	reader  Reader
-	reading sync.Mutex            // held during conn.Read, so that Close can take over
+	reading atomic.Bool           // a read of the link is under way
 	heard   atomic.Bool           // bytes have been read since the last send
+	shut    atomic.Bool           // the caller has closed, so even buffered messages are refused
 	readErr atomic.Pointer[error] // why reads fail, once the Conn is closed or dropped
 
 	mu       sync.Mutex
@@ -58,8 +58,11 @@ type Conn struct {
 
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
 // read deadline, but must not read, write or close it.
+//
+// If conn wraps a socket, give it a method NetConn() net.Conn, as *tls.Conn has.
+// [Conn.Close] can then see what the peer has received.
 func NewConn(conn net.Conn) *Conn {
-	c := &Conn{conn: conn, tryWrite: newTryWrite(conn), maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
+	c := &Conn{link: newLink(conn), maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
 	c.reader.in.Source = connSource{c}
 	c.drainer = c.drain
 	return c
@@ -67,7 +70,7 @@ func NewConn(conn net.Conn) *Conn {
 
 // NetConn returns the connection that NewConn was given, for its addresses and
 // its read deadline.
-func (c *Conn) NetConn() net.Conn { return c.conn }
+func (c *Conn) NetConn() net.Conn { return c.link.conn }
 
 // SetMaxSize limits content to n bytes in both directions. The default is
 // [message.DefaultMaxSize]. Do not call it while another goroutine reads.
@@ -104,28 +107,52 @@ func (c *Conn) SetSendTimeout(d time.Duration) {
 
 // ReadMessage is like [Reader.ReadMessage]. Once the peer is dropped the error
 // matches [ErrSlowPeer], and after Close or Abort, [net.ErrClosed].
-func (c *Conn) ReadMessage() (message.Message, error) { return c.reader.ReadMessage() }
+func (c *Conn) ReadMessage() (message.Message, error) {
+	if c.shut.Load() {
+		return message.Message{}, *c.readErr.Load()
+	}
+	return c.reader.ReadMessage()
+}
 
 // Views is like [Reader.Views], with the errors of [Conn.ReadMessage].
-func (c *Conn) Views() iter.Seq2[message.Message, error] { return c.reader.Views() }
+func (c *Conn) Views() iter.Seq2[message.Message, error] {
+	return func(yield func(message.Message, error) bool) {
+		for m, err := range c.reader.Views() {
+			if c.shut.Load() {
+				m, err = message.Message{}, *c.readErr.Load()
+			}
+			if !yield(m, err) || err != nil {
+				return
+			}
+		}
+	}
+}
 
 // Read implements [io.Reader] over the bytes not yet read as messages, so that a
 // [PacketReader] or a batch reader can frame the connection instead.
-func (c *Conn) Read(p []byte) (int, error) { return c.reader.in.Read(p) }
+func (c *Conn) Read(p []byte) (int, error) {
+	if c.shut.Load() {
+		return 0, *c.readErr.Load()
+	}
+	return c.reader.in.Read(p)
+}
 
 // connSource reads from the connection, and says why if the Conn has ended it.
 type connSource struct{ c *Conn }
 
 func (s connSource) Read(p []byte) (n int, err error) {
 	c := s.c
-	c.reading.Lock()
-	defer c.reading.Unlock()
+	c.reading.Store(true)
 	if c.readErr.Load() == nil {
-		n, err = c.conn.Read(p)
+		n, err = c.link.conn.Read(p)
 		c.heard.Store(n > 0)
 	}
+	c.reading.Store(false)
 	if cause := c.readErr.Load(); cause != nil {
-		return 0, *cause // Close may have discarded what came before these bytes
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.wake() // Close may be waiting to take over
+		err = *cause
 	}
 	return n, err
 }

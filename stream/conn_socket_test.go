@@ -141,7 +141,9 @@ func TestCloseDeliversDespiteUnreadInput(t *testing.T) {
 			wiretest.NoError(t, c.Send(m))
 		}
 		closed := later(c.Close)
-		time.Sleep(200 * time.Millisecond)
+		time.Sleep(100 * time.Millisecond)
+		c.NetConn().SetReadDeadline(time.Now()) // as a read loop's idle timeout does
+		time.Sleep(100 * time.Millisecond)
 		peer.Write([]byte("a late heartbeat"))
 		got, err := io.ReadAll(peer)
 		wiretest.NoError(t, err)
@@ -181,6 +183,42 @@ func TestStalledSocketIsDroppedWithNoHole(t *testing.T) {
 			}
 		}
 		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
+	})
+}
+
+// deadlineSpy is a wrapper that says what it wraps.
+type deadlineSpy struct {
+	net.Conn
+	deadline time.Time
+}
+
+func (s *deadlineSpy) NetConn() net.Conn { return s.Conn }
+
+func (s *deadlineSpy) SetWriteDeadline(deadline time.Time) error {
+	s.deadline = deadline
+	return s.Conn.SetWriteDeadline(deadline)
+}
+
+// A deadline that stayed would fail the write with which TLS answers a key update.
+func TestNoWriteDeadlineIsLeftBehind(t *testing.T) {
+	near, peer := tlsPair(t)
+	spy := &deadlineSpy{Conn: near}
+	c, got := stream.NewConn(spy), readAll(peer)
+	wiretest.NoError(t, c.SendEncoded([]byte("hi")))
+	closed := later(c.Close)
+	wiretest.Equal(t, "hi", string(got()))
+	peer.Close()
+	wiretest.NoError(t, closed())
+	wiretest.Equal(t, time.Time{}, spy.deadline)
+}
+
+func TestCloseAfterThePeerHasReadAllAndLeft(t *testing.T) {
+	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		wiretest.NoError(t, c.SendEncoded([]byte("hi")))
+		io.ReadFull(peer, make([]byte, 2))
+		peer.Close()
+		wiretest.ErrorIs(t, pendingRead(c)(), io.EOF)
+		wiretest.NoError(t, c.Close())
 	})
 }
 

@@ -39,7 +39,6 @@ type opaque struct {
 	write writerFunc
 }
 
-func (opaque) LocalAddr() net.Addr           { return nil }
 func (o opaque) Write(p []byte) (int, error) { return o.write(p) }
 
 func hidden(conn net.Conn) net.Conn { return opaque{conn, conn.Write} }
@@ -260,6 +259,48 @@ func TestWriteErrorsReachBothSides(t *testing.T) {
 			wiretest.ErrorIs(t, read(), want)
 			wiretest.ErrorIs(t, c.Send(message.Message{}), want)
 			wiretest.ErrorIs(t, c.Close(), want)
+		})
+	}
+}
+
+func TestLastWordsOnAnUnknownConnection(t *testing.T) {
+	failing := func(conn net.Conn) net.Conn {
+		return opaque{conn, func([]byte) (int, error) { return 0, io.ErrClosedPipe }}
+	}
+	onPipe(t, failing, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		goodbye := sized(7)[0]
+		go peer.Write(wiretest.Stream(goodbye))
+		c.Send(goodbye)
+		synctest.Wait()
+		got, err := c.ReadMessage()
+		wiretest.NoError(t, err)
+		wiretest.Equal(t, goodbye, got)
+	})
+}
+
+func TestUnknownConnectionGetsALastLook(t *testing.T) {
+	onPipe(t, hidden, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		read, start := pendingRead(c), time.Now()
+		wiretest.NoError(t, c.Send(sized(10)[0]))
+		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
+		wiretest.Equal(t, 10500*time.Millisecond, time.Since(start))
+	})
+}
+
+func TestClosingRefusesBufferedMessages(t *testing.T) {
+	for _, end := range []func(*stream.Conn){(*stream.Conn).Abort, func(c *stream.Conn) { c.Close() }} {
+		onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+			go peer.Write(wiretest.Stream(sized(1, 2, 3, 4)...))
+			var errs []error
+			for _, err := range c.Views() {
+				errs = append(errs, err)
+				end(c)
+			}
+			_, readErr := c.Read(make([]byte, 1))
+			wiretest.Equal(t, 2, len(errs))
+			for _, err := range []error{errs[1], readErr, pendingRead(c)()} {
+				wiretest.ErrorIs(t, err, net.ErrClosed)
+			}
 		})
 	}
 }

@@ -16,13 +16,15 @@ func (d *Decoder) SetMaxSize(n int) { d.in.SetLimit(n) }
 
 // Feed calls f for each message that p completes, and keeps a copy of what is
 // left over, so the caller may reuse p. Each message is borrowed: its Content is
-// valid until f returns.
+// valid until f returns. f may call Close or SetMaxSize, but not Feed.
 //
 // If f fails, Feed returns its error and keeps the rest of p; the next call,
 // even Feed(nil, f), goes on with the next message. A framing error is a
 // [*message.Error], and comes from every later call.
 func (d *Decoder) Feed(p []byte, f func(message.Message) error) error {
-	d.in.Offer(p)
+	if err := d.in.Offer(p); err != nil {
+		return err
+	}
 	defer d.in.Retain()
 	for m, err := range messages(&d.in) {
 		if err == nil {

@@ -142,7 +142,9 @@ func (d *PacketDecoder) SetMaxSize(n int) { d.s.setLimit(n) }
 
 // Feed is like [Decoder.Feed]: each packet is borrowed until f returns.
 func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {
-	d.s.in.Offer(p)
+	if err := d.s.in.Offer(p); err != nil {
+		return err
+	}
 	defer d.s.in.Retain()
 	for packet, err := range d.s.packets() {
 		if err == nil {

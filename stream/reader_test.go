@@ -153,19 +153,26 @@ func TestDecoderKeepsWhatItsCallbackLeft(t *testing.T) {
 	wiretest.NoError(t, d.Feed(wiretest.Stream(want[3]), keep))
 	wiretest.Equal(t, want, got)
 
-	for _, early := range []int{0, 3} {
-		got, wire = nil, wiretest.Stream(want[:3]...)
-		wiretest.NoError(t, d.Feed(wire[:early], keep))
-		wiretest.NoError(t, d.Feed(wire[early:], func(m message.Message) error {
-			keep(m)
-			return d.Feed(wiretest.Stream(want[3]), keep)
-		}))
-		wiretest.Equal(t, want, got)
-	}
+	wiretest.NoError(t, d.Feed(wiretest.Stream(want[0]), func(message.Message) error {
+		wiretest.Equal(t, "stream: Feed was called from its own callback", d.Feed(wiretest.Stream(want[1]), keep).Error())
+		return nil
+	}))
 
 	wiretest.ErrorIs(t, d.Feed(wiretest.Stream(want[:2]...), func(message.Message) error { return io.EOF }), io.EOF)
 	wiretest.Fails(t, d.Close(), message.ErrTruncated)
-	wiretest.Equal(t, "stream: message at byte 109: closed with 8 bytes undelivered", d.Close().Error())
+	wiretest.Equal(t, "stream: message at byte 48: closed with 8 bytes undelivered", d.Close().Error())
+}
+
+func TestCloseInACallbackLeavesItsMessage(t *testing.T) {
+	var d stream.Decoder
+	want := sized(20, 1)
+	wire := wiretest.Stream(want...)
+	wiretest.NoError(t, d.Feed(wire[:9], ignore))
+	wiretest.Fails(t, d.Feed(wire[9:], func(m message.Message) error {
+		d.Close()
+		wiretest.Equal(t, want[0], m)
+		return nil
+	}), message.ErrTruncated)
 }
 
 func anyMessages(t *rapid.T) []message.Message {

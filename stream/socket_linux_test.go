@@ -1,6 +1,8 @@
 package stream_test
 
 import (
+	"crypto/tls"
+	"io"
 	"net"
 	"syscall"
 	"testing"
@@ -33,4 +35,48 @@ func TestCloseReportsAReset(t *testing.T) {
 	time.Sleep(200 * time.Millisecond)
 	peer.Close()
 	wiretest.ErrorIs(t, closed(), syscall.ECONNRESET)
+}
+
+func TestCloseReportsAnEarlierReset(t *testing.T) {
+	t.Parallel()
+	c, peer := inKernel(t)
+	peer.Read(make([]byte, 1))
+	peer.Close()
+	pendingRead(c)()
+	wiretest.Equal(t, true, c.Close() != nil)
+}
+
+func TestCloseWaitsForAHalfClosedPeer(t *testing.T) {
+	t.Parallel()
+	for want, then := range map[error]func(net.Conn){
+		nil:                func(peer net.Conn) { io.Copy(io.Discard, peer) },
+		syscall.ECONNRESET: func(peer net.Conn) { peer.Close() },
+	} {
+		c, peer := inKernel(t)
+		peer.(*net.TCPConn).CloseWrite()
+		closed := later(c.Close)
+		time.Sleep(100 * time.Millisecond)
+		then(peer)
+		wiretest.ErrorIs(t, closed(), want)
+	}
+}
+
+func TestAbortEndsALingeringClose(t *testing.T) {
+	t.Parallel()
+	c, _ := inKernel(t)
+	closed := later(c.Close)
+	time.Sleep(100 * time.Millisecond)
+	c.Abort()
+	wiretest.ErrorIs(t, closed(), net.ErrClosed)
+}
+
+func TestWritesUnderTLSWakeEarly(t *testing.T) {
+	near, _ := tlsPair(t)
+	stream.NewConn(near)
+	raw, err := near.(*tls.Conn).NetConn().(*net.TCPConn).SyscallConn()
+	wiretest.NoError(t, err)
+	var lowWater int
+	raw.Control(func(fd uintptr) { lowWater, err = syscall.GetsockoptInt(int(fd), syscall.IPPROTO_TCP, 25) })
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, 32<<10, lowWater)
 }

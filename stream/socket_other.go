@@ -4,8 +4,9 @@ package stream
 
 import "net"
 
-// unacknowledged can tell only on Linux.
-func unacknowledged(net.Conn) (inFlight, known bool) { return false, false }
+// Only Linux has these ways to look into a socket; see socket_linux.go.
 
-// newTryWrite has a way to write without blocking only on Linux.
+func stateOf(net.Conn) tcpState             { return tcpUnknown }
+func hasFailed(net.Conn) bool               { return false }
+func wakeWritesEarly(net.Conn)              {}
 func newTryWrite(net.Conn) func([]byte) int { return nil }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"net"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -34,6 +35,7 @@ func readContenders(messages []message.Message, chunk int) []contender {
 	loopBuffer := make([]byte, chunk)
 	all := []contender{
 		timed("Views", func() int { return readViews(from(wire)) }),
+		timed("Conn.Views", func() int { return readConn(from(wire)) }),
 		timed("Feed", func() int { return readFeed(from(wire), loopBuffer) }),
 		timed("ReadMessage", func() int { return readOwned(from(wire)) }),
 	}
@@ -63,6 +65,22 @@ func readContenders(messages []message.Message, chunk int) []contender {
 
 func readViews(src io.Reader) (sum int) {
 	for m, err := range stream.NewReader(src).Views() {
+		check(err)
+		sum += touch(m.Class, m.Flag, m.Content)
+	}
+	return sum
+}
+
+// readOnly is a connection that can only be read.
+type readOnly struct {
+	net.Conn
+	src io.Reader
+}
+
+func (c readOnly) Read(p []byte) (int, error) { return c.src.Read(p) }
+
+func readConn(src io.Reader) (sum int) {
+	for m, err := range stream.NewConn(readOnly{src: src}).Views() {
 		check(err)
 		sum += touch(m.Class, m.Flag, m.Content)
 	}

@@ -36,6 +36,7 @@ type Buffer struct {
 
 	held    error  // what Source returned along with data
 	offered []byte // pushed bytes that follow Window
+	feeding bool   // between Offer and Retain
 	lent    bool   // Window is the pusher's memory
 
 	// Otherwise Window lies in store, or in rest when store is empty.
@@ -105,8 +106,8 @@ func (b *Buffer) End(f *Format) error {
 // Fail ends the stream with err, whose offset counts from Window[Pos].
 func (b *Buffer) Fail(err *message.Error) error {
 	err.Offset += b.Offset()
-	// The store is not released: a callback may still be looking at it.
-	*b = Buffer{err: err}
+	// A callback may still be looking at the store or at rest, so neither is reused.
+	*b = Buffer{err: err, rest: b.rest}
 	return err
 }
 

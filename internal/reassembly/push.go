@@ -1,20 +1,25 @@
 package reassembly
 
 import (
+	"errors"
 	"io"
 	"math"
 	"slices"
 )
 
+var errNestedFeed = errors.New("stream: Feed was called from its own callback")
+
 // Offer lends p to Fill until [Buffer.Retain] is called. Whole packets in p are
 // not copied.
-func (b *Buffer) Offer(p []byte) {
-	if b.lent || len(b.offered) > 0 {
-		b.Retain() // a callback is feeding its own decoder
+func (b *Buffer) Offer(p []byte) error {
+	switch {
+	case b.err != nil:
+		return b.err
+	case b.feeding:
+		return errNestedFeed // it would move the packet that the callback has
 	}
-	if b.err == nil {
-		b.offered = p
-	}
+	b.offered, b.feeding = p, true
+	return nil
 }
 
 // Retain copies whatever is undelivered of the offered bytes.
@@ -30,7 +35,7 @@ func (b *Buffer) Retain() {
 	if len(b.offered) > 0 {
 		b.add(b.offered, math.MaxInt)
 	}
-	b.offered = nil
+	b.offered, b.feeding = nil, false
 }
 
 // borrow makes the offered bytes the window, and reports whether there are any.
