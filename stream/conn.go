@@ -152,7 +152,9 @@ func (s connSource) Read(p []byte) (n int, err error) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.wake() // Close may be waiting to take over
-		err = *cause
+		if err = *cause; c.shut.Load() {
+			n = 0
+		}
 	}
 	return n, err
 }

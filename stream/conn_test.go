@@ -287,6 +287,20 @@ func TestUnknownConnectionGetsALastLook(t *testing.T) {
 	})
 }
 
+func TestPendingReadGetsNothingAfterClose(t *testing.T) {
+	onPipe(t, hidden, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		wiretest.NoError(t, c.Send(message.Message{}))
+		read := pendingRead(c)
+		synctest.Wait()
+		closed := later(c.Close)
+		synctest.Wait()
+		peer.Write(wiretest.Stream(sized(1, 1000)...))
+		wiretest.ErrorIs(t, read(), net.ErrClosed)
+		readAll(peer)
+		wiretest.NoError(t, closed())
+	})
+}
+
 func TestClosingRefusesBufferedMessages(t *testing.T) {
 	for _, end := range []func(*stream.Conn){(*stream.Conn).Abort, func(c *stream.Conn) { c.Close() }} {
 		onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
