@@ -101,6 +101,7 @@ func viewDataByHand(wires [][]byte) (sum int) {
 	return sum
 }
 
+//lint:ignore U1000 storing a frame here makes it escape, as it does in a server
 var keptFrame frame.Frame
 
 func touchFrame(f frame.Frame) int {
