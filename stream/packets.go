@@ -57,9 +57,10 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 				if s.format.BigEndian {
 					field = bits.ReverseBytes64(word) >> (s.shift & 63)
 				} else if s.format.Uvarint {
-					// One or two bytes, with no branch to guess which. More give all ones.
-					second := word >> 7 & 1
-					start, field = pos+1+uint(second), word&0x7f|word>>1&0x3f80&-second|-(second&(word>>15))
+					if start, field = pos+1, word&0x7f; word&0x80 != 0 {
+						// A third byte gives all ones, which is not valid.
+						start, field = pos+2, field|word>>1&0x3f80|-(word>>15&1)
+					}
 				}
 				if end = start + uint(s.format.SizeAdjust) + uint(field); field-s.least < s.count && end <= uint(len(window)) {
 					goto deliver

@@ -70,12 +70,10 @@ func (b *Buffer) Fill(f *Format) (header, total int, err error) {
 			return 0, 0, b.Fail(refusal)
 		}
 		measured := header <= b.pending()
-		for err == nil && b.pending() < total {
-			if b.Source == nil {
-				err = b.topUp(total)
-			} else if err = b.pull(total); err != nil {
-				err = b.stopped(f, err)
-			}
+		if b.Source == nil {
+			err = b.topUp(total)
+		} else {
+			err = b.pull(f, total)
 		}
 		if err != nil {
 			return 0, 0, err

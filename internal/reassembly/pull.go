@@ -3,6 +3,8 @@ package reassembly
 import (
 	"errors"
 	"io"
+
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 const (
@@ -14,28 +16,33 @@ const (
 
 var errBadCount = errors.New("gamewire: Read returned an impossible count")
 
-// pull reads from Source once, towards a packet of that length.
-func (b *Buffer) pull(total int) error {
-	// The read may block for long, so it gets a pooled buffer only when a packet
-	// is under way.
-	pending, full := b.pending(), len(b.Window) == cap(b.Window)
-	switch {
-	case pending == 0, b.store.B == nil && !full:
-		b.move(0)
-	case full, b.Pos > 0 && (pending < b.Pos/16 || total > cap(b.Window)/4-b.Pos):
-		// Moving early, when it is cheap or room runs low, keeps to memory in cache.
-		b.move(b.room(pending, total))
-	}
+// pull reads from Source until total bytes are pending.
+func (b *Buffer) pull(f *Format, total int) error {
+	for pending := b.pending(); pending < total; {
+		// The read may block for long, so it gets a pooled buffer only when a
+		// packet is under way.
+		switch full := len(b.Window) == cap(b.Window); {
+		case pending == 0, b.store.B == nil && !full:
+			b.move(0)
+		case full, b.Pos > 0 && total > cap(b.Window)/8-b.Pos:
+			// Moving early leaves room for a long read, and keeps to memory in cache.
+			b.move(b.room(pending, total))
+		}
 
-	used := len(b.Window)
-	room := b.Window[used:cap(b.Window)]
-	if total > flowLen/2 {
-		// Stopping at a large packet's end saves moving the start of the next.
-		room = room[:min(len(room), total-pending)]
+		used := len(b.Window)
+		room := b.Window[used:cap(b.Window)]
+		if total > flowLen/2 {
+			// Stopping at a large packet's end saves moving the start of the next.
+			room = room[:min(len(room), total-pending)]
+		}
+		n, err := b.readSource(room)
+		if err != nil {
+			return b.stopped(f, err)
+		}
+		b.Window = b.Window[:used+n]
+		pending += n
 	}
-	n, err := b.readSource(room)
-	b.Window = b.Window[:used+n]
-	return err
+	return nil
 }
 
 // stopped returns what to report when Source fails with err.
@@ -51,22 +58,24 @@ func (b *Buffer) stopped(f *Format, err error) error {
 
 // readSource returns bytes or an error, never both or neither.
 func (b *Buffer) readSource(p []byte) (int, error) {
-	if err := b.held; err != nil {
-		b.held = nil
-		return 0, err
-	}
-	for range emptyReads {
-		switch n, err := b.Source.Read(p); {
-		case uint(n) > uint(len(p)):
-			return 0, errBadCount
-		case n > 0:
-			b.held = err
-			return n, nil
-		case err != nil:
+	return inline.Call2(func() (int, error) {
+		if err := b.held; err != nil {
+			b.held = nil
 			return 0, err
 		}
-	}
-	return 0, io.ErrNoProgress
+		for range emptyReads {
+			switch n, err := b.Source.Read(p); {
+			case uint(n) > uint(len(p)):
+				return 0, errBadCount
+			case n > 0 && err != nil:
+				b.held = err
+				return n, nil
+			case n > 0 || err != nil:
+				return n, err
+			}
+		}
+		return 0, io.ErrNoProgress
+	})
 }
 
 // Read takes raw bytes, for a caller that frames the rest of the stream itself.

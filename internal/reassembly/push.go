@@ -45,14 +45,15 @@ func (b *Buffer) borrow() bool {
 	return len(b.Window) > 0
 }
 
-// topUp takes offered bytes towards a packet of that length.
+// topUp takes offered bytes until total are pending.
 func (b *Buffer) topUp(total int) error {
-	n := min(total-b.pending(), len(b.offered))
-	if n == 0 {
+	if n := min(total-b.pending(), len(b.offered)); n > 0 {
+		b.add(b.offered[:n], total)
+		b.offered = b.offered[n:]
+	}
+	if b.pending() < total {
 		return io.EOF
 	}
-	b.add(b.offered[:n], total)
-	b.offered = b.offered[n:]
 	return nil
 }
 
