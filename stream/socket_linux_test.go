@@ -16,6 +16,7 @@ import (
 func inKernel(t *testing.T) (*stream.Conn, net.Conn) {
 	near, peer := tcpPair(t)
 	near.(*net.TCPConn).SetWriteBuffer(1 << 20)
+	peer.(*net.TCPConn).SetReadBuffer(64 << 10)
 	c := stream.NewConn(near)
 	wiretest.NoError(t, c.SendEncoded(make([]byte, 300<<10)))
 	return c, peer
