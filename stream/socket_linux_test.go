@@ -39,12 +39,13 @@ func TestCloseReportsAReset(t *testing.T) {
 }
 
 func TestCloseReportsAnEarlierReset(t *testing.T) {
-	t.Parallel()
-	c, peer := inKernel(t)
-	peer.Read(make([]byte, 1))
+	near, peer := tcpPair(t)
+	c := stream.NewConn(near)
+	wiretest.NoError(t, c.SendEncoded([]byte("half is never read")))
+	peer.Read(make([]byte, 9))
 	peer.Close()
-	pendingRead(c)()
-	wiretest.Equal(t, true, c.Close() != nil)
+	wiretest.ErrorIs(t, pendingRead(c)(), syscall.ECONNRESET)
+	wiretest.ErrorIs(t, c.Close(), syscall.ECONNRESET)
 }
 
 func TestCloseWaitsForAHalfClosedPeer(t *testing.T) {

@@ -16,7 +16,7 @@ jobs:
     timeout-minutes: 180
     env:
       # The weekly run fuzzes each target for much longer.
-      FUZZTIME: ${{ github.event_name == 'schedule' && '5m' || '2000x' }}
+      FUZZTIME: ${{ github.event_name == 'schedule' && '500000x' || '2000x' }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
