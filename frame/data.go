@@ -3,6 +3,7 @@ package frame
 import (
 	"fmt"
 
+	"github.com/gamewire/gamewire/internal/owned"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -19,14 +20,7 @@ func ViewData(b []byte) (payload []byte, ok bool) {
 	return b[1:len(b):len(b)], true
 }
 
-func parseData(b []byte) (Data, error) { return Data{clonePayload(b)}, nil }
-
-func clonePayload(b []byte) []byte {
-	b = b[1:]
-	payload := make([]byte, len(b))
-	copy(payload, b)
-	return payload
-}
+func parseData(b []byte) (Data, error) { return Data{owned.Clone(b[1:])}, nil }
 
 // Type returns [TypeData].
 func (Data) Type() Type { return TypeData }
@@ -56,7 +50,7 @@ func parseRaw(b []byte) (Raw, error) {
 	if code := Type(b[0]); code.builtIn() {
 		return Raw{}, notRaw(code, 0)
 	}
-	return Raw{Type(b[0]), clonePayload(b)}, nil
+	return Raw{Type(b[0]), owned.Clone(b[1:])}, nil
 }
 
 func notRaw(code Type, _ int) error {

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+
+	"github.com/gamewire/gamewire/internal/owned"
 )
 
 // Extensions is a set of typed fields, each under an ID, that follows a
@@ -38,7 +40,7 @@ func (r *Reader) ReadExtensions() Extensions {
 	case r.need != 0 || r.off == start:
 		return Extensions{at: start}
 	case canonical:
-		return Extensions{clone(r.buf[start:]), start}
+		return Extensions{owned.Clone(r.buf[start:]), start}
 	}
 	return Extensions{sortFields(r.buf[start:]), start}
 }
@@ -61,7 +63,7 @@ func (e Extensions) All() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
 		for rest := e.wire; len(rest) > 0; {
 			f, size := firstField(rest)
-			f.Value, rest = clone(f.Value), rest[size:]
+			f.Value, rest = owned.Clone(f.Value), rest[size:]
 			if !yield(f) {
 				return
 			}
@@ -87,7 +89,7 @@ func (e Extensions) Require(keys ...AnyKey) error {
 func (e Extensions) AppendBinary(dst []byte) ([]byte, error) { return append(dst, e.wire...), nil }
 
 // MarshalBinary implements [encoding.BinaryMarshaler]. It never fails.
-func (e Extensions) MarshalBinary() ([]byte, error) { return clone(e.wire), nil }
+func (e Extensions) MarshalBinary() ([]byte, error) { return owned.Clone(e.wire), nil }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. On failure e is
 // unchanged.

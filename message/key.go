@@ -1,5 +1,7 @@
 package message
 
+import "github.com/gamewire/gamewire/internal/owned"
+
 // Value lists the Go types that an extension field can have.
 type Value interface {
 	bool | uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64 | string | []byte
@@ -96,7 +98,7 @@ func (k Key[T]) Get(e Extensions) (T, error) {
 	case *string:
 		*p = string(b)
 	case *[]byte:
-		*p = clone(b)
+		*p = owned.Clone(b)
 	}
 	return v, nil
 }

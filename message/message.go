@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/inline"
+	"github.com/gamewire/gamewire/internal/owned"
 )
 
 const (
@@ -26,7 +27,7 @@ type Message struct {
 }
 
 // Clone returns a copy of m that shares no memory with it.
-func (m Message) Clone() Message { return Message{m.Class, m.Flag, clone(m.Content)} }
+func (m Message) Clone() Message { return Message{m.Class, m.Flag, owned.Clone(m.Content)} }
 
 // AppendBinary implements [encoding.BinaryAppender]: it appends the header and
 // the content to dst.
@@ -63,7 +64,7 @@ func (m *Message) UnmarshalBinary(b []byte) error {
 	case size < len(content):
 		return messageError(ErrMalformed, fmt.Sprintf("%d more bytes follow its %d content bytes", len(content)-size, size))
 	}
-	*m = Message{b[0], b[1], clone(content)}
+	*m = Message{b[0], b[1], owned.Clone(content)}
 	return nil
 }
 

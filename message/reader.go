@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+
+	"github.com/gamewire/gamewire/internal/owned"
 )
 
 // Reader reads values from a message's content, as .NET's BinaryReader does:
@@ -91,17 +93,7 @@ func (r *Reader) View(n int) []byte {
 }
 
 // ReadBytes returns a copy of the next n bytes.
-func (r *Reader) ReadBytes(n int) []byte { return clone(r.View(n)) }
-
-// clone is bytes.Clone with the capacity clipped, and faster.
-func clone(b []byte) []byte {
-	if b == nil {
-		return nil
-	}
-	own := make([]byte, len(b))
-	copy(own, b)
-	return own
-}
+func (r *Reader) ReadBytes(n int) []byte { return owned.Clone(r.View(n)) }
 
 // ReadBool reads one byte. Any value but 0 is true.
 func (r *Reader) ReadBool() bool { return r.ReadUint8() != 0 }

@@ -65,9 +65,9 @@ func (r *Reader) readSlowly() (message.Message, error) {
 // After a break or a timeout, Views or ReadMessage goes on with the next message.
 func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.in) }
 
-// messages is the fast loop of every way to read. It yields at one place only, so
-// that the caller's loop body inlines, and uses goto because a flag costs a third
-// of its speed.
+// messages is the fast loop under Views, Feed and readSlowly. It yields at one
+// place only, so that the caller's loop body inlines, and uses goto because a flag
+// costs a third of its speed.
 func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
 		for pos := uint(in.Pos); ; {

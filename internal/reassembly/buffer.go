@@ -52,9 +52,6 @@ func (b *Buffer) SetLimit(n int) { b.extraLimit = ClampLimit(n) - message.Defaul
 
 func (b *Buffer) pending() int { return len(b.Window) - b.Pos }
 
-// Offset returns the position in the stream of Window[Pos].
-func (b *Buffer) Offset() int64 { return b.base + int64(b.Pos) }
-
 // Fill gets bytes until Window[Pos:] starts with a whole packet, and returns the
 // lengths of its header and of all of it. It may move the window.
 //
@@ -103,7 +100,7 @@ func (b *Buffer) End(f *Format) error {
 
 // Fail ends the stream with err, whose offset counts from Window[Pos].
 func (b *Buffer) Fail(err *message.Error) error {
-	err.Offset += b.Offset()
+	err.Offset += b.base + int64(b.Pos)
 	// A callback may still be looking at the store or at rest, so neither is reused.
 	*b = Buffer{err: err, rest: b.rest}
 	return err

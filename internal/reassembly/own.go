@@ -1,5 +1,7 @@
 package reassembly
 
+import "github.com/gamewire/gamewire/internal/owned"
+
 // Allocation bounds the rate of small owned packets, so those of up to
 // sharedLen bytes are cut from one copy of up to blockLen bytes of the window.
 const (
@@ -25,9 +27,9 @@ func (b *Buffer) Own(n int) (own []byte) {
 	case b.Pos-b.ownedAt <= len(b.owned):
 		own = b.owned[start-b.ownedAt:]
 	case b.pending() == 0 || n > sharedLen:
-		own = clone(b.Window[start:b.Pos])
+		own = owned.Clone(b.Window[start:b.Pos])
 	default:
-		own = clone(b.Window[start:][:min(blockLen, len(b.Window)-start)])
+		own = owned.Clone(b.Window[start:][:min(blockLen, len(b.Window)-start)])
 		b.owned, b.ownedAt = own, start
 	}
 	b.Tidy()
@@ -40,11 +42,4 @@ func (b *Buffer) Tidy() {
 	if b.pending() == 0 {
 		b.move(0)
 	}
-}
-
-// clone is faster than bytes.Clone, which goes through append.
-func clone(b []byte) []byte {
-	own := make([]byte, len(b))
-	copy(own, b)
-	return own
 }
