@@ -1,0 +1,184 @@
+// Package schema describes a protocol as pure data: its messages, and how each
+// of their values lies on the wire.
+//
+// The loader builds a [Protocol] from Go types, [Parse] reads one from wire.json,
+// and the back ends read nothing else. What they all need is worked out here,
+// once: sizes, fixed runs, limits, extension areas and fingerprints.
+//
+// Fields that wire.json lacks are either derived by [Protocol.Resolve], or
+// describe the source, such as doc comments, and are set by the loader alone.
+package schema
+
+import "slices"
+
+// Protocol is a set of messages and all the named types that they use.
+type Protocol struct {
+	Package  string     `json:"package"`
+	Messages []*Message `json:"messages"`
+	Structs  []*Struct  `json:"structs"`
+	Unions   []*Union   `json:"unions,omitempty"`
+	Enums    []*Enum    `json:"enums,omitempty"`
+}
+
+// Role says what a message is for.
+type Role string
+
+// The roles. The first three come from directives and have a Class and Flag.
+const (
+	RoleMessage  Role = "message"
+	RoleCall     Role = "call"
+	RoleSnapshot Role = "snapshot"
+	RoleReply    Role = "reply"   // only a call's reply
+	RoleContent  Role = "content" // only listed in -type
+)
+
+// Message is a struct that is encoded as a whole content.
+type Message struct {
+	// Name is the Go type's name. In every language, an error's path starts with it.
+	Name     string `json:"name"`
+	Role     Role   `json:"role"`
+	Class    uint8  `json:"class,omitempty"`
+	Flag     uint8  `json:"flag,omitempty"`
+	StructID string `json:"struct"`
+	// ReplyName names the message that answers a call.
+	ReplyName string `json:"reply,omitempty"`
+
+	Struct *Struct  `json:"-"`
+	Reply  *Message `json:"-"`
+	Go     GoSource `json:"-"`
+}
+
+// Routed reports whether m has a Class and Flag.
+func (m *Message) Routed() bool { return m.Role != RoleReply && m.Role != RoleContent }
+
+// Struct is one wire form of a struct type.
+//
+// Tag options such as step reach into a struct, so one type can have several
+// forms. They share a Name and their fields' names and kinds, and differ in ID. A
+// client declares one class for each Name, and one codec for each ID.
+type Struct struct {
+	ID     string   `json:"id"` // an identifier, unique among the structs
+	Name   string   `json:"name"`
+	Fields []*Field `json:"fields"`
+	// Extensions are the fields tagged ext=N, by ascending ID.
+	Extensions []*Field `json:"extensions,omitempty"`
+
+	Doc    string   `json:"-"`
+	Go     GoType   `json:"-"`
+	Source GoSource `json:"-"`
+
+	Size   `json:"-"`
+	Pieces []Piece `json:"-"` // Fields, grouped into fixed runs
+	// Area is the extension area of a content that is this struct: a message or
+	// a union's variant.
+	Area *Area `json:"-"`
+
+	listed []Extension // what one nested instance adds to the enclosing area
+}
+
+// AllFields returns the fixed fields and then the extensions.
+func (s *Struct) AllFields() []*Field { return slices.Concat(s.Fields, s.Extensions) }
+
+// Field is one member of a struct that is sent.
+type Field struct {
+	Name string   `json:"name"`
+	Was  []string `json:"was,omitempty"` // its earlier names
+	Type *Type    `json:"type"`
+	// Key marks the integer that identifies a list's element in snapshots.
+	Key bool `json:"key,omitempty"`
+
+	// Ext is an extension's ID, and Required says that a reader refuses its absence.
+	Ext      uint8 `json:"ext,omitempty"`
+	Required bool  `json:"required,omitempty"`
+
+	Doc      string `json:"-"`
+	Position string `json:"-"` // the file and line of its declaration
+	Embedded bool   `json:"-"`
+
+	// listArea is the area that ends an extension's list of values.
+	listArea *Area
+}
+
+// Union is an interface whose values are numbered variants.
+type Union struct {
+	Name     string     `json:"name"`
+	Variants []*Variant `json:"variants"` // by ascending number
+
+	Doc string `json:"-"`
+	Go  GoType `json:"-"`
+}
+
+// Variant is one of a union's structs. A struct may be a variant of several unions.
+type Variant struct {
+	Number   uint32 `json:"number"`
+	Name     string `json:"name"` // the Go type's
+	StructID string `json:"struct"`
+
+	Struct *Struct `json:"-"`
+	// Pointer says that Go holds a pointer to the struct in the interface.
+	Pointer bool `json:"-"`
+	// ValueFits says that the struct itself implements the interface too.
+	ValueFits bool `json:"-"`
+}
+
+// Enum is a named integer type with constants. Other values are valid too.
+type Enum struct {
+	Name      string     `json:"name"`
+	Kind      Kind       `json:"kind"`
+	Constants []Constant `json:"constants"` // in the order of their declarations
+
+	Doc string `json:"-"`
+}
+
+// Constant is a named value of an [Enum]. Several may have one value.
+type Constant struct {
+	Name  string `json:"name"`
+	Value string `json:"value"` // in decimal, since no number type holds every int64 and uint64
+
+	Doc string `json:"-"`
+}
+
+// Only returns the part of p that the wanted messages need, their replies
+// included. It shares its nodes with p.
+func (p *Protocol) Only(wanted func(*Message) bool) *Protocol {
+	messages, structs := map[*Message]bool{}, map[*Struct]bool{}
+	unions, enums := map[*Union]bool{}, map[*Enum]bool{}
+	var addStruct func(*Struct)
+	var addType func(*Type)
+	addStruct = func(s *Struct) {
+		if s != nil && !structs[s] {
+			structs[s] = true
+			for _, f := range s.AllFields() {
+				addType(f.Type)
+			}
+		}
+	}
+	addType = func(t *Type) {
+		if t == nil {
+			return
+		}
+		addType(t.Key)
+		addType(t.Elem)
+		addStruct(t.Struct)
+		enums[t.Enum] = true
+		if t.Union != nil && !unions[t.Union] {
+			unions[t.Union] = true
+			for _, v := range t.Union.Variants {
+				addStruct(v.Struct)
+			}
+		}
+	}
+	for _, m := range p.Messages {
+		if wanted(m) {
+			for ; m != nil && !messages[m]; m = m.Reply {
+				messages[m] = true
+				addStruct(m.Struct)
+			}
+		}
+	}
+	return &Protocol{p.Package, keep(p.Messages, messages), keep(p.Structs, structs), keep(p.Unions, unions), keep(p.Enums, enums)}
+}
+
+func keep[T comparable](all []T, kept map[T]bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !kept[item] })
+}
