@@ -127,7 +127,8 @@ type Enum struct {
 	Kind      Kind       `json:"kind"`
 	Constants []Constant `json:"constants"` // in the order of their declarations
 
-	Doc string `json:"-"`
+	Doc    string   `json:"-"`
+	Source GoSource `json:"-"`
 }
 
 // Constant is a named value of an [Enum]. Several may have one value.

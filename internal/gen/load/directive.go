@@ -1,0 +1,176 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// controlClass is the Class of the library's own messages.
+const controlClass = 255
+
+// directive is a comment such as //wire:message 3 1.
+type directive struct {
+	pos  token.Pos
+	verb string
+	args []string
+}
+
+var (
+	usages = map[string]string{
+		"message": "//wire:message CLASS FLAG", "call": "//wire:call CLASS FLAG ReplyType",
+		"snapshot": "//wire:snapshot CLASS FLAG", "union": "//wire:union 1=Weapon 2=Potion",
+	}
+	// nearDirective also matches what is likely meant as one, and would silently be a comment.
+	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*(message|call|snapshot|union)\s+\S+[\s=]\S`)
+)
+
+// directivesOn returns the directives in the comment of the type named at pos.
+func (p *Package) directivesOn(pos token.Pos) (all []directive) {
+	group := p.commentAt(pos)
+	if group == nil {
+		return nil
+	}
+	for _, comment := range group.List {
+		if text, ok := strings.CutPrefix(comment.Text, "//wire:"); ok {
+			text, _, _ = strings.Cut(text, "//")
+			if words := strings.Fields(strings.ReplaceAll(text, ",", " ")); len(words) > 0 && usages[words[0]] != "" {
+				all = append(all, directive{comment.Pos(), words[0], words[1:]})
+			}
+		}
+	}
+	return all
+}
+
+// localTypes returns the package's own types, in the order of their declarations.
+func (p *Package) localTypes() (all []*types.TypeName) {
+	for _, name := range p.pkg.Scope().Names() {
+		if object, ok := p.pkg.Scope().Lookup(name).(*types.TypeName); ok {
+			all = append(all, object)
+		}
+	}
+	slices.SortFunc(all, func(a, b *types.TypeName) int { return int(a.Pos() - b.Pos()) })
+	return all
+}
+
+// loadDirectives adds the messages that have a directive, and refuses every
+// directive that has no effect.
+func (l *loader) loadDirectives() {
+	attached := map[token.Pos]bool{}
+	routes := map[[2]uint8]string{}
+	for _, object := range l.localTypes() {
+		for i, d := range l.directivesOn(object.Pos()) {
+			attached[d.pos] = true
+			var err error
+			switch {
+			case i > 0:
+				err = errors.New("a type takes one directive; for a second route, declare another type, as in: type Other " + object.Name())
+			case d.verb != "union":
+				err = l.routedMessage(object, d, routes)
+			case !types.IsInterface(object.Type()) || object.IsAlias():
+				err = errors.New("a union is an interface type; put the directive above the interface that the variants implement")
+			default: // check it even if no message uses it yet
+				_, err = l.typeOf(object.Type(), numbers{}, nil)
+			}
+			if err != nil {
+				l.refuse(l.where(d.pos), object.Name(), err)
+			}
+		}
+	}
+	for _, file := range l.files {
+		for _, group := range file.Comments {
+			for _, comment := range group.List {
+				if nearDirective.MatchString(comment.Text) && !attached[comment.Pos()] {
+					l.refuse(l.where(comment.Pos()), fmt.Sprintf("%q", comment.Text), errors.New(
+						"this has no effect; write //wire:message, //wire:call, //wire:snapshot or //wire:union with no space in it, directly above a type that is declared once"))
+				}
+			}
+		}
+	}
+}
+
+func (l *loader) routedMessage(object *types.TypeName, d directive, routes map[[2]uint8]string) error {
+	m := l.message(object)
+	if m == nil {
+		return nil // already refused
+	}
+	if len(d.args) != strings.Count(usages[d.verb], " ") {
+		return errors.New("write " + usages[d.verb])
+	}
+	class, classErr := l.routeByte(d, "Class", d.args[0], m)
+	flag, flagErr := l.routeByte(d, "Flag", d.args[1], m)
+	err := errors.Join(classErr, flagErr)
+	switch route := [2]uint8{class, flag}; {
+	case err != nil:
+	case class == controlClass:
+		err = errors.New("the library keeps Class 255 for its control messages; use 0 to 254")
+	case routes[route] != "":
+		err = fmt.Errorf("%s already has Class %d and Flag %d; choose another Flag", routes[route], class, flag)
+	default:
+		routes[route] = m.Name
+	}
+	m.Role, m.Class, m.Flag = schema.Role(d.verb), class, flag
+	if m.Role == schema.RoleCall {
+		reply, replyErr := l.reply(d)
+		if err = errors.Join(err, replyErr); reply != nil {
+			m.ReplyName = reply.Name
+		} else {
+			m.Role = schema.RoleMessage // the run fails, but the other checks need a valid schema
+		}
+	}
+	return err
+}
+
+// routeByte returns the value of a directive's Class or Flag.
+func (l *loader) routeByte(d directive, what, expr string, m *schema.Message) (uint8, error) {
+	evaluated, err := types.Eval(l.fset, l.pkg, d.pos, expr)
+	if err == nil && evaluated.Value != nil {
+		if n, exact := constant.Uint64Val(constant.ToInt(evaluated.Value)); exact && n <= 255 && evaluated.Value.Kind() == constant.Int {
+			if object, ok := l.lookup(d.pos, expr).(*types.Const); ok {
+				l.restateConstant(&m.Go, object)
+			}
+			return uint8(n), nil
+		}
+	}
+	return 0, fmt.Errorf("the %s must be a number from 0 to 255, or the name of such a constant, and %q is neither", what, expr)
+}
+
+// lookup returns what a name or a qualified name means at pos, or nil.
+func (l *loader) lookup(pos token.Pos, name string) types.Object {
+	first, second, qualified := strings.Cut(name, ".")
+	_, object := l.pkg.Scope().Innermost(pos).LookupParent(first, token.NoPos)
+	if imported, ok := object.(*types.PkgName); ok && qualified {
+		return imported.Imported().Scope().Lookup(second)
+	}
+	return object
+}
+
+func (l *loader) reply(d directive) (*schema.Message, error) {
+	object, ok := l.pkg.Scope().Lookup(d.args[2]).(*types.TypeName)
+	if !ok {
+		return nil, fmt.Errorf("the reply must be a struct type of this package, and %q is none; declare one", d.args[2])
+	}
+	reply := l.message(object)
+	if reply != nil && reply.Role == schema.RoleContent {
+		reply.Role = schema.RoleReply
+	}
+	return reply, nil
+}
+
+// embeddedName returns the name of the type that an embedded field has, or nil.
+func embeddedName(t types.Type) *types.TypeName {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		return named.Obj()
+	}
+	return nil
+}
