@@ -27,6 +27,11 @@ func suites() []suite {
 		routeSuites(), layoutSuites(), sendSuites(), sessionSuites(), pathSuites())
 }
 
+// clientSuites come last, so that a missing toolchain costs no other table.
+func clientSuites() (all []clientSuite) {
+	return all
+}
+
 func main() {
 	run := flag.String("run", "", "run only the suites whose name matches this `regexp`")
 	rounds := flag.Int("rounds", 30, "how often each contender is timed")
@@ -44,18 +49,24 @@ func main() {
 	}
 
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
-	for _, s := range suites() {
-		if !wanted.MatchString(s.name) {
-			continue
+	report := func(name string, measure func(rounds int, sample time.Duration) (result, error)) {
+		if !wanted.MatchString(name) {
+			return
 		}
-		result, err := s.measure(max(*rounds, 1), 8*time.Millisecond)
+		result, err := measure(max(*rounds, 1), 8*time.Millisecond)
 		if err != nil {
 			log.Fatal(err)
 		}
 		result.print(os.Stdout)
-		if s.name == wholePath && *chart != "" {
+		if name == wholePath && *chart != "" {
 			check(os.WriteFile(*chart, result.chart(), 0o644))
 		}
+	}
+	for _, s := range suites() {
+		report(s.name, s.measure)
+	}
+	for _, s := range clientSuites() {
+		report(s.name, s.measure)
 	}
 }
 

@@ -16,6 +16,20 @@ type suite struct {
 	ratios      []ratio
 }
 
+// A clientSuite times another language, and so needs more than Go.
+type clientSuite struct {
+	suite
+	// prepare builds the suite's program, or says which toolchain is missing.
+	prepare func() error
+}
+
+func (s clientSuite) measure(rounds int, sample time.Duration) (result, error) {
+	if err := s.prepare(); err != nil {
+		return result{}, fmt.Errorf("%s: %w", s.name, err)
+	}
+	return s.suite.measure(rounds, sample)
+}
+
 // An input is one column. It is built only when its turn comes, so that other
 // inputs do not swell the heap and spare the allocating contenders their
 // garbage collections.
@@ -38,6 +52,8 @@ type contender struct {
 	run  func() int
 	// figure, if set, gives the last run's result in place of its mean time.
 	figure func() time.Duration
+	// remote, if set, takes a sample in another process. See [external].
+	remote func(atLeast time.Duration) score
 }
 
 func timed(name string, run func() int) contender { return contender{name: name, run: run} }
@@ -50,8 +66,12 @@ type ratio struct {
 
 func versus(ours string, against ...string) ratio { return ratio{ours, against} }
 
-// A score is nanoseconds and allocations for one operation.
-type score struct{ ns, allocs float64 }
+// A score is the cost of one operation. Go counts allocations, and other languages
+// count bytes of garbage if they can.
+type score struct {
+	ns, allocs, garbage float64
+	hasGarbage          bool
+}
 
 type result struct {
 	suite
@@ -110,6 +130,9 @@ func (r race) measure(rounds int, sample time.Duration) (map[string]score, error
 }
 
 func (c contender) sample(ops int, atLeast time.Duration) score {
+	if c.remote != nil {
+		return c.remote(atLeast)
+	}
 	c.run() // warm the caches, and absorb the last contender's garbage
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -123,5 +146,5 @@ func (c contender) sample(ops int, atLeast time.Duration) score {
 	if c.figure != nil {
 		ns = float64(c.figure())
 	}
-	return score{ns, float64(after.Mallocs-before.Mallocs) / float64(done)}
+	return score{ns: ns, allocs: float64(after.Mallocs-before.Mallocs) / float64(done)}
 }

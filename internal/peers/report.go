@@ -37,13 +37,15 @@ func (r result) speedup(x ratio, column int) float64 {
 	return best / r.scores[column][x.ours].ns
 }
 
-// String gives the time, and the allocations in brackets if they are worth noting.
+// String gives the time, and in brackets the garbage, or allocations worth noting.
 func (s score) String() string {
 	text := fmt.Sprintf("%.0f", s.ns)
 	if s.ns < 100 {
 		text = fmt.Sprintf("%.1f", s.ns)
 	}
-	if s.allocs >= 0.05 {
+	if s.hasGarbage {
+		text += fmt.Sprintf(" (%.0f B)", s.garbage)
+	} else if s.allocs >= 0.05 {
 		text += fmt.Sprintf(" (%.1f)", s.allocs)
 	}
 	return text

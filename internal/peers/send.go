@@ -172,14 +172,14 @@ func pingPongRace(percentile int) race {
 	m := message.Message{Class: 1, Content: randomBytes(newRandom(), contentLen)}
 	pinging := func(name string, trip func() int) contender {
 		times := make([]time.Duration, trips)
-		return contender{name, func() (sum int) {
+		return contender{name: name, run: func() (sum int) {
 			for i := range times {
 				start := time.Now()
 				sum += trip()
 				times[i] = time.Since(start)
 			}
 			return sum
-		}, func() time.Duration {
+		}, figure: func() time.Duration {
 			slices.Sort(times)
 			return times[trips*percentile/100]
 		}}
