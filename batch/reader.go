@@ -17,7 +17,7 @@ type Reader struct{ in reassembly.Buffer }
 // NewReader returns a Reader of the batches in src.
 func NewReader(src io.Reader) *Reader {
 	r := new(Reader)
-	r.in.Source = src
+	r.in.SetSource(src)
 	r.SetMaxSize(MaxSize)
 	return r
 }
@@ -40,18 +40,28 @@ func (r *Reader) ReadBatch() (Batch, error) {
 
 // Views returns the remaining batches without copying or allocating. Each is
 // borrowed until the next iteration or the next read from r. An error comes
-// once, last; the end of the stream between batches is none.
+// once, last; the end of the stream between batches is none. Under the race
+// detector an expired view is overwritten, so that keeping one fails in tests.
 func (r *Reader) Views() iter.Seq2[View, error] {
 	return func(yield func(View, error) bool) {
 		for {
-			if v, err := r.next(); err == io.EOF || !yield(v, err) || err != nil {
+			v, err := r.next()
+			if reassembly.SpoilsViews {
+				v.wire = r.in.Lend(v.wire)
+			}
+			if err == io.EOF || !yield(v, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
+// Read implements [io.Reader] over the bytes not yet read as batches, those that
+// r has buffered first. Use it to hand the rest of the stream to other code.
+func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
+
 func (r *Reader) next() (View, error) {
+	r.in.Expire()
 	_, total, err := r.in.Fill(&format)
 	if err != nil {
 		return View{}, err

@@ -2,134 +2,125 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
-	"os"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/reassembly"
 )
 
-var errClosed = fmt.Errorf("stream: %w", net.ErrClosed)
-
 // Close delivers what is queued and closes the connection. It refuses later
-// sends and unblocks a pending read. It fails if the send timeout passes first, or
-// if the connection has broken or been reset, so that some bytes may not have
-// arrived. Later calls return the same result.
+// sends and unblocks a pending read. Later calls return the same result.
 //
-// Closing a socket that has unread input would destroy what is still on its way,
-// so Close discards input until the peer has everything, and closes too or falls
-// silent. Only TCP on Linux tells what the peer has; elsewhere the peer gets a
-// second, and the rest is up to the connection's own Close.
+// Close returns nil only if the peer has acknowledged everything that was sent, or
+// has closed in order after it. Otherwise the error is [ErrSlowPeer] if the send
+// timeout passed first, the cause if the connection broke or failed to close, or
+// [ErrUnconfirmed] if there is no telling. TCP on Linux, with or without TLS,
+// shows acknowledgements. Elsewhere only the peer's own close is proof.
+//
+// Closing a socket while input arrives resets it, which can destroy messages that
+// the peer has not read yet. So Close discards input until the peer closes too or
+// falls silent, but for under two seconds once the peer has acknowledged everything.
 //
 // A game loop that cannot wait calls "go c.Close()", or [Conn.Abort].
-func (c *Conn) Close() error {
-	c.mu.Lock()
-	first := c.closed == nil
-	if first {
-		c.closed = make(chan struct{})
+func (c *Conn) Close() error { return c.close(errClosed) }
+
+type closeResult struct {
+	done chan struct{}
+	err  error
+}
+
+// close is Close, with the error that later sends and reads get.
+func (c *Conn) close(cause error) error {
+	if mine := (&closeResult{done: make(chan struct{})}); c.closing.CompareAndSwap(nil, mine) {
+		mine.err = c.deliver(cause)
+		if err := c.hangUp(); err != nil && mine.err == nil {
+			mine.err = fmt.Errorf("stream: close: %w", reassembly.Permanent(err))
+		}
+		close(mine.done)
 	}
-	c.mu.Unlock()
-	if first {
-		c.closeErr = c.deliver()
-		c.hangUp()
-		close(c.closed)
-	}
-	<-c.closed
-	return c.closeErr
+	result := c.closing.Load()
+	<-result.done
+	return result.err
 }
 
 // Abort drops what is queued and closes the connection without waiting. It
 // unblocks a pending read or Close.
 func (c *Conn) Abort() {
-	c.lockAndDrop(errClosed)
-	c.shut.Store(true)
+	c.out.fail(errClosed)
+	c.drop(errClosed)
+	c.in.closed.Store(true)
 }
 
-func (c *Conn) lockAndDrop(cause error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.drop(cause)
-}
-
-// giveUp refuses later sends and abandons the queue. c.mu is locked.
-func (c *Conn) giveUp(cause error) {
-	if c.sendErr == nil {
-		c.sendErr = cause
-	}
-	if c.lost == nil && c.backlog > 0 {
-		c.lost = cause
-	}
-	c.queue.Release()
-	c.wake()
-}
-
-// drop ends the connection in both directions. c.mu is locked.
+// drop stops the reads with cause, and closes the connection without waiting.
 func (c *Conn) drop(cause error) {
-	c.giveUp(cause)
-	c.readErr.CompareAndSwap(nil, &cause)
+	c.in.stopped.store(cause)
 	go c.hangUp() // closing TLS or a WebSocket can block
 }
 
-func (c *Conn) hangUp() { c.hangUpOnce.Do(c.link.close) }
-
-func (c *Conn) deliver() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.readErr.CompareAndSwap(nil, &errClosed)
-	c.shut.Store(true)
-	if c.sendErr != nil {
-		return c.lost
-	}
-	c.sendErr = errClosed
-	c.wake()
-	if c.accepted == 0 {
-		return nil
-	}
-
-	ctx, cancel := context.WithTimeout(context.Background(), c.timeout)
-	defer cancel()
-	input := &discarded{ended: make(chan error, 1)}
-	go c.discardInput(ctx, input)
-	for c.backlog > 0 && c.lost == nil {
-		if c.wait(ctx); ctx.Err() != nil {
-			c.giveUp(fmt.Errorf("%w: closed with %d bytes unsent", ErrSlowPeer, c.backlog))
-		}
-	}
-	if c.lost != nil {
-		return c.lost
-	}
-	c.mu.Unlock()
-	defer c.mu.Lock()
-	return c.link.linger(ctx, input)
+func (c *Conn) hangUp() error {
+	c.hangUpOnce.Do(func() { c.hangUpErr = c.transport.close() })
+	return c.hangUpErr
 }
 
-// discardInput reads on, for a peer that reads only once its own writes are done.
-func (c *Conn) discardInput(ctx context.Context, input *discarded) {
-	conn := c.link.conn
-	if secure, ok := conn.(interface{ Handshake() error }); ok {
-		secure.Handshake() // which the deadline below would break
+// deliver ends the user's reads and sends, and returns once it is known what
+// became of the output.
+func (c *Conn) deliver(cause error) error {
+	timeout := c.out.close(cause)
+	c.in.stopped.store(cause)
+	c.in.closed.Store(true)
+	if c.out.total() == 0 {
+		return nil
 	}
-	// On a WebSocket an expired deadline would end the writes too, so on an
-	// unknown connection a pending read is left to end by itself.
-	if c.link.socket || c.link.pipe {
-		conn.SetReadDeadline(time.Now())
+	if err := c.out.settle(0); err != nil {
+		return err
 	}
-	c.mu.Lock()
-	for c.reading.Load() && ctx.Err() == nil {
-		c.wait(ctx)
+
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	inputEnded := make(chan error, 1)
+	go func() { inputEnded <- c.discardInput(ctx) }()
+	if err := c.out.flush(ctx); err != nil || c.transport.traits().unbuffered {
+		return err
 	}
-	c.mu.Unlock()
+	return (&lingering{c: c, inputEnded: inputEnded}).run(ctx)
+}
+
+// discardInput takes over from the user's reader, since some peers read only
+// once their own writes are done. It returns how the input ended, which is io.EOF
+// if in order, or nil if ctx ended first.
+func (c *Conn) discardInput(ctx context.Context) error {
+	conn := c.in.conn
+	for layer := conn; layer != nil; layer = lowerConn(layer) {
+		if secure, ok := layer.(interface{ Handshake() error }); ok {
+			secure.Handshake() // which the interruption below would break
+		}
+	}
+	for pause := firstPause; c.in.reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPause) {
+		if c.transport.traits().interruptible {
+			c.in.interrupt()
+		}
+		sleep(ctx, pause)
+	}
+	if err := c.in.broken.load(); err != nil {
+		return err
+	}
 
 	conn.SetReadDeadline(time.Time{})
 	for buf := make([]byte, 4<<10); ctx.Err() == nil; {
-		switch _, err := conn.Read(buf); {
-		case err == nil:
-			input.heard.Store(true)
-		case errors.Is(err, os.ErrDeadlineExceeded):
-			conn.SetReadDeadline(time.Time{}) // the caller's read loop has set it again
-		default:
-			input.ended <- err
-			return
+		if _, err := c.readConn(buf); reassembly.IsTimeout(err) {
+			conn.SetReadDeadline(time.Time{}) // the user's read loop has set it again
+			sleep(ctx, firstPause)
+		} else if err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// sleep waits for d, or until ctx ends.
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
 }

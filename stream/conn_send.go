@@ -2,11 +2,12 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/gamewire/gamewire/message"
 )
+
+const sendSubject = "stream: send"
 
 // Send queues a copy of m and returns at once. Messages go out in the order in
 // which they were queued, as many to a write as have gathered, with no
@@ -14,144 +15,99 @@ import (
 //
 // If the queue has no room, Send closes the connection and returns
 // [ErrSlowPeer]. A message over the size limit, or larger than the whole queue,
-// is [message.ErrTooLarge] and harms nothing.
-func (c *Conn) Send(m message.Message) error { return c.send(m, true) }
-
-func (c *Conn) send(m message.Message, mayAnswer bool) error {
-	c.mu.Lock()
-	room, err := c.reserve(headerLen, len(m.Content))
-	if err == nil {
-		putMessage(room, m)
-		c.start(mayAnswer)
-	}
-	c.mu.Unlock()
-	return err
+// is [message.ErrTooLarge]: it is not sent, and the connection is unharmed.
+//
+// When a send fails because the peer has gone, what the peer sent before, such as
+// its reason, can still be read.
+func (c *Conn) Send(m message.Message) error {
+	c.noteMessages()
+	return c.out.send(m, 0)
 }
 
-// SendEncoded is like [Conn.Send] for bytes that are already framed: a batch, a
-// packet from [Layout.Append], or several messages. They stay in one piece, and
-// only the queue's limit applies.
-func (c *Conn) SendEncoded(b []byte) error { return c.sendEncoded(b, true) }
-
-func (c *Conn) sendEncoded(b []byte, mayAnswer bool) error {
-	c.mu.Lock()
-	room, err := c.reserve(len(b), 0)
-	if err == nil {
-		copy(room, b)
-		c.start(mayAnswer)
-	}
-	c.mu.Unlock()
-	return err
-}
-
-// SendContext is like [Conn.Send], but waits for room, for bulk data. It fills
-// only half of the queue, so that a Send beside it does not overflow. If ctx
+// SendContext is like [Conn.Send], but waits for room, for bulk data. It leaves
+// half of the queue free, so that a Send beside it does not overflow. If ctx
 // ends first, nothing is queued and the connection is unharmed.
 func (c *Conn) SendContext(ctx context.Context, m message.Message) error {
-	room, err := c.lockAndWait(ctx, headerLen, len(m.Content))
-	defer c.mu.Unlock()
-	if err == nil {
-		putMessage(room, m)
-		c.start(true)
+	c.noteMessages()
+	return c.out.sendWaiting(ctx, m, 0)
+}
+
+// SendEncoded is like [Conn.Send] for bytes that are already framed: several
+// messages, batches, or packets from [Layout.Append]. They stay in one piece, and
+// only the queue's limit applies.
+//
+// A value's MarshalBinary gives content with no header, which the peer would
+// misread as messages that nobody sent. So a Conn that comes from [Serve], or has
+// read or sent messages, refuses anything but whole messages or whole batches
+// with [message.ErrMalformed]. See [Conn.AllowAnyFraming].
+func (c *Conn) SendEncoded(b []byte) error {
+	if c.checksFraming() {
+		if err := checkFraming(b); err != nil {
+			return err
+		}
 	}
-	return err
+	return c.out.send(message.Message{Content: b}, encoded)
 }
 
 // SendEncodedContext is like [Conn.SendEncoded], but waits for room as
 // [Conn.SendContext] does.
 func (c *Conn) SendEncodedContext(ctx context.Context, b []byte) error {
-	room, err := c.lockAndWait(ctx, len(b), 0)
-	defer c.mu.Unlock()
-	if err == nil {
-		copy(room, b)
-		c.start(true)
+	if c.checksFraming() {
+		if err := checkFraming(b); err != nil {
+			return err
+		}
 	}
-	return err
+	return c.out.sendWaiting(ctx, message.Message{Content: b}, encoded)
 }
 
-// Broadcast sends m to each connection as [Conn.Send] does. One failure does not
-// stop the rest; the error joins them all, each with its index in conns.
+// AllowAnyFraming lets [Conn.SendEncoded] take any bytes. Making a [PacketReader]
+// or a batch reader on c does the same, and so does [Conn.Read].
+func (c *Conn) AllowAnyFraming() { c.framing.Foreign.Store(true) }
+
+func (c *Conn) checksFraming() bool { return c.usesMessages.Load() && !c.framing.Foreign.Load() }
+
+func (c *Conn) noteMessages() {
+	if !c.usesMessages.Load() { // a load costs far less than a store
+		c.usesMessages.Store(true)
+	}
+}
+
+// Broadcast sends m to each connection as [Conn.Send] does.
 //
-// The error is about the receivers. A handler should log or ignore it, not end
-// its own connection for it.
-func Broadcast(conns []*Conn, m message.Message) error {
-	return broadcast(conns, func(c *Conn) error { return c.send(m, false) })
+// Its error is about the message alone, so always check it: it means that m is
+// too large for a connection, and it names the first. Any others that allow its
+// size still get it. A receiver that is slow, broken or closed is no error here,
+// and is no obstacle to the rest. That receiver's reader gets the cause.
+func Broadcast(conns []*Conn, m message.Message) (first error) {
+	for i, c := range conns {
+		c.noteMessages()
+		if err := c.out.send(m, broadcasting); err != nil && first == nil {
+			first = refusedBy(i, err)
+		}
+	}
+	return first
 }
 
 // BroadcastEncoded is [Broadcast] for the bytes that [Conn.SendEncoded] takes.
-func BroadcastEncoded(conns []*Conn, b []byte) error {
-	return broadcast(conns, func(c *Conn) error { return c.sendEncoded(b, false) })
-}
-
-func broadcast(conns []*Conn, send func(*Conn) error) error {
-	var failures []error
+func BroadcastEncoded(conns []*Conn, b []byte) (first error) {
+	var unframed error
+	checked := false
 	for i, c := range conns {
-		if err := send(c); err != nil {
-			failures = append(failures, fmt.Errorf("conns[%d]: %w", i, err))
+		var err error
+		if c.checksFraming() {
+			if !checked {
+				unframed, checked = checkFraming(b), true
+			}
+			err = unframed
+		}
+		if err == nil {
+			err = c.out.send(message.Message{Content: b}, encoded|broadcasting)
+		}
+		if err != nil && first == nil {
+			first = refusedBy(i, err)
 		}
 	}
-	return errors.Join(failures...)
+	return first
 }
 
-// reserve adds room for framing and content bytes to the queue, for the caller
-// to fill and start before it unlocks c.mu.
-func (c *Conn) reserve(framing, content int) ([]byte, error) {
-	size := framing + content
-	if c.sendErr != nil || content > c.maxSize || size > c.maxQueue-c.backlog {
-		if err := c.refusal(framing, content); err != nil {
-			return nil, err
-		}
-		c.drop(fmt.Errorf("%w: %d bytes wait and %d more would pass the queue's limit of %d", ErrSlowPeer, c.backlog, size, c.maxQueue))
-		return nil, c.sendErr
-	}
-	c.backlog += size
-	c.accepted += int64(size)
-	return c.queue.Extend(size), nil
-}
-
-// refusal says why even an empty queue would not take such bytes.
-func (c *Conn) refusal(framing, content int) error {
-	switch {
-	case c.sendErr != nil:
-		return c.sendErr
-	case content > c.maxSize:
-		return tooLarge(c.accepted, content, c.maxSize)
-	case framing+content > c.maxQueue:
-		reason := fmt.Sprintf("%d bytes are more than the whole queue's limit of %d", framing+content, c.maxQueue)
-		return &message.Error{Subject: "stream: send", Offset: c.accepted, Reason: reason, Err: message.ErrTooLarge}
-	}
-	return nil
-}
-
-// lockAndWait is reserve for a sender that waits. It returns with c.mu locked.
-func (c *Conn) lockAndWait(ctx context.Context, framing, content int) ([]byte, error) {
-	c.mu.Lock()
-	for ctx.Err() == nil {
-		if c.backlog == 0 || framing+content <= c.maxQueue/2-c.backlog || c.refusal(framing, content) != nil {
-			return c.reserve(framing, content)
-		}
-		c.wait(ctx)
-	}
-	return nil, ctx.Err()
-}
-
-// wait unlocks c.mu until something changes or ctx ends.
-func (c *Conn) wait(ctx context.Context) {
-	if c.changed == nil {
-		c.changed = make(chan struct{})
-	}
-	changed := c.changed
-	c.mu.Unlock()
-	select {
-	case <-changed:
-	case <-ctx.Done():
-	}
-	c.mu.Lock()
-}
-
-func (c *Conn) wake() {
-	if c.changed != nil {
-		close(c.changed)
-		c.changed = nil
-	}
-}
+func refusedBy(index int, err error) error { return fmt.Errorf("conns[%d]: %w", index, err) }

@@ -110,6 +110,7 @@ func TestConcurrentSendersKeepTheirOrder(t *testing.T) {
 			next[m.Class]++
 		}
 		wiretest.Equal(t, slices.Repeat([]int{each}, senders), next)
+		peer.Close()
 		wiretest.NoError(t, closed())
 	})
 }
@@ -170,29 +171,44 @@ func TestCloseUnblocksAReadWhileItWaits(t *testing.T) {
 
 func TestStalledSocketIsDroppedWithNoHole(t *testing.T) {
 	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+		numbered := func(i int) message.Message {
+			return message.Message{Class: uint8(i), Content: wiretest.Noise(uint64(i), 100_000)}
+		}
+		read, arrived := pendingRead(c), stream.NewReader(peer)
+		const beforeStall = 4
+		for i := range beforeStall {
+			wiretest.NoError(t, c.SendContext(t.Context(), numbered(i)))
+		}
+		for i := range beforeStall {
+			got, err := arrived.ReadMessage()
+			wiretest.NoError(t, err)
+			wiretest.Equal(t, numbered(i), got)
+		}
+
 		c.SetSendTimeout(100 * time.Millisecond)
-		read, m := pendingRead(c), sized(100_000)[0]
 		var err error
-		for i := 0; err == nil && i < 1000; i++ {
-			err = c.SendContext(t.Context(), m)
+		for i := beforeStall; err == nil && i < 1000; i++ {
+			err = c.SendContext(t.Context(), numbered(i))
 		}
 		wiretest.ErrorIs(t, err, stream.ErrSlowPeer)
-		for got, err := range stream.NewReader(peer).Views() {
+		next := beforeStall
+		for got, err := range arrived.Views() {
 			if err == nil {
-				wiretest.Equal(t, m, got)
+				wiretest.Equal(t, numbered(next), got)
+				next++
 			}
 		}
 		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
 	})
 }
 
-// deadlineSpy is a wrapper that says what it wraps.
+// deadlineSpy hides that it wraps TLS, so that its writes get deadlines.
 type deadlineSpy struct {
 	net.Conn
 	deadline time.Time
 }
 
-func (s *deadlineSpy) NetConn() net.Conn { return s.Conn }
+func (s *deadlineSpy) CloseWrite() error { return s.Conn.(*tls.Conn).CloseWrite() }
 
 func (s *deadlineSpy) SetWriteDeadline(deadline time.Time) error {
 	s.deadline = deadline

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,6 +40,8 @@ type opaque struct {
 
 func (o opaque) Write(p []byte) (int, error) { return o.write(p) }
 
+func (opaque) LocalAddr() net.Addr { return &net.UDPAddr{} }
+
 func hidden(conn net.Conn) net.Conn { return opaque{conn, conn.Write} }
 
 // later runs f beside the test, and returns a function that waits for its result.
@@ -71,6 +72,7 @@ func TestQueuedMessagesShareOneWrite(t *testing.T) {
 			wiretest.Scribble(m.Content)
 			synctest.Wait()
 		}
+		c.AllowAnyFraming()
 		wiretest.NoError(t, c.SendEncoded([]byte("raw")))
 		got := make([]byte, len(want))
 		io.ReadFull(peer, got)
@@ -87,7 +89,7 @@ func TestOverflowDropsThePeer(t *testing.T) {
 		for range 4 {
 			wiretest.NoError(t, c.Send(message.Message{Content: make([]byte, 1<<20-6)}))
 		}
-		wiretest.ErrorIs(t, c.SendEncoded([]byte{0}), stream.ErrSlowPeer)
+		wiretest.ErrorIs(t, c.SendEncoded(wiretest.Stream(message.Message{})), stream.ErrSlowPeer)
 		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
 		wiretest.ErrorIs(t, c.Send(message.Message{}), stream.ErrSlowPeer)
 		wiretest.ErrorIs(t, c.Close(), stream.ErrSlowPeer)
@@ -99,6 +101,8 @@ func TestOversizeSendsHarmNothing(t *testing.T) {
 		ctx, got := t.Context(), readAll(peer)
 		wiretest.Fails(t, c.Send(sized(1<<20 + 1)[0]), message.ErrTooLarge)
 		c.SetMaxSize(10)
+		c.SetMaxSendSize(10)
+		c.AllowAnyFraming()
 		c.SetMaxQueue(100)
 		all := sized(10, 11)
 		wiretest.Fails(t, c.Send(all[1]), message.ErrTooLarge)
@@ -130,44 +134,30 @@ func TestStalledPeerIsDroppedAndSlowOneIsNot(t *testing.T) {
 			_, err := peer.Read(make([]byte, 1))
 			wiretest.NoError(t, err)
 		}
+		synctest.Wait()
 		start := time.Now()
 		wiretest.NoError(t, c.Send(sized(10)[0]))
 		wiretest.ErrorIs(t, read(), stream.ErrSlowPeer)
-		wiretest.Equal(t, 10*time.Second, time.Since(start))
+		wiretest.Equal(t, 10500*time.Millisecond, time.Since(start))
 	})
 }
 
 func TestSendContextWaitsAndLeavesRoom(t *testing.T) {
 	onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
 		c.SetMaxQueue(200)
-		m := sized(44)[0]
+		all := sized(44, 44, 44, 44, 44)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		wiretest.NoError(t, errors.Join(c.SendContext(ctx, m), c.SendContext(ctx, m)))
-		wiretest.ErrorIs(t, c.SendEncodedContext(ctx, []byte{1}), context.DeadlineExceeded)
-		wiretest.NoError(t, errors.Join(c.Send(m), c.Send(m)))
+		wiretest.NoError(t, errors.Join(c.SendContext(ctx, all[0]), c.SendContext(ctx, all[1])))
+		wiretest.ErrorIs(t, c.SendEncodedContext(ctx, wiretest.Stream(message.Message{})), context.DeadlineExceeded)
+		wiretest.NoError(t, errors.Join(c.Send(all[2]), c.Send(all[3])))
 
-		waiting := later(func() error { return c.SendContext(t.Context(), m) })
+		waiting := later(func() error { return c.SendContext(t.Context(), all[4]) })
 		synctest.Wait()
 		got := readAll(peer)
 		wiretest.NoError(t, waiting())
 		wiretest.NoError(t, c.Close())
-		wiretest.Equal(t, wiretest.Stream(m, m, m, m, m), got())
-	})
-}
-
-func TestBroadcastGoesOnPastAFailure(t *testing.T) {
-	onPipe(t, bare, func(t *testing.T, stuck *stream.Conn, _ net.Conn) {
-		near, far := net.Pipe()
-		healthy, got := stream.NewConn(near), readAll(far)
-		stuck.SetMaxQueue(20)
-		m, conns := sized(10)[0], []*stream.Conn{stuck, healthy}
-		wiretest.NoError(t, stream.Broadcast(conns, m))
-		err := stream.BroadcastEncoded(conns, wiretest.Stream(m))
-		wiretest.ErrorIs(t, err, stream.ErrSlowPeer)
-		wiretest.Equal(t, true, strings.HasPrefix(err.Error(), "conns[0]: "))
-		wiretest.NoError(t, healthy.Close())
-		wiretest.Equal(t, wiretest.Stream(m, m), got())
+		wiretest.Equal(t, wiretest.Stream(all...), got())
 	})
 }
 
@@ -207,30 +197,6 @@ func TestCloseServesAPeerThatWritesFirst(t *testing.T) {
 		wiretest.NoError(t, c.Close())
 		wiretest.ErrorIs(t, c.Send(m), net.ErrClosed)
 	})
-}
-
-func TestCloseGivesAnUnknownConnectionTime(t *testing.T) {
-	for _, c := range []struct {
-		sends       int
-		chatty      bool
-		closingTime time.Duration
-	}{{0, false, 0}, {1, false, time.Second}, {1, true, 10 * time.Second}} {
-		onPipe(t, hidden, func(t *testing.T, conn *stream.Conn, peer net.Conn) {
-			readAll(peer)
-			go func() {
-				for err := error(nil); err == nil && c.chatty; time.Sleep(7 * time.Millisecond) {
-					_, err = peer.Write([]byte{0})
-				}
-			}()
-			for range c.sends {
-				wiretest.NoError(t, conn.Send(message.Message{}))
-			}
-			start := time.Now()
-			wiretest.NoError(t, conn.Close())
-			wiretest.Equal(t, c.closingTime, time.Since(start).Truncate(100*time.Millisecond))
-			time.Sleep(time.Second)
-		})
-	}
 }
 
 func TestAbortDoesNotWait(t *testing.T) {
@@ -278,7 +244,7 @@ func TestLastWordsOnAnUnknownConnection(t *testing.T) {
 	})
 }
 
-func TestUnknownConnectionGetsALastLook(t *testing.T) {
+func TestUnknownConnectionGetsOneRetry(t *testing.T) {
 	onPipe(t, hidden, func(t *testing.T, c *stream.Conn, peer net.Conn) {
 		read, start := pendingRead(c), time.Now()
 		wiretest.NoError(t, c.Send(sized(10)[0]))
@@ -297,7 +263,7 @@ func TestPendingReadGetsNothingAfterClose(t *testing.T) {
 		peer.Write(wiretest.Stream(sized(1, 1000)...))
 		wiretest.ErrorIs(t, read(), net.ErrClosed)
 		readAll(peer)
-		wiretest.NoError(t, closed())
+		wiretest.ErrorIs(t, closed(), stream.ErrUnconfirmed)
 	})
 }
 

@@ -16,7 +16,7 @@ func (d *Decoder) SetMaxSize(n int) { d.in.SetLimit(n) }
 
 // Feed calls f for each message that p completes, and keeps a copy of what is
 // left over, so the caller may reuse p. Each message is borrowed: its Content is
-// valid until f returns. f may call Close or SetMaxSize, but not Feed.
+// valid until f returns. f may call Close or SetMaxSize, but not Feed or Read.
 //
 // If f fails, Feed returns its error and keeps the rest of p; the next call,
 // even Feed(nil, f), goes on with the next message. A framing error is a
@@ -36,6 +36,11 @@ func (d *Decoder) Feed(p []byte, f func(message.Message) error) error {
 	}
 	return nil
 }
+
+// Read takes the bytes that were fed and not delivered as messages, and then
+// returns io.EOF. To hand the rest of a stream to other code, stop Feed with an
+// error from f, and call Read once Feed has returned.
+func (d *Decoder) Read(p []byte) (int, error) { return d.in.Read(p) }
 
 // Close marks the end of the stream. It returns [message.ErrTruncated] if a
 // message is unfinished or undelivered, or the framing error that came before.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"net"
-	"sync"
 
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -25,32 +24,22 @@ func routes() *message.Mux[*player] {
 }
 
 // serve returns when ctx has ended and every player's queue is delivered.
-func serve(ctx context.Context, listener net.Listener, mux *message.Mux[*player]) {
-	defer context.AfterFunc(ctx, func() { listener.Close() })()
-	var players sync.WaitGroup
-	defer players.Wait()
-	for {
-		socket, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		players.Go(func() {
-			p := &player{conn: stream.NewConn(socket)}
-			defer p.conn.Close()
-			defer context.AfterFunc(ctx, func() { p.conn.Close() })()
-			for m, err := range p.conn.Views() {
-				if err == nil {
-					err = mux.Dispatch(p, m)
-				}
-				if err != nil {
-					if !errors.Is(err, net.ErrClosed) {
-						log.Print(err)
-					}
-					return
-				}
+func serve(ctx context.Context, listener net.Listener, mux *message.Mux[*player]) error {
+	return stream.Serve(ctx, listener, stream.Config{}, func(conn *stream.Conn) error {
+		p := &player{conn: conn}
+		for {
+			m, err := conn.ReadMessage()
+			if err == nil {
+				err = mux.Dispatch(p, m)
 			}
-		})
-	}
+			if errors.Is(err, stream.ErrShutdown) { // reads have ended, but sends have not
+				return conn.Send(message.Message{Class: classChat, Flag: flagSay, Content: []byte("back soon")})
+			}
+			if err != nil {
+				return err
+			}
+		}
+	})
 }
 
 // A server with routing and an orderly shutdown.
@@ -77,5 +66,6 @@ func Example_server() {
 	fmt.Println("the server has closed")
 	// Output:
 	// "hello" <nil>
+	// "back soon" <nil>
 	// the server has closed
 }

@@ -2,6 +2,7 @@ package stream_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log"
 	"net"
@@ -11,27 +12,57 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
-func greet(socket net.Conn) error {
-	conn := stream.NewConn(socket)
-	defer conn.Close()
-	for m, err := range conn.Views() { // whole messages, however TCP splits them
+func listen(ctx context.Context, listener net.Listener) error {
+	return stream.Serve(ctx, listener, stream.Config{}, greet) // the zero Config has safe limits
+}
+
+func greet(conn *stream.Conn) error {
+	for {
+		m, err := conn.ReadMessage() // whole however TCP splits it, and yours to keep
 		if err != nil {
 			return err
 		}
-		r := message.NewReader(m.Content)          // m is borrowed: Clone it to keep it
+		r := message.NewReader(m.Content)
 		level, name := r.ReadInt(), r.ReadString() // as C#'s BinaryReader does
 		if err := r.Finish(); err != nil {
 			return err
 		}
-		reply := fmt.Appendf(nil, "%s is level %d", name, level)
-		conn.Send(message.Message{Class: m.Class, Flag: 1, Content: reply}) // never blocks
+		reply := message.Message{Class: m.Class, Flag: 1, Content: fmt.Appendf(nil, "%s is level %d", name, level)}
+		if err := conn.Send(reply); err != nil { // never blocks
+			return err
+		}
 	}
-	return nil
+}
+
+func ExampleServe() {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, shutDown := context.WithCancel(context.Background())
+	stopped := make(chan error)
+	go func() { stopped <- listen(ctx, listener) }()
+
+	socket, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		log.Fatal(err)
+	}
+	client := stream.NewConn(socket)
+	client.Send(message.Message{Class: 3, Content: []byte("\x07\x00\x00\x00\x06archer")})
+	m, err := client.ReadMessage()
+	fmt.Printf("%q %v\n", m.Content, err)
+	fmt.Println("closed:", client.Close())
+	shutDown()
+	fmt.Println("stopped:", <-stopped)
+	// Output:
+	// "archer is level 7" <nil>
+	// closed: <nil>
+	// stopped: <nil>
 }
 
 func ExampleConn() {
 	server, socket := net.Pipe()
-	go greet(server)
+	go greet(stream.NewConn(server))
 
 	client := stream.NewConn(socket)
 	defer client.Close()

@@ -47,6 +47,9 @@ func (s *packetStream) setLimit(n int) {
 func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	return func(yield func(Packet, error) bool) {
 		for pos := uint(s.in.Pos); ; {
+			if reassembly.SpoilsViews {
+				s.in.Expire()
+			}
 			var err error
 			var start, end uint
 			window := slices.Clip(s.in.Window)
@@ -72,6 +75,10 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 			window = s.in.Window
 		deliver:
 			header, content := window[pos:start:start], window[start:end:end]
+			if reassembly.SpoilsViews {
+				view := s.in.Lend(window[pos:end])
+				header, content = slices.Clip(view[:len(header)]), view[len(header):]
+			}
 			pos, s.in.Pos = end, int(end)
 			// A Packet is too large for registers, so it is built only where it is used.
 			if !yield(Packet{header, content}, err) || err != nil {
@@ -94,13 +101,17 @@ func (s *packetStream) fill() (pos, start, end uint, err error) {
 type PacketReader struct{ s packetStream }
 
 // NewPacketReader returns a reader of the packets in src, which may be a [Conn].
-// It fails, with the reason, if the layout is impossible.
+// Under [Serve], its size limit starts as the Config's MaxReadSize. It fails, with
+// the reason, if the layout is impossible.
 func NewPacketReader(src io.Reader, l Layout) (*PacketReader, error) {
 	r := new(PacketReader)
 	if err := r.s.init(l); err != nil {
 		return nil, err
 	}
-	r.s.in.Source = src
+	if c, ok := src.(*Conn); ok && c.in.limits != nil {
+		r.SetMaxSize(c.in.limits.maxSize)
+	}
+	r.s.in.SetSource(src)
 	return r, nil
 }
 
@@ -124,6 +135,9 @@ func (r *PacketReader) ReadPacket() (Packet, error) {
 // Views is like [Reader.Views]: each packet is borrowed until the next iteration
 // or the next read from r.
 func (r *PacketReader) Views() iter.Seq2[Packet, error] { return r.s.packets() }
+
+// Read is like [Reader.Read]: it gives the bytes not yet read as packets.
+func (r *PacketReader) Read(p []byte) (int, error) { return r.s.in.Read(p) }
 
 // PacketDecoder is a [Decoder] for another protocol's header.
 type PacketDecoder struct{ s packetStream }
@@ -157,6 +171,9 @@ func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {
 	}
 	return nil
 }
+
+// Read is like [Decoder.Read].
+func (d *PacketDecoder) Read(p []byte) (int, error) { return d.s.in.Read(p) }
 
 // Close is like [Decoder.Close].
 func (d *PacketDecoder) Close() error { return d.s.in.End(&d.s.format) }

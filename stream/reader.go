@@ -18,7 +18,7 @@ type Reader struct{ in reassembly.Buffer }
 // NewReader returns a Reader of the messages in src.
 func NewReader(src io.Reader) *Reader {
 	r := new(Reader)
-	r.in.Source = src
+	r.in.SetSource(src)
 	return r
 }
 
@@ -35,6 +35,7 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 // stopped. A framing error is a [*message.Error], and comes from every later call.
 func (r *Reader) ReadMessage() (message.Message, error) {
 	return inline.Call2(func() (message.Message, error) {
+		r.in.Expire()
 		// A message that ends the shared copy takes the slow way, which tidies up.
 		if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
 			size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
@@ -59,11 +60,16 @@ func (r *Reader) readSlowly() (message.Message, error) {
 
 // Views returns the remaining messages without copying or allocating. Each
 // message is borrowed: its Content is valid until the next iteration or the
-// next read from r. Keep one with [message.Message.Clone].
+// next read from r. Keep one with [message.Message.Clone]. Under the race
+// detector an expired view is overwritten, so that keeping one fails in tests.
 //
 // An error comes once, last; the end of the stream between messages is none.
 // After a break or a timeout, Views or ReadMessage goes on with the next message.
 func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.in) }
+
+// Read implements [io.Reader] over the bytes not yet read as messages, those that
+// r has buffered first. Use it to hand the rest of the stream to other code.
+func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
 
 // messages is the fast loop under Views, Feed and readSlowly. It yields at one
 // place only, so that the caller's loop body inlines, and uses goto because a flag
@@ -71,6 +77,9 @@ func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.
 func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
 		for pos := uint(in.Pos); ; {
+			if reassembly.SpoilsViews {
+				in.Expire()
+			}
 			var m message.Message
 			var err error
 			window := slices.Clip(in.Window)
@@ -93,6 +102,9 @@ func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 				return
 			}
 		deliver:
+			if reassembly.SpoilsViews {
+				m.Content = in.Lend(m.Content)
+			}
 			if !yield(m, err) || err != nil {
 				return
 			}

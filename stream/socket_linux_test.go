@@ -1,7 +1,6 @@
 package stream_test
 
 import (
-	"crypto/tls"
 	"io"
 	"net"
 	"syscall"
@@ -70,15 +69,4 @@ func TestAbortEndsALingeringClose(t *testing.T) {
 	time.Sleep(100 * time.Millisecond)
 	c.Abort()
 	wiretest.ErrorIs(t, closed(), net.ErrClosed)
-}
-
-func TestWritesUnderTLSWakeEarly(t *testing.T) {
-	near, _ := tlsPair(t)
-	stream.NewConn(near)
-	raw, err := near.(*tls.Conn).NetConn().(*net.TCPConn).SyscallConn()
-	wiretest.NoError(t, err)
-	var lowWater int
-	raw.Control(func(fd uintptr) { lowWater, err = syscall.GetsockoptInt(int(fd), syscall.IPPROTO_TCP, 25) })
-	wiretest.NoError(t, err)
-	wiretest.Equal(t, 32<<10, lowWater)
 }

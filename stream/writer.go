@@ -22,7 +22,8 @@ const (
 //
 // A message over the limit is refused and harms nothing. An error of the
 // destination, a timeout too, may leave half a message on the wire, so it comes
-// from every later call and nothing more is written.
+// from every later call and nothing more is written. As a retry cannot help, that
+// error never matches a timeout.
 type Writer struct {
 	buf       pool.Buffer
 	limit     int
@@ -122,7 +123,7 @@ func (w *Writer) write(p []byte) {
 	w.written += int64(n)
 	if err != nil {
 		// With no buffer, every later message takes the slow path to the error.
-		w.err = err
+		w.err = reassembly.Permanent(err)
 		w.buf.Release()
 	}
 }

@@ -3,7 +3,6 @@ package stream_test
 import (
 	"bytes"
 	"io"
-	"os"
 	"slices"
 	"testing"
 
@@ -70,11 +69,11 @@ func TestWriterNeverRepeatsOrSkips(t *testing.T) {
 		fails, want error
 		sizes       []int
 	}{
-		{3, os.ErrDeadlineExceeded, os.ErrDeadlineExceeded, []int{10}},
+		{3, io.ErrClosedPipe, io.ErrClosedPipe, []int{10}},
 		{3, nil, io.ErrShortWrite, []int{10}},
-		{3, os.ErrDeadlineExceeded, os.ErrDeadlineExceeded, []int{16_000, 16_000}},
-		{3, os.ErrDeadlineExceeded, os.ErrDeadlineExceeded, []int{50_000}},
-		{9, os.ErrDeadlineExceeded, os.ErrDeadlineExceeded, []int{50_000}},
+		{3, io.ErrClosedPipe, io.ErrClosedPipe, []int{16_000, 16_000}},
+		{3, io.ErrClosedPipe, io.ErrClosedPipe, []int{50_000}},
+		{9, io.ErrClosedPipe, io.ErrClosedPipe, []int{50_000}},
 	} {
 		var out []byte
 		failed := false

@@ -20,12 +20,15 @@ import (
 const restLen = 191
 
 // Buffer holds the bytes that have arrived and are not yet delivered. The zero
-// value takes pushed bytes; set Source to pull them.
+// value takes pushed bytes; call SetSource to pull them.
 type Buffer struct {
 	// Window[Pos:] is undelivered. The caller moves Pos past each packet.
 	Window []byte
 	Pos    int
-	Source io.Reader
+
+	source  io.Reader
+	tracker *Tracker // the source's, if it has one
+	loan    loan
 
 	extraLimit int   // the limit, less the default, so that the zero value is ready
 	base       int64 // the stream offset of Window[0]
@@ -34,7 +37,7 @@ type Buffer struct {
 	owned   []byte // a copy of Window[ownedAt:], or of its start, that results are cut from
 	ownedAt int
 
-	held    error  // what Source returned along with data
+	held    error  // what the source returned along with data
 	offered []byte // pushed bytes that follow Window
 	feeding bool   // between Offer and Retain
 	lent    bool   // Window is the pusher's memory
@@ -52,14 +55,21 @@ func (b *Buffer) SetLimit(n int) { b.extraLimit = ClampLimit(n) - message.Defaul
 
 func (b *Buffer) pending() int { return len(b.Window) - b.Pos }
 
+// Lend returns packet, which lies in the window, as a view that is valid until
+// [Buffer.Expire]. Both do nothing unless [SpoilsViews] is true.
+func (b *Buffer) Lend(packet []byte) []byte { return b.loan.lend(packet) }
+
+// Expire ends the life of the view that Lend last returned.
+func (b *Buffer) Expire() { b.loan.expire() }
+
 // Fill gets bytes until Window[Pos:] starts with a whole packet, and returns the
 // lengths of its header and of all of it. It may move the window.
 //
-// io.EOF means that Source ended between packets, or that the pushed bytes are
-// used up. Source's other errors lose nothing. Framing errors are permanent.
+// io.EOF means that the source ended between packets, or that the pushed bytes are
+// used up. The source's other errors lose nothing. Framing errors are permanent.
 func (b *Buffer) Fill(f *Format) (header, total int, err error) {
 	for b.err == nil {
-		if b.Source == nil && b.pending() == 0 && !b.borrow() {
+		if b.source == nil && b.pending() == 0 && !b.borrow() {
 			return 0, 0, io.EOF
 		}
 		header, total, refusal := f.Measure(b.Window[b.Pos:], b.Limit())
@@ -67,7 +77,7 @@ func (b *Buffer) Fill(f *Format) (header, total int, err error) {
 			return 0, 0, b.Fail(refusal)
 		}
 		measured := header <= b.pending()
-		if b.Source == nil {
+		if b.source == nil {
 			err = b.topUp(total)
 		} else {
 			err = b.pull(f, total)
@@ -102,15 +112,15 @@ func (b *Buffer) End(f *Format) error {
 func (b *Buffer) Fail(err *message.Error) error {
 	err.Offset += b.base + int64(b.Pos)
 	// A callback may still be looking at the store or at rest, so neither is reused.
-	*b = Buffer{err: err, rest: b.rest}
+	*b = Buffer{err: err, rest: b.rest, loan: b.loan}
 	return err
 }
 
 // room returns how much memory to take for a packet of that length, of which
-// have bytes are here. Only bytes that arrive earn memory, never a declared size.
+// have bytes are here. Memory follows the bytes that arrive, never a declared size.
 func (b *Buffer) room(have, total int) int {
-	earned := int(min(b.base+int64(len(b.Window)), flowLen))
-	return max(earned, restLen+1, have+min(have, total-have))
+	flowing := int(min(b.base+int64(len(b.Window)), flowLen))
+	return max(flowing, restLen+1, have+min(have, total-have))
 }
 
 // move puts the undelivered bytes at the start of memory that holds size bytes.

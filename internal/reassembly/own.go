@@ -32,6 +32,7 @@ func (b *Buffer) Own(n int) (own []byte) {
 		own = owned.Clone(b.Window[start:][:min(blockLen, len(b.Window)-start)])
 		b.owned, b.ownedAt = own, start
 	}
+	b.Expire()
 	b.Tidy()
 	return own[:n:n]
 }

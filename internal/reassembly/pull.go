@@ -10,13 +10,13 @@ import (
 const (
 	// flowLen is how much one read may take while data flows.
 	flowLen = 64 << 10
-	// emptyReads is how often Source may give nothing before it counts as stuck.
+	// emptyReads is how often the source may give nothing before it counts as stuck.
 	emptyReads = 100
 )
 
 var errBadCount = errors.New("gamewire: Read returned an impossible count")
 
-// pull reads from Source until total bytes are pending.
+// pull reads from the source until total bytes are pending.
 func (b *Buffer) pull(f *Format, total int) error {
 	for pending := b.pending(); pending < total; {
 		// The read may block for long, so it gets a pooled buffer only when a
@@ -45,7 +45,7 @@ func (b *Buffer) pull(f *Format, total int) error {
 	return nil
 }
 
-// stopped returns what to report when Source fails with err.
+// stopped returns what to report when the source fails with err.
 func (b *Buffer) stopped(f *Format, err error) error {
 	if err == io.EOF && b.pending() > 0 {
 		return b.End(f)
@@ -64,14 +64,24 @@ func (b *Buffer) readSource(p []byte) (int, error) {
 			return 0, err
 		}
 		for range emptyReads {
-			switch n, err := b.Source.Read(p); {
+			outermost := b.tracker != nil && b.tracker.outermost == nil
+			if outermost {
+				b.tracker.outermost = b
+			}
+			n, err := b.source.Read(p)
+			if outermost {
+				b.tracker.outermost = nil
+			}
+			switch {
 			case uint(n) > uint(len(p)):
 				return 0, errBadCount
 			case n > 0 && err != nil:
-				b.held = err
+				b.held = ReadError(b.source, err)
 				return n, nil
-			case n > 0 || err != nil:
-				return n, err
+			case n > 0:
+				return n, nil
+			case err != nil:
+				return 0, ReadError(b.source, err)
 			}
 		}
 		return 0, io.ErrNoProgress
@@ -79,17 +89,25 @@ func (b *Buffer) readSource(p []byte) (int, error) {
 }
 
 // Read takes raw bytes, for a caller that frames the rest of the stream itself.
+// Pushed bytes end with io.EOF.
 func (b *Buffer) Read(p []byte) (int, error) {
+	if b.feeding {
+		return 0, errReadInFeed
+	}
+	b.Expire()
 	switch {
 	case b.err != nil || len(p) == 0:
 		return 0, b.err
-	case b.pending() == 0:
-		b.move(0)
-		n, err := b.readSource(p)
-		b.base += int64(n)
-		return n, err
+	case b.pending() > 0:
+		n := copy(p, b.Window[b.Pos:])
+		b.Pos += n
+		b.Tidy()
+		return n, nil
+	case b.source == nil:
+		return 0, io.EOF
 	}
-	n := copy(p, b.Window[b.Pos:])
-	b.Pos += n
-	return n, nil
+	b.move(0)
+	n, err := b.readSource(p)
+	b.base += int64(n)
+	return n, err
 }

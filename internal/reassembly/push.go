@@ -7,7 +7,10 @@ import (
 	"slices"
 )
 
-var errNestedFeed = errors.New("stream: Feed was called from its own callback")
+var (
+	errNestedFeed = errors.New("stream: Feed was called from its own callback")
+	errReadInFeed = errors.New("stream: Read was called from Feed's callback")
+)
 
 // Offer lends p to Fill until [Buffer.Retain] is called. Whole packets in p are
 // not copied.
@@ -24,6 +27,7 @@ func (b *Buffer) Offer(p []byte) error {
 
 // Retain copies whatever is undelivered of the offered bytes.
 func (b *Buffer) Retain() {
+	b.Expire()
 	switch pending := b.pending(); {
 	case pending == 0:
 		b.move(0)

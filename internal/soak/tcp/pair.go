@@ -167,7 +167,10 @@ func (p *pair) breakOff(ctx context.Context) error {
 				p.client.socket.SetLinger(0)
 			} else {
 				wire, _ := p.client.sent.next(100).MarshalBinary()
-				p.client.conn.SendEncoded(wire[:1+p.client.random.IntN(len(wire)-1)])
+				p.client.conn.AllowAnyFraming()
+				if err := p.client.conn.SendEncoded(wire[:1+p.client.random.IntN(len(wire)-1)]); err != nil {
+					return err
+				}
 				time.Sleep(p.client.tick)
 			}
 			p.client.conn.Abort()

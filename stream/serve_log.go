@@ -1,0 +1,88 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/socket"
+)
+
+// An error or a panic may quote what a peer sent. So each is logged as the string
+// value of an attribute, which slog's handlers escape, and never in the message.
+
+func logPanic(logger *slog.Logger, c *Conn, value any) {
+	logger.Error("stream: handler panicked", remote(c), "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
+}
+
+func logHandlerError(logger *slog.Logger, c *Conn, err error) {
+	if err == nil {
+		return
+	}
+	level, text := slog.LevelWarn, "stream: handler failed"
+	switch {
+	case errors.Is(err, ErrIdle), errors.Is(err, ErrSlowPeer):
+		level, text = slog.LevelInfo, "stream: dropped a peer"
+	case c.endedNormally(err):
+		level, text = slog.LevelDebug, "stream: connection ended"
+	}
+	logger.Log(context.Background(), level, text, remote(c), "error", err.Error())
+}
+
+// logCloseError logs how Close failed, unless the handler has returned the same error.
+func logCloseError(logger *slog.Logger, c *Conn, handlerErr, err error) {
+	if err == nil || errors.Is(handlerErr, err) {
+		return
+	}
+	level := slog.LevelDebug // a peer that leaves often misses the last messages
+	if errors.Is(err, ErrSlowPeer) {
+		level = slog.LevelInfo
+	}
+	logger.Log(context.Background(), level, "stream: the last messages may not have arrived", remote(c), "error", err.Error())
+}
+
+func remote(c *Conn) slog.Attr { return slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr())) }
+
+// endedNormally reports whether a handler's error only says that the peer left, or
+// that we closed or shut down. It checks what happened to c, so that an io.EOF or
+// a reset from elsewhere, such as the handler's database, is not taken for that.
+func (c *Conn) endedNormally(err error) bool {
+	shutdown := errors.Is(c.in.stopped.load(), ErrShutdown)
+	switch {
+	case errors.Is(err, ErrShutdown), errors.Is(err, errClosed), shutdown && errors.Is(err, context.Canceled):
+		return true
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return c.in.sentAtEOF.Load() != nil || errors.Is(c.in.broken.load(), io.ErrUnexpectedEOF)
+	}
+	return socket.IsDisconnect(err) && (errors.Is(err, c.in.broken.load()) || errors.Is(err, c.out.settle(0)))
+}
+
+// repeatInterval is the least time between two log lines about a repeatedEvent.
+const repeatInterval = 10 * time.Second
+
+// repeatedEvent is something that can happen thousands of times a second, and
+// must not flood the log.
+type repeatedEvent struct {
+	mu       sync.Mutex
+	total    int64
+	loggedAt time.Time
+}
+
+// log counts the event, and logs it with its total so far if that is due.
+func (e *repeatedEvent) log(logger *slog.Logger, level slog.Level, text string, attrs ...slog.Attr) {
+	e.mu.Lock()
+	e.total++
+	total, due := e.total, time.Since(e.loggedAt) >= repeatInterval
+	if due {
+		e.loggedAt = time.Now()
+	}
+	e.mu.Unlock()
+	if due {
+		logger.LogAttrs(context.Background(), level, text, append(attrs, slog.Int64("total", total))...)
+	}
+}
