@@ -25,8 +25,9 @@ type rig struct {
 func start(t *testing.T) rig {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	wiretest.NoError(t, err)
-	t.Cleanup(func() { listener.Close() })
-	go newServer().serve(listener)
+	stopped := make(chan error, 1)
+	go func() { stopped <- newServer().serve(t.Context(), listener) }()
+	t.Cleanup(func() { wiretest.NoError(t, <-stopped) })
 	return rig{t, listener.Addr().String()}
 }
 

@@ -11,6 +11,7 @@
 package main
 
 import (
+	"context"
 	"encoding"
 	"errors"
 	"flag"
@@ -18,6 +19,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/signal"
 	"strconv"
 )
 
@@ -46,11 +48,13 @@ func run(args []string, secret string, out io.Writer) error {
 		return fmt.Errorf("-size is at most %d, and -rule at most 255", maxSeats)
 	case command == "serve" && operands == 0:
 		listener, err := net.Listen("tcp", *address)
-		if err == nil {
-			fmt.Fprintln(out, "listening on", listener.Addr())
-			newServer().serve(listener)
+		if err != nil {
+			return err
 		}
-		return err
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+		defer stop()
+		fmt.Fprintln(out, "listening on", listener.Addr())
+		return newServer().serve(ctx, listener)
 	case command == "list" && operands == 0:
 		return play(*address, flagList, ListRooms{}, out)
 	case command == "open" && operands == 1:

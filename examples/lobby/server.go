@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"encoding"
 	"errors"
+	"fmt"
 	"log"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamewire/gamewire/message"
@@ -13,7 +16,8 @@ import (
 
 type server struct {
 	lobby
-	mux message.Mux[*player]
+	mux          message.Mux[*player]
+	lastPlayerID atomic.Uint64
 }
 
 func newServer() *server {
@@ -49,37 +53,29 @@ func handle[T any, P interface {
 	})
 }
 
-// serve accepts players until the listener is closed.
-func (s *server) serve(listener net.Listener) {
-	for id := uint64(1); ; id++ {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil { // out of descriptors, most likely, until someone leaves
-			log.Print(err)
-			time.Sleep(100 * time.Millisecond)
-			continue
-		}
-		go s.attend(&player{id: id, conn: stream.NewConn(conn)})
-	}
+// serve takes players until ctx ends.
+func (s *server) serve(ctx context.Context, listener net.Listener) error {
+	// A player says nothing while it waits for its room to fill, which takes time.
+	config := stream.Config{MaxReadSize: maxMessage, IdleTimeout: time.Hour}
+	return stream.Serve(ctx, listener, config, s.attend)
 }
 
-func (s *server) attend(p *player) {
-	defer p.conn.Close()
-	p.conn.SetMaxSize(maxMessage)
-	for m, err := range p.conn.Views() {
+func (s *server) attend(conn *stream.Conn) error {
+	p := &player{id: s.lastPlayerID.Add(1), conn: conn}
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.leave(p, LeaveRoom{})
+	}()
+	for {
+		m, err := conn.ReadMessage()
 		if err == nil {
 			err = s.mux.Dispatch(p, m)
 		}
 		if err != nil {
-			log.Printf("player %d: %v", p.id, err)
-			break
+			return fmt.Errorf("player %d: %w", p.id, err)
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.leave(p, LeaveRoom{})
 }
 
 // send encodes a message once for any number of players.
@@ -94,5 +90,7 @@ func send(class, flag uint8, body encoding.BinaryMarshaler, to ...*player) {
 		conns[i] = p.conn
 	}
 	// A player that cannot be sent to is dropped, and then leaves in attend.
-	stream.Broadcast(conns, m)
+	if err := stream.Broadcast(conns, m); err != nil {
+		log.Print(err)
+	}
 }

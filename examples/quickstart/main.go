@@ -3,9 +3,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/gamewire/gamewire/batch"
@@ -21,11 +23,10 @@ func main() {
 	datagrams()
 }
 
-// serve answers one TCP client until it leaves.
-func serve(socket net.Conn) error {
-	conn := stream.NewConn(socket)
-	defer conn.Close()
-	for m, err := range conn.Views() {
+// greet answers one TCP client until it leaves. Serve then closes the connection.
+func greet(conn *stream.Conn) error {
+	for {
+		m, err := conn.ReadMessage() // m is ours to keep, or to pass to a game loop
 		if err != nil {
 			return err
 		}
@@ -46,18 +47,20 @@ func serve(socket net.Conn) error {
 			return err
 		}
 	}
-	return nil
 }
 
 // messages shows that TCP's splitting and merging of writes does not matter.
 func messages() {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	go func() {
-		if err := serve(must(listener.Accept())); err != nil {
+	ctx, shutDown := context.WithCancel(context.Background())
+	var server sync.WaitGroup
+	defer server.Wait()
+	defer shutDown()
+	server.Go(func() {
+		if err := stream.Serve(ctx, listener, stream.Config{}, greet); err != nil {
 			log.Print(err)
 		}
-	}()
+	})
 
 	names := []string{"knight", "archer", "勇者"}
 	var wire []byte
@@ -109,7 +112,7 @@ func datagrams() {
 	}
 }
 
-// must keeps this demonstration short. A server handles errors as serve does.
+// must keeps this demonstration short. A server handles errors as greet does.
 func must[T any](v T, err error) T {
 	if err != nil {
 		log.Fatal(err)

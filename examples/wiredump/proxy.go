@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/accept"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -29,25 +30,24 @@ func runProxy(ctx context.Context, opts options, stdout, stderr io.Writer) error
 	if err != nil {
 		return err
 	}
+	terminal := new(sync.Mutex)
+	p := proxy{opts, lockedWriter{terminal, stdout}, log.New(lockedWriter{terminal, stderr}, "wiredump: ", 0)}
+	p.log.Printf("listening on %s", listener.Addr())
+	return p.acceptClients(ctx, listener)
+}
+
+// acceptClients relays each client of listener, and returns when ctx and they have ended.
+func (p proxy) acceptClients(ctx context.Context, listener net.Listener) error {
 	var conns sync.WaitGroup
 	defer conns.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	context.AfterFunc(ctx, func() { listener.Close() })
-
-	terminal := new(sync.Mutex)
-	p := proxy{opts, lockedWriter{terminal, stdout}, log.New(lockedWriter{terminal, stderr}, "wiredump: ", 0)}
-	p.log.Printf("listening on %s", listener.Addr())
-	for id := int64(1); ; id++ {
-		client, err := listener.Accept()
-		if err == nil {
-			conns.Go(func() { p.serve(ctx, id, client.(*net.TCPConn)) })
-		} else if ctx.Err() != nil {
-			return nil
-		} else {
-			return err
-		}
-	}
+	var lastID int64
+	return accept.Loop(ctx, listener, func(client net.Conn) {
+		lastID++
+		id := lastID
+		conns.Go(func() { p.serve(ctx, id, client.(*net.TCPConn)) })
+	}, func(err error) { p.log.Printf("%v; retrying", err) })
 }
 
 func (p proxy) serve(ctx context.Context, id int64, client *net.TCPConn) {

@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"strings"
 	"sync"
@@ -165,4 +167,39 @@ func TestProxyOutlivesItsServer(t *testing.T) {
 	contains(t, stderr, "listen tcp")
 	wiretest.Equal(t, 1, status)
 	contains(t, r.stop(), "conn=1: dial tcp", "conn=2: dial tcp")
+}
+
+// flakyListener fails its first Accept, as when the process is out of file descriptors.
+type flakyListener struct {
+	net.Listener
+	failed bool
+}
+
+func (l *flakyListener) Accept() (net.Conn, error) {
+	if !l.failed {
+		l.failed = true
+		return nil, errors.New("too many open files")
+	}
+	return l.Listener.Accept()
+}
+
+func TestProxyGoesOnAfterAnAcceptError(t *testing.T) {
+	front, frontErr := net.Listen("tcp", "127.0.0.1:0")
+	back, backErr := net.Listen("tcp", "127.0.0.1:0")
+	wiretest.NoError(t, errors.Join(frontErr, backErr))
+	defer back.Close()
+	opts, err := parseOptions([]string{"-listen", front.Addr().String(), "-to", back.Addr().String()}, io.Discard)
+	wiretest.NoError(t, err)
+	var stderr strings.Builder
+	ctx, interrupt := context.WithCancel(t.Context())
+	stopped := make(chan error, 1)
+	go func() {
+		defer back.Close() // so that the test fails, and does not hang, if the proxy gives up
+		stopped <- proxy{opts, io.Discard, log.New(&stderr, "", 0)}.acceptClients(ctx, &flakyListener{Listener: front})
+	}()
+	client, server := rig{addr: front.Addr().String(), server: back}.connect(t)
+	carry(t, client, server, wiretest.Stream(message.Message{Class: 1}))
+	interrupt()
+	wiretest.NoError(t, <-stopped)
+	wiretest.Equal(t, true, strings.HasPrefix(stderr.String(), "too many open files; retrying\n"))
 }

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -43,7 +44,14 @@ func (s *gnetServer) OnClose(c gnet.Conn, _ error) gnet.Action {
 	return gnet.None
 }
 
-func echo(c gnet.Conn, m message.Message) error { return stream.NewWriter(c).WriteMessage(m) }
+// sendGnet drops a client that has stopped reading, for which gnet would buffer without limit.
+func sendGnet(c gnet.Conn, m message.Message) error {
+	if c.OutboundBuffered() > 4<<20 {
+		c.Close()
+		return stream.ErrSlowPeer
+	}
+	return stream.NewWriter(c).WriteMessage(m)
+}
 
 // bootedServer tells the test when the engine listens.
 type bootedServer struct {
@@ -72,7 +80,7 @@ func TestGnet(t *testing.T) {
 	left, stopped := make(chan error, 8), make(chan error, 1)
 	server := &bootedServer{booted: make(chan gnet.Engine, 1)}
 	server.left = func(_ gnet.Conn, err error) { left <- err }
-	server.mux.HandleFallback(echo)
+	server.mux.HandleFallback(sendGnet)
 	go func() { stopped <- gnet.Run(server, "tcp://"+loopback) }()
 	engine := await(t, server.booted)
 	addr := listenAddr(t, engine)
@@ -86,6 +94,7 @@ func TestGnet(t *testing.T) {
 	hi := message.Message{Class: 1, Content: []byte("hi")}
 	wire := wiretest.Encode(t, hi)
 	paused, busy := dial(), dial()
+	paused.AllowAnyFraming()
 	wiretest.NoError(t, paused.SendEncoded(wire[:7]))
 	all := append(samples(), megabyte()...)
 	send(t, busy, all...)
@@ -103,6 +112,17 @@ func TestGnet(t *testing.T) {
 	_, err := browser.ReadMessage()
 	wiretest.ErrorIs(t, err, io.EOF)
 	wiretest.Fails(t, await(t, left), message.ErrTooLarge)
+
+	// A client that sends and never reads is dropped, long before it has sent this much.
+	deaf, bulk := dial(), message.Message{Content: make([]byte, 256<<10)}
+	var sendErr error
+	for sent := 0; sendErr == nil && sent < 128<<20; sent += len(bulk.Content) {
+		sendErr = deaf.SendContext(t.Context(), bulk)
+	}
+	if sendErr == nil || errors.Is(sendErr, stream.ErrSlowPeer) {
+		t.Fatalf("a client that never reads got %v, want a reset", sendErr)
+	}
+	await(t, left)
 
 	wiretest.NoError(t, engine.Stop(context.Background()))
 	wiretest.NoError(t, await(t, stopped))

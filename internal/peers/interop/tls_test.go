@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"context"
 	"crypto/tls"
 	"net"
 	"net/http"
@@ -11,14 +12,8 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
-func serveTLS(listener net.Listener, config *tls.Config, handle func(*stream.Conn)) error {
-	for {
-		socket, err := listener.Accept()
-		if err != nil {
-			return err
-		}
-		go handle(stream.NewConn(tls.Server(socket, config)))
-	}
+func serveTLS(ctx context.Context, listener net.Listener, config *tls.Config, handle func(*stream.Conn) error) error {
+	return stream.Serve(ctx, tls.NewListener(listener, config), stream.Config{}, handle)
 }
 
 func TestTLS(t *testing.T) {
@@ -31,9 +26,9 @@ func TestTLS(t *testing.T) {
 	testTransport(t, func(t *testing.T) (client, server *stream.Conn) {
 		listener, err := net.Listen("tcp", loopback)
 		wiretest.NoError(t, err)
-		defer listener.Close()
-		handle, accepted := handOver(t)
-		go serveTLS(listener, serverConfig, handle)
+		accepted := serving(t, func(handle func(*stream.Conn) error) error {
+			return serveTLS(t.Context(), listener, serverConfig, handle)
+		})
 		socket, err := net.Dial("tcp", listener.Addr().String())
 		wiretest.NoError(t, err)
 		// Neither side shakes hands until its first read or send.

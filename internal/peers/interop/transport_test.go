@@ -17,10 +17,10 @@ const (
 )
 
 // samples has sizes on both sides of a uvarint's steps, a TLS record, the
-// WebSocket library's default read limit, and up to our own.
+// WebSocket library's default read limit, and up to Serve's.
 func samples() []message.Message {
 	var all []message.Message
-	for i, size := range []int{0, 1, 127, 128, 1400, 16383, 16384, 32769, 100_000, message.DefaultMaxSize, 0} {
+	for i, size := range []int{0, 1, 127, 128, 1400, 16383, 16384, 32769, 64 << 10, 0} {
 		all = append(all, message.Message{Class: uint8(i), Flag: 7, Content: wiretest.Noise(uint64(i), size)})
 	}
 	return all
@@ -44,6 +44,16 @@ func handOver(t *testing.T) (handle func(*stream.Conn), accepted func() *stream.
 		<-t.Context().Done()
 	}
 	return handle, func() *stream.Conn { return bounded(t, await(t, conns)) }
+}
+
+// serving runs a server until the test ends, and returns a function that gives
+// its next connection.
+func serving(t *testing.T, serve func(handle func(*stream.Conn) error) error) (accepted func() *stream.Conn) {
+	handle, accepted := handOver(t)
+	stopped := make(chan error, 1)
+	go func() { stopped <- serve(func(conn *stream.Conn) error { handle(conn); return nil }) }()
+	t.Cleanup(func() { wiretest.NoError(t, await(t, stopped)) })
+	return accepted
 }
 
 func await[T any](t *testing.T, c <-chan T) (v T) {

@@ -2,10 +2,14 @@ package interop
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -15,20 +19,34 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
-// webSocket closes with the WebSocket handshake, which waits until the peer has
-// read everything. NetConn's own Close cuts the socket if a read is pending.
+// webSocket gives a Conn the closing handshake, whose answer shows that the peer
+// has read everything.
 type webSocket struct {
 	net.Conn
-	ws *websocket.Conn
+	ws        *websocket.Conn
+	closing   atomic.Bool
+	handshake func() error // makes the handshake once, and returns its result
 }
 
-func (c webSocket) Close() error {
-	defer c.Conn.Close()
-	return c.ws.Close(websocket.StatusNormalClosure, "")
+func (c *webSocket) CloseWrite() error { c.closing.Store(true); return c.handshake() }
+
+func (c *webSocket) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if errors.Is(err, net.ErrClosed) && c.closing.Load() && c.handshake() == nil {
+		err = io.EOF // the handshake took the peer's answer
+	}
+	return n, err
+}
+
+func (c *webSocket) Close() error {
+	c.ws.CloseNow() // which fails only if the handshake has closed it already
+	c.Conn.Close()
+	return nil
 }
 
 func overWebSocket(ws *websocket.Conn) *stream.Conn {
-	return stream.NewConn(webSocket{websocket.NetConn(context.Background(), ws, websocket.MessageBinary), ws})
+	handshake := sync.OnceValue(func() error { return ws.Close(websocket.StatusNormalClosure, "") })
+	return stream.NewConn(&webSocket{Conn: websocket.NetConn(context.Background(), ws, websocket.MessageBinary), ws: ws, handshake: handshake})
 }
 
 func serveWebSocket(handle func(*stream.Conn)) http.HandlerFunc {
