@@ -13,7 +13,7 @@ import (
 )
 
 // Client is one player's session. It answers probes, probes a silent server and
-// keeps the roster, which it mends if news of a player is lost.
+// keeps the roster, which it repairs if news of a player is lost.
 type Client struct {
 	node  *node
 	rules *clientRules
@@ -28,6 +28,7 @@ type Client struct {
 // conn may be connected or not; datagrams from any address but the server's are
 // ignored. The Client owns conn, and Join closes it if it fails.
 func Join(ctx context.Context, conn net.PacketConn, server net.Addr, name string, cfg Config) (*Client, error) {
+	cfg.FairShare = -1 // all of a client's events come from its server
 	n, err := newNode(conn, cfg)
 	if err != nil {
 		return nil, err
@@ -59,7 +60,21 @@ func Join(ctx context.Context, conn net.PacketConn, server net.Addr, name string
 		err = ctx.Err()
 	}
 	n.close()
-	return nil, err
+	return nil, c.explain(err)
+}
+
+// explain adds to the error of a failed login what the user cannot see: that a
+// server with several addresses may have answered from the wrong one.
+func (c *Client) explain(err error) error {
+	const advice = "bind the server to the address that clients use"
+	switch stray := c.rules.stray; {
+	case err == ErrRefused:
+	case stray.addr != nil:
+		return fmt.Errorf("%w: the login sent to %v was answered from %v; join that address, or %s", err, c.rules.server.addr, stray.addr, advice)
+	case err == ErrTimeout && c.node.sock.connected != nil:
+		return fmt.Errorf("%w (or it answers from another of its addresses, which a connected socket cannot hear; if so, %s)", err, advice)
+	}
+	return err
 }
 
 func checkLogin(server address, name string) error {
@@ -89,7 +104,7 @@ func (c *Client) Drain() iter.Seq2[Event, error] { return c.node.queue.drain }
 //
 // Text must have c.Self().ID as From; else it is [message.ErrMalformed]. An
 // empty text to that same ID is the client's probe, and makes no event. A frame
-// over [Config.MaxDatagram] is [message.ErrTooLarge].
+// over [Config.MaxDatagram], or too large for the system, is [message.ErrTooLarge].
 func (c *Client) Send(f frame.Frame) error {
 	if text, ok := f.(frame.Text); ok && text.From != c.self.ID {
 		return unsendable(message.ErrMalformed, fmt.Sprintf("this client's text must be from %d, not %d", c.self.ID, text.From))

@@ -38,6 +38,10 @@ type clientRules struct {
 	joins  uint64
 	keepalive
 
+	// An answer to the login that came from the wrong address, and its ID.
+	stray   address
+	strayID frame.ID
+
 	logins   int
 	loginAt  time.Time
 	reviewAt time.Time
@@ -53,7 +57,8 @@ func newClientRules(cfg *Config, out effects, server address, name string, admit
 func (r *clientRules) joined() bool { return r.self.ID != frame.System }
 
 func (r *clientRules) receive(now time.Time, from address, f frame.Frame) (verdict, error) {
-	if from.identity != r.server.identity {
+	if from.identity != r.server.identity && from.zoneless() != r.server.zoneless() {
+		r.noteStray(from, f)
 		return ignored, nil
 	}
 	v, err := r.handle(now, f)
@@ -62,6 +67,15 @@ func (r *clientRules) receive(now time.Time, from address, f frame.Frame) (verdi
 		r.review(now)
 	}
 	return v, err
+}
+
+// noteStray remembers what may be the server's answer from another of its
+// addresses. Following it would let any stranger take the server's place.
+func (r *clientRules) noteStray(from address, f frame.Frame) {
+	user, ok := f.(frame.User)
+	if ok && !r.joined() && user.Kind() != frame.UserOther && from.udp.IsValid() && from.udp.Port() == r.server.udp.Port() {
+		r.stray, r.strayID = from.resolved(), user.ID
+	}
 }
 
 func (r *clientRules) handle(now time.Time, f frame.Frame) (verdict, error) {
@@ -223,6 +237,8 @@ func (r *clientRules) tick(now time.Time) (time.Time, error) {
 func (r *clientRules) stop(now time.Time) {
 	if r.joined() {
 		r.out.send(r.server, frame.Logout{ID: r.self.ID})
+	} else if r.stray.addr != nil && r.strayID != frame.System {
+		r.out.send(r.server, frame.Logout{ID: r.strayID}) // free the seat that it gave us
 	}
 	for n := range present(&r.others) {
 		r.part(now, n, Closed)

@@ -7,6 +7,10 @@
 // them one by one with Receive, or once a game tick with Drain. Events are the
 // caller's to keep, and every method is safe from any goroutine.
 //
+// No player can crowd out another: each has a budget for what it makes the
+// server send, and a fair share of the queue. See [Config] for the limits, and
+// [Hooks] to refuse a login or veto a text.
+//
 // Frames may be lost, repeated or reordered, as any datagram may. They carry no
 // secret and are not encrypted, so a source address is the only identity there
 // is: whoever can forge a player's address can act as that player.

@@ -23,7 +23,8 @@ func (p Player) String() string { return fmt.Sprintf("player %d %q", p.ID, p.Nam
 // Event is a received frame, or a change in the roster.
 //
 // Every Joined is followed by one Left for the same Player, and neither is ever
-// dropped. On a server, all of that player's frames come between the two.
+// dropped. On a server, all of that player's frames come between the two, and
+// may be overtaken by other players' events: see [Config.FairShare].
 type Event struct {
 	Kind   Kind
 	Reason Reason // why, if Kind is Left

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
@@ -94,4 +95,43 @@ func ExampleServer_Drain() {
 	// player 0 "tank" joined
 	// player 0 "tank" sent data of 2 bytes
 	// player 0 "tank" logged out
+}
+
+// Hooks decide before anyone else hears of a login or a text.
+func ExampleHooks() {
+	conn := listen()
+	server, err := session.NewServer(conn, session.Config{Hooks: &session.Hooks{
+		AllowLogin: func(_ *session.Server, name string, _ net.Addr) bool { return name != "griefer" },
+		AllowText: func(s *session.Server, from session.Player, text frame.Text) bool {
+			if strings.Contains(text.Body, "://") {
+				s.Send(from, frame.Text{From: frame.System, To: from.ID, Body: "no links, please"})
+				return false
+			}
+			return true
+		},
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer server.Close()
+
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	_, err = session.Join(ctx, listen(), conn.LocalAddr(), "griefer", session.Config{})
+	fmt.Println(err)
+
+	client, err := session.Join(ctx, listen(), conn.LocalAddr(), "tank", session.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	client.Send(frame.Text{From: client.Self().ID, To: frame.Everyone, Body: "see https://example.com"})
+	e, err := client.Receive(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(e.Frame)
+	// Output:
+	// session: the server refused the login
+	// text from system to 0: "no links, please"
 }

@@ -3,7 +3,10 @@ package session
 import (
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -14,6 +17,12 @@ import (
 )
 
 const interval = 5 * time.Second // the default
+
+// withoutLimits returns cfg with every limit turned off that can be.
+func withoutLimits(cfg Config) Config {
+	cfg.FairShare, cfg.SendRate, cfg.LoginRate, cfg.MaxPerHost, cfg.Allowance, cfg.MaxHeld = -1, -1, -1, -1, -1, -1
+	return cfg
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -57,6 +66,12 @@ func (r *recorder) send(to address, f frame.Frame) {
 
 func (r *recorder) emit(e Event) { r.log, r.events = append(r.log, describe(e)), append(r.events, e) }
 
+func (r *recorder) write(to address, b []byte) { r.send(to, must(frame.Parse(b))) }
+
+func (r *recorder) count(v verdict) { r.log = append(r.log, fmt.Sprint("counted ", v)) }
+
+func (r *recorder) consult(func() bool, func(time.Time, bool)) { panic("these rules have no hooks") }
+
 func (r *recorder) backlogged() bool { return r.full }
 
 // expect checks what has happened since the last call.
@@ -75,10 +90,13 @@ type packet struct {
 	err  error
 }
 
+// tally is how much has been written to an address.
+type tally struct{ Datagrams, Bytes int }
+
 type memConn struct {
 	net.PacketConn // nil: the methods that no test needs
 	network        *network
-	name           host
+	name           net.Addr
 	inbox          chan packet
 	closed         chan struct{}
 	close          func()
@@ -87,12 +105,15 @@ type memConn struct {
 	deadline time.Time
 	onWrite  func(to net.Addr) error
 	onRead   func() error
+	traffic  map[string]tally // by receiver
 }
 
-func (n *network) listen(name host) *memConn {
-	c := &memConn{network: n, name: name, inbox: make(chan packet, 300), closed: make(chan struct{})}
-	c.close = sync.OnceFunc(func() { n.conns.Delete(name); close(c.closed) })
-	n.conns.Store(name, c)
+func (n *network) listen(name host) *memConn { return n.listenAt(name) }
+
+func (n *network) listenAt(name net.Addr) *memConn {
+	c := &memConn{network: n, name: name, inbox: make(chan packet, 300), closed: make(chan struct{}), traffic: map[string]tally{}}
+	c.close = sync.OnceFunc(func() { n.conns.Delete(name.String()); close(c.closed) })
+	n.conns.Store(name.String(), c)
 	return c
 }
 
@@ -113,7 +134,8 @@ func (c *memConn) ReadFrom(b []byte) (int, net.Addr, error) {
 // WriteTo waits for room, as a Unix datagram socket does.
 func (c *memConn) WriteTo(b []byte, to net.Addr) (int, error) {
 	c.mu.Lock()
-	deadline, onWrite := c.deadline, c.onWrite
+	deadline, onWrite, before := c.deadline, c.onWrite, c.traffic[to.String()]
+	c.traffic[to.String()] = tally{before.Datagrams + 1, before.Bytes + len(b)}
 	c.mu.Unlock()
 	if onWrite != nil {
 		if err := onWrite(to); err != nil {
@@ -124,7 +146,7 @@ func (c *memConn) WriteTo(b []byte, to net.Addr) (int, error) {
 	if !deadline.IsZero() {
 		expired = time.After(time.Until(deadline))
 	}
-	if peer, ok := c.network.conns.Load(to); ok {
+	if peer, ok := c.network.conns.Load(to.String()); ok {
 		select {
 		case peer.(*memConn).inbox <- packet{from: c.name, b: append([]byte(nil), b...)}:
 		case <-expired:
@@ -214,4 +236,55 @@ func drained(drain func(func(Event, error) bool)) (lines []string) {
 		lines = append(lines, describe(e))
 	}
 	return lines
+}
+
+// udp returns a UDP address for the network in memory. No socket ever uses it.
+func udp(format string, args ...any) net.Addr {
+	return net.UDPAddrFromAddrPort(netip.MustParseAddrPort(fmt.Sprintf(format, args...)))
+}
+
+// inject gives the server frames from an address where nobody listens.
+func (w *world) inject(from net.Addr, frames ...frame.Frame) {
+	for _, f := range frames {
+		w.conn.inbox <- packet{from: from, b: must(f.MarshalBinary())}
+	}
+	synctest.Wait()
+}
+
+// sent returns what the server has written to the given addresses, or to all if
+// none is given, since the last call. It starts every count again.
+func (w *world) sent(to ...net.Addr) (sum tally) {
+	synctest.Wait()
+	w.conn.mu.Lock()
+	defer w.conn.mu.Unlock()
+	for addr, n := range w.conn.traffic {
+		if len(to) == 0 || slices.ContainsFunc(to, func(a net.Addr) bool { return a.String() == addr }) {
+			sum = tally{sum.Datagrams + n.Datagrams, sum.Bytes + n.Bytes}
+		}
+	}
+	clear(w.conn.traffic)
+	return sum
+}
+
+// seat logs n players in from made-up addresses, with names of the given length.
+// Each answers a probe, and then stays silent until it times out.
+func (w *world) seat(n, nameLength int) {
+	for i := range n {
+		w.inject(udp("10.0.0.1:%d", 1+i), frame.Login{Name: strings.Repeat("x", nameLength)})
+	}
+	time.Sleep(interval)
+	synctest.Wait()
+	for i := range n {
+		w.inject(udp("10.0.0.1:%d", 1+i), frame.Alive{})
+	}
+	drained(w.server.Drain())
+	w.sent()
+}
+
+// within fails the test unless got is from least to most.
+func within(t *testing.T, what string, got, least, most int) {
+	t.Helper()
+	if got < least || got > most {
+		t.Fatalf("%s: got %d, want %d to %d", what, got, least, most)
+	}
 }

@@ -17,6 +17,7 @@ var properties = wiretest.Properties{
 	"the server follows its model":        serverFollowsModel,
 	"rosters agree once the loss stops":   rostersConverge,
 	"the queue follows its model":         queueFollowsModel,
+	"the fair queue keeps its promises":   fairQueueKeepsItsPromises,
 	"no name changes what departures say": departuresRoundTrip,
 }
 
@@ -92,12 +93,12 @@ func (m *model) leave(s *modelSession, why string) {
 
 func (m *model) login(from host, s *modelSession, name string, room int) verdict {
 	retry := s != nil && s.name == name
-	if s != nil && !retry && name != "" {
-		m.leave(s, "replaced")
-	}
-	if !retry && (name == "" || len(m.sessions) >= room) {
+	if !retry && (name == "" || room == 0 || s == nil && len(m.sessions) >= room) {
 		m.expect("to %s: user refused", from)
 		return refused
+	}
+	if s != nil && !retry {
+		m.leave(s, "replaced")
 	}
 	if !retry {
 		id := slices.Index(m.freedAt[:], slices.Min(m.freedAt[:]))
@@ -161,14 +162,14 @@ func (m *model) second(maxMissed int) {
 }
 
 func serverFollowsModel(t *rapid.T) {
-	cfg := &Config{ProbeInterval: 2 * time.Second, MaxMissed: rapid.IntRange(1, 3).Draw(t, "misses"), MaxPlayers: rapid.IntRange(1, 4).Draw(t, "players")}
+	cfg := must(withoutLimits(Config{ProbeInterval: 2 * time.Second, MaxMissed: rapid.IntRange(1, 3).Draw(t, "misses"), MaxPlayers: rapid.IntRange(1, 4).Draw(t, "players")}).complete())
 	var (
 		m    model
 		out  recorder
 		air  []flight
 		next time.Time
 	)
-	r := newServerRules(cfg, &out)
+	r := newServerRules(&cfg, &out)
 	now := func() time.Time { return time.Unix(int64(m.now), 0) }
 	deliver := func(f flight) {
 		room := cfg.MaxPlayers

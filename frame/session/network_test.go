@@ -18,7 +18,11 @@ type party struct {
 }
 
 func rostersConverge(t *rapid.T) {
-	cfg := &Config{ProbeInterval: 10 * time.Second, MaxMissed: 3, MaxPlayers: 3}
+	// Low limits make the server hold and drop frames, as loss does.
+	limits := rapid.SampledFrom([]Config{{}, {Allowance: 100}, {Allowance: 1, MaxHeld: 1}, {SendRate: 2, LoginRate: 10}}).Draw(t, "limits")
+	limits.ProbeInterval, limits.MaxPlayers = 10*time.Second, 3
+	completed := must(limits.complete())
+	cfg := &completed
 	var (
 		now     time.Time
 		air     []flight

@@ -18,7 +18,7 @@ const (
 	maxReadFailures = 100
 
 	// Errors about one peer or datagram prove nothing of the conn, and good
-	// datagrams wait behind them, so only this many in a row earn a pause.
+	// datagrams wait behind them, so the reader pauses only after this many in a row.
 	readErrorBurst = 256
 
 	// closeTimeout bounds the goodbyes, on a conn whose writes block.
@@ -54,7 +54,7 @@ func newNode(conn net.PacketConn, cfg Config) (*node, error) {
 	return &node{
 		cfg:       cfg,
 		sock:      newSocket(conn),
-		queue:     newQueue(cfg.MaxQueue),
+		queue:     newQueue(cfg.MaxQueue, cfg.FairShare),
 		closeConn: sync.OnceValue(conn.Close),
 		done:      make(chan struct{}),
 	}, nil
@@ -153,26 +153,36 @@ func (n *node) dispatch(b []byte, from address) {
 	if from.identity != (identity{}) {
 		v, err = n.rules.receive(now, from, f)
 	}
+	n.count(v)
+	n.endLocked(err)
+}
+
+func (n *node) count(v verdict) {
 	switch v {
 	case ignored:
 		n.stats.Ignored++
 	case refused:
 		n.stats.Refused++
+	case throttled:
+		n.stats.Throttled++
+	case overflow:
+		n.stats.Overflow++
+	case vetoed:
+		n.stats.Vetoed++
+	case withheld:
+		n.stats.Withheld++
 	}
-	n.endLocked(err)
 }
 
 func (n *node) send(to address, f frame.Frame) {
 	if n.scratch, n.writeErr = f.AppendBinary(n.scratch[:0]); n.writeErr == nil {
-		n.writeErr = n.sock.write(n.scratch, &to)
+		n.write(to, n.scratch)
 	}
 }
 
-func (n *node) emit(e Event) {
-	if !n.queue.push(&e) {
-		n.stats.Overflow++
-	}
-}
+func (n *node) write(to address, datagram []byte) { n.writeErr = n.sock.write(datagram, &to) }
+
+func (n *node) emit(e Event) { n.stats.Overflow += uint64(n.queue.push(&e)) }
 
 func (n *node) backlogged() bool { return n.queue.backlogged() }
 

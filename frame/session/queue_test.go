@@ -19,7 +19,7 @@ func queueFollowsModel(t *rapid.T) {
 	type entry struct{ number, bytes int }
 	var (
 		limit  = 256 * rapid.IntRange(1, 60).Draw(t, "limit")
-		q      = newQueue(limit)
+		q      = newQueue(limit, unlimited)
 		want   []entry
 		pushes int
 	)
@@ -31,7 +31,7 @@ func queueFollowsModel(t *rapid.T) {
 		pushes++
 		e.Player.serial = uint64(pushes)
 		fits := bytes == 0 || waiting == 0 || waiting+bytes <= limit
-		wiretest.Equal(t, fits, q.push(&e))
+		wiretest.Equal(t, fits, q.push(&e) == 0)
 		if fits {
 			want = append(want, entry{pushes, bytes})
 		}
@@ -63,7 +63,7 @@ func queueFollowsModel(t *rapid.T) {
 }
 
 func TestDrainEndsUnderAFlood(t *testing.T) {
-	q, taken := newQueue(1), 0
+	q, taken := newQueue(1, unlimited), 0
 	q.push(&Event{Kind: Joined})
 	q.push(&Event{Kind: Joined})
 	for range q.drain {
@@ -79,32 +79,23 @@ func TestDrainEndsUnderAFlood(t *testing.T) {
 	}
 }
 
-func TestQueueGivesMemoryBack(t *testing.T) {
-	for events, slots := range map[int]int{keptSlots: keptSlots, keptSlots + 1: 0} {
-		q := newQueue(1)
-		for range events {
-			q.push(&Event{Kind: Joined})
-		}
-		for range q.drain {
-			events--
-		}
-		wiretest.Equal(t, [2]int{0, slots}, [2]int{events, len(q.ring)})
+func TestAQueueHoldsNoMoreThanItsLimitAndGivesItBack(t *testing.T) {
+	const frames = 20_000
+	before, q := wiretest.LiveHeap(), newQueue(257*frames, 8<<10)
+	for q.push(&Event{Kind: Received, Frame: must(frame.Parse([]byte{2, 1}))}) == 0 {
 	}
-}
-
-func TestAFullQueueHoldsNoMoreThanItsLimit(t *testing.T) {
-	const limit = 257 * 4097 // the ring has just doubled
-	before, q := wiretest.LiveHeap(), newQueue(limit)
-	for q.push(&Event{Kind: Received, Frame: must(frame.Parse([]byte{2, 1}))}) {
+	within(t, "bytes of heap when full", wiretest.LiveHeap()-before, 100*frames, 257*frames)
+	taken := 0
+	for range q.drain {
+		taken++
 	}
-	if held := wiretest.LiveHeap() - before; held > limit || q.len != 4097 {
-		t.Fatalf("%d frames hold %d bytes", q.len, held)
-	}
+	within(t, "bytes of heap when empty", max(wiretest.LiveHeap()-before, 0), 0, 256<<10)
+	wiretest.Equal(t, []int{frames, 0}, []int{taken, q.events.len})
 }
 
 func TestEveryReceiverWakes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, results := newQueue(1), make(chan error, 6)
+		q, results := newQueue(1, unlimited), make(chan error, 6)
 		var receivers sync.WaitGroup
 		for range 6 {
 			receivers.Go(func() { _, err := q.receive(t.Context()); results <- err })
@@ -125,7 +116,7 @@ func TestEveryReceiverWakes(t *testing.T) {
 
 // Two pushes can leave one token, while two receivers are about to wait.
 func TestPopPassesTheTokenOn(t *testing.T) {
-	q := newQueue(1)
+	q := newQueue(1, unlimited)
 	q.push(&Event{Kind: Joined})
 	q.push(&Event{Kind: Joined})
 	for _, tokens := range []int{1, 0} {
@@ -137,7 +128,7 @@ func TestPopPassesTheTokenOn(t *testing.T) {
 
 func TestReceiveObeysItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := newQueue(1)
+		q := newQueue(1, unlimited)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		_, err := q.receive(ctx)

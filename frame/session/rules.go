@@ -25,20 +25,32 @@ type rules interface {
 // effects are all that rules can do to the world.
 type effects interface {
 	send(to address, f frame.Frame)
+	write(to address, datagram []byte)
 	emit(Event)
+
+	// count records a verdict that is not the result of receive.
+	count(verdict)
+
+	// consult runs an application's hook outside the rules, and later calls answer
+	// as a step of the rules, unless they have stopped by then.
+	consult(hook func() bool, answer func(now time.Time, allowed bool))
 
 	// backlogged reports that no Joined may be emitted, because too many roster
 	// events are waiting. Holding back joins bounds them without dropping any.
 	backlogged() bool
 }
 
-// verdict is what became of a frame.
+// verdict is what became of a frame. Each but accepted has its field in Stats.
 type verdict uint8
 
 const (
 	accepted verdict = iota
 	ignored
 	refused
+	throttled
+	overflow
+	vetoed
+	withheld
 )
 
 // keepalive tracks one peer's silence.

@@ -28,6 +28,9 @@ func NewServer(conn net.PacketConn, cfg Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{n, newServerRules(&n.cfg, n)}
+	if cfg.Hooks != nil {
+		cfg.Hooks.install(s)
+	}
 	return s, n.start(s.rules)
 }
 
@@ -36,9 +39,9 @@ func NewServer(conn net.PacketConn, cfg Config) (*Server, error) {
 // [net.ErrClosed], or the error of a broken conn.
 func (s *Server) Receive(ctx context.Context) (Event, error) { return s.node.queue.receive(ctx) }
 
-// Drain yields the events that are waiting when the loop starts, and never waits
-// for more. Those after a break stay queued. Once the server has stopped, the
-// error of [Server.Receive] comes last.
+// Drain yields as many events as are waiting when the loop starts, and never
+// waits for more. Those after a break stay queued. Once the server has stopped,
+// the error of [Server.Receive] comes last.
 func (s *Server) Drain() iter.Seq2[Event, error] { return s.node.queue.drain }
 
 // Send writes a [frame.Data], [frame.Raw] or [frame.Text] to one player, and
@@ -46,7 +49,11 @@ func (s *Server) Drain() iter.Seq2[Event, error] { return s.node.queue.drain }
 //
 // Text must be from [frame.System], to that player or to [frame.Everyone], and
 // not worded as a departure ("player 3 left (kicked): tank"); else it is
-// [message.ErrMalformed]. A frame over [Config.MaxDatagram] is [message.ErrTooLarge].
+// [message.ErrMalformed]. A frame over [Config.MaxDatagram], or too large for the
+// system, is [message.ErrTooLarge].
+//
+// Past [Config.Allowance], a copy of the frame is held until the player has
+// answered its first probe, which takes one round trip.
 func (s *Server) Send(to Player, f frame.Frame) error {
 	if err := checkSystemText(f, to.ID); err != nil {
 		return err
@@ -54,9 +61,13 @@ func (s *Server) Send(to Player, f frame.Frame) error {
 	return s.node.encode(f, func(b []byte) error {
 		s.node.mu.Lock()
 		seat := s.rules.find(to)
+		held := seat != nil && s.holds(seat, b)
 		s.node.mu.Unlock()
 		if seat == nil {
 			return ErrGone
+		}
+		if held {
+			return nil
 		}
 		return s.node.sock.write(b, &seat.addr)
 	})
@@ -71,6 +82,11 @@ func (s *Server) Broadcast(f frame.Frame) error {
 	return s.node.encode(f, func(b []byte) (tooLarge error) {
 		s.node.mu.Lock()
 		seats := s.rules.byID
+		for seat := range present(&seats) {
+			if s.holds(seat, b) {
+				seats[seat.ID] = nil
+			}
+		}
 		s.node.mu.Unlock()
 		for seat := range present(&seats) {
 			if err := s.node.sock.write(b, &seat.addr); isOversize(err) {
@@ -79,6 +95,12 @@ func (s *Server) Broadcast(f frame.Frame) error {
 		}
 		return tooLarge
 	})
+}
+
+// holds reports whether the rules have taken b over, so that it must not be
+// written to seat now. The node's mutex must be held.
+func (s *Server) holds(seat *seat, b []byte) bool {
+	return seat.probation != nil && !s.rules.clear(time.Now(), seat, b)
 }
 
 func checkSystemText(f frame.Frame, receiver frame.ID) error {
@@ -98,8 +120,8 @@ func checkSystemText(f frame.Frame, receiver frame.ID) error {
 	return nil
 }
 
-// Kick ends p's session and tells everyone, p too. Nothing keeps p from logging
-// in again. It returns [ErrGone] if p has already left.
+// Kick ends p's session and tells everyone, p too. To keep p from logging in
+// again, use [Hooks]. Kick returns [ErrGone] if p has already left.
 func (s *Server) Kick(p Player) error {
 	s.node.mu.Lock()
 	defer s.node.mu.Unlock()

@@ -2,6 +2,7 @@ package session
 
 import (
 	"iter"
+	"net"
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
@@ -11,21 +12,44 @@ import (
 type seat struct {
 	Player
 	keepalive
-	addr address
+	addr      address
+	origin    *origin
+	budgets   budgets
+	probation *probation // nil once the address is confirmed
+
+	letters     []letter // texts that wait for the hook, oldest first
+	letterBytes int
+	loggingOut  bool // the session ends after the last of them
 }
 
 type serverRules struct {
 	cfg *Config
 	out effects
 
-	byID   [idCount]*seat
-	byAddr map[identity]*seat
-	free   []frame.ID // longest free first
-	logins uint64
+	// The application's hooks, or nil. They are only called through out.consult.
+	allowLogin func(name string, addr net.Addr) bool
+	allowText  func(from Player, text frame.Text) bool
+
+	byID          [idCount]*seat
+	byAddr        map[identity]*seat
+	free          []frame.ID // longest free first
+	sessions      uint64
+	pendingLogins map[identity]string // the names that the hook is being asked about
+
+	origins          origins
+	logins, refusals budget  // shared by all hosts
+	inherited        budgets // what a new seat starts with
+	heldBytes        int     // for all seats on probation
 }
 
 func newServerRules(cfg *Config, out effects) *serverRules {
-	r := &serverRules{cfg: cfg, out: out, byAddr: map[identity]*seat{}}
+	r := &serverRules{
+		cfg:           cfg,
+		out:           out,
+		byAddr:        map[identity]*seat{},
+		pendingLogins: map[identity]string{},
+		origins:       origins{cfg: cfg, records: map[identity]*origin{}},
+	}
 	for id := range idCount {
 		r.free = append(r.free, frame.ID(id))
 	}
@@ -59,109 +83,99 @@ func (r *serverRules) find(p Player) *seat {
 	return nil
 }
 
+// seated reports whether s's session is still running.
+func (r *serverRules) seated(s *seat) bool { return r.byID[s.ID] == s }
+
 func (r *serverRules) receive(now time.Time, from address, f frame.Frame) (verdict, error) {
 	s := r.byAddr[from.identity]
+	if s != nil && s.loggingOut {
+		return ignored, nil // a client that logs in again will retry
+	}
 	if s != nil {
 		s.heard(now, r.cfg)
 	}
 	if login, ok := f.(frame.Login); ok {
-		return r.login(now, from, s, login.Name), nil
+		return r.login(now, from, login.Name), nil
 	}
 	if s == nil {
 		return ignored, nil
 	}
 	switch body := f.(type) {
 	case frame.Alive:
+		r.confirm(s)
 	case frame.Data, frame.Raw:
 		r.deliver(now, s, f)
 	case frame.Text:
 		if body.From != s.ID {
 			return ignored, nil
 		}
-		r.relay(body.To, f)
-		if body != ping(s.ID) {
-			r.deliver(now, s, f)
-		}
+		return r.text(now, s, body), nil
 	case frame.Logout:
 		if body.ID != s.ID {
 			return ignored, nil
 		}
-		r.leave(now, s, LoggedOut)
+		if len(s.letters) > 0 {
+			s.loggingOut = true
+		} else {
+			r.leave(now, s, LoggedOut)
+		}
 	default:
 		return ignored, nil
 	}
 	return accepted, nil
 }
 
+// spend charges s for making the server send, and reports whether it could pay.
+func (r *serverRules) spend(now time.Time, s *seat, what activity, cost int) bool {
+	return s.budgets[what].spend(now, price(cost, r.cfg.SendRate))
+}
+
 func (r *serverRules) deliver(now time.Time, s *seat, f frame.Frame) {
 	r.out.emit(Event{Kind: Received, Player: s.Player, Frame: f, Addr: s.addr.addr, Time: now})
 }
 
-func (r *serverRules) relay(to frame.ID, f frame.Frame) {
-	if to == frame.Everyone {
-		for s := range present(&r.byID) {
-			r.out.send(s.addr, f)
-		}
-	} else if s := at(&r.byID, to); s != nil {
-		r.out.send(s.addr, f)
-	}
-}
-
-// login answers a login from an address whose session, if it has one, is old.
-func (r *serverRules) login(now time.Time, from address, old *seat, name string) verdict {
-	if old != nil && name == old.Name {
-		r.welcome(old)
-		return accepted
-	}
-	if old != nil && name != "" {
-		r.leave(now, old, Replaced)
-	}
-	if name == "" || len(r.byAddr) == r.cfg.MaxPlayers || r.out.backlogged() {
-		r.out.send(from, frame.User{ID: frame.System})
-		return refused
-	}
-
-	r.logins++
-	s := &seat{Player: Player{r.free[0], name, r.logins}, addr: from.resolved()}
-	s.heard(now, r.cfg)
-	r.welcome(s)
-	r.relay(frame.Everyone, frame.User{ID: s.ID, Name: name})
-	r.byID[s.ID], r.byAddr[from.identity], r.free = s, s, r.free[1:]
-	r.out.emit(Event{Kind: Joined, Player: s.Player, Addr: s.addr.addr, Time: now})
-	return accepted
-}
-
-// welcome tells s its own ID and then who else is there.
-func (r *serverRules) welcome(s *seat) {
-	r.out.send(s.addr, frame.User{ID: s.ID})
-	for other := range present(&r.byID) {
-		if other != s {
-			r.out.send(s.addr, frame.User{ID: other.ID, Name: other.Name})
-		}
+func (r *serverRules) tellAll(now time.Time, f frame.Frame) {
+	for s := range present(&r.byID) {
+		r.tell(now, s, f)
 	}
 }
 
 func (r *serverRules) leave(now time.Time, s *seat, why Reason) {
 	r.byID[s.ID], r.free = nil, append(r.free, s.ID)
 	delete(r.byAddr, s.addr.identity)
+	s.origin.seats--
+	s.origin.forgetAt = now.Add(hostMemory)
+	r.inherited.inherit(now, &s.budgets)
+	for range r.endProbation(s) {
+		r.out.count(withheld)
+	}
+	for range s.letters {
+		r.out.count(vetoed)
+	}
 
 	news := frame.Frame(departure(s.Player, why))
 	if why == Kicked || why == Closed {
 		r.out.send(s.addr, news)
 	}
 	if why != Closed { // when all are leaving, each needs only its own news
-		r.relay(frame.Everyone, news)
+		r.tellAll(now, news)
 	}
 	r.out.emit(Event{Kind: Left, Reason: why, Player: s.Player, Addr: s.addr.addr, Time: now})
 }
 
 func (r *serverRules) tick(now time.Time) (time.Time, error) {
-	next := now.Add(r.cfg.ProbeInterval)
+	r.origins.sweep(now)
+	// A challenge can start at any time, and its retry must not wait for long.
+	next := now.Add(min(r.cfg.ProbeInterval, firstRetry))
 	for s := range present(&r.byID) {
-		probe := func(missed int) { r.out.send(s.addr, frame.Probe{Missed: uint8(missed)}) }
-		if !s.check(now, r.cfg, probe) {
+		if !s.check(now, r.cfg, func(missed int) { r.probe(s, missed) }) {
 			r.leave(now, s, TimedOut)
-		} else if s.due.Before(next) {
+			continue
+		}
+		if p := s.probation; p != nil && p.retryWait > 0 && !now.Before(p.retryAt) {
+			r.challenge(now, s)
+		}
+		if s.due.Before(next) {
 			next = s.due
 		}
 	}

@@ -47,7 +47,7 @@ func TestBadDatagramsAreDroppedAndCounted(t *testing.T) {
 }
 
 func TestASlowApplicationLosesOnlyFrames(t *testing.T) {
-	simulate(t, Config{MaxQueue: 2 * 257}, func(t *testing.T, w *world) {
+	simulate(t, Config{MaxQueue: 2 * 257, FairShare: -1}, func(t *testing.T, w *world) {
 		a := w.join("a")
 		for range 5 {
 			wiretest.NoError(t, a.Send(frame.Data{Payload: []byte{1}}))
@@ -73,7 +73,7 @@ func TestASlowApplicationLosesOnlyFrames(t *testing.T) {
 }
 
 func TestABacklogHoldsBackLogins(t *testing.T) {
-	simulate(t, Config{}, func(t *testing.T, w *world) {
+	simulate(t, withoutLimits(Config{}), func(t *testing.T, w *world) {
 		a := w.listen("a")
 		for i := range maxBacklog / 2 {
 			a.say("\x0a\x01a", string([]byte{11, byte(i % idCount)}))
@@ -88,7 +88,7 @@ func TestABacklogHoldsBackLogins(t *testing.T) {
 }
 
 func TestAnIDsNewHolderIsAnotherPlayer(t *testing.T) {
-	simulate(t, Config{}, func(t *testing.T, w *world) {
+	simulate(t, Config{Allowance: -1}, func(t *testing.T, w *world) {
 		var conns []*memConn
 		for i := range idCount + 1 {
 			conns = append(conns, w.listen(host(fmt.Sprint(i))))
@@ -199,8 +199,9 @@ func TestKickAndClose(t *testing.T) {
 }
 
 func TestConfigLimits(t *testing.T) {
-	wiretest.Equal(t, Config{5 * time.Second, 3, 128, 65507, 4 << 20}, must(Config{}.complete()))
-	for _, cfg := range []Config{{time.Millisecond, 1, 1, 259, 1}, {24 * time.Hour, 255, 128, 65507, 1 << 30}} {
+	wiretest.Equal(t, Config{5 * time.Second, 3, 128, 65507, 4 << 20, 8 << 10, 1000, 4000, 16, 4 << 10, 32 << 20, nil}, must(Config{}.complete()))
+	_ = map[Config]bool{} // programs may compare Configs, so no field can be a function
+	for _, cfg := range []Config{{time.Millisecond, 1, 1, 259, 1, 1, 1, 1, 1, 1, 1, nil}, {24 * time.Hour, 255, 128, 65507, 1 << 30, 2, 3, 4, 5, 6, 7, nil}} {
 		wiretest.Equal(t, cfg, must(cfg.complete()))
 	}
 	for want, cfg := range map[string]Config{

@@ -2,18 +2,25 @@ package session
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/gamewire/gamewire/message"
 )
 
 const (
 	// readBuffer is what a UDP socket's receive buffer is asked to hold. The usual
 	// 208 KiB overflow at two small datagrams from each of 128 players.
 	readBuffer = 4 << 20
+
+	// writeBuffer is the least that its send buffer is asked to hold. macOS sends
+	// no datagram larger than that buffer, which starts at 9,216 bytes.
+	writeBuffer = 128 << 10
 
 	// writeTimeout bounds a write on conns that, unlike UDP, wait for the receiver.
 	writeTimeout = 100 * time.Millisecond
@@ -35,6 +42,13 @@ type address struct {
 func udpIdentity(ap netip.AddrPort) identity {
 	// A dual-stack socket reports IPv4 peers as IPv6.
 	return identity{udp: netip.AddrPortFrom(ap.Addr().Unmap(), ap.Port())}
+}
+
+// zoneless returns id without an IPv6 zone. A user may give a zone by name or by
+// number, while the system reports it by name, and only for a link-local address.
+func (id identity) zoneless() identity {
+	id.udp = netip.AddrPortFrom(id.udp.Addr().WithZone(""), id.udp.Port())
+	return id
 }
 
 // addressOf returns the zero address for a sender that has none.
@@ -72,10 +86,13 @@ func newSocket(conn net.PacketConn) *socket {
 	if c, ok := conn.(net.Conn); ok && c.RemoteAddr() != nil {
 		s.connected = c
 	}
-	// Not every conn has deadlines, nor every system so large a buffer.
+	s.udp, _ = conn.(*net.UDPConn)
+	// Not every conn has deadlines, or a socket of the system's under it.
 	_ = conn.SetDeadline(time.Time{})
-	if s.udp, _ = conn.(*net.UDPConn); s.udp != nil {
-		_ = s.udp.SetReadBuffer(readBuffer)
+	if c, ok := conn.(syscall.Conn); ok {
+		if raw, err := c.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { growBuffers(fd, readBuffer, writeBuffer) })
+		}
 	}
 	return s
 }
@@ -111,6 +128,9 @@ func (s *socket) write(b []byte, to *address) (err error) {
 	}
 	if isUnreachable(err) {
 		return nil
+	}
+	if isOversize(err) {
+		return fmt.Errorf("%w: %w", unsendable(message.ErrTooLarge, fmt.Sprintf("size %d is over the system's limit", len(b))), err)
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gamewire/gamewire/frame"
 	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
 )
 
 func TestServerOutlivesReadErrors(t *testing.T) {
@@ -64,19 +65,25 @@ func TestABrokenConnNeverSpins(t *testing.T) {
 }
 
 func TestWritesThatWaitAreBounded(t *testing.T) {
-	simulate(t, Config{}, func(t *testing.T, w *world) {
+	simulate(t, Config{Allowance: -1}, func(t *testing.T, w *world) {
 		a, start := w.listen("a"), time.Now()
 		a.say("\x0a\x01a")
 		var err error
-		for err == nil {
+		for range cap(a.inbox) { // the ID has taken one place
 			err = w.server.Send(w.server.Players()[0], frame.Data{})
 		}
 		wiretest.ErrorIs(t, err, os.ErrDeadlineExceeded)
+		wiretest.Equal(t, writeTimeout, time.Since(start))
 
-		// Now the conn ignores its deadline too.
-		w.conn.failWrites(func(net.Addr) error { <-w.conn.closed; return net.ErrClosed })
-		w.server.Close()
-		wiretest.Equal(t, writeTimeout+closeTimeout, time.Since(start))
+		// This conn ignores its deadline too.
+		conn := w.listen("b")
+		a.heard()
+		b := must(Join(t.Context(), conn, host("server"), "b", Config{}))
+		time.Sleep(time.Second)
+		conn.failWrites(func(net.Addr) error { <-conn.closed; return net.ErrClosed })
+		start = time.Now()
+		b.Close()
+		wiretest.Equal(t, closeTimeout, time.Since(start))
 	})
 }
 
@@ -144,12 +151,21 @@ func TestVanishedPeersDrawNoErrors(t *testing.T) {
 	wiretest.Equal(t, 2, len(s.Players()))
 }
 
-func TestJoinWaitsForAServerThatIsNotUpYet(t *testing.T) {
-	vacated := listenUDP()
-	conn := dialUDP(vacated)
-	vacated.Close()
-	_, err := Join(t.Context(), conn, nil, "a", Config{ProbeInterval: 10 * time.Millisecond})
-	wiretest.ErrorIs(t, err, ErrTimeout)
+func TestADatagramThatTheSystemRefusesIsTooLarge(t *testing.T) {
+	for _, code := range []syscall.Errno{syscall.EMSGSIZE, wsaMessageSize} {
+		simulate(t, Config{}, func(t *testing.T, w *world) {
+			conn := w.listen("a")
+			c := must(Join(t.Context(), conn, host("server"), "a", Config{}))
+			defer c.Close()
+			refuse := func(net.Addr) error { return os.NewSyscallError("sendto", code) }
+			conn.failWrites(refuse)
+			w.conn.failWrites(refuse)
+			for _, err := range []error{c.Send(frame.Data{}), w.server.Send(w.server.Players()[0], frame.Data{}), w.server.Broadcast(frame.Data{})} {
+				wiretest.Fails(t, err, message.ErrTooLarge)
+				wiretest.ErrorIs(t, err, code)
+			}
+		})
+	}
 }
 
 func TestConcurrentUse(t *testing.T) {

@@ -1,0 +1,6 @@
+//go:build !unix && !windows
+
+package session
+
+// growBuffers does nothing: this system's sockets have no buffers to size.
+func growBuffers(uintptr, int, int) {}

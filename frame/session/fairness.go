@@ -1,0 +1,215 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gamewire/gamewire/frame"
+)
+
+const (
+	// frameOverhead covers a waiting event's entry and its frame's header, with
+	// room for the allocator's rounding. It makes the limit in bytes a limit in
+	// count too.
+	frameOverhead = 256
+
+	// maxSpares is how many entries are kept for reuse.
+	maxSpares = 1024
+)
+
+// entry is a waiting event.
+type entry struct {
+	Event
+	size int // zero for a join or a leave
+	lane *lane
+	next *entry
+}
+
+// line is a list of entries, first in and first out.
+type line struct {
+	first, last *entry
+	len, bytes  int
+}
+
+func (l *line) push(e *entry) {
+	if l.len == 0 {
+		l.first = e
+	} else {
+		l.last.next = e
+	}
+	l.last, l.len, l.bytes = e, l.len+1, l.bytes+e.size
+}
+
+func (l *line) pop() *entry {
+	e := l.first
+	l.first, e.next, l.len, l.bytes = e.next, nil, l.len-1, l.bytes-e.size
+	if l.len == 0 {
+		l.last = nil
+	}
+	return e
+}
+
+// lane is one player's part of a fairQueue.
+type lane struct {
+	readyBytes int  // of its frames in the ready line
+	deferred   line // its later frames
+	unjoined   bool // its Joined is deferred, so all its frames must be
+}
+
+// fairQueue orders events so that one player's flood neither delays nor crowds
+// out the others. It has no lock.
+//
+// Events are taken from the ready line, in order of arrival. But a player has at
+// most its share there. Its further frames are deferred, and move to the back of
+// the line as its earlier ones are taken. When the queue is full, it drops
+// deferred frames of the player who has the most.
+//
+// Joins and leaves are never dropped and keep their order. A Left waits for its
+// player's deferred frames, and later joins and leaves wait for that Left.
+type fairQueue struct {
+	maxBytes int
+	share    int // if unlimited, all players have the same lane
+
+	ready          line
+	deferredRoster line
+	lanes          [idCount]*lane // of each ID's latest holder
+	crowded        []*lane        // the lanes that have deferred frames
+	spares         line
+
+	len    int // all waiting events
+	bytes  int // of the waiting frames
+	roster int // the number of waiting joins and leaves
+}
+
+// frameSize returns what f counts towards the limit in bytes.
+func frameSize(f frame.Frame) int {
+	switch f := f.(type) {
+	case frame.Data:
+		return frameOverhead + len(f.Payload)
+	case frame.Raw:
+		return frameOverhead + len(f.Payload)
+	case frame.Text:
+		return frameOverhead + len(f.Body)
+	default:
+		return 0
+	}
+}
+
+func (q *fairQueue) laneOf(e *Event) *lane {
+	id := e.Player.ID
+	if q.share == unlimited {
+		id = 0
+	}
+	if q.lanes[id] == nil || e.Kind == Joined {
+		q.lanes[id] = new(lane)
+	}
+	return q.lanes[id]
+}
+
+// add queues an event, and returns how many frames were dropped: others to make
+// room for it, or itself.
+func (q *fairQueue) add(event *Event) (dropped int) {
+	l, size := q.laneOf(event), frameSize(event.Frame)
+	for size > 0 && q.bytes > 0 && size > q.maxBytes-q.bytes {
+		dropped++
+		if !q.evict(l.readyBytes + l.deferred.bytes) {
+			return dropped
+		}
+	}
+
+	var e *entry
+	if q.spares.len > 0 {
+		e = q.spares.pop()
+	} else {
+		e = new(entry)
+	}
+	e.Event, e.size, e.lane = *event, size, l
+	q.len, q.bytes = q.len+1, q.bytes+size
+	switch {
+	case size == 0:
+		q.roster++
+		l.unjoined = l.unjoined || e.Kind == Joined
+		q.deferredRoster.push(e)
+		q.advanceRoster()
+	case l.deferred.len == 0 && q.hasTurn(l):
+		q.makeReady(e)
+	default:
+		if l.deferred.len == 0 {
+			q.crowded = append(q.crowded, l)
+		}
+		l.deferred.push(e)
+	}
+	return dropped
+}
+
+// take returns the next event. The queue must not be empty.
+func (q *fairQueue) take() Event {
+	e := q.ready.pop()
+	event, l := e.Event, e.lane
+	l.readyBytes -= e.size
+	if e.size == 0 {
+		q.roster--
+	}
+	q.discard(e)
+	q.advance(l)
+	q.advanceRoster()
+	return event
+}
+
+// evict drops the oldest deferred frame of the player who has the most waiting,
+// if that is more than rival bytes.
+func (q *fairQueue) evict(rival int) bool {
+	if len(q.crowded) == 0 {
+		return false
+	}
+	total := func(l *lane) int { return l.readyBytes + l.deferred.bytes }
+	l := slices.MaxFunc(q.crowded, func(a, b *lane) int { return cmp.Compare(total(a), total(b)) })
+	if total(l) <= rival {
+		return false
+	}
+	q.discard(q.undefer(l))
+	q.advanceRoster()
+	return true
+}
+
+func (q *fairQueue) hasTurn(l *lane) bool { return !l.unjoined && l.readyBytes < q.share }
+
+func (q *fairQueue) makeReady(e *entry) {
+	e.lane.readyBytes += e.size
+	q.ready.push(e)
+}
+
+// advance makes as many of l's deferred frames ready as its share allows.
+func (q *fairQueue) advance(l *lane) {
+	for l.deferred.len > 0 && q.hasTurn(l) {
+		q.makeReady(q.undefer(l))
+	}
+}
+
+// advanceRoster makes joins and leaves ready, up to the first Left that must wait.
+func (q *fairQueue) advanceRoster() {
+	for e := q.deferredRoster.first; e != nil; e = q.deferredRoster.first {
+		if e.Kind == Left && e.lane.deferred.len > 0 {
+			return
+		}
+		q.makeReady(q.deferredRoster.pop())
+		e.lane.unjoined = false
+		q.advance(e.lane)
+	}
+}
+
+// undefer removes the oldest of l's deferred frames.
+func (q *fairQueue) undefer(l *lane) *entry {
+	if l.deferred.len == 1 {
+		q.crowded = slices.DeleteFunc(q.crowded, func(other *lane) bool { return other == l })
+	}
+	return l.deferred.pop()
+}
+
+// discard forgets an entry that is in no line.
+func (q *fairQueue) discard(e *entry) {
+	q.len, q.bytes = q.len-1, q.bytes-e.size
+	if *e = (entry{}); q.spares.len < maxSpares {
+		q.spares.push(e)
+	}
+}
