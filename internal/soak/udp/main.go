@@ -5,6 +5,10 @@
 // by anything but the simulated loss, if a datagram is not accounted for, if a
 // live player leaves, if joins and leaves do not pair up, or if heap or
 // goroutines remain. It runs at a tenth of the size first, to compare the cost.
+//
+// Then one of 100 players floods a server that has the default limits, with each
+// kind of datagram in turn. The run fails unless the others lose under 1% of
+// their frames and their median round trip stays under 100 ms.
 package main
 
 import (
@@ -14,6 +18,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"regexp"
 	"runtime"
 	"time"
 )
@@ -24,9 +29,19 @@ const heapSlack = 512 << 10
 func main() {
 	players := flag.Int("players", 128, "players on the server, which they fill")
 	duration := flag.Duration("duration", 10*time.Second, "how long traffic flows, half of it at each size")
+	floods := flag.String("flood", "", "skip the soak, and run only the floods whose name matches this `regexp`")
+	floodDuration := flag.Duration("flood-duration", 3*time.Second, "how long each flood lasts")
+	readBuffer := flag.Int("flood-buffer", 0, "set the flooded server's receive buffer to this many `bytes`")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(os.Stdout, *players, *duration); err != nil {
+	wanted, err := regexp.Compile(*floods)
+	if err == nil && *floods == "" {
+		err = run(os.Stdout, *players, *duration)
+	}
+	if err == nil {
+		err = runFloods(os.Stdout, wanted, floodSetup{seats: 100, rate: 20_000, duration: *floodDuration, readBuffer: *readBuffer})
+	}
+	if err != nil {
 		log.Fatal("FAIL: ", err)
 	}
 }

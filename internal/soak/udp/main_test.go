@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,38 @@ func TestSmallSoak(t *testing.T) {
 	var out strings.Builder
 	wiretest.NoError(t, run(&out, 5, 200*time.Millisecond))
 	wiretest.Equal(t, 2, strings.Count(out.String(), "Refused:1 "))
+}
+
+// This checks that each flood reaches the server as what it claims to be. How
+// well the server copes is a timing, which only the command judges.
+func TestSmallFloods(t *testing.T) {
+	for _, kind := range floodKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			t.Parallel()
+			r, err := measureFlood(kind, floodSetup{seats: 3, rate: 200, duration: 100 * time.Millisecond})
+			wiretest.NoError(t, err)
+			if len(r.lags) == 0 || len(r.lags) > r.sent || r.flooded == 0 || (r.stats.Malformed > 0) != (kind.name == "garbage") {
+				t.Fatalf("%+v", r)
+			}
+		})
+	}
+}
+
+func TestAFloodIsJudged(t *testing.T) {
+	setup := floodSetup{rate: 100, duration: time.Second}
+	lags := func(n int, lag time.Duration) []time.Duration { return slices.Repeat([]time.Duration{lag}, n) }
+	wiretest.NoError(t, floodResult{flooded: 95, sent: 1000, lags: lags(991, 99*time.Millisecond)}.judge(setup))
+	for fault, r := range map[string]floodResult{
+		"a weak flood": {flooded: 94, sent: 1000, lags: lags(1000, 0)},
+		"loss":         {flooded: 100, sent: 1000, lags: lags(990, 0)},
+		"no frames":    {flooded: 100},
+		"lag":          {flooded: 100, sent: 1000, lags: append(lags(499, 0), lags(501, 100*time.Millisecond)...)},
+		"an eviction":  {flooded: 100, sent: 1000, lags: lags(1000, 0), evicted: 1},
+	} {
+		if r.judge(setup) == nil {
+			t.Errorf("%s went unnoticed", fault)
+		}
+	}
 }
 
 func TestTheChecksCanFail(t *testing.T) {

@@ -56,6 +56,9 @@ func soak(players int, duration time.Duration) (result, error) {
 	}
 	server, err := session.NewServer(conn, session.Config{
 		ProbeInterval: 25 * time.Millisecond, MaxMissed: 19, MaxPlayers: players, MaxDatagram: maxDatagram,
+		// The soak knows which frames to expect, so none may be held for a player
+		// who then leaves, and its clients repair their rosters unusually often.
+		Allowance: -1, SendRate: -1, LoginRate: -1,
 	})
 	if err != nil {
 		return result{}, err
