@@ -118,3 +118,12 @@ func TestIdleReaderIsSmall(t *testing.T) {
 	runtime.KeepAlive(readers)
 	runtime.KeepAlive(wire)
 }
+
+func TestTheRestOfAStreamCanBeReadRaw(t *testing.T) {
+	r := batch.NewReader(bytes.NewReader(append(wiretest.Encode(t, sized(3)), "not a batch"...)))
+	_, err := r.ReadBatch()
+	wiretest.NoError(t, err)
+	rest, err := io.ReadAll(r)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, "not a batch", string(rest))
+}

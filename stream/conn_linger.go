@@ -53,8 +53,12 @@ func (l *lingering) run(ctx context.Context) error {
 		return err
 	}
 	sawAcks := l.status.Known
-	if err := l.endOutput(ctx); err != nil {
-		return err
+	// If the peer's own end is all the evidence there will be, and it has come, a
+	// goodbye would only draw a reset that casts doubt on it.
+	if sawAcks || !l.peerEndedLast() {
+		if err := l.endOutput(ctx); err != nil {
+			return err
+		}
 	}
 	for l.pause = 0; ; {
 		if err := l.poll(ctx); err != nil {
@@ -111,7 +115,11 @@ func (l *lingering) endOutput(ctx context.Context) error {
 		defer cancel()
 	}
 	defer context.AfterFunc(ctx, func() { l.c.hangUp() })() // a goodbye can block
-	l.c.transport.closeWrite()
+	// A goodbye is a write, and so may be the one call that is told of a reset. Any
+	// other failure shows in the status, or as a peer that does not answer.
+	if err := l.c.transport.closeWrite(); !l.status.Known && socket.IsDisconnect(err) {
+		return inDoubt(err)
+	}
 	return nil
 }
 
@@ -132,7 +140,7 @@ func (l *lingering) causeOfEnd(ctx context.Context) error {
 func (l *lingering) failure() error {
 	err := l.end
 	if err == io.EOF {
-		err = l.c.transport.lateError()
+		err = l.c.transport.lateError(l.status)
 	}
 	if err == nil {
 		return nil
@@ -176,11 +184,17 @@ func (l *lingering) judgeByPeer(expired bool) (done bool, err error) {
 		}
 		return true, err
 	}
-	// An end that came before our last message says nothing about that message.
-	if l.end == io.EOF && *l.c.in.sentAtEOF.Load() == l.c.out.total() {
+	if l.end == io.EOF && l.peerEndedLast() {
 		return true, nil
 	}
 	return expired || time.Since(l.heardAt) >= silenceTime, ErrUnconfirmed
+}
+
+// peerEndedLast reports whether the peer's output has ended, and did so after our
+// last message. An end that came before a message says nothing about it.
+func (l *lingering) peerEndedLast() bool {
+	sent := l.c.in.sentAtEOF.Load()
+	return sent != nil && *sent == l.c.out.total()
 }
 
 var errUnacknowledged = fmt.Errorf("%w: closed before it acknowledged the last bytes", ErrSlowPeer)

@@ -237,10 +237,11 @@ func TestLastWordsOnAnUnknownConnection(t *testing.T) {
 		goodbye := sized(7)[0]
 		go peer.Write(wiretest.Stream(goodbye))
 		c.Send(goodbye)
-		synctest.Wait()
+		time.Sleep(time.Minute) // as a client does that is loading
 		got, err := c.ReadMessage()
 		wiretest.NoError(t, err)
 		wiretest.Equal(t, goodbye, got)
+		wiretest.ErrorIs(t, pendingRead(c)(), io.ErrClosedPipe)
 	})
 }
 

@@ -21,25 +21,26 @@ const (
 type sendQueue struct {
 	transport transport
 	reads     *readActivity
-	direct    bool        // the transport's trait, which every answer checks
 	drainer   func()      // q.drain, kept so that starting it does not allocate
 	onFailure func(error) // called once, with mu locked
 
 	mu       sync.Mutex
 	chunks   chunks
-	backlog  int   // bytes in chunks or in the write under way
-	exempt   int   // how many of them do not count against maxQueue; see sendWaiting
-	accepted int64 // bytes ever queued
-	draining bool
-	sends    uint8         // since bytes were last read, counted up to 2
+	backlog  int           // bytes in chunks or in the write under way
+	exempt   int           // how many of them do not count against maxQueue; see sendWaiting
+	accepted int64         // bytes ever queued
 	changed  chan struct{} // made by those who wait, and closed on any progress
 	refusal  error         // why sends are refused
 	failure  error         // why delivery was given up
 
 	maxSize    int
-	maxSizeSet bool // by the user, so that raising the read limit leaves it alone
 	maxQueue   int
 	timeout    time.Duration
+	maxSizeSet bool // by the user, so that raising the read limit leaves it alone
+
+	direct   bool // the transport's trait, which every answer checks
+	draining bool
+	sends    uint8 // since bytes were last read, counted up to 2
 }
 
 func (q *sendQueue) init(t transport, reads *readActivity, onFailure func(error)) {

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -25,11 +26,12 @@ type transport interface {
 
 	// status tells how much of the output the peer has acknowledged.
 	status() socket.Status
-	// lateError returns a failure, such as a reset, that followed the end of the input.
-	lateError() error
+	// lateError returns a failure, such as a reset, that followed the end of the
+	// input. It is given the latest status.
+	lateError(socket.Status) error
 
 	// closeWrite tells the peer that no more will come, if there is a way to.
-	closeWrite()
+	closeWrite() error
 	close() error
 }
 
@@ -74,20 +76,21 @@ func lowerConn(conn net.Conn) net.Conn {
 // methods for which they know better.
 type opaqueTransport struct{ conn net.Conn }
 
-func (*opaqueTransport) traits() traits               { return traits{} }
-func (*opaqueTransport) tryWrite([]byte) (int, error) { return 0, nil }
-func (*opaqueTransport) status() socket.Status        { return socket.Status{} }
-func (*opaqueTransport) lateError() error             { return nil }
-func (t *opaqueTransport) close() error               { return t.conn.Close() }
+func (*opaqueTransport) traits() traits                { return traits{} }
+func (*opaqueTransport) tryWrite([]byte) (int, error)  { return 0, nil }
+func (*opaqueTransport) status() socket.Status         { return socket.Status{} }
+func (*opaqueTransport) lateError(socket.Status) error { return nil }
+func (t *opaqueTransport) close() error                { return t.conn.Close() }
 
 func (t *opaqueTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
 	return writePatiently(t.conn, p[:min(len(p), opaquePiece)], timeout, owner)
 }
 
-func (t *opaqueTransport) closeWrite() {
+func (t *opaqueTransport) closeWrite() error {
 	if half, ok := t.conn.(interface{ CloseWrite() error }); ok {
-		half.CloseWrite() // a failure shows in the status, or as a peer that never answers
+		return half.CloseWrite()
 	}
+	return nil
 }
 
 // pipeTransport is a synchronous in-memory connection, such as net.Pipe makes.
@@ -120,8 +123,8 @@ func (t *socketTransport) write(p []byte, timeout time.Duration, owner failer) (
 	return writePolling(t.conn, p, timeout)
 }
 
-func (t *socketTransport) lateError() error {
-	if t.status().Known {
+func (t *socketTransport) lateError(status socket.Status) error {
+	if status.Known {
 		return t.socket.TakeError()
 	}
 	// Elsewhere only a read shows a reset. It may have to wait for one that is
@@ -145,16 +148,15 @@ func (t *layeredTransport) traits() traits {
 	return traits
 }
 
-func (t *layeredTransport) status() socket.Status { return t.lower.status() }
-func (t *layeredTransport) lateError() error      { return t.lower.lateError() }
+func (t *layeredTransport) status() socket.Status                { return t.lower.status() }
+func (t *layeredTransport) lateError(status socket.Status) error { return t.lower.lateError(status) }
 
 func (t *layeredTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
 	return writeWatched(t.conn, t.lower, p[:min(len(p), layeredPiece)], timeout, owner)
 }
 
-func (t *layeredTransport) closeWrite() {
-	t.opaqueTransport.closeWrite()
-	t.lower.closeWrite()
+func (t *layeredTransport) closeWrite() error {
+	return cmp.Or(t.opaqueTransport.closeWrite(), t.lower.closeWrite())
 }
 
 // close closes the layer. TLS would wait for seconds to say goodbye to a peer

@@ -51,12 +51,13 @@ func writePatiently(conn net.Conn, p []byte, timeout time.Duration, owner failer
 func writeWatched(conn net.Conn, lower transport, p []byte, timeout time.Duration, owner failer) (int, error) {
 	done := make(chan struct{})
 	watchdog := time.AfterFunc(timeout/polls, func() {
-		for unacked, still := lower.status().Unacked, 1; still < polls; still++ {
+		for unacked, still := lower.status().Unacked, 1; still < polls; {
 			select {
 			case <-done:
 				return
 			case <-time.After(timeout / polls):
 			}
+			still++
 			if now := lower.status().Unacked; now != unacked {
 				unacked, still = now, 0
 			}

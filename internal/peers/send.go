@@ -165,35 +165,52 @@ func bulkRace(size int) race {
 	}, l.close}
 }
 
+const trips = 2000
+
+// pinging makes a contender whose figure is a percentile of its round trips.
+func pinging(name string, percentile int, trip func() int) contender {
+	times := make([]time.Duration, trips)
+	return contender{name: name, run: func() (sum int) {
+		for i := range times {
+			start := time.Now()
+			sum += trip()
+			times[i] = time.Since(start)
+		}
+		return sum
+	}, figure: func() time.Duration {
+		slices.Sort(times)
+		return times[trips*percentile/100]
+	}}
+}
+
+// echoViews sends back whatever conn reads, until it ends.
+func echoViews(conn *stream.Conn) error {
+	for m, err := range conn.Views() {
+		if err == nil {
+			err = conn.Send(m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// roundTrip returns a function that sends m on socket and waits for its echo.
+func roundTrip(socket net.Conn, m message.Message) func() int {
+	client := stream.NewConn(socket)
+	return func() int {
+		check(client.Send(m))
+		return len(must(client.ReadMessage()).Content)
+	}
+}
+
 // pingPongRace has both ends of a connection use the contender.
 func pingPongRace(percentile int) race {
-	const trips = 2000
 	l := newLoopback()
 	m := message.Message{Class: 1, Content: randomBytes(newRandom(), contentLen)}
-	pinging := func(name string, trip func() int) contender {
-		times := make([]time.Duration, trips)
-		return contender{name: name, run: func() (sum int) {
-			for i := range times {
-				start := time.Now()
-				sum += trip()
-				times[i] = time.Since(start)
-			}
-			return sum
-		}, figure: func() time.Duration {
-			slices.Sort(times)
-			return times[trips*percentile/100]
-		}}
-	}
-
 	near, far := l.pair()
-	client, server := stream.NewConn(near), stream.NewConn(far)
-	go func() {
-		for m, err := range server.Views() {
-			if err == nil {
-				server.Send(m)
-			}
-		}
-	}()
+	go echoViews(stream.NewConn(far))
 	directNear, directFar := l.pair()
 	wire := must(m.MarshalBinary())
 	go func() {
@@ -204,11 +221,8 @@ func pingPongRace(percentile int) race {
 		}
 	}()
 	return race{trips, []contender{
-		pinging("Conn", func() int {
-			check(client.Send(m))
-			return len(must(client.ReadMessage()).Content)
-		}),
-		pinging("direct Write", func() int {
+		pinging("Conn", percentile, roundTrip(near, m)),
+		pinging("direct Write", percentile, func() int {
 			must(directNear.Write(wire))
 			return must(io.ReadFull(directNear, wire)) - message.HeaderLen
 		}),

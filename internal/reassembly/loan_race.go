@@ -2,7 +2,10 @@
 
 package reassembly
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+)
 
 // SpoilsViews says that borrowed packets are overwritten when they expire.
 //
@@ -15,16 +18,18 @@ const SpoilsViews = true
 
 const spoiltByte = 0xdb
 
-type loan struct{ view []byte }
+// loan holds a pointer, so that a Buffer is nearly the same size in every build.
+type loan struct{ view *[]byte }
 
 func (l *loan) lend(packet []byte) []byte {
-	l.view = slices.Clip(slices.Clone(packet))
-	return l.view
+	view := slices.Clip(slices.Clone(packet))
+	l.view = &view
+	return view
 }
 
 func (l *loan) expire() {
-	for i := range l.view {
-		l.view[i] = spoiltByte
+	if l.view != nil {
+		copy(*l.view, bytes.Repeat([]byte{spoiltByte}, len(*l.view)))
+		l.view = nil
 	}
-	l.view = nil
 }
