@@ -21,6 +21,9 @@ var (
 func files(t *testing.T, ending string) map[string]string {
 	found := map[string]string{}
 	wiretest.NoError(t, fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
+		if path.Base(name) == "node_modules" {
+			return fs.SkipDir
+		}
 		if err == nil && strings.HasSuffix(name, ending) {
 			var text []byte
 			text, err = fs.ReadFile(root, name)

@@ -1,0 +1,167 @@
+package typescript
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// declareTypes prints the types that users see.
+func (g *generator) declareTypes(out *printer, p *schema.Protocol) {
+	for _, e := range p.Enums {
+		g.declareEnum(out, e)
+	}
+	declared := map[string]bool{} // the forms of a struct share one type
+	for _, s := range p.Structs {
+		if !declared[s.Name] {
+			declared[s.Name] = true
+			g.declareStruct(out, s)
+		}
+	}
+	for _, u := range p.Unions {
+		g.declareUnion(out, u)
+	}
+}
+
+func (g *generator) declareEnum(out *printer, e *schema.Enum) {
+	name, number, suffix := g.names[e.Name], "number", ""
+	if e.Kind.Width() == 8 {
+		number, suffix = "bigint", "n"
+	}
+	taken := func(name string) bool {
+		return slices.ContainsFunc(e.Constants, func(c schema.Constant) bool { return c.Name == name })
+	}
+	out.line("")
+	out.doc(e.Doc)
+	out.open("export const %s = {", name)
+	for _, c := range e.Constants {
+		out.doc(c.Doc)
+		out.line("%s: %s%s,", safeProperty(c.Name, taken), c.Value, suffix)
+	}
+	out.close("} as const;")
+	out.doc(e.Doc)
+	// A newer peer may send any number. The "& {}" keeps editors suggesting the known ones.
+	out.line("export type %[1]s = (typeof %[1]s)[keyof typeof %[1]s] | (%s & {});", name, number)
+}
+
+func (g *generator) declareStruct(out *printer, s *schema.Struct) {
+	out.line("")
+	out.doc(s.Doc)
+	if len(s.AllFields()) == 0 {
+		out.line("export type %s = object;", g.names[s.Name])
+		return
+	}
+	out.open("export interface %s {", g.names[s.Name])
+	for _, f := range s.AllFields() {
+		if out.doc(f.Doc); f.Doc == "" && f.Type.Kind == schema.KindDuration {
+			out.doc("In milliseconds.")
+		}
+		out.line("%s: %s;", property(s, f), g.typeOf(f.Type))
+	}
+	out.close("}")
+}
+
+func (g *generator) declareUnion(out *printer, u *schema.Union) {
+	var variants []string
+	for _, v := range u.Variants {
+		variants = append(variants, "\n  | ("+g.variantType(v.Struct, v.Name)+")")
+	}
+	out.line("")
+	out.doc(u.Doc)
+	out.line("export type %s =%s;", g.names[u.Name], strings.Join(variants, ""))
+}
+
+// variantType is a struct with its discriminant, whose name no Go field can have.
+func (g *generator) variantType(s *schema.Struct, variant string) string {
+	return fmt.Sprintf("{ $type: %q } & %s", variant, g.names[s.Name])
+}
+
+// typeOf returns the TypeScript type of t's values.
+func (g *generator) typeOf(t *schema.Type) string {
+	if t.Enum != nil {
+		return g.names[t.Enum.Name]
+	}
+	switch t.Kind {
+	case schema.KindBool:
+		return "boolean"
+	case schema.KindInt8, schema.KindUint8, schema.KindInt16, schema.KindUint16, schema.KindInt32, schema.KindUint32,
+		schema.KindFloat32, schema.KindFloat64, schema.KindDuration:
+		return "number"
+	case schema.KindInt64, schema.KindUint64:
+		return "bigint"
+	case schema.KindTime:
+		return g.global("Date")
+	case schema.KindString:
+		return "string"
+	case schema.KindBytes:
+		return g.global("Uint8Array")
+	case schema.KindList, schema.KindArray:
+		if nullable(t.Elem) {
+			return "(" + g.typeOf(t.Elem) + ")[]"
+		}
+		return g.typeOf(t.Elem) + "[]"
+	case schema.KindMap:
+		return fmt.Sprintf("%s<%s, %s>", g.global("Map"), g.typeOf(t.Key), g.typeOf(t.Elem))
+	case schema.KindOptional:
+		return g.typeOf(t.Elem) + " | null"
+	case schema.KindStruct:
+		return g.names[t.Struct.Name]
+	case schema.KindUnion:
+		return g.names[t.Union.Name] + " | null"
+	}
+	return g.unknown("kind", string(t.Kind))
+}
+
+func nullable(t *schema.Type) bool {
+	return t.Kind == schema.KindOptional || t.Kind == schema.KindUnion
+}
+
+// zero returns an expression for a new value that is Go's zero value of t.
+func (g *generator) zero(t *schema.Type) string {
+	switch t.Kind {
+	case schema.KindBool:
+		return "false"
+	case schema.KindInt64, schema.KindUint64:
+		return "0n"
+	case schema.KindTime:
+		return "$.zeroTime()"
+	case schema.KindString:
+		return `""`
+	case schema.KindBytes:
+		return fmt.Sprintf("new %s(%d)", g.global("Uint8Array"), t.Length)
+	case schema.KindList:
+		return "[]"
+	case schema.KindArray:
+		return fmt.Sprintf("$.repeat(%d, (): %s => %s)", t.Length, g.typeOf(t.Elem), g.zero(t.Elem))
+	case schema.KindMap:
+		return "new " + g.typeOf(t) + "()"
+	case schema.KindOptional, schema.KindUnion:
+		return "null"
+	case schema.KindStruct:
+		name := "zero$" + t.Struct.Name
+		return g.helper(name, name, func(out *printer) {
+			out.open("function %s(): %s {", name, g.typeOf(t))
+			out.line("return %s;", literal(t.Struct, "", func(f *schema.Field) string { return g.zero(f.Type) }))
+			out.close("}")
+		}) + "()"
+	}
+	return "0" // typeOf refuses a kind that is no number
+}
+
+// literal returns an object with each of s's fields, and a $type if variant is set.
+// The fields always come in one order, so that engines give the objects one shape.
+func literal(s *schema.Struct, variant string, value func(*schema.Field) string) string {
+	var properties []string
+	if variant != "" {
+		properties = append(properties, fmt.Sprintf("$type: %q", variant))
+	}
+	for _, f := range s.AllFields() {
+		properties = append(properties, property(s, f)+": "+value(f))
+	}
+	if len(properties) == 0 {
+		return "{}"
+	}
+	return "{ " + strings.Join(properties, ", ") + " }"
+}

@@ -1,0 +1,74 @@
+// Bytes, and the parts of lists, arrays and maps that do not depend on their elements.
+
+import { WireError, isBytes, typeName } from "./errors.ts";
+import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
+import { type Reader, charge, readLength, readUvarint, take } from "./reader.ts";
+import { type Writer, refusal, writeCount, writeRaw, wrongType } from "./writer.ts";
+
+/** Reads a copy of bytes that have a count. */
+export function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
+  return readFixedBytes(r, readLength(r, form, limit, 1, 1));
+}
+
+/** Reads a copy of size bytes. */
+export function readFixedBytes(r: Reader, size: number): Uint8Array {
+  const at = take(r, size);
+  return r.bytes.slice(at, at + size);
+}
+
+/** Writes bytes that have a count. */
+export function writeBytes(w: Writer, bytes: Uint8Array, form: CountForm = COUNT, limit = MAX_COUNT): void {
+  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
+  writeCount(w, bytes.length, form, limit);
+  writeRaw(w, bytes);
+}
+
+/** Writes exactly size bytes. */
+export function writeFixedBytes(w: Writer, bytes: Uint8Array, size: number): void {
+  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
+  checkLength(w, bytes.length, size);
+  writeRaw(w, bytes);
+}
+
+/** Checks that an array has the length that its field declares. */
+export function checkLength(w: Writer, length: number, wanted: number): void {
+  if (length !== wanted) throw refusal(w, w.at, "malformed", `needs a length of ${wanted}, not ${length}`);
+}
+
+/** Returns the length of a list or an array that is about to be written. */
+export function lengthOf(w: Writer, list: readonly unknown[]): number {
+  if (!Array.isArray(list)) throw wrongType(w, w.at, list, "an array");
+  return list.length;
+}
+
+/** Returns the size of a map that is about to be written. */
+export function sizeOf(w: Writer, map: ReadonlyMap<unknown, unknown>): number {
+  if (!(map instanceof Map) && typeName(map) !== "Map") throw wrongType(w, w.at, map, "a Map");
+  return map.size;
+}
+
+/** Returns an array whose elements are each made anew. */
+export function repeat<T>(length: number, make: () => T): T[] {
+  return Array.from({ length }, make);
+}
+
+/** Returns the error for a map's pair, at offset, whose key an earlier pair has. */
+export function repeatedKey(offset: number): WireError {
+  return new WireError("malformed", offset, "the key comes twice");
+}
+
+/**
+ * Checks a string key that has U+FFFD, in the pair at offset. Bytes that are not UTF-8
+ * all read as that character, so keys that differ on the wire can be equal as strings.
+ * Only the same bytes make a repeated key; seen holds those of the earlier such keys.
+ */
+export function checkLossyKey(r: Reader, offset: number, seen: Set<string>): void {
+  const afterPair = r.at;
+  r.at = offset;
+  const size = readUvarint(r);
+  charge(80 + 4 * size, offset);
+  const bytes = r.bytes.subarray(r.at, r.at + size).join();
+  r.at = afterPair;
+  if (seen.has(bytes)) throw repeatedKey(offset);
+  seen.add(bytes);
+}

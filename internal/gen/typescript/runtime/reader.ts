@@ -1,0 +1,183 @@
+import { ASCII_CHUNK } from "./ascii.ts";
+import { WireError, isBytes, typeName } from "./errors.ts";
+import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
+
+/** A position in the input. Offsets count from the start of the whole message. */
+export interface Reader {
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  at: number;
+  /** The end of the content that is being read: a message, a variant or an extension's list. */
+  end: number;
+  /** That content's extension lists, by ID. */
+  lists: readonly (ListReader | undefined)[];
+}
+
+/** Reads the values that one extension has for the instances of its struct. */
+export interface ListReader extends Reader {
+  /** How many values the list has, or -1 if it was not found. */
+  count: number;
+  /** How many instances have asked for a value. */
+  instances: number;
+}
+
+function newReader(size: number): Reader {
+  const buffer = new ArrayBuffer(size + ASCII_CHUNK);
+  return { bytes: new Uint8Array(buffer), view: new DataView(buffer), at: 0, end: 0, lists: [] };
+}
+
+const SHARED_INPUT_SIZE = 65536;
+let sharedReader: Reader | undefined;
+
+/** The memory that the message being read may still take. */
+let budget = 0;
+
+/**
+ * Returns a Reader of input, which is valid until the next call.
+ *
+ * Making a DataView takes longer than decoding a small message, so the input is
+ * copied into a buffer that already has one. Reading runs none of the caller's code,
+ * so one such buffer is enough. The copy also makes a Buffer, a view at an offset and
+ * shared memory all look the same to the code that follows.
+ */
+export function startReading(input: Uint8Array): Reader {
+  if (!isBytes(input)) throw new WireError("malformed", 0, `needs a Uint8Array, not ${typeName(input)}`);
+  const size = input.length;
+  if (size >= MAX_COUNT) throw new WireError("too large", 0, `${size} bytes are more than a message can have`);
+  const r = size > SHARED_INPUT_SIZE ? newReader(size) : (sharedReader ??= newReader(SHARED_INPUT_SIZE));
+  if (size > 0) r.bytes.set(input);
+  r.at = 0;
+  r.end = size;
+  budget = 4 * 1024 * 1024 + 32 * size;
+  return r;
+}
+
+/** Takes memory from the budget for the value at offset, before that value is made. */
+export function charge(memory: number, offset: number): void {
+  if ((budget -= memory) < 0) {
+    throw new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
+  }
+}
+
+/** Returns the error for a value at offset that needs more bytes than r has left. */
+export function truncated(r: Reader, offset: number, size: number, field = ""): WireError {
+  return new WireError("truncated", offset, `needs ${size} bytes but only ${r.end - offset} are left`, field);
+}
+
+/** Checks that size bytes are left. */
+export function need(r: Reader, size: number): void {
+  if (size > r.end - r.at) throw truncated(r, r.at, size);
+}
+
+/** Passes over size bytes, and returns where they start. */
+export function take(r: Reader, size: number): number {
+  const at = r.at;
+  if (size > r.end - at) throw truncated(r, at, size);
+  r.at = at + size;
+  return at;
+}
+
+/**
+ * Is take for a run of fixed-size values, which share one bounds check. For an error to
+ * name the value that is cut short, run lists their paths and sizes, as in ".ID:4 .Pos.X:4".
+ */
+export function takeRun(r: Reader, size: number, run: string): number {
+  const at = r.at;
+  if (size > r.end - at) throw truncatedRun(r, run);
+  r.at = at + size;
+  return at;
+}
+
+function truncatedRun(r: Reader, run: string): WireError {
+  let at = r.at;
+  let size = 0;
+  let field = "";
+  for (const value of run.split(" ")) {
+    at += size;
+    size = Number(value.slice(-1));
+    field = value.slice(0, -2);
+    if (at + size > r.end) break;
+  }
+  return truncated(r, at, size, field);
+}
+
+/** Reads a varint of up to 32 bits. */
+export function readUvarint(r: Reader): number {
+  const at = r.at;
+  if (at < r.end) {
+    const first = r.view.getUint8(at);
+    if (first < 0x80) {
+      r.at = at + 1;
+      return first;
+    }
+  }
+  return readLongUvarint(r);
+}
+
+function readLongUvarint(r: Reader): number {
+  let value = 0;
+  for (let at = r.at, shift = 0; at < r.end; at++, shift += 7) {
+    const byte = r.view.getUint8(at);
+    if (shift === 28 && byte > 0x0f) throw new WireError("malformed", r.at, "varint is wider than 32 bits");
+    value |= (byte & 0x7f) << shift;
+    if (byte < 0x80) {
+      r.at = at + 1;
+      return value >>> 0;
+    }
+  }
+  throw truncated(r, r.at, r.end - r.at + 1);
+}
+
+function readFixedCount(r: Reader, form: CountForm): number {
+  const width = countWidth(form);
+  const at = take(r, width);
+  if (width === 1) return r.view.getUint8(at);
+  return width === 2 ? r.view.getUint16(at, form === COUNT16) : r.view.getInt32(at, form === COUNT32);
+}
+
+/**
+ * Reads a count that is safe to loop over: it is within limit, and the bytes left can
+ * hold that many elements of minSize bytes.
+ */
+export function readCount(r: Reader, form: CountForm, limit: number, minSize: number): number {
+  const at = r.at;
+  const count = form === COUNT ? readUvarint(r) : readFixedCount(r, form);
+  if (count < 0 || count > limit || count * minSize > r.end - r.at) throw badCount(r, at, count, limit, minSize);
+  return count;
+}
+
+function badCount(r: Reader, at: number, count: number, limit: number, minSize: number): WireError {
+  if (count < 0 || count > MAX_COUNT) return new WireError("malformed", at, `a count of ${count} is negative or over 31 bits`);
+  if (count > limit) return new WireError("too large", at, `a count of ${count} is over the limit of ${limit}`);
+  return new WireError("truncated", at, `a count of ${count} needs ${count * minSize} bytes but only ${r.end - r.at} are left`);
+}
+
+/** Reads the count of a list or a map, and charges each element's memory to the budget. */
+export function readLength(r: Reader, form: CountForm, limit: number, minSize: number, memory: number): number {
+  const at = r.at;
+  const count = readCount(r, form, limit, minSize);
+  charge(count * memory, at);
+  return count;
+}
+
+/** Reads whether an optional value is there, and if so charges its memory to the budget. */
+export function readPresence(r: Reader, memory: number): boolean {
+  const at = take(r, 1);
+  if (r.view.getUint8(at) === 0) return false;
+  if (memory > 0) charge(memory, at);
+  return true;
+}
+
+/** Reads the length of a union's variant, and keeps r within it. Returns the end to restore. */
+export function enterVariant(r: Reader): number {
+  const outerEnd = r.end;
+  const size = readCount(r, COUNT, MAX_COUNT, 1);
+  r.end = r.at + size;
+  return outerEnd;
+}
+
+/** Passes over what is left of a variant, which is all of an unknown one. */
+export function leaveVariant(r: Reader, outerEnd: number): void {
+  r.at = r.end;
+  r.end = outerEnd;
+}

@@ -1,0 +1,49 @@
+import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
+import { type Reader, readCount, readUvarint, take } from "./reader.ts";
+import { sizeBeforeZero } from "./text.ts";
+
+const SKIP_VARINT = 1;
+const SKIP_CSTRING = 2;
+const SKIP_UNION = 3;
+const TIMES = 4;
+const FLAG = 5;
+
+/** How to pass over one value: the size that it always has, or the steps that find its end. */
+export type Layout = number | readonly Step[];
+
+/** Passes over a value that has no parts, or over elements that come some number of times. */
+export type Step =
+  | readonly [op: typeof SKIP_VARINT | typeof SKIP_CSTRING | typeof SKIP_UNION]
+  | readonly [op: typeof TIMES, element: Layout, times: number]
+  | readonly [op: typeof FLAG | CountForm, element: Layout];
+
+/** Passes over that many values without making them. It throws if it cannot find their end. */
+export function skip(r: Reader, layout: Layout, times: number): void {
+  if (typeof layout === "number") {
+    take(r, layout * times);
+    return;
+  }
+  for (let i = 0; i < times; i++) {
+    for (const step of layout) {
+      switch (step[0]) {
+        case SKIP_VARINT:
+          while (r.view.getUint8(take(r, 1)) >= 0x80);
+          break;
+        case SKIP_CSTRING:
+          take(r, sizeBeforeZero(r.view, r.at, r.end - r.at) + 1);
+          break;
+        case SKIP_UNION:
+          if (readUvarint(r) !== 0) take(r, readCount(r, COUNT, MAX_COUNT, 1));
+          break;
+        case TIMES:
+          skip(r, step[1], step[2]);
+          break;
+        case FLAG:
+          if (r.view.getUint8(take(r, 1)) !== 0) skip(r, step[1], 1);
+          break;
+        default:
+          skip(r, step[1], readCount(r, step[0], MAX_COUNT, 0));
+      }
+    }
+  }
+}

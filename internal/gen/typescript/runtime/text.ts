@@ -1,0 +1,117 @@
+import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
+import { WireError } from "./errors.ts";
+import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
+import { type Reader, charge, readCount, take, truncated } from "./reader.ts";
+import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, writeByte, wrongType } from "./writer.ts";
+
+// Without ignoreBOM, a leading U+FEFF would be dropped from every string.
+const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
+const utf8Encoder = /* @__PURE__ */ new TextEncoder();
+
+// A call to TextEncoder costs as much as copying dozens of ASCII characters one by one.
+const SHORT_TEXT = 32;
+
+/** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
+function decodeText(r: Reader, start: number, size: number, offset: number): string {
+  if (size === 0) return "";
+  charge(24 + 2 * size, offset);
+  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeLongText(r, start, size);
+}
+
+function decodeLongText(r: Reader, start: number, size: number): string {
+  if (size > ASCII_CHUNK && size <= 2 * ASCII_CHUNK) {
+    const head = decodeASCII(r.view, start, ASCII_CHUNK);
+    const tail = head && decodeASCII(r.view, start + ASCII_CHUNK, size - ASCII_CHUNK);
+    if (tail !== "") return head + tail;
+  }
+  return utf8Decoder.decode(r.bytes.subarray(start, start + size));
+}
+
+/** Reads a string that has a count. */
+export function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): string {
+  const at = r.at;
+  const size = readCount(r, form, limit, 1);
+  const start = r.at;
+  r.at = start + size;
+  return decodeText(r, start, size, at);
+}
+
+/** Returns how many of the size bytes from start on come before the first zero. */
+export function sizeBeforeZero(view: DataView, start: number, size: number): number {
+  let i = 0;
+  while (i < size && view.getUint8(start + i) !== 0) i++;
+  return i;
+}
+
+/** Reads C's char[size]. */
+export function readFixedString(r: Reader, size: number): string {
+  const at = take(r, size);
+  return decodeText(r, at, sizeBeforeZero(r.view, at, size), at);
+}
+
+/** Reads a string that a zero byte ends. */
+export function readCString(r: Reader, limit: number): string {
+  const at = r.at;
+  const left = r.end - at;
+  const size = sizeBeforeZero(r.view, at, Math.min(left, limit + 1));
+  if (size > limit) throw new WireError("too large", at, `no zero ends the string within its limit of ${limit} bytes`);
+  if (size === left) throw truncated(r, at, left + 1);
+  r.at = at + size + 1;
+  return decodeText(r, at, size, at);
+}
+
+/** Writes text as UTF-8 of at most limit bytes. Its value, with any count, begins at offset. */
+function encodeText(w: Writer, text: string, limit: number, offset: number): void {
+  if (typeof text !== "string") throw wrongType(w, offset, text, "a string");
+  const length = text.length;
+  checkLimit(w, offset, length, limit);
+  const start = reserve(w, 3 * length);
+  if (length <= SHORT_TEXT) {
+    const view = w.view;
+    let all = 0;
+    for (let i = 0; i < length; i++) {
+      const code = text.charCodeAt(i);
+      all |= code;
+      view.setUint8(start + i, code);
+    }
+    if (all < 0x80) {
+      w.at = start + length;
+      return;
+    }
+  }
+  const size = utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
+  w.at = start + size;
+  checkLimit(w, offset, size, limit);
+  // TextEncoder would quietly send U+FFFD in its place.
+  if (size > length && /\p{Surrogate}/u.test(text)) {
+    throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
+  }
+}
+
+/** Writes a string that has a count. */
+export function writeString(w: Writer, text: string, form: CountForm = COUNT, limit = MAX_COUNT): void {
+  const at = w.at;
+  const start = beginCounted(w, form);
+  encodeText(w, text, limit, at);
+  endCounted(w, start, form);
+}
+
+function encodeTextWithoutZero(w: Writer, text: string, limit: number): void {
+  const at = w.at;
+  encodeText(w, text, limit, at);
+  if (text.includes("\0")) throw refusal(w, at, "malformed", "the string has a zero byte, which would end it early");
+}
+
+/** Writes C's char[size]. */
+export function writeFixedString(w: Writer, text: string, size: number): void {
+  const end = w.at + size;
+  encodeTextWithoutZero(w, text, size);
+  const padding = reserve(w, end - w.at);
+  w.bytes.fill(0, padding, end);
+}
+
+/** Writes a string and the zero byte that ends it. */
+export function writeCString(w: Writer, text: string, limit: number): void {
+  encodeTextWithoutZero(w, text, limit);
+  writeByte(w, 0);
+}

@@ -1,0 +1,96 @@
+// Package typescript is wiregen's TypeScript back end. It prints a protocol as
+// types and codecs, which call the runtime whose source is in the runtime folder.
+//
+// The folder also holds the npm project with which .ci/typescript checks all of
+// the repository's TypeScript.
+package typescript
+
+import (
+	"fmt"
+
+	"github.com/gamewire/gamewire/internal/gen"
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+const header = gen.Marker + ". DO NOT EDIT.\n"
+
+// generator holds the state of one output file.
+//
+// The names that it invents all contain a $, which no Go name can, so they never
+// clash with the protocol's. The runtime is imported as $ for the same reason.
+type generator struct {
+	tables *schema.Tables
+	names  map[string]string // what each struct, union and enum is exported as
+
+	// helpers are the functions and tables that are not exported. Each is printed
+	// when it is first needed, so the file has none that is unused.
+	helpers printer
+	printed map[string]string // a helper's name, by what it is for
+	memory  map[*schema.Struct]int64
+	err     error
+}
+
+// File returns the source of p's types and codecs. It imports the files that
+// [Runtime] returns, which must lie beside it.
+func File(p *schema.Protocol) ([]byte, error) {
+	g := &generator{
+		tables: schema.NewTables(p), names: exportedNames(p),
+		printed: map[string]string{}, memory: map[*schema.Struct]int64{},
+	}
+	var out printer
+	out.WriteString(header)
+	if len(p.Messages) == 0 {
+		out.line("\nexport {};")
+		return []byte(out.String()), nil
+	}
+	out.line("\nimport * as $ from %q;", "./"+importedFile)
+	g.declareTypes(&out, p)
+	for _, m := range p.Messages {
+		g.declareMessage(&out, m)
+	}
+	return []byte(out.String() + g.helpers.String()), g.err
+}
+
+// declareMessage prints m's codec.
+func (g *generator) declareMessage(out *printer, m *schema.Message) {
+	name := g.names[m.Struct.Name]
+	const pure = "/* @__PURE__ */ " // lets a bundler drop a message that is not used
+	value := fmt.Sprintf("%s$.codec(%q, %s, %s)", pure, m.Name, g.contentReader(m.Struct, ""), g.contentWriter(m.Struct))
+	var of string
+	switch m.Role {
+	case schema.RoleReply, schema.RoleContent:
+		of = fmt.Sprintf("$.Codec<%s>", name)
+	case schema.RoleMessage, schema.RoleSnapshot:
+		of, value = fmt.Sprintf("$.Message<%s>", name), fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
+	case schema.RoleCall:
+		reply := g.names[m.Reply.Struct.Name]
+		// The reply's codec may come later in the file, so it is looked up when it is needed.
+		of, value = fmt.Sprintf("$.Call<%s, %s>", name, reply), fmt.Sprintf("%s$.call(%d, %d, %s, () => %s)", pure, m.Class, m.Flag, value, reply)
+	default:
+		g.unknown("role", string(m.Role))
+	}
+	out.line("")
+	out.doc(m.Struct.Doc)
+	out.line("export const %s: %s = %s;", name, of, value)
+}
+
+// helper returns the name of the helper for that purpose. The first time, it calls
+// print, which may ask for other helpers; those come before it in the file.
+func (g *generator) helper(purpose, name string, print func(out *printer)) string {
+	if earlier, ok := g.printed[purpose]; ok {
+		return earlier
+	}
+	g.printed[purpose] = name
+	var out printer
+	print(&out)
+	g.helpers.WriteString("\n" + out.String())
+	return name
+}
+
+// unknown fails the file over a node that was added to the schema after this back end.
+func (g *generator) unknown(what, value string) string {
+	if g.err == nil {
+		g.err = fmt.Errorf("the TypeScript back end does not know the %s %q", what, value)
+	}
+	return "never"
+}
