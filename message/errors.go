@@ -3,21 +3,22 @@ package message
 import (
 	"errors"
 	"fmt"
-	"io"
+
+	"github.com/gamewire/gamewire/internal/cursor"
 )
 
 // The causes that every gamewire package reports. Match them with [errors.Is].
 var (
 	// ErrTruncated means that more bytes were needed.
 	// It also matches [io.ErrUnexpectedEOF].
-	ErrTruncated = fmt.Errorf("truncated: %w", io.ErrUnexpectedEOF)
+	ErrTruncated = cursor.ErrTruncated
 
 	// ErrMalformed means that no further bytes could make the input right.
-	ErrMalformed = errors.New("malformed")
+	ErrMalformed = cursor.ErrMalformed
 
 	// ErrTooLarge means that a size is over a limit, or that a value does not
 	// fit its field.
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = cursor.ErrTooLarge
 
 	// ErrMissing means that a required extension field is absent.
 	ErrMissing = errors.New("missing")
@@ -34,6 +35,9 @@ type Error struct {
 	Reason string
 	// Err is ErrTruncated, ErrMalformed, ErrTooLarge or ErrMissing.
 	Err error
+	// Field is the path of the field at fault in a generated message, as in
+	// "Snapshot.Entities[3].Health". Other errors leave it empty.
+	Field string
 }
 
 // Error returns the subject, the offset and the reason on one line.
@@ -44,6 +48,10 @@ func (e *Error) Error() string {
 // Unwrap returns e.Err.
 func (e *Error) Unwrap() error { return e.Err }
 
-func valueError(offset int, cause error, reason string) *Error {
-	return &Error{Subject: "message: value", Offset: int64(offset), Reason: reason, Err: cause}
+// valueError returns the error of a value that could not be read or written.
+func valueError(f *cursor.Fault) *Error {
+	if f.InField {
+		return fieldError(f.Offset, f.ID, f.Cause, f.Reason)
+	}
+	return &Error{Subject: "message: value", Offset: int64(f.Offset), Reason: f.Reason, Err: f.Cause}
 }

@@ -3,10 +3,10 @@ package message
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"iter"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/owned"
 )
 
@@ -23,26 +23,22 @@ type Extensions struct {
 
 // ReadExtensions reads all the remaining bytes as extension fields.
 func (r *Reader) ReadExtensions() Extensions {
-	start, canonical := r.off, true
-	var seen [256 / 64]uint64
-	for lastID := uint8(0); r.Len() > 0; {
-		at := r.off
-		f := r.viewField()
-		word, bit := &seen[f.ID/64], uint64(1)<<(f.ID%64)
-		if *word&bit != 0 {
-			r.fail(fieldError(at, f.ID, ErrMalformed, "the ID comes twice"))
-		}
-		*word |= bit
-		canonical = canonical && f.ID >= lastID && r.off-at == fieldSize(len(f.Value))
-		lastID = f.ID
+	c := &r.c
+	start, canonical := c.Off, true
+	var seen cursor.IDSet
+	for lastID := uint8(0); c.Len() > 0; {
+		at := c.Off
+		id, _, value := c.Field(&seen)
+		canonical = canonical && id >= lastID && c.Off-at == cursor.FieldSize(len(value))
+		lastID = id
 	}
 	switch {
-	case r.need != 0 || r.off == start:
+	case c.Failed() || c.Off == start:
 		return Extensions{at: start}
 	case canonical:
-		return Extensions{owned.Clone(r.buf[start:]), start}
+		return Extensions{owned.Clone(c.Buf[start:]), start}
 	}
-	return Extensions{sortFields(r.buf[start:]), start}
+	return Extensions{sortFields(c.Buf[start:]), start}
 }
 
 // sortFields rewrites valid fields in ascending ID order, with unpadded lengths.
@@ -50,7 +46,7 @@ func sortFields(wire []byte) []byte {
 	fields := slices.SortedFunc(Extensions{wire: wire}.All(), func(a, b Field) int { return cmp.Compare(a.ID, b.ID) })
 	sorted := make([]byte, 0, len(wire))
 	for _, f := range fields {
-		sorted = append(appendHeader(sorted, f.ID, f.Kind, len(f.Value)), f.Value...)
+		sorted = append(cursor.AppendFieldHeader(sorted, f.ID, uint8(f.Kind), len(f.Value)), f.Value...)
 	}
 	return sorted
 }
@@ -61,10 +57,9 @@ func (w *Writer) WriteExtensions(e Extensions) { w.WriteBytes(e.wire) }
 // All returns the fields in ascending ID order. Each value is a copy.
 func (e Extensions) All() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		for rest := e.wire; len(rest) > 0; {
-			f, size := firstField(rest)
-			f.Value, rest = owned.Clone(f.Value), rest[size:]
-			if !yield(f) {
+		var seen cursor.IDSet
+		for c := cursor.New(e.wire); c.Len() > 0; {
+			if id, kind, value := c.Field(&seen); !yield(Field{id, Kind(kind), owned.Clone(value)}) {
 				return
 			}
 		}
@@ -103,22 +98,15 @@ func (e *Extensions) UnmarshalBinary(b []byte) error {
 	return nil
 }
 
-// firstField returns the first field of wire, which is valid, and its size.
-func firstField(wire []byte) (Field, int) {
-	size, n := binary.Uvarint(wire[2:])
-	end := 2 + n + int(size)
-	return Field{wire[0], Kind(wire[1]), wire[2+n : end]}, end
-}
-
 // find returns the field with that ID and its span in e.wire. If there is none,
 // the span is empty and lies where the field would go.
 func (e Extensions) find(id uint8) (f Field, start, end int) {
-	for start < len(e.wire) && e.wire[start] <= id {
-		f, size := firstField(e.wire[start:])
-		if f.ID == id {
-			return f, start, start + size
+	var seen cursor.IDSet
+	c := cursor.New(e.wire)
+	for ; start < len(e.wire) && e.wire[start] <= id; start = c.Off {
+		if found, kind, value := c.Field(&seen); found == id {
+			return Field{id, Kind(kind), value}, start, c.Off
 		}
-		start += size
 	}
 	return Field{}, start, start
 }

@@ -1,10 +1,13 @@
 package message
 
-import "github.com/gamewire/gamewire/internal/owned"
+import (
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/owned"
+)
 
 // Value lists the Go types that an extension field can have.
 type Value interface {
-	bool | uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64 | string | []byte
+	bool | uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64 | string | []byte | List
 }
 
 // Key binds an extension field's ID to its type, so that reading or writing it
@@ -50,6 +53,8 @@ func (k Key[T]) Kind() Kind {
 		return KindFloat64
 	case *string:
 		return KindString
+	case *List:
+		return KindList
 	}
 	return KindBytes
 }
@@ -99,21 +104,25 @@ func (k Key[T]) Get(e Extensions) (T, error) {
 		*p = string(b)
 	case *[]byte:
 		*p = owned.Clone(b)
+	case *List:
+		*p = owned.Clone(b)
 	}
 	return v, nil
 }
 
 // Set stores a copy of v in e, in place of any field with the key's ID.
 func (k Key[T]) Set(e *Extensions, v T) {
-	kind := k.Kind()
-	size := kinds[kind].size
+	kind := uint8(k.Kind())
+	size := cursor.KindSize(kind)
 	switch p := any(&v).(type) {
 	case *string:
 		size = len(*p)
 	case *[]byte:
 		size = len(*p)
+	case *List:
+		size = len(*p)
 	}
-	w := NewWriter(appendHeader(e.replace(k.id, fieldSize(size)), k.id, kind, size))
+	w := NewWriter(cursor.AppendFieldHeader(e.replace(k.id, cursor.FieldSize(size)), k.id, kind, size))
 	switch p := any(&v).(type) {
 	case *bool:
 		w.WriteBool(*p)
@@ -140,6 +149,8 @@ func (k Key[T]) Set(e *Extensions, v T) {
 	case *string:
 		w.buf = append(w.buf, *p...)
 	case *[]byte:
+		w.WriteBytes(*p)
+	case *List:
 		w.WriteBytes(*p)
 	}
 }

@@ -2,12 +2,11 @@ package message
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
-	"strings"
+	"time"
 
+	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/inline"
-	"github.com/gamewire/gamewire/internal/short"
 )
 
 // Writer builds a message's content, as .NET's BinaryWriter does: numbers are
@@ -40,7 +39,7 @@ func (w *Writer) Bytes() ([]byte, error) {
 }
 
 func (w *Writer) failure() ([]byte, error) {
-	w.fail(ErrTooLarge, "no message can hold 2 GiB of content")
+	w.fail(cursor.Faultf(ErrTooLarge, "no message can hold 2 GiB of content"))
 	return w.buf[:w.start], w.err
 }
 
@@ -48,9 +47,11 @@ func (w *Writer) failure() ([]byte, error) {
 // and so overwrite what [Writer.Bytes] returned.
 func (w *Writer) Reset() { w.buf, w.err = w.buf[:w.start], nil }
 
-func (w *Writer) fail(cause error, reason string) {
+// fail records f for the value that comes next, unless w has already failed.
+func (w *Writer) fail(f *cursor.Fault) {
 	if w.err == nil {
-		w.err = valueError(len(w.buf)-w.start, cause, reason)
+		f.Offset = len(w.buf) - w.start
+		w.err = valueError(f)
 	}
 }
 
@@ -95,10 +96,12 @@ func (w *Writer) WriteInt64(v int64) { w.WriteUint64(uint64(v)) }
 
 // WriteInt writes a C# int. A value beyond 32 bits is [ErrTooLarge].
 func (w *Writer) WriteInt(v int) {
-	if v != int(int32(v)) {
-		w.fail(ErrTooLarge, "int does not fit in 32 bits")
-	}
-	w.WriteUint32(uint32(v))
+	w.WriteUint32(inline.Call(func() uint32 {
+		if v != int(int32(v)) {
+			w.fail(cursor.IntFault())
+		}
+		return uint32(v)
+	}))
 }
 
 // WriteFloat32 writes an IEEE 754 single. Every bit pattern survives.
@@ -116,82 +119,38 @@ func (w *Writer) WriteUvarint64(v uint64) { w.buf = binary.AppendUvarint(w.buf, 
 // WriteBytes writes b as it is, with no count.
 func (w *Writer) WriteBytes(b []byte) { w.buf = append(w.buf, b...) }
 
-// WriteCount writes a list's length as a uvarint32. A negative n is
-// [ErrMalformed], and one of 2^31 or more is [ErrTooLarge].
-func (w *Writer) WriteCount(n int) {
-	w.checkCount(n, math.MaxInt32)
-	w.WriteUvarint32(uint32(n))
-}
+// WriteZigzag32 writes a varint in which small negative numbers are short too.
+func (w *Writer) WriteZigzag32(v int32) { w.WriteZigzag64(int64(v)) }
 
-// WriteCount8 is [Writer.WriteCount] for a uint8 count.
-func (w *Writer) WriteCount8(n int) {
-	w.checkCount(n, math.MaxUint8)
-	w.WriteUint8(uint8(n))
-}
+// WriteZigzag64 is [Writer.WriteZigzag32] for 64 bits.
+func (w *Writer) WriteZigzag64(v int64) { w.WriteUvarint64(cursor.Zigzag(v)) }
 
-// WriteCount16 is [Writer.WriteCount] for a uint16 count.
-func (w *Writer) WriteCount16(n int) {
-	w.checkCount(n, math.MaxUint16)
-	w.WriteUint16(uint16(n))
-}
+// WriteUint16BE writes two bytes, the most significant first.
+func (w *Writer) WriteUint16BE(v uint16) { w.buf = binary.BigEndian.AppendUint16(w.buf, v) }
 
-// WriteCount32 is [Writer.WriteCount] for an int32 count.
-func (w *Writer) WriteCount32(n int) {
-	w.checkCount(n, math.MaxInt32)
-	w.WriteUint32(uint32(n))
-}
+// WriteUint32BE writes four bytes, the most significant first. Convert an int32 for
+// it, or pass a float through [math.Float32bits].
+func (w *Writer) WriteUint32BE(v uint32) { w.buf = binary.BigEndian.AppendUint32(w.buf, v) }
 
-// checkCount reports whether n lies between 0 and limit, and fails w if not.
-func (w *Writer) checkCount(n, limit int) bool {
-	return inline.Call(func() bool {
-		if uint(n) > uint(limit) {
-			w.failCount(n, limit)
-			return false
-		}
-		return true
-	})
-}
+// WriteUint64BE writes eight bytes, the most significant first.
+func (w *Writer) WriteUint64BE(v uint64) { w.buf = binary.BigEndian.AppendUint64(w.buf, v) }
 
-func (w *Writer) failCount(n, limit int) {
-	if n < 0 {
-		w.fail(ErrMalformed, fmt.Sprintf("length %d is negative", n))
+// WriteStep rounds x to a multiple of step, and writes that multiple as
+// [Writer.WriteZigzag32] does. NaN is [ErrMalformed], and a multiple beyond 32 bits
+// is [ErrTooLarge].
+func (w *Writer) WriteStep(x, step float64) {
+	if steps := cursor.Steps(x, step); cursor.StepsFit(steps) {
+		w.WriteZigzag64(int64(steps))
 	} else {
-		w.fail(ErrTooLarge, fmt.Sprintf("length %d is over the field's limit of %d", n, limit))
+		w.fail(cursor.StepsFault(steps))
 	}
 }
 
-// WriteString writes a uvarint32 count of bytes and then the bytes, as .NET's
-// Write(string) does. The text is not validated or converted.
-func (w *Writer) WriteString(s string) { w.buf = short.AppendString(w.buf, s) }
-
-// WriteString8 is [Writer.WriteString] for a uint8 count. More than 255 bytes
-// are [ErrTooLarge].
-func (w *Writer) WriteString8(s string) {
-	w.WriteCount8(len(s))
-	w.buf = append(w.buf, s...)
-}
-
-// WriteString16 is [Writer.WriteString] for a uint16 count. More than 65,535
-// bytes are [ErrTooLarge].
-func (w *Writer) WriteString16(s string) {
-	w.WriteCount16(len(s))
-	w.buf = append(w.buf, s...)
-}
-
-// WriteString32 is [Writer.WriteString] for an int32 count.
-func (w *Writer) WriteString32(s string) {
-	w.WriteCount32(len(s))
-	w.buf = append(w.buf, s...)
-}
-
-// WriteFixedString writes s as C's char[n], padded with zeros. More than n bytes
-// are [ErrTooLarge], and a zero byte, which would cut s short, is [ErrMalformed].
-func (w *Writer) WriteFixedString(s string, n int) {
-	if !w.checkCount(n, math.MaxInt32) || !w.checkCount(len(s), n) {
-		return
+// WriteTime writes an int64 of microseconds since 1970, rounded down. A time
+// outside the years 1 to 9999 is [ErrTooLarge].
+func (w *Writer) WriteTime(t time.Time) {
+	if !cursor.TimeFits(t) {
+		w.fail(cursor.TimeFault())
 	}
-	if at := strings.IndexByte(s, 0); at >= 0 {
-		w.fail(ErrMalformed, fmt.Sprintf("fixed string has a zero byte at index %d", at))
-	}
-	w.buf = append(append(w.buf, s...), make([]byte, n-len(s))...)
+	w.WriteInt64(t.UnixMicro())
 }

@@ -24,7 +24,7 @@ func TestWriterRefusals(t *testing.T) {
 		{func(w *writer) { w.WriteCount32(-1) }, message.ErrMalformed, "length -1 is negative"},
 		{func(w *writer) { w.WriteFixedString("abc", 2) }, message.ErrTooLarge, "length 3 is over the field's limit of 2"},
 		{func(w *writer) { w.WriteFixedString("", -1) }, message.ErrMalformed, "length -1 is negative"},
-		{func(w *writer) { w.WriteFixedString("\x00b", 4) }, message.ErrMalformed, "fixed string has a zero byte at index 0"},
+		{func(w *writer) { w.WriteFixedString("\x00b", 4) }, message.ErrMalformed, "string has a zero byte at index 0, which would end it early"},
 	}
 	if strconv.IntSize == 64 {
 		most := math.MaxInt32

@@ -3,83 +3,31 @@
 package main
 
 import (
+	"encoding/binary"
+
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// AppendBinary implements [encoding.BinaryAppender].
-func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	if len(v.Title) > 255 {
-		return dst, wire.TooLong(size, len(v.Title), 255, "OpenRoom.Title")
-	}
-	size += 29 + int64(len(v.Title))
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "OpenRoom")
-	}
-	dst = wire.Grow(dst, size)
-
-	var b []byte
-	dst = wire.AppendCount(dst, 8, len(v.Title))
-	dst = append(dst, v.Title...)
-	dst, b = wire.Next(dst, 1)
-	wire.Put8(b[0:], v.Size)
-	dst = append(dst, 1, 13, 20) // extension 1, bytes
-	dst, b = wire.Next(dst, 20)
-	*(*[20]byte)(b[0:]) = v.Password
-	dst = append(dst, 2, 2, 1) // extension 2, uint8
-	dst, b = wire.Next(dst, 1)
-	wire.Put8(b[0:], v.Rule)
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v OpenRoom) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *OpenRoom) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	v.Title = r.ReadString8()
-	if err := r.Err(); err != nil {
-		return wire.In(err, "OpenRoom.Title")
-	}
-	if b = r.View(1); len(b) < 1 {
-		return wire.Short(r, data, "Size:1", "OpenRoom")
-	}
-	wire.Get8(b[0:], &v.Size)
-
-	ext := [...]wire.Extension{
-		{Name: "Password", ID: 1, Kind: message.KindBytes, Size: 20, Required: true},
-		{Name: "Rule", ID: 2, Kind: message.KindUint8, Required: true},
-	}
-	if err := wire.Finish(r, data, "OpenRoom", ext[:]); err != nil {
-		return err
-	}
-	v.Password = [20]byte(ext[0].Value)
-	wire.Get8(ext[1].Value, &v.Rule)
-	return nil
-}
+// This file needs a runtime of its own version.
+const _ = wire.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 31
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "EnterRoom")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "EnterRoom")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 8)
-	wire.Put64(b[0:], v.RoomID)
-	dst = append(dst, 1, 13, 20) // extension 1, bytes
-	dst, b = wire.Next(dst, 20)
-	*(*[20]byte)(b[0:]) = v.Password
+	b := wire.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+	dst = append(dst, 1, 13, 20) // extension 1
+	b2 := wire.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b2)]
+	*(*[20]byte)(b2[0:]) = v.Password
 	return dst, nil
 }
 
@@ -92,28 +40,65 @@ func (v EnterRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *EnterRoom) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(8); len(b) < 8 {
-		return wire.Short(r, data, "RoomID:8", "EnterRoom")
+	d := wire.NewDecoder(data, 0)
+	b := d.View(8)
+	if len(b) < 8 {
+		return d.Short(".RoomID:8", "EnterRoom")
 	}
-	wire.Get64(b[0:], &v.RoomID)
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	var values [1][]byte
+	if err := d.Finish(&wireOfOpenRoomTables, 0, values[:]); err != nil {
+		return wire.In(err, "EnterRoom")
+	}
+	v.Password = [20]byte(values[0][0:])
+	return nil
+}
 
-	ext := [...]wire.Extension{
-		{Name: "Password", ID: 1, Kind: message.KindBytes, Size: 20, Required: true},
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 16
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Entered")
 	}
-	if err := wire.Finish(r, data, "EnterRoom", ext[:]); err != nil {
-		return err
+	dst = wire.Grow(dst, size)
+
+	b := wire.Spare(dst, 16)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+	binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Entered) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Entered) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 0)
+	b := d.View(16)
+	if len(b) < 16 {
+		return d.Short(".RoomID:8 .PlayerID:8", "Entered")
 	}
-	v.Password = [20]byte(ext[0].Value)
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	v.PlayerID = binary.LittleEndian.Uint64(b[8:])
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Entered")
+		}
+	}
 	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "LeaveRoom")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "LeaveRoom")
 	}
 	dst = wire.Grow(dst, size)
 
@@ -129,9 +114,11 @@ func (v LeaveRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "LeaveRoom", nil)
+	d := wire.NewDecoder(data, 0)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "LeaveRoom")
+		}
 	}
 	return nil
 }
@@ -139,8 +126,8 @@ func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "ListRooms")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "ListRooms")
 	}
 	dst = wire.Grow(dst, size)
 
@@ -156,10 +143,69 @@ func (v ListRooms) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *ListRooms) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "ListRooms", nil)
+	d := wire.NewDecoder(data, 0)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "ListRooms")
+		}
 	}
+	return nil
+}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if len(v.Title) > 255 {
+		return dst, wire.At(wire.TooLong(len(v.Title), 255), size, "OpenRoom.Title")
+	}
+	size += 1 + int64(len(v.Title))
+	size += 28
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "OpenRoom")
+	}
+	dst = wire.Grow(dst, size)
+
+	dst = wire.AppendCount(dst, wire.Len8, len(v.Title))
+	dst = append(dst, v.Title...)
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Size
+	dst = append(dst, 1, 13, 20) // extension 1
+	b2 := wire.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b2)]
+	*(*[20]byte)(b2[0:]) = v.Password
+	dst = append(dst, 2, 2, 1) // extension 2
+	b3 := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = v.Rule
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v OpenRoom) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *OpenRoom) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 0)
+	v.Title = d.String(wire.Len8, 255)
+	if d.Failed() {
+		return wireOfOpenRoomForget_OpenRoom(v, d.Err("OpenRoom.Title"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireOfOpenRoomForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
+	}
+	v.Size = b[0]
+	var values [2][]byte
+	if err := d.Finish(&wireOfOpenRoomTables, 1, values[:]); err != nil {
+		return wireOfOpenRoomForget_OpenRoom(v, wire.In(err, "OpenRoom"))
+	}
+	v.Password = [20]byte(values[0][0:])
+	v.Rule = values[1][0]
 	return nil
 }
 
@@ -167,14 +213,14 @@ func (v *ListRooms) UnmarshalBinary(data []byte) error {
 func (v Response) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 1
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Response")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Response")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 1)
-	wire.Put8(b[0:], v.Result)
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = uint8(v.Result)
 	return dst, nil
 }
 
@@ -187,52 +233,16 @@ func (v Response) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Response) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(1); len(b) < 1 {
-		return wire.Short(r, data, "Result:1", "Response")
+	d := wire.NewDecoder(data, 0)
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".Result:1", "Response")
 	}
-	wire.Get8(b[0:], &v.Result)
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Response", nil)
-	}
-	return nil
-}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 16
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Entered")
-	}
-	dst = wire.Grow(dst, size)
-
-	var b []byte
-	dst, b = wire.Next(dst, 16)
-	wire.Put64(b[0:], v.RoomID)
-	wire.Put64(b[8:], v.PlayerID)
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Entered) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Entered) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(16); len(b) < 16 {
-		return wire.Short(r, data, "RoomID:8 PlayerID:8", "Entered")
-	}
-	wire.Get64(b[0:], &v.RoomID)
-	wire.Get64(b[8:], &v.PlayerID)
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Entered", nil)
+	wire.Set(&v.Result, b[0])
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Response")
+		}
 	}
 	return nil
 }
@@ -240,32 +250,34 @@ func (v *Entered) UnmarshalBinary(data []byte) error {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += 8
 	if len(v.Title) > 255 {
-		return dst, wire.TooLong(size, len(v.Title), 255, "RoomInfo.Title")
+		return dst, wire.At(wire.TooLong(len(v.Title), 255), size+8, "RoomInfo.Title")
 	}
-	size += 3 + int64(len(v.Title))
+	size += 9 + int64(len(v.Title))
 	if len(v.Members) > 255 {
-		return dst, wire.TooLong(size, len(v.Members), 255, "RoomInfo.Members")
+		return dst, wire.At(wire.TooLong(len(v.Members), 255), size+2, "RoomInfo.Members")
 	}
-	size += 1 + 8*int64(len(v.Members))
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "RoomInfo")
+	size += 3 + 8*int64(len(v.Members))
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "RoomInfo")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 8)
-	wire.Put64(b[0:], v.ID)
-	dst = wire.AppendCount(dst, 8, len(v.Title))
+	b := wire.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.ID)
+	dst = wire.AppendCount(dst, wire.Len8, len(v.Title))
 	dst = append(dst, v.Title...)
-	dst, b = wire.Next(dst, 2)
-	wire.Put8(b[0:], v.Size)
-	wire.Put8(b[1:], v.Rule)
-	dst = wire.AppendCount(dst, 8, len(v.Members))
+	b2 := wire.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b2)]
+	b2[0] = v.Size
+	b2[1] = v.Rule
+	dst = wire.AppendCount(dst, wire.Len8, len(v.Members))
+	b3 := wire.Spare(dst, 8*len(v.Members))
+	dst = dst[:len(dst)+len(b3)]
 	for i := range v.Members {
-		dst, b = wire.Next(dst, 8)
-		wire.Put64(b[0:], v.Members[i])
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		binary.LittleEndian.PutUint64(b4[0:], v.Members[i])
 	}
 	return dst, nil
 }
@@ -279,31 +291,36 @@ func (v RoomInfo) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomInfo) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(8); len(b) < 8 {
-		return wire.Short(r, data, "ID:8", "RoomInfo")
+	d := wire.NewDecoder(data, 16)
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireOfOpenRoomForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
 	}
-	wire.Get64(b[0:], &v.ID)
-	v.Title = r.ReadString8()
-	if err := r.Err(); err != nil {
-		return wire.In(err, "RoomInfo.Title")
+	v.ID = binary.LittleEndian.Uint64(b[0:])
+	v.Title = d.String(wire.Len8, 255)
+	if d.Failed() {
+		return wireOfOpenRoomForget_RoomInfo(v, d.Err("RoomInfo.Title"))
 	}
-	if b = r.View(2); len(b) < 2 {
-		return wire.Short(r, data, "Size:1 Rule:1", "RoomInfo")
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireOfOpenRoomForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
 	}
-	wire.Get8(b[0:], &v.Size)
-	wire.Get8(b[1:], &v.Rule)
-	wire.Resize(&v.Members, r.ReadCount8(8))
-	if err := r.Err(); err != nil {
-		return wire.In(err, "RoomInfo.Members")
+	v.Size = b2[0]
+	v.Rule = b2[1]
+	n := d.Count(wire.Len8, 255, 8, 8)
+	if d.Failed() {
+		return wireOfOpenRoomForget_RoomInfo(v, d.Err("RoomInfo.Members"))
 	}
+	wire.Resize(d, &v.Members, n, 8)
+	b3 := d.View(8 * n)
 	for i := range v.Members {
-		b = r.View(8)[:8]
-		wire.Get64(b[0:], &v.Members[i])
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
 	}
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "RoomInfo", nil)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfOpenRoomForget_RoomInfo(v, wire.In(err, "RoomInfo"))
+		}
 	}
 	return nil
 }
@@ -312,40 +329,18 @@ func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.CountSize(len(v.Rooms))
-	for i := range v.Rooms {
-		e := &v.Rooms[i]
-		size += 8
-		if len(e.Title) > 255 {
-			return dst, wire.TooLong(size, len(e.Title), 255, "RoomList.Rooms[].Title", i)
-		}
-		size += 3 + int64(len(e.Title))
-		if len(e.Members) > 255 {
-			return dst, wire.TooLong(size, len(e.Members), 255, "RoomList.Rooms[].Members", i)
-		}
-		size += 1 + 8*int64(len(e.Members))
+	sum, err := wireOfOpenRoomMeasureEach_RoomInfo(nil, size, v.Rooms)
+	if err != nil {
+		return dst, wire.In(err, "RoomList.Rooms")
 	}
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "RoomList")
+	size = sum
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "RoomList")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst = wire.AppendCount(dst, 0, len(v.Rooms))
-	for i := range v.Rooms {
-		e := &v.Rooms[i]
-		dst, b = wire.Next(dst, 8)
-		wire.Put64(b[0:], e.ID)
-		dst = wire.AppendCount(dst, 8, len(e.Title))
-		dst = append(dst, e.Title...)
-		dst, b = wire.Next(dst, 2)
-		wire.Put8(b[0:], e.Size)
-		wire.Put8(b[1:], e.Rule)
-		dst = wire.AppendCount(dst, 8, len(e.Members))
-		for i2 := range e.Members {
-			dst, b = wire.Next(dst, 8)
-			wire.Put64(b[0:], e.Members[i2])
-		}
-	}
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
+	dst = wireOfOpenRoomWriteEach_RoomInfo(nil, dst, v.Rooms)
 	return dst, nil
 }
 
@@ -358,38 +353,229 @@ func (v RoomList) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomList) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	wire.Resize(&v.Rooms, r.ReadCount(12))
-	if err := r.Err(); err != nil {
-		return wire.In(err, "RoomList.Rooms")
+	d := wire.NewDecoder(data, 22)
+	n := d.Count(wire.Uvarint, wire.NoLimit, 12, 56)
+	if d.Failed() {
+		return wireOfOpenRoomForget_RoomList(v, d.Err("RoomList.Rooms"))
 	}
-	for i := range v.Rooms {
-		e := &v.Rooms[i]
-		if b = r.View(8); len(b) < 8 {
-			return wire.Short(r, data, "ID:8", "RoomList.Rooms[]", i)
-		}
-		wire.Get64(b[0:], &e.ID)
-		e.Title = r.ReadString8()
-		if err := r.Err(); err != nil {
-			return wire.In(err, "RoomList.Rooms[].Title", i)
-		}
-		if b = r.View(2); len(b) < 2 {
-			return wire.Short(r, data, "Size:1 Rule:1", "RoomList.Rooms[]", i)
-		}
-		wire.Get8(b[0:], &e.Size)
-		wire.Get8(b[1:], &e.Rule)
-		wire.Resize(&e.Members, r.ReadCount8(8))
-		if err := r.Err(); err != nil {
-			return wire.In(err, "RoomList.Rooms[].Members", i)
-		}
-		for i2 := range e.Members {
-			b = r.View(8)[:8]
-			wire.Get64(b[0:], &e.Members[i2])
-		}
+	wire.ResizeAndClear(d, &v.Rooms, n, 56)
+	if err := wireOfOpenRoomReadEach_RoomInfo(d, v.Rooms); err != nil {
+		return wireOfOpenRoomForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
 	}
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "RoomList", nil)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfOpenRoomForget_RoomList(v, wire.In(err, "RoomList"))
+		}
 	}
 	return nil
+}
+
+func wireOfOpenRoomForget_OpenRoom(v *OpenRoom, err error) error {
+	wire.Zero(&v.Title)
+	return err
+}
+
+func wireOfOpenRoomForget_RoomInfo(v *RoomInfo, err error) error {
+	wire.Zero(&v.Title)
+	wire.Zero(&v.Members)
+	return err
+}
+
+func wireOfOpenRoomMeasureEach_RoomInfo(e *wire.Encoder, size int64, all []RoomInfo) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wire.At(wire.TooLong(len(x.Title), 255), size+8, "[].Title", i)
+		}
+		size += 9 + int64(len(x.Title))
+		if len(x.Members) > 255 {
+			return 0, wire.At(wire.TooLong(len(x.Members), 255), size+2, "[].Members", i)
+		}
+		size += 3 + 8*int64(len(x.Members))
+	}
+	return size, nil
+}
+
+func wireOfOpenRoomWriteEach_RoomInfo(e *wire.Encoder, dst []byte, all []RoomInfo) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+		b2 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Size
+		b2[1] = x.Rule
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Members))
+		b3 := wire.Spare(dst, 8*len(x.Members))
+		dst = dst[:len(dst)+len(b3)]
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
+		}
+	}
+	return dst
+}
+
+func wireOfOpenRoomForget_RoomList(v *RoomList, err error) error {
+	wire.Zero(&v.Rooms)
+	return err
+}
+
+func wireOfOpenRoomReadEach_RoomInfo(d *wire.Decoder, all []RoomInfo) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(8)
+		if len(b) < 8 {
+			return d.Short(".ID:8", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint64(b[0:])
+		x.Title = d.String(wire.Len8, 255)
+		if d.Failed() {
+			return d.Err("[].Title", i)
+		}
+		b2 := d.View(2)
+		if len(b2) < 2 {
+			return d.Short(".Size:1 .Rule:1", "[]", i)
+		}
+		x.Size = b2[0]
+		x.Rule = b2[1]
+		n := d.Count(wire.Len8, 255, 8, 8)
+		if d.Failed() {
+			return d.Err("[].Members", i)
+		}
+		wire.Resize(d, &x.Members, n, 8)
+		b3 := d.View(8 * n)
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			x.Members[i2] = binary.LittleEndian.Uint64(b4[0:])
+		}
+	}
+	return nil
+}
+
+var wireOfOpenRoomTables = wire.Tables{
+	Areas: []wire.Area{
+		0: {
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindBytes, Path: ".Password", Required: true, Size: 20},
+			},
+		},
+		1: {
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindBytes, Path: ".Password", Required: true, Size: 20},
+				{ID: 2, Kind: message.KindUint8, Path: ".Rule", Required: true},
+			},
+		},
+	},
+}
+
+// The rest restates the declarations that this file was made from. If it does not
+// compile, one of them has changed: run go generate.
+
+type wireOfOpenRoomStale_RunGoGenerate0 interface {
+	~struct {
+		RoomID   uint64
+		Password Password `wire:"ext=1"`
+	}
+}
+
+func wireOfOpenRoomCheck0[T wireOfOpenRoomStale_RunGoGenerate0](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate1 interface {
+	~[20]byte
+}
+
+func wireOfOpenRoomCheck1[T wireOfOpenRoomStale_RunGoGenerate1](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate2 interface {
+	~struct {
+		RoomID   uint64
+		PlayerID uint64
+	}
+}
+
+func wireOfOpenRoomCheck2[T wireOfOpenRoomStale_RunGoGenerate2](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate3 interface {
+	~struct{}
+}
+
+func wireOfOpenRoomCheck3[T wireOfOpenRoomStale_RunGoGenerate3](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate4 interface {
+	~struct{}
+}
+
+func wireOfOpenRoomCheck4[T wireOfOpenRoomStale_RunGoGenerate4](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate5 interface {
+	~struct {
+		Title    string `wire:"len8"`
+		Size     uint8
+		Password Password `wire:"ext=1"`
+		Rule     uint8    `wire:"ext=2"`
+	}
+}
+
+func wireOfOpenRoomCheck5[T wireOfOpenRoomStale_RunGoGenerate5](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate6 interface {
+	~struct {
+		Result Result
+	}
+}
+
+func wireOfOpenRoomCheck6[T wireOfOpenRoomStale_RunGoGenerate6](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate7 interface {
+	~uint8
+}
+
+func wireOfOpenRoomCheck7[T wireOfOpenRoomStale_RunGoGenerate7](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate8 interface {
+	~struct {
+		ID      uint64
+		Title   string `wire:"len8"`
+		Size    uint8
+		Rule    uint8
+		Members []uint64 `wire:"len8"`
+	}
+}
+
+func wireOfOpenRoomCheck8[T wireOfOpenRoomStale_RunGoGenerate8](*T) {}
+
+type wireOfOpenRoomStale_RunGoGenerate9 interface {
+	~struct {
+		Rooms []RoomInfo
+	}
+}
+
+func wireOfOpenRoomCheck9[T wireOfOpenRoomStale_RunGoGenerate9](*T) {}
+
+func _() {
+	wireOfOpenRoomCheck0((*EnterRoom)(nil))
+	wireOfOpenRoomCheck1((*Password)(nil))
+	wireOfOpenRoomCheck2((*Entered)(nil))
+	wireOfOpenRoomCheck3((*LeaveRoom)(nil))
+	wireOfOpenRoomCheck4((*ListRooms)(nil))
+	wireOfOpenRoomCheck5((*OpenRoom)(nil))
+	wireOfOpenRoomCheck6((*Response)(nil))
+	wireOfOpenRoomCheck7((*Result)(nil))
+	wireOfOpenRoomCheck8((*RoomInfo)(nil))
+	wireOfOpenRoomCheck9((*RoomList)(nil))
+	_ = [1]struct{}{}[OK-(0)]
+	_ = [1]struct{}{}[UnknownRequest-(1)]
+	_ = [1]struct{}{}[BadRequest-(2)]
+	_ = [1]struct{}{}[MissingField-(3)]
+	_ = [1]struct{}{}[BadTitle-(4)]
+	_ = [1]struct{}{}[BadSize-(5)]
+	_ = [1]struct{}{}[TooManyRooms-(6)]
+	_ = [1]struct{}{}[AlreadySeated-(7)]
+	_ = [1]struct{}{}[NotSeated-(8)]
+	_ = [1]struct{}{}[NoSuchRoom-(9)]
+	_ = [1]struct{}{}[WrongPassword-(10)]
 }

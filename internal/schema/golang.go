@@ -13,6 +13,8 @@ type GoType struct {
 	Native bool
 	// Skips says that a struct or an array holds a field tagged "-" in its own memory.
 	Skips bool
+	// Locks says that it holds a lock there, so go vet would object to a copy of it.
+	Locks bool
 }
 
 // GoCode is Go source in which each package's qualifier is its import path

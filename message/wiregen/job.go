@@ -1,82 +1,70 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"fmt"
-	"go/ast"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
 // A job is one run of the generator.
 type job struct {
-	types         []string
-	cs, namespace string
+	types, renames    []string
+	cs, namespace, ts string
+	against           string
 
 	dir             string
 	file, line, pkg string // of the go:generate line, if there is one
+	from            string // that line's position, for a job other than this run
 }
 
-func (j job) directive() string {
+// position returns the file and line to blame for the job's flags.
+func (j job) position() string {
 	if j.file == "" {
-		return "wiregen"
+		return cmp.Or(j.from, "wiregen")
 	}
 	return filepath.Join(j.dir, j.file) + ":" + j.line
 }
 
-func (j job) goPath() string { return filepath.Join(j.dir, goName(j.types[0])) }
-
-func (j job) csPath() string {
-	if filepath.IsAbs(j.cs) {
-		return j.cs
+// path returns where a file that a flag names is.
+func (j job) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	return filepath.Join(j.dir, j.cs)
+	return filepath.Join(j.dir, name)
 }
 
 // parse fills in j from the command's arguments, and explains any failure on stderr.
 func (j *job) parse(args []string, stderr io.Writer) error {
 	flags := flag.NewFlagSet("wiregen", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	flags.Func("type", "the struct `types` to write codecs for, with commas between them", func(list string) error {
-		j.types = append(j.types, strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })...)
+	list := func(items *[]string) func(string) error {
+		return func(text string) error {
+			given := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
+			if *items = append(*items, given...); len(given) == 0 {
+				return errors.New("the list is empty")
+			}
+			return nil
+		}
+	}
+	flags.Func("type", "struct `types` that get methods without a directive, with commas between them; clients get only these", list(&j.types))
+	flags.Func("rename", "other names for types in clients, as `Old=New` with commas between them", list(&j.renames))
+	flags.StringVar(&j.cs, "cs", "", "also write C# to this `file`, and its runtime beside it")
+	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
+	flags.StringVar(&j.ts, "ts", "", "also write TypeScript to this `file`, and its runtime beside it")
+	flags.Func("against", "write nothing, and list each change that breaks the version in this wire.json `file`", func(name string) error {
+		if j.against = name; name == "" { // an unset variable in a script must not pass for a check
+			return errors.New("it names no file")
+		}
 		return nil
 	})
-	flags.StringVar(&j.cs, "cs", "", "also write C# classes to this `file`")
-	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
 	err := flags.Parse(args)
-	if err == nil && (len(j.types) == 0 || flags.NArg() > 0) {
-		err = fmt.Errorf("%s: write -type A,B [-cs File.cs], with no spaces in the list of types", j.directive())
+	if err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("%s: %q is no flag; run wiregen in the package's folder, and put no spaces in a list such as -type A,B", j.position(), flags.Arg(0))
 		fmt.Fprintln(stderr, err)
 	}
 	return err
-}
-
-var (
-	generateLine = regexp.MustCompile(`^//go:generate .*?\bwiregen(?:@\S+)?\s+(-.*)`)
-	argument     = regexp.MustCompile(`"([^"]*)"|(\S+)`)
-)
-
-// jobsIn returns the jobs of the go:generate lines in a file.
-func (s *source) jobsIn(file *ast.File) []job {
-	var jobs []job
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			line := generateLine.FindStringSubmatch(comment.Text)
-			if line == nil {
-				continue
-			}
-			var args []string
-			for _, arg := range argument.FindAllStringSubmatch(line[1], -1) {
-				args = append(args, arg[1]+arg[2])
-			}
-			at := s.fset.PositionFor(comment.Pos(), false)
-			j := job{dir: filepath.Dir(at.Filename), file: filepath.Base(at.Filename), line: fmt.Sprint(at.Line)}
-			if j.parse(args, io.Discard) == nil {
-				jobs = append(jobs, j)
-			}
-		}
-	}
-	return jobs
 }

@@ -1,21 +1,25 @@
-// Wiregen writes the Go and C# codecs of messages that are declared as Go structs.
+// Wiregen writes the Go, C# and TypeScript codecs of a protocol that is declared as
+// Go types.
 //
-//	//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Login,Move -cs Messages.cs
+//	//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs Messages.cs -ts messages.ts
 //
-// That line writes login_wire.go, named after the first type, with AppendBinary,
-// MarshalBinary and UnmarshalBinary for each type. The bytes are those that
-// message.Writer would give field by field. With -cs it also writes the same
-// messages as C# classes, in the namespace that -namespace gives.
+//	//wire:message 2 1
+//	type Move struct {
+//		To   Vec3 `wire:"step=0.01"`
+//		Dash bool `wire:"ext=1,optional"`
+//	}
 //
-// A field may be a bool, a sized integer, a float, a string, an array, a slice,
-// a struct, or a named type over one of these. It may have one of these tags:
+// It writes wire_gen.go with the methods of each type that has a directive, and
+// wire.json, which describes them. Its flags are:
 //
-//	wire:"len8"      a uint8 count for a string or slice; also len16 and len32
-//	wire:"fixed=20"  a string as C's char[20]
-//	wire:"ext=2"     extension field 2: optional if a pointer, else required
-//	wire:"-"         not sent
+//	-cs File.cs       also write C#, and its runtime beside it
+//	-namespace N      the C# namespace
+//	-ts file.ts       also write TypeScript, and its runtime beside it
+//	-rename Old=New   give a type another name in clients
+//	-type A,B         structs that get methods without a directive; clients get only these
+//	-against OLD.json write nothing, and list each change that breaks that version
 //
-// Anything else is refused, and then no file is written. The reference is
+// If a type cannot be sent, wiregen says why and writes nothing. The reference is
 // docs/wiregen.md.
 package main
 
@@ -25,6 +29,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/gamewire/gamewire/internal/gen/load"
+	"github.com/gamewire/gamewire/internal/schema"
 )
 
 func main() {
@@ -39,42 +46,53 @@ func command(j job, args []string, stderr io.Writer) int {
 	} else if err != nil {
 		return 2
 	}
-	if err := generate(j); err != nil {
+	if err := run(j); err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1
 	}
 	return 0
 }
 
-// generate writes nothing until it has made everything.
-func generate(j job) error {
-	src, err := load(j)
+func run(j job) error {
+	pkg, err := load.Open(j.dir, j.pkg, j.file)
 	if err != nil {
 		return err
 	}
-	if err := src.checkOutputs(j); err != nil {
+	p := newPlan(j, pkg)
+	protocol, err := pkg.Protocol(p.request())
+	if err = errors.Join(p.check(), err); err != nil {
 		return err
 	}
-	s, err := newSchema(src, j.types)
+	if len(protocol.Messages) == 0 {
+		return fmt.Errorf("%s: package %s has no message; put a directive such as //wire:message 1 1 above a struct, or list structs with -type", j.position(), pkg.Name())
+	}
+	if j.against != "" {
+		return compare(j, protocol)
+	}
+	// Nothing is written until everything is made.
+	outputs, err := p.outputs(protocol)
 	if err != nil {
 		return err
 	}
-	goCode, err := goFile(s, j)
+	if err := save(outputs); err != nil {
+		return err
+	}
+	return p.removeOutdated(outputs)
+}
+
+// compare returns an error with a line for each breaking change.
+func compare(j job, protocol *schema.Protocol) error {
+	text, err := os.ReadFile(j.path(j.against))
 	if err != nil {
 		return err
 	}
-	if j.cs != "" {
-		csCode, err := csFile(s, j)
-		if err != nil {
-			return err
-		}
-		// First, as the likelier of the two to be out of reach.
-		if err := save(j.csPath(), csCode); err != nil {
-			return err
-		}
+	old, err := schema.Parse(text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", j.against, err)
 	}
-	if err := save(j.goPath(), goCode); err != nil {
-		return err
+	var changes []error
+	for _, change := range schema.Compare(old, protocol) {
+		changes = append(changes, errors.New("breaking: "+change))
 	}
-	return src.emptyOrphans(j)
+	return errors.Join(changes...)
 }

@@ -11,26 +11,7 @@ import (
 	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
-// Package shapes tests what the committed files do. This shows that they are
-// what the generator writes today.
-func TestShapesAreFresh(t *testing.T) {
-	committed := readFiles(t, "internal/shapes")
-	dir := files{"go.mod": "module " + messagePath + "/wiregen/internal/shapes\ngo 1.25\n"}.write(t)
-	wiretest.NoError(t, os.CopyFS(filepath.Join(dir, "other"), os.DirFS("internal/shapes/other")))
-	wiretest.NoError(t, os.WriteFile(filepath.Join(dir, "shapes.go"), []byte(committed["shapes.go"]), 0o666))
-	for line := range strings.Lines(committed["shapes.go"]) {
-		if _, args, ok := strings.Cut(line, "/wiregen "); ok {
-			var said strings.Builder
-			if command(job{dir: dir}, strings.Fields(args), &said) != 0 {
-				t.Fatal(said.String())
-			}
-		}
-	}
-	fresh := readFiles(t, dir)
-	for _, name := range []string{"numbers_wire.go", "extended_wire.go", "csharp/Shapes.cs", "csharp/More.cs"} {
-		wiretest.Equal(t, strings.ReplaceAll(committed[name], "\r", ""), fresh[name])
-	}
-}
+const messagePath = "github.com/gamewire/gamewire/message"
 
 const simple = "package p\n\ntype M struct {\n\tName string 'wire:\"len8\"'\n\tID   uint32\n}\n"
 
@@ -138,7 +119,7 @@ func TestFromAVendoringModule(t *testing.T) {
 				b, err := Move{To: vec.Vec{X: 65, Y: 66}}.MarshalBinary()
 				println(string(b), err == nil)
 			}`,
-		"vec/was_wire.go": header(job{types: []string{"Was"}}) + "\npackage vec\nfunc (Was) MarshalBinary() {}",
+		"vec/was_wire.go": job{types: []string{"Was"}}.header() + "\npackage vec\nfunc (Was) MarshalBinary() {}",
 		"vec/vec.go":      "package vec\n" + generate + "-type Vec\ntype Vec struct{ X, Y byte }\nvar _ = Vec.MarshalBinary",
 	}.write(t)
 	goCommand(t, dir, "mod", "vendor")

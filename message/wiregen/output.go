@@ -2,97 +2,109 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/gamewire/gamewire/internal/gen"
 )
 
-const goSuffix = "_wire.go"
+// An output is a file to write.
+type output struct {
+	path string
+	text []byte
+}
 
-// checkOutputs refuses a job whose files are not its own to replace.
-func (s *source) checkOutputs(j job) error {
-	err := s.oneLineOnly("write "+goName(j.types[0])+"; join the lines, or put another type first", func(other job) bool {
-		return goName(other.types[0]) == goName(j.types[0])
+// save writes the files, unless one of them would replace a file of the user's.
+func save(outputs []output) error {
+	var stale []output
+	var refusals []error
+	for _, o := range outputs {
+		switch old, err := os.ReadFile(o.path); {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			refusals = append(refusals, err)
+		case !isOurs(old):
+			refusals = append(refusals, fmt.Errorf("%s:1: wiregen did not write this file and will not replace it; rename or delete it", o.path))
+		case !bytes.Equal(old, o.text): // a fresh file is left alone, so that Unity does not import it again
+			stale = append(stale, o)
+		}
+	}
+	if len(refusals) > 0 {
+		return errors.Join(refusals...)
+	}
+	for _, o := range stale {
+		if err := os.MkdirAll(filepath.Dir(o.path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(o.path, o.text, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	schemaVersion = regexp.MustCompile(`"wiregen":\s*\d`)
+	emptied       = regexp.MustCompile(`^\s*(package \S+\s*)?$`)
+)
+
+// isOurs reports whether wiregen wrote a file, or someone has emptied it.
+func isOurs(text []byte) bool {
+	return bytes.Contains(text, []byte(gen.Marker)) || schemaVersion.Match(text) || emptied.Match(text)
+}
+
+// isPlanned reports whether this run or a go:generate line writes a Go file.
+func (p *plan) isPlanned(path string) bool {
+	return path == p.listedPath() || slices.ContainsFunc(p.lines, func(other job) bool { return other.listedPath() == path })
+}
+
+// isOutdated reports whether an earlier output has lost its purpose. One that no
+// line writes is kept only as the work of a run by hand, for types that still exist
+// and that nothing else lists.
+func (p *plan) isOutdated(path string) bool {
+	code := p.source.Outputs[path]
+	if p.isPlanned(path) || !bytes.Contains(code, []byte(gen.Marker)) {
+		return false
+	}
+	types := headerTypes(code)
+	return len(types) == 0 || slices.ContainsFunc(types, func(name string) bool {
+		lists := func(j job) bool { return slices.Contains(j.types, name) }
+		return p.source.Declaration(name) == "" || p.source.IsDeclaredMessage(name) || lists(p.job) || slices.ContainsFunc(p.lines, lists)
 	})
-	for _, name := range j.types {
-		err = cmp.Or(err, s.oneLineOnly("write the methods of "+name+"; list it once", func(other job) bool {
-			return slices.Contains(other.types, name)
-		}))
-	}
-	if err != nil || j.cs == "" {
-		return err
-	}
-	if filepath.Ext(j.cs) != ".cs" {
-		return fmt.Errorf("%s: -cs takes a file's name; write one such as Messages.cs", j.directive())
-	}
-	if err := s.oneLineOnly("write "+j.cs+"; join the lines, or name two files", func(other job) bool {
-		return filepath.Clean(other.cs) == filepath.Clean(j.cs)
-	}); err != nil {
-		return err
-	}
-	old, err := os.ReadFile(j.csPath())
-	if len(bytes.TrimSpace(old)) > 0 && !bytes.Contains(old, []byte(marker)) {
-		return notOurs(j.csPath())
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
-// oneLineOnly fails if several of the package's go:generate lines match.
-func (s *source) oneLineOnly(clash string, match func(job) bool) error {
-	var lines []string
-	for _, other := range s.jobs {
-		if match(other) {
-			lines = append(lines, other.directive())
+// removeOutdated removes the Go files that would keep the package from compiling,
+// now that a type has been renamed or has moved to another file.
+//
+// go generate lists a package's files first, reads them in the order of their names,
+// and fails if one is gone. A file that it has yet to read is therefore emptied and
+// left out of every build, and so out of that list, for the next run to remove.
+func (p *plan) removeOutdated(written []output) error {
+	stub := fmt.Appendf(nil, "%s. DO NOT EDIT.\n// This file is outdated, and the next run removes it.\n\n%s\n\npackage %s\n", gen.Marker, neverBuilt, p.source.Name())
+	for path, code := range p.source.Outputs {
+		if slices.ContainsFunc(written, func(o output) bool { return o.path == path }) || !p.isOutdated(path) && path != p.listedPath() {
+			continue
 		}
-	}
-	if len(lines) > 1 {
-		return fmt.Errorf("%s would both %s", strings.Join(lines, " and "), clash)
-	}
-	return nil
-}
-
-// emptyOrphans empties the earlier outputs that would keep the package from
-// compiling now that a type has been renamed or another one comes first. It
-// cannot delete them: go generate has listed the files, and fails if one is gone.
-func (s *source) emptyOrphans(j job) error {
-	stub := fmt.Appendf(nil, "%s. DO NOT EDIT.\n// Its methods are now in another file, so this one can be deleted.\n\npackage %s\n", marker, s.pkg.Name())
-	for path, types := range s.outputs {
-		owned := path == j.goPath() || slices.ContainsFunc(s.jobs, func(other job) bool { return other.goPath() == path })
-		if !owned && slices.ContainsFunc(types, func(name string) bool { return slices.Contains(j.types, name) || s.names[name] == token.NoPos }) {
-			if err := save(path, stub); err != nil {
-				return err
-			}
+		var err error
+		stillListed := !bytes.Contains(code, []byte(neverBuilt)) || !p.isFirstLine()
+		if p.file != "" && filepath.Base(path) > p.file && stillListed {
+			err = os.WriteFile(path, stub, 0o666)
+		} else {
+			err = os.Remove(path)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// goName returns the name of the Go file whose first type is given.
-func goName(firstType string) string {
-	// The go command passes over a file whose name starts with an underscore.
-	return strings.TrimLeft(strings.ToLower(firstType), "_") + goSuffix
-}
+const neverBuilt = "//go:build ignore"
 
-func notOurs(path string) error {
-	return fmt.Errorf("%s:1: wiregen did not write this file and will not replace it; rename or delete it", path)
-}
-
-// save leaves a file that is up to date alone, so that Unity does not import it again.
-func save(path string, code []byte) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, code) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, code, 0o666)
-}
+// isFirstLine reports whether no other line has run before this one, in the same go
+// generate. If one has, it may have only just emptied a file that is still listed.
+func (p *plan) isFirstLine() bool { return len(p.lines) == 0 || p.lines[0].position() == p.position() }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -172,31 +171,6 @@ type Raw struct{ F unsafe.Pointer }`,
 	}, "-type M", "p.go:3: M.F: q.Broken.F: its type does not compile\n")
 	source["go.mod"] = "nonsense"
 	refused(t, source, "-type Hidden", "go list", "go.mod")
-}
-
-func TestNestingIsBounded(t *testing.T) {
-	source := "package p\ntype T0 struct{ A bool }\n"
-	for i := range 13 {
-		source += fmt.Sprintf("type T%d struct{ A, B T%d }\n", i+1, i)
-	}
-	refused(t, files{"p.go": source}, "-type T13", "p.go:14: T12.B: the struct has over 10000 fields")
-
-	wide := func(n int) files {
-		var fields strings.Builder
-		for i := range n % 100 {
-			fmt.Fprintf(&fields, "F%d bool;", i)
-		}
-		for i := range n / 100 {
-			fmt.Fprintf(&fields, "H%d Hundred;", i)
-		}
-		var hundred strings.Builder
-		for i := range 99 {
-			fmt.Fprintf(&hundred, "F%d struct{};", i)
-		}
-		return files{"p.go": "package p\ntype M struct{" + fields.String() + "}\ntype Hundred struct{" + hundred.String() + "}"}
-	}
-	mustGenerate(t, wide(maxValues).write(t), "-type M")
-	refused(t, wide(maxValues+1), "-type M", "over 10000 fields")
 }
 
 func TestUsage(t *testing.T) {

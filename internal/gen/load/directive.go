@@ -49,6 +49,19 @@ func (p *Package) directivesOn(pos token.Pos) (all []directive) {
 	return all
 }
 
+// IsDeclaredMessage reports whether the type with that name has a message's
+// directive, or is the reply in one.
+func (p *Package) IsDeclaredMessage(name string) bool {
+	for _, object := range p.localTypes() {
+		for _, d := range p.directivesOn(object.Pos()) {
+			if d.verb != "union" && object.Name() == name || d.verb == "call" && slices.Contains(d.args, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // localTypes returns the package's own types, in the order of their declarations.
 func (p *Package) localTypes() (all []*types.TypeName) {
 	for _, name := range p.pkg.Scope().Names() {

@@ -42,7 +42,7 @@ type loader struct {
 	sizes     map[types.Type]memory
 	constants map[*types.Package]map[types.Type][]*types.Const
 
-	open   []types.Type     // the named types now being loaded, outermost first
+	open   []*types.Named   // the named types now being loaded, outermost first
 	source *schema.GoSource // of the struct now being loaded
 }
 

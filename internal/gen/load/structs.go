@@ -52,7 +52,7 @@ func (l *loader) addForm(r *record, t types.Type, fields *types.Struct, n number
 		s.Doc, s.Go.Code = l.docAt(named.Obj().Pos()), l.spell(named)
 		l.restateType(&s.Source, named)
 	}
-	s.Go.Size = l.memoryOf(t).size
+	s.Go.Size, s.Go.Locks = l.memoryOf(t).size, l.memoryOf(t).locks
 
 	var foreign []error
 	for i := range fields.NumFields() {

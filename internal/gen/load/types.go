@@ -23,14 +23,13 @@ func (l *loader) typeOf(t types.Type, n numbers, at *origin) (*schema.Type, erro
 	t = types.Unalias(t)
 	named, isNamed := t.(*types.Named)
 	if isNamed && named.Obj().Pkg() != nil { // the predeclared error has no package
-		// A generic type can nest ever new instances of itself, hence the depth.
-		if len(l.open) == schema.MaxDepth || slices.ContainsFunc(l.open, func(open types.Type) bool { return types.Identical(open, t) }) {
+		if l.nestsWithoutEnd(named) {
 			return nil, fmt.Errorf("%s is recursive or nests over %d deep, so a peer could nest it without end; use a flat slice whose elements hold indexes", named.Obj().Name(), schema.MaxDepth)
 		}
 		if file := l.fileAt(named.Obj().Pos()); file != nil && file.standard && len(file.constraints()) > 0 {
 			return nil, fmt.Errorf("%s differs between systems; use a type of your own", shortName(t))
 		}
-		l.open, at = append(l.open, t), &origin{named: named}
+		l.open, at = append(l.open, named), &origin{named: named}
 		defer func() { l.open = l.open[:len(l.open)-1] }()
 	}
 	node, err := l.shapeOf(t, n, at)
@@ -43,6 +42,21 @@ func (l *loader) typeOf(t types.Type, n numbers, at *origin) (*schema.Type, erro
 	}
 	l.nodes = append(l.nodes, node)
 	return node, nil
+}
+
+// nestsWithoutEnd reports whether t is within itself. A generic type can also nest
+// ever new instances of itself, so only a few of those are allowed.
+func (l *loader) nestsWithoutEnd(t *types.Named) bool {
+	const maxInstances = 5
+	instances := 0
+	for _, open := range l.open {
+		if open.Origin() == t.Origin() {
+			if instances++; instances == maxInstances || types.Identical(open, t) {
+				return true
+			}
+		}
+	}
+	return len(l.open) == schema.MaxDepth
 }
 
 func (l *loader) shapeOf(t types.Type, n numbers, at *origin) (*schema.Type, error) {

@@ -92,6 +92,6 @@ func (l *loader) variant(union *types.Named, d directive, arg string) (*schema.V
 	valueFits := types.Implements(named, methods)
 	return &schema.Variant{
 		Number: uint32(number), Name: (&origin{named: named}).name(named.Obj().Pkg() != union.Obj().Pkg()), Struct: t.Struct,
-		Pointer: pointer || !valueFits, ValueFits: valueFits,
+		Pointer: pointer || !valueFits || t.Go.Locks, ValueFits: valueFits,
 	}, nil
 }

@@ -3,52 +3,70 @@
 package entity
 
 import (
+	"encoding/binary"
+	"math"
+
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
+// This file needs a runtime of its own version.
+const _ = wire.RunGoGenerateUnlessVersion2
+
 // AppendBinary implements [encoding.BinaryAppender].
-func (v Move) AppendBinary(dst []byte) ([]byte, error) {
+func (v Cast) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += 22
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Move")
+	size += 6 + wire.CountSize(len(v.Targets))
+	size += 4 * int64(len(v.Targets))
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Cast")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 22)
-	wire.Put32(b[0:], v.Seq)
-	wire.PutFloat32(b[4:], v.X)
-	wire.PutFloat32(b[8:], v.Y)
-	wire.PutFloat32(b[12:], v.Z)
-	wire.PutFloat32(b[16:], v.Yaw)
-	wire.Put16(b[20:], v.Buttons)
+	b := wire.Spare(dst, 6)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Seq)
+	binary.LittleEndian.PutUint16(b[4:], v.Spell)
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Targets))
+	b2 := wire.Spare(dst, 4*len(v.Targets))
+	dst = dst[:len(dst)+len(b2)]
+	for i := range v.Targets {
+		b3 := b2[4*i : 4*i+4 : 4*i+4]
+		binary.LittleEndian.PutUint32(b3[0:], v.Targets[i])
+	}
 	return dst, nil
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Move) MarshalBinary() ([]byte, error) {
+func (v Cast) MarshalBinary() ([]byte, error) {
 	b, err := v.AppendBinary(nil)
 	return b[:len(b):len(b)], err
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Move) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(22); len(b) < 22 {
-		return wire.Short(r, data, "Seq:4 X:4 Y:4 Z:4 Yaw:4 Buttons:2", "Move")
+func (v *Cast) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 16)
+	b := d.View(6)
+	if len(b) < 6 {
+		return wireOfMoveForget_Cast(v, d.Short(".Seq:4 .Spell:2", "Cast"))
 	}
-	wire.Get32(b[0:], &v.Seq)
-	wire.GetFloat32(b[4:], &v.X)
-	wire.GetFloat32(b[8:], &v.Y)
-	wire.GetFloat32(b[12:], &v.Z)
-	wire.GetFloat32(b[16:], &v.Yaw)
-	wire.Get16(b[20:], &v.Buttons)
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Move", nil)
+	v.Seq = binary.LittleEndian.Uint32(b[0:])
+	v.Spell = binary.LittleEndian.Uint16(b[4:])
+	n := d.Count(wire.Uvarint, wire.NoLimit, 4, 4)
+	if d.Failed() {
+		return wireOfMoveForget_Cast(v, d.Err("Cast.Targets"))
+	}
+	wire.Resize(d, &v.Targets, n, 4)
+	b2 := d.View(4 * n)
+	for i := range v.Targets {
+		b3 := b2[4*i : 4*i+4 : 4*i+4]
+		v.Targets[i] = binary.LittleEndian.Uint32(b3[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfMoveForget_Cast(v, wire.In(err, "Cast"))
+		}
 	}
 	return nil
 }
@@ -56,15 +74,16 @@ func (v *Move) UnmarshalBinary(data []byte) error {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Chat) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += 1 + wire.Counted(len(v.To)) + wire.Counted(len(v.Text))
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Chat")
+	size += 1 + wire.Counted(len(v.To))
+	size += wire.Counted(len(v.Text))
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Chat")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 1)
-	wire.Put8(b[0:], v.Channel)
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Channel
 	dst = wire.AppendString(dst, v.To)
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -79,73 +98,72 @@ func (v Chat) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Chat) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(1); len(b) < 1 {
-		return wire.Short(r, data, "Channel:1", "Chat")
+	d := wire.NewDecoder(data, 0)
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireOfMoveForget_Chat(v, d.Short(".Channel:1", "Chat"))
 	}
-	wire.Get8(b[0:], &v.Channel)
-	v.To = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wire.In(err, "Chat.To")
+	v.Channel = b[0]
+	v.To = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireOfMoveForget_Chat(v, d.Err("Chat.To"))
 	}
-	v.Text = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wire.In(err, "Chat.Text")
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireOfMoveForget_Chat(v, d.Err("Chat.Text"))
 	}
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Chat", nil)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfMoveForget_Chat(v, wire.In(err, "Chat"))
+		}
 	}
 	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
-func (v Cast) AppendBinary(dst []byte) ([]byte, error) {
+func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += 6 + wire.CountSize(len(v.Targets)) + 4*int64(len(v.Targets))
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Cast")
+	size += 22
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Move")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 6)
-	wire.Put32(b[0:], v.Seq)
-	wire.Put16(b[4:], v.Spell)
-	dst = wire.AppendCount(dst, 0, len(v.Targets))
-	for i := range v.Targets {
-		dst, b = wire.Next(dst, 4)
-		wire.Put32(b[0:], v.Targets[i])
-	}
+	b := wire.Spare(dst, 22)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Seq)
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.X))
+	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Y))
+	binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Z))
+	binary.LittleEndian.PutUint32(b[16:], math.Float32bits(v.Yaw))
+	binary.LittleEndian.PutUint16(b[20:], v.Buttons)
 	return dst, nil
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Cast) MarshalBinary() ([]byte, error) {
+func (v Move) MarshalBinary() ([]byte, error) {
 	b, err := v.AppendBinary(nil)
 	return b[:len(b):len(b)], err
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Cast) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(6); len(b) < 6 {
-		return wire.Short(r, data, "Seq:4 Spell:2", "Cast")
+func (v *Move) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 0)
+	b := d.View(22)
+	if len(b) < 22 {
+		return d.Short(".Seq:4 .X:4 .Y:4 .Z:4 .Yaw:4 .Buttons:2", "Move")
 	}
-	wire.Get32(b[0:], &v.Seq)
-	wire.Get16(b[4:], &v.Spell)
-	wire.Resize(&v.Targets, r.ReadCount(4))
-	if err := r.Err(); err != nil {
-		return wire.In(err, "Cast.Targets")
-	}
-	for i := range v.Targets {
-		b = r.View(4)[:4]
-		wire.Get32(b[0:], &v.Targets[i])
-	}
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Cast", nil)
+	v.Seq = binary.LittleEndian.Uint32(b[0:])
+	v.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+	v.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+	v.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[12:]))
+	v.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[16:]))
+	v.Buttons = binary.LittleEndian.Uint16(b[20:])
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Move")
+		}
 	}
 	return nil
 }
@@ -154,18 +172,18 @@ func (v *Cast) UnmarshalBinary(data []byte) error {
 func (v Reply) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 17 + wire.Counted(len(v.Note))
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Reply")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Reply")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 17)
-	wire.Put32(b[0:], v.Seq)
-	wire.Put8(b[4:], v.Code)
-	wire.PutFloat32(b[5:], v.X)
-	wire.PutFloat32(b[9:], v.Y)
-	wire.PutFloat32(b[13:], v.Z)
+	b := wire.Spare(dst, 17)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Seq)
+	b[4] = v.Code
+	binary.LittleEndian.PutUint32(b[5:], math.Float32bits(v.X))
+	binary.LittleEndian.PutUint32(b[9:], math.Float32bits(v.Y))
+	binary.LittleEndian.PutUint32(b[13:], math.Float32bits(v.Z))
 	dst = wire.AppendString(dst, v.Note)
 	return dst, nil
 }
@@ -179,22 +197,24 @@ func (v Reply) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Reply) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	if b = r.View(17); len(b) < 17 {
-		return wire.Short(r, data, "Seq:4 Code:1 X:4 Y:4 Z:4", "Reply")
+	d := wire.NewDecoder(data, 0)
+	b := d.View(17)
+	if len(b) < 17 {
+		return wireOfMoveForget_Reply(v, d.Short(".Seq:4 .Code:1 .X:4 .Y:4 .Z:4", "Reply"))
 	}
-	wire.Get32(b[0:], &v.Seq)
-	wire.Get8(b[4:], &v.Code)
-	wire.GetFloat32(b[5:], &v.X)
-	wire.GetFloat32(b[9:], &v.Y)
-	wire.GetFloat32(b[13:], &v.Z)
-	v.Note = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wire.In(err, "Reply.Note")
+	v.Seq = binary.LittleEndian.Uint32(b[0:])
+	v.Code = b[4]
+	v.X = math.Float32frombits(binary.LittleEndian.Uint32(b[5:]))
+	v.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[9:]))
+	v.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[13:]))
+	v.Note = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireOfMoveForget_Reply(v, d.Err("Reply.Note"))
 	}
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Reply", nil)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfMoveForget_Reply(v, wire.In(err, "Reply"))
+		}
 	}
 	return nil
 }
@@ -203,18 +223,19 @@ func (v *Reply) UnmarshalBinary(data []byte) error {
 func (v Room) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 27
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Room")
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Room")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst = append(dst, 1, 13, 20) // extension 1, bytes
-	dst, b = wire.Next(dst, 20)
+	dst = append(dst, 1, 13, 20) // extension 1
+	b := wire.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b)]
 	*(*[20]byte)(b[0:]) = v.Password
-	dst = append(dst, 2, 2, 1) // extension 2, uint8
-	dst, b = wire.Next(dst, 1)
-	wire.Put8(b[0:], v.Rule)
+	dst = append(dst, 2, 2, 1) // extension 2
+	b2 := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b2)]
+	b2[0] = v.Rule
 	return dst, nil
 }
 
@@ -227,16 +248,105 @@ func (v Room) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Room) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-
-	ext := [...]wire.Extension{
-		{Name: "Password", ID: 1, Kind: message.KindBytes, Size: 20, Required: true},
-		{Name: "Rule", ID: 2, Kind: message.KindUint8, Required: true},
+	d := wire.NewDecoder(data, 0)
+	var values [2][]byte
+	if err := d.Finish(&wireOfMoveTables, 0, values[:]); err != nil {
+		return wire.In(err, "Room")
 	}
-	if err := wire.Finish(r, data, "Room", ext[:]); err != nil {
-		return err
-	}
-	v.Password = [20]byte(ext[0].Value)
-	wire.Get8(ext[1].Value, &v.Rule)
+	v.Password = [20]byte(values[0][0:])
+	v.Rule = values[1][0]
 	return nil
+}
+
+func wireOfMoveForget_Cast(v *Cast, err error) error {
+	wire.Zero(&v.Targets)
+	return err
+}
+
+func wireOfMoveForget_Chat(v *Chat, err error) error {
+	wire.Zero(&v.To)
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireOfMoveForget_Reply(v *Reply, err error) error {
+	wire.Zero(&v.Note)
+	return err
+}
+
+var wireOfMoveTables = wire.Tables{
+	Areas: []wire.Area{
+		0: {
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindBytes, Path: ".Password", Required: true, Size: 20},
+				{ID: 2, Kind: message.KindUint8, Path: ".Rule", Required: true},
+			},
+		},
+	},
+}
+
+// The rest restates the declarations that this file was made from. If it does not
+// compile, one of them has changed: run go generate.
+
+type wireOfMoveStale_RunGoGenerate0 interface {
+	~struct {
+		Seq     uint32
+		Spell   uint16
+		Targets []uint32
+	}
+}
+
+func wireOfMoveCheck0[T wireOfMoveStale_RunGoGenerate0](*T) {}
+
+type wireOfMoveStale_RunGoGenerate1 interface {
+	~struct {
+		Channel uint8
+		To      string
+		Text    string
+	}
+}
+
+func wireOfMoveCheck1[T wireOfMoveStale_RunGoGenerate1](*T) {}
+
+type wireOfMoveStale_RunGoGenerate2 interface {
+	~struct {
+		Seq     uint32
+		X       float32
+		Y       float32
+		Z       float32
+		Yaw     float32
+		Buttons uint16
+	}
+}
+
+func wireOfMoveCheck2[T wireOfMoveStale_RunGoGenerate2](*T) {}
+
+type wireOfMoveStale_RunGoGenerate3 interface {
+	~struct {
+		Seq  uint32
+		Code uint8
+		X    float32
+		Y    float32
+		Z    float32
+		Note string
+	}
+}
+
+func wireOfMoveCheck3[T wireOfMoveStale_RunGoGenerate3](*T) {}
+
+type wireOfMoveStale_RunGoGenerate4 interface {
+	~struct {
+		Password [20]byte `wire:"ext=1"`
+		Rule     uint8    `wire:"ext=2"`
+	}
+}
+
+func wireOfMoveCheck4[T wireOfMoveStale_RunGoGenerate4](*T) {}
+
+func _() {
+	wireOfMoveCheck0((*Cast)(nil))
+	wireOfMoveCheck1((*Chat)(nil))
+	wireOfMoveCheck2((*Move)(nil))
+	wireOfMoveCheck3((*Reply)(nil))
+	wireOfMoveCheck4((*Room)(nil))
 }

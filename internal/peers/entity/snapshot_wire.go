@@ -3,40 +3,34 @@
 package entity
 
 import (
-	"github.com/gamewire/gamewire/message"
+	"encoding/binary"
+	"math"
+
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
+
+// This file needs a runtime of its own version.
+const _ = wire.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4 + wire.CountSize(len(v.Entities))
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		size += 24 + wire.Counted(len(e.Name))
+	sum, err := wireOfSnapshotMeasureEach_Entity(nil, size, v.Entities)
+	if err != nil {
+		return dst, wire.In(err, "Snapshot.Entities")
 	}
-	if size > wire.Room(dst) {
-		return dst, wire.NoRoom(size, "Snapshot")
+	size = sum
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Snapshot")
 	}
 	dst = wire.Grow(dst, size)
 
-	var b []byte
-	dst, b = wire.Next(dst, 4)
-	wire.Put32(b[0:], v.Tick)
-	dst = wire.AppendCount(dst, 0, len(v.Entities))
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		dst, b = wire.Next(dst, 24)
-		wire.Put32(b[0:], e.ID)
-		wire.Put8(b[4:], e.Kind)
-		wire.PutFloat32(b[5:], e.X)
-		wire.PutFloat32(b[9:], e.Y)
-		wire.PutFloat32(b[13:], e.Z)
-		wire.PutFloat32(b[17:], e.Yaw)
-		wire.Put16(b[21:], e.Health)
-		wire.PutBool(b[23:], e.Alive)
-		dst = wire.AppendString(dst, e.Name)
-	}
+	b := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Tick)
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
+	dst = wireOfSnapshotWriteEach_Entity(nil, dst, v.Entities)
 	return dst, nil
 }
 
@@ -49,37 +43,111 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
-	r := message.NewReader(data)
-	var b []byte
-	var texts wire.Strings
-	if b = r.View(4); len(b) < 4 {
-		return wire.Short(r, data, "Tick:4", "Snapshot")
+	d := wire.NewDecoder(data, 16)
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireOfSnapshotForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
 	}
-	wire.Get32(b[0:], &v.Tick)
-	wire.Resize(&v.Entities, r.ReadCount(25))
-	if err := r.Err(); err != nil {
-		return wire.In(err, "Snapshot.Entities")
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	n := d.Count(wire.Uvarint, wire.NoLimit, 25, 48)
+	if d.Failed() {
+		return wireOfSnapshotForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		if b = r.View(24); len(b) < 24 {
-			return wire.Short(r, data, "ID:4 Kind:1 X:4 Y:4 Z:4 Yaw:4 Health:2 Alive:1", "Snapshot.Entities[]", i)
+	wire.ResizeAndClear(d, &v.Entities, n, 48)
+	if err := wireOfSnapshotReadEach_Entity(d, v.Entities); err != nil {
+		return wireOfSnapshotForget_Snapshot(v, wire.In(err, "Snapshot.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireOfSnapshotForget_Snapshot(v, wire.In(err, "Snapshot"))
 		}
-		wire.Get32(b[0:], &e.ID)
-		wire.Get8(b[4:], &e.Kind)
-		wire.GetFloat32(b[5:], &e.X)
-		wire.GetFloat32(b[9:], &e.Y)
-		wire.GetFloat32(b[13:], &e.Z)
-		wire.GetFloat32(b[17:], &e.Yaw)
-		wire.Get16(b[21:], &e.Health)
-		wire.GetBool(b[23:], &e.Alive)
-		if !texts.Read(r, data, &e.Name) {
-			return wire.In(r.Err(), "Snapshot.Entities[].Name", i)
-		}
-	}
-	texts.Flush()
-	if r.Len() > 0 {
-		return wire.Finish(r, data, "Snapshot", nil)
 	}
 	return nil
+}
+
+func wireOfSnapshotMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 24 + wire.Counted(len(x.Name))
+	}
+	return size, nil
+}
+
+func wireOfSnapshotWriteEach_Entity(e *wire.Encoder, dst []byte, all []Entity) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 24)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		b[4] = x.Kind
+		binary.LittleEndian.PutUint32(b[5:], math.Float32bits(x.X))
+		binary.LittleEndian.PutUint32(b[9:], math.Float32bits(x.Y))
+		binary.LittleEndian.PutUint32(b[13:], math.Float32bits(x.Z))
+		binary.LittleEndian.PutUint32(b[17:], math.Float32bits(x.Yaw))
+		binary.LittleEndian.PutUint16(b[21:], uint16(x.Health))
+		b[23] = wire.Bit(x.Alive)
+		dst = wire.AppendString(dst, x.Name)
+	}
+	return dst
+}
+
+func wireOfSnapshotForget_Snapshot(v *Snapshot, err error) error {
+	wire.Zero(&v.Entities)
+	return err
+}
+
+func wireOfSnapshotReadEach_Entity(d *wire.Decoder, all []Entity) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(24)
+		if len(b) < 24 {
+			return d.Short(".ID:4 .Kind:1 .X:4 .Y:4 .Z:4 .Yaw:4 .Health:2 .Alive:1", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		x.Kind = b[4]
+		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b[5:]))
+		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[9:]))
+		x.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[13:]))
+		x.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[17:]))
+		x.Health = int16(binary.LittleEndian.Uint16(b[21:]))
+		x.Alive = b[23] != 0
+		x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+	}
+	return nil
+}
+
+// The rest restates the declarations that this file was made from. If it does not
+// compile, one of them has changed: run go generate.
+
+type wireOfSnapshotStale_RunGoGenerate0 interface {
+	~struct {
+		ID     uint32
+		Kind   uint8
+		X      float32
+		Y      float32
+		Z      float32
+		Yaw    float32
+		Health int16
+		Alive  bool
+		Name   string
+	}
+}
+
+func wireOfSnapshotCheck0[T wireOfSnapshotStale_RunGoGenerate0](*T) {}
+
+type wireOfSnapshotStale_RunGoGenerate1 interface {
+	~struct {
+		Tick     uint32
+		Entities []Entity
+	}
+}
+
+func wireOfSnapshotCheck1[T wireOfSnapshotStale_RunGoGenerate1](*T) {}
+
+func _() {
+	wireOfSnapshotCheck0((*Entity)(nil))
+	wireOfSnapshotCheck1((*Snapshot)(nil))
 }

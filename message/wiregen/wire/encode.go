@@ -2,66 +2,128 @@ package wire
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/internal/cursor"
 )
 
-// CountSize returns the size of n as a uvarint.
+// Generated code encodes in two passes. The first checks the value and adds up its
+// size. The second writes it to a slice that has room, and cannot fail.
+
+// Form says how a count is written.
+type Form = cursor.Form
+
+// The forms of a count.
+const (
+	Uvarint = cursor.Uvarint
+	Len8    = cursor.Len8
+	Len16   = cursor.Len16
+	Len16BE = cursor.Len16BE
+	Len32   = cursor.Len32
+	Len32BE = cursor.Len32BE
+)
+
+// NoLimit is the limit of a count that has none of its own.
+const NoLimit = cursor.MaxCount
+
+// UvarintSize returns the size of n as a varint.
+func UvarintSize(n uint64) int64 { return int64(cursor.UvarintSize(n)) }
+
+// CountSize returns the size of a uvarint count.
 func CountSize(n int) int64 {
-	size := int64(1)
-	for ; n >= 0x80; n >>= 7 {
-		size++
+	if n < 0x80 {
+		return 1
 	}
-	return size
+	return UvarintSize(uint64(n))
 }
 
 // Counted returns the size of n bytes with a uvarint count before them.
 func Counted(n int) int64 { return CountSize(n) + int64(n) }
 
-// Room returns the size of the largest message that can follow dst. A count that
-// has no limit of its own is below its message's size, and so needs no other check.
-func Room(dst []byte) int64 { return int64(min(math.MaxInt32-1, math.MaxInt-len(dst))) }
+// Framed returns the size of a variant's content with its length before it.
+func Framed(size int64) int64 { return UvarintSize(uint64(size)) + size }
+
+// Zigzag returns the varint that stands for n.
+func Zigzag(n int64) uint64 { return cursor.Zigzag(n) }
+
+// Steps returns the multiple of step that is nearest to x.
+func Steps(x, step float64) float64 { return cursor.Steps(x, step) }
+
+// CheckSteps checks a result of [Steps].
+func CheckSteps(steps float64) Fault {
+	if cursor.StepsFit(steps) {
+		return nil
+	}
+	return cursor.StepsFault(steps)
+}
+
+// CheckTime checks that t can be sent.
+func CheckTime(t time.Time) Fault {
+	if cursor.TimeFits(t) {
+		return nil
+	}
+	return cursor.TimeFault()
+}
+
+// CheckZeroEnded checks a fixed string or a C string.
+func CheckZeroEnded(s string, limit int) Fault { return cursor.CheckZeroEnded(s, limit) }
+
+// TooLong is the fault of a length that is over its field's limit.
+func TooLong(n, limit int) Fault { return cursor.LengthFault(n, limit) }
+
+// TooWide is the fault of an int or a uint that does not fit 32 bits.
+func TooWide() Fault { return cursor.IntFault() }
+
+// NoVariant is the fault of a union that holds v, a nil pointer or a type that its
+// directive does not list.
+func NoVariant(v any) Fault {
+	return cursor.Faultf(cursor.ErrMalformed, "%T is nil, or is not a variant in the union's directive", v)
+}
+
+// Fits reports whether a content of that size can follow dst. A count that has no
+// limit of its own is below its content's size, and so needs no other check.
+func Fits(dst []byte, size int64) bool {
+	return size <= int64(min(math.MaxInt32-1, math.MaxInt-len(dst)))
+}
+
+// NoRoom is the fault of a content that does not fit.
+func NoRoom(size int64) Fault {
+	return cursor.Faultf(cursor.ErrTooLarge, "no message can hold %d bytes of content", size)
+}
 
 // Grow returns dst with the capacity for size more bytes.
 func Grow(dst []byte, size int64) []byte { return slices.Grow(dst, int(size)) }
 
-// Next lengthens dst by n bytes, for which it has room, and returns them too.
-func Next(dst []byte, n int) (longer, added []byte) {
-	at := len(dst)
-	return dst[:at+n], dst[at : at+n : at+n]
-}
+// Spare returns the n bytes after dst's end, for which it has the capacity.
+func Spare(dst []byte, n int) []byte { return dst[len(dst) : len(dst)+n : len(dst)+n] }
 
-// AppendCount appends n, which fits, in that many bits, or as a uvarint if bits is 0.
-func AppendCount(dst []byte, bits, n int) []byte {
-	switch bits {
-	case 0:
-		return binary.AppendUvarint(dst, uint64(n))
-	case 8:
-		return append(dst, byte(n))
-	case 16:
-		return append(dst, byte(n), byte(n>>8))
-	}
-	return append(dst, byte(n), byte(n>>8), byte(n>>16), byte(n>>24))
-}
+// AppendCount appends n, which fits the form.
+func AppendCount(dst []byte, form Form, n int) []byte { return cursor.AppendCount(dst, form, n) }
+
+// AppendString appends s with a uvarint count before it.
+func AppendString(dst []byte, s string) []byte { return cursor.AppendString(dst, s) }
 
 // AppendFixed appends s, padded with zeros to n bytes.
-func AppendFixed[T ~string](dst []byte, s T, n int) []byte {
-	dst, padding := Next(append(dst, s...), n-len(s))
-	clear(padding)
-	return dst
+func AppendFixed(dst []byte, s string, n int) []byte { return cursor.AppendFixed(dst, s, n) }
+
+// BeginVariant appends a variant's number, and one byte for its length.
+func BeginVariant(dst []byte, number uint64) []byte {
+	return append(binary.AppendUvarint(dst, number), 0)
 }
 
-// CheckFixed checks that s, which goes at that offset, fits a char[n].
-func CheckFixed[T ~string](offset int64, s T, n int, path string, indexes ...int) error {
-	if len(s) > n {
-		return TooLong(offset, len(s), n, path, indexes...)
+// EndVariant fills in the length of the variant at dst[start:]. Measuring it again
+// would cost more than moving the few variants whose length needs more than a byte.
+func EndVariant(dst []byte, start int) []byte {
+	if size := len(dst) - start; size < 0x80 {
+		dst[start-1] = byte(size)
+		return dst
 	}
-	if at := strings.IndexByte(string(s), 0); at >= 0 {
-		return fault(offset, message.ErrMalformed, fmt.Sprintf("fixed string has a zero byte at index %d", at), path, indexes...)
-	}
-	return nil
+	return endLongVariant(dst, start)
+}
+
+func endLongVariant(dst []byte, start int) []byte {
+	var room [binary.MaxVarintLen32]byte
+	return slices.Replace(dst, start-1, start, binary.AppendUvarint(room[:0], uint64(len(dst)-start))...)
 }

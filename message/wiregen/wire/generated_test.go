@@ -41,10 +41,10 @@ func TestDecodingErrors(t *testing.T) {
 	for input, want := range map[string]string{
 		"05 61":               "Extended.Title at byte 0: count 5 needs 5 bytes but only 1 are left",
 		"00":                  "Extended.Password at byte 1: required extension 1 is missing",
-		"00 010d0161":         "Extended.Password at byte 1: extension 1 holds 1 bytes, not 20",
-		"00 636300 02030107":  "Extended.Rule at byte 4: extension 2 holds int8, not uint8",
+		"00 010d0161":         "Extended.Password at byte 1: extension 1: holds 1 bytes, not 20",
+		"00 636300 02030107":  "Extended.Rule at byte 4: extension 2: holds int8, not uint8",
 		"00 030c00 030c00":    "Extended.Motto at byte 4: extension 3: the ID comes twice",
-		"00 030c00 630c05 61": "Extended at byte 4: extension 99: count 5 needs 5 bytes but only 1 are left",
+		"00 030c00 630c05 61": "Extended at byte 4: 4 bytes are left over, as if the sender declared other fields; read as an extension, count 5 needs 5 bytes but only 1 are left",
 	} {
 		data, err := hex.DecodeString(strings.ReplaceAll(input, " ", ""))
 		wiretest.NoError(t, err)
@@ -55,9 +55,9 @@ func TestDecodingErrors(t *testing.T) {
 func TestEncodingErrors(t *testing.T) {
 	huge := slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 2048)
 	for want, v := range map[string]encoding.BinaryMarshaler{
-		"Texts.Tag at byte 29: length 5 is over the field's limit of 4":    shapes.Texts{Tag: "12345"},
-		"Texts.Tag at byte 29: fixed string has a zero byte at index 0":    shapes.Texts{Tag: "\x00"},
-		"Lists at byte 0: no message can hold 2147489832 bytes of content": shapes.Lists{Words: [][]string{huge}},
+		"Texts.Tag at byte 29: length 5 is over the field's limit of 4":                     shapes.Texts{Tag: "12345"},
+		"Texts.Tag at byte 29: string has a zero byte at index 0, which would end it early": shapes.Texts{Tag: "\x00"},
+		"Lists at byte 0: no message can hold 2147489832 bytes of content":                  shapes.Lists{Words: [][]string{huge}},
 	} {
 		_, err := v.MarshalBinary()
 		wiretest.Equal(t, "message: "+want, fmt.Sprint(err))

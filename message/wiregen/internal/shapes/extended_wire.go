@@ -3,345 +3,57 @@
 package shapes
 
 import (
+	"encoding/binary"
+	"math"
+
 	messagepkg "github.com/gamewire/gamewire/message"
+	otherpkg "github.com/gamewire/gamewire/message/wiregen/internal/shapes/other"
 	wirepkg "github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += wirepkg.Counted(len(v.Title))
-	if v.Bool != nil {
-		size += 4
-	}
-	size += 31 + wirepkg.Counted(len(v.Motto)) + wirepkg.Counted(len(v.Avatar))
-	if v.Int8 != nil {
-		size += 4
-	}
-	if v.Uint16 != nil {
-		size += 5
-	}
-	if v.Level != nil {
-		size += 5
-	}
-	if v.Uint32 != nil {
-		size += 7
-	}
-	if v.Int32 != nil {
-		size += 7
-	}
-	if v.Uint64 != nil {
-		size += 11
-	}
-	if v.Int64 != nil {
-		size += 11
-	}
-	if v.Ratio != nil {
-		size += 7
-	}
-	if v.Float64 != nil {
-		size += 11
-	}
-	if v.Note != nil {
-		size += 2 + wirepkg.Counted(len(*v.Note))
-	}
-	if v.Key != nil {
-		size += 134
-	}
-	if v.Digest != nil {
-		size += 8
-	}
-	if v.Last != nil {
-		size += 2 + wirepkg.Counted(len(*v.Last))
-	}
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Extended")
-	}
-	dst = wirepkg.Grow(dst, size)
-
-	var b []byte
-	dst = wirepkg.AppendString(dst, v.Title)
-	if v.Bool != nil {
-		dst = append(dst, 0, 1, 1) // extension 0, bool
-		dst, b = wirepkg.Next(dst, 1)
-		wirepkg.PutBool(b[0:], *v.Bool)
-	}
-	dst = append(dst, 1, 13, 20) // extension 1, bytes
-	dst, b = wirepkg.Next(dst, 20)
-	*(*[20]byte)(b[0:]) = v.Password
-	dst = append(dst, 2, 2, 1) // extension 2, uint8
-	dst, b = wirepkg.Next(dst, 1)
-	wirepkg.Put8(b[0:], v.Rule)
-	dst = append(dst, 3, 12) // extension 3, string
-	dst = wirepkg.AppendCount(dst, 0, len(v.Motto))
-	dst = append(dst, v.Motto...)
-	dst = append(dst, 4, 13) // extension 4, bytes
-	dst = wirepkg.AppendCount(dst, 0, len(v.Avatar))
-	dst = append(dst, v.Avatar...)
-	if v.Int8 != nil {
-		dst = append(dst, 10, 3, 1) // extension 10, int8
-		dst, b = wirepkg.Next(dst, 1)
-		wirepkg.Put8(b[0:], *v.Int8)
-	}
-	if v.Uint16 != nil {
-		dst = append(dst, 11, 4, 2) // extension 11, uint16
-		dst, b = wirepkg.Next(dst, 2)
-		wirepkg.Put16(b[0:], *v.Uint16)
-	}
-	if v.Level != nil {
-		dst = append(dst, 12, 5, 2) // extension 12, int16
-		dst, b = wirepkg.Next(dst, 2)
-		wirepkg.Put16(b[0:], *v.Level)
-	}
-	if v.Uint32 != nil {
-		dst = append(dst, 13, 6, 4) // extension 13, uint32
-		dst, b = wirepkg.Next(dst, 4)
-		wirepkg.Put32(b[0:], *v.Uint32)
-	}
-	if v.Int32 != nil {
-		dst = append(dst, 14, 7, 4) // extension 14, int32
-		dst, b = wirepkg.Next(dst, 4)
-		wirepkg.Put32(b[0:], *v.Int32)
-	}
-	if v.Uint64 != nil {
-		dst = append(dst, 15, 8, 8) // extension 15, uint64
-		dst, b = wirepkg.Next(dst, 8)
-		wirepkg.Put64(b[0:], *v.Uint64)
-	}
-	if v.Int64 != nil {
-		dst = append(dst, 16, 9, 8) // extension 16, int64
-		dst, b = wirepkg.Next(dst, 8)
-		wirepkg.Put64(b[0:], *v.Int64)
-	}
-	if v.Ratio != nil {
-		dst = append(dst, 17, 10, 4) // extension 17, float32
-		dst, b = wirepkg.Next(dst, 4)
-		wirepkg.PutFloat32(b[0:], *v.Ratio)
-	}
-	if v.Float64 != nil {
-		dst = append(dst, 18, 11, 8) // extension 18, float64
-		dst, b = wirepkg.Next(dst, 8)
-		wirepkg.PutFloat64(b[0:], *v.Float64)
-	}
-	if v.Note != nil {
-		dst = append(dst, 19, 12) // extension 19, string
-		dst = wirepkg.AppendString(dst, *v.Note)
-	}
-	if v.Key != nil {
-		dst = append(dst, 20, 13, 130, 1) // extension 20, bytes
-		dst, b = wirepkg.Next(dst, 130)
-		*(*[130]byte)(b[0:]) = *v.Key
-	}
-	if v.Digest != nil {
-		dst = append(dst, 21, 13, 5) // extension 21, bytes
-		dst, b = wirepkg.Next(dst, 5)
-		*(*[5]byte)(b[0:]) = *v.Digest
-	}
-	if v.Last != nil {
-		dst = append(dst, 255, 13) // extension 255, bytes
-		dst = wirepkg.AppendCount(dst, 0, len(*v.Last))
-		dst = append(dst, *v.Last...)
-	}
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Extended) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Extended) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	v.Title = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Extended.Title")
-	}
-
-	ext := [...]wirepkg.Extension{
-		{Name: "Bool", ID: 0, Kind: messagepkg.KindBool},
-		{Name: "Password", ID: 1, Kind: messagepkg.KindBytes, Size: 20, Required: true},
-		{Name: "Rule", ID: 2, Kind: messagepkg.KindUint8, Required: true},
-		{Name: "Motto", ID: 3, Kind: messagepkg.KindString, Required: true},
-		{Name: "Avatar", ID: 4, Kind: messagepkg.KindBytes, Required: true},
-		{Name: "Int8", ID: 10, Kind: messagepkg.KindInt8},
-		{Name: "Uint16", ID: 11, Kind: messagepkg.KindUint16},
-		{Name: "Level", ID: 12, Kind: messagepkg.KindInt16},
-		{Name: "Uint32", ID: 13, Kind: messagepkg.KindUint32},
-		{Name: "Int32", ID: 14, Kind: messagepkg.KindInt32},
-		{Name: "Uint64", ID: 15, Kind: messagepkg.KindUint64},
-		{Name: "Int64", ID: 16, Kind: messagepkg.KindInt64},
-		{Name: "Ratio", ID: 17, Kind: messagepkg.KindFloat32},
-		{Name: "Float64", ID: 18, Kind: messagepkg.KindFloat64},
-		{Name: "Note", ID: 19, Kind: messagepkg.KindString},
-		{Name: "Key", ID: 20, Kind: messagepkg.KindBytes, Size: 130},
-		{Name: "Digest", ID: 21, Kind: messagepkg.KindBytes, Size: 5},
-		{Name: "Last", ID: 255, Kind: messagepkg.KindBytes},
-	}
-	if err := wirepkg.Finish(r, data, "Extended", ext[:]); err != nil {
-		return err
-	}
-	v.Bool = nil
-	if ext[0].Value != nil {
-		wirepkg.GetBool(ext[0].Value, wirepkg.New(&v.Bool))
-	}
-	v.Password = [20]byte(ext[1].Value)
-	wirepkg.Get8(ext[2].Value, &v.Rule)
-	wirepkg.SetString(&v.Motto, ext[3].Value)
-	v.Avatar = append(v.Avatar[:0], ext[4].Value...)
-	v.Int8 = nil
-	if ext[5].Value != nil {
-		wirepkg.Get8(ext[5].Value, wirepkg.New(&v.Int8))
-	}
-	v.Uint16 = nil
-	if ext[6].Value != nil {
-		wirepkg.Get16(ext[6].Value, wirepkg.New(&v.Uint16))
-	}
-	v.Level = nil
-	if ext[7].Value != nil {
-		wirepkg.Get16(ext[7].Value, wirepkg.New(&v.Level))
-	}
-	v.Uint32 = nil
-	if ext[8].Value != nil {
-		wirepkg.Get32(ext[8].Value, wirepkg.New(&v.Uint32))
-	}
-	v.Int32 = nil
-	if ext[9].Value != nil {
-		wirepkg.Get32(ext[9].Value, wirepkg.New(&v.Int32))
-	}
-	v.Uint64 = nil
-	if ext[10].Value != nil {
-		wirepkg.Get64(ext[10].Value, wirepkg.New(&v.Uint64))
-	}
-	v.Int64 = nil
-	if ext[11].Value != nil {
-		wirepkg.Get64(ext[11].Value, wirepkg.New(&v.Int64))
-	}
-	v.Ratio = nil
-	if ext[12].Value != nil {
-		wirepkg.GetFloat32(ext[12].Value, wirepkg.New(&v.Ratio))
-	}
-	v.Float64 = nil
-	if ext[13].Value != nil {
-		wirepkg.GetFloat64(ext[13].Value, wirepkg.New(&v.Float64))
-	}
-	v.Note = nil
-	if ext[14].Value != nil {
-		wirepkg.SetString(wirepkg.New(&v.Note), ext[14].Value)
-	}
-	v.Key = nil
-	if ext[15].Value != nil {
-		*wirepkg.New(&v.Key) = [130]byte(ext[15].Value)
-	}
-	v.Digest = nil
-	if ext[16].Value != nil {
-		*wirepkg.New(&v.Digest) = [5]byte(ext[16].Value)
-	}
-	v.Last = nil
-	if ext[17].Value != nil {
-		*wirepkg.New(&v.Last) = append([]byte{}, ext[17].Value...)
-	}
-	return nil
-}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 15 + wirepkg.Counted(len(v.Name))
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Entity")
-	}
-	dst = wirepkg.Grow(dst, size)
-
-	var b []byte
-	dst, b = wirepkg.Next(dst, 12)
-	wirepkg.Put32(b[0:], v.ID)
-	wirepkg.PutFloat32(b[4:], v.Pos.X)
-	wirepkg.PutFloat32(b[8:], v.Pos.Y)
-	dst = wirepkg.AppendString(dst, v.Name)
-	dst, b = wirepkg.Next(dst, 3)
-	wirepkg.Put16(b[0:], v.Health)
-	wirepkg.PutBool(b[2:], v.Alive)
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Entity) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Entity) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	var b []byte
-	if b = r.View(12); len(b) < 12 {
-		return wirepkg.Short(r, data, "ID:4 Pos.X:4 Pos.Y:4", "Entity")
-	}
-	wirepkg.Get32(b[0:], &v.ID)
-	wirepkg.GetFloat32(b[4:], &v.Pos.X)
-	wirepkg.GetFloat32(b[8:], &v.Pos.Y)
-	v.Name = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Entity.Name")
-	}
-	if b = r.View(3); len(b) < 3 {
-		return wirepkg.Short(r, data, "Health:2 Alive:1", "Entity")
-	}
-	wirepkg.Get16(b[0:], &v.Health)
-	wirepkg.GetBool(b[2:], &v.Alive)
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Entity", nil)
-	}
-	return nil
-}
+// This file needs a runtime of its own version.
+const _ = wirepkg.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 12 + wirepkg.CountSize(len(v.BinaryReader))
-	for i := range v.BinaryReader {
-		e := &v.BinaryReader[i]
-		size += wirepkg.Counted(len(e.Message))
+	sum, err := wireOfExtendedMeasureEach_Exception(nil, size, v.BinaryReader)
+	if err != nil {
+		return dst, wirepkg.In(err, "Awkward.BinaryReader")
 	}
-	for i := range v.Exception {
-		e := &v.Exception[i]
-		size += wirepkg.Counted(len(e.Finalize))
+	size = sum
+	sum2, err := wireOfExtendedMeasureEach_Read(nil, size, v.Exception[:])
+	if err != nil {
+		return dst, wirepkg.In(err, "Awkward.Exception")
 	}
+	size = sum2
 	size += 1 + wirepkg.Counted(len(v.名前))
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Awkward")
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Awkward")
 	}
 	dst = wirepkg.Grow(dst, size)
 
-	var b []byte
-	dst, b = wirepkg.Next(dst, 12)
-	wirepkg.Put8(b[0:], v.class)
-	wirepkg.Put8(b[1:], v.event)
-	wirepkg.Put8(b[2:], v.value)
-	wirepkg.Put8(b[3:], v.r)
-	wirepkg.Put8(b[4:], v.Awkward)
-	wirepkg.Put8(b[5:], v.Awkward_)
-	wirepkg.Put8(b[6:], v.Read)
-	wirepkg.Put8(b[7:], v.Write)
-	wirepkg.Put8(b[8:], v.Wire)
-	wirepkg.Put8(b[9:], v.ToString)
-	wirepkg.Put8(b[10:], v.GetType)
-	wirepkg.PutBool(b[11:], v.System.Equals)
-	dst = wirepkg.AppendCount(dst, 0, len(v.BinaryReader))
-	for i := range v.BinaryReader {
-		e := &v.BinaryReader[i]
-		dst = wirepkg.AppendString(dst, e.Message)
-	}
-	for i := range v.Exception {
-		e := &v.Exception[i]
-		dst = wirepkg.AppendString(dst, e.Finalize)
-	}
-	dst, b = wirepkg.Next(dst, 1)
-	wirepkg.Put8(b[0:], v.List.IO.Math)
+	b := wirepkg.Spare(dst, 12)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.class
+	b[1] = v.event
+	b[2] = v.value
+	b[3] = v.r
+	b[4] = v.Awkward
+	b[5] = v.Awkward_
+	b[6] = v.Read
+	b[7] = v.Write
+	b[8] = v.Wire
+	b[9] = v.ToString
+	b[10] = v.GetType
+	b[11] = wirepkg.Bit(v.System.Equals)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.BinaryReader))
+	dst = wireOfExtendedWriteEach_Exception(nil, dst, v.BinaryReader)
+	dst = wireOfExtendedWriteEach_Read(nil, dst, v.Exception[:])
+	b2 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b2)]
+	b2[0] = uint8(v.List.IO.Math)
 	dst = wirepkg.AppendString(dst, v.名前)
 	return dst, nil
 }
@@ -355,52 +67,653 @@ func (v Awkward) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Awkward) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	var b []byte
-	var texts wirepkg.Strings
-	if b = r.View(12); len(b) < 12 {
-		return wirepkg.Short(r, data, "class:1 event:1 value:1 r:1 Awkward:1 Awkward_:1 Read:1 Write:1 Wire:1 ToString:1 GetType:1 System.Equals:1", "Awkward")
+	d := wirepkg.NewDecoder(data, 22)
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireOfExtendedForget_Awkward(v, d.Short(".class:1 .event:1 .value:1 .r:1 .Awkward:1 .Awkward_:1 .Read:1 .Write:1 .Wire:1 .ToString:1 .GetType:1 .System.Equals:1", "Awkward"))
 	}
-	wirepkg.Get8(b[0:], &v.class)
-	wirepkg.Get8(b[1:], &v.event)
-	wirepkg.Get8(b[2:], &v.value)
-	wirepkg.Get8(b[3:], &v.r)
-	wirepkg.Get8(b[4:], &v.Awkward)
-	wirepkg.Get8(b[5:], &v.Awkward_)
-	wirepkg.Get8(b[6:], &v.Read)
-	wirepkg.Get8(b[7:], &v.Write)
-	wirepkg.Get8(b[8:], &v.Wire)
-	wirepkg.Get8(b[9:], &v.ToString)
-	wirepkg.Get8(b[10:], &v.GetType)
-	wirepkg.GetBool(b[11:], &v.System.Equals)
-	wirepkg.Resize(&v.BinaryReader, r.ReadCount(1))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Awkward.BinaryReader")
+	v.class = b[0]
+	v.event = b[1]
+	v.value = b[2]
+	v.r = b[3]
+	v.Awkward = b[4]
+	v.Awkward_ = b[5]
+	v.Read = b[6]
+	v.Write = b[7]
+	v.Wire = b[8]
+	v.ToString = b[9]
+	v.GetType = b[10]
+	v.System.Equals = b[11] != 0
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
+	if d.Failed() {
+		return wireOfExtendedForget_Awkward(v, d.Err("Awkward.BinaryReader"))
 	}
-	for i := range v.BinaryReader {
-		e := &v.BinaryReader[i]
-		if !texts.Read(r, data, &e.Message) {
-			return wirepkg.In(r.Err(), "Awkward.BinaryReader[].Message", i)
+	wirepkg.ResizeAndClear(d, &v.BinaryReader, n, 16)
+	if err := wireOfExtendedReadEach_Exception(d, v.BinaryReader); err != nil {
+		return wireOfExtendedForget_Awkward(v, wirepkg.In(err, "Awkward.BinaryReader"))
+	}
+	if err := wireOfExtendedReadEach_Read(d, v.Exception[:]); err != nil {
+		return wireOfExtendedForget_Awkward(v, wirepkg.In(err, "Awkward.Exception"))
+	}
+	b2 := d.View(1)
+	if len(b2) < 1 {
+		return wireOfExtendedForget_Awkward(v, d.Short(".List.IO.Math:1", "Awkward"))
+	}
+	wirepkg.Set(&v.List.IO.Math, int8(b2[0]))
+	v.名前 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireOfExtendedForget_Awkward(v, d.Err("Awkward.名前"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireOfExtendedForget_Awkward(v, wirepkg.In(err, "Awkward"))
 		}
-	}
-	for i := range v.Exception {
-		e := &v.Exception[i]
-		e.Finalize = r.ReadString()
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Awkward.Exception[].Finalize", i)
-		}
-	}
-	if b = r.View(1); len(b) < 1 {
-		return wirepkg.Short(r, data, "List.IO.Math:1", "Awkward")
-	}
-	wirepkg.Get8(b[0:], &v.List.IO.Math)
-	v.名前 = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Awkward.名前")
-	}
-	texts.Flush()
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Awkward", nil)
 	}
 	return nil
+}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 12 + wirepkg.Counted(len(v.Name))
+	size += 3
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Entity")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 12)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.ID)
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Pos.X))
+	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Pos.Y))
+	dst = wirepkg.AppendString(dst, v.Name)
+	b2 := wirepkg.Spare(dst, 3)
+	dst = dst[:len(dst)+len(b2)]
+	binary.LittleEndian.PutUint16(b2[0:], uint16(v.Health))
+	b2[2] = wirepkg.Bit(v.Alive)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Entity) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Entity) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireOfExtendedForget_Entity(v, d.Short(".ID:4 .Pos.X:4 .Pos.Y:4", "Entity"))
+	}
+	v.ID = binary.LittleEndian.Uint32(b[0:])
+	v.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+	v.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+	v.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireOfExtendedForget_Entity(v, d.Err("Entity.Name"))
+	}
+	b2 := d.View(3)
+	if len(b2) < 3 {
+		return wireOfExtendedForget_Entity(v, d.Short(".Health:2 .Alive:1", "Entity"))
+	}
+	v.Health = int16(binary.LittleEndian.Uint16(b2[0:]))
+	v.Alive = b2[2] != 0
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireOfExtendedForget_Entity(v, wirepkg.In(err, "Entity"))
+		}
+	}
+	return nil
+}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += wirepkg.Counted(len(v.Title))
+	if v.Bool != nil {
+		size += 4
+	}
+	size += 29 + wirepkg.Counted(len(v.Motto))
+	size += 2 + wirepkg.Counted(len(v.Avatar))
+	if v.Int8 != nil {
+		size += 4
+	}
+	if v.Uint16 != nil {
+		size += 5
+	}
+	if v.Level != nil {
+		size += 5
+	}
+	if v.Uint32 != nil {
+		size += 7
+	}
+	if v.Int32 != nil {
+		size += 7
+	}
+	if v.Uint64 != nil {
+		size += 11
+	}
+	if v.Int64 != nil {
+		size += 11
+	}
+	if v.Ratio != nil {
+		size += 7
+	}
+	if v.Float64 != nil {
+		size += 11
+	}
+	if v.Note != nil {
+		size += 2 + wirepkg.Counted(len((*v.Note)))
+	}
+	if v.Key != nil {
+		size += 134
+	}
+	if v.Digest != nil {
+		size += 8
+	}
+	if v.Last != nil {
+		size += 2 + wirepkg.Counted(len((*v.Last)))
+	}
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Extended")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = wirepkg.AppendString(dst, v.Title)
+	if v.Bool != nil {
+		dst = append(dst, 0, 1, 1) // extension 0
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = wirepkg.Bit((*v.Bool))
+	}
+	dst = append(dst, 1, 13, 20) // extension 1
+	b2 := wirepkg.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b2)]
+	*(*[20]byte)(b2[0:]) = v.Password
+	dst = append(dst, 2, 2, 1) // extension 2
+	b3 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = v.Rule
+	dst = append(dst, 3, 12) // extension 3
+	dst = wirepkg.AppendString(dst, string(v.Motto))
+	dst = append(dst, 4, 13) // extension 4
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Avatar))
+	dst = append(dst, v.Avatar...)
+	if v.Int8 != nil {
+		dst = append(dst, 10, 3, 1) // extension 10
+		b4 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b4)]
+		b4[0] = uint8((*v.Int8))
+	}
+	if v.Uint16 != nil {
+		dst = append(dst, 11, 4, 2) // extension 11
+		b5 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b5)]
+		binary.LittleEndian.PutUint16(b5[0:], (*v.Uint16))
+	}
+	if v.Level != nil {
+		dst = append(dst, 12, 5, 2) // extension 12
+		b6 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b6)]
+		binary.LittleEndian.PutUint16(b6[0:], uint16((*v.Level)))
+	}
+	if v.Uint32 != nil {
+		dst = append(dst, 13, 6, 4) // extension 13
+		b7 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b7)]
+		binary.LittleEndian.PutUint32(b7[0:], (*v.Uint32))
+	}
+	if v.Int32 != nil {
+		dst = append(dst, 14, 7, 4) // extension 14
+		b8 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b8)]
+		binary.LittleEndian.PutUint32(b8[0:], uint32((*v.Int32)))
+	}
+	if v.Uint64 != nil {
+		dst = append(dst, 15, 8, 8) // extension 15
+		b9 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b9)]
+		binary.LittleEndian.PutUint64(b9[0:], (*v.Uint64))
+	}
+	if v.Int64 != nil {
+		dst = append(dst, 16, 9, 8) // extension 16
+		b10 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b10)]
+		binary.LittleEndian.PutUint64(b10[0:], uint64((*v.Int64)))
+	}
+	if v.Ratio != nil {
+		dst = append(dst, 17, 10, 4) // extension 17
+		b11 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b11)]
+		binary.LittleEndian.PutUint32(b11[0:], math.Float32bits(float32((*v.Ratio))))
+	}
+	if v.Float64 != nil {
+		dst = append(dst, 18, 11, 8) // extension 18
+		b12 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b12)]
+		binary.LittleEndian.PutUint64(b12[0:], math.Float64bits((*v.Float64)))
+	}
+	if v.Note != nil {
+		dst = append(dst, 19, 12) // extension 19
+		dst = wirepkg.AppendString(dst, (*v.Note))
+	}
+	if v.Key != nil {
+		dst = append(dst, 20, 13, 130, 1) // extension 20
+		b13 := wirepkg.Spare(dst, 130)
+		dst = dst[:len(dst)+len(b13)]
+		*(*[130]byte)(b13[0:]) = (*v.Key)
+	}
+	if v.Digest != nil {
+		dst = append(dst, 21, 13, 5) // extension 21
+		b14 := wirepkg.Spare(dst, 5)
+		dst = dst[:len(dst)+len(b14)]
+		*(*[5]byte)(b14[0:]) = (*v.Digest)
+	}
+	if v.Last != nil {
+		dst = append(dst, 255, 13) // extension 255
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len((*v.Last)))
+		dst = append(dst, (*v.Last)...)
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Extended) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Extended) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 41)
+	v.Title = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireOfExtendedForget_Extended(v, d.Err("Extended.Title"))
+	}
+	var values [18][]byte
+	if err := d.Finish(&wireOfExtendedTables, 0, values[:]); err != nil {
+		return wireOfExtendedForget_Extended(v, wirepkg.In(err, "Extended"))
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Bool)
+	} else {
+		p := wirepkg.New(&v.Bool)
+		(*p) = values[0][0] != 0
+	}
+	v.Password = [20]byte(values[1][0:])
+	v.Rule = values[2][0]
+	wirepkg.SetString(&v.Motto, string(values[3]))
+	wirepkg.SetBytes(d, &v.Avatar, values[4])
+	if values[5] == nil {
+		wirepkg.Zero(&v.Int8)
+	} else {
+		p2 := wirepkg.New(&v.Int8)
+		(*p2) = int8(values[5][0])
+	}
+	if values[6] == nil {
+		wirepkg.Zero(&v.Uint16)
+	} else {
+		p3 := wirepkg.New(&v.Uint16)
+		(*p3) = binary.LittleEndian.Uint16(values[6][0:])
+	}
+	if values[7] == nil {
+		wirepkg.Zero(&v.Level)
+	} else {
+		p4 := wirepkg.New(&v.Level)
+		wirepkg.Set(p4, int16(binary.LittleEndian.Uint16(values[7][0:])))
+	}
+	if values[8] == nil {
+		wirepkg.Zero(&v.Uint32)
+	} else {
+		p5 := wirepkg.New(&v.Uint32)
+		(*p5) = binary.LittleEndian.Uint32(values[8][0:])
+	}
+	if values[9] == nil {
+		wirepkg.Zero(&v.Int32)
+	} else {
+		p6 := wirepkg.New(&v.Int32)
+		(*p6) = int32(binary.LittleEndian.Uint32(values[9][0:]))
+	}
+	if values[10] == nil {
+		wirepkg.Zero(&v.Uint64)
+	} else {
+		p7 := wirepkg.New(&v.Uint64)
+		(*p7) = binary.LittleEndian.Uint64(values[10][0:])
+	}
+	if values[11] == nil {
+		wirepkg.Zero(&v.Int64)
+	} else {
+		p8 := wirepkg.New(&v.Int64)
+		(*p8) = int64(binary.LittleEndian.Uint64(values[11][0:]))
+	}
+	if values[12] == nil {
+		wirepkg.Zero(&v.Ratio)
+	} else {
+		p9 := wirepkg.New(&v.Ratio)
+		wirepkg.Set(p9, math.Float32frombits(binary.LittleEndian.Uint32(values[12][0:])))
+	}
+	if values[13] == nil {
+		wirepkg.Zero(&v.Float64)
+	} else {
+		p10 := wirepkg.New(&v.Float64)
+		(*p10) = math.Float64frombits(binary.LittleEndian.Uint64(values[13][0:]))
+	}
+	if values[14] == nil {
+		wirepkg.Zero(&v.Note)
+	} else {
+		p11 := wirepkg.New(&v.Note)
+		(*p11) = string(values[14])
+	}
+	if values[15] == nil {
+		wirepkg.Zero(&v.Key)
+	} else {
+		p12 := wirepkg.New(&v.Key)
+		(*p12) = [130]byte(values[15][0:])
+	}
+	if values[16] == nil {
+		wirepkg.Zero(&v.Digest)
+	} else {
+		p13 := wirepkg.New(&v.Digest)
+		(*p13) = [5]byte(values[16][0:])
+	}
+	if values[17] == nil {
+		wirepkg.Zero(&v.Last)
+	} else {
+		p14 := wirepkg.New(&v.Last)
+		wirepkg.SetBytes(d, p14, values[17])
+	}
+	return nil
+}
+
+func wireOfExtendedMeasureEach_Exception(e *wirepkg.Encoder, size int64, all []Exception) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Message))
+	}
+	return size, nil
+}
+
+func wireOfExtendedMeasureEach_Read(e *wirepkg.Encoder, size int64, all []Read) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Finalize))
+	}
+	return size, nil
+}
+
+func wireOfExtendedWriteEach_Exception(e *wirepkg.Encoder, dst []byte, all []Exception) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendString(dst, x.Message)
+	}
+	return dst
+}
+
+func wireOfExtendedWriteEach_Read(e *wirepkg.Encoder, dst []byte, all []Read) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendString(dst, x.Finalize)
+	}
+	return dst
+}
+
+func wireOfExtendedForget_Awkward(v *Awkward, err error) error {
+	wirepkg.Zero(&v.BinaryReader)
+	wirepkg.Zero(&v.Exception)
+	wirepkg.Zero(&v.名前)
+	return err
+}
+
+func wireOfExtendedReadEach_Exception(d *wirepkg.Decoder, all []Exception) error {
+	for i := range all {
+		x := &all[i]
+		x.Message = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Message", i)
+		}
+	}
+	return nil
+}
+
+func wireOfExtendedReadEach_Read(d *wirepkg.Decoder, all []Read) error {
+	for i := range all {
+		x := &all[i]
+		x.Finalize = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Finalize", i)
+		}
+	}
+	return nil
+}
+
+func wireOfExtendedForget_Entity(v *Entity, err error) error {
+	wirepkg.Zero(&v.Name)
+	return err
+}
+
+func wireOfExtendedForget_Extended(v *Extended, err error) error {
+	wirepkg.Zero(&v.Title)
+	wirepkg.Zero(&v.Bool)
+	wirepkg.Zero(&v.Motto)
+	wirepkg.Zero(&v.Avatar)
+	wirepkg.Zero(&v.Int8)
+	wirepkg.Zero(&v.Uint16)
+	wirepkg.Zero(&v.Level)
+	wirepkg.Zero(&v.Uint32)
+	wirepkg.Zero(&v.Int32)
+	wirepkg.Zero(&v.Uint64)
+	wirepkg.Zero(&v.Int64)
+	wirepkg.Zero(&v.Ratio)
+	wirepkg.Zero(&v.Float64)
+	wirepkg.Zero(&v.Note)
+	wirepkg.Zero(&v.Key)
+	wirepkg.Zero(&v.Digest)
+	wirepkg.Zero(&v.Last)
+	return err
+}
+
+var wireOfExtendedTables = wirepkg.Tables{
+	Areas: []wirepkg.Area{
+		0: {
+			Extensions: []wirepkg.Extension{
+				{ID: 0, Kind: messagepkg.KindBool, Path: ".Bool"},
+				{ID: 1, Kind: messagepkg.KindBytes, Path: ".Password", Required: true, Size: 20},
+				{ID: 2, Kind: messagepkg.KindUint8, Path: ".Rule", Required: true},
+				{ID: 3, Kind: messagepkg.KindString, Path: ".Motto", Required: true},
+				{ID: 4, Kind: messagepkg.KindBytes, Path: ".Avatar", Required: true},
+				{ID: 10, Kind: messagepkg.KindInt8, Path: ".Int8"},
+				{ID: 11, Kind: messagepkg.KindUint16, Path: ".Uint16"},
+				{ID: 12, Kind: messagepkg.KindInt16, Path: ".Level"},
+				{ID: 13, Kind: messagepkg.KindUint32, Path: ".Uint32"},
+				{ID: 14, Kind: messagepkg.KindInt32, Path: ".Int32"},
+				{ID: 15, Kind: messagepkg.KindUint64, Path: ".Uint64"},
+				{ID: 16, Kind: messagepkg.KindInt64, Path: ".Int64"},
+				{ID: 17, Kind: messagepkg.KindFloat32, Path: ".Ratio"},
+				{ID: 18, Kind: messagepkg.KindFloat64, Path: ".Float64"},
+				{ID: 19, Kind: messagepkg.KindString, Path: ".Note"},
+				{ID: 20, Kind: messagepkg.KindBytes, Path: ".Key", Size: 130},
+				{ID: 21, Kind: messagepkg.KindBytes, Path: ".Digest", Size: 5},
+				{ID: 255, Kind: messagepkg.KindBytes, Path: ".Last"},
+			},
+		},
+	},
+}
+
+// The rest restates the declarations that this file was made from. If it does not
+// compile, one of them has changed: run go generate.
+
+type wireOfExtendedStale_RunGoGenerate0 interface {
+	~struct {
+		Equals bool
+	}
+}
+
+func wireOfExtendedCheck0[T wireOfExtendedStale_RunGoGenerate0](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate1 interface {
+	~struct {
+		Message string
+	}
+}
+
+func wireOfExtendedCheck1[T wireOfExtendedStale_RunGoGenerate1](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate2 interface {
+	~struct {
+		Finalize string
+	}
+}
+
+func wireOfExtendedCheck2[T wireOfExtendedStale_RunGoGenerate2](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate3 interface {
+	~struct {
+		Math v
+	}
+}
+
+func wireOfExtendedCheck3[T wireOfExtendedStale_RunGoGenerate3](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate4 interface {
+	~int8
+}
+
+func wireOfExtendedCheck4[T wireOfExtendedStale_RunGoGenerate4](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate5 interface {
+	~struct {
+		IO message
+	}
+}
+
+func wireOfExtendedCheck5[T wireOfExtendedStale_RunGoGenerate5](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate6 interface {
+	~struct {
+		class        uint8 `wire:"send"`
+		event        uint8 `wire:"send"`
+		value        uint8 `wire:"send"`
+		r            uint8 `wire:"send"`
+		Awkward      uint8
+		Awkward_     uint8
+		Read         uint8
+		Write        uint8
+		Wire         uint8
+		ToString     uint8
+		GetType      uint8
+		System       System
+		BinaryReader []Exception
+		Exception    [2]Read
+		List         wire
+		名前           string `wire:"send"`
+	}
+}
+
+func wireOfExtendedCheck6[T wireOfExtendedStale_RunGoGenerate6](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate7 interface {
+	~struct {
+		X float32
+		Y float32
+	}
+}
+
+func wireOfExtendedCheck7[T wireOfExtendedStale_RunGoGenerate7](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate8 interface {
+	~struct {
+		ID     uint32
+		Pos    otherpkg.Vec
+		Name   string
+		Health int16
+		Alive  bool
+	}
+}
+
+func wireOfExtendedCheck8[T wireOfExtendedStale_RunGoGenerate8](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate9 interface {
+	~struct {
+		Rule     uint8 `wire:"ext=2"`
+		Title    string
+		Password [20]byte   `wire:"ext=1"`
+		Motto    Name       `wire:"ext=3"`
+		Avatar   []byte     `wire:"ext=4"`
+		Last     *Blob      `wire:"ext=255"`
+		Bool     *bool      `wire:"ext=0"`
+		Int8     *int8      `wire:"ext=10"`
+		Uint16   *uint16    `wire:"ext=11"`
+		Level    *Level     `wire:"ext=12"`
+		Uint32   *uint32    `wire:"ext=13"`
+		Int32    *int32     `wire:"ext=14"`
+		Uint64   *uint64    `wire:"ext=15"`
+		Int64    *int64     `wire:"ext=16"`
+		Ratio    *Ratio     `wire:"ext=17"`
+		Float64  *float64   `wire:"ext=18"`
+		Note     *string    `wire:"ext=19"`
+		Key      *[130]byte `wire:"ext=20"`
+		Digest   Maybe      `wire:"ext=21"`
+	}
+}
+
+func wireOfExtendedCheck9[T wireOfExtendedStale_RunGoGenerate9](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate10 interface {
+	~string
+}
+
+func wireOfExtendedCheck10[T wireOfExtendedStale_RunGoGenerate10](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate11 interface {
+	~[]byte
+}
+
+func wireOfExtendedCheck11[T wireOfExtendedStale_RunGoGenerate11](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate12 interface {
+	~int16
+}
+
+func wireOfExtendedCheck12[T wireOfExtendedStale_RunGoGenerate12](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate13 interface {
+	~float32
+}
+
+func wireOfExtendedCheck13[T wireOfExtendedStale_RunGoGenerate13](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate14 interface {
+	~[5]byte
+}
+
+func wireOfExtendedCheck14[T wireOfExtendedStale_RunGoGenerate14](*T) {}
+
+type wireOfExtendedStale_RunGoGenerate15 interface {
+	~*Digest
+}
+
+func wireOfExtendedCheck15[T wireOfExtendedStale_RunGoGenerate15](*T) {}
+
+func _() {
+	wireOfExtendedCheck0((*System)(nil))
+	wireOfExtendedCheck1((*Exception)(nil))
+	wireOfExtendedCheck2((*Read)(nil))
+	wireOfExtendedCheck3((*message)(nil))
+	wireOfExtendedCheck4((*v)(nil))
+	wireOfExtendedCheck5((*wire)(nil))
+	wireOfExtendedCheck6((*Awkward)(nil))
+	wireOfExtendedCheck7((*otherpkg.Vec)(nil))
+	wireOfExtendedCheck8((*Entity)(nil))
+	wireOfExtendedCheck9((*Extended)(nil))
+	wireOfExtendedCheck10((*Name)(nil))
+	wireOfExtendedCheck11((*Blob)(nil))
+	wireOfExtendedCheck12((*Level)(nil))
+	wireOfExtendedCheck13((*Ratio)(nil))
+	wireOfExtendedCheck14((*Digest)(nil))
+	wireOfExtendedCheck15((*Maybe)(nil))
 }

@@ -43,7 +43,7 @@ type member struct {
 func members(v reflect.Value) (fixed, extensions []member) {
 	for i := range v.NumField() {
 		f := v.Type().Field(i)
-		option, number, _ := strings.Cut(f.Tag.Get("wire"), "=")
+		option, number, _ := strings.Cut(strings.TrimPrefix(f.Tag.Get("wire"), "send"), "=")
 		m := member{Value: reflect.NewAt(f.Type, v.Field(i).Addr().UnsafePointer()).Elem(), name: f.Name, option: option}
 		m.number, _ = strconv.Atoi(number)
 		if option == "ext" {

@@ -3,221 +3,42 @@
 package shapes
 
 import (
-	messagepkg "github.com/gamewire/gamewire/message"
+	"encoding/binary"
+	"math"
+	"time"
+
+	otherpkg "github.com/gamewire/gamewire/message/wiregen/internal/shapes/other"
 	wirepkg "github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
+// This file needs a runtime of its own version.
+const _ = wirepkg.RunGoGenerateUnlessVersion2
+
 // AppendBinary implements [encoding.BinaryAppender].
-func (v Numbers) AppendBinary(dst []byte) ([]byte, error) {
+func (v Empty) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += 122
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Numbers")
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Empty")
 	}
 	dst = wirepkg.Grow(dst, size)
 
-	var b []byte
-	dst, b = wirepkg.Next(dst, 122)
-	wirepkg.PutBool(b[0:], v.Bool)
-	wirepkg.Put8(b[1:], v.Int8)
-	wirepkg.Put8(b[2:], v.Uint8)
-	wirepkg.Put16(b[3:], v.Int16)
-	wirepkg.Put16(b[5:], v.Uint16)
-	wirepkg.Put32(b[7:], v.Int32)
-	wirepkg.Put32(b[11:], v.Uint32)
-	wirepkg.Put64(b[15:], v.Int64)
-	wirepkg.Put64(b[23:], v.Uint64)
-	wirepkg.PutFloat32(b[31:], v.Float32)
-	wirepkg.PutFloat64(b[35:], v.Float64)
-	wirepkg.PutBool(b[43:], v.Flag)
-	wirepkg.Put16(b[44:], v.Level)
-	wirepkg.PutFloat32(b[46:], v.Ratio)
-	wirepkg.Put8(b[50:], v.Team)
-	wirepkg.Put64(b[51:], v.Wait)
-	*(*[5]byte)(b[59:]) = v.Digest
-	wirepkg.Put16(b[64:], v.Color[0])
-	wirepkg.Put16(b[66:], v.Color[1])
-	wirepkg.Put16(b[68:], v.Color[2])
-	for i := range v.Slots {
-		wirepkg.Put32(b[4*i+70:], v.Slots[i])
-	}
-	for i := range v.Box {
-		e := &v.Box[i]
-		wirepkg.PutFloat32(b[8*i+94:], e.X)
-		wirepkg.PutFloat32(b[8*i+98:], e.Y)
-	}
-	for i := range v.Grid {
-		for i2 := range v.Grid[i] {
-			wirepkg.PutBool(b[6*i+1*i2+110:], v.Grid[i][i2])
-		}
-	}
 	return dst, nil
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Numbers) MarshalBinary() ([]byte, error) {
+func (v Empty) MarshalBinary() ([]byte, error) {
 	b, err := v.AppendBinary(nil)
 	return b[:len(b):len(b)], err
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Numbers) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	var b []byte
-	if b = r.View(122); len(b) < 122 {
-		return wirepkg.Short(r, data, "Bool:1 Int8:1 Uint8:1 Int16:2 Uint16:2 Int32:4 Uint32:4 Int64:8 Uint64:8 Float32:4 Float64:8 Flag:1 Level:2 Ratio:4 Team:1 Wait:8 Digest:5 Color:6 Slots:24 Box:16 Grid:12", "Numbers")
-	}
-	wirepkg.GetBool(b[0:], &v.Bool)
-	wirepkg.Get8(b[1:], &v.Int8)
-	wirepkg.Get8(b[2:], &v.Uint8)
-	wirepkg.Get16(b[3:], &v.Int16)
-	wirepkg.Get16(b[5:], &v.Uint16)
-	wirepkg.Get32(b[7:], &v.Int32)
-	wirepkg.Get32(b[11:], &v.Uint32)
-	wirepkg.Get64(b[15:], &v.Int64)
-	wirepkg.Get64(b[23:], &v.Uint64)
-	wirepkg.GetFloat32(b[31:], &v.Float32)
-	wirepkg.GetFloat64(b[35:], &v.Float64)
-	wirepkg.GetBool(b[43:], &v.Flag)
-	wirepkg.Get16(b[44:], &v.Level)
-	wirepkg.GetFloat32(b[46:], &v.Ratio)
-	wirepkg.Get8(b[50:], &v.Team)
-	wirepkg.Get64(b[51:], &v.Wait)
-	v.Digest = [5]byte(b[59:])
-	wirepkg.Get16(b[64:], &v.Color[0])
-	wirepkg.Get16(b[66:], &v.Color[1])
-	wirepkg.Get16(b[68:], &v.Color[2])
-	for i := range v.Slots {
-		wirepkg.Get32(b[4*i+70:], &v.Slots[i])
-	}
-	for i := range v.Box {
-		e := &v.Box[i]
-		wirepkg.GetFloat32(b[8*i+94:], &e.X)
-		wirepkg.GetFloat32(b[8*i+98:], &e.Y)
-	}
-	for i := range v.Grid {
-		for i2 := range v.Grid[i] {
-			wirepkg.GetBool(b[6*i+1*i2+110:], &v.Grid[i][i2])
+func (v *Empty) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "Empty")
 		}
-	}
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Numbers", nil)
-	}
-	return nil
-}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Texts) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += wirepkg.Counted(len(v.Plain))
-	if len(v.Short) > 255 {
-		return dst, wirepkg.TooLong(size, len(v.Short), 255, "Texts.Short")
-	}
-	size += 1 + int64(len(v.Short))
-	if len(v.Medium) > 65535 {
-		return dst, wirepkg.TooLong(size, len(v.Medium), 65535, "Texts.Medium")
-	}
-	size += 6 + int64(len(v.Medium)) + int64(len(v.Long))
-	if err := wirepkg.CheckFixed(size, v.Fixed, 20, "Texts.Fixed"); err != nil {
-		return dst, err
-	}
-	size += 20 + wirepkg.Counted(len(v.Name))
-	if err := wirepkg.CheckFixed(size, v.Tag, 4, "Texts.Tag"); err != nil {
-		return dst, err
-	}
-	size += 4 + wirepkg.Counted(len(v.Bytes))
-	if len(v.Bytes8) > 255 {
-		return dst, wirepkg.TooLong(size, len(v.Bytes8), 255, "Texts.Bytes8")
-	}
-	size += 1 + int64(len(v.Bytes8))
-	if len(v.Bytes16) > 65535 {
-		return dst, wirepkg.TooLong(size, len(v.Bytes16), 65535, "Texts.Bytes16")
-	}
-	size += 6 + int64(len(v.Bytes16)) + int64(len(v.Bytes32))
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Texts")
-	}
-	dst = wirepkg.Grow(dst, size)
-
-	dst = wirepkg.AppendString(dst, v.Plain)
-	dst = wirepkg.AppendCount(dst, 8, len(v.Short))
-	dst = append(dst, v.Short...)
-	dst = wirepkg.AppendCount(dst, 16, len(v.Medium))
-	dst = append(dst, v.Medium...)
-	dst = wirepkg.AppendCount(dst, 32, len(v.Long))
-	dst = append(dst, v.Long...)
-	dst = wirepkg.AppendFixed(dst, v.Fixed, 20)
-	dst = wirepkg.AppendCount(dst, 0, len(v.Name))
-	dst = append(dst, v.Name...)
-	dst = wirepkg.AppendFixed(dst, v.Tag, 4)
-	dst = wirepkg.AppendCount(dst, 0, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	dst = wirepkg.AppendCount(dst, 8, len(v.Bytes8))
-	dst = append(dst, v.Bytes8...)
-	dst = wirepkg.AppendCount(dst, 16, len(v.Bytes16))
-	dst = append(dst, v.Bytes16...)
-	dst = wirepkg.AppendCount(dst, 32, len(v.Bytes32))
-	dst = append(dst, v.Bytes32...)
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Texts) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Texts) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	v.Plain = r.ReadString()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Plain")
-	}
-	v.Short = r.ReadString8()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Short")
-	}
-	v.Medium = r.ReadString16()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Medium")
-	}
-	v.Long = r.ReadString32()
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Long")
-	}
-	v.Fixed = r.ReadFixedString(20)
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Fixed")
-	}
-	wirepkg.SetString(&v.Name, r.ReadString())
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Name")
-	}
-	wirepkg.SetString(&v.Tag, r.ReadFixedString(4))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Tag")
-	}
-	v.Bytes = append(v.Bytes[:0], r.View(r.ReadCount(1))...)
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Bytes")
-	}
-	v.Bytes8 = append(v.Bytes8[:0], r.View(r.ReadCount8(1))...)
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Bytes8")
-	}
-	v.Bytes16 = append(v.Bytes16[:0], r.View(r.ReadCount16(1))...)
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Bytes16")
-	}
-	v.Bytes32 = append(v.Bytes32[:0], r.View(r.ReadCount32(1))...)
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Texts.Bytes32")
-	}
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Texts", nil)
 	}
 	return nil
 }
@@ -225,168 +46,146 @@ func (v *Texts) UnmarshalBinary(data []byte) error {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	size += wirepkg.CountSize(len(v.Levels)) + 2*int64(len(v.Levels))
+	size += wirepkg.CountSize(len(v.Levels))
+	size += 2 * int64(len(v.Levels))
 	if len(v.Teams) > 255 {
-		return dst, wirepkg.TooLong(size, len(v.Teams), 255, "Lists.Teams")
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Teams), 255), size, "Lists.Teams")
 	}
-	size += 1 + int64(len(v.Teams))
+	size += 1 + 1*int64(len(v.Teams))
 	if len(v.Path) > 65535 {
-		return dst, wirepkg.TooLong(size, len(v.Path), 65535, "Lists.Path")
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Path), 65535), size, "Lists.Path")
 	}
-	size += 6 + 8*int64(len(v.Path))
-	for i := range v.Badges {
-		e := &v.Badges[i]
-		size += 2
-		if len(e.Title) > 255 {
-			return dst, wirepkg.TooLong(size, len(e.Title), 255, "Lists.Badges[].Title", i)
-		}
-		size += 1 + int64(len(e.Title))
+	size += 2 + 8*int64(len(v.Path))
+	sum, err := wireOfNumbersMeasureEach_Badge(nil, size+4, v.Badges)
+	if err != nil {
+		return dst, wirepkg.In(err, "Lists.Badges")
 	}
+	size = sum
 	size += wirepkg.CountSize(len(v.Rows))
 	for i := range v.Rows {
-		size += wirepkg.CountSize(len(v.Rows[i])) + 4*int64(len(v.Rows[i]))
+		size += wirepkg.CountSize(len(v.Rows[i]))
+		size += 4 * int64(len(v.Rows[i]))
 	}
 	size += wirepkg.CountSize(len(v.Words))
-	for i := range v.Words {
-		size += wirepkg.CountSize(len(v.Words[i]))
-		for i2 := range v.Words[i] {
-			size += wirepkg.Counted(len(v.Words[i][i2]))
+	for i2 := range v.Words {
+		size += wirepkg.CountSize(len(v.Words[i2]))
+		for i3 := range v.Words[i2] {
+			size += wirepkg.Counted(len(v.Words[i2][i3]))
 		}
 	}
-	size += wirepkg.CountSize(len(v.Digests)) + 5*int64(len(v.Digests))
-	for i := range v.Pair {
-		size += wirepkg.Counted(len(v.Pair[i]))
+	size += wirepkg.CountSize(len(v.Digests))
+	size += 5 * int64(len(v.Digests))
+	for i4 := range v.Pair {
+		size += wirepkg.Counted(len(v.Pair[i4]))
 	}
 	size += wirepkg.CountSize(len(v.Players))
-	for i := range v.Players {
-		e := &v.Players[i]
-		size += 10 + wirepkg.CountSize(len(e.Items))
-		for i2 := range e.Items {
-			e2 := &e.Items[i2]
-			size += 1 + wirepkg.Counted(len(e2.Item))
-		}
+	sum2, err := wireOfNumbersMeasureEach_Player(nil, size, v.Players)
+	if err != nil {
+		return dst, wirepkg.In(err, "Lists.Players")
 	}
-	size += 10 + wirepkg.CountSize(len(v.Owner.Items))
-	for i := range v.Owner.Items {
-		e := &v.Owner.Items[i]
-		size += 1 + wirepkg.Counted(len(e.Item))
+	size = sum2
+	sum3, err := wireOfNumbersMeasure_Player(nil, size, &v.Owner)
+	if err != nil {
+		return dst, wirepkg.In(err, "Lists.Owner")
 	}
+	size = sum3
 	size += 12 + wirepkg.CountSize(len(v.Tiles))
-	for i := range v.Tiles {
-		for i2 := range v.Tiles[i] {
-			e2 := &v.Tiles[i][i2]
+	for i5 := range v.Tiles {
+		for i6 := range v.Tiles[i5] {
+			x := &v.Tiles[i5][i6]
 			size += 40
-			for i3 := range e2.Names {
-				size += wirepkg.CountSize(len(e2.Names[i3]))
-				for i4 := range e2.Names[i3] {
-					size += wirepkg.Counted(len(e2.Names[i3][i4]))
+			for i7 := range x.Names {
+				size += wirepkg.CountSize(len(x.Names[i7]))
+				for i8 := range x.Names[i7] {
+					size += wirepkg.Counted(len(x.Names[i7][i8]))
 				}
 			}
 		}
 	}
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Lists")
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Lists")
 	}
 	dst = wirepkg.Grow(dst, size)
 
-	var b []byte
-	dst = wirepkg.AppendCount(dst, 0, len(v.Levels))
-	for i := range v.Levels {
-		dst, b = wirepkg.Next(dst, 2)
-		wirepkg.Put16(b[0:], v.Levels[i])
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Levels))
+	b := wirepkg.Spare(dst, 2*len(v.Levels))
+	dst = dst[:len(dst)+len(b)]
+	for i9 := range v.Levels {
+		b2 := b[2*i9 : 2*i9+2 : 2*i9+2]
+		binary.LittleEndian.PutUint16(b2[0:], uint16(v.Levels[i9]))
 	}
-	dst = wirepkg.AppendCount(dst, 8, len(v.Teams))
-	for i := range v.Teams {
-		dst, b = wirepkg.Next(dst, 1)
-		wirepkg.Put8(b[0:], v.Teams[i])
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Teams))
+	b3 := wirepkg.Spare(dst, 1*len(v.Teams))
+	dst = dst[:len(dst)+len(b3)]
+	for i10 := range v.Teams {
+		b4 := b3[1*i10 : 1*i10+1 : 1*i10+1]
+		b4[0] = uint8(v.Teams[i10])
 	}
-	dst = wirepkg.AppendCount(dst, 16, len(v.Path))
-	for i := range v.Path {
-		e := &v.Path[i]
-		dst, b = wirepkg.Next(dst, 8)
-		wirepkg.PutFloat32(b[0:], e.X)
-		wirepkg.PutFloat32(b[4:], e.Y)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Path))
+	b5 := wirepkg.Spare(dst, 8*len(v.Path))
+	dst = dst[:len(dst)+len(b5)]
+	for i11 := range v.Path {
+		x2 := &v.Path[i11]
+		b6 := b5[8*i11 : 8*i11+8 : 8*i11+8]
+		binary.LittleEndian.PutUint32(b6[0:], math.Float32bits(x2.X))
+		binary.LittleEndian.PutUint32(b6[4:], math.Float32bits(x2.Y))
 	}
-	dst = wirepkg.AppendCount(dst, 32, len(v.Badges))
-	for i := range v.Badges {
-		e := &v.Badges[i]
-		dst, b = wirepkg.Next(dst, 2)
-		wirepkg.Put16(b[0:], e.Rank)
-		dst = wirepkg.AppendCount(dst, 8, len(e.Title))
-		dst = append(dst, e.Title...)
-	}
-	dst = wirepkg.AppendCount(dst, 0, len(v.Rows))
-	for i := range v.Rows {
-		dst = wirepkg.AppendCount(dst, 0, len(v.Rows[i]))
-		for i2 := range v.Rows[i] {
-			dst, b = wirepkg.Next(dst, 4)
-			wirepkg.Put32(b[0:], v.Rows[i][i2])
+	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.Badges))
+	dst = wireOfNumbersWriteEach_Badge(nil, dst, v.Badges)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows))
+	for i12 := range v.Rows {
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows[i12]))
+		b7 := wirepkg.Spare(dst, 4*len(v.Rows[i12]))
+		dst = dst[:len(dst)+len(b7)]
+		for i13 := range v.Rows[i12] {
+			b8 := b7[4*i13 : 4*i13+4 : 4*i13+4]
+			binary.LittleEndian.PutUint32(b8[0:], v.Rows[i12][i13])
 		}
 	}
-	dst = wirepkg.AppendCount(dst, 0, len(v.Words))
-	for i := range v.Words {
-		dst = wirepkg.AppendCount(dst, 0, len(v.Words[i]))
-		for i2 := range v.Words[i] {
-			dst = wirepkg.AppendString(dst, v.Words[i][i2])
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
+	for i14 := range v.Words {
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words[i14]))
+		for i15 := range v.Words[i14] {
+			dst = wirepkg.AppendString(dst, v.Words[i14][i15])
 		}
 	}
-	dst = wirepkg.AppendCount(dst, 0, len(v.Digests))
-	for i := range v.Digests {
-		dst, b = wirepkg.Next(dst, 5)
-		*(*[5]byte)(b[0:]) = v.Digests[i]
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Digests))
+	b9 := wirepkg.Spare(dst, 5*len(v.Digests))
+	dst = dst[:len(dst)+len(b9)]
+	for i16 := range v.Digests {
+		b10 := b9[5*i16 : 5*i16+5 : 5*i16+5]
+		*(*[5]byte)(b10[0:]) = v.Digests[i16]
 	}
-	for i := range v.Pair {
-		dst = wirepkg.AppendString(dst, v.Pair[i])
+	for i17 := range v.Pair {
+		dst = wirepkg.AppendString(dst, v.Pair[i17])
 	}
-	dst = wirepkg.AppendCount(dst, 0, len(v.Players))
-	for i := range v.Players {
-		e := &v.Players[i]
-		dst, b = wirepkg.Next(dst, 10)
-		wirepkg.PutFloat32(b[0:], e.Vec.X)
-		wirepkg.PutFloat32(b[4:], e.Vec.Y)
-		wirepkg.Put16(b[8:], e.secret)
-		dst = wirepkg.AppendCount(dst, 0, len(e.Items))
-		for i2 := range e.Items {
-			e2 := &e.Items[i2]
-			dst = wirepkg.AppendCount(dst, 0, len(e2.Item))
-			dst = append(dst, e2.Item...)
-			dst, b = wirepkg.Next(dst, 1)
-			wirepkg.Put8(b[0:], e2.Count)
-		}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Players))
+	dst = wireOfNumbersWriteEach_Player(nil, dst, v.Players)
+	dst = wireOfNumbersWrite_Player(nil, dst, &v.Owner)
+	b11 := wirepkg.Spare(dst, 12)
+	dst = dst[:len(dst)+len(b11)]
+	b11[0] = v.Score.Home
+	b11[1] = v.Score.Away
+	for i18 := range v.Hashes {
+		b12 := b11[2+5*i18 : 2+5*i18+5 : 2+5*i18+5]
+		*(*[5]byte)(b12[0:]) = v.Hashes[i18]
 	}
-	dst, b = wirepkg.Next(dst, 10)
-	wirepkg.PutFloat32(b[0:], v.Owner.Vec.X)
-	wirepkg.PutFloat32(b[4:], v.Owner.Vec.Y)
-	wirepkg.Put16(b[8:], v.Owner.secret)
-	dst = wirepkg.AppendCount(dst, 0, len(v.Owner.Items))
-	for i := range v.Owner.Items {
-		e := &v.Owner.Items[i]
-		dst = wirepkg.AppendCount(dst, 0, len(e.Item))
-		dst = append(dst, e.Item...)
-		dst, b = wirepkg.Next(dst, 1)
-		wirepkg.Put8(b[0:], e.Count)
-	}
-	dst, b = wirepkg.Next(dst, 12)
-	wirepkg.Put8(b[0:], v.Score.Home)
-	wirepkg.Put8(b[1:], v.Score.Away)
-	for i := range v.Hashes {
-		*(*[5]byte)(b[5*i+2:]) = v.Hashes[i]
-	}
-	dst = wirepkg.AppendCount(dst, 0, len(v.Tiles))
-	for i := range v.Tiles {
-		for i2 := range v.Tiles[i] {
-			e2 := &v.Tiles[i][i2]
-			dst, b = wirepkg.Next(dst, 40)
-			for i3 := range e2.Corners {
-				e3 := &e2.Corners[i3]
-				wirepkg.PutFloat32(b[8*i3+0:], e3.X)
-				wirepkg.PutFloat32(b[8*i3+4:], e3.Y)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Tiles))
+	for i19 := range v.Tiles {
+		for i20 := range v.Tiles[i19] {
+			x3 := &v.Tiles[i19][i20]
+			b13 := wirepkg.Spare(dst, 40)
+			dst = dst[:len(dst)+len(b13)]
+			for i21 := range x3.Corners {
+				x4 := &x3.Corners[i21]
+				b14 := b13[8*i21 : 8*i21+8 : 8*i21+8]
+				binary.LittleEndian.PutUint32(b14[0:], math.Float32bits(x4.X))
+				binary.LittleEndian.PutUint32(b14[4:], math.Float32bits(x4.Y))
 			}
-			for i3 := range e2.Names {
-				dst = wirepkg.AppendCount(dst, 0, len(e2.Names[i3]))
-				for i4 := range e2.Names[i3] {
-					dst = wirepkg.AppendCount(dst, 0, len(e2.Names[i3][i4]))
-					dst = append(dst, e2.Names[i3][i4]...)
+			for i22 := range x3.Names {
+				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x3.Names[i22]))
+				for i23 := range x3.Names[i22] {
+					dst = wirepkg.AppendString(dst, string(x3.Names[i22][i23]))
 				}
 			}
 		}
@@ -403,183 +202,270 @@ func (v Lists) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Lists) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	var b []byte
-	var texts wirepkg.Strings
-	wirepkg.Resize(&v.Levels, r.ReadCount(2))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Levels")
+	d := wirepkg.NewDecoder(data, 54)
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Levels"))
 	}
+	wirepkg.Resize(d, &v.Levels, n, 2)
+	b := d.View(2 * n)
 	for i := range v.Levels {
-		b = r.View(2)[:2]
-		wirepkg.Get16(b[0:], &v.Levels[i])
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		wirepkg.Set(&v.Levels[i], int16(binary.LittleEndian.Uint16(b2[0:])))
 	}
-	wirepkg.Resize(&v.Teams, r.ReadCount8(1))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Teams")
+	n2 := d.Count(wirepkg.Len8, 255, 1, 1)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Teams"))
 	}
-	for i := range v.Teams {
-		b = r.View(1)[:1]
-		wirepkg.Get8(b[0:], &v.Teams[i])
+	wirepkg.Resize(d, &v.Teams, n2, 1)
+	b3 := d.View(1 * n2)
+	for i2 := range v.Teams {
+		b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
+		wirepkg.Set(&v.Teams[i2], b4[0])
 	}
-	wirepkg.Resize(&v.Path, r.ReadCount16(8))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Path")
+	n3 := d.Count(wirepkg.Len16, 65535, 8, 8)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Path"))
 	}
-	for i := range v.Path {
-		e := &v.Path[i]
-		b = r.View(8)[:8]
-		wirepkg.GetFloat32(b[0:], &e.X)
-		wirepkg.GetFloat32(b[4:], &e.Y)
+	wirepkg.Resize(d, &v.Path, n3, 8)
+	b5 := d.View(8 * n3)
+	for i3 := range v.Path {
+		x := &v.Path[i3]
+		b6 := b5[8*i3 : 8*i3+8 : 8*i3+8]
+		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
+		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
 	}
-	wirepkg.Resize(&v.Badges, r.ReadCount32(3))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Badges")
+	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 3, 24)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Badges"))
 	}
-	for i := range v.Badges {
-		e := &v.Badges[i]
-		if b = r.View(2); len(b) < 2 {
-			return wirepkg.Short(r, data, "Rank:2", "Lists.Badges[]", i)
+	wirepkg.ResizeAndClear(d, &v.Badges, n4, 24)
+	if err := wireOfNumbersReadEach_Badge(d, v.Badges); err != nil {
+		return wireOfNumbersForget_Lists(v, wirepkg.In(err, "Lists.Badges"))
+	}
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Rows"))
+	}
+	wirepkg.ResizeAndClear(d, &v.Rows, n5, 24)
+	for i4 := range v.Rows {
+		n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4, 4)
+		if d.Failed() {
+			return wireOfNumbersForget_Lists(v, d.Err("Lists.Rows[]", i4))
 		}
-		wirepkg.Get16(b[0:], &e.Rank)
-		e.Title = r.ReadString8()
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Badges[].Title", i)
+		wirepkg.Resize(d, &v.Rows[i4], n6, 4)
+		b7 := d.View(4 * n6)
+		for i5 := range v.Rows[i4] {
+			b8 := b7[4*i5 : 4*i5+4 : 4*i5+4]
+			v.Rows[i4][i5] = binary.LittleEndian.Uint32(b8[0:])
 		}
 	}
-	wirepkg.Resize(&v.Rows, r.ReadCount(1))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Rows")
+	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Words"))
 	}
-	for i := range v.Rows {
-		wirepkg.Resize(&v.Rows[i], r.ReadCount(4))
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Rows[]", i)
+	wirepkg.ResizeAndClear(d, &v.Words, n7, 24)
+	for i6 := range v.Words {
+		n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
+		if d.Failed() {
+			return wireOfNumbersForget_Lists(v, d.Err("Lists.Words[]", i6))
 		}
-		for i2 := range v.Rows[i] {
-			b = r.View(4)[:4]
-			wirepkg.Get32(b[0:], &v.Rows[i][i2])
-		}
-	}
-	wirepkg.Resize(&v.Words, r.ReadCount(1))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Words")
-	}
-	for i := range v.Words {
-		wirepkg.Resize(&v.Words[i], r.ReadCount(1))
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Words[]", i)
-		}
-		for i2 := range v.Words[i] {
-			if !texts.Read(r, data, &v.Words[i][i2]) {
-				return wirepkg.In(r.Err(), "Lists.Words[][]", i, i2)
+		wirepkg.ResizeAndClear(d, &v.Words[i6], n8, 16)
+		for i7 := range v.Words[i6] {
+			v.Words[i6][i7] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if d.Failed() {
+				return wireOfNumbersForget_Lists(v, d.Err("Lists.Words[][]", i6, i7))
 			}
 		}
 	}
-	wirepkg.Resize(&v.Digests, r.ReadCount(5))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Digests")
+	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5, 5)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Digests"))
 	}
-	for i := range v.Digests {
-		b = r.View(5)[:5]
-		v.Digests[i] = [5]byte(b[0:])
+	wirepkg.Resize(d, &v.Digests, n9, 5)
+	b9 := d.View(5 * n9)
+	for i8 := range v.Digests {
+		b10 := b9[5*i8 : 5*i8+5 : 5*i8+5]
+		v.Digests[i8] = [5]byte(b10[0:])
 	}
-	for i := range v.Pair {
-		v.Pair[i] = r.ReadString()
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Pair[]", i)
+	for i9 := range v.Pair {
+		v.Pair[i9] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireOfNumbersForget_Lists(v, d.Err("Lists.Pair[]", i9))
 		}
 	}
-	wirepkg.Resize(&v.Players, r.ReadCount(11))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Players")
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11, 48)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Players"))
 	}
+	wirepkg.ResizeAndClear(d, &v.Players, n10, 48)
 	wirepkg.Clear(v.Players) // of the skipped fields of earlier elements
-	for i := range v.Players {
-		e := &v.Players[i]
-		if b = r.View(10); len(b) < 10 {
-			return wirepkg.Short(r, data, "Vec.X:4 Vec.Y:4 secret:2", "Lists.Players[]", i)
-		}
-		wirepkg.GetFloat32(b[0:], &e.Vec.X)
-		wirepkg.GetFloat32(b[4:], &e.Vec.Y)
-		wirepkg.Get16(b[8:], &e.secret)
-		wirepkg.Resize(&e.Items, r.ReadCount(2))
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Players[].Items", i)
-		}
-		for i2 := range e.Items {
-			e2 := &e.Items[i2]
-			wirepkg.SetString(&e2.Item, r.ReadString())
-			if err := r.Err(); err != nil {
-				return wirepkg.In(err, "Lists.Players[].Items[].Item", i, i2)
+	if err := wireOfNumbersReadEach_Player(d, v.Players); err != nil {
+		return wireOfNumbersForget_Lists(v, wirepkg.In(err, "Lists.Players"))
+	}
+	if err := wireOfNumbersRead_Player(d, &v.Owner); err != nil {
+		return wireOfNumbersForget_Lists(v, wirepkg.In(err, "Lists.Owner"))
+	}
+	b11 := d.View(12)
+	if len(b11) < 12 {
+		return wireOfNumbersForget_Lists(v, d.Short(".Score.Home:1 .Score.Away:1 .Hashes:10", "Lists"))
+	}
+	v.Score.Home = b11[0]
+	v.Score.Away = b11[1]
+	for i10 := range v.Hashes {
+		b12 := b11[2+5*i10 : 2+5*i10+5 : 2+5*i10+5]
+		v.Hashes[i10] = [5]byte(b12[0:])
+	}
+	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 84, 176)
+	if d.Failed() {
+		return wireOfNumbersForget_Lists(v, d.Err("Lists.Tiles"))
+	}
+	wirepkg.ResizeAndClear(d, &v.Tiles, n11, 176)
+	for i11 := range v.Tiles {
+		for i12 := range v.Tiles[i11] {
+			x2 := &v.Tiles[i11][i12]
+			b13 := d.View(40)
+			if len(b13) < 40 {
+				return wireOfNumbersForget_Lists(v, d.Short(".Corners:40", "Lists.Tiles[][]", i11, i12))
 			}
-			if b = r.View(1); len(b) < 1 {
-				return wirepkg.Short(r, data, "Count:1", "Lists.Players[].Items[]", i, i2)
+			for i13 := range x2.Corners {
+				x3 := &x2.Corners[i13]
+				b14 := b13[8*i13 : 8*i13+8 : 8*i13+8]
+				x3.X = math.Float32frombits(binary.LittleEndian.Uint32(b14[0:]))
+				x3.Y = math.Float32frombits(binary.LittleEndian.Uint32(b14[4:]))
 			}
-			wirepkg.Get8(b[0:], &e2.Count)
-		}
-	}
-	if b = r.View(10); len(b) < 10 {
-		return wirepkg.Short(r, data, "Owner.Vec.X:4 Owner.Vec.Y:4 Owner.secret:2", "Lists")
-	}
-	wirepkg.GetFloat32(b[0:], &v.Owner.Vec.X)
-	wirepkg.GetFloat32(b[4:], &v.Owner.Vec.Y)
-	wirepkg.Get16(b[8:], &v.Owner.secret)
-	wirepkg.Resize(&v.Owner.Items, r.ReadCount(2))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Owner.Items")
-	}
-	for i := range v.Owner.Items {
-		e := &v.Owner.Items[i]
-		wirepkg.SetString(&e.Item, r.ReadString())
-		if err := r.Err(); err != nil {
-			return wirepkg.In(err, "Lists.Owner.Items[].Item", i)
-		}
-		if b = r.View(1); len(b) < 1 {
-			return wirepkg.Short(r, data, "Count:1", "Lists.Owner.Items[]", i)
-		}
-		wirepkg.Get8(b[0:], &e.Count)
-	}
-	if b = r.View(12); len(b) < 12 {
-		return wirepkg.Short(r, data, "Score.Home:1 Score.Away:1 Hashes:10", "Lists")
-	}
-	wirepkg.Get8(b[0:], &v.Score.Home)
-	wirepkg.Get8(b[1:], &v.Score.Away)
-	for i := range v.Hashes {
-		v.Hashes[i] = [5]byte(b[5*i+2:])
-	}
-	wirepkg.Resize(&v.Tiles, r.ReadCount(84))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Lists.Tiles")
-	}
-	for i := range v.Tiles {
-		for i2 := range v.Tiles[i] {
-			e2 := &v.Tiles[i][i2]
-			if b = r.View(40); len(b) < 40 {
-				return wirepkg.Short(r, data, "Corners:40", "Lists.Tiles[][]", i, i2)
-			}
-			for i3 := range e2.Corners {
-				e3 := &e2.Corners[i3]
-				wirepkg.GetFloat32(b[8*i3+0:], &e3.X)
-				wirepkg.GetFloat32(b[8*i3+4:], &e3.Y)
-			}
-			for i3 := range e2.Names {
-				wirepkg.Resize(&e2.Names[i3], r.ReadCount(1))
-				if err := r.Err(); err != nil {
-					return wirepkg.In(err, "Lists.Tiles[][].Names[]", i, i2, i3)
+			for i14 := range x2.Names {
+				n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
+				if d.Failed() {
+					return wireOfNumbersForget_Lists(v, d.Err("Lists.Tiles[][].Names[]", i11, i12, i14))
 				}
-				for i4 := range e2.Names[i3] {
-					wirepkg.SetString(&e2.Names[i3][i4], r.ReadString())
-					if err := r.Err(); err != nil {
-						return wirepkg.In(err, "Lists.Tiles[][].Names[][]", i, i2, i3, i4)
+				wirepkg.ResizeAndClear(d, &x2.Names[i14], n12, 16)
+				for i15 := range x2.Names[i14] {
+					wirepkg.SetString(&x2.Names[i14][i15], d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+					if d.Failed() {
+						return wireOfNumbersForget_Lists(v, d.Err("Lists.Tiles[][].Names[][]", i11, i12, i14, i15))
 					}
 				}
 			}
 		}
 	}
-	texts.Flush()
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Lists", nil)
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireOfNumbersForget_Lists(v, wirepkg.In(err, "Lists"))
+		}
+	}
+	return nil
+}
+
+// WireRoute hides that of any embedded message, since this one has no Class and Flag.
+func (Lists) WireRoute() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Numbers) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 122
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Numbers")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 122)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = wirepkg.Bit(v.Bool)
+	b[1] = uint8(v.Int8)
+	b[2] = v.Uint8
+	binary.LittleEndian.PutUint16(b[3:], uint16(v.Int16))
+	binary.LittleEndian.PutUint16(b[5:], v.Uint16)
+	binary.LittleEndian.PutUint32(b[7:], uint32(v.Int32))
+	binary.LittleEndian.PutUint32(b[11:], v.Uint32)
+	binary.LittleEndian.PutUint64(b[15:], uint64(v.Int64))
+	binary.LittleEndian.PutUint64(b[23:], v.Uint64)
+	binary.LittleEndian.PutUint32(b[31:], math.Float32bits(v.Float32))
+	binary.LittleEndian.PutUint64(b[35:], math.Float64bits(v.Float64))
+	b[43] = wirepkg.Bit(bool(v.Flag))
+	binary.LittleEndian.PutUint16(b[44:], uint16(v.Level))
+	binary.LittleEndian.PutUint32(b[46:], math.Float32bits(float32(v.Ratio)))
+	b[50] = uint8(v.Team)
+	binary.LittleEndian.PutUint64(b[51:], uint64(v.Wait))
+	*(*[5]byte)(b[59:]) = v.Digest
+	binary.LittleEndian.PutUint16(b[64:], v.Color[0])
+	binary.LittleEndian.PutUint16(b[66:], v.Color[1])
+	binary.LittleEndian.PutUint16(b[68:], v.Color[2])
+	for i := range v.Slots {
+		b2 := b[70+4*i : 70+4*i+4 : 70+4*i+4]
+		binary.LittleEndian.PutUint32(b2[0:], uint32(v.Slots[i]))
+	}
+	for i2 := range v.Box {
+		x := &v.Box[i2]
+		b3 := b[94+8*i2 : 94+8*i2+8 : 94+8*i2+8]
+		binary.LittleEndian.PutUint32(b3[0:], math.Float32bits(x.X))
+		binary.LittleEndian.PutUint32(b3[4:], math.Float32bits(x.Y))
+	}
+	for i3 := range v.Grid {
+		b4 := b[110+6*i3 : 110+6*i3+6 : 110+6*i3+6]
+		for i4 := range v.Grid[i3] {
+			b5 := b4[1*i4 : 1*i4+1 : 1*i4+1]
+			b5[0] = wirepkg.Bit(bool(v.Grid[i3][i4]))
+		}
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Numbers) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Numbers) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	b := d.View(122)
+	if len(b) < 122 {
+		return d.Short(".Bool:1 .Int8:1 .Uint8:1 .Int16:2 .Uint16:2 .Int32:4 .Uint32:4 .Int64:8 .Uint64:8 .Float32:4 .Float64:8 .Flag:1 .Level:2 .Ratio:4 .Team:1 .Wait:8 .Digest:5 .Color:6 .Slots:24 .Box:16 .Grid:12", "Numbers")
+	}
+	v.Bool = b[0] != 0
+	v.Int8 = int8(b[1])
+	v.Uint8 = b[2]
+	v.Int16 = int16(binary.LittleEndian.Uint16(b[3:]))
+	v.Uint16 = binary.LittleEndian.Uint16(b[5:])
+	v.Int32 = int32(binary.LittleEndian.Uint32(b[7:]))
+	v.Uint32 = binary.LittleEndian.Uint32(b[11:])
+	v.Int64 = int64(binary.LittleEndian.Uint64(b[15:]))
+	v.Uint64 = binary.LittleEndian.Uint64(b[23:])
+	v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b[31:]))
+	v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b[35:]))
+	v.Flag = b[43] != 0
+	wirepkg.Set(&v.Level, int16(binary.LittleEndian.Uint16(b[44:])))
+	wirepkg.Set(&v.Ratio, math.Float32frombits(binary.LittleEndian.Uint32(b[46:])))
+	wirepkg.Set(&v.Team, b[50])
+	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b[51:])))
+	v.Digest = [5]byte(b[59:])
+	v.Color[0] = binary.LittleEndian.Uint16(b[64:])
+	v.Color[1] = binary.LittleEndian.Uint16(b[66:])
+	v.Color[2] = binary.LittleEndian.Uint16(b[68:])
+	for i := range v.Slots {
+		b2 := b[70+4*i : 70+4*i+4 : 70+4*i+4]
+		v.Slots[i] = int32(binary.LittleEndian.Uint32(b2[0:]))
+	}
+	for i2 := range v.Box {
+		x := &v.Box[i2]
+		b3 := b[94+8*i2 : 94+8*i2+8 : 94+8*i2+8]
+		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b3[0:]))
+		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b3[4:]))
+	}
+	for i3 := range v.Grid {
+		b4 := b[110+6*i3 : 110+6*i3+6 : 110+6*i3+6]
+		for i4 := range v.Grid[i3] {
+			b5 := b4[1*i4 : 1*i4+1 : 1*i4+1]
+			v.Grid[i3][i4] = b5[0] != 0
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "Numbers")
+		}
 	}
 	return nil
 }
@@ -588,30 +474,21 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 8 + wirepkg.CountSize(len(v.Entities))
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		size += 15 + wirepkg.Counted(len(e.Name))
+	sum, err := wireOfNumbersMeasureEach_Entity(nil, size, v.Entities)
+	if err != nil {
+		return dst, wirepkg.In(err, "Snapshot.Entities")
 	}
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Snapshot")
+	size = sum
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Snapshot")
 	}
 	dst = wirepkg.Grow(dst, size)
 
-	var b []byte
-	dst, b = wirepkg.Next(dst, 8)
-	wirepkg.Put64(b[0:], v.Tick)
-	dst = wirepkg.AppendCount(dst, 0, len(v.Entities))
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		dst, b = wirepkg.Next(dst, 12)
-		wirepkg.Put32(b[0:], e.ID)
-		wirepkg.PutFloat32(b[4:], e.Pos.X)
-		wirepkg.PutFloat32(b[8:], e.Pos.Y)
-		dst = wirepkg.AppendString(dst, e.Name)
-		dst, b = wirepkg.Next(dst, 3)
-		wirepkg.Put16(b[0:], e.Health)
-		wirepkg.PutBool(b[2:], e.Alive)
-	}
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.Tick)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Entities))
+	dst = wireOfNumbersWriteEach_Entity(nil, dst, v.Entities)
 	return dst, nil
 }
 
@@ -624,64 +501,607 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	var b []byte
-	var texts wirepkg.Strings
-	if b = r.View(8); len(b) < 8 {
-		return wirepkg.Short(r, data, "Tick:8", "Snapshot")
+	d := wirepkg.NewDecoder(data, 16)
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireOfNumbersForget_Snapshot(v, d.Short(".Tick:8", "Snapshot"))
 	}
-	wirepkg.Get64(b[0:], &v.Tick)
-	wirepkg.Resize(&v.Entities, r.ReadCount(16))
-	if err := r.Err(); err != nil {
-		return wirepkg.In(err, "Snapshot.Entities")
+	v.Tick = binary.LittleEndian.Uint64(b[0:])
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16, 40)
+	if d.Failed() {
+		return wireOfNumbersForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
-	for i := range v.Entities {
-		e := &v.Entities[i]
-		if b = r.View(12); len(b) < 12 {
-			return wirepkg.Short(r, data, "ID:4 Pos.X:4 Pos.Y:4", "Snapshot.Entities[]", i)
-		}
-		wirepkg.Get32(b[0:], &e.ID)
-		wirepkg.GetFloat32(b[4:], &e.Pos.X)
-		wirepkg.GetFloat32(b[8:], &e.Pos.Y)
-		if !texts.Read(r, data, &e.Name) {
-			return wirepkg.In(r.Err(), "Snapshot.Entities[].Name", i)
-		}
-		if b = r.View(3); len(b) < 3 {
-			return wirepkg.Short(r, data, "Health:2 Alive:1", "Snapshot.Entities[]", i)
-		}
-		wirepkg.Get16(b[0:], &e.Health)
-		wirepkg.GetBool(b[2:], &e.Alive)
+	wirepkg.ResizeAndClear(d, &v.Entities, n, 40)
+	if err := wireOfNumbersReadEach_Entity(d, v.Entities); err != nil {
+		return wireOfNumbersForget_Snapshot(v, wirepkg.In(err, "Snapshot.Entities"))
 	}
-	texts.Flush()
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Snapshot", nil)
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireOfNumbersForget_Snapshot(v, wirepkg.In(err, "Snapshot"))
+		}
 	}
 	return nil
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
-func (v Empty) AppendBinary(dst []byte) ([]byte, error) {
+func (v Texts) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if size > wirepkg.Room(dst) {
-		return dst, wirepkg.NoRoom(size, "Empty")
+	size += wirepkg.Counted(len(v.Plain))
+	if len(v.Short) > 255 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Short), 255), size, "Texts.Short")
+	}
+	size += 1 + int64(len(v.Short))
+	if len(v.Medium) > 65535 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Medium), 65535), size, "Texts.Medium")
+	}
+	size += 2 + int64(len(v.Medium))
+	size += 4 + int64(len(v.Long))
+	if fault := wirepkg.CheckZeroEnded(v.Fixed, 20); fault != nil {
+		return dst, wirepkg.At(fault, size, "Texts.Fixed")
+	}
+	size += 20 + wirepkg.Counted(len(v.Name))
+	if fault := wirepkg.CheckZeroEnded(string(v.Tag), 4); fault != nil {
+		return dst, wirepkg.At(fault, size, "Texts.Tag")
+	}
+	size += 4 + wirepkg.Counted(len(v.Bytes))
+	if len(v.Bytes8) > 255 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Bytes8), 255), size, "Texts.Bytes8")
+	}
+	size += 1 + int64(len(v.Bytes8))
+	if len(v.Bytes16) > 65535 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Bytes16), 65535), size, "Texts.Bytes16")
+	}
+	size += 2 + int64(len(v.Bytes16))
+	size += 4 + int64(len(v.Bytes32))
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Texts")
 	}
 	dst = wirepkg.Grow(dst, size)
 
+	dst = wirepkg.AppendString(dst, v.Plain)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Short))
+	dst = append(dst, v.Short...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Medium))
+	dst = append(dst, v.Medium...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.Long))
+	dst = append(dst, v.Long...)
+	dst = wirepkg.AppendFixed(dst, v.Fixed, 20)
+	dst = wirepkg.AppendString(dst, string(v.Name))
+	dst = wirepkg.AppendFixed(dst, string(v.Tag), 4)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Bytes8))
+	dst = append(dst, v.Bytes8...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Bytes16))
+	dst = append(dst, v.Bytes16...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.Bytes32))
+	dst = append(dst, v.Bytes32...)
 	return dst, nil
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Empty) MarshalBinary() ([]byte, error) {
+func (v Texts) MarshalBinary() ([]byte, error) {
 	b, err := v.AppendBinary(nil)
 	return b[:len(b):len(b)], err
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Empty) UnmarshalBinary(data []byte) error {
-	r := messagepkg.NewReader(data)
-	if r.Len() > 0 {
-		return wirepkg.Finish(r, data, "Empty", nil)
+func (v *Texts) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 17)
+	v.Plain = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Plain"))
+	}
+	v.Short = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Short"))
+	}
+	v.Medium = d.String(wirepkg.Len16, 65535)
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Medium"))
+	}
+	v.Long = d.String(wirepkg.Len32, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Long"))
+	}
+	v.Fixed = d.FixedString(20)
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Fixed"))
+	}
+	wirepkg.SetString(&v.Name, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Name"))
+	}
+	wirepkg.SetString(&v.Tag, d.FixedString(4))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Tag"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Bytes"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes8, d.Bytes(wirepkg.Len8, 255))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Bytes8"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes16, d.Bytes(wirepkg.Len16, 65535))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Bytes16"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes32, d.Bytes(wirepkg.Len32, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireOfNumbersForget_Texts(v, d.Err("Texts.Bytes32"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireOfNumbersForget_Texts(v, wirepkg.In(err, "Texts"))
+		}
 	}
 	return nil
+}
+
+func wireOfNumbersMeasureEach_Badge(e *wirepkg.Encoder, size int64, all []otherpkg.Badge) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+2, "[].Title", i)
+		}
+		size += 3 + int64(len(x.Title))
+	}
+	return size, nil
+}
+
+func wireOfNumbersMeasureEach_Player(e *wirepkg.Encoder, size int64, all []Player) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 10 + wirepkg.CountSize(len(x.Items))
+		sum, err := wireOfNumbersMeasureEach_SlotOfName(e, size, x.Items)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Items", i)
+		}
+		size = sum
+	}
+	return size, nil
+}
+
+func wireOfNumbersMeasure_Player(e *wirepkg.Encoder, size int64, v *Player) (int64, error) {
+	size += 10 + wirepkg.CountSize(len(v.Items))
+	sum, err := wireOfNumbersMeasureEach_SlotOfName(e, size, v.Items)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Items")
+	}
+	size = sum
+	return size, nil
+}
+
+func wireOfNumbersWriteEach_Badge(e *wirepkg.Encoder, dst []byte, all []otherpkg.Badge) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint16(b[0:], uint16(x.Rank))
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+	}
+	return dst
+}
+
+func wireOfNumbersWriteEach_Player(e *wirepkg.Encoder, dst []byte, all []Player) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 10)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(x.Vec.X))
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Vec.Y))
+		binary.LittleEndian.PutUint16(b[8:], x.secret)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Items))
+		dst = wireOfNumbersWriteEach_SlotOfName(e, dst, x.Items)
+	}
+	return dst
+}
+
+func wireOfNumbersWrite_Player(e *wirepkg.Encoder, dst []byte, v *Player) []byte {
+	b := wirepkg.Spare(dst, 10)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Vec.X))
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Vec.Y))
+	binary.LittleEndian.PutUint16(b[8:], v.secret)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Items))
+	dst = wireOfNumbersWriteEach_SlotOfName(e, dst, v.Items)
+	return dst
+}
+
+func wireOfNumbersForget_Lists(v *Lists, err error) error {
+	wirepkg.Zero(&v.Levels)
+	wirepkg.Zero(&v.Teams)
+	wirepkg.Zero(&v.Path)
+	wirepkg.Zero(&v.Badges)
+	wirepkg.Zero(&v.Rows)
+	wirepkg.Zero(&v.Words)
+	wirepkg.Zero(&v.Digests)
+	wirepkg.Zero(&v.Pair)
+	wirepkg.Zero(&v.Players)
+	wireOfNumbersForget_Player(&v.Owner, nil)
+	wirepkg.Zero(&v.Tiles)
+	return err
+}
+
+func wireOfNumbersReadEach_Badge(d *wirepkg.Decoder, all []otherpkg.Badge) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".Rank:2", "[]", i)
+		}
+		wirepkg.Set(&x.Rank, int16(binary.LittleEndian.Uint16(b[0:])))
+		x.Title = d.String(wirepkg.Len8, 255)
+		if d.Failed() {
+			return d.Err("[].Title", i)
+		}
+	}
+	return nil
+}
+
+func wireOfNumbersReadEach_Player(d *wirepkg.Decoder, all []Player) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(10)
+		if len(b) < 10 {
+			return d.Short(".Vec.X:4 .Vec.Y:4 .secret:2", "[]", i)
+		}
+		x.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b[0:]))
+		x.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+		x.secret = binary.LittleEndian.Uint16(b[8:])
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 24)
+		if d.Failed() {
+			return d.Err("[].Items", i)
+		}
+		wirepkg.ResizeAndClear(d, &x.Items, n, 24)
+		if err := wireOfNumbersReadEach_SlotOfName(d, x.Items); err != nil {
+			return wirepkg.In(err, "[].Items", i)
+		}
+	}
+	return nil
+}
+
+func wireOfNumbersRead_Player(d *wirepkg.Decoder, v *Player) error {
+	b := d.View(10)
+	if len(b) < 10 {
+		return d.Short(".Vec.X:4 .Vec.Y:4 .secret:2", "")
+	}
+	v.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b[0:]))
+	v.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+	v.secret = binary.LittleEndian.Uint16(b[8:])
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 24)
+	if d.Failed() {
+		return d.Err(".Items")
+	}
+	wirepkg.ResizeAndClear(d, &v.Items, n, 24)
+	if err := wireOfNumbersReadEach_SlotOfName(d, v.Items); err != nil {
+		return wirepkg.In(err, ".Items")
+	}
+	return nil
+}
+
+func wireOfNumbersMeasureEach_Entity(e *wirepkg.Encoder, size int64, all []Entity) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 12 + wirepkg.Counted(len(x.Name))
+		size += 3
+	}
+	return size, nil
+}
+
+func wireOfNumbersWriteEach_Entity(e *wirepkg.Encoder, dst []byte, all []Entity) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 12)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Pos.X))
+		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(x.Pos.Y))
+		dst = wirepkg.AppendString(dst, x.Name)
+		b2 := wirepkg.Spare(dst, 3)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint16(b2[0:], uint16(x.Health))
+		b2[2] = wirepkg.Bit(x.Alive)
+	}
+	return dst
+}
+
+func wireOfNumbersForget_Snapshot(v *Snapshot, err error) error {
+	wirepkg.Zero(&v.Entities)
+	return err
+}
+
+func wireOfNumbersReadEach_Entity(d *wirepkg.Decoder, all []Entity) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(12)
+		if len(b) < 12 {
+			return d.Short(".ID:4 .Pos.X:4 .Pos.Y:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		x.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+		x.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+		x.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+		b2 := d.View(3)
+		if len(b2) < 3 {
+			return d.Short(".Health:2 .Alive:1", "[]", i)
+		}
+		x.Health = int16(binary.LittleEndian.Uint16(b2[0:]))
+		x.Alive = b2[2] != 0
+	}
+	return nil
+}
+
+func wireOfNumbersForget_Texts(v *Texts, err error) error {
+	wirepkg.Zero(&v.Plain)
+	wirepkg.Zero(&v.Short)
+	wirepkg.Zero(&v.Medium)
+	wirepkg.Zero(&v.Long)
+	wirepkg.Zero(&v.Fixed)
+	wirepkg.Zero(&v.Name)
+	wirepkg.Zero(&v.Tag)
+	wirepkg.Zero(&v.Bytes)
+	wirepkg.Zero(&v.Bytes8)
+	wirepkg.Zero(&v.Bytes16)
+	wirepkg.Zero(&v.Bytes32)
+	return err
+}
+
+func wireOfNumbersMeasureEach_SlotOfName(e *wirepkg.Encoder, size int64, all []Slot[Name]) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Item))
+		size += 1
+	}
+	return size, nil
+}
+
+func wireOfNumbersWriteEach_SlotOfName(e *wirepkg.Encoder, dst []byte, all []Slot[Name]) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendString(dst, string(x.Item))
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.Count
+	}
+	return dst
+}
+
+func wireOfNumbersForget_Player(v *Player, err error) error {
+	wirepkg.Zero(&v.Items)
+	return err
+}
+
+func wireOfNumbersReadEach_SlotOfName(d *wirepkg.Decoder, all []Slot[Name]) error {
+	for i := range all {
+		x := &all[i]
+		wirepkg.SetString(&x.Item, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		if d.Failed() {
+			return d.Err("[].Item", i)
+		}
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".Count:1", "[]", i)
+		}
+		x.Count = b[0]
+	}
+	return nil
+}
+
+// The rest restates the declarations that this file was made from. If it does not
+// compile, one of them has changed: run go generate.
+
+type wireOfNumbersStale_RunGoGenerate0[_0 interface{}] interface {
+	~struct {
+		Rank  _0
+		Title string `wire:"len8"`
+	}
+}
+
+func wireOfNumbersCheck0[_0 interface{}, T wireOfNumbersStale_RunGoGenerate0[_0]](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate1 interface {
+	~struct{}
+}
+
+func wireOfNumbersCheck1[T wireOfNumbersStale_RunGoGenerate1](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate2 interface {
+	~struct {
+		X float32
+		Y float32
+	}
+}
+
+func wireOfNumbersCheck2[T wireOfNumbersStale_RunGoGenerate2](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate3 interface {
+	~struct {
+		ID     uint32
+		Pos    otherpkg.Vec
+		Name   string
+		Health int16
+		Alive  bool
+	}
+}
+
+func wireOfNumbersCheck3[T wireOfNumbersStale_RunGoGenerate3](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate4 interface {
+	~struct {
+		Item  Name
+		Count uint8
+	}
+}
+
+func wireOfNumbersCheck4[T wireOfNumbersStale_RunGoGenerate4](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate5 interface {
+	~string
+}
+
+func wireOfNumbersCheck5[T wireOfNumbersStale_RunGoGenerate5](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate6 interface {
+	~struct {
+		otherpkg.Vec
+		secret uint16 `wire:"send"`
+		Items  []Slot[Name]
+		Seen   uint32 `wire:"-"`
+	}
+}
+
+func wireOfNumbersCheck6[T wireOfNumbersStale_RunGoGenerate6](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate7 interface {
+	~struct {
+		Levels  Levels
+		Teams   []otherpkg.Team  `wire:"len8"`
+		Path    []otherpkg.Vec   `wire:"len16"`
+		Badges  []otherpkg.Badge `wire:"len32"`
+		Rows    [][]uint32
+		Words   [][]string
+		Digests []Digest
+		Pair    [2]string
+		Players []Player
+		Owner   Player
+		Score   struct {
+			Home uint8
+			Away uint8
+		}
+		Hashes [2]Digest
+		Tiles  [][2]struct {
+			Corners [5]otherpkg.Vec
+			Names   [2][]Name
+		}
+	}
+}
+
+func wireOfNumbersCheck7[T wireOfNumbersStale_RunGoGenerate7](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate8 interface {
+	~int16
+}
+
+func wireOfNumbersCheck8[T wireOfNumbersStale_RunGoGenerate8](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate9 interface {
+	~[]Level
+}
+
+func wireOfNumbersCheck9[T wireOfNumbersStale_RunGoGenerate9](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate10 interface {
+	~uint8
+}
+
+func wireOfNumbersCheck10[T wireOfNumbersStale_RunGoGenerate10](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate11 interface {
+	~[5]byte
+}
+
+func wireOfNumbersCheck11[T wireOfNumbersStale_RunGoGenerate11](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate12 interface {
+	~struct {
+		Bool    bool
+		Int8    int8
+		Uint8   uint8
+		Int16   int16
+		Uint16  uint16
+		Int32   int32
+		Uint32  uint32
+		Int64   int64
+		Uint64  uint64
+		Float32 float32
+		Float64 float64
+		Flag    Flag
+		Level   Level
+		Ratio   Ratio
+		Team    otherpkg.Team
+		Wait    time.Duration
+		Digest  Digest
+		Color   [3]uint16
+		Slots   [6]int32
+		Box     [2]otherpkg.Vec
+		Grid    [2][6]Flag
+		None    [0]string
+		Nothing Empty
+	}
+}
+
+func wireOfNumbersCheck12[T wireOfNumbersStale_RunGoGenerate12](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate13 interface {
+	~bool
+}
+
+func wireOfNumbersCheck13[T wireOfNumbersStale_RunGoGenerate13](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate14 interface {
+	~float32
+}
+
+func wireOfNumbersCheck14[T wireOfNumbersStale_RunGoGenerate14](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate15 interface {
+	~struct {
+		Tick     uint64
+		Entities []Entity
+	}
+}
+
+func wireOfNumbersCheck15[T wireOfNumbersStale_RunGoGenerate15](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate16 interface {
+	~struct {
+		Plain   string
+		Short   string `wire:"len8"`
+		Medium  string `wire:"len16"`
+		Long    string `wire:"len32"`
+		Fixed   string `wire:"fixed=20"`
+		Name    Name
+		Tag     Name `json:"tag" wire:"fixed=4"`
+		Bytes   []byte
+		Bytes8  Blob    `wire:"len8"`
+		Bytes16 []uint8 `wire:"len16"`
+		Bytes32 []byte  `wire:"len32"`
+	}
+}
+
+func wireOfNumbersCheck16[T wireOfNumbersStale_RunGoGenerate16](*T) {}
+
+type wireOfNumbersStale_RunGoGenerate17 interface {
+	~[]byte
+}
+
+func wireOfNumbersCheck17[T wireOfNumbersStale_RunGoGenerate17](*T) {}
+
+func _() {
+	wireOfNumbersCheck0((*otherpkg.Badge)(nil))
+	wireOfNumbersCheck1((*Empty)(nil))
+	wireOfNumbersCheck2((*otherpkg.Vec)(nil))
+	wireOfNumbersCheck3((*Entity)(nil))
+	wireOfNumbersCheck4((*Slot[Name])(nil))
+	wireOfNumbersCheck5((*Name)(nil))
+	wireOfNumbersCheck6((*Player)(nil))
+	wireOfNumbersCheck7((*Lists)(nil))
+	wireOfNumbersCheck8((*Level)(nil))
+	wireOfNumbersCheck9((*Levels)(nil))
+	wireOfNumbersCheck10((*otherpkg.Team)(nil))
+	wireOfNumbersCheck11((*Digest)(nil))
+	wireOfNumbersCheck12((*Numbers)(nil))
+	wireOfNumbersCheck13((*Flag)(nil))
+	wireOfNumbersCheck14((*Ratio)(nil))
+	wireOfNumbersCheck15((*Snapshot)(nil))
+	wireOfNumbersCheck16((*Texts)(nil))
+	wireOfNumbersCheck17((*Blob)(nil))
 }

@@ -90,7 +90,7 @@ type Lists struct {
 // Player has embedded, unexported and skipped fields.
 type Player struct {
 	other.Vec
-	secret uint16
+	secret uint16 `wire:"send"`
 	Items  []Slot[Name]
 	Seen   uint32 `wire:"-"`
 }
@@ -144,7 +144,7 @@ type Extended struct {
 
 // Awkward has names that C#, or the generated Go, uses for something else.
 type Awkward struct {
-	class, event, value, r uint8
+	class, event, value, r uint8 `wire:"send"`
 	Awkward, Awkward_      uint8
 	Read, Write, Wire      uint8
 	ToString, GetType      uint8
@@ -152,7 +152,7 @@ type Awkward struct {
 	BinaryReader           []Exception
 	Exception              [2]Read
 	List                   wire
-	名前                     string
+	名前                     string `wire:"send"`
 }
 
 // Structs whose names C# has a use for.

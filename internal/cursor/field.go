@@ -1,0 +1,74 @@
+package cursor
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// kinds gives each extension kind's name, and its size, which is 0 where any goes.
+var kinds = [...]struct {
+	name string
+	size int
+}{
+	1: {"bool", 1}, {"uint8", 1}, {"int8", 1}, {"uint16", 2}, {"int16", 2}, {"uint32", 4}, {"int32", 4},
+	{"uint64", 8}, {"int64", 8}, {"float32", 4}, {"float64", 8}, {"string", 0}, {"bytes", 0}, {"list", 0},
+}
+
+// KindName returns a name such as "uint8", or "kind 99" for an unknown kind.
+func KindName(kind uint8) string {
+	if kind == 0 || int(kind) >= len(kinds) {
+		return fmt.Sprintf("kind %d", kind)
+	}
+	return kinds[kind].name
+}
+
+// KindSize returns the size of every value of that kind, or 0 if any size goes.
+func KindSize(kind uint8) int {
+	if int(kind) >= len(kinds) {
+		return 0
+	}
+	return kinds[kind].size
+}
+
+// IDSet is a set of extension IDs.
+type IDSet [256 / 64]uint64
+
+// Has reports whether id is in the set.
+func (s *IDSet) Has(id uint8) bool { return s[id/64]>>(id%64)&1 != 0 }
+
+// Field reads one extension field, and adds its ID to those seen before it. The
+// value is part of the input.
+func (c *Cursor) Field(seen *IDSet) (id, kind uint8, value []byte) {
+	at := c.Off
+	id, kind = c.Byte(), c.Byte()
+	var size int64
+	if off := c.Off; uint(off) < uint(len(c.Buf)) && c.Buf[off] < 0x80 {
+		size, c.Off = int64(c.Buf[off]), off+1
+	} else {
+		size = int64(c.Uvarint(32))
+	}
+	// A wrong length is malformed even when the value is also cut short.
+	if want := KindSize(kind); want != 0 && int64(want) != size {
+		c.failField(at, id, fmt.Sprintf("%s needs a length of %d, not %d", KindName(kind), want, size))
+	}
+	if size > int64(c.Len()) {
+		size = int64(c.checkCount(at, size, MaxCount, 1))
+	}
+	if value = c.View(int(size)); seen.Has(id) {
+		c.failField(at, id, "the ID comes twice")
+	}
+	seen[id/64] |= 1 << (id % 64)
+	return id, kind, value
+}
+
+func (c *Cursor) failField(at int, id uint8, reason string) {
+	c.Fail(at, &Fault{Cause: ErrMalformed, Reason: reason, InField: true, ID: id})
+}
+
+// AppendFieldHeader appends all of an extension field but its value.
+func AppendFieldHeader(dst []byte, id, kind uint8, size int) []byte {
+	return binary.AppendUvarint(append(dst, id, kind), uint64(size))
+}
+
+// FieldSize returns the size of an extension field whose value has that size.
+func FieldSize(size int) int { return 2 + UvarintSize(uint64(size)) + size }

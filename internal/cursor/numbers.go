@@ -1,0 +1,101 @@
+package cursor
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"time"
+)
+
+// Uint reads an unsigned integer of 2, 4 or 8 bytes.
+func (c *Cursor) Uint(size int, bigEndian bool) uint64 {
+	var n uint64
+	switch b := c.View(size); len(b) {
+	case 2:
+		n = uint64(binary.LittleEndian.Uint16(b))
+	case 4:
+		n = uint64(binary.LittleEndian.Uint32(b))
+	case 8:
+		n = binary.LittleEndian.Uint64(b)
+	}
+	if bigEndian {
+		return bits.ReverseBytes64(n) >> (64 - 8*uint(size))
+	}
+	return n
+}
+
+// Uvarint reads a varint of 32 or 64 bits. It is not binary.Uvarint, which cannot
+// tell a 32-bit value that is cut short from one that is already too wide.
+func (c *Cursor) Uvarint(width uint) uint64 {
+	var value uint64
+	for at, shift := c.Off, uint(0); uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
+		b := c.Buf[at]
+		if shift+7 > width && b>>(width-shift) != 0 {
+			c.Fail(c.Off, Faultf(ErrMalformed, "varint is wider than %d bits", width))
+			return 0
+		}
+		value |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
+			c.Off = at + 1
+			return value
+		}
+	}
+	c.FallShort(c.Len() + 1)
+	return 0
+}
+
+// UvarintSize returns the number of bytes that n takes as a varint.
+func UvarintSize(n uint64) int { return int(9*uint(bits.Len64(n))+64) / 64 }
+
+// Zigzag maps 0, -1, 1, -2 and so on to 0, 1, 2, 3, whatever the integer's width.
+func Zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
+
+// Unzigzag undoes [Zigzag].
+func Unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
+
+// Steps returns the multiple of step that is nearest to x. The conversion rounds the
+// quotient, which keeps the compiler from fusing it with the sum on some processors.
+func Steps(x, step float64) float64 { return math.Floor(float64(x/step) + 0.5) }
+
+// StepsFit reports whether a result of [Steps] can be sent.
+func StepsFit(steps float64) bool { return math.MinInt32 <= steps && steps <= math.MaxInt32 }
+
+// StepsFault says why a result of [Steps] cannot be sent.
+func StepsFault(steps float64) *Fault {
+	if math.IsNaN(steps) {
+		return Faultf(ErrMalformed, "NaN is no multiple of a step")
+	}
+	return Faultf(ErrTooLarge, "its number of steps does not fit in 32 bits")
+}
+
+// Stepped reads a float that was sent as a multiple of step.
+func (c *Cursor) Stepped(step float64) float64 {
+	return float64(float64(Unzigzag(c.Uvarint(32))) * step)
+}
+
+// IntFault is the fault of an int or a uint that does not fit 32 bits.
+func IntFault() *Fault { return Faultf(ErrTooLarge, "int does not fit in 32 bits") }
+
+// Times run from the start of the year 1, which is the zero time.Time, to the end
+// of 9999. That is all that C#'s DateTime can hold.
+const (
+	firstSecond = -62_135_596_800
+	endSecond   = 253_402_300_800
+)
+
+// TimeFits reports whether t can be sent.
+func TimeFits(t time.Time) bool { return uint64(t.Unix()-firstSecond) < endSecond-firstSecond }
+
+// TimeFault is the fault of a time that cannot be sent or read.
+func TimeFault() *Fault { return Faultf(ErrTooLarge, "time is outside the years 1 to 9999") }
+
+// Time returns the time of the microseconds that c has just read from that offset.
+func (c *Cursor) Time(at int, micros int64) time.Time {
+	if micros < firstSecond*1e6 || micros >= endSecond*1e6 {
+		c.Fail(at, TimeFault())
+	}
+	if c.Failed() {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros).UTC()
+}

@@ -1,0 +1,138 @@
+package cursor
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/inline"
+)
+
+// An allocation for each string would take most of a decoder's time. So short
+// strings are cut from one copy of up to textBlock bytes of the input, which is
+// also the most memory that one kept string can pin.
+const (
+	textBlock   = 512
+	shortString = 127
+)
+
+// String reads a count of at most limit, and then that many bytes.
+func (c *Cursor) String(form Form, limit int) string {
+	return inline.Call(func() string {
+		// The usual case: a one-byte count, and all of the string in c.text.
+		if at := c.Off - c.textAt; form <= Len8 && uint(at) < uint(len(c.text)) {
+			n, rest := int(c.text[at]), c.text[at+1:]
+			if end := c.Off + 1 + n; n <= min(shortString, limit) && n <= len(rest) && end <= len(c.Buf) {
+				c.Off = end
+				return rest[:n]
+			}
+		}
+		return c.newString(form, limit)
+	})
+}
+
+func (c *Cursor) newString(form Form, limit int) string {
+	n := c.Count(form, limit, 1)
+	c.Off += n
+	return c.cut(c.Off-n, n)
+}
+
+// FixedString reads C's char[n], and returns it up to the first zero byte.
+func (c *Cursor) FixedString(n int) string {
+	at := c.Off
+	text, _, _ := bytes.Cut(c.View(n), []byte{0})
+	return c.cut(at, len(text))
+}
+
+// CString reads at most limit bytes, and the zero that ends them.
+func (c *Cursor) CString(limit int) string {
+	at := c.Off
+	return c.cut(at, c.SkipCString(limit))
+}
+
+// SkipCString is [Cursor.CString], but returns only the string's length.
+func (c *Cursor) SkipCString(limit int) int {
+	at, left := c.Off, c.Len()
+	if c.Failed() {
+		return 0
+	}
+	switch n := bytes.IndexByte(c.Buf[at:], 0); {
+	case n > limit, n < 0 && left > limit:
+		c.Fail(at, Faultf(ErrTooLarge, "no zero byte ends the string within the field's limit of %d", limit))
+	case n < 0:
+		c.Fail(at, Faultf(ErrTruncated, "no zero byte ends the string in the %d bytes that are left", left))
+	default:
+		c.Off += n + 1
+		return n
+	}
+	return 0
+}
+
+// cut returns a string of the n bytes at that offset, which are known to be there.
+func (c *Cursor) cut(at, n int) string {
+	switch {
+	case n == 0:
+		return ""
+	case n > shortString:
+		return string(c.Buf[at : at+n])
+	case at+n > c.textAt+len(c.text):
+		// The copy may pass End, so that the strings of many variants share it too.
+		c.text, c.textAt = string(c.Buf[at:at+min(textBlock, cap(c.Buf)-at)]), at
+	}
+	return c.text[at-c.textAt:][:n]
+}
+
+// CheckZeroEnded says why s cannot be written as a fixed string or a C string of at
+// most limit bytes, or returns nil. A zero byte in s would end it early.
+func CheckZeroEnded(s string, limit int) *Fault {
+	if len(s) > limit {
+		return LengthFault(len(s), limit)
+	}
+	if at := strings.IndexByte(s, 0); at >= 0 {
+		return Faultf(ErrMalformed, "string has a zero byte at index %d, which would end it early", at)
+	}
+	return nil
+}
+
+// AppendFixed appends s, padded with zeros to n bytes.
+func AppendFixed(dst []byte, s string, n int) []byte {
+	used := len(dst)
+	if n > cap(dst)-used {
+		return append(append(dst, s...), make([]byte, n-len(s))...)
+	}
+	field := dst[used : used+n]
+	clear(field[copy(field, s):])
+	return dst[:used+n]
+}
+
+// maxName is the length of the longest string that AppendString moves in pieces.
+const maxName = 16
+
+// AppendString appends s with a uvarint count before it.
+//
+// Most strings are names of a few bytes. A call to copy one costs more than the
+// fields around it, mainly by mispredicting its length, so names are moved in four
+// overlapping pieces of fixed size.
+func AppendString(dst []byte, s string) []byte {
+	return inline.Call(func() []byte {
+		n, at := len(s), len(dst)
+		if n < 4 || n > maxName || cap(dst)-at < maxName+4 {
+			if dst = binary.AppendUvarint(dst, uint64(n)); n == 0 {
+				return dst
+			}
+			return append(dst, s...)
+		}
+		// The masks only spare bounds checks.
+		b, step := (*[maxName + 4]byte)(dst[at:at+maxName+4]), n>>3<<2
+		b[0] = byte(n)
+		move(b[1:], s[:4])
+		move(b[1+step&15:], s[step:step+4])
+		move(b[1+(n-4-step)&15:], s[n-4-step:n-step])
+		move(b[1+(n-4)&15:], s[n-4:n])
+		return dst[:at+1+n]
+	})
+}
+
+func move(dst []byte, piece string) {
+	binary.LittleEndian.PutUint32(dst, uint32(piece[0])|uint32(piece[1])<<8|uint32(piece[2])<<16|uint32(piece[3])<<24)
+}

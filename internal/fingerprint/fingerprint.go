@@ -1,0 +1,119 @@
+// Package fingerprint writes and compares outlines of protocols.
+//
+// One hash for each message would not do, since compatible versions differ: one
+// may have an extension, a variant or a constant that the other lacks. So a
+// fingerprint is a graph of parts, and two are compared only where both have a
+// link. The comparison knows nothing of what the parts mean; package schema
+// decides that. docs/wire-formats.md gives the bytes.
+package fingerprint
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash/fnv"
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+)
+
+const version = 1
+
+// Part is a node of a fingerprint. Two parts match if they share a tag, if neither
+// lacks a link that the other requires, and if their links with equal keys lead
+// to parts that match.
+type Part struct {
+	Tags  []uint32
+	Links []Link
+}
+
+// Link leads from a part to an earlier one.
+type Link struct {
+	Key      uint64
+	Required bool
+	Part     int
+}
+
+// Hash returns the tag of a description: its 32-bit FNV-1a.
+func Hash(text string) uint32 {
+	h := fnv.New32a()
+	h.Write([]byte(text))
+	return h.Sum32()
+}
+
+// RouteKey is the key of the link from the last part to a message.
+func RouteKey(class, flag uint8) uint64 { return uint64(class)<<8 | uint64(flag) }
+
+// NameKey is the key of a link that is found by name. It is above every key that
+// is a number.
+func NameKey(name string) uint64 { return 1<<32 | uint64(Hash(name)) }
+
+// Builder writes a fingerprint. The zero value is ready to use.
+type Builder struct {
+	parts []byte
+	index map[string]int
+}
+
+// Add returns p's index. Equal parts are written once.
+func (b *Builder) Add(p Part) int {
+	tags := slices.Compact(slices.Sorted(slices.Values(p.Tags)))
+	links := slices.SortedStableFunc(slices.Values(p.Links), func(a, b Link) int { return cmp.Compare(a.Key, b.Key) })
+	links = slices.CompactFunc(links, func(a, b Link) bool { return a.Key == b.Key })
+
+	encoded := binary.AppendUvarint(nil, uint64(len(tags)))
+	for _, tag := range tags {
+		encoded = binary.LittleEndian.AppendUint32(encoded, tag)
+	}
+	encoded = binary.AppendUvarint(encoded, uint64(len(links)))
+	for _, link := range links {
+		key := link.Key << 1
+		if link.Required {
+			key |= 1
+		}
+		encoded = binary.AppendUvarint(binary.AppendUvarint(encoded, key), uint64(link.Part))
+	}
+	if b.index == nil {
+		b.index = map[string]int{}
+	}
+	if _, known := b.index[string(encoded)]; !known {
+		b.index[string(encoded)], b.parts = len(b.index), append(b.parts, encoded...)
+	}
+	return b.index[string(encoded)]
+}
+
+// String returns the fingerprint. Its last part stands for the whole protocol.
+func (b *Builder) String() string { return string(append([]byte{version}, b.parts...)) }
+
+// parsed is a part, with the number of its required links.
+type parsed struct {
+	Part
+	required int
+}
+
+func parse(text string) ([]parsed, *cursor.Fault) {
+	c := cursor.New([]byte(text))
+	if got := c.Byte(); got != version {
+		c.Fail(0, cursor.Faultf(cursor.ErrMalformed, "version %d is not %d", got, version))
+	}
+	var parts []parsed
+	for !c.Failed() && (c.Len() > 0 || len(parts) == 0) {
+		at := c.Off
+		p := parsed{Part: Part{Tags: make([]uint32, c.Count(cursor.Uvarint, cursor.MaxCount, 4))}}
+		for i := range p.Tags {
+			p.Tags[i] = uint32(c.Uint(4, false))
+		}
+		valid := len(p.Tags) > 0 && slices.IsSorted(p.Tags)
+		p.Links = make([]Link, c.Count(cursor.Uvarint, cursor.MaxCount, 2))
+		for i := range p.Links {
+			key, target := c.Uvarint(64), c.Uvarint(32)
+			p.Links[i], p.required = Link{key >> 1, key&1 != 0, int(target)}, p.required+int(key&1)
+			valid = valid && target < uint64(len(parts)) && (i == 0 || p.Links[i-1].Key < key>>1)
+		}
+		if parts = append(parts, p); !valid {
+			c.Fail(at, cursor.Faultf(cursor.ErrMalformed, "a part needs ascending tags, and ascending links to earlier parts"))
+		}
+	}
+	if c.Failed() {
+		return nil, c.Fault()
+	}
+	return parts, nil
+}

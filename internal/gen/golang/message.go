@@ -1,0 +1,128 @@
+package golang
+
+import (
+	"encoding/hex"
+	"regexp"
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// message prints the methods of m.
+func (f *file) message(m *schema.Message) {
+	// go vet objects to any copy of a lock, so such a struct goes by pointer throughout.
+	receiver, v := m.Name, "v"
+	if m.Struct.Go.Locks {
+		receiver, v = "*"+m.Name, "(*v)"
+	}
+	f.appendBinary(m, receiver, v)
+	f.line("\n// MarshalBinary implements [encoding.BinaryMarshaler].")
+	f.line("func (v %s) MarshalBinary() ([]byte, error) {\nb, err := v.AppendBinary(nil)\nreturn b[:len(b):len(b)], err\n}", receiver)
+	f.unmarshalBinary(m)
+
+	if m.Role != schema.RoleContent {
+		f.line("\n// WireDecode returns a new value from a message's content.")
+		f.line("func (%s) WireDecode(content []byte) (v %[1]s, err error) {", receiver)
+		if m.Struct.Go.Locks {
+			f.line("$wire.New(&v)")
+		}
+		f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
+	}
+	if m.Routed() {
+		f.line("\n// WireRoute returns the Class and Flag of the type's directive.")
+		f.line("func (%s) WireRoute() $message.Route { return $message.Route{Class: %d, Flag: %d} }", receiver, m.Class, m.Flag)
+	} else if slices.ContainsFunc(m.Struct.AllFields(), func(field *schema.Field) bool { return field.Embedded }) || m.Struct.Go.Skips {
+		f.line("\n// WireRoute hides that of any embedded message, since this one has no Class and Flag.")
+		f.line("func (%s) WireRoute() {}", receiver)
+	}
+	if m.Reply != nil {
+		reply := m.Reply.Name
+		if m.Reply.Struct.Go.Locks {
+			reply = "*" + reply
+		}
+		f.line("\n// WireReply returns the zero value of the type that answers this call.")
+		f.line("func (%s) WireReply() (reply %s) { return reply }", receiver, reply)
+	}
+}
+
+func (f *file) appendBinary(m *schema.Message, receiver, v string) {
+	fn, at := f.function("return dst, %s"), whole(m.Struct, v, m.Name)
+	f.line("\n// AppendBinary implements [encoding.BinaryAppender].")
+	f.line("func (v %s) AppendBinary(dst []byte) ([]byte, error) {", receiver)
+	if f.contentTraits(m.Struct).encoder {
+		f.line("e := $wire.NewEncoder()\ndefer e.Release()")
+	} else {
+		fn.encoder = "nil"
+	}
+	f.line("var size int64")
+	fn.measureContent(at)
+	fn.failIf(f.expr("!$wire.Fits(dst, size)"), f.expr("$wire.At($wire.NoRoom(size), 0, %s)", at.where()))
+	f.line("dst = $wire.Grow(dst, size)\n")
+	fn.writeContent(at)
+	f.line("return dst, nil\n}")
+}
+
+func (f *file) unmarshalBinary(m *schema.Message) {
+	fn, all := f.function("return %s"), f.contentTraits(m.Struct)
+	if all.memory {
+		fn.failure = "return " + f.forgetter(m.Struct) + "(v, %s)"
+	}
+	f.line("\n// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory")
+	f.line("// of v's slices and keeps none of data. After a failure, v is partly overwritten.")
+	f.line("func (v *%s) UnmarshalBinary(data []byte) error {", m.Name)
+	f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
+	fn.readContent(whole(m.Struct, "(*v)", m.Name))
+	f.line("return nil\n}")
+}
+
+// forgetter returns the function that drops a value's memory after a failure.
+// Otherwise each of many bad messages could leave its memory in another element.
+func (f *file) forgetter(s *schema.Struct) string {
+	return f.helper("forget", s.ID, func(name string) {
+		f.line("\nfunc %s(v *%s, err error) error {", name, f.code(s.Go.Code))
+		f.function("").forgetFields(whole(s, "(*v)", ""))
+		f.line("return err\n}")
+	})
+}
+
+func (f *function) forgetFields(at place) {
+	for _, field := range at.Struct.AllFields() {
+		f.forget(at.member(field))
+	}
+}
+
+// forget zeroes what holds memory at a place, but no field that is tagged "-".
+func (f *function) forget(at place) {
+	switch {
+	case !f.traitsOf(at.Type).memory:
+	case !at.Go.Skips:
+		f.line("$wire.Zero(%s)", at.pointer())
+	case at.Kind == schema.KindArray:
+		f.loop(at, f.forget)
+	case hasFunctions(at.Type):
+		f.line("%s(%s, nil)", f.forgetter(at.Struct), at.pointer())
+	default:
+		f.forgetFields(at)
+	}
+}
+
+var hexByte = regexp.MustCompile("..")
+
+// protocol prints the variable that describes p's routed messages, if it has any.
+func (f *file) protocol(p *schema.Protocol) {
+	if !slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
+		return
+	}
+	name := "Protocol"
+	for f.Declaration(name) != "" {
+		name = "Wire" + name
+	}
+	f.line("\n// %s describes this version of the package's messages, for a peer to compare with its own.", name)
+	f.line("var %s = &$message.Protocol{\nNames: map[$message.Route]string{", name)
+	for _, m := range p.Messages {
+		if m.Routed() {
+			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
+		}
+	}
+	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
+}

@@ -1,0 +1,202 @@
+package schema
+
+import (
+	"fmt"
+
+	"github.com/gamewire/gamewire/internal/fingerprint"
+)
+
+// Fingerprint returns the outline of p's routed messages that peers compare when
+// they connect. It has all that decides how bytes are understood, and leaves out
+// what only makes a reader refuse them with an error, such as max.
+//
+// Shipped clients hold their fingerprints for good, so the descriptions and keys in
+// this file must never change.
+func (p *Protocol) Fingerprint() string {
+	f := &fingerprinter{placements: placements{}, structs: map[inMessage[*Struct]]int{}, areas: map[inMessage[*Area]]int{}, unions: map[inMessage[*Union]]int{}, enums: map[*Enum]int{}}
+	var links []fingerprint.Link
+	for _, m := range p.Messages {
+		if !m.Routed() {
+			continue
+		}
+		f.snapshot = m.Role == RoleSnapshot
+		contents := []fingerprint.Link{{Key: 0, Part: f.area(m.Struct.Area)}}
+		if m.Reply != nil {
+			contents = append(contents, fingerprint.Link{Key: 1, Part: f.area(m.Reply.Struct.Area)})
+		}
+		links = append(links, f.numbered(m.Name, fingerprint.RouteKey(m.Class, m.Flag), f.add(contents, string(m.Role)))...)
+	}
+	f.add(links, "protocol")
+	return f.String()
+}
+
+type fingerprinter struct {
+	fingerprint.Builder
+	placements placements
+	snapshot   bool // the current message is one, so keys matter
+
+	structs map[inMessage[*Struct]]int
+	areas   map[inMessage[*Area]]int
+	unions  map[inMessage[*Union]]int
+	enums   map[*Enum]int
+}
+
+// inMessage is a node, and whether it is being used in a snapshot.
+type inMessage[T comparable] struct {
+	node     T
+	snapshot bool
+}
+
+// memoize returns known[key], after computing it if need be. Types form a graph in
+// which one struct may be reached in very many ways.
+func memoize[K comparable, V any](known map[K]V, key K, compute func() V) V {
+	value, ok := known[key]
+	if !ok {
+		value = compute()
+		known[key] = value
+	}
+	return value
+}
+
+func (f *fingerprinter) add(links []fingerprint.Link, descriptions ...string) int {
+	part := fingerprint.Part{Links: links}
+	for _, text := range descriptions {
+		part.Tags = append(part.Tags, fingerprint.Hash(text))
+	}
+	return f.Add(part)
+}
+
+// numbered links to a message or a variant by its number. A type may be renamed,
+// but if both sides know a name it must have the same number, or two types with
+// like fields could trade places unseen.
+func (f *fingerprinter) numbered(name string, number uint64, part int) []fingerprint.Link {
+	return []fingerprint.Link{{Key: number, Part: part}, {Key: fingerprint.NameKey(name), Part: f.add(nil, fmt.Sprint(number))}}
+}
+
+// area returns the part of a content: its extensions under their IDs, and what
+// comes before them under 256.
+func (f *fingerprinter) area(a *Area) int {
+	return memoize(f.areas, inMessage[*Area]{a, f.snapshot}, func() int {
+		var links []fingerprint.Link
+		if a.Before.Kind == KindStruct {
+			links = append(links, fingerprint.Link{Key: 256, Part: f.structure(a.Before.Struct)})
+		}
+		for _, x := range a.Extensions {
+			part := f.field(x.Field, fmt.Sprint(" at ", f.placements.of(a.Before, x.Ext)), fingerprint.Link{Key: 2, Part: f.area(x.listArea)})
+			links = append(links, fingerprint.Link{Key: uint64(x.Ext), Required: x.Required, Part: part})
+		}
+		return f.add(links, "content")
+	})
+}
+
+func (f *fingerprinter) structure(s *Struct) int {
+	return memoize(f.structs, inMessage[*Struct]{s, f.snapshot}, func() int {
+		var links []fingerprint.Link
+		for i, field := range s.Fields {
+			role := ""
+			if field.Key && f.snapshot {
+				role = " key"
+			}
+			links = append(links, fingerprint.Link{Key: uint64(i), Required: true, Part: f.field(field, role)})
+		}
+		return f.add(links, "struct")
+	})
+}
+
+// field returns a part with a tag for each name that the field has had. It links
+// to the named type that the field's type ends in, and to the enums of map keys.
+func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.Link) int {
+	var shape string
+	t := field.Type
+	for depth := uint64(0); ; t, depth = t.Elem, depth+1 {
+		if shape += " " + string(t.Kind) + t.form(); t.Key != nil {
+			shape += " " + string(t.Key.Kind) + t.Key.form()
+			if t.Key.Enum != nil {
+				links = append(links, fingerprint.Link{Key: 3 + depth, Part: f.enum(t.Key.Enum)})
+			}
+		}
+		if t.Elem == nil {
+			break
+		}
+	}
+	switch {
+	case t.Struct != nil:
+		links = append(links, fingerprint.Link{Key: 0, Part: f.structure(t.Struct)})
+	case t.Union != nil:
+		links = append(links, fingerprint.Link{Key: 0, Part: f.union(t.Union)})
+	case t.Enum != nil:
+		links = append(links, fingerprint.Link{Key: 1, Part: f.enum(t.Enum)})
+	}
+	var descriptions []string
+	for _, name := range field.names() {
+		descriptions = append(descriptions, name+shape+suffix)
+	}
+	return f.add(links, descriptions...)
+}
+
+func (f *fingerprinter) union(u *Union) int {
+	return memoize(f.unions, inMessage[*Union]{u, f.snapshot}, func() int {
+		var links []fingerprint.Link
+		for _, v := range u.Variants {
+			links = append(links, f.numbered(v.Name, uint64(v.Number), f.area(v.Struct.Area))...)
+		}
+		return f.add(links, "union")
+	})
+}
+
+// enum links each name to its value, and each value to its names.
+func (f *fingerprinter) enum(e *Enum) int {
+	return memoize(f.enums, e, func() int {
+		names := map[string][]string{}
+		for _, c := range e.Constants {
+			names[c.Value] = append(names[c.Value], c.Name)
+		}
+		var links []fingerprint.Link
+		for _, c := range e.Constants {
+			links = append(links,
+				fingerprint.Link{Key: fingerprint.NameKey(c.Name), Part: f.add(nil, c.Value)},
+				fingerprint.Link{Key: fingerprint.NameKey(c.Value), Part: f.add(nil, names[c.Value]...)})
+		}
+		return f.add(links, "enum")
+	})
+}
+
+// names returns the field's name and its earlier ones.
+func (f *Field) names() []string { return append([]string{f.Name}, f.Was...) }
+
+// placements tells which instances an extension's list has values for. Two
+// versions that disagree on that would give the values to the wrong structs.
+type placements map[placement]uint32
+
+type placement struct {
+	in *Struct
+	id uint8
+}
+
+// of returns a hash of where in t the structs with that extension lie, or 0 if
+// there is none.
+func (p placements) of(t *Type, id uint8) uint32 {
+	switch {
+	case !t.Grown:
+		return 0
+	case t.Kind != KindStruct:
+		return p.of(t.Elem, id)
+	}
+	return memoize(p, placement{t.Struct, id}, func() uint32 {
+		var places string
+		for i, f := range t.Struct.Fields {
+			if inner := p.of(f.Type, id); inner != 0 {
+				places += fmt.Sprintf("%d:%d ", i, inner)
+			}
+		}
+		for _, f := range t.Struct.Extensions {
+			if f.Ext == id {
+				places += "here"
+			}
+		}
+		if places == "" {
+			return 0
+		}
+		return fingerprint.Hash(places) | 1
+	})
+}

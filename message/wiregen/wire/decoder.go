@@ -1,0 +1,164 @@
+package wire
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+)
+
+// Decoder reads one message. As in a message.Reader, the first failure sticks.
+// Generated code checks after each step, so that the error names the right field.
+type Decoder struct {
+	c      cursor.Cursor
+	memory allowance
+	lists  *openLists // of the innermost content, if its area has any
+}
+
+// NewDecoder returns a Decoder of data. A value of the message's type takes at most
+// expansion bytes of memory for each byte of its encoding.
+func NewDecoder(data []byte, expansion int64) *Decoder {
+	return &Decoder{c: cursor.New(data), memory: newAllowance(len(data), expansion)}
+}
+
+// Failed reports whether a read has failed.
+func (d *Decoder) Failed() bool { return d.c.Failed() }
+
+// More reports whether any bytes are unread.
+func (d *Decoder) More() bool { return d.c.Off < len(d.c.Buf) }
+
+// Offset returns the place of the next byte.
+func (d *Decoder) Offset() int { return d.c.Off }
+
+// Err returns d's failure as the error of the field at path.
+func (d *Decoder) Err(path string, indexes ...int) error {
+	f := d.c.Fault()
+	return At(f, int64(f.Offset), path, indexes...)
+}
+
+// View returns the next n bytes, which are part of the input, or nil on failure.
+func (d *Decoder) View(n int) []byte { return d.c.View(n) }
+
+// Has reports whether n more bytes are there, and fails d if not.
+func (d *Decoder) Has(n int) bool {
+	if n > d.c.Len() {
+		d.c.FallShort(n)
+	}
+	return !d.Failed()
+}
+
+// Short is [Decoder.Err] for a fixed run that View has failed to read, and finds the
+// value at fault. The values are members of path, with their sizes, as in
+// ".ID:4 .Pos.X:4".
+func (d *Decoder) Short(values, path string, indexes ...int) error {
+	again := cursor.New(d.c.Buf[:d.c.End])
+	again.Off = d.c.Off
+	var name string
+	for value := range strings.FieldsSeq(values) {
+		var size string
+		name, size, _ = strings.Cut(value, ":")
+		n, _ := strconv.Atoi(size) // wiregen wrote it
+		if again.View(n); again.Failed() {
+			break
+		}
+	}
+	d.c = again
+	return d.Err(path+name, indexes...)
+}
+
+// Encoding says how an integer is written, where that is not plain.
+type Encoding uint8
+
+// The encodings.
+const (
+	LittleEndian Encoding = iota
+	BigEndian
+	Varint
+	ZigzagVarint
+)
+
+// Unsigned reads a varint for a field of that many bits.
+func (d *Decoder) Unsigned(bits uint) uint64 {
+	at := d.c.Off
+	n := d.c.Uvarint(max(bits, 32))
+	if bits < 32 && n>>bits != 0 {
+		d.failNarrow(at, bits)
+	}
+	return n
+}
+
+// Signed reads a Varint or a ZigzagVarint for a field of that many bits.
+func (d *Decoder) Signed(encoding Encoding, bits uint) int64 {
+	at := d.c.Off
+	n := int64(d.c.Uvarint(max(bits, 32)))
+	if encoding == ZigzagVarint {
+		n = cursor.Unzigzag(uint64(n))
+	} else if bits <= 32 {
+		n = int64(int32(n))
+	}
+	if bits < 32 && n != n<<(64-bits)>>(64-bits) {
+		d.failNarrow(at, bits)
+	}
+	return n
+}
+
+func (d *Decoder) failNarrow(at int, bits uint) {
+	d.c.Fail(at, cursor.Faultf(cursor.ErrTooLarge, "varint does not fit the field's %d bits", bits))
+}
+
+// Stepped reads a float that was sent as a multiple of step.
+func (d *Decoder) Stepped(step float64) float64 { return d.c.Stepped(step) }
+
+// Time reads a time.
+func (d *Decoder) Time(encoding Encoding) time.Time {
+	at := d.c.Off
+	if encoding >= Varint {
+		return d.c.Time(at, d.Signed(encoding, 64))
+	}
+	return d.c.Time(at, int64(d.c.Uint(8, encoding == BigEndian)))
+}
+
+// String reads a string with a count.
+func (d *Decoder) String(form Form, limit int) string { return d.c.String(form, limit) }
+
+// FixedString reads C's char[n].
+func (d *Decoder) FixedString(n int) string { return d.c.FixedString(n) }
+
+// CString reads a string that a zero byte ends.
+func (d *Decoder) CString(limit int) string { return d.c.CString(limit) }
+
+// Bytes reads a count and that many bytes, which are part of the input.
+func (d *Decoder) Bytes(form Form, limit int) []byte { return d.c.View(d.Count(form, limit, 1, 1)) }
+
+// RepeatedKey returns the error of the map's pair at that offset and path.
+func RepeatedKey(at int, path string, indexes ...int) error {
+	return At(cursor.Faultf(cursor.ErrMalformed, "the key comes twice"), int64(at), path, indexes...)
+}
+
+// Outer is the content around a variant.
+type Outer struct {
+	end   int
+	lists *openLists
+}
+
+// BeginVariant reads a union's number and length, and ends the input with the
+// variant until [Decoder.EndVariant]. The number is 0 for nil and on failure.
+func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
+	outer, d.lists = Outer{d.c.End, d.lists}, nil
+	size := 0
+	if number = uint32(d.c.Uvarint(32)); number != 0 {
+		size = d.c.Count(Uvarint, NoLimit, 1)
+	}
+	if d.Failed() {
+		return 0, outer
+	}
+	d.c.SetEnd(d.c.Off + size)
+	return number, outer
+}
+
+// EndVariant skips what is left of a variant, which is all of an unknown one.
+func (d *Decoder) EndVariant(outer Outer) {
+	d.c.Off, d.lists = d.c.End, outer.lists
+	d.c.SetEnd(outer.end)
+}

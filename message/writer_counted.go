@@ -1,0 +1,81 @@
+package message
+
+import (
+	"math"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/inline"
+)
+
+// WriteCount writes a list's length as a uvarint32. A negative n is
+// [ErrMalformed], and one of 2^31 or more is [ErrTooLarge].
+func (w *Writer) WriteCount(n int) { w.writeCount(cursor.Uvarint, n, cursor.MaxCount) }
+
+// WriteCount8 is [Writer.WriteCount] for a uint8 count.
+func (w *Writer) WriteCount8(n int) { w.writeCount(cursor.Len8, n, math.MaxUint8) }
+
+// WriteCount16 is [Writer.WriteCount] for a uint16 count.
+func (w *Writer) WriteCount16(n int) { w.writeCount(cursor.Len16, n, math.MaxUint16) }
+
+// WriteCount32 is [Writer.WriteCount] for an int32 count.
+func (w *Writer) WriteCount32(n int) { w.writeCount(cursor.Len32, n, cursor.MaxCount) }
+
+// WriteCount16BE is [Writer.WriteCount] for a big-endian uint16 count.
+func (w *Writer) WriteCount16BE(n int) { w.writeCount(cursor.Len16BE, n, math.MaxUint16) }
+
+// WriteCount32BE is [Writer.WriteCount] for a big-endian int32 count.
+func (w *Writer) WriteCount32BE(n int) { w.writeCount(cursor.Len32BE, n, cursor.MaxCount) }
+
+func (w *Writer) writeCount(form cursor.Form, n, limit int) {
+	w.buf = inline.Call(func() []byte {
+		if uint(n) > uint(limit) {
+			w.fail(cursor.LengthFault(n, limit))
+		}
+		return cursor.AppendCount(w.buf, form, n)
+	})
+}
+
+// WriteString writes a uvarint32 count of bytes and then the bytes, as .NET's
+// Write(string) does. The text is not validated or converted.
+func (w *Writer) WriteString(s string) { w.buf = cursor.AppendString(w.buf, s) }
+
+// WriteString8 is [Writer.WriteString] for a uint8 count. More than 255 bytes
+// are [ErrTooLarge].
+func (w *Writer) WriteString8(s string) {
+	w.WriteCount8(len(s))
+	w.buf = append(w.buf, s...)
+}
+
+// WriteString16 is [Writer.WriteString] for a uint16 count. More than 65,535
+// bytes are [ErrTooLarge].
+func (w *Writer) WriteString16(s string) {
+	w.WriteCount16(len(s))
+	w.buf = append(w.buf, s...)
+}
+
+// WriteString32 is [Writer.WriteString] for an int32 count.
+func (w *Writer) WriteString32(s string) {
+	w.WriteCount32(len(s))
+	w.buf = append(w.buf, s...)
+}
+
+// WriteFixedString writes s as C's char[n], padded with zeros. More than n bytes
+// are [ErrTooLarge], and a zero byte, which would cut s short, is [ErrMalformed].
+func (w *Writer) WriteFixedString(s string, n int) {
+	if uint(n) > cursor.MaxCount {
+		w.fail(cursor.LengthFault(n, cursor.MaxCount))
+	} else if f := cursor.CheckZeroEnded(s, n); f != nil {
+		w.fail(f)
+	} else {
+		w.buf = cursor.AppendFixed(w.buf, s, n)
+	}
+}
+
+// WriteCString writes s and then a zero byte. A zero byte in s, which would cut it
+// short, is [ErrMalformed].
+func (w *Writer) WriteCString(s string) {
+	if f := cursor.CheckZeroEnded(s, cursor.MaxCount); f != nil {
+		w.fail(f)
+	}
+	w.buf = append(append(w.buf, s...), 0)
+}
