@@ -31,6 +31,7 @@ type node struct {
 	cfg   Config
 	sock  *socket
 	queue *queue
+	inbox *inbox // nil on a client, which sends little in reply
 
 	running   sync.WaitGroup
 	closeConn func() error
@@ -105,7 +106,7 @@ func (n *node) readLoop() {
 		switch {
 		case err == nil:
 			passing, failures = 0, 0
-			n.dispatch(buf[:size], from)
+			n.arrive(buf[:size], from)
 		case errors.Is(err, net.ErrClosed) || errors.Is(err, io.EOF) || failures == maxReadFailures:
 			n.end(fmt.Errorf("session: %w", err))
 		case isUnreachable(err) || isOversize(err):
@@ -132,33 +133,50 @@ func (n *node) countReadError(err error) {
 	}
 }
 
-func (n *node) dispatch(b []byte, from address) {
-	now := time.Now()
+// arrive parses a datagram, and passes it to the rules now or through the inbox.
+func (n *node) arrive(b []byte, from address) {
+	a := arrival{at: time.Now(), from: from}
+	var err error
+	if len(b) > n.cfg.MaxDatagram {
+		a.fault = oversize
+	} else if a.frame, err = frame.Parse(b); err != nil {
+		a.fault = malformed
+	} else if from.identity == (identity{}) {
+		a.frame, a.fault = nil, ignored
+	}
+	if n.inbox != nil {
+		if taken, startWorker := n.inbox.put(&a); taken {
+			if startWorker {
+				n.running.Go(func() { n.inbox.work(n.dispatch) })
+			}
+			return
+		}
+	}
+	n.dispatch(&a)
+}
+
+func (n *node) dispatch(a *arrival) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.err != nil {
 		return
 	}
 	n.stats.Read++
-	if len(b) > n.cfg.MaxDatagram {
-		n.stats.Oversize++
+	if a.frame == nil {
+		n.count(a.fault)
 		return
 	}
-	f, err := frame.Parse(b)
-	if err != nil {
-		n.stats.Malformed++
-		return
-	}
-	v := ignored
-	if from.identity != (identity{}) {
-		v, err = n.rules.receive(now, from, f)
-	}
+	v, err := n.rules.receive(a.at, a.from, a.frame)
 	n.count(v)
 	n.endLocked(err)
 }
 
 func (n *node) count(v verdict) {
 	switch v {
+	case malformed:
+		n.stats.Malformed++
+	case oversize:
+		n.stats.Oversize++
 	case ignored:
 		n.stats.Ignored++
 	case refused:

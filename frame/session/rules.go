@@ -45,6 +45,8 @@ type verdict uint8
 
 const (
 	accepted verdict = iota
+	malformed
+	oversize
 	ignored
 	refused
 	throttled

@@ -27,6 +27,7 @@ func NewServer(conn net.PacketConn, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	n.inbox = newInbox()
 	s := &Server{n, newServerRules(&n.cfg, n)}
 	if cfg.Hooks != nil {
 		cfg.Hooks.install(s)

@@ -27,7 +27,7 @@ const (
 	maxLag  = 100 * time.Millisecond
 
 	// A frame that has not come back this long after the flood is lost.
-	lostAfter = 5 * time.Second
+	lostAfter = 2 * time.Second
 )
 
 type floodSetup struct {
