@@ -171,3 +171,21 @@ func TestHostsAreForgotten(t *testing.T) {
 		wiretest.Equal(t, 1, records())
 	})
 }
+
+func TestAHostInDebtIsNotForgotten(t *testing.T) {
+	simulate(t, Config{SendRate: 16}, func(t *testing.T, w *world) {
+		for range 40 {
+			w.inject(host("a"), slices.Repeat([]frame.Frame{frame.Login{}}, 10)...)
+			time.Sleep(time.Second)
+		}
+		wiretest.Equal(t, 8+39, w.server.Stats().Refused) // the burst, and one a second
+	})
+}
+
+func TestBehindAProxyEachPortHasItsOwnBudget(t *testing.T) {
+	simulate(t, Config{MaxPerHost: -1, LoginRate: -1}, func(t *testing.T, w *world) {
+		w.inject(udp("203.0.113.1:1"), slices.Repeat([]frame.Frame{frame.Login{}}, 5000)...)
+		w.inject(udp("203.0.113.1:2"), frame.Login{Name: "x"})
+		wiretest.Equal(t, 1, len(w.server.Players()))
+	})
+}

@@ -70,7 +70,8 @@ type Config struct {
 
 	// MaxPerHost is how many players may share a public IPv4 address or an IPv6
 	// /64: by default half of MaxPlayers, but from 4 to 16. Loopback, private and
-	// link-local addresses are exempt: each of their ports counts as a host.
+	// link-local addresses are exempt: each of their ports counts as a host. Turn
+	// it off behind a proxy, and the same goes for every address.
 	MaxPerHost int
 
 	// Allowance is how many bytes a host is sent, beyond one roster, for players
@@ -82,8 +83,9 @@ type Config struct {
 
 	// MaxHeld is how many bytes may be held for players that have yet to answer a
 	// probe, 32 MiB by default. Half is open to any of them, and half is reserved
-	// in 128 equal parts. It also bounds the work that waits for Hooks: MaxHeld/128
-	// bytes of text for each player, and one login for each 32 KiB.
+	// in 128 equal parts. One player may have 4,096 datagrams held, or one for each
+	// 8 KiB if that is more. MaxHeld also bounds the work that waits for Hooks:
+	// MaxHeld/128 bytes of text for each player, and one login for each 32 KiB.
 	MaxHeld int
 
 	// Hooks let the application refuse logins and veto texts. Nil allows all.

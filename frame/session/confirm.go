@@ -61,7 +61,7 @@ func (r *serverRules) clear(now time.Time, s *seat, b []byte) bool {
 	case fits:
 		p.spent += size
 		s.origin.spent += size
-	case size <= r.cfg.MaxHeld/2-r.heldBytes || size <= r.cfg.MaxHeld/2/idCount-p.heldBytes:
+	case r.canHold(p, size):
 		p.held = append(p.held, owned.Clone(b))
 		p.heldBytes += size
 		r.heldBytes += size
@@ -73,6 +73,16 @@ func (r *serverRules) clear(now time.Time, s *seat, b []byte) bool {
 		r.challenge(now, s)
 	}
 	return fits
+}
+
+// canHold reports whether Config.MaxHeld leaves p room for a datagram.
+func (r *serverRules) canHold(p *probation, size int) bool {
+	// All that is held is sent in one go, and other players wait meanwhile.
+	if len(p.held) >= max(r.cfg.MaxHeld/(8<<10), 4096) {
+		return false
+	}
+	half := r.cfg.MaxHeld / 2
+	return size <= half-r.heldBytes || size <= half/idCount-p.heldBytes
 }
 
 // challenge probes s, though it may not be silent, and schedules a retry.

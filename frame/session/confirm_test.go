@@ -125,3 +125,15 @@ func TestOnlyOneRosterIsHeld(t *testing.T) {
 		wiretest.Equal(t, 5, w.sent().Datagrams)
 	})
 }
+
+func TestALateAnswerReleasesNoFlood(t *testing.T) {
+	simulate(t, Config{Allowance: 1}, func(t *testing.T, w *world) {
+		w.inject(host("a"), frame.Login{Name: "a"})
+		for range 5000 {
+			wiretest.NoError(t, w.server.Broadcast(frame.Data{}))
+		}
+		w.sent()
+		w.inject(host("a"), frame.Alive{})
+		wiretest.Equal(t, []int{4096, 5000 - 4096}, []int{w.sent().Datagrams, int(w.server.Stats().Withheld)})
+	})
+}

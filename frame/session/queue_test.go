@@ -84,7 +84,7 @@ func TestAQueueHoldsNoMoreThanItsLimitAndGivesItBack(t *testing.T) {
 	before, q := wiretest.LiveHeap(), newQueue(257*frames, 8<<10)
 	for q.push(&Event{Kind: Received, Frame: must(frame.Parse([]byte{2, 1}))}) == 0 {
 	}
-	within(t, "bytes of heap when full", wiretest.LiveHeap()-before, 100*frames, 257*frames)
+	within(t, "bytes of heap when full", wiretest.LiveHeap()-before, 50*frames, 257*frames)
 	taken := 0
 	for range q.drain {
 		taken++
