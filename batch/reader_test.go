@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -101,6 +102,24 @@ func TestReaderLimit(t *testing.T) {
 	wiretest.Equal(t, 2, len(errs))
 	wiretest.NoError(t, errs[0])
 	wiretest.Fails(t, errs[1], message.ErrTooLarge)
+}
+
+func TestReaderLimitCannotBeRaised(t *testing.T) {
+	r := batch.NewReader(strings.NewReader("\x00\x12\x02\x01\x00UID_CID_")) // a total of MaxSize + 1
+	r.SetMaxSize(2 * batch.MaxSize)
+	_, err := r.ReadBatch()
+	wiretest.Fails(t, err, message.ErrTooLarge)
+}
+
+func TestAppendingToAViewLeavesWhatFollows(t *testing.T) {
+	wire := wiretest.Encode(t, sized(3))
+	parsed, err := batch.ParseView(slices.Grow(wire, 100))
+	wiretest.NoError(t, err)
+	wiretest.Clipped(t, parsed.Bytes())
+	for read := range batch.NewReader(bytes.NewReader(slices.Concat(wire, wire))).Views() {
+		wiretest.Equal(t, wire, read.Bytes())
+		wiretest.Clipped(t, read.Bytes())
+	}
 }
 
 func TestIdleReaderIsSmall(t *testing.T) {

@@ -144,6 +144,26 @@ func TestALayersGoodbyeCannotHoldUpClose(t *testing.T) {
 	})
 }
 
+func TestAnUnacknowledgedGoodbye(t *testing.T) {
+	for uncounted, want := range map[bool]error{false: nil, true: stream.ErrSlowPeer} {
+		synctest.Test(t, func(t *testing.T) {
+			pipe, peer := net.Pipe()
+			var said atomic.Bool
+			c := stream.NewConnOnSystem(layer{hidden(pipe), func() { said.Store(true) }}, func(socket.Status) socket.Status {
+				if said.Load() {
+					return socket.Status{Known: true, Unacked: 1, Uncounted: uncounted}
+				}
+				return socket.Status{Known: true}
+			})
+			readAll(peer)
+			wiretest.NoError(t, c.Send(message.Message{}))
+			start := time.Now()
+			wiretest.ErrorIs(t, c.Close(), want)
+			wiretest.Equal(t, want == nil, time.Since(start) < 2*time.Second)
+		})
+	}
+}
+
 func TestAnEarlierEndOfInputProvesNothing(t *testing.T) {
 	sink := func(conn net.Conn) net.Conn { return opaque{conn, io.Discard.Write} }
 	onPipe(t, sink, func(t *testing.T, c *stream.Conn, peer net.Conn) {
@@ -183,7 +203,7 @@ func TestCloseAfterAbortClaimsNothing(t *testing.T) {
 
 // The write takes the reset, so the read gets a plain end of file, and gets it first.
 func TestAResetThatAWriteMeetsReachesTheReader(t *testing.T) {
-	for fails, want := range map[error]error{syscall.ECONNRESET: syscall.ECONNRESET, syscall.EPIPE: io.EOF} {
+	for fails, want := range map[error]error{syscall.ECONNRESET: syscall.ECONNRESET, syscall.ETIMEDOUT: syscall.ETIMEDOUT, syscall.EPIPE: io.EOF} {
 		slow := func(conn net.Conn) net.Conn {
 			return opaque{conn, func([]byte) (int, error) { time.Sleep(time.Millisecond); return 0, fails }}
 		}

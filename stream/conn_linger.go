@@ -150,6 +150,9 @@ func (l *lingering) failure() error {
 
 // judgeByAcks decides where the system shows acknowledgements.
 func (l *lingering) judgeByAcks(expired bool) (done bool, err error) {
+	if l.status.Uncounted { // so the count of zero before the goodbye meant nothing
+		l.ackedBefore, l.ackedAt = false, time.Time{}
+	}
 	// A layer's goodbye may close the socket, and the peer may answer it with a reset.
 	if l.ackedBefore && (!l.status.Known || errors.Is(l.end, net.ErrClosed)) {
 		return true, nil
@@ -166,7 +169,7 @@ func (l *lingering) judgeByAcks(expired bool) (done bool, err error) {
 		return expired, ErrUnconfirmed
 	case l.status.Ended && l.status.Unacked > 0:
 		return true, inDoubt(syscall.ECONNRESET)
-	case l.status.Unacked > 0:
+	case l.status.Unacked > 0 && !l.ackedBefore:
 		return expired, errUnacknowledged
 	}
 	if l.ackedAt.IsZero() {

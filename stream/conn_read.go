@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/internal/socket"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -161,7 +162,7 @@ func (c *Conn) explainEOF() error {
 	}
 	sent := c.out.total()
 	// EPIPE is what a write gets when the peer had closed in order before it.
-	if err := c.out.settle(patience); isSystemError(err) && !errors.Is(err, syscall.EPIPE) {
+	if err := c.out.settle(patience); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
 		return err
 	}
 	c.in.sentAtEOF.Store(&sent)
@@ -171,12 +172,13 @@ func (c *Conn) explainEOF() error {
 // sendFailed passes a failure of the send queue on to the reader.
 //
 // After a failed write the peer's last words, such as the reason for a kick, may
-// still be unread. A broken socket ends its own reads after them. Another kind of
-// connection might never, so it is closed a while after the reader comes for them.
+// still be unread. A socket whose peer has gone ends its own reads after them. In
+// any other case they might never end, so the connection is closed a while after
+// the reader comes for them.
 func (c *Conn) sendFailed(cause error) {
 	if errors.Is(cause, ErrSlowPeer) {
 		c.drop(cause)
-	} else if cause != errClosed && !c.transport.traits().onSocket {
+	} else if cause != errClosed && !(c.transport.traits().onSocket && socket.IsDisconnect(cause)) {
 		c.in.lastCall.Store(&cause)
 		if c.in.reading.Load() {
 			c.startLastCall()

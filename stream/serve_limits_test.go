@@ -5,9 +5,12 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/gamewire/gamewire/batch"
 	"github.com/gamewire/gamewire/internal/wiretest"
@@ -134,6 +137,57 @@ func TestInputIsReadAtTheRate(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestIdleTimeLeavesOutTheRateLimit(t *testing.T) {
+	onServer(t, stream.Config{ReadRate: 100}, echo, func(t *testing.T, s *pipeServer) {
+		peer, wire := s.dial(), wiretest.Stream(sized(10_000)...)
+		peer.Write(wire[:len(wire)-1]) // which takes 99 seconds
+		time.Sleep(59 * time.Second)
+		peer.Write(wire[len(wire)-1:])
+		s.shutDown()
+		wiretest.Equal(t, wire, readAll(peer)())
+	})
+}
+
+func TestAServedConnIsSmallAndIsFreed(t *testing.T) {
+	var served []weak.Pointer[stream.Conn]
+	handle := func(c *stream.Conn) error { served = append(served, weak.Make(c)); return echo(c) }
+	onServer(t, stream.Config{}, handle, func(t *testing.T, s *pipeServer) {
+		var pipes, peers []net.Conn
+		for range heldCount {
+			near, far := net.Pipe()
+			pipes, peers = append(pipes, near), append(peers, far)
+			go io.Copy(io.Discard, far)
+		}
+		// The runtime keeps the records of ended goroutines, so these leave enough for the handlers.
+		for range 2 * heldCount {
+			go time.Sleep(time.Second)
+		}
+		time.Sleep(2 * time.Second)
+		goroutines, wire := runtime.NumGoroutine(), wiretest.Stream(sized(60_000)...)
+		holdsUnder(t, 2048, func() bool {
+			i := len(served)
+			s.arrivals <- arrival{conn: pipes[i]}
+			peers[i].Write(wire)
+			synctest.Wait()
+			return true
+		})
+		if more := runtime.NumGoroutine() - goroutines; more > heldCount*3/2 {
+			t.Errorf("%d connections take %d goroutines", heldCount, more)
+		}
+
+		for _, peer := range peers {
+			peer.Close()
+		}
+		synctest.Wait()
+		time.Sleep(time.Second)
+		runtime.GC()
+		// The runtime may hold on to a few stopped timers, and through them their Conns.
+		if kept := slices.DeleteFunc(served, func(c weak.Pointer[stream.Conn]) bool { return c.Value() == nil }); len(kept) > heldCount/2 {
+			t.Errorf("%d of %d closed connections are still in memory", len(kept), heldCount)
+		}
+	})
 }
 
 func TestServeLimitsEachDirection(t *testing.T) {

@@ -249,6 +249,24 @@ func TestShutdownEndsHandlersThatOnlySend(t *testing.T) {
 	}
 }
 
+// tardy is slow to say where it comes from, as one behind the PROXY protocol is.
+type tardy struct{ net.Conn }
+
+func (tardy) RemoteAddr() net.Addr { time.Sleep(time.Second); return nil }
+
+func TestAConnectionThatStartsLateHearsOfTheShutdown(t *testing.T) {
+	onServer(t, stream.Config{}, echo, func(t *testing.T, s *pipeServer) {
+		near, _ := net.Pipe()
+		start := time.Now()
+		s.arrivals <- arrival{conn: tardy{near}}
+		wiretest.Equal(t, true, echoes(s.dial(), 1))
+		wiretest.Equal(t, 0, time.Since(start))
+		s.shutDown()
+		wiretest.NoError(t, s.result())
+		wiretest.Equal(t, true, time.Since(start) < 3*time.Second)
+	})
+}
+
 func TestConnectionsAreCapped(t *testing.T) {
 	onServer(t, stream.Config{MaxConns: 2}, echo, func(t *testing.T, s *pipeServer) {
 		first, second := s.dial(), s.dial()

@@ -205,3 +205,14 @@ func TestServeDropsAStalledHandshake(t *testing.T) {
 	wiretest.ErrorIs(t, err, net.ErrClosed)
 	wiretest.ErrorIs(t, readErr, stream.ErrIdle)
 }
+
+func TestALayersOwnFailureReachesTheReader(t *testing.T) {
+	t.Parallel()
+	near, _ := tlsPair(t)
+	wiretest.NoError(t, near.(*tls.Conn).CloseWrite()) // so that writes fail, though the socket is sound
+	c := stream.NewConn(near)
+	read := pendingRead(c)
+	wiretest.NoError(t, stream.Broadcast([]*stream.Conn{c}, message.Message{}))
+	err := read()
+	wiretest.ErrorIs(t, err, c.Send(message.Message{}))
+}

@@ -1,6 +1,8 @@
 package doccheck
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,13 +13,15 @@ import (
 	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
-func TestTheCheckoutInstallWorksOffline(t *testing.T) {
+func TestTheCheckoutInstallNeedsNoProxy(t *testing.T) {
 	steps := regexp.MustCompile("(?s)From a checkout.*?```sh\r?\n(.*?)```").FindStringSubmatch(files(t, "README.md")["README.md"])
 	if steps == nil {
 		t.Fatal("the README has no steps for a checkout")
 	}
 	checkout, err := filepath.Abs("../..")
 	wiretest.NoError(t, err)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	defer proxy.Close()
 	game := t.TempDir()
 	const program = `package game; import _ "github.com/gamewire/gamewire/stream"`
 	wiretest.NoError(t, os.WriteFile(filepath.Join(game, "game.go"), []byte(program), 0o600))
@@ -28,7 +32,7 @@ func TestTheCheckoutInstallWorksOffline(t *testing.T) {
 			words[i] = strings.ReplaceAll(words[i], "../gamewire", checkout)
 		}
 		command := exec.Command(words[0], words[1:]...)
-		command.Dir, command.Env = game, append(os.Environ(), "GOPROXY=off", "GOFLAGS=", "GOWORK=off", "GOMODCACHE="+t.TempDir())
+		command.Dir, command.Env = game, append(os.Environ(), "GOPROXY="+proxy.URL, "GOPRIVATE=", "GONOPROXY=", "GOFLAGS=", "GOWORK=off", "GOMODCACHE="+t.TempDir())
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", line, err, output)
 		}

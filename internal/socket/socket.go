@@ -14,9 +14,11 @@ import (
 type Status struct {
 	// Known is false where the system does not tell, and once the socket is closed.
 	Known bool
-	// Unacked is how many written bytes the peer has not acknowledged. After a
-	// half-close, the end of the stream counts as one more.
+	// Unacked is how many written bytes the peer has not acknowledged.
 	Unacked int
+	// Uncounted says that the system does not count them, so that Unacked shows
+	// only whether there are any, and only after a half-close.
+	Uncounted bool
 	// Ended says that the connection is over: both sides have closed, or it was
 	// reset or timed out.
 	Ended bool

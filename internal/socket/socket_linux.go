@@ -45,7 +45,10 @@ func interpret(state uint8, unacked int, multipath bool) Status {
 	}
 	switch state {
 	case stateFinWait1, stateLastAck, stateClosing: // our FIN is not acknowledged
-		status.Unacked = max(unacked, 1)
+		if unacked == 0 { // a true count would include the FIN
+			return Status{Known: true, Unacked: 1, Uncounted: true}
+		}
+		status.Unacked--
 	case stateTimeWait, stateClose:
 		status.Ended = true
 	}

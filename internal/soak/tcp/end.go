@@ -111,7 +111,8 @@ func nextView(conn *stream.Conn) (message.Message, error) {
 }
 
 // roughSocket cuts each write into pieces, with pauses that let the peer's read
-// deadline fire inside a message.
+// deadline fire inside a message. Now and then it stops after a piece, as a socket
+// does that is still full at its write deadline.
 type roughSocket struct {
 	*net.TCPConn
 	tally *result
@@ -133,6 +134,9 @@ func (s *roughSocket) Write(p []byte) (int, error) {
 			continue
 		}
 		if written > 0 {
+			if rand.IntN(4) == 0 {
+				return written, os.ErrDeadlineExceeded
+			}
 			time.Sleep(rand.N(10 * time.Millisecond))
 		}
 		n, err := s.TCPConn.Write(p[written:cut])

@@ -151,7 +151,8 @@ func (p *pair) stall(ctx context.Context) error {
 	if _, readErr := conn.ReadMessage(); !errors.Is(err, stream.ErrSlowPeer) || !errors.Is(readErr, stream.ErrSlowPeer) {
 		return fmt.Errorf("a stalled reader was not dropped as slow: send: %v; read: %v", err, readErr)
 	}
-	return receiveRest(p.client)
+	_, err = receiveRest(p.client)
+	return err
 }
 
 // breakOff has the client vanish. The server must get an unbroken run and then an
@@ -176,8 +177,14 @@ func (p *pair) breakOff(ctx context.Context) error {
 			p.client.conn.Abort()
 			return nil
 		},
-		func() error { return receiveRest(p.client) },
-		func() error { return receiveRest(p.server) },
+		func() error { _, err := receiveRest(p.client); return err },
+		func() error {
+			ended, err := receiveRest(p.server)
+			if p.role == reset && ended == io.EOF {
+				return errors.New("a reset passed for a clean end")
+			}
+			return err
+		},
 		func() error {
 			err := p.server.sendBursts(ctx, p.bursts)
 			if errors.Is(err, stream.ErrSlowPeer) {
@@ -188,13 +195,14 @@ func (p *pair) breakOff(ctx context.Context) error {
 	)
 }
 
-// receiveRest checks what is left of a connection that may end anywhere.
-func receiveRest(e *end) error {
-	ended, fault := e.receive(untilTheEnd)
+// receiveRest checks what is left of a connection that may end anywhere, and
+// returns how it ended.
+func receiveRest(e *end) (ended, fault error) {
+	ended, fault = e.receive(untilTheEnd)
 	for _, wrong := range []error{stream.ErrSlowPeer, message.ErrMalformed, message.ErrTooLarge} {
 		if errors.Is(ended, wrong) {
-			return ended
+			return ended, ended
 		}
 	}
-	return fault
+	return ended, fault
 }
