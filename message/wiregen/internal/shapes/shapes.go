@@ -1,5 +1,3 @@
-// Package shapes declares messages with every kind of field that wiregen
-// supports, to test the generated Go and C# with.
 package shapes
 
 import (
@@ -8,8 +6,7 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/internal/shapes/other"
 )
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Numbers,Texts,Lists,Snapshot,Empty -cs csharp/Shapes.cs
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Extended,Entity,Awkward -cs csharp/More.cs
+// The first release had the messages in this file, so their bytes must never change.
 
 // Named types over each of the others.
 type (
@@ -26,6 +23,8 @@ type (
 const slots = 2 * 3
 
 // Numbers is one run of fixed fields.
+//
+//wire:message ClassReleased 1
 type Numbers struct {
 	Bool    bool
 	Int8    int8
@@ -53,6 +52,8 @@ type Numbers struct {
 }
 
 // Texts has each kind of string and byte slice.
+//
+//wire:message ClassReleased 2
 type Texts struct {
 	Plain   string
 	Short   string `wire:"len8"`
@@ -68,6 +69,8 @@ type Texts struct {
 }
 
 // Lists nests slices, arrays and structs.
+//
+//wire:message ClassReleased 3
 type Lists struct {
 	Levels  Levels
 	Teams   []other.Team  `wire:"len8"`
@@ -102,12 +105,16 @@ type Slot[T any] struct {
 }
 
 // Snapshot is a typical list of entities.
+//
+//wire:message ClassReleased 4
 type Snapshot struct {
 	Tick     uint64
 	Entities []Entity
 }
 
 // Entity is both a message and a nested struct.
+//
+//wire:message ClassReleased 7
 type Entity struct {
 	ID     uint32
 	Pos    other.Vec
@@ -117,9 +124,13 @@ type Entity struct {
 }
 
 // Empty has no bytes of its own.
+//
+//wire:message ClassReleased 5
 type Empty struct{}
 
 // Extended has extensions of each kind, declared out of order.
+//
+//wire:message ClassReleased 6
 type Extended struct {
 	Rule     uint8 `wire:"ext=2"`
 	Title    string
@@ -143,6 +154,8 @@ type Extended struct {
 }
 
 // Awkward has names that C#, or the generated Go, uses for something else.
+//
+//wire:message ClassReleased 8
 type Awkward struct {
 	class, event, value, r uint8 `wire:"send"`
 	Awkward, Awkward_      uint8

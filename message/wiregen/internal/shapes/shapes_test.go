@@ -1,58 +1,67 @@
 package shapes
 
 import (
-	"encoding/binary"
+	"encoding/json"
+	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/gamewire/gamewire/internal/wiretest"
-	msg "github.com/gamewire/gamewire/message"
-	"github.com/gamewire/gamewire/message/wiregen/internal/shapes/other"
+	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 )
 
-func bytesOf(t wiretest.TB, v reflect.Value) []byte {
-	t.Helper()
-	b, err := encodeByHand(v)
-	wiretest.NoError(t, err)
-	return b
+var unions = model.Unions{
+	reflect.TypeFor[Item]():   {1: Sword{}, 2: &Scroll{}, 3: &Coin{}, 4: Junk{}, 300: Chest{}, 2147483647: Gem{}},
+	reflect.TypeFor[Loot]():   {1: Junk{}, 7: Coin{}},
+	reflect.TypeFor[Event]():  {1: Raid{}, 2: Truce{}},
+	reflect.TypeFor[Meal]():   {1: Cached{}},
+	reflect.TypeFor[Object](): {1: Error{}, 2: number{}},
 }
 
-// agree decodes data into v, and checks the value or the error against the model's.
-func agree(t wiretest.TB, v reflect.Value, data []byte) {
+var messages = unions.Messages(
+	&Numbers{}, &Texts{}, &Lists{}, &Snapshot{}, &Empty{}, &Extended{}, &Entity{}, &Awkward{},
+	&Scalars{}, &Enums{}, &Pointers{}, &Maps{}, &Unions{}, &Large{}, &Question{}, &Answer{}, &Arena{},
+	&Varints{}, &Zigzags{}, &BigEndian{}, &Steps{}, &Reach{}, &Limits{}, &Handshake{}, &RCON{},
+	&Optionals{}, &Required{}, &Squad{}, &Realm{}, &Places{}, &Hungry{}, &Keywords{},
+)
+
+func messageNamed(t wiretest.TB, name string) model.Message {
 	t.Helper()
-	want := zero(v.Type())
-	wantFault := decodeByHand(want, data, false)
-	input := slices.Clone(data)
-	err := asCodec(v).UnmarshalBinary(input)
-	wiretest.Equal(t, wantFault, faultOf(err))
-	if err != nil {
-		wiretest.Cause(t, err)
-		return
+	i := slices.IndexFunc(messages, func(m model.Message) bool { return m.Name == name })
+	if i < 0 {
+		t.Fatalf("no message is named %q", name)
 	}
-	wiretest.Scribble(input)
-	wiretest.Equal(t, bytesOf(t, want), bytesOf(t, v))
+	return messages[i]
+}
+
+func modelOf(c model.Codec) model.Message { return unions.Messages(c)[0] }
+
+// bytesOf returns the model's encoding of v.
+func bytesOf(t wiretest.TB, m model.Message, v model.Value) []byte {
+	t.Helper()
+	content, f := m.Encode(v)
+	wiretest.Equal(t, model.Fault{}, f)
+	return content
+}
+
+// drawer returns a source of the model's values. Rapid can shrink the choices that it
+// makes itself, but favours small ones, which leave most values nearly empty. So three
+// times in four it only chooses a seed.
+func drawer(t *rapid.T) model.Drawer {
+	if seed := rapid.Uint64().Draw(t, "seed"); seed%4 != 0 {
+		return model.Seeded(seed ^ rapid.Uint64().Draw(t, "more seed")<<20)
+	}
+	return model.Drawer{Pick: func(n int) int { return rapid.IntRange(0, n-1).Draw(t, "pick") }}
 }
 
 var properties = func() wiretest.Properties {
 	all := wiretest.Properties{}
-	for _, typ := range messages {
-		all[typ.Name()] = func(t *rapid.T) {
-			d := drawer{T: t}
-			v := d.valueOf(typ)
-			data := bytesOf(t, v)
-			wiretest.Equal(t, data, wiretest.Encode(t, asCodec(v)))
-
-			used := d.valueOf(typ)
-			wiretest.NoError(t, asCodec(used).UnmarshalBinary(data))
-			wiretest.Equal(t, data, bytesOf(t, used))
-
-			agree(t, v, d.damaged(data))
-			agree(t, v, data)
-		}
+	for _, m := range messages {
+		all[m.Name] = func(t *rapid.T) { wiretest.NoError(t, m.Check(drawer(t))) }
 	}
 	return all
 }()
@@ -60,146 +69,55 @@ var properties = func() wiretest.Properties {
 func TestProperties(t *testing.T) { properties.Check(t) }
 func FuzzProperties(f *testing.F) { properties.Fuzz(f) }
 
-// sample returns a value of typ with something in every slice and option.
-func sample(typ reflect.Type) reflect.Value {
-	v := zero(typ)
-	switch typ.Kind() {
-	case reflect.String:
-		v.SetString("abc")
-	case reflect.Pointer:
-		v.Set(sample(typ.Elem()).Addr())
-	case reflect.Slice:
-		v.Set(reflect.MakeSlice(typ, 2, 2))
-		fallthrough
-	case reflect.Array:
-		for i := range v.Len() {
-			v.Index(i).Set(sample(typ.Elem()))
-		}
-	case reflect.Struct:
-		for _, m := range slices.Concat(members(v)) {
-			m.Set(sample(m.Type()))
-		}
-	}
-	return v
-}
-
 func FuzzUnmarshal(f *testing.F) {
-	for i, typ := range messages {
-		f.Add(uint8(i), bytesOf(f, sample(typ)))
+	for i, m := range messages {
+		f.Add(uint8(i), bytesOf(f, m, m.Sample()))
 	}
-	f.Fuzz(func(t *testing.T, pick uint8, data []byte) { agree(t, sample(messages[int(pick)%len(messages)]), data) })
+	f.Fuzz(func(t *testing.T, pick uint8, content []byte) {
+		// Longer inputs could reach the memory budget, which the model lacks.
+		m := messages[int(pick)%len(messages)]
+		wiretest.NoError(t, m.CheckDecoding(m.New(m.Sample()), content[:min(len(content), 2048)]))
+	})
 }
 
-func TestEveryCut(t *testing.T) {
-	for _, typ := range messages {
-		data := bytesOf(t, sample(typ))
-		for n := range len(data) + 1 {
-			agree(t, zero(typ), data[:n])
-		}
+// nearMisses returns content cut at every length, and with each byte changed in turn.
+// It stops at 1 KiB, past which the samples have only Hungry's padding.
+func nearMisses(content []byte) (all [][]byte) {
+	for i, b := range content[:min(len(content), 1024)] {
+		all = append(all, content[:i], slices.Concat(content[:i], []byte{b + 1}, content[i+1:]), slices.Concat(content[:i], []byte{0xff}, content[i+1:]))
 	}
+	return append(all, content)
 }
 
-// atLimits gives each limited field the most that it holds, plus over.
-func atLimits(over int) map[string]codec {
-	return map[string]codec{
-		"Texts.Short":           &Texts{Short: strings.Repeat("x", 255+over)},
-		"Texts.Medium":          &Texts{Plain: "abc", Medium: strings.Repeat("x", 65535+over)},
-		"Texts.Fixed":           &Texts{Fixed: strings.Repeat("x", 20+over)},
-		"Texts.Tag":             &Texts{Tag: Name(strings.Repeat("x", 4+over))},
-		"Texts.Bytes8":          &Texts{Bytes8: make(Blob, 255+over)},
-		"Texts.Bytes16":         &Texts{Bytes16: make([]byte, 65535+over)},
-		"Lists.Teams":           &Lists{Teams: make([]other.Team, 255+over)},
-		"Lists.Path":            &Lists{Levels: Levels{1}, Path: make([]other.Vec, 65535+over)},
-		"Lists.Badges[1].Title": &Lists{Badges: []other.Badge{{}, {Title: strings.Repeat("x", 255+over)}}},
-	}
-}
-
-func TestEncodingLimits(t *testing.T) {
-	for _, v := range atLimits(0) {
-		wiretest.NoError(t, v.UnmarshalBinary(wiretest.Encode(t, v)))
-	}
-	for field, v := range atLimits(1) {
-		refuses(t, v, field, msg.ErrTooLarge)
-	}
-	refuses(t, &Texts{Fixed: "\x00a"}, "Texts.Fixed", msg.ErrMalformed)
-}
-
-func refuses(t *testing.T, v codec, field string, cause error) {
-	t.Helper()
-	wiretest.RefusesToEncode(t, v, cause)
-	_, byHand := encodeByHand(reflect.ValueOf(v).Elem())
-	_, err := v.MarshalBinary()
-	wiretest.Equal(t, fault{causes[cause], field, faultOf(byHand).Offset}, faultOf(err))
-}
-
-// Shared strings make a value whose size passes 32 bits in little memory.
-func TestNoMessageHolds2GiB(t *testing.T) {
-	for _, n := range []int{2048, 4097} {
-		wiretest.RefusesToEncode(t, Lists{Words: [][]string{slices.Repeat([]string{strings.Repeat("x", 1<<20)}, n)}}, msg.ErrTooLarge)
+func TestEveryCutAndChangedByte(t *testing.T) {
+	for _, m := range messages {
+		t.Run(m.Name, func(t *testing.T) {
+			used := m.New(m.Zero())
+			for _, content := range nearMisses(bytesOf(t, m, m.Sample())) {
+				wiretest.NoError(t, m.CheckDecoding(used, content))
+			}
+		})
 	}
 }
 
-func TestMemoryFollowsTheInput(t *testing.T) {
-	const size = 1 << 16
-	// Each of Words' many lists claims all the bytes that are left.
-	data := binary.AppendUvarint(make([]byte, 9), size/2)
-	for len(data) < size {
-		data = binary.AppendUvarint(data, uint64(max(size-len(data)-3, 0)))
-	}
-	var err error
-	if used := wiretest.AllocatedBytes(func() { err = new(Lists).UnmarshalBinary(data) }); used > 64*size {
-		t.Errorf("%d bytes of input allocated %d", size, used)
-	}
-	wiretest.Fails(t, err, msg.ErrTruncated)
-
-	claim := binary.AppendUvarint(make([]byte, 8), 1<<30)
-	if used := wiretest.AllocatedBytes(func() { err = new(Snapshot).UnmarshalBinary(claim) }); used > size {
-		t.Errorf("a bare count allocated %d bytes", used)
-	}
-	wiretest.Fails(t, err, msg.ErrTruncated)
-}
-
-func TestEncodingAllocatesOnceAtMost(t *testing.T) {
-	for _, typ := range messages {
-		v := asCodec(sample(typ))
-		exact, err := v.MarshalBinary()
-		wiretest.NoError(t, err)
-		wiretest.Clipped(t, exact)
-		wiretest.Allocs(t, 0, func() { v.AppendBinary(exact[:0]) })
-		wiretest.Allocs(t, 1, func() { v.MarshalBinary() })
+func TestZeroValues(t *testing.T) {
+	for _, m := range messages {
+		wiretest.NoError(t, m.CheckEncoding(m.Zero()))
+		wiretest.NoError(t, m.CheckDecoding(m.New(m.Sample()), bytesOf(t, m, m.Zero())))
 	}
 }
 
-func TestDecodingReusesSlices(t *testing.T) {
-	v := Lists{Levels: Levels{1, 2}, Rows: [][]uint32{{1}, {2, 3}}, Path: make([]other.Vec, 9)}
-	data := wiretest.Encode(t, v)
-	wiretest.Allocs(t, 0, func() { v.UnmarshalBinary(data) })
-	texts := Texts{Bytes: []byte("abc")}
-	data = wiretest.Encode(t, texts)
-	wiretest.Allocs(t, 0, func() { texts.UnmarshalBinary(data) })
-}
-
-func TestSkippedFields(t *testing.T) {
-	v := Lists{Players: []Player{{Seen: 1}}, Owner: Player{Seen: 2}}
-	wiretest.NoError(t, v.UnmarshalBinary(wiretest.Encode(t, v)))
-	wiretest.Equal(t, []uint32{0, 2}, []uint32{v.Players[0].Seen, v.Owner.Seen})
-}
-
-func TestOptionalExtensionsGetNewMemory(t *testing.T) {
-	kept, sent := "kept", ""
-	v := Extended{Note: &kept}
-	wiretest.NoError(t, v.UnmarshalBinary(wiretest.Encode(t, Extended{Note: &sent})))
-	wiretest.Equal(t, []string{"kept", ""}, []string{kept, *v.Note})
-}
-
-func TestLongListsOfNames(t *testing.T) {
-	var sent, got Snapshot
-	for i := range 300 {
-		sent.Entities = append(sent.Entities, Entity{Name: string(wiretest.Noise(uint64(i), i%(20+i/2)))})
+func TestEveryMessageIsModelled(t *testing.T) {
+	text, err := os.ReadFile("wire.json")
+	wiretest.NoError(t, err)
+	var declared struct{ Messages []struct{ Name string } }
+	wiretest.NoError(t, json.Unmarshal(text, &declared))
+	var want, got []string
+	for _, m := range declared.Messages {
+		want = append(want, m.Name)
 	}
-	data := wiretest.Encode(t, sent)
-	wiretest.Equal(t, bytesOf(t, reflect.ValueOf(&sent).Elem()), data)
-	wiretest.NoError(t, got.UnmarshalBinary(data))
-	wiretest.Scribble(data)
-	wiretest.Equal(t, sent, got)
+	for _, m := range messages {
+		got = append(got, m.Name)
+	}
+	wiretest.Equal(t, want, got, cmpopts.SortSlices(func(a, b string) bool { return a < b }))
 }

@@ -17,3 +17,19 @@ type Badge struct {
 }
 
 type rank int16
+
+// Faction is an enum from another package.
+type Faction int16
+
+// The factions.
+const (
+	FactionNone Faction = iota - 1
+	FactionRed
+	FactionBlue
+)
+
+// Banner is a struct from another package that has grown.
+type Banner struct {
+	Faction Faction
+	Colors  []uint32 `wire:"ext=9,optional,be"`
+}

@@ -1,0 +1,56 @@
+package model
+
+import (
+	"errors"
+
+	"github.com/gamewire/gamewire/message"
+)
+
+// Fault is what every language must agree on about an error. The zero Fault means none.
+type Fault struct {
+	Cause  string // Truncated, Malformed, TooLarge or Missing
+	Field  string
+	Offset int64
+}
+
+const (
+	truncated = "Truncated"
+	malformed = "Malformed"
+	tooLarge  = "TooLarge"
+	missing   = "Missing"
+)
+
+var causes = map[error]string{message.ErrTruncated: truncated, message.ErrMalformed: malformed, message.ErrTooLarge: tooLarge, message.ErrMissing: missing}
+
+// FaultOf describes err. Unless err is nil or a [message.Error], its text is the cause.
+func FaultOf(err error) Fault {
+	var located *message.Error
+	switch {
+	case err == nil:
+		return Fault{}
+	case errors.As(err, &located) && causes[located.Err] != "":
+		return Fault{causes[located.Err], located.Field, located.Offset}
+	}
+	return Fault{Cause: err.Error()}
+}
+
+// Failed reports whether there was an error.
+func (f Fault) Failed() bool { return f.Cause != "" }
+
+// fail abandons the encoding or decoding under way, which spares every step a
+// check of the one before.
+func fail(cause, field string, offset int) { panic(Fault{cause, field, int64(offset)}) }
+
+// catch runs work, and returns the fault with which it was abandoned, if any.
+func catch(work func()) (f Fault) {
+	defer func() {
+		if stopped := recover(); stopped != nil {
+			var isFault bool
+			if f, isFault = stopped.(Fault); !isFault {
+				panic(stopped)
+			}
+		}
+	}()
+	work()
+	return Fault{}
+}
