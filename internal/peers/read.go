@@ -77,6 +77,8 @@ type readOnly struct {
 	src io.Reader
 }
 
+func (readOnly) LocalAddr() net.Addr { return nil }
+
 func (c readOnly) Read(p []byte) (int, error) { return c.src.Read(p) }
 
 func readConn(src io.Reader) (sum int) {

@@ -79,7 +79,7 @@ func newDirectWriter() *directWriter {
 	w := new(directWriter)
 	w.call = func(fd uintptr) {
 		// MSG_DONTWAIT holds even if the socket is put in blocking mode later.
-		w.n, w.err = syscall.SendmsgN(int(fd), w.p, nil, nil, syscall.MSG_DONTWAIT|syscall.MSG_NOSIGNAL)
+		w.n, w.err = send(fd, w.p, syscall.MSG_DONTWAIT|syscall.MSG_NOSIGNAL)
 	}
 	return w
 }
@@ -96,5 +96,5 @@ func (w *directWriter) write(raw syscall.RawConn, p []byte) (int, error) {
 	case w.err == syscall.EAGAIN, w.err == syscall.EINTR:
 		return 0, nil
 	}
-	return 0, os.NewSyscallError("sendmsg", w.err)
+	return 0, os.NewSyscallError("send", w.err)
 }
