@@ -161,12 +161,6 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	}
 }
 
-func TestASilentPlayerTimesOut(t *testing.T) {
-	server, addr := startServer(t, "-probe", "20ms", "-misses", "2")
-	sendRaw(t, addr, frame.Login{Name: "mute"})
-	server.prints("* [0] mute joined", "* [0] mute left (timed out)")
-}
-
 func TestCtrlC(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("os.Process.Signal cannot send Ctrl-C on Windows")

@@ -122,6 +122,9 @@ func (t typist) say(to frame.ID, body string) error {
 	if len(body) > frame.MaxTextLen {
 		return fmt.Errorf("%d bytes are over the limit of %d", len(body), frame.MaxTextLen)
 	}
+	// The server drops text that comes faster than its session.Config.SendRate,
+	// as a long paste would. This keeps to the default rate.
+	time.Sleep(time.Duration(max(len(t.client.Players()), 16)) * time.Millisecond)
 	return t.client.Send(frame.Text{From: t.client.Self().ID, To: to, Body: body})
 }
 
