@@ -120,3 +120,17 @@ func TestClientDoesNotSlipIntoARestartedServer(t *testing.T) {
 		wiretest.Equal(t, nil, drained(restarted.Drain()))
 	})
 }
+
+func TestAnEventHasTheTimeThatItsFrameWasRead(t *testing.T) {
+	simulate(t, Config{}, func(t *testing.T, w *world) {
+		c := w.join("a")
+		drained(w.server.Drain())
+		time.Sleep(time.Second)
+		sent := time.Now()
+		wiretest.NoError(t, c.Send(frame.Data{}))
+		wiretest.NoError(t, w.server.Broadcast(frame.Data{}))
+		time.Sleep(time.Second)
+		wiretest.Equal(t, sent, must(w.server.Receive(t.Context())).Time)
+		wiretest.Equal(t, sent, must(c.Receive(t.Context())).Time)
+	})
+}

@@ -114,3 +114,17 @@ func fairQueueKeepsItsPromises(t *rapid.T) {
 	}
 	wiretest.Equal(t, roster(added), roster(taken))
 }
+
+func TestALeaveWaitsForNoFrameThatWasDropped(t *testing.T) {
+	q := fairQueue{maxBytes: 2 * 256, share: 1}
+	a, b := Player{ID: 0}, Player{ID: 1}
+	for _, e := range []Event{
+		{Kind: Received, Player: a, Frame: frame.Data{}},
+		{Kind: Received, Player: a, Frame: frame.Data{}},
+		{Kind: Left, Player: a},
+		{Kind: Received, Player: b, Frame: frame.Data{}},
+	} {
+		q.add(&e)
+	}
+	wiretest.Equal(t, []Kind{Received, Left, Received}, []Kind{q.take().Kind, q.take().Kind, q.take().Kind})
+}

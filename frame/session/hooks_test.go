@@ -127,6 +127,11 @@ func TestWorkForAStuckHookIsBounded(t *testing.T) {
 		}
 		wiretest.Equal(t, 7+6, w.server.Stats().Overflow)
 
+		time.Sleep(3500 * time.Millisecond) // the hook catches up, and there is room again
+		say(t, a, 0, "slow", "slow", "slow")
+		w.inject(host("next"), frame.Login{Name: "slow"})
+		wiretest.Equal(t, 7+6, w.server.Stats().Overflow)
+
 		start := time.Now()
 		w.server.Close()
 		wiretest.Equal(t, 0, time.Since(start))

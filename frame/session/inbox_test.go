@@ -33,3 +33,20 @@ func TestAServerReadsOnWhileItSends(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryFrameThatFansOutLeavesTheReaderFree(t *testing.T) {
+	for _, f := range []frame.Frame{frame.Login{Name: "a"}, frame.Logout{ID: 1}, frame.Alive{}} {
+		simulate(t, Config{Allowance: 1}, func(t *testing.T, w *world) {
+			w.seat(1, 1)
+			w.inject(host("a"), frame.Login{Name: "a"})
+			wiretest.NoError(t, w.server.Broadcast(frame.Data{})) // held until the Alive
+			resume := make(chan struct{})
+			w.conn.failWrites(func(net.Addr) error { <-resume; return nil })
+			w.inject(host("a"), f)
+			w.inject(host("stranger"), frame.Data{})
+			unread := len(w.conn.inbox)
+			close(resume)
+			wiretest.Equal(t, 0, unread)
+		})
+	}
+}

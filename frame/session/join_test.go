@@ -84,7 +84,7 @@ func TestJoinWaitsForAServerThatIsNotUpYet(t *testing.T) {
 		var n network
 		started := make(chan *Server, 1)
 		time.AfterFunc(3*interval+time.Millisecond, func() { started <- must(NewServer(n.listen("server"), Config{})) })
-		c, err := Join(t.Context(), dialed{n.listen("a")}, nil, "a", Config{})
+		c, err := Join(t.Context(), dialed{n.listen("a")}, host("the socket knows better"), "a", Config{})
 		s := <-started
 		defer s.Close()
 		wiretest.NoError(t, err)
@@ -106,5 +106,26 @@ func TestJoinTimesOutAtAClosedPort(t *testing.T) {
 	wiretest.ErrorIs(t, err, ErrTimeout)
 	if !strings.Contains(err.Error(), "another of its addresses") {
 		t.Fatalf("%q does not say what a connected socket hides", err)
+	}
+}
+
+func TestAJoinThatGivesUpLogsOutOnlyOfASeat(t *testing.T) {
+	for answer, want := range map[string][]string{"\x15\x05\x00": {"0a0161", "0b05"}, "\x15\xff\x00": {"0a0161"}} {
+		synctest.Test(t, func(t *testing.T) {
+			var n network
+			server, conn := n.listenAt(udp("192.0.2.2:7")), n.listen("a")
+			conn.inbox <- packet{from: udp("192.0.2.1:7"), b: []byte(answer)}
+			conn.failWrites(func(net.Addr) error {
+				if conn.isClosed() {
+					return net.ErrClosed
+				}
+				return nil
+			})
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			defer cancel()
+			_, err := Join(ctx, conn, server.name, "a", Config{})
+			wiretest.ErrorIs(t, err, context.DeadlineExceeded)
+			wiretest.Equal(t, want, server.heard())
+		})
 	}
 }

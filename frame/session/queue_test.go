@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"io"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -90,7 +91,12 @@ func TestAQueueHoldsNoMoreThanItsLimitAndGivesItBack(t *testing.T) {
 		taken++
 	}
 	within(t, "bytes of heap when empty", max(wiretest.LiveHeap()-before, 0), 0, 256<<10)
-	wiretest.Equal(t, []int{frames, 0}, []int{taken, q.events.len})
+	wiretest.Equal(t, frames, taken)
+
+	q.push(&Event{Kind: Received, Frame: frame.Data{Payload: make([]byte, 1<<20)}})
+	q.pop()
+	within(t, "bytes of heap after a large frame", max(wiretest.LiveHeap()-before, 0), 0, 256<<10)
+	runtime.KeepAlive(q)
 }
 
 func TestEveryReceiverWakes(t *testing.T) {

@@ -210,3 +210,21 @@ func TestMappedAddressesAreTheSame(t *testing.T) {
 	long, short := &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 9}, &net.UDPAddr{IP: net.IP{127, 0, 0, 1}, Port: 9}
 	wiretest.Equal(t, true, addressOf(long).identity == addressOf(short).identity)
 }
+
+type failsToClose struct{ *memConn }
+
+func (c failsToClose) Close() error { c.close(); return syscall.EIO }
+
+func TestCloseReportsTheConnsError(t *testing.T) {
+	s := must(NewServer(failsToClose{new(network).listen("server")}, Config{}))
+	wiretest.ErrorIs(t, s.Close(), syscall.EIO)
+	wiretest.ErrorIs(t, s.Close(), syscall.EIO)
+}
+
+// Concurrent sends would move each other's deadline, and UDP needs none.
+func TestAWriteToUDPSetsNoDeadline(t *testing.T) {
+	conn := new(network).listen("server")
+	to := addressOf(udp("192.0.2.1:7"))
+	wiretest.NoError(t, newSocket(conn).write([]byte{0}, &to))
+	wiretest.Equal(t, time.Time{}, conn.deadline)
+}

@@ -68,11 +68,18 @@ func run(out io.Writer, players int, duration time.Duration) error {
 		fmt.Fprintf(out, "  server: %+v\n", r.stats)
 		fmt.Fprintf(out, "  sessions: %d joined, left %v\n", r.joins, r.leaves)
 		fmt.Fprintf(out, "  afterwards: heap %+d bytes, goroutines %+d\n", heap, goroutines)
-		if heap > heapSlack || goroutines > 0 {
-			return fmt.Errorf("%d players: heap or goroutines did not return to their start", size)
+		if err := checkLeftovers(heap, goroutines); err != nil {
+			return fmt.Errorf("%d players: %w", size, err)
 		}
 	}
 	fmt.Fprintf(out, "PASS: a frame costs %.2f times as much at full size\n", float64(costs[1])/float64(costs[0]))
+	return nil
+}
+
+func checkLeftovers(heap, goroutines int) error {
+	if heap > heapSlack || goroutines > 0 {
+		return errors.New("heap or goroutines did not return to their start")
+	}
 	return nil
 }
 

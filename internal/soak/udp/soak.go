@@ -215,10 +215,10 @@ func (t *trial) serveWhile(more func() bool) error {
 func (t *trial) serve(e session.Event) error {
 	p := t.byName[e.Player.Name]
 	switch {
+	case p != nil && e.Kind == session.Left && !p.leaving:
+		return fmt.Errorf("a live player left: %v", e.Reason)
 	case p == nil || p.client.Self().ID != e.Player.ID:
 		return errors.New("no client has this name and ID")
-	case e.Kind == session.Left && !p.leaving:
-		return fmt.Errorf("a live player left: %v", e.Reason)
 	case e.Kind == session.Left:
 		p.left = true
 		t.leaves[e.Reason]++
