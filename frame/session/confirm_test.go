@@ -69,7 +69,7 @@ func TestWhatIsHeldArrivesInOrderDespiteLostProbes(t *testing.T) {
 		for _, wait := range []time.Duration{250, 500, 1000} {
 			time.Sleep(wait*time.Millisecond - 1)
 			wiretest.Equal(t, nil, a.heard())
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			wiretest.Equal(t, []string{"1400"}, a.heard())
 		}
 		a.say("\x14")
