@@ -19,7 +19,7 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
-// csharp returns the command of a program that .ci/interop has compiled.
+// csharp returns the command of a program that .ci/csharp has compiled.
 func csharp(t *testing.T, program string, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), filepath.Join(os.Getenv("INTEROP_BIN"), program), args...)
 }

@@ -1,6 +1,36 @@
 package main
 
-import "github.com/gamewire/gamewire/internal/schema"
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
 
-// csharpFiles returns the file that -cs names, and the runtime beside it.
-func (p *plan) csharpFiles(*schema.Protocol) ([]output, error) { return nil, nil }
+	"github.com/gamewire/gamewire/internal/gen/csharp"
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// csharpFiles returns the file that -cs names, the runtime, and any other generated
+// file that must change because it shares the namespace.
+func (p *plan) csharpFiles(protocol *schema.Protocol) ([]output, error) {
+	files, err := csharp.Files(protocol, csharp.Options{Path: p.path(p.cs), Header: p.header(), Namespace: p.namespace, ImportPath: p.importPath()})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", p.position(), err)
+	}
+	var outputs []output
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		outputs = append(outputs, output{path, files[path]})
+	}
+	return outputs, nil
+}
+
+// importPath returns the path by which others import the package. Outside a module
+// nobody can, and its name serves.
+func (p *plan) importPath() string {
+	list := exec.Command("go", "list", "-e", "-find", "-f", "{{if .Module}}{{.ImportPath}}{{end}}", ".")
+	list.Dir = p.dir
+	out, _ := list.Output()
+	return cmp.Or(strings.TrimSpace(string(out)), p.source.Name())
+}

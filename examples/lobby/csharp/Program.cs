@@ -1,8 +1,8 @@
-// A console client of the lobby. For Unity, copy Connection.cs and Messages.cs,
-// and take from this file what you need.
+// A console client of the lobby. For Unity, copy Connection.cs, Messages.cs and
+// Gamewire.cs, and take from this file what you need. With the .NET SDK, in the checkout:
 //
-//     mcs -out:lobby.exe *.cs
-//     LOBBY_PASSWORD=sesame mono lobby.exe 127.0.0.1 7100 open "Best of three"
+//     .ci/csc dotnet ./lobby examples/lobby/csharp/*.cs
+//     LOBBY_PASSWORD=sesame ./lobby 127.0.0.1 7100 open "Best of three"
 using System;
 using System.IO;
 using System.Net.Sockets;
@@ -68,8 +68,8 @@ namespace LobbyClient
                 if (m == null) throw new EndOfStreamException("the server hung up");
                 if (m.Class == ClassResponse)
                 {
-                    byte result = Response.Read(m.Open()).Result;
-                    if (result != 0) throw new IOException("refused: result " + result);
+                    Result result = Response.Read(m.Open()).Result;
+                    if (result != Result.OK) throw new IOException("refused: result " + (byte)result);
                     answered = true;
                 }
                 else if (m.Class == ClassNotice)
@@ -95,7 +95,7 @@ namespace LobbyClient
                     Console.WriteLine("matched " + Describe(RoomInfo.Read(m.Open())));
                     break;
                 case FlagRoomList:
-                    RoomInfo[] rooms = RoomList.Read(m.Open()).Rooms;
+                    Wire.WireList<RoomInfo> rooms = RoomList.Read(m.Open()).Rooms;
                     Console.WriteLine("rooms: " + rooms.Length);
                     foreach (RoomInfo room in rooms) Console.WriteLine(Describe(room));
                     break;

@@ -1,0 +1,179 @@
+package csharp
+
+import (
+	"fmt"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// Every reading method takes the content's bytes b, the position at, the reader r
+// and the value v. It returns the position after the value, or -1.
+const readParameters = "system::Span<byte> b, int at, ref runtime::Reader r"
+
+// failIn returns the statement that passes a fault on, with a field added to its
+// path. cursor is the reader or the writer.
+func failIn(cursor, path string) string { return fmt.Sprintf("return %s.In(%q);", cursor, path) }
+
+// read prints the statements that read a t into the variable target and move at on.
+// They run the statement fail after a fault.
+func (g *generator) read(t *schema.Type, target, fail string) {
+	switch {
+	case isNumber(t):
+		g.readNumber(t, target, fail)
+	case t.Kind == schema.KindOptional:
+		g.readOptional(t.Elem, target, fail)
+	default:
+		g.line("if ((at = %s) < 0) %s", g.readCall(t, target, "at"), fail)
+	}
+}
+
+func (g *generator) readOptional(elem *schema.Type, target, fail string) {
+	g.line("if (!r.Has(b, at, 1)) %s", fail)
+	g.line("if (b[at++] == 0) %s = null;", target)
+	g.open("else")
+	if g.isValue(elem) {
+		value := g.local("value")
+		g.line("%s %s = default;", g.typeOf(elem), value)
+		g.read(elem, value, fail)
+		g.line("%s = %s;", target, value)
+	} else {
+		if heap := g.footprintOf(elem).heap; heap > 0 {
+			g.line("if (!r.Charge(at - 1, %d)) %s", heap, fail)
+		}
+		g.read(elem, target, fail)
+	}
+	g.close()
+}
+
+// readCall returns the call that reads anything but a number or an optional.
+func (g *generator) readCall(t *schema.Type, target, at string) string {
+	var body func(*schema.Type)
+	switch t.Kind {
+	case schema.KindString, schema.KindBytes:
+		method, form := g.textMethod(t)
+		return fmt.Sprintf("r.%s(b, %s, %s, ref %s)", method, at, form, target)
+	case schema.KindStruct:
+		value := "ref " + target
+		if !g.isValue(t) {
+			value = g.madeIfNull(t.Struct, target)
+		}
+		return fmt.Sprintf("%s(b, %s, ref r, %s)", g.structReader(t.Struct), at, value)
+	case schema.KindList:
+		body = g.readList
+	case schema.KindArray:
+		body = g.readArray
+	case schema.KindMap:
+		body = g.readMap
+	case schema.KindUnion:
+		body = g.readUnion
+	default:
+		body = g.unknown
+	}
+	method := g.member("read "+identity(t), "Read"+describe(t), func(name string) {
+		g.open("static int %s(%s, ref %s v)", name, readParameters, g.typeOf(t))
+		body(t)
+		g.close()
+	})
+	return fmt.Sprintf("%s(b, %s, ref r, ref %s)", method, at, target)
+}
+
+// textMethod returns the method that the reader and the writer have for a string or
+// bytes, and the arguments that describe its length.
+func (g *generator) textMethod(t *schema.Type) (method, form string) {
+	switch {
+	case isArray(t):
+		return "FixedBlob", fmt.Sprint(t.Length)
+	case t.Kind == schema.KindBytes:
+		return "Blob", g.countOf(t)
+	case t.Count == schema.CountFixed:
+		return "FixedString", fmt.Sprint(t.Length, ", ", t.Limit())
+	case t.Count == schema.CountCString:
+		return "CString", fmt.Sprint(t.Limit())
+	}
+	return "String", g.countOf(t)
+}
+
+// madeIfNull returns the object in target, after putting a new one there if need be.
+func (g *generator) madeIfNull(s *schema.Struct, target string) string {
+	c := g.classes[s.Name]
+	return fmt.Sprintf("%s ??= r.Made(new %s(), %d)", target, c.name, c.heap)
+}
+
+func (g *generator) readCount(t *schema.Type, memory int64) {
+	g.line("if ((at = r.Count(b, at, %s, %d, %d, out int count)) < 0) return -1;", g.countOf(t), saturate(t.ElemMinSize()), memory)
+}
+
+func (g *generator) readList(t *schema.Type) {
+	elem := g.footprintOf(t.Elem)
+	g.readCount(t, elem.total())
+	g.line("var slots = r.Resize(ref v, count, %d);", elem.size)
+	// The list ends at a fault, so that it never shows a slot that is still null.
+	g.readElements(t.Elem, "slots", "count", "{ runtime::Values.Shorten(v, i); return r.In(i); }")
+}
+
+func (g *generator) readArray(t *schema.Type) {
+	if t.Plain {
+		g.line("if (!r.Has(b, at, %d)) return -1;", t.MinSize)
+	}
+	g.line("if (v is null || v.Length != %d) v = r.Made(%s, %d);", t.Length, g.zero(t), g.footprintOf(t).heap)
+	if t.Length == 0 {
+		g.line("return at;")
+		return
+	}
+	g.line("var slots = v;")
+	g.readElements(t.Elem, "slots", "slots.Length", "return r.In(i);")
+}
+
+func (g *generator) readElements(elem *schema.Type, slots, count, fail string) {
+	if isMemoryImage(elem) {
+		g.line("return runtime::Reader.Numbers(b, at, %s, %s);", slots, count)
+		return
+	}
+	g.open("for (int i = 0; i < %s; i++)", count)
+	g.read(elem, slots+"[i]", fail)
+	g.close()
+	g.line("return at;")
+}
+
+func (g *generator) readMap(t *schema.Type) {
+	const fail = "return r.In(i);"
+	place, perPair, once := g.mapMemory(t)
+	g.line("int start = at;")
+	g.readCount(t, perPair)
+	g.line("if (count > 0 && !r.Charge(start, %d)) return -1;", once)
+	g.line("if (!(v is runtime::Map%s map)) v = map = r.Made(%s, %d);", g.pairOf(t), g.zero(t), mapObject)
+	g.line("var pairs = r.Resize(map, count, %d);", place)
+	g.open("for (int i = 0; i < count; i++)")
+	g.line("var key = pairs[i].Key;")
+	g.line("var value = pairs[i].Value;")
+	g.line("start = at;")
+	g.read(t.Key, "key", fail)
+	if t.Key.Kind == schema.KindString {
+		g.line("var encodedKey = b.Slice(start, at - start);")
+		g.read(t.Elem, "value", fail)
+		g.line("if (!map.Put(i, key, value, encodedKey)) return r.RepeatedKey(start, i);")
+	} else {
+		g.read(t.Elem, "value", fail)
+		if !g.isValue(t.Elem) && (t.Elem.Kind != schema.KindOptional || !g.isValue(t.Elem.Elem)) {
+			g.line("if (map.Unchanged && key == pairs[i].Key && (object?)value == (object?)pairs[i].Value) continue;")
+		}
+		g.line("if (!map.Put(i, key, value)) return r.RepeatedKey(start, i);")
+	}
+	g.close()
+	g.line("return at;")
+}
+
+func (g *generator) readUnion(t *schema.Type) {
+	g.line("int start = r.Variant(b, at, out uint number, out int end);")
+	g.line("if (start < 0) return -1;")
+	for _, variant := range t.Union.Variants {
+		c := g.classes[variant.Struct.Name]
+		g.open("if (number == %d)", variant.Number)
+		g.line("if (!r.Charge(at, %d)) return -1;", c.heap)
+		g.line("if (!(v is %s variant)) v = variant = r.Made(new %[1]s(), %d);", c.name, c.heap)
+		g.line("return %s(b.Slice(0, end), start, ref r, variant) < 0 ? r.In(%q) : end;", g.contentReader(variant.Struct), "."+variant.Name)
+		g.close()
+	}
+	g.line("v = null;")
+	g.line("return end;")
+}

@@ -1,0 +1,195 @@
+package csharp
+
+import (
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/gen"
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// parameter returns the declaration of the parameter v, and the argument that passes
+// it on. A C# struct goes by reference, with that modifier.
+func (g *generator) parameter(s *schema.Struct, modifier string) (declaration, argument string) {
+	c := g.classes[s.Name]
+	if c.isStruct {
+		return modifier + " " + c.name + " v", modifier + " v"
+	}
+	return c.name + " v", "v"
+}
+
+func (g *generator) inline() {
+	g.line("[system::Runtime.CompilerServices.MethodImpl(%s)]", inlineName)
+}
+
+// inlineIfSmall has the codec of s compiled into its callers, if it is short and
+// calls that of no other struct. A call would be much of such an element's time.
+func (g *generator) inlineIfSmall(s *schema.Struct) {
+	const mostPieces = 4
+	callsStruct := func(p schema.Piece) bool {
+		t := p.Fields[0].Type
+		return !p.Run && (t.Struct != nil || t.Kind == schema.KindOptional && t.Elem.Struct != nil)
+	}
+	if len(s.Pieces) <= mostPieces && len(s.Fields) <= 4*mostPieces && !slices.ContainsFunc(s.Pieces, callsStruct) {
+		g.inline()
+	}
+}
+
+// fieldsReader returns the method that reads the fixed fields of s.
+func (g *generator) fieldsReader(s *schema.Struct) string {
+	return g.member("read fields "+s.ID, "Read"+s.ID, func(name string) {
+		v, _ := g.parameter(s, "ref")
+		g.inlineIfSmall(s)
+		g.open("static int %s(%s, %s)", name, readParameters, v)
+		for _, piece := range s.Pieces {
+			if f := piece.Fields[0]; piece.Run {
+				g.readRun(s, piece)
+			} else {
+				g.read(f.Type, g.field(s, "v", f), failIn("r", "."+f.Name))
+			}
+		}
+		g.line("return at;")
+		g.close()
+	})
+}
+
+// structReader returns the method that reads s within another value, where each of
+// its extensions comes from a list.
+func (g *generator) structReader(s *schema.Struct) string {
+	if len(s.Extensions) == 0 {
+		return g.fieldsReader(s)
+	}
+	return g.member("read nested "+s.ID, "ReadNested"+s.ID, func(name string) {
+		v, _ := g.parameter(s, "ref")
+		g.open("static int %s(%s, %s)", name, readParameters, v)
+		g.readFieldsAndLists(s, s.Extensions)
+		g.line("return at;")
+		g.close()
+	})
+}
+
+func (g *generator) readFieldsAndLists(s *schema.Struct, listed []*schema.Field) {
+	_, v := g.parameter(s, "ref")
+	g.line("if ((at = %s(b, at, ref r, %s)) < 0) return -1;", g.fieldsReader(s), v)
+	for _, f := range listed {
+		g.line("if (%s(b, ref r, %s) < 0) return -1;", g.listedReader(s, f), v)
+	}
+}
+
+// listedReader returns the method that reads one instance's f from its list.
+func (g *generator) listedReader(s *schema.Struct, f *schema.Field) string {
+	return g.member("read listed "+s.ID+" "+f.Name, "Read"+s.ID+gen.Title(f.Name), func(name string) {
+		v, _ := g.parameter(s, "ref")
+		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, %s)", name, v)
+		g.line("var list = r.BeginValue(%d);", f.Ext)
+		g.open("if (list is null)")
+		g.clear(f.Type, g.field(s, "v", f))
+		g.line("return 0;")
+		g.close()
+		g.line("b = b.Slice(0, list.End);")
+		g.line("int at = list.At;")
+		g.read(f.Type, g.field(s, "v", f), failIn("r", "."+f.Name))
+		g.line("r.EndValue(at);")
+		g.line("return at;")
+		g.close()
+	})
+}
+
+// ownExtensions divides the extensions of a content's own struct into those that
+// travel as lists and those that travel by themselves.
+func ownExtensions(s *schema.Struct) (listed []*schema.Field, single []schema.Extension) {
+	for _, f := range s.Extensions {
+		if x, _ := s.Area.Find(f.Ext); x.Kind == schema.ExtensionList {
+			listed = append(listed, f)
+		} else {
+			single = append(single, x)
+		}
+	}
+	return listed, single
+}
+
+// contentReader returns the method that reads s as a content, to the end of b.
+func (g *generator) contentReader(s *schema.Struct) string {
+	return g.member("read content "+s.ID, "ReadContent"+s.ID, func(name string) {
+		v, _ := g.parameter(s, "ref")
+		if len(s.Area.Extensions) == 0 {
+			g.inlineIfSmall(s)
+		}
+		g.open("static int %s(%s, %s)", name, readParameters, v)
+		if s.Area.HasLists() {
+			g.line("r.OpenLists(b, at, %s);", g.areaOf(s.Area))
+		}
+		listed, single := ownExtensions(s)
+		g.readFieldsAndLists(s, listed)
+		if len(s.Area.Extensions) == 0 {
+			g.line("return r.SkipArea(b, at);")
+		} else {
+			g.readArea(s, single)
+		}
+		g.close()
+	})
+}
+
+func (g *generator) readArea(s *schema.Struct, single []schema.Extension) {
+	g.line("var walk = new runtime::AreaWalk(%s, at);", g.areaOf(s.Area))
+	g.open("while (r.NextExtension(b, ref walk))")
+	for _, x := range single {
+		g.open("if (walk.Id == %d)", x.Ext)
+		switch target := g.field(s, "v", x.Field); x.Kind {
+		case schema.ExtensionString:
+			g.line("r.Text(b.Slice(walk.At, walk.Size), ref %s);", target)
+		case schema.ExtensionBytes:
+			g.line("r.Blob(b.Slice(walk.At, walk.Size), ref %s);", target)
+		default:
+			g.setFixed(x.Value, target, fixedAt(x.Value, "walk.At"), "", "")
+		}
+		g.close()
+	}
+	g.close()
+	for _, x := range single {
+		if !x.Required {
+			g.open("if (!walk.Saw(%d))", x.Ext)
+			g.clear(x.Type, g.field(s, "v", x.Field))
+			g.close()
+		}
+	}
+	if s.Area.HasLists() {
+		g.line("return r.CloseLists(r.EndArea(b, ref walk));")
+	} else {
+		g.line("return r.EndArea(b, ref walk);")
+	}
+}
+
+// messageReader returns the method behind m's ReadFrom.
+func (g *generator) messageReader(m *schema.Message) string {
+	s, c := m.Struct, g.classes[m.Struct.Name]
+	general := g.member("decode "+m.Name, "Decode"+s.ID, func(name string) {
+		held := ""
+		if c.varies {
+			held = ", ref long held"
+		}
+		g.open("internal static void %s(system::Span<byte> b, %s v%s)", name, c.name, held)
+		g.line("var r = new runtime::Reader(b.Length);")
+		g.line("int end = %s(b, 0, ref r, v);", g.contentReader(s))
+		if c.varies {
+			g.open("if (r.MustTrim(b.Length, ref held))")
+			g.line("if (end < 0) %s(v);", g.structClearer(s))
+			g.trim(s.Area.Before, "v")
+			g.close()
+		}
+		g.line("r.Finish(end, %q);", m.Name)
+		g.close()
+	})
+	parts := g.onlyNumbers(s)
+	if parts == nil {
+		return general
+	}
+	return g.member("decode numbers "+m.Name, "DecodeFixed"+s.ID, func(name string) {
+		g.inline()
+		g.open("internal static void %s(system::Span<byte> b, %s v)", name, c.name)
+		g.open("if (b.Length == %d)", s.MinSize)
+		g.readParts(parts, "0")
+		g.close()
+		g.line("else %s(b, v);", general)
+		g.close()
+	})
+}

@@ -1,0 +1,147 @@
+package csharp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// part is one value of a fixed run: a number, an array, or a class, whose own
+// parts follow it. A C# struct has no part but those of its fields.
+type part struct {
+	*schema.Type
+	value  string // the C# expression
+	path   string
+	offset int64
+}
+
+// partsOf returns the parts of a run of the struct s, which is in the variable v.
+func (g *generator) partsOf(s *schema.Struct, run schema.Piece) []part {
+	var parts []part
+	var offset int64
+	var add func(s *schema.Struct, fields []*schema.Field, outer part)
+	add = func(s *schema.Struct, fields []*schema.Field, outer part) {
+		for _, f := range fields {
+			p := part{f.Type, g.field(s, outer.value, f), outer.path + "." + f.Name, offset}
+			if isNumber(f.Type) || !g.isValue(f.Type) {
+				parts = append(parts, p)
+			}
+			if f.Type.Kind == schema.KindStruct {
+				add(f.Type.Struct, f.Type.Struct.Fields, p)
+			} else {
+				offset += f.Type.MinSize
+			}
+		}
+	}
+	add(s, run.Fields, part{value: "v"})
+	return parts
+}
+
+// onlyNumbers returns the parts of a struct that is nothing but numbers that can
+// always be read and written, or nil. Such a message needs no reader or writer.
+func (g *generator) onlyNumbers(s *schema.Struct) []part {
+	if len(s.Pieces) != 1 || !s.Pieces[0].Run || s.Grown {
+		return nil
+	}
+	parts := g.partsOf(s, s.Pieces[0])
+	if slices.ContainsFunc(parts, func(p part) bool { return !isNumber(p.Type) || p.Kind == schema.KindDuration }) {
+		return nil
+	}
+	return parts
+}
+
+// view prints a variable that views the numbers from parts[0] up to the next array,
+// and returns its name. bytes gives the span of that many bytes at a position.
+func (g *generator) view(parts []part, at string, bytes func(at string, size int64) string) string {
+	var fields []string
+	var size int64
+	for _, p := range parts {
+		if isArray(p.Type) {
+			break
+		} else if isNumber(p.Type) {
+			fields, size = append(fields, fmt.Sprintf("public %s At%d;", rawType(p.Type), p.offset)), size+p.MinSize
+		}
+	}
+	layout := g.member("run "+strings.Join(fields, ""), fmt.Sprint("Run", size), func(name string) {
+		g.line("[system::Runtime.InteropServices.StructLayout(system::Runtime.InteropServices.LayoutKind.Sequential, Pack = 1)]")
+		g.open("struct %s", name)
+		for line := range slices.Chunk(fields, 4) {
+			g.line("%s", strings.Join(line, " "))
+		}
+		g.close()
+	})
+	name := g.local("run")
+	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, bytes(plus(at, parts[0].offset), size))
+	return name
+}
+
+func sliceOfB(at string, size int64) string { return fmt.Sprintf("b.Slice(%s, %d)", at, size) }
+func roomInW(at string, size int64) string  { return fmt.Sprintf("w.Room(%s, %d)", at, size) }
+
+// readRun prints the reading of a fixed run, with one check of the bytes left.
+func (g *generator) readRun(s *schema.Struct, run schema.Piece) {
+	if run.Size > 0 {
+		var layout []string
+		for _, leaf := range run.Leaves() {
+			layout = append(layout, fmt.Sprint(leaf.Name(), " ", leaf.Type.MinSize))
+		}
+		g.line("if (b.Length - at < %d) return r.CutShort(b.Length, at, %q);", run.Size, strings.Join(layout, " "))
+	}
+	g.readParts(g.partsOf(s, run), "at")
+	g.line("at += %d;", run.Size)
+}
+
+// readParts prints the reading of a run that is known to be whole, which cannot fail.
+func (g *generator) readParts(parts []part, at string) {
+	view := ""
+	for i, p := range parts {
+		switch {
+		case isArray(p.Type):
+			g.line("%s;", g.readCall(p.Type, p.value, plus(at, p.offset)))
+			view = ""
+		case !isNumber(p.Type):
+			g.line("%s;", g.madeIfNull(p.Type.Struct, p.value))
+		case len(parts) == 1:
+			g.setFixed(p.Type, p.value, fixedAt(p.Type, at), "", "")
+		default:
+			if view == "" {
+				view = g.view(parts[i:], at, sliceOfB)
+			}
+			g.setFixed(p.Type, p.value, fmt.Sprint(view, ".At", p.offset), "", "")
+		}
+	}
+}
+
+// writeRun prints the writing of a fixed run.
+func (g *generator) writeRun(s *schema.Struct, run schema.Piece) {
+	parts := g.partsOf(s, run)
+	if len(parts) == 1 && isNumber(parts[0].Type) {
+		g.writeNumber(parts[0].Type, parts[0].value, failIn("w", parts[0].path))
+		return
+	}
+	g.writeParts(parts, "at", roomInW)
+	g.line("at += %d;", run.Size)
+}
+
+// writeParts can fail where C# has values that Go has not: nulls, arrays of
+// another length and durations that are too long.
+func (g *generator) writeParts(parts []part, at string, bytes func(at string, size int64) string) {
+	view := ""
+	for i, p := range parts {
+		start, fail := plus(at, p.offset), failIn("w", p.path)
+		switch {
+		case isArray(p.Type):
+			g.line("if (%s < 0) %s", g.writeCall(p.Type, p.value, start), fail)
+			view = ""
+		case !isNumber(p.Type):
+			g.line("if (%s is null) return w.Null(%s, %q);", p.value, start, p.path)
+		default:
+			if view == "" {
+				view = g.view(parts[i:], at, bytes)
+			}
+			g.line("%s.At%d = %s;", view, p.offset, g.bitsOf(p.Type, p.value, start, fail))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+    using System.Runtime.InteropServices;
+
+    /// <summary>Gets at numbers of fixed width.</summary>
+    public static class Bytes
+    {
+        internal const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;
+
+        /// <summary>
+        /// Views content as a Span, which readers never write to. Mono 6 has a ReadOnlySpan
+        /// whose indexer today's compiler refuses to call.
+        /// </summary>
+        [MethodImpl(Inline)]
+        public static Span<byte> Input(ReadOnlySpan<byte> content) => MemoryMarshal.CreateSpan(ref MemoryMarshal.GetReference(content), content.Length);
+
+        /// <summary>
+        /// Views bytes as one integer, or as a packed struct of them. Every operation on a span
+        /// is slow on Mono, so a fixed run is viewed once and its fields are then plain loads.
+        /// Floats are viewed as integers, since 32-bit ARM cannot load one that is not aligned.
+        /// </summary>
+        [MethodImpl(Inline)]
+        public static ref T As<T>(Span<byte> bytes) where T : struct
+        {
+            NeedLittleEndian();
+            return ref MemoryMarshal.Cast<byte, T>(bytes)[0];
+        }
+
+        /// <summary>Views numbers as their bytes.</summary>
+        [MethodImpl(Inline)]
+        internal static Span<byte> Of<T>(T[] numbers, int count) where T : struct
+        {
+            NeedLittleEndian();
+            return MemoryMarshal.AsBytes(new Span<T>(numbers, 0, count));
+        }
+
+        [MethodImpl(Inline)]
+        static void NeedLittleEndian()
+        {
+            if (!BitConverter.IsLittleEndian) ThrowBigEndian();
+        }
+
+        static void ThrowBigEndian() => throw new PlatformNotSupportedException("generated codecs need a little-endian processor");
+    }
+}

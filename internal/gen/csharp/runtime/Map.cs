@@ -1,0 +1,124 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Runtime.InteropServices;
+
+    /// <summary>
+    /// A Dictionary that can be read into without garbage. Each pair on the wire reuses the
+    /// key and the value that had the same place in the dictionary. While the pairs turn out
+    /// to be the same objects as before, the hash table is not touched at all.
+    /// </summary>
+    public sealed class Map<TKey, TValue> : Dictionary<TKey, TValue> where TKey : notnull
+    {
+        // The first `live` pairs were in the dictionary during the last read. The rest are spares.
+        KeyValuePair<TKey, TValue>[] pairs = Array.Empty<KeyValuePair<TKey, TValue>>();
+        int live;
+
+        // The bytes of this read's keys that have U+FFFD in them.
+        HashSet<string>? inexactKeys;
+
+        /// <summary>Makes an empty map. A null comparer is the default one.</summary>
+        public Map(IEqualityComparer<TKey>? comparer) : base(comparer)
+        {
+        }
+
+        /// <summary>Whether the dictionary still has its old pairs, and as many as the new count.</summary>
+        public bool Unchanged { get; private set; }
+
+        internal KeyValuePair<TKey, TValue>[] Pairs => pairs;
+
+        /// <summary>Adds the pair at that place, and returns false if its key is repeated.</summary>
+        public bool Put(int place, TKey key, TValue value)
+        {
+            if (Unchanged) Restart(place);
+            return TryAdd(key, value);
+        }
+
+        /// <summary>
+        /// Is Put for a string key, given with its count as it was on the wire. Keys that
+        /// differ only in bytes that are not UTF-8 read as the same string. They are not
+        /// repeats, so the last one wins.
+        /// </summary>
+        public bool Put(int place, TKey key, TValue value, Span<byte> encodedKey)
+        {
+            bool added = Put(place, key, value);
+            if (((string)(object)key).IndexOf('\uFFFD') < 0) return added;
+
+            int text = 0;
+            while (encodedKey[text++] >= 0x80) { }
+            this[key] = value;
+            inexactKeys ??= new HashSet<string>(TextKeys.Comparer);
+            return inexactKeys.Add(Convert.ToBase64String(encodedKey.Slice(text)));
+        }
+
+        /// <summary>Prepares to read count pairs, and returns the capacity if that had to grow, or else 0.</summary>
+        internal int Begin(int count)
+        {
+            inexactKeys = null;
+
+            // What the user has removed since the last read is the user's now.
+            if (Count < live) Array.Clear(pairs, Count, live - Count);
+            int grown = 0;
+            if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
+            ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
+            live = count;
+            Unchanged = true;
+            if (count != Count) Restart(0);
+            return grown;
+        }
+
+        internal void DropSpares()
+        {
+            pairs = Array.Empty<KeyValuePair<TKey, TValue>>();
+            live = 0;
+            inexactKeys = null;
+        }
+
+        void Restart(int kept)
+        {
+            Unchanged = false;
+            Clear();
+            for (int i = 0; i < kept; i++) Add(pairs[i].Key, pairs[i].Value);
+        }
+    }
+
+    /// <summary>
+    /// Compares keys of 32 or 64 bits. Their own hash codes are easy to make collide, which would
+    /// let a peer make reading a map take quadratic time. HashCode is seeded anew in every process.
+    /// </summary>
+    public sealed class NumberKeys<TKey> : IEqualityComparer<TKey> where TKey : struct
+    {
+        /// <summary>The one instance.</summary>
+        public static readonly NumberKeys<TKey> Comparer = new NumberKeys<TKey>();
+
+        /// <inheritdoc/>
+        public bool Equals(TKey x, TKey y) => EqualityComparer<TKey>.Default.Equals(x, y);
+
+        /// <inheritdoc/>
+        public int GetHashCode(TKey key)
+        {
+            Span<int> words = MemoryMarshal.Cast<TKey, int>(MemoryMarshal.CreateSpan(ref key, 1));
+            return words.Length == 1 ? HashCode.Combine(words[0]) : HashCode.Combine(words[0], words[1]);
+        }
+    }
+
+    /// <summary>Is NumberKeys for strings, whose hash codes Mono does not seed.</summary>
+    public sealed class TextKeys : IEqualityComparer<string>
+    {
+        /// <summary>The one instance.</summary>
+        public static readonly TextKeys Comparer = new TextKeys();
+
+        /// <inheritdoc/>
+        public bool Equals(string? x, string? y) => x == y;
+
+        /// <inheritdoc/>
+        public int GetHashCode(string key)
+        {
+            var hash = default(HashCode);
+            foreach (char c in key) hash.Add((int)c);
+            return hash.ToHashCode();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Globalization;
+    using System.Runtime.CompilerServices;
+
+    /// <summary>
+    /// The state of one ReadFrom. The bytes and the position are not part of it: codecs pass
+    /// them as arguments, so that they stay in registers. A method that reads returns the
+    /// position after its value, or -1 once it has recorded a fault.
+    /// </summary>
+    public partial struct Reader
+    {
+        Fault? fault;
+
+        // The memory that the value may still be charged, and what this read has really allocated.
+        long budget, allocated;
+        int headroomUsed;
+
+        // The content whose fixed part is being read. It is null unless some content has lists.
+        ListCursor? lists;
+
+        /// <summary>Starts on a content of that many bytes.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public Reader(int length)
+        {
+            this = default;
+            budget = Budget(length) - Headroom;
+        }
+
+        /// <summary>Throws the fault, if the message's codec returned -1.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public void Finish(int end, string message)
+        {
+            if (end < 0) throw fault!.ToException(message);
+        }
+
+        /// <summary>Adds a field to the front of the fault's path, and returns -1.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int In(string field) => fault!.In(field);
+
+        /// <summary>Adds an index to the front of the fault's path, and returns -1.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int In(int index) => fault!.In(index);
+
+        /// <summary>Checks that size bytes are left.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public bool Has(Span<byte> b, int at, int size)
+        {
+            if (b.Length - at >= size) return true;
+            Truncated(at, size, b.Length - at);
+            return false;
+        }
+
+        /// <summary>
+        /// Fails at the first value of a fixed run that is not whole. The layout gives each
+        /// value's path and size, as in ".ID 4 .Pos.X 4".
+        /// </summary>
+        public int CutShort(int length, int at, string layout)
+        {
+            string[] words = layout.Split(' ');
+            for (int i = 0; ; i += 2)
+            {
+                int size = int.Parse(words[i + 1], CultureInfo.InvariantCulture);
+                if (size > length - at)
+                {
+                    Truncated(at, size, length - at);
+                    return In(words[i]);
+                }
+                at += size;
+            }
+        }
+
+        /// <summary>Fails at a map's pair whose key has come before.</summary>
+        public int RepeatedKey(int at, int place)
+        {
+            Fail(Cause.Malformed, at, "the key comes twice");
+            return In(place);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        int Truncated(int at, long size, int left) => Fail(Cause.Truncated, at, "needs " + size + " bytes but only " + left + " are left");
+
+        int OverLimit(int at, long length, int limit)
+        {
+            fault = Fault.OverLimit(at, length, limit);
+            return -1;
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        int Fail(Cause cause, int at, string reason)
+        {
+            fault = new Fault(cause, at, reason);
+            return -1;
+        }
+    }
+}

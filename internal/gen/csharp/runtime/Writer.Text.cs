@@ -1,0 +1,105 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+    using System.Text;
+
+    // Strings and bytes.
+    public ref partial struct Writer
+    {
+        // Up to this length, a loop is faster than a call of the encoder.
+        const int ShortText = 24;
+
+        /// <summary>Writes a count and a string.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public int String(int at, Op form, int limit, string? value)
+        {
+            if ((form == Op.Count || form == Op.Count8) && value != null && value.Length <= ShortText && value.Length <= limit)
+            {
+                Span<byte> b = Room(at, value.Length + 1);
+                int all = 0;
+                for (int i = 0; i < value.Length; i++)
+                {
+                    all |= value[i];
+                    b[i + 1] = unchecked((byte)value[i]);
+                }
+                b[0] = (byte)value.Length;
+                if (all < 0x80) return at + b.Length;
+            }
+            return AnyString(at, form, limit, value);
+        }
+
+        /// <summary>Writes a string and then zeros, size bytes in all.</summary>
+        public int FixedString(int at, int size, int limit, string? value)
+        {
+            int length = MeasureBeforeZero(at, limit, value);
+            if (length < 0) return -1;
+            Room(at, size).Clear();
+            Text(at, value!, length);
+            return at + size;
+        }
+
+        /// <summary>Writes a string and then a zero.</summary>
+        public int CString(int at, int limit, string? value)
+        {
+            int length = MeasureBeforeZero(at, limit, value);
+            return length < 0 ? -1 : Byte(Text(at, value!, length), 0);
+        }
+
+        /// <summary>Writes a count and the bytes.</summary>
+        public int Blob(int at, Op form, int limit, WireList<byte>? value)
+        {
+            if (value == null) return Null(at, "");
+            return (at = Count(at, form, limit, value.Used)) < 0 ? -1 : Raw(at, value);
+        }
+
+        /// <summary>Writes an array that must have that length.</summary>
+        public int FixedBlob(int at, int length, byte[]? value)
+        {
+            if (value == null) return Null(at, "");
+            return HasLength(at, value.Length, length) ? Raw(at, value) : -1;
+        }
+
+        int Raw(int at, ReadOnlySpan<byte> bytes)
+        {
+            bytes.CopyTo(Room(at, bytes.Length));
+            return at + bytes.Length;
+        }
+
+        int AnyString(int at, Op form, int limit, string? value)
+        {
+            int length = Measure(at, value);
+            return length < 0 || (at = Count(at, form, limit, length)) < 0 ? -1 : Text(at, value!, length);
+        }
+
+        int Text(int at, string value, int length) => at + Strict.Utf8.GetBytes(value, Room(at, length));
+
+        int Measure(int at, string? value)
+        {
+            if (value == null) return Null(at, "");
+            try
+            {
+                return Strict.Utf8.GetByteCount(value);
+            }
+            catch (EncoderFallbackException)
+            {
+                return Fail(Cause.Malformed, at, "the text has half of a surrogate pair");
+            }
+        }
+
+        int MeasureBeforeZero(int at, int limit, string? value)
+        {
+            int length = Measure(at, value);
+            if (length > limit) return OverLimit(at, length, limit);
+            return length >= 0 && value!.IndexOf('\0') >= 0 ? Fail(Cause.Malformed, at, "the string has a zero byte") : length;
+        }
+
+        // A class of its own, since IL2CPP checks for a static constructor in the methods of a type that has one.
+        static class Strict
+        {
+            // Encoding.UTF8 would replace what it cannot encode, in silence.
+            public static readonly UTF8Encoding Utf8 = new UTF8Encoding(false, true);
+        }
+    }
+}

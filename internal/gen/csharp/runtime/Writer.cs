@@ -1,0 +1,152 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers;
+    using System.Runtime.CompilerServices;
+
+    /// <summary>
+    /// The state of one WriteTo. It writes straight into the output's free space, which counts
+    /// only once the whole value has proved good. If that space runs out it goes on in a buffer
+    /// that the thread keeps, and copies at the end. Like a Reader, it takes the position as an
+    /// argument and returns the next one, or -1 once it has recorded a fault.
+    /// </summary>
+    public ref partial struct Writer
+    {
+        const int MaxContent = int.MaxValue - 1;
+
+        [ThreadStatic] static SideBuffer? idleOverflow;
+
+        Span<byte> buffer;
+
+        // The owner of buffer, or null while that is the output's.
+        SideBuffer? side;
+        Fault? fault;
+
+        // The content whose fixed part is being written. It is null unless some content has lists.
+        SideBuffer? lists;
+
+        /// <summary>Starts in the output's free space.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public Writer(Span<byte> space)
+        {
+            this = default;
+            buffer = space;
+        }
+
+        /// <summary>Hands the content to the output, or throws the fault if the codec returned -1.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public void Finish(int end, string message, IBufferWriter<byte> output)
+        {
+            if (end < 0) throw fault!.ToException(message);
+            if (side == null) output.Advance(end);
+            else FinishOverflow(end, output);
+        }
+
+        /// <summary>Adds a field to the front of the fault's path, and returns -1.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int In(string field) => fault!.In(field);
+
+        /// <summary>Adds an index to the front of the fault's path, and returns -1.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int In(int index) => fault!.In(index);
+
+        /// <summary>Returns the size bytes at that position. They are valid until the next write.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public Span<byte> Room(int at, int size)
+        {
+            if (buffer.Length - at < size) Grow(at, size);
+            return buffer.Slice(at, size);
+        }
+
+        /// <summary>Fails at a null where Go has no nil.</summary>
+        public int Null(int at, string field)
+        {
+            Fail(Cause.Malformed, at, "the value is null");
+            return In(field);
+        }
+
+        /// <summary>Checks an array's length.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public bool HasLength(int at, int length, int wanted)
+        {
+            if (length == wanted) return true;
+            WrongLength(at, length, wanted);
+            return false;
+        }
+
+        /// <summary>Writes little-endian numbers in one copy.</summary>
+        public int Numbers<T>(int at, T[] slots, int count) where T : struct => Raw(at, Bytes.Of(slots, count));
+
+        /// <summary>Writes a variant's number, leaves a byte for its length, and returns where it starts.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public int BeginVariant(int at, uint number) => BeginSized(Uvarint(at, number));
+
+        /// <summary>Fills in the length of the variant from start to end, or passes its fault on.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public int EndVariant(int start, int end, string name)
+        {
+            if (end >= 0) return EndSized(start, end);
+            fault!.Rebase(start);
+            return In(name);
+        }
+
+        /// <summary>Fails at an object that implements a union without being one of its variants.</summary>
+        public int UnknownVariant(int at) => Fail(Cause.Malformed, at, "the value is not one of the union's variants");
+
+        // A length comes before bytes whose number is not yet known. Most are under 128, so one
+        // byte is left for it, and the bytes move up if it needs more.
+        [MethodImpl(Bytes.Inline)]
+        int BeginSized(int at) => Byte(at, 0);
+
+        [MethodImpl(Bytes.Inline)]
+        int EndSized(int start, int end)
+        {
+            if (end - start >= 0x80) return EndLongSized(start, end);
+            buffer[start - 1] = (byte)(end - start);
+            return end;
+        }
+
+        int EndLongSized(int start, int end)
+        {
+            int size = end - start, more = UvarintSize((ulong)size) - 1;
+            Room(end, more);
+            buffer.Slice(start, size).CopyTo(buffer.Slice(start + more));
+            return Uvarint(start - 1, (ulong)size) + size;
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        void Grow(int at, int size)
+        {
+            if (size > MaxContent - at) throw new Fault(Cause.TooLarge, at, "the content would be over 2 GiB").ToException("message");
+            if (side == null) (side, idleOverflow) = (idleOverflow ?? new SideBuffer(), null);
+            if (side.Bytes.Length < at + size) side.Bytes = new byte[Math.Max(at + size, Math.Min(2L * at + 256, 1 << 30))];
+            buffer.Slice(0, at).CopyTo(side.Bytes);
+            buffer = side.Bytes;
+        }
+
+        void FinishOverflow(int end, IBufferWriter<byte> output)
+        {
+            output.Write(buffer.Slice(0, end));
+            side!.Reset();
+            idleOverflow = side;
+        }
+
+        void WrongLength(int at, int length, int wanted) =>
+            Fail(length > wanted ? Cause.TooLarge : Cause.Malformed, at, "the array's length is " + length + ", not " + wanted);
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        int OverLimit(int at, int length, int limit)
+        {
+            fault = Fault.OverLimit(at, length, limit);
+            return -1;
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        int Fail(Cause cause, int at, string reason)
+        {
+            fault = new Fault(cause, at, reason);
+            return -1;
+        }
+    }
+}
