@@ -29,6 +29,7 @@ func suites() []suite {
 
 // clientSuites come last, so that a missing toolchain costs no other table.
 func clientSuites() (all []clientSuite) {
+	all = append(all, csharpSuites()...)
 	return all
 }
 

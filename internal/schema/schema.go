@@ -128,6 +128,7 @@ type Enum struct {
 	Constants []Constant `json:"constants"` // in the order of their declarations
 
 	Doc    string   `json:"-"`
+	Go     GoType   `json:"-"`
 	Source GoSource `json:"-"`
 }
 

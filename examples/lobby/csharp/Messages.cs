@@ -231,7 +231,7 @@ namespace LobbyClient
     }
     #endregion
 
-    #region enum: Result ""
+    #region enum: Result "github.com/gamewire/gamewire/examples/lobby.Result"
     /// <summary>Result says how a request went.</summary>
     public enum Result : byte
     {

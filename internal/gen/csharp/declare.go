@@ -41,6 +41,9 @@ func (g *generator) origins(home string) map[string]string {
 		}
 		origins[name] = cmp.Or(origins[name], strings.ReplaceAll(string(code), "\x00", ""))
 	}
+	for _, e := range g.protocol.Enums {
+		note(e.Name, e.Go.Code)
+	}
 	for _, u := range g.protocol.Unions {
 		note(u.Name, u.Go.Code)
 	}
@@ -51,8 +54,6 @@ func (g *generator) origins(home string) map[string]string {
 	noteType = func(t *schema.Type, holder string) {
 		switch {
 		case t == nil:
-		case t.Enum != nil:
-			note(t.Enum.Name, t.Go.Code)
 		case t.Struct != nil:
 			origins[t.Struct.Name] = cmp.Or(origins[t.Struct.Name], holder)
 		default:

@@ -22,7 +22,7 @@ func (l *loader) enumOf(t *types.Named, kind schema.Kind) *schema.Enum {
 		if len(constants) == 0 {
 			return nil
 		}
-		e = &enum{Enum: &schema.Enum{Kind: kind, Doc: l.docAt(t.Obj().Pos())}, origin: &origin{named: t}}
+		e = &enum{Enum: &schema.Enum{Kind: kind, Doc: l.docAt(t.Obj().Pos()), Go: schema.GoType{Code: l.spell(t)}}, origin: &origin{named: t}}
 		for _, c := range constants {
 			e.Constants = append(e.Constants, schema.Constant{Name: c.Name(), Value: c.Val().ExactString(), Doc: l.docAt(c.Pos())})
 			l.restateConstant(&e.Source, c)
