@@ -32,7 +32,7 @@ func (c *Conn) Views() iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
 		for m, err := range c.reader.Views() {
 			if c.in.closed.Load() {
-				m, err = message.Message{}, c.readAfterClose()
+				m, err = message.Message{}, *c.in.stopped.err.Load()
 			}
 			if !yield(m, err) || err != nil {
 				return
