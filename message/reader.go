@@ -21,10 +21,10 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of b, which must not change while it is read.
-func NewReader(b []byte) *Reader { return &Reader{c: cursor.New(b)} }
+func NewReader(b []byte) *Reader { return &Reader{c: cursor.Cursor{Buf: b[:len(b):len(b)], End: len(b)}} }
 
 // Reset makes r read b from the start, and forgets any failure.
-func (r *Reader) Reset(b []byte) { *r = Reader{c: cursor.New(b)} }
+func (r *Reader) Reset(b []byte) { *r = Reader{c: cursor.Cursor{Buf: b[:len(b):len(b)], End: len(b)}} }
 
 // Len returns the number of unread bytes, or 0 after a failure.
 func (r *Reader) Len() int { return r.c.Len() }

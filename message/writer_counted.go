@@ -9,29 +9,49 @@ import (
 
 // WriteCount writes a list's length as a uvarint32. A negative n is
 // [ErrMalformed], and one of 2^31 or more is [ErrTooLarge].
-func (w *Writer) WriteCount(n int) { w.writeCount(cursor.Uvarint, n, cursor.MaxCount) }
+func (w *Writer) WriteCount(n int) {
+	w.checkCount(n, cursor.MaxCount)
+	w.buf = cursor.AppendCount(w.buf, cursor.Uvarint, n)
+}
 
 // WriteCount8 is [Writer.WriteCount] for a uint8 count.
-func (w *Writer) WriteCount8(n int) { w.writeCount(cursor.Len8, n, math.MaxUint8) }
+func (w *Writer) WriteCount8(n int) {
+	w.checkCount(n, math.MaxUint8)
+	w.buf = cursor.AppendCount(w.buf, cursor.Len8, n)
+}
 
 // WriteCount16 is [Writer.WriteCount] for a uint16 count.
-func (w *Writer) WriteCount16(n int) { w.writeCount(cursor.Len16, n, math.MaxUint16) }
+func (w *Writer) WriteCount16(n int) {
+	w.checkCount(n, math.MaxUint16)
+	w.buf = cursor.AppendCount(w.buf, cursor.Len16, n)
+}
 
 // WriteCount32 is [Writer.WriteCount] for an int32 count.
-func (w *Writer) WriteCount32(n int) { w.writeCount(cursor.Len32, n, cursor.MaxCount) }
+func (w *Writer) WriteCount32(n int) {
+	w.checkCount(n, cursor.MaxCount)
+	w.buf = cursor.AppendCount(w.buf, cursor.Len32, n)
+}
 
 // WriteCount16BE is [Writer.WriteCount] for a big-endian uint16 count.
-func (w *Writer) WriteCount16BE(n int) { w.writeCount(cursor.Len16BE, n, math.MaxUint16) }
+func (w *Writer) WriteCount16BE(n int) {
+	w.checkCount(n, math.MaxUint16)
+	w.buf = cursor.AppendCount(w.buf, cursor.Len16BE, n)
+}
 
 // WriteCount32BE is [Writer.WriteCount] for a big-endian int32 count.
-func (w *Writer) WriteCount32BE(n int) { w.writeCount(cursor.Len32BE, n, cursor.MaxCount) }
+func (w *Writer) WriteCount32BE(n int) {
+	w.checkCount(n, cursor.MaxCount)
+	w.buf = cursor.AppendCount(w.buf, cursor.Len32BE, n)
+}
 
-func (w *Writer) writeCount(form cursor.Form, n, limit int) {
-	w.buf = inline.Call(func() []byte {
+// checkCount reports whether n lies between 0 and limit, and fails w if not.
+func (w *Writer) checkCount(n, limit int) bool {
+	return inline.Call(func() bool {
 		if uint(n) > uint(limit) {
 			w.fail(cursor.LengthFault(n, limit))
+			return false
 		}
-		return cursor.AppendCount(w.buf, form, n)
+		return true
 	})
 }
 
@@ -62,9 +82,10 @@ func (w *Writer) WriteString32(s string) {
 // WriteFixedString writes s as C's char[n], padded with zeros. More than n bytes
 // are [ErrTooLarge], and a zero byte, which would cut s short, is [ErrMalformed].
 func (w *Writer) WriteFixedString(s string, n int) {
-	if uint(n) > cursor.MaxCount {
-		w.fail(cursor.LengthFault(n, cursor.MaxCount))
-	} else if f := cursor.CheckZeroEnded(s, n); f != nil {
+	if !w.checkCount(n, cursor.MaxCount) {
+		return
+	}
+	if f := cursor.CheckZeroEnded(s, n); f != nil {
 		w.fail(f)
 	} else {
 		w.buf = cursor.AppendFixed(w.buf, s, n)

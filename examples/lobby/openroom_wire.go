@@ -79,18 +79,14 @@ func (v Entered) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Entered) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(16)
-	if len(b) < 16 {
-		return d.Short(".RoomID:8 .PlayerID:8", "Entered")
-	}
-	v.RoomID = binary.LittleEndian.Uint64(b[0:])
-	v.PlayerID = binary.LittleEndian.Uint64(b[8:])
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+	if len(data) != 16 {
+		if err := wire.CheckRun(data, 16, ".RoomID:8 .PlayerID:8"); err != nil {
 			return wire.In(err, "Entered")
 		}
 	}
+	b := data[:16]
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	v.PlayerID = binary.LittleEndian.Uint64(b[8:])
 	return nil
 }
 
@@ -233,17 +229,13 @@ func (v Response) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Response) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".Result:1", "Response")
-	}
-	wire.Set(&v.Result, b[0])
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+	if len(data) != 1 {
+		if err := wire.CheckRun(data, 1, ".Result:1"); err != nil {
 			return wire.In(err, "Response")
 		}
 	}
+	b := data[:1]
+	wire.Set(&v.Result, b[0])
 	return nil
 }
 
@@ -307,11 +299,16 @@ func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 	}
 	v.Size = b2[0]
 	v.Rule = b2[1]
-	n := d.Count(wire.Len8, 255, 8, 8)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Len8, 255, 8)
+	if !d.AffordSlice(start, n, 8) {
 		return wireOfOpenRoomForget_RoomInfo(v, d.Err("RoomInfo.Members"))
 	}
-	wire.Resize(d, &v.Members, n, 8)
+	if d.Keep(wire.Cap(v.Members), n, 8) {
+		v.Members = v.Members[:n]
+	} else {
+		wire.Make(&v.Members, n)
+	}
 	b3 := d.View(8 * n)
 	for i := range v.Members {
 		b4 := b3[8*i : 8*i+8 : 8*i+8]
@@ -354,11 +351,17 @@ func (v RoomList) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomList) UnmarshalBinary(data []byte) error {
 	d := wire.NewDecoder(data, 22)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 12, 56)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
+	if !d.AffordSlice(start, n, 56) {
 		return wireOfOpenRoomForget_RoomList(v, d.Err("RoomList.Rooms"))
 	}
-	wire.ResizeAndClear(d, &v.Rooms, n, 56)
+	if d.KeepToClear(wire.Cap(v.Rooms), n, 56) {
+		v.Rooms = v.Rooms[:n]
+		wire.ClearFrom(v.Rooms, n)
+	} else {
+		wire.Make(&v.Rooms, n)
+	}
 	if err := wireOfOpenRoomReadEach_RoomInfo(d, v.Rooms); err != nil {
 		return wireOfOpenRoomForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
 	}
@@ -442,11 +445,16 @@ func wireOfOpenRoomReadEach_RoomInfo(d *wire.Decoder, all []RoomInfo) error {
 		}
 		x.Size = b2[0]
 		x.Rule = b2[1]
-		n := d.Count(wire.Len8, 255, 8, 8)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wire.Len8, 255, 8)
+		if !d.AffordSlice(start, n, 8) {
 			return d.Err("[].Members", i)
 		}
-		wire.Resize(d, &x.Members, n, 8)
+		if d.Keep(wire.Cap(x.Members), n, 8) {
+			x.Members = x.Members[:n]
+		} else {
+			wire.Make(&x.Members, n)
+		}
 		b3 := d.View(8 * n)
 		for i2 := range x.Members {
 			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]

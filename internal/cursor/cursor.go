@@ -48,7 +48,9 @@ type Cursor struct {
 	need  int
 	fault *Fault
 
-	text   string // a copy of the input from textAt on, that short strings are cut from
+	// Short strings are cut from text, a copy of some of the input. The byte at Off
+	// is text[Off-textAt], if that exists.
+	text   string
 	textAt int
 }
 

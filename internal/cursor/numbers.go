@@ -5,23 +5,27 @@ import (
 	"math"
 	"math/bits"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // Uint reads an unsigned integer of 2, 4 or 8 bytes.
 func (c *Cursor) Uint(size int, bigEndian bool) uint64 {
-	var n uint64
-	switch b := c.View(size); len(b) {
-	case 2:
-		n = uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		n = uint64(binary.LittleEndian.Uint32(b))
-	case 8:
-		n = binary.LittleEndian.Uint64(b)
-	}
-	if bigEndian {
-		return bits.ReverseBytes64(n) >> (64 - 8*uint(size))
-	}
-	return n
+	return inline.Call(func() (n uint64) {
+		switch b := c.View(size); {
+		case len(b) < size:
+		case size == 2:
+			n = uint64(binary.LittleEndian.Uint16(b))
+		case size == 4:
+			n = uint64(binary.LittleEndian.Uint32(b))
+		default:
+			n = binary.LittleEndian.Uint64(b)
+		}
+		if bigEndian {
+			return bits.ReverseBytes64(n) >> (64 - 8*uint(size))
+		}
+		return n
+	})
 }
 
 // Uvarint reads a varint of 32 or 64 bits. It is not binary.Uvarint, which cannot

@@ -19,15 +19,26 @@ const (
 // String reads a count of at most limit, and then that many bytes.
 func (c *Cursor) String(form Form, limit int) string {
 	return inline.Call(func() string {
-		// The usual case: a one-byte count, and all of the string in c.text.
-		if at := c.Off - c.textAt; form <= Len8 && uint(at) < uint(len(c.text)) {
-			n, rest := int(c.text[at]), c.text[at+1:]
-			if end := c.Off + 1 + n; n <= min(shortString, limit) && n <= len(rest) && end <= len(c.Buf) {
-				c.Off = end
-				return rest[:n]
+		if form <= Len8 {
+			if s, ok := c.copied(limit); ok {
+				return s
 			}
 		}
 		return c.newString(form, limit)
+	})
+}
+
+// copied reads a string in the usual case: it has a one-byte count, and is in c.text.
+func (c *Cursor) copied(limit int) (string, bool) {
+	return inline.Call2(func() (string, bool) {
+		if at := c.Off - c.textAt; uint(at) < uint(len(c.text)) {
+			n, rest := int(c.text[at]), c.text[at+1:]
+			if end := c.Off + 1 + n; n <= min(shortString, limit) && n <= len(rest) && end <= len(c.Buf) {
+				c.Off = end
+				return rest[:n], true
+			}
+		}
+		return "", false
 	})
 }
 
@@ -35,6 +46,56 @@ func (c *Cursor) newString(form Form, limit int) string {
 	n := c.Count(form, limit, 1)
 	c.Off += n
 	return c.cut(c.Off-n, n)
+}
+
+// StartGaps reports whether a list of at least that size is worth reading with
+// [Cursor.StringAfterGap]. If so, all of its strings must be.
+func (c *Cursor) StartGaps(size int) bool {
+	if size >= textBlock {
+		c.text = ""
+	}
+	return size >= textBlock
+}
+
+// StringAfterGap is [Cursor.String] in a list whose strings have a known number of
+// other bytes between them, as entities with names do. The copy leaves those bytes
+// out, since they are often most of the list.
+//
+// gaps has a byte for each string of an element: the gap before this one, then
+// before the next, and so on around. left counts the list's strings from here on.
+func (c *Cursor) StringAfterGap(form Form, limit int, gaps string, left int) string {
+	return inline.Call(func() string {
+		c.textAt += int(gaps[0])
+		if s, ok := c.copied(limit); ok {
+			return s
+		}
+		return c.copyWithoutGaps(form, limit, gaps, left)
+	})
+}
+
+func (c *Cursor) copyWithoutGaps(form Form, limit int, gaps string, left int) string {
+	const piece = 16 // moved whole, which is faster than a copy of any length
+	var block [textBlock]byte
+	size, in := uint(0), c.Buf
+	for at, next := uint(c.Off), uint(0); left > 0 && size <= textBlock-piece && at < uint(len(in)); left-- {
+		if next++; next >= uint(len(gaps)) {
+			next = 0
+		}
+		n := 1 + uint(in[at])
+		if n <= piece && at+piece <= uint(len(in)) {
+			*(*[piece]byte)(block[size : size+piece]) = [piece]byte(in[at : at+piece : at+piece])
+		} else if n <= 1+shortString && size+n <= textBlock && at+n <= uint(len(in)) {
+			copy(block[size:], in[at:at+n])
+		} else {
+			break
+		}
+		size, at = size+n, at+n+uint(gaps[next])
+	}
+	c.text, c.textAt = string(block[:size]), c.Off
+	if s, ok := c.copied(limit); ok {
+		return s
+	}
+	return string(c.View(c.Count(form, limit, 1))) // a long string, or a fault
 }
 
 // FixedString reads C's char[n], and returns it up to the first zero byte.

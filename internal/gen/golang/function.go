@@ -23,6 +23,10 @@ type function struct {
 	// neighbouring constants become one addition.
 	size    string
 	unadded int64
+
+	// While reading a list's element, its result of stringGaps and the strings so far.
+	gaps        []byte
+	stringsRead int
 }
 
 func (f *file) function(failure string) *function {

@@ -70,8 +70,19 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 	f.line("\n// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory")
 	f.line("// of v's slices and keeps none of data. After a failure, v is partly overwritten.")
 	f.line("func (v *%s) UnmarshalBinary(data []byte) error {", m.Name)
-	f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
-	fn.readContent(whole(m.Struct, "(*v)", m.Name))
+	at := whole(m.Struct, "(*v)", m.Name)
+	if pieces := m.Struct.Pieces; m.Struct.Plain && len(pieces) == 1 && pieces[0].Run {
+		// One fixed run, as most small messages are, needs no decoder.
+		f.line("if len(data) != %d {", pieces[0].Size)
+		fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", pieces[0].Size, runSizes(pieces[0])))
+		if f.line("}"); pieces[0].Size > 0 {
+			f.line("b := data[:%d]", pieces[0].Size)
+			fn.moveFields(at, pieces[0].Fields, fn.get, fn.local("b"), 0)
+		}
+	} else {
+		f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
+		fn.readContent(at)
+	}
 	f.line("return nil\n}")
 }
 

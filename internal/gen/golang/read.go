@@ -2,6 +2,8 @@ package golang
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/budget"
@@ -75,11 +77,7 @@ func (f *function) readFields(at place, listed []*schema.Field) {
 		if piece.Size == 0 {
 			continue
 		}
-		var sizes []string
-		for _, leaf := range piece.Leaves() {
-			sizes = append(sizes, fmt.Sprintf("%s:%d", leaf.Name(), leaf.Type.MinSize))
-		}
-		b := f.view(piece.Size, fmt.Sprintf("%s.Short(%q, %s)", f.decoder, strings.Join(sizes, " "), at.where()))
+		b := f.view(piece.Size, fmt.Sprintf("%s.Short(%q, %s)", f.decoder, runSizes(piece), at.where()))
 		f.moveFields(at, piece.Fields, f.get, b, 0)
 	}
 	for _, field := range listed {
@@ -89,6 +87,15 @@ func (f *function) readFields(at place, listed []*schema.Field) {
 		inner.read(value)
 		f.line("%s.Return(%s)\n} else {\n$wire.Zero(%s)\n}", f.decoder, inner.decoder, value.pointer())
 	}
+}
+
+// runSizes describes a fixed run for wire.Decoder.Short.
+func runSizes(run schema.Piece) string {
+	var sizes []string
+	for _, leaf := range run.Leaves() {
+		sizes = append(sizes, fmt.Sprintf("%s:%d", leaf.Name(), leaf.Type.MinSize))
+	}
+	return strings.Join(sizes, " ")
 }
 
 // view takes size bytes or returns err, and returns the variable that holds them.
@@ -138,9 +145,47 @@ func (f *file) reader(t *schema.Type) string {
 	return f.structFunction("read", t, func(name, param string, each func(*function, func(place))) {
 		fn := f.function("return %s")
 		f.line("\nfunc %s(d *$wire.Decoder, %s) error {", name, param)
+		if t.Kind != schema.KindStruct {
+			if fn.gaps = stringGaps(t.Elem.Struct); fn.gaps != nil {
+				f.line("gapped := d.StartGaps(%d * len(all))", t.Elem.MinSize)
+			}
+		}
 		each(fn, func(at place) { fn.readFields(at, at.Struct.Extensions) })
 		f.line("return nil\n}")
 	})
+}
+
+// stringGaps returns the number of bytes before each string of a list's element,
+// counting from the string before. It is nil unless all else has a fixed size.
+func stringGaps(s *schema.Struct) (gaps []byte) {
+	var gap, total int64
+	for _, field := range s.Fields {
+		switch t := field.Type; {
+		case t.Plain, t.Fixed && t.Kind == schema.KindTime:
+			gap, total = gap+t.MinSize, total+t.MinSize
+		case t.Kind == schema.KindString && (t.Count == schema.CountUvarint || t.Count == schema.Count8):
+			gaps, gap = append(gaps, byte(gap)), 0
+		default:
+			return nil
+		}
+	}
+	if gaps == nil || total > math.MaxUint8 {
+		return nil
+	}
+	gaps[0] += byte(gap) // the end of the element before
+	return gaps
+}
+
+// readGappedString reads the next string of an element that has gaps.
+func (f *function) readGappedString(at place) {
+	read := f.stringsRead
+	left := fmt.Sprintf("%d*(len(all)-%s)-%d", len(f.gaps), at.indexes[0], read)
+	f.line("if gapped {")
+	f.setString(at, fmt.Sprintf("d.StringAfterGap(%s, %s, %q, %s)", f.form(at.Type), f.limit(at.Type), slices.Concat(f.gaps[read:], f.gaps[:read]), left))
+	f.line("} else {")
+	f.setString(at, fmt.Sprintf("d.String(%s, %s)", f.form(at.Type), f.limit(at.Type)))
+	f.line("}")
+	f.stringsRead++
 }
 
 // readOptional never reuses what a pointer points to, which other values may share.
@@ -158,18 +203,30 @@ func (f *function) readOptional(at place) {
 	f.line("%s = nil\n}", at.expr)
 }
 
+// readCount reads the count of a list or a map, charges for its memory with the method
+// afford, and returns the variable that holds it.
+func (f *function) readCount(at place, afford string, elemSize int64) string {
+	d, start, n := f.decoder, f.local("start"), f.local("n")
+	f.line("%s := %s.Offset()", start, d)
+	f.line("%s := %s.Count(%s, %s, %d)", n, d, f.form(at.Type), f.limit(at.Type), min(at.ElemMinSize(), schema.MaxContent))
+	f.failIf(fmt.Sprintf("!%s.%s(%s, %s, %d)", d, afford, start, n, elemSize), fmt.Sprintf("%s.Err(%s)", d, at.where()))
+	return n
+}
+
 func (f *function) readList(at place) {
-	d, elem, n := f.decoder, at.Elem, f.local("n")
-	f.line("%s := %s.Count(%s, %s, %d, %d)", n, d, f.form(at.Type), f.limit(at.Type), elem.MinSize, elem.Go.Size)
-	f.checkRead(at)
-	resize := "Resize"
-	if elem.Go.Skips || f.traitsOf(elem).memory {
-		resize = "ResizeAndClear"
+	d, elem := f.decoder, at.Elem
+	n := f.readCount(at, "AffordSlice", elem.Go.Size)
+	holdsPointers, keep := elem.Go.Skips || f.traitsOf(elem).memory, "Keep"
+	if holdsPointers {
+		keep = "KeepToClear"
 	}
-	f.line("$wire.%s(%s, %s, %s, %d)", resize, d, at.pointer(), n, elem.Go.Size)
+	f.line("if %s.%s($wire.Cap(%s), %s, %d) {\n%[3]s = %[3]s[:%[4]s]", d, keep, at.expr, n, elem.Go.Size)
 	if elem.Go.Skips {
-		f.line("$wire.Clear(%s) // of the skipped fields of earlier elements", at.expr)
+		f.line("$wire.ClearFrom(%s, 0) // of the skipped fields of earlier elements, too", at.expr)
+	} else if holdsPointers {
+		f.line("$wire.ClearFrom(%s, %s)", at.expr, n)
 	}
+	f.line("} else {\n$wire.Make(%s, %s)\n}", at.pointer(), n)
 	if !elem.Flat {
 		f.readElements(at)
 		return
@@ -188,9 +245,8 @@ func (f *function) readElements(at place) {
 }
 
 func (f *function) readMap(at place) {
-	d, n, i, start, key, value := f.decoder, f.local("n"), f.local("i"), f.local("start"), f.local("key"), f.local("value")
-	f.line("%s := %s.MapCount(%s, %s, %d, %d)", n, d, f.form(at.Type), f.limit(at.Type), min(at.ElemMinSize(), schema.MaxContent), pairSize(at.Type))
-	f.checkRead(at)
+	n := f.readCount(at, "AffordMap", pairSize(at.Type))
+	d, i, start, key, value := f.decoder, f.local("i"), f.local("start"), f.local("key"), f.local("value")
 	f.line("$wire.NewMap(%s, %s)", at.pointer(), n)
 	f.line("for %s := 0; %[1]s < %s; %[1]s++ {\n%[3]s := %s.Offset()", i, n, start, d)
 	f.line("%s, %s := $wire.NewPair(%s)", key, value, at.expr)
@@ -212,6 +268,8 @@ func (f *function) readValue(at place) {
 		f.setString(at, fmt.Sprintf("%s.FixedString(%d)", d, at.Length))
 	case at.Kind == schema.KindString && at.Count == schema.CountCString:
 		f.setString(at, fmt.Sprintf("%s.CString(%s)", d, f.limit(at.Type)))
+	case at.Kind == schema.KindString && f.stringsRead < len(f.gaps):
+		f.readGappedString(at)
 	case at.Kind == schema.KindString:
 		f.setString(at, fmt.Sprintf("%s.String(%s, %s)", d, f.form(at.Type), f.limit(at.Type)))
 	case at.Kind == schema.KindBytes:

@@ -53,11 +53,16 @@ func (v *Cast) UnmarshalBinary(data []byte) error {
 	}
 	v.Seq = binary.LittleEndian.Uint32(b[0:])
 	v.Spell = binary.LittleEndian.Uint16(b[4:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 4, 4)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+	if !d.AffordSlice(start, n, 4) {
 		return wireOfMoveForget_Cast(v, d.Err("Cast.Targets"))
 	}
-	wire.Resize(d, &v.Targets, n, 4)
+	if d.Keep(wire.Cap(v.Targets), n, 4) {
+		v.Targets = v.Targets[:n]
+	} else {
+		wire.Make(&v.Targets, n)
+	}
 	b2 := d.View(4 * n)
 	for i := range v.Targets {
 		b3 := b2[4*i : 4*i+4 : 4*i+4]
@@ -149,22 +154,18 @@ func (v Move) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Move) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(22)
-	if len(b) < 22 {
-		return d.Short(".Seq:4 .X:4 .Y:4 .Z:4 .Yaw:4 .Buttons:2", "Move")
+	if len(data) != 22 {
+		if err := wire.CheckRun(data, 22, ".Seq:4 .X:4 .Y:4 .Z:4 .Yaw:4 .Buttons:2"); err != nil {
+			return wire.In(err, "Move")
+		}
 	}
+	b := data[:22]
 	v.Seq = binary.LittleEndian.Uint32(b[0:])
 	v.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
 	v.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
 	v.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[12:]))
 	v.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[16:]))
 	v.Buttons = binary.LittleEndian.Uint16(b[20:])
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Move")
-		}
-	}
 	return nil
 }
 

@@ -49,11 +49,17 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		return wireOfSnapshotForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 25, 48)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 25)
+	if !d.AffordSlice(start, n, 48) {
 		return wireOfSnapshotForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
-	wire.ResizeAndClear(d, &v.Entities, n, 48)
+	if d.KeepToClear(wire.Cap(v.Entities), n, 48) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
 	if err := wireOfSnapshotReadEach_Entity(d, v.Entities); err != nil {
 		return wireOfSnapshotForget_Snapshot(v, wire.In(err, "Snapshot.Entities"))
 	}
@@ -97,6 +103,7 @@ func wireOfSnapshotForget_Snapshot(v *Snapshot, err error) error {
 }
 
 func wireOfSnapshotReadEach_Entity(d *wire.Decoder, all []Entity) error {
+	gapped := d.StartGaps(25 * len(all))
 	for i := range all {
 		x := &all[i]
 		b := d.View(24)
@@ -111,7 +118,11 @@ func wireOfSnapshotReadEach_Entity(d *wire.Decoder, all []Entity) error {
 		x.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[17:]))
 		x.Health = int16(binary.LittleEndian.Uint16(b[21:]))
 		x.Alive = b[23] != 0
-		x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		if gapped {
+			x.Name = d.StringAfterGap(wire.Uvarint, wire.NoLimit, "\x18", 1*(len(all)-i)-0)
+		} else {
+			x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		}
 		if d.Failed() {
 			return d.Err("[].Name", i)
 		}

@@ -42,21 +42,17 @@ func (v Input) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Input) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(17)
-	if len(b) < 17 {
-		return d.Short(".Seq:4 .Move.X:4 .Move.Y:4 .Move.Z:4 .Attack:1", "Input")
+	if len(data) != 17 {
+		if err := wire.CheckRun(data, 17, ".Seq:4 .Move.X:4 .Move.Y:4 .Move.Z:4 .Attack:1"); err != nil {
+			return wire.In(err, "Input")
+		}
 	}
+	b := data[:17]
 	v.Seq = binary.LittleEndian.Uint32(b[0:])
 	v.Move.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
 	v.Move.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
 	v.Move.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[12:]))
 	v.Attack = b[16] != 0
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Input")
-		}
-	}
 	return nil
 }
 
@@ -122,13 +118,14 @@ func (v *Inventory) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Inventory(v, d.Short(".Gold:4", "Inventory"))
 	}
 	wire.Set(&v.Gold, int32(binary.LittleEndian.Uint32(b[0:])))
-	n := d.MapCount(wire.Uvarint, wire.NoLimit, 14, 65)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 14)
+	if !d.AffordMap(start, n, 65) {
 		return wireGenForget_Inventory(v, d.Err("Inventory.Slots"))
 	}
 	wire.NewMap(&v.Slots, n)
 	for i := 0; i < n; i++ {
-		start := d.Offset()
+		start2 := d.Offset()
 		key, value := wire.NewPair(v.Slots)
 		b2 := d.View(1)
 		if len(b2) < 1 {
@@ -139,7 +136,7 @@ func (v *Inventory) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Inventory(v, wire.In(err, "Inventory.Slots[]", i))
 		}
 		if v.Slots[key] = value; len(v.Slots) == i {
-			return wireGenForget_Inventory(v, wire.RepeatedKey(start, "Inventory.Slots[]", i))
+			return wireGenForget_Inventory(v, wire.RepeatedKey(start2, "Inventory.Slots[]", i))
 		}
 	}
 	if d.More() {
@@ -206,11 +203,17 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Time"))
 	}
-	n := d.Count(wire.Uvarint, wire.NoLimit, 42, 64)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 42)
+	if !d.AffordSlice(start, n, 64) {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
-	wire.ResizeAndClear(d, &v.Entities, n, 64)
+	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
 	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
 		return wireGenForget_Snapshot(v, wire.In(err, "Snapshot.Entities"))
 	}

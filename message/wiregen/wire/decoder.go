@@ -19,7 +19,8 @@ type Decoder struct {
 // NewDecoder returns a Decoder of data. A value of the message's type takes at most
 // expansion bytes of memory for each byte of its encoding.
 func NewDecoder(data []byte, expansion int64) *Decoder {
-	return &Decoder{c: cursor.New(data), memory: newAllowance(len(data), expansion)}
+	// Copying in a whole cursor.New would take a tenth of a small message's time.
+	return &Decoder{c: cursor.Cursor{Buf: data[:len(data):len(data)], End: len(data)}, memory: newAllowance(len(data), expansion)}
 }
 
 // Failed reports whether a read has failed.
@@ -65,6 +66,16 @@ func (d *Decoder) Short(values, path string, indexes ...int) error {
 	}
 	d.c = again
 	return d.Err(path+name, indexes...)
+}
+
+// CheckRun checks a message that is one fixed run of that size, when data has another.
+// The values are as for [Decoder.Short].
+func CheckRun(data []byte, size int, values string) error {
+	d := NewDecoder(data, 0)
+	if d.View(size); d.Failed() {
+		return d.Short(values, "")
+	}
+	return d.Finish(nil, NoArea, nil)
 }
 
 // Encoding says how an integer is written, where that is not plain.
@@ -122,14 +133,33 @@ func (d *Decoder) Time(encoding Encoding) time.Time {
 // String reads a string with a count.
 func (d *Decoder) String(form Form, limit int) string { return d.c.String(form, limit) }
 
+// StartGaps reports whether a list of at least that size is to be read with
+// [Decoder.StringAfterGap].
+func (d *Decoder) StartGaps(size int) bool { return d.c.StartGaps(size) }
+
+// StringAfterGap reads one of the last left strings of a list, which have those
+// numbers of other bytes before them, in turn.
+func (d *Decoder) StringAfterGap(form Form, limit int, gaps string, left int) string {
+	return d.c.StringAfterGap(form, limit, gaps, left)
+}
+
 // FixedString reads C's char[n].
 func (d *Decoder) FixedString(n int) string { return d.c.FixedString(n) }
 
 // CString reads a string that a zero byte ends.
 func (d *Decoder) CString(limit int) string { return d.c.CString(limit) }
 
+// Count reads a count of elements that take at least minSize bytes each.
+func (d *Decoder) Count(form Form, limit, minSize int) int { return d.c.Count(form, limit, minSize) }
+
 // Bytes reads a count and that many bytes, which are part of the input.
-func (d *Decoder) Bytes(form Form, limit int) []byte { return d.c.View(d.Count(form, limit, 1, 1)) }
+func (d *Decoder) Bytes(form Form, limit int) []byte {
+	at := d.c.Off
+	if n := d.c.Count(form, limit, 1); d.AffordSlice(at, n, 1) {
+		return d.c.View(n)
+	}
+	return nil
+}
 
 // RepeatedKey returns the error of the map's pair at that offset and path.
 func RepeatedKey(at int, path string, indexes ...int) error {

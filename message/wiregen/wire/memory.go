@@ -23,10 +23,8 @@ func newAllowance(size int, expansion int64) allowance {
 
 // take charges for the value at that offset, and reports whether it could.
 func (d *Decoder) take(at int, bytes int64) bool {
-	if d.memory.needed -= bytes; d.memory.needed >= 0 {
-		return true
-	}
-	return d.overBudget(at, bytes)
+	d.memory.needed -= bytes
+	return d.memory.needed >= 0 || d.overBudget(at, bytes)
 }
 
 func (d *Decoder) overBudget(at int, bytes int64) bool {
@@ -34,23 +32,23 @@ func (d *Decoder) overBudget(at int, bytes int64) bool {
 	return false
 }
 
-// Count reads the count of a slice whose elements take at least minSize bytes of
-// input and elemSize bytes of memory. It returns 0 on failure.
-func (d *Decoder) Count(form Form, limit, minSize int, elemSize int64) int {
-	at := d.c.Off
-	if n := d.c.Count(form, limit, minSize); n > 0 && d.take(at, budget.Slice(int64(n), elemSize)) {
-		return n
-	}
-	return 0
+// AffordSlice charges for a slice whose count was read at that offset. It reports
+// whether it could, and the count was good.
+func (d *Decoder) AffordSlice(at, n int, elemSize int64) bool {
+	return inline.Call(func() bool {
+		if n == 0 {
+			return !d.Failed()
+		}
+		return d.take(at, budget.Slice(int64(n), elemSize))
+	})
 }
 
-// MapCount is [Decoder.Count] for a map.
-func (d *Decoder) MapCount(form Form, limit, minSize int, pairSize int64) int {
-	at := d.c.Off
-	if n := d.c.Count(form, limit, minSize); n > 0 && d.take(at, budget.Map(int64(n), pairSize)) {
-		return n
+// AffordMap is [Decoder.AffordSlice] for a map.
+func (d *Decoder) AffordMap(at, n int, pairSize int64) bool {
+	if n == 0 {
+		return !d.Failed()
 	}
-	return 0
+	return d.take(at, budget.Map(int64(n), pairSize))
 }
 
 // Present reads a pointer's flag, and charges for the value if there is one. It
@@ -62,42 +60,31 @@ func (d *Decoder) Present(cost int64) bool {
 // Afford charges for a variant, and reports whether it could.
 func (d *Decoder) Afford(cost int64) bool { return d.take(d.c.Off, cost) }
 
-// keep charges for unused capacity, and reports whether it may stay.
-func (d *Decoder) keep(bytes int64) bool {
-	if bytes != 0 && bytes > d.memory.spare {
+// Keep reports whether a slice with that capacity can hold n elements, and is not
+// far too large for them. If so, it charges for the unused capacity.
+func (d *Decoder) Keep(capacity, n int, elemSize int64) bool {
+	unused := int64(capacity-n) * elemSize
+	if capacity != n && (capacity < n || unused > d.memory.spare) {
 		return false
 	}
-	d.memory.spare -= bytes
+	d.memory.spare -= unused
 	return true
 }
 
-// Resize gives *s a length of n, in its own memory if that has room and is not far
-// too large. Its elements hold no pointers.
-func Resize[S ~[]E, E any](d *Decoder, s *S, n int, elemSize int64) {
-	if spare := cap(*s) - n; spare >= 0 && d.keep(int64(spare)*elemSize) {
-		*s = (*s)[:n]
-	} else {
-		*s = make(S, n)
-	}
-}
-
-// ResizeAndClear is [Resize] for elements that hold pointers. Those past the end
-// would keep an earlier message's memory alive, so they are zeroed. That must not
-// take long for a short message, so a slice with very many of them is replaced.
-func ResizeAndClear[S ~[]E, E any](d *Decoder, s *S, n int, elemSize int64) {
+// KeepToClear is [Decoder.Keep] for elements that hold pointers. The unused ones
+// would keep an earlier message's memory alive, so the caller zeroes them. That must
+// not take long for a short message, so a slice with very many is not kept.
+func (d *Decoder) KeepToClear(capacity, n int, elemSize int64) bool {
 	const quickToClear = 16 << 10
-	spare := int64(cap(*s) - n)
-	if spare >= 0 && (spare <= 4*int64(n) || spare*elemSize <= quickToClear) && d.keep(spare*elemSize) {
-		*s = (*s)[:n]
-		clear((*s)[n:cap(*s)])
-	} else {
-		*s = make(S, n)
-	}
+	return (capacity>>2 <= n || int64(capacity)*elemSize <= quickToClear) && d.Keep(capacity, n, elemSize)
 }
 
-// SetBytes copies b to *s, in its own memory if [Resize] would keep that.
+// Make makes *s a new slice of n elements.
+func Make[S ~[]E, E any](s *S, n int) { *s = make(S, n) }
+
+// SetBytes copies b to *s, in its own memory if [Decoder.Keep] allows.
 func SetBytes[S ~[]byte](d *Decoder, s *S, b []byte) {
-	if spare := cap(*s) - len(b); spare >= 0 && d.keep(int64(spare)) {
+	if d.Keep(cap(*s), len(b), 1) {
 		*s = append((*s)[:0], b...)
 	} else {
 		*s = append(S(nil), b...)

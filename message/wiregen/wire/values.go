@@ -31,8 +31,11 @@ func New[P ~*T, T any](field *P) *T {
 	return *field
 }
 
-// Clear zeroes s. It is the builtin, for packages that give that name to another.
-func Clear[S ~[]E, E any](s S) { clear(s) }
+// Cap is the builtin, for packages that give that name to something else.
+func Cap[S ~[]E, E any](s S) int { return cap(s) }
+
+// ClearFrom zeroes s from index i to the end of its capacity.
+func ClearFrom[S ~[]E, E any](s S, i int) { clear(s[i:cap(s)]) }
 
 // Bit returns 1 for true and 0 for false.
 func Bit(b bool) (bit byte) {

@@ -112,11 +112,16 @@ func (v *Arena) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Arena(v, d.Short(".Tick:4", "Arena"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5, 16)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordSlice(start, n, 16) {
 		return wireGenForget_Arena(v, d.Err("Arena.Fighters"))
 	}
-	wirepkg.Resize(d, &v.Fighters, n, 16)
+	if d.Keep(wirepkg.Cap(v.Fighters), n, 16) {
+		v.Fighters = v.Fighters[:n]
+	} else {
+		wirepkg.Make(&v.Fighters, n)
+	}
 	if err := wireGenReadEach_Fighter(d, v.Fighters); err != nil {
 		return wireGenForget_Arena(v, wirepkg.In(err, "Arena.Fighters"))
 	}
@@ -207,11 +212,17 @@ func (v *Awkward) UnmarshalBinary(data []byte) error {
 	v.ToString = b[9]
 	v.GetType = b[10]
 	v.System.Equals = b[11] != 0
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 16) {
 		return wireGenForget_Awkward(v, d.Err("Awkward.BinaryReader"))
 	}
-	wirepkg.ResizeAndClear(d, &v.BinaryReader, n, 16)
+	if d.KeepToClear(wirepkg.Cap(v.BinaryReader), n, 16) {
+		v.BinaryReader = v.BinaryReader[:n]
+		wirepkg.ClearFrom(v.BinaryReader, n)
+	} else {
+		wirepkg.Make(&v.BinaryReader, n)
+	}
 	if err := wireGenReadEach_Exception(d, v.BinaryReader); err != nil {
 		return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward.BinaryReader"))
 	}
@@ -370,11 +381,16 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 	}
 	v.Float32 = math.Float32frombits(binary.BigEndian.Uint32(b[0:]))
 	v.Float64 = math.Float64frombits(binary.BigEndian.Uint64(b[4:]))
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8, 8)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start, n, 8) {
 		return wireGenForget_BigEndian(v, d.Err("BigEndian.Path"))
 	}
-	wirepkg.Resize(d, &v.Path, n, 8)
+	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
+		v.Path = v.Path[:n]
+	} else {
+		wirepkg.Make(&v.Path, n)
+	}
 	b2 := d.View(8 * n)
 	for i := range v.Path {
 		x := &v.Path[i]
@@ -397,23 +413,29 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_BigEndian(v, d.Err("BigEndian.Bytes"))
 	}
-	n2 := d.Count(wirepkg.Len16BE, 65535, 2, 2)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Len16BE, 65535, 2)
+	if !d.AffordSlice(start2, n2, 2) {
 		return wireGenForget_BigEndian(v, d.Err("BigEndian.Ports"))
 	}
-	wirepkg.Resize(d, &v.Ports, n2, 2)
+	if d.Keep(wirepkg.Cap(v.Ports), n2, 2) {
+		v.Ports = v.Ports[:n2]
+	} else {
+		wirepkg.Make(&v.Ports, n2)
+	}
 	b5 := d.View(2 * n2)
 	for i2 := range v.Ports {
 		b6 := b5[2*i2 : 2*i2+2 : 2*i2+2]
 		wirepkg.Set(&v.Ports[i2], binary.BigEndian.Uint16(b6[0:]))
 	}
-	n3 := d.MapCount(wirepkg.Len32BE, wirepkg.NoLimit, 6, 6)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Len32BE, wirepkg.NoLimit, 6)
+	if !d.AffordMap(start3, n3, 6) {
 		return wireGenForget_BigEndian(v, d.Err("BigEndian.Table"))
 	}
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
-		start := d.Offset()
+		start4 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		b7 := d.View(4)
 		if len(b7) < 4 {
@@ -426,14 +448,19 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 		}
 		value = binary.BigEndian.Uint16(b8[0:])
 		if v.Table[key] = value; len(v.Table) == i3 {
-			return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start, "BigEndian.Table[]", i3))
+			return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start4, "BigEndian.Table[]", i3))
 		}
 	}
-	n4 := d.Count(wirepkg.Len8, 255, 4, 4)
-	if d.Failed() {
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len8, 255, 4)
+	if !d.AffordSlice(start5, n4, 4) {
 		return wireGenForget_BigEndian(v, d.Err("BigEndian.Small"))
 	}
-	wirepkg.Resize(d, &v.Small, n4, 4)
+	if d.Keep(wirepkg.Cap(v.Small), n4, 4) {
+		v.Small = v.Small[:n4]
+	} else {
+		wirepkg.Make(&v.Small, n4)
+	}
 	b9 := d.View(4 * n4)
 	for i4 := range v.Small {
 		b10 := b9[4*i4 : 4*i4+4 : 4*i4+4]
@@ -441,13 +468,14 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 	}
 	if d.Present(26) {
 		p := wirepkg.New(&v.Maybe)
-		n5 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 9, 24)
-		if d.Failed() {
+		start6 := d.Offset()
+		n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+		if !d.AffordMap(start6, n5, 24) {
 			return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe"))
 		}
 		wirepkg.NewMap(p, n5)
 		for i5 := 0; i5 < n5; i5++ {
-			start2 := d.Offset()
+			start7 := d.Offset()
 			key2, value2 := wirepkg.NewPair((*p))
 			key2 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
@@ -459,7 +487,7 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 			}
 			value2 = binary.BigEndian.Uint64(b11[0:])
 			if (*p)[key2] = value2; len((*p)) == i5 {
-				return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start2, "BigEndian.Maybe[]", i5))
+				return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start7, "BigEndian.Maybe[]", i5))
 			}
 		}
 	} else {
@@ -678,11 +706,16 @@ func (v *Enums) UnmarshalBinary(data []byte) error {
 	wirepkg.Set(&v.Phase, int32(binary.LittleEndian.Uint32(b[30:])))
 	wirepkg.Set(&v.Lane, binary.LittleEndian.Uint32(b[34:]))
 	wirepkg.Set(&v.Faction, int16(binary.LittleEndian.Uint16(b[38:])))
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
 		return wireGenForget_Enums(v, d.Err("Enums.Moods"))
 	}
-	wirepkg.Resize(d, &v.Moods, n, 1)
+	if d.Keep(wirepkg.Cap(v.Moods), n, 1) {
+		v.Moods = v.Moods[:n]
+	} else {
+		wirepkg.Make(&v.Moods, n)
+	}
 	b2 := d.View(1 * n)
 	for i := range v.Moods {
 		b3 := b2[1*i : 1*i+1 : 1*i+1]
@@ -694,11 +727,16 @@ func (v *Enums) UnmarshalBinary(data []byte) error {
 	}
 	wirepkg.Set(&v.Pair[0], b4[0])
 	wirepkg.Set(&v.Pair[1], b4[1])
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 8)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start2, n2, 8) {
 		return wireGenForget_Enums(v, d.Err("Enums.Debts"))
 	}
-	wirepkg.Resize(d, &v.Debts, n2, 8)
+	if d.Keep(wirepkg.Cap(v.Debts), n2, 8) {
+		v.Debts = v.Debts[:n2]
+	} else {
+		wirepkg.Make(&v.Debts, n2)
+	}
 	for i2 := range v.Debts {
 		wirepkg.Set(&v.Debts[i2], d.Signed(wirepkg.ZigzagVarint, 64))
 		if d.Failed() {
@@ -1217,31 +1255,47 @@ func (v Hungry) MarshalBinary() ([]byte, error) {
 func (v *Hungry) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 1283)
 	d.Open(&wireGenTables, 1)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1025)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1025) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Cached"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Cached, n, 1025)
-	wirepkg.Clear(v.Cached) // of the skipped fields of earlier elements
+	if d.KeepToClear(wirepkg.Cap(v.Cached), n, 1025) {
+		v.Cached = v.Cached[:n]
+		wirepkg.ClearFrom(v.Cached, 0) // of the skipped fields of earlier elements, too
+	} else {
+		wirepkg.Make(&v.Cached, n)
+	}
 	b := d.View(1 * n)
 	for i := range v.Cached {
 		x := &v.Cached[i]
 		b2 := b[1*i : 1*i+1 : 1*i+1]
 		x.ID = b2[0]
 	}
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1025)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start2, n2, 1025) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Padded"))
 	}
-	wirepkg.Resize(d, &v.Padded, n2, 1025)
+	if d.Keep(wirepkg.Cap(v.Padded), n2, 1025) {
+		v.Padded = v.Padded[:n2]
+	} else {
+		wirepkg.Make(&v.Padded, n2)
+	}
 	if err := wireGenReadEach_Padded(d, v.Padded); err != nil {
 		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Padded"))
 	}
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 8)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start3, n3, 8) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Pointers"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Pointers, n3, 8)
+	if d.KeepToClear(wirepkg.Cap(v.Pointers), n3, 8) {
+		v.Pointers = v.Pointers[:n3]
+		wirepkg.ClearFrom(v.Pointers, n3)
+	} else {
+		wirepkg.Make(&v.Pointers, n3)
+	}
 	for i2 := range v.Pointers {
 		if d.Present(1297) {
 			p := wirepkg.New(&v.Pointers[i2])
@@ -1255,13 +1309,14 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 			v.Pointers[i2] = nil
 		}
 	}
-	n4 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 5, 1029)
-	if d.Failed() {
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start4, n4, 1029) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Table"))
 	}
 	wirepkg.NewMap(&v.Table, n4)
 	for i3 := 0; i3 < n4; i3++ {
-		start := d.Offset()
+		start5 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		b3 := d.View(4)
 		if len(b3) < 4 {
@@ -1272,30 +1327,48 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Table[]", i3))
 		}
 		if v.Table[key] = value; len(v.Table) == i3 {
-			return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start, "Hungry.Table[]", i3))
+			return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start5, "Hungry.Table[]", i3))
 		}
 	}
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-	if d.Failed() {
+	start6 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start6, n5, 16) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Meals"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Meals, n5, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Meals), n5, 16) {
+		v.Meals = v.Meals[:n5]
+		wirepkg.ClearFrom(v.Meals, n5)
+	} else {
+		wirepkg.Make(&v.Meals, n5)
+	}
 	for i4 := range v.Meals {
 		if err := wireGenReadUnion_Meal(d, &v.Meals[i4]); err != nil {
 			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Meals[]", i4))
 		}
 	}
-	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-	if d.Failed() {
+	start7 := d.Offset()
+	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start7, n6, 24) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Lists"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Lists, n6, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Lists), n6, 24) {
+		v.Lists = v.Lists[:n6]
+		wirepkg.ClearFrom(v.Lists, n6)
+	} else {
+		wirepkg.Make(&v.Lists, n6)
+	}
 	for i5 := range v.Lists {
-		n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-		if d.Failed() {
+		start8 := d.Offset()
+		n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start8, n7, 24) {
 			return wireGenForget_Hungry(v, d.Err("Hungry.Lists[]", i5))
 		}
-		wirepkg.ResizeAndClear(d, &v.Lists[i5], n7, 24)
+		if d.KeepToClear(wirepkg.Cap(v.Lists[i5]), n7, 24) {
+			v.Lists[i5] = v.Lists[i5][:n7]
+			wirepkg.ClearFrom(v.Lists[i5], n7)
+		} else {
+			wirepkg.Make(&v.Lists[i5], n7)
+		}
 		for i6 := range v.Lists[i5] {
 			wirepkg.SetBytes(d, &v.Lists[i5][i6], d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
 			if d.Failed() {
@@ -1303,19 +1376,26 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 			}
 		}
 	}
-	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 8)
-	if d.Failed() {
+	start9 := d.Offset()
+	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start9, n8, 8) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Tables"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Tables, n8, 8)
+	if d.KeepToClear(wirepkg.Cap(v.Tables), n8, 8) {
+		v.Tables = v.Tables[:n8]
+		wirepkg.ClearFrom(v.Tables, n8)
+	} else {
+		wirepkg.Make(&v.Tables, n8)
+	}
 	for i7 := range v.Tables {
-		n9 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-		if d.Failed() {
+		start10 := d.Offset()
+		n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start10, n9, 2) {
 			return wireGenForget_Hungry(v, d.Err("Hungry.Tables[]", i7))
 		}
 		wirepkg.NewMap(&v.Tables[i7], n9)
 		for i8 := 0; i8 < n9; i8++ {
-			start2 := d.Offset()
+			start11 := d.Offset()
 			key2, value2 := wirepkg.NewPair(v.Tables[i7])
 			b4 := d.View(1)
 			if len(b4) < 1 {
@@ -1328,15 +1408,21 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 			}
 			value2 = b5[0]
 			if v.Tables[i7][key2] = value2; len(v.Tables[i7]) == i8 {
-				return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start2, "Hungry.Tables[][]", i7, i8))
+				return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start11, "Hungry.Tables[][]", i7, i8))
 			}
 		}
 	}
-	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 72)
-	if d.Failed() {
+	start12 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start12, n10, 72) {
 		return wireGenForget_Hungry(v, d.Err("Hungry.Shelves"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Shelves, n10, 72)
+	if d.KeepToClear(wirepkg.Cap(v.Shelves), n10, 72) {
+		v.Shelves = v.Shelves[:n10]
+		wirepkg.ClearFrom(v.Shelves, n10)
+	} else {
+		wirepkg.Make(&v.Shelves, n10)
+	}
 	if err := wireGenReadEach_Shelf(d, v.Shelves); err != nil {
 		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Shelves"))
 	}
@@ -1480,13 +1566,14 @@ func (v *Keywords) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Array(d, &v.Array); err != nil {
 		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Array"))
 	}
-	n := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
 		return wireGenForget_Keywords(v, d.Err("Keywords.Map"))
 	}
 	wirepkg.NewMap(&v.Map, n)
 	for i := 0; i < n; i++ {
-		start := d.Offset()
+		start2 := d.Offset()
 		key, value := wirepkg.NewPair(v.Map)
 		b2 := d.View(1)
 		if len(b2) < 1 {
@@ -1499,7 +1586,7 @@ func (v *Keywords) UnmarshalBinary(data []byte) error {
 		}
 		value.Size = b3[0]
 		if v.Map[key] = value; len(v.Map) == i {
-			return wireGenForget_Keywords(v, wirepkg.RepeatedKey(start, "Keywords.Map[]", i))
+			return wireGenForget_Keywords(v, wirepkg.RepeatedKey(start2, "Keywords.Map[]", i))
 		}
 	}
 	if d.Present(26) {
@@ -1518,11 +1605,16 @@ func (v *Keywords) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadUnion_Object(d, &v.Object); err != nil {
 		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Object"))
 	}
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-	if d.Failed() {
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start3, n2, 2) {
 		return wireGenForget_Keywords(v, d.Err("Keywords.Dictionary"))
 	}
-	wirepkg.Resize(d, &v.Dictionary, n2, 2)
+	if d.Keep(wirepkg.Cap(v.Dictionary), n2, 2) {
+		v.Dictionary = v.Dictionary[:n2]
+	} else {
+		wirepkg.Make(&v.Dictionary, n2)
+	}
 	b5 := d.View(2 * n2)
 	for i2 := range v.Dictionary {
 		x := &v.Dictionary[i2]
@@ -1638,11 +1730,16 @@ func (v *Large) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadEach_Pose(d, v.Pair[:]); err != nil {
 		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pair"))
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 72, 80)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 72)
+	if !d.AffordSlice(start, n, 80) {
 		return wireGenForget_Large(v, d.Err("Large.Poses"))
 	}
-	wirepkg.Resize(d, &v.Poses, n, 80)
+	if d.Keep(wirepkg.Cap(v.Poses), n, 80) {
+		v.Poses = v.Poses[:n]
+	} else {
+		wirepkg.Make(&v.Poses, n)
+	}
 	if err := wireGenReadEach_Pose(d, v.Poses); err != nil {
 		return wireGenForget_Large(v, wirepkg.In(err, "Large.Poses"))
 	}
@@ -1835,34 +1932,46 @@ func (v *Limits) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_Limits(v, d.Err("Limits.Bytes"))
 	}
-	n := d.Count(wirepkg.Len32, 2, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Len32, 2, 2)
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Limits(v, d.Err("Limits.List"))
 	}
-	wirepkg.Resize(d, &v.List, n, 2)
+	if d.Keep(wirepkg.Cap(v.List), n, 2) {
+		v.List = v.List[:n]
+	} else {
+		wirepkg.Make(&v.List, n)
+	}
 	b := d.View(2 * n)
 	for i := range v.List {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
 		v.List[i] = binary.LittleEndian.Uint16(b2[0:])
 	}
-	n2 := d.Count(wirepkg.Uvarint, 3, 1, 16)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, 3, 1)
+	if !d.AffordSlice(start2, n2, 16) {
 		return wireGenForget_Limits(v, d.Err("Limits.Words"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Words, n2, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Words), n2, 16) {
+		v.Words = v.Words[:n2]
+		wirepkg.ClearFrom(v.Words, n2)
+	} else {
+		wirepkg.Make(&v.Words, n2)
+	}
 	for i2 := range v.Words {
 		v.Words[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Limits(v, d.Err("Limits.Words[]", i2))
 		}
 	}
-	n3 := d.MapCount(wirepkg.Uvarint, 2, 2, 2)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, 2, 2)
+	if !d.AffordMap(start3, n3, 2) {
 		return wireGenForget_Limits(v, d.Err("Limits.Table"))
 	}
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
-		start := d.Offset()
+		start4 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		b3 := d.View(1)
 		if len(b3) < 1 {
@@ -1875,16 +1984,17 @@ func (v *Limits) UnmarshalBinary(data []byte) error {
 		}
 		value = b4[0]
 		if v.Table[key] = value; len(v.Table) == i3 {
-			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start, "Limits.Table[]", i3))
+			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start4, "Limits.Table[]", i3))
 		}
 	}
-	n4 := d.MapCount(wirepkg.Len8, 255, 3, 3)
-	if d.Failed() {
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len8, 255, 3)
+	if !d.AffordMap(start5, n4, 3) {
 		return wireGenForget_Limits(v, d.Err("Limits.Small"))
 	}
 	wirepkg.NewMap(&v.Small, n4)
 	for i4 := 0; i4 < n4; i4++ {
-		start2 := d.Offset()
+		start6 := d.Offset()
 		key2, value2 := wirepkg.NewPair(v.Small)
 		b5 := d.View(2)
 		if len(b5) < 2 {
@@ -1897,7 +2007,7 @@ func (v *Limits) UnmarshalBinary(data []byte) error {
 		}
 		value2 = b6[0] != 0
 		if v.Small[key2] = value2; len(v.Small) == i4 {
-			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start2, "Limits.Small[]", i4))
+			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start6, "Limits.Small[]", i4))
 		}
 	}
 	if d.Present(36) {
@@ -2121,31 +2231,46 @@ func (v Lists) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Lists) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 54)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Lists(v, d.Err("Lists.Levels"))
 	}
-	wirepkg.Resize(d, &v.Levels, n, 2)
+	if d.Keep(wirepkg.Cap(v.Levels), n, 2) {
+		v.Levels = v.Levels[:n]
+	} else {
+		wirepkg.Make(&v.Levels, n)
+	}
 	b := d.View(2 * n)
 	for i := range v.Levels {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
 		wirepkg.Set(&v.Levels[i], int16(binary.LittleEndian.Uint16(b2[0:])))
 	}
-	n2 := d.Count(wirepkg.Len8, 255, 1, 1)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Len8, 255, 1)
+	if !d.AffordSlice(start2, n2, 1) {
 		return wireGenForget_Lists(v, d.Err("Lists.Teams"))
 	}
-	wirepkg.Resize(d, &v.Teams, n2, 1)
+	if d.Keep(wirepkg.Cap(v.Teams), n2, 1) {
+		v.Teams = v.Teams[:n2]
+	} else {
+		wirepkg.Make(&v.Teams, n2)
+	}
 	b3 := d.View(1 * n2)
 	for i2 := range v.Teams {
 		b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
 		wirepkg.Set(&v.Teams[i2], b4[0])
 	}
-	n3 := d.Count(wirepkg.Len16, 65535, 8, 8)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Len16, 65535, 8)
+	if !d.AffordSlice(start3, n3, 8) {
 		return wireGenForget_Lists(v, d.Err("Lists.Path"))
 	}
-	wirepkg.Resize(d, &v.Path, n3, 8)
+	if d.Keep(wirepkg.Cap(v.Path), n3, 8) {
+		v.Path = v.Path[:n3]
+	} else {
+		wirepkg.Make(&v.Path, n3)
+	}
 	b5 := d.View(8 * n3)
 	for i3 := range v.Path {
 		x := &v.Path[i3]
@@ -2153,42 +2278,71 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
 		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
 	}
-	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 3, 24)
-	if d.Failed() {
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 3)
+	if !d.AffordSlice(start4, n4, 24) {
 		return wireGenForget_Lists(v, d.Err("Lists.Badges"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Badges, n4, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Badges), n4, 24) {
+		v.Badges = v.Badges[:n4]
+		wirepkg.ClearFrom(v.Badges, n4)
+	} else {
+		wirepkg.Make(&v.Badges, n4)
+	}
 	if err := wireGenReadEach_Badge(d, v.Badges); err != nil {
 		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Badges"))
 	}
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-	if d.Failed() {
+	start5 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start5, n5, 24) {
 		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Rows, n5, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Rows), n5, 24) {
+		v.Rows = v.Rows[:n5]
+		wirepkg.ClearFrom(v.Rows, n5)
+	} else {
+		wirepkg.Make(&v.Rows, n5)
+	}
 	for i4 := range v.Rows {
-		n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4, 4)
-		if d.Failed() {
+		start6 := d.Offset()
+		n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+		if !d.AffordSlice(start6, n6, 4) {
 			return wireGenForget_Lists(v, d.Err("Lists.Rows[]", i4))
 		}
-		wirepkg.Resize(d, &v.Rows[i4], n6, 4)
+		if d.Keep(wirepkg.Cap(v.Rows[i4]), n6, 4) {
+			v.Rows[i4] = v.Rows[i4][:n6]
+		} else {
+			wirepkg.Make(&v.Rows[i4], n6)
+		}
 		b7 := d.View(4 * n6)
 		for i5 := range v.Rows[i4] {
 			b8 := b7[4*i5 : 4*i5+4 : 4*i5+4]
 			v.Rows[i4][i5] = binary.LittleEndian.Uint32(b8[0:])
 		}
 	}
-	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-	if d.Failed() {
+	start7 := d.Offset()
+	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start7, n7, 24) {
 		return wireGenForget_Lists(v, d.Err("Lists.Words"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Words, n7, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Words), n7, 24) {
+		v.Words = v.Words[:n7]
+		wirepkg.ClearFrom(v.Words, n7)
+	} else {
+		wirepkg.Make(&v.Words, n7)
+	}
 	for i6 := range v.Words {
-		n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-		if d.Failed() {
+		start8 := d.Offset()
+		n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start8, n8, 16) {
 			return wireGenForget_Lists(v, d.Err("Lists.Words[]", i6))
 		}
-		wirepkg.ResizeAndClear(d, &v.Words[i6], n8, 16)
+		if d.KeepToClear(wirepkg.Cap(v.Words[i6]), n8, 16) {
+			v.Words[i6] = v.Words[i6][:n8]
+			wirepkg.ClearFrom(v.Words[i6], n8)
+		} else {
+			wirepkg.Make(&v.Words[i6], n8)
+		}
 		for i7 := range v.Words[i6] {
 			v.Words[i6][i7] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
@@ -2196,11 +2350,16 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 			}
 		}
 	}
-	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5, 5)
-	if d.Failed() {
+	start9 := d.Offset()
+	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordSlice(start9, n9, 5) {
 		return wireGenForget_Lists(v, d.Err("Lists.Digests"))
 	}
-	wirepkg.Resize(d, &v.Digests, n9, 5)
+	if d.Keep(wirepkg.Cap(v.Digests), n9, 5) {
+		v.Digests = v.Digests[:n9]
+	} else {
+		wirepkg.Make(&v.Digests, n9)
+	}
 	b9 := d.View(5 * n9)
 	for i8 := range v.Digests {
 		b10 := b9[5*i8 : 5*i8+5 : 5*i8+5]
@@ -2212,12 +2371,17 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Lists(v, d.Err("Lists.Pair[]", i9))
 		}
 	}
-	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11, 48)
-	if d.Failed() {
+	start10 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
+	if !d.AffordSlice(start10, n10, 48) {
 		return wireGenForget_Lists(v, d.Err("Lists.Players"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Players, n10, 48)
-	wirepkg.Clear(v.Players) // of the skipped fields of earlier elements
+	if d.KeepToClear(wirepkg.Cap(v.Players), n10, 48) {
+		v.Players = v.Players[:n10]
+		wirepkg.ClearFrom(v.Players, 0) // of the skipped fields of earlier elements, too
+	} else {
+		wirepkg.Make(&v.Players, n10)
+	}
 	if err := wireGenReadEach_Player(d, v.Players); err != nil {
 		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Players"))
 	}
@@ -2234,11 +2398,17 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 		b12 := b11[2+5*i10 : 2+5*i10+5 : 2+5*i10+5]
 		v.Hashes[i10] = [5]byte(b12[0:])
 	}
-	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 84, 176)
-	if d.Failed() {
+	start11 := d.Offset()
+	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 84)
+	if !d.AffordSlice(start11, n11, 176) {
 		return wireGenForget_Lists(v, d.Err("Lists.Tiles"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Tiles, n11, 176)
+	if d.KeepToClear(wirepkg.Cap(v.Tiles), n11, 176) {
+		v.Tiles = v.Tiles[:n11]
+		wirepkg.ClearFrom(v.Tiles, n11)
+	} else {
+		wirepkg.Make(&v.Tiles, n11)
+	}
 	for i11 := range v.Tiles {
 		for i12 := range v.Tiles[i11] {
 			x2 := &v.Tiles[i11][i12]
@@ -2253,11 +2423,17 @@ func (v *Lists) UnmarshalBinary(data []byte) error {
 				x3.Y = math.Float32frombits(binary.LittleEndian.Uint32(b14[4:]))
 			}
 			for i14 := range x2.Names {
-				n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-				if d.Failed() {
+				start12 := d.Offset()
+				n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+				if !d.AffordSlice(start12, n12, 16) {
 					return wireGenForget_Lists(v, d.Err("Lists.Tiles[][].Names[]", i11, i12, i14))
 				}
-				wirepkg.ResizeAndClear(d, &x2.Names[i14], n12, 16)
+				if d.KeepToClear(wirepkg.Cap(x2.Names[i14]), n12, 16) {
+					x2.Names[i14] = x2.Names[i14][:n12]
+					wirepkg.ClearFrom(x2.Names[i14], n12)
+				} else {
+					wirepkg.Make(&x2.Names[i14], n12)
+				}
 				for i15 := range x2.Names[i14] {
 					wirepkg.SetString(&x2.Names[i14][i15], d.String(wirepkg.Uvarint, wirepkg.NoLimit))
 					if d.Failed() {
@@ -2550,13 +2726,14 @@ func (v Maps) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Maps) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 487)
-	n := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
 		return wireGenForget_Maps(v, d.Err("Maps.Flags"))
 	}
 	wirepkg.NewMap(&v.Flags, n)
 	for i := 0; i < n; i++ {
-		start := d.Offset()
+		start2 := d.Offset()
 		key, value := wirepkg.NewPair(v.Flags)
 		b := d.View(1)
 		if len(b) < 1 {
@@ -2569,16 +2746,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		}
 		value = b2[0] != 0
 		if v.Flags[key] = value; len(v.Flags) == i {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start, "Maps.Flags[]", i))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start2, "Maps.Flags[]", i))
 		}
 	}
-	n2 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 3, 18)
-	if d.Failed() {
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 3)
+	if !d.AffordMap(start3, n2, 18) {
 		return wireGenForget_Maps(v, d.Err("Maps.Signed"))
 	}
 	wirepkg.NewMap(&v.Signed, n2)
 	for i2 := 0; i2 < n2; i2++ {
-		start2 := d.Offset()
+		start4 := d.Offset()
 		key2, value2 := wirepkg.NewPair(v.Signed)
 		b3 := d.View(2)
 		if len(b3) < 2 {
@@ -2590,16 +2768,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
 		}
 		if v.Signed[key2] = value2; len(v.Signed) == i2 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start2, "Maps.Signed[]", i2))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start4, "Maps.Signed[]", i2))
 		}
 	}
-	n3 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 8, 16)
-	if d.Failed() {
+	start5 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordMap(start5, n3, 16) {
 		return wireGenForget_Maps(v, d.Err("Maps.Ints"))
 	}
 	wirepkg.NewMap(&v.Ints, n3)
 	for i3 := 0; i3 < n3; i3++ {
-		start3 := d.Offset()
+		start6 := d.Offset()
 		key3, value3 := wirepkg.NewPair(v.Ints)
 		b4 := d.View(4)
 		if len(b4) < 4 {
@@ -2612,16 +2791,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		}
 		wirepkg.Set(&value3, binary.LittleEndian.Uint32(b5[0:]))
 		if v.Ints[key3] = value3; len(v.Ints) == i3 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start3, "Maps.Ints[]", i3))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start6, "Maps.Ints[]", i3))
 		}
 	}
-	n4 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 12, 12)
-	if d.Failed() {
+	start7 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
+	if !d.AffordMap(start7, n4, 12) {
 		return wireGenForget_Maps(v, d.Err("Maps.Wide"))
 	}
 	wirepkg.NewMap(&v.Wide, n4)
 	for i4 := 0; i4 < n4; i4++ {
-		start4 := d.Offset()
+		start8 := d.Offset()
 		key4, value4 := wirepkg.NewPair(v.Wide)
 		b6 := d.View(8)
 		if len(b6) < 8 {
@@ -2634,16 +2814,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		}
 		value4 = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
 		if v.Wide[key4] = value4; len(v.Wide) == i4 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start4, "Maps.Wide[]", i4))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start8, "Maps.Wide[]", i4))
 		}
 	}
-	n5 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 16, 32)
-	if d.Failed() {
+	start9 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordMap(start9, n5, 32) {
 		return wireGenForget_Maps(v, d.Err("Maps.Negative"))
 	}
 	wirepkg.NewMap(&v.Negative, n5)
 	for i5 := 0; i5 < n5; i5++ {
-		start5 := d.Offset()
+		start10 := d.Offset()
 		key5, value5 := wirepkg.NewPair(v.Negative)
 		b8 := d.View(8)
 		if len(b8) < 8 {
@@ -2655,16 +2836,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
 		}
 		if v.Negative[key5] = value5; len(v.Negative) == i5 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start5, "Maps.Negative[]", i5))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start10, "Maps.Negative[]", i5))
 		}
 	}
-	n6 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 5, 20)
-	if d.Failed() {
+	start11 := d.Offset()
+	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start11, n6, 20) {
 		return wireGenForget_Maps(v, d.Err("Maps.Words"))
 	}
 	wirepkg.NewMap(&v.Words, n6)
 	for i6 := 0; i6 < n6; i6++ {
-		start6 := d.Offset()
+		start12 := d.Offset()
 		key6, value6 := wirepkg.NewPair(v.Words)
 		key6 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
@@ -2676,16 +2858,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		}
 		value6 = int32(binary.LittleEndian.Uint32(b9[0:]))
 		if v.Words[key6] = value6; len(v.Words) == i6 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start6, "Maps.Words[]", i6))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start12, "Maps.Words[]", i6))
 		}
 	}
-	n7 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 40)
-	if d.Failed() {
+	start13 := d.Offset()
+	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start13, n7, 40) {
 		return wireGenForget_Maps(v, d.Err("Maps.Names"))
 	}
 	wirepkg.NewMap(&v.Names, n7)
 	for i7 := 0; i7 < n7; i7++ {
-		start7 := d.Offset()
+		start14 := d.Offset()
 		key7, value7 := wirepkg.NewPair(v.Names)
 		wirepkg.SetString(&key7, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
 		if d.Failed() {
@@ -2696,16 +2879,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
 		}
 		if v.Names[key7] = value7; len(v.Names) == i7 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start7, "Maps.Names[]", i7))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start14, "Maps.Names[]", i7))
 		}
 	}
-	n8 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 9, 9)
-	if d.Failed() {
+	start15 := d.Offset()
+	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+	if !d.AffordMap(start15, n8, 9) {
 		return wireGenForget_Maps(v, d.Err("Maps.Moods"))
 	}
 	wirepkg.NewMap(&v.Moods, n8)
 	for i8 := 0; i8 < n8; i8++ {
-		start8 := d.Offset()
+		start16 := d.Offset()
 		key8, value8 := wirepkg.NewPair(v.Moods)
 		b10 := d.View(1)
 		if len(b10) < 1 {
@@ -2719,16 +2903,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		value8.X = math.Float32frombits(binary.LittleEndian.Uint32(b11[0:]))
 		value8.Y = math.Float32frombits(binary.LittleEndian.Uint32(b11[4:]))
 		if v.Moods[key8] = value8; len(v.Moods) == i8 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start8, "Maps.Moods[]", i8))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start16, "Maps.Moods[]", i8))
 		}
 	}
-	n9 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 9, 16)
-	if d.Failed() {
+	start17 := d.Offset()
+	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+	if !d.AffordMap(start17, n9, 16) {
 		return wireGenForget_Maps(v, d.Err("Maps.Debts"))
 	}
 	wirepkg.NewMap(&v.Debts, n9)
 	for i9 := 0; i9 < n9; i9++ {
-		start9 := d.Offset()
+		start18 := d.Offset()
 		key9, value9 := wirepkg.NewPair(v.Debts)
 		b12 := d.View(8)
 		if len(b12) < 8 {
@@ -2747,16 +2932,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			value9 = nil
 		}
 		if v.Debts[key9] = value9; len(v.Debts) == i9 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start9, "Maps.Debts[]", i9))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start18, "Maps.Debts[]", i9))
 		}
 	}
-	n10 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 4, 4)
-	if d.Failed() {
+	start19 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+	if !d.AffordMap(start19, n10, 4) {
 		return wireGenForget_Maps(v, d.Err("Maps.Set"))
 	}
 	wirepkg.NewMap(&v.Set, n10)
 	for i10 := 0; i10 < n10; i10++ {
-		start10 := d.Offset()
+		start20 := d.Offset()
 		key10, value10 := wirepkg.NewPair(v.Set)
 		b13 := d.View(4)
 		if len(b13) < 4 {
@@ -2764,65 +2950,79 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		}
 		key10 = binary.LittleEndian.Uint32(b13[0:])
 		if v.Set[key10] = value10; len(v.Set) == i10 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start10, "Maps.Set[]", i10))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start20, "Maps.Set[]", i10))
 		}
 	}
-	n11 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 9)
-	if d.Failed() {
+	start21 := d.Offset()
+	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start21, n11, 9) {
 		return wireGenForget_Maps(v, d.Err("Maps.Nested"))
 	}
 	wirepkg.NewMap(&v.Nested, n11)
 	for i11 := 0; i11 < n11; i11++ {
-		start11 := d.Offset()
+		start22 := d.Offset()
 		key11, value11 := wirepkg.NewPair(v.Nested)
 		b14 := d.View(1)
 		if len(b14) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
 		}
 		wirepkg.Set(&key11, int8(b14[0]))
-		n12 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 40)
-		if d.Failed() {
+		start23 := d.Offset()
+		n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start23, n12, 40) {
 			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
 		}
 		wirepkg.NewMap(&value11, n12)
 		for i12 := 0; i12 < n12; i12++ {
-			start12 := d.Offset()
+			start24 := d.Offset()
 			key12, value12 := wirepkg.NewPair(value11)
 			key12 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
 				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
 			}
-			n13 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-			if d.Failed() {
+			start25 := d.Offset()
+			n13 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+			if !d.AffordSlice(start25, n13, 2) {
 				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
 			}
-			wirepkg.Resize(d, &value12, n13, 2)
+			if d.Keep(wirepkg.Cap(value12), n13, 2) {
+				value12 = value12[:n13]
+			} else {
+				wirepkg.Make(&value12, n13)
+			}
 			b15 := d.View(2 * n13)
 			for i13 := range value12 {
 				b16 := b15[2*i13 : 2*i13+2 : 2*i13+2]
 				value12[i13] = binary.LittleEndian.Uint16(b16[0:])
 			}
 			if value11[key12] = value12; len(value11) == i12 {
-				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start12, "Maps.Nested[][]", i11, i12))
+				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start24, "Maps.Nested[][]", i11, i12))
 			}
 		}
 		if v.Nested[key11] = value11; len(v.Nested) == i11 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start11, "Maps.Nested[]", i11))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start22, "Maps.Nested[]", i11))
 		}
 	}
-	n14 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 8)
-	if d.Failed() {
+	start26 := d.Offset()
+	n14 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start26, n14, 8) {
 		return wireGenForget_Maps(v, d.Err("Maps.Rows"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Rows, n14, 8)
+	if d.KeepToClear(wirepkg.Cap(v.Rows), n14, 8) {
+		v.Rows = v.Rows[:n14]
+		wirepkg.ClearFrom(v.Rows, n14)
+	} else {
+		wirepkg.Make(&v.Rows, n14)
+	}
 	for i14 := range v.Rows {
-		n15 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 4, 4)
-		if d.Failed() {
+		start27 := d.Offset()
+		n15 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+		if !d.AffordMap(start27, n15, 4) {
 			return wireGenForget_Maps(v, d.Err("Maps.Rows[]", i14))
 		}
 		wirepkg.NewMap(&v.Rows[i14], n15)
 		for i15 := 0; i15 < n15; i15++ {
-			start13 := d.Offset()
+			start28 := d.Offset()
 			key13, value13 := wirepkg.NewPair(v.Rows[i14])
 			b17 := d.View(2)
 			if len(b17) < 2 {
@@ -2835,17 +3035,18 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			}
 			wirepkg.Set(&value13, int16(binary.LittleEndian.Uint16(b18[0:])))
 			if v.Rows[i14][key13] = value13; len(v.Rows[i14]) == i15 {
-				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start13, "Maps.Rows[][]", i14, i15))
+				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start28, "Maps.Rows[][]", i14, i15))
 			}
 		}
 	}
-	n16 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 5, 49)
-	if d.Failed() {
+	start29 := d.Offset()
+	n16 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start29, n16, 49) {
 		return wireGenForget_Maps(v, d.Err("Maps.Grids"))
 	}
 	wirepkg.NewMap(&v.Grids, n16)
 	for i16 := 0; i16 < n16; i16++ {
-		start14 := d.Offset()
+		start30 := d.Offset()
 		key14, value14 := wirepkg.NewPair(v.Grids)
 		b19 := d.View(1)
 		if len(b19) < 1 {
@@ -2856,7 +3057,7 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Grids[]", i16))
 		}
 		if v.Grids[key14] = value14; len(v.Grids) == i16 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start14, "Maps.Grids[]", i16))
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start30, "Maps.Grids[]", i16))
 		}
 	}
 	if d.More() {
@@ -2936,11 +3137,12 @@ func (v Numbers) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Numbers) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	b := d.View(122)
-	if len(b) < 122 {
-		return d.Short(".Bool:1 .Int8:1 .Uint8:1 .Int16:2 .Uint16:2 .Int32:4 .Uint32:4 .Int64:8 .Uint64:8 .Float32:4 .Float64:8 .Flag:1 .Level:2 .Ratio:4 .Team:1 .Wait:8 .Digest:5 .Color:6 .Slots:24 .Box:16 .Grid:12", "Numbers")
+	if len(data) != 122 {
+		if err := wirepkg.CheckRun(data, 122, ".Bool:1 .Int8:1 .Uint8:1 .Int16:2 .Uint16:2 .Int32:4 .Uint32:4 .Int64:8 .Uint64:8 .Float32:4 .Float64:8 .Flag:1 .Level:2 .Ratio:4 .Team:1 .Wait:8 .Digest:5 .Color:6 .Slots:24 .Box:16 .Grid:12"); err != nil {
+			return wirepkg.In(err, "Numbers")
+		}
 	}
+	b := data[:122]
 	v.Bool = b[0] != 0
 	v.Int8 = int8(b[1])
 	v.Uint8 = b[2]
@@ -2976,11 +3178,6 @@ func (v *Numbers) UnmarshalBinary(data []byte) error {
 		for i4 := range v.Grid[i3] {
 			b5 := b4[1*i4 : 1*i4+1 : 1*i4+1]
 			v.Grid[i3][i4] = b5[0] != 0
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wirepkg.In(err, "Numbers")
 		}
 	}
 	return nil
@@ -3527,11 +3724,17 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Blob)
 	}
 	if list11 := d.Next(19); list11 != nil {
-		n := list11.Count(wirepkg.Uvarint, 3, 1, 16)
-		if list11.Failed() {
+		start := list11.Offset()
+		n := list11.Count(wirepkg.Uvarint, 3, 1)
+		if !list11.AffordSlice(start, n, 16) {
 			return wireGenForget_Optionals(v, list11.Err("Optionals.List"))
 		}
-		wirepkg.ResizeAndClear(list11, &v.List, n, 16)
+		if list11.KeepToClear(wirepkg.Cap(v.List), n, 16) {
+			v.List = v.List[:n]
+			wirepkg.ClearFrom(v.List, n)
+		} else {
+			wirepkg.Make(&v.List, n)
+		}
 		for i := range v.List {
 			wirepkg.SetString(&v.List[i], list11.String(wirepkg.Uvarint, wirepkg.NoLimit))
 			if list11.Failed() {
@@ -3543,11 +3746,16 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.List)
 	}
 	if list12 := d.Next(20); list12 != nil {
-		n2 := list12.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-		if list12.Failed() {
+		start2 := list12.Offset()
+		n2 := list12.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list12.AffordSlice(start2, n2, 1) {
 			return wireGenForget_Optionals(v, list12.Err("Optionals.Moods"))
 		}
-		wirepkg.Resize(list12, &v.Moods, n2, 1)
+		if list12.Keep(wirepkg.Cap(v.Moods), n2, 1) {
+			v.Moods = v.Moods[:n2]
+		} else {
+			wirepkg.Make(&v.Moods, n2)
+		}
 		b3 := list12.View(1 * n2)
 		for i2 := range v.Moods {
 			b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
@@ -3569,13 +3777,14 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Array)
 	}
 	if list14 := d.Next(22); list14 != nil {
-		n3 := list14.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 17)
-		if list14.Failed() {
+		start3 := list14.Offset()
+		n3 := list14.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !list14.AffordMap(start3, n3, 17) {
 			return wireGenForget_Optionals(v, list14.Err("Optionals.Table"))
 		}
 		wirepkg.NewMap(&v.Table, n3)
 		for i3 := 0; i3 < n3; i3++ {
-			start := list14.Offset()
+			start4 := list14.Offset()
 			key, value := wirepkg.NewPair(v.Table)
 			key = list14.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if list14.Failed() {
@@ -3587,7 +3796,7 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 			}
 			value = b6[0]
 			if v.Table[key] = value; len(v.Table) == i3 {
-				return wireGenForget_Optionals(v, wirepkg.RepeatedKey(start, "Optionals.Table[]", i3))
+				return wireGenForget_Optionals(v, wirepkg.RepeatedKey(start4, "Optionals.Table[]", i3))
 			}
 		}
 		d.Return(list14)
@@ -3868,13 +4077,14 @@ func (v Places) MarshalBinary() ([]byte, error) {
 func (v *Places) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 203)
 	d.Open(&wireGenTables, 4)
-	n := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 18)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 18) {
 		return wireGenForget_Places(v, d.Err("Places.Table"))
 	}
 	wirepkg.NewMap(&v.Table, n)
 	for i := 0; i < n; i++ {
-		start := d.Offset()
+		start2 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
@@ -3884,7 +4094,7 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Places(v, wirepkg.In(err, "Places.Table[]", i))
 		}
 		if v.Table[key] = value; len(v.Table) == i {
-			return wireGenForget_Places(v, wirepkg.RepeatedKey(start, "Places.Table[]", i))
+			return wireGenForget_Places(v, wirepkg.RepeatedKey(start2, "Places.Table[]", i))
 		}
 	}
 	if d.Present(18) {
@@ -3898,11 +4108,17 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 		}
 		v.Maybe = nil
 	}
-	n2 := d.Count(wirepkg.Len16BE, 65535, 1, 8)
-	if d.Failed() {
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Len16BE, 65535, 1)
+	if !d.AffordSlice(start3, n2, 8) {
 		return wireGenForget_Places(v, d.Err("Places.Holes"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Holes, n2, 8)
+	if d.KeepToClear(wirepkg.Cap(v.Holes), n2, 8) {
+		v.Holes = v.Holes[:n2]
+		wirepkg.ClearFrom(v.Holes, n2)
+	} else {
+		wirepkg.Make(&v.Holes, n2)
+	}
 	for i2 := range v.Holes {
 		if d.Present(18) {
 			p2 := wirepkg.New(&v.Holes[i2])
@@ -3917,20 +4133,31 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 		}
 	}
 	for i3 := range v.Grid {
-		n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-		if d.Failed() {
+		start4 := d.Offset()
+		n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start4, n3, 2) {
 			return wireGenForget_Places(v, d.Err("Places.Grid[]", i3))
 		}
-		wirepkg.Resize(d, &v.Grid[i3], n3, 2)
+		if d.Keep(wirepkg.Cap(v.Grid[i3]), n3, 2) {
+			v.Grid[i3] = v.Grid[i3][:n3]
+		} else {
+			wirepkg.Make(&v.Grid[i3], n3)
+		}
 		if err := wireGenReadEach_Member(d, v.Grid[i3]); err != nil {
 			return wireGenForget_Places(v, wirepkg.In(err, "Places.Grid[]", i3))
 		}
 	}
-	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 1, 16)
-	if d.Failed() {
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start5, n4, 16) {
 		return wireGenForget_Places(v, d.Err("Places.Events"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Events, n4, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Events), n4, 16) {
+		v.Events = v.Events[:n4]
+		wirepkg.ClearFrom(v.Events, n4)
+	} else {
+		wirepkg.Make(&v.Events, n4)
+	}
 	for i4 := range v.Events {
 		if err := wireGenReadUnion_Event(d, &v.Events[i4]); err != nil {
 			return wireGenForget_Places(v, wirepkg.In(err, "Places.Events[]", i4))
@@ -3951,11 +4178,16 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Limits(d, &v.Limits); err != nil {
 		return wireGenForget_Places(v, wirepkg.In(err, "Places.Limits"))
 	}
-	n5 := d.Count(wirepkg.Len16, 65535, 1, 8)
-	if d.Failed() {
+	start6 := d.Offset()
+	n5 := d.Count(wirepkg.Len16, 65535, 1)
+	if !d.AffordSlice(start6, n5, 8) {
 		return wireGenForget_Places(v, d.Err("Places.Packed"))
 	}
-	wirepkg.Resize(d, &v.Packed, n5, 8)
+	if d.Keep(wirepkg.Cap(v.Packed), n5, 8) {
+		v.Packed = v.Packed[:n5]
+	} else {
+		wirepkg.Make(&v.Packed, n5)
+	}
 	for i5 := range v.Packed {
 		v.Packed[i5] = d.Signed(wirepkg.ZigzagVarint, 64)
 		if d.Failed() {
@@ -4376,11 +4608,16 @@ func (v *Pointers) UnmarshalBinary(data []byte) error {
 	}
 	if d.Present(46) {
 		p11 := wirepkg.New(&v.List)
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordSlice(start, n, 2) {
 			return wireGenForget_Pointers(v, d.Err("Pointers.List"))
 		}
-		wirepkg.Resize(d, p11, n, 2)
+		if d.Keep(wirepkg.Cap((*p11)), n, 2) {
+			(*p11) = (*p11)[:n]
+		} else {
+			wirepkg.Make(p11, n)
+		}
 		b7 := d.View(2 * n)
 		for i := range *p11 {
 			b8 := b7[2*i : 2*i+2 : 2*i+2]
@@ -4408,13 +4645,14 @@ func (v *Pointers) UnmarshalBinary(data []byte) error {
 	}
 	if d.Present(26) {
 		p13 := wirepkg.New(&v.Table)
-		n2 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-		if d.Failed() {
+		start2 := d.Offset()
+		n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start2, n2, 2) {
 			return wireGenForget_Pointers(v, d.Err("Pointers.Table"))
 		}
 		wirepkg.NewMap(p13, n2)
 		for i3 := 0; i3 < n2; i3++ {
-			start := d.Offset()
+			start3 := d.Offset()
 			key, value := wirepkg.NewPair((*p13))
 			b9 := d.View(1)
 			if len(b9) < 1 {
@@ -4427,7 +4665,7 @@ func (v *Pointers) UnmarshalBinary(data []byte) error {
 			}
 			value = b10[0] != 0
 			if (*p13)[key] = value; len((*p13)) == i3 {
-				return wireGenForget_Pointers(v, wirepkg.RepeatedKey(start, "Pointers.Table[]", i3))
+				return wireGenForget_Pointers(v, wirepkg.RepeatedKey(start3, "Pointers.Table[]", i3))
 			}
 		}
 	} else {
@@ -4436,11 +4674,17 @@ func (v *Pointers) UnmarshalBinary(data []byte) error {
 		}
 		v.Table = nil
 	}
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 8)
-	if d.Failed() {
+	start4 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start4, n3, 8) {
 		return wireGenForget_Pointers(v, d.Err("Pointers.Holes"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Holes, n3, 8)
+	if d.KeepToClear(wirepkg.Cap(v.Holes), n3, 8) {
+		v.Holes = v.Holes[:n3]
+		wirepkg.ClearFrom(v.Holes, n3)
+	} else {
+		wirepkg.Make(&v.Holes, n3)
+	}
 	for i4 := range v.Holes {
 		if d.Present(21) {
 			p14 := wirepkg.New(&v.Holes[i4])
@@ -4691,11 +4935,17 @@ func (v *Reach) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Mixed(d, &v.Plain); err != nil {
 		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Plain"))
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16, 136)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordSlice(start, n, 136) {
 		return wireGenForget_Reach(v, d.Err("Reach.Packed"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Packed, n, 136)
+	if d.KeepToClear(wirepkg.Cap(v.Packed), n, 136) {
+		v.Packed = v.Packed[:n]
+		wirepkg.ClearFrom(v.Packed, n)
+	} else {
+		wirepkg.Make(&v.Packed, n)
+	}
 	if err := wireGenReadEach_Mixed_step0_5_zigzag(d, v.Packed); err != nil {
 		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Packed"))
 	}
@@ -4710,13 +4960,14 @@ func (v *Reach) UnmarshalBinary(data []byte) error {
 		}
 		v.Turned = nil
 	}
-	n2 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 20, 140)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 20)
+	if !d.AffordMap(start2, n2, 140) {
 		return wireGenForget_Reach(v, d.Err("Reach.Keyed"))
 	}
 	wirepkg.NewMap(&v.Keyed, n2)
 	for i := 0; i < n2; i++ {
-		start := d.Offset()
+		start3 := d.Offset()
 		key, value := wirepkg.NewPair(v.Keyed)
 		wirepkg.Set(&key, d.Signed(wirepkg.Varint, 32))
 		if d.Failed() {
@@ -4726,14 +4977,19 @@ func (v *Reach) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Keyed[]", i))
 		}
 		if v.Keyed[key] = value; len(v.Keyed) == i {
-			return wireGenForget_Reach(v, wirepkg.RepeatedKey(start, "Reach.Keyed[]", i))
+			return wireGenForget_Reach(v, wirepkg.RepeatedKey(start3, "Reach.Keyed[]", i))
 		}
 	}
-	n3 := d.Count(wirepkg.Len16BE, 65535, 1, 4)
-	if d.Failed() {
+	start4 := d.Offset()
+	n3 := d.Count(wirepkg.Len16BE, 65535, 1)
+	if !d.AffordSlice(start4, n3, 4) {
 		return wireGenForget_Reach(v, d.Err("Reach.Both"))
 	}
-	wirepkg.Resize(d, &v.Both, n3, 4)
+	if d.Keep(wirepkg.Cap(v.Both), n3, 4) {
+		v.Both = v.Both[:n3]
+	} else {
+		wirepkg.Make(&v.Both, n3)
+	}
 	for i2 := range v.Both {
 		wirepkg.Set(&v.Both[i2], d.Unsigned(32))
 		if d.Failed() {
@@ -4913,11 +5169,17 @@ func (v *Realm) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadEach_Spot(d, v.Corners[:]); err != nil {
 		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Corners"))
 	}
-	n := d.Count(wirepkg.Len8, 255, 10, 104)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Len8, 255, 10)
+	if !d.AffordSlice(start, n, 104) {
 		return wireGenForget_Realm(v, d.Err("Realm.Towns"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Towns, n, 104)
+	if d.KeepToClear(wirepkg.Cap(v.Towns), n, 104) {
+		v.Towns = v.Towns[:n]
+		wirepkg.ClearFrom(v.Towns, n)
+	} else {
+		wirepkg.Make(&v.Towns, n)
+	}
 	if err := wireGenReadEach_Town(d, v.Towns); err != nil {
 		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Towns"))
 	}
@@ -4942,13 +5204,14 @@ func (v *Realm) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Ruler)
 	}
 	if list2 := d.Next(3); list2 != nil {
-		n2 := list2.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 11, 120)
-		if list2.Failed() {
+		start2 := list2.Offset()
+		n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
+		if !list2.AffordMap(start2, n2, 120) {
 			return wireGenForget_Realm(v, list2.Err("Realm.Markets"))
 		}
 		wirepkg.NewMap(&v.Markets, n2)
 		for i := 0; i < n2; i++ {
-			start := list2.Offset()
+			start3 := list2.Offset()
 			key, value := wirepkg.NewPair(v.Markets)
 			key = list2.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if list2.Failed() {
@@ -4958,7 +5221,7 @@ func (v *Realm) UnmarshalBinary(data []byte) error {
 				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Markets[]", i))
 			}
 			if v.Markets[key] = value; len(v.Markets) == i {
-				return wireGenForget_Realm(v, wirepkg.RepeatedKey(start, "Realm.Markets[]", i))
+				return wireGenForget_Realm(v, wirepkg.RepeatedKey(start3, "Realm.Markets[]", i))
 			}
 		}
 		d.Return(list2)
@@ -5095,11 +5358,16 @@ func (v Required) MarshalBinary() ([]byte, error) {
 func (v *Required) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
 	d.Open(&wireGenTables, 13)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Required(v, d.Err("Required.Seals"))
 	}
-	wirepkg.Resize(d, &v.Seals, n, 2)
+	if d.Keep(wirepkg.Cap(v.Seals), n, 2) {
+		v.Seals = v.Seals[:n]
+	} else {
+		wirepkg.Make(&v.Seals, n)
+	}
 	if err := wireGenReadEach_Seal(d, v.Seals); err != nil {
 		return wireGenForget_Required(v, wirepkg.In(err, "Required.Seals"))
 	}
@@ -5121,11 +5389,16 @@ func (v *Required) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Loot)
 	}
 	if list3 := d.Next(5); list3 != nil {
-		n2 := list3.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-		if list3.Failed() {
+		start2 := list3.Offset()
+		n2 := list3.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list3.AffordSlice(start2, n2, 2) {
 			return wireGenForget_Required(v, list3.Err("Required.Inner"))
 		}
-		wirepkg.Resize(list3, &v.Inner, n2, 2)
+		if list3.Keep(wirepkg.Cap(v.Inner), n2, 2) {
+			v.Inner = v.Inner[:n2]
+		} else {
+			wirepkg.Make(&v.Inner, n2)
+		}
 		if err := wireGenReadEach_Seal(list3, v.Inner); err != nil {
 			return wireGenForget_Required(v, wirepkg.In(err, "Required.Inner"))
 		}
@@ -5292,11 +5565,16 @@ func (v *Scalars) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Scalars(v, d.Short(".Wait:8", "Scalars"))
 	}
 	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b2[0:])))
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4, 8)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+	if !d.AffordSlice(start, n, 8) {
 		return wireGenForget_Scalars(v, d.Err("Scalars.Ints"))
 	}
-	wirepkg.Resize(d, &v.Ints, n, 8)
+	if d.Keep(wirepkg.Cap(v.Ints), n, 8) {
+		v.Ints = v.Ints[:n]
+	} else {
+		wirepkg.Make(&v.Ints, n)
+	}
 	b3 := d.View(4 * n)
 	for i := range v.Ints {
 		b4 := b3[4*i : 4*i+4 : 4*i+4]
@@ -5314,32 +5592,48 @@ func (v *Scalars) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Scalars(v, d.Err("Scalars.Span[]", i2))
 		}
 	}
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8, 24)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start2, n2, 24) {
 		return wireGenForget_Scalars(v, d.Err("Scalars.Log"))
 	}
-	wirepkg.Resize(d, &v.Log, n2, 24)
+	if d.Keep(wirepkg.Cap(v.Log), n2, 24) {
+		v.Log = v.Log[:n2]
+	} else {
+		wirepkg.Make(&v.Log, n2)
+	}
 	for i3 := range v.Log {
 		v.Log[i3] = d.Time(wirepkg.LittleEndian)
 		if d.Failed() {
 			return wireGenForget_Scalars(v, d.Err("Scalars.Log[]", i3))
 		}
 	}
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8, 8)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start3, n3, 8) {
 		return wireGenForget_Scalars(v, d.Err("Scalars.Delays"))
 	}
-	wirepkg.Resize(d, &v.Delays, n3, 8)
+	if d.Keep(wirepkg.Cap(v.Delays), n3, 8) {
+		v.Delays = v.Delays[:n3]
+	} else {
+		wirepkg.Make(&v.Delays, n3)
+	}
 	b6 := d.View(8 * n3)
 	for i4 := range v.Delays {
 		b7 := b6[8*i4 : 8*i4+8 : 8*i4+8]
 		wirepkg.Set(&v.Delays[i4], int64(binary.LittleEndian.Uint64(b7[0:])))
 	}
-	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 14, 48)
-	if d.Failed() {
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 14)
+	if !d.AffordSlice(start4, n4, 48) {
 		return wireGenForget_Scalars(v, d.Err("Scalars.Stamps"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Stamps, n4, 48)
+	if d.KeepToClear(wirepkg.Cap(v.Stamps), n4, 48) {
+		v.Stamps = v.Stamps[:n4]
+		wirepkg.ClearFrom(v.Stamps, n4)
+	} else {
+		wirepkg.Make(&v.Stamps, n4)
+	}
 	for i5 := range v.Stamps {
 		x := &v.Stamps[i5]
 		x.At = d.Time(wirepkg.LittleEndian)
@@ -5410,11 +5704,17 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Snapshot(v, d.Short(".Tick:8", "Snapshot"))
 	}
 	v.Tick = binary.LittleEndian.Uint64(b[0:])
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16, 40)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordSlice(start, n, 40) {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Entities, n, 40)
+	if d.KeepToClear(wirepkg.Cap(v.Entities), n, 40) {
+		v.Entities = v.Entities[:n]
+		wirepkg.ClearFrom(v.Entities, n)
+	} else {
+		wirepkg.Make(&v.Entities, n)
+	}
 	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
 		return wireGenForget_Snapshot(v, wirepkg.In(err, "Snapshot.Entities"))
 	}
@@ -5469,11 +5769,16 @@ func (v Squad) MarshalBinary() ([]byte, error) {
 func (v *Squad) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
 	d.Open(&wireGenTables, 14)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Squad(v, d.Err("Squad.Members"))
 	}
-	wirepkg.Resize(d, &v.Members, n, 2)
+	if d.Keep(wirepkg.Cap(v.Members), n, 2) {
+		v.Members = v.Members[:n]
+	} else {
+		wirepkg.Make(&v.Members, n)
+	}
 	if err := wireGenReadEach_Member(d, v.Members); err != nil {
 		return wireGenForget_Squad(v, wirepkg.In(err, "Squad.Members"))
 	}
@@ -5609,11 +5914,16 @@ func (v *Steps) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Vec_step0_1(d, &v.Pos); err != nil {
 		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Pos"))
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 8)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 8) {
 		return wireGenForget_Steps(v, d.Err("Steps.Path"))
 	}
-	wirepkg.Resize(d, &v.Path, n, 8)
+	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
+		v.Path = v.Path[:n]
+	} else {
+		wirepkg.Make(&v.Path, n)
+	}
 	if err := wireGenReadEach_Vec_step0_5(d, v.Path); err != nil {
 		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Path"))
 	}
@@ -5629,13 +5939,14 @@ func (v *Steps) UnmarshalBinary(data []byte) error {
 		}
 		v.Maybe = nil
 	}
-	n2 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 9)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start2, n2, 9) {
 		return wireGenForget_Steps(v, d.Err("Steps.Table"))
 	}
 	wirepkg.NewMap(&v.Table, n2)
 	for i := 0; i < n2; i++ {
-		start := d.Offset()
+		start3 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		b := d.View(1)
 		if len(b) < 1 {
@@ -5647,7 +5958,7 @@ func (v *Steps) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
 		}
 		if v.Table[key] = value; len(v.Table) == i {
-			return wireGenForget_Steps(v, wirepkg.RepeatedKey(start, "Steps.Table[]", i))
+			return wireGenForget_Steps(v, wirepkg.RepeatedKey(start3, "Steps.Table[]", i))
 		}
 	}
 	if d.More() {
@@ -5887,11 +6198,17 @@ func (v *Unions) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadUnion_Loot(d, &v.Loot); err != nil {
 		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Loot"))
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 16) {
 		return wireGenForget_Unions(v, d.Err("Unions.Bag"))
 	}
-	wirepkg.ResizeAndClear(d, &v.Bag, n, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Bag), n, 16) {
+		v.Bag = v.Bag[:n]
+		wirepkg.ClearFrom(v.Bag, n)
+	} else {
+		wirepkg.Make(&v.Bag, n)
+	}
 	for i := range v.Bag {
 		if err := wireGenReadUnion_Item(d, &v.Bag[i]); err != nil {
 			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Bag[]", i))
@@ -5902,13 +6219,14 @@ func (v *Unions) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Hands[]", i2))
 		}
 	}
-	n2 := d.MapCount(wirepkg.Uvarint, wirepkg.NoLimit, 2, 17)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start2, n2, 17) {
 		return wireGenForget_Unions(v, d.Err("Unions.Slots"))
 	}
 	wirepkg.NewMap(&v.Slots, n2)
 	for i3 := 0; i3 < n2; i3++ {
-		start := d.Offset()
+		start3 := d.Offset()
 		key, value := wirepkg.NewPair(v.Slots)
 		b := d.View(1)
 		if len(b) < 1 {
@@ -5919,7 +6237,7 @@ func (v *Unions) UnmarshalBinary(data []byte) error {
 			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Slots[]", i3))
 		}
 		if v.Slots[key] = value; len(v.Slots) == i3 {
-			return wireGenForget_Unions(v, wirepkg.RepeatedKey(start, "Unions.Slots[]", i3))
+			return wireGenForget_Unions(v, wirepkg.RepeatedKey(start3, "Unions.Slots[]", i3))
 		}
 	}
 	if err := wireGenRead_SlotOfLoot(d, &v.Spare); err != nil {
@@ -5986,11 +6304,16 @@ func (v *Varints) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Integers_varint(d, &v.All); err != nil {
 		return wireGenForget_Varints(v, wirepkg.In(err, "Varints.All"))
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Varints(v, d.Err("Varints.List"))
 	}
-	wirepkg.Resize(d, &v.List, n, 2)
+	if d.Keep(wirepkg.Cap(v.List), n, 2) {
+		v.List = v.List[:n]
+	} else {
+		wirepkg.Make(&v.List, n)
+	}
 	for i := range v.List {
 		wirepkg.Set(&v.List[i], d.Signed(wirepkg.Varint, 16))
 		if d.Failed() {
@@ -6208,9 +6531,14 @@ func wireGenForget_Awkward(v *Awkward, err error) error {
 }
 
 func wireGenReadEach_Exception(d *wirepkg.Decoder, all []Exception) error {
+	gapped := d.StartGaps(1 * len(all))
 	for i := range all {
 		x := &all[i]
-		x.Message = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if gapped {
+			x.Message = d.StringAfterGap(wirepkg.Uvarint, wirepkg.NoLimit, "\x00", 1*(len(all)-i)-0)
+		} else {
+			x.Message = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		}
 		if d.Failed() {
 			return d.Err("[].Message", i)
 		}
@@ -6219,9 +6547,14 @@ func wireGenReadEach_Exception(d *wirepkg.Decoder, all []Exception) error {
 }
 
 func wireGenReadEach_Read(d *wirepkg.Decoder, all []Read) error {
+	gapped := d.StartGaps(1 * len(all))
 	for i := range all {
 		x := &all[i]
-		x.Finalize = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if gapped {
+			x.Finalize = d.StringAfterGap(wirepkg.Uvarint, wirepkg.NoLimit, "\x00", 1*(len(all)-i)-0)
+		} else {
+			x.Finalize = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		}
 		if d.Failed() {
 			return d.Err("[].Finalize", i)
 		}
@@ -6553,11 +6886,17 @@ func wireGenReadUnion_Meal(d *wirepkg.Decoder, v *Meal) error {
 func wireGenReadEach_Shelf(d *wirepkg.Decoder, all []Shelf) error {
 	for i := range all {
 		x := &all[i]
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start, n, 16) {
 			return d.Err("[].Items", i)
 		}
-		wirepkg.ResizeAndClear(d, &x.Items, n, 16)
+		if d.KeepToClear(wirepkg.Cap(x.Items), n, 16) {
+			x.Items = x.Items[:n]
+			wirepkg.ClearFrom(x.Items, n)
+		} else {
+			wirepkg.Make(&x.Items, n)
+		}
 		for i2 := range x.Items {
 			x.Items[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
@@ -6569,11 +6908,17 @@ func wireGenReadEach_Shelf(d *wirepkg.Decoder, all []Shelf) error {
 			return d.Err("[].Bytes", i)
 		}
 		if list := d.Next(2); list != nil {
-			n2 := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-			if list.Failed() {
+			start2 := list.Offset()
+			n2 := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+			if !list.AffordSlice(start2, n2, 16) {
 				return list.Err("[].Notes", i)
 			}
-			wirepkg.ResizeAndClear(list, &x.Notes, n2, 16)
+			if list.KeepToClear(wirepkg.Cap(x.Notes), n2, 16) {
+				x.Notes = x.Notes[:n2]
+				wirepkg.ClearFrom(x.Notes, n2)
+			} else {
+				wirepkg.Make(&x.Notes, n2)
+			}
 			for i3 := range x.Notes {
 				x.Notes[i3] = list.String(wirepkg.Uvarint, wirepkg.NoLimit)
 				if list.Failed() {
@@ -6685,11 +7030,17 @@ func wireGenForget_Keywords(v *Keywords, err error) error {
 }
 
 func wireGenRead_Array(d *wirepkg.Decoder, v *Array) error {
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 24) {
 		return d.Err(".Span")
 	}
-	wirepkg.ResizeAndClear(d, &v.Span, n, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Span), n, 24) {
+		v.Span = v.Span[:n]
+		wirepkg.ClearFrom(v.Span, n)
+	} else {
+		wirepkg.Make(&v.Span, n)
+	}
 	if err := wireGenReadEach_Span(d, v.Span); err != nil {
 		return wirepkg.In(err, ".Span")
 	}
@@ -6971,6 +7322,7 @@ func wireGenForget_Lists(v *Lists, err error) error {
 }
 
 func wireGenReadEach_Badge(d *wirepkg.Decoder, all []otherpkg.Badge) error {
+	gapped := d.StartGaps(3 * len(all))
 	for i := range all {
 		x := &all[i]
 		b := d.View(2)
@@ -6978,7 +7330,11 @@ func wireGenReadEach_Badge(d *wirepkg.Decoder, all []otherpkg.Badge) error {
 			return d.Short(".Rank:2", "[]", i)
 		}
 		wirepkg.Set(&x.Rank, int16(binary.LittleEndian.Uint16(b[0:])))
-		x.Title = d.String(wirepkg.Len8, 255)
+		if gapped {
+			x.Title = d.StringAfterGap(wirepkg.Len8, 255, "\x02", 1*(len(all)-i)-0)
+		} else {
+			x.Title = d.String(wirepkg.Len8, 255)
+		}
 		if d.Failed() {
 			return d.Err("[].Title", i)
 		}
@@ -6996,11 +7352,17 @@ func wireGenReadEach_Player(d *wirepkg.Decoder, all []Player) error {
 		x.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b[0:]))
 		x.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
 		x.secret = binary.LittleEndian.Uint16(b[8:])
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 24)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordSlice(start, n, 24) {
 			return d.Err("[].Items", i)
 		}
-		wirepkg.ResizeAndClear(d, &x.Items, n, 24)
+		if d.KeepToClear(wirepkg.Cap(x.Items), n, 24) {
+			x.Items = x.Items[:n]
+			wirepkg.ClearFrom(x.Items, n)
+		} else {
+			wirepkg.Make(&x.Items, n)
+		}
 		if err := wireGenReadEach_SlotOfName(d, x.Items); err != nil {
 			return wirepkg.In(err, "[].Items", i)
 		}
@@ -7016,11 +7378,17 @@ func wireGenRead_Player(d *wirepkg.Decoder, v *Player) error {
 	v.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b[0:]))
 	v.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
 	v.secret = binary.LittleEndian.Uint16(b[8:])
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 24)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 24) {
 		return d.Err(".Items")
 	}
-	wirepkg.ResizeAndClear(d, &v.Items, n, 24)
+	if d.KeepToClear(wirepkg.Cap(v.Items), n, 24) {
+		v.Items = v.Items[:n]
+		wirepkg.ClearFrom(v.Items, n)
+	} else {
+		wirepkg.Make(&v.Items, n)
+	}
 	if err := wireGenReadEach_SlotOfName(d, v.Items); err != nil {
 		return wirepkg.In(err, ".Items")
 	}
@@ -7106,9 +7474,14 @@ func wireGenRead_Entity(d *wirepkg.Decoder, v *Entity) error {
 }
 
 func wireGenReadEach_SlotOfName(d *wirepkg.Decoder, all []Slot[Name]) error {
+	gapped := d.StartGaps(2 * len(all))
 	for i := range all {
 		x := &all[i]
-		wirepkg.SetString(&x.Item, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		if gapped {
+			wirepkg.SetString(&x.Item, d.StringAfterGap(wirepkg.Uvarint, wirepkg.NoLimit, "\x01", 1*(len(all)-i)-0))
+		} else {
+			wirepkg.SetString(&x.Item, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		}
 		if d.Failed() {
 			return d.Err("[].Item", i)
 		}
@@ -7864,11 +8237,16 @@ func wireGenRead_Banner(d *wirepkg.Decoder, v *otherpkg.Banner) error {
 	}
 	wirepkg.Set(&v.Faction, int16(binary.LittleEndian.Uint16(b[0:])))
 	if list := d.Next(9); list != nil {
-		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4, 4)
-		if list.Failed() {
+		start := list.Offset()
+		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+		if !list.AffordSlice(start, n, 4) {
 			return list.Err(".Colors")
 		}
-		wirepkg.Resize(list, &v.Colors, n, 4)
+		if list.Keep(wirepkg.Cap(v.Colors), n, 4) {
+			v.Colors = v.Colors[:n]
+		} else {
+			wirepkg.Make(&v.Colors, n)
+		}
 		b2 := list.View(4 * n)
 		for i := range v.Colors {
 			b3 := b2[4*i : 4*i+4 : 4*i+4]
@@ -7894,34 +8272,46 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 	if d.Failed() {
 		return d.Err(".Bytes")
 	}
-	n := d.Count(wirepkg.Len32, 2, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Len32, 2, 2)
+	if !d.AffordSlice(start, n, 2) {
 		return d.Err(".List")
 	}
-	wirepkg.Resize(d, &v.List, n, 2)
+	if d.Keep(wirepkg.Cap(v.List), n, 2) {
+		v.List = v.List[:n]
+	} else {
+		wirepkg.Make(&v.List, n)
+	}
 	b := d.View(2 * n)
 	for i := range v.List {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
 		v.List[i] = binary.LittleEndian.Uint16(b2[0:])
 	}
-	n2 := d.Count(wirepkg.Uvarint, 3, 1, 16)
-	if d.Failed() {
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, 3, 1)
+	if !d.AffordSlice(start2, n2, 16) {
 		return d.Err(".Words")
 	}
-	wirepkg.ResizeAndClear(d, &v.Words, n2, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Words), n2, 16) {
+		v.Words = v.Words[:n2]
+		wirepkg.ClearFrom(v.Words, n2)
+	} else {
+		wirepkg.Make(&v.Words, n2)
+	}
 	for i2 := range v.Words {
 		v.Words[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return d.Err(".Words[]", i2)
 		}
 	}
-	n3 := d.MapCount(wirepkg.Uvarint, 2, 2, 2)
-	if d.Failed() {
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, 2, 2)
+	if !d.AffordMap(start3, n3, 2) {
 		return d.Err(".Table")
 	}
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
-		start := d.Offset()
+		start4 := d.Offset()
 		key, value := wirepkg.NewPair(v.Table)
 		b3 := d.View(1)
 		if len(b3) < 1 {
@@ -7934,16 +8324,17 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 		}
 		value = b4[0]
 		if v.Table[key] = value; len(v.Table) == i3 {
-			return wirepkg.RepeatedKey(start, ".Table[]", i3)
+			return wirepkg.RepeatedKey(start4, ".Table[]", i3)
 		}
 	}
-	n4 := d.MapCount(wirepkg.Len8, 255, 3, 3)
-	if d.Failed() {
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len8, 255, 3)
+	if !d.AffordMap(start5, n4, 3) {
 		return d.Err(".Small")
 	}
 	wirepkg.NewMap(&v.Small, n4)
 	for i4 := 0; i4 < n4; i4++ {
-		start2 := d.Offset()
+		start6 := d.Offset()
 		key2, value2 := wirepkg.NewPair(v.Small)
 		b5 := d.View(2)
 		if len(b5) < 2 {
@@ -7956,7 +8347,7 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 		}
 		value2 = b6[0] != 0
 		if v.Small[key2] = value2; len(v.Small) == i4 {
-			return wirepkg.RepeatedKey(start2, ".Small[]", i4)
+			return wirepkg.RepeatedKey(start6, ".Small[]", i4)
 		}
 	}
 	if d.Present(36) {
@@ -8393,11 +8784,16 @@ func wireGenRead_Mixed(d *wirepkg.Decoder, v *Mixed) error {
 	if d.Failed() {
 		return d.Err(".Text")
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
 		return d.Err(".Teams")
 	}
-	wirepkg.Resize(d, &v.Teams, n, 1)
+	if d.Keep(wirepkg.Cap(v.Teams), n, 1) {
+		v.Teams = v.Teams[:n]
+	} else {
+		wirepkg.Make(&v.Teams, n)
+	}
 	b2 := d.View(1 * n)
 	for i := range v.Teams {
 		b3 := b2[1*i : 1*i+1 : 1*i+1]
@@ -8467,11 +8863,16 @@ func wireGenReadEach_Mixed_step0_5_zigzag(d *wirepkg.Decoder, all []Mixed) error
 		if d.Failed() {
 			return d.Err("[].Text", i)
 		}
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start, n, 1) {
 			return d.Err("[].Teams", i)
 		}
-		wirepkg.Resize(d, &x.Teams, n, 1)
+		if d.Keep(wirepkg.Cap(x.Teams), n, 1) {
+			x.Teams = x.Teams[:n]
+		} else {
+			wirepkg.Make(&x.Teams, n)
+		}
 		for i3 := range x.Teams {
 			wirepkg.Set(&x.Teams[i3], d.Unsigned(8))
 			if d.Failed() {
@@ -8535,11 +8936,16 @@ func wireGenRead_Mixed_be(d *wirepkg.Decoder, v *Mixed) error {
 	if d.Failed() {
 		return d.Err(".Text")
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
 		return d.Err(".Teams")
 	}
-	wirepkg.Resize(d, &v.Teams, n, 1)
+	if d.Keep(wirepkg.Cap(v.Teams), n, 1) {
+		v.Teams = v.Teams[:n]
+	} else {
+		wirepkg.Make(&v.Teams, n)
+	}
 	b2 := d.View(1 * n)
 	for i := range v.Teams {
 		b3 := b2[1*i : 1*i+1 : 1*i+1]
@@ -8608,11 +9014,16 @@ func wireGenRead_Mixed_varint(d *wirepkg.Decoder, v *Mixed) error {
 	if d.Failed() {
 		return d.Err(".Text")
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 1)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
 		return d.Err(".Teams")
 	}
-	wirepkg.Resize(d, &v.Teams, n, 1)
+	if d.Keep(wirepkg.Cap(v.Teams), n, 1) {
+		v.Teams = v.Teams[:n]
+	} else {
+		wirepkg.Make(&v.Teams, n)
+	}
 	for i2 := range v.Teams {
 		wirepkg.Set(&v.Teams[i2], d.Unsigned(8))
 		if d.Failed() {
@@ -8977,11 +9388,17 @@ func wireGenReadEach_Town(d *wirepkg.Decoder, all []Town) error {
 		if err := wireGenRead_Spot(d, &x.Gate); err != nil {
 			return wirepkg.In(err, "[].Gate", i)
 		}
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 10, 32)
-		if d.Failed() {
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 10)
+		if !d.AffordSlice(start, n, 32) {
 			return d.Err("[].Citizens", i)
 		}
-		wirepkg.ResizeAndClear(d, &x.Citizens, n, 32)
+		if d.KeepToClear(wirepkg.Cap(x.Citizens), n, 32) {
+			x.Citizens = x.Citizens[:n]
+			wirepkg.ClearFrom(x.Citizens, n)
+		} else {
+			wirepkg.Make(&x.Citizens, n)
+		}
 		if err := wireGenReadEach_Citizen(d, x.Citizens); err != nil {
 			return wirepkg.In(err, "[].Citizens", i)
 		}
@@ -8995,17 +9412,28 @@ func wireGenReadEach_Town(d *wirepkg.Decoder, all []Town) error {
 			wirepkg.Zero(&x.Founded)
 		}
 		if list2 := d.Next(11); list2 != nil {
-			n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-			if list2.Failed() {
+			start2 := list2.Offset()
+			n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+			if !list2.AffordSlice(start2, n2, 24) {
 				return list2.Err("[].Roads", i)
 			}
-			wirepkg.ResizeAndClear(list2, &x.Roads, n2, 24)
+			if list2.KeepToClear(wirepkg.Cap(x.Roads), n2, 24) {
+				x.Roads = x.Roads[:n2]
+				wirepkg.ClearFrom(x.Roads, n2)
+			} else {
+				wirepkg.Make(&x.Roads, n2)
+			}
 			for i2 := range x.Roads {
-				n3 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 12)
-				if list2.Failed() {
+				start3 := list2.Offset()
+				n3 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+				if !list2.AffordSlice(start3, n3, 12) {
 					return list2.Err("[].Roads[]", i, i2)
 				}
-				wirepkg.Resize(list2, &x.Roads[i2], n3, 12)
+				if list2.Keep(wirepkg.Cap(x.Roads[i2]), n3, 12) {
+					x.Roads[i2] = x.Roads[i2][:n3]
+				} else {
+					wirepkg.Make(&x.Roads[i2], n3)
+				}
 				if err := wireGenReadEach_Spot_step0_5(list2, x.Roads[i2]); err != nil {
 					return wirepkg.In(err, "[].Roads[]", i, i2)
 				}
@@ -9071,11 +9499,17 @@ func wireGenRead_Town(d *wirepkg.Decoder, v *Town) error {
 	if err := wireGenRead_Spot(d, &v.Gate); err != nil {
 		return wirepkg.In(err, ".Gate")
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 10, 32)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 10)
+	if !d.AffordSlice(start, n, 32) {
 		return d.Err(".Citizens")
 	}
-	wirepkg.ResizeAndClear(d, &v.Citizens, n, 32)
+	if d.KeepToClear(wirepkg.Cap(v.Citizens), n, 32) {
+		v.Citizens = v.Citizens[:n]
+		wirepkg.ClearFrom(v.Citizens, n)
+	} else {
+		wirepkg.Make(&v.Citizens, n)
+	}
 	if err := wireGenReadEach_Citizen(d, v.Citizens); err != nil {
 		return wirepkg.In(err, ".Citizens")
 	}
@@ -9089,17 +9523,28 @@ func wireGenRead_Town(d *wirepkg.Decoder, v *Town) error {
 		wirepkg.Zero(&v.Founded)
 	}
 	if list2 := d.Next(11); list2 != nil {
-		n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 24)
-		if list2.Failed() {
+		start2 := list2.Offset()
+		n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list2.AffordSlice(start2, n2, 24) {
 			return list2.Err(".Roads")
 		}
-		wirepkg.ResizeAndClear(list2, &v.Roads, n2, 24)
+		if list2.KeepToClear(wirepkg.Cap(v.Roads), n2, 24) {
+			v.Roads = v.Roads[:n2]
+			wirepkg.ClearFrom(v.Roads, n2)
+		} else {
+			wirepkg.Make(&v.Roads, n2)
+		}
 		for i := range v.Roads {
-			n3 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 12)
-			if list2.Failed() {
+			start3 := list2.Offset()
+			n3 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+			if !list2.AffordSlice(start3, n3, 12) {
 				return list2.Err(".Roads[]", i)
 			}
-			wirepkg.Resize(list2, &v.Roads[i], n3, 12)
+			if list2.Keep(wirepkg.Cap(v.Roads[i]), n3, 12) {
+				v.Roads[i] = v.Roads[i][:n3]
+			} else {
+				wirepkg.Make(&v.Roads[i], n3)
+			}
 			if err := wireGenReadEach_Spot_step0_5(list2, v.Roads[i]); err != nil {
 				return wirepkg.In(err, ".Roads[]", i)
 			}
@@ -9297,6 +9742,7 @@ func wireGenForget_Snapshot(v *Snapshot, err error) error {
 }
 
 func wireGenReadEach_Entity(d *wirepkg.Decoder, all []Entity) error {
+	gapped := d.StartGaps(16 * len(all))
 	for i := range all {
 		x := &all[i]
 		b := d.View(12)
@@ -9306,7 +9752,11 @@ func wireGenReadEach_Entity(d *wirepkg.Decoder, all []Entity) error {
 		x.ID = binary.LittleEndian.Uint32(b[0:])
 		x.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
 		x.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
-		x.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if gapped {
+			x.Name = d.StringAfterGap(wirepkg.Uvarint, wirepkg.NoLimit, "\x0f", 1*(len(all)-i)-0)
+		} else {
+			x.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		}
 		if d.Failed() {
 			return d.Err("[].Name", i)
 		}
@@ -9956,11 +10406,16 @@ func wireGenReadVariant_Scroll(d *wirepkg.Decoder, v *Scroll) error {
 	if d.Failed() {
 		return d.Err(".Text")
 	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 2) {
 		return d.Err(".Runes")
 	}
-	wirepkg.Resize(d, &v.Runes, n, 2)
+	if d.Keep(wirepkg.Cap(v.Runes), n, 2) {
+		v.Runes = v.Runes[:n]
+	} else {
+		wirepkg.Make(&v.Runes, n)
+	}
 	b := d.View(2 * n)
 	for i := range v.Runes {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
@@ -9998,11 +10453,17 @@ func wireGenReadVariant_Junk(d *wirepkg.Decoder, v *Junk) error {
 }
 
 func wireGenReadVariant_Chest(d *wirepkg.Decoder, v *Chest) error {
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 16)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 16) {
 		return d.Err(".Loot")
 	}
-	wirepkg.ResizeAndClear(d, &v.Loot, n, 16)
+	if d.KeepToClear(wirepkg.Cap(v.Loot), n, 16) {
+		v.Loot = v.Loot[:n]
+		wirepkg.ClearFrom(v.Loot, n)
+	} else {
+		wirepkg.Make(&v.Loot, n)
+	}
 	for i := range v.Loot {
 		if err := wireGenReadUnion_Loot(d, &v.Loot[i]); err != nil {
 			return wirepkg.In(err, ".Loot[]", i)
@@ -10113,11 +10574,16 @@ func wireGenWriteVariant_Truce(e *wirepkg.Encoder, dst []byte, v *Truce) []byte 
 
 func wireGenReadVariant_Raid(d *wirepkg.Decoder, v *Raid) error {
 	d.Open(&wireGenTables, 16)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-	if d.Failed() {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
 		return d.Err(".Raiders")
 	}
-	wirepkg.Resize(d, &v.Raiders, n, 2)
+	if d.Keep(wirepkg.Cap(v.Raiders), n, 2) {
+		v.Raiders = v.Raiders[:n]
+	} else {
+		wirepkg.Make(&v.Raiders, n)
+	}
 	if err := wireGenReadEach_Member(d, v.Raiders); err != nil {
 		return wirepkg.In(err, ".Raiders")
 	}
@@ -10378,11 +10844,16 @@ func wireGenRead_Pet(d *wirepkg.Decoder, v *Pet) error {
 		return wirepkg.In(err, ".Bed")
 	}
 	if list := d.Next(1); list != nil {
-		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1, 2)
-		if list.Failed() {
+		start := list.Offset()
+		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list.AffordSlice(start, n, 2) {
 			return list.Err(".Tricks")
 		}
-		wirepkg.Resize(list, &v.Tricks, n, 2)
+		if list.Keep(wirepkg.Cap(v.Tricks), n, 2) {
+			v.Tricks = v.Tricks[:n]
+		} else {
+			wirepkg.Make(&v.Tricks, n)
+		}
 		if err := wireGenReadEach_Member(list, v.Tricks); err != nil {
 			return wirepkg.In(err, ".Tricks")
 		}
