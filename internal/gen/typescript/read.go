@@ -12,7 +12,11 @@ import (
 func (g *generator) read(t *schema.Type, r, place string) string {
 	switch t.Kind {
 	case schema.KindOptional:
-		return fmt.Sprintf("$.readPresence(%s, %d) ? %s : null", r, g.presenceMemory(t), g.read(t.Elem, r, place))
+		present := "$.readPresence(" + r + ")"
+		if memory := g.presenceMemory(t); memory > 0 {
+			present += fmt.Sprintf(" && $.chargePresent(%s, %d)", r, memory)
+		}
+		return present + " ? " + g.read(t.Elem, r, place) + " : null"
 	case schema.KindStruct:
 		return g.structReader("read$", t.Struct, noArea, "") + "(" + r + ")"
 	case schema.KindUnion:

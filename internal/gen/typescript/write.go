@@ -151,8 +151,9 @@ func (g *generator) writeExtension(out *printer, x schema.Extension, value strin
 	if x.Value.Fixed {
 		size = fmt.Sprint(", ", x.Value.MinSize)
 	}
-	out.line("$.beginExtension(w, %d, %d%s);", x.Ext, x.Kind, size)
+	out.line("const origin%[1]d = $.beginExtension(w, %[1]d, %d%s);", x.Ext, x.Kind, size)
 	g.write(out, x.Value, "w", value, "")
+	out.line("w.origin = origin%d;", x.Ext)
 }
 
 func (g *generator) unionWriter(t *schema.Type) string {

@@ -56,6 +56,17 @@ export function decodeASCII(view: DataView, at: number, size: number): string {
   }
 }
 
+/** Copies text into bytes, and reports whether it was all ASCII. If not, the copy is useless. */
+export function encodeASCII(bytes: Uint8Array, at: number, text: string): boolean {
+  let all = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    all |= code;
+    bytes[at + i] = code;
+  }
+  return all < 0x80;
+}
+
 /**
  * Why some bytes or a value were refused. These are the causes of Go's message package:
  * more bytes were needed, no more could help, a size or a number is past its limit, or
@@ -144,8 +155,12 @@ export function countWidth(form: CountForm): number {
   return form === COUNT8 ? 1 : form < COUNT32 ? 2 : 4;
 }
 
+// An engine inlines only so much code into one function. The functions here that run for
+// every value are therefore short, and leave errors and rare cases to others.
+
 /** A position in the input. Offsets count from the start of the whole message. */
 export interface Reader {
+  /** The input, and then some spare bytes, so that code may look ahead before it checks end. */
   readonly bytes: Uint8Array;
   readonly view: DataView;
   at: number;
@@ -196,9 +211,11 @@ export function startReading(input: Uint8Array): Reader {
 
 /** Takes memory from the budget for the value at offset, before that value is made. */
 export function charge(memory: number, offset: number): void {
-  if ((budget -= memory) < 0) {
-    throw new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
-  }
+  if ((budget -= memory) < 0) throw overBudget(offset);
+}
+
+function overBudget(offset: number): WireError {
+  return new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
 }
 
 /** Returns the error for a value at offset that needs more bytes than r has left. */
@@ -245,15 +262,10 @@ function truncatedRun(r: Reader, run: string): WireError {
 
 /** Reads a varint of up to 32 bits. */
 export function readUvarint(r: Reader): number {
-  const at = r.at;
-  if (at < r.end) {
-    const first = r.view.getUint8(at);
-    if (first < 0x80) {
-      r.at = at + 1;
-      return first;
-    }
-  }
-  return readLongUvarint(r);
+  const first = r.view.getUint8(r.at);
+  if (first >= 0x80 || r.at >= r.end) return readLongUvarint(r);
+  r.at++;
+  return first;
 }
 
 function readLongUvarint(r: Reader): number {
@@ -302,20 +314,28 @@ export function readLength(r: Reader, form: CountForm, limit: number, minSize: n
   return count;
 }
 
-/** Reads whether an optional value is there, and if so charges its memory to the budget. */
-export function readPresence(r: Reader, memory: number): boolean {
-  const at = take(r, 1);
-  if (r.view.getUint8(at) === 0) return false;
-  if (memory > 0) charge(memory, at);
+/** Reads whether an optional value is there. */
+export function readPresence(r: Reader): boolean {
+  const at = r.at;
+  if (at >= r.end) throw truncated(r, at, 1);
+  r.at = at + 1;
+  return r.view.getUint8(at) !== 0;
+}
+
+/** Charges the memory of an optional value whose presence has just been read. */
+export function chargePresent(r: Reader, memory: number): true {
+  if ((budget -= memory) < 0) throw overBudget(r.at - 1);
   return true;
 }
 
 /** Reads the length of a union's variant, and keeps r within it. Returns the end to restore. */
 export function enterVariant(r: Reader): number {
-  const outerEnd = r.end;
-  const size = readCount(r, COUNT, MAX_COUNT, 1);
+  const { at, end } = r;
+  let size = r.view.getUint8(at);
+  if (size < 0x80 && size < end - at) r.at++;
+  else size = readCount(r, COUNT, MAX_COUNT, 1);
   r.end = r.at + size;
-  return outerEnd;
+  return end;
 }
 
 /** Passes over what is left of a variant, which is all of an unknown one. */
@@ -400,8 +420,8 @@ export function wrongType(w: Writer, at: number, value: unknown, wanted: string,
 
 /** Writes the low 8 bits of byte. */
 export function writeByte(w: Writer, byte: number): void {
-  const at = reserve(w, 1);
-  w.view.setUint8(at, byte);
+  if (w.at === w.capacity) grow(w, 1);
+  w.bytes[w.at++] = byte;
 }
 
 /** Writes bytes with no count. */
@@ -413,8 +433,8 @@ export function writeRaw(w: Writer, bytes: Uint8Array): void {
 
 /** Writes the low 32 bits of value as a varint. */
 export function writeUvarint(w: Writer, value: number): void {
-  const at = reserve(w, 5);
-  w.at = setUvarint(w.view, at, value);
+  if (w.capacity - w.at < 5) grow(w, 5);
+  w.at = setUvarint(w.view, w.at, value);
 }
 
 /** Returns where the varint ends. */
@@ -467,12 +487,15 @@ export function endCounted(w: Writer, start: number, form: CountForm): void {
 /** Starts a union's variant. */
 export function beginVariant(w: Writer, variant: number): void {
   writeUvarint(w, variant);
-  w.origin = beginCounted(w, COUNT);
+  writeByte(w, 0); // room for the length
+  w.origin = w.at;
 }
 
 /** Ends a union's variant, and restores the origin that w had before it. */
 export function endVariant(w: Writer, outerOrigin: number): void {
-  endCounted(w, w.origin, COUNT);
+  const size = w.at - w.origin;
+  if (size < 0x80) w.bytes[w.origin - 1] = size;
+  else endCounted(w, w.origin, COUNT);
   w.origin = outerOrigin;
 }
 
@@ -543,18 +566,9 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const length = text.length;
   checkLimit(w, offset, length, limit);
   const start = reserve(w, 3 * length);
-  if (length <= SHORT_TEXT) {
-    const view = w.view;
-    let all = 0;
-    for (let i = 0; i < length; i++) {
-      const code = text.charCodeAt(i);
-      all |= code;
-      view.setUint8(start + i, code);
-    }
-    if (all < 0x80) {
-      w.at = start + length;
-      return;
-    }
+  if (length <= SHORT_TEXT && encodeASCII(w.bytes, start, text)) {
+    w.at = start + length;
+    return;
   }
   const size = utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
@@ -568,6 +582,12 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
 /** Writes a string that has a count. */
 export function writeString(w: Writer, text: string, form: CountForm = COUNT, limit = MAX_COUNT): void {
   const at = w.at;
+  if (form === COUNT && typeof text === "string" && text.length <= Math.min(SHORT_TEXT, limit)) {
+    reserve(w, 1 + text.length);
+    w.bytes[at] = text.length;
+    if (encodeASCII(w.bytes, at + 1, text)) return;
+    w.at = at;
+  }
   const start = beginCounted(w, form);
   encodeText(w, text, limit, at);
   endCounted(w, start, form);
@@ -802,11 +822,18 @@ export function seek(r: Reader, place: number | undefined): boolean {
   return place !== undefined;
 }
 
-/** Writes the ID and kind of an extension field, and its length unless the value has a count. */
-export function beginExtension(w: Writer, id: number, kind: number, size?: number): void {
+/**
+ * Writes the ID and kind of an extension field, and its length unless the value has a
+ * count. An error in the value must give the field's offset, so w.origin moves on by as
+ * much as w.at does. Returns the origin to restore after the value.
+ */
+export function beginExtension(w: Writer, id: number, kind: number, size?: number): number {
+  const { at, origin } = w;
   writeByte(w, id);
   writeByte(w, kind);
   if (size !== undefined) writeUvarint(w, size);
+  w.origin += w.at - at;
+  return origin;
 }
 
 /** Returns the Writer for an extension's value in one more instance. */
@@ -823,7 +850,8 @@ export function writeList(w: Writer, id: number): void {
   if (list === undefined) return;
   if (list.nulls < list.count) {
     list.lists?.forEach((_, innerID) => writeList(list, innerID));
-    beginExtension(w, id, LIST_KIND);
+    writeByte(w, id);
+    writeByte(w, LIST_KIND);
     const start = beginCounted(w, COUNT);
     writeUvarint(w, list.count);
     writeRaw(w, list.bytes.subarray(0, list.at));

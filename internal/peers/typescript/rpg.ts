@@ -226,13 +226,13 @@ function read$Item(r: $.Reader): Item {
     const $ID = r.view.getUint32(at, true);
     const $Count = r.view.getInt32(at + 4, true);
     field = ".CustomName";
-    const $CustomName = $.readPresence(r, 0) ? $.readString(r) : null;
+    const $CustomName = $.readPresence(r) ? $.readString(r) : null;
     field = ".Durability";
-    const $Durability = $.readPresence(r, 0) ? r.view.getUint16($.take(r, 2), true) : null;
+    const $Durability = $.readPresence(r) ? r.view.getUint16($.take(r, 2), true) : null;
     field = ".Enchant";
-    const $Enchant = $.readPresence(r, 40) ? read$Enchantment(r) : null;
+    const $Enchant = $.readPresence(r) && $.chargePresent(r, 40) ? read$Enchantment(r) : null;
     field = ".ExpiresAt";
-    const $ExpiresAt = $.readPresence(r, 112) ? $.readTime(r, $.LITTLE_ENDIAN) : null;
+    const $ExpiresAt = $.readPresence(r) && $.chargePresent(r, 112) ? $.readTime(r, $.LITTLE_ENDIAN) : null;
     field = ".Data";
     const $Data = read$ItemData(r);
     return { ID: $ID, Count: $Count, CustomName: $CustomName, Durability: $Durability, Enchant: $Enchant, ExpiresAt: $ExpiresAt, Data: $Data };
@@ -459,7 +459,7 @@ function read$Entity(r: $.Reader): Entity {
     const $MaxHP = r.view.getUint16(at + 38, true);
     const $Anim = r.view.getUint8(at + 40);
     field = ".Target";
-    const $Target = $.readPresence(r, 0) ? r.view.getUint32($.take(r, 4), true) : null;
+    const $Target = $.readPresence(r) ? r.view.getUint32($.take(r, 4), true) : null;
     return { ID: $ID, Kind: $Kind, Pos: $Pos, Vel: $Vel, Yaw: $Yaw, HP: $HP, MaxHP: $MaxHP, Anim: $Anim, Target: $Target };
   } catch (error) {
     throw $.within(error, field);

@@ -167,11 +167,18 @@ export function seek(r: Reader, place: number | undefined): boolean {
   return place !== undefined;
 }
 
-/** Writes the ID and kind of an extension field, and its length unless the value has a count. */
-export function beginExtension(w: Writer, id: number, kind: number, size?: number): void {
+/**
+ * Writes the ID and kind of an extension field, and its length unless the value has a
+ * count. An error in the value must give the field's offset, so w.origin moves on by as
+ * much as w.at does. Returns the origin to restore after the value.
+ */
+export function beginExtension(w: Writer, id: number, kind: number, size?: number): number {
+  const { at, origin } = w;
   writeByte(w, id);
   writeByte(w, kind);
   if (size !== undefined) writeUvarint(w, size);
+  w.origin += w.at - at;
+  return origin;
 }
 
 /** Returns the Writer for an extension's value in one more instance. */
@@ -188,7 +195,8 @@ export function writeList(w: Writer, id: number): void {
   if (list === undefined) return;
   if (list.nulls < list.count) {
     list.lists?.forEach((_, innerID) => writeList(list, innerID));
-    beginExtension(w, id, LIST_KIND);
+    writeByte(w, id);
+    writeByte(w, LIST_KIND);
     const start = beginCounted(w, COUNT);
     writeUvarint(w, list.count);
     writeRaw(w, list.bytes.subarray(0, list.at));

@@ -2,8 +2,12 @@ import { ASCII_CHUNK } from "./ascii.ts";
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
 
+// An engine inlines only so much code into one function. The functions here that run for
+// every value are therefore short, and leave errors and rare cases to others.
+
 /** A position in the input. Offsets count from the start of the whole message. */
 export interface Reader {
+  /** The input, and then some spare bytes, so that code may look ahead before it checks end. */
   readonly bytes: Uint8Array;
   readonly view: DataView;
   at: number;
@@ -54,9 +58,11 @@ export function startReading(input: Uint8Array): Reader {
 
 /** Takes memory from the budget for the value at offset, before that value is made. */
 export function charge(memory: number, offset: number): void {
-  if ((budget -= memory) < 0) {
-    throw new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
-  }
+  if ((budget -= memory) < 0) throw overBudget(offset);
+}
+
+function overBudget(offset: number): WireError {
+  return new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
 }
 
 /** Returns the error for a value at offset that needs more bytes than r has left. */
@@ -103,15 +109,10 @@ function truncatedRun(r: Reader, run: string): WireError {
 
 /** Reads a varint of up to 32 bits. */
 export function readUvarint(r: Reader): number {
-  const at = r.at;
-  if (at < r.end) {
-    const first = r.view.getUint8(at);
-    if (first < 0x80) {
-      r.at = at + 1;
-      return first;
-    }
-  }
-  return readLongUvarint(r);
+  const first = r.view.getUint8(r.at);
+  if (first >= 0x80 || r.at >= r.end) return readLongUvarint(r);
+  r.at++;
+  return first;
 }
 
 function readLongUvarint(r: Reader): number {
@@ -160,20 +161,28 @@ export function readLength(r: Reader, form: CountForm, limit: number, minSize: n
   return count;
 }
 
-/** Reads whether an optional value is there, and if so charges its memory to the budget. */
-export function readPresence(r: Reader, memory: number): boolean {
-  const at = take(r, 1);
-  if (r.view.getUint8(at) === 0) return false;
-  if (memory > 0) charge(memory, at);
+/** Reads whether an optional value is there. */
+export function readPresence(r: Reader): boolean {
+  const at = r.at;
+  if (at >= r.end) throw truncated(r, at, 1);
+  r.at = at + 1;
+  return r.view.getUint8(at) !== 0;
+}
+
+/** Charges the memory of an optional value whose presence has just been read. */
+export function chargePresent(r: Reader, memory: number): true {
+  if ((budget -= memory) < 0) throw overBudget(r.at - 1);
   return true;
 }
 
 /** Reads the length of a union's variant, and keeps r within it. Returns the end to restore. */
 export function enterVariant(r: Reader): number {
-  const outerEnd = r.end;
-  const size = readCount(r, COUNT, MAX_COUNT, 1);
+  const { at, end } = r;
+  let size = r.view.getUint8(at);
+  if (size < 0x80 && size < end - at) r.at++;
+  else size = readCount(r, COUNT, MAX_COUNT, 1);
   r.end = r.at + size;
-  return outerEnd;
+  return end;
 }
 
 /** Passes over what is left of a variant, which is all of an unknown one. */

@@ -1,4 +1,4 @@
-import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
+import { ASCII_CHUNK, decodeASCII, encodeASCII } from "./ascii.ts";
 import { WireError } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
 import { type Reader, charge, readCount, take, truncated } from "./reader.ts";
@@ -66,18 +66,9 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const length = text.length;
   checkLimit(w, offset, length, limit);
   const start = reserve(w, 3 * length);
-  if (length <= SHORT_TEXT) {
-    const view = w.view;
-    let all = 0;
-    for (let i = 0; i < length; i++) {
-      const code = text.charCodeAt(i);
-      all |= code;
-      view.setUint8(start + i, code);
-    }
-    if (all < 0x80) {
-      w.at = start + length;
-      return;
-    }
+  if (length <= SHORT_TEXT && encodeASCII(w.bytes, start, text)) {
+    w.at = start + length;
+    return;
   }
   const size = utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
@@ -91,6 +82,12 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
 /** Writes a string that has a count. */
 export function writeString(w: Writer, text: string, form: CountForm = COUNT, limit = MAX_COUNT): void {
   const at = w.at;
+  if (form === COUNT && typeof text === "string" && text.length <= Math.min(SHORT_TEXT, limit)) {
+    reserve(w, 1 + text.length);
+    w.bytes[at] = text.length;
+    if (encodeASCII(w.bytes, at + 1, text)) return;
+    w.at = at;
+  }
   const start = beginCounted(w, form);
   encodeText(w, text, limit, at);
   endCounted(w, start, form);

@@ -77,8 +77,8 @@ export function wrongType(w: Writer, at: number, value: unknown, wanted: string,
 
 /** Writes the low 8 bits of byte. */
 export function writeByte(w: Writer, byte: number): void {
-  const at = reserve(w, 1);
-  w.view.setUint8(at, byte);
+  if (w.at === w.capacity) grow(w, 1);
+  w.bytes[w.at++] = byte;
 }
 
 /** Writes bytes with no count. */
@@ -90,8 +90,8 @@ export function writeRaw(w: Writer, bytes: Uint8Array): void {
 
 /** Writes the low 32 bits of value as a varint. */
 export function writeUvarint(w: Writer, value: number): void {
-  const at = reserve(w, 5);
-  w.at = setUvarint(w.view, at, value);
+  if (w.capacity - w.at < 5) grow(w, 5);
+  w.at = setUvarint(w.view, w.at, value);
 }
 
 /** Returns where the varint ends. */
@@ -144,12 +144,15 @@ export function endCounted(w: Writer, start: number, form: CountForm): void {
 /** Starts a union's variant. */
 export function beginVariant(w: Writer, variant: number): void {
   writeUvarint(w, variant);
-  w.origin = beginCounted(w, COUNT);
+  writeByte(w, 0); // room for the length
+  w.origin = w.at;
 }
 
 /** Ends a union's variant, and restores the origin that w had before it. */
 export function endVariant(w: Writer, outerOrigin: number): void {
-  endCounted(w, w.origin, COUNT);
+  const size = w.at - w.origin;
+  if (size < 0x80) w.bytes[w.origin - 1] = size;
+  else endCounted(w, w.origin, COUNT);
   w.origin = outerOrigin;
 }
 
