@@ -30,6 +30,7 @@ func suites() []suite {
 // clientSuites come last, so that a missing toolchain costs no other table.
 func clientSuites() (all []clientSuite) {
 	all = append(all, csharpSuites()...)
+	all = append(all, typescriptSuites()...)
 	return all
 }
 
