@@ -1,0 +1,68 @@
+// Generated code must work as it is, however a project compiles its TypeScript.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type TestContext, test } from "node:test";
+import { runInNewContext } from "node:vm";
+import { buildSync } from "esbuild";
+
+const tools = join(import.meta.dirname, "..");
+const generated = join(tools, "test/generated");
+const expected = "2,104,105 true";
+
+/** Makes a project of the generated files and a main.ts that imports them with that extension. */
+function project(t: TestContext, type: "module" | "commonjs", extension: string): string {
+  const dir = mkdtempSync(join(tmpdir(), "gamewire-"));
+  t.after(() => rmSync(dir, { recursive: true }));
+  cpSync(generated, dir, { recursive: true });
+  writeFileSync(join(dir, "package.json"), JSON.stringify({ type }));
+  writeFileSync(
+    join(dir, "main.ts"),
+    `import { WireError } from "./gamewire${extension}";
+    import { Question } from "./shapes${extension}";
+    const bytes = Question.encode({ Text: "hi" });
+    export const send = (socket: WebSocket): void => socket.send(bytes);
+    try {
+      Question.decode(bytes.subarray(0, 2));
+    } catch (error) {
+      console.log(bytes.join() + " " + (error instanceof WireError && error.cause === "truncated"));
+    }`,
+  );
+  return dir;
+}
+
+function node(cwd: string, ...args: string[]): string {
+  return execFileSync(process.execPath, args, { cwd, encoding: "utf8" }).trim();
+}
+
+for (const [compiler, type, flags] of [
+  ["typescript", "module", "--module nodenext --verbatimModuleSyntax"],
+  ["typescript", "commonjs", "--module nodenext"],
+  ["typescript", "module", "--module esnext --moduleResolution bundler --target es2020 --noImplicitOverride"],
+  ["typescript5", "module", "--module nodenext --target es2020 --noUncheckedIndexedAccess"],
+] as const) {
+  void test(`${compiler} ${flags} makes a ${type} program`, (t) => {
+    const dir = project(t, type, ".js");
+    node(dir, join(tools, "node_modules", compiler, "bin/tsc"), "--strict", "--declaration", "--outDir", "out", ...flags.split(" "), "main.ts");
+    assert.equal(node(dir, "out/main.js"), expected);
+  });
+}
+
+void test("Node's type stripping runs it", (t) => {
+  assert.equal(node(project(t, "module", ".ts"), "--import", new URL("../strip.js", import.meta.url).href, "main.ts"), expected);
+});
+
+void test("a bundle has only what is used, and needs neither Node nor eval", (t) => {
+  const entryPoints = [join(project(t, "module", ""), "main.ts")];
+  const bundle = buildSync({ entryPoints, bundle: true, write: false }).outputFiles[0]?.text ?? "";
+  for (const unused of ["read$Snapshot", "area$", "layout$", "MoodCalm", "readTime", "findLists"]) {
+    assert.ok(!bundle.includes(unused), `the bundle has ${unused}`);
+  }
+  const printed: string[] = [];
+  const globals = { TextDecoder, TextEncoder, console: { log: (line: string) => printed.push(line) } };
+  runInNewContext(bundle, globals, { contextCodeGeneration: { strings: false } });
+  assert.deepEqual(printed, [expected]);
+});
