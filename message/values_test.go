@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -106,7 +107,33 @@ var valueTypes = []valueType{
 		func(r *reader) string { return string(r.ReadBytes(r.ReadCount(1))) },
 		func(w *writer, v string) { w.WriteCount(len(v)); w.WriteBytes([]byte(v)) },
 		asIs, text(300)),
+	newType("uint16be", (*reader).ReadUint16BE, (*writer).WriteUint16BE, unsigned, rapid.Uint16()),
+	newType("uint32be", (*reader).ReadUint32BE, (*writer).WriteUint32BE, unsigned, rapid.Uint32()),
+	newType("uint64be", (*reader).ReadUint64BE, (*writer).WriteUint64BE, unsigned, rapid.Uint64()),
+	newType("bytes16be",
+		func(r *reader) string { return string(r.ReadBytes(r.ReadCount16BE(1))) },
+		func(w *writer, v string) { w.WriteCount16BE(len(v)); w.WriteBytes([]byte(v)) },
+		asIs, text(300)),
+	newType("bytes32be",
+		func(r *reader) string { return string(r.ReadBytes(r.ReadCount32BE(1))) },
+		func(w *writer, v string) { w.WriteCount32BE(len(v)); w.WriteBytes([]byte(v)) },
+		asIs, text(300)),
+	newType("zigzag32", (*reader).ReadZigzag32, (*writer).WriteZigzag32, signed, rapid.Int32()),
+	newType("zigzag64", (*reader).ReadZigzag64, (*writer).WriteZigzag64, signed, rapid.Int64()),
+	newType("step",
+		func(r *reader) float64 { return r.ReadStep(vectorStep) },
+		func(w *writer, v float64) { w.WriteStep(v, vectorStep) },
+		func(text string) (float64, error) { return strconv.ParseFloat(text, 64) },
+		rapid.Map(rapid.Int32(), func(n int32) float64 { return float64(n) * vectorStep })),
+	newType("cstring", (*reader).ReadCString, (*writer).WriteCString,
+		asIs, rapid.Map(text(300), func(s string) string { return strings.ReplaceAll(s, "\x00", "x") })),
+	newType("time", (*reader).ReadTime, (*writer).WriteTime,
+		func(text string) (time.Time, error) { return time.Parse(time.RFC3339Nano, text) },
+		rapid.Map(rapid.Int64Range(-62135596800e6, 253402300800e6-1), time.UnixMicro)),
 }
+
+// vectorStep is the step of the vectors of type "step".
+const vectorStep = 0.01
 
 func TestValueVectors(t *testing.T) {
 	type row struct {
@@ -141,6 +168,12 @@ func TestValueVectors(t *testing.T) {
 		wiretest.Equal(t, true, typ.readZero(r))
 		wiretest.Fails(t, r.Err(), row.Cause())
 	})
+}
+
+func TestStepsRoundHalvesUp(t *testing.T) {
+	for x, want := range map[float64]int32{0.124: 0, 0.125: 1, 0.375: 2, -0.125: 0, -0.126: -1, -0.375: -1} {
+		wiretest.Equal(t, want, message.NewReader(written(t, func(w *writer) { w.WriteStep(x, 0.25) })).ReadZigzag32())
+	}
 }
 
 func written(t wiretest.TB, write func(*message.Writer)) []byte {

@@ -34,8 +34,8 @@
 //
 //  1. If its area has lists, skip the fixed part and walk the area to find them.
 //     This step reports nothing: it stops at the first fault, repeated IDs included,
-//     and passes over a list whose count is bad. Lists that it has not found
-//     count as absent. Do the same within each list that is found.
+//     and passes over a list whose count is not a uvarint of up to 31 bits. Lists that it has
+//     not found count as absent. Do the same within each list that is found.
 //  2. Read the fixed part. After the fixed fields of each struct, read its listed
 //     extensions by ascending ID, each from its list. The path is that of this
 //     instance's field. A list that is absent or used up gives the zero value.

@@ -111,3 +111,22 @@ func (m Message) Check(d Drawer) error {
 	}
 	return nil
 }
+
+// CheckReadBy returns an error unless reader, which is another version of m, reads v as
+// [Type.Project] says that it should. Both sides run generated code.
+func (m Message) CheckReadBy(reader Message, v Value) error {
+	content, err := m.New(v).MarshalBinary()
+	if err != nil {
+		return err
+	}
+	sent, _ := m.Decode(content) // v, with each float rounded to its step
+	want, _ := m.Project(sent, reader.Type)
+	used := reader.New(reader.Sample())
+	if err := used.UnmarshalBinary(content); err != nil {
+		return fmt.Errorf("%s from %x: %w", reader.Name, content, err)
+	}
+	if got := reader.ValueOf(used); !got.Equal(want) {
+		return fmt.Errorf("%s from %x\n got %s\nwant %s", reader.Name, content, reader.Format(got), reader.Format(want))
+	}
+	return nil
+}

@@ -72,6 +72,7 @@
 package shapes
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -131,6 +132,33 @@ func TestInteropLimits(t *testing.T) {
 					}
 				})
 			}
+		}
+	})
+}
+
+// The other tests hold the model to these rows, so here it stands for them.
+func TestInteropVectors(t *testing.T) {
+	eachClient(t, func(t *testing.T, c *client) {
+		for _, vectors := range []wiretest.Vectors[vector]{loadVectors(t, "declared"), loadVectors(t, "released"), valueVectors(t)} {
+			eachRow(t, slices.Concat(vectors.Decodable(), vectors.Invalid), func(t *testing.T, row vector) {
+				c.read(t, "read", messageNamed(t, row.Message), row.Wire)
+			})
+			eachRow(t, vectors.Valid, func(t *testing.T, row vector) {
+				m := messageNamed(t, row.Message)
+				v, _ := m.Decode(row.Wire)
+				c.write(t, m, c.holdable(m, v))
+			})
+		}
+	})
+}
+
+// Languages reach their budgets at different places, so only the cause is compared.
+func TestInteropMemoryBudget(t *testing.T) {
+	eachClient(t, func(t *testing.T, c *client) {
+		for _, field := range []string{"Padded", "Pointers", "Table"} {
+			a := c.ask(t, "read", "Hungry", fmt.Sprintf("b%x", hungry(field, 1<<17)))
+			wiretest.Equal(t, field+" TooLarge", field+" "+a.fault.Cause)
+			c.read(t, "reread", messageNamed(t, "Hungry"), hungry(field, 100))
 		}
 	})
 }

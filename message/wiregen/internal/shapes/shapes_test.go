@@ -24,9 +24,11 @@ var unions = model.Unions{
 
 var messages = unions.Messages(
 	&Numbers{}, &Texts{}, &Lists{}, &Snapshot{}, &Empty{}, &Extended{}, &Entity{}, &Awkward{},
+	&OpenRoom{}, &EnterRoom{}, &LeaveRoom{}, &ListRooms{}, &Response{}, &Entered{}, &RoomInfo{}, &RoomList{},
 	&Scalars{}, &Enums{}, &Pointers{}, &Maps{}, &Unions{}, &Large{}, &Question{}, &Answer{}, &Arena{},
 	&Varints{}, &Zigzags{}, &BigEndian{}, &Steps{}, &Reach{}, &Limits{}, &Handshake{}, &RCON{},
 	&Optionals{}, &Required{}, &Squad{}, &Realm{}, &Places{}, &Hungry{}, &Keywords{},
+	&Clock{}, &Choices{}, &Holder{}, &Packed{}, &Army{}, &Values{},
 )
 
 func messageNamed(t wiretest.TB, name string) model.Message {

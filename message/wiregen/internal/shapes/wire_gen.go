@@ -143,6 +143,119 @@ func (Arena) WireDecode(content []byte) (v Arena, err error) {
 func (Arena) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 8} }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Army) AppendBinary(dst []byte) ([]byte, error) {
+	e := wirepkg.NewEncoder()
+	defer e.Release()
+	var size int64
+	sum, err := wireGenMeasure_Member(e, size, &v.Leader)
+	if err != nil {
+		return dst, wirepkg.In(err, "Army.Leader")
+	}
+	size = sum
+	sum2, err := wireGenMeasure_Marker(e, size, &v.Marker)
+	if err != nil {
+		return dst, wirepkg.In(err, "Army.Marker")
+	}
+	size = sum2
+	{ // extension 2
+		list := e.Add(2, true)
+		var valueSize int64
+		valueSize += wirepkg.CountSize(len(v.Reserve))
+		sum3, err := wireGenMeasureEach_Member((&list.Encoder), valueSize, v.Reserve)
+		if err != nil {
+			return dst, wirepkg.In(err, "Army.Reserve")
+		}
+		valueSize = sum3
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return dst, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "Army.Reserve")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Reserve))
+		dst = wireGenWriteEach_Member((&list.Encoder), dst, v.Reserve)
+		list.Values = dst
+	}
+	size += e.EndList(2)
+	size += e.EndList(5)
+	size += e.EndList(6)
+	size += e.EndList(7)
+	if int64(v.Size) != int64(int32(v.Size)) {
+		return dst, wirepkg.At(wirepkg.TooWide(), size, "Army.Size")
+	}
+	size += 7
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Army")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = wireGenWrite_Member(e, dst, &v.Leader)
+	dst = e.AppendList(dst)    // extension 2
+	dst = e.AppendList(dst)    // extension 5
+	dst = e.AppendList(dst)    // extension 6
+	dst = e.AppendList(dst)    // extension 7
+	dst = append(dst, 9, 7, 4) // extension 9
+	b := wirepkg.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], uint32(v.Size))
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Army) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Army) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 19)
+	d.Open(&wireGenTables, 1)
+	if err := wireGenRead_Member(d, &v.Leader); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army.Leader"))
+	}
+	if err := wireGenRead_Marker(d, &v.Marker); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army.Marker"))
+	}
+	if list := d.Next(2); list != nil {
+		start := list.Offset()
+		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list.AffordSlice(start, n, 2) {
+			return wireGenForget_Army(v, list.Err("Army.Reserve"))
+		}
+		if list.Keep(wirepkg.Cap(v.Reserve), n, 2) {
+			v.Reserve = v.Reserve[:n]
+		} else {
+			wirepkg.Make(&v.Reserve, n)
+		}
+		if err := wireGenReadEach_Member(list, v.Reserve); err != nil {
+			return wireGenForget_Army(v, wirepkg.In(err, "Army.Reserve"))
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Reserve)
+	}
+	var values [5][]byte
+	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army"))
+	}
+	if values[4] == nil {
+		wirepkg.Zero(&v.Size)
+	} else {
+		wirepkg.Set(&v.Size, int32(binary.LittleEndian.Uint32(values[4][0:])))
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Army) WireDecode(content []byte) (v Army, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Army) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 14} }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 12 + wirepkg.CountSize(len(v.BinaryReader))
@@ -514,6 +627,213 @@ func (BigEndian) WireDecode(content []byte) (v BigEndian, err error) {
 func (BigEndian) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 3} }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Choices) AppendBinary(dst []byte) ([]byte, error) {
+	e := wirepkg.NewEncoder()
+	defer e.Release()
+	var size int64
+	size += 1
+	if v.Maybe != nil {
+		size += 2
+	}
+	size += wirepkg.CountSize(len(v.Flags))
+	wirepkg.SortIntegers(e, v.Flags)
+	size += 2 * int64(len(v.Flags))
+	size += wirepkg.CountSize(len(v.Words))
+	pairs, order := wirepkg.SortStrings(e, v.Words)
+	for i := range order {
+		pair := &pairs[order[i]]
+		size += wirepkg.Counted(len(pair.Key))
+		size += 1
+	}
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Choices")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	if v.Maybe == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint16(b[0:], (*v.Maybe))
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Flags))
+	pairs2, order2 := wirepkg.Sorted(e, v.Flags)
+	for i2 := range order2 {
+		pair2 := &pairs2[order2[i2]]
+		b2 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = uint8(pair2.Key)
+		b3 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = wirepkg.Bit(pair2.Value)
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
+	pairs3, order3 := wirepkg.Sorted(e, v.Words)
+	for i3 := range order3 {
+		pair3 := &pairs3[order3[i3]]
+		dst = wirepkg.AppendString(dst, pair3.Key)
+		b4 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b4)]
+		b4[0] = pair3.Value
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Choices) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Choices) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 198)
+	if d.Present(18) {
+		p := wirepkg.New(&v.Maybe)
+		b := d.View(2)
+		if len(b) < 2 {
+			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
+		}
+		(*p) = binary.LittleEndian.Uint16(b[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
+		return wireGenForget_Choices(v, d.Err("Choices.Flags"))
+	}
+	wirepkg.NewMap(&v.Flags, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		key, value := wirepkg.NewPair(v.Flags)
+		b2 := d.View(1)
+		if len(b2) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
+		}
+		key = int8(b2[0])
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
+		}
+		value = b3[0] != 0
+		if v.Flags[key] = value; len(v.Flags) == i {
+			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start2, "Choices.Flags[]", i))
+		}
+	}
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start3, n2, 17) {
+		return wireGenForget_Choices(v, d.Err("Choices.Words"))
+	}
+	wirepkg.NewMap(&v.Words, n2)
+	for i2 := 0; i2 < n2; i2++ {
+		start4 := d.Offset()
+		key2, value2 := wirepkg.NewPair(v.Words)
+		key2 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
+		}
+		b4 := d.View(1)
+		if len(b4) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
+		}
+		value2 = b4[0]
+		if v.Words[key2] = value2; len(v.Words) == i2 {
+			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start4, "Choices.Words[]", i2))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Choices(v, wirepkg.In(err, "Choices"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Choices) WireDecode(content []byte) (v Choices, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Choices) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 11} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Clock) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if int64(v.Int) != int64(int32(v.Int)) {
+		return dst, wirepkg.At(wirepkg.TooWide(), size, "Clock.Int")
+	}
+	if int64(v.Uint) != int64(uint32(v.Uint)) {
+		return dst, wirepkg.At(wirepkg.TooWide(), size+4, "Clock.Uint")
+	}
+	if fault := wirepkg.CheckTime(v.When); fault != nil {
+		return dst, wirepkg.At(fault, size+16, "Clock.When")
+	}
+	size += 24
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Clock")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 16)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], uint32(v.Int))
+	binary.LittleEndian.PutUint32(b[4:], uint32(v.Uint))
+	binary.LittleEndian.PutUint64(b[8:], uint64(v.Wait))
+	b2 := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b2)]
+	binary.LittleEndian.PutUint64(b2[0:], uint64(v.When.UnixMicro()))
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Clock) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Clock) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	b := d.View(16)
+	if len(b) < 16 {
+		return d.Short(".Int:4 .Uint:4 .Wait:8", "Clock")
+	}
+	wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(b[0:])))
+	wirepkg.Set(&v.Uint, binary.LittleEndian.Uint32(b[4:]))
+	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b[8:])))
+	v.When = d.Time(wirepkg.LittleEndian)
+	if d.Failed() {
+		return d.Err("Clock.When")
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "Clock")
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Clock) WireDecode(content []byte) (v Clock, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Clock) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 10} }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Empty) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wirepkg.Fits(dst, size) {
@@ -550,6 +870,102 @@ func (Empty) WireDecode(content []byte) (v Empty, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Empty) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 5} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 31
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "EnterRoom")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+	dst = append(dst, 1, 13, 20) // extension 1
+	b2 := wirepkg.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b2)]
+	*(*[20]byte)(b2[0:]) = v.Password
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v EnterRoom) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *EnterRoom) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	b := d.View(8)
+	if len(b) < 8 {
+		return d.Short(".RoomID:8", "EnterRoom")
+	}
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 2, values[:]); err != nil {
+		return wirepkg.In(err, "EnterRoom")
+	}
+	v.Password = [20]byte(values[0][0:])
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (EnterRoom) WireDecode(content []byte) (v EnterRoom, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (EnterRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 12} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 16
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Entered")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 16)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+	binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Entered) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Entered) UnmarshalBinary(data []byte) error {
+	if len(data) != 16 {
+		if err := wirepkg.CheckRun(data, 16, ".RoomID:8 .PlayerID:8"); err != nil {
+			return wirepkg.In(err, "Entered")
+		}
+	}
+	b := data[:16]
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	v.PlayerID = binary.LittleEndian.Uint64(b[8:])
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Entered) WireDecode(content []byte) (v Entered, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Entered) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 16} }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
@@ -939,7 +1355,7 @@ func (v *Extended) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Extended(v, d.Err("Extended.Title"))
 	}
 	var values [18][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
 		return wireGenForget_Extended(v, wirepkg.In(err, "Extended"))
 	}
 	if values[0] == nil {
@@ -1116,6 +1532,64 @@ func (Handshake) WireDecode(content []byte) (v Handshake, err error) {
 func (Handshake) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 1} }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Holder) AppendBinary(dst []byte) ([]byte, error) {
+	e := wirepkg.NewEncoder()
+	defer e.Release()
+	var size int64
+	sum, err := wireGenMeasureUnion_Event(e, size, v.Event)
+	if err != nil {
+		return dst, wirepkg.In(err, "Holder.Event")
+	}
+	size = sum
+	size += 1
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Holder")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = wireGenWriteUnion_Event(e, dst, v.Event)
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.After
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Holder) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Holder) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 42)
+	if err := wireGenReadUnion_Event(d, &v.Event); err != nil {
+		return wireGenForget_Holder(v, wirepkg.In(err, "Holder.Event"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Holder(v, d.Short(".After:1", "Holder"))
+	}
+	v.After = b[0]
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Holder(v, wirepkg.In(err, "Holder"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Holder) WireDecode(content []byte) (v Holder, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Holder) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 12} }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Hungry) AppendBinary(dst []byte) ([]byte, error) {
 	e := wirepkg.NewEncoder()
 	defer e.Release()
@@ -1254,7 +1728,7 @@ func (v Hungry) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Hungry) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 1283)
-	d.Open(&wireGenTables, 1)
+	d.Open(&wireGenTables, 4)
 	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
 	if !d.AffordSlice(start, n, 1025) {
@@ -1427,7 +1901,7 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Shelves"))
 	}
 	var values [2][]byte
-	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 4, values[:]); err != nil {
 		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry"))
 	}
 	return nil
@@ -1626,7 +2100,7 @@ func (v *Keywords) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.List"))
 	}
 	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 2, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 5, values[:]); err != nil {
 		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords"))
 	}
 	if values[0] == nil {
@@ -1775,6 +2249,44 @@ func (Large) WireDecode(content []byte) (v Large, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Large) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 6} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "LeaveRoom")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v LeaveRoom) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "LeaveRoom")
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (LeaveRoom) WireDecode(content []byte) (v LeaveRoom, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (LeaveRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 13} }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Limits) AppendBinary(dst []byte) ([]byte, error) {
@@ -2070,6 +2582,44 @@ func (Limits) WireDecode(content []byte) (v Limits, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Limits) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 6} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "ListRooms")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v ListRooms) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *ListRooms) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "ListRooms")
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (ListRooms) WireDecode(content []byte) (v ListRooms, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (ListRooms) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 14} }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
@@ -3193,6 +3743,72 @@ func (Numbers) WireDecode(content []byte) (v Numbers, err error) {
 func (Numbers) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 1} }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if len(v.Title) > 255 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Title), 255), size, "OpenRoom.Title")
+	}
+	size += 1 + int64(len(v.Title))
+	size += 28
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "OpenRoom")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Title))
+	dst = append(dst, v.Title...)
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Size
+	dst = append(dst, 1, 13, 20) // extension 1
+	b2 := wirepkg.Spare(dst, 20)
+	dst = dst[:len(dst)+len(b2)]
+	*(*[20]byte)(b2[0:]) = v.Password
+	dst = append(dst, 2, 2, 1) // extension 2
+	b3 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = v.Rule
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v OpenRoom) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *OpenRoom) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 0)
+	v.Title = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_OpenRoom(v, d.Err("OpenRoom.Title"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
+	}
+	v.Size = b[0]
+	var values [2][]byte
+	if err := d.Finish(&wireGenTables, 6, values[:]); err != nil {
+		return wireGenForget_OpenRoom(v, wirepkg.In(err, "OpenRoom"))
+	}
+	v.Password = [20]byte(values[0][0:])
+	v.Rule = values[1][0]
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (OpenRoom) WireDecode(content []byte) (v OpenRoom, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (OpenRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 11} }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 	e := wirepkg.NewEncoder()
 	defer e.Release()
@@ -3610,7 +4226,7 @@ func (v Optionals) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Optionals) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 198)
-	d.Open(&wireGenTables, 3)
+	d.Open(&wireGenTables, 7)
 	b := d.View(1)
 	if len(b) < 1 {
 		return wireGenForget_Optionals(v, d.Short(".First:1", "Optionals"))
@@ -3849,7 +4465,7 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Vec)
 	}
 	var values [28][]byte
-	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 7, values[:]); err != nil {
 		return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals"))
 	}
 	if values[0] == nil {
@@ -3909,6 +4525,106 @@ func (Optionals) WireDecode(content []byte) (v Optionals, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Optionals) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 1} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Packed) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += wirepkg.UvarintSize(uint64(uint32(v.Narrow)))
+	size += wirepkg.UvarintSize(uint64(v.Unsigned))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Signed)))
+	if len(v.Ports) > 2 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Ports), 2), size, "Packed.Ports")
+	}
+	size += 2 + 2*int64(len(v.Ports))
+	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Yaw), 0.25)); fault != nil {
+		return dst, wirepkg.At(fault, size, "Packed.Yaw")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Yaw), 0.25))))
+	if fault := wirepkg.CheckZeroEnded(v.Name, 4); fault != nil {
+		return dst, wirepkg.At(fault, size, "Packed.Name")
+	}
+	size += 1 + int64(len(v.Name))
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Packed")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = binary.AppendUvarint(dst, uint64(uint32(v.Narrow)))
+	dst = binary.AppendUvarint(dst, uint64(v.Unsigned))
+	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Signed)))
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len(v.Ports))
+	b := wirepkg.Spare(dst, 2*len(v.Ports))
+	dst = dst[:len(dst)+len(b)]
+	for i := range v.Ports {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		binary.BigEndian.PutUint16(b2[0:], v.Ports[i])
+	}
+	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Yaw), 0.25))))
+	dst = append(append(dst, v.Name...), 0)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Packed) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Packed) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 16)
+	wirepkg.Set(&v.Narrow, d.Signed(wirepkg.Varint, 8))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Narrow"))
+	}
+	wirepkg.Set(&v.Unsigned, d.Unsigned(16))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Unsigned"))
+	}
+	wirepkg.Set(&v.Signed, d.Signed(wirepkg.ZigzagVarint, 16))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Signed"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Len16BE, 2, 2)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Packed(v, d.Err("Packed.Ports"))
+	}
+	if d.Keep(wirepkg.Cap(v.Ports), n, 2) {
+		v.Ports = v.Ports[:n]
+	} else {
+		wirepkg.Make(&v.Ports, n)
+	}
+	b := d.View(2 * n)
+	for i := range v.Ports {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		v.Ports[i] = binary.BigEndian.Uint16(b2[0:])
+	}
+	wirepkg.Set(&v.Yaw, d.Stepped(0.25))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Yaw"))
+	}
+	v.Name = d.CString(4)
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Name"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Packed(v, wirepkg.In(err, "Packed"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Packed) WireDecode(content []byte) (v Packed, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Packed) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 13} }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Places) AppendBinary(dst []byte) ([]byte, error) {
@@ -4076,7 +4792,7 @@ func (v Places) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Places) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 203)
-	d.Open(&wireGenTables, 4)
+	d.Open(&wireGenTables, 8)
 	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
 	if !d.AffordMap(start, n, 18) {
@@ -4206,7 +4922,7 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Places(v, wirepkg.In(err, "Places.Member"))
 	}
 	var values [5][]byte
-	if err := d.Finish(&wireGenTables, 4, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 8, values[:]); err != nil {
 		return wireGenForget_Places(v, wirepkg.In(err, "Places"))
 	}
 	return nil
@@ -4931,7 +5647,7 @@ func (v Reach) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Reach) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 128)
-	d.Open(&wireGenTables, 5)
+	d.Open(&wireGenTables, 9)
 	if err := wireGenRead_Mixed(d, &v.Plain); err != nil {
 		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Plain"))
 	}
@@ -4997,7 +5713,7 @@ func (v *Reach) UnmarshalBinary(data []byte) error {
 		}
 	}
 	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 5, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 9, values[:]); err != nil {
 		return wireGenForget_Reach(v, wirepkg.In(err, "Reach"))
 	}
 	return nil
@@ -5157,7 +5873,7 @@ func (v Realm) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Realm) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 178)
-	d.Open(&wireGenTables, 11)
+	d.Open(&wireGenTables, 15)
 	b := d.View(4)
 	if len(b) < 4 {
 		return wireGenForget_Realm(v, d.Short(".Tick:4", "Realm"))
@@ -5237,7 +5953,7 @@ func (v *Realm) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Event)
 	}
 	var values [10][]byte
-	if err := d.Finish(&wireGenTables, 11, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
 		return wireGenForget_Realm(v, wirepkg.In(err, "Realm"))
 	}
 	if values[0] == nil {
@@ -5357,7 +6073,7 @@ func (v Required) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Required) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 13)
+	d.Open(&wireGenTables, 17)
 	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
 	if !d.AffordSlice(start, n, 2) {
@@ -5407,7 +6123,7 @@ func (v *Required) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Inner)
 	}
 	var values [5][]byte
-	if err := d.Finish(&wireGenTables, 13, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 17, values[:]); err != nil {
 		return wireGenForget_Required(v, wirepkg.In(err, "Required"))
 	}
 	wirepkg.Set(&v.Count, int32(binary.LittleEndian.Uint32(values[2][0:])))
@@ -5422,6 +6138,201 @@ func (Required) WireDecode(content []byte) (v Required, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Required) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 2} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Response) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 1
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Response")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = uint8(v.Result)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Response) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Response) UnmarshalBinary(data []byte) error {
+	if len(data) != 1 {
+		if err := wirepkg.CheckRun(data, 1, ".Result:1"); err != nil {
+			return wirepkg.In(err, "Response")
+		}
+	}
+	b := data[:1]
+	wirepkg.Set(&v.Result, b[0])
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Response) WireDecode(content []byte) (v Response, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Response) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 15} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if len(v.Title) > 255 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Title), 255), size+8, "RoomInfo.Title")
+	}
+	size += 9 + int64(len(v.Title))
+	if len(v.Members) > 255 {
+		return dst, wirepkg.At(wirepkg.TooLong(len(v.Members), 255), size+2, "RoomInfo.Members")
+	}
+	size += 3 + 8*int64(len(v.Members))
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "RoomInfo")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], v.ID)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Title))
+	dst = append(dst, v.Title...)
+	b2 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b2)]
+	b2[0] = v.Size
+	b2[1] = v.Rule
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Members))
+	b3 := wirepkg.Spare(dst, 8*len(v.Members))
+	dst = dst[:len(dst)+len(b3)]
+	for i := range v.Members {
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		binary.LittleEndian.PutUint64(b4[0:], v.Members[i])
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v RoomInfo) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *RoomInfo) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 16)
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireGenForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
+	}
+	v.ID = binary.LittleEndian.Uint64(b[0:])
+	v.Title = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Title"))
+	}
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireGenForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
+	}
+	v.Size = b2[0]
+	v.Rule = b2[1]
+	start := d.Offset()
+	n := d.Count(wirepkg.Len8, 255, 8)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
+	}
+	if d.Keep(wirepkg.Cap(v.Members), n, 8) {
+		v.Members = v.Members[:n]
+	} else {
+		wirepkg.Make(&v.Members, n)
+	}
+	b3 := d.View(8 * n)
+	for i := range v.Members {
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_RoomInfo(v, wirepkg.In(err, "RoomInfo"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (RoomInfo) WireDecode(content []byte) (v RoomInfo, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (RoomInfo) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 17} }
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += wirepkg.CountSize(len(v.Rooms))
+	sum, err := wireGenMeasureEach_RoomInfo(nil, size, v.Rooms)
+	if err != nil {
+		return dst, wirepkg.In(err, "RoomList.Rooms")
+	}
+	size = sum
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "RoomList")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rooms))
+	dst = wireGenWriteEach_RoomInfo(nil, dst, v.Rooms)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v RoomList) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *RoomList) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 22)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
+	if !d.AffordSlice(start, n, 56) {
+		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Rooms), n, 56) {
+		v.Rooms = v.Rooms[:n]
+		wirepkg.ClearFrom(v.Rooms, n)
+	} else {
+		wirepkg.Make(&v.Rooms, n)
+	}
+	if err := wireGenReadEach_RoomInfo(d, v.Rooms); err != nil {
+		return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList.Rooms"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (RoomList) WireDecode(content []byte) (v RoomList, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (RoomList) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 18} }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Scalars) AppendBinary(dst []byte) ([]byte, error) {
@@ -5768,7 +6679,7 @@ func (v Squad) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Squad) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 14)
+	d.Open(&wireGenTables, 18)
 	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
 	if !d.AffordSlice(start, n, 2) {
@@ -5783,7 +6694,7 @@ func (v *Squad) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Squad(v, wirepkg.In(err, "Squad.Members"))
 	}
 	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 14, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 18, values[:]); err != nil {
 		return wireGenForget_Squad(v, wirepkg.In(err, "Squad"))
 	}
 	return nil
@@ -6267,6 +7178,705 @@ func (Unions) WireDecode(content []byte) (v Unions, err error) {
 func (Unions) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 5} }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Values) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 1
+	if v.Bool != nil {
+		size += 1
+	}
+	size += 1
+	if v.Uint8 != nil {
+		size += 1
+	}
+	size += 1
+	if v.Int8 != nil {
+		size += 1
+	}
+	size += 1
+	if v.Uint16 != nil {
+		size += 2
+	}
+	size += 1
+	if v.Int16 != nil {
+		size += 2
+	}
+	size += 1
+	if v.Uint32 != nil {
+		size += 4
+	}
+	size += 1
+	if v.Int32 != nil {
+		size += 4
+	}
+	size += 1
+	if v.Uint64 != nil {
+		size += 8
+	}
+	size += 1
+	if v.Int64 != nil {
+		size += 8
+	}
+	size += 1
+	if v.Float32 != nil {
+		size += 4
+	}
+	size += 1
+	if v.Float64 != nil {
+		size += 8
+	}
+	size += 1
+	if v.Uvarint32 != nil {
+		size += wirepkg.UvarintSize(uint64((*v.Uvarint32)))
+	}
+	size += 1
+	if v.Uvarint64 != nil {
+		size += wirepkg.UvarintSize((*v.Uvarint64))
+	}
+	size += 1
+	if v.String != nil {
+		size += wirepkg.Counted(len((*v.String)))
+	}
+	size += 1
+	if v.String8 != nil {
+		if len((*v.String8)) > 255 {
+			return dst, wirepkg.At(wirepkg.TooLong(len((*v.String8)), 255), size, "Values.String8")
+		}
+		size += 1 + int64(len((*v.String8)))
+	}
+	size += 1
+	if v.String16 != nil {
+		if len((*v.String16)) > 65535 {
+			return dst, wirepkg.At(wirepkg.TooLong(len((*v.String16)), 65535), size, "Values.String16")
+		}
+		size += 2 + int64(len((*v.String16)))
+	}
+	size += 1
+	if v.String32 != nil {
+		size += 4 + int64(len((*v.String32)))
+	}
+	size += 1
+	if v.Uint16BE != nil {
+		size += 2
+	}
+	size += 1
+	if v.Uint32BE != nil {
+		size += 4
+	}
+	size += 1
+	if v.Uint64BE != nil {
+		size += 8
+	}
+	size += 1
+	if v.Bytes16BE != nil {
+		if len((*v.Bytes16BE)) > 65535 {
+			return dst, wirepkg.At(wirepkg.TooLong(len((*v.Bytes16BE)), 65535), size, "Values.Bytes16BE")
+		}
+		size += 2 + int64(len((*v.Bytes16BE)))
+	}
+	size += 1
+	if v.Bytes32BE != nil {
+		size += 4 + int64(len((*v.Bytes32BE)))
+	}
+	size += 1
+	if v.Zigzag32 != nil {
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64((*v.Zigzag32))))
+	}
+	size += 1
+	if v.Zigzag64 != nil {
+		size += wirepkg.UvarintSize(wirepkg.Zigzag((*v.Zigzag64)))
+	}
+	size += 1
+	if v.Step != nil {
+		if fault := wirepkg.CheckSteps(wirepkg.Steps((*v.Step), 0.01)); fault != nil {
+			return dst, wirepkg.At(fault, size, "Values.Step")
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps((*v.Step), 0.01))))
+	}
+	size += 1
+	if v.CString != nil {
+		if fault := wirepkg.CheckZeroEnded((*v.CString), wirepkg.NoLimit); fault != nil {
+			return dst, wirepkg.At(fault, size, "Values.CString")
+		}
+		size += 1 + int64(len((*v.CString)))
+	}
+	size += 1
+	if v.Time != nil {
+		if fault := wirepkg.CheckTime((*v.Time)); fault != nil {
+			return dst, wirepkg.At(fault, size, "Values.Time")
+		}
+		size += 8
+	}
+	if !wirepkg.Fits(dst, size) {
+		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Values")
+	}
+	dst = wirepkg.Grow(dst, size)
+
+	if v.Bool == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = wirepkg.Bit((*v.Bool))
+	}
+	if v.Uint8 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b2 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = (*v.Uint8)
+	}
+	if v.Int8 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b3 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = uint8((*v.Int8))
+	}
+	if v.Uint16 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b4 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b4)]
+		binary.LittleEndian.PutUint16(b4[0:], (*v.Uint16))
+	}
+	if v.Int16 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b5 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b5)]
+		binary.LittleEndian.PutUint16(b5[0:], uint16((*v.Int16)))
+	}
+	if v.Uint32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b6 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b6)]
+		binary.LittleEndian.PutUint32(b6[0:], (*v.Uint32))
+	}
+	if v.Int32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b7 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b7)]
+		binary.LittleEndian.PutUint32(b7[0:], uint32((*v.Int32)))
+	}
+	if v.Uint64 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b8 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b8)]
+		binary.LittleEndian.PutUint64(b8[0:], (*v.Uint64))
+	}
+	if v.Int64 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b9 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b9)]
+		binary.LittleEndian.PutUint64(b9[0:], uint64((*v.Int64)))
+	}
+	if v.Float32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b10 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b10)]
+		binary.LittleEndian.PutUint32(b10[0:], math.Float32bits((*v.Float32)))
+	}
+	if v.Float64 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b11 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b11)]
+		binary.LittleEndian.PutUint64(b11[0:], math.Float64bits((*v.Float64)))
+	}
+	if v.Uvarint32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = binary.AppendUvarint(dst, uint64((*v.Uvarint32)))
+	}
+	if v.Uvarint64 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = binary.AppendUvarint(dst, (*v.Uvarint64))
+	}
+	if v.String == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendString(dst, (*v.String))
+	}
+	if v.String8 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len((*v.String8)))
+		dst = append(dst, (*v.String8)...)
+	}
+	if v.String16 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len16, len((*v.String16)))
+		dst = append(dst, (*v.String16)...)
+	}
+	if v.String32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len32, len((*v.String32)))
+		dst = append(dst, (*v.String32)...)
+	}
+	if v.Uint16BE == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b12 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b12)]
+		binary.BigEndian.PutUint16(b12[0:], (*v.Uint16BE))
+	}
+	if v.Uint32BE == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b13 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b13)]
+		binary.BigEndian.PutUint32(b13[0:], (*v.Uint32BE))
+	}
+	if v.Uint64BE == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b14 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b14)]
+		binary.BigEndian.PutUint64(b14[0:], (*v.Uint64BE))
+	}
+	if v.Bytes16BE == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len((*v.Bytes16BE)))
+		dst = append(dst, (*v.Bytes16BE)...)
+	}
+	if v.Bytes32BE == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len32BE, len((*v.Bytes32BE)))
+		dst = append(dst, (*v.Bytes32BE)...)
+	}
+	if v.Zigzag32 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64((*v.Zigzag32))))
+	}
+	if v.Zigzag64 == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = binary.AppendUvarint(dst, wirepkg.Zigzag((*v.Zigzag64)))
+	}
+	if v.Step == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps((*v.Step), 0.01))))
+	}
+	if v.CString == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = append(append(dst, (*v.CString)...), 0)
+	}
+	if v.Time == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b15 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b15)]
+		binary.LittleEndian.PutUint64(b15[0:], uint64((*v.Time).UnixMicro()))
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Values) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Values) UnmarshalBinary(data []byte) error {
+	d := wirepkg.NewDecoder(data, 33)
+	if d.Present(17) {
+		p := wirepkg.New(&v.Bool)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Values(v, d.Err("Values.Bool"))
+		}
+		(*p) = b[0] != 0
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Bool"))
+		}
+		v.Bool = nil
+	}
+	if d.Present(17) {
+		p2 := wirepkg.New(&v.Uint8)
+		b2 := d.View(1)
+		if len(b2) < 1 {
+			return wireGenForget_Values(v, d.Err("Values.Uint8"))
+		}
+		(*p2) = b2[0]
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint8"))
+		}
+		v.Uint8 = nil
+	}
+	if d.Present(17) {
+		p3 := wirepkg.New(&v.Int8)
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return wireGenForget_Values(v, d.Err("Values.Int8"))
+		}
+		(*p3) = int8(b3[0])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Int8"))
+		}
+		v.Int8 = nil
+	}
+	if d.Present(18) {
+		p4 := wirepkg.New(&v.Uint16)
+		b4 := d.View(2)
+		if len(b4) < 2 {
+			return wireGenForget_Values(v, d.Err("Values.Uint16"))
+		}
+		(*p4) = binary.LittleEndian.Uint16(b4[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint16"))
+		}
+		v.Uint16 = nil
+	}
+	if d.Present(18) {
+		p5 := wirepkg.New(&v.Int16)
+		b5 := d.View(2)
+		if len(b5) < 2 {
+			return wireGenForget_Values(v, d.Err("Values.Int16"))
+		}
+		(*p5) = int16(binary.LittleEndian.Uint16(b5[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Int16"))
+		}
+		v.Int16 = nil
+	}
+	if d.Present(21) {
+		p6 := wirepkg.New(&v.Uint32)
+		b6 := d.View(4)
+		if len(b6) < 4 {
+			return wireGenForget_Values(v, d.Err("Values.Uint32"))
+		}
+		(*p6) = binary.LittleEndian.Uint32(b6[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint32"))
+		}
+		v.Uint32 = nil
+	}
+	if d.Present(21) {
+		p7 := wirepkg.New(&v.Int32)
+		b7 := d.View(4)
+		if len(b7) < 4 {
+			return wireGenForget_Values(v, d.Err("Values.Int32"))
+		}
+		(*p7) = int32(binary.LittleEndian.Uint32(b7[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Int32"))
+		}
+		v.Int32 = nil
+	}
+	if d.Present(26) {
+		p8 := wirepkg.New(&v.Uint64)
+		b8 := d.View(8)
+		if len(b8) < 8 {
+			return wireGenForget_Values(v, d.Err("Values.Uint64"))
+		}
+		(*p8) = binary.LittleEndian.Uint64(b8[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint64"))
+		}
+		v.Uint64 = nil
+	}
+	if d.Present(26) {
+		p9 := wirepkg.New(&v.Int64)
+		b9 := d.View(8)
+		if len(b9) < 8 {
+			return wireGenForget_Values(v, d.Err("Values.Int64"))
+		}
+		(*p9) = int64(binary.LittleEndian.Uint64(b9[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Int64"))
+		}
+		v.Int64 = nil
+	}
+	if d.Present(21) {
+		p10 := wirepkg.New(&v.Float32)
+		b10 := d.View(4)
+		if len(b10) < 4 {
+			return wireGenForget_Values(v, d.Err("Values.Float32"))
+		}
+		(*p10) = math.Float32frombits(binary.LittleEndian.Uint32(b10[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Float32"))
+		}
+		v.Float32 = nil
+	}
+	if d.Present(26) {
+		p11 := wirepkg.New(&v.Float64)
+		b11 := d.View(8)
+		if len(b11) < 8 {
+			return wireGenForget_Values(v, d.Err("Values.Float64"))
+		}
+		(*p11) = math.Float64frombits(binary.LittleEndian.Uint64(b11[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Float64"))
+		}
+		v.Float64 = nil
+	}
+	if d.Present(21) {
+		p12 := wirepkg.New(&v.Uvarint32)
+		wirepkg.Set(p12, d.Unsigned(32))
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uvarint32"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uvarint32"))
+		}
+		v.Uvarint32 = nil
+	}
+	if d.Present(26) {
+		p13 := wirepkg.New(&v.Uvarint64)
+		(*p13) = d.Unsigned(64)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uvarint64"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uvarint64"))
+		}
+		v.Uvarint64 = nil
+	}
+	if d.Present(36) {
+		p14 := wirepkg.New(&v.String)
+		(*p14) = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String"))
+		}
+		v.String = nil
+	}
+	if d.Present(36) {
+		p15 := wirepkg.New(&v.String8)
+		(*p15) = d.String(wirepkg.Len8, 255)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String8"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String8"))
+		}
+		v.String8 = nil
+	}
+	if d.Present(36) {
+		p16 := wirepkg.New(&v.String16)
+		(*p16) = d.String(wirepkg.Len16, 65535)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String16"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String16"))
+		}
+		v.String16 = nil
+	}
+	if d.Present(36) {
+		p17 := wirepkg.New(&v.String32)
+		(*p17) = d.String(wirepkg.Len32, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String32"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.String32"))
+		}
+		v.String32 = nil
+	}
+	if d.Present(18) {
+		p18 := wirepkg.New(&v.Uint16BE)
+		b12 := d.View(2)
+		if len(b12) < 2 {
+			return wireGenForget_Values(v, d.Err("Values.Uint16BE"))
+		}
+		(*p18) = binary.BigEndian.Uint16(b12[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint16BE"))
+		}
+		v.Uint16BE = nil
+	}
+	if d.Present(21) {
+		p19 := wirepkg.New(&v.Uint32BE)
+		b13 := d.View(4)
+		if len(b13) < 4 {
+			return wireGenForget_Values(v, d.Err("Values.Uint32BE"))
+		}
+		(*p19) = binary.BigEndian.Uint32(b13[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint32BE"))
+		}
+		v.Uint32BE = nil
+	}
+	if d.Present(26) {
+		p20 := wirepkg.New(&v.Uint64BE)
+		b14 := d.View(8)
+		if len(b14) < 8 {
+			return wireGenForget_Values(v, d.Err("Values.Uint64BE"))
+		}
+		(*p20) = binary.BigEndian.Uint64(b14[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Uint64BE"))
+		}
+		v.Uint64BE = nil
+	}
+	if d.Present(46) {
+		p21 := wirepkg.New(&v.Bytes16BE)
+		wirepkg.SetBytes(d, p21, d.Bytes(wirepkg.Len16BE, 65535))
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Bytes16BE"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Bytes16BE"))
+		}
+		v.Bytes16BE = nil
+	}
+	if d.Present(46) {
+		p22 := wirepkg.New(&v.Bytes32BE)
+		wirepkg.SetBytes(d, p22, d.Bytes(wirepkg.Len32BE, wirepkg.NoLimit))
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Bytes32BE"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Bytes32BE"))
+		}
+		v.Bytes32BE = nil
+	}
+	if d.Present(21) {
+		p23 := wirepkg.New(&v.Zigzag32)
+		wirepkg.Set(p23, d.Signed(wirepkg.ZigzagVarint, 32))
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Zigzag32"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Zigzag32"))
+		}
+		v.Zigzag32 = nil
+	}
+	if d.Present(26) {
+		p24 := wirepkg.New(&v.Zigzag64)
+		(*p24) = d.Signed(wirepkg.ZigzagVarint, 64)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Zigzag64"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Zigzag64"))
+		}
+		v.Zigzag64 = nil
+	}
+	if d.Present(26) {
+		p25 := wirepkg.New(&v.Step)
+		(*p25) = d.Stepped(0.01)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Step"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Step"))
+		}
+		v.Step = nil
+	}
+	if d.Present(36) {
+		p26 := wirepkg.New(&v.CString)
+		(*p26) = d.CString(wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.CString"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.CString"))
+		}
+		v.CString = nil
+	}
+	if d.Present(46) {
+		p27 := wirepkg.New(&v.Time)
+		(*p27) = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Time"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Values(v, d.Err("Values.Time"))
+		}
+		v.Time = nil
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Values(v, wirepkg.In(err, "Values"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Values) WireDecode(content []byte) (v Values, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Values) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 15} }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Varints) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	sum, err := wireGenMeasure_Integers_varint(nil, size, &v.All)
@@ -6399,39 +8009,53 @@ func (Zigzags) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &messagepkg.Protocol{
 	Names: map[messagepkg.Route]string{
-		{Class: 1, Flag: 8}: "Arena",
-		{Class: 0, Flag: 8}: "Awkward",
-		{Class: 2, Flag: 3}: "BigEndian",
-		{Class: 0, Flag: 5}: "Empty",
-		{Class: 0, Flag: 7}: "Entity",
-		{Class: 1, Flag: 2}: "Enums",
-		{Class: 0, Flag: 6}: "Extended",
-		{Class: 4, Flag: 1}: "Handshake",
-		{Class: 3, Flag: 6}: "Hungry",
-		{Class: 4, Flag: 3}: "Keywords",
-		{Class: 1, Flag: 6}: "Large",
-		{Class: 2, Flag: 6}: "Limits",
-		{Class: 0, Flag: 3}: "Lists",
-		{Class: 1, Flag: 4}: "Maps",
-		{Class: 0, Flag: 1}: "Numbers",
-		{Class: 3, Flag: 1}: "Optionals",
-		{Class: 3, Flag: 5}: "Places",
-		{Class: 1, Flag: 3}: "Pointers",
-		{Class: 1, Flag: 7}: "Question",
-		{Class: 4, Flag: 2}: "RCON",
-		{Class: 2, Flag: 5}: "Reach",
-		{Class: 3, Flag: 4}: "Realm",
-		{Class: 3, Flag: 2}: "Required",
-		{Class: 1, Flag: 1}: "Scalars",
-		{Class: 0, Flag: 4}: "Snapshot",
-		{Class: 3, Flag: 3}: "Squad",
-		{Class: 2, Flag: 4}: "Steps",
-		{Class: 0, Flag: 2}: "Texts",
-		{Class: 1, Flag: 5}: "Unions",
-		{Class: 2, Flag: 1}: "Varints",
-		{Class: 2, Flag: 2}: "Zigzags",
+		{Class: 1, Flag: 8}:  "Arena",
+		{Class: 4, Flag: 14}: "Army",
+		{Class: 0, Flag: 8}:  "Awkward",
+		{Class: 2, Flag: 3}:  "BigEndian",
+		{Class: 4, Flag: 11}: "Choices",
+		{Class: 4, Flag: 10}: "Clock",
+		{Class: 0, Flag: 5}:  "Empty",
+		{Class: 0, Flag: 12}: "EnterRoom",
+		{Class: 0, Flag: 16}: "Entered",
+		{Class: 0, Flag: 7}:  "Entity",
+		{Class: 1, Flag: 2}:  "Enums",
+		{Class: 0, Flag: 6}:  "Extended",
+		{Class: 4, Flag: 1}:  "Handshake",
+		{Class: 4, Flag: 12}: "Holder",
+		{Class: 3, Flag: 6}:  "Hungry",
+		{Class: 4, Flag: 3}:  "Keywords",
+		{Class: 1, Flag: 6}:  "Large",
+		{Class: 0, Flag: 13}: "LeaveRoom",
+		{Class: 2, Flag: 6}:  "Limits",
+		{Class: 0, Flag: 14}: "ListRooms",
+		{Class: 0, Flag: 3}:  "Lists",
+		{Class: 1, Flag: 4}:  "Maps",
+		{Class: 0, Flag: 1}:  "Numbers",
+		{Class: 0, Flag: 11}: "OpenRoom",
+		{Class: 3, Flag: 1}:  "Optionals",
+		{Class: 4, Flag: 13}: "Packed",
+		{Class: 3, Flag: 5}:  "Places",
+		{Class: 1, Flag: 3}:  "Pointers",
+		{Class: 1, Flag: 7}:  "Question",
+		{Class: 4, Flag: 2}:  "RCON",
+		{Class: 2, Flag: 5}:  "Reach",
+		{Class: 3, Flag: 4}:  "Realm",
+		{Class: 3, Flag: 2}:  "Required",
+		{Class: 0, Flag: 15}: "Response",
+		{Class: 0, Flag: 17}: "RoomInfo",
+		{Class: 0, Flag: 18}: "RoomList",
+		{Class: 1, Flag: 1}:  "Scalars",
+		{Class: 0, Flag: 4}:  "Snapshot",
+		{Class: 3, Flag: 3}:  "Squad",
+		{Class: 2, Flag: 4}:  "Steps",
+		{Class: 0, Flag: 2}:  "Texts",
+		{Class: 1, Flag: 5}:  "Unions",
+		{Class: 4, Flag: 15}: "Values",
+		{Class: 2, Flag: 1}:  "Varints",
+		{Class: 2, Flag: 2}:  "Zigzags",
 	},
-	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x02\x03\x03\x01\x52\x73\x3c\xa3\x01\x00\x04\x02\x55\x8b\xd9\xb5\xb3\x70\xcb\xd0\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x05\x05\x06\x01\x1e\x1a\xd7\x0e\x01\x00\x07\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x08\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\x8d\x8b\xa3\x2a\x01\x00\x0a\x01\x97\xcd\xe2\xbb\x00\x01\x63\x3f\x4b\x63\x00\x01\x83\x67\xd2\x28\x00\x01\x1e\x5a\x55\x8e\x00\x01\x25\x0a\xc6\x4b\x00\x01\xa8\x94\xa3\x5c\x00\x01\xcd\x2c\x25\x08\x00\x01\x55\x40\x0d\x5c\x00\x01\x2c\x0c\xdb\x16\x00\x01\x70\xfa\x6b\x79\x00\x01\x95\x20\x15\x2d\x00\x01\x93\xe0\x86\xb7\x00\x01\xe4\x16\xf3\x9e\x00\x01\x20\xbe\xc2\x92\x01\x01\x18\x01\x65\x89\x8c\xd3\x01\x00\x19\x01\x6d\xb6\x0a\x0b\x00\x01\x20\xbe\xc2\x92\x01\x01\x1b\x01\x3a\x6c\x06\xa2\x01\x00\x1c\x01\x60\xb3\x56\x74\x00\x01\x20\xbe\xc2\x92\x01\x01\x1e\x01\x01\x99\x23\xe5\x01\x00\x1f\x01\xba\xc4\x7f\x30\x00\x01\x20\xbe\xc2\x92\x01\x01\x21\x01\x2a\x12\x00\xf4\x01\x00\x22\x01\x20\xbe\xc2\x92\x01\x01\x23\x01\x9a\x60\x8b\xe2\x01\x00\x24\x01\x79\x31\xdd\x80\x00\x01\x20\xbe\xc2\x92\x10\x01\x0d\x03\x0e\x05\x0f\x07\x10\x09\x11\x0b\x12\x0d\x13\x0f\x14\x11\x15\x13\x16\x15\x17\x17\x1a\x19\x1d\x1b\x20\x1d\x25\x1f\x26\x01\xc2\xc3\xbe\x90\x01\x80\x04\x27\x01\xe4\x08\xf2\x24\x01\x00\x28\x01\x47\xb5\x0c\x3d\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x0c\x89\xf1\x60\x00\x01\xb6\xfe\xa3\xe9\x00\x01\xd0\x22\xdc\x78\x00\x01\xfe\x9d\x25\x9b\x00\x01\xf0\x3d\x8d\xa8\x00\x01\x98\xc7\x05\xfc\x00\x01\x8f\xb7\x86\x1a\x00\x01\x47\x0b\x8c\xd5\x00\x01\xd9\x1a\x1b\x11\x00\x01\xe3\xc1\x84\x11\x00\x01\x67\x69\x38\x76\x00\x01\x6c\xdc\x28\xab\x00\x01\x00\xb0\x6c\x81\x04\xb2\xeb\xd8\x91\x22\x36\xc6\x87\xa6\x98\x22\x35\xce\xa5\xc3\xe3\x2e\x38\xd8\xf1\xc6\xb2\x35\x37\x01\x29\x66\xf6\x5f\x01\x02\x39\x01\xdb\xe1\xf3\x67\x00\x01\x79\x2f\x55\x1c\x00\x01\x20\xbe\xc2\x92\x0d\x01\x2b\x03\x2c\x05\x2d\x07\x2e\x09\x2f\x0b\x30\x0d\x31\x0f\x32\x11\x33\x13\x34\x15\x3a\x17\x3b\x19\x3c\x01\xdd\xad\x1b\xd1\x01\x00\x3d\x01\x04\xa6\x03\x2c\x00\x01\x60\x38\xcf\x28\x00\x01\x29\x25\x25\x53\x00\x01\x48\xda\x97\x73\x00\x01\x20\xbe\xc2\x92\x02\x01\x41\x03\x42\x01\xdf\x76\x70\x40\x01\x00\x43\x01\xd1\xa7\x33\xbc\x00\x01\xb8\x09\x4f\xb4\x00\x01\x16\x95\xa9\x32\x00\x01\x0a\xa4\x21\xac\x00\x01\xec\x64\xe4\x86\x00\x01\x00\xb0\x6c\x81\x02\xd8\x93\xa3\xee\x30\x48\x94\x90\x8d\xc2\x35\x49\x01\x82\x9d\x95\xa3\x01\x02\x4a\x01\x79\x6d\x90\xdd\x00\x01\x8f\x29\x83\x2e\x00\x01\x93\x7f\xf5\x03\x00\x01\x20\xbe\xc2\x92\x0b\x01\x3e\x03\x3f\x05\x40\x07\x44\x09\x45\x0b\x46\x0d\x47\x0f\x4b\x11\x4c\x13\x4d\x15\x4e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x4f\x01\xe4\x08\xf2\x24\x01\x00\x50\x01\x72\xef\x9a\x34\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x53\x01\xe4\x08\xf2\x24\x01\x00\x54\x01\xd0\xa0\x0c\x30\x00\x01\x41\x4e\x5b\xf6\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x58\x03\x59\x01\x52\x73\x3c\xa3\x01\x00\x5a\x01\xab\xbc\x56\xe0\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\x20\xbe\xc2\x92\x05\x01\x57\x03\x5b\x05\x5c\x07\x5d\x09\x5e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x5f\x01\xe4\x08\xf2\x24\x01\x00\x60\x01\xf6\xa3\x0c\x32\x00\x01\xaf\xa8\x0c\x35\x00\x02\xf5\xa1\x6d\xc4\x03\x20\x8c\xd9\x00\x01\x1c\xa7\x0c\x34\x00\x01\x53\x01\x5d\x5b\x00\x01\x00\xb0\x6c\x81\x05\xb8\x9c\xe5\xc0\x26\x66\xde\xa2\xe5\xd0\x26\x64\xa6\x85\xe8\xb5\x2b\x65\xea\x87\xed\xc6\x38\x63\x86\x80\xe1\x98\x3b\x63\x01\x5a\x51\x80\x69\x01\x02\x67\x01\x2b\x0a\xcd\x14\x00\x01\x61\xcb\x6f\x03\x00\x01\x00\xb0\x6c\x81\x02\xc2\xad\xfe\xb6\x20\x69\xd6\xa8\xe8\xcc\x22\x6a\x01\xc4\xaa\x9e\x3e\x01\x02\x6b\x01\x31\x5d\x3e\x2f\x01\x02\x4a\x01\x51\xea\x15\x94\x00\x01\xf9\x8d\xa3\x97\x00\x01\x00\xb0\x6c\x81\x02\xa2\xa9\xaf\xc1\x32\x6f\xf2\xb7\x9c\xfa\x32\x6e\x01\xbf\xe1\x98\x33\x01\x02\x70\x01\x22\xf9\xd2\xa6\x00\x01\x90\x1b\x68\x23\x00\x01\x00\xb0\x6c\x81\x02\xa0\xee\xc0\xb6\x24\x72\xc4\xe4\x97\xed\x34\x73\x01\xc6\x18\xf2\x0d\x01\x02\x74\x01\x19\x44\xae\x92\x00\x01\xdf\xa3\x48\xd2\x00\x01\xd1\x8c\xb1\xae\x00\x01\x49\xb1\x53\x89\x00\x01\x00\xb0\x6c\x81\x04\x92\xc5\x9d\x95\x31\x78\xb2\x90\xf2\xaa\x32\x77\xa2\xb3\x8c\xeb\x35\x79\xbe\x8f\xc5\xa4\x3a\x76\x01\xef\x6a\x46\x0d\x01\x02\x7a\x01\xf4\xb3\xa8\x86\x00\x01\x19\x28\xad\xf1\x00\x01\x00\xb0\x6c\x81\x02\xe8\xcf\xc5\xea\x30\x7d\xb2\xa0\xe9\x9a\x3e\x7c\x01\x90\x8d\x0e\xf4\x01\x02\x7e\x01\xc3\x80\xab\x75\x00\x01\xc5\x83\xdb\x08\x00\x01\x00\xb0\x6c\x81\x04\x8a\x8f\xdc\x8d\x21\x63\xd6\xa8\xe8\xcc\x22\x80\x01\xde\xa2\xe5\xd0\x26\x81\x01\x86\x83\xdc\xda\x2e\x69\x01\xb4\x60\x84\xb1\x01\x02\x82\x01\x01\x4f\x86\x8c\xf0\x00\x01\x00\xb0\x6c\x81\x02\xc4\xe4\x97\xed\x34\x84\x01\x9e\x99\xe4\x88\x3e\x72\x01\x24\x6e\x5a\x09\x01\x02\x85\x01\x01\xdd\x28\x30\xc7\x00\x01\xca\xff\xe6\xfd\x00\x01\x7f\x58\xf2\xba\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\x87\x01\xb8\x9c\xe5\xc0\x26\x89\x01\xde\xa2\xe5\xd0\x26\x88\x01\xfe\xe1\x92\xaf\x37\x65\xba\xa3\x81\xf3\x38\x69\x94\xff\xb7\xde\x3f\x63\x01\xcd\x06\x55\x3e\x01\x02\x8a\x01\x01\x19\x07\x18\x25\x01\x02\x67\x01\x4b\xcc\x4b\xd6\x01\x02\x67\x01\xcc\x10\x11\x81\x01\x02\x7a\x01\x95\x15\xe1\x76\x01\x02\x7e\x01\x20\xbe\xc2\x92\x0f\x01\x3a\x03\x68\x05\x6c\x07\x6d\x09\x71\x0b\x75\x0d\x7b\x0f\x7f\x11\x83\x01\x13\x86\x01\x15\x8b\x01\x17\x8c\x01\x19\x8d\x01\x1b\x8e\x01\x1d\x8f\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x90\x01\x01\xe4\x08\xf2\x24\x01\x00\x91\x01\x01\x48\x32\xdb\x2d\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x01\x01\x94\x01\x01\xc2\xc3\xbe\x90\x00\x01\x06\x7b\x36\x2e\x01\x04\x96\x01\x01\x6f\x29\x09\x6f\x01\x04\x96\x01\x01\x58\x3f\xd0\x0a\x01\x04\x96\x01\x01\xf4\xa7\x81\x8f\x01\x04\x96\x01\x01\x18\xc1\xd9\xcf\x01\x04\x96\x01\x01\x62\x45\x28\xc6\x01\x04\x96\x01\x01\x6a\x66\x90\xc5\x01\x04\x96\x01\x01\xc2\x1f\xf7\x8e\x01\x04\x96\x01\x01\x42\xfd\x69\x70\x01\x04\x96\x01\x01\xfe\xdf\x11\x84\x01\x04\x96\x01\x01\x1e\x15\xee\x98\x01\x04\x96\x01\x01\x94\xdb\x01\xc3\x01\x04\x96\x01\x01\x2c\xb3\xf3\x40\x01\x04\x96\x01\x01\xae\xfe\xec\x39\x01\x04\x96\x01\x01\x25\xc0\xe7\x0f\x01\x04\x96\x01\x01\xc5\x0e\x23\x3b\x01\x04\x96\x01\x01\x71\xb0\x92\x60\x01\x04\x96\x01\x01\x3d\xa7\x13\x51\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x13\x00\x97\x01\x03\x98\x01\x05\x99\x01\x07\x9a\x01\x09\x9b\x01\x14\x9c\x01\x16\x9d\x01\x18\x9e\x01\x1a\x9f\x01\x1c\xa0\x01\x1e\xa1\x01\x20\xa2\x01\x22\xa3\x01\x24\xa4\x01\x26\xa5\x01\x28\xa6\x01\x2a\xa7\x01\xfe\x03\xa8\x01\x80\x04\x95\x01\x01\xe4\x08\xf2\x24\x01\x00\xa9\x01\x01\x89\xa5\x0c\x33\x00\x01\xd2\x59\xdd\x21\x00\x01\x47\x7f\xfa\x78\x00\x01\xc4\x73\x81\x66\x00\x01\xa2\x52\x49\xc4\x00\x01\x46\x9f\xf9\xbe\x00\x01\x20\xbe\xc2\x92\x05\x01\xac\x01\x03\xad\x01\x05\xae\x01\x07\xaf\x01\x09\xb0\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb1\x01\x01\xe4\x08\xf2\x24\x01\x00\xb2\x01\x01\xd5\xf9\x9c\x93\x00\x01\x48\xad\xad\x93\x00\x01\x20\xbe\xc2\x92\x01\x01\xb5\x01\x01\xee\x22\x2a\xdd\x01\x00\xb6\x01\x01\xf6\x48\xa4\x19\x01\x00\xb6\x01\x01\x18\x7b\x40\x44\x01\x00\xb6\x01\x01\x27\x35\xbf\x56\x01\x00\xb6\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb6\x01\x01\xf4\xd6\xde\xdb\x02\x02\xbb\x01\xe6\xd4\x82\xc9\x25\x65\x01\xce\xba\xd1\xad\x01\x00\xbc\x01\x01\x41\x07\x11\x75\x00\x01\xb2\x7d\x77\xe7\x00\x01\xfe\xa3\x1f\x80\x00\x01\x0f\xf6\x2e\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xc0\x01\x03\xc1\x01\x01\xde\x08\x9a\x2e\x01\x00\xc2\x01\x01\x20\xbe\xc2\x92\x08\x01\xb7\x01\x03\xb8\x01\x05\xb9\x01\x07\xba\x01\x09\xbd\x01\x0b\xbe\x01\x0d\xbf\x01\x0f\xc3\x01\x01\x57\x39\xe3\x0c\x01\x04\x96\x01\x01\x50\x96\x9a\x9b\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x03\x02\xc5\x01\x04\xc6\x01\x80\x04\xc4\x01\x01\xe4\x08\xf2\x24\x01\x00\xc7\x01\x01\xa5\x43\xbb\x8e\x00\x01\xd3\x74\x28\xfa\x00\x01\x9d\x26\x31\x06\x00\x01\xb5\xe8\xbf\xcb\x00\x01\x11\x7a\xf5\x73\x00\x01\x6e\x92\xca\xfd\x00\x01\x29\xda\x49\x4b\x00\x01\xc4\x97\xec\xab\x00\x01\x9e\x46\x19\x38\x00\x01\xe1\x66\x5d\xc3\x00\x01\x0d\x96\xa6\xa7\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\x85\xce\xdc\x75\x00\x01\x45\x27\xfd\x42\x00\x01\xd2\x86\x55\xb5\x00\x01\x45\x03\x0e\x90\x00\x01\x20\xbe\xc2\x92\x01\x01\xc1\x01\x01\x49\x8d\x16\x1c\x01\x00\xda\x01\x01\x20\xbe\xc2\x92\x01\x01\xdb\x01\x01\xa4\xa3\xdb\xca\x01\x00\xdc\x01\x01\x20\xbe\xc2\x92\x01\x01\xdd\x01\x01\xf7\xe4\x6a\x77\x01\x00\xde\x01\x01\x71\x7f\x91\xf2\x00\x01\xd5\xab\x0c\x37\x00\x01\x36\x46\xcc\x20\x00\x01\x42\xaa\x0c\x36\x00\x01\xe4\x32\x3b\x6d\x00\x01\x63\xa2\x0c\x31\x00\x01\x99\xd9\x40\xe7\x00\x01\x00\xb0\x6c\x81\x08\xec\x98\xe2\x8c\x24\xe1\x01\xc6\x89\xe5\x90\x26\xe6\x01\xb8\x9c\xe5\xc0\x26\xe0\x01\x84\xa9\xe5\xe0\x26\xe4\x01\xaa\xaf\xe5\xf0\x26\xe2\x01\xc8\xcb\xd9\xd3\x2d\xe3\x01\xb2\xe6\x86\xf4\x3c\xe5\x01\xe2\xfd\x8b\xa9\x3e\x65\x01\xac\x7c\xc9\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\xe8\x01\x01\xb8\xf9\xd7\x07\x02\x00\xe9\x01\x06\xe7\x01\x01\x22\xbe\xef\xc0\x00\x01\x20\xbe\xc2\x92\x01\x01\xeb\x01\x01\x29\xff\xa9\xd4\x01\x00\xec\x01\x01\x20\xbe\xc2\x92\x01\x01\xed\x01\x01\x04\x4f\xf4\x15\x01\x00\xee\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1c\x01\x06\x34\x12\x73\x00\x01\x20\xbe\xc2\x92\x01\x01\xf1\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf2\x01\x01\xf4\xd6\xde\xdb\x04\x02\xf0\x01\x04\xf3\x01\xc0\xc2\xb3\xbd\x23\xe1\x01\xe2\xf3\xec\xb8\x3e\x65\x01\xe5\xc8\xc3\x7b\x01\x00\xf4\x01\x01\x54\xc2\xfd\x8c\x00\x01\xed\xe5\xdf\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xf6\x01\x03\xf7\x01\x01\xf0\x2e\x32\xab\x01\x00\xf8\x01\x01\x0f\x2e\xf6\x7e\x00\x01\x20\xbe\xc2\x92\x01\x01\xfa\x01\x01\x81\x9d\x97\xc4\x01\x00\xfb\x01\x01\x20\xbe\xc2\x92\x01\x01\xfc\x01\x01\x9a\x60\x8b\xe2\x01\x00\xfd\x01\x01\x20\xbe\xc2\x92\x16\x01\xca\x01\x03\xcb\x01\x05\xcc\x01\x07\xcd\x01\x09\xce\x01\x0b\xcf\x01\x0d\xd0\x01\x0f\xd1\x01\x11\xd2\x01\x13\xd3\x01\x15\xd4\x01\x17\xd5\x01\x19\xd6\x01\x1b\xd7\x01\x1d\xd8\x01\x1f\xd9\x01\x21\xdf\x01\x23\xea\x01\x25\xef\x01\x27\xf5\x01\x29\xf9\x01\x2b\xfe\x01\x01\x43\xad\x61\x9b\x00\x01\x70\x30\xe4\x6f\x00\x01\xa0\xa8\x90\x9a\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\x80\x02\xb8\x9c\xe5\xc0\x26\x81\x02\xaa\xaf\xe5\xf0\x26\x82\x02\xe0\xc1\xa1\xfe\x2d\x65\xc0\xa2\x85\xa9\x33\xe1\x01\x86\xb5\x8d\xb6\x33\x69\x01\xb9\x49\x55\x29\x02\x02\x83\x02\x04\x96\x01\x01\xc2\xc3\xbe\x90\x02\x02\x84\x02\x80\x04\xff\x01\x01\xe4\x08\xf2\x24\x01\x00\x85\x02\x01\xaf\xf6\x9c\x91\x00\x01\x9a\xb5\x1e\x52\x00\x01\x7c\x6e\x0d\x8c\x01\x00\x5a\x01\x27\xa9\x62\x04\x01\x00\x5a\x01\x70\x62\x3e\x06\x01\x00\x5a\x01\x3a\xf9\x49\x57\x01\x00\x5a\x01\x19\x15\x26\xb3\x01\x00\x5a\x01\xad\x6a\x11\xd9\x01\x00\x5a\x01\xa2\x25\x56\x41\x01\x00\x5a\x01\x81\xb9\x78\xb2\x01\x00\x5a\x01\x6e\x4d\x00\x31\x00\x01\x9d\x92\xab\x80\x00\x01\x89\x11\x52\x78\x00\x01\x20\xbe\xc2\x92\x0b\x01\x89\x02\x03\x8a\x02\x05\x8b\x02\x07\x8c\x02\x09\x8d\x02\x0b\x8e\x02\x0d\x8f\x02\x0f\x90\x02\x11\x91\x02\x13\x92\x02\x15\x93\x02\x01\x9d\x40\x0e\x80\x01\x00\x94\x02\x01\xa0\x1e\x91\x44\x00\x01\xb0\xf3\xba\xd4\x01\x00\x94\x02\x01\x90\xb2\xf0\xeb\x01\x00\x94\x02\x01\x56\xf8\x7c\x0d\x01\x00\x94\x02\x01\xb5\xbb\x7a\xf1\x01\x00\x53\x01\xbe\x6f\xf1\x8b\x01\x00\x53\x01\x83\xd2\xc8\xcc\x01\x00\x53\x01\x2c\xe2\xbb\xc8\x01\x00\x53\x01\x99\x0f\x7e\x40\x01\x00\x53\x01\xe2\x6a\xc5\x9b\x01\x00\x53\x01\xd7\x74\xd4\xdd\x01\x00\x53\x01\x70\x36\x14\xf2\x01\x00\x53\x01\xdd\x0d\xef\x38\x01\x00\x53\x01\x66\x07\x74\xb1\x01\x00\x53\x01\x6b\xd7\xf3\xf0\x01\x00\x53\x01\x34\x76\xa2\x0c\x01\x00\x53\x01\xc1\x0b\x22\x05\x01\x00\x53\x01\x4a\x63\xb8\xcf\x01\x00\x53\x01\x5f\x76\x6e\xd0\x01\x00\x53\x01\x18\xeb\xc9\x24\x01\x00\x53\x01\x25\xe5\x7b\x79\x01\x00\x53\x01\x20\xbe\xc2\x92\x11\x01\x9a\x02\x03\x9b\x02\x05\x9c\x02\x07\x9d\x02\x09\x9e\x02\x0b\x9f\x02\x0d\xa0\x02\x0f\xa1\x02\x11\xa2\x02\x13\xa3\x02\x15\xa4\x02\x17\xa5\x02\x19\xa6\x02\x1b\xa7\x02\x1d\xa8\x02\x1f\xa9\x02\x21\xaa\x02\x01\x3e\xb5\x6d\x90\x01\x00\xab\x02\x01\xc8\x17\xac\x4e\x01\x00\xab\x02\x01\x9f\xbb\xf7\x09\x00\x01\x20\xbe\xc2\x92\x09\x01\x88\x02\x03\x95\x02\x05\x96\x02\x07\x97\x02\x09\x98\x02\x0b\x99\x02\x0d\xac\x02\x0f\xad\x02\x11\xae\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xaf\x02\x01\xe4\x08\xf2\x24\x01\x00\xb0\x02\x01\x71\xca\xe2\xb9\x00\x01\x13\xe8\x17\xe7\x00\x01\x97\xb2\x28\xec\x00\x01\x00\x53\x18\x6c\x00\x01\xef\xcf\xe9\x62\x00\x01\x19\xc2\x5e\xf3\x00\x01\x7a\x8b\xe5\x94\x00\x01\xc2\x7d\x84\x9a\x00\x01\x38\xfe\xa1\x87\x00\x01\xd9\x24\x19\x32\x00\x01\xfb\x76\x98\x47\x00\x01\x0e\xfe\x4a\xf2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xb3\x02\x03\xb4\x02\x05\xc1\x01\x07\xb5\x02\x09\xb6\x02\x0b\xb7\x02\x0d\xb8\x02\x0f\xb9\x02\x11\xba\x02\x13\xbb\x02\x15\xbc\x02\x17\xbd\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbe\x02\x01\xe4\x08\xf2\x24\x01\x00\xbf\x02\x01\x51\xf7\x9a\x39\x00\x01\x64\xee\x98\x54\x00\x01\x74\xfe\x3d\x4d\x00\x01\x13\x13\xe5\x84\x01\x00\x5a\x01\x31\x04\x3c\x3c\x00\x01\x5b\xd4\xda\x12\x00\x01\x20\xbe\xc2\x92\x02\x01\xc5\x02\x03\xc6\x02\x01\xa2\x29\xe3\xa2\x01\x00\xc7\x02\x01\x29\x9e\x7c\x0c\x00\x01\x0f\xae\x03\xed\x00\x01\x65\x9f\x8a\xf5\x00\x01\xc8\xcd\xbe\xde\x00\x01\xbe\xce\x9f\x7f\x01\x00\x5a\x01\xf8\x5f\x04\xc6\x00\x01\xab\x7b\x7b\xdc\x00\x01\x20\xbe\xc2\x92\x02\x01\xcf\x02\x03\xf6\x01\x01\x22\xc9\x6d\x9c\x01\x00\xd0\x02\x01\x20\xbe\xc2\x92\x03\x01\xcd\x02\x03\xce\x02\x05\xd1\x02\x01\xcc\xe1\xd6\x6d\x01\x00\xd2\x02\x01\xad\xbc\x75\xf3\x01\x00\xd2\x02\x01\x4a\x13\x0c\xb6\x00\x01\xa7\x2e\x27\xfc\x00\x01\x20\xbe\xc2\x92\x02\x01\xd5\x02\x03\xd6\x02\x01\x6e\x3f\xf5\x1d\x01\x00\xd7\x02\x01\xc8\xf7\x9f\x44\x00\x01\x97\x0a\x0d\xe1\x01\x00\x5a\x01\x2c\xe5\xd5\x4e\x00\x01\x20\xbe\xc2\x92\x02\x01\xda\x02\x03\xdb\x02\x01\x51\x54\xcd\xe4\x01\x00\xdc\x02\x01\x20\xbe\xc2\x92\x0d\x01\xc2\x02\x03\xc3\x02\x05\xc4\x02\x07\xc8\x02\x09\xc9\x02\x0b\xca\x02\x0d\xcb\x02\x0f\xcc\x02\x11\xd3\x02\x13\xd4\x02\x15\xd8\x02\x17\xd9\x02\x19\xdd\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xde\x02\x01\xe4\x08\xf2\x24\x01\x00\xdf\x02\x01\x16\x4f\x2a\x1e\x00\x01\x9e\xc6\x46\x5d\x00\x01\x9a\x5a\x9d\xa4\x00\x01\xd5\x55\x80\x34\x00\x01\xa8\x87\x9e\xc1\x00\x01\x2d\x03\x6a\xc1\x00\x01\xc9\x2f\x00\xab\x00\x01\x12\x68\xe7\xf9\x02\x00\x5a\x06\x67\x01\xa9\xf4\x34\x34\x02\x00\x5f\x06\x7a\x01\xf3\x58\x90\x41\x01\x00\x53\x01\x0d\xb9\xe3\xe8\x01\x06\x39\x01\x43\xe6\x33\x55\x02\x02\x6b\x08\x4a\x01\xdb\xb2\x9c\xa3\x01\x00\xd0\x02\x01\x20\xbe\xc2\x92\x0d\x01\xe1\x02\x03\xe2\x02\x05\xe3\x02\x07\xe4\x02\x09\xe5\x02\x0b\xe6\x02\x0d\xe7\x02\x0f\xe8\x02\x11\xe9\x02\x13\xea\x02\x15\xeb\x02\x17\xec\x02\x19\xed\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xee\x02\x01\xe4\x08\xf2\x24\x01\x00\xef\x02\x01\x4b\xc7\xe2\xb7\x00\x01\x73\x15\x08\xe6\x00\x01\x83\xc7\x51\x3c\x00\x01\x75\xf9\x11\x44\x00\x01\x57\x3c\xc9\x57\x00\x01\x4d\x3e\x02\x57\x00\x01\xf7\x16\xc7\xf4\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\xad\xd8\xec\x90\x00\x01\xb7\x30\x4a\x31\x00\x01\xaf\x9d\x49\xa5\x00\x01\xfc\xf1\x84\xde\x00\x01\x00\xc1\x34\xdd\x00\x01\xa6\xbc\x3a\x86\x00\x01\x88\x87\xa1\xe6\x00\x01\xd0\x3e\xd5\xb6\x00\x01\xe5\x7e\x22\x17\x01\x00\x5a\x01\x5b\xdc\x60\xfa\x00\x01\xc0\x90\x5b\xb2\x00\x01\x8b\xe6\xed\x19\x01\x00\x53\x01\x20\xbe\xc2\x92\x17\x01\xf2\x02\x03\x2b\x05\x2c\x07\xf3\x02\x09\xf4\x02\x0b\xf5\x02\x0d\xf6\x02\x0f\xf7\x02\x11\xf8\x02\x13\xf9\x02\x15\xfa\x02\x17\xfb\x02\x19\xfc\x02\x1b\xfd\x02\x1d\xfe\x02\x1f\xff\x02\x21\x80\x03\x23\x81\x03\x25\x82\x03\x27\x83\x03\x29\x84\x03\x2b\x85\x03\x2d\x86\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x87\x03\x01\xe4\x08\xf2\x24\x01\x00\x88\x03\x01\x09\xd4\x50\x00\x00\x01\x20\xbe\xc2\x92\x01\x01\x8a\x03\x01\x54\x18\xbf\x5a\x01\x04\x96\x01\x01\xaf\xd2\x38\x72\x01\x04\x96\x01\x01\x1b\x23\x49\x30\x01\x04\x96\x01\x01\xc7\x9a\x77\x95\x01\x04\x96\x01\x01\x6d\x17\x86\x37\x01\x04\x96\x01\x01\xba\x08\xb5\x75\x01\x04\x96\x01\x01\x37\x00\x71\xe2\x02\x02\x67\x04\x96\x01\x01\x01\x30\x4d\x8c\x01\x04\x96\x01\x01\x05\x7f\x3b\xb6\x01\x04\x96\x01\x01\x9f\x66\x3d\x94\x01\x04\x96\x01\x01\xc3\x7a\x15\xcb\x01\x04\x96\x01\x01\xc0\x02\xc3\x7e\x01\x04\x96\x01\x01\xf4\x27\xf5\x91\x01\x04\x96\x01\x01\xc0\xe6\xba\x8a\x01\x04\x96\x01\x01\xd8\xa2\xd0\x49\x01\x04\x96\x01\x01\xfe\x5a\x94\xb8\x01\x04\x96\x01\x01\xdb\x09\x88\x9c\x01\x04\x96\x01\x01\x3d\xc5\xbb\xf6\x01\x04\x96\x01\x01\xaa\xdb\x6a\x39\x01\x04\x96\x01\x01\x69\x77\xb3\xf0\x01\x04\x96\x01\x01\xd2\x03\xe0\x52\x02\x02\x67\x04\x96\x01\x01\x51\xb5\xe6\x77\x01\x04\x96\x01\x01\xb7\x74\xae\x9e\x01\x04\x96\x01\x01\x1c\x17\x3f\x57\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x02\x01\xa3\x03\x03\xa4\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa5\x03\x01\x7d\xfe\x8e\x25\x00\x01\x20\xbe\xc2\x92\x02\x01\xb3\x02\x03\xa7\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa8\x03\x01\xa3\xa6\x41\xda\x00\x01\x20\xbe\xc2\x92\x01\x01\xaa\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xab\x03\x01\xf4\xd6\xde\xdb\x04\x02\x54\x0e\xac\x03\xd8\xc8\xca\xa7\x2a\x62\xd6\xea\x87\xb2\x3d\x65\x01\x12\xba\xc4\x3f\x01\x00\xad\x03\x01\xa5\x1c\x12\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\xae\x03\x03\xaf\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb0\x03\x01\x32\xf1\x4f\x45\x00\x01\x9f\x5d\x06\x7d\x00\x01\x6d\x97\xc9\xba\x00\x01\x52\x00\x67\xe8\x00\x01\xcf\xb2\x15\x70\x00\x01\x20\xbe\xc2\x92\x04\x01\xb3\x03\x03\xb4\x03\x05\xb5\x03\x07\xb6\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb7\x03\x01\xa9\x9f\xd6\x1d\x00\x01\xf4\xd6\xde\xdb\x0c\x02\xa6\x03\x04\xa9\x03\x06\xac\x03\x08\x54\xd8\x04\xb1\x03\xfe\xff\xff\xff\x0f\xb8\x03\x98\x95\xe5\xdd\x24\xe1\x01\xec\xcf\xaa\xe0\x27\xb2\x03\xd8\xc8\xca\xa7\x2a\xe3\x01\xf8\xa7\xba\xd9\x37\xb9\x03\xec\x90\xf6\xd0\x39\x65\xd6\xea\x87\xb2\x3d\xe5\x01\x01\x0a\x90\x28\x47\x02\x00\xba\x03\x04\x96\x01\x01\x18\x39\xde\xb8\x02\x00\x5f\x04\x96\x01\x01\x38\x6f\xd3\xab\x02\x00\x53\x04\x54\x01\x60\x07\xa4\xb0\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x5a\x01\xf3\x54\x73\x44\x02\x00\x5a\x04\xbf\x03\x01\xc2\xc3\xbe\x90\x1d\x00\x8c\x03\x02\x8d\x03\x04\x8e\x03\x06\x8f\x03\x08\x90\x03\x0a\x91\x03\x0c\x92\x03\x0e\x93\x03\x10\x94\x03\x12\x95\x03\x14\x96\x03\x16\x97\x03\x18\x98\x03\x1a\x99\x03\x1c\x9a\x03\x1e\x9b\x03\x20\x9c\x03\x22\x9d\x03\x24\x9e\x03\x26\x9f\x03\x28\xa0\x03\x2a\xa1\x03\x2c\xa2\x03\x2e\xbb\x03\x30\xbc\x03\x32\xbd\x03\x34\xbe\x03\x90\x03\xc0\x03\x80\x04\x8b\x03\x01\xe4\x08\xf2\x24\x01\x00\xc1\x03\x01\x7b\x03\xb9\x8d\x00\x01\x3f\xa5\x32\x79\x01\x00\xb6\x01\x01\x56\xf8\x7c\x0d\x01\x00\xb6\x01\x01\x80\xe8\x43\x11\x01\x00\xb6\x01\x01\x0a\xc4\xf0\x44\x01\x00\xb6\x01\x01\x4e\x6e\x34\x99\x01\x00\xb6\x01\x01\xb6\xc4\xd9\x99\x01\x00\xb6\x01\x01\x20\xbe\xc2\x92\x01\x01\xc9\x03\x01\xbe\xd0\x20\x29\x01\x04\x96\x01\x01\x75\x04\x17\x79\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x01\x3c\xcc\x03\x01\x9e\xaa\x82\xf9\x02\x00\x5a\x04\xcd\x03\x01\x36\x72\x6a\xeb\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x04\x02\xcb\x03\x04\xce\x03\x0a\xcf\x03\x80\x04\xca\x03\x01\xb3\xc2\xa9\xe6\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x02\x03\xd1\x03\x80\x04\x53\x01\xf4\xd6\xde\xdb\x04\x02\xd0\x03\x04\xd2\x03\xe2\xc6\x80\xbd\x22\x65\x84\xfd\xfd\x8f\x33\xe1\x01\x01\x41\x88\x19\x7e\x01\x00\xd3\x03\x01\xb0\xa8\x01\x67\x01\x00\x53\x01\x9b\xdc\x68\xbb\x01\x00\x53\x01\xfb\x99\x55\x92\x01\x00\xb6\x01\x01\x20\xbe\xc2\x92\x01\x01\x8b\x01\x01\xb8\x86\x6b\xce\x01\x00\xd8\x03\x01\x1e\xe7\x53\x62\x01\x00\xbe\x02\x01\x94\xa3\x9c\x8b\x00\x01\xd2\x77\x2e\x27\x00\x01\x7c\x54\x7d\x3a\x01\x00\xb6\x01\x01\x20\xbe\xc2\x92\x0f\x01\xc4\x03\x03\xc5\x03\x05\xc6\x03\x07\xc7\x03\x09\xc8\x03\x0b\xd4\x03\x0d\xd5\x03\x0f\xd6\x03\x11\xd7\x03\x13\xd9\x03\x15\xda\x03\x17\xdb\x03\x19\x47\x1b\xdc\x03\x1d\xdd\x03\x01\x0e\x07\x86\x7b\x01\x04\x96\x01\x01\x67\xf6\x7c\x6e\x01\x04\x96\x01\x01\xa4\xfa\x9c\x69\x02\x00\x53\x04\x54\x01\x70\xdd\xde\xd2\x01\x04\x96\x01\x01\xe2\xef\x62\x3a\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x06\x0a\xdf\x03\x0c\xe0\x03\x0e\xe1\x03\x10\xe2\x03\x12\xe3\x03\x80\x04\xde\x03\x01\xe4\x08\xf2\x24\x01\x00\xe4\x03\x01\xa0\x38\xbb\x87\x00\x01\x15\x8e\x06\xbc\x00\x01\xba\x0b\xb3\x41\x00\x01\x50\xbd\x7b\x78\x00\x01\xf8\x59\x23\x0c\x00\x01\x0c\xb3\xf3\x69\x00\x01\xff\xe9\x7a\x14\x00\x01\x1b\xba\x4c\xff\x00\x01\x44\x8a\x12\x24\x00\x01\xc0\x74\xbf\x42\x01\x00\x5a\x01\xcf\xa9\x62\xfc\x01\x00\x5f\x01\x53\xc9\x2f\xf4\x01\x00\x53\x01\xbf\xe5\x9e\xfc\x00\x01\xad\x6f\xf9\xd6\x00\x01\x45\x2d\x1f\x49\x00\x01\x28\x39\x93\x1c\x00\x01\x4d\x3f\x3c\xc5\x01\x00\x5a\x01\xf1\x8b\x6a\x0e\x00\x01\x20\xbe\xc2\x92\x02\x01\xf7\x03\x03\xf6\x01\x01\xfb\xaa\x17\xed\x01\x00\xf8\x03\x01\x20\xbe\xc2\x92\x02\x01\xf9\x03\x03\xf6\x01\x01\x7c\x85\xb6\x1d\x01\x00\xfa\x03\x01\x20\xbe\xc2\x92\x11\x01\xe7\x03\x03\xe8\x03\x05\xe9\x03\x07\xea\x03\x09\xeb\x03\x0b\xec\x03\x0d\xed\x03\x0f\xee\x03\x11\xef\x03\x13\xf0\x03\x15\xf1\x03\x17\xf2\x03\x19\xf3\x03\x1b\xf4\x03\x1d\xf5\x03\x1f\xf6\x03\x21\xfb\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xfc\x03\x01\xe4\x08\xf2\x24\x01\x00\xfd\x03\x01\xdb\x33\xdb\x2e\x00\x01\x20\xbe\xc2\x92\x01\x01\xb3\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x80\x04\x01\x0c\x0a\x50\x27\x00\x01\x20\xbe\xc2\x92\x01\x01\x82\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x83\x04\x01\xa9\x84\xf1\xb3\x02\x00\x81\x04\x02\x84\x04\x01\xde\xc8\xe2\xb8\x00\x01\x1c\x76\xef\x69\x00\x01\x39\x43\x83\x53\x00\x01\x22\x89\x0c\x9b\x00\x01\x53\x52\xd1\x63\x00\x01\x20\xbe\xc2\x92\x04\x01\x87\x04\x03\x88\x04\x05\x89\x04\x07\x8a\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x8b\x04\x01\xe4\x08\xf2\x24\x01\x00\x8c\x04\x01\x1c\xf5\x9c\x90\x00\x01\x60\x05\xa4\x63\x00\x01\xae\x8e\xb8\x18\x00\x01\xa2\x3c\x3c\x44\x00\x01\x4f\x91\x0f\x4e\x00\x01\xc3\x3b\xf9\x64\x00\x01\x51\x00\xc6\x1a\x00\x01\x21\x83\x70\xe3\x00\x01\xcb\x1c\xa7\x8e\x00\x01\x5f\xc1\x3a\x89\x00\x01\xb1\x3c\x21\xc3\x01\x00\xba\x03\x01\x20\xbe\xc2\x92\x0c\x01\x8f\x04\x03\x90\x04\x05\x91\x04\x07\x92\x04\x09\x93\x04\x0b\x94\x04\x0d\x95\x04\x0f\x96\x04\x11\xf2\x02\x13\xc1\x01\x15\x97\x04\x17\x98\x04\x01\xc0\x7a\xf9\x15\x01\x00\x99\x04\x01\x98\x60\xb4\xf6\x00\x01\x04\x13\x1a\xd0\x00\x01\x8c\x80\xf7\xea\x00\x01\x0b\xd6\x02\x80\x00\x01\x20\xbe\xc2\x92\x0c\x01\x9b\x04\x03\x9c\x04\x05\x9d\x04\x07\x92\x04\x09\x9e\x04\x0b\x94\x04\x0d\x95\x04\x0f\x96\x04\x11\xf2\x02\x13\xc1\x01\x15\x97\x04\x17\x98\x04\x01\x44\x64\x92\xc0\x01\x00\x9f\x04\x01\xd9\x83\xef\x00\x00\x01\x67\x3a\x3c\xdb\x00\x01\xcb\x8a\x0b\xc6\x00\x01\x20\xbe\xc2\x92\x0c\x01\xa1\x04\x03\xa2\x04\x05\xa3\x04\x07\x46\x09\x93\x04\x0b\x94\x04\x0d\x95\x04\x0f\x96\x04\x11\xf2\x02\x13\xc1\x01\x15\x97\x04\x17\x98\x04\x01\x36\x43\x3c\xc5\x01\x00\xa4\x04\x01\x12\x19\x16\xc2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xa6\x04\x03\x90\x04\x05\x9d\x04\x07\x92\x04\x09\x9e\x04\x0b\x94\x04\x0d\x95\x04\x0f\x96\x04\x11\xf2\x02\x13\xc1\x01\x15\x97\x04\x17\x98\x04\x01\x70\x1e\x4e\xe5\x01\x00\xa7\x04\x01\x86\x7d\x37\x23\x00\x01\x20\xbe\xc2\x92\x05\x01\x9a\x04\x03\xa0\x04\x05\xa5\x04\x07\xa8\x04\x09\xa9\x04\x01\x65\xcc\xf3\x9b\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x02\x02\xab\x04\x80\x04\xaa\x04\x01\xe4\x08\xf2\x24\x01\x00\xac\x04\x01\x4c\xec\x9a\x32\x00\x01\x0f\x1e\x28\x77\x01\x00\x5a\x01\xe8\x5b\xaf\x5b\x01\x00\x5a\x01\x43\xaa\xf2\x4d\x01\x00\x5a\x01\x2f\xbe\x56\xea\x00\x01\x20\xbe\xc2\x92\x02\x01\xb2\x04\x03\xaf\x04\x01\xf9\x07\x25\x4a\x01\x00\xb3\x04\x01\x20\xbe\xc2\x92\x03\x01\x5c\x03\xb1\x04\x05\xb4\x04\x01\x78\xb9\x55\xd8\x01\x00\xb5\x04\x01\x13\x68\x61\x87\x00\x01\x20\xbe\xc2\x92\x05\x01\x00\x03\xaf\x04\x05\xb0\x04\x07\xb6\x04\x09\xb7\x04\x01\x51\x58\x92\xf1\x01\x04\x96\x01\x01\xb9\x4f\xe4\x25\x01\x04\x96\x01\x01\x1d\x25\x7e\x6c\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x01\x0a\xbb\x04\x01\x75\x59\xbe\xee\x02\x00\xb6\x01\x04\xbc\x04\x01\x22\x57\x22\xca\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x02\x02\xbd\x04\x3c\xbe\x04\x01\xf5\x44\x7d\x1b\x01\x00\x5a\x01\x20\xbe\xc2\x92\x02\x01\x5c\x03\xc0\x04\x01\x84\xc6\x1e\x2f\x02\x00\xc1\x04\x04\xbf\x04\x01\xc2\xc3\xbe\x90\x03\x28\xba\x04\x2a\xc2\x04\x3c\xbe\x04\x01\xa3\xa5\x9a\xce\x02\x00\xb3\x04\x04\xc3\x04\x01\x7c\xe9\xc9\x2c\x01\x04\x96\x01\x01\x8a\x6b\x4d\xcf\x00\x01\xfb\xec\x00\x3a\x00\x01\x20\xbe\xc2\x92\x02\x01\xc6\x04\x03\xc7\x04\x01\x5a\xaa\xd7\x63\x02\x00\xc8\x04\x04\xcd\x03\x01\x20\xa4\x5e\x7e\x01\x04\x96\x01\x01\xbf\x85\x83\x45\x02\x00\xc1\x04\x04\xbf\x04\x01\xf6\xb7\xfe\x66\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x05\x14\xc5\x04\x16\xc9\x04\x28\xca\x04\x2a\xcb\x04\x3c\xcc\x04\x01\xc3\x70\x22\x2c\x02\x00\xb5\x04\x04\xcd\x04\x01\x39\xfd\xad\x5a\x02\x00\xd3\x03\x04\x96\x01\x01\x2d\x94\xe6\x71\x01\x04\x96\x01\x01\xc7\x73\x8a\x81\x02\x00\xc8\x04\x04\xcd\x03\x01\xca\x5f\xc5\xee\x01\x04\x96\x01\x01\x39\x6d\xb5\x50\x02\x00\xc1\x04\x04\xbf\x04\x01\xc8\x33\x2a\xee\x01\x04\x96\x01\x01\x9e\x40\x0f\x5f\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x0b\x02\xb9\x04\x04\xc4\x04\x06\xce\x04\x08\xcf\x04\x14\xd0\x04\x16\xd1\x04\x28\xd2\x04\x2a\xd3\x04\x3c\xd4\x04\x90\x03\xd5\x04\x80\x04\xb8\x04\x01\xe4\x08\xf2\x24\x01\x00\xd6\x04\x01\x33\x3a\xbb\x88\x00\x01\xec\x94\x8b\x4c\x01\x00\xb6\x01\x01\x20\xbe\xc2\x92\x01\x01\xd9\x04\x01\x26\x73\xbd\x4f\x01\x04\x96\x01\x01\x15\x7e\x80\x20\x01\x04\x96\x01\x01\xb1\x2e\x77\x1b\x02\x00\xad\x03\x04\x96\x01\x01\x4d\x63\x1b\x4a\x01\x04\x96\x01\x01\xc2\xc3\xbe\x90\x01\x05\xde\x04\x01\xb7\x9f\xd4\x4c\x02\x00\xb6\x01\x04\xdf\x04\x01\xc2\xc3\xbe\x90\x06\x03\x8d\x03\x05\xdb\x04\x07\xdc\x04\x09\xdd\x04\x0b\xe0\x04\x80\x04\xda\x04\x01\xe4\x08\xf2\x24\x01\x00\xe1\x04\x01\x59\x3d\xbb\x8a\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\xe1\xe2\x0a\xac\x00\x01\x2d\xdf\x6e\xc0\x00\x01\x09\xd9\x55\x70\x00\x01\xa4\x90\x6e\x66\x00\x01\xc8\xfa\x88\x75\x00\x01\x81\x85\x91\x57\x00\x01\xf1\xac\xf7\x9b\x00\x01\x08\x60\xb8\x89\x00\x01\xdd\x3c\x4a\x90\x00\x01\x20\xbe\xc2\x92\x03\x01\xec\x04\x03\xed\x04\x05\xee\x04\x01\x10\x43\x72\x5e\x01\x00\xef\x04\x01\x20\xbe\xc2\x92\x0b\x01\xe4\x04\x03\xe5\x04\x05\xe6\x04\x07\xdc\x03\x09\xff\x02\x0b\xe7\x04\x0d\xe8\x04\x0f\xe9\x04\x11\xea\x04\x13\xeb\x04\x15\xf0\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf1\x04\x01\xe4\x08\xf2\x24\x01\x00\xf2\x04\x01\xb5\x30\xdb\x2c\x00\x01\xd6\x08\x8b\xb3\x00\x01\x8b\x2e\x67\x4b\x01\x00\x5f\x01\x20\xbe\xc2\x92\x02\x01\xf5\x04\x03\xf6\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf7\x04\x01\xe4\x08\xf2\x24\x01\x00\xf8\x04\x01\x61\x34\x02\x04\x01\x00\xb6\x01\x01\x20\xbe\xc2\x92\x01\x01\xfa\x04\x01\xc2\xc3\xbe\x90\x02\x0a\xcf\x03\x80\x04\xfb\x04\x01\xe4\x08\xf2\x24\x01\x00\xfc\x04\x01\xc6\x3b\xbb\x89\x00\x01\x0b\x32\x64\x5d\x00\x01\xc7\x1a\xe7\x9b\x00\x01\x96\x21\x07\x6d\x00\x01\x07\x5e\x0b\x53\x00\x01\x16\x7e\xbf\x5c\x00\x01\x3e\x65\x4d\xcb\x00\x01\x47\xf3\x00\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\x84\x05\x03\x85\x05\x01\x52\x73\x3c\xa3\x01\x00\x86\x05\x01\xdf\x76\x70\x40\x01\x00\xc8\x04\x01\x70\x10\x38\xc8\x00\x01\xeb\xf2\xf2\xbb\x00\x01\x20\xbe\xc2\x92\x09\x01\xff\x04\x03\x80\x05\x05\x81\x05\x07\x82\x05\x09\x83\x05\x0b\x87\x05\x0d\x88\x05\x0f\x89\x05\x11\x8a\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x8b\x05\x01\xe4\x08\xf2\x24\x01\x00\x8c\x05\x01\xdf\xed\x9a\x33\x00\x01\xd8\x21\xf8\x9a\x00\x01\xf7\xc9\x1a\xcc\x00\x01\x46\x71\xa6\xff\x00\x01\x51\x61\x10\xee\x00\x01\x3f\x18\x7c\x98\x00\x01\xf4\x51\x9e\xda\x00\x01\x54\xba\xff\xb4\x00\x01\x90\x3e\xf3\xb5\x00\x01\x20\xbe\xc2\x92\x0b\x01\x8f\x05\x03\xb4\x02\x05\x90\x05\x07\x91\x05\x09\x92\x05\x0b\x5c\x0d\x93\x05\x0f\xc1\x01\x11\x94\x05\x13\x95\x05\x15\x96\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x97\x05\x01\xe4\x08\xf2\x24\x01\x00\x98\x05\x01\x04\x5d\xd0\xcf\x01\x00\xad\x03\x01\x08\xbd\x4a\xe3\x01\x00\xba\x03\x01\xfc\x99\x47\x97\x01\x00\xba\x03\x01\xd3\x63\x56\x35\x01\x00\xba\x03\x01\xb1\x3c\x21\xc3\x01\x00\xad\x03\x01\x20\xbe\xc2\x92\x02\x01\x9e\x05\x03\xf6\x01\x01\x19\x5a\x6e\xd5\x01\x00\x9f\x05\x01\x15\x6c\x98\xaa\x01\x00\xab\x03\x01\x01\x19\x80\xe2\x00\x01\x20\xbe\xc2\x92\x08\x01\x98\x04\x03\x9a\x05\x05\x9b\x05\x07\x9c\x05\x09\x9d\x05\x0b\xa0\x05\x0d\xa1\x05\x0f\xa2\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa3\x05\x01\xe4\x08\xf2\x24\x01\x00\xa4\x05\x01\xb8\xc5\xe2\xb6\x00\x01\xc5\xc6\x56\xe2\x00\x01\xef\xbc\x7c\x0f\x00\x01\x4b\x20\xb7\x50\x00\x01\x2d\x66\x7d\x61\x00\x01\xdf\x00\x84\x8f\x00\x01\x75\x26\x26\xf9\x00\x01\xff\x06\x0c\x87\x00\x01\x47\xbf\x11\xd6\x00\x01\xf0\x7c\xc7\x3e\x00\x01\xc8\xfd\xfe\xf3\x00\x01\x11\xe0\x33\x5c\x01\x02\x39\x01\x7c\xf0\x37\xac\x00\x01\xb2\x48\x37\x93\x00\x01\x20\xbe\xc2\x92\x0d\x01\xa7\x05\x03\xa8\x05\x05\xa9\x05\x07\xaa\x05\x09\xab\x05\x0b\xac\x05\x0d\xad\x05\x0f\xae\x05\x11\xaf\x05\x13\xb0\x05\x15\xb1\x05\x17\xb2\x05\x19\xb3\x05\x01\xdd\xad\x1b\xd1\x01\x00\xb4\x05\x01\x95\xa8\xb0\x87\x00\x01\x20\xbe\xc2\x92\x02\x01\xb5\x05\x03\xb6\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb7\x05\x01\xe4\x08\xf2\x24\x01\x00\xb8\x05\x01\x00\xe6\x9a\x2e\x00\x01\xdf\xde\xc9\xec\x00\x01\x09\x77\xba\x70\x00\x01\x65\x06\xa7\x4e\x00\x01\x85\xf1\xc1\x06\x00\x01\xda\x5f\xeb\xc9\x00\x01\x83\x6e\x00\x52\x01\x02\x39\x01\x9e\xb3\x47\x7e\x00\x01\x38\x34\x16\xf4\x00\x01\x20\xbe\xc2\x92\x0d\x01\xbb\x05\x03\xa8\x05\x05\xbc\x05\x07\xaa\x05\x09\xbd\x05\x0b\xac\x05\x0d\xbe\x05\x0f\xae\x05\x11\xbf\x05\x13\xb0\x05\x15\xc0\x05\x17\xc1\x05\x19\xc2\x05\x01\xdd\xad\x1b\xd1\x01\x00\xc3\x05\x01\xee\xaf\xa5\x28\x00\x01\x20\xbe\xc2\x92\x02\x01\xc4\x05\x03\xc5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc6\x05\x01\xe4\x08\xf2\x24\x01\x00\xc7\x05\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x3e\x02\x89\x03\x04\x99\x05\x06\xe0\x02\x08\xf9\x04\x0a\x55\x0c\xaa\x01\x0e\x61\x10\x29\x82\x04\xf3\x04\x84\x04\x92\x01\x86\x04\xfe\x03\x88\x04\xf0\x02\x8a\x04\xa5\x05\x8c\x04\xb1\x02\x8e\x04\x85\x04\x90\x04\x0b\x82\x08\xb9\x05\x84\x08\xc8\x05\x86\x08\x51\x88\x08\x8d\x05\x8a\x08\xad\x04\x8c\x08\xc0\x02\x82\x0c\xc2\x03\x84\x0c\xe2\x04\x86\x0c\xfd\x04\x88\x0c\xd7\x04\x8a\x0c\xe5\x03\x8c\x0c\xc8\x01\x82\x10\xb3\x01\x84\x10\x8d\x04\x86\x10\x86\x02\x8c\xb7\xf6\x86\x20\xb4\x01\xca\x81\xb8\x8a\x20\x86\x04\x80\xa7\xf5\xc8\x20\x2a\xd2\xc2\xf5\xd8\x20\x93\x01\x80\xa2\x9c\xe0\x20\xab\x01\xac\xfe\x96\x9e\x21\xe3\x01\xe0\xb4\xee\xfd\x22\xd8\x04\x8c\x96\xf8\xe5\x26\xf1\x02\x94\xfa\xd3\xbd\x27\xf4\x04\x80\xc9\xa5\x9e\x2a\xe3\x04\xb8\x96\xd7\xf0\x2a\xc9\x01\xe4\xf1\xfe\xb7\x2b\xc9\x05\xec\xf7\xca\x8f\x2d\x52\xe8\xb7\xf7\x92\x32\xba\x05\xca\x93\xbc\xb9\x33\xc1\x02\xfa\xc0\xc6\x80\x35\xe6\x03\xf6\xb2\x93\xfb\x37\x8e\x04\xf4\xcb\xd9\x89\x38\x62\xda\xbe\xb8\xe3\x39\xe5\x01\x9c\xfe\xb8\x95\x3a\x56\xa8\xaf\xdc\xc6\x3a\x8e\x05\x92\xdf\xe3\xe3\x3a\x65\xf6\xe8\xd2\xf7\x3a\xff\x03\xae\xf7\x98\xec\x3c\xe1\x01\xca\x8e\x86\xce\x3d\xa6\x05\xea\xdd\xec\x96\x3e\x87\x02\xa8\xfd\xdc\x98\x3e\xb2\x02\x90\x8a\xd3\xa2\x3e\x0c\xb0\x88\xc6\xab\x3e\xae\x04\xbc\xdb\x8c\xa8\x3f\xc3\x03\xa2\xf5\xd7\xb7\x3f\xfe\x04",
+	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x02\x03\x03\x01\x52\x73\x3c\xa3\x01\x00\x04\x02\x55\x8b\xd9\xb5\xb3\x70\xcb\xd0\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x05\x05\x06\x01\x1e\x1a\xd7\x0e\x01\x00\x07\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x08\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\x8d\x8b\xa3\x2a\x01\x00\x0a\x01\x97\xcd\xe2\xbb\x00\x01\x48\xad\xad\x93\x00\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\x7d\xcd\xed\xe4\x01\x00\x0e\x01\x20\xbe\xc2\x92\x00\x01\xb0\xa8\x01\x67\x01\x00\x10\x01\x20\xbe\xc2\x92\x02\x01\x0f\x03\x11\x01\xc2\xc3\xbe\x90\x00\x01\x1d\x25\x7e\x6c\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x0a\x14\x01\xfb\xc6\x57\x6d\x02\x00\x0e\x04\x15\x01\x36\x72\x6a\xeb\x01\x04\x13\x01\x12\x6b\xbc\xcd\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x10\x01\xed\xef\xda\x9b\x02\x00\x10\x04\x19\x01\x9d\xff\xbc\xc9\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x04\x16\x0a\x17\x0c\x18\x0e\x1a\x12\x1b\x80\x04\x12\x01\xe4\x08\xf2\x24\x01\x00\x1c\x01\x97\x46\x9f\x9c\x00\x01\x63\x3f\x4b\x63\x00\x01\x83\x67\xd2\x28\x00\x01\x1e\x5a\x55\x8e\x00\x01\x25\x0a\xc6\x4b\x00\x01\xa8\x94\xa3\x5c\x00\x01\xcd\x2c\x25\x08\x00\x01\x55\x40\x0d\x5c\x00\x01\x2c\x0c\xdb\x16\x00\x01\x70\xfa\x6b\x79\x00\x01\x95\x20\x15\x2d\x00\x01\x93\xe0\x86\xb7\x00\x01\xe4\x16\xf3\x9e\x00\x01\x20\xbe\xc2\x92\x01\x01\x2a\x01\x65\x89\x8c\xd3\x01\x00\x2b\x01\x6d\xb6\x0a\x0b\x00\x01\x20\xbe\xc2\x92\x01\x01\x2d\x01\x3a\x6c\x06\xa2\x01\x00\x2e\x01\x60\xb3\x56\x74\x00\x01\x20\xbe\xc2\x92\x01\x01\x30\x01\x01\x99\x23\xe5\x01\x00\x31\x01\xba\xc4\x7f\x30\x00\x01\x20\xbe\xc2\x92\x01\x01\x33\x01\x2a\x12\x00\xf4\x01\x00\x34\x01\x20\xbe\xc2\x92\x01\x01\x35\x01\x9a\x60\x8b\xe2\x01\x00\x36\x01\x79\x31\xdd\x80\x00\x01\x20\xbe\xc2\x92\x10\x01\x1f\x03\x20\x05\x21\x07\x22\x09\x23\x0b\x24\x0d\x25\x0f\x26\x11\x27\x13\x28\x15\x29\x17\x2c\x19\x2f\x1b\x32\x1d\x37\x1f\x38\x01\xc2\xc3\xbe\x90\x01\x80\x04\x39\x01\xe4\x08\xf2\x24\x01\x00\x3a\x01\x47\xb5\x0c\x3d\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x0c\x89\xf1\x60\x00\x01\xb6\xfe\xa3\xe9\x00\x01\xd0\x22\xdc\x78\x00\x01\xfe\x9d\x25\x9b\x00\x01\xf0\x3d\x8d\xa8\x00\x01\x98\xc7\x05\xfc\x00\x01\x8f\xb7\x86\x1a\x00\x01\x47\x0b\x8c\xd5\x00\x01\xd9\x1a\x1b\x11\x00\x01\xe3\xc1\x84\x11\x00\x01\x67\x69\x38\x76\x00\x01\x6c\xdc\x28\xab\x00\x01\x00\xb0\x6c\x81\x04\xb2\xeb\xd8\x91\x22\x48\xc6\x87\xa6\x98\x22\x47\xce\xa5\xc3\xe3\x2e\x4a\xd8\xf1\xc6\xb2\x35\x49\x01\x29\x66\xf6\x5f\x01\x02\x4b\x01\xdb\xe1\xf3\x67\x00\x01\x79\x2f\x55\x1c\x00\x01\x20\xbe\xc2\x92\x0d\x01\x3d\x03\x3e\x05\x3f\x07\x40\x09\x41\x0b\x42\x0d\x43\x0f\x44\x11\x45\x13\x46\x15\x4c\x17\x4d\x19\x4e\x01\xdd\xad\x1b\xd1\x01\x00\x4f\x01\x04\xa6\x03\x2c\x00\x01\x60\x38\xcf\x28\x00\x01\x29\x25\x25\x53\x00\x01\x48\xda\x97\x73\x00\x01\x20\xbe\xc2\x92\x02\x01\x53\x03\x54\x01\xdf\x76\x70\x40\x01\x00\x55\x01\xd1\xa7\x33\xbc\x00\x01\xb8\x09\x4f\xb4\x00\x01\x16\x95\xa9\x32\x00\x01\x0a\xa4\x21\xac\x00\x01\xec\x64\xe4\x86\x00\x01\x00\xb0\x6c\x81\x02\xd8\x93\xa3\xee\x30\x5a\x94\x90\x8d\xc2\x35\x5b\x01\x82\x9d\x95\xa3\x01\x02\x5c\x01\x79\x6d\x90\xdd\x00\x01\x8f\x29\x83\x2e\x00\x01\x93\x7f\xf5\x03\x00\x01\x20\xbe\xc2\x92\x0b\x01\x50\x03\x51\x05\x52\x07\x56\x09\x57\x0b\x58\x0d\x59\x0f\x5d\x11\x5e\x13\x5f\x15\x60\x01\xc2\xc3\xbe\x90\x01\x80\x04\x61\x01\xe4\x08\xf2\x24\x01\x00\x62\x01\x72\xef\x9a\x34\x00\x01\xbc\x11\xed\xf2\x00\x01\x4b\x92\xb7\xc7\x00\x01\x79\xa2\x27\x7c\x00\x01\x20\xbe\xc2\x92\x03\x01\x65\x03\x66\x05\x67\x01\xc2\xc3\xbe\x90\x01\x80\x04\x68\x01\xe4\x08\xf2\x24\x01\x00\x69\x01\x20\x32\x9f\x8f\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\x00\xc1\x34\xdd\x00\x01\xd2\x77\x2e\x27\x00\x01\x20\xbe\xc2\x92\x04\x01\x6c\x03\x6d\x05\x6e\x07\x6f\x01\xc2\xc3\xbe\x90\x01\x80\x04\x70\x01\xe4\x08\xf2\x24\x01\x00\x71\x01\xb3\x33\x9f\x90\x00\x01\xe4\x08\xf2\x24\x01\x00\x19\x01\xd0\xa0\x0c\x30\x00\x01\xa3\x4e\x77\x9a\x00\x01\x20\xbe\xc2\x92\x01\x01\x76\x01\x6f\x29\x09\x6f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\x78\x80\x04\x77\x01\xe4\x08\xf2\x24\x01\x00\x79\x01\x6a\x2d\xeb\x1d\x00\x01\xc5\xeb\x8d\x2c\x00\x01\x20\xbe\xc2\x92\x02\x01\x76\x03\x7c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x7d\x01\xe4\x08\xf2\x24\x01\x00\x7e\x01\x1e\x27\xeb\x19\x00\x01\x41\x4e\x5b\xf6\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x82\x01\x03\x83\x01\x01\x52\x73\x3c\xa3\x01\x00\x84\x01\x01\xab\xbc\x56\xe0\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\x20\xbe\xc2\x92\x05\x01\x81\x01\x03\x85\x01\x05\x86\x01\x07\x87\x01\x09\x88\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x89\x01\x01\xe4\x08\xf2\x24\x01\x00\x8a\x01\x01\xf6\xa3\x0c\x32\x00\x01\xaf\xa8\x0c\x35\x00\x02\xf5\xa1\x6d\xc4\x03\x20\x8c\xd9\x00\x01\x1c\xa7\x0c\x34\x00\x01\x53\x01\x5d\x5b\x00\x01\x00\xb0\x6c\x81\x05\xb8\x9c\xe5\xc0\x26\x90\x01\xde\xa2\xe5\xd0\x26\x8e\x01\xa6\x85\xe8\xb5\x2b\x8f\x01\xea\x87\xed\xc6\x38\x8d\x01\x86\x80\xe1\x98\x3b\x8d\x01\x01\x5a\x51\x80\x69\x01\x02\x91\x01\x01\x2b\x0a\xcd\x14\x00\x01\x61\xcb\x6f\x03\x00\x01\x00\xb0\x6c\x81\x02\xc2\xad\xfe\xb6\x20\x93\x01\xd6\xa8\xe8\xcc\x22\x94\x01\x01\xc4\xaa\x9e\x3e\x01\x02\x95\x01\x01\x31\x5d\x3e\x2f\x01\x02\x5c\x01\x51\xea\x15\x94\x00\x01\xf9\x8d\xa3\x97\x00\x01\x00\xb0\x6c\x81\x02\xa2\xa9\xaf\xc1\x32\x99\x01\xf2\xb7\x9c\xfa\x32\x98\x01\x01\xbf\xe1\x98\x33\x01\x02\x9a\x01\x01\x22\xf9\xd2\xa6\x00\x01\x90\x1b\x68\x23\x00\x01\x00\xb0\x6c\x81\x02\xa0\xee\xc0\xb6\x24\x9c\x01\xc4\xe4\x97\xed\x34\x9d\x01\x01\xc6\x18\xf2\x0d\x01\x02\x9e\x01\x01\x19\x44\xae\x92\x00\x01\xdf\xa3\x48\xd2\x00\x01\xd1\x8c\xb1\xae\x00\x01\x49\xb1\x53\x89\x00\x01\x00\xb0\x6c\x81\x04\x92\xc5\x9d\x95\x31\xa2\x01\xb2\x90\xf2\xaa\x32\xa1\x01\xa2\xb3\x8c\xeb\x35\xa3\x01\xbe\x8f\xc5\xa4\x3a\xa0\x01\x01\xef\x6a\x46\x0d\x01\x02\xa4\x01\x01\xf4\xb3\xa8\x86\x00\x01\x19\x28\xad\xf1\x00\x01\x00\xb0\x6c\x81\x02\xe8\xcf\xc5\xea\x30\xa7\x01\xb2\xa0\xe9\x9a\x3e\xa6\x01\x01\x90\x8d\x0e\xf4\x01\x02\xa8\x01\x01\xc3\x80\xab\x75\x00\x01\xc5\x83\xdb\x08\x00\x01\x00\xb0\x6c\x81\x04\x8a\x8f\xdc\x8d\x21\x8d\x01\xd6\xa8\xe8\xcc\x22\xaa\x01\xde\xa2\xe5\xd0\x26\xab\x01\x86\x83\xdc\xda\x2e\x93\x01\x01\xb4\x60\x84\xb1\x01\x02\xac\x01\x01\x4f\x86\x8c\xf0\x00\x01\x00\xb0\x6c\x81\x02\xc4\xe4\x97\xed\x34\xae\x01\x9e\x99\xe4\x88\x3e\x9c\x01\x01\x24\x6e\x5a\x09\x01\x02\xaf\x01\x01\xdd\x28\x30\xc7\x00\x01\xca\xff\xe6\xfd\x00\x01\x7f\x58\xf2\xba\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb1\x01\xb8\x9c\xe5\xc0\x26\xb3\x01\xde\xa2\xe5\xd0\x26\xb2\x01\xfe\xe1\x92\xaf\x37\x8f\x01\xba\xa3\x81\xf3\x38\x93\x01\x94\xff\xb7\xde\x3f\x8d\x01\x01\xcd\x06\x55\x3e\x01\x02\xb4\x01\x01\x19\x07\x18\x25\x01\x02\x91\x01\x01\x4b\xcc\x4b\xd6\x01\x02\x91\x01\x01\xcc\x10\x11\x81\x01\x02\xa4\x01\x01\x95\x15\xe1\x76\x01\x02\xa8\x01\x01\x20\xbe\xc2\x92\x0f\x01\x4c\x03\x92\x01\x05\x96\x01\x07\x97\x01\x09\x9b\x01\x0b\x9f\x01\x0d\xa5\x01\x0f\xa9\x01\x11\xad\x01\x13\xb0\x01\x15\xb5\x01\x17\xb6\x01\x19\xb7\x01\x1b\xb8\x01\x1d\xb9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xba\x01\x01\xe4\x08\xf2\x24\x01\x00\xbb\x01\x01\x48\x32\xdb\x2d\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x01\x01\xbe\x01\x01\x06\x7b\x36\x2e\x01\x04\x13\x01\x58\x3f\xd0\x0a\x01\x04\x13\x01\xf4\xa7\x81\x8f\x01\x04\x13\x01\x18\xc1\xd9\xcf\x01\x04\x13\x01\x62\x45\x28\xc6\x01\x04\x13\x01\x6a\x66\x90\xc5\x01\x04\x13\x01\xc2\x1f\xf7\x8e\x01\x04\x13\x01\x42\xfd\x69\x70\x01\x04\x13\x01\xfe\xdf\x11\x84\x01\x04\x13\x01\x1e\x15\xee\x98\x01\x04\x13\x01\x94\xdb\x01\xc3\x01\x04\x13\x01\x2c\xb3\xf3\x40\x01\x04\x13\x01\xae\xfe\xec\x39\x01\x04\x13\x01\x25\xc0\xe7\x0f\x01\x04\x13\x01\xc5\x0e\x23\x3b\x01\x04\x13\x01\x71\xb0\x92\x60\x01\x04\x13\x01\x3d\xa7\x13\x51\x01\x04\x13\x01\xc2\xc3\xbe\x90\x13\x00\xc0\x01\x03\x78\x05\xc1\x01\x07\xc2\x01\x09\xc3\x01\x14\xc4\x01\x16\xc5\x01\x18\xc6\x01\x1a\xc7\x01\x1c\xc8\x01\x1e\xc9\x01\x20\xca\x01\x22\xcb\x01\x24\xcc\x01\x26\xcd\x01\x28\xce\x01\x2a\xcf\x01\xfe\x03\xd0\x01\x80\x04\xbf\x01\x01\xe4\x08\xf2\x24\x01\x00\xd1\x01\x01\x89\xa5\x0c\x33\x00\x01\xd2\x59\xdd\x21\x00\x01\x47\x7f\xfa\x78\x00\x01\xc4\x73\x81\x66\x00\x01\xa2\x52\x49\xc4\x00\x01\x46\x9f\xf9\xbe\x00\x01\x20\xbe\xc2\x92\x05\x01\xd4\x01\x03\xd5\x01\x05\xd6\x01\x07\xd7\x01\x09\xd8\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd9\x01\x01\xe4\x08\xf2\x24\x01\x00\xda\x01\x01\xd5\xf9\x9c\x93\x00\x01\xb6\xc4\xd9\x99\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xdd\x01\x01\xbe\xd0\x20\x29\x01\x04\x13\x01\x75\x04\x17\x79\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x3c\xe0\x01\x01\x9e\xaa\x82\xf9\x02\x00\x84\x01\x04\xe1\x01\x01\xc2\xc3\xbe\x90\x04\x02\xdf\x01\x04\xe2\x01\x0a\x17\x80\x04\xde\x01\x01\xb3\xc2\xa9\xe6\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\xe4\x01\x80\x04\x10\x01\xd5\xab\x0c\x37\x00\x01\xf4\xd6\xde\xdb\x04\x02\xe3\x01\x04\xe5\x01\xe2\xc6\x80\xbd\x22\x8f\x01\x84\xfd\xfd\x8f\x33\xe6\x01\x01\xcc\x43\xdb\xd8\x01\x00\xe7\x01\x01\x01\x19\x80\xe2\x00\x01\x20\xbe\xc2\x92\x02\x01\xe8\x01\x03\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xea\x01\x01\xe4\x08\xf2\x24\x01\x00\xeb\x01\x01\xd9\x36\x9f\x92\x00\x01\xee\x22\x2a\xdd\x01\x00\x0e\x01\xf6\x48\xa4\x19\x01\x00\x0e\x01\x18\x7b\x40\x44\x01\x00\x0e\x01\x27\x35\xbf\x56\x01\x00\x0e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xf4\xd6\xde\xdb\x02\x02\xf2\x01\xe6\xd4\x82\xc9\x25\x8f\x01\x01\xce\xba\xd1\xad\x01\x00\xf3\x01\x01\x41\x07\x11\x75\x00\x01\xb2\x7d\x77\xe7\x00\x01\xfe\xa3\x1f\x80\x00\x01\x0f\xf6\x2e\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xf7\x01\x03\xf8\x01\x01\xde\x08\x9a\x2e\x01\x00\xf9\x01\x01\x20\xbe\xc2\x92\x08\x01\xee\x01\x03\xef\x01\x05\xf0\x01\x07\xf1\x01\x09\xf4\x01\x0b\xf5\x01\x0d\xf6\x01\x0f\xfa\x01\x01\x57\x39\xe3\x0c\x01\x04\x13\x01\x50\x96\x9a\x9b\x01\x04\x13\x01\xc2\xc3\xbe\x90\x03\x02\xfc\x01\x04\xfd\x01\x80\x04\xfb\x01\x01\xe4\x08\xf2\x24\x01\x00\xfe\x01\x01\xa5\x43\xbb\x8e\x00\x01\xd3\x74\x28\xfa\x00\x01\x9d\x26\x31\x06\x00\x01\xb5\xe8\xbf\xcb\x00\x01\x11\x7a\xf5\x73\x00\x01\x6e\x92\xca\xfd\x00\x01\x29\xda\x49\x4b\x00\x01\xc4\x97\xec\xab\x00\x01\x9e\x46\x19\x38\x00\x01\xe1\x66\x5d\xc3\x00\x01\x0d\x96\xa6\xa7\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\x85\xce\xdc\x75\x00\x01\x45\x27\xfd\x42\x00\x01\xd2\x86\x55\xb5\x00\x01\x45\x03\x0e\x90\x00\x01\x20\xbe\xc2\x92\x01\x01\xf8\x01\x01\x49\x8d\x16\x1c\x01\x00\x91\x02\x01\x20\xbe\xc2\x92\x01\x01\x92\x02\x01\xa4\xa3\xdb\xca\x01\x00\x93\x02\x01\x20\xbe\xc2\x92\x01\x01\x94\x02\x01\xf7\xe4\x6a\x77\x01\x00\x95\x02\x01\x71\x7f\x91\xf2\x00\x01\x36\x46\xcc\x20\x00\x01\x42\xaa\x0c\x36\x00\x01\xe4\x32\x3b\x6d\x00\x01\x63\xa2\x0c\x31\x00\x01\x99\xd9\x40\xe7\x00\x01\x00\xb0\x6c\x81\x08\xec\x98\xe2\x8c\x24\xe6\x01\xc6\x89\xe5\x90\x26\x9c\x02\xb8\x9c\xe5\xc0\x26\x97\x02\x84\xa9\xe5\xe0\x26\x9a\x02\xaa\xaf\xe5\xf0\x26\x98\x02\xc8\xcb\xd9\xd3\x2d\x99\x02\xb2\xe6\x86\xf4\x3c\x9b\x02\xe2\xfd\x8b\xa9\x3e\x8f\x01\x01\xac\x7c\xc9\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x9e\x02\x01\xb8\xf9\xd7\x07\x02\x00\x9f\x02\x06\x9d\x02\x01\x22\xbe\xef\xc0\x00\x01\x20\xbe\xc2\x92\x01\x01\xa1\x02\x01\x29\xff\xa9\xd4\x01\x00\xa2\x02\x01\x20\xbe\xc2\x92\x01\x01\xa3\x02\x01\x04\x4f\xf4\x15\x01\x00\xa4\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x2e\x01\x06\x34\x12\x73\x00\x01\x20\xbe\xc2\x92\x01\x01\xa7\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa8\x02\x01\xf4\xd6\xde\xdb\x04\x02\xa6\x02\x04\xa9\x02\xc0\xc2\xb3\xbd\x23\xe6\x01\xe2\xf3\xec\xb8\x3e\x8f\x01\x01\xe5\xc8\xc3\x7b\x01\x00\xaa\x02\x01\x54\xc2\xfd\x8c\x00\x01\xed\xe5\xdf\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xac\x02\x03\xad\x02\x01\xf0\x2e\x32\xab\x01\x00\xae\x02\x01\x0f\x2e\xf6\x7e\x00\x01\x20\xbe\xc2\x92\x01\x01\xb0\x02\x01\x81\x9d\x97\xc4\x01\x00\xb1\x02\x01\x20\xbe\xc2\x92\x01\x01\xb2\x02\x01\x9a\x60\x8b\xe2\x01\x00\xb3\x02\x01\x20\xbe\xc2\x92\x16\x01\x81\x02\x03\x82\x02\x05\x83\x02\x07\x84\x02\x09\x85\x02\x0b\x86\x02\x0d\x87\x02\x0f\x88\x02\x11\x89\x02\x13\x8a\x02\x15\x8b\x02\x17\x8c\x02\x19\x8d\x02\x1b\x8e\x02\x1d\x8f\x02\x1f\x90\x02\x21\x96\x02\x23\xa0\x02\x25\xa5\x02\x27\xab\x02\x29\xaf\x02\x2b\xb4\x02\x01\x43\xad\x61\x9b\x00\x01\x70\x30\xe4\x6f\x00\x01\xa0\xa8\x90\x9a\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb6\x02\xb8\x9c\xe5\xc0\x26\xb7\x02\xaa\xaf\xe5\xf0\x26\xb8\x02\xe0\xc1\xa1\xfe\x2d\x8f\x01\xc0\xa2\x85\xa9\x33\xe6\x01\x86\xb5\x8d\xb6\x33\x93\x01\x01\xb9\x49\x55\x29\x02\x02\xb9\x02\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xba\x02\x80\x04\xb5\x02\x01\xe4\x08\xf2\x24\x01\x00\xbb\x02\x01\xaf\xf6\x9c\x91\x00\x01\x9a\xb5\x1e\x52\x00\x01\x7c\x6e\x0d\x8c\x01\x00\x84\x01\x01\x27\xa9\x62\x04\x01\x00\x84\x01\x01\x70\x62\x3e\x06\x01\x00\x84\x01\x01\x3a\xf9\x49\x57\x01\x00\x84\x01\x01\x19\x15\x26\xb3\x01\x00\x84\x01\x01\xad\x6a\x11\xd9\x01\x00\x84\x01\x01\xa2\x25\x56\x41\x01\x00\x84\x01\x01\x81\xb9\x78\xb2\x01\x00\x84\x01\x01\x6e\x4d\x00\x31\x00\x01\x9d\x92\xab\x80\x00\x01\x89\x11\x52\x78\x00\x01\x20\xbe\xc2\x92\x0b\x01\xbf\x02\x03\xc0\x02\x05\xc1\x02\x07\xc2\x02\x09\xc3\x02\x0b\xc4\x02\x0d\xc5\x02\x0f\xc6\x02\x11\xc7\x02\x13\xc8\x02\x15\xc9\x02\x01\x9d\x40\x0e\x80\x01\x00\xca\x02\x01\xa0\x1e\x91\x44\x00\x01\xb0\xf3\xba\xd4\x01\x00\xca\x02\x01\x90\xb2\xf0\xeb\x01\x00\xca\x02\x01\x56\xf8\x7c\x0d\x01\x00\xca\x02\x01\xb5\xbb\x7a\xf1\x01\x00\x10\x01\xbe\x6f\xf1\x8b\x01\x00\x10\x01\x83\xd2\xc8\xcc\x01\x00\x10\x01\x2c\xe2\xbb\xc8\x01\x00\x10\x01\x99\x0f\x7e\x40\x01\x00\x10\x01\xe2\x6a\xc5\x9b\x01\x00\x10\x01\xd7\x74\xd4\xdd\x01\x00\x10\x01\x70\x36\x14\xf2\x01\x00\x10\x01\xdd\x0d\xef\x38\x01\x00\x10\x01\x66\x07\x74\xb1\x01\x00\x10\x01\x6b\xd7\xf3\xf0\x01\x00\x10\x01\x34\x76\xa2\x0c\x01\x00\x10\x01\xc1\x0b\x22\x05\x01\x00\x10\x01\x4a\x63\xb8\xcf\x01\x00\x10\x01\x5f\x76\x6e\xd0\x01\x00\x10\x01\x18\xeb\xc9\x24\x01\x00\x10\x01\x25\xe5\x7b\x79\x01\x00\x10\x01\x20\xbe\xc2\x92\x11\x01\xd0\x02\x03\xd1\x02\x05\xd2\x02\x07\xd3\x02\x09\xd4\x02\x0b\xd5\x02\x0d\xd6\x02\x0f\xd7\x02\x11\xd8\x02\x13\xd9\x02\x15\xda\x02\x17\xdb\x02\x19\xdc\x02\x1b\xdd\x02\x1d\xde\x02\x1f\xdf\x02\x21\xe0\x02\x01\x3e\xb5\x6d\x90\x01\x00\xe1\x02\x01\xc8\x17\xac\x4e\x01\x00\xe1\x02\x01\x9f\xbb\xf7\x09\x00\x01\x20\xbe\xc2\x92\x09\x01\xbe\x02\x03\xcb\x02\x05\xcc\x02\x07\xcd\x02\x09\xce\x02\x0b\xcf\x02\x0d\xe2\x02\x0f\xe3\x02\x11\xe4\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe5\x02\x01\xe4\x08\xf2\x24\x01\x00\xe6\x02\x01\x71\xca\xe2\xb9\x00\x01\xfd\x2e\xeb\x1e\x00\x01\x13\xe8\x17\xe7\x00\x01\x97\xb2\x28\xec\x00\x01\x00\x53\x18\x6c\x00\x01\xef\xcf\xe9\x62\x00\x01\x19\xc2\x5e\xf3\x00\x01\x7a\x8b\xe5\x94\x00\x01\xc2\x7d\x84\x9a\x00\x01\x38\xfe\xa1\x87\x00\x01\xd9\x24\x19\x32\x00\x01\xfb\x76\x98\x47\x00\x01\x0e\xfe\x4a\xf2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xea\x02\x03\xeb\x02\x05\xf8\x01\x07\xec\x02\x09\xed\x02\x0b\xee\x02\x0d\xef\x02\x0f\xf0\x02\x11\xf1\x02\x13\xf2\x02\x15\xf3\x02\x17\xf4\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf5\x02\x01\xe4\x08\xf2\x24\x01\x00\xf6\x02\x01\x51\xf7\x9a\x39\x00\x01\xf8\x23\xeb\x17\x00\x01\x64\xee\x98\x54\x00\x01\x74\xfe\x3d\x4d\x00\x01\x13\x13\xe5\x84\x01\x00\x84\x01\x01\x31\x04\x3c\x3c\x00\x01\x5b\xd4\xda\x12\x00\x01\x20\xbe\xc2\x92\x02\x01\xfd\x02\x03\xfe\x02\x01\xa2\x29\xe3\xa2\x01\x00\xff\x02\x01\x29\x9e\x7c\x0c\x00\x01\x0f\xae\x03\xed\x00\x01\x65\x9f\x8a\xf5\x00\x01\xc8\xcd\xbe\xde\x00\x01\xbe\xce\x9f\x7f\x01\x00\x84\x01\x01\xf8\x5f\x04\xc6\x00\x01\xab\x7b\x7b\xdc\x00\x01\x20\xbe\xc2\x92\x02\x01\x87\x03\x03\xac\x02\x01\x22\xc9\x6d\x9c\x01\x00\x88\x03\x01\x20\xbe\xc2\x92\x03\x01\x85\x03\x03\x86\x03\x05\x89\x03\x01\xcc\xe1\xd6\x6d\x01\x00\x8a\x03\x01\xad\xbc\x75\xf3\x01\x00\x8a\x03\x01\x4a\x13\x0c\xb6\x00\x01\xa7\x2e\x27\xfc\x00\x01\x20\xbe\xc2\x92\x02\x01\x8d\x03\x03\x8e\x03\x01\x6e\x3f\xf5\x1d\x01\x00\x8f\x03\x01\xc8\xf7\x9f\x44\x00\x01\x97\x0a\x0d\xe1\x01\x00\x84\x01\x01\x2c\xe5\xd5\x4e\x00\x01\x20\xbe\xc2\x92\x02\x01\x92\x03\x03\x93\x03\x01\x51\x54\xcd\xe4\x01\x00\x94\x03\x01\x20\xbe\xc2\x92\x0d\x01\xfa\x02\x03\xfb\x02\x05\xfc\x02\x07\x80\x03\x09\x81\x03\x0b\x82\x03\x0d\x83\x03\x0f\x84\x03\x11\x8b\x03\x13\x8c\x03\x15\x90\x03\x17\x91\x03\x19\x95\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x96\x03\x01\xe4\x08\xf2\x24\x01\x00\x97\x03\x01\x16\x4f\x2a\x1e\x00\x01\x9e\xc6\x46\x5d\x00\x01\x9a\x5a\x9d\xa4\x00\x01\xd5\x55\x80\x34\x00\x01\xa8\x87\x9e\xc1\x00\x01\x2d\x03\x6a\xc1\x00\x01\xc9\x2f\x00\xab\x00\x01\x12\x68\xe7\xf9\x02\x00\x84\x01\x06\x91\x01\x01\xa9\xf4\x34\x34\x02\x00\x89\x01\x06\xa4\x01\x01\xf3\x58\x90\x41\x01\x00\x10\x01\x0d\xb9\xe3\xe8\x01\x06\x4b\x01\x43\xe6\x33\x55\x02\x02\x95\x01\x08\x5c\x01\xdb\xb2\x9c\xa3\x01\x00\x88\x03\x01\x20\xbe\xc2\x92\x0d\x01\x99\x03\x03\x9a\x03\x05\x9b\x03\x07\x9c\x03\x09\x9d\x03\x0b\x9e\x03\x0d\x9f\x03\x0f\xa0\x03\x11\xa1\x03\x13\xa2\x03\x15\xa3\x03\x17\xa4\x03\x19\xa5\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa6\x03\x01\xe4\x08\xf2\x24\x01\x00\xa7\x03\x01\x4b\xc7\xe2\xb7\x00\x01\x73\x15\x08\xe6\x00\x01\x83\xc7\x51\x3c\x00\x01\x75\xf9\x11\x44\x00\x01\x57\x3c\xc9\x57\x00\x01\x4d\x3e\x02\x57\x00\x01\xf7\x16\xc7\xf4\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\xad\xd8\xec\x90\x00\x01\xb7\x30\x4a\x31\x00\x01\xaf\x9d\x49\xa5\x00\x01\xfc\xf1\x84\xde\x00\x01\xa6\xbc\x3a\x86\x00\x01\x88\x87\xa1\xe6\x00\x01\xd0\x3e\xd5\xb6\x00\x01\xe5\x7e\x22\x17\x01\x00\x84\x01\x01\x5b\xdc\x60\xfa\x00\x01\xc0\x90\x5b\xb2\x00\x01\x8b\xe6\xed\x19\x01\x00\x10\x01\x20\xbe\xc2\x92\x17\x01\xaa\x03\x03\x3d\x05\x3e\x07\xab\x03\x09\xac\x03\x0b\xad\x03\x0d\xae\x03\x0f\xaf\x03\x11\xb0\x03\x13\xb1\x03\x15\xb2\x03\x17\xb3\x03\x19\xb4\x03\x1b\xb5\x03\x1d\xb6\x03\x1f\x6e\x21\xb7\x03\x23\xb8\x03\x25\xb9\x03\x27\xba\x03\x29\xbb\x03\x2b\xbc\x03\x2d\xbd\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbe\x03\x01\xe4\x08\xf2\x24\x01\x00\xbf\x03\x01\x20\xbe\xc2\x92\x02\x01\xfe\x02\x03\x9e\x02\x01\xc2\xc3\xbe\x90\x03\x03\x78\x05\xc1\x01\x80\x04\xc1\x03\x01\xe4\x08\xf2\x24\x01\x00\xc2\x03\x01\xd7\x2b\xeb\x1c\x00\x01\x09\xd4\x50\x00\x00\x01\x20\xbe\xc2\x92\x01\x01\xc5\x03\x01\x54\x18\xbf\x5a\x01\x04\x13\x01\xaf\xd2\x38\x72\x01\x04\x13\x01\x1b\x23\x49\x30\x01\x04\x13\x01\xc7\x9a\x77\x95\x01\x04\x13\x01\x6d\x17\x86\x37\x01\x04\x13\x01\xba\x08\xb5\x75\x01\x04\x13\x01\x37\x00\x71\xe2\x02\x02\x91\x01\x04\x13\x01\x01\x30\x4d\x8c\x01\x04\x13\x01\x05\x7f\x3b\xb6\x01\x04\x13\x01\x9f\x66\x3d\x94\x01\x04\x13\x01\xc3\x7a\x15\xcb\x01\x04\x13\x01\xc0\x02\xc3\x7e\x01\x04\x13\x01\xf4\x27\xf5\x91\x01\x04\x13\x01\xc0\xe6\xba\x8a\x01\x04\x13\x01\xd8\xa2\xd0\x49\x01\x04\x13\x01\xfe\x5a\x94\xb8\x01\x04\x13\x01\xdb\x09\x88\x9c\x01\x04\x13\x01\x3d\xc5\xbb\xf6\x01\x04\x13\x01\xaa\xdb\x6a\x39\x01\x04\x13\x01\x69\x77\xb3\xf0\x01\x04\x13\x01\xd2\x03\xe0\x52\x02\x02\x91\x01\x04\x13\x01\x51\xb5\xe6\x77\x01\x04\x13\x01\xb7\x74\xae\x9e\x01\x04\x13\x01\x1c\x17\x3f\x57\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x02\x01\xde\x03\x03\xdf\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe0\x03\x01\x7d\xfe\x8e\x25\x00\x01\x20\xbe\xc2\x92\x02\x01\xea\x02\x03\xe2\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe3\x03\x01\xa3\xa6\x41\xda\x00\x01\x20\xbe\xc2\x92\x01\x01\xe5\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x03\x01\xf4\xd6\xde\xdb\x04\x02\x19\x0e\xe7\x03\xd8\xc8\xca\xa7\x2a\x8c\x01\xd6\xea\x87\xb2\x3d\x8f\x01\x01\x12\xba\xc4\x3f\x01\x00\xe8\x03\x01\xa5\x1c\x12\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\xe9\x03\x03\xea\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xeb\x03\x01\x32\xf1\x4f\x45\x00\x01\x9f\x5d\x06\x7d\x00\x01\x6d\x97\xc9\xba\x00\x01\x52\x00\x67\xe8\x00\x01\xcf\xb2\x15\x70\x00\x01\x20\xbe\xc2\x92\x04\x01\xee\x03\x03\xef\x03\x05\xf0\x03\x07\xf1\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf2\x03\x01\xa9\x9f\xd6\x1d\x00\x01\xf4\xd6\xde\xdb\x0c\x02\xe1\x03\x04\xe4\x03\x06\xe7\x03\x08\x19\xd8\x04\xec\x03\xfe\xff\xff\xff\x0f\xf3\x03\x98\x95\xe5\xdd\x24\xe6\x01\xec\xcf\xaa\xe0\x27\xed\x03\xd8\xc8\xca\xa7\x2a\x99\x02\xf8\xa7\xba\xd9\x37\xf4\x03\xec\x90\xf6\xd0\x39\x8f\x01\xd6\xea\x87\xb2\x3d\x9b\x02\x01\x0a\x90\x28\x47\x02\x00\xf5\x03\x04\x13\x01\x18\x39\xde\xb8\x02\x00\x89\x01\x04\x13\x01\x38\x6f\xd3\xab\x02\x00\x10\x04\x19\x01\x60\x07\xa4\xb0\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x84\x01\x01\xf3\x54\x73\x44\x02\x00\x84\x01\x04\xfa\x03\x01\xc2\xc3\xbe\x90\x1d\x00\xc7\x03\x02\xc8\x03\x04\xc9\x03\x06\xca\x03\x08\xcb\x03\x0a\xcc\x03\x0c\xcd\x03\x0e\xce\x03\x10\xcf\x03\x12\xd0\x03\x14\xd1\x03\x16\xd2\x03\x18\xd3\x03\x1a\xd4\x03\x1c\xd5\x03\x1e\xd6\x03\x20\xd7\x03\x22\xd8\x03\x24\xd9\x03\x26\xda\x03\x28\xdb\x03\x2a\xdc\x03\x2c\xdd\x03\x2e\xf6\x03\x30\xf7\x03\x32\xf8\x03\x34\xf9\x03\x90\x03\xfb\x03\x80\x04\xc6\x03\x01\xe4\x08\xf2\x24\x01\x00\xfc\x03\x01\x7b\x03\xb9\x8d\x00\x01\x3d\xa8\xe9\x8f\x00\x01\xc9\x1d\x45\xb6\x00\x01\xdd\x94\xa0\xbd\x00\x01\x82\x9d\x95\xa3\x00\x01\xe9\x57\xe8\xcf\x00\x01\xe7\x79\x19\xa1\x00\x01\x20\xbe\xc2\x92\x06\x01\xff\x03\x03\x80\x04\x05\x81\x04\x07\x82\x04\x09\x83\x04\x0b\x84\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x85\x04\x01\xe4\x08\xf2\x24\x01\x00\x86\x04\x01\x46\x35\x9f\x91\x00\x01\x3f\xa5\x32\x79\x01\x00\x0e\x01\x56\xf8\x7c\x0d\x01\x00\x0e\x01\x80\xe8\x43\x11\x01\x00\x0e\x01\x0a\xc4\xf0\x44\x01\x00\x0e\x01\x4e\x6e\x34\x99\x01\x00\x0e\x01\x41\x88\x19\x7e\x01\x00\xe7\x01\x01\x9b\xdc\x68\xbb\x01\x00\x10\x01\xfb\x99\x55\x92\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xb5\x01\x01\xb8\x86\x6b\xce\x01\x00\x91\x04\x01\x1e\xe7\x53\x62\x01\x00\xf5\x02\x01\x94\xa3\x9c\x8b\x00\x01\x7c\x54\x7d\x3a\x01\x00\x0e\x01\x20\xbe\xc2\x92\x0f\x01\x89\x04\x03\x8a\x04\x05\x8b\x04\x07\x8c\x04\x09\x8d\x04\x0b\x8e\x04\x0d\x11\x0f\x8f\x04\x11\x90\x04\x13\x92\x04\x15\x93\x04\x17\x94\x04\x19\x59\x1b\x6f\x1d\x95\x04\x01\x0e\x07\x86\x7b\x01\x04\x13\x01\x67\xf6\x7c\x6e\x01\x04\x13\x01\xa4\xfa\x9c\x69\x02\x00\x10\x04\x19\x01\x70\xdd\xde\xd2\x01\x04\x13\x01\xe2\xef\x62\x3a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x0a\x97\x04\x0c\x98\x04\x0e\x99\x04\x10\x9a\x04\x12\x9b\x04\x80\x04\x96\x04\x01\xe4\x08\xf2\x24\x01\x00\x9c\x04\x01\xa0\x38\xbb\x87\x00\x01\x15\x8e\x06\xbc\x00\x01\xba\x0b\xb3\x41\x00\x01\x50\xbd\x7b\x78\x00\x01\xf8\x59\x23\x0c\x00\x01\x0c\xb3\xf3\x69\x00\x01\xff\xe9\x7a\x14\x00\x01\x1b\xba\x4c\xff\x00\x01\x44\x8a\x12\x24\x00\x01\xc0\x74\xbf\x42\x01\x00\x84\x01\x01\xcf\xa9\x62\xfc\x01\x00\x89\x01\x01\x53\xc9\x2f\xf4\x01\x00\x10\x01\xbf\xe5\x9e\xfc\x00\x01\xad\x6f\xf9\xd6\x00\x01\x45\x2d\x1f\x49\x00\x01\x28\x39\x93\x1c\x00\x01\x4d\x3f\x3c\xc5\x01\x00\x84\x01\x01\xf1\x8b\x6a\x0e\x00\x01\x20\xbe\xc2\x92\x02\x01\xaf\x04\x03\xac\x02\x01\xfb\xaa\x17\xed\x01\x00\xb0\x04\x01\x20\xbe\xc2\x92\x02\x01\xb1\x04\x03\xac\x02\x01\x7c\x85\xb6\x1d\x01\x00\xb2\x04\x01\x20\xbe\xc2\x92\x11\x01\x9f\x04\x03\xa0\x04\x05\xa1\x04\x07\xa2\x04\x09\xa3\x04\x0b\xa4\x04\x0d\xa5\x04\x0f\xa6\x04\x11\xa7\x04\x13\xa8\x04\x15\xa9\x04\x17\xaa\x04\x19\xab\x04\x1b\xac\x04\x1d\xad\x04\x1f\xae\x04\x21\xb3\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb4\x04\x01\xe4\x08\xf2\x24\x01\x00\xb5\x04\x01\xdb\x33\xdb\x2e\x00\x01\x20\xbe\xc2\x92\x01\x01\xea\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb8\x04\x01\x0c\x0a\x50\x27\x00\x01\x20\xbe\xc2\x92\x01\x01\xba\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbb\x04\x01\xa9\x84\xf1\xb3\x02\x00\xb9\x04\x02\xbc\x04\x01\xde\xc8\xe2\xb8\x00\x01\x1c\x76\xef\x69\x00\x01\x39\x43\x83\x53\x00\x01\x22\x89\x0c\x9b\x00\x01\x53\x52\xd1\x63\x00\x01\x20\xbe\xc2\x92\x04\x01\xbf\x04\x03\xc0\x04\x05\xc1\x04\x07\xc2\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc3\x04\x01\xe4\x08\xf2\x24\x01\x00\xc4\x04\x01\x1c\xf5\x9c\x90\x00\x01\x60\x05\xa4\x63\x00\x01\xae\x8e\xb8\x18\x00\x01\xa2\x3c\x3c\x44\x00\x01\x4f\x91\x0f\x4e\x00\x01\xc3\x3b\xf9\x64\x00\x01\x51\x00\xc6\x1a\x00\x01\x21\x83\x70\xe3\x00\x01\xcb\x1c\xa7\x8e\x00\x01\x5f\xc1\x3a\x89\x00\x01\xb1\x3c\x21\xc3\x01\x00\xf5\x03\x01\x20\xbe\xc2\x92\x0c\x01\xc7\x04\x03\xc8\x04\x05\xc9\x04\x07\xca\x04\x09\xcb\x04\x0b\xcc\x04\x0d\xcd\x04\x0f\xce\x04\x11\xaa\x03\x13\xf8\x01\x15\xcf\x04\x17\xd0\x04\x01\xc0\x7a\xf9\x15\x01\x00\xd1\x04\x01\x98\x60\xb4\xf6\x00\x01\x04\x13\x1a\xd0\x00\x01\x8c\x80\xf7\xea\x00\x01\x0b\xd6\x02\x80\x00\x01\x20\xbe\xc2\x92\x0c\x01\xd3\x04\x03\xd4\x04\x05\xd5\x04\x07\xca\x04\x09\xd6\x04\x0b\xcc\x04\x0d\xcd\x04\x0f\xce\x04\x11\xaa\x03\x13\xf8\x01\x15\xcf\x04\x17\xd0\x04\x01\x44\x64\x92\xc0\x01\x00\xd7\x04\x01\xd9\x83\xef\x00\x00\x01\x67\x3a\x3c\xdb\x00\x01\xcb\x8a\x0b\xc6\x00\x01\x20\xbe\xc2\x92\x0c\x01\xd9\x04\x03\xda\x04\x05\xdb\x04\x07\x58\x09\xcb\x04\x0b\xcc\x04\x0d\xcd\x04\x0f\xce\x04\x11\xaa\x03\x13\xf8\x01\x15\xcf\x04\x17\xd0\x04\x01\x36\x43\x3c\xc5\x01\x00\xdc\x04\x01\x12\x19\x16\xc2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xde\x04\x03\xc8\x04\x05\xd5\x04\x07\xca\x04\x09\xd6\x04\x0b\xcc\x04\x0d\xcd\x04\x0f\xce\x04\x11\xaa\x03\x13\xf8\x01\x15\xcf\x04\x17\xd0\x04\x01\x70\x1e\x4e\xe5\x01\x00\xdf\x04\x01\x86\x7d\x37\x23\x00\x01\x20\xbe\xc2\x92\x05\x01\xd2\x04\x03\xd8\x04\x05\xdd\x04\x07\xe0\x04\x09\xe1\x04\x01\x65\xcc\xf3\x9b\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xe3\x04\x80\x04\xe2\x04\x01\xe4\x08\xf2\x24\x01\x00\xe4\x04\x01\x4c\xec\x9a\x32\x00\x01\x0f\x1e\x28\x77\x01\x00\x84\x01\x01\xe8\x5b\xaf\x5b\x01\x00\x84\x01\x01\x43\xaa\xf2\x4d\x01\x00\x84\x01\x01\x2f\xbe\x56\xea\x00\x01\x20\xbe\xc2\x92\x02\x01\xea\x04\x03\xe7\x04\x01\xf9\x07\x25\x4a\x01\x00\xeb\x04\x01\x20\xbe\xc2\x92\x03\x01\x86\x01\x03\xe9\x04\x05\xec\x04\x01\x78\xb9\x55\xd8\x01\x00\xed\x04\x01\x13\x68\x61\x87\x00\x01\x20\xbe\xc2\x92\x05\x01\x00\x03\xe7\x04\x05\xe8\x04\x07\xee\x04\x09\xef\x04\x01\x51\x58\x92\xf1\x01\x04\x13\x01\xb9\x4f\xe4\x25\x01\x04\x13\x01\x75\x59\xbe\xee\x02\x00\x0e\x04\x15\x01\x22\x57\x22\xca\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xf3\x04\x3c\xf4\x04\x01\xf5\x44\x7d\x1b\x01\x00\x84\x01\x01\x20\xbe\xc2\x92\x02\x01\x86\x01\x03\xf6\x04\x01\x84\xc6\x1e\x2f\x02\x00\xf7\x04\x04\xf5\x04\x01\xc2\xc3\xbe\x90\x03\x28\xf2\x04\x2a\xf8\x04\x3c\xf4\x04\x01\xa3\xa5\x9a\xce\x02\x00\xeb\x04\x04\xf9\x04\x01\x7c\xe9\xc9\x2c\x01\x04\x13\x01\x8a\x6b\x4d\xcf\x00\x01\xfb\xec\x00\x3a\x00\x01\x20\xbe\xc2\x92\x02\x01\xfc\x04\x03\xfd\x04\x01\x5a\xaa\xd7\x63\x02\x00\xfe\x04\x04\xe1\x01\x01\x20\xa4\x5e\x7e\x01\x04\x13\x01\xbf\x85\x83\x45\x02\x00\xf7\x04\x04\xf5\x04\x01\xf6\xb7\xfe\x66\x01\x04\x13\x01\xc2\xc3\xbe\x90\x05\x14\xfb\x04\x16\xff\x04\x28\x80\x05\x2a\x81\x05\x3c\x82\x05\x01\xc3\x70\x22\x2c\x02\x00\xed\x04\x04\x83\x05\x01\x39\xfd\xad\x5a\x02\x00\xe7\x01\x04\x13\x01\x2d\x94\xe6\x71\x01\x04\x13\x01\xc7\x73\x8a\x81\x02\x00\xfe\x04\x04\xe1\x01\x01\xca\x5f\xc5\xee\x01\x04\x13\x01\x39\x6d\xb5\x50\x02\x00\xf7\x04\x04\xf5\x04\x01\xc8\x33\x2a\xee\x01\x04\x13\x01\x9e\x40\x0f\x5f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x0b\x02\xf1\x04\x04\xfa\x04\x06\x84\x05\x08\x85\x05\x14\x86\x05\x16\x87\x05\x28\x88\x05\x2a\x89\x05\x3c\x8a\x05\x90\x03\x8b\x05\x80\x04\xf0\x04\x01\xe4\x08\xf2\x24\x01\x00\x8c\x05\x01\x33\x3a\xbb\x88\x00\x01\xec\x94\x8b\x4c\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\x8f\x05\x01\x26\x73\xbd\x4f\x01\x04\x13\x01\x15\x7e\x80\x20\x01\x04\x13\x01\xb1\x2e\x77\x1b\x02\x00\xe8\x03\x04\x13\x01\x4d\x63\x1b\x4a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x05\x94\x05\x01\xb7\x9f\xd4\x4c\x02\x00\x0e\x04\x95\x05\x01\xc2\xc3\xbe\x90\x06\x03\xc8\x03\x05\x91\x05\x07\x92\x05\x09\x93\x05\x0b\x96\x05\x80\x04\x90\x05\x01\xe4\x08\xf2\x24\x01\x00\x97\x05\x01\x59\x3d\xbb\x8a\x00\x01\xe4\xf7\x78\x54\x00\x01\x20\xbe\xc2\x92\x01\x01\x9a\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x9b\x05\x01\xe4\x08\xf2\x24\x01\x00\x9c\x05\x01\x8b\x25\xeb\x18\x00\x01\xa2\xc0\x62\x6a\x00\x01\x8f\xef\x8d\xdb\x00\x01\x1d\x82\x88\x5c\x00\x01\x20\xbe\xc2\x92\x05\x01\x9f\x05\x03\xfe\x02\x05\x9e\x02\x07\xa0\x05\x09\xa1\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa2\x05\x01\xe4\x08\xf2\x24\x01\x00\xa3\x05\x01\xb1\x28\xeb\x1a\x00\x01\x26\xef\x9b\x13\x01\x00\xa2\x05\x01\x20\xbe\xc2\x92\x01\x01\xa6\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa7\x05\x01\xe4\x08\xf2\x24\x01\x00\xa8\x05\x01\xac\x1d\xeb\x13\x00\x01\xe1\xe2\x0a\xac\x00\x01\x2d\xdf\x6e\xc0\x00\x01\x09\xd9\x55\x70\x00\x01\xa4\x90\x6e\x66\x00\x01\xc8\xfa\x88\x75\x00\x01\x81\x85\x91\x57\x00\x01\xf1\xac\xf7\x9b\x00\x01\x08\x60\xb8\x89\x00\x01\xdd\x3c\x4a\x90\x00\x01\x20\xbe\xc2\x92\x03\x01\xb1\x05\x03\xb2\x05\x05\xb3\x05\x01\x10\x43\x72\x5e\x01\x00\xb4\x05\x01\x20\xbe\xc2\x92\x0b\x01\x6c\x03\x6d\x05\xab\x05\x07\x6f\x09\x6e\x0b\xac\x05\x0d\xad\x05\x0f\xae\x05\x11\xaf\x05\x13\xb0\x05\x15\xb5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb6\x05\x01\xe4\x08\xf2\x24\x01\x00\xb7\x05\x01\xb5\x30\xdb\x2c\x00\x01\xd6\x08\x8b\xb3\x00\x01\x8b\x2e\x67\x4b\x01\x00\x89\x01\x01\x20\xbe\xc2\x92\x02\x01\xba\x05\x03\xbb\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbc\x05\x01\xe4\x08\xf2\x24\x01\x00\xbd\x05\x01\x61\x34\x02\x04\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xbf\x05\x01\xc2\xc3\xbe\x90\x02\x0a\x17\x80\x04\xc0\x05\x01\xe4\x08\xf2\x24\x01\x00\xc1\x05\x01\xc6\x3b\xbb\x89\x00\x01\x0b\x32\x64\x5d\x00\x01\xc7\x1a\xe7\x9b\x00\x01\x96\x21\x07\x6d\x00\x01\x07\x5e\x0b\x53\x00\x01\x16\x7e\xbf\x5c\x00\x01\x3e\x65\x4d\xcb\x00\x01\x47\xf3\x00\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xc9\x05\x03\xca\x05\x01\x52\x73\x3c\xa3\x01\x00\xcb\x05\x01\xdf\x76\x70\x40\x01\x00\xfe\x04\x01\x70\x10\x38\xc8\x00\x01\xeb\xf2\xf2\xbb\x00\x01\x20\xbe\xc2\x92\x09\x01\xc4\x05\x03\xc5\x05\x05\xc6\x05\x07\xc7\x05\x09\xc8\x05\x0b\xcc\x05\x0d\xcd\x05\x0f\xce\x05\x11\xcf\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd0\x05\x01\xe4\x08\xf2\x24\x01\x00\xd1\x05\x01\xdf\xed\x9a\x33\x00\x01\xd8\x21\xf8\x9a\x00\x01\xf7\xc9\x1a\xcc\x00\x01\x46\x71\xa6\xff\x00\x01\x51\x61\x10\xee\x00\x01\x3f\x18\x7c\x98\x00\x01\xf4\x51\x9e\xda\x00\x01\x54\xba\xff\xb4\x00\x01\x90\x3e\xf3\xb5\x00\x01\x20\xbe\xc2\x92\x0b\x01\xd4\x05\x03\xeb\x02\x05\xd5\x05\x07\xd6\x05\x09\xd7\x05\x0b\x86\x01\x0d\xd8\x05\x0f\xf8\x01\x11\xd9\x05\x13\xda\x05\x15\xdb\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xdc\x05\x01\xe4\x08\xf2\x24\x01\x00\xdd\x05\x01\x04\x5d\xd0\xcf\x01\x00\xe8\x03\x01\x08\xbd\x4a\xe3\x01\x00\xf5\x03\x01\xfc\x99\x47\x97\x01\x00\xf5\x03\x01\xd3\x63\x56\x35\x01\x00\xf5\x03\x01\xb1\x3c\x21\xc3\x01\x00\xe8\x03\x01\x20\xbe\xc2\x92\x02\x01\xe3\x05\x03\xac\x02\x01\x19\x5a\x6e\xd5\x01\x00\xe4\x05\x01\x15\x6c\x98\xaa\x01\x00\xe6\x03\x01\x20\xbe\xc2\x92\x08\x01\xd0\x04\x03\xdf\x05\x05\xe0\x05\x07\xe1\x05\x09\xe2\x05\x0b\xe5\x05\x0d\xe6\x05\x0f\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe7\x05\x01\xe4\x08\xf2\x24\x01\x00\xe8\x05\x01\xb8\xc5\xe2\xb6\x00\x01\x7d\x8c\x5b\x2c\x00\x01\xc9\x35\xf4\x1f\x00\x01\x11\x45\xa2\xf3\x00\x01\x85\xee\x16\x0b\x00\x01\xa9\xa8\x24\xcc\x00\x01\xad\xb0\xa9\x98\x00\x01\x4d\xff\xa2\x44\x00\x01\x33\xfa\x1b\xf1\x00\x01\x87\x3e\x09\x11\x00\x01\xbd\x59\xe7\xb6\x00\x01\x7c\x3b\xb3\x8d\x00\x01\x40\x30\xe9\x3a\x00\x01\xcd\x7d\xa7\x61\x00\x01\xb2\x90\xf3\xe3\x00\x01\x62\x53\x6e\x4e\x00\x01\x7e\x3a\x12\x2f\x00\x01\x71\x4d\xdd\xad\x00\x01\x6d\x05\xe2\x49\x00\x01\xdd\xad\x43\x50\x00\x01\xf6\xe0\x4c\xa2\x00\x01\xbe\x2b\x87\x1e\x00\x01\x40\x11\x98\xc2\x00\x01\x5a\x2c\xf8\x00\x00\x01\xad\xf6\x3b\x68\x00\x01\xca\x5f\x55\x0b\x00\x01\xc9\x7d\x6e\x19\x00\x01\x20\xbe\xc2\x92\x1b\x01\x9f\x04\x03\xeb\x05\x05\xec\x05\x07\xed\x05\x09\xee\x05\x0b\xef\x05\x0d\xf0\x05\x0f\xf1\x05\x11\xf2\x05\x13\xf3\x05\x15\xf4\x05\x17\xf5\x05\x19\xf6\x05\x1b\xf7\x05\x1d\xf8\x05\x1f\xf9\x05\x21\xfa\x05\x23\xfb\x05\x25\xfc\x05\x27\xfd\x05\x29\xfe\x05\x2b\xff\x05\x2d\x80\x06\x2f\x81\x06\x31\x82\x06\x33\x83\x06\x35\x84\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x85\x06\x01\xe4\x08\xf2\x24\x01\x00\x86\x06\x01\x04\x45\x9f\x9b\x00\x01\xc5\xc6\x56\xe2\x00\x01\xef\xbc\x7c\x0f\x00\x01\x4b\x20\xb7\x50\x00\x01\x2d\x66\x7d\x61\x00\x01\xdf\x00\x84\x8f\x00\x01\x75\x26\x26\xf9\x00\x01\xff\x06\x0c\x87\x00\x01\x47\xbf\x11\xd6\x00\x01\xf0\x7c\xc7\x3e\x00\x01\xc8\xfd\xfe\xf3\x00\x01\x11\xe0\x33\x5c\x01\x02\x4b\x01\x7c\xf0\x37\xac\x00\x01\xb2\x48\x37\x93\x00\x01\x20\xbe\xc2\x92\x0d\x01\x89\x06\x03\x8a\x06\x05\x8b\x06\x07\x8c\x06\x09\x8d\x06\x0b\x8e\x06\x0d\x8f\x06\x0f\x90\x06\x11\x91\x06\x13\x92\x06\x15\x93\x06\x17\x94\x06\x19\x95\x06\x01\xdd\xad\x1b\xd1\x01\x00\x96\x06\x01\x95\xa8\xb0\x87\x00\x01\x20\xbe\xc2\x92\x02\x01\x97\x06\x03\x98\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x99\x06\x01\xe4\x08\xf2\x24\x01\x00\x9a\x06\x01\x00\xe6\x9a\x2e\x00\x01\xdf\xde\xc9\xec\x00\x01\x09\x77\xba\x70\x00\x01\x65\x06\xa7\x4e\x00\x01\x85\xf1\xc1\x06\x00\x01\xda\x5f\xeb\xc9\x00\x01\x83\x6e\x00\x52\x01\x02\x4b\x01\x9e\xb3\x47\x7e\x00\x01\x38\x34\x16\xf4\x00\x01\x20\xbe\xc2\x92\x0d\x01\x9d\x06\x03\x8a\x06\x05\x9e\x06\x07\x8c\x06\x09\x9f\x06\x0b\x8e\x06\x0d\xa0\x06\x0f\x90\x06\x11\xa1\x06\x13\x92\x06\x15\xa2\x06\x17\xa3\x06\x19\xa4\x06\x01\xdd\xad\x1b\xd1\x01\x00\xa5\x06\x01\xee\xaf\xa5\x28\x00\x01\x20\xbe\xc2\x92\x02\x01\xa6\x06\x03\xa7\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa8\x06\x01\xe4\x08\xf2\x24\x01\x00\xa9\x06\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x5a\x02\xc0\x03\x04\xde\x05\x06\x98\x03\x08\xbe\x05\x0a\x74\x0c\xd2\x01\x0e\x8b\x01\x10\x3b\x16\xc3\x03\x18\x7a\x1a\x74\x1c\x74\x1e\x9d\x05\x20\x7f\x22\xa4\x05\x24\xa9\x05\x82\x04\xb8\x05\x84\x04\xbc\x01\x86\x04\xb6\x04\x88\x04\xa8\x03\x8a\x04\xe9\x05\x8c\x04\xe7\x02\x8e\x04\xbd\x04\x90\x04\x0b\x82\x08\x9b\x06\x84\x08\xaa\x06\x86\x08\x63\x88\x08\xd2\x05\x8a\x08\xe5\x04\x8c\x08\xf7\x02\x82\x0c\xfd\x03\x84\x0c\x98\x05\x86\x0c\xc2\x05\x88\x0c\x8d\x05\x8a\x0c\x9d\x04\x8c\x0c\xff\x01\x82\x10\xdb\x01\x84\x10\xc5\x04\x86\x10\xbc\x02\x94\x10\x72\x96\x10\x6a\x98\x10\xec\x01\x9a\x10\x87\x04\x9c\x10\x1d\x9e\x10\x87\x06\x8c\xb7\xf6\x86\x20\xdc\x01\xca\x81\xb8\x8a\x20\xbe\x04\x80\xa7\xf5\xc8\x20\x3c\xd2\xc2\xf5\xd8\x20\xbd\x01\x80\xa2\x9c\xe0\x20\xd3\x01\xac\xfe\x96\x9e\x21\x99\x02\xe0\xb4\xee\xfd\x22\x8e\x05\xde\xa6\xb1\xb5\x23\xed\x01\x88\xed\x92\xda\x24\x1e\xec\xe1\xaa\xee\x25\xaa\x05\xe4\xc7\xbc\xad\x26\x7b\x8c\x96\xf8\xe5\x26\xa9\x03\x94\xfa\xd3\xbd\x27\xb9\x05\xbe\xa3\xe4\xda\x27\x6b\xae\xec\xbb\x9a\x2a\xf9\x02\x80\xc9\xa5\x9e\x2a\x99\x05\xfc\x8b\xcc\xda\x2a\x9e\x05\xb8\x96\xd7\xf0\x2a\x80\x02\xe4\xf1\xfe\xb7\x2b\xab\x06\xec\xf7\xca\x8f\x2d\x64\x82\xac\xa8\xd5\x2d\x88\x04\xb6\x89\xe9\xd4\x31\x88\x06\xe8\xb7\xf7\x92\x32\x9c\x06\xca\x93\xbc\xb9\x33\xf8\x02\xc6\xeb\xe1\x87\x34\xe9\x02\xfa\xc0\xc6\x80\x35\x9e\x04\xfa\x83\xfc\xb5\x37\x73\xf6\xb2\x93\xfb\x37\xc6\x04\xf4\xcb\xd9\x89\x38\x8c\x01\xac\xdf\x96\xe9\x38\xc4\x03\xda\xbe\xb8\xe3\x39\x9b\x02\x9c\xfe\xb8\x95\x3a\x75\xa8\xaf\xdc\xc6\x3a\xd3\x05\x92\xdf\xe3\xe3\x3a\x8f\x01\xf6\xe8\xd2\xf7\x3a\xb7\x04\x84\xb1\x85\xcf\x3b\xa5\x05\xae\xf7\x98\xec\x3c\xe6\x01\xe8\xc3\xf0\xff\x3c\x80\x01\xca\x8e\x86\xce\x3d\xea\x05\xea\xdd\xec\x96\x3e\xbd\x02\xa8\xfd\xdc\x98\x3e\xe8\x02\x90\x8a\xd3\xa2\x3e\x0c\xb0\x88\xc6\xab\x3e\xe6\x04\xbc\xdb\x8c\xa8\x3f\xfe\x03\xa2\xf5\xd7\xb7\x3f\xc3\x05",
 }
 
 func wireGenForget_Answer(v *Answer, err error) error {
@@ -6487,6 +8111,167 @@ func wireGenReadEach_Fighter(d *wirepkg.Decoder, all []Fighter) error {
 			return d.Short(".Health:1", "[]", i)
 		}
 		x.Health = b2[0]
+	}
+	return nil
+}
+
+func wireGenMeasure_Member(e *wirepkg.Encoder, size int64, v *Member) (int64, error) {
+	{ // extension 5
+		list := e.Add(5, true)
+		var valueSize int64
+		valueSize += 1
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Shield")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = v.Shield
+		list.Values = dst
+	}
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasure_Marker(e *wirepkg.Encoder, size int64, v *Marker) (int64, error) {
+	{ // extension 6
+		list := e.Add(6, v.Note != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Note != nil {
+			valueSize += wirepkg.Counted(len((*v.Note)))
+		}
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Note")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		if v.Note == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wirepkg.AppendString(dst, string((*v.Note)))
+		}
+		list.Values = dst
+	}
+	{ // extension 7
+		list2 := e.Add(7, true)
+		var valueSize2 int64
+		if !wirepkg.Fits(list2.Values, valueSize2) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Empty")
+		}
+		dst := wirepkg.Grow(list2.Values, valueSize2)
+		list2.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Member(e *wirepkg.Encoder, size int64, all []Member) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 5
+			list := e.Add(5, true)
+			var valueSize int64
+			valueSize += 1
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Shield", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = x.Shield
+			list.Values = dst
+		}
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_Member(e *wirepkg.Encoder, dst []byte, all []Member) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.ID
+	}
+	return dst
+}
+
+func wireGenWrite_Member(e *wirepkg.Encoder, dst []byte, v *Member) []byte {
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.ID
+	return dst
+}
+
+func wireGenForget_Army(v *Army, err error) error {
+	wirepkg.Zero(&v.Marker)
+	wirepkg.Zero(&v.Reserve)
+	return err
+}
+
+func wireGenRead_Member(d *wirepkg.Decoder, v *Member) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".ID:1", "")
+	}
+	v.ID = b[0]
+	if list := d.Next(5); list != nil {
+		b2 := list.View(1)
+		if len(b2) < 1 {
+			return list.Err(".Shield")
+		}
+		v.Shield = b2[0]
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Shield)
+	}
+	return nil
+}
+
+func wireGenRead_Marker(d *wirepkg.Decoder, v *Marker) error {
+	if list := d.Next(6); list != nil {
+		if list.Present(36) {
+			p := wirepkg.New(&v.Note)
+			wirepkg.SetString(p, list.String(wirepkg.Uvarint, wirepkg.NoLimit))
+			if list.Failed() {
+				return list.Err(".Note")
+			}
+		} else {
+			if list.Failed() {
+				return list.Err(".Note")
+			}
+			v.Note = nil
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Note)
+	}
+	if list2 := d.Next(7); list2 != nil {
+		d.Return(list2)
+	} else {
+		wirepkg.Zero(&v.Empty)
+	}
+	return nil
+}
+
+func wireGenReadEach_Member(d *wirepkg.Decoder, all []Member) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
+		}
+		x.ID = b[0]
+		if list := d.Next(5); list != nil {
+			b2 := list.View(1)
+			if len(b2) < 1 {
+				return list.Err("[].Shield", i)
+			}
+			x.Shield = b2[0]
+			d.Return(list)
+		} else {
+			wirepkg.Zero(&x.Shield)
+		}
 	}
 	return nil
 }
@@ -6638,6 +8423,13 @@ func wireGenRead_Integers_be(d *wirepkg.Decoder, v *Integers) error {
 	return nil
 }
 
+func wireGenForget_Choices(v *Choices, err error) error {
+	wirepkg.Zero(&v.Maybe)
+	wirepkg.Zero(&v.Flags)
+	wirepkg.Zero(&v.Words)
+	return err
+}
+
 func wireGenForget_Entity(v *Entity, err error) error {
 	wirepkg.Zero(&v.Name)
 	return err
@@ -6674,6 +8466,97 @@ func wireGenForget_Extended(v *Extended, err error) error {
 func wireGenForget_Handshake(v *Handshake, err error) error {
 	wirepkg.Zero(&v.Address)
 	return err
+}
+
+func wireGenMeasureUnion_Event(e *wirepkg.Encoder, size int64, v Event) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Raid:
+		content, err := wireGenMeasureVariant_Raid(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Raid")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Raid:
+		if x == nil {
+			break
+		}
+		content, err := wireGenMeasureVariant_Raid(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Raid")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case Truce:
+		content, err := wireGenMeasureVariant_Truce(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Truce")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	case *Truce:
+		if x == nil {
+			break
+		}
+		content, err := wireGenMeasureVariant_Truce(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Truce")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenWriteUnion_Event(e *wirepkg.Encoder, dst []byte, v Event) []byte {
+	switch x := v.(type) {
+	case Raid:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, &x), len(dst))
+	case *Raid:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, x), len(dst))
+	case Truce:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, &x), len(dst))
+	case *Truce:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenForget_Holder(v *Holder, err error) error {
+	wirepkg.Zero(&v.Event)
+	return err
+}
+
+func wireGenReadUnion_Event(d *wirepkg.Decoder, v *Event) error {
+	*v = nil
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(76) {
+			break
+		}
+		var x Raid
+		if err := wireGenReadVariant_Raid(d, &x); err != nil {
+			return wirepkg.In(err, ".Raid")
+		}
+		*v = x
+	case 2:
+		if !d.Afford(17) {
+			break
+		}
+		var x Truce
+		if err := wireGenReadVariant_Truce(d, &x); err != nil {
+			return wirepkg.In(err, ".Truce")
+		}
+		*v = x
+	}
+	if d.Failed() {
+		return d.Err("")
+	}
+	d.EndVariant(outer)
+	return nil
 }
 
 func wireGenMeasureEach_Padded(e *wirepkg.Encoder, size int64, all []Padded) (int64, error) {
@@ -7494,6 +9377,11 @@ func wireGenReadEach_SlotOfName(d *wirepkg.Decoder, all []Slot[Name]) error {
 	return nil
 }
 
+func wireGenForget_OpenRoom(v *OpenRoom, err error) error {
+	wirepkg.Zero(&v.Title)
+	return err
+}
+
 func wireGenMeasureUnion_Item(e *wirepkg.Encoder, size int64, v Item) (int64, error) {
 	switch x := v.(type) {
 	case nil:
@@ -7709,113 +9597,10 @@ func wireGenReadUnion_Item(d *wirepkg.Decoder, v *Item) error {
 	return nil
 }
 
-func wireGenMeasure_Member(e *wirepkg.Encoder, size int64, v *Member) (int64, error) {
-	{ // extension 5
-		list := e.Add(5, true)
-		var valueSize int64
-		valueSize += 1
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Shield")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = v.Shield
-		list.Values = dst
-	}
-	size += 1
-	return size, nil
-}
-
-func wireGenMeasureEach_Member(e *wirepkg.Encoder, size int64, all []Member) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 5
-			list := e.Add(5, true)
-			var valueSize int64
-			valueSize += 1
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Shield", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 1)
-			dst = dst[:len(dst)+len(b)]
-			b[0] = x.Shield
-			list.Values = dst
-		}
-		size += 1
-	}
-	return size, nil
-}
-
-func wireGenMeasureUnion_Event(e *wirepkg.Encoder, size int64, v Event) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Raid:
-		content, err := wireGenMeasureVariant_Raid(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Raid")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Raid:
-		if x == nil {
-			break
-		}
-		content, err := wireGenMeasureVariant_Raid(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Raid")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case Truce:
-		content, err := wireGenMeasureVariant_Truce(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Truce")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	case *Truce:
-		if x == nil {
-			break
-		}
-		content, err := wireGenMeasureVariant_Truce(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Truce")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
-}
-
-func wireGenMeasure_Marker(e *wirepkg.Encoder, size int64, v *Marker) (int64, error) {
-	{ // extension 6
-		list := e.Add(6, v.Note != nil)
-		var valueSize int64
-		valueSize += 1
-		if v.Note != nil {
-			valueSize += wirepkg.Counted(len((*v.Note)))
-		}
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Note")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		if v.Note == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wirepkg.AppendString(dst, string((*v.Note)))
-		}
-		list.Values = dst
-	}
-	{ // extension 7
-		list2 := e.Add(7, true)
-		var valueSize2 int64
-		if !wirepkg.Fits(list2.Values, valueSize2) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Empty")
-		}
-		dst := wirepkg.Grow(list2.Values, valueSize2)
-		list2.Values = dst
-	}
-	return size, nil
+func wireGenForget_Packed(v *Packed, err error) error {
+	wirepkg.Zero(&v.Ports)
+	wirepkg.Zero(&v.Name)
+	return err
 }
 
 func wireGenMeasureEach_Marker(e *wirepkg.Encoder, size int64, all []Marker) (int64, error) {
@@ -7959,41 +9744,6 @@ func wireGenMeasure_Limits(e *wirepkg.Encoder, size int64, v *Limits) (int64, er
 	return size, nil
 }
 
-func wireGenWrite_Member(e *wirepkg.Encoder, dst []byte, v *Member) []byte {
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.ID
-	return dst
-}
-
-func wireGenWriteEach_Member(e *wirepkg.Encoder, dst []byte, all []Member) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.ID
-	}
-	return dst
-}
-
-func wireGenWriteUnion_Event(e *wirepkg.Encoder, dst []byte, v Event) []byte {
-	switch x := v.(type) {
-	case Raid:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, &x), len(dst))
-	case *Raid:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, x), len(dst))
-	case Truce:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, &x), len(dst))
-	case *Truce:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, x), len(dst))
-	}
-	return append(dst, 0)
-}
-
 func wireGenWrite_TaggedOfName(e *wirepkg.Encoder, dst []byte, v *Tagged[Name]) []byte {
 	b := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -8084,103 +9834,6 @@ func wireGenForget_Places(v *Places, err error) error {
 	wirepkg.Zero(&v.Packed)
 	wirepkg.Zero(&v.Bytes)
 	return err
-}
-
-func wireGenRead_Member(d *wirepkg.Decoder, v *Member) error {
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".ID:1", "")
-	}
-	v.ID = b[0]
-	if list := d.Next(5); list != nil {
-		b2 := list.View(1)
-		if len(b2) < 1 {
-			return list.Err(".Shield")
-		}
-		v.Shield = b2[0]
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.Shield)
-	}
-	return nil
-}
-
-func wireGenReadEach_Member(d *wirepkg.Decoder, all []Member) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
-		}
-		x.ID = b[0]
-		if list := d.Next(5); list != nil {
-			b2 := list.View(1)
-			if len(b2) < 1 {
-				return list.Err("[].Shield", i)
-			}
-			x.Shield = b2[0]
-			d.Return(list)
-		} else {
-			wirepkg.Zero(&x.Shield)
-		}
-	}
-	return nil
-}
-
-func wireGenReadUnion_Event(d *wirepkg.Decoder, v *Event) error {
-	*v = nil
-	number, outer := d.BeginVariant()
-	switch number {
-	case 1:
-		if !d.Afford(76) {
-			break
-		}
-		var x Raid
-		if err := wireGenReadVariant_Raid(d, &x); err != nil {
-			return wirepkg.In(err, ".Raid")
-		}
-		*v = x
-	case 2:
-		if !d.Afford(17) {
-			break
-		}
-		var x Truce
-		if err := wireGenReadVariant_Truce(d, &x); err != nil {
-			return wirepkg.In(err, ".Truce")
-		}
-		*v = x
-	}
-	if d.Failed() {
-		return d.Err("")
-	}
-	d.EndVariant(outer)
-	return nil
-}
-
-func wireGenRead_Marker(d *wirepkg.Decoder, v *Marker) error {
-	if list := d.Next(6); list != nil {
-		if list.Present(36) {
-			p := wirepkg.New(&v.Note)
-			wirepkg.SetString(p, list.String(wirepkg.Uvarint, wirepkg.NoLimit))
-			if list.Failed() {
-				return list.Err(".Note")
-			}
-		} else {
-			if list.Failed() {
-				return list.Err(".Note")
-			}
-			v.Note = nil
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.Note)
-	}
-	if list2 := d.Next(7); list2 != nil {
-		d.Return(list2)
-	} else {
-		wirepkg.Zero(&v.Empty)
-	}
-	return nil
 }
 
 func wireGenReadEach_Marker(d *wirepkg.Decoder, all []Marker) error {
@@ -9702,6 +11355,92 @@ func wireGenReadUnion_Loot(d *wirepkg.Decoder, v *Loot) error {
 	return nil
 }
 
+func wireGenForget_RoomInfo(v *RoomInfo, err error) error {
+	wirepkg.Zero(&v.Title)
+	wirepkg.Zero(&v.Members)
+	return err
+}
+
+func wireGenMeasureEach_RoomInfo(e *wirepkg.Encoder, size int64, all []RoomInfo) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+8, "[].Title", i)
+		}
+		size += 9 + int64(len(x.Title))
+		if len(x.Members) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Members), 255), size+2, "[].Members", i)
+		}
+		size += 3 + 8*int64(len(x.Members))
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_RoomInfo(e *wirepkg.Encoder, dst []byte, all []RoomInfo) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+		b2 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Size
+		b2[1] = x.Rule
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Members))
+		b3 := wirepkg.Spare(dst, 8*len(x.Members))
+		dst = dst[:len(dst)+len(b3)]
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
+		}
+	}
+	return dst
+}
+
+func wireGenForget_RoomList(v *RoomList, err error) error {
+	wirepkg.Zero(&v.Rooms)
+	return err
+}
+
+func wireGenReadEach_RoomInfo(d *wirepkg.Decoder, all []RoomInfo) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(8)
+		if len(b) < 8 {
+			return d.Short(".ID:8", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint64(b[0:])
+		x.Title = d.String(wirepkg.Len8, 255)
+		if d.Failed() {
+			return d.Err("[].Title", i)
+		}
+		b2 := d.View(2)
+		if len(b2) < 2 {
+			return d.Short(".Size:1 .Rule:1", "[]", i)
+		}
+		x.Size = b2[0]
+		x.Rule = b2[1]
+		start := d.Offset()
+		n := d.Count(wirepkg.Len8, 255, 8)
+		if !d.AffordSlice(start, n, 8) {
+			return d.Err("[].Members", i)
+		}
+		if d.Keep(wirepkg.Cap(x.Members), n, 8) {
+			x.Members = x.Members[:n]
+		} else {
+			wirepkg.Make(&x.Members, n)
+		}
+		b3 := d.View(8 * n)
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			x.Members[i2] = binary.LittleEndian.Uint64(b4[0:])
+		}
+	}
+	return nil
+}
+
 func wireGenForget_Scalars(v *Scalars, err error) error {
 	wirepkg.Zero(&v.Ints)
 	wirepkg.Zero(&v.Log)
@@ -9904,6 +11643,37 @@ func wireGenRead_SlotOfLoot(d *wirepkg.Decoder, v *Slot[Loot]) error {
 	}
 	v.Count = b[0]
 	return nil
+}
+
+func wireGenForget_Values(v *Values, err error) error {
+	wirepkg.Zero(&v.Bool)
+	wirepkg.Zero(&v.Uint8)
+	wirepkg.Zero(&v.Int8)
+	wirepkg.Zero(&v.Uint16)
+	wirepkg.Zero(&v.Int16)
+	wirepkg.Zero(&v.Uint32)
+	wirepkg.Zero(&v.Int32)
+	wirepkg.Zero(&v.Uint64)
+	wirepkg.Zero(&v.Int64)
+	wirepkg.Zero(&v.Float32)
+	wirepkg.Zero(&v.Float64)
+	wirepkg.Zero(&v.Uvarint32)
+	wirepkg.Zero(&v.Uvarint64)
+	wirepkg.Zero(&v.String)
+	wirepkg.Zero(&v.String8)
+	wirepkg.Zero(&v.String16)
+	wirepkg.Zero(&v.String32)
+	wirepkg.Zero(&v.Uint16BE)
+	wirepkg.Zero(&v.Uint32BE)
+	wirepkg.Zero(&v.Uint64BE)
+	wirepkg.Zero(&v.Bytes16BE)
+	wirepkg.Zero(&v.Bytes32BE)
+	wirepkg.Zero(&v.Zigzag32)
+	wirepkg.Zero(&v.Zigzag64)
+	wirepkg.Zero(&v.Step)
+	wirepkg.Zero(&v.CString)
+	wirepkg.Zero(&v.Time)
+	return err
 }
 
 func wireGenMeasure_Integers_varint(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
@@ -10136,6 +11906,124 @@ func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
 	if d.Failed() {
 		return d.Err(".Y")
 	}
+	return nil
+}
+
+func wireGenMeasureVariant_Raid(e *wirepkg.Encoder, v *Raid) (int64, error) {
+	var size int64
+	outer := e.Begin()
+	size += wirepkg.CountSize(len(v.Raiders))
+	sum, err := wireGenMeasureEach_Member(e, size, v.Raiders)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Raiders")
+	}
+	size = sum
+	{ // extension 2
+		list := e.Add(2, v.Target != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Target != nil {
+			sum2, err := wireGenMeasure_Spot((&list.Encoder), valueSize, v.Target)
+			if err != nil {
+				return 0, wirepkg.In(err, ".Target")
+			}
+			valueSize = sum2
+		}
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Target")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		if v.Target == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wireGenWrite_Spot((&list.Encoder), dst, v.Target)
+		}
+		list.Values = dst
+	}
+	if len(v.Leader) > 8 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Leader), 8), size, ".Leader")
+	}
+	size += 2 + wirepkg.Counted(len(v.Leader))
+	size += e.EndList(2)
+	size += e.EndList(5)
+	e.End(outer)
+	return size, nil
+}
+
+func wireGenMeasureVariant_Truce(e *wirepkg.Encoder, v *Truce) (int64, error) {
+	var size int64
+	size += 4
+	return size, nil
+}
+
+func wireGenWriteVariant_Raid(e *wirepkg.Encoder, dst []byte, v *Raid) []byte {
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Raiders))
+	dst = wireGenWriteEach_Member(e, dst, v.Raiders)
+	dst = append(dst, 1, 12) // extension 1
+	dst = wirepkg.AppendString(dst, v.Leader)
+	dst = e.AppendList(dst) // extension 2
+	dst = e.AppendList(dst) // extension 5
+	return dst
+}
+
+func wireGenWriteVariant_Truce(e *wirepkg.Encoder, dst []byte, v *Truce) []byte {
+	dst = append(dst, 1, 2, 1) // extension 1
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Days
+	return dst
+}
+
+func wireGenReadVariant_Raid(d *wirepkg.Decoder, v *Raid) error {
+	d.Open(&wireGenTables, 20)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
+		return d.Err(".Raiders")
+	}
+	if d.Keep(wirepkg.Cap(v.Raiders), n, 2) {
+		v.Raiders = v.Raiders[:n]
+	} else {
+		wirepkg.Make(&v.Raiders, n)
+	}
+	if err := wireGenReadEach_Member(d, v.Raiders); err != nil {
+		return wirepkg.In(err, ".Raiders")
+	}
+	if list := d.Next(2); list != nil {
+		if list.Present(31) {
+			p := wirepkg.New(&v.Target)
+			if err := wireGenRead_Spot(list, p); err != nil {
+				return wirepkg.In(err, ".Target")
+			}
+		} else {
+			if list.Failed() {
+				return list.Err(".Target")
+			}
+			v.Target = nil
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Target)
+	}
+	var values [3][]byte
+	if err := d.Finish(&wireGenTables, 20, values[:]); err != nil {
+		return wirepkg.In(err, "")
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Leader)
+	} else {
+		v.Leader = string(values[0])
+	}
+	return nil
+}
+
+func wireGenReadVariant_Truce(d *wirepkg.Decoder, v *Truce) error {
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 21, values[:]); err != nil {
+		return wirepkg.In(err, "")
+	}
+	v.Days = values[0][0]
 	return nil
 }
 
@@ -10506,124 +12394,6 @@ func wireGenReadVariant_Gem(d *wirepkg.Decoder, v *Gem) error {
 	return nil
 }
 
-func wireGenMeasureVariant_Raid(e *wirepkg.Encoder, v *Raid) (int64, error) {
-	var size int64
-	outer := e.Begin()
-	size += wirepkg.CountSize(len(v.Raiders))
-	sum, err := wireGenMeasureEach_Member(e, size, v.Raiders)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Raiders")
-	}
-	size = sum
-	{ // extension 2
-		list := e.Add(2, v.Target != nil)
-		var valueSize int64
-		valueSize += 1
-		if v.Target != nil {
-			sum2, err := wireGenMeasure_Spot((&list.Encoder), valueSize, v.Target)
-			if err != nil {
-				return 0, wirepkg.In(err, ".Target")
-			}
-			valueSize = sum2
-		}
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Target")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		if v.Target == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wireGenWrite_Spot((&list.Encoder), dst, v.Target)
-		}
-		list.Values = dst
-	}
-	if len(v.Leader) > 8 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Leader), 8), size, ".Leader")
-	}
-	size += 2 + wirepkg.Counted(len(v.Leader))
-	size += e.EndList(2)
-	size += e.EndList(5)
-	e.End(outer)
-	return size, nil
-}
-
-func wireGenMeasureVariant_Truce(e *wirepkg.Encoder, v *Truce) (int64, error) {
-	var size int64
-	size += 4
-	return size, nil
-}
-
-func wireGenWriteVariant_Raid(e *wirepkg.Encoder, dst []byte, v *Raid) []byte {
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Raiders))
-	dst = wireGenWriteEach_Member(e, dst, v.Raiders)
-	dst = append(dst, 1, 12) // extension 1
-	dst = wirepkg.AppendString(dst, v.Leader)
-	dst = e.AppendList(dst) // extension 2
-	dst = e.AppendList(dst) // extension 5
-	return dst
-}
-
-func wireGenWriteVariant_Truce(e *wirepkg.Encoder, dst []byte, v *Truce) []byte {
-	dst = append(dst, 1, 2, 1) // extension 1
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Days
-	return dst
-}
-
-func wireGenReadVariant_Raid(d *wirepkg.Decoder, v *Raid) error {
-	d.Open(&wireGenTables, 16)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 2) {
-		return d.Err(".Raiders")
-	}
-	if d.Keep(wirepkg.Cap(v.Raiders), n, 2) {
-		v.Raiders = v.Raiders[:n]
-	} else {
-		wirepkg.Make(&v.Raiders, n)
-	}
-	if err := wireGenReadEach_Member(d, v.Raiders); err != nil {
-		return wirepkg.In(err, ".Raiders")
-	}
-	if list := d.Next(2); list != nil {
-		if list.Present(31) {
-			p := wirepkg.New(&v.Target)
-			if err := wireGenRead_Spot(list, p); err != nil {
-				return wirepkg.In(err, ".Target")
-			}
-		} else {
-			if list.Failed() {
-				return list.Err(".Target")
-			}
-			v.Target = nil
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.Target)
-	}
-	var values [3][]byte
-	if err := d.Finish(&wireGenTables, 16, values[:]); err != nil {
-		return wirepkg.In(err, "")
-	}
-	if values[0] == nil {
-		wirepkg.Zero(&v.Leader)
-	} else {
-		v.Leader = string(values[0])
-	}
-	return nil
-}
-
-func wireGenReadVariant_Truce(d *wirepkg.Decoder, v *Truce) error {
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 17, values[:]); err != nil {
-		return wirepkg.In(err, "")
-	}
-	v.Days = values[0][0]
-	return nil
-}
-
 func wireGenMeasureEach_Citizen(e *wirepkg.Encoder, size int64, all []Citizen) (int64, error) {
 	for i := range all {
 		x := &all[i]
@@ -10886,6 +12656,27 @@ func wireGenRead_Uint8Array(d *wirepkg.Decoder, v *Uint8Array) error {
 var wireGenTables = wirepkg.Tables{
 	Areas: []wirepkg.Area{
 		0: {
+			Before: wirepkg.Element{Sequence: 0},
+			Extensions: []wirepkg.Extension{
+				{ID: 5, Kind: messagepkg.KindList, Path: "[].Shield", Area: wirepkg.NoArea},
+			},
+		},
+		1: {
+			Before: wirepkg.Element{Sequence: -1, Size: 1},
+			Extensions: []wirepkg.Extension{
+				{ID: 2, Kind: messagepkg.KindList, Path: ".Reserve", Area: 0},
+				{ID: 5, Kind: messagepkg.KindList, Path: ".Leader.Shield", Area: wirepkg.NoArea},
+				{ID: 6, Kind: messagepkg.KindList, Path: ".Marker.Note", Area: wirepkg.NoArea},
+				{ID: 7, Kind: messagepkg.KindList, Path: ".Marker.Empty", Area: wirepkg.NoArea},
+				{ID: 9, Kind: messagepkg.KindInt32, Path: ".Size"},
+			},
+		},
+		2: {
+			Extensions: []wirepkg.Extension{
+				{ID: 1, Kind: messagepkg.KindBytes, Path: ".Password", Required: true, Size: 20},
+			},
+		},
+		3: {
 			Extensions: []wirepkg.Extension{
 				{ID: 0, Kind: messagepkg.KindBool, Path: ".Bool"},
 				{ID: 1, Kind: messagepkg.KindBytes, Path: ".Password", Required: true, Size: 20},
@@ -10907,19 +12698,25 @@ var wireGenTables = wirepkg.Tables{
 				{ID: 255, Kind: messagepkg.KindBytes, Path: ".Last"},
 			},
 		},
-		1: {
-			Before: wirepkg.Element{Sequence: 19},
+		4: {
+			Before: wirepkg.Element{Sequence: 21},
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindList, Path: ".Padded[].Pad", Area: wirepkg.NoArea},
 				{ID: 2, Kind: messagepkg.KindList, Path: ".Shelves[].Notes", Area: wirepkg.NoArea},
 			},
 		},
-		2: {
+		5: {
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindInt16, Path: ".Mode"},
 			},
 		},
-		3: {
+		6: {
+			Extensions: []wirepkg.Extension{
+				{ID: 1, Kind: messagepkg.KindBytes, Path: ".Password", Required: true, Size: 20},
+				{ID: 2, Kind: messagepkg.KindUint8, Path: ".Rule", Required: true},
+			},
+		},
+		7: {
 			Before: wirepkg.Element{Sequence: -1, Size: 1},
 			Extensions: []wirepkg.Extension{
 				{ID: 0, Kind: messagepkg.KindBool, Path: ".Bool"},
@@ -10952,8 +12749,8 @@ var wireGenTables = wirepkg.Tables{
 				{ID: 200, Kind: messagepkg.KindList, Path: ".Vec", Area: wirepkg.NoArea},
 			},
 		},
-		4: {
-			Before: wirepkg.Element{Sequence: 62},
+		8: {
+			Before: wirepkg.Element{Sequence: 64},
 			Extensions: []wirepkg.Extension{
 				{ID: 5, Kind: messagepkg.KindList, Path: ".Table[].Shield", Area: wirepkg.NoArea},
 				{ID: 6, Kind: messagepkg.KindList, Path: ".Marker.Note", Area: wirepkg.NoArea},
@@ -10962,287 +12759,289 @@ var wireGenTables = wirepkg.Tables{
 				{ID: 9, Kind: messagepkg.KindList, Path: ".Banner.Colors", Area: wirepkg.NoArea},
 			},
 		},
-		5: {
-			Before: wirepkg.Element{Sequence: 135},
+		9: {
+			Before: wirepkg.Element{Sequence: 137},
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindList, Path: ".Plain.Added", Area: wirepkg.NoArea},
 			},
 		},
-		6: {
-			Before: wirepkg.Element{Sequence: 141},
+		10: {
+			Before: wirepkg.Element{Sequence: 143},
 			Extensions: []wirepkg.Extension{
 				{ID: 5, Kind: messagepkg.KindList, Path: "[].Shield", Area: wirepkg.NoArea},
 			},
 		},
-		7: {
-			Before: wirepkg.Element{Sequence: 146},
+		11: {
+			Before: wirepkg.Element{Sequence: 148},
 			Extensions: []wirepkg.Extension{
-				{ID: 1, Kind: messagepkg.KindList, Path: ".Tricks", Area: 6},
+				{ID: 1, Kind: messagepkg.KindList, Path: ".Tricks", Area: 10},
 				{ID: 30, Kind: messagepkg.KindList, Path: ".Bed.Floor", Area: wirepkg.NoArea},
 			},
 		},
-		8: {
-			Before: wirepkg.Element{Sequence: 148},
+		12: {
+			Before: wirepkg.Element{Sequence: 150},
 			Extensions: []wirepkg.Extension{
 				{ID: 20, Kind: messagepkg.KindList, Path: ".Title", Area: wirepkg.NoArea},
-				{ID: 21, Kind: messagepkg.KindList, Path: ".Pet", Area: 7},
+				{ID: 21, Kind: messagepkg.KindList, Path: ".Pet", Area: 11},
 				{ID: 30, Kind: messagepkg.KindList, Path: ".Home.Floor", Area: wirepkg.NoArea},
 			},
 		},
-		9: {
-			Before: wirepkg.Element{Sequence: 155},
+		13: {
+			Before: wirepkg.Element{Sequence: 157},
 			Extensions: []wirepkg.Extension{
 				{ID: 30, Kind: messagepkg.KindList, Path: "[][].Floor", Area: wirepkg.NoArea},
 			},
 		},
-		10: {
-			Before: wirepkg.Element{Sequence: 164},
+		14: {
+			Before: wirepkg.Element{Sequence: 166},
 			Extensions: []wirepkg.Extension{
 				{ID: 10, Kind: messagepkg.KindList, Path: "[].Founded", Area: wirepkg.NoArea},
-				{ID: 11, Kind: messagepkg.KindList, Path: "[].Roads", Area: 9},
+				{ID: 11, Kind: messagepkg.KindList, Path: "[].Roads", Area: 13},
 				{ID: 20, Kind: messagepkg.KindList, Path: "[].Citizens[].Title", Area: wirepkg.NoArea},
-				{ID: 21, Kind: messagepkg.KindList, Path: "[].Citizens[].Pet", Area: 7},
+				{ID: 21, Kind: messagepkg.KindList, Path: "[].Citizens[].Pet", Area: 11},
 				{ID: 30, Kind: messagepkg.KindList, Path: "[].Gate.Floor", Area: wirepkg.NoArea},
 			},
 		},
-		11: {
-			Before: wirepkg.Element{Sequence: 166},
+		15: {
+			Before: wirepkg.Element{Sequence: 168},
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindUint8, Path: ".Season"},
-				{ID: 2, Kind: messagepkg.KindList, Path: ".Ruler", Area: 8},
-				{ID: 3, Kind: messagepkg.KindList, Path: ".Markets", Area: 10},
+				{ID: 2, Kind: messagepkg.KindList, Path: ".Ruler", Area: 12},
+				{ID: 3, Kind: messagepkg.KindList, Path: ".Markets", Area: 14},
 				{ID: 4, Kind: messagepkg.KindList, Path: ".Event", Area: wirepkg.NoArea},
 				{ID: 10, Kind: messagepkg.KindList, Path: ".Towns[].Founded", Area: wirepkg.NoArea},
-				{ID: 11, Kind: messagepkg.KindList, Path: ".Towns[].Roads", Area: 9},
+				{ID: 11, Kind: messagepkg.KindList, Path: ".Towns[].Roads", Area: 13},
 				{ID: 20, Kind: messagepkg.KindList, Path: ".Towns[].Citizens[].Title", Area: wirepkg.NoArea},
-				{ID: 21, Kind: messagepkg.KindList, Path: ".Towns[].Citizens[].Pet", Area: 7},
+				{ID: 21, Kind: messagepkg.KindList, Path: ".Towns[].Citizens[].Pet", Area: 11},
 				{ID: 30, Kind: messagepkg.KindList, Path: ".Home.Floor", Area: wirepkg.NoArea},
 				{ID: 200, Kind: messagepkg.KindUint16, Path: ".Taxes"},
 			},
 		},
-		12: {
-			Before: wirepkg.Element{Sequence: 170},
+		16: {
+			Before: wirepkg.Element{Sequence: 172},
 			Extensions: []wirepkg.Extension{
 				{ID: 2, Kind: messagepkg.KindList, Path: "[].Mark", Required: true, Area: wirepkg.NoArea},
 			},
 		},
-		13: {
-			Before: wirepkg.Element{Sequence: 172},
+		17: {
+			Before: wirepkg.Element{Sequence: 174},
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindList, Path: ".When", Required: true, Area: wirepkg.NoArea},
 				{ID: 2, Kind: messagepkg.KindList, Path: ".Seals[].Mark", Required: true, Area: wirepkg.NoArea},
 				{ID: 3, Kind: messagepkg.KindInt32, Path: ".Count", Required: true},
 				{ID: 4, Kind: messagepkg.KindList, Path: ".Loot", Required: true, Area: wirepkg.NoArea},
-				{ID: 5, Kind: messagepkg.KindList, Path: ".Inner", Required: true, Area: 12},
+				{ID: 5, Kind: messagepkg.KindList, Path: ".Inner", Required: true, Area: 16},
 			},
 		},
-		14: {
-			Before: wirepkg.Element{Sequence: 174},
+		18: {
+			Before: wirepkg.Element{Sequence: 176},
 			Extensions: []wirepkg.Extension{
 				{ID: 5, Kind: messagepkg.KindList, Path: ".Members[].Shield", Area: wirepkg.NoArea},
 			},
 		},
-		15: {
-			Before: wirepkg.Element{Sequence: 176},
+		19: {
+			Before: wirepkg.Element{Sequence: 178},
 			Extensions: []wirepkg.Extension{
 				{ID: 30, Kind: messagepkg.KindList, Path: ".Floor", Area: wirepkg.NoArea},
 			},
 		},
-		16: {
-			Before: wirepkg.Element{Sequence: 178},
+		20: {
+			Before: wirepkg.Element{Sequence: 180},
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindString, Path: ".Leader", Max: 8},
-				{ID: 2, Kind: messagepkg.KindList, Path: ".Target", Area: 15},
+				{ID: 2, Kind: messagepkg.KindList, Path: ".Target", Area: 19},
 				{ID: 5, Kind: messagepkg.KindList, Path: ".Raiders[].Shield", Area: wirepkg.NoArea},
 			},
 		},
-		17: {
+		21: {
 			Extensions: []wirepkg.Extension{
 				{ID: 1, Kind: messagepkg.KindUint8, Path: ".Days", Required: true},
 			},
 		},
 	},
 	Steps: []wirepkg.Step{
-		0:   {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		0:   {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		1:   {Op: wirepkg.End},
-		2:   {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 5}},
+		2:   {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		3:   {Op: wirepkg.End},
-		4:   {Op: wirepkg.SkipUnion},
+		4:   {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 5}},
 		5:   {Op: wirepkg.End},
-		6:   {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		6:   {Op: wirepkg.SkipUnion},
 		7:   {Op: wirepkg.End},
-		8:   {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 6}},
+		8:   {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		9:   {Op: wirepkg.End},
-		10:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		10:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 8}},
 		11:  {Op: wirepkg.End},
-		12:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 10}},
+		12:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
 		13:  {Op: wirepkg.End},
-		14:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		14:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 12}},
 		15:  {Op: wirepkg.End},
-		16:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 14}},
-		17:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		18:  {Op: wirepkg.End},
+		16:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		17:  {Op: wirepkg.End},
+		18:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 16}},
 		19:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		20:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		21:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 0}},
-		22:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 2}},
-		23:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 4}},
-		24:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 8}},
-		25:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 12}},
-		26:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 16}},
-		27:  {Op: wirepkg.End},
-		28:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		29:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		30:  {Op: wirepkg.End},
-		31:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		20:  {Op: wirepkg.End},
+		21:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		22:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		23:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 2}},
+		24:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 4}},
+		25:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 6}},
+		26:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 10}},
+		27:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 14}},
+		28:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 18}},
+		29:  {Op: wirepkg.End},
+		30:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		31:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		32:  {Op: wirepkg.End},
-		33:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		33:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		34:  {Op: wirepkg.End},
-		35:  {Op: wirepkg.SkipUnion},
+		35:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		36:  {Op: wirepkg.End},
-		37:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		37:  {Op: wirepkg.SkipUnion},
 		38:  {Op: wirepkg.End},
-		39:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		39:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		40:  {Op: wirepkg.End},
-		41:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 3}},
+		41:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
 		42:  {Op: wirepkg.End},
-		43:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		43:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 3}},
 		44:  {Op: wirepkg.End},
-		45:  {Op: wirepkg.SkipCString},
+		45:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		46:  {Op: wirepkg.End},
-		47:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		48:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		47:  {Op: wirepkg.SkipCString},
+		48:  {Op: wirepkg.End},
 		49:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		50:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32, Element: wirepkg.Element{Sequence: -1, Size: 2}},
-		51:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 37}},
-		52:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 39}},
-		53:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: 41}},
-		54:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 43}},
-		55:  {Op: wirepkg.SkipCString},
-		56:  {Op: wirepkg.SkipCString},
-		57:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 45}},
-		58:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 3}},
-		59:  {Op: wirepkg.End},
-		60:  {Op: wirepkg.SkipVarint},
+		50:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		51:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		52:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		53:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 39}},
+		54:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 41}},
+		55:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: 43}},
+		56:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 45}},
+		57:  {Op: wirepkg.SkipCString},
+		58:  {Op: wirepkg.SkipCString},
+		59:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 47}},
+		60:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 3}},
 		61:  {Op: wirepkg.End},
-		62:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 28}},
-		63:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		64:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: 31}},
-		65:  {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 33}},
-		66:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 0}},
-		67:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32, Element: wirepkg.Element{Sequence: 35}},
-		68:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 3}},
-		69:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 47}},
-		70:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: 60}},
-		71:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32BE, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		72:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 9}},
-		73:  {Op: wirepkg.End},
-		74:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 10}},
-		75:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		76:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		77:  {Op: wirepkg.SkipVarint},
-		78:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		62:  {Op: wirepkg.SkipVarint},
+		63:  {Op: wirepkg.End},
+		64:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 30}},
+		65:  {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		66:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: 33}},
+		67:  {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 35}},
+		68:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 0}},
+		69:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32, Element: wirepkg.Element{Sequence: 37}},
+		70:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 3}},
+		71:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 49}},
+		72:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: 62}},
+		73:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len32BE, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		74:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 9}},
+		75:  {Op: wirepkg.End},
+		76:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 10}},
+		77:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		78:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		79:  {Op: wirepkg.SkipVarint},
-		80:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		81:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		82:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
-		83:  {Op: wirepkg.SkipUnion},
-		84:  {Op: wirepkg.End},
-		85:  {Op: wirepkg.SkipVarint},
+		80:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		81:  {Op: wirepkg.SkipVarint},
+		82:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		83:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		84:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		85:  {Op: wirepkg.SkipUnion},
 		86:  {Op: wirepkg.End},
 		87:  {Op: wirepkg.SkipVarint},
 		88:  {Op: wirepkg.End},
 		89:  {Op: wirepkg.SkipVarint},
-		90:  {Op: wirepkg.SkipVarint},
-		91:  {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 85}},
-		92:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		93:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 87}},
-		94:  {Op: wirepkg.SkipVarint},
-		95:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		90:  {Op: wirepkg.End},
+		91:  {Op: wirepkg.SkipVarint},
+		92:  {Op: wirepkg.SkipVarint},
+		93:  {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 87}},
+		94:  {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		95:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 89}},
 		96:  {Op: wirepkg.SkipVarint},
-		97:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		98:  {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		99:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
-		100: {Op: wirepkg.SkipUnion},
-		101: {Op: wirepkg.End},
-		102: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 10}},
-		103: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		104: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		105: {Op: wirepkg.SkipVarint},
-		106: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		97:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		98:  {Op: wirepkg.SkipVarint},
+		99:  {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		100: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		101: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		102: {Op: wirepkg.SkipUnion},
+		103: {Op: wirepkg.End},
+		104: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 10}},
+		105: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		106: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		107: {Op: wirepkg.SkipVarint},
-		108: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		109: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		110: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
-		111: {Op: wirepkg.SkipUnion},
-		112: {Op: wirepkg.End},
-		113: {Op: wirepkg.SkipVarint},
+		108: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		109: {Op: wirepkg.SkipVarint},
+		110: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		111: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		112: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		113: {Op: wirepkg.SkipUnion},
 		114: {Op: wirepkg.End},
 		115: {Op: wirepkg.SkipVarint},
 		116: {Op: wirepkg.End},
 		117: {Op: wirepkg.SkipVarint},
-		118: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 4}},
-		119: {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 113}},
-		120: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		121: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 115}},
-		122: {Op: wirepkg.SkipVarint},
-		123: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		118: {Op: wirepkg.End},
+		119: {Op: wirepkg.SkipVarint},
+		120: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 4}},
+		121: {Op: wirepkg.SkipTimes, Times: 2, Element: wirepkg.Element{Sequence: 115}},
+		122: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		123: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 117}},
 		124: {Op: wirepkg.SkipVarint},
-		125: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		126: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		127: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
-		128: {Op: wirepkg.SkipUnion},
-		129: {Op: wirepkg.End},
-		130: {Op: wirepkg.SkipVarint},
-		131: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 117}},
-		132: {Op: wirepkg.End},
-		133: {Op: wirepkg.SkipVarint},
+		125: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		126: {Op: wirepkg.SkipVarint},
+		127: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		128: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		129: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 2}},
+		130: {Op: wirepkg.SkipUnion},
+		131: {Op: wirepkg.End},
+		132: {Op: wirepkg.SkipVarint},
+		133: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 119}},
 		134: {Op: wirepkg.End},
-		135: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 74}},
-		136: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 89}},
-		137: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 102}},
-		138: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 130}},
-		139: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: 133}},
-		140: {Op: wirepkg.End},
-		141: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		135: {Op: wirepkg.SkipVarint},
+		136: {Op: wirepkg.End},
+		137: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 76}},
+		138: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 91}},
+		139: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 104}},
+		140: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 132}},
+		141: {Op: wirepkg.SkipCounted, Form: wirepkg.Len16BE, Element: wirepkg.Element{Sequence: 135}},
 		142: {Op: wirepkg.End},
 		143: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		144: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 8}},
-		145: {Op: wirepkg.End},
-		146: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 143}},
+		144: {Op: wirepkg.End},
+		145: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		146: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 8}},
 		147: {Op: wirepkg.End},
-		148: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 10}},
+		148: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: 145}},
 		149: {Op: wirepkg.End},
-		150: {Op: wirepkg.SkipVarint},
-		151: {Op: wirepkg.SkipVarint},
-		152: {Op: wirepkg.End},
-		153: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 150}},
+		150: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 10}},
+		151: {Op: wirepkg.End},
+		152: {Op: wirepkg.SkipVarint},
+		153: {Op: wirepkg.SkipVarint},
 		154: {Op: wirepkg.End},
-		155: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 153}},
+		155: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 152}},
 		156: {Op: wirepkg.End},
-		157: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		158: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 8}},
-		159: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 10}},
-		160: {Op: wirepkg.End},
-		161: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		162: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 157}},
-		163: {Op: wirepkg.End},
-		164: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 161}},
+		157: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 155}},
+		158: {Op: wirepkg.End},
+		159: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		160: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 8}},
+		161: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 10}},
+		162: {Op: wirepkg.End},
+		163: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		164: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: 159}},
 		165: {Op: wirepkg.End},
-		166: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 28}},
-		167: {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: 157}},
-		168: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
-		169: {Op: wirepkg.End},
+		166: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: 163}},
+		167: {Op: wirepkg.End},
+		168: {Op: wirepkg.SkipTimes, Times: 1, Element: wirepkg.Element{Sequence: -1, Size: 28}},
+		169: {Op: wirepkg.SkipCounted, Form: wirepkg.Len8, Element: wirepkg.Element{Sequence: 159}},
 		170: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		171: {Op: wirepkg.End},
 		172: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		173: {Op: wirepkg.End},
 		174: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		175: {Op: wirepkg.End},
-		176: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 8}},
+		176: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
 		177: {Op: wirepkg.End},
-		178: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		178: {Op: wirepkg.SkipOptional, Element: wirepkg.Element{Sequence: -1, Size: 8}},
 		179: {Op: wirepkg.End},
+		180: {Op: wirepkg.SkipCounted, Form: wirepkg.Uvarint, Element: wirepkg.Element{Sequence: -1, Size: 1}},
+		181: {Op: wirepkg.End},
 	},
 }
 
@@ -11287,39 +13086,40 @@ func wireGenCheck3[T wireGenStale_RunGoGenerate3](*T) {}
 
 type wireGenStale_RunGoGenerate4 interface {
 	~struct {
-		Bytes []byte
+		ID     uint8
+		Shield uint8 `wire:"ext=5,optional"`
 	}
 }
 
 func wireGenCheck4[T wireGenStale_RunGoGenerate4](*T) {}
 
 type wireGenStale_RunGoGenerate5 interface {
-	~struct {
-		Uint8Array Uint8Array
-	}
+	~struct{}
 }
 
 func wireGenCheck5[T wireGenStale_RunGoGenerate5](*T) {}
 
 type wireGenStale_RunGoGenerate6 interface {
 	~struct {
-		Span []Span
+		Note  *Name `wire:"ext=6"`
+		Empty Empty `wire:"ext=7,optional"`
 	}
 }
 
 func wireGenCheck6[T wireGenStale_RunGoGenerate6](*T) {}
 
 type wireGenStale_RunGoGenerate7 interface {
-	~struct {
-		Equals bool
-	}
+	~string
 }
 
 func wireGenCheck7[T wireGenStale_RunGoGenerate7](*T) {}
 
 type wireGenStale_RunGoGenerate8 interface {
 	~struct {
-		Message string
+		Leader  Member
+		Reserve []Member `wire:"ext=2,optional"`
+		Marker  Marker
+		Size    int `wire:"ext=9,optional"`
 	}
 }
 
@@ -11327,7 +13127,7 @@ func wireGenCheck8[T wireGenStale_RunGoGenerate8](*T) {}
 
 type wireGenStale_RunGoGenerate9 interface {
 	~struct {
-		Finalize string
+		Bytes []byte
 	}
 }
 
@@ -11335,27 +13135,67 @@ func wireGenCheck9[T wireGenStale_RunGoGenerate9](*T) {}
 
 type wireGenStale_RunGoGenerate10 interface {
 	~struct {
-		Math v
+		Uint8Array Uint8Array
 	}
 }
 
 func wireGenCheck10[T wireGenStale_RunGoGenerate10](*T) {}
 
 type wireGenStale_RunGoGenerate11 interface {
-	~int8
+	~struct {
+		Span []Span
+	}
 }
 
 func wireGenCheck11[T wireGenStale_RunGoGenerate11](*T) {}
 
 type wireGenStale_RunGoGenerate12 interface {
 	~struct {
-		IO message
+		Equals bool
 	}
 }
 
 func wireGenCheck12[T wireGenStale_RunGoGenerate12](*T) {}
 
 type wireGenStale_RunGoGenerate13 interface {
+	~struct {
+		Message string
+	}
+}
+
+func wireGenCheck13[T wireGenStale_RunGoGenerate13](*T) {}
+
+type wireGenStale_RunGoGenerate14 interface {
+	~struct {
+		Finalize string
+	}
+}
+
+func wireGenCheck14[T wireGenStale_RunGoGenerate14](*T) {}
+
+type wireGenStale_RunGoGenerate15 interface {
+	~struct {
+		Math v
+	}
+}
+
+func wireGenCheck15[T wireGenStale_RunGoGenerate15](*T) {}
+
+type wireGenStale_RunGoGenerate16 interface {
+	~int8
+}
+
+func wireGenCheck16[T wireGenStale_RunGoGenerate16](*T) {}
+
+type wireGenStale_RunGoGenerate17 interface {
+	~struct {
+		IO message
+	}
+}
+
+func wireGenCheck17[T wireGenStale_RunGoGenerate17](*T) {}
+
+type wireGenStale_RunGoGenerate18 interface {
 	~struct {
 		class        uint8 `wire:"send"`
 		event        uint8 `wire:"send"`
@@ -11376,33 +13216,33 @@ type wireGenStale_RunGoGenerate13 interface {
 	}
 }
 
-func wireGenCheck13[T wireGenStale_RunGoGenerate13](*T) {}
+func wireGenCheck18[T wireGenStale_RunGoGenerate18](*T) {}
 
-type wireGenStale_RunGoGenerate14[_0 interface{}] interface {
+type wireGenStale_RunGoGenerate19[_0 interface{}] interface {
 	~struct {
 		Rank  _0
 		Title string `wire:"len8"`
 	}
 }
 
-func wireGenCheck14[_0 interface{}, T wireGenStale_RunGoGenerate14[_0]](*T) {}
+func wireGenCheck19[_0 interface{}, T wireGenStale_RunGoGenerate19[_0]](*T) {}
 
-type wireGenStale_RunGoGenerate15 interface {
+type wireGenStale_RunGoGenerate20 interface {
 	~struct {
 		Faction otherpkg.Faction
 		Colors  []uint32 `wire:"ext=9,optional,be"`
 	}
 }
 
-func wireGenCheck15[T wireGenStale_RunGoGenerate15](*T) {}
+func wireGenCheck20[T wireGenStale_RunGoGenerate20](*T) {}
 
-type wireGenStale_RunGoGenerate16 interface {
+type wireGenStale_RunGoGenerate21 interface {
 	~int16
 }
 
-func wireGenCheck16[T wireGenStale_RunGoGenerate16](*T) {}
+func wireGenCheck21[T wireGenStale_RunGoGenerate21](*T) {}
 
-type wireGenStale_RunGoGenerate17 interface {
+type wireGenStale_RunGoGenerate22 interface {
 	~struct {
 		Int8   int8
 		Uint8  uint8
@@ -11420,15 +13260,15 @@ type wireGenStale_RunGoGenerate17 interface {
 	}
 }
 
-func wireGenCheck17[T wireGenStale_RunGoGenerate17](*T) {}
+func wireGenCheck22[T wireGenStale_RunGoGenerate22](*T) {}
 
-type wireGenStale_RunGoGenerate18 interface {
+type wireGenStale_RunGoGenerate23 interface {
 	~int8
 }
 
-func wireGenCheck18[T wireGenStale_RunGoGenerate18](*T) {}
+func wireGenCheck23[T wireGenStale_RunGoGenerate23](*T) {}
 
-type wireGenStale_RunGoGenerate19 interface {
+type wireGenStale_RunGoGenerate24 interface {
 	~struct {
 		All     Integers           `wire:"be"`
 		Float32 float32            `wire:"be"`
@@ -11444,47 +13284,57 @@ type wireGenStale_RunGoGenerate19 interface {
 	}
 }
 
-func wireGenCheck19[T wireGenStale_RunGoGenerate19](*T) {}
+func wireGenCheck24[T wireGenStale_RunGoGenerate24](*T) {}
 
-type wireGenStale_RunGoGenerate20 interface {
+type wireGenStale_RunGoGenerate25 interface {
 	~uint16
 }
 
-func wireGenCheck20[T wireGenStale_RunGoGenerate20](*T) {}
+func wireGenCheck25[T wireGenStale_RunGoGenerate25](*T) {}
 
-type wireGenStale_RunGoGenerate21 interface {
+type wireGenStale_RunGoGenerate26 interface {
 	~struct {
 		ID    uint8
 		Cache [1024]byte `wire:"-"`
 	}
 }
 
-func wireGenCheck21[T wireGenStale_RunGoGenerate21](*T) {}
+func wireGenCheck26[T wireGenStale_RunGoGenerate26](*T) {}
 
-type wireGenStale_RunGoGenerate22 interface {
+type wireGenStale_RunGoGenerate27 interface {
 	~struct{}
 }
 
-func wireGenCheck22[T wireGenStale_RunGoGenerate22](*T) {}
+func wireGenCheck27[T wireGenStale_RunGoGenerate27](*T) {}
 
-type wireGenStale_RunGoGenerate23 interface {
+type wireGenStale_RunGoGenerate28 interface {
 	~struct {
 		Worth uint8
 	}
 }
 
-func wireGenCheck23[T wireGenStale_RunGoGenerate23](*T) {}
+func wireGenCheck28[T wireGenStale_RunGoGenerate28](*T) {}
 
-type wireGenStale_RunGoGenerate24 interface {
+type wireGenStale_RunGoGenerate29 interface {
 	~struct {
 		Loot   []Loot
 		Opened *time.Time
 	}
 }
 
-func wireGenCheck24[T wireGenStale_RunGoGenerate24](*T) {}
+func wireGenCheck29[T wireGenStale_RunGoGenerate29](*T) {}
 
-type wireGenStale_RunGoGenerate25 interface {
+type wireGenStale_RunGoGenerate30 interface {
+	~struct {
+		Maybe *uint16
+		Flags map[int8]bool
+		Words map[string]uint8
+	}
+}
+
+func wireGenCheck30[T wireGenStale_RunGoGenerate30](*T) {}
+
+type wireGenStale_RunGoGenerate31 interface {
 	~struct {
 		X     float32
 		Y     float32
@@ -11492,18 +13342,9 @@ type wireGenStale_RunGoGenerate25 interface {
 	}
 }
 
-func wireGenCheck25[T wireGenStale_RunGoGenerate25](*T) {}
+func wireGenCheck31[T wireGenStale_RunGoGenerate31](*T) {}
 
-type wireGenStale_RunGoGenerate26 interface {
-	~struct {
-		ID     uint8
-		Shield uint8 `wire:"ext=5,optional"`
-	}
-}
-
-func wireGenCheck26[T wireGenStale_RunGoGenerate26](*T) {}
-
-type wireGenStale_RunGoGenerate27 interface {
+type wireGenStale_RunGoGenerate32 interface {
 	~struct {
 		Name   string
 		Bed    Spot
@@ -11511,9 +13352,9 @@ type wireGenStale_RunGoGenerate27 interface {
 	}
 }
 
-func wireGenCheck27[T wireGenStale_RunGoGenerate27](*T) {}
+func wireGenCheck32[T wireGenStale_RunGoGenerate32](*T) {}
 
-type wireGenStale_RunGoGenerate28 interface {
+type wireGenStale_RunGoGenerate33 interface {
 	~struct {
 		ID    uint16
 		Home  Spot
@@ -11522,40 +13363,69 @@ type wireGenStale_RunGoGenerate28 interface {
 	}
 }
 
-func wireGenCheck28[T wireGenStale_RunGoGenerate28](*T) {}
+func wireGenCheck33[T wireGenStale_RunGoGenerate33](*T) {}
 
-type wireGenStale_RunGoGenerate29 interface {
+type wireGenStale_RunGoGenerate34 interface {
+	~struct {
+		Int  int
+		Uint uint
+		Wait time.Duration
+		When time.Time
+	}
+}
+
+func wireGenCheck34[T wireGenStale_RunGoGenerate34](*T) {}
+
+type wireGenStale_RunGoGenerate35 interface {
 	~struct {
 		Ticks int64
 	}
 }
 
-func wireGenCheck29[T wireGenStale_RunGoGenerate29](*T) {}
+func wireGenCheck35[T wireGenStale_RunGoGenerate35](*T) {}
 
-type wireGenStale_RunGoGenerate30 interface {
+type wireGenStale_RunGoGenerate36 interface {
 	~struct {
 		DateTime DateTime
 	}
 }
 
-func wireGenCheck30[T wireGenStale_RunGoGenerate30](*T) {}
+func wireGenCheck36[T wireGenStale_RunGoGenerate36](*T) {}
 
-type wireGenStale_RunGoGenerate31 interface {
+type wireGenStale_RunGoGenerate37 interface {
 	~struct {
 		Count uint8
 		Keys  uint8
 	}
 }
 
-func wireGenCheck31[T wireGenStale_RunGoGenerate31](*T) {}
+func wireGenCheck37[T wireGenStale_RunGoGenerate37](*T) {}
 
-type wireGenStale_RunGoGenerate32 interface {
-	~struct{}
+type wireGenStale_RunGoGenerate38 interface {
+	~struct {
+		RoomID   uint64
+		Password Password `wire:"ext=1"`
+	}
 }
 
-func wireGenCheck32[T wireGenStale_RunGoGenerate32](*T) {}
+func wireGenCheck38[T wireGenStale_RunGoGenerate38](*T) {}
 
-type wireGenStale_RunGoGenerate33 interface {
+type wireGenStale_RunGoGenerate39 interface {
+	~[20]byte
+}
+
+func wireGenCheck39[T wireGenStale_RunGoGenerate39](*T) {}
+
+type wireGenStale_RunGoGenerate40 interface {
+	~struct {
+		RoomID   uint64
+		PlayerID uint64
+	}
+}
+
+func wireGenCheck40[T wireGenStale_RunGoGenerate40](*T) {}
+
+type wireGenStale_RunGoGenerate41 interface {
 	~struct {
 		ID     uint32
 		Pos    otherpkg.Vec
@@ -11565,9 +13435,9 @@ type wireGenStale_RunGoGenerate33 interface {
 	}
 }
 
-func wireGenCheck33[T wireGenStale_RunGoGenerate33](*T) {}
+func wireGenCheck41[T wireGenStale_RunGoGenerate41](*T) {}
 
-type wireGenStale_RunGoGenerate34 interface {
+type wireGenStale_RunGoGenerate42 interface {
 	~struct {
 		Tilt    Tilt
 		Mood    Mood
@@ -11587,65 +13457,65 @@ type wireGenStale_RunGoGenerate34 interface {
 	}
 }
 
-func wireGenCheck34[T wireGenStale_RunGoGenerate34](*T) {}
-
-type wireGenStale_RunGoGenerate35 interface {
-	~uint8
-}
-
-func wireGenCheck35[T wireGenStale_RunGoGenerate35](*T) {}
-
-type wireGenStale_RunGoGenerate36 interface {
-	~int16
-}
-
-func wireGenCheck36[T wireGenStale_RunGoGenerate36](*T) {}
-
-type wireGenStale_RunGoGenerate37 interface {
-	~int32
-}
-
-func wireGenCheck37[T wireGenStale_RunGoGenerate37](*T) {}
-
-type wireGenStale_RunGoGenerate38 interface {
-	~uint32
-}
-
-func wireGenCheck38[T wireGenStale_RunGoGenerate38](*T) {}
-
-type wireGenStale_RunGoGenerate39 interface {
-	~int64
-}
-
-func wireGenCheck39[T wireGenStale_RunGoGenerate39](*T) {}
-
-type wireGenStale_RunGoGenerate40 interface {
-	~uint64
-}
-
-func wireGenCheck40[T wireGenStale_RunGoGenerate40](*T) {}
-
-type wireGenStale_RunGoGenerate41 interface {
-	~int
-}
-
-func wireGenCheck41[T wireGenStale_RunGoGenerate41](*T) {}
-
-type wireGenStale_RunGoGenerate42 interface {
-	~uint
-}
-
 func wireGenCheck42[T wireGenStale_RunGoGenerate42](*T) {}
 
 type wireGenStale_RunGoGenerate43 interface {
-	~struct {
-		Message string
-	}
+	~uint8
 }
 
 func wireGenCheck43[T wireGenStale_RunGoGenerate43](*T) {}
 
 type wireGenStale_RunGoGenerate44 interface {
+	~int16
+}
+
+func wireGenCheck44[T wireGenStale_RunGoGenerate44](*T) {}
+
+type wireGenStale_RunGoGenerate45 interface {
+	~int32
+}
+
+func wireGenCheck45[T wireGenStale_RunGoGenerate45](*T) {}
+
+type wireGenStale_RunGoGenerate46 interface {
+	~uint32
+}
+
+func wireGenCheck46[T wireGenStale_RunGoGenerate46](*T) {}
+
+type wireGenStale_RunGoGenerate47 interface {
+	~int64
+}
+
+func wireGenCheck47[T wireGenStale_RunGoGenerate47](*T) {}
+
+type wireGenStale_RunGoGenerate48 interface {
+	~uint64
+}
+
+func wireGenCheck48[T wireGenStale_RunGoGenerate48](*T) {}
+
+type wireGenStale_RunGoGenerate49 interface {
+	~int
+}
+
+func wireGenCheck49[T wireGenStale_RunGoGenerate49](*T) {}
+
+type wireGenStale_RunGoGenerate50 interface {
+	~uint
+}
+
+func wireGenCheck50[T wireGenStale_RunGoGenerate50](*T) {}
+
+type wireGenStale_RunGoGenerate51 interface {
+	~struct {
+		Message string
+	}
+}
+
+func wireGenCheck51[T wireGenStale_RunGoGenerate51](*T) {}
+
+type wireGenStale_RunGoGenerate52 interface {
 	~struct {
 		Rule     uint8 `wire:"ext=2"`
 		Title    string
@@ -11669,45 +13539,39 @@ type wireGenStale_RunGoGenerate44 interface {
 	}
 }
 
-func wireGenCheck44[T wireGenStale_RunGoGenerate44](*T) {}
+func wireGenCheck52[T wireGenStale_RunGoGenerate52](*T) {}
 
-type wireGenStale_RunGoGenerate45 interface {
-	~string
-}
-
-func wireGenCheck45[T wireGenStale_RunGoGenerate45](*T) {}
-
-type wireGenStale_RunGoGenerate46 interface {
+type wireGenStale_RunGoGenerate53 interface {
 	~[]byte
 }
 
-func wireGenCheck46[T wireGenStale_RunGoGenerate46](*T) {}
+func wireGenCheck53[T wireGenStale_RunGoGenerate53](*T) {}
 
-type wireGenStale_RunGoGenerate47 interface {
+type wireGenStale_RunGoGenerate54 interface {
 	~int16
 }
 
-func wireGenCheck47[T wireGenStale_RunGoGenerate47](*T) {}
+func wireGenCheck54[T wireGenStale_RunGoGenerate54](*T) {}
 
-type wireGenStale_RunGoGenerate48 interface {
+type wireGenStale_RunGoGenerate55 interface {
 	~float32
 }
 
-func wireGenCheck48[T wireGenStale_RunGoGenerate48](*T) {}
+func wireGenCheck55[T wireGenStale_RunGoGenerate55](*T) {}
 
-type wireGenStale_RunGoGenerate49 interface {
+type wireGenStale_RunGoGenerate56 interface {
 	~[5]byte
 }
 
-func wireGenCheck49[T wireGenStale_RunGoGenerate49](*T) {}
+func wireGenCheck56[T wireGenStale_RunGoGenerate56](*T) {}
 
-type wireGenStale_RunGoGenerate50 interface {
+type wireGenStale_RunGoGenerate57 interface {
 	~*Digest
 }
 
-func wireGenCheck50[T wireGenStale_RunGoGenerate50](*T) {}
+func wireGenCheck57[T wireGenStale_RunGoGenerate57](*T) {}
 
-type wireGenStale_RunGoGenerate51 interface {
+type wireGenStale_RunGoGenerate58 interface {
 	~struct {
 		Kind    uint8
 		Type    uint8
@@ -11716,9 +13580,9 @@ type wireGenStale_RunGoGenerate51 interface {
 	}
 }
 
-func wireGenCheck51[T wireGenStale_RunGoGenerate51](*T) {}
+func wireGenCheck58[T wireGenStale_RunGoGenerate58](*T) {}
 
-type wireGenStale_RunGoGenerate52 interface {
+type wireGenStale_RunGoGenerate59 interface {
 	~struct {
 		PacketID int32  `wire:"varint"`
 		Version  int32  `wire:"varint"`
@@ -11728,18 +13592,45 @@ type wireGenStale_RunGoGenerate52 interface {
 	}
 }
 
-func wireGenCheck52[T wireGenStale_RunGoGenerate52](*T) {}
+func wireGenCheck59[T wireGenStale_RunGoGenerate59](*T) {}
 
-type wireGenStale_RunGoGenerate53 interface {
+type wireGenStale_RunGoGenerate60 interface {
+	~struct {
+		Raiders []Member
+		Leader  string `wire:"ext=1,optional,max=8"`
+		Target  *Spot  `wire:"ext=2"`
+	}
+}
+
+func wireGenCheck60[T wireGenStale_RunGoGenerate60](*T) {}
+
+type wireGenStale_RunGoGenerate61 interface {
+	~struct {
+		Days uint8 `wire:"ext=1"`
+	}
+}
+
+func wireGenCheck61[T wireGenStale_RunGoGenerate61](*T) {}
+
+type wireGenStale_RunGoGenerate62 interface {
+	~struct {
+		Event Event
+		After uint8
+	}
+}
+
+func wireGenCheck62[T wireGenStale_RunGoGenerate62](*T) {}
+
+type wireGenStale_RunGoGenerate63 interface {
 	~struct {
 		ID  uint8
 		Pad [1024]byte `wire:"ext=1,optional"`
 	}
 }
 
-func wireGenCheck53[T wireGenStale_RunGoGenerate53](*T) {}
+func wireGenCheck63[T wireGenStale_RunGoGenerate63](*T) {}
 
-type wireGenStale_RunGoGenerate54 interface {
+type wireGenStale_RunGoGenerate64 interface {
 	~struct {
 		Items []string
 		Bytes []byte
@@ -11747,9 +13638,9 @@ type wireGenStale_RunGoGenerate54 interface {
 	}
 }
 
-func wireGenCheck54[T wireGenStale_RunGoGenerate54](*T) {}
+func wireGenCheck64[T wireGenStale_RunGoGenerate64](*T) {}
 
-type wireGenStale_RunGoGenerate55 interface {
+type wireGenStale_RunGoGenerate65 interface {
 	~struct {
 		Cached   []Cached
 		Padded   []Padded
@@ -11762,41 +13653,41 @@ type wireGenStale_RunGoGenerate55 interface {
 	}
 }
 
-func wireGenCheck55[T wireGenStale_RunGoGenerate55](*T) {}
+func wireGenCheck65[T wireGenStale_RunGoGenerate65](*T) {}
 
-type wireGenStale_RunGoGenerate56 interface {
+type wireGenStale_RunGoGenerate66 interface {
 	~struct {
 		Size uint8
 	}
 }
 
-func wireGenCheck56[T wireGenStale_RunGoGenerate56](*T) {}
+func wireGenCheck66[T wireGenStale_RunGoGenerate66](*T) {}
 
-type wireGenStale_RunGoGenerate57 interface {
+type wireGenStale_RunGoGenerate67 interface {
 	~struct {
 		NaN float64
 	}
 }
 
-func wireGenCheck57[T wireGenStale_RunGoGenerate57](*T) {}
+func wireGenCheck67[T wireGenStale_RunGoGenerate67](*T) {}
 
-type wireGenStale_RunGoGenerate58 interface {
+type wireGenStale_RunGoGenerate68 interface {
 	~struct {
 		Value string
 	}
 }
 
-func wireGenCheck58[T wireGenStale_RunGoGenerate58](*T) {}
+func wireGenCheck68[T wireGenStale_RunGoGenerate68](*T) {}
 
-type wireGenStale_RunGoGenerate59 interface {
+type wireGenStale_RunGoGenerate69 interface {
 	~struct {
 		String String
 	}
 }
 
-func wireGenCheck59[T wireGenStale_RunGoGenerate59](*T) {}
+func wireGenCheck69[T wireGenStale_RunGoGenerate69](*T) {}
 
-type wireGenStale_RunGoGenerate60 interface {
+type wireGenStale_RunGoGenerate70 interface {
 	~struct {
 		constructor uint8 `wire:"send"`
 		__proto__   uint8 `wire:"send"`
@@ -11824,21 +13715,21 @@ type wireGenStale_RunGoGenerate60 interface {
 	}
 }
 
-func wireGenCheck60[T wireGenStale_RunGoGenerate60](*T) {}
+func wireGenCheck70[T wireGenStale_RunGoGenerate70](*T) {}
 
-type wireGenStale_RunGoGenerate61 interface {
+type wireGenStale_RunGoGenerate71 interface {
 	~uint8
 }
 
-func wireGenCheck61[T wireGenStale_RunGoGenerate61](*T) {}
+func wireGenCheck71[T wireGenStale_RunGoGenerate71](*T) {}
 
-type wireGenStale_RunGoGenerate62 interface {
+type wireGenStale_RunGoGenerate72 interface {
 	~int16
 }
 
-func wireGenCheck62[T wireGenStale_RunGoGenerate62](*T) {}
+func wireGenCheck72[T wireGenStale_RunGoGenerate72](*T) {}
 
-type wireGenStale_RunGoGenerate63 interface {
+type wireGenStale_RunGoGenerate73 interface {
 	~struct {
 		Head      otherpkg.Vec
 		Chest     otherpkg.Vec
@@ -11854,9 +13745,9 @@ type wireGenStale_RunGoGenerate63 interface {
 	}
 }
 
-func wireGenCheck63[T wireGenStale_RunGoGenerate63](*T) {}
+func wireGenCheck73[T wireGenStale_RunGoGenerate73](*T) {}
 
-type wireGenStale_RunGoGenerate64 interface {
+type wireGenStale_RunGoGenerate74 interface {
 	~struct {
 		A Empty
 		B Empty
@@ -11878,9 +13769,9 @@ type wireGenStale_RunGoGenerate64 interface {
 	}
 }
 
-func wireGenCheck64[T wireGenStale_RunGoGenerate64](*T) {}
+func wireGenCheck74[T wireGenStale_RunGoGenerate74](*T) {}
 
-type wireGenStale_RunGoGenerate65 interface {
+type wireGenStale_RunGoGenerate75 interface {
 	~struct {
 		Before uint8
 		Pose   Pose
@@ -11894,9 +13785,15 @@ type wireGenStale_RunGoGenerate65 interface {
 	}
 }
 
-func wireGenCheck65[T wireGenStale_RunGoGenerate65](*T) {}
+func wireGenCheck75[T wireGenStale_RunGoGenerate75](*T) {}
 
-type wireGenStale_RunGoGenerate66 interface {
+type wireGenStale_RunGoGenerate76 interface {
+	~struct{}
+}
+
+func wireGenCheck76[T wireGenStale_RunGoGenerate76](*T) {}
+
+type wireGenStale_RunGoGenerate77 interface {
 	~struct {
 		Text     string          `wire:"max=5"`
 		Short    Name            `wire:"len8,max=3"`
@@ -11913,18 +13810,24 @@ type wireGenStale_RunGoGenerate66 interface {
 	}
 }
 
-func wireGenCheck66[T wireGenStale_RunGoGenerate66](*T) {}
+func wireGenCheck77[T wireGenStale_RunGoGenerate77](*T) {}
 
-type wireGenStale_RunGoGenerate67 interface {
+type wireGenStale_RunGoGenerate78 interface {
+	~struct{}
+}
+
+func wireGenCheck78[T wireGenStale_RunGoGenerate78](*T) {}
+
+type wireGenStale_RunGoGenerate79 interface {
 	~struct {
 		Item  Name
 		Count uint8
 	}
 }
 
-func wireGenCheck67[T wireGenStale_RunGoGenerate67](*T) {}
+func wireGenCheck79[T wireGenStale_RunGoGenerate79](*T) {}
 
-type wireGenStale_RunGoGenerate68 interface {
+type wireGenStale_RunGoGenerate80 interface {
 	~struct {
 		otherpkg.Vec
 		secret uint16 `wire:"send"`
@@ -11933,9 +13836,9 @@ type wireGenStale_RunGoGenerate68 interface {
 	}
 }
 
-func wireGenCheck68[T wireGenStale_RunGoGenerate68](*T) {}
+func wireGenCheck80[T wireGenStale_RunGoGenerate80](*T) {}
 
-type wireGenStale_RunGoGenerate69 interface {
+type wireGenStale_RunGoGenerate81 interface {
 	~struct {
 		Levels  Levels
 		Teams   []otherpkg.Team  `wire:"len8"`
@@ -11959,21 +13862,21 @@ type wireGenStale_RunGoGenerate69 interface {
 	}
 }
 
-func wireGenCheck69[T wireGenStale_RunGoGenerate69](*T) {}
+func wireGenCheck81[T wireGenStale_RunGoGenerate81](*T) {}
 
-type wireGenStale_RunGoGenerate70 interface {
+type wireGenStale_RunGoGenerate82 interface {
 	~[]Level
 }
 
-func wireGenCheck70[T wireGenStale_RunGoGenerate70](*T) {}
+func wireGenCheck82[T wireGenStale_RunGoGenerate82](*T) {}
 
-type wireGenStale_RunGoGenerate71 interface {
+type wireGenStale_RunGoGenerate83 interface {
 	~uint8
 }
 
-func wireGenCheck71[T wireGenStale_RunGoGenerate71](*T) {}
+func wireGenCheck83[T wireGenStale_RunGoGenerate83](*T) {}
 
-type wireGenStale_RunGoGenerate72 interface {
+type wireGenStale_RunGoGenerate84 interface {
 	~struct {
 		Flags    map[uint8]bool
 		Signed   map[int16]string
@@ -11991,42 +13894,33 @@ type wireGenStale_RunGoGenerate72 interface {
 	}
 }
 
-func wireGenCheck72[T wireGenStale_RunGoGenerate72](*T) {}
+func wireGenCheck84[T wireGenStale_RunGoGenerate84](*T) {}
 
-type wireGenStale_RunGoGenerate73 interface {
+type wireGenStale_RunGoGenerate85 interface {
 	~map[Port]Depth
 }
 
-func wireGenCheck73[T wireGenStale_RunGoGenerate73](*T) {}
+func wireGenCheck85[T wireGenStale_RunGoGenerate85](*T) {}
 
-type wireGenStale_RunGoGenerate74 interface {
-	~struct {
-		Note  *Name `wire:"ext=6"`
-		Empty Empty `wire:"ext=7,optional"`
-	}
-}
-
-func wireGenCheck74[T wireGenStale_RunGoGenerate74](*T) {}
-
-type wireGenStale_RunGoGenerate75 interface {
+type wireGenStale_RunGoGenerate86 interface {
 	~struct {
 		Damage int
 		Speed  float32
 	}
 }
 
-func wireGenCheck75[T wireGenStale_RunGoGenerate75](*T) {}
+func wireGenCheck86[T wireGenStale_RunGoGenerate86](*T) {}
 
-type wireGenStale_RunGoGenerate76 interface {
+type wireGenStale_RunGoGenerate87 interface {
 	~struct {
 		Text  string `wire:"max=200"`
 		Runes []uint16
 	}
 }
 
-func wireGenCheck76[T wireGenStale_RunGoGenerate76](*T) {}
+func wireGenCheck87[T wireGenStale_RunGoGenerate87](*T) {}
 
-type wireGenStale_RunGoGenerate77 interface {
+type wireGenStale_RunGoGenerate88 interface {
 	~struct {
 		Int       int16
 		Float     float32
@@ -12044,9 +13938,9 @@ type wireGenStale_RunGoGenerate77 interface {
 	}
 }
 
-func wireGenCheck77[T wireGenStale_RunGoGenerate77](*T) {}
+func wireGenCheck88[T wireGenStale_RunGoGenerate88](*T) {}
 
-type wireGenStale_RunGoGenerate78 interface {
+type wireGenStale_RunGoGenerate89 interface {
 	~struct {
 		Bool    bool
 		Int8    int8
@@ -12074,15 +13968,26 @@ type wireGenStale_RunGoGenerate78 interface {
 	}
 }
 
-func wireGenCheck78[T wireGenStale_RunGoGenerate78](*T) {}
+func wireGenCheck89[T wireGenStale_RunGoGenerate89](*T) {}
 
-type wireGenStale_RunGoGenerate79 interface {
+type wireGenStale_RunGoGenerate90 interface {
 	~bool
 }
 
-func wireGenCheck79[T wireGenStale_RunGoGenerate79](*T) {}
+func wireGenCheck90[T wireGenStale_RunGoGenerate90](*T) {}
 
-type wireGenStale_RunGoGenerate80 interface {
+type wireGenStale_RunGoGenerate91 interface {
+	~struct {
+		Title    string `wire:"len8"`
+		Size     uint8
+		Password Password `wire:"ext=1"`
+		Rule     uint8    `wire:"ext=2"`
+	}
+}
+
+func wireGenCheck91[T wireGenStale_RunGoGenerate91](*T) {}
+
+type wireGenStale_RunGoGenerate92 interface {
 	~struct {
 		Vec     otherpkg.Vec `wire:"ext=200,optional"`
 		First   uint8
@@ -12116,45 +14021,40 @@ type wireGenStale_RunGoGenerate80 interface {
 	}
 }
 
-func wireGenCheck80[T wireGenStale_RunGoGenerate80](*T) {}
+func wireGenCheck92[T wireGenStale_RunGoGenerate92](*T) {}
 
-type wireGenStale_RunGoGenerate81 interface {
+type wireGenStale_RunGoGenerate93 interface {
+	~struct {
+		Narrow   int8     `wire:"varint"`
+		Unsigned uint16   `wire:"varint"`
+		Signed   int16    `wire:"zigzag"`
+		Ports    []uint16 `wire:"len16,be,max=2"`
+		Yaw      float32  `wire:"step=0.25"`
+		Name     string   `wire:"cstring,max=4"`
+	}
+}
+
+func wireGenCheck93[T wireGenStale_RunGoGenerate93](*T) {}
+
+type wireGenStale_RunGoGenerate94 interface {
 	~struct {
 		ID   uint8
 		Mark uint8 `wire:"ext=2"`
 	}
 }
 
-func wireGenCheck81[T wireGenStale_RunGoGenerate81](*T) {}
+func wireGenCheck94[T wireGenStale_RunGoGenerate94](*T) {}
 
-type wireGenStale_RunGoGenerate82 interface {
-	~struct {
-		Raiders []Member
-		Leader  string `wire:"ext=1,optional,max=8"`
-		Target  *Spot  `wire:"ext=2"`
-	}
-}
-
-func wireGenCheck82[T wireGenStale_RunGoGenerate82](*T) {}
-
-type wireGenStale_RunGoGenerate83 interface {
-	~struct {
-		Days uint8 `wire:"ext=1"`
-	}
-}
-
-func wireGenCheck83[T wireGenStale_RunGoGenerate83](*T) {}
-
-type wireGenStale_RunGoGenerate84 interface {
+type wireGenStale_RunGoGenerate95 interface {
 	~struct {
 		ID  uint8
 		Tag Name `wire:"ext=8,optional"`
 	}
 }
 
-func wireGenCheck84[T wireGenStale_RunGoGenerate84](*T) {}
+func wireGenCheck95[T wireGenStale_RunGoGenerate95](*T) {}
 
-type wireGenStale_RunGoGenerate85 interface {
+type wireGenStale_RunGoGenerate96 interface {
 	~struct {
 		Table   map[string]Member
 		Maybe   *Member
@@ -12174,27 +14074,27 @@ type wireGenStale_RunGoGenerate85 interface {
 	}
 }
 
-func wireGenCheck85[T wireGenStale_RunGoGenerate85](*T) {}
+func wireGenCheck96[T wireGenStale_RunGoGenerate96](*T) {}
 
-type wireGenStale_RunGoGenerate86 interface {
+type wireGenStale_RunGoGenerate97 interface {
 	~struct {
 		Item  uint16
 		Count uint8
 	}
 }
 
-func wireGenCheck86[T wireGenStale_RunGoGenerate86](*T) {}
+func wireGenCheck97[T wireGenStale_RunGoGenerate97](*T) {}
 
-type wireGenStale_RunGoGenerate87 interface {
+type wireGenStale_RunGoGenerate98 interface {
 	~struct {
 		Item  *Slot[uint16]
 		Count uint8
 	}
 }
 
-func wireGenCheck87[T wireGenStale_RunGoGenerate87](*T) {}
+func wireGenCheck98[T wireGenStale_RunGoGenerate98](*T) {}
 
-type wireGenStale_RunGoGenerate88 interface {
+type wireGenStale_RunGoGenerate99 interface {
 	~struct {
 		Bool   *bool
 		Int    *int
@@ -12216,17 +14116,17 @@ type wireGenStale_RunGoGenerate88 interface {
 	}
 }
 
-func wireGenCheck88[T wireGenStale_RunGoGenerate88](*T) {}
+func wireGenCheck99[T wireGenStale_RunGoGenerate99](*T) {}
 
-type wireGenStale_RunGoGenerate89 interface {
+type wireGenStale_RunGoGenerate100 interface {
 	~struct {
 		Text string
 	}
 }
 
-func wireGenCheck89[T wireGenStale_RunGoGenerate89](*T) {}
+func wireGenCheck100[T wireGenStale_RunGoGenerate100](*T) {}
 
-type wireGenStale_RunGoGenerate90 interface {
+type wireGenStale_RunGoGenerate101 interface {
 	~struct {
 		ID   int32
 		Type int32
@@ -12235,9 +14135,9 @@ type wireGenStale_RunGoGenerate90 interface {
 	}
 }
 
-func wireGenCheck90[T wireGenStale_RunGoGenerate90](*T) {}
+func wireGenCheck101[T wireGenStale_RunGoGenerate101](*T) {}
 
-type wireGenStale_RunGoGenerate91 interface {
+type wireGenStale_RunGoGenerate102 interface {
 	~struct {
 		Plain  Mixed
 		Packed []Mixed         `wire:"zigzag,step=0.5"`
@@ -12247,9 +14147,9 @@ type wireGenStale_RunGoGenerate91 interface {
 	}
 }
 
-func wireGenCheck91[T wireGenStale_RunGoGenerate91](*T) {}
+func wireGenCheck102[T wireGenStale_RunGoGenerate102](*T) {}
 
-type wireGenStale_RunGoGenerate92 interface {
+type wireGenStale_RunGoGenerate103 interface {
 	~struct {
 		Name     string
 		Gate     Spot
@@ -12259,9 +14159,9 @@ type wireGenStale_RunGoGenerate92 interface {
 	}
 }
 
-func wireGenCheck92[T wireGenStale_RunGoGenerate92](*T) {}
+func wireGenCheck103[T wireGenStale_RunGoGenerate103](*T) {}
 
-type wireGenStale_RunGoGenerate93 interface {
+type wireGenStale_RunGoGenerate104 interface {
 	~struct {
 		Tick    uint32
 		Home    Spot
@@ -12276,9 +14176,9 @@ type wireGenStale_RunGoGenerate93 interface {
 	}
 }
 
-func wireGenCheck93[T wireGenStale_RunGoGenerate93](*T) {}
+func wireGenCheck104[T wireGenStale_RunGoGenerate104](*T) {}
 
-type wireGenStale_RunGoGenerate94 interface {
+type wireGenStale_RunGoGenerate105 interface {
 	~struct {
 		Seals []Seal
 		Count int       `wire:"ext=3"`
@@ -12288,9 +14188,43 @@ type wireGenStale_RunGoGenerate94 interface {
 	}
 }
 
-func wireGenCheck94[T wireGenStale_RunGoGenerate94](*T) {}
+func wireGenCheck105[T wireGenStale_RunGoGenerate105](*T) {}
 
-type wireGenStale_RunGoGenerate95 interface {
+type wireGenStale_RunGoGenerate106 interface {
+	~struct {
+		Result Result
+	}
+}
+
+func wireGenCheck106[T wireGenStale_RunGoGenerate106](*T) {}
+
+type wireGenStale_RunGoGenerate107 interface {
+	~uint8
+}
+
+func wireGenCheck107[T wireGenStale_RunGoGenerate107](*T) {}
+
+type wireGenStale_RunGoGenerate108 interface {
+	~struct {
+		ID      uint64
+		Title   string `wire:"len8"`
+		Size    uint8
+		Rule    uint8
+		Members []uint64 `wire:"len8"`
+	}
+}
+
+func wireGenCheck108[T wireGenStale_RunGoGenerate108](*T) {}
+
+type wireGenStale_RunGoGenerate109 interface {
+	~struct {
+		Rooms []RoomInfo
+	}
+}
+
+func wireGenCheck109[T wireGenStale_RunGoGenerate109](*T) {}
+
+type wireGenStale_RunGoGenerate110 interface {
 	~struct {
 		Int    int
 		Uint   uint
@@ -12310,41 +14244,41 @@ type wireGenStale_RunGoGenerate95 interface {
 	}
 }
 
-func wireGenCheck95[T wireGenStale_RunGoGenerate95](*T) {}
+func wireGenCheck110[T wireGenStale_RunGoGenerate110](*T) {}
 
-type wireGenStale_RunGoGenerate96 interface {
+type wireGenStale_RunGoGenerate111 interface {
 	~int
 }
 
-func wireGenCheck96[T wireGenStale_RunGoGenerate96](*T) {}
+func wireGenCheck111[T wireGenStale_RunGoGenerate111](*T) {}
 
-type wireGenStale_RunGoGenerate97 interface {
+type wireGenStale_RunGoGenerate112 interface {
 	~struct {
 		Item  Loot
 		Count uint8
 	}
 }
 
-func wireGenCheck97[T wireGenStale_RunGoGenerate97](*T) {}
+func wireGenCheck112[T wireGenStale_RunGoGenerate112](*T) {}
 
-type wireGenStale_RunGoGenerate98 interface {
+type wireGenStale_RunGoGenerate113 interface {
 	~struct {
 		Tick     uint64
 		Entities []Entity
 	}
 }
 
-func wireGenCheck98[T wireGenStale_RunGoGenerate98](*T) {}
+func wireGenCheck113[T wireGenStale_RunGoGenerate113](*T) {}
 
-type wireGenStale_RunGoGenerate99 interface {
+type wireGenStale_RunGoGenerate114 interface {
 	~struct {
 		Members []Member
 	}
 }
 
-func wireGenCheck99[T wireGenStale_RunGoGenerate99](*T) {}
+func wireGenCheck114[T wireGenStale_RunGoGenerate114](*T) {}
 
-type wireGenStale_RunGoGenerate100 interface {
+type wireGenStale_RunGoGenerate115 interface {
 	~struct {
 		Float32 float32           `wire:"step=0.01"`
 		Float64 float64           `wire:"step=0.01"`
@@ -12358,9 +14292,9 @@ type wireGenStale_RunGoGenerate100 interface {
 	}
 }
 
-func wireGenCheck100[T wireGenStale_RunGoGenerate100](*T) {}
+func wireGenCheck115[T wireGenStale_RunGoGenerate115](*T) {}
 
-type wireGenStale_RunGoGenerate101 interface {
+type wireGenStale_RunGoGenerate116 interface {
 	~struct {
 		Plain   string
 		Short   string `wire:"len8"`
@@ -12376,9 +14310,9 @@ type wireGenStale_RunGoGenerate101 interface {
 	}
 }
 
-func wireGenCheck101[T wireGenStale_RunGoGenerate101](*T) {}
+func wireGenCheck116[T wireGenStale_RunGoGenerate116](*T) {}
 
-type wireGenStale_RunGoGenerate102 interface {
+type wireGenStale_RunGoGenerate117 interface {
 	~struct {
 		Item  Item
 		Loot  Loot
@@ -12391,132 +14325,182 @@ type wireGenStale_RunGoGenerate102 interface {
 	}
 }
 
-func wireGenCheck102[T wireGenStale_RunGoGenerate102](*T) {}
+func wireGenCheck117[T wireGenStale_RunGoGenerate117](*T) {}
 
-type wireGenStale_RunGoGenerate103 interface {
+type wireGenStale_RunGoGenerate118 interface {
+	~struct {
+		Bool      *bool
+		Uint8     *uint8
+		Int8      *int8
+		Uint16    *uint16
+		Int16     *int16
+		Uint32    *uint32
+		Int32     *int32
+		Uint64    *uint64
+		Int64     *int64
+		Float32   *float32
+		Float64   *float64
+		Uvarint32 *uint32 `wire:"varint"`
+		Uvarint64 *uint64 `wire:"varint"`
+		String    *string
+		String8   *string  `wire:"len8"`
+		String16  *string  `wire:"len16"`
+		String32  *string  `wire:"len32"`
+		Uint16BE  *uint16  `wire:"be"`
+		Uint32BE  *uint32  `wire:"be"`
+		Uint64BE  *uint64  `wire:"be"`
+		Bytes16BE *[]byte  `wire:"len16,be"`
+		Bytes32BE *[]byte  `wire:"len32,be"`
+		Zigzag32  *int32   `wire:"zigzag"`
+		Zigzag64  *int64   `wire:"zigzag"`
+		Step      *float64 `wire:"step=0.01"`
+		CString   *string  `wire:"cstring"`
+		Time      *time.Time
+	}
+}
+
+func wireGenCheck118[T wireGenStale_RunGoGenerate118](*T) {}
+
+type wireGenStale_RunGoGenerate119 interface {
 	~struct {
 		All  Integers `wire:"varint"`
 		List []int16  `wire:"varint"`
 	}
 }
 
-func wireGenCheck103[T wireGenStale_RunGoGenerate103](*T) {}
+func wireGenCheck119[T wireGenStale_RunGoGenerate119](*T) {}
 
-type wireGenStale_RunGoGenerate104 interface {
+type wireGenStale_RunGoGenerate120 interface {
 	~struct {
 		All  Integers `wire:"zigzag"`
 		Pair [2]int8  `wire:"zigzag"`
 	}
 }
 
-func wireGenCheck104[T wireGenStale_RunGoGenerate104](*T) {}
+func wireGenCheck120[T wireGenStale_RunGoGenerate120](*T) {}
 
 func _() {
 	wireGenCheck0((*Answer)(nil))
 	wireGenCheck1((*otherpkg.Vec)(nil))
 	wireGenCheck2((*Fighter)(nil))
 	wireGenCheck3((*Arena)(nil))
-	wireGenCheck4((*Uint8Array)(nil))
-	wireGenCheck5((*Span)(nil))
-	wireGenCheck6((*Array)(nil))
-	wireGenCheck7((*System)(nil))
-	wireGenCheck8((*Exception)(nil))
-	wireGenCheck9((*Read)(nil))
-	wireGenCheck10((*message)(nil))
-	wireGenCheck11((*v)(nil))
-	wireGenCheck12((*wire)(nil))
-	wireGenCheck13((*Awkward)(nil))
-	wireGenCheck14((*otherpkg.Badge)(nil))
-	wireGenCheck15((*otherpkg.Banner)(nil))
-	wireGenCheck16((*otherpkg.Faction)(nil))
-	wireGenCheck17((*Integers)(nil))
-	wireGenCheck18((*Tilt)(nil))
-	wireGenCheck19((*BigEndian)(nil))
-	wireGenCheck20((*Port)(nil))
-	wireGenCheck21((*Cached)(nil))
-	wireGenCheck22((*Junk)(nil))
-	wireGenCheck23((*Coin)(nil))
-	wireGenCheck24((*Chest)(nil))
-	wireGenCheck25((*Spot)(nil))
-	wireGenCheck26((*Member)(nil))
-	wireGenCheck27((*Pet)(nil))
-	wireGenCheck28((*Citizen)(nil))
-	wireGenCheck29((*DateTime)(nil))
-	wireGenCheck30((*Date)(nil))
-	wireGenCheck31((*Dictionary)(nil))
-	wireGenCheck32((*Empty)(nil))
-	wireGenCheck33((*Entity)(nil))
-	wireGenCheck34((*Enums)(nil))
-	wireGenCheck35((*Mood)(nil))
-	wireGenCheck36((*Depth)(nil))
-	wireGenCheck37((*Zone)(nil))
-	wireGenCheck38((*Mask)(nil))
-	wireGenCheck39((*Debt)(nil))
-	wireGenCheck40((*Rights)(nil))
-	wireGenCheck41((*Phase)(nil))
-	wireGenCheck42((*Lane)(nil))
-	wireGenCheck43((*Error)(nil))
-	wireGenCheck44((*Extended)(nil))
-	wireGenCheck45((*Name)(nil))
-	wireGenCheck46((*Blob)(nil))
-	wireGenCheck47((*Level)(nil))
-	wireGenCheck48((*Ratio)(nil))
-	wireGenCheck49((*Digest)(nil))
-	wireGenCheck50((*Maybe)(nil))
-	wireGenCheck51((*Gem)(nil))
-	wireGenCheck52((*Handshake)(nil))
-	wireGenCheck53((*Padded)(nil))
-	wireGenCheck54((*Shelf)(nil))
-	wireGenCheck55((*Hungry)(nil))
-	wireGenCheck56((*Map)(nil))
-	wireGenCheck57((*number)(nil))
-	wireGenCheck58((*String)(nil))
-	wireGenCheck59((*List)(nil))
-	wireGenCheck60((*Keywords)(nil))
-	wireGenCheck61((*Number)(nil))
-	wireGenCheck62((*enum)(nil))
-	wireGenCheck63((*Pose)(nil))
-	wireGenCheck64((*Void)(nil))
-	wireGenCheck65((*Large)(nil))
-	wireGenCheck66((*Limits)(nil))
-	wireGenCheck67((*Slot[Name])(nil))
-	wireGenCheck68((*Player)(nil))
-	wireGenCheck69((*Lists)(nil))
-	wireGenCheck70((*Levels)(nil))
-	wireGenCheck71((*otherpkg.Team)(nil))
-	wireGenCheck72((*Maps)(nil))
-	wireGenCheck73((*Table)(nil))
-	wireGenCheck74((*Marker)(nil))
-	wireGenCheck75((*Sword)(nil))
-	wireGenCheck76((*Scroll)(nil))
-	wireGenCheck77((*Mixed)(nil))
-	wireGenCheck78((*Numbers)(nil))
-	wireGenCheck79((*Flag)(nil))
-	wireGenCheck80((*Optionals)(nil))
-	wireGenCheck81((*Seal)(nil))
-	wireGenCheck82((*Raid)(nil))
-	wireGenCheck83((*Truce)(nil))
-	wireGenCheck84((*Tagged[Name])(nil))
-	wireGenCheck85((*Places)(nil))
-	wireGenCheck86((*Slot[uint16])(nil))
-	wireGenCheck87((*Slot[*Slot[uint16]])(nil))
-	wireGenCheck88((*Pointers)(nil))
-	wireGenCheck89((*Question)(nil))
-	wireGenCheck90((*RCON)(nil))
-	wireGenCheck91((*Reach)(nil))
-	wireGenCheck92((*Town)(nil))
-	wireGenCheck93((*Realm)(nil))
-	wireGenCheck94((*Required)(nil))
-	wireGenCheck95((*Scalars)(nil))
-	wireGenCheck96((*Score)(nil))
-	wireGenCheck97((*Slot[Loot])(nil))
-	wireGenCheck98((*Snapshot)(nil))
-	wireGenCheck99((*Squad)(nil))
-	wireGenCheck100((*Steps)(nil))
-	wireGenCheck101((*Texts)(nil))
-	wireGenCheck102((*Unions)(nil))
-	wireGenCheck103((*Varints)(nil))
-	wireGenCheck104((*Zigzags)(nil))
+	wireGenCheck4((*Member)(nil))
+	wireGenCheck5((*Empty)(nil))
+	wireGenCheck6((*Marker)(nil))
+	wireGenCheck7((*Name)(nil))
+	wireGenCheck8((*Army)(nil))
+	wireGenCheck9((*Uint8Array)(nil))
+	wireGenCheck10((*Span)(nil))
+	wireGenCheck11((*Array)(nil))
+	wireGenCheck12((*System)(nil))
+	wireGenCheck13((*Exception)(nil))
+	wireGenCheck14((*Read)(nil))
+	wireGenCheck15((*message)(nil))
+	wireGenCheck16((*v)(nil))
+	wireGenCheck17((*wire)(nil))
+	wireGenCheck18((*Awkward)(nil))
+	wireGenCheck19((*otherpkg.Badge)(nil))
+	wireGenCheck20((*otherpkg.Banner)(nil))
+	wireGenCheck21((*otherpkg.Faction)(nil))
+	wireGenCheck22((*Integers)(nil))
+	wireGenCheck23((*Tilt)(nil))
+	wireGenCheck24((*BigEndian)(nil))
+	wireGenCheck25((*Port)(nil))
+	wireGenCheck26((*Cached)(nil))
+	wireGenCheck27((*Junk)(nil))
+	wireGenCheck28((*Coin)(nil))
+	wireGenCheck29((*Chest)(nil))
+	wireGenCheck30((*Choices)(nil))
+	wireGenCheck31((*Spot)(nil))
+	wireGenCheck32((*Pet)(nil))
+	wireGenCheck33((*Citizen)(nil))
+	wireGenCheck34((*Clock)(nil))
+	wireGenCheck35((*DateTime)(nil))
+	wireGenCheck36((*Date)(nil))
+	wireGenCheck37((*Dictionary)(nil))
+	wireGenCheck38((*EnterRoom)(nil))
+	wireGenCheck39((*Password)(nil))
+	wireGenCheck40((*Entered)(nil))
+	wireGenCheck41((*Entity)(nil))
+	wireGenCheck42((*Enums)(nil))
+	wireGenCheck43((*Mood)(nil))
+	wireGenCheck44((*Depth)(nil))
+	wireGenCheck45((*Zone)(nil))
+	wireGenCheck46((*Mask)(nil))
+	wireGenCheck47((*Debt)(nil))
+	wireGenCheck48((*Rights)(nil))
+	wireGenCheck49((*Phase)(nil))
+	wireGenCheck50((*Lane)(nil))
+	wireGenCheck51((*Error)(nil))
+	wireGenCheck52((*Extended)(nil))
+	wireGenCheck53((*Blob)(nil))
+	wireGenCheck54((*Level)(nil))
+	wireGenCheck55((*Ratio)(nil))
+	wireGenCheck56((*Digest)(nil))
+	wireGenCheck57((*Maybe)(nil))
+	wireGenCheck58((*Gem)(nil))
+	wireGenCheck59((*Handshake)(nil))
+	wireGenCheck60((*Raid)(nil))
+	wireGenCheck61((*Truce)(nil))
+	wireGenCheck62((*Holder)(nil))
+	wireGenCheck63((*Padded)(nil))
+	wireGenCheck64((*Shelf)(nil))
+	wireGenCheck65((*Hungry)(nil))
+	wireGenCheck66((*Map)(nil))
+	wireGenCheck67((*number)(nil))
+	wireGenCheck68((*String)(nil))
+	wireGenCheck69((*List)(nil))
+	wireGenCheck70((*Keywords)(nil))
+	wireGenCheck71((*Number)(nil))
+	wireGenCheck72((*enum)(nil))
+	wireGenCheck73((*Pose)(nil))
+	wireGenCheck74((*Void)(nil))
+	wireGenCheck75((*Large)(nil))
+	wireGenCheck76((*LeaveRoom)(nil))
+	wireGenCheck77((*Limits)(nil))
+	wireGenCheck78((*ListRooms)(nil))
+	wireGenCheck79((*Slot[Name])(nil))
+	wireGenCheck80((*Player)(nil))
+	wireGenCheck81((*Lists)(nil))
+	wireGenCheck82((*Levels)(nil))
+	wireGenCheck83((*otherpkg.Team)(nil))
+	wireGenCheck84((*Maps)(nil))
+	wireGenCheck85((*Table)(nil))
+	wireGenCheck86((*Sword)(nil))
+	wireGenCheck87((*Scroll)(nil))
+	wireGenCheck88((*Mixed)(nil))
+	wireGenCheck89((*Numbers)(nil))
+	wireGenCheck90((*Flag)(nil))
+	wireGenCheck91((*OpenRoom)(nil))
+	wireGenCheck92((*Optionals)(nil))
+	wireGenCheck93((*Packed)(nil))
+	wireGenCheck94((*Seal)(nil))
+	wireGenCheck95((*Tagged[Name])(nil))
+	wireGenCheck96((*Places)(nil))
+	wireGenCheck97((*Slot[uint16])(nil))
+	wireGenCheck98((*Slot[*Slot[uint16]])(nil))
+	wireGenCheck99((*Pointers)(nil))
+	wireGenCheck100((*Question)(nil))
+	wireGenCheck101((*RCON)(nil))
+	wireGenCheck102((*Reach)(nil))
+	wireGenCheck103((*Town)(nil))
+	wireGenCheck104((*Realm)(nil))
+	wireGenCheck105((*Required)(nil))
+	wireGenCheck106((*Response)(nil))
+	wireGenCheck107((*Result)(nil))
+	wireGenCheck108((*RoomInfo)(nil))
+	wireGenCheck109((*RoomList)(nil))
+	wireGenCheck110((*Scalars)(nil))
+	wireGenCheck111((*Score)(nil))
+	wireGenCheck112((*Slot[Loot])(nil))
+	wireGenCheck113((*Snapshot)(nil))
+	wireGenCheck114((*Squad)(nil))
+	wireGenCheck115((*Steps)(nil))
+	wireGenCheck116((*Texts)(nil))
+	wireGenCheck117((*Unions)(nil))
+	wireGenCheck118((*Values)(nil))
+	wireGenCheck119((*Varints)(nil))
+	wireGenCheck120((*Zigzags)(nil))
 	_ = [1]struct{}{}[DebtWorst-(-9223372036854775808)]
 	_ = [1]struct{}{}[DebtOdd-(9007199254740993)]
 	_ = [1]struct{}{}[DepthSea-(-1)]
@@ -12543,9 +14527,9 @@ func _() {
 	_ = [1]struct{}{}[TiltRight-(127)]
 	_ = [1]struct{}{}[ZoneNone-(-2147483648)]
 	_ = [1]struct{}{}[ClassTypes-(1)]
+	_ = [1]struct{}{}[ClassOthers-(4)]
 	_ = [1]struct{}{}[ClassReleased-(0)]
 	_ = [1]struct{}{}[ClassOptions-(2)]
 	_ = [1]struct{}{}[flagEnums-(2)]
-	_ = [1]struct{}{}[ClassOthers-(4)]
 	_ = [1]struct{}{}[ClassGrowth-(3)]
 }
