@@ -139,6 +139,7 @@ func TestASmallMessageReleasesALargeOne(t *testing.T) {
 }
 
 func TestEncodingAllocatesOnceAtMost(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // each processor has a pool of its own
 	for _, m := range messages {
 		t.Run(m.Name, func(t *testing.T) {
 			v := m.New(m.Sample())
