@@ -50,14 +50,3 @@ export function decodeASCII(view: DataView, at: number, size: number): string {
     default: return text(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p);
   }
 }
-
-/** Copies text into bytes, and reports whether it was all ASCII. If not, the copy is useless. */
-export function encodeASCII(bytes: Uint8Array, at: number, text: string): boolean {
-  let all = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    all |= code;
-    bytes[at + i] = code;
-  }
-  return all < 0x80;
-}

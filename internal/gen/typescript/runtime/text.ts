@@ -1,30 +1,28 @@
-import { ASCII_CHUNK, decodeASCII, encodeASCII } from "./ascii.ts";
+import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
 import { WireError } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
 import { type Reader, charge, readCount, take, truncated } from "./reader.ts";
+import { SHORT_TEXT, decodeShortUTF8, encodeShortUTF8 } from "./utf8.ts";
 import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, writeByte, wrongType } from "./writer.ts";
 
 // Without ignoreBOM, a leading U+FEFF would be dropped from every string.
 const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
-// A call to TextEncoder costs as much as copying dozens of ASCII characters one by one.
-const SHORT_TEXT = 32;
-
 /** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
 function decodeText(r: Reader, start: number, size: number, offset: number): string {
   if (size === 0) return "";
   charge(24 + 2 * size, offset);
-  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeLongText(r, start, size);
+  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
-function decodeLongText(r: Reader, start: number, size: number): string {
+function decodeOtherText(r: Reader, start: number, size: number): string {
   if (size > ASCII_CHUNK && size <= 2 * ASCII_CHUNK) {
     const head = decodeASCII(r.view, start, ASCII_CHUNK);
     const tail = head && decodeASCII(r.view, start + ASCII_CHUNK, size - ASCII_CHUNK);
     if (tail !== "") return head + tail;
   }
-  return utf8Decoder.decode(r.bytes.subarray(start, start + size));
+  return (size <= SHORT_TEXT && decodeShortUTF8(r.view, start, size)) || utf8Decoder.decode(r.bytes.subarray(start, start + size));
 }
 
 /** Reads a string that has a count. */
@@ -66,15 +64,12 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const length = text.length;
   checkLimit(w, offset, length, limit);
   const start = reserve(w, 3 * length);
-  if (length <= SHORT_TEXT && encodeASCII(w.bytes, start, text)) {
-    w.at = start + length;
-    return;
-  }
-  const size = utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
+  const end = length <= SHORT_TEXT ? encodeShortUTF8(w.bytes, start, text) : -1;
+  const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
   checkLimit(w, offset, size, limit);
   // TextEncoder would quietly send U+FFFD in its place.
-  if (size > length && /\p{Surrogate}/u.test(text)) {
+  if (end < 0 && size > length && /\p{Surrogate}/u.test(text)) {
     throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
   }
 }
@@ -82,10 +77,15 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
 /** Writes a string that has a count. */
 export function writeString(w: Writer, text: string, form: CountForm = COUNT, limit = MAX_COUNT): void {
   const at = w.at;
-  if (form === COUNT && typeof text === "string" && text.length <= Math.min(SHORT_TEXT, limit)) {
-    reserve(w, 1 + text.length);
-    w.bytes[at] = text.length;
-    if (encodeASCII(w.bytes, at + 1, text)) return;
+  // The usual case: text so short that its count takes one byte.
+  if (form === COUNT && typeof text === "string" && text.length <= SHORT_TEXT) {
+    reserve(w, 1 + 3 * SHORT_TEXT);
+    const size = encodeShortUTF8(w.bytes, at + 1, text) - (at + 1);
+    if (size >= 0 && size <= limit) {
+      w.bytes[at] = size;
+      w.at = at + 1 + size;
+      return;
+    }
     w.at = at;
   }
   const start = beginCounted(w, form);
