@@ -11,12 +11,14 @@ import (
 // interface's variants by number, as the struct or the pointer that a decoder should yield.
 type Unions map[reflect.Type]map[uint32]any
 
+var timeType = reflect.TypeFor[time.Time]()
+
 // TypeOf returns the model of a Go type.
 func (u Unions) TypeOf(goType reflect.Type) *Type {
-	switch goType {
-	case reflect.TypeFor[time.Time]():
+	switch {
+	case goType.ConvertibleTo(timeType):
 		return &Type{Kind: Time, Bits: 64, Signed: true}
-	case reflect.TypeFor[time.Duration]():
+	case goType == reflect.TypeFor[time.Duration]():
 		return &Type{Kind: Duration, Bits: 64, Signed: true}
 	}
 	switch kind := goType.Kind(); kind {
@@ -109,7 +111,7 @@ func (u Unions) Get(t *Type, from reflect.Value) (v Value) {
 		}
 		v.Bits = uint64(*float32Bits(from))
 	case Time:
-		return signed(from.Interface().(time.Time).UnixMicro())
+		return signed(from.Convert(timeType).Interface().(time.Time).UnixMicro())
 	case String:
 		v.Text = from.String()
 	case Bytes, ByteArray:
@@ -165,7 +167,7 @@ func (u Unions) Set(t *Type, to reflect.Value, v Value) {
 			*float32Bits(to) = uint32(v.Bits)
 		}
 	case Time:
-		to.Set(reflect.ValueOf(time.UnixMicro(int64(v.Bits)).UTC()))
+		to.Set(reflect.ValueOf(time.UnixMicro(int64(v.Bits)).UTC()).Convert(to.Type()))
 	case String:
 		to.SetString(v.Text)
 	case Bytes:

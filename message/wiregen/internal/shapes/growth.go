@@ -217,4 +217,5 @@ type Shelf struct {
 	Items []string
 	Bytes []byte
 	Notes []string `wire:"ext=2,optional"`
+	Spare []Cached `wire:"ext=3,optional"`
 }

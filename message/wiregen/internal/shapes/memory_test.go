@@ -58,6 +58,18 @@ func TestDecodingKeepsToTheBudget(t *testing.T) {
 	}
 }
 
+// Each of these values fits the budget, but they must share it.
+func TestExtensionsShareTheBudget(t *testing.T) {
+	const shelves, spares = 20, 3000
+	list := slices.Concat(count(shelves), slices.Repeat(slices.Concat(count(spares), make([]byte, spares)), shelves))
+	content := slices.Concat(hungry("Shelves", shelves), []byte{3, byte(msg.KindList)}, count(len(list)), list)
+	var err error
+	if used := wiretest.AllocatedBytes(func() { err = new(Hungry).UnmarshalBinary(content) }); used > budget(content) {
+		t.Errorf("%d bytes of input allocated %d", len(content), used)
+	}
+	wiretest.Fails(t, err, msg.ErrTooLarge)
+}
+
 func TestCountsAreNotTrusted(t *testing.T) {
 	const size = 1 << 18
 	// Each of these lists claims all the bytes that are left.
@@ -126,15 +138,21 @@ func TestReusedValuesKeepToTheBudget(t *testing.T) {
 }
 
 func TestASmallMessageReleasesALargeOne(t *testing.T) {
-	large := hungry("Shelves", 200_000)
-	for name, small := range map[string][]byte{"shorter": hungry("Shelves", 1), "empty": hungry("Shelves", 0), "bad": {9}} {
-		v, before := new(Hungry), wiretest.LiveHeap()
-		wiretest.NoError(t, v.UnmarshalBinary(large))
-		wiretest.Equal(t, name == "bad", v.UnmarshalBinary(small) != nil)
-		if kept := wiretest.LiveHeap() - before; kept > budget(small) {
-			t.Errorf("after a %s message the value keeps %d bytes", name, kept)
+	const shelves = 40
+	withBytes := func(n int) []byte {
+		return hungryWith("Shelves", shelves, slices.Repeat(slices.Concat([]byte{0}, count(n), make([]byte, n)), shelves))
+	}
+	for _, large := range [][]byte{hungry("Shelves", 50_000), withBytes(1 << 19)} {
+		for name, small := range map[string][]byte{"shorter": hungry("Shelves", 1), "thinner": withBytes(1), "blank": hungry("Shelves", 0), "bad": {9}} {
+			v, before := new(Hungry), wiretest.LiveHeap()
+			wiretest.NoError(t, v.UnmarshalBinary(large))
+			wiretest.Equal(t, name == "bad", v.UnmarshalBinary(small) != nil)
+			if kept := wiretest.LiveHeap() - before; kept > budget(small) {
+				t.Errorf("after a %s message the value keeps %d bytes", name, kept)
+			}
+			runtime.KeepAlive(v)
+			runtime.KeepAlive(large)
 		}
-		runtime.KeepAlive(v)
 	}
 }
 

@@ -32,12 +32,17 @@ type Scalars struct {
 	Span   [2]time.Time
 	Log    []time.Time
 	Delays []time.Duration
+	Stamp  Stamp
+	Packed []Stamp `wire:"zigzag"`
 	Stamps []struct {
 		At   time.Time
 		Code string `wire:"fixed=2"`
 		Size uint
 	}
 }
+
+// Stamp is a named time.
+type Stamp time.Time
 
 // Score is a named int with no constants.
 type Score int
