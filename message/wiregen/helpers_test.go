@@ -16,7 +16,10 @@ type files map[string]string
 
 // write makes a folder of the files. In Go source, ' stands for a backquote.
 func (f files) write(t *testing.T) string {
-	dir := t.TempDir()
+	return f.writeTo(t, t.TempDir())
+}
+
+func (f files) writeTo(t *testing.T, dir string) string {
 	for name, text := range f {
 		path := filepath.Join(dir, name)
 		wiretest.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
@@ -53,16 +56,22 @@ func mustGenerate(t *testing.T, dir, args string) {
 	}
 }
 
-func goCommand(t *testing.T, dir string, args ...string) string {
-	t.Helper()
+// tryGo runs the go command, offline, and returns what it printed.
+func tryGo(dir string, args ...string) (string, error) {
 	cmd := exec.Command("go", args...)
 	// The host's own GOARCH spares a second build of the standard library.
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off", "GOFLAGS=", "GOWORK=off", "GOARCH=")
 	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func goCommand(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	out, err := tryGo(dir, args...)
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
-	return string(out)
+	return out
 }
 
 func contains(t *testing.T, text string, parts ...string) {

@@ -32,6 +32,10 @@ import (
 
 	"github.com/gamewire/gamewire/internal/gen/load"
 	"github.com/gamewire/gamewire/internal/schema"
+
+	// go mod vendor copies only what is imported, and it runs before there is any
+	// generated code to import this.
+	_ "github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
 func main() {

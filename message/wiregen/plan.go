@@ -1,12 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -113,14 +113,11 @@ func (j job) header() string {
 	return fmt.Sprintf("%s -type %s. DO NOT EDIT.", gen.Marker, strings.Join(j.types, ","))
 }
 
-var headerLine = regexp.MustCompile(`(?m)^(?:\x{feff})?` + gen.Marker + ` -type (\S+)\. DO NOT EDIT`)
-
 // headerTypes returns the types that a file's header names, if it has one.
 func headerTypes(code []byte) []string {
-	if m := headerLine.FindSubmatch(code); m != nil {
-		return strings.Split(string(m[1]), ",")
-	}
-	return nil
+	_, rest, _ := bytes.Cut(code, []byte(gen.Marker+" -type "))
+	list, _, _ := bytes.Cut(rest, []byte(". DO NOT EDIT"))
+	return strings.FieldsFunc(string(list), func(r rune) bool { return r == ',' })
 }
 
 func isDeclared(m *schema.Message) bool { return m.Role != schema.RoleContent }

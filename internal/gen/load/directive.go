@@ -29,7 +29,7 @@ var (
 		"snapshot": "//wire:snapshot CLASS FLAG", "union": "//wire:union 1=Weapon 2=Potion",
 	}
 	// nearDirective also matches what is likely meant as one, and would silently be a comment.
-	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*(message|call|snapshot|union)\s+\S+[\s=]\S`)
+	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*((message|snapshot|call\s+\S+)\s+\S+\s+\S+\s*(//|\*/|$)|union\s+\d)`)
 )
 
 // directivesOn returns the directives in the comment of the type named at pos.

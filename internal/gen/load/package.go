@@ -94,12 +94,15 @@ func (p *Package) read(path, packageName string) error {
 	if err != nil {
 		return err
 	}
+	mayBeOutput := strings.HasSuffix(path, gen.ListedSuffix) || filepath.Base(path) == gen.DeclaredFile
+	if mayBeOutput && bytes.Contains(code, []byte(gen.Marker)) {
+		p.Outputs[path] = code // in whatever state a merge or a crash has left it
+		return nil
+	}
 	file, err := parser.ParseFile(p.fset, path, code, parser.ParseComments|parser.SkipObjectResolution)
 	isTest := strings.HasSuffix(path, "_test.go")
-	mayBeOutput := strings.HasSuffix(path, gen.ListedSuffix) || filepath.Base(path) == gen.DeclaredFile
 	switch {
-	case mayBeOutput && (err != nil || bytes.Contains(code, []byte(gen.Marker)) || len(file.Decls) == 0):
-		p.Outputs[path] = code // in whatever state a merge or a crash has left it
+	case mayBeOutput && len(bytes.TrimSpace(code)) == 0:
 		return nil
 	case isIgnored(file), packageName != "" && file.Name.Name != packageName && err == nil:
 		return nil

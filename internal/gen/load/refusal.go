@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,8 +65,10 @@ func (p *Package) explain(err error, pos token.Pos) error {
 	if i < 0 && slices.Contains(p.fileAt(pos).constraints(), "cgo") {
 		return errors.New("a C type differs between systems; use a Go type such as int32")
 	}
-	if i < 0 { // the fault is in another declaration, most likely the first that is bad
-		i = slices.IndexFunc(p.complaints, func(c types.Error) bool { return !c.Soft })
+	if i < 0 { // the fault is in another declaration, most likely the package's first bad one
+		i = slices.IndexFunc(p.complaints, func(c types.Error) bool {
+			return !c.Soft && filepath.Dir(p.where(c.Pos)) == filepath.Dir(p.where(pos))
+		})
 	}
 	if i < 0 {
 		return err

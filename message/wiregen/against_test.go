@@ -1,0 +1,155 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
+)
+
+const firstVersion = `package p
+type Kind uint8
+const ( KindA Kind = iota; KindB; kindCount )
+type Vec struct{ X, Y float32; Z int8 'wire:"ext=2,optional"' }
+type Entity struct {
+	ID uint32 'wire:"key"'
+	HP, MaxHP uint16
+	Pos Vec
+	Vel Vec
+	Name string 'wire:"max=20"'
+	Buff *Buff 'wire:"ext=1"'
+}
+type Buff struct{ Left int }
+//wire:union 1=Sword 2=Shield
+type Gear interface{}
+type Sword struct{ Power int }
+type Shield struct{ Power int }
+//wire:message 1 1
+type World struct{ Entities []Entity; Gear map[Kind]Gear; Rule uint8 'wire:"ext=9"' }
+//wire:call 2 1 Bought
+type Buy struct{}
+type Bought struct{ Gold int }
+//wire:message 3 1
+type Join struct{}
+//wire:message 3 2
+type Leave struct{}
+//wire:snapshot 4 1
+type Scene struct{ Units []Unit }
+type Unit struct{ Serial int 'wire:"key"'; Owner int }
+//go:generate go run x/wiregen -type Save
+type Save struct{ Level int }
+`
+
+// version generates a source, and returns its wire.json and its protocol.
+func version(t *testing.T, source string) (string, *message.Protocol) {
+	dir := files{"p.go": source}.write(t)
+	mustGenerate(t, dir, "")
+	text := readFiles(t, dir)["wire.json"]
+	parsed, err := schema.Parse([]byte(text))
+	wiretest.NoError(t, err)
+	protocol := &message.Protocol{Fingerprint: parsed.Fingerprint(), Names: map[message.Route]string{}}
+	for _, m := range parsed.Messages {
+		if m.Routed() {
+			protocol.Names[message.Route{Class: m.Class, Flag: m.Flag}] = m.Name
+		}
+	}
+	return text, protocol
+}
+
+func TestAgainstAndFingerprints(t *testing.T) {
+	oldJSON, old := version(t, firstVersion)
+	for name, c := range map[string]struct {
+		edits   []string
+		breaks  string // what -against says, if anything
+		refused string // the message that peers refuse to connect over, if any
+	}{
+		"nothing":            {},
+		"new message":        {edits: []string{"type Buff ", "//wire:message 9 9\ntype New struct{ E Entity }\ntype Buff "}},
+		"new variant":        {edits: []string{"2=Shield", "2=Shield 3=Buff"}},
+		"new constants":      {edits: []string{"KindB;", "KindB; KindC;", "kindCount", "kindCount; KindFirst = KindA"}},
+		"first constants":    {edits: []string{"Owner int }", "Owner Team }\ntype Team int32\nconst Red Team = 1"}},
+		"new extensions":     {edits: []string{"Left int", `Left int; More []Buff2 'wire:"ext=3,optional"' }` + "\ntype Buff2 struct{ A bool", "Gold int", `Gold int; Gems *int 'wire:"ext=1"'`}},
+		"renamed types":      {edits: []string{"Entity", "Actor", "Sword", "Blade", "World", "Level", "Bought", "Receipt", "Save", "Slot"}},
+		"renamed fields":     {edits: []string{"HP, MaxHP uint16", `Life uint16 'wire:"was=HP"'; MaxHP uint16`, `Z int8 'wire:"`, `Up int8 'wire:"was=Z,`}},
+		"key out of use":     {edits: []string{`ID uint32 'wire:"key"'`, "ID uint32"}},
+		"listed gets routed": {edits: []string{"\ntype Save", "\n//wire:message 9 9\ntype Save"}},
+
+		"swapped":             {[]string{"HP, MaxHP", "MaxHP, HP"}, "World.Entities[].MaxHP: the field has moved before HP", "World"},
+		"renamed":             {[]string{"HP, ", "Life, "}, "World.Entities[].HP: the field was removed or renamed; keep it, or tag its new name was=HP", "World"},
+		"added":               {[]string{"Owner int", "Owner int; Color [3]uint8"}, `Scene.Units[].Color: the field is new`, "Scene"},
+		"widened":             {[]string{"Gold int", "Gold int64"}, "Bought.Gold: its type was int32, and is now int64", "Buy"},
+		"stepped":             {[]string{"Pos Vec", `Pos Vec 'wire:"step=0.5"'`}, "Pos.X: its type was float32, and is now float32 step=0.5", "World"},
+		"in an extension":     {[]string{"Left int", "Left uint"}, "World.Entities[].Buff.Left: its type was", "World"},
+		"in a variant":        {[]string{"Sword struct{ Power", "Sword struct{ Edge"}, "World.Gear[].Sword.Power: the field was removed", "World"},
+		"renumbered constant": {[]string{"iota; KindB", "iota; KindNew; KindB"}, "the constant KindB was 1, and is now 2", "World"},
+		"reused constant":     {[]string{"KindB", "KindC"}, "the constant KindB was removed or renamed", "World"},
+		"traded variants":     {[]string{"1=Sword 2=Shield", "2=Sword 1=Shield"}, "the variant was number 1, and is now 2", "World"},
+		"traded routes":       {[]string{"message 3 1", "message 3 2", "message 3 2", "message 3 1"}, "Join: its Class and Flag were 3 1, and are now 3 2", "different Classes or Flags"},
+		"other role":          {[]string{"call 2 1 Bought", "message 2 1"}, "Buy: it was a call, and is now a message", "Buy"},
+		"required extension":  {[]string{"Left int", `Left int; More bool 'wire:"ext=3"'`}, "Buff.More: a new extension is required", "World"},
+		"ID used again":       {[]string{"Z int8", "W int8"}, "extension ID 2 belonged to World.Entities[].Pos.Z", "World"},
+		"ID on fewer structs": {[]string{"Vel Vec", "Vel struct{ X, Y float32 }"}, "extension 2 is no longer on the same structs", "World"},
+		"other key":           {[]string{`Serial int 'wire:"key"'; Owner int`, `Serial int; Owner int 'wire:"key"'`}, "the key of a snapshot's list changed", "Scene"},
+		"required removed":    {[]string{`; Rule uint8 'wire:"ext=9"'`, ""}, "World.Rule: extension 9 was removed", "World"},
+
+		// Nothing is misread yet, so peers still connect.
+		"optional removed": {[]string{`Buff *Buff 'wire:"ext=1"'`, ""}, "extension 1 was removed", ""},
+		"made optional":    {[]string{"ext=9", "ext=9,optional"}, "changed between required and optional", ""},
+		"variant removed":  {[]string{" 2=Shield", ""}, "Gear[].Shield: the variant was removed", ""},
+		"message removed":  {[]string{"//wire:message 3 2\n", ""}, "Leave: the message was removed", ""},
+		"other limit":      {[]string{"max=20", "max=30"}, "its type was string max=20, and is now string max=30", ""},
+		"listed changed":   {[]string{"Level int", "Level bool"}, "Save.Level: its type was int32", ""},
+		"listed replaced":  {[]string{"Save struct{ Level", "Slot struct{ Stage", "-type Save", "-type Slot"}, "Save: the message was removed, or renamed and changed", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := strings.NewReplacer(c.edits...).Replace(firstVersion)
+			wiretest.Equal(t, len(c.edits) == 0, source == firstVersion)
+			if next := (files{"p.go": source, "old.json": oldJSON}); c.breaks != "" {
+				refused(t, next, "-against old.json", "breaking: ", c.breaks)
+			} else {
+				dir := next.write(t)
+				mustGenerate(t, dir, "-against old.json")
+				wiretest.Equal(t, len(next), len(readFiles(t, dir)))
+			}
+
+			_, next := version(t, source)
+			for _, err := range []error{old.Check(next.Fingerprint), next.Check(old.Fingerprint)} {
+				if c.refused == "" {
+					wiretest.NoError(t, err)
+				} else {
+					wiretest.ErrorIs(t, err, message.ErrIncompatible)
+					contains(t, err.Error(), c.refused)
+				}
+			}
+		})
+	}
+}
+
+func TestAFieldCanBeRenamedAgain(t *testing.T) {
+	field := func(declaration string) string {
+		return "package p\n//wire:message 1 1\ntype M struct{ " + declaration + " }"
+	}
+	secondJSON, second := version(t, field(`Health int 'wire:"was=HP"'`))
+	for _, third := range []string{"Health int", `Life int 'wire:"was=Health"'`, `Life int 'wire:"was=HP"'`} {
+		mustGenerate(t, files{"p.go": field(third), "old.json": secondJSON}.write(t), "-against old.json")
+		_, protocol := version(t, field(third))
+		wiretest.NoError(t, second.Check(protocol.Fingerprint))
+	}
+}
+
+func TestAgainstReadsFilesAsTheyAreSaved(t *testing.T) {
+	text, _ := version(t, firstVersion)
+	mustGenerate(t, files{"p.go": firstVersion, "old.json": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")}.write(t), "-against old.json")
+	for want, bad := range map[string]string{
+		"not a wire.json in UTF-8":      "\xff\xfe{\x00",
+		"unexpected end of JSON":        text[:len(text)/2],
+		`it has no "wiregen" version`:   `{"name": "client"}`,
+		"has version 2":                 strings.Replace(text, `"wiregen": 1`, `"wiregen": 2`, 1),
+		`"X": unknown kind "complex64"`: strings.ReplaceAll(text, "float32", "complex64"),
+	} {
+		refused(t, files{"p.go": firstVersion, "old.json": bad}, "-against old.json", "old.json: ", want)
+	}
+	refused(t, files{"p.go": firstVersion}, "-against absent.json", "absent.json")
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+)
+
+// These tests compile generated code, in a module of the user's own.
+
+const (
+	modulePath   = "github.com/gamewire/gamewire"
+	generateLine = "//go:generate go run " + modulePath + "/message/wiregen "
+)
+
+// inModule writes the files, with a go.mod that uses this checkout.
+func inModule(t *testing.T, source files) string {
+	root, err := filepath.Abs("../..")
+	wiretest.NoError(t, err)
+	all := maps.Clone(source)
+	all["go.mod"] = fmt.Sprintf("module game\ngo 1.25\nrequire %s v0.0.0\nreplace %[1]s => %q\ntool %[1]s/message/wiregen\n", modulePath, root)
+	return all.write(t)
+}
+
+// Neither of the module's packages compiles until it has been generated, and
+// the importer comes first.
+func TestFromAVendoringModule(t *testing.T) {
+	t.Parallel()
+	dir := inModule(t, files{
+		"main.go": "package main\nimport \"game/vec\"\n" + generateLine + "-type Move -cs Move.cs -ts move.ts\n" + `
+			type Move struct{ To vec.Vec; Note *string 'wire:"ext=1"' }
+			func main() {
+				b, err := Move{To: vec.Vec{X: 65, Y: 66}}.MarshalBinary()
+				println(string(b), err == nil)
+			}`,
+		"vec/was_wire.go": job{types: []string{"Was"}}.header() + "\npackage vec\nfunc (Was) MarshalBinary() {}",
+		"vec/vec.go":      "package vec\n" + generateLine + "-type Vec\ntype Vec struct{ X, Y byte }\nvar _ = Vec.MarshalBinary",
+	})
+	goCommand(t, dir, "mod", "vendor")
+	goCommand(t, dir, "generate", "./...")
+	wiretest.Equal(t, "AB true\n", goCommand(t, dir, "run", "."))
+	contains(t, readFiles(t, dir)["Move.cs"], "namespace MainMove")
+}
+
+const declarations = `package p
+import ("sync"; "game/other")
+type ID uint32
+type Width = int16
+type Kind uint8
+const ( KindA Kind = iota; KindB )
+const class = 3
+type Inner struct{ Name string 'wire:"len8"'; Score [3]Width; Pos other.Pos }
+//wire:message class 1
+type M struct {
+	ID    ID
+	Kind  Kind
+	Inner []Inner
+	Shown bool
+	Hook  func() 'wire:"-"'
+	Mode  Mode
+	Stats struct{ Wins uint8 }
+}
+//wire:union 1=Solo 2=v
+type Mode interface{}
+type Solo struct{ Level uint8 }
+type v struct{ sync.RWMutex 'wire:"-"'; N int }
+//wire:call 1 1 Locked
+type Locked struct { mu sync.Mutex 'wire:"-"'; Parts [2]v; Name string }
+//wire:call 1 2 Wrapped
+type Ask struct{}
+type Wrapped struct{ M; More bool }
+`
+
+const imported = "package other\ntype Pos struct{ X float32; Rank rank; Part part }\ntype rank int8\ntype part struct{ Note string }"
+
+func TestStaleCodeDoesNotCompile(t *testing.T) {
+	t.Parallel()
+	dir := inModule(t, files{"p/p.go": declarations, "other/other.go": imported})
+	mustGenerate(t, filepath.Join(dir, "p"), "")
+	generated := readFiles(t, dir)["p/wire_gen.go"]
+	goCommand(t, dir, "vet", "./...") // which would object to a copy of a lock
+
+	// Each change goes to a package of its own, so that one build tries them all.
+	changes := [][2]string{
+		{"Shown bool", "Shown, Added bool"}, {"Shown bool", `Shown bool 'wire:"-"'`}, {"[3]Width", "[4]Width"},
+		{"len8", "len16"}, {"ID uint32", "ID uint64"}, {"= int16", "= uint16"}, {"ID    ID\n\tKind  Kind", "Kind Kind; ID ID"},
+		{"iota; KindB", "iota; KindNew; KindB"}, {"class = 3", "class = 2"}, {"Level uint8", "Level, Added uint8"},
+		{"Wins uint8", "Wins, Losses uint8"}, {`func() 'wire:"-"'`, "func()"}, {"X float32", "X, Y float32"},
+	}
+	for i, change := range changes {
+		replacer := strings.NewReplacer(change[0], change[1], "game/other", fmt.Sprintf("game/stale%d/other", i))
+		files{"p.go": replacer.Replace(declarations), "other/other.go": replacer.Replace(imported)}.writeTo(t, filepath.Join(dir, fmt.Sprint("stale", i)))
+		stale := strings.ReplaceAll(generated, "game/other", fmt.Sprintf("game/stale%d/other", i))
+		files{"wire_gen.go": stale}.writeTo(t, filepath.Join(dir, fmt.Sprint("stale", i)))
+	}
+	files{
+		// What the first release wrote for an empty message.
+		"first/a_wire.go": `package p
+			import "` + modulePath + `/message/wiregen/wire"
+			func encode(dst []byte, size int64) bool { return size > wire.Room(dst) }`,
+		// A type with no route of its own must not go out under that of a message that it embeds.
+		"unrouted/a.go": `package p
+			import ("game/p"; "` + modulePath + `/message")
+			var _, _ message.Declared = p.M{}, p.Wrapped{}`,
+	}.writeTo(t, dir)
+	said, _ := tryGo(dir, "build", "./...")
+	for i, change := range changes {
+		if !strings.Contains(filepath.ToSlash(said), fmt.Sprintf("stale%d/wire_gen.go:", i)) {
+			t.Errorf("it still compiles with %q in place of %q", change[1], change[0])
+		}
+	}
+	contains(t, said, "M) does not satisfy wireGenStale_RunGoGenerate", "wire.OutdatedCodeRunGoGenerate", "Wrapped does not implement message.Declared")
+	wiretest.Equal(t, false, strings.Contains(said, "M does not implement"))
+}
