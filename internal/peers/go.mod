@@ -8,6 +8,7 @@ require (
 	github.com/deneonet/benc v1.1.7
 	github.com/google/flatbuffers v25.12.19+incompatible
 	github.com/libp2p/go-msgio v0.3.0
+	github.com/mus-format/mus-go v0.7.2
 	github.com/panjf2000/gnet/v2 v2.9.7
 	github.com/planetscale/vtprotobuf v0.6.0
 	github.com/gamewire/gamewire v0.0.0
@@ -26,6 +27,7 @@ require (
 	github.com/klauspost/reedsolomon v1.14.2 // indirect
 	github.com/libp2p/go-buffer-pool v0.0.2 // indirect
 	github.com/multiformats/go-varint v0.0.6 // indirect
+	github.com/mus-format/common-go v0.0.0-20251026152644-9f5ac6728d8a // indirect
 	github.com/panjf2000/ants/v2 v2.11.3 // indirect
 	github.com/philhofer/fwd v1.2.0 // indirect
 	github.com/pion/transport/v5 v5.1.4 // indirect
