@@ -23,6 +23,16 @@ jobs:
         with:
           go-version: stable
           cache-dependency-path: "**/go.sum"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+          cache-dependency-path: internal/gen/typescript/package-lock.json
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Install the .NET SDK and Mono
+        run: bash .ci/csharp install
       - run: bash .ci/run
       - name: Keep any input that a fuzz target failed on
         if: failure()

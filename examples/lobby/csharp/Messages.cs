@@ -258,7 +258,7 @@ namespace LobbyClient
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadEnterRoom(system::Span<byte> b, int at, ref runtime::Reader r, EnterRoom v)
         {
-            if (b.Length - at < 8) return r.CutShort(b.Length, at, ".RoomID 8");
+            if (!runtime::Bytes.Fit(b.Length, at, 8)) return r.CutShort(b.Length, at, ".RoomID 8");
             v.RoomID = runtime::Bytes.As<ulong>(b.Slice(at, 8));
             at += 8;
             return at;
@@ -319,7 +319,7 @@ namespace LobbyClient
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadEntered(system::Span<byte> b, int at, ref runtime::Reader r, Entered v)
         {
-            if (b.Length - at < 16) return r.CutShort(b.Length, at, ".RoomID 8 .PlayerID 8");
+            if (!runtime::Bytes.Fit(b.Length, at, 16)) return r.CutShort(b.Length, at, ".RoomID 8 .PlayerID 8");
             ref Run16 run1 = ref runtime::Bytes.As<Run16>(b.Slice(at, 16));
             v.RoomID = run1.At0;
             v.PlayerID = run1.At8;
@@ -433,7 +433,7 @@ namespace LobbyClient
         static int ReadOpenRoom(system::Span<byte> b, int at, ref runtime::Reader r, OpenRoom v)
         {
             if ((at = r.String(b, at, runtime::Op.Count8, 255, ref v.Title)) < 0) return r.In(".Title");
-            if (b.Length - at < 1) return r.CutShort(b.Length, at, ".Size 1");
+            if (!runtime::Bytes.Fit(b.Length, at, 1)) return r.CutShort(b.Length, at, ".Size 1");
             v.Size = b[at];
             at += 1;
             return at;
@@ -508,7 +508,7 @@ namespace LobbyClient
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadResponse(system::Span<byte> b, int at, ref runtime::Reader r, Response v)
         {
-            if (b.Length - at < 1) return r.CutShort(b.Length, at, ".Result 1");
+            if (!runtime::Bytes.Fit(b.Length, at, 1)) return r.CutShort(b.Length, at, ".Result 1");
             v.Result = (Result)b[at];
             at += 1;
             return at;
@@ -562,18 +562,17 @@ namespace LobbyClient
         static int ReadListOfUint64(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<ulong> v)
         {
             if ((at = r.Count(b, at, runtime::Op.Count8, 255, 8, 8, out int count)) < 0) return -1;
-            var slots = r.Resize(ref v, count, 8);
-            return runtime::Reader.Numbers(b, at, slots, count);
+            return runtime::Reader.Numbers(b, at, r.Resize(ref v, count, 8), count);
         }
 
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo v)
         {
-            if (b.Length - at < 8) return r.CutShort(b.Length, at, ".ID 8");
+            if (!runtime::Bytes.Fit(b.Length, at, 8)) return r.CutShort(b.Length, at, ".ID 8");
             v.ID = runtime::Bytes.As<ulong>(b.Slice(at, 8));
             at += 8;
             if ((at = r.String(b, at, runtime::Op.Count8, 255, ref v.Title)) < 0) return r.In(".Title");
-            if (b.Length - at < 2) return r.CutShort(b.Length, at, ".Size 1 .Rule 1");
+            if (!runtime::Bytes.Fit(b.Length, at, 2)) return r.CutShort(b.Length, at, ".Size 1 .Rule 1");
             ref Run2 run1 = ref runtime::Bytes.As<Run2>(b.Slice(at, 2));
             v.Size = run1.At0;
             v.Rule = run1.At1;
@@ -652,14 +651,20 @@ namespace LobbyClient
             w.Finish(WriteRoomInfo(ref w, 0, v), "RoomInfo", output);
         }
 
+        static int ReadEachRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count)
+        {
+            for (int i = 0; i < count; i++)
+            {
+                if ((at = ReadRoomInfo(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new RoomInfo(), 88)))) < 0) return r.In(i);
+            }
+            return at;
+        }
+
         static int ReadListOfRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<RoomInfo> v)
         {
             if ((at = r.Count(b, at, runtime::Op.Count, 2147483647, 12, 96, out int count)) < 0) return -1;
-            var slots = r.Resize(ref v, count, 8);
-            for (int i = 0; i < count; i++)
-            {
-                if ((at = ReadRoomInfo(b, at, ref r, slots[i] ??= r.Made(new RoomInfo(), 88))) < 0) { runtime::Values.Shorten(v, i); return r.In(i); }
-            }
+            at = ReadEachRoomInfo(b, at, ref r, r.Resize(ref v, count, 8), count);
+            if (at < 0) runtime::Values.EndAtNull(v);
             return at;
         }
 

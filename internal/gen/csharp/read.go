@@ -96,7 +96,8 @@ func (g *generator) textMethod(t *schema.Type) (method, form string) {
 // madeIfNull returns the object in target, after putting a new one there if need be.
 func (g *generator) madeIfNull(s *schema.Struct, target string) string {
 	c := g.classes[s.Name]
-	return fmt.Sprintf("%s ??= r.Made(new %s(), %d)", target, c.name, c.heap)
+	// Unlike ??=, this takes the address of an array's slot only when it must store there.
+	return fmt.Sprintf("%s ?? (%[1]s = r.Made(new %s(), %d))", target, c.name, c.heap)
 }
 
 func (g *generator) readCount(t *schema.Type, memory int64) {
@@ -106,9 +107,16 @@ func (g *generator) readCount(t *schema.Type, memory int64) {
 func (g *generator) readList(t *schema.Type) {
 	elem := g.footprintOf(t.Elem)
 	g.readCount(t, elem.total())
-	g.line("var slots = r.Resize(ref v, count, %d);", elem.size)
-	// The list ends at a fault, so that it never shows a slot that is still null.
-	g.readElements(t.Elem, "slots", "count", "{ runtime::Values.Shorten(v, i); return r.In(i); }")
+	slots := fmt.Sprintf("r.Resize(ref v, count, %d)", elem.size)
+	if isMemoryImage(t.Elem) {
+		g.line("return runtime::Reader.Numbers(b, at, %s, count);", slots)
+		return
+	}
+	g.line("at = %s(b, at, ref r, %s, count);", g.elementsReader(t.Elem), slots)
+	if !g.isValue(t.Elem) && g.zero(t.Elem) != "default" {
+		g.line("if (at < 0) runtime::Values.EndAtNull(v);")
+	}
+	g.line("return at;")
 }
 
 func (g *generator) readArray(t *schema.Type) {
@@ -120,19 +128,24 @@ func (g *generator) readArray(t *schema.Type) {
 		g.line("return at;")
 		return
 	}
-	g.line("var slots = v;")
-	g.readElements(t.Elem, "slots", "slots.Length", "return r.In(i);")
+	if isMemoryImage(t.Elem) {
+		g.line("return runtime::Reader.Numbers(b, at, v, v.Length);")
+	} else {
+		g.line("return %s(b, at, ref r, v, v.Length);", g.elementsReader(t.Elem))
+	}
 }
 
-func (g *generator) readElements(elem *schema.Type, slots, count, fail string) {
-	if isMemoryImage(elem) {
-		g.line("return runtime::Reader.Numbers(b, at, %s, %s);", slots, count)
-		return
-	}
-	g.open("for (int i = 0; i < %s; i++)", count)
-	g.read(elem, slots+"[i]", fail)
-	g.close()
-	g.line("return at;")
+// elementsReader returns the method that reads count elements into an array. The
+// loop is by itself so that all its variables fit in registers.
+func (g *generator) elementsReader(elem *schema.Type) string {
+	return g.member("read elements "+identity(elem), "ReadEach"+describe(elem), func(name string) {
+		g.open("static int %s(%s, %s[] slots, int count)", name, readParameters, g.typeOf(elem))
+		g.open("for (int i = 0; i < count; i++)")
+		g.read(elem, "slots[i]", "return r.In(i);")
+		g.close()
+		g.line("return at;")
+		g.close()
+	})
 }
 
 func (g *generator) readMap(t *schema.Type) {
@@ -143,9 +156,11 @@ func (g *generator) readMap(t *schema.Type) {
 	g.line("if (count > 0 && !r.Charge(start, %d)) return -1;", once)
 	g.line("if (!(v is runtime::Map%s map)) v = map = r.Made(%s, %d);", g.pairOf(t), g.zero(t), mapObject)
 	g.line("var pairs = r.Resize(map, count, %d);", place)
+	g.line("var unchanged = map.GetEnumerator();")
 	g.open("for (int i = 0; i < count; i++)")
-	g.line("var key = pairs[i].Key;")
-	g.line("var value = pairs[i].Value;")
+	g.line("var old = map.Unchanged && unchanged.MoveNext() ? unchanged.Current : pairs[i];")
+	g.line("var key = old.Key;")
+	g.line("var value = old.Value;")
 	g.line("start = at;")
 	g.read(t.Key, "key", fail)
 	if t.Key.Kind == schema.KindString {
@@ -155,7 +170,7 @@ func (g *generator) readMap(t *schema.Type) {
 	} else {
 		g.read(t.Elem, "value", fail)
 		if !g.isValue(t.Elem) && (t.Elem.Kind != schema.KindOptional || !g.isValue(t.Elem.Elem)) {
-			g.line("if (map.Unchanged && key == pairs[i].Key && (object?)value == (object?)pairs[i].Value) continue;")
+			g.line("if (map.Unchanged && key == old.Key && (object?)value == (object?)old.Value) continue;")
 		}
 		g.line("if (!map.Put(i, key, value)) return r.RepeatedKey(start, i);")
 	}

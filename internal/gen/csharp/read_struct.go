@@ -1,8 +1,6 @@
 package csharp
 
 import (
-	"slices"
-
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -21,17 +19,29 @@ func (g *generator) inline() {
 	g.line("[system::Runtime.CompilerServices.MethodImpl(%s)]", inlineName)
 }
 
-// inlineIfSmall has the codec of s compiled into its callers, if it is short and
-// calls that of no other struct. A call would be much of such an element's time.
+// inlineIfSmall has the codec of s compiled into its callers, if it is short.
+// A call would be much of such an element's time.
 func (g *generator) inlineIfSmall(s *schema.Struct) {
-	const mostPieces = 4
-	callsStruct := func(p schema.Piece) bool {
-		t := p.Fields[0].Type
-		return !p.Run && (t.Struct != nil || t.Kind == schema.KindOptional && t.Elem.Struct != nil)
-	}
-	if len(s.Pieces) <= mostPieces && len(s.Fields) <= 4*mostPieces && !slices.ContainsFunc(s.Pieces, callsStruct) {
+	const mostPieces = 8
+	if inlinedPieces(s, mostPieces) <= mostPieces && len(s.Fields) <= 2*mostPieces {
 		g.inline()
 	}
+}
+
+// inlinedPieces counts the pieces of s and of the structs directly within it. It
+// stops once the count is over limit.
+func inlinedPieces(s *schema.Struct, limit int) int {
+	count := len(s.Pieces)
+	for _, piece := range s.Pieces {
+		t := piece.Fields[0].Type
+		if t.Kind == schema.KindOptional {
+			t = t.Elem
+		}
+		if count <= limit && !piece.Run && t.Struct != nil {
+			count += inlinedPieces(t.Struct, limit-count)
+		}
+	}
+	return count
 }
 
 // fieldsReader returns the method that reads the fixed fields of s.

@@ -87,7 +87,7 @@ func (g *generator) readRun(s *schema.Struct, run schema.Piece) {
 		for _, leaf := range run.Leaves() {
 			layout = append(layout, fmt.Sprint(leaf.Name(), " ", leaf.Type.MinSize))
 		}
-		g.line("if (b.Length - at < %d) return r.CutShort(b.Length, at, %q);", run.Size, strings.Join(layout, " "))
+		g.line("if (!runtime::Bytes.Fit(b.Length, at, %d)) return r.CutShort(b.Length, at, %q);", run.Size, strings.Join(layout, " "))
 	}
 	g.readParts(g.partsOf(s, run), "at")
 	g.line("at += %d;", run.Size)
@@ -102,7 +102,7 @@ func (g *generator) readParts(parts []part, at string) {
 			g.line("%s;", g.readCall(p.Type, p.value, plus(at, p.offset)))
 			view = ""
 		case !isNumber(p.Type):
-			g.line("%s;", g.madeIfNull(p.Type.Struct, p.value))
+			g.line("_ = %s;", g.madeIfNull(p.Type.Struct, p.value))
 		case len(parts) == 1:
 			g.setFixed(p.Type, p.value, fixedAt(p.Type, at), "", "")
 		default:

@@ -21,12 +21,23 @@ func (g *generator) write(t *schema.Type, value, fail string) {
 	case t.Kind == schema.KindOptional:
 		g.line("if (%s is null) at = w.Byte(at, 0);", value)
 		g.open("else")
-		g.line("at = w.Byte(at, 1);")
-		g.write(t.Elem, g.present(t, value), fail)
+		g.writePresent(t.Elem, g.present(t, value), fail)
 		g.close()
 	default:
 		g.line("if ((at = %s) < 0) %s", g.writeCall(t, value, "at"), fail)
 	}
+}
+
+// writePresent prints the writing of an optional's flag and value, as one run if it can.
+func (g *generator) writePresent(t *schema.Type, value, fail string) {
+	if !isMemoryImage(t) {
+		g.line("at = w.Byte(at, 1);")
+		g.write(t, value, fail)
+		return
+	}
+	flag := &schema.Type{Kind: schema.KindUint8, Size: schema.Size{MinSize: 1}}
+	g.writeParts([]part{{Type: flag, value: "1"}, {Type: t, value: value, offset: 1}}, "at", roomInW)
+	g.line("at += %d;", 1+t.MinSize)
 }
 
 // present returns what is in value, an optional that is not null.

@@ -29,6 +29,14 @@ namespace Wire.Runtime
             return ref MemoryMarshal.Cast<byte, T>(bytes)[0];
         }
 
+        /// <summary>
+        /// Reports whether size bytes at that position lie within length. It is spelt as the
+        /// checks in a span's indexer and in Slice are, so that the JIT can drop those.
+        /// </summary>
+        [MethodImpl(Inline)]
+        public static bool Fit(int length, int at, int size) =>
+            unchecked(size == 1 ? (uint)at < (uint)length : (ulong)(uint)at + (uint)size <= (uint)length);
+
         /// <summary>Views numbers as their bytes.</summary>
         [MethodImpl(Inline)]
         internal static Span<byte> Of<T>(T[] numbers, int count) where T : struct

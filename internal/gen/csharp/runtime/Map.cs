@@ -3,6 +3,7 @@ namespace Wire.Runtime
 {
     using System;
     using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
     /// <summary>
@@ -24,7 +25,10 @@ namespace Wire.Runtime
         {
         }
 
-        /// <summary>Whether the dictionary still has its old pairs, and as many as the new count.</summary>
+        /// <summary>
+        /// Whether the dictionary still has its old pairs, and as many as the new count. While it
+        /// does, the caller enumerates them; after that, it takes them from the array.
+        /// </summary>
         public bool Unchanged { get; private set; }
 
         internal KeyValuePair<TKey, TValue>[] Pairs => pairs;
@@ -62,7 +66,6 @@ namespace Wire.Runtime
             if (Count < live) Array.Clear(pairs, Count, live - Count);
             int grown = 0;
             if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
-            ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
             live = count;
             Unchanged = true;
             if (count != Count) Restart(0);
@@ -76,9 +79,11 @@ namespace Wire.Runtime
             inexactKeys = null;
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void Restart(int kept)
         {
             Unchanged = false;
+            ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
             Clear();
             for (int i = 0; i < kept; i++) Add(pairs[i].Key, pairs[i].Value);
         }

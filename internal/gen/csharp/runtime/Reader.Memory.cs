@@ -44,7 +44,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public bool MustTrim(int length, ref long held)
         {
-            if ((held += allocated) <= Budget(length)) return false;
+            if ((held = Math.Max(held + allocated, 0)) <= Budget(length)) return false;
             held = fault == null ? Budget(length) - Headroom - budget : 0;
             return true;
         }
@@ -68,6 +68,7 @@ namespace Wire.Runtime
 
         static long Budget(int length) => (4 << 20) + 32L * length;
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void Grow<T>(ref WireList<T> list, int count, int slotSize)
         {
             list ??= Made(new WireList<T>(), 32);

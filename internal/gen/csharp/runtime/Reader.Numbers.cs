@@ -12,7 +12,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Uvarint(Span<byte> b, int at, int bits, out ulong value)
         {
-            if (at < b.Length && b[at] < 0x80)
+            if (Bytes.Fit(b.Length, at, 1) && b[at] < 0x80)
             {
                 value = b[at];
                 return at + 1;
@@ -80,7 +80,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Count(Span<byte> b, int at, Op form, int limit, int minSize, long memory, out int count)
         {
-            if ((form == Op.Count || form == Op.Count8) && at < b.Length)
+            if ((form == Op.Count || form == Op.Count8) && Bytes.Fit(b.Length, at, 1))
             {
                 count = b[at];
                 if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at)
@@ -95,6 +95,12 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Variant(Span<byte> b, int at, out uint number, out int end)
         {
+            if (Bytes.Fit(b.Length, at, 2))
+            {
+                int first = b[at], second = b[at + 1];
+                (number, end) = ((uint)first, unchecked(at + 2 + second));
+                if (first != 0 && (first | second) < 0x80 && second <= b.Length - at - 2) return at + 2;
+            }
             end = at = Uvarint(b, at, 32, out ulong raw);
             number = (uint)raw;
             if (at < 0 || number == 0) return at;
@@ -123,6 +129,7 @@ namespace Wire.Runtime
             return Truncated(at, b.Length - at + 1, b.Length - at);
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int LongCount(Span<byte> b, int at, Op form, int limit, int minSize, out int count)
         {
             count = 0;

@@ -3,18 +3,11 @@ namespace Wire.Runtime
 {
     using System;
     using System.Runtime.CompilerServices;
-    using System.Text;
 
     // Strings and bytes. A string cannot be overwritten, so the way to read one without
     // garbage is to find that it has been read before.
     public partial struct Reader
     {
-        const int LongestRecent = 64, RecentBits = 12;
-
-        // Short strings that this thread has read, by a hash of their bytes. When a list loses
-        // an element, all the names after it move to other places, and are found here.
-        [ThreadStatic] static string?[]? recent;
-
         /// <summary>Reads a string after its count.</summary>
         [MethodImpl(Bytes.Inline)]
         public int String(Span<byte> b, int at, Op form, int limit, ref string value)
@@ -66,7 +59,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public void Text(Span<byte> text, ref string value)
         {
-            if (!IsSameAscii(text, value)) OtherText(text, ref value);
+            if (!Ascii.Same(text, value)) OtherText(text, ref value);
         }
 
         /// <summary>Sets a list to those bytes.</summary>
@@ -79,72 +72,17 @@ namespace Wire.Runtime
             bytes.CopyTo(value);
         }
 
-        [MethodImpl(Bytes.Inline)]
-        static bool IsSameAscii(Span<byte> text, string? old)
-        {
-            if (old == null || old.Length != text.Length) return false;
-            for (int i = 0; i < text.Length; i++)
-            {
-                // As a signed byte, anything past ASCII is negative and equals no char.
-                if (unchecked((sbyte)text[i]) != old[i]) return false;
-            }
-            return true;
-        }
-
-        static bool IsSame(Span<byte> text, string? old)
-        {
-            // A char takes one to three bytes.
-            if (old == null || old.Length > text.Length || old.Length * 3L < text.Length) return false;
-            if (IsSameAscii(text, old)) return true;
-            if (old.Length == text.Length && old.IndexOf('\uFFFD') < 0) return false;
-            Span<char> chars = stackalloc char[256];
-            ReadOnlySpan<char> rest = old;
-            while (!text.IsEmpty)
-            {
-                int size = WholeCharacters(text, chars.Length);
-                int length = Encoding.UTF8.GetChars(text.Slice(0, size), chars);
-                if (!rest.StartsWith(chars.Slice(0, length))) return false;
-                rest = rest.Slice(length);
-                text = text.Slice(size);
-            }
-            return rest.IsEmpty;
-        }
-
-        // Returns a size of at most limit at which text can be cut without splitting a character.
-        static int WholeCharacters(Span<byte> text, int limit)
-        {
-            if (text.Length <= limit) return text.Length;
-            for (int size = limit; size > limit - 4; size--)
-            {
-                if ((text[size] & 0xc0) != 0x80) return size;
-            }
-            return limit;
-        }
-
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void OtherText(Span<byte> text, ref string value)
         {
-            if (text.IsEmpty)
-            {
-                value = "";
-                return;
-            }
-            if (IsSame(text, value)) return;
-            allocated += (long)text.Length * sizeof(char) + ArrayOverhead;
-            value = text.Length > LongestRecent ? Encoding.UTF8.GetString(text) : RecentText(text);
+            if (Strings.Same(text, value)) return;
+
+            // Short strings come and go in every frame. If the old one were not taken off, their
+            // sum would soon pass the budget, and the message would lose its spares for nothing.
+            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            value = Strings.Get(text);
         }
 
-        static string RecentText(Span<byte> text)
-        {
-            uint hash = 0;
-            foreach (byte part in text) hash = unchecked(hash * 31 + part);
-            int slot = (int)(unchecked(hash * 0x9e3779b1) >> (32 - RecentBits));
-
-            // Two strings can share a slot: the newer takes it, and the older moves to its neighbour.
-            string?[] strings = recent ??= new string?[1 << RecentBits];
-            if (IsSame(text, strings[slot])) return strings[slot]!;
-            if (IsSame(text, strings[slot ^ 1])) return strings[slot ^ 1]!;
-            if (strings[slot] != null) strings[slot ^ 1] = strings[slot];
-            return strings[slot] = Encoding.UTF8.GetString(text);
-        }
+        static long Memory(int chars) => chars == 0 ? 0 : (long)chars * sizeof(char) + ArrayOverhead;
     }
 }

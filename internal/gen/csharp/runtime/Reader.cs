@@ -48,7 +48,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public bool Has(Span<byte> b, int at, int size)
         {
-            if (b.Length - at >= size) return true;
+            if (Bytes.Fit(b.Length, at, size)) return true;
             Truncated(at, size, b.Length - at);
             return false;
         }

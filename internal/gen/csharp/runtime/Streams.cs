@@ -4,6 +4,7 @@ namespace Wire.Runtime
     using System;
     using System.Buffers;
     using System.IO;
+    using System.Runtime.InteropServices;
 
     /// <summary>Puts BinaryReader and BinaryWriter on top of ReadFrom and WriteTo.</summary>
     public static class Streams
@@ -34,7 +35,10 @@ namespace Wire.Runtime
         {
             ArrayBufferWriter<byte> buffer = Take();
             message.WriteTo(buffer);
-            writer.Write(buffer.WrittenSpan);
+
+            // Mono's BinaryWriter would copy a span to a new array.
+            MemoryMarshal.TryGetArray(buffer.WrittenMemory, out ArraySegment<byte> content);
+            writer.Write(content.Array!, content.Offset, content.Count);
             GiveBack(buffer);
         }
 

@@ -46,6 +46,13 @@ namespace Wire.Runtime
         /// <summary>Shortens a list, and keeps the other elements as spares.</summary>
         public static void Shorten<T>(WireList<T> list, int count) => list.Used = count;
 
+        /// <summary>Ends a list before the slots that a failed read has not filled.</summary>
+        public static void EndAtNull<T>(WireList<T> list) where T : class
+        {
+            int unfilled = list.IndexOf(null!);
+            if (unfilled >= 0) list.Used = unfilled;
+        }
+
         /// <summary>Lets go of a list's spares and unused capacity.</summary>
         public static void Trim<T>(WireList<T> list)
         {

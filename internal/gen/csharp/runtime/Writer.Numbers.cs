@@ -12,8 +12,9 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Byte(int at, byte value)
         {
-            if (at >= buffer.Length) Grow(at, 1);
-            buffer[at] = value;
+            Span<byte> b = buffer;
+            if (Bytes.Fit(b.Length, at, 1)) b[at] = value;
+            else Grow(at, 1)[0] = value;
             return at + 1;
         }
 
@@ -77,6 +78,7 @@ namespace Wire.Runtime
             return size;
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int LongUvarint(int at, ulong value)
         {
             for (; value >= 0x80; value >>= 7) at = Byte(at, (byte)(value & 0x7f | 0x80));

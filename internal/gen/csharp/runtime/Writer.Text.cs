@@ -18,14 +18,8 @@ namespace Wire.Runtime
             if ((form == Op.Count || form == Op.Count8) && value != null && value.Length <= ShortText && value.Length <= limit)
             {
                 Span<byte> b = Room(at, value.Length + 1);
-                int all = 0;
-                for (int i = 0; i < value.Length; i++)
-                {
-                    all |= value[i];
-                    b[i + 1] = unchecked((byte)value[i]);
-                }
                 b[0] = (byte)value.Length;
-                if (all < 0x80) return at + b.Length;
+                if (Ascii.Copy(value, b.Slice(1))) return at + b.Length;
             }
             return AnyString(at, form, limit, value);
         }

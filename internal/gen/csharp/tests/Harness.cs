@@ -1,0 +1,76 @@
+// Tests of what C# has and Go has not, for the protocol in ../testdata/game. Every
+// public static method of a class whose name ends in Tests is one.
+#nullable enable
+using System;
+using System.Buffers;
+using System.Linq;
+using System.Reflection;
+using Wire;
+
+static class Harness
+{
+    static int Main()
+    {
+        MethodInfo[] tests = typeof(Harness).Assembly.GetTypes().Where(t => t.Name.EndsWith("Tests"))
+            .SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static)).ToArray();
+        int failed = 0;
+        foreach (MethodInfo test in tests)
+        {
+            try
+            {
+                test.Invoke(null, null);
+            }
+            catch (TargetInvocationException e)
+            {
+                Console.WriteLine("FAIL " + test.Name + ": " + e.InnerException);
+                failed++;
+            }
+        }
+        Console.WriteLine(failed + " of " + tests.Length + " tests failed");
+        return failed == 0 && tests.Length > 0 ? 0 : 1;
+    }
+
+    public static void Equal<T>(T want, T got)
+    {
+        if (!Equals(want, got)) throw new Exception("want " + want + ", got " + got);
+    }
+
+    public static void AtMost(long limit, long got)
+    {
+        if (got > limit) throw new Exception(got + " is over " + limit);
+    }
+
+    public static T Throws<T>(Action action) where T : Exception
+    {
+        try
+        {
+            action();
+        }
+        catch (T e)
+        {
+            return e;
+        }
+        throw new Exception("nothing was thrown");
+    }
+
+    public static byte[] Encode(IMessage message)
+    {
+        var output = new ArrayBufferWriter<byte>();
+        message.WriteTo(output);
+        return output.WrittenSpan.ToArray();
+    }
+
+    public static T Decode<T>(byte[] content) where T : IMessage, new()
+    {
+        var message = new T();
+        message.ReadFrom(content);
+        return message;
+    }
+
+    public static long Garbage(Action action)
+    {
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        action();
+        return GC.GetAllocatedBytesForCurrentThread() - before;
+    }
+}
