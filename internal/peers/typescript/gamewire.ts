@@ -561,10 +561,13 @@ export function unknownVariant(w: Writer, union: string): WireError {
 const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
+/** What a string takes besides its characters, which take up to two bytes each. */
+const STRING_MEMORY = 24;
+
 /** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
 function decodeText(r: Reader, start: number, size: number, offset: number): string {
   if (size === 0) return "";
-  charge(24 + 2 * size, offset);
+  charge(STRING_MEMORY + 2 * size, offset);
   return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
@@ -579,6 +582,16 @@ function decodeOtherText(r: Reader, start: number, size: number): string {
 
 /** Reads a string that has a count. */
 export function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): string {
+  // The usual case: a short string with a one-byte count.
+  const at = r.at;
+  const size = r.view.getUint8(at);
+  if (form !== COUNT || size === 0 || size > ASCII_CHUNK || size > limit || size >= r.end - at) return readAnyString(r, form, limit);
+  charge(STRING_MEMORY + 2 * size, at);
+  r.at = at + 1 + size;
+  return decodeASCII(r.view, at + 1, size) || decodeOtherText(r, at + 1, size);
+}
+
+function readAnyString(r: Reader, form: CountForm, limit: number): string {
   const at = r.at;
   const size = readCount(r, form, limit, 1);
   const start = r.at;
