@@ -5,6 +5,8 @@
 //     Class/Flag/Size messages, or packets under your own header, and sends
 //     through a queue that no slow peer can block. Its Serve is a server's accept
 //     loop, with limits that are safe by default.
+//   - [github.com/gamewire/gamewire/stream/ws] lets the same server take
+//     WebSocket players.
 //   - [github.com/gamewire/gamewire/message] reads and writes the values in a
 //     message as a C# or Unity client does, routes messages, and has the errors.
 //   - [github.com/gamewire/gamewire/message/wiregen] writes Go and C# codecs

@@ -95,6 +95,15 @@ func (in *input) interrupt() {
 	}
 }
 
+// takeOverhead returns the bytes that a layer such as WebSocket has read for its
+// own headers. A peer that sends one byte in each frame must pay for those too.
+func (in *input) takeOverhead() int {
+	if layer, ok := in.conn.(socket.FramedLayer); ok {
+		return layer.TakeOverhead()
+	}
+	return 0
+}
+
 // connSource is what a Conn's Reader reads from.
 type connSource struct{ c *Conn }
 
@@ -111,7 +120,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	}
 	in.reading.Store(false)
 	if in.limits != nil {
-		in.limits.afterRead(n)
+		in.limits.afterRead(n + in.takeOverhead())
 	}
 	if cause := in.stopped.load(); cause != nil {
 		if err = cause; in.closed.Load() {

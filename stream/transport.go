@@ -41,7 +41,7 @@ type traits struct {
 	// onSocket: a socket is at the bottom, so when a write fails, reads end too.
 	onSocket bool
 	// interruptible: an expired read deadline does no harm to writes. On some
-	// opaque connections, such as a WebSocket, it closes the connection.
+	// opaque connections, such as websocket.NetConn's, it closes the connection.
 	interruptible bool
 	// unbuffered: a write returns only when the peer has read it.
 	unbuffered bool
@@ -53,7 +53,11 @@ type traits struct {
 
 func newTransport(conn net.Conn) transport {
 	if lower := lowerConn(conn); lower != nil {
-		return &layeredTransport{opaqueTransport{conn}, newTransport(lower)}
+		layer := layeredTransport{opaqueTransport{conn}, newTransport(lower)}
+		if framed, ok := conn.(socket.FramedLayer); ok && layer.lower.traits().direct && lowerConn(lower) == nil {
+			return &directLayerTransport{layer, framed}
+		}
+		return &layer
 	}
 	if s := socket.Of(conn); s != nil {
 		return &socketTransport{opaqueTransport{conn}, s}
@@ -168,4 +172,26 @@ func (t *layeredTransport) close() error {
 		return err
 	}
 	return nil
+}
+
+// directLayerTransport is a layer that can write without blocking, as a WebSocket
+// can that runs straight over TCP.
+type directLayerTransport struct {
+	layeredTransport
+	layer socket.FramedLayer
+}
+
+func (t *directLayerTransport) traits() traits {
+	traits := t.layeredTransport.traits()
+	traits.direct = true
+	return traits
+}
+
+func (t *directLayerTransport) tryWrite(p []byte) (int, error) { return t.layer.TryWrite(p) }
+
+func (t *directLayerTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
+	if n, err := t.tryWrite(p); n > 0 || err != nil {
+		return n, err
+	}
+	return t.layeredTransport.write(p, timeout, owner)
 }

@@ -26,7 +26,7 @@ func TestTheCheckoutInstallNeedsNoProxy(t *testing.T) {
 	const program = `package game; import _ "github.com/gamewire/gamewire/stream"`
 	wiretest.NoError(t, os.WriteFile(filepath.Join(game, "game.go"), []byte(program), 0o600))
 
-	for line := range strings.Lines("go mod init game\n" + steps[1] + "go list -deps .") {
+	for line := range strings.Lines("go mod init game\n" + steps[1] + "go list -deps .\ngo mod vendor") {
 		words := strings.Fields(line)
 		for i := range words {
 			words[i] = strings.ReplaceAll(words[i], "../gamewire", checkout)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/gamewire/gamewire/internal/socket"
 )
 
 // closeTimeout is how long Close waits for room to write the close frame.
@@ -33,16 +35,21 @@ type conn struct {
 
 	writeMu  sync.Mutex // held while the socket is written; taken before codecMu
 	writeErr error      // a failed write may have cut a frame, so it is final
+	direct   directWriter
+	// writeDeadline is a copy of the socket's, so that no pong is written after it.
+	writeDeadline atomic.Pointer[time.Time]
 
 	codecMu sync.Mutex // never held while blocked
 	codec   *websocket.Conn
 	out     output
 }
 
+var _ socket.FramedLayer = (*conn)(nil)
+
 // start completes a conn whose opening handshake is done.
 func (c *conn) start(codec *websocket.Conn, remote net.Addr) {
 	codec.SetReadLimit(-1) // a message is read piece by piece, so its size costs nothing
-	c.codec, c.remote = codec, remote
+	c.codec, c.remote, c.direct.socket = codec, remote, socket.Of(c.socket)
 }
 
 // NetConn lets a stream.Conn see what the peer has acknowledged.
@@ -59,7 +66,15 @@ func (c *conn) SetReadDeadline(t time.Time) error {
 	return c.socket.SetReadDeadline(t)
 }
 
-func (c *conn) SetWriteDeadline(t time.Time) error { return c.socket.SetWriteDeadline(t) }
+func (c *conn) SetWriteDeadline(t time.Time) error {
+	c.writeDeadline.Store(&t)
+	return c.socket.SetWriteDeadline(t)
+}
+
+// passed reports whether there is a deadline, and it has passed.
+func passed(deadline *time.Time) bool {
+	return deadline != nil && !deadline.IsZero() && !time.Now().Before(*deadline)
+}
 
 // CloseWrite sends the close frame. Reads go on until the peer's own.
 func (c *conn) CloseWrite() error { return c.sendClose(websocket.StatusNormalClosure) }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"testing"
 	"time"
 
@@ -73,12 +74,11 @@ func (s site) serve(t *testing.T, config stream.Config, handle func(*stream.Conn
 // overBoth runs test in parallel over ws and wss.
 func overBoth(t *testing.T, test func(*testing.T, site)) {
 	t.Parallel()
+	var both sync.WaitGroup // they mostly wait, so they need not have a core each
 	for name, secure := range map[string]bool{"ws": false, "wss": true} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, newSite(t, secure))
-		})
+		both.Go(func() { t.Run(name, func(t *testing.T) { test(t, newSite(t, secure)) }) })
 	}
+	both.Wait()
 }
 
 func bounded(t *testing.T, conn net.Conn) net.Conn {

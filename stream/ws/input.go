@@ -68,35 +68,49 @@ type input struct {
 	pending []byte // read from source, and not yet decoded
 	offered []byte // what the codec may read now
 
-	// A read may wait for long, so it gets a pooled buffer only while data flows.
-	small   [256]byte // holds any frameStart
-	large   pool.Buffer
-	flowing bool // the last read filled its buffer
+	// A read may wait for long, so it gets a pooled buffer only after large input.
+	small      [256]byte // holds any frameStart
+	large      pool.Buffer
+	largeFrame bool // the last data frame would not fit in small
+	flowing    bool // the last read filled its buffer
 
 	message     io.Reader // the codec's reader of the message under way, or nil
 	payloadLeft uint64    // of the frame under way
 	final       bool      // that frame ends its message
 	err         error     // why there will be no more
 
+	overhead       int       // bytes of headers in the last Read
 	emptyPaidUntil time.Time // when the frames without data are due at their rate
 }
 
+// The sizes of the pooled buffers that fill reads into.
+const (
+	waitingLen = 4 << 10
+	flowingLen = 64 << 10
+)
+
 // fill reads more from the source. What is pending is less than a frameStart.
-func (in *input) fill() error {
+// dst is the buffer that the content is about to be decoded into.
+func (in *input) fill(dst []byte) error {
 	kept := copy(in.small[:], in.pending)
 	in.large.Release()
 	buf := in.small[:]
-	if in.flowing || in.payloadLeft > uint64(len(buf)) {
-		size := 4 << 10
-		if in.flowing {
-			size = 64 << 10
-		}
-		in.large = pool.Get(size)
+	content := min(uint64(len(dst)), in.payloadLeft)
+	inPlace := content >= waitingLen // which saves a copy
+	switch {
+	case inPlace:
+		buf = dst[:content]
+	case in.flowing:
+		in.large = pool.Get(flowingLen)
+	case in.largeFrame: // the next is likely to be large too, and would take two reads
+		in.large = pool.Get(waitingLen)
+	}
+	if in.large.B != nil {
 		buf = in.large.B[:cap(in.large.B)]
 		copy(buf, in.small[:kept])
 	}
 	n, err := io.ReadAtLeast(in.source, buf[kept:], 1)
-	in.pending, in.flowing = buf[:kept+n], kept+n == len(buf)
+	in.pending, in.flowing = buf[:kept+n], kept+n == len(buf) && !inPlace
 	if err == io.EOF && (kept > 0 || in.message != nil) {
 		return io.ErrUnexpectedEOF
 	}

@@ -32,6 +32,7 @@ func (c *conn) Read(p []byte) (n int, err error) {
 	if c.closed.Load() {
 		return 0, net.ErrClosed
 	}
+	c.in.overhead = 0
 	for in := &c.in; n < len(p) && in.err == nil; {
 		if in.payloadLeft > 0 && len(in.pending) > 0 {
 			n += c.decodePayload(p[n:])
@@ -43,8 +44,10 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		switch {
 		case n > 0 && (!whole || empty):
 			return n, nil // what comes next may have to wait
+		case n > 0 && n+in.overhead >= len(p):
+			return n, nil // a rate limit has chosen len(p), and headers count against it
 		case !whole:
-			err = in.fill()
+			err = in.fill(p)
 		case empty:
 			err = c.paceEmptyFrame()
 		}
@@ -53,6 +56,9 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		}
 		if whole {
 			c.decodeFrameStart(frame)
+			if !empty {
+				in.overhead += frame.len
+			}
 		}
 	}
 	if n > 0 {
@@ -61,10 +67,19 @@ func (c *conn) Read(p []byte) (n int, err error) {
 	return 0, c.in.err
 }
 
+// TakeOverhead implements [socket.FramedLayer]. It leaves out the frames that
+// paceEmptyFrame has charged for.
+func (c *conn) TakeOverhead() (n int) {
+	c.readMu.Lock()
+	defer c.readMu.Unlock()
+	n, c.in.overhead = c.in.overhead, 0
+	return n
+}
+
 // paceEmptyFrame waits until the rate allows another frame without data.
 func (c *conn) paceEmptyFrame() error {
 	now, paidUntil := time.Now(), &c.in.emptyPaidUntil
-	if deadline := c.readDeadline.Load(); deadline != nil && !deadline.IsZero() && !now.Before(*deadline) {
+	if passed(c.readDeadline.Load()) {
 		return os.ErrDeadlineExceeded
 	}
 	if earliest := now.Add(-emptyBurst); paidUntil.Before(earliest) {
@@ -83,6 +98,7 @@ func (c *conn) decodeFrameStart(frame frameStart) {
 	in.offer(frame.len)
 	if !frame.control {
 		in.payloadLeft, in.final = frame.payloadLen, frame.final
+		in.largeFrame = frame.payloadLen > uint64(len(in.small)-frame.len)
 	}
 
 	var err error

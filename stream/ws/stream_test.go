@@ -142,6 +142,7 @@ func TestAReadDeadlineLeavesTheConnectionWorking(t *testing.T) {
 }
 
 func TestAnIdleClientIsToldWhy(t *testing.T) {
+	t.Parallel()
 	floods := map[string][]byte{
 		"silence":      nil,
 		"pings":        clientFrame(ping, nil),
@@ -151,7 +152,7 @@ func TestAnIdleClientIsToldWhy(t *testing.T) {
 	for name, frame := range floods {
 		t.Run(name, func(t *testing.T) {
 			overBoth(t, func(t *testing.T, s site) {
-				s.serve(t, stream.Config{IdleTimeout: 100 * time.Millisecond}, func(conn *stream.Conn) error {
+				s.serve(t, stream.Config{IdleTimeout: 100 * time.Millisecond, SendTimeout: time.Second / 2}, func(conn *stream.Conn) error {
 					if _, err := conn.ReadMessage(); !errors.Is(err, stream.ErrIdle) {
 						return err
 					}
@@ -166,5 +167,21 @@ func TestAnIdleClientIsToldWhy(t *testing.T) {
 				expect(t, stream.NewConn(dialed), hello)
 			})
 		})
+	}
+}
+
+func TestAnswersThatDoNotFitTheSocketArriveWhole(t *testing.T) {
+	t.Parallel()
+	dialed, server := slowPair(t, newSite(t, false))
+	client := stream.NewConn(dialed)
+	answer := func(i int) message.Message { return message.Message{Content: wiretest.Noise(uint64(i), 9000)} }
+	const answers = 100
+	for i := range answers { // each is written by the reader, until the socket is full
+		wiretest.NoError(t, client.Send(hello))
+		expect(t, server, hello)
+		wiretest.NoError(t, server.Send(answer(i)))
+	}
+	for i := range answers {
+		wiretest.Equal(t, string(answer(i).Content), string(must(client.ReadMessage()).Content))
 	}
 }

@@ -54,6 +54,13 @@ func (o *output) take() (frames pool.Buffer) {
 func (c *conn) Write(p []byte) (n int, err error) {
 	c.writeMu.Lock()
 	defer c.writeMu.Unlock()
+	if c.direct.owed > 0 {
+		if err := c.writeFrames(pool.Buffer{}); err != nil {
+			return 0, err
+		}
+		n = min(c.direct.owed, len(p))
+		c.direct.owed -= n
+	}
 	for n < len(p) {
 		content := p[n:min(len(p), n+maxMessageLen)]
 		frames, err := c.encode(content)
@@ -84,14 +91,16 @@ func (c *conn) encode(content []byte) (pool.Buffer, error) {
 	return c.out.take(), err
 }
 
-// writeFrames writes frames to the socket and releases them. writeMu is locked.
+// writeFrames writes what TryWrite has left and then frames, which it releases.
+// writeMu is locked.
 func (c *conn) writeFrames(frames pool.Buffer) error {
-	if c.writeErr == nil && len(frames.B) > 0 {
-		if _, err := c.socket.Write(frames.B); err != nil {
+	for _, buffer := range [...]*pool.Buffer{&c.direct.unsent, &frames} {
+		if c.writeErr == nil && len(buffer.B) > 0 {
+			_, err := c.socket.Write(buffer.B)
 			c.writeErr = reassembly.Permanent(err)
 		}
+		buffer.Release()
 	}
-	frames.Release()
 	return c.writeErr
 }
 
@@ -108,8 +117,11 @@ func (c *conn) flush() error {
 
 // flushInBackground sends the reader's answers, so that it never waits behind a
 // blocked Write. The next Write reports a failure. codecMu is locked.
+//
+// A deadline that is left over from an earlier Write would fail this write, and
+// so every later one. In that case the answers wait for the next Write.
 func (c *conn) flushInBackground() {
-	if len(c.out.frames.B) > 0 && !c.out.flushing {
+	if len(c.out.frames.B) > 0 && !c.out.flushing && !passed(c.writeDeadline.Load()) {
 		c.out.flushing = true
 		go c.flush()
 	}
