@@ -651,11 +651,20 @@ namespace LobbyClient
             w.Finish(WriteRoomInfo(ref w, 0, v), "RoomInfo", output);
         }
 
-        static int ReadEachRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count)
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count, int i)
         {
-            for (int i = 0; i < count; i++)
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new RoomInfo(), 88));
+            return ReadEachRoomInfo(b, at, ref r, slots, count, i);
+        }
+
+        static int ReadEachRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count, int i = 0)
+        {
+            for (; i < count; i++)
             {
-                if ((at = ReadRoomInfo(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new RoomInfo(), 88)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillRoomInfo(b, at, ref r, slots, count, i);
+                if ((at = ReadRoomInfo(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
