@@ -35,7 +35,7 @@ func Files(p *schema.Protocol, o Options) (map[string][]byte, error) {
 		return nil, err
 	}
 	if strings.EqualFold(filepath.Base(path), RuntimeFile) {
-		return nil, errors.New(RuntimeFile + " is the runtime's name; write another, such as Messages.cs")
+		return nil, errors.New("the file name " + RuntimeFile + " belongs to the runtime; write another, such as Messages.cs")
 	}
 	generated, err := generatedNear(path)
 	if err != nil {

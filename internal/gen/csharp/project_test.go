@@ -151,9 +151,9 @@ func TestRefusals(t *testing.T) {
 	}
 	refusals := map[string]error{
 		"Vec is m/geo.Vec in the first but m/c.Vec in the second": clash,
-		"is no C# namespace":    with(Options{Path: "C.cs", Namespace: "a b"}),
-		"is the runtime's;":     with(Options{Path: "C.cs", Namespace: "Wire"}),
-		"is the runtime's name": with(Options{Path: "gamewire.cs"}),
+		"is no C# namespace":     with(Options{Path: "C.cs", Namespace: "a b"}),
+		"is the runtime's;":      with(Options{Path: "C.cs", Namespace: "Wire"}),
+		"belongs to the runtime": with(Options{Path: "gamewire.cs"}),
 	}
 	field := protocol.Structs[0].Fields[0]
 	protocol.Structs[0].Pieces[0].Run = false

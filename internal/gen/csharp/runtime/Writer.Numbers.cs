@@ -12,9 +12,8 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Byte(int at, byte value)
         {
-            Span<byte> b = buffer;
-            if (Bytes.Fit(b.Length, at, 1)) b[at] = value;
-            else Grow(at, 1)[0] = value;
+            if (!Bytes.Fit(buffer.Length, at, 1)) Grow(at, 1);
+            buffer[at] = value;
             return at + 1;
         }
 
