@@ -41,6 +41,8 @@ func (p *Protocol) Resolve() error {
 			return fmt.Errorf("message %q: there is no struct %q", m.Name, m.StructID)
 		case (m.Role == RoleCall) != (m.Reply != nil):
 			return fmt.Errorf("message %q: a call, and only a call, names another message as its reply", m.Name)
+		case m.Role == RoleSnapshot:
+			m.Snapshot = planSnapshot(m)
 		}
 	}
 	p.Structs = r.order

@@ -46,6 +46,8 @@ type Message struct {
 	Struct *Struct  `json:"-"`
 	Reply  *Message `json:"-"`
 	Go     GoSource `json:"-"`
+	// Snapshot is set for RoleSnapshot, unless the message has over MaxNodes values.
+	Snapshot *Snapshot `json:"-"`
 }
 
 // Routed reports whether m has a Class and Flag.
@@ -84,7 +86,8 @@ type Field struct {
 	Name string   `json:"name"`
 	Was  []string `json:"was,omitempty"` // its earlier names
 	Type *Type    `json:"type"`
-	// Key marks the integer that identifies a list's element in snapshots.
+	// Key marks the integer that identifies a list's element in snapshots, or the
+	// embedded struct that has that integer.
 	Key bool `json:"key,omitempty"`
 
 	// Ext is an extension's ID, and Required says that a reader refuses its absence.

@@ -56,6 +56,9 @@ func NewTables(p *Protocol) *Tables {
 	t := &Tables{index: map[*Area]int{}, before: map[*Area]Element{}, sequences: map[*Struct]int{}}
 	for _, m := range p.Messages {
 		t.add(m.Struct.Area)
+		for _, a := range m.Snapshot.contentAreas() {
+			t.add(a)
+		}
 	}
 	for _, u := range p.Unions {
 		for _, v := range u.Variants {

@@ -35,6 +35,9 @@ func (f *file) message(m *schema.Message) {
 		f.line("\n// WireRoute hides that of any embedded message, since this one has no Class and Flag.")
 		f.line("func (%s) WireRoute() {}", receiver)
 	}
+	if m.Snapshot != nil {
+		f.snapshot(m, receiver)
+	}
 	if m.Reply != nil {
 		reply := m.Reply.Name
 		if m.Reply.Struct.Go.Locks {

@@ -26,7 +26,7 @@ type Asked struct {
 }
 
 // methods are the names that the generated Go may take on a message.
-var methods = []string{"AppendBinary", "MarshalBinary", "UnmarshalBinary", "WireRoute", "WireDecode", "WireReply"}
+var methods = []string{"AppendBinary", "MarshalBinary", "UnmarshalBinary", "WireRoute", "WireDecode", "WireReply", "WireSnapshot"}
 
 // loader turns Go types into schema nodes. The nodes point at each other as they
 // are made, and get their names at the end, when every type is known.
@@ -72,6 +72,7 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 	protocol = protocol.Only(func(*schema.Message) bool { return true })
 	l.checkSizes(protocol)
 	l.checkExtensionIDs(protocol)
+	l.checkSnapshots()
 	if err := l.refused(); err != nil {
 		return nil, err
 	}

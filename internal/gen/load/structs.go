@@ -180,6 +180,7 @@ func (n numbers) scope() string {
 
 // checkFields refuses tags that contradict another field's.
 func (l *loader) checkFields(s *schema.Struct, name string) {
+	promoteKeys(s)
 	var key *schema.Field
 	for _, f := range s.Fields {
 		if f.Key && key != nil {

@@ -1,0 +1,183 @@
+package snapshot
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/message"
+)
+
+// bitReader reads what a bitWriter wrote. Bits past the end read as zeros, so that the
+// loops need no check of their own: whatever is found wrong once the reader has passed
+// the end is reported as truncation. The first failure sticks.
+type bitReader struct {
+	buf     []byte // a copy of the input, and 8 zero bytes
+	at, end int    // in bits
+
+	// The part that is being read, for errors.
+	path   string
+	offset int
+	err    error
+}
+
+func (r *bitReader) reset(input []byte) {
+	buf := append(append(reuse(r.buf, len(input)), input...), 0, 0, 0, 0, 0, 0, 0, 0)
+	*r = bitReader{buf: buf, end: 8 * len(input)}
+}
+
+// begin starts the part that the next errors are about.
+func (r *bitReader) begin(path string) {
+	if r.ok() {
+		r.path, r.offset = path, r.at/8
+	}
+}
+
+// ok reports whether all is well so far.
+func (r *bitReader) ok() bool {
+	if r.at > r.end {
+		r.fail(nil)
+	}
+	return r.err == nil
+}
+
+func (r *bitReader) fail(f *cursor.Fault) {
+	if r.err != nil {
+		return
+	}
+	if r.at > r.end {
+		f = cursor.Faultf(message.ErrTruncated, "the input ends after %d bytes", r.end/8)
+	}
+	r.err = newError(f, r.path, r.offset)
+}
+
+func (r *bitReader) malformed(format string, args ...any) {
+	r.fail(cursor.Faultf(message.ErrMalformed, format, args...))
+}
+
+func newError(f *cursor.Fault, path string, offset int) error {
+	return &message.Error{Subject: "snapshot: " + path, Field: path, Offset: int64(offset), Reason: f.Reason, Err: f.Cause}
+}
+
+// has reports whether n more bits are there, and fails r if not.
+func (r *bitReader) has(n int64) bool {
+	if n > int64(r.end-r.at) {
+		r.at = r.end + 1
+	}
+	return r.ok()
+}
+
+// peek returns at least the 57 bits from at on, in the highest bits.
+func peek(buf []byte, at int) uint64 {
+	return binary.BigEndian.Uint64(buf[min(at>>3, len(buf)-8):]) << (at & 7)
+}
+
+// bits reads a value of n bits, where n is at most 32.
+func (r *bitReader) bits(n uint) uint32 {
+	value := peek(r.buf, r.at) >> 32 >> (32 - n)
+	r.at += int(n)
+	return uint32(value)
+}
+
+func (r *bitReader) flag() bool { return r.bits(1) != 0 }
+
+func (r *bitReader) number(order uint) uint32 {
+	zeros := uint(bits.LeadingZeros64(peek(r.buf, r.at)))
+	switch {
+	case zeros == 0:
+		r.at++
+		return r.bits(order)
+	case zeros+order > 32:
+		r.at += int(33 - order)
+		r.malformed("a number is wider than 32 bits")
+		return 0
+	}
+	r.at += int(zeros)
+	return r.bits(zeros + order)
+}
+
+// numbers reads numbers of one order. Most of a snapshot is read here, so it takes
+// several from each load of the input, and does not branch on their lengths.
+func (r *bitReader) numbers(values []uint32, order uint) {
+	at, buf := r.at, r.buf
+	var window uint64
+	var left uint // of the window's bits that are input
+	for i := 0; i < len(values); {
+		zeros := uint(bits.LeadingZeros64(window | 1))
+		n := max(2*zeros, 1) + order
+		switch {
+		case n <= left && zeros+order <= 32:
+			// Only a code with no zeros starts with a 1, which is not part of the number.
+			values[i] = uint32(window &^ (1 << 63) >> (-n & 63))
+			window, left, at = window<<(n&63), left-n, at+int(n)
+			i++
+		case left < 57:
+			window, left = peek(buf, at), 57
+		default:
+			r.at = at
+			if values[i] = r.number(order); !r.ok() {
+				return
+			}
+			at, left = r.at, 0
+			i++
+		}
+	}
+	r.at = at
+}
+
+// positions reads ascending indexes below n, and returns them in the memory of indexes.
+func (r *bitReader) positions(indexes []uint32, n int) []uint32 {
+	count := r.number(0)
+	if count > uint32(n) {
+		r.malformed("%d positions are listed among %d", count, n)
+	}
+	if !r.ok() {
+		return indexes[:0]
+	}
+	indexes = resized(indexes, int(count))
+	r.numbers(indexes, 0)
+	next := uint32(0)
+	for i, gap := range indexes {
+		if gap >= uint32(n)-next {
+			r.malformed("a position is past the last of %d", n)
+			break
+		}
+		indexes[i], next = next+gap, next+gap+1
+	}
+	if !r.ok() {
+		return indexes[:0]
+	}
+	return indexes
+}
+
+func (r *bitReader) varint() (u uint32) {
+	for shift := 0; ; shift += 7 {
+		b := r.bits(8)
+		if shift == 28 && b > 0x0f {
+			r.malformed("a varint is wider than 32 bits")
+			return 0
+		}
+		if u |= b & 0x7f << shift; b < 0x80 {
+			return u
+		}
+	}
+}
+
+// bytes returns the next n bytes, which are there, in new memory.
+func (r *bitReader) bytes(n int) []byte {
+	b, shift := make([]byte, n), r.at&7
+	from := r.buf[r.at>>3:][:n+1]
+	for i := range b {
+		b[i] = from[i]<<shift | from[i+1]>>(8-shift)
+	}
+	r.at += 8 * n
+	return b
+}
+
+// resized returns s with n elements of any value.
+func resized[E any](s []E, n int) []E {
+	if n > cap(s) {
+		return make([]E, n, n+n/4)
+	}
+	return s[:n]
+}

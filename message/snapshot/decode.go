@@ -1,0 +1,312 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/budget"
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/message/wiregen/wire"
+)
+
+// decoder builds a state from a snapshot and its baselines. This file reads which rows
+// differ, and decode_columns.go their values.
+type decoder struct {
+	tables []wire.Table
+	bitReader
+
+	now, last, older *applied // the last two are nil if there is no such baseline
+	slope            int64
+	rowsLeft         int   // that the input may still add
+	memoryLeft       int64 // that its contents may still take
+
+	// The rest is memory to work in.
+	patches                              []patch // by table
+	kept, keys, values, nonzero, indexes []uint32
+}
+
+// patch is a table that is being built from the baseline's.
+type patch struct {
+	*wire.Table
+	now         *wire.Rows
+	last, older wire.Rows
+
+	kept    []run // the baseline's rows that are not removed
+	changes []change
+	added   []int32 // where each new row's words start
+}
+
+// run is rows that follow each other in the baseline's table, and in the new one.
+type run struct{ last, now, count int }
+
+func (a *applied) rows(table int) wire.Rows {
+	if a == nil {
+		return wire.Rows{}
+	}
+	return a.tables[table]
+}
+
+// decode fills in next. states are those that the replica holds.
+func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
+	d.reset(data)
+	d.now, d.rowsLeft, d.memoryLeft = next, 8*len(data), budget.Total(int64(len(data)))
+	d.patches = resized(d.patches, len(d.tables))
+	if err := d.header(states); err != nil {
+		return err
+	}
+	d.table(0)
+	d.begin(d.tables[0].Path)
+	for d.ok() && d.at < d.end {
+		if d.bits(uint(min(32, d.end-d.at))) != 0 {
+			d.malformed("bits other than zeros are left over, as if the sender declared other fields")
+		}
+	}
+	if !d.ok() {
+		return d.err
+	}
+	return checkState(d.tables, next, len(data))
+}
+
+// header reads the sequence number, and finds the baselines.
+func (d *decoder) header(states []*applied) error {
+	d.begin(d.tables[0].Path)
+	var from baselines
+	seq := d.bits(16)
+	from.age = d.number(0)
+	if second := d.number(0); from.age == 0 && second < 1<<16 {
+		seq |= second << 16
+	} else if from.gap = second; uint64(from.age)+uint64(from.gap) >= historyLength {
+		d.malformed("the header's numbers %d and %d are out of range", from.age, second)
+	}
+	if !d.ok() {
+		return d.err
+	}
+	if len(states) > 0 {
+		newest := states[len(states)-1].seq
+		if from.age > 0 { // only the low half was sent
+			seq = newest + uint32(int16(seq-newest))
+		}
+		if int32(seq-newest) <= 0 {
+			return ErrStale
+		}
+	}
+	d.now.seq, d.slope, d.last, d.older = seq, from.slope(), nil, nil
+	if from.age > 0 {
+		if d.last = findState(states, seq-from.age); d.last == nil {
+			return ErrNoBaseline
+		}
+	}
+	if from.gap > 0 {
+		if d.older = findState(states, seq-from.age-from.gap); d.older == nil {
+			return ErrNoBaseline
+		}
+	}
+	return nil
+}
+
+func findState(states []*applied, seq uint32) *applied {
+	for _, state := range slices.Backward(states) {
+		if state.seq == seq {
+			return state
+		}
+	}
+	return nil
+}
+
+// startPatch returns the patch of a table, with no rows yet.
+func (d *decoder) startPatch(index int) *patch {
+	p := &d.patches[index]
+	p.Table, p.now, p.last, p.older = &d.tables[index], &d.now.tables[index], d.last.rows(index), d.older.rows(index)
+	p.kept, p.changes, p.added = p.kept[:0], p.changes[:0], p.added[:0]
+	clear(p.now.Blobs)
+	p.now.Words, p.now.Blobs = reuse(p.now.Words, len(p.last.Words)), reuse(p.now.Blobs, len(p.last.Blobs))
+	return p
+}
+
+// keepTable makes a table, and those within it, the same as in the baseline.
+func (d *decoder) keepTable(index int) {
+	p := d.startPatch(index)
+	p.now.Words, p.now.Blobs = append(p.now.Words, p.last.Words...), append(p.now.Blobs, p.last.Blobs...)
+	d.keepGroup(&p.Group)
+}
+
+func (d *decoder) keepGroup(g *wire.Group) {
+	for _, index := range g.Tables {
+		d.keepTable(index)
+	}
+	for i := range g.Extensions {
+		d.keepGroup(&g.Extensions[i])
+	}
+}
+
+func (d *decoder) table(index int) {
+	d.begin(d.tables[index].Path)
+	fullRoot := index == 0 && d.last == nil
+	if !d.flag() {
+		if fullRoot {
+			d.malformed("a full snapshot says that nothing has changed")
+		}
+		d.keepTable(index)
+		return
+	}
+	p := d.startPatch(index)
+	switch {
+	case fullRoot:
+		p.addRow(nil)
+	case index == 0:
+		if p.copyRows(0, 1); d.flag() {
+			p.changes = append(p.changes, change{})
+		}
+	default:
+		d.rows(p)
+	}
+	if d.ok() {
+		findOlder(p.Table, p.changes, p.last.Words, p.older.Words)
+		d.group(p, &p.Group)
+	}
+}
+
+// rows reads which rows are removed, added and changed, and lays out the new table.
+func (d *decoder) rows(p *patch) {
+	before := rowCount(p.Table, p.last.Words)
+	// The runs of kept rows are those between the runs of removed ones.
+	d.kept = append(append(append(d.kept[:0], 0), d.rowSet(before)...), uint32(before))
+	keptCount := 0
+	for i := 0; i < len(d.kept); i += 2 {
+		keptCount += int(d.kept[i+1] - d.kept[i])
+	}
+
+	added := int64(d.number(0))
+	if added > int64(d.rowsLeft) {
+		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows are more than one for each bit of the input", added))
+	} else if size := (int64(keptCount) + added) * rowSize(p.Table); size > maxSize {
+		d.fail(sizeFault(size))
+	}
+	if !d.ok() {
+		return
+	}
+	d.rowsLeft -= int(added)
+	if d.addedKeys(p, int(added)); d.ok() {
+		p.now.Words = slices.Grow(p.now.Words, (keptCount+int(added))*p.Words)
+		p.now.Blobs = slices.Grow(p.now.Blobs, (keptCount+int(added))*p.Blobs)
+		if p.merge(d.kept, d.keys); added > 0 && firstUnordered(p.Table, p.now.Words) >= 0 {
+			d.malformed("a new row's key is out of order, or is already there")
+		}
+	}
+	if d.ok() {
+		p.findChanges(d.rowSet(keptCount))
+	}
+}
+
+// rowSet reads a set among n rows, and returns the start and the end of each of its runs.
+func (d *decoder) rowSet(n int) []uint32 {
+	if d.indexes = d.positions(d.indexes, n); len(d.indexes)%2 == 1 {
+		d.indexes = append(d.indexes, uint32(n))
+	}
+	return d.indexes
+}
+
+// addedKeys reads the keys of n new rows to d.keys, one after another.
+func (d *decoder) addedKeys(p *patch, n int) {
+	d.keys = resized(d.keys, n*len(p.Keys))
+	for i := 0; i < len(p.Keys) && n > 0 && d.ok(); i++ {
+		for row, word := range d.addedWords(p, &p.Keys[i], n, false) {
+			d.keys[row*len(p.Keys)+i] = word
+		}
+	}
+}
+
+// merge fills the new table with the baseline's rows in the runs that kept bounds, and a
+// zero row for each of keys in its place among them.
+func (p *patch) merge(kept, keys []uint32) {
+	for ; len(kept) > 0; kept = kept[2:] {
+		for from, end := int(kept[0]), int(kept[1]); from < end; {
+			to := end
+			if len(keys) > 0 {
+				for to = from; to < end && compareKeys(p.Keys, p.last.Words[to*p.Words:], keys) < 0; {
+					to++
+				}
+			}
+			if p.copyRows(from, to); to < end {
+				p.addRow(keys[:len(p.Keys)])
+				keys = keys[len(p.Keys):]
+			}
+			from = to
+		}
+	}
+	for key := range slices.Chunk(keys, len(p.Keys)) {
+		p.addRow(key)
+	}
+}
+
+func (p *patch) copyRows(from, to int) {
+	if from < to {
+		p.kept = append(p.kept, run{last: from, now: rowAt(p.Table, int32(len(p.now.Words))), count: to - from})
+		p.now.Words = append(p.now.Words, p.last.Words[from*p.Words:to*p.Words]...)
+		p.now.Blobs = append(p.now.Blobs, p.last.Blobs[from*p.Blobs:to*p.Blobs]...)
+	}
+}
+
+func (p *patch) addRow(key []uint32) {
+	p.added = append(p.added, int32(len(p.now.Words)))
+	p.now.Words = append(append(p.now.Words, key...), make([]uint32, p.Words-len(key))...)
+	p.now.Blobs = append(p.now.Blobs, make([]wire.Blob, p.Blobs)...)
+}
+
+// findChanges sets p.changes from a set among the kept rows.
+func (p *patch) findChanges(set []uint32) {
+	runs, passed := p.kept, 0 // passed counts the rows in the runs before these
+	for ; len(set) > 0; set = set[2:] {
+		for row := int(set[0]); row < int(set[1]); row++ {
+			for row-passed >= runs[0].count {
+				runs, passed = runs[1:], passed+runs[0].count
+			}
+			in := row - passed
+			p.changes = append(p.changes, change{now: int32((runs[0].now + in) * p.Words), last: int32((runs[0].last + in) * p.Words)})
+		}
+	}
+}
+
+func (d *decoder) group(p *patch, g *wire.Group) {
+	if len(g.Columns) > 0 && len(p.changes)+len(p.added) > 0 {
+		d.columns(p, g.Columns)
+	}
+	for _, index := range g.Tables {
+		if d.ok() {
+			d.table(index)
+		}
+	}
+	d.extensions(p, g.Extensions)
+}
+
+// extensions reads the extensions that end a group, and skips those that are not known.
+func (d *decoder) extensions(p *patch, known []wire.Group) {
+	for previous := -1; d.ok(); {
+		d.begin(p.Path)
+		id, length := 256, int64(0) // past every ID, at the end
+		if d.flag() {
+			id, length = int(d.bits(8)), int64(d.number(extensionLengthOrder))
+		}
+		if id <= previous {
+			d.malformed("extension %d comes after extension %d", id, previous)
+		}
+		for d.has(length); len(known) > 0 && int(known[0].ID) < id && d.ok(); known = known[1:] {
+			if d.keepGroup(&known[0]); known[0].Required && len(p.added) > 0 {
+				d.path = known[0].Path
+				d.fail(cursor.Faultf(message.ErrMissing, "required extension %d is missing", known[0].ID))
+			}
+		}
+		if id == 256 || !d.ok() {
+			return
+		}
+		end := d.at + int(length)
+		if len(known) > 0 && int(known[0].ID) == id {
+			d.group(p, &known[0])
+			if d.begin(known[0].Path); d.at != end {
+				d.malformed("extension %d does not have the length that it gives", id)
+			}
+			known = known[1:]
+		}
+		d.at, previous = end, id
+	}
+}

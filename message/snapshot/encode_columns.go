@@ -1,0 +1,149 @@
+package snapshot
+
+import (
+	"bytes"
+
+	"github.com/gamewire/gamewire/message/wiregen/wire"
+)
+
+// columns writes a group's columns for the changed rows and then for the added ones. It
+// reports whether any value differs from what a replica would otherwise hold.
+func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bool {
+	start := w.bitPosition
+	w.flag(false)
+	changed := len(d.changes) > 0 && e.predictedColumns(w, d, columns, false)
+	changed = len(d.added) > 0 && e.predictedColumns(w, d, columns, true) || changed
+
+	// When values are random and rows are few, saying how each column is coded costs more
+	// than it saves. The plain form says nothing, and takes no more than a message would.
+	size, plainRow := w.length()-start.length(), 0
+	for i := range columns {
+		plainRow += leastPlainBits(&columns[i])
+	}
+	if size > plainRow*(len(d.changes)+len(d.added)) {
+		plain := e.borrowWriter()
+		if e.plainColumns(plain, d, columns); plain.length() < size {
+			w.bitPosition = start
+			w.include(plain)
+		}
+		e.idleWriters = append(e.idleWriters, plain)
+	}
+	return changed
+}
+
+// predictedColumns writes each column that has anything to say about the changed rows or
+// the added ones, after the number of columns that it skips.
+func (e *encoder) predictedColumns(w *bitWriter, d *difference, columns []wire.Column, added bool) (wrote bool) {
+	skipped := uint32(0)
+	for i := range columns {
+		c, start := &columns[i], w.bitPosition
+		w.number(skipped, 0)
+		var needed bool
+		switch {
+		case isBlob(c):
+			needed = e.blobs(w, d, c, added, false)
+		case added:
+			needed = e.addedWords(w, d, c, true)
+		default:
+			needed = e.changedWords(w, d, c)
+		}
+		if needed {
+			skipped, wrote = 0, true
+		} else {
+			skipped, w.bitPosition = skipped+1, start
+		}
+	}
+	if skipped > 0 {
+		w.number(skipped, 0)
+	}
+	return wrote
+}
+
+func (e *encoder) plainColumns(w *bitWriter, d *difference, columns []wire.Column) {
+	w.flag(true)
+	for _, added := range [...]bool{false, true} {
+		for i := range columns {
+			if c := &columns[i]; isBlob(c) {
+				e.blobs(w, d, c, added, true)
+			} else {
+				writePlain(w, c, e.lists.wordsOf(d, c, added))
+			}
+		}
+	}
+}
+
+// changedWords writes a column of the changed rows, unless it is as in the baseline.
+func (e *encoder) changedWords(w *bitWriter, d *difference, c *wire.Column) bool {
+	fromLast, fromLine := e.lists.residuals(len(d.changes))
+	width, slope, at := widthOf(c), e.slope, int32(c.At)
+	now, last, older := d.now.Words, d.last.Words, d.older.Words
+	var anyBit uint32
+	for i, row := range d.changes {
+		word, before := now[row.now+at], last[row.last+at]
+		predicted := before
+		if row.older >= 0 {
+			predicted = width.onLine(older[row.older+at], before, slope)
+		}
+		fromLast[i], fromLine[i] = width.residual(word, before), width.residual(word, predicted)
+		anyBit |= word ^ before
+	}
+	if anyBit != 0 {
+		e.lists.writeWords(w, d, c, false)
+	}
+	return anyBit != 0
+}
+
+// addedWords writes a column of the added rows, unless it is all zeros and may be skipped.
+func (e *encoder) addedWords(w *bitWriter, d *difference, c *wire.Column, maySkip bool) bool {
+	fromZero, fromPrevious := e.lists.residuals(len(d.added))
+	width, step := widthOf(c), keyStep(d.Table, c)
+	var previous, anyBit uint32
+	for i, row := range d.added {
+		word := d.now.Words[int(row)+c.At]
+		fromZero[i], fromPrevious[i] = width.residual(word, 0), width.residual(word, previous+step)
+		previous, anyBit = word, anyBit|word
+	}
+	if anyBit == 0 && maySkip {
+		return false
+	}
+	e.lists.writeWords(w, d, c, true)
+	return true
+}
+
+// blobs writes a column of blobs: for each row 0 if it stays as it is, or else one more
+// than its length, and then the bytes. It reports whether any does not stay.
+func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, plain bool) (needed bool) {
+	n := len(d.changes)
+	if added {
+		n = len(d.added)
+	}
+	spanAt := func(rows wire.PackedRows, start int32) wire.Span {
+		return rows.Blobs[rowAt(d.Table, start)*d.Blobs+c.At]
+	}
+	lengths, _ := e.lists.residuals(n)
+	spans := e.lists.spans[:0]
+	for i := range lengths {
+		var span wire.Span
+		var before []byte
+		if added {
+			span = spanAt(d.now, d.added[i])
+		} else {
+			span, before = spanAt(d.now, d.changes[i].now), e.last.blob(spanAt(d.last, d.changes[i].last))
+		}
+		if lengths[i] = 0; !bytes.Equal(e.now.blob(span), before) {
+			lengths[i], spans = span.End-span.Start+1, append(spans, span)
+		}
+	}
+	e.lists.spans = spans
+	if plain {
+		w.numbers(lengths, plainLengthOrder)
+	} else if len(spans) > 0 {
+		code := bestCode(lengths)
+		code.writeForm(w)
+		e.lists.write(w, code, lengths)
+	}
+	for _, span := range spans {
+		w.bytes(e.now.blob(span))
+	}
+	return len(spans) > 0
+}

@@ -1,0 +1,180 @@
+package snapshot
+
+import (
+	"math/bits"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/message/wiregen/wire"
+)
+
+// listWriter chooses how to code one column's numbers, and writes them. The choices
+// only affect the size: a replica follows whichever is made.
+type listWriter struct {
+	first, second []uint32 // the residuals of a column's two predictions
+	words         []uint32
+	indexes       []uint32
+	spans         []wire.Span
+}
+
+// residuals returns l.first and l.second, for the caller to fill with n numbers each.
+func (l *listWriter) residuals(n int) (first, second []uint32) {
+	l.first, l.second = resized(l.first, n), resized(l.second, n)
+	return l.first, l.second
+}
+
+// wordsOf returns a column's words in the changed rows or the added ones.
+func (l *listWriter) wordsOf(d *difference, c *wire.Column, added bool) []uint32 {
+	l.words = l.words[:0]
+	if added {
+		for _, row := range d.added {
+			l.words = append(l.words, d.now.Words[int(row)+c.At])
+		}
+	} else {
+		for _, row := range d.changes {
+			l.words = append(l.words, d.now.Words[int(row.now)+c.At])
+		}
+	}
+	return l.words
+}
+
+// writeWords writes a column whose residuals are filled in, in its shortest form.
+func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, added bool) {
+	residuals, useSecond := l.first, totalBits(l.second) < totalBits(l.first)
+	if useSecond {
+		residuals = l.second
+	}
+	code := bestCode(residuals)
+	if code.size > leastPlainBits(c)*len(residuals) {
+		if words := l.wordsOf(d, c, added); code.size > plainBits(c, words) {
+			w.bits(0b11, 2)
+			writePlain(w, c, words)
+			return
+		}
+	}
+	code.writeForm(w)
+	w.flag(useSecond)
+	l.write(w, code, residuals)
+}
+
+func totalBits(values []uint32) (total int) {
+	for _, u := range values {
+		total += bits.Len32(u)
+	}
+	return total
+}
+
+// listCode is one way to write a list of numbers.
+type listCode struct {
+	sparse bool // only the numbers other than 0 are written, after their positions
+	order  uint
+	size   int // in bits, which for a sparse list is an estimate
+}
+
+func (c listCode) writeForm(w *bitWriter) {
+	if c.sparse {
+		w.bits(0b10, 2)
+	} else {
+		w.bits(0, 1)
+	}
+}
+
+// write writes a list's order and its values, which it may overwrite.
+func (l *listWriter) write(w *bitWriter, code listCode, values []uint32) {
+	w.number(uint32(code.order), 0)
+	if code.sparse {
+		l.indexes = l.indexes[:0]
+		for i, u := range values {
+			if u != 0 {
+				values[len(l.indexes)], l.indexes = u-1, append(l.indexes, uint32(i))
+			}
+		}
+		values = values[:len(l.indexes)]
+		w.positions(l.indexes)
+	}
+	w.numbers(values, code.order)
+}
+
+// lengthCounts says how many numbers have each number of bits.
+type lengthCounts [34]int32
+
+func bestCode(values []uint32) listCode {
+	var counts lengthCounts
+	var anyBit uint32
+	for _, u := range values {
+		counts[bits.Len32(u)]++
+		anyBit |= u
+	}
+	n, longest := len(values), bits.Len32(anyBit)
+	dense := counts.bestOrder(n, longest)
+	others := n - int(counts[0])
+	if 2*others >= n {
+		return dense
+	}
+	counts[0] = 0
+	sparse := counts.bestOrder(others, longest)
+	// This is the cost of the count, and of gaps that are all of the mean length.
+	sparse.size += 2 + 2*bits.Len(uint(others)) + others*max(1, 2*bits.Len(uint((n-others)/(others+1)))-2)
+	if sparse.sparse = true; sparse.size < dense.size {
+		return sparse
+	}
+	return dense
+}
+
+// bestOrder returns the shortest code for n numbers of at most longest bits.
+func (counts *lengthCounts) bestOrder(n, longest int) listCode {
+	size := int(counts[0])
+	for length := 1; length <= longest; length++ {
+		size += 2 * length * int(counts[length])
+	}
+	best := listCode{size: size + 1}
+	// One more order costs a bit for each number that fitted already, and saves one for
+	// each that still does not fit.
+	fitting := int(counts[0])
+	for order := 1; order <= min(longest, 31); order++ {
+		size += fitting - (n - fitting - int(counts[order]))
+		fitting += int(counts[order])
+		if withOrder := size + 2*bits.Len(uint(order)); withOrder < best.size {
+			best = listCode{order: uint(order), size: withOrder}
+		}
+	}
+	return best
+}
+
+// leastPlainBits returns the fewest bits that one value of a column takes in the plain form.
+func leastPlainBits(c *wire.Column) int {
+	switch {
+	case isBlob(c):
+		return plainLengthOrder + 1
+	case c.Kind == wire.FixedColumn:
+		return int(c.Bits)
+	}
+	return 8
+}
+
+// plainVarint returns the number that a word is written as, in a column of varints.
+func plainVarint(c *wire.Column, word uint32) uint32 {
+	if c.Kind == wire.ZigzagColumn {
+		return widthOf(c).residual(word, 0)
+	}
+	return word
+}
+
+func plainBits(c *wire.Column, words []uint32) (total int) {
+	if c.Kind == wire.FixedColumn {
+		return int(c.Bits) * len(words)
+	}
+	for _, word := range words {
+		total += 8 * cursor.UvarintSize(uint64(plainVarint(c, word)))
+	}
+	return total
+}
+
+func writePlain(w *bitWriter, c *wire.Column, words []uint32) {
+	for _, word := range words {
+		if c.Kind == wire.FixedColumn {
+			w.bits(uint64(word), uint(c.Bits))
+		} else {
+			w.varint(plainVarint(c, word))
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package snapshot
+
+import (
+	"cmp"
+
+	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/message/wiregen/wire"
+)
+
+// This file has the limits and the arithmetic that the two sides must agree on.
+
+// Declared is a pointer to a struct T that has a //wire:snapshot directive. Callers
+// name only T, as in NewSource[World]().
+type Declared[T any] interface {
+	*T
+	AppendBinary(dst []byte) ([]byte, error)
+	WireSnapshot() *wire.Snapshot[T]
+}
+
+const (
+	// historyLength is how many snapshots each side keeps.
+	historyLength = 64
+	// maxHistorySize bounds the sizes of a source's snapshots together. A replica keeps
+	// twice as much, since its version of the type may have more extensions.
+	maxHistorySize = 64 << 20
+	// maxSize bounds one snapshot's rows and blobs, as counted by rowSize.
+	maxSize = 16 << 20
+	// maxInput is more than any snapshot of maxSize can take on the wire.
+	maxInput = 64 << 20
+	// maxRowMemory bounds what a snapshot's rows take in a Go value, which may be far
+	// more than their size if the elements have fields that are not sent.
+	maxRowMemory = 64 << 20
+)
+
+// The orders of the numbers that are not in a list. Others have order 0.
+const (
+	plainLengthOrder     = 3
+	extensionLengthOrder = 5
+)
+
+// rowSize returns what one row of t counts towards maxSize, apart from its blobs' bytes.
+func rowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }
+
+// rowCount returns how many rows of t those words are.
+func rowCount(t *wire.Table, words []uint32) int {
+	if len(t.Keys) == 0 {
+		return 1 // the message's own table, which may have no words
+	}
+	return len(words) / t.Words
+}
+
+func isBlob(c *wire.Column) bool { return c.Kind >= wire.TextColumn }
+
+// baselines says which earlier snapshots one is coded against.
+type baselines struct {
+	age uint32 // how many ticks old the baseline is, or 0 in a full snapshot
+	gap uint32 // how many ticks older still the second baseline is, or 0 if there is none
+}
+
+// slopeBits is the number of binary places in a slope.
+const slopeBits = 12
+
+// slope returns age/gap, which turns the change between the two baselines into the
+// change that is expected since.
+func (b baselines) slope() int64 {
+	if b.gap == 0 {
+		return 0
+	}
+	return int64((b.age<<slopeBits + b.gap/2) / b.gap)
+}
+
+// A width does arithmetic on the words of a column, which wrap at its number of bits.
+// It is how many of the 32 are unused.
+type width uint8
+
+func widthOf(c *wire.Column) width { return width(32 - c.Bits) }
+
+func (w width) signed(n uint32) int32 { return int32(n<<(w&31)) >> (w & 31) }
+func (w width) wrap(n uint32) uint32  { return n << (w & 31) >> (w & 31) }
+
+// residual returns the zigzag of a word's difference from its prediction.
+func (w width) residual(word, predicted uint32) uint32 {
+	d := w.signed(word - predicted)
+	return uint32(d<<1 ^ d>>31)
+}
+
+// restore undoes residual.
+func (w width) restore(residual, predicted uint32) uint32 {
+	return w.wrap(predicted + (residual>>1 ^ -(residual & 1)))
+}
+
+// onLine returns the prediction on the line from a word's older value through its last.
+func (w width) onLine(older, last uint32, slope int64) uint32 {
+	return last + uint32((int64(w.signed(last-older))*slope+1<<(slopeBits-1))>>slopeBits)
+}
+
+// keyStep returns what is added to a new row's word to predict the next new row's. Keys
+// tend to count up, and other words to repeat.
+func keyStep(t *wire.Table, c *wire.Column) uint32 {
+	return uint32(wire.Bit(c.At == len(t.Keys)-1))
+}
+
+// signBit returns the bit to flip in a key's word, so that it is ordered as an unsigned number.
+func signBit(c *wire.Column) uint32 { return uint32(wire.Bit(c.Signed)) << (c.Bits - 1) }
+
+// compareKeys compares the keys at the start of two rows.
+func compareKeys(keys []wire.Column, a, b []uint32) int {
+	for i := range keys {
+		if a[i] != b[i] {
+			flip := signBit(&keys[i])
+			return cmp.Compare(a[i]^flip, b[i]^flip)
+		}
+	}
+	return 0
+}
+
+// A change is a row that differs from the baseline's. It holds where the row's words
+// start in the new table and in those of the two baselines.
+type change struct{ now, last, older int32 }
+
+// findOlder sets where each changed row is in older, the second baseline's words. It
+// gives -1 to a row that is not there.
+func findOlder(t *wire.Table, changes []change, last, older []uint32) {
+	at := 0
+	for i := range changes {
+		c := &changes[i]
+		key := last[c.last:]
+		// Most often no row has come or gone, and the key is in the same place.
+		if same := int(c.last); len(t.Keys) == 1 && same < len(older) && older[same] == key[0] {
+			c.older, at = c.last, same
+			continue
+		}
+		for at < len(older) && compareKeys(t.Keys, older[at:], key) < 0 {
+			at += t.Words
+		}
+		if c.older = -1; at < len(older) && compareKeys(t.Keys, older[at:], key) == 0 {
+			c.older = int32(at)
+		}
+	}
+}
+
+// rowAt returns the index of the row of t whose words start there.
+func rowAt(t *wire.Table, start int32) int { return int(start) / max(t.Words, 1) }
+
+// sizeFault is the fault of a snapshot that is over maxSize.
+func sizeFault(size int64) wire.Fault {
+	return cursor.Faultf(cursor.ErrTooLarge, "the snapshot's rows take %d bytes, past the limit of %d", size, maxSize)
+}
+
+// memoryFault is the fault of a snapshot whose value would take too much memory.
+func memoryFault(memory, limit int64) wire.Fault {
+	return cursor.Faultf(cursor.ErrTooLarge, "the snapshot's value needs %d bytes of memory, past the limit of %d", memory, limit)
+}
+
+// reuse returns s with no elements. It lets go of memory that is far more than the n
+// elements that are expected, or each slot of a history could keep its largest.
+func reuse[E any](s []E, n int) []E {
+	if cap(s) > 4*n+256 {
+		return nil
+	}
+	return s[:0]
+}

@@ -1,0 +1,167 @@
+package snapshot
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+
+	"github.com/gamewire/gamewire/message/wiregen/wire"
+)
+
+// Source holds the recent states of a T, and encodes the newest for each [Viewer]. It
+// keeps the last 64, or fewer if they would pass 64 MiB.
+//
+// A Source is for one goroutine at a time, such as a game's loop.
+type Source[T any] struct {
+	pack         func(*wire.Packer, *T) error
+	appendBinary func(*T, []byte) ([]byte, error)
+	history
+}
+
+// NewSource returns a Source with nothing published.
+func NewSource[T any, P Declared[T]]() *Source[T] {
+	described := P(new(T)).WireSnapshot()
+	return &Source[T]{
+		pack:         described.Pack,
+		appendBinary: func(v *T, dst []byte) ([]byte, error) { return P(v).AppendBinary(dst) },
+		history:      history{id: new(identity), encoder: encoder{tables: described.Tables}},
+	}
+}
+
+// Publish makes v the newest state. It keeps nothing of v, and does not change it.
+//
+// The elements of a keyed list may be in any order. It is an error for two to have the
+// same key, for v to be a value that MarshalBinary refuses, or for it to take over
+// 16 MiB. After an error, the newest state is still the one before.
+func (s *Source[T]) Publish(v *T) error {
+	next := s.blank()
+	err := s.pack(&next.Packer, v)
+	next.Release()
+	if errors.Is(err, wire.ErrUnfit) {
+		_, detailed := s.appendBinary(v, nil)
+		return cmp.Or(detailed, err)
+	}
+	if err != nil {
+		return err
+	}
+	return s.add(next)
+}
+
+// Append appends the newest snapshot to dst, as changes from what viewer has
+// acknowledged. A viewer that is new or too far behind gets a full snapshot. Viewers with
+// the same acknowledgements share one encoding, and so cost only a copy each.
+//
+// Before the first [Source.Publish], it appends nothing.
+func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
+	if s.kept == 0 {
+		return dst
+	}
+	seq, from := viewer.next(s.id, s.tick, s.kept)
+	return append(binary.BigEndian.AppendUint16(dst, uint16(seq)), s.encoding(seq, from)...)
+}
+
+// history is the part of a Source that does not depend on its type.
+type history struct {
+	id *identity
+
+	states [historyLength]*published // by tick
+	tick   uint32                    // of the newest state
+	kept   int
+	size   int64      // of the kept states
+	spare  *published // to pack the next state into
+
+	sorter  sorter
+	encoder encoder
+	// encodings are those of the newest state so far. Their bytes are in encoder.out.
+	encodings []encoding
+}
+
+// published is one state, with each table's rows in the order of their keys.
+type published struct {
+	wire.Packer
+	size int64
+}
+
+// encoding is a snapshot from its third byte on. The first two are the low half of the
+// sequence number, which may differ between viewers.
+type encoding struct {
+	header
+	start, end int
+}
+
+// header is all that decides an encoding's bytes.
+type header struct {
+	baselines
+	highSeq uint32 // in a full snapshot, the high half of the sequence number
+}
+
+// ago returns the state that is that many ticks old.
+func (h *history) ago(ticks uint32) *published { return h.states[(h.tick-ticks)%historyLength] }
+
+// blank returns the spare state, with no rows.
+func (h *history) blank() *published {
+	if h.spare == nil {
+		h.spare = &published{Packer: wire.Packer{Tables: make([]wire.PackedRows, len(h.encoder.tables))}}
+	}
+	next, like := h.spare, cmp.Or(h.ago(0), h.spare)
+	next.Bytes = reuse(next.Bytes, len(like.Bytes))
+	for i := range next.Tables {
+		rows := &next.Tables[i]
+		rows.Words, rows.Blobs = reuse(rows.Words, len(like.Tables[i].Words)), reuse(rows.Blobs, len(like.Tables[i].Blobs))
+	}
+	return next
+}
+
+// add checks and sorts a state that has been packed, and makes it the newest.
+func (h *history) add(next *published) error {
+	tables := h.encoder.tables
+	var memory int64
+	next.size = int64(len(next.Bytes))
+	for i := range tables {
+		rows := int64(rowCount(&tables[i], next.Tables[i].Words))
+		next.size, memory = next.size+rows*rowSize(&tables[i]), memory+rows*tables[i].RowMemory
+	}
+	if next.size > maxSize {
+		return newError(sizeFault(next.size), tables[0].Path, 0)
+	}
+	if memory > maxRowMemory {
+		return newError(memoryFault(memory, maxRowMemory), tables[0].Path, 0)
+	}
+	for i := 1; i < len(tables); i++ {
+		if err := h.sorter.sort(&tables[i], &next.Tables[i]); err != nil {
+			return err
+		}
+	}
+
+	h.spare = nil
+	for h.kept == historyLength || h.size+next.size > maxHistorySize {
+		h.kept--
+		oldest := &h.states[(h.tick-uint32(h.kept))%historyLength]
+		h.spare, h.size, *oldest = *oldest, h.size-(*oldest).size, nil
+	}
+	h.tick, h.kept, h.size = h.tick+1, h.kept+1, h.size+next.size
+	h.states[h.tick%historyLength] = next
+	h.encodings, h.encoder.out.bitPosition = h.encodings[:0], bitPosition{}
+	return nil
+}
+
+// encoding returns the newest state's encoding, and makes it if no viewer has needed it yet.
+func (h *history) encoding(seq uint32, from baselines) []byte {
+	wanted, out := header{baselines: from}, &h.encoder.out
+	if from.age == 0 {
+		wanted.highSeq = seq >> 16
+	}
+	for _, made := range h.encodings {
+		if made.header == wanted {
+			return out.buf[made.start:made.end]
+		}
+	}
+	// Viewers choose their baselines, so they could ask for thousands of encodings.
+	if out.whole > maxHistorySize {
+		h.encodings, out.bitPosition = h.encodings[:0], bitPosition{}
+	}
+	start := out.whole
+	h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
+	h.encodings = append(h.encodings, encoding{wanted, start, out.whole})
+	return out.buf[start:out.whole]
+}
