@@ -7,7 +7,8 @@ import (
 )
 
 // maxUnrolled bounds how many times arrays may repeat a value within one row. An
-// array that would pass it becomes a table. It is part of the wire format.
+// array that would pass it becomes a table, or a content if it is a [N]byte.
+// It is part of the wire format.
 const maxUnrolled = 64
 
 // MaxNodes bounds the values that a snapshot's rows may have in all, since generated
@@ -109,7 +110,7 @@ const (
 	NodeText              // blob At
 	NodeContent           // blob At, which is read with Area. An empty one is the zero value
 	NodeStruct            // a child for each field, extensions included
-	NodeArray             // a child for each element
+	NodeArray             // a child for each element of an array or a [N]byte
 	NodeOptional          // word At is 1 if the one child is there
 	NodeTable             // the rows of Table that start with this row's key
 )
@@ -182,6 +183,9 @@ func (s *Snapshot) contentAreas() (areas []*Area) {
 	return areas
 }
 
+// oneByte is the element of a [N]byte.
+var oneByte = &Type{Kind: KindUint8, Size: plain(1)}
+
 type planner struct {
 	Snapshot
 	nodes int
@@ -217,12 +221,12 @@ func (p *planner) node(t *Type, at spot) *Node {
 		at.table.Words++
 		at.group.Columns = append(at.group.Columns, &Column{Path: at.path, At: n.At, Bits: 1, Node: n})
 		n.Children = []*Node{p.node(t.Elem, at)}
-	case t.Kind == KindArray && at.copies*t.Length <= maxUnrolled:
+	case (t.Kind == KindArray || t.Kind == KindBytes && t.Count == CountFixed) && at.copies*t.Length <= maxUnrolled:
 		n.Kind, at.copies = NodeArray, at.copies*t.Length
 		for i := range t.Length {
 			element := at
 			element.path += fmt.Sprintf("[%d]", i)
-			n.Children = append(n.Children, p.node(t.Elem, element))
+			n.Children = append(n.Children, p.node(cmp.Or(t.Elem, oneByte), element))
 		}
 	case t.Kind == KindArray, t.Kind == KindMap && t.Key.Kind.IsInteger(), t.KeyPath() != nil:
 		n.Kind, n.Table = NodeTable, p.table(t, at)

@@ -119,7 +119,16 @@ func (f *function) packTable(parent row, t *schema.Table, at place) {
 }
 
 func (f *function) packContent(r row, n *schema.Node, at place) {
-	f.line("{\nvar dst []byte")
+	// An empty blob stands for the zero value.
+	switch at.Kind {
+	case schema.KindList, schema.KindMap:
+		f.line("if len(%s) > 0 {", at.expr)
+	case schema.KindUnion:
+		f.line("if %s != nil {", at.expr)
+	default:
+		f.line("{")
+	}
+	f.line("var dst []byte")
 	f.encodeContent(n, at)
 	if holdsKeyedList(n.Type, map[*schema.Struct]bool{}) {
 		f.orderContent(n, at)

@@ -142,6 +142,9 @@ func (Arena) WireDecode(content []byte) (v Arena, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Arena) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 8} }
 
+// WireSnapshot describes the type to package snapshot.
+func (Arena) WireSnapshot() *wirepkg.Snapshot[Arena] { return &wireGenSnapshot_Arena }
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Army) AppendBinary(dst []byte) ([]byte, error) {
 	e := wirepkg.NewEncoder()
@@ -8154,6 +8157,36 @@ func wireGenReadEach_Fighter(d *wirepkg.Decoder, all []Fighter) error {
 	return nil
 }
 
+var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
+	Tables: []wirepkg.Table{
+		0: {
+			Path: "Arena", Words: 1, Blobs: 0,
+			Group: wirepkg.Group{
+				Columns: []wirepkg.Column{
+					{Path: "Arena.Tick", Kind: wirepkg.FixedColumn, At: 0, Bits: 32},
+				},
+				Tables: []int{1},
+			},
+		},
+		1: {
+			Path: "Arena.Fighters", Words: 4, Blobs: 0,
+			Parent: 0, Limit: wirepkg.NoLimit, RowMemory: 16,
+			Keys: []wirepkg.Column{
+				{Path: "Arena.Fighters", Kind: wirepkg.FixedColumn, At: 0, Bits: 16},
+			},
+			Group: wirepkg.Group{
+				Columns: []wirepkg.Column{
+					{Path: "Arena.Fighters[].Pos.X", Kind: wirepkg.ZigzagColumn, At: 1, Bits: 32},
+					{Path: "Arena.Fighters[].Pos.Y", Kind: wirepkg.ZigzagColumn, At: 2, Bits: 32},
+					{Path: "Arena.Fighters[].Health", Kind: wirepkg.FixedColumn, At: 3, Bits: 8},
+				},
+			},
+		},
+	},
+	Pack:   wireGenPack_Arena,
+	Unpack: wireGenUnpack_Arena,
+}
+
 func wireGenMeasure_Member(e *wirepkg.Encoder, size int64, v *Member) (int64, error) {
 	{ // extension 5
 		list := e.Add(5, true)
@@ -11986,6 +12019,43 @@ func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
 	wirepkg.Set(&v.Y, d.Stepped(0.01))
 	if d.Failed() {
 		return d.Err(".Y")
+	}
+	return nil
+}
+
+func wireGenPack_Arena(packer *wirepkg.Packer, v *Arena) error {
+	words := packer.AddWords(0, 1*1)
+	row := (*[1]uint32)(words[1*0:])
+	row[0] = v.Tick
+	words2 := packer.AddWords(1, 4*len(v.Fighters))
+	for i := range v.Fighters {
+		row2 := (*[4]uint32)(words2[4*i:])
+		x := &v.Fighters[i]
+		row2[0] = uint32(x.ID)
+		if !wirepkg.PutSteps(&row2[1], wirepkg.Steps(float64(x.Pos.X), 0.01)) {
+			return wirepkg.ErrUnfit
+		}
+		if !wirepkg.PutSteps(&row2[2], wirepkg.Steps(float64(x.Pos.Y), 0.01)) {
+			return wirepkg.ErrUnfit
+		}
+		row2[3] = uint32(x.Health)
+	}
+	return nil
+}
+
+func wireGenUnpack_Arena(tables []wirepkg.Rows, v *Arena) error {
+	row := (*[1]uint32)(tables[0].Words[1*0:])
+	v.Tick = row[0]
+	first, n := tables[1].Of(0)
+	wirepkg.Resize(&v.Fighters, n)
+	words := tables[1].Words[4*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[4]uint32)(words[4*i:])
+		x := &v.Fighters[i]
+		x.ID = uint16(row2[0])
+		wirepkg.Set(&x.Pos.X, float64(float64(int32(row2[1]))*0.01))
+		wirepkg.Set(&x.Pos.Y, float64(float64(int32(row2[2]))*0.01))
+		x.Health = uint8(row2[3])
 	}
 	return nil
 }

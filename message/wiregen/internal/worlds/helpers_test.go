@@ -118,13 +118,17 @@ func keyOf(t *model.Type, v model.Value) (key uint64, signed bool) {
 	return v.Bits, t.Signed
 }
 
-// publishable drops the elements of keyed lists that are nil or repeat a key.
+// publishable drops the elements of maps and keyed lists that repeat a key or have none.
 func publishable(t *model.Type, v model.Value) model.Value {
 	return t.Transform(v, func(t *model.Type, v model.Value) model.Value {
+		seen := map[uint64]bool{}
+		if t.Kind == model.Map {
+			pairs := slices.Collect(slices.Chunk(t.Sorted(v).Items, 2))
+			v.Items = slices.Concat(slices.CompactFunc(pairs, func(a, b []model.Value) bool { return a[0].Equal(b[0]) })...)
+		}
 		if !isKeyed(t) {
 			return v
 		}
-		seen := map[uint64]bool{}
 		v.Items = slices.DeleteFunc(v.Items, func(element model.Value) bool {
 			if len(element.Items) == 0 {
 				return true

@@ -61,6 +61,7 @@ type Words struct {
 	Time     time.Time
 	Duration time.Duration
 	Mood     Mood
+	Color    [3]byte
 }
 
 // Mood is an enum.
@@ -162,7 +163,7 @@ type Texts struct {
 	Fixed   string `wire:"fixed=4"`
 	CString string `wire:"cstring"`
 	Bytes   []byte `wire:"max=300"`
-	Hash    [3]byte
+	Hash    [65]byte
 	Path    []Vec
 	Scores  map[string]int16
 	Times   []time.Time
