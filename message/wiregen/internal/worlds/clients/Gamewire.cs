@@ -1741,9 +1741,8 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Byte(int at, byte value)
         {
-            Span<byte> b = buffer;
-            if (Bytes.Fit(b.Length, at, 1)) b[at] = value;
-            else Grow(at, 1)[0] = value;
+            if (!Bytes.Fit(buffer.Length, at, 1)) Grow(at, 1);
+            buffer[at] = value;
             return at + 1;
         }
 
@@ -1945,7 +1944,6 @@ namespace Wire.Runtime
     using System;
     using System.Buffers;
     using System.Runtime.CompilerServices;
-    using System.Runtime.InteropServices;
 
     /// <summary>
     /// The state of one WriteTo. It writes straight into the output's free space, which counts
@@ -1997,11 +1995,8 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public Span<byte> Room(int at, int size)
         {
-            Span<byte> b = buffer;
-            b = Bytes.Fit(b.Length, at, size) ? b.Slice(at, size) : Grow(at, size);
-
-            // Both branches give size bytes, but only this shows the JIT that the length is a constant.
-            return MemoryMarshal.CreateSpan(ref MemoryMarshal.GetReference(b), size);
+            if (!Bytes.Fit(buffer.Length, at, size)) Grow(at, size);
+            return buffer.Slice(at, size);
         }
 
         /// <summary>Fails at a null where Go has no nil.</summary>
@@ -2061,14 +2056,13 @@ namespace Wire.Runtime
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]
-        Span<byte> Grow(int at, int size)
+        void Grow(int at, int size)
         {
             if (size > MaxContent - at) throw new Fault(Cause.TooLarge, at, "the content would be over 2 GiB").ToException("message");
             if (side == null) (side, idleOverflow) = (idleOverflow ?? new SideBuffer(), null);
             if (side.Bytes.Length < at + size) side.Bytes = new byte[Math.Max(at + size, Math.Min(2L * at + 256, 1 << 30))];
             buffer.Slice(0, at).CopyTo(side.Bytes);
             buffer = side.Bytes;
-            return buffer.Slice(at, size);
         }
 
         void FinishOverflow(int end, IBufferWriter<byte> output)

@@ -721,9 +721,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachVec(system::Span<byte> b, int at, ref runtime::Reader r, Vec[] slots, int count)
+        static int ReadEachVec(system::Span<byte> b, int at, ref runtime::Reader r, Vec[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadVec(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -761,9 +761,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachTime(system::Span<byte> b, int at, ref runtime::Reader r, system::DateTime[] slots, int count)
+        static int ReadEachTime(system::Span<byte> b, int at, ref runtime::Reader r, system::DateTime[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if (!r.Has(b, at, 8)) return r.In(i);
                 if (!r.Time(at, runtime::Bytes.As<long>(b.Slice(at, 8)), out slots[i])) return r.In(i);
@@ -813,9 +813,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachMonster(system::Span<byte> b, int at, ref runtime::Reader r, Monster[] slots, int count)
+        static int ReadEachMonster(system::Span<byte> b, int at, ref runtime::Reader r, Monster[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadMonster(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -863,9 +863,9 @@ namespace Worlds
             return end;
         }
 
-        static int ReadEachString(system::Span<byte> b, int at, ref runtime::Reader r, string[] slots, int count)
+        static int ReadEachString(system::Span<byte> b, int at, ref runtime::Reader r, string[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = r.String(b, at, runtime::Op.Count, 2147483647, ref slots[i])) < 0) return r.In(i);
             }
@@ -899,11 +899,20 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachTexts(system::Span<byte> b, int at, ref runtime::Reader r, Texts[] slots, int count)
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillTexts(system::Span<byte> b, int at, ref runtime::Reader r, Texts[] slots, int count, int i)
         {
-            for (int i = 0; i < count; i++)
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Texts(), 489));
+            return ReadEachTexts(b, at, ref r, slots, count, i);
+        }
+
+        static int ReadEachTexts(system::Span<byte> b, int at, ref runtime::Reader r, Texts[] slots, int count, int i = 0)
+        {
+            for (; i < count; i++)
             {
-                if ((at = ReadTexts(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Texts(), 489)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillTexts(b, at, ref r, slots, count, i);
+                if ((at = ReadTexts(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -925,9 +934,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachNote(system::Span<byte> b, int at, ref runtime::Reader r, Note[] slots, int count)
+        static int ReadEachNote(system::Span<byte> b, int at, ref runtime::Reader r, Note[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadNote(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -941,6 +950,13 @@ namespace Worlds
             return at;
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillSeal(system::Span<byte> b, int at, ref runtime::Reader r, Seal[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Seal(), 72));
+            return ReadEachSeal(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadSeal(system::Span<byte> b, int at, ref runtime::Reader r, Seal v)
         {
@@ -951,11 +967,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachSeal(system::Span<byte> b, int at, ref runtime::Reader r, Seal[] slots, int count)
+        static int ReadEachSeal(system::Span<byte> b, int at, ref runtime::Reader r, Seal[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadSeal(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Seal(), 72)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillSeal(b, at, ref r, slots, count, i);
+                if ((at = ReadSeal(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -1007,6 +1025,20 @@ namespace Worlds
             return at;
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillRoom(system::Span<byte> b, int at, ref runtime::Reader r, Room[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Room(), 64));
+            return ReadEachRoom(b, at, ref r, slots, count, i);
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillUnit(system::Span<byte> b, int at, ref runtime::Reader r, Unit[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Unit(), 40));
+            return ReadEachUnit(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadUnit(system::Span<byte> b, int at, ref runtime::Reader r, Unit v)
         {
@@ -1021,11 +1053,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachUnit(system::Span<byte> b, int at, ref runtime::Reader r, Unit[] slots, int count)
+        static int ReadEachUnit(system::Span<byte> b, int at, ref runtime::Reader r, Unit[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadUnit(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Unit(), 40)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillUnit(b, at, ref r, slots, count, i);
+                if ((at = ReadUnit(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -1045,11 +1079,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachRoom(system::Span<byte> b, int at, ref runtime::Reader r, Room[] slots, int count)
+        static int ReadEachRoom(system::Span<byte> b, int at, ref runtime::Reader r, Room[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadRoom(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Room(), 64)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillRoom(b, at, ref r, slots, count, i);
+                if ((at = ReadRoom(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -1079,9 +1115,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachOptionalOfKeyedOfInt8(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt8?[] slots, int count)
+        static int ReadEachOptionalOfKeyedOfInt8(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt8?[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if (!r.Has(b, at, 1)) return r.In(i);
                 if (b[at++] == 0) slots[i] = null;
@@ -1679,6 +1715,13 @@ namespace Worlds
             w.Finish(WriteBlobs(ref w, 0, v), "Blobs", output);
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillGrownShip(system::Span<byte> b, int at, ref runtime::Reader r, GrownShip[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new GrownShip(), 272));
+            return ReadEachGrownShip(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadGrownPoint(system::Span<byte> b, int at, ref runtime::Reader r, ref GrownPoint v)
         {
@@ -1826,9 +1869,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachGrownPoint(system::Span<byte> b, int at, ref runtime::Reader r, GrownPoint[] slots, int count)
+        static int ReadEachGrownPoint(system::Span<byte> b, int at, ref runtime::Reader r, GrownPoint[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadNestedGrownPoint(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -1884,11 +1927,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachGrownShip(system::Span<byte> b, int at, ref runtime::Reader r, GrownShip[] slots, int count)
+        static int ReadEachGrownShip(system::Span<byte> b, int at, ref runtime::Reader r, GrownShip[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadNestedGrownShip(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new GrownShip(), 272)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillGrownShip(b, at, ref r, slots, count, i);
+                if ((at = ReadNestedGrownShip(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -2257,9 +2302,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachHungryRow(system::Span<byte> b, int at, ref runtime::Reader r, HungryRow[] slots, int count)
+        static int ReadEachHungryRow(system::Span<byte> b, int at, ref runtime::Reader r, HungryRow[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadHungryRow(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -2273,6 +2318,13 @@ namespace Worlds
             return at;
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillStore(system::Span<byte> b, int at, ref runtime::Reader r, Store[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Store(), 72));
+            return ReadEachStore(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadLoose(system::Span<byte> b, int at, ref runtime::Reader r, ref Loose v)
         {
@@ -2282,9 +2334,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachLoose(system::Span<byte> b, int at, ref runtime::Reader r, Loose[] slots, int count)
+        static int ReadEachLoose(system::Span<byte> b, int at, ref runtime::Reader r, Loose[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadLoose(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -2308,11 +2360,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachStore(system::Span<byte> b, int at, ref runtime::Reader r, Store[] slots, int count)
+        static int ReadEachStore(system::Span<byte> b, int at, ref runtime::Reader r, Store[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadStore(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Store(), 72)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillStore(b, at, ref r, slots, count, i);
+                if ((at = ReadStore(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -2472,9 +2526,9 @@ namespace Worlds
             w.Finish(WriteHungry(ref w, 0, v), "Hungry", output);
         }
 
-        static int ReadEachKeyedOfInt8(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt8[] slots, int count)
+        static int ReadEachKeyedOfInt8(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt8[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadKeyedOfInt8(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -2505,9 +2559,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachKeyedOfInt64(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt64[] slots, int count)
+        static int ReadEachKeyedOfInt64(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt64[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadKeyedOfInt64(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -2538,9 +2592,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachKeyedOfUint64(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfUint64[] slots, int count)
+        static int ReadEachKeyedOfUint64(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfUint64[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadKeyedOfUint64(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -2571,9 +2625,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachOptionalOfKeyedOfUint32(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfUint32?[] slots, int count)
+        static int ReadEachOptionalOfKeyedOfUint32(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfUint32?[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if (!r.Has(b, at, 1)) return r.In(i);
                 if (b[at++] == 0) slots[i] = null;
@@ -3040,6 +3094,20 @@ namespace Worlds
             w.Finish(WriteKeys(ref w, 0, v), "Keys", output);
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillTeam(system::Span<byte> b, int at, ref runtime::Reader r, Team[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Team(), 168));
+            return ReadEachTeam(b, at, ref r, slots, count, i);
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillPlayer(system::Span<byte> b, int at, ref runtime::Reader r, Player[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Player(), 152));
+            return ReadEachPlayer(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadItem(system::Span<byte> b, int at, ref runtime::Reader r, Item v)
         {
@@ -3089,11 +3157,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachPlayer(system::Span<byte> b, int at, ref runtime::Reader r, Player[] slots, int count)
+        static int ReadEachPlayer(system::Span<byte> b, int at, ref runtime::Reader r, Player[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadPlayer(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Player(), 152)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillPlayer(b, at, ref r, slots, count, i);
+                if ((at = ReadPlayer(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -3106,9 +3176,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachOptionalOfVec(system::Span<byte> b, int at, ref runtime::Reader r, Vec?[] slots, int count)
+        static int ReadEachOptionalOfVec(system::Span<byte> b, int at, ref runtime::Reader r, Vec?[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if (!r.Has(b, at, 1)) return r.In(i);
                 if (b[at++] == 0) slots[i] = null;
@@ -3128,9 +3198,9 @@ namespace Worlds
             return ReadEachOptionalOfVec(b, at, ref r, v, v.Length);
         }
 
-        static int ReadEachBool(system::Span<byte> b, int at, ref runtime::Reader r, bool[] slots, int count)
+        static int ReadEachBool(system::Span<byte> b, int at, ref runtime::Reader r, bool[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if (!r.Has(b, at, 1)) return r.In(i);
                 slots[i] = b[at] != 0;
@@ -3172,11 +3242,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachTeam(system::Span<byte> b, int at, ref runtime::Reader r, Team[] slots, int count)
+        static int ReadEachTeam(system::Span<byte> b, int at, ref runtime::Reader r, Team[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadTeam(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Team(), 168)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillTeam(b, at, ref r, slots, count, i);
+                if ((at = ReadTeam(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -3189,9 +3261,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachListOfUnit(system::Span<byte> b, int at, ref runtime::Reader r, wire::WireList<Unit>[] slots, int count)
+        static int ReadEachListOfUnit(system::Span<byte> b, int at, ref runtime::Reader r, wire::WireList<Unit>[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadListOfUnit(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -3211,9 +3283,9 @@ namespace Worlds
             return ReadEachBool(b, at, ref r, v, v.Length);
         }
 
-        static int ReadEachArrayOfBool(system::Span<byte> b, int at, ref runtime::Reader r, bool[][] slots, int count)
+        static int ReadEachArrayOfBool(system::Span<byte> b, int at, ref runtime::Reader r, bool[][] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadArrayOfBool_2(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -3658,11 +3730,20 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachWords(system::Span<byte> b, int at, ref runtime::Reader r, Words[] slots, int count)
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillWords(system::Span<byte> b, int at, ref runtime::Reader r, Words[] slots, int count, int i)
         {
-            for (int i = 0; i < count; i++)
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new Words(), 171));
+            return ReadEachWords(b, at, ref r, slots, count, i);
+        }
+
+        static int ReadEachWords(system::Span<byte> b, int at, ref runtime::Reader r, Words[] slots, int count, int i = 0)
+        {
+            for (; i < count; i++)
             {
-                if ((at = ReadWords(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new Words(), 171)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillWords(b, at, ref r, slots, count, i);
+                if ((at = ReadWords(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -3808,6 +3889,13 @@ namespace Worlds
             w.Finish(WriteNumbers(ref w, 0, v), "Numbers", output);
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillOldShip(system::Span<byte> b, int at, ref runtime::Reader r, OldShip[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new OldShip(), 160));
+            return ReadEachOldShip(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.InteropServices.StructLayout(system::Runtime.InteropServices.LayoutKind.Sequential, Pack = 1)]
         struct Run6_2
         {
@@ -3867,11 +3955,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachOldShip(system::Span<byte> b, int at, ref runtime::Reader r, OldShip[] slots, int count)
+        static int ReadEachOldShip(system::Span<byte> b, int at, ref runtime::Reader r, OldShip[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadOldShip(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new OldShip(), 160)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillOldShip(b, at, ref r, slots, count, i);
+                if ((at = ReadOldShip(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
@@ -3884,9 +3974,9 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachOldPoint(system::Span<byte> b, int at, ref runtime::Reader r, OldPoint[] slots, int count)
+        static int ReadEachOldPoint(system::Span<byte> b, int at, ref runtime::Reader r, OldPoint[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
                 if ((at = ReadOldPoint(b, at, ref r, ref slots[i])) < 0) return r.In(i);
             }
@@ -4134,6 +4224,13 @@ namespace Worlds
             w.Finish(WriteSimple(ref w, 0, v), "Simple", output);
         }
 
+        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int FillStrictUnit(system::Span<byte> b, int at, ref runtime::Reader r, StrictUnit[] slots, int count, int i)
+        {
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new StrictUnit(), 48));
+            return ReadEachStrictUnit(b, at, ref r, slots, count, i);
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadStrictUnit(system::Span<byte> b, int at, ref runtime::Reader r, StrictUnit v)
         {
@@ -4172,11 +4269,13 @@ namespace Worlds
             return at;
         }
 
-        static int ReadEachStrictUnit(system::Span<byte> b, int at, ref runtime::Reader r, StrictUnit[] slots, int count)
+        static int ReadEachStrictUnit(system::Span<byte> b, int at, ref runtime::Reader r, StrictUnit[] slots, int count, int i = 0)
         {
-            for (int i = 0; i < count; i++)
+            for (; i < count; i++)
             {
-                if ((at = ReadNestedStrictUnit(b, at, ref r, slots[i] ?? (slots[i] = r.Made(new StrictUnit(), 48)))) < 0) return r.In(i);
+                var element = slots[i];
+                if (element is null) return FillStrictUnit(b, at, ref r, slots, count, i);
+                if ((at = ReadNestedStrictUnit(b, at, ref r, element)) < 0) return r.In(i);
             }
             return at;
         }
