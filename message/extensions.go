@@ -57,9 +57,9 @@ func (w *Writer) WriteExtensions(e Extensions) { w.WriteBytes(e.wire) }
 // All returns the fields in ascending ID order. Each value is a copy.
 func (e Extensions) All() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		var seen cursor.IDSet
-		for c := cursor.New(e.wire); c.Len() > 0; {
-			if id, kind, value := c.Field(&seen); !yield(Field{id, Kind(kind), owned.Clone(value)}) {
+		for rest := e.wire; len(rest) > 0; {
+			id, kind, value, size := cursor.FirstField(rest)
+			if rest = rest[size:]; !yield(Field{id, Kind(kind), owned.Clone(value)}) {
 				return
 			}
 		}
@@ -101,12 +101,12 @@ func (e *Extensions) UnmarshalBinary(b []byte) error {
 // find returns the field with that ID and its span in e.wire. If there is none,
 // the span is empty and lies where the field would go.
 func (e Extensions) find(id uint8) (f Field, start, end int) {
-	var seen cursor.IDSet
-	c := cursor.New(e.wire)
-	for ; start < len(e.wire) && e.wire[start] <= id; start = c.Off {
-		if found, kind, value := c.Field(&seen); found == id {
-			return Field{id, Kind(kind), value}, start, c.Off
+	for start < len(e.wire) && e.wire[start] <= id {
+		found, kind, value, size := cursor.FirstField(e.wire[start:])
+		if found == id {
+			return Field{id, Kind(kind), value}, start, start + size
 		}
+		start += size
 	}
 	return Field{}, start, start
 }

@@ -21,7 +21,9 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of b, which must not change while it is read.
-func NewReader(b []byte) *Reader { return &Reader{c: cursor.Cursor{Buf: b[:len(b):len(b)], End: len(b)}} }
+func NewReader(b []byte) *Reader {
+	return &Reader{c: cursor.Cursor{Buf: b[:len(b):len(b)], End: len(b)}}
+}
 
 // Reset makes r read b from the start, and forgets any failure.
 func (r *Reader) Reset(b []byte) { *r = Reader{c: cursor.Cursor{Buf: b[:len(b):len(b)], End: len(b)}} }

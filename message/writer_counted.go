@@ -17,31 +17,31 @@ func (w *Writer) WriteCount(n int) {
 // WriteCount8 is [Writer.WriteCount] for a uint8 count.
 func (w *Writer) WriteCount8(n int) {
 	w.checkCount(n, math.MaxUint8)
-	w.buf = cursor.AppendCount(w.buf, cursor.Len8, n)
+	w.WriteUint8(uint8(n))
 }
 
 // WriteCount16 is [Writer.WriteCount] for a uint16 count.
 func (w *Writer) WriteCount16(n int) {
 	w.checkCount(n, math.MaxUint16)
-	w.buf = cursor.AppendCount(w.buf, cursor.Len16, n)
+	w.WriteUint16(uint16(n))
 }
 
 // WriteCount32 is [Writer.WriteCount] for an int32 count.
 func (w *Writer) WriteCount32(n int) {
 	w.checkCount(n, cursor.MaxCount)
-	w.buf = cursor.AppendCount(w.buf, cursor.Len32, n)
+	w.WriteUint32(uint32(n))
 }
 
 // WriteCount16BE is [Writer.WriteCount] for a big-endian uint16 count.
 func (w *Writer) WriteCount16BE(n int) {
 	w.checkCount(n, math.MaxUint16)
-	w.buf = cursor.AppendCount(w.buf, cursor.Len16BE, n)
+	w.WriteUint16BE(uint16(n))
 }
 
 // WriteCount32BE is [Writer.WriteCount] for a big-endian int32 count.
 func (w *Writer) WriteCount32BE(n int) {
 	w.checkCount(n, cursor.MaxCount)
-	w.buf = cursor.AppendCount(w.buf, cursor.Len32BE, n)
+	w.WriteUint32BE(uint32(n))
 }
 
 // checkCount reports whether n lies between 0 and limit, and fails w if not.

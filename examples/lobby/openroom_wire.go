@@ -299,9 +299,8 @@ func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 	}
 	v.Size = b2[0]
 	v.Rule = b2[1]
-	start := d.Offset()
 	n := d.Count(wire.Len8, 255, 8)
-	if !d.AffordSlice(start, n, 8) {
+	if d.Failed() {
 		return wireOfOpenRoomForget_RoomInfo(v, d.Err("RoomInfo.Members"))
 	}
 	if d.Keep(wire.Cap(v.Members), n, 8) {
@@ -337,7 +336,25 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
-	dst = wireOfOpenRoomWriteEach_RoomInfo(nil, dst, v.Rooms)
+	for i := range v.Rooms {
+		x := &v.Rooms[i]
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+		b2 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Size
+		b2[1] = x.Rule
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Members))
+		b3 := wire.Spare(dst, 8*len(x.Members))
+		dst = dst[:len(dst)+len(b3)]
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
+		}
+	}
 	return dst, nil
 }
 
@@ -397,29 +414,6 @@ func wireOfOpenRoomMeasureEach_RoomInfo(e *wire.Encoder, size int64, all []RoomI
 		size += 3 + 8*int64(len(x.Members))
 	}
 	return size, nil
-}
-
-func wireOfOpenRoomWriteEach_RoomInfo(e *wire.Encoder, dst []byte, all []RoomInfo) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], x.ID)
-		dst = wire.AppendCount(dst, wire.Len8, len(x.Title))
-		dst = append(dst, x.Title...)
-		b2 := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = x.Size
-		b2[1] = x.Rule
-		dst = wire.AppendCount(dst, wire.Len8, len(x.Members))
-		b3 := wire.Spare(dst, 8*len(x.Members))
-		dst = dst[:len(dst)+len(b3)]
-		for i2 := range x.Members {
-			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
-			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
-		}
-	}
-	return dst
 }
 
 func wireOfOpenRoomForget_RoomList(v *RoomList, err error) error {

@@ -58,7 +58,10 @@ type Cursor struct {
 func New(b []byte) Cursor { return Cursor{Buf: b[:len(b):len(b)], End: len(b)} }
 
 // SetEnd moves the end of the input, within what [New] was given.
-func (c *Cursor) SetEnd(end int) { c.Buf, c.End = c.Buf[:end], end }
+func (c *Cursor) SetEnd(end int) {
+	c.Buf = c.Buf[:end] // as a statement of its own, this stores only the length
+	c.End = end
+}
 
 // Len returns the number of unread bytes, or 0 after a failure.
 func (c *Cursor) Len() int { return max(len(c.Buf)-c.Off, 0) }

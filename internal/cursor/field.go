@@ -36,17 +36,28 @@ type IDSet [256 / 64]uint64
 // Has reports whether id is in the set.
 func (s *IDSet) Has(id uint8) bool { return s[id/64]>>(id%64)&1 != 0 }
 
+func (s *IDSet) add(id uint8) { s[id/64] |= 1 << (id % 64) }
+
 // Field reads one extension field, and adds its ID to those seen before it. The
 // value is part of the input.
 func (c *Cursor) Field(seen *IDSet) (id, kind uint8, value []byte) {
+	// The usual case: a good field with a one-byte length.
+	if at := c.Off; at+3 <= len(c.Buf) {
+		id, kind, size := c.Buf[at], c.Buf[at+1], int(c.Buf[at+2])
+		want, end := KindSize(kind), at+3+size
+		if size < 0x80 && size <= len(c.Buf)-at-3 && (want == 0 || want == size) && !seen.Has(id) {
+			seen.add(id)
+			c.Off = end
+			return id, kind, c.Buf[at+3 : end : end]
+		}
+	}
+	return c.anyField(seen)
+}
+
+func (c *Cursor) anyField(seen *IDSet) (id, kind uint8, value []byte) {
 	at := c.Off
 	id, kind = c.Byte(), c.Byte()
-	var size int64
-	if off := c.Off; uint(off) < uint(len(c.Buf)) && c.Buf[off] < 0x80 {
-		size, c.Off = int64(c.Buf[off]), off+1
-	} else {
-		size = int64(c.Uvarint(32))
-	}
+	size := int64(c.Uvarint(32))
 	// A wrong length is malformed even when the value is also cut short.
 	if want := KindSize(kind); want != 0 && int64(want) != size {
 		c.failField(at, id, fmt.Sprintf("%s needs a length of %d, not %d", KindName(kind), want, size))
@@ -57,8 +68,16 @@ func (c *Cursor) Field(seen *IDSet) (id, kind uint8, value []byte) {
 	if value = c.View(int(size)); seen.Has(id) {
 		c.failField(at, id, "the ID comes twice")
 	}
-	seen[id/64] |= 1 << (id % 64)
+	seen.add(id)
 	return id, kind, value
+}
+
+// FirstField returns the first of some fields that [Cursor.Field] has already
+// checked, and its size.
+func FirstField(fields []byte) (id, kind uint8, value []byte, size int) {
+	length, n := binary.Uvarint(fields[2:])
+	size = 2 + n + int(length)
+	return fields[0], fields[1], fields[2+n : size : size], size
 }
 
 func (c *Cursor) failField(at int, id uint8, reason string) {

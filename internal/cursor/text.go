@@ -19,8 +19,8 @@ const (
 // String reads a count of at most limit, and then that many bytes.
 func (c *Cursor) String(form Form, limit int) string {
 	return inline.Call(func() string {
-		if form <= Len8 {
-			if s, ok := c.copied(limit); ok {
+		if form <= Len16 {
+			if s, ok := c.copied(form, limit); ok {
 				return s
 			}
 		}
@@ -28,12 +28,18 @@ func (c *Cursor) String(form Form, limit int) string {
 	})
 }
 
-// copied reads a string in the usual case: it has a one-byte count, and is in c.text.
-func (c *Cursor) copied(limit int) (string, bool) {
+// copied reads a string in the usual case: it is short, and is in c.text.
+func (c *Cursor) copied(form Form, limit int) (string, bool) {
 	return inline.Call2(func() (string, bool) {
 		if at := c.Off - c.textAt; uint(at) < uint(len(c.text)) {
-			n, rest := int(c.text[at]), c.text[at+1:]
-			if end := c.Off + 1 + n; n <= min(shortString, limit) && n <= len(rest) && end <= len(c.Buf) {
+			n, rest, start := int(c.text[at]), c.text[at+1:], c.Off+1
+			if form == Len16 {
+				if rest == "" || rest[0] != 0 {
+					return "", false
+				}
+				rest, start = rest[1:], start+1
+			}
+			if end := start + n; n <= min(shortString, limit) && n <= len(rest) && end <= len(c.Buf) {
 				c.Off = end
 				return rest[:n], true
 			}
@@ -51,10 +57,11 @@ func (c *Cursor) newString(form Form, limit int) string {
 // StartGaps reports whether a list of at least that size is worth reading with
 // [Cursor.StringAfterGap]. If so, all of its strings must be.
 func (c *Cursor) StartGaps(size int) bool {
+	// Starting drops the copy in hand, which only a long list makes up for.
 	if size >= textBlock {
 		c.text = ""
 	}
-	return size >= textBlock
+	return size >= textBlock/4 && c.text == ""
 }
 
 // StringAfterGap is [Cursor.String] in a list whose strings have a known number of
@@ -66,7 +73,7 @@ func (c *Cursor) StartGaps(size int) bool {
 func (c *Cursor) StringAfterGap(form Form, limit int, gaps string, left int) string {
 	return inline.Call(func() string {
 		c.textAt += int(gaps[0])
-		if s, ok := c.copied(limit); ok {
+		if s, ok := c.copied(form, limit); ok {
 			return s
 		}
 		return c.copyWithoutGaps(form, limit, gaps, left)
@@ -92,7 +99,7 @@ func (c *Cursor) copyWithoutGaps(form Form, limit int, gaps string, left int) st
 		size, at = size+n, at+n+uint(gaps[next])
 	}
 	c.text, c.textAt = string(block[:size]), c.Off
-	if s, ok := c.copied(limit); ok {
+	if s, ok := c.copied(form, limit); ok {
 		return s
 	}
 	return string(c.View(c.Count(form, limit, 1))) // a long string, or a fault

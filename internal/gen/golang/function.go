@@ -24,9 +24,18 @@ type function struct {
 	size    string
 	unadded int64
 
+	// withinBudget says that no input can make this message pass its memory budget.
+	withinBudget bool
+
 	// While reading a list's element, its result of stringGaps and the strings so far.
 	gaps        []byte
 	stringsRead int
+	// blocks is the result of declareBlocks for the loop that is being printed.
+	blocks map[*schema.Type]string
+
+	// ownLoops says that a list's elements are written here, and not by a call. A
+	// message does so for its own lists, which are often too short to repay one.
+	ownLoops bool
 }
 
 func (f *file) function(failure string) *function {

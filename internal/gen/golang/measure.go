@@ -185,17 +185,35 @@ func (f *function) measureMap(at place) {
 		return
 	}
 	f.flush()
-	f.eachPair(at, call, func(key, value place) {
+	var early string
+	if f.encodesEarly(at.Type) {
+		early = f.local("early")
+		f.line("%s := $wire.NewEarly(%s)", early, f.size)
+		defer f.line("%s.End(%s)", early, f.encoder)
+	}
+	pairs, order := f.sortedPairs(call)
+	f.eachPair(at, pairs, order, func(key, value place) {
 		f.measure(key)
 		f.measure(value)
-		f.flush()
+		if f.flush(); early != "" {
+			f.line("if %s.Takes(%s) {\ndst := %[1]s.Room(%[3]s, %[2]s)", early, f.size, f.encoder)
+			f.write(key)
+			f.write(value)
+			f.line("%s.Wrote(dst)\n}", f.encoder)
+		}
 	})
 }
 
-// eachPair prints a loop over the sorted pairs that call returns.
-func (f *function) eachPair(at place, call string, body func(key, value place)) {
-	pairs, order, pair, i := f.local("pairs"), f.local("order"), f.local("pair"), f.local("i")
+// sortedPairs returns the variables that hold a call's pairs and their order.
+func (f *function) sortedPairs(call string) (pairs, order string) {
+	pairs, order = f.local("pairs"), f.local("order")
 	f.line("%s, %s := %s", pairs, order, call)
+	return pairs, order
+}
+
+// eachPair prints a loop over the pairs of the map at a place.
+func (f *function) eachPair(at place, pairs, order string, body func(key, value place)) {
+	pair, i := f.local("pair"), f.local("i")
 	f.line("for %s := range %s {\n%s := &%s[%[2]s[%[1]s]]", i, order, pair, pairs)
 	body(at.element(at.Key, pair+".Key", i), at.element(at.Elem, pair+".Value", i))
 	f.line("}")
@@ -233,6 +251,13 @@ func (f *function) measureText(at place) {
 }
 
 func (f *function) measureNumber(at place) {
+	if at.Encoding == schema.Stepped { // rounded once, for both the check and the size
+		steps := f.local("steps")
+		f.line("%s := %s", steps, f.steps(at))
+		f.check(at, f.expr("$wire.CheckSteps(%s)", steps))
+		f.add(f.expr("$wire.UvarintSize($wire.Zigzag(int64(%s)))", steps))
+		return
+	}
 	if f.checkValue(at); at.Fixed {
 		f.unadded += at.MinSize
 	} else {

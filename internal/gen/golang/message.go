@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -61,6 +62,7 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	fn.measureContent(at)
 	fn.failIf(f.expr("!$wire.Fits(dst, size)"), f.expr("$wire.At($wire.NoRoom(size), 0, %s)", at.where()))
 	f.line("dst = $wire.Grow(dst, size)\n")
+	fn.ownLoops = true
 	fn.writeContent(at)
 	f.line("return dst, nil\n}")
 }
@@ -84,6 +86,7 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 		}
 	} else {
 		f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
+		fn.withinBudget = all.expansion <= budget.Allocation(0) // the least of any message with a list
 		fn.readContent(at)
 	}
 	f.line("return nil\n}")

@@ -146,6 +146,7 @@ func (f *file) reader(t *schema.Type) string {
 		fn := f.function("return %s")
 		f.line("\nfunc %s(d *$wire.Decoder, %s) error {", name, param)
 		if t.Kind != schema.KindStruct {
+			fn.blocks = fn.declareBlocks(t.Elem)
 			if fn.gaps = stringGaps(t.Elem.Struct); fn.gaps != nil {
 				f.line("gapped := d.StartGaps(%d * len(all))", t.Elem.MinSize)
 			}
@@ -195,7 +196,7 @@ func (f *function) readOptional(at place) {
 		f.line("$wire.New(%s)", at.pointer())
 	} else {
 		p := f.local("p")
-		f.line("%s := $wire.New(%s)", p, at.pointer())
+		f.line("%s := %s", p, f.newPointee(at))
 		f.read(at.pointee(p))
 	}
 	f.line("} else {")
@@ -206,9 +207,15 @@ func (f *function) readOptional(at place) {
 // readCount reads the count of a list or a map, charges for its memory with the method
 // afford, and returns the variable that holds it.
 func (f *function) readCount(at place, afford string, elemSize int64) string {
-	d, start, n := f.decoder, f.local("start"), f.local("n")
-	f.line("%s := %s.Offset()", start, d)
-	f.line("%s := %s.Count(%s, %s, %d)", n, d, f.form(at.Type), f.limit(at.Type), min(at.ElemMinSize(), schema.MaxContent))
+	d, n := f.decoder, f.local("n")
+	count := fmt.Sprintf("%s := %s.Count(%s, %s, %d)", n, d, f.form(at.Type), f.limit(at.Type), min(at.ElemMinSize(), schema.MaxContent))
+	if f.withinBudget {
+		f.line("%s", count)
+		f.checkRead(at)
+		return n
+	}
+	start := f.local("start")
+	f.line("%s := %s.Offset()\n%s", start, d, count)
 	f.failIf(fmt.Sprintf("!%s.%s(%s, %s, %d)", d, afford, start, n, elemSize), fmt.Sprintf("%s.Err(%s)", d, at.where()))
 	return n
 }
@@ -246,13 +253,24 @@ func (f *function) readElements(at place) {
 
 func (f *function) readMap(at place) {
 	n := f.readCount(at, "AffordMap", pairSize(at.Type))
-	d, i, start, key, value := f.decoder, f.local("i"), f.local("start"), f.local("key"), f.local("value")
+	d, i, start, entry := f.decoder, f.local("i"), f.local("start"), f.local("pair")
+	key, value := entry+".Key", entry+".Value"
 	f.line("$wire.NewMap(%s, %s)", at.pointer(), n)
+	inLoop := f.fitsInLoop(at.Elem)
+	if outer := f.blocks; inLoop {
+		f.blocks = f.declareBlocks(at.Elem)
+		defer func() { f.blocks = outer }()
+	}
 	f.line("for %s := 0; %[1]s < %s; %[1]s++ {\n%[3]s := %s.Offset()", i, n, start, d)
-	f.line("%s, %s := $wire.NewPair(%s)", key, value, at.expr)
+	f.line("%s := $wire.NewPair(%s)", entry, at.expr)
 	pair := at.element(at.Key, key, i)
 	f.read(pair)
-	f.read(at.element(at.Elem, value, i))
+	if elem := at.element(at.Elem, value, i); inLoop {
+		// The pair is a local variable, so here its pointers are stored with no write barriers.
+		f.readFields(elem, nil)
+	} else {
+		f.read(elem)
+	}
 	f.failIf(fmt.Sprintf("%s[%s] = %s; len(%[1]s) == %[4]s", at.expr, key, value, i), f.expr("$wire.RepeatedKey(%s, %s)", start, pair.where()))
 	f.line("}")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// variantType returns a name for a variant's type that no local variable hides.
+// variantType returns a name for a struct, such as a variant, that no local variable hides.
 func (f *file) variantType(s *schema.Struct) string {
 	if code := string(s.Go.Code); token.IsIdentifier(code) && token.IsExported(code) {
 		return code
@@ -78,7 +78,7 @@ func (f *file) variantWriter(s *schema.Struct) string {
 func (f *file) unionReader(u *schema.Union) string {
 	return f.helper("readUnion", u.Name, func(name string) {
 		f.line("\nfunc %s(d *$wire.Decoder, v *%s) error {", name, f.code(u.Go.Code))
-		f.line("*v = nil\nnumber, outer := d.BeginVariant()\nswitch number {")
+		f.line("number, outer := d.BeginVariant()\nswitch number {")
 		for _, v := range u.Variants {
 			f.line("case %d:\nif !d.Afford(%d) {\nbreak\n}\nvar x %s", v.Number, budget.Variable(v.Struct.Go.Size), f.variantType(v.Struct))
 			f.line("if err := %s(d, &x); err != nil {\nreturn $wire.In(err, %q)\n}", f.variantReader(v.Struct), "."+v.Name)
@@ -88,7 +88,7 @@ func (f *file) unionReader(u *schema.Union) string {
 				f.line("*v = x")
 			}
 		}
-		f.line("}\nif d.Failed() {\nreturn d.Err(\"\")\n}\nd.EndVariant(outer)\nreturn nil\n}")
+		f.line("default:\n*v = nil\n}\nif d.Failed() {\nreturn d.Err(\"\")\n}\nd.EndVariant(outer)\nreturn nil\n}")
 	})
 }
 

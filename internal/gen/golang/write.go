@@ -86,7 +86,11 @@ func (f *function) write(at place) {
 		f.writeElements(at)
 	case schema.KindMap:
 		f.writeCount(at)
-		f.eachPair(at, f.expr("$wire.Sorted(%s, %s)", f.encoder, at.expr), func(key, value place) {
+		pairs, order := f.sortedPairs(f.expr("$wire.Sorted(%s, %s)", f.encoder, at.expr))
+		if f.encodesEarly(at.Type) {
+			f.line("dst, %s = %s.AppendEarly(dst, %[1]s)", order, f.encoder)
+		}
+		f.eachPair(at, pairs, order, func(key, value place) {
 			f.write(key)
 			f.write(value)
 		})
@@ -114,6 +118,10 @@ func (f *function) writeElements(at place) {
 	switch {
 	case at.Elem.Flat:
 		f.moveElements(at, f.put, f.extend(fmt.Sprintf("%d*len(%s)", at.Elem.MinSize, at.expr)), 0)
+	case f.ownLoops && f.fitsInLoop(at.Elem) && !writesNothing(at.Elem):
+		f.ownLoops = false
+		f.loop(at, f.writeFields)
+		f.ownLoops = true
 	case hasFunctions(at.Elem):
 		f.line("dst = %s(%s, dst, %s)", f.writer(at.Type), f.encoder, at.argument())
 	default:

@@ -53,9 +53,8 @@ func (v *Cast) UnmarshalBinary(data []byte) error {
 	}
 	v.Seq = binary.LittleEndian.Uint32(b[0:])
 	v.Spell = binary.LittleEndian.Uint16(b[4:])
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-	if !d.AffordSlice(start, n, 4) {
+	if d.Failed() {
 		return wireOfMoveForget_Cast(v, d.Err("Cast.Targets"))
 	}
 	if d.Keep(wire.Cap(v.Targets), n, 4) {

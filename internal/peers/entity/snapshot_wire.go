@@ -30,7 +30,20 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], v.Tick)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
-	dst = wireOfSnapshotWriteEach_Entity(nil, dst, v.Entities)
+	for i := range v.Entities {
+		x := &v.Entities[i]
+		b2 := wire.Spare(dst, 24)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint32(b2[0:], x.ID)
+		b2[4] = x.Kind
+		binary.LittleEndian.PutUint32(b2[5:], math.Float32bits(x.X))
+		binary.LittleEndian.PutUint32(b2[9:], math.Float32bits(x.Y))
+		binary.LittleEndian.PutUint32(b2[13:], math.Float32bits(x.Z))
+		binary.LittleEndian.PutUint32(b2[17:], math.Float32bits(x.Yaw))
+		binary.LittleEndian.PutUint16(b2[21:], uint16(x.Health))
+		b2[23] = wire.Bit(x.Alive)
+		dst = wire.AppendString(dst, x.Name)
+	}
 	return dst, nil
 }
 
@@ -49,9 +62,8 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		return wireOfSnapshotForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 25)
-	if !d.AffordSlice(start, n, 48) {
+	if d.Failed() {
 		return wireOfSnapshotForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
 	if d.KeepToClear(wire.Cap(v.Entities), n, 48) {
@@ -77,24 +89,6 @@ func wireOfSnapshotMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity)
 		size += 24 + wire.Counted(len(x.Name))
 	}
 	return size, nil
-}
-
-func wireOfSnapshotWriteEach_Entity(e *wire.Encoder, dst []byte, all []Entity) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 24)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		b[4] = x.Kind
-		binary.LittleEndian.PutUint32(b[5:], math.Float32bits(x.X))
-		binary.LittleEndian.PutUint32(b[9:], math.Float32bits(x.Y))
-		binary.LittleEndian.PutUint32(b[13:], math.Float32bits(x.Z))
-		binary.LittleEndian.PutUint32(b[17:], math.Float32bits(x.Yaw))
-		binary.LittleEndian.PutUint16(b[21:], uint16(x.Health))
-		b[23] = wire.Bit(x.Alive)
-		dst = wire.AppendString(dst, x.Name)
-	}
-	return dst
 }
 
 func wireOfSnapshotForget_Snapshot(v *Snapshot, err error) error {

@@ -74,6 +74,7 @@ func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooWide(), size, "Inventory.Gold")
 	}
 	size += 4 + wire.CountSize(len(v.Slots))
+	early := wire.NewEarly(size)
 	pairs, order := wire.SortIntegers(e, v.Slots)
 	for i := range order {
 		pair := &pairs[order[i]]
@@ -82,22 +83,32 @@ func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.In(err, "Inventory.Slots[]", i)
 		}
 		size = sum
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = uint8(pair.Key)
+			dst = wireGenWrite_Item(e, dst, &pair.Value)
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	if !wire.Fits(dst, size) {
 		return dst, wire.At(wire.NoRoom(size), 0, "Inventory")
 	}
 	dst = wire.Grow(dst, size)
 
-	b := wire.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], uint32(v.Gold))
+	b2 := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b2)]
+	binary.LittleEndian.PutUint32(b2[0:], uint32(v.Gold))
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Slots))
 	pairs2, order2 := wire.Sorted(e, v.Slots)
+	dst, order2 = e.AppendEarly(dst, order2)
 	for i2 := range order2 {
 		pair2 := &pairs2[order2[i2]]
-		b2 := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = uint8(pair2.Key)
+		b3 := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = uint8(pair2.Key)
 		dst = wireGenWrite_Item(e, dst, &pair2.Value)
 	}
 	return dst, nil
@@ -124,18 +135,73 @@ func (v *Inventory) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Inventory(v, d.Err("Inventory.Slots"))
 	}
 	wire.NewMap(&v.Slots, n)
+	block := wire.BlockFor(Item{}.Durability)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wire.NewPair(v.Slots)
+		pair := wire.NewPair(v.Slots)
 		b2 := d.View(1)
 		if len(b2) < 1 {
 			return wireGenForget_Inventory(v, d.Err("Inventory.Slots[]", i))
 		}
-		wire.Set(&key, b2[0])
-		if err := wireGenRead_Item(d, &value); err != nil {
-			return wireGenForget_Inventory(v, wire.In(err, "Inventory.Slots[]", i))
+		wire.Set(&pair.Key, b2[0])
+		b3 := d.View(8)
+		if len(b3) < 8 {
+			return wireGenForget_Inventory(v, d.Short(".ID:4 .Count:4", "Inventory.Slots[]", i))
 		}
-		if v.Slots[key] = value; len(v.Slots) == i {
+		pair.Value.ID = binary.LittleEndian.Uint32(b3[0:])
+		wire.Set(&pair.Value.Count, int32(binary.LittleEndian.Uint32(b3[4:])))
+		if d.Present(36) {
+			p := wire.New(&pair.Value.CustomName)
+			(*p) = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].CustomName", i))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].CustomName", i))
+			}
+			pair.Value.CustomName = nil
+		}
+		if d.Present(18) {
+			p2 := wire.NewIn(&block, 8, &pair.Value.Durability)
+			b4 := d.View(2)
+			if len(b4) < 2 {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].Durability", i))
+			}
+			(*p2) = binary.LittleEndian.Uint16(b4[0:])
+		} else {
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].Durability", i))
+			}
+			pair.Value.Durability = nil
+		}
+		if d.Present(46) {
+			p3 := wire.New(&pair.Value.Enchant)
+			if err := wireGenRead_Enchantment(d, p3); err != nil {
+				return wireGenForget_Inventory(v, wire.In(err, "Inventory.Slots[].Enchant", i))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].Enchant", i))
+			}
+			pair.Value.Enchant = nil
+		}
+		if d.Present(46) {
+			p4 := wire.New(&pair.Value.ExpiresAt)
+			(*p4) = d.Time(wire.LittleEndian)
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].ExpiresAt", i))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Inventory(v, d.Err("Inventory.Slots[].ExpiresAt", i))
+			}
+			pair.Value.ExpiresAt = nil
+		}
+		if err := wireGenReadUnion_ItemData(d, &pair.Value.Data); err != nil {
+			return wireGenForget_Inventory(v, wire.In(err, "Inventory.Slots[].Data", i))
+		}
+		if v.Slots[pair.Key] = pair.Value; len(v.Slots) == i {
 			return wireGenForget_Inventory(v, wire.RepeatedKey(start2, "Inventory.Slots[]", i))
 		}
 	}
@@ -180,7 +246,31 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b2)]
 	binary.LittleEndian.PutUint64(b2[0:], uint64(v.Time.UnixMicro()))
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
-	dst = wireGenWriteEach_Entity(nil, dst, v.Entities)
+	for i := range v.Entities {
+		x := &v.Entities[i]
+		b3 := wire.Spare(dst, 41)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint32(b3[0:], uint32(x.ID))
+		binary.LittleEndian.PutUint32(b3[4:], uint32(x.Kind))
+		binary.LittleEndian.PutUint32(b3[8:], math.Float32bits(x.Pos.X))
+		binary.LittleEndian.PutUint32(b3[12:], math.Float32bits(x.Pos.Y))
+		binary.LittleEndian.PutUint32(b3[16:], math.Float32bits(x.Pos.Z))
+		binary.LittleEndian.PutUint32(b3[20:], math.Float32bits(x.Vel.X))
+		binary.LittleEndian.PutUint32(b3[24:], math.Float32bits(x.Vel.Y))
+		binary.LittleEndian.PutUint32(b3[28:], math.Float32bits(x.Vel.Z))
+		binary.LittleEndian.PutUint32(b3[32:], math.Float32bits(x.Yaw))
+		binary.LittleEndian.PutUint16(b3[36:], x.HP)
+		binary.LittleEndian.PutUint16(b3[38:], x.MaxHP)
+		b3[40] = uint8(x.Anim)
+		if x.Target == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			b4 := wire.Spare(dst, 4)
+			dst = dst[:len(dst)+len(b4)]
+			binary.LittleEndian.PutUint32(b4[0:], uint32((*x.Target)))
+		}
+	}
 	return dst, nil
 }
 
@@ -203,9 +293,8 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Time"))
 	}
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 42)
-	if !d.AffordSlice(start, n, 64) {
+	if d.Failed() {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
 	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
@@ -321,64 +410,56 @@ func wireGenForget_Inventory(v *Inventory, err error) error {
 	return err
 }
 
-func wireGenRead_Item(d *wire.Decoder, v *Item) error {
-	b := d.View(8)
-	if len(b) < 8 {
-		return d.Short(".ID:4 .Count:4", "")
+func wireGenRead_Enchantment(d *wire.Decoder, v *Enchantment) error {
+	v.Name = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return d.Err(".Name")
 	}
-	v.ID = binary.LittleEndian.Uint32(b[0:])
-	wire.Set(&v.Count, int32(binary.LittleEndian.Uint32(b[4:])))
-	if d.Present(36) {
-		p := wire.New(&v.CustomName)
-		(*p) = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err(".CustomName")
-		}
-	} else {
-		if d.Failed() {
-			return d.Err(".CustomName")
-		}
-		v.CustomName = nil
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".Level:1", "")
 	}
-	if d.Present(18) {
-		p2 := wire.New(&v.Durability)
-		b2 := d.View(2)
-		if len(b2) < 2 {
-			return d.Err(".Durability")
+	v.Level = b[0]
+	return nil
+}
+
+func wireGenReadUnion_ItemData(d *wire.Decoder, v *ItemData) error {
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(46) {
+			break
 		}
-		(*p2) = binary.LittleEndian.Uint16(b2[0:])
-	} else {
-		if d.Failed() {
-			return d.Err(".Durability")
+		var x Weapon
+		if err := wireGenReadVariant_Weapon(d, &x); err != nil {
+			return wire.In(err, ".Weapon")
 		}
-		v.Durability = nil
+		*v = x
+	case 2:
+		if !d.Afford(36) {
+			break
+		}
+		var x Potion
+		if err := wireGenReadVariant_Potion(d, &x); err != nil {
+			return wire.In(err, ".Potion")
+		}
+		*v = x
+	case 3:
+		if !d.Afford(21) {
+			break
+		}
+		var x Key
+		if err := wireGenReadVariant_Key(d, &x); err != nil {
+			return wire.In(err, ".Key")
+		}
+		*v = x
+	default:
+		*v = nil
 	}
-	if d.Present(46) {
-		p3 := wire.New(&v.Enchant)
-		if err := wireGenRead_Enchantment(d, p3); err != nil {
-			return wire.In(err, ".Enchant")
-		}
-	} else {
-		if d.Failed() {
-			return d.Err(".Enchant")
-		}
-		v.Enchant = nil
+	if d.Failed() {
+		return d.Err("")
 	}
-	if d.Present(46) {
-		p4 := wire.New(&v.ExpiresAt)
-		(*p4) = d.Time(wire.LittleEndian)
-		if d.Failed() {
-			return d.Err(".ExpiresAt")
-		}
-	} else {
-		if d.Failed() {
-			return d.Err(".ExpiresAt")
-		}
-		v.ExpiresAt = nil
-	}
-	if err := wireGenReadUnion_ItemData(d, &v.Data); err != nil {
-		return wire.In(err, ".Data")
-	}
+	d.EndVariant(outer)
 	return nil
 }
 
@@ -396,41 +477,13 @@ func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64
 	return size, nil
 }
 
-func wireGenWriteEach_Entity(e *wire.Encoder, dst []byte, all []Entity) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 41)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], uint32(x.ID))
-		binary.LittleEndian.PutUint32(b[4:], uint32(x.Kind))
-		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(x.Pos.X))
-		binary.LittleEndian.PutUint32(b[12:], math.Float32bits(x.Pos.Y))
-		binary.LittleEndian.PutUint32(b[16:], math.Float32bits(x.Pos.Z))
-		binary.LittleEndian.PutUint32(b[20:], math.Float32bits(x.Vel.X))
-		binary.LittleEndian.PutUint32(b[24:], math.Float32bits(x.Vel.Y))
-		binary.LittleEndian.PutUint32(b[28:], math.Float32bits(x.Vel.Z))
-		binary.LittleEndian.PutUint32(b[32:], math.Float32bits(x.Yaw))
-		binary.LittleEndian.PutUint16(b[36:], x.HP)
-		binary.LittleEndian.PutUint16(b[38:], x.MaxHP)
-		b[40] = uint8(x.Anim)
-		if x.Target == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			b2 := wire.Spare(dst, 4)
-			dst = dst[:len(dst)+len(b2)]
-			binary.LittleEndian.PutUint32(b2[0:], uint32((*x.Target)))
-		}
-	}
-	return dst
-}
-
 func wireGenForget_Snapshot(v *Snapshot, err error) error {
 	wire.Zero(&v.Entities)
 	return err
 }
 
 func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
+	block := wire.BlockFor(Entity{}.Target)
 	for i := range all {
 		x := &all[i]
 		b := d.View(41)
@@ -450,7 +503,7 @@ func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
 		x.MaxHP = binary.LittleEndian.Uint16(b[38:])
 		wire.Set(&x.Anim, b[40])
 		if d.Present(21) {
-			p := wire.New(&x.Target)
+			p := wire.NewIn(&block, 4, &x.Target)
 			b2 := d.View(4)
 			if len(b2) < 4 {
 				return d.Err("[].Target", i)
@@ -557,55 +610,48 @@ func wireGenWriteUnion_ItemData(e *wire.Encoder, dst []byte, v ItemData) []byte 
 	return append(dst, 0)
 }
 
-func wireGenRead_Enchantment(d *wire.Decoder, v *Enchantment) error {
-	v.Name = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return d.Err(".Name")
+func wireGenReadVariant_Weapon(d *wire.Decoder, v *Weapon) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return d.Short(".MinDamage:4 .MaxDamage:4 .Speed:4", "")
 	}
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".Level:1", "")
+	wire.Set(&v.MinDamage, int32(binary.LittleEndian.Uint32(b[0:])))
+	wire.Set(&v.MaxDamage, int32(binary.LittleEndian.Uint32(b[4:])))
+	v.Speed = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
 	}
-	v.Level = b[0]
 	return nil
 }
 
-func wireGenReadUnion_ItemData(d *wire.Decoder, v *ItemData) error {
-	*v = nil
-	number, outer := d.BeginVariant()
-	switch number {
-	case 1:
-		if !d.Afford(46) {
-			break
-		}
-		var x Weapon
-		if err := wireGenReadVariant_Weapon(d, &x); err != nil {
-			return wire.In(err, ".Weapon")
-		}
-		*v = x
-	case 2:
-		if !d.Afford(36) {
-			break
-		}
-		var x Potion
-		if err := wireGenReadVariant_Potion(d, &x); err != nil {
-			return wire.In(err, ".Potion")
-		}
-		*v = x
-	case 3:
-		if !d.Afford(21) {
-			break
-		}
-		var x Key
-		if err := wireGenReadVariant_Key(d, &x); err != nil {
-			return wire.In(err, ".Key")
-		}
-		*v = x
+func wireGenReadVariant_Potion(d *wire.Decoder, v *Potion) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return d.Short(".Heal:4 .Duration:8", "")
 	}
-	if d.Failed() {
-		return d.Err("")
+	wire.Set(&v.Heal, int32(binary.LittleEndian.Uint32(b[0:])))
+	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b[4:])))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
 	}
-	d.EndVariant(outer)
+	return nil
+}
+
+func wireGenReadVariant_Key(d *wire.Decoder, v *Key) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return d.Short(".Door:4", "")
+	}
+	wire.Set(&v.Door, binary.LittleEndian.Uint32(b[0:]))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
 	return nil
 }
 
@@ -658,51 +704,6 @@ func wireGenWriteVariant_Key(e *wire.Encoder, dst []byte, v *Key) []byte {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], uint32(v.Door))
 	return dst
-}
-
-func wireGenReadVariant_Weapon(d *wire.Decoder, v *Weapon) error {
-	b := d.View(12)
-	if len(b) < 12 {
-		return d.Short(".MinDamage:4 .MaxDamage:4 .Speed:4", "")
-	}
-	wire.Set(&v.MinDamage, int32(binary.LittleEndian.Uint32(b[0:])))
-	wire.Set(&v.MaxDamage, int32(binary.LittleEndian.Uint32(b[4:])))
-	v.Speed = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
-		}
-	}
-	return nil
-}
-
-func wireGenReadVariant_Potion(d *wire.Decoder, v *Potion) error {
-	b := d.View(12)
-	if len(b) < 12 {
-		return d.Short(".Heal:4 .Duration:8", "")
-	}
-	wire.Set(&v.Heal, int32(binary.LittleEndian.Uint32(b[0:])))
-	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b[4:])))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
-		}
-	}
-	return nil
-}
-
-func wireGenReadVariant_Key(d *wire.Decoder, v *Key) error {
-	b := d.View(4)
-	if len(b) < 4 {
-		return d.Short(".Door:4", "")
-	}
-	wire.Set(&v.Door, binary.LittleEndian.Uint32(b[0:]))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
-		}
-	}
-	return nil
 }
 
 // The rest restates the declarations that this file was made from. If it does not

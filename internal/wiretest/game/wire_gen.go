@@ -182,8 +182,8 @@ func (v *Scores) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.ByName, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wire.NewPair(v.ByName)
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair(v.ByName)
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
 		}
@@ -191,8 +191,8 @@ func (v *Scores) UnmarshalBinary(data []byte) error {
 		if len(b) < 4 {
 			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
 		}
-		wire.Set(&value, int32(binary.LittleEndian.Uint32(b[0:])))
-		if v.ByName[key] = value; len(v.ByName) == i {
+		wire.Set(&pair.Value, int32(binary.LittleEndian.Uint32(b[0:])))
+		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
 			return wireGenForget_Scores(v, wire.RepeatedKey(start2, "Scores.ByName[]", i))
 		}
 	}
@@ -226,14 +226,16 @@ var Protocol = &message.Protocol{
 func wireGenMeasureEach_Point_step0_01(e *wire.Encoder, size int64, all []Point) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size, "[].X", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Y), 0.01)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(float64(x.Y), 0.01)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 		{ // extension 2
 			list := e.Add(2, x.Height != nil)
 			var valueSize int64
@@ -274,6 +276,7 @@ func wireGenForget_Path(v *Path, err error) error {
 }
 
 func wireGenReadEach_Point_step0_01(d *wire.Decoder, all []Point) error {
+	block := wire.BlockFor(Point{}.Height)
 	for i := range all {
 		x := &all[i]
 		wire.Set(&x.X, d.Stepped(0.01))
@@ -286,7 +289,7 @@ func wireGenReadEach_Point_step0_01(d *wire.Decoder, all []Point) error {
 		}
 		if list := d.Next(2); list != nil {
 			if list.Present(18) {
-				p := wire.New(&x.Height)
+				p := wire.NewIn(&block, 8, &x.Height)
 				b := list.View(2)
 				if len(b) < 2 {
 					return list.Err("[].Height", i)

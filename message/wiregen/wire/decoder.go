@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // Decoder reads one message. As in a message.Reader, the first failure sticks.
@@ -175,6 +176,24 @@ type Outer struct {
 // BeginVariant reads a union's number and length, and ends the input with the
 // variant until [Decoder.EndVariant]. The number is 0 for nil and on failure.
 func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
+	return inline.Call2(func() (uint32, Outer) {
+		// The usual case: the number and the length take a byte each. A nil has no
+		// length, and the arithmetic spares a branch that could not be predicted.
+		if at, in := d.c.Off, d.c.Buf; at+1 < len(in) && d.lists == nil {
+			number := in[at]
+			present := int(Bit(number != 0))
+			size, start := int(in[at+1])&-present, at+1+present
+			if int(number)|size < 0x80 && size <= len(in)-start {
+				d.c.Off = start
+				d.c.SetEnd(start + size)
+				return uint32(number), Outer{end: len(in)}
+			}
+		}
+		return d.beginAnyVariant()
+	})
+}
+
+func (d *Decoder) beginAnyVariant() (number uint32, outer Outer) {
 	outer, d.lists = Outer{d.c.End, d.lists}, nil
 	size := 0
 	if number = uint32(d.c.Uvarint(32)); number != 0 {
@@ -189,6 +208,8 @@ func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
 
 // EndVariant skips what is left of a variant, which is all of an unknown one.
 func (d *Decoder) EndVariant(outer Outer) {
-	d.c.Off, d.lists = d.c.End, outer.lists
+	if d.c.Off = d.c.End; d.lists != outer.lists { // spares a write barrier
+		d.lists = outer.lists
+	}
 	d.c.SetEnd(outer.end)
 }

@@ -22,8 +22,9 @@ type Encoder struct {
 	open  []*List // of the contents that are being measured, outermost first
 	scope int     // where the innermost content's lists start in open
 
-	// The fields of the lists that have ended, and the size of each. The writing
-	// pass has taken that many bytes and sizes.
+	// The fields of the lists that have ended, and the size of each. Among them are
+	// the pairs from each [Early], with their count and size. The writing pass has
+	// taken that many bytes and sizes.
 	fields                 []byte
 	sizes                  []int
 	takenBytes, takenSizes int

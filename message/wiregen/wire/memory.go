@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/inline"
@@ -64,7 +66,7 @@ func (d *Decoder) Afford(cost int64) bool { return d.take(d.c.Off, cost) }
 // far too large for them. If so, it charges for the unused capacity.
 func (d *Decoder) Keep(capacity, n int, elemSize int64) bool {
 	unused := int64(capacity-n) * elemSize
-	if capacity != n && (capacity < n || unused > d.memory.spare) {
+	if capacity < n || unused > max(d.memory.spare, 0) {
 		return false
 	}
 	d.memory.spare -= unused
@@ -100,4 +102,4 @@ func NewMap[M ~map[K]V, K comparable, V any](m *M, n int) {
 }
 
 // NewPair returns a zero key and value for m.
-func NewPair[M ~map[K]V, K comparable, V any](M) (key K, value V) { return key, value }
+func NewPair[M ~map[K]V, K cmp.Ordered, V any](M) (pair Pair[K, V]) { return pair }

@@ -39,7 +39,25 @@ func (v Compact) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b2)]
 	binary.LittleEndian.PutUint64(b2[0:], uint64(v.Time.UnixMicro()))
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
-	dst = wireGenWriteEach_CompactEntity(nil, dst, v.Entities)
+	for i := range v.Entities {
+		x := &v.Entities[i]
+		dst = binary.AppendUvarint(dst, uint64(x.ID))
+		dst = binary.AppendUvarint(dst, uint64(uint32(x.Kind)))
+		dst = wireGenWrite_Vec3_step0_0625(nil, dst, &x.Pos)
+		dst = wireGenWrite_Vec3_step0_0625(nil, dst, &x.Vel)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Yaw), 0.0625))))
+		dst = binary.AppendUvarint(dst, uint64(x.HP))
+		dst = binary.AppendUvarint(dst, uint64(x.MaxHP))
+		b3 := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = uint8(x.Anim)
+		if x.Target == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = binary.AppendUvarint(dst, uint64((*x.Target)))
+		}
+	}
 	return dst, nil
 }
 
@@ -147,9 +165,8 @@ func (v *Grown) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_Grown(v, d.Err("Grown.Time"))
 	}
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 39)
-	if !d.AffordSlice(start, n, 64) {
+	if d.Failed() {
 		return wireGenForget_Grown(v, d.Err("Grown.Entities"))
 	}
 	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
@@ -204,10 +221,11 @@ func wireGenMeasureEach_CompactEntity(e *wire.Encoder, size int64, all []Compact
 			return 0, wire.In(err, "[].Vel", i)
 		}
 		size = sum2
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Yaw), 0.0625)); fault != nil {
+		steps := wire.Steps(float64(x.Yaw), 0.0625)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size, "[].Yaw", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Yaw), 0.0625))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps)))
 		size += wire.UvarintSize(uint64(x.HP))
 		size += wire.UvarintSize(uint64(x.MaxHP))
 		size += 2
@@ -218,26 +236,10 @@ func wireGenMeasureEach_CompactEntity(e *wire.Encoder, size int64, all []Compact
 	return size, nil
 }
 
-func wireGenWriteEach_CompactEntity(e *wire.Encoder, dst []byte, all []CompactEntity) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = binary.AppendUvarint(dst, uint64(x.ID))
-		dst = binary.AppendUvarint(dst, uint64(uint32(x.Kind)))
-		dst = wireGenWrite_Vec3_step0_0625(e, dst, &x.Pos)
-		dst = wireGenWrite_Vec3_step0_0625(e, dst, &x.Vel)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Yaw), 0.0625))))
-		dst = binary.AppendUvarint(dst, uint64(x.HP))
-		dst = binary.AppendUvarint(dst, uint64(x.MaxHP))
-		b := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = uint8(x.Anim)
-		if x.Target == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = binary.AppendUvarint(dst, uint64((*x.Target)))
-		}
-	}
+func wireGenWrite_Vec3_step0_0625(e *wire.Encoder, dst []byte, v *rpgpkg.Vec3) []byte {
+	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.0625))))
+	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.0625))))
+	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Z), 0.0625))))
 	return dst
 }
 
@@ -247,6 +249,7 @@ func wireGenForget_Compact(v *Compact, err error) error {
 }
 
 func wireGenReadEach_CompactEntity(d *wire.Decoder, all []CompactEntity) error {
+	block := wire.BlockFor(CompactEntity{}.Target)
 	for i := range all {
 		x := &all[i]
 		wire.Set(&x.ID, d.Unsigned(32))
@@ -281,7 +284,7 @@ func wireGenReadEach_CompactEntity(d *wire.Decoder, all []CompactEntity) error {
 		}
 		wire.Set(&x.Anim, b[0])
 		if d.Present(21) {
-			p := wire.New(&x.Target)
+			p := wire.NewIn(&block, 4, &x.Target)
 			wire.Set(p, d.Unsigned(32))
 			if d.Failed() {
 				return d.Err("[].Target", i)
@@ -367,6 +370,7 @@ func wireGenForget_Grown(v *Grown, err error) error {
 }
 
 func wireGenReadEach_GrownEntity(d *wire.Decoder, all []GrownEntity) error {
+	block := wire.BlockFor(GrownEntity{}.Target)
 	for i := range all {
 		x := &all[i]
 		b := d.View(39)
@@ -396,7 +400,7 @@ func wireGenReadEach_GrownEntity(d *wire.Decoder, all []GrownEntity) error {
 		}
 		if list2 := d.Next(2); list2 != nil {
 			if list2.Present(21) {
-				p := wire.New(&x.Target)
+				p := wire.NewIn(&block, 4, &x.Target)
 				b3 := list2.View(4)
 				if len(b3) < 4 {
 					return list2.Err("[].Target", i)
@@ -417,26 +421,22 @@ func wireGenReadEach_GrownEntity(d *wire.Decoder, all []GrownEntity) error {
 }
 
 func wireGenMeasure_Vec3_step0_0625(e *wire.Encoder, size int64, v *rpgpkg.Vec3) (int64, error) {
-	if fault := wire.CheckSteps(wire.Steps(float64(v.X), 0.0625)); fault != nil {
+	steps := wire.Steps(float64(v.X), 0.0625)
+	if fault := wire.CheckSteps(steps); fault != nil {
 		return 0, wire.At(fault, size, ".X")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.X), 0.0625))))
-	if fault := wire.CheckSteps(wire.Steps(float64(v.Y), 0.0625)); fault != nil {
+	size += wire.UvarintSize(wire.Zigzag(int64(steps)))
+	steps2 := wire.Steps(float64(v.Y), 0.0625)
+	if fault := wire.CheckSteps(steps2); fault != nil {
 		return 0, wire.At(fault, size, ".Y")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.0625))))
-	if fault := wire.CheckSteps(wire.Steps(float64(v.Z), 0.0625)); fault != nil {
+	size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
+	steps3 := wire.Steps(float64(v.Z), 0.0625)
+	if fault := wire.CheckSteps(steps3); fault != nil {
 		return 0, wire.At(fault, size, ".Z")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.Z), 0.0625))))
+	size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
 	return size, nil
-}
-
-func wireGenWrite_Vec3_step0_0625(e *wire.Encoder, dst []byte, v *rpgpkg.Vec3) []byte {
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.0625))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.0625))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Z), 0.0625))))
-	return dst
 }
 
 func wireGenRead_Vec3_step0_0625(d *wire.Decoder, v *rpgpkg.Vec3) error {

@@ -93,7 +93,16 @@ func (v Arena) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], v.Tick)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Fighters))
-	dst = wireGenWriteEach_Fighter(nil, dst, v.Fighters)
+	for i := range v.Fighters {
+		x := &v.Fighters[i]
+		b2 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint16(b2[0:], x.ID)
+		dst = wireGenWrite_Vec_step0_01(nil, dst, &x.Pos)
+		b3 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = x.Health
+	}
 	return dst, nil
 }
 
@@ -112,9 +121,8 @@ func (v *Arena) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Arena(v, d.Short(".Tick:4", "Arena"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if !d.AffordSlice(start, n, 16) {
+	if d.Failed() {
 		return wireGenForget_Arena(v, d.Err("Arena.Fighters"))
 	}
 	if d.Keep(wirepkg.Cap(v.Fighters), n, 16) {
@@ -293,8 +301,14 @@ func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	b[10] = v.GetType
 	b[11] = wirepkg.Bit(v.System.Equals)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.BinaryReader))
-	dst = wireGenWriteEach_Exception(nil, dst, v.BinaryReader)
-	dst = wireGenWriteEach_Read(nil, dst, v.Exception[:])
+	for i := range v.BinaryReader {
+		x := &v.BinaryReader[i]
+		dst = wirepkg.AppendString(dst, x.Message)
+	}
+	for i2 := range v.Exception {
+		x2 := &v.Exception[i2]
+		dst = wirepkg.AppendString(dst, x2.Finalize)
+	}
 	b2 := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b2)]
 	b2[0] = uint8(v.List.IO.Math)
@@ -552,18 +566,18 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
 		start4 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
+		pair := wirepkg.NewPair(v.Table)
 		b7 := d.View(4)
 		if len(b7) < 4 {
 			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
 		}
-		key = int32(binary.BigEndian.Uint32(b7[0:]))
+		pair.Key = int32(binary.BigEndian.Uint32(b7[0:]))
 		b8 := d.View(2)
 		if len(b8) < 2 {
 			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
 		}
-		value = binary.BigEndian.Uint16(b8[0:])
-		if v.Table[key] = value; len(v.Table) == i3 {
+		pair.Value = binary.BigEndian.Uint16(b8[0:])
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
 			return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start4, "BigEndian.Table[]", i3))
 		}
 	}
@@ -592,8 +606,8 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(p, n5)
 		for i5 := 0; i5 < n5; i5++ {
 			start7 := d.Offset()
-			key2, value2 := wirepkg.NewPair((*p))
-			key2 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			pair2 := wirepkg.NewPair((*p))
+			pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
 				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
 			}
@@ -601,8 +615,8 @@ func (v *BigEndian) UnmarshalBinary(data []byte) error {
 			if len(b11) < 8 {
 				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
 			}
-			value2 = binary.BigEndian.Uint64(b11[0:])
-			if (*p)[key2] = value2; len((*p)) == i5 {
+			pair2.Value = binary.BigEndian.Uint64(b11[0:])
+			if (*p)[pair2.Key] = pair2.Value; len((*p)) == i5 {
 				return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start7, "BigEndian.Maybe[]", i5))
 			}
 		}
@@ -715,18 +729,18 @@ func (v *Choices) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Flags, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wirepkg.NewPair(v.Flags)
+		pair := wirepkg.NewPair(v.Flags)
 		b2 := d.View(1)
 		if len(b2) < 1 {
 			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
 		}
-		key = int8(b2[0])
+		pair.Key = int8(b2[0])
 		b3 := d.View(1)
 		if len(b3) < 1 {
 			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
 		}
-		value = b3[0] != 0
-		if v.Flags[key] = value; len(v.Flags) == i {
+		pair.Value = b3[0] != 0
+		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
 			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start2, "Choices.Flags[]", i))
 		}
 	}
@@ -738,8 +752,8 @@ func (v *Choices) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Words, n2)
 	for i2 := 0; i2 < n2; i2++ {
 		start4 := d.Offset()
-		key2, value2 := wirepkg.NewPair(v.Words)
-		key2 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		pair2 := wirepkg.NewPair(v.Words)
+		pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
 		}
@@ -747,8 +761,8 @@ func (v *Choices) UnmarshalBinary(data []byte) error {
 		if len(b4) < 1 {
 			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
 		}
-		value2 = b4[0]
-		if v.Words[key2] = value2; len(v.Words) == i2 {
+		pair2.Value = b4[0]
+		if v.Words[pair2.Key] = pair2.Value; len(v.Words) == i2 {
 			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start4, "Choices.Words[]", i2))
 		}
 	}
@@ -1125,9 +1139,8 @@ func (v *Enums) UnmarshalBinary(data []byte) error {
 	wirepkg.Set(&v.Phase, int32(binary.LittleEndian.Uint32(b[30:])))
 	wirepkg.Set(&v.Lane, binary.LittleEndian.Uint32(b[34:]))
 	wirepkg.Set(&v.Faction, int16(binary.LittleEndian.Uint16(b[38:])))
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 1) {
+	if d.Failed() {
 		return wireGenForget_Enums(v, d.Err("Enums.Moods"))
 	}
 	if d.Keep(wirepkg.Cap(v.Moods), n, 1) {
@@ -1146,9 +1159,8 @@ func (v *Enums) UnmarshalBinary(data []byte) error {
 	}
 	wirepkg.Set(&v.Pair[0], b4[0])
 	wirepkg.Set(&v.Pair[1], b4[1])
-	start2 := d.Offset()
 	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start2, n2, 8) {
+	if d.Failed() {
 		return wireGenForget_Enums(v, d.Err("Enums.Debts"))
 	}
 	if d.Keep(wirepkg.Cap(v.Debts), n2, 8) {
@@ -1796,16 +1808,16 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Table, n4)
 	for i3 := 0; i3 < n4; i3++ {
 		start5 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
+		pair := wirepkg.NewPair(v.Table)
 		b3 := d.View(4)
 		if len(b3) < 4 {
 			return wireGenForget_Hungry(v, d.Err("Hungry.Table[]", i3))
 		}
-		key = binary.LittleEndian.Uint32(b3[0:])
-		if err := wireGenRead_Padded(d, &value); err != nil {
+		pair.Key = binary.LittleEndian.Uint32(b3[0:])
+		if err := wireGenRead_Padded(d, &pair.Value); err != nil {
 			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Table[]", i3))
 		}
-		if v.Table[key] = value; len(v.Table) == i3 {
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
 			return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start5, "Hungry.Table[]", i3))
 		}
 	}
@@ -1875,18 +1887,18 @@ func (v *Hungry) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(&v.Tables[i7], n9)
 		for i8 := 0; i8 < n9; i8++ {
 			start11 := d.Offset()
-			key2, value2 := wirepkg.NewPair(v.Tables[i7])
+			pair2 := wirepkg.NewPair(v.Tables[i7])
 			b4 := d.View(1)
 			if len(b4) < 1 {
 				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
 			}
-			key2 = b4[0]
+			pair2.Key = b4[0]
 			b5 := d.View(1)
 			if len(b5) < 1 {
 				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
 			}
-			value2 = b5[0]
-			if v.Tables[i7][key2] = value2; len(v.Tables[i7]) == i8 {
+			pair2.Value = b5[0]
+			if v.Tables[i7][pair2.Key] = pair2.Value; len(v.Tables[i7]) == i8 {
 				return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start11, "Hungry.Tables[][]", i7, i8))
 			}
 		}
@@ -2053,18 +2065,18 @@ func (v *Keywords) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Map, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wirepkg.NewPair(v.Map)
+		pair := wirepkg.NewPair(v.Map)
 		b2 := d.View(1)
 		if len(b2) < 1 {
 			return wireGenForget_Keywords(v, d.Err("Keywords.Map[]", i))
 		}
-		wirepkg.Set(&key, b2[0])
+		wirepkg.Set(&pair.Key, b2[0])
 		b3 := d.View(1)
 		if len(b3) < 1 {
 			return wireGenForget_Keywords(v, d.Short(".Size:1", "Keywords.Map[]", i))
 		}
-		value.Size = b3[0]
-		if v.Map[key] = value; len(v.Map) == i {
+		pair.Value.Size = b3[0]
+		if v.Map[pair.Key] = pair.Value; len(v.Map) == i {
 			return wireGenForget_Keywords(v, wirepkg.RepeatedKey(start2, "Keywords.Map[]", i))
 		}
 	}
@@ -2165,18 +2177,64 @@ func (v Large) AppendBinary(dst []byte) ([]byte, error) {
 	b2 := wirepkg.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b2)]
 	binary.LittleEndian.PutUint16(b2[0:], v.After)
-	dst = wireGenWriteEach_Pose(nil, dst, v.Pair[:])
+	for i := range v.Pair {
+		x := &v.Pair[i]
+		b3 := wirepkg.Spare(dst, 72)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint32(b3[0:], math.Float32bits(x.Head.X))
+		binary.LittleEndian.PutUint32(b3[4:], math.Float32bits(x.Head.Y))
+		binary.LittleEndian.PutUint32(b3[8:], math.Float32bits(x.Chest.X))
+		binary.LittleEndian.PutUint32(b3[12:], math.Float32bits(x.Chest.Y))
+		binary.LittleEndian.PutUint32(b3[16:], math.Float32bits(x.Hips.X))
+		binary.LittleEndian.PutUint32(b3[20:], math.Float32bits(x.Hips.Y))
+		binary.LittleEndian.PutUint32(b3[24:], math.Float32bits(x.LeftHand.X))
+		binary.LittleEndian.PutUint32(b3[28:], math.Float32bits(x.LeftHand.Y))
+		binary.LittleEndian.PutUint32(b3[32:], math.Float32bits(x.RightHand.X))
+		binary.LittleEndian.PutUint32(b3[36:], math.Float32bits(x.RightHand.Y))
+		binary.LittleEndian.PutUint32(b3[40:], math.Float32bits(x.LeftFoot.X))
+		binary.LittleEndian.PutUint32(b3[44:], math.Float32bits(x.LeftFoot.Y))
+		binary.LittleEndian.PutUint32(b3[48:], math.Float32bits(x.RightFoot.X))
+		binary.LittleEndian.PutUint32(b3[52:], math.Float32bits(x.RightFoot.Y))
+		binary.LittleEndian.PutUint32(b3[56:], math.Float32bits(x.Gaze.X))
+		binary.LittleEndian.PutUint32(b3[60:], math.Float32bits(x.Gaze.Y))
+		binary.LittleEndian.PutUint32(b3[64:], uint32(x.Frame))
+		b3[68] = wirepkg.Bit(x.Moving)
+		*(*[3]byte)(b3[69:]) = x.Skin
+	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Poses))
-	dst = wireGenWriteEach_Pose(nil, dst, v.Poses)
+	for i2 := range v.Poses {
+		x2 := &v.Poses[i2]
+		b4 := wirepkg.Spare(dst, 72)
+		dst = dst[:len(dst)+len(b4)]
+		binary.LittleEndian.PutUint32(b4[0:], math.Float32bits(x2.Head.X))
+		binary.LittleEndian.PutUint32(b4[4:], math.Float32bits(x2.Head.Y))
+		binary.LittleEndian.PutUint32(b4[8:], math.Float32bits(x2.Chest.X))
+		binary.LittleEndian.PutUint32(b4[12:], math.Float32bits(x2.Chest.Y))
+		binary.LittleEndian.PutUint32(b4[16:], math.Float32bits(x2.Hips.X))
+		binary.LittleEndian.PutUint32(b4[20:], math.Float32bits(x2.Hips.Y))
+		binary.LittleEndian.PutUint32(b4[24:], math.Float32bits(x2.LeftHand.X))
+		binary.LittleEndian.PutUint32(b4[28:], math.Float32bits(x2.LeftHand.Y))
+		binary.LittleEndian.PutUint32(b4[32:], math.Float32bits(x2.RightHand.X))
+		binary.LittleEndian.PutUint32(b4[36:], math.Float32bits(x2.RightHand.Y))
+		binary.LittleEndian.PutUint32(b4[40:], math.Float32bits(x2.LeftFoot.X))
+		binary.LittleEndian.PutUint32(b4[44:], math.Float32bits(x2.LeftFoot.Y))
+		binary.LittleEndian.PutUint32(b4[48:], math.Float32bits(x2.RightFoot.X))
+		binary.LittleEndian.PutUint32(b4[52:], math.Float32bits(x2.RightFoot.Y))
+		binary.LittleEndian.PutUint32(b4[56:], math.Float32bits(x2.Gaze.X))
+		binary.LittleEndian.PutUint32(b4[60:], math.Float32bits(x2.Gaze.Y))
+		binary.LittleEndian.PutUint32(b4[64:], uint32(x2.Frame))
+		b4[68] = wirepkg.Bit(x2.Moving)
+		*(*[3]byte)(b4[69:]) = x2.Skin
+	}
 	if v.Maybe == nil {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
 		dst = wireGenWrite_Pose(nil, dst, v.Maybe)
 	}
-	b3 := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b3)]
-	b3[0] = wirepkg.Bit(v.Last)
+	b5 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b5)]
+	b5[0] = wirepkg.Bit(v.Last)
 	return dst, nil
 }
 
@@ -2209,9 +2267,8 @@ func (v *Large) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadEach_Pose(d, v.Pair[:]); err != nil {
 		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pair"))
 	}
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 72)
-	if !d.AffordSlice(start, n, 80) {
+	if d.Failed() {
 		return wireGenForget_Large(v, d.Err("Large.Poses"))
 	}
 	if d.Keep(wirepkg.Cap(v.Poses), n, 80) {
@@ -2489,18 +2546,18 @@ func (v *Limits) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
 		start4 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
+		pair := wirepkg.NewPair(v.Table)
 		b3 := d.View(1)
 		if len(b3) < 1 {
 			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
 		}
-		key = b3[0]
+		pair.Key = b3[0]
 		b4 := d.View(1)
 		if len(b4) < 1 {
 			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
 		}
-		value = b4[0]
-		if v.Table[key] = value; len(v.Table) == i3 {
+		pair.Value = b4[0]
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
 			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start4, "Limits.Table[]", i3))
 		}
 	}
@@ -2512,18 +2569,18 @@ func (v *Limits) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Small, n4)
 	for i4 := 0; i4 < n4; i4++ {
 		start6 := d.Offset()
-		key2, value2 := wirepkg.NewPair(v.Small)
+		pair2 := wirepkg.NewPair(v.Small)
 		b5 := d.View(2)
 		if len(b5) < 2 {
 			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
 		}
-		key2 = binary.LittleEndian.Uint16(b5[0:])
+		pair2.Key = binary.LittleEndian.Uint16(b5[0:])
 		b6 := d.View(1)
 		if len(b6) < 1 {
 			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
 		}
-		value2 = b6[0] != 0
-		if v.Small[key2] = value2; len(v.Small) == i4 {
+		pair2.Value = b6[0] != 0
+		if v.Small[pair2.Key] = pair2.Value; len(v.Small) == i4 {
 			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start6, "Limits.Small[]", i4))
 		}
 	}
@@ -2714,61 +2771,77 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 		binary.LittleEndian.PutUint32(b6[4:], math.Float32bits(x2.Y))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.Badges))
-	dst = wireGenWriteEach_Badge(nil, dst, v.Badges)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows))
-	for i12 := range v.Rows {
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows[i12]))
-		b7 := wirepkg.Spare(dst, 4*len(v.Rows[i12]))
+	for i12 := range v.Badges {
+		x3 := &v.Badges[i12]
+		b7 := wirepkg.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b7)]
-		for i13 := range v.Rows[i12] {
-			b8 := b7[4*i13 : 4*i13+4 : 4*i13+4]
-			binary.LittleEndian.PutUint32(b8[0:], v.Rows[i12][i13])
+		binary.LittleEndian.PutUint16(b7[0:], uint16(x3.Rank))
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x3.Title))
+		dst = append(dst, x3.Title...)
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows))
+	for i13 := range v.Rows {
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows[i13]))
+		b8 := wirepkg.Spare(dst, 4*len(v.Rows[i13]))
+		dst = dst[:len(dst)+len(b8)]
+		for i14 := range v.Rows[i13] {
+			b9 := b8[4*i14 : 4*i14+4 : 4*i14+4]
+			binary.LittleEndian.PutUint32(b9[0:], v.Rows[i13][i14])
 		}
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
-	for i14 := range v.Words {
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words[i14]))
-		for i15 := range v.Words[i14] {
-			dst = wirepkg.AppendString(dst, v.Words[i14][i15])
+	for i15 := range v.Words {
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words[i15]))
+		for i16 := range v.Words[i15] {
+			dst = wirepkg.AppendString(dst, v.Words[i15][i16])
 		}
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Digests))
-	b9 := wirepkg.Spare(dst, 5*len(v.Digests))
-	dst = dst[:len(dst)+len(b9)]
-	for i16 := range v.Digests {
-		b10 := b9[5*i16 : 5*i16+5 : 5*i16+5]
-		*(*[5]byte)(b10[0:]) = v.Digests[i16]
+	b10 := wirepkg.Spare(dst, 5*len(v.Digests))
+	dst = dst[:len(dst)+len(b10)]
+	for i17 := range v.Digests {
+		b11 := b10[5*i17 : 5*i17+5 : 5*i17+5]
+		*(*[5]byte)(b11[0:]) = v.Digests[i17]
 	}
-	for i17 := range v.Pair {
-		dst = wirepkg.AppendString(dst, v.Pair[i17])
+	for i18 := range v.Pair {
+		dst = wirepkg.AppendString(dst, v.Pair[i18])
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Players))
-	dst = wireGenWriteEach_Player(nil, dst, v.Players)
+	for i19 := range v.Players {
+		x4 := &v.Players[i19]
+		b12 := wirepkg.Spare(dst, 10)
+		dst = dst[:len(dst)+len(b12)]
+		binary.LittleEndian.PutUint32(b12[0:], math.Float32bits(x4.Vec.X))
+		binary.LittleEndian.PutUint32(b12[4:], math.Float32bits(x4.Vec.Y))
+		binary.LittleEndian.PutUint16(b12[8:], x4.secret)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x4.Items))
+		dst = wireGenWriteEach_SlotOfName(nil, dst, x4.Items)
+	}
 	dst = wireGenWrite_Player(nil, dst, &v.Owner)
-	b11 := wirepkg.Spare(dst, 12)
-	dst = dst[:len(dst)+len(b11)]
-	b11[0] = v.Score.Home
-	b11[1] = v.Score.Away
-	for i18 := range v.Hashes {
-		b12 := b11[2+5*i18 : 2+5*i18+5 : 2+5*i18+5]
-		*(*[5]byte)(b12[0:]) = v.Hashes[i18]
+	b13 := wirepkg.Spare(dst, 12)
+	dst = dst[:len(dst)+len(b13)]
+	b13[0] = v.Score.Home
+	b13[1] = v.Score.Away
+	for i20 := range v.Hashes {
+		b14 := b13[2+5*i20 : 2+5*i20+5 : 2+5*i20+5]
+		*(*[5]byte)(b14[0:]) = v.Hashes[i20]
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Tiles))
-	for i19 := range v.Tiles {
-		for i20 := range v.Tiles[i19] {
-			x3 := &v.Tiles[i19][i20]
-			b13 := wirepkg.Spare(dst, 40)
-			dst = dst[:len(dst)+len(b13)]
-			for i21 := range x3.Corners {
-				x4 := &x3.Corners[i21]
-				b14 := b13[8*i21 : 8*i21+8 : 8*i21+8]
-				binary.LittleEndian.PutUint32(b14[0:], math.Float32bits(x4.X))
-				binary.LittleEndian.PutUint32(b14[4:], math.Float32bits(x4.Y))
+	for i21 := range v.Tiles {
+		for i22 := range v.Tiles[i21] {
+			x5 := &v.Tiles[i21][i22]
+			b15 := wirepkg.Spare(dst, 40)
+			dst = dst[:len(dst)+len(b15)]
+			for i23 := range x5.Corners {
+				x6 := &x5.Corners[i23]
+				b16 := b15[8*i23 : 8*i23+8 : 8*i23+8]
+				binary.LittleEndian.PutUint32(b16[0:], math.Float32bits(x6.X))
+				binary.LittleEndian.PutUint32(b16[4:], math.Float32bits(x6.Y))
 			}
-			for i22 := range x3.Names {
-				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x3.Names[i22]))
-				for i23 := range x3.Names[i22] {
-					dst = wirepkg.AppendString(dst, string(x3.Names[i22][i23]))
+			for i24 := range x5.Names {
+				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x5.Names[i24]))
+				for i25 := range x5.Names[i24] {
+					dst = wirepkg.AppendString(dst, string(x5.Names[i24][i25]))
 				}
 			}
 		}
@@ -3024,11 +3097,21 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 	wirepkg.SortIntegers(e, v.Flags)
 	size += 2 * int64(len(v.Flags))
 	size += wirepkg.CountSize(len(v.Signed))
+	early := wirepkg.NewEarly(size)
 	pairs, order := wirepkg.SortIntegers(e, v.Signed)
 	for i := range order {
 		pair := &pairs[order[i]]
 		size += 2 + wirepkg.Counted(len(pair.Value))
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wirepkg.Spare(dst, 2)
+			dst = dst[:len(dst)+len(b)]
+			binary.LittleEndian.PutUint16(b[0:], uint16(pair.Key))
+			dst = wirepkg.AppendString(dst, pair.Value)
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	size += wirepkg.CountSize(len(v.Ints))
 	pairs2, order2 := wirepkg.SortIntegers(e, v.Ints)
 	for i2 := range order2 {
@@ -3061,16 +3144,26 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 		size += 4
 	}
 	size += wirepkg.CountSize(len(v.Names))
+	early2 := wirepkg.NewEarly(size)
 	pairs5, order5 := wirepkg.SortStrings(e, v.Names)
 	for i5 := range order5 {
 		pair5 := &pairs5[order5[i5]]
 		size += wirepkg.Counted(len(pair5.Key))
 		size += wirepkg.Counted(len(pair5.Value))
+		if early2.Takes(size) {
+			dst := early2.Room(e, size)
+			dst = wirepkg.AppendString(dst, string(pair5.Key))
+			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair5.Value))
+			dst = append(dst, pair5.Value...)
+			e.Wrote(dst)
+		}
 	}
+	early2.End(e)
 	size += wirepkg.CountSize(len(v.Moods))
 	wirepkg.SortIntegers(e, v.Moods)
 	size += 9 * int64(len(v.Moods))
 	size += wirepkg.CountSize(len(v.Debts))
+	early3 := wirepkg.NewEarly(size)
 	pairs6, order6 := wirepkg.SortIntegers(e, v.Debts)
 	for i6 := range order6 {
 		pair6 := &pairs6[order6[i6]]
@@ -3082,7 +3175,21 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 			}
 			size = sum
 		}
+		if early3.Takes(size) {
+			dst := early3.Room(e, size)
+			b2 := wirepkg.Spare(dst, 8)
+			dst = dst[:len(dst)+len(b2)]
+			binary.LittleEndian.PutUint64(b2[0:], uint64(pair6.Key))
+			if pair6.Value == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wireGenWrite_Entity(e, dst, pair6.Value)
+			}
+			e.Wrote(dst)
+		}
 	}
+	early3.End(e)
 	size += wirepkg.CountSize(len(v.Set))
 	wirepkg.SortIntegers(e, v.Set)
 	size += 4 * int64(len(v.Set))
@@ -3091,30 +3198,54 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 	for i7 := range order7 {
 		pair7 := &pairs7[order7[i7]]
 		size += 1 + wirepkg.CountSize(len(pair7.Value))
+		early4 := wirepkg.NewEarly(size)
 		pairs8, order8 := wirepkg.SortStrings(e, pair7.Value)
 		for i8 := range order8 {
 			pair8 := &pairs8[order8[i8]]
 			size += wirepkg.Counted(len(pair8.Key))
 			size += wirepkg.CountSize(len(pair8.Value))
 			size += 2 * int64(len(pair8.Value))
+			if early4.Takes(size) {
+				dst := early4.Room(e, size)
+				dst = wirepkg.AppendString(dst, pair8.Key)
+				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair8.Value))
+				b3 := wirepkg.Spare(dst, 2*len(pair8.Value))
+				dst = dst[:len(dst)+len(b3)]
+				for i9 := range pair8.Value {
+					b4 := b3[2*i9 : 2*i9+2 : 2*i9+2]
+					binary.LittleEndian.PutUint16(b4[0:], pair8.Value[i9])
+				}
+				e.Wrote(dst)
+			}
 		}
+		early4.End(e)
 	}
 	size += wirepkg.CountSize(len(v.Rows))
-	for i9 := range v.Rows {
-		size += wirepkg.CountSize(len(v.Rows[i9]))
-		wirepkg.SortIntegers(e, v.Rows[i9])
-		size += 4 * int64(len(v.Rows[i9]))
+	for i10 := range v.Rows {
+		size += wirepkg.CountSize(len(v.Rows[i10]))
+		wirepkg.SortIntegers(e, v.Rows[i10])
+		size += 4 * int64(len(v.Rows[i10]))
 	}
 	size += wirepkg.CountSize(len(v.Grids))
+	early5 := wirepkg.NewEarly(size)
 	pairs9, order9 := wirepkg.SortIntegers(e, v.Grids)
-	for i10 := range order9 {
-		pair9 := &pairs9[order9[i10]]
+	for i11 := range order9 {
+		pair9 := &pairs9[order9[i11]]
 		sum2, err := wireGenMeasureEach_SlotOfName(e, size+1, pair9.Value[:])
 		if err != nil {
-			return dst, wirepkg.In(err, "Maps.Grids[]", i10)
+			return dst, wirepkg.In(err, "Maps.Grids[]", i11)
 		}
 		size = sum2
+		if early5.Takes(size) {
+			dst := early5.Room(e, size)
+			b5 := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b5)]
+			b5[0] = uint8(pair9.Key)
+			dst = wireGenWriteEach_SlotOfName(e, dst, pair9.Value[:])
+			e.Wrote(dst)
+		}
 	}
+	early5.End(e)
 	if !wirepkg.Fits(dst, size) {
 		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Maps")
 	}
@@ -3122,93 +3253,96 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Flags))
 	pairs10, order10 := wirepkg.Sorted(e, v.Flags)
-	for i11 := range order10 {
-		pair10 := &pairs10[order10[i11]]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = pair10.Key
-		b2 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = wirepkg.Bit(pair10.Value)
+	for i12 := range order10 {
+		pair10 := &pairs10[order10[i12]]
+		b6 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b6)]
+		b6[0] = pair10.Key
+		b7 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b7)]
+		b7[0] = wirepkg.Bit(pair10.Value)
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Signed))
 	pairs11, order11 := wirepkg.Sorted(e, v.Signed)
-	for i12 := range order11 {
-		pair11 := &pairs11[order11[i12]]
-		b3 := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b3)]
-		binary.LittleEndian.PutUint16(b3[0:], uint16(pair11.Key))
+	dst, order11 = e.AppendEarly(dst, order11)
+	for i13 := range order11 {
+		pair11 := &pairs11[order11[i13]]
+		b8 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b8)]
+		binary.LittleEndian.PutUint16(b8[0:], uint16(pair11.Key))
 		dst = wirepkg.AppendString(dst, pair11.Value)
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Ints))
 	pairs12, order12 := wirepkg.Sorted(e, v.Ints)
-	for i13 := range order12 {
-		pair12 := &pairs12[order12[i13]]
-		b4 := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b4)]
-		binary.LittleEndian.PutUint32(b4[0:], uint32(pair12.Key))
-		b5 := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b5)]
-		binary.LittleEndian.PutUint32(b5[0:], uint32(pair12.Value))
+	for i14 := range order12 {
+		pair12 := &pairs12[order12[i14]]
+		b9 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b9)]
+		binary.LittleEndian.PutUint32(b9[0:], uint32(pair12.Key))
+		b10 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b10)]
+		binary.LittleEndian.PutUint32(b10[0:], uint32(pair12.Value))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Wide))
 	pairs13, order13 := wirepkg.Sorted(e, v.Wide)
-	for i14 := range order13 {
-		pair13 := &pairs13[order13[i14]]
-		b6 := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b6)]
-		binary.LittleEndian.PutUint64(b6[0:], pair13.Key)
-		b7 := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b7)]
-		binary.LittleEndian.PutUint32(b7[0:], math.Float32bits(pair13.Value))
+	for i15 := range order13 {
+		pair13 := &pairs13[order13[i15]]
+		b11 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b11)]
+		binary.LittleEndian.PutUint64(b11[0:], pair13.Key)
+		b12 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b12)]
+		binary.LittleEndian.PutUint32(b12[0:], math.Float32bits(pair13.Value))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Negative))
 	pairs14, order14 := wirepkg.Sorted(e, v.Negative)
-	for i15 := range order14 {
-		pair14 := &pairs14[order14[i15]]
-		b8 := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b8)]
-		binary.LittleEndian.PutUint64(b8[0:], uint64(pair14.Key))
-		b9 := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b9)]
-		binary.LittleEndian.PutUint64(b9[0:], uint64(pair14.Value.UnixMicro()))
+	for i16 := range order14 {
+		pair14 := &pairs14[order14[i16]]
+		b13 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b13)]
+		binary.LittleEndian.PutUint64(b13[0:], uint64(pair14.Key))
+		b14 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b14)]
+		binary.LittleEndian.PutUint64(b14[0:], uint64(pair14.Value.UnixMicro()))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
 	pairs15, order15 := wirepkg.Sorted(e, v.Words)
-	for i16 := range order15 {
-		pair15 := &pairs15[order15[i16]]
+	for i17 := range order15 {
+		pair15 := &pairs15[order15[i17]]
 		dst = wirepkg.AppendString(dst, pair15.Key)
-		b10 := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b10)]
-		binary.LittleEndian.PutUint32(b10[0:], uint32(pair15.Value))
+		b15 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b15)]
+		binary.LittleEndian.PutUint32(b15[0:], uint32(pair15.Value))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Names))
 	pairs16, order16 := wirepkg.Sorted(e, v.Names)
-	for i17 := range order16 {
-		pair16 := &pairs16[order16[i17]]
+	dst, order16 = e.AppendEarly(dst, order16)
+	for i18 := range order16 {
+		pair16 := &pairs16[order16[i18]]
 		dst = wirepkg.AppendString(dst, string(pair16.Key))
 		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair16.Value))
 		dst = append(dst, pair16.Value...)
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Moods))
 	pairs17, order17 := wirepkg.Sorted(e, v.Moods)
-	for i18 := range order17 {
-		pair17 := &pairs17[order17[i18]]
-		b11 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b11)]
-		b11[0] = uint8(pair17.Key)
-		b12 := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b12)]
-		binary.LittleEndian.PutUint32(b12[0:], math.Float32bits(pair17.Value.X))
-		binary.LittleEndian.PutUint32(b12[4:], math.Float32bits(pair17.Value.Y))
+	for i19 := range order17 {
+		pair17 := &pairs17[order17[i19]]
+		b16 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b16)]
+		b16[0] = uint8(pair17.Key)
+		b17 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b17)]
+		binary.LittleEndian.PutUint32(b17[0:], math.Float32bits(pair17.Value.X))
+		binary.LittleEndian.PutUint32(b17[4:], math.Float32bits(pair17.Value.Y))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Debts))
 	pairs18, order18 := wirepkg.Sorted(e, v.Debts)
-	for i19 := range order18 {
-		pair18 := &pairs18[order18[i19]]
-		b13 := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b13)]
-		binary.LittleEndian.PutUint64(b13[0:], uint64(pair18.Key))
+	dst, order18 = e.AppendEarly(dst, order18)
+	for i20 := range order18 {
+		pair18 := &pairs18[order18[i20]]
+		b18 := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b18)]
+		binary.LittleEndian.PutUint64(b18[0:], uint64(pair18.Key))
 		if pair18.Value == nil {
 			dst = append(dst, 0)
 		} else {
@@ -3218,55 +3352,63 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Set))
 	pairs19, order19 := wirepkg.Sorted(e, v.Set)
-	for i20 := range order19 {
-		pair19 := &pairs19[order19[i20]]
-		b14 := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b14)]
-		binary.LittleEndian.PutUint32(b14[0:], pair19.Key)
+	for i21 := range order19 {
+		pair19 := &pairs19[order19[i21]]
+		b19 := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b19)]
+		binary.LittleEndian.PutUint32(b19[0:], pair19.Key)
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Nested))
 	pairs20, order20 := wirepkg.Sorted(e, v.Nested)
-	for i21 := range order20 {
-		pair20 := &pairs20[order20[i21]]
-		b15 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b15)]
-		b15[0] = uint8(pair20.Key)
+	for i22 := range order20 {
+		pair20 := &pairs20[order20[i22]]
+		b20 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b20)]
+		b20[0] = uint8(pair20.Key)
 		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair20.Value))
 		pairs21, order21 := wirepkg.Sorted(e, pair20.Value)
-		for i22 := range order21 {
-			pair21 := &pairs21[order21[i22]]
+		dst, order21 = e.AppendEarly(dst, order21)
+		for i23 := range order21 {
+			pair21 := &pairs21[order21[i23]]
 			dst = wirepkg.AppendString(dst, pair21.Key)
 			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair21.Value))
-			b16 := wirepkg.Spare(dst, 2*len(pair21.Value))
-			dst = dst[:len(dst)+len(b16)]
-			for i23 := range pair21.Value {
-				b17 := b16[2*i23 : 2*i23+2 : 2*i23+2]
-				binary.LittleEndian.PutUint16(b17[0:], pair21.Value[i23])
+			b21 := wirepkg.Spare(dst, 2*len(pair21.Value))
+			dst = dst[:len(dst)+len(b21)]
+			for i24 := range pair21.Value {
+				b22 := b21[2*i24 : 2*i24+2 : 2*i24+2]
+				binary.LittleEndian.PutUint16(b22[0:], pair21.Value[i24])
 			}
 		}
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows))
-	for i24 := range v.Rows {
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows[i24]))
-		pairs22, order22 := wirepkg.Sorted(e, v.Rows[i24])
-		for i25 := range order22 {
-			pair22 := &pairs22[order22[i25]]
-			b18 := wirepkg.Spare(dst, 2)
-			dst = dst[:len(dst)+len(b18)]
-			binary.LittleEndian.PutUint16(b18[0:], uint16(pair22.Key))
-			b19 := wirepkg.Spare(dst, 2)
-			dst = dst[:len(dst)+len(b19)]
-			binary.LittleEndian.PutUint16(b19[0:], uint16(pair22.Value))
+	for i25 := range v.Rows {
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rows[i25]))
+		pairs22, order22 := wirepkg.Sorted(e, v.Rows[i25])
+		for i26 := range order22 {
+			pair22 := &pairs22[order22[i26]]
+			b23 := wirepkg.Spare(dst, 2)
+			dst = dst[:len(dst)+len(b23)]
+			binary.LittleEndian.PutUint16(b23[0:], uint16(pair22.Key))
+			b24 := wirepkg.Spare(dst, 2)
+			dst = dst[:len(dst)+len(b24)]
+			binary.LittleEndian.PutUint16(b24[0:], uint16(pair22.Value))
 		}
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Grids))
 	pairs23, order23 := wirepkg.Sorted(e, v.Grids)
-	for i26 := range order23 {
-		pair23 := &pairs23[order23[i26]]
-		b20 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b20)]
-		b20[0] = uint8(pair23.Key)
-		dst = wireGenWriteEach_SlotOfName(e, dst, pair23.Value[:])
+	dst, order23 = e.AppendEarly(dst, order23)
+	for i27 := range order23 {
+		pair23 := &pairs23[order23[i27]]
+		b25 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b25)]
+		b25[0] = uint8(pair23.Key)
+		for i28 := range pair23.Value {
+			x := &pair23.Value[i28]
+			dst = wirepkg.AppendString(dst, string(x.Item))
+			b26 := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b26)]
+			b26[0] = x.Count
+		}
 	}
 	return dst, nil
 }
@@ -3289,18 +3431,18 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Flags, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wirepkg.NewPair(v.Flags)
+		pair := wirepkg.NewPair(v.Flags)
 		b := d.View(1)
 		if len(b) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
 		}
-		key = b[0]
+		pair.Key = b[0]
 		b2 := d.View(1)
 		if len(b2) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
 		}
-		value = b2[0] != 0
-		if v.Flags[key] = value; len(v.Flags) == i {
+		pair.Value = b2[0] != 0
+		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start2, "Maps.Flags[]", i))
 		}
 	}
@@ -3312,17 +3454,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Signed, n2)
 	for i2 := 0; i2 < n2; i2++ {
 		start4 := d.Offset()
-		key2, value2 := wirepkg.NewPair(v.Signed)
+		pair2 := wirepkg.NewPair(v.Signed)
 		b3 := d.View(2)
 		if len(b3) < 2 {
 			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
 		}
-		key2 = int16(binary.LittleEndian.Uint16(b3[0:]))
-		value2 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		pair2.Key = int16(binary.LittleEndian.Uint16(b3[0:]))
+		pair2.Value = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
 		}
-		if v.Signed[key2] = value2; len(v.Signed) == i2 {
+		if v.Signed[pair2.Key] = pair2.Value; len(v.Signed) == i2 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start4, "Maps.Signed[]", i2))
 		}
 	}
@@ -3334,18 +3476,18 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Ints, n3)
 	for i3 := 0; i3 < n3; i3++ {
 		start6 := d.Offset()
-		key3, value3 := wirepkg.NewPair(v.Ints)
+		pair3 := wirepkg.NewPair(v.Ints)
 		b4 := d.View(4)
 		if len(b4) < 4 {
 			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
 		}
-		wirepkg.Set(&key3, int32(binary.LittleEndian.Uint32(b4[0:])))
+		wirepkg.Set(&pair3.Key, int32(binary.LittleEndian.Uint32(b4[0:])))
 		b5 := d.View(4)
 		if len(b5) < 4 {
 			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
 		}
-		wirepkg.Set(&value3, binary.LittleEndian.Uint32(b5[0:]))
-		if v.Ints[key3] = value3; len(v.Ints) == i3 {
+		wirepkg.Set(&pair3.Value, binary.LittleEndian.Uint32(b5[0:]))
+		if v.Ints[pair3.Key] = pair3.Value; len(v.Ints) == i3 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start6, "Maps.Ints[]", i3))
 		}
 	}
@@ -3357,18 +3499,18 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Wide, n4)
 	for i4 := 0; i4 < n4; i4++ {
 		start8 := d.Offset()
-		key4, value4 := wirepkg.NewPair(v.Wide)
+		pair4 := wirepkg.NewPair(v.Wide)
 		b6 := d.View(8)
 		if len(b6) < 8 {
 			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
 		}
-		key4 = binary.LittleEndian.Uint64(b6[0:])
+		pair4.Key = binary.LittleEndian.Uint64(b6[0:])
 		b7 := d.View(4)
 		if len(b7) < 4 {
 			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
 		}
-		value4 = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
-		if v.Wide[key4] = value4; len(v.Wide) == i4 {
+		pair4.Value = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
+		if v.Wide[pair4.Key] = pair4.Value; len(v.Wide) == i4 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start8, "Maps.Wide[]", i4))
 		}
 	}
@@ -3380,17 +3522,17 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Negative, n5)
 	for i5 := 0; i5 < n5; i5++ {
 		start10 := d.Offset()
-		key5, value5 := wirepkg.NewPair(v.Negative)
+		pair5 := wirepkg.NewPair(v.Negative)
 		b8 := d.View(8)
 		if len(b8) < 8 {
 			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
 		}
-		key5 = int64(binary.LittleEndian.Uint64(b8[0:]))
-		value5 = d.Time(wirepkg.LittleEndian)
+		pair5.Key = int64(binary.LittleEndian.Uint64(b8[0:]))
+		pair5.Value = d.Time(wirepkg.LittleEndian)
 		if d.Failed() {
 			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
 		}
-		if v.Negative[key5] = value5; len(v.Negative) == i5 {
+		if v.Negative[pair5.Key] = pair5.Value; len(v.Negative) == i5 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start10, "Maps.Negative[]", i5))
 		}
 	}
@@ -3402,8 +3544,8 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Words, n6)
 	for i6 := 0; i6 < n6; i6++ {
 		start12 := d.Offset()
-		key6, value6 := wirepkg.NewPair(v.Words)
-		key6 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		pair6 := wirepkg.NewPair(v.Words)
+		pair6.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
 		}
@@ -3411,8 +3553,8 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		if len(b9) < 4 {
 			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
 		}
-		value6 = int32(binary.LittleEndian.Uint32(b9[0:]))
-		if v.Words[key6] = value6; len(v.Words) == i6 {
+		pair6.Value = int32(binary.LittleEndian.Uint32(b9[0:]))
+		if v.Words[pair6.Key] = pair6.Value; len(v.Words) == i6 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start12, "Maps.Words[]", i6))
 		}
 	}
@@ -3424,16 +3566,16 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Names, n7)
 	for i7 := 0; i7 < n7; i7++ {
 		start14 := d.Offset()
-		key7, value7 := wirepkg.NewPair(v.Names)
-		wirepkg.SetString(&key7, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		pair7 := wirepkg.NewPair(v.Names)
+		wirepkg.SetString(&pair7.Key, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
 		if d.Failed() {
 			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
 		}
-		wirepkg.SetBytes(d, &value7, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+		wirepkg.SetBytes(d, &pair7.Value, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
 		if d.Failed() {
 			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
 		}
-		if v.Names[key7] = value7; len(v.Names) == i7 {
+		if v.Names[pair7.Key] = pair7.Value; len(v.Names) == i7 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start14, "Maps.Names[]", i7))
 		}
 	}
@@ -3445,19 +3587,19 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Moods, n8)
 	for i8 := 0; i8 < n8; i8++ {
 		start16 := d.Offset()
-		key8, value8 := wirepkg.NewPair(v.Moods)
+		pair8 := wirepkg.NewPair(v.Moods)
 		b10 := d.View(1)
 		if len(b10) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Moods[]", i8))
 		}
-		wirepkg.Set(&key8, b10[0])
+		wirepkg.Set(&pair8.Key, b10[0])
 		b11 := d.View(8)
 		if len(b11) < 8 {
 			return wireGenForget_Maps(v, d.Short(".X:4 .Y:4", "Maps.Moods[]", i8))
 		}
-		value8.X = math.Float32frombits(binary.LittleEndian.Uint32(b11[0:]))
-		value8.Y = math.Float32frombits(binary.LittleEndian.Uint32(b11[4:]))
-		if v.Moods[key8] = value8; len(v.Moods) == i8 {
+		pair8.Value.X = math.Float32frombits(binary.LittleEndian.Uint32(b11[0:]))
+		pair8.Value.Y = math.Float32frombits(binary.LittleEndian.Uint32(b11[4:]))
+		if v.Moods[pair8.Key] = pair8.Value; len(v.Moods) == i8 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start16, "Maps.Moods[]", i8))
 		}
 	}
@@ -3469,14 +3611,14 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Debts, n9)
 	for i9 := 0; i9 < n9; i9++ {
 		start18 := d.Offset()
-		key9, value9 := wirepkg.NewPair(v.Debts)
+		pair9 := wirepkg.NewPair(v.Debts)
 		b12 := d.View(8)
 		if len(b12) < 8 {
 			return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
 		}
-		wirepkg.Set(&key9, int64(binary.LittleEndian.Uint64(b12[0:])))
+		wirepkg.Set(&pair9.Key, int64(binary.LittleEndian.Uint64(b12[0:])))
 		if d.Present(66) {
-			p := wirepkg.New(&value9)
+			p := wirepkg.New(&pair9.Value)
 			if err := wireGenRead_Entity(d, p); err != nil {
 				return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Debts[]", i9))
 			}
@@ -3484,9 +3626,9 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			if d.Failed() {
 				return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
 			}
-			value9 = nil
+			pair9.Value = nil
 		}
-		if v.Debts[key9] = value9; len(v.Debts) == i9 {
+		if v.Debts[pair9.Key] = pair9.Value; len(v.Debts) == i9 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start18, "Maps.Debts[]", i9))
 		}
 	}
@@ -3498,13 +3640,13 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Set, n10)
 	for i10 := 0; i10 < n10; i10++ {
 		start20 := d.Offset()
-		key10, value10 := wirepkg.NewPair(v.Set)
+		pair10 := wirepkg.NewPair(v.Set)
 		b13 := d.View(4)
 		if len(b13) < 4 {
 			return wireGenForget_Maps(v, d.Err("Maps.Set[]", i10))
 		}
-		key10 = binary.LittleEndian.Uint32(b13[0:])
-		if v.Set[key10] = value10; len(v.Set) == i10 {
+		pair10.Key = binary.LittleEndian.Uint32(b13[0:])
+		if v.Set[pair10.Key] = pair10.Value; len(v.Set) == i10 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start20, "Maps.Set[]", i10))
 		}
 	}
@@ -3516,22 +3658,22 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Nested, n11)
 	for i11 := 0; i11 < n11; i11++ {
 		start22 := d.Offset()
-		key11, value11 := wirepkg.NewPair(v.Nested)
+		pair11 := wirepkg.NewPair(v.Nested)
 		b14 := d.View(1)
 		if len(b14) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
 		}
-		wirepkg.Set(&key11, int8(b14[0]))
+		wirepkg.Set(&pair11.Key, int8(b14[0]))
 		start23 := d.Offset()
 		n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
 		if !d.AffordMap(start23, n12, 40) {
 			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
 		}
-		wirepkg.NewMap(&value11, n12)
+		wirepkg.NewMap(&pair11.Value, n12)
 		for i12 := 0; i12 < n12; i12++ {
 			start24 := d.Offset()
-			key12, value12 := wirepkg.NewPair(value11)
-			key12 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			pair12 := wirepkg.NewPair(pair11.Value)
+			pair12.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if d.Failed() {
 				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
 			}
@@ -3540,21 +3682,21 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 			if !d.AffordSlice(start25, n13, 2) {
 				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
 			}
-			if d.Keep(wirepkg.Cap(value12), n13, 2) {
-				value12 = value12[:n13]
+			if d.Keep(wirepkg.Cap(pair12.Value), n13, 2) {
+				pair12.Value = pair12.Value[:n13]
 			} else {
-				wirepkg.Make(&value12, n13)
+				wirepkg.Make(&pair12.Value, n13)
 			}
 			b15 := d.View(2 * n13)
-			for i13 := range value12 {
+			for i13 := range pair12.Value {
 				b16 := b15[2*i13 : 2*i13+2 : 2*i13+2]
-				value12[i13] = binary.LittleEndian.Uint16(b16[0:])
+				pair12.Value[i13] = binary.LittleEndian.Uint16(b16[0:])
 			}
-			if value11[key12] = value12; len(value11) == i12 {
+			if pair11.Value[pair12.Key] = pair12.Value; len(pair11.Value) == i12 {
 				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start24, "Maps.Nested[][]", i11, i12))
 			}
 		}
-		if v.Nested[key11] = value11; len(v.Nested) == i11 {
+		if v.Nested[pair11.Key] = pair11.Value; len(v.Nested) == i11 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start22, "Maps.Nested[]", i11))
 		}
 	}
@@ -3578,18 +3720,18 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(&v.Rows[i14], n15)
 		for i15 := 0; i15 < n15; i15++ {
 			start28 := d.Offset()
-			key13, value13 := wirepkg.NewPair(v.Rows[i14])
+			pair13 := wirepkg.NewPair(v.Rows[i14])
 			b17 := d.View(2)
 			if len(b17) < 2 {
 				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
 			}
-			wirepkg.Set(&key13, binary.LittleEndian.Uint16(b17[0:]))
+			wirepkg.Set(&pair13.Key, binary.LittleEndian.Uint16(b17[0:]))
 			b18 := d.View(2)
 			if len(b18) < 2 {
 				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
 			}
-			wirepkg.Set(&value13, int16(binary.LittleEndian.Uint16(b18[0:])))
-			if v.Rows[i14][key13] = value13; len(v.Rows[i14]) == i15 {
+			wirepkg.Set(&pair13.Value, int16(binary.LittleEndian.Uint16(b18[0:])))
+			if v.Rows[i14][pair13.Key] = pair13.Value; len(v.Rows[i14]) == i15 {
 				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start28, "Maps.Rows[][]", i14, i15))
 			}
 		}
@@ -3602,16 +3744,16 @@ func (v *Maps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Grids, n16)
 	for i16 := 0; i16 < n16; i16++ {
 		start30 := d.Offset()
-		key14, value14 := wirepkg.NewPair(v.Grids)
+		pair14 := wirepkg.NewPair(v.Grids)
 		b19 := d.View(1)
 		if len(b19) < 1 {
 			return wireGenForget_Maps(v, d.Err("Maps.Grids[]", i16))
 		}
-		wirepkg.Set(&key14, b19[0])
-		if err := wireGenReadEach_SlotOfName(d, value14[:]); err != nil {
+		wirepkg.Set(&pair14.Key, b19[0])
+		if err := wireGenReadEach_SlotOfName(d, pair14.Value[:]); err != nil {
 			return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Grids[]", i16))
 		}
-		if v.Grids[key14] = value14; len(v.Grids) == i16 {
+		if v.Grids[pair14.Key] = pair14.Value; len(v.Grids) == i16 {
 			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start30, "Maps.Grids[]", i16))
 		}
 	}
@@ -3904,10 +4046,11 @@ func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 	{ // extension 11
 		list6 := e.Add(11, true)
 		var valueSize6 int64
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(v.Step, 0.1)); fault != nil {
+		steps := wirepkg.Steps(v.Step, 0.1)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
 			return dst, wirepkg.At(fault, valueSize6, "Optionals.Step")
 		}
-		valueSize6 += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.Step, 0.1))))
+		valueSize6 += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 		if !wirepkg.Fits(list6.Values, valueSize6) {
 			return dst, wirepkg.At(wirepkg.NoRoom(valueSize6), valueSize6, "Optionals.Step")
 		}
@@ -4406,8 +4549,8 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(&v.Table, n3)
 		for i3 := 0; i3 < n3; i3++ {
 			start4 := list14.Offset()
-			key, value := wirepkg.NewPair(v.Table)
-			key = list14.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			pair := wirepkg.NewPair(v.Table)
+			pair.Key = list14.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if list14.Failed() {
 				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
 			}
@@ -4415,8 +4558,8 @@ func (v *Optionals) UnmarshalBinary(data []byte) error {
 			if len(b6) < 1 {
 				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
 			}
-			value = b6[0]
-			if v.Table[key] = value; len(v.Table) == i3 {
+			pair.Value = b6[0]
+			if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
 				return wireGenForget_Optionals(v, wirepkg.RepeatedKey(start4, "Optionals.Table[]", i3))
 			}
 		}
@@ -4541,10 +4684,11 @@ func (v Packed) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(wirepkg.TooLong(len(v.Ports), 2), size, "Packed.Ports")
 	}
 	size += 2 + 2*int64(len(v.Ports))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Yaw), 0.25)); fault != nil {
+	steps := wirepkg.Steps(float64(v.Yaw), 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return dst, wirepkg.At(fault, size, "Packed.Yaw")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Yaw), 0.25))))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 	if fault := wirepkg.CheckZeroEnded(v.Name, 4); fault != nil {
 		return dst, wirepkg.At(fault, size, "Packed.Name")
 	}
@@ -4591,9 +4735,8 @@ func (v *Packed) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_Packed(v, d.Err("Packed.Signed"))
 	}
-	start := d.Offset()
 	n := d.Count(wirepkg.Len16BE, 2, 2)
-	if !d.AffordSlice(start, n, 2) {
+	if d.Failed() {
 		return wireGenForget_Packed(v, d.Err("Packed.Ports"))
 	}
 	if d.Keep(wirepkg.Cap(v.Ports), n, 2) {
@@ -4806,15 +4949,15 @@ func (v *Places) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Table, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
-		key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		pair := wirepkg.NewPair(v.Table)
+		pair.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Places(v, d.Err("Places.Table[]", i))
 		}
-		if err := wireGenRead_Member(d, &value); err != nil {
+		if err := wireGenRead_Member(d, &pair.Value); err != nil {
 			return wireGenForget_Places(v, wirepkg.In(err, "Places.Table[]", i))
 		}
-		if v.Table[key] = value; len(v.Table) == i {
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
 			return wireGenForget_Places(v, wirepkg.RepeatedKey(start2, "Places.Table[]", i))
 		}
 	}
@@ -5374,18 +5517,18 @@ func (v *Pointers) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(p13, n2)
 		for i3 := 0; i3 < n2; i3++ {
 			start3 := d.Offset()
-			key, value := wirepkg.NewPair((*p13))
+			pair := wirepkg.NewPair((*p13))
 			b9 := d.View(1)
 			if len(b9) < 1 {
 				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
 			}
-			key = b9[0]
+			pair.Key = b9[0]
 			b10 := d.View(1)
 			if len(b10) < 1 {
 				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
 			}
-			value = b10[0] != 0
-			if (*p13)[key] = value; len((*p13)) == i3 {
+			pair.Value = b10[0] != 0
+			if (*p13)[pair.Key] = pair.Value; len((*p13)) == i3 {
 				return wireGenForget_Pointers(v, wirepkg.RepeatedKey(start3, "Pointers.Table[]", i3))
 			}
 		}
@@ -5689,15 +5832,15 @@ func (v *Reach) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Keyed, n2)
 	for i := 0; i < n2; i++ {
 		start3 := d.Offset()
-		key, value := wirepkg.NewPair(v.Keyed)
-		wirepkg.Set(&key, d.Signed(wirepkg.Varint, 32))
+		pair := wirepkg.NewPair(v.Keyed)
+		wirepkg.Set(&pair.Key, d.Signed(wirepkg.Varint, 32))
 		if d.Failed() {
 			return wireGenForget_Reach(v, d.Err("Reach.Keyed[]", i))
 		}
-		if err := wireGenRead_Mixed_varint(d, &value); err != nil {
+		if err := wireGenRead_Mixed_varint(d, &pair.Value); err != nil {
 			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Keyed[]", i))
 		}
-		if v.Keyed[key] = value; len(v.Keyed) == i {
+		if v.Keyed[pair.Key] = pair.Value; len(v.Keyed) == i {
 			return wireGenForget_Reach(v, wirepkg.RepeatedKey(start3, "Reach.Keyed[]", i))
 		}
 	}
@@ -5933,15 +6076,15 @@ func (v *Realm) UnmarshalBinary(data []byte) error {
 		wirepkg.NewMap(&v.Markets, n2)
 		for i := 0; i < n2; i++ {
 			start3 := list2.Offset()
-			key, value := wirepkg.NewPair(v.Markets)
-			key = list2.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			pair := wirepkg.NewPair(v.Markets)
+			pair.Key = list2.String(wirepkg.Uvarint, wirepkg.NoLimit)
 			if list2.Failed() {
 				return wireGenForget_Realm(v, list2.Err("Realm.Markets[]", i))
 			}
-			if err := wireGenRead_Town(list2, &value); err != nil {
+			if err := wireGenRead_Town(list2, &pair.Value); err != nil {
 				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Markets[]", i))
 			}
-			if v.Markets[key] = value; len(v.Markets) == i {
+			if v.Markets[pair.Key] = pair.Value; len(v.Markets) == i {
 				return wireGenForget_Realm(v, wirepkg.RepeatedKey(start3, "Realm.Markets[]", i))
 			}
 		}
@@ -6079,9 +6222,8 @@ func (v Required) MarshalBinary() ([]byte, error) {
 func (v *Required) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
 	d.Open(&wireGenTables, 17)
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 2) {
+	if d.Failed() {
 		return wireGenForget_Required(v, d.Err("Required.Seals"))
 	}
 	if d.Keep(wirepkg.Cap(v.Seals), n, 2) {
@@ -6110,9 +6252,8 @@ func (v *Required) UnmarshalBinary(data []byte) error {
 		wirepkg.Zero(&v.Loot)
 	}
 	if list3 := d.Next(5); list3 != nil {
-		start2 := list3.Offset()
 		n2 := list3.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !list3.AffordSlice(start2, n2, 2) {
+		if list3.Failed() {
 			return wireGenForget_Required(v, list3.Err("Required.Inner"))
 		}
 		if list3.Keep(wirepkg.Cap(v.Inner), n2, 2) {
@@ -6247,9 +6388,8 @@ func (v *RoomInfo) UnmarshalBinary(data []byte) error {
 	}
 	v.Size = b2[0]
 	v.Rule = b2[1]
-	start := d.Offset()
 	n := d.Count(wirepkg.Len8, 255, 8)
-	if !d.AffordSlice(start, n, 8) {
+	if d.Failed() {
 		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
 	}
 	if d.Keep(wirepkg.Cap(v.Members), n, 8) {
@@ -6294,7 +6434,25 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rooms))
-	dst = wireGenWriteEach_RoomInfo(nil, dst, v.Rooms)
+	for i := range v.Rooms {
+		x := &v.Rooms[i]
+		b := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+		b2 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Size
+		b2[1] = x.Rule
+		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Members))
+		b3 := wirepkg.Spare(dst, 8*len(x.Members))
+		dst = dst[:len(dst)+len(b3)]
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
+		}
+	}
 	return dst, nil
 }
 
@@ -6638,7 +6796,19 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint64(b[0:], v.Tick)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Entities))
-	dst = wireGenWriteEach_Entity(nil, dst, v.Entities)
+	for i := range v.Entities {
+		x := &v.Entities[i]
+		b2 := wirepkg.Spare(dst, 12)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint32(b2[0:], x.ID)
+		binary.LittleEndian.PutUint32(b2[4:], math.Float32bits(x.Pos.X))
+		binary.LittleEndian.PutUint32(b2[8:], math.Float32bits(x.Pos.Y))
+		dst = wirepkg.AppendString(dst, x.Name)
+		b3 := wirepkg.Spare(dst, 3)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint16(b3[0:], uint16(x.Health))
+		b3[2] = wirepkg.Bit(x.Alive)
+	}
 	return dst, nil
 }
 
@@ -6657,9 +6827,8 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Snapshot(v, d.Short(".Tick:8", "Snapshot"))
 	}
 	v.Tick = binary.LittleEndian.Uint64(b[0:])
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
-	if !d.AffordSlice(start, n, 40) {
+	if d.Failed() {
 		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
 	if d.KeepToClear(wirepkg.Cap(v.Entities), n, 40) {
@@ -6722,9 +6891,8 @@ func (v Squad) MarshalBinary() ([]byte, error) {
 func (v *Squad) UnmarshalBinary(data []byte) error {
 	d := wirepkg.NewDecoder(data, 16)
 	d.Open(&wireGenTables, 18)
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 2) {
+	if d.Failed() {
 		return wireGenForget_Squad(v, d.Err("Squad.Members"))
 	}
 	if d.Keep(wirepkg.Cap(v.Members), n, 2) {
@@ -6756,26 +6924,31 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 	e := wirepkg.NewEncoder()
 	defer e.Release()
 	var size int64
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Float32), 0.01)); fault != nil {
+	steps := wirepkg.Steps(float64(v.Float32), 0.01)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return dst, wirepkg.At(fault, size, "Steps.Float32")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Float32), 0.01))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.Float64, 0.01)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	steps2 := wirepkg.Steps(v.Float64, 0.01)
+	if fault := wirepkg.CheckSteps(steps2); fault != nil {
 		return dst, wirepkg.At(fault, size, "Steps.Float64")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.Float64, 0.01))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.Exact, 0.25)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
+	steps3 := wirepkg.Steps(v.Exact, 0.25)
+	if fault := wirepkg.CheckSteps(steps3); fault != nil {
 		return dst, wirepkg.At(fault, size, "Steps.Exact")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.Exact, 0.25))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Coarse), 10)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps3)))
+	steps4 := wirepkg.Steps(float64(v.Coarse), 10)
+	if fault := wirepkg.CheckSteps(steps4); fault != nil {
 		return dst, wirepkg.At(fault, size, "Steps.Coarse")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Coarse), 10))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.Fine, 1e-09)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps4)))
+	steps5 := wirepkg.Steps(v.Fine, 1e-09)
+	if fault := wirepkg.CheckSteps(steps5); fault != nil {
 		return dst, wirepkg.At(fault, size, "Steps.Fine")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.Fine, 1e-09))))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps5)))
 	sum, err := wireGenMeasure_Vec_step0_1(e, size, &v.Pos)
 	if err != nil {
 		return dst, wirepkg.In(err, "Steps.Pos")
@@ -6789,20 +6962,32 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum2
 	size += 1
 	if v.Maybe != nil {
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64((*v.Maybe)), 0.1)); fault != nil {
+		steps6 := wirepkg.Steps(float64((*v.Maybe)), 0.1)
+		if fault := wirepkg.CheckSteps(steps6); fault != nil {
 			return dst, wirepkg.At(fault, size, "Steps.Maybe")
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64((*v.Maybe)), 0.1))))
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps6)))
 	}
 	size += wirepkg.CountSize(len(v.Table))
+	early := wirepkg.NewEarly(size)
 	pairs, order := wirepkg.SortIntegers(e, v.Table)
 	for i := range order {
 		pair := &pairs[order[i]]
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(pair.Value, 0.3)); fault != nil {
+		steps7 := wirepkg.Steps(pair.Value, 0.3)
+		if fault := wirepkg.CheckSteps(steps7); fault != nil {
 			return dst, wirepkg.At(fault, size+1, "Steps.Table[]", i)
 		}
-		size += 1 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(pair.Value, 0.3))))
+		size += 1 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps7)))
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = pair.Key
+			dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair.Value, 0.3))))
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	if !wirepkg.Fits(dst, size) {
 		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Steps")
 	}
@@ -6815,7 +7000,11 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Fine, 1e-09))))
 	dst = wireGenWrite_Vec_step0_1(e, dst, &v.Pos)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Path))
-	dst = wireGenWriteEach_Vec_step0_5(e, dst, v.Path)
+	for i2 := range v.Path {
+		x := &v.Path[i2]
+		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
+		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
+	}
 	if v.Maybe == nil {
 		dst = append(dst, 0)
 	} else {
@@ -6824,11 +7013,12 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Table))
 	pairs2, order2 := wirepkg.Sorted(e, v.Table)
-	for i2 := range order2 {
-		pair2 := &pairs2[order2[i2]]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = pair2.Key
+	dst, order2 = e.AppendEarly(dst, order2)
+	for i3 := range order2 {
+		pair2 := &pairs2[order2[i3]]
+		b2 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = pair2.Key
 		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair2.Value, 0.3))))
 	}
 	return dst, nil
@@ -6900,17 +7090,17 @@ func (v *Steps) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Table, n2)
 	for i := 0; i < n2; i++ {
 		start3 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
+		pair := wirepkg.NewPair(v.Table)
 		b := d.View(1)
 		if len(b) < 1 {
 			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
 		}
-		key = b[0]
-		value = d.Stepped(0.3)
+		pair.Key = b[0]
+		pair.Value = d.Stepped(0.3)
 		if d.Failed() {
 			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
 		}
-		if v.Table[key] = value; len(v.Table) == i {
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
 			return wireGenForget_Steps(v, wirepkg.RepeatedKey(start3, "Steps.Table[]", i))
 		}
 	}
@@ -7089,6 +7279,7 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 		size = sum4
 	}
 	size += wirepkg.CountSize(len(v.Slots))
+	early := wirepkg.NewEarly(size)
 	pairs, order := wirepkg.SortIntegers(e, v.Slots)
 	for i3 := range order {
 		pair := &pairs[order[i3]]
@@ -7097,7 +7288,16 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.In(err, "Unions.Slots[]", i3)
 		}
 		size = sum5
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = pair.Key
+			dst = wireGenWriteUnion_Item(e, dst, pair.Value)
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	sum6, err := wireGenMeasure_SlotOfLoot(e, size, &v.Spare)
 	if err != nil {
 		return dst, wirepkg.In(err, "Unions.Spare")
@@ -7120,18 +7320,19 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Slots))
 	pairs2, order2 := wirepkg.Sorted(e, v.Slots)
+	dst, order2 = e.AppendEarly(dst, order2)
 	for i6 := range order2 {
 		pair2 := &pairs2[order2[i6]]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = pair2.Key
+		b2 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = pair2.Key
 		dst = wireGenWriteUnion_Item(e, dst, pair2.Value)
 	}
 	dst = wireGenWrite_SlotOfLoot(e, dst, &v.Spare)
-	b2 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b2)]
-	b2[0] = v.Coin.Worth
-	b2[1] = v.After
+	b3 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = v.Coin.Worth
+	b3[1] = v.After
 	return dst, nil
 }
 
@@ -7180,16 +7381,16 @@ func (v *Unions) UnmarshalBinary(data []byte) error {
 	wirepkg.NewMap(&v.Slots, n2)
 	for i3 := 0; i3 < n2; i3++ {
 		start3 := d.Offset()
-		key, value := wirepkg.NewPair(v.Slots)
+		pair := wirepkg.NewPair(v.Slots)
 		b := d.View(1)
 		if len(b) < 1 {
 			return wireGenForget_Unions(v, d.Err("Unions.Slots[]", i3))
 		}
-		key = b[0]
-		if err := wireGenReadUnion_Item(d, &value); err != nil {
+		pair.Key = b[0]
+		if err := wireGenReadUnion_Item(d, &pair.Value); err != nil {
 			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Slots[]", i3))
 		}
-		if v.Slots[key] = value; len(v.Slots) == i3 {
+		if v.Slots[pair.Key] = pair.Value; len(v.Slots) == i3 {
 			return wireGenForget_Unions(v, wirepkg.RepeatedKey(start3, "Unions.Slots[]", i3))
 		}
 	}
@@ -7329,10 +7530,11 @@ func (v Values) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += 1
 	if v.Step != nil {
-		if fault := wirepkg.CheckSteps(wirepkg.Steps((*v.Step), 0.01)); fault != nil {
+		steps := wirepkg.Steps((*v.Step), 0.01)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
 			return dst, wirepkg.At(fault, size, "Values.Step")
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps((*v.Step), 0.01))))
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 	}
 	size += 1
 	if v.CString != nil {
@@ -7956,9 +8158,8 @@ func (v *Varints) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Integers_varint(d, &v.All); err != nil {
 		return wireGenForget_Varints(v, wirepkg.In(err, "Varints.All"))
 	}
-	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 2) {
+	if d.Failed() {
 		return wireGenForget_Varints(v, d.Err("Varints.List"))
 	}
 	if d.Keep(wirepkg.Cap(v.List), n, 2) {
@@ -8118,17 +8319,9 @@ func wireGenMeasureEach_Fighter(e *wirepkg.Encoder, size int64, all []Fighter) (
 	return size, nil
 }
 
-func wireGenWriteEach_Fighter(e *wirepkg.Encoder, dst []byte, all []Fighter) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint16(b[0:], x.ID)
-		dst = wireGenWrite_Vec_step0_01(e, dst, &x.Pos)
-		b2 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = x.Health
-	}
+func wireGenWrite_Vec_step0_01(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
+	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
+	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
 	return dst
 }
 
@@ -8364,22 +8557,6 @@ func wireGenMeasureEach_Read(e *wirepkg.Encoder, size int64, all []Read) (int64,
 	return size, nil
 }
 
-func wireGenWriteEach_Exception(e *wirepkg.Encoder, dst []byte, all []Exception) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendString(dst, x.Message)
-	}
-	return dst
-}
-
-func wireGenWriteEach_Read(e *wirepkg.Encoder, dst []byte, all []Read) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendString(dst, x.Finalize)
-	}
-	return dst
-}
-
 func wireGenForget_Awkward(v *Awkward, err error) error {
 	wirepkg.Zero(&v.BinaryReader)
 	wirepkg.Zero(&v.Exception)
@@ -8602,7 +8779,6 @@ func wireGenForget_Holder(v *Holder, err error) error {
 }
 
 func wireGenReadUnion_Event(d *wirepkg.Decoder, v *Event) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -8623,6 +8799,8 @@ func wireGenReadUnion_Event(d *wirepkg.Decoder, v *Event) error {
 			return wirepkg.In(err, ".Truce")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -8837,7 +9015,6 @@ func wireGenRead_Padded(d *wirepkg.Decoder, v *Padded) error {
 }
 
 func wireGenReadUnion_Meal(d *wirepkg.Decoder, v *Meal) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -8849,6 +9026,8 @@ func wireGenReadUnion_Meal(d *wirepkg.Decoder, v *Meal) error {
 			return wirepkg.In(err, ".Cached")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -9044,7 +9223,6 @@ func wireGenRead_Array(d *wirepkg.Decoder, v *Array) error {
 }
 
 func wireGenReadUnion_Object(d *wirepkg.Decoder, v *Object) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -9065,6 +9243,8 @@ func wireGenReadUnion_Object(d *wirepkg.Decoder, v *Object) error {
 			return wirepkg.In(err, ".number")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -9121,34 +9301,6 @@ func wireGenWrite_Pose(e *wirepkg.Encoder, dst []byte, v *Pose) []byte {
 	binary.LittleEndian.PutUint32(b[64:], uint32(v.Frame))
 	b[68] = wirepkg.Bit(v.Moving)
 	*(*[3]byte)(b[69:]) = v.Skin
-	return dst
-}
-
-func wireGenWriteEach_Pose(e *wirepkg.Encoder, dst []byte, all []Pose) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 72)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(x.Head.X))
-		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Head.Y))
-		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(x.Chest.X))
-		binary.LittleEndian.PutUint32(b[12:], math.Float32bits(x.Chest.Y))
-		binary.LittleEndian.PutUint32(b[16:], math.Float32bits(x.Hips.X))
-		binary.LittleEndian.PutUint32(b[20:], math.Float32bits(x.Hips.Y))
-		binary.LittleEndian.PutUint32(b[24:], math.Float32bits(x.LeftHand.X))
-		binary.LittleEndian.PutUint32(b[28:], math.Float32bits(x.LeftHand.Y))
-		binary.LittleEndian.PutUint32(b[32:], math.Float32bits(x.RightHand.X))
-		binary.LittleEndian.PutUint32(b[36:], math.Float32bits(x.RightHand.Y))
-		binary.LittleEndian.PutUint32(b[40:], math.Float32bits(x.LeftFoot.X))
-		binary.LittleEndian.PutUint32(b[44:], math.Float32bits(x.LeftFoot.Y))
-		binary.LittleEndian.PutUint32(b[48:], math.Float32bits(x.RightFoot.X))
-		binary.LittleEndian.PutUint32(b[52:], math.Float32bits(x.RightFoot.Y))
-		binary.LittleEndian.PutUint32(b[56:], math.Float32bits(x.Gaze.X))
-		binary.LittleEndian.PutUint32(b[60:], math.Float32bits(x.Gaze.Y))
-		binary.LittleEndian.PutUint32(b[64:], uint32(x.Frame))
-		b[68] = wirepkg.Bit(x.Moving)
-		*(*[3]byte)(b[69:]) = x.Skin
-	}
 	return dst
 }
 
@@ -9265,28 +9417,13 @@ func wireGenMeasure_Player(e *wirepkg.Encoder, size int64, v *Player) (int64, er
 	return size, nil
 }
 
-func wireGenWriteEach_Badge(e *wirepkg.Encoder, dst []byte, all []otherpkg.Badge) []byte {
+func wireGenWriteEach_SlotOfName(e *wirepkg.Encoder, dst []byte, all []Slot[Name]) []byte {
 	for i := range all {
 		x := &all[i]
-		b := wirepkg.Spare(dst, 2)
+		dst = wirepkg.AppendString(dst, string(x.Item))
+		b := wirepkg.Spare(dst, 1)
 		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint16(b[0:], uint16(x.Rank))
-		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Title))
-		dst = append(dst, x.Title...)
-	}
-	return dst
-}
-
-func wireGenWriteEach_Player(e *wirepkg.Encoder, dst []byte, all []Player) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 10)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(x.Vec.X))
-		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Vec.Y))
-		binary.LittleEndian.PutUint16(b[8:], x.secret)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Items))
-		dst = wireGenWriteEach_SlotOfName(e, dst, x.Items)
+		b[0] = x.Count
 	}
 	return dst
 }
@@ -9397,15 +9534,6 @@ func wireGenMeasure_Entity(e *wirepkg.Encoder, size int64, v *Entity) (int64, er
 	return size, nil
 }
 
-func wireGenMeasureEach_SlotOfName(e *wirepkg.Encoder, size int64, all []Slot[Name]) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.Counted(len(x.Item))
-		size += 1
-	}
-	return size, nil
-}
-
 func wireGenWrite_Entity(e *wirepkg.Encoder, dst []byte, v *Entity) []byte {
 	b := wirepkg.Spare(dst, 12)
 	dst = dst[:len(dst)+len(b)]
@@ -9420,15 +9548,13 @@ func wireGenWrite_Entity(e *wirepkg.Encoder, dst []byte, v *Entity) []byte {
 	return dst
 }
 
-func wireGenWriteEach_SlotOfName(e *wirepkg.Encoder, dst []byte, all []Slot[Name]) []byte {
+func wireGenMeasureEach_SlotOfName(e *wirepkg.Encoder, size int64, all []Slot[Name]) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		dst = wirepkg.AppendString(dst, string(x.Item))
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.Count
+		size += wirepkg.Counted(len(x.Item))
+		size += 1
 	}
-	return dst
+	return size, nil
 }
 
 func wireGenForget_Maps(v *Maps, err error) error {
@@ -9645,7 +9771,6 @@ func wireGenForget_Optionals(v *Optionals, err error) error {
 }
 
 func wireGenReadUnion_Item(d *wirepkg.Decoder, v *Item) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -9702,6 +9827,8 @@ func wireGenReadUnion_Item(d *wirepkg.Decoder, v *Item) error {
 			return wirepkg.In(err, ".Gem")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -10078,18 +10205,18 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 	wirepkg.NewMap(&v.Table, n3)
 	for i3 := 0; i3 < n3; i3++ {
 		start4 := d.Offset()
-		key, value := wirepkg.NewPair(v.Table)
+		pair := wirepkg.NewPair(v.Table)
 		b3 := d.View(1)
 		if len(b3) < 1 {
 			return d.Err(".Table[]", i3)
 		}
-		key = b3[0]
+		pair.Key = b3[0]
 		b4 := d.View(1)
 		if len(b4) < 1 {
 			return d.Err(".Table[]", i3)
 		}
-		value = b4[0]
-		if v.Table[key] = value; len(v.Table) == i3 {
+		pair.Value = b4[0]
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
 			return wirepkg.RepeatedKey(start4, ".Table[]", i3)
 		}
 	}
@@ -10101,18 +10228,18 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 	wirepkg.NewMap(&v.Small, n4)
 	for i4 := 0; i4 < n4; i4++ {
 		start6 := d.Offset()
-		key2, value2 := wirepkg.NewPair(v.Small)
+		pair2 := wirepkg.NewPair(v.Small)
 		b5 := d.View(2)
 		if len(b5) < 2 {
 			return d.Err(".Small[]", i4)
 		}
-		key2 = binary.LittleEndian.Uint16(b5[0:])
+		pair2.Key = binary.LittleEndian.Uint16(b5[0:])
 		b6 := d.View(1)
 		if len(b6) < 1 {
 			return d.Err(".Small[]", i4)
 		}
-		value2 = b6[0] != 0
-		if v.Small[key2] = value2; len(v.Small) == i4 {
+		pair2.Value = b6[0] != 0
+		if v.Small[pair2.Key] = pair2.Value; len(v.Small) == i4 {
 			return wirepkg.RepeatedKey(start6, ".Small[]", i4)
 		}
 	}
@@ -10251,10 +10378,11 @@ func wireGenMeasure_Mixed(e *wirepkg.Encoder, size int64, v *Mixed) (int64, erro
 	size += wirepkg.CountSize(len(v.Teams))
 	size += 1 * int64(len(v.Teams))
 	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.OwnStep, 0.25)); fault != nil {
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return 0, wirepkg.At(fault, size+2, ".OwnStep")
 	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 	size += 1 + wirepkg.Counted(len(v.Bytes))
 	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
 	if err != nil {
@@ -10281,10 +10409,11 @@ func wireGenMeasureEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, size int64, all
 	for i := range all {
 		x := &all[i]
 		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(x.Int)))
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(x.Float), 0.5)); fault != nil {
+		steps := wirepkg.Steps(float64(x.Float), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
 			return 0, wirepkg.At(fault, size, "[].Float", i)
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Float), 0.5))))
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 		for i2 := range x.Pair {
 			size += wirepkg.UvarintSize(uint64(x.Pair[i2]))
 		}
@@ -10297,10 +10426,11 @@ func wireGenMeasureEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, size int64, all
 			size += wirepkg.UvarintSize(uint64(x.Teams[i3]))
 		}
 		size += wirepkg.UvarintSize(uint64(uint32(x.OwnVarint)))
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(x.OwnStep, 0.25)); fault != nil {
+		steps2 := wirepkg.Steps(x.OwnStep, 0.25)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
 			return 0, wirepkg.At(fault, size+2, "[].OwnStep", i)
 		}
-		size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(x.OwnStep, 0.25))))
+		size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 		size += 1 + wirepkg.Counted(len(x.Bytes))
 		sum, err := wireGenMeasureUnion_Item(e, size+2, x.Item)
 		if err != nil {
@@ -10332,10 +10462,11 @@ func wireGenMeasure_Mixed_be(e *wirepkg.Encoder, size int64, v *Mixed) (int64, e
 	size += wirepkg.CountSize(len(v.Teams))
 	size += 1 * int64(len(v.Teams))
 	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.OwnStep, 0.25)); fault != nil {
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return 0, wirepkg.At(fault, size+2, ".OwnStep")
 	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 	size += 1 + wirepkg.Counted(len(v.Bytes))
 	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
 	if err != nil {
@@ -10373,10 +10504,11 @@ func wireGenMeasure_Mixed_varint(e *wirepkg.Encoder, size int64, v *Mixed) (int6
 		size += wirepkg.UvarintSize(uint64(v.Teams[i2]))
 	}
 	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(v.OwnStep, 0.25)); fault != nil {
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return 0, wirepkg.At(fault, size+2, ".OwnStep")
 	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
 	size += 1 + wirepkg.Counted(len(v.Bytes))
 	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
 	if err != nil {
@@ -11439,7 +11571,6 @@ func wireGenReadEach_Seal(d *wirepkg.Decoder, all []Seal) error {
 }
 
 func wireGenReadUnion_Loot(d *wirepkg.Decoder, v *Loot) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -11460,6 +11591,8 @@ func wireGenReadUnion_Loot(d *wirepkg.Decoder, v *Loot) error {
 			return wirepkg.In(err, ".Coin")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -11487,29 +11620,6 @@ func wireGenMeasureEach_RoomInfo(e *wirepkg.Encoder, size int64, all []RoomInfo)
 		size += 3 + 8*int64(len(x.Members))
 	}
 	return size, nil
-}
-
-func wireGenWriteEach_RoomInfo(e *wirepkg.Encoder, dst []byte, all []RoomInfo) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], x.ID)
-		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Title))
-		dst = append(dst, x.Title...)
-		b2 := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = x.Size
-		b2[1] = x.Rule
-		dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(x.Members))
-		b3 := wirepkg.Spare(dst, 8*len(x.Members))
-		dst = dst[:len(dst)+len(b3)]
-		for i2 := range x.Members {
-			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
-			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
-		}
-	}
-	return dst
 }
 
 func wireGenForget_RoomList(v *RoomList, err error) error {
@@ -11572,23 +11682,6 @@ func wireGenMeasureEach_Entity(e *wirepkg.Encoder, size int64, all []Entity) (in
 	return size, nil
 }
 
-func wireGenWriteEach_Entity(e *wirepkg.Encoder, dst []byte, all []Entity) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 12)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Pos.X))
-		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(x.Pos.Y))
-		dst = wirepkg.AppendString(dst, x.Name)
-		b2 := wirepkg.Spare(dst, 3)
-		dst = dst[:len(dst)+len(b2)]
-		binary.LittleEndian.PutUint16(b2[0:], uint16(x.Health))
-		b2[2] = wirepkg.Bit(x.Alive)
-	}
-	return dst
-}
-
 func wireGenForget_Snapshot(v *Snapshot, err error) error {
 	wirepkg.Zero(&v.Entities)
 	return err
@@ -11629,28 +11722,32 @@ func wireGenForget_Squad(v *Squad, err error) error {
 }
 
 func wireGenMeasure_Vec_step0_1(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.X), 0.1)); fault != nil {
+	steps := wirepkg.Steps(float64(v.X), 0.1)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return 0, wirepkg.At(fault, size, ".X")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Y), 0.1)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	steps2 := wirepkg.Steps(float64(v.Y), 0.1)
+	if fault := wirepkg.CheckSteps(steps2); fault != nil {
 		return 0, wirepkg.At(fault, size, ".Y")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 	return size, nil
 }
 
 func wireGenMeasureEach_Vec_step0_5(e *wirepkg.Encoder, size int64, all []otherpkg.Vec) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(x.X), 0.5)); fault != nil {
+		steps := wirepkg.Steps(float64(x.X), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
 			return 0, wirepkg.At(fault, size, "[].X", i)
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(x.Y), 0.5)); fault != nil {
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
 			return 0, wirepkg.At(fault, size, "[].Y", i)
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 	}
 	return size, nil
 }
@@ -11658,15 +11755,6 @@ func wireGenMeasureEach_Vec_step0_5(e *wirepkg.Encoder, size int64, all []otherp
 func wireGenWrite_Vec_step0_1(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
 	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
 	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
-	return dst
-}
-
-func wireGenWriteEach_Vec_step0_5(e *wirepkg.Encoder, dst []byte, all []otherpkg.Vec) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
-	}
 	return dst
 }
 
@@ -11994,21 +12082,17 @@ func wireGenRead_Integers_zigzag(d *wirepkg.Decoder, v *Integers) error {
 }
 
 func wireGenMeasure_Vec_step0_01(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.X), 0.01)); fault != nil {
+	steps := wirepkg.Steps(float64(v.X), 0.01)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
 		return 0, wirepkg.At(fault, size, ".X")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
-	if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(v.Y), 0.01)); fault != nil {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	steps2 := wirepkg.Steps(float64(v.Y), 0.01)
+	if fault := wirepkg.CheckSteps(steps2); fault != nil {
 		return 0, wirepkg.At(fault, size, ".Y")
 	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 	return size, nil
-}
-
-func wireGenWrite_Vec_step0_01(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
-	return dst
 }
 
 func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
@@ -12605,14 +12689,16 @@ func wireGenMeasureEach_Citizen(e *wirepkg.Encoder, size int64, all []Citizen) (
 func wireGenMeasureEach_Spot_step0_5(e *wirepkg.Encoder, size int64, all []Spot) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(x.X), 0.5)); fault != nil {
+		steps := wirepkg.Steps(float64(x.X), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
 			return 0, wirepkg.At(fault, size, "[].X", i)
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		if fault := wirepkg.CheckSteps(wirepkg.Steps(float64(x.Y), 0.5)); fault != nil {
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
 			return 0, wirepkg.At(fault, size, "[].Y", i)
 		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 		{ // extension 30
 			list := e.Add(30, true)
 			var valueSize int64

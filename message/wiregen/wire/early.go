@@ -1,0 +1,45 @@
+package wire
+
+// Optional fields and unions take branches that the processor cannot predict, and
+// two passes over a map would mispredict each of them twice. Straight after a pair
+// is measured, though, the processor still knows which way they went. So the
+// measuring pass also encodes each pair, into the Encoder, and the writing pass
+// copies the result.
+
+// maxEarly is the most bytes of one map that are encoded early. It keeps a map that
+// no message can hold from taking much memory before it is refused.
+const maxEarly = 64 << 10
+
+// Early encodes the first pairs of a map while they are measured. Their values must
+// have no use for the Encoder themselves.
+type Early struct {
+	start, end int64 // the content's size before these pairs, and with them
+	pairs      int
+}
+
+// NewEarly starts on a map's pairs, when the content has that size.
+func NewEarly(size int64) Early { return Early{start: size, end: size} }
+
+// Takes reports whether to encode the pair that has brought the content to that size.
+func (y *Early) Takes(size int64) bool { return size-y.start <= maxEarly }
+
+// Room returns a slice to append that pair to. Pass the result to [Encoder.Wrote].
+func (y *Early) Room(e *Encoder, size int64) []byte {
+	more := size - y.end
+	y.end, y.pairs = size, y.pairs+1
+	return Grow(e.fields, more)
+}
+
+// Wrote keeps the pair that was appended to the result of [Early.Room].
+func (e *Encoder) Wrote(dst []byte) { e.fields = dst }
+
+// End ends the map. [Encoder.AppendEarly] must follow in the writing pass.
+func (y *Early) End(e *Encoder) { e.sizes = append(e.sizes, y.pairs, int(y.end-y.start)) }
+
+// AppendEarly appends the pairs of the next map that were encoded early, and
+// returns the order of the rest.
+func (e *Encoder) AppendEarly(dst []byte, order []uint64) ([]byte, []uint64) {
+	pairs := e.sizes[e.takenSizes]
+	e.takenSizes++
+	return e.AppendList(dst), order[pairs:]
+}
