@@ -3,6 +3,7 @@ package wiretest
 import (
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,10 +47,13 @@ type Vectors[R any] struct {
 // Decodable returns the valid and the decode-only rows.
 func (v Vectors[R]) Decodable() []R { return slices.Concat(v.Valid, v.DecodeOnly) }
 
-// Load reads testdata/name.json, for a package one level below the module's root.
+// Load reads testdata/name.json, for a package one or two levels below the module's root.
 func Load[R any](t testing.TB, name string) Vectors[R] {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("..", "testdata", name+".json"))
+	if errors.Is(err, os.ErrNotExist) {
+		text, err = os.ReadFile(filepath.Join("..", "..", "testdata", name+".json"))
+	}
 	NoError(t, err)
 	var v Vectors[R]
 	NoError(t, json.Unmarshal(text, &v))

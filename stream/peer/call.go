@@ -1,0 +1,152 @@
+package peer
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// defaultCallTimeout applies when the caller's context has no deadline.
+const defaultCallTimeout = 30 * time.Second
+
+// Call sends a request and waits for its reply. Any number of goroutines may call at once.
+//
+// The error is a [*RemoteError] if the server failed the call, that of [Client.Wait]
+// if the connection has ended, or matches ctx's if that ends first. Without a deadline
+// in ctx, Call waits for 30 seconds. A call that was given up may still take effect.
+func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, request Q) (reply R, err error) {
+	if !c.open.Load() {
+		return reply, c.sendError(errNotConnected)
+	}
+	if ctx.Err() != nil {
+		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], ctx.Err())
+	}
+	id, w, err := c.calls.add()
+	if err != nil {
+		return reply, err
+	}
+	defer c.calls.release(w)
+	if err := sendWrapped(&c.link, control{flag: flagCall, id: id, route: request.WireRoute()}, request); err != nil {
+		c.calls.withdraw(id, w)
+		return reply, err
+	}
+	if err := w.wait(ctx); err != nil && c.calls.withdraw(id, w) {
+		c.sendControl(control{flag: flagCancel, id: id})
+		if c.busy.Load() {
+			err = fmt.Errorf("%w, while replies waited for a handler or for Drain", err)
+		}
+		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], err)
+	}
+	if w.err != nil {
+		return reply, w.err
+	}
+	return reply.WireDecode(w.content)
+}
+
+// waiter is where the reader leaves one call's answer.
+type waiter struct {
+	answered chan struct{} // gets one value, after content and err are set
+	content  []byte
+	err      error
+	timer    *time.Timer
+}
+
+// wait returns nil once the answer has come, or else why it gave up.
+func (w *waiter) wait(ctx context.Context) error {
+	var timeout <-chan time.Time
+	if _, ok := ctx.Deadline(); !ok {
+		if w.timer == nil {
+			w.timer = time.NewTimer(defaultCallTimeout)
+		} else {
+			w.timer.Reset(defaultCallTimeout)
+		}
+		defer w.timer.Stop()
+		timeout = w.timer.C
+	}
+	select {
+	case <-w.answered:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-timeout:
+		return fmt.Errorf("no answer in %v: %w", defaultCallTimeout, context.DeadlineExceeded)
+	}
+}
+
+// pendingCalls holds a client's unanswered calls.
+type pendingCalls struct {
+	mu      sync.Mutex
+	waiting map[uint32]*waiter
+	lastID  uint32
+	ended   error
+	// spare holds waiters to use again. A pool for the whole package would carry their
+	// channels from one testing/synctest bubble to another, which panics.
+	spare sync.Pool
+}
+
+// add returns an unused ID and a waiter for it, or the cause if the connection has ended.
+func (p *pendingCalls) add() (uint32, *waiter, error) {
+	w, _ := p.spare.Get().(*waiter)
+	if w == nil {
+		w = &waiter{answered: make(chan struct{}, 1)}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ended != nil {
+		return 0, nil, p.ended
+	}
+	if p.waiting == nil {
+		p.waiting = map[uint32]*waiter{}
+	}
+	for p.lastID++; p.waiting[p.lastID] != nil; {
+		p.lastID++
+	}
+	p.waiting[p.lastID] = w
+	return p.lastID, w, nil
+}
+
+func (p *pendingCalls) release(w *waiter) {
+	if w.err = nil; cap(w.content) > 64<<10 {
+		w.content = nil
+	}
+	p.spare.Put(w)
+}
+
+// withdraw gives up a call. If it reports false, the answer came first and is in w.
+func (p *pendingCalls) withdraw(id uint32, w *waiter) bool {
+	p.mu.Lock()
+	waiting := p.waiting[id] == w
+	if waiting {
+		delete(p.waiting, id)
+	}
+	p.mu.Unlock()
+	if !waiting {
+		<-w.answered
+	}
+	return waiting
+}
+
+// answer completes a call, unless it has been given up.
+func (p *pendingCalls) answer(id uint32, content []byte, err error) {
+	p.mu.Lock()
+	w := p.waiting[id]
+	delete(p.waiting, id)
+	p.mu.Unlock()
+	if w != nil {
+		w.content, w.err = append(w.content[:0], content...), err
+		w.answered <- struct{}{}
+	}
+}
+
+// failAll fails every pending call, and all later ones.
+func (p *pendingCalls) failAll(cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended = cause
+	for _, w := range p.waiting {
+		w.err = cause
+		w.answered <- struct{}{}
+	}
+	p.waiting = nil
+}

@@ -1,0 +1,293 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// clientQueueSize bounds both what a client has yet to send, and what waits for its Loop.
+const clientQueueSize = 4 << 20
+
+// Client is one connection to a [Server]. Register its handlers with [On], and then
+// call [Client.Connect] or [Client.Start], once. After that any goroutine may use it.
+type Client struct {
+	// MaxReadSize limits the content of a message from the server. Zero means 1 MiB,
+	// and a negative value means no limit.
+	MaxReadSize int
+
+	link
+	protocol *message.Protocol
+	handlers message.Mux[*Client]
+	started  atomic.Bool
+	stopped  chan struct{} // closed when the connection has ended and its reader is done
+	calls    pendingCalls
+
+	inbox *inbox // nil unless a Loop runs the handlers
+	quota quota
+
+	// The reader sets these for the keep-alive check.
+	heard, ponged, busy atomic.Bool
+
+	// expelled means that messages which are still buffered must not be handled.
+	expelled atomic.Bool
+
+	mu sync.Mutex // guards conn until it is set, and the change of open
+}
+
+// NewClient returns a client of the protocol that wiregen wrote to the variable
+// Protocol of your package.
+func NewClient(protocol *message.Protocol) *Client {
+	c := &Client{protocol: protocol, stopped: make(chan struct{})}
+	c.isClient = true
+	c.ctx, c.cancel = context.WithCancelCause(context.Background())
+	c.handlers.HandleFallback(func(c *Client, _ message.Message) error {
+		c.skipped.Add(1)
+		return nil
+	})
+	return c
+}
+
+// On passes each message of type M to h, which may keep it. Messages with no handler
+// are skipped, and counted in [Client.Skipped]. On panics as [Handle] does.
+func On[M message.Decodable[M]](c *Client, h func(M)) {
+	var zero M
+	route, _ := checkMessageHandler(c.protocol, zero, h == nil, &c.started)
+	c.handlers.Handle(route.Class, route.Flag, func(_ *Client, m message.Message) error {
+		v, err := zero.WireDecode(m.Content)
+		if err == nil {
+			h(v)
+		}
+		return err
+	})
+}
+
+// Connect takes over conn, which may be TCP, TLS or a WebSocket, and returns once the
+// server has accepted this version of the protocol. If the two would misread each
+// other, the error matches [message.ErrIncompatible] and names the message. ctx covers
+// only this handshake, which takes at most 10 seconds. On failure conn is closed.
+//
+// Handlers then run in order on the goroutine that reads the connection. That also
+// reads replies, so a handler must not wait for a [Call]: start a goroutine for it,
+// or use [Client.Start].
+func (c *Client) Connect(ctx context.Context, conn net.Conn) error {
+	err := c.connect(ctx, conn)
+	if err == nil {
+		go c.read()
+	}
+	return err
+}
+
+// Start is like [Client.Connect], but handlers wait for the game loop to call
+// [Loop.Drain]. Replies do not wait. If 4 MiB of messages gather, the client stops
+// reading until the next Drain.
+func (c *Client) Start(ctx context.Context, conn net.Conn) (*Loop, error) {
+	if err := c.connect(ctx, conn); err != nil {
+		return nil, err
+	}
+	c.inbox = newInbox(clientQueueSize)
+	return startLoop(c.inbox, func() { c.end(errClosed) }, func() error {
+		c.read()
+		c.conn.Close()
+		return context.Cause(c.ctx)
+	}), nil
+}
+
+func (c *Client) connect(ctx context.Context, conn net.Conn) error {
+	if c.started.Swap(true) {
+		conn.Close()
+		return errors.New("peer: a Client connects only once, and not after Close; make a new one")
+	}
+	c.mu.Lock()
+	c.conn = stream.NewConn(conn)
+	c.conn.SetMaxSize(limit(c.MaxReadSize, message.DefaultMaxSize))
+	c.mu.Unlock()
+
+	ctx, cancel := context.WithTimeoutCause(ctx, handshakeTimeout, fmt.Errorf("no answer in %v: %w", handshakeTimeout, context.DeadlineExceeded))
+	defer cancel()
+	keepWaiting := context.AfterFunc(ctx, func() { c.abort(fmt.Errorf("peer: handshake: %w", context.Cause(ctx))) })
+	var welcome control
+	err := context.Cause(c.ctx) // Close may have come just before conn was set
+	if err == nil {
+		welcome, err = c.shakeHands()
+	}
+	if !keepWaiting() {
+		<-c.ctx.Done()
+	}
+
+	c.mu.Lock()
+	open := err == nil && c.ctx.Err() == nil
+	c.open.Store(open)
+	c.mu.Unlock()
+	if !open {
+		c.abort(err)
+		close(c.stopped)
+		return context.Cause(c.ctx)
+	}
+	go c.keepAlive(time.Duration(welcome.intervalMillis)*time.Millisecond, welcome.patience)
+	return nil
+}
+
+// Wait waits until the connection has ended, and returns why: a [*RemoteError] with
+// the server's reason, [ErrLost], [net.ErrClosed] after Close, or what was wrong with
+// the server's bytes. After [Client.Connect], the last handler has returned by then.
+func (c *Client) Wait() error {
+	<-c.stopped
+	return context.Cause(c.ctx)
+}
+
+// Close delivers what was sent and ends the connection, with the result of
+// [stream.Conn.Close]. Pending calls fail, and no further handler starts. If the
+// connection had ended already, Close returns nil.
+func (c *Client) Close() error {
+	c.expelled.Store(true)
+	conn, first := c.end(errClosed)
+	if !c.started.Swap(true) {
+		close(c.stopped)
+	}
+	if conn == nil {
+		return nil
+	}
+	if err := conn.Close(); first {
+		return err
+	}
+	return nil
+}
+
+// end fails the pending calls and starts to close the connection, if there is one.
+// Only the first cause counts.
+func (c *Client) end(cause error) (conn *stream.Conn, first bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if first = c.ctx.Err() == nil; first {
+		c.cancel(cause) // before open changes, so that a refused Send finds the cause
+		c.open.Store(false)
+		c.calls.failAll(cause)
+		if c.conn != nil {
+			go c.conn.Close()
+		}
+	}
+	return c.conn, first
+}
+
+// abort is end, without delivering what is queued.
+func (c *Client) abort(cause error) {
+	conn, _ := c.end(cause)
+	conn.Abort()
+}
+
+// read runs until the connection ends.
+func (c *Client) read() {
+	defer close(c.stopped)
+	cause := errHandlerExited
+	defer func() {
+		if conn, first := c.end(cause); first {
+			conn.Abort() // the server takes nothing more
+		}
+	}()
+	cause = c.readMessages()
+}
+
+func (c *Client) readMessages() error {
+	for m, err := range c.conn.Views() {
+		if err != nil {
+			return readError(err)
+		}
+		if !c.heard.Load() { // a load costs far less than a store
+			c.heard.Store(true)
+		}
+		if m.Class == controlClass {
+			if err := c.handleControl(m); err != nil {
+				return err
+			}
+			continue
+		}
+		c.busy.Store(true)
+		if c.inbox == nil {
+			c.deliver(eventMessage, m)
+		} else {
+			c.inbox.postMessage(c.ctx, c, &c.quota, m)
+		}
+		c.busy.Store(false)
+	}
+	return readError(io.EOF)
+}
+
+// readError explains a failed read. Anything but bad bytes means that the server is lost.
+func readError(err error) error {
+	switch {
+	case errors.Is(err, message.ErrMalformed), errors.Is(err, message.ErrTooLarge):
+		return err
+	case err == io.EOF:
+		return fmt.Errorf("peer: %w: it closed the connection without a reason", ErrLost)
+	}
+	return fmt.Errorf("peer: %w: %w", ErrLost, err)
+}
+
+// deliver runs a message's handler.
+func (c *Client) deliver(_ eventKind, m message.Message) {
+	if c.expelled.Load() {
+		return
+	}
+	if err := c.handlers.Dispatch(c, m); err != nil {
+		c.expelled.Store(true)
+		c.end(err)
+	}
+}
+
+// handleControl returns an error if m ends the connection.
+func (c *Client) handleControl(m message.Message) error {
+	if m.Flag != flagPing && m.Flag != flagReply && m.Flag != flagFailure && m.Flag != flagGoodbye {
+		c.skipped.Add(1)
+		return nil
+	}
+	var in control
+	if err := in.parse(m); err != nil {
+		return err
+	}
+	switch in.flag {
+	case flagPing:
+		c.rttMicros.Store(in.rttMicros)
+		c.ponged.Store(true)
+		c.sendControl(control{flag: flagPong, stamp: in.stamp})
+	case flagReply:
+		c.calls.answer(in.id, in.content, nil)
+	case flagFailure:
+		c.calls.answer(in.id, nil, remoteError(in.reason, in.text))
+	case flagGoodbye:
+		return remoteError(in.reason, in.text)
+	}
+	return nil
+}
+
+// keepAlive ends the connection if the server falls silent. It counts checks and not
+// time, so that a pause of this process is not taken for the server's silence.
+func (c *Client) keepAlive(interval time.Duration, patience uint32) {
+	timer := time.NewTimer(interval)
+	defer timer.Stop()
+	for silent := uint32(0); ; timer.Reset(interval) {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-timer.C:
+		}
+		if c.heard.Swap(false) || c.busy.Load() {
+			silent = 0
+			if !c.ponged.Swap(false) {
+				// The Pings are stuck behind other messages, but the server must hear from us.
+				c.sendControl(control{flag: flagPong})
+			}
+		} else if silent++; patience > 0 && silent >= patience {
+			c.abort(fmt.Errorf("peer: %w: it sent nothing for %v", ErrLost, interval*time.Duration(patience)))
+			return
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/stream"
+)
+
+// Conn is a server's connection to one player. Pass it to [Send] or [Broadcast].
+// Any goroutine may use it, also after the player has left.
+type Conn struct {
+	link
+	host  *host
+	epoch time.Time // a Ping's stamp counts from here
+
+	// expelled means that the server has chosen to end the connection, so messages that
+	// are still buffered must not be handled. After any other end they are.
+	expelled atomic.Bool
+	// recentLogs counts log lines since the last Ping.
+	recentLogs atomic.Int32
+
+	mu         sync.Mutex
+	ended      bool
+	timer      *time.Timer                   // for the handshake's deadline, and then for each Ping
+	unanswered map[uint32]context.CancelFunc // calls that have a Reply, by ID
+}
+
+func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
+	c.conn, c.host, c.epoch = conn, h, time.Now()
+	c.ctx, c.cancel = context.WithCancelCause(values)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timer = time.AfterFunc(handshakeTimeout, c.onTimer)
+}
+
+// NetConn returns the underlying connection, for its addresses or its TLS state.
+// Do not read, write or close it.
+func (c *Conn) NetConn() net.Conn { return c.conn.NetConn() }
+
+// Queued returns how many bytes wait to be sent, as [stream.Conn.Queued] does.
+func (c *Conn) Queued() int { return c.conn.Queued() }
+
+// Kick ends the connection, and returns at once. The client gets what was sent before,
+// and then the reason. No further message of this player is handled.
+func (c *Conn) Kick(reason string) {
+	c.expel(remoteError(reasonKicked, reason), reasonKicked, reason)
+}
+
+// expel is end, and also drops the messages that have not been handled yet.
+func (c *Conn) expel(cause error, why reason, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.expelled.Store(true)
+	c.endLocked(cause, why, text)
+}
+
+// end says goodbye and starts to close the connection, which stops its reader. Only
+// the first call counts.
+func (c *Conn) end(cause error, why reason, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.endLocked(cause, why, text)
+}
+
+func (c *Conn) endLocked(cause error, why reason, text string) {
+	if c.ended {
+		return
+	}
+	c.ended = true
+	c.open.Store(false)
+	c.timer.Stop()
+	if why != reasonNone {
+		c.sendControl(control{flag: flagGoodbye, reason: why, text: text})
+	}
+	c.cancel(cause)
+	go c.conn.Close() // stream.Serve waits for it, and logs its error
+}
+
+// endAfterRead ends the connection because reading from it has failed.
+func (c *Conn) endAfterRead(err error) {
+	switch {
+	case errors.Is(err, stream.ErrIdle):
+		c.end(err, reasonIdle, "")
+	case errors.Is(err, stream.ErrShutdown):
+		c.end(err, reasonShutdown, "")
+	case isAboutBytes(err):
+		c.end(err, reasonBadMessage, err.Error())
+	default:
+		c.end(err, reasonNone, "")
+	}
+}
+
+// rejectBytes ends the connection of a client that sent something wrong. The client
+// may see err, since it describes only that client's own bytes.
+func (c *Conn) rejectBytes(err error) {
+	c.log(slog.LevelWarn, "peer: bad message", "error", err.Error())
+	c.expel(err, reasonBadMessage, err.Error())
+}
+
+// handlerFailed ends the connection after an error of join or of a message's handler.
+func (c *Conn) handlerFailed(name string, err error) {
+	var refusal Refusal
+	if errors.As(err, &refusal) {
+		c.Kick(string(refusal))
+		return
+	}
+	c.log(slog.LevelError, "peer: handler failed", "handler", name, "error", err.Error())
+	c.expel(err, reasonInternal, "")
+}
+
+// recoverPanic is deferred around the user's code, so that a panic ends only this connection.
+func (c *Conn) recoverPanic() {
+	if value := recover(); value != nil {
+		text := fmt.Sprint(value)
+		c.host.logger.Error("peer: handler panicked", c.remote(), "panic", text, "stack", string(debug.Stack()))
+		c.expel(fmt.Errorf("peer: %w: panic: %q", ErrInternal, text), reasonInternal, "")
+	}
+}
+
+// maxRecentLogs bounds the log lines about one player between two Pings. A player
+// could otherwise fill the log by repeating a call that fails.
+const maxRecentLogs = 10
+
+// log writes a line about this player. Whatever may quote the player goes in an
+// attribute's string value, which slog's handlers escape.
+func (c *Conn) log(level slog.Level, text string, args ...any) {
+	switch count := c.recentLogs.Add(1); {
+	case count <= maxRecentLogs:
+		c.host.logger.Log(c.ctx, level, text, append([]any{c.remote()}, args...)...)
+	case count == maxRecentLogs+1:
+		c.host.logger.Log(c.ctx, level, "peer: leaving out this player's further errors until the next ping", c.remote())
+	}
+}
+
+func (c *Conn) remote() slog.Attr { return slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr())) }
+
+// welcome completes the handshake, unless the connection has ended meanwhile.
+func (c *Conn) welcome() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended {
+		return false
+	}
+	c.open.Store(true)
+	c.sendControl(c.host.welcome)
+	c.ping()
+	c.timer.Reset(c.host.pingInterval)
+	return true
+}
+
+// onTimer sends the next Ping, or ends a handshake that has taken too long. Each
+// player has a timer of its own so that the Pings of many are spread over time.
+func (c *Conn) onTimer() {
+	c.mu.Lock()
+	open := c.open.Load()
+	if open {
+		c.recentLogs.Store(0)
+		if err := c.ping(); err != nil && c.host.inbox == nil {
+			// The reader cannot notice while its handler waits, perhaps for this context.
+			c.cancel(err)
+		}
+		c.timer.Reset(c.host.pingInterval)
+	}
+	c.mu.Unlock()
+	if !open {
+		err := fmt.Errorf("%w: it did not finish the handshake in %v", stream.ErrIdle, handshakeTimeout)
+		c.end(err, reasonIdle, "the handshake took too long")
+	}
+}
+
+func (c *Conn) ping() error {
+	return c.sendControl(control{flag: flagPing, stamp: uint32(c.clock()), rttMicros: c.rttMicros.Load()})
+}
+
+// clock returns the connection's age in microseconds. It is odd, so that a stamp
+// made from it is not zero even when it wraps.
+func (c *Conn) clock() int64 { return time.Since(c.epoch).Microseconds() | 1 }
+
+// ponged measures the round trip of the Ping that had this stamp.
+func (c *Conn) ponged(stamp uint32) {
+	age := c.clock()
+	rtt := uint32(age) - stamp
+	if stamp == 0 || int64(rtt) > min(age, math.MaxInt32) {
+		return // it answers no Ping
+	}
+	if first := c.rttMicros.Swap(max(rtt, 1)) == 0; first {
+		c.ping() // so that the client need not wait a whole interval to learn the time
+	}
+}

@@ -1,0 +1,176 @@
+package peer
+
+import (
+	"context"
+	"encoding"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/gamewire/gamewire/message"
+)
+
+// Request is a type Q with a //wire:call directive, whose reply has the type R.
+// wiregen writes its methods.
+type Request[Q, R any] interface {
+	message.Decodable[Q]
+	// WireReply only gives the reply's type.
+	WireReply() R
+}
+
+// Response is a type R that a //wire:call directive names as its reply. wiregen
+// writes its methods.
+type Response[R any] interface {
+	encoding.BinaryAppender
+	// WireDecode is as for [message.Decodable].
+	WireDecode(content []byte) (R, error)
+}
+
+// Handle passes each message of type M to h, which may keep it. An error of h ends
+// the player's connection: a [Refusal] kicks the player with its text, and any other
+// is logged. Messages with no handler are skipped, and counted in [Conn.Skipped].
+//
+// Like the other Handle functions, it panics if h is nil, if the type has a handler
+// already or is not of the server's protocol, or if the server has started. It also
+// panics if M is a call.
+func Handle[P any, M message.Decodable[M]](s *Server[P], h func(P, M) error) {
+	var zero M
+	route, name := checkMessageHandler(s.protocol, zero, h == nil, &s.started)
+	s.messages.Handle(route.Class, route.Flag, func(p *player[P], m message.Message) error {
+		if v, err := zero.WireDecode(m.Content); err != nil {
+			p.rejectBytes(err)
+		} else if err := h(p.value, v); err != nil {
+			p.handlerFailed(name, err)
+		}
+		return nil
+	})
+}
+
+// HandleCall answers each call of type Q with what h returns. An error fails only that
+// call: the client gets the text of a [Refusal], while any other error is logged and
+// reaches it as [ErrInternal]. A call with no handler fails at once.
+//
+// The player's next message waits until h returns. For slow work, use [HandleCallLater].
+func HandleCall[P any, Q Request[Q, R], R Response[R]](s *Server[P], h func(P, Q) (R, error)) {
+	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q) {
+		reply, err := h(p.value, request)
+		answer(&p.Conn, id, name, reply, err)
+	})
+}
+
+// HandleCallLater is like [HandleCall], but h gets a [Reply] to answer with at any
+// time, on any goroutine.
+func HandleCallLater[P any, Q Request[Q, R], R Response[R]](s *Server[P], h func(P, Q, *Reply[R])) {
+	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q) {
+		if ctx, ok := p.beginCall(id); ok {
+			h(p.value, request, &Reply[R]{conn: &p.Conn, ctx: ctx, id: id, name: name})
+		}
+	})
+}
+
+// incomingCall says whom to answer.
+type incomingCall[P any] struct {
+	from *player[P]
+	id   uint32
+}
+
+// handleRequests passes the decoded requests of type Q to run.
+func handleRequests[P any, Q message.Decodable[Q]](s *Server[P], isNil bool, run func(p *player[P], id uint32, name string, request Q)) {
+	var zero Q
+	route, name := checkHandler(s.protocol, zero, isNil, &s.started)
+	s.calls.Handle(route.Class, route.Flag, func(call incomingCall[P], m message.Message) error {
+		if request, err := zero.WireDecode(m.Content); err != nil {
+			call.from.sendControl(control{flag: flagFailure, id: call.id, reason: reasonBadMessage, text: err.Error()})
+		} else {
+			run(call.from, call.id, name, request)
+		}
+		return nil
+	})
+	s.messages.Handle(route.Class, route.Flag, func(p *player[P], _ message.Message) error {
+		p.rejectBytes(fmt.Errorf("peer: %w: %s is a call, but was sent as a message", message.ErrMalformed, name))
+		return nil
+	})
+}
+
+// checkHandler returns the route and the name of v's type, or panics if it cannot
+// be given a handler.
+func checkHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
+	route := v.WireRoute()
+	name, declared := protocol.Names[route]
+	switch {
+	case isNil:
+		panic(fmt.Sprintf("peer: nil handler for %T", v))
+	case !declared:
+		panic(fmt.Sprintf("peer: %T is not in this protocol", v))
+	case started.Load():
+		panic(fmt.Sprintf("peer: the handler for %T comes too late: register it before starting", v))
+	}
+	return route, name
+}
+
+// checkMessageHandler also rules out a call, which a constraint cannot do.
+func checkMessageHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
+	if _, isCall := reflect.TypeOf(v).MethodByName("WireReply"); isCall {
+		panic(fmt.Sprintf("peer: %T is a call, which only HandleCall and HandleCallLater take", v))
+	}
+	return checkHandler(protocol, v, isNil, started)
+}
+
+func (p *player[P]) handleCall(m message.Message) error {
+	var call control
+	if err := call.parse(m); err != nil {
+		p.rejectBytes(err)
+		return nil
+	}
+	if p.isUnanswered(call.id) {
+		p.rejectBytes(fmt.Errorf("peer: %w: call %d is still unanswered", message.ErrMalformed, call.id))
+		return nil
+	}
+	request := message.Message{Class: call.route.Class, Flag: call.route.Flag, Content: call.content}
+	return p.server.calls.Dispatch(incomingCall[P]{p, call.id}, request)
+}
+
+// handleCancel ends a call's context. The call keeps its place among MaxCalls until it
+// is answered, or a client could start any amount of work by cancelling each call.
+func (p *player[P]) handleCancel(m message.Message) error {
+	var c control
+	if err := c.parse(m); err != nil {
+		p.rejectBytes(err)
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if cancel := p.unanswered[c.id]; cancel != nil {
+		cancel()
+	}
+	return nil
+}
+
+// answer sends reply, or the failure that err stands for.
+func answer[R Response[R]](c *Conn, id uint32, name string, reply R, err error) {
+	if !c.open.Load() && err == nil {
+		return
+	}
+	if err == nil {
+		if err = sendWrapped(&c.link, control{flag: flagReply, id: id}, reply); err == nil {
+			return
+		}
+	}
+	c.failCall(id, name, err)
+}
+
+func (c *Conn) failCall(id uint32, name string, err error) {
+	var refusal Refusal
+	if errors.As(err, &refusal) {
+		c.sendControl(control{flag: flagFailure, id: id, reason: reasonRefused, text: string(refusal)})
+		return
+	}
+	level := slog.LevelError
+	if errors.Is(err, context.Canceled) {
+		level = slog.LevelDebug // the handler gave up because the client did
+	}
+	c.log(level, "peer: call failed", "handler", name, "error", err.Error())
+	c.sendControl(control{flag: flagFailure, id: id, reason: reasonInternal})
+}

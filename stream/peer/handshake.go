@@ -1,0 +1,113 @@
+package peer
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	maxHelloSize     = 4 << 10
+)
+
+// maxFingerprintSize bounds what a stranger can make the server hold and compare. It
+// leaves room for a client whose protocol has grown far past ours.
+func maxFingerprintSize(ours string) int { return 256<<10 + 4*len(ours) }
+
+// shakeHands is the server's side of the handshake. If it fails, the connection has ended.
+func (c *Conn) shakeHands() bool {
+	err := c.checkVersion()
+	switch {
+	case err == nil:
+		c.conn.SetMaxSize(int(c.host.welcome.sizeLimit))
+		return c.welcome()
+	case errors.Is(err, message.ErrIncompatible):
+		// The client's error names the kind of reason by itself.
+		c.end(err, reasonIncompatible, strings.TrimPrefix(err.Error(), "message: "+message.ErrIncompatible.Error()+": "))
+	case errors.Is(err, message.ErrMalformed):
+		c.end(err, reasonBadMessage, err.Error())
+	default:
+		c.endAfterRead(err)
+	}
+	return false
+}
+
+func (c *Conn) checkVersion() error {
+	c.conn.SetMaxSize(maxHelloSize)
+	hello, err := readHandshake(c.conn)
+	if err == nil && hello.flag != flagHello {
+		err = outOfTurn(controlClass, hello.flag)
+	}
+	if err != nil {
+		return fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
+	}
+	if hello.digest == c.host.digest {
+		return nil
+	}
+
+	c.conn.SetMaxSize(maxFingerprintSize(c.host.protocol.Fingerprint))
+	c.sendControl(control{flag: flagQuery})
+	for {
+		switch answer, err := readHandshake(c.conn); {
+		case err != nil:
+			return fmt.Errorf("peer: reading the client's fingerprint: %w", err)
+		case answer.flag == flagFingerprint:
+			return c.host.protocol.Check(answer.text)
+		case isKnownFlag(answer.flag):
+			return outOfTurn(controlClass, answer.flag)
+		}
+		c.skipped.Add(1)
+	}
+}
+
+// shakeHands is the client's side of the handshake. It returns the server's Welcome.
+func (c *Client) shakeHands() (control, error) {
+	c.conn.SetMaxQueue(max(clientQueueSize, 2*len(c.protocol.Fingerprint)))
+	c.sendControl(control{flag: flagHello, version: controlVersion, digest: fingerprint.Digest(c.protocol.Fingerprint)})
+	for queried := false; ; {
+		switch m, err := readHandshake(c.conn); {
+		case err != nil:
+			return m, fmt.Errorf("peer: handshake: %w", readError(err))
+		case m.flag == flagGoodbye:
+			return m, remoteError(m.reason, m.text)
+		case m.flag == flagQuery && !queried:
+			queried = true
+			c.sendControl(control{flag: flagFingerprint, text: c.protocol.Fingerprint})
+		case m.flag == flagWelcome && m.version > controlVersion:
+			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.version)
+		case m.flag == flagWelcome:
+			c.conn.SetMaxSendSize(int(min(m.sizeLimit, math.MaxInt32)))
+			return m, nil
+		case isKnownFlag(m.flag):
+			return m, outOfTurn(controlClass, m.flag)
+		default:
+			c.skipped.Add(1)
+		}
+	}
+}
+
+// readHandshake reads the next message, which must be a control message.
+func readHandshake(conn *stream.Conn) (c control, err error) {
+	m, err := conn.ReadMessage()
+	if err != nil {
+		return c, err
+	}
+	if m.Class != controlClass {
+		return c, outOfTurn(m.Class, m.Flag)
+	}
+	err = c.parse(m)
+	return c, err
+}
+
+func isKnownFlag(flag uint8) bool { return flagHello <= flag && flag <= flagCancel }
+
+func outOfTurn(class, flag uint8) error {
+	return fmt.Errorf("%w: a message of class %d, flag %d is out of turn in the handshake", message.ErrMalformed, class, flag)
+}

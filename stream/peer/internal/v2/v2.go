@@ -1,0 +1,35 @@
+// Package v2 is version 1 with compatible additions.
+package v2
+
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../csharp/V2.cs -ts ../typescript/v2.ts -namespace V2
+
+// Note has gained a field.
+//
+//wire:message 1 1
+type Note struct {
+	Text string
+	Mood uint8 `wire:"ext=1,optional"`
+}
+
+// Score is unchanged.
+//
+//wire:message 1 2
+type Score struct{ Points, Lives int32 }
+
+// Wave is a new message.
+//
+//wire:message 1 3
+type Wave struct{}
+
+// Echo is unchanged.
+//
+//wire:call 2 1 Echoed
+type Echo struct{ Text string }
+
+// Shout is a new call.
+//
+//wire:call 2 2 Echoed
+type Shout struct{ Text string }
+
+// Echoed answers both calls.
+type Echoed struct{ Text string }

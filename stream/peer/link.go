@@ -1,0 +1,123 @@
+package peer
+
+import (
+	"context"
+	"encoding"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// Link is one end of a connection: a [*Conn], a [*Client], or a type of your own
+// that embeds one, such as a player.
+type Link interface{ base() *link }
+
+// link is what a Conn and a Client have in common.
+type link struct {
+	conn   *stream.Conn // a client's may be used only once open has been true
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
+	rttMicros atomic.Uint32
+	skipped   atomic.Int64
+	open      atomic.Bool // between the handshake and the end
+	isClient  bool
+}
+
+func (l *link) base() *link { return l }
+
+// Context returns a context that ends with the connection. [context.Cause] says why.
+func (l *link) Context() context.Context { return l.ctx }
+
+// RTT returns the latest round-trip time. It is zero for the first round trip or two.
+func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * time.Microsecond }
+
+// Skipped returns how many of the peer's messages had no handler here, as when the
+// peer has a newer version of the protocol.
+func (l *link) Skipped() int64 { return l.skipped.Load() }
+
+// Send encodes v and queues it, without blocking or allocating. A value that cannot
+// be encoded, or is too large, is a [*message.Error] and harms nothing.
+//
+// On a server that is the only error. A player who has gone, or is dropped for
+// being too slow, is reported to leave instead, so a handler can return the error of
+// a send to another player without putting its own player at risk. On a client, Send
+// also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
+func Send[M message.Declared](to Link, v M) error {
+	l := to.base()
+	if !l.open.Load() {
+		return l.sendError(errNotConnected)
+	}
+	if err := stream.SendValue(l.conn, v); err != nil {
+		return l.sendError(err)
+	}
+	return nil
+}
+
+// sendError returns what the caller of a failed send is told.
+func (l *link) sendError(err error) error {
+	switch {
+	case isAboutBytes(err):
+		return err
+	case !l.isClient:
+		return nil
+	case l.ctx.Err() != nil:
+		return context.Cause(l.ctx)
+	}
+	return err
+}
+
+// Broadcast encodes v once and sends it to each link. Its error is about the value
+// alone, as for [Send] on a server.
+func Broadcast[L Link, M message.Declared](to []L, v M) error {
+	list := connLists.Get().(*[]*stream.Conn)
+	for _, receiver := range to {
+		if l := receiver.base(); l.open.Load() {
+			*list = append(*list, l.conn)
+		}
+	}
+	err := stream.BroadcastValue(*list, v)
+	clear(*list)
+	*list = (*list)[:0]
+	connLists.Put(list)
+	return err
+}
+
+var (
+	connLists = sync.Pool{New: func() any { return new([]*stream.Conn) }}
+	scratches = sync.Pool{New: func() any { return new([]byte) }}
+)
+
+// releaseScratch gives back memory that was used for encoding, unless it has grown huge.
+func releaseScratch(scratch *[]byte, used []byte) {
+	if len(used) <= message.DefaultMaxSize {
+		*scratch = used[:0]
+	}
+	scratches.Put(scratch)
+}
+
+// sendControl queues c whatever the size limit is. Most callers ignore a failure,
+// because it also ends the connection's reads.
+func (l *link) sendControl(c control) error {
+	scratch := scratches.Get().(*[]byte)
+	b := c.appendMessage(*scratch)
+	err := l.conn.SendEncoded(b)
+	releaseScratch(scratch, b)
+	return err
+}
+
+// sendWrapped queues a Call or a Reply that holds v. If v is at fault, unsent says why.
+func sendWrapped[V encoding.BinaryAppender](l *link, c control, v V) (unsent error) {
+	scratch := scratches.Get().(*[]byte)
+	b, err := v.AppendBinary(c.appendContent(*scratch))
+	if err == nil {
+		if err = l.conn.Send(message.Message{Class: controlClass, Flag: c.flag, Content: b}); err != nil && !isAboutBytes(err) {
+			err = nil
+		}
+	}
+	releaseScratch(scratch, b)
+	return err
+}
