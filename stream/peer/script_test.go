@@ -1,0 +1,320 @@
+// One script of cases, in script_cases_test.go, holds every client to the same
+// behaviour against the Go server. A client takes part through a runner: a program that
+// wraps the code generated from internal/v1, v2 and v3. Plain "go test" runs the Go
+// client's, which is the model for others (script_runner_test.go). INTEROP_CLIENTS
+// names the executables of the rest:
+//
+//	INTEROP_CLIENTS="dotnet=/path/a typescript=/path/b" go test -tags interop -run Interop
+//
+// Each case starts a new runner. It reads commands from its standard input, prints and
+// flushes events as they happen, and exits with status 0 when its input ends. A line is
+// words with one space between them. A TEXT is "s" and then UTF-8 in hex.
+//
+// # Commands
+//
+//	connect VERSION URL PIN   connects with version 1, 2 or 3, to tcp://, tls:// or ws://.
+//	                          PIN is the SHA-256 of a TLS server's certificate, in hex
+//	note TEXT                 sends a Note, with Mood 7 in version 2
+//	wave                      sends a Wave (version 2)
+//	echo TAG TEXT MILLIS      starts the call Echo with that timeout, and does not wait
+//	shout TAG TEXT MILLIS     the same for Shout (version 2)
+//	cancel TAG                cancels that call
+//	flood                     from now on, sends four Notes of 1,000 bytes about every
+//	                          millisecond, until a send fails; prints nothing
+//	stall MILLIS              blocks the thread that runs the handlers
+//	stats                     asks for a stats event
+//	close                     closes the connection
+//
+// # Events
+//
+//	ready TRAIT...            first of all. The traits are the URL schemes that the runner
+//	                          takes, and "threaded" if it answers pings while stalled
+//	connected
+//	closed CAUSE TEXT         the connection has ended, or could not be made
+//	note TEXT MOOD            a Note has come; MOOD is 0 before version 2
+//	wave                      a Wave has come. A Score has no handler
+//	unsent CAUSE              a note or a wave was refused
+//	reply TAG TEXT            a call has been answered
+//	failed TAG CAUSE TEXT     or has failed
+//	resumed                   a stall is over
+//	stats MICROS SKIPPED      the round-trip time, and the count of skipped messages
+//
+// CAUSE is kicked, idle, shutdown, incompatible, bad-message, internal, refused,
+// no-handler or busy, with the server's TEXT, or "unknown" for a newer reason. Or it is
+// lost, closed (by the client), timeout, cancelled, too-large or bad-bytes (from the
+// server), with an empty TEXT.
+
+package peer
+
+import (
+	"bufio"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/stream"
+	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
+	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
+)
+
+const (
+	// scriptPatience is how long a case waits for something that must happen.
+	scriptPatience = 30 * time.Second
+	// shortIdle is the idle timeout of the cases that wait it out.
+	shortIdle = 1500 * time.Millisecond
+)
+
+// scriptCase is one case of the script.
+type scriptCase struct {
+	name string
+	run  func(*scene)
+	// faulty cases have the short idle timeout, and a network that can fail.
+	faulty bool
+}
+
+// runner is a running runner.
+type runner struct {
+	commands io.Writer
+	events   <-chan string
+	traits   []string
+}
+
+// attach reads a runner's events from out, and waits for the first.
+func attach(t *testing.T, commands io.Writer, out io.Reader) *runner {
+	events := make(chan string, 10_000)
+	go func() {
+		defer close(events)
+		lines := bufio.NewScanner(out)
+		for lines.Buffer(nil, 4<<20); lines.Scan(); {
+			events <- lines.Text()
+		}
+	}()
+	words := strings.Fields(receive(t, events))
+	if len(words) == 0 || words[0] != "ready" {
+		t.Fatalf("the runner began with %q", words)
+	}
+	return &runner{commands, events, words[1:]}
+}
+
+func receive[T any](t *testing.T, from <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-from:
+	case <-time.After(scriptPatience):
+		t.Fatalf("no %T came", value)
+	}
+	return value
+}
+
+// transport puts TLS or WebSocket on a listener, and says how to connect to it.
+type transport func(*testing.T, net.Listener) (_ net.Listener, url, pin string)
+
+func overTCP(_ *testing.T, l net.Listener) (net.Listener, string, string) {
+	return l, "tcp://" + l.Addr().String(), "00"
+}
+
+// scene is what a case plays on: a runner, and a server whose handlers report here.
+type scene struct {
+	*testing.T
+	*runner
+	listener net.Listener
+	url, pin string
+	config   stream.Config
+	faults   *faultyListener
+
+	shutDown func()
+	joins    chan *Conn
+	leaves   chan error
+	notes    chan v2.Note
+	held     chan heldCall
+}
+
+// heldCall is an Echo that the case itself answers.
+type heldCall struct {
+	ctx  context.Context
+	send func(text string)
+}
+
+func (c scriptCase) play(t *testing.T, r *runner, listener net.Listener, over transport) {
+	s := &scene{T: t, runner: r, joins: make(chan *Conn, 1), leaves: make(chan error, 1), notes: make(chan v2.Note, 1000), held: make(chan heldCall, 1000)}
+	s.config = stream.Config{ReadRate: -1, Logger: slog.New(slog.DiscardHandler)}
+	if c.faulty {
+		s.faults = &faultyListener{Listener: listener}
+		listener, s.config.IdleTimeout = s.faults, shortIdle
+	}
+	s.listener, s.url, s.pin = over(t, listener)
+	c.run(s)
+}
+
+// serve starts a server of that version. It greets each player with a Note.
+func (s *scene) serve(version int) {
+	join := func(c *Conn) (*Conn, error) {
+		s.joins <- c
+		return c, Send(c, v1.Note{Text: "welcome"})
+	}
+	server := NewServer(versions[version], join, func(_ *Conn, cause error) { s.leaves <- cause })
+	server.Config, server.MaxCalls = s.config, 3
+	noted := func(note v2.Note) error {
+		select {
+		case s.notes <- note:
+		default: // a flood
+		}
+		return nil
+	}
+	if version != 2 {
+		Handle(server, func(_ *Conn, note v1.Note) error { return noted(v2.Note{Text: note.Text}) })
+	} else {
+		Handle(server, func(_ *Conn, note v2.Note) error { return noted(note) })
+	}
+	HandleCallLater(server, s.echo)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(ctx, s.listener) }()
+	s.shutDown = cancel
+	s.Cleanup(func() {
+		cancel()
+		wiretest.NoError(s, receive(s.T, stopped))
+	})
+}
+
+func (s *scene) echo(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) {
+	switch echo.Text {
+	case "refuse":
+		reply.Fail(fmt.Errorf("secret: %w", Refusal("no gold\n<勇者>")))
+	case "fail":
+		reply.Fail(fmt.Errorf("the password is secret"))
+	case "panic":
+		panic("secret")
+	case "hold":
+		s.held <- heldCall{reply.Context(), func(text string) { reply.Send(v1.Echoed{Text: text}) }}
+	default:
+		reply.Send(v1.Echoed(echo))
+	}
+}
+
+// connect serves one version, connects with another, and returns the server's end.
+func (s *scene) connect(server, client int) *Conn {
+	s.Helper()
+	s.serve(server)
+	s.do("connect", client, s.url, s.pin)
+	s.expect("connected", line("note", text("welcome"), 0))
+	return receive(s.T, s.joins)
+}
+
+func text(s string) string { return "s" + hex.EncodeToString([]byte(s)) }
+
+func line(words ...any) string { return strings.TrimSuffix(fmt.Sprintln(words...), "\n") }
+
+func (s *scene) do(words ...any) {
+	s.Helper()
+	_, err := io.WriteString(s.commands, line(words...)+"\n")
+	wiretest.NoError(s, err)
+}
+
+// expect fails unless the next events are these, in any order.
+func (s *scene) expect(want ...string) {
+	s.Helper()
+	for len(want) > 0 {
+		got := receive(s.T, s.events)
+		i := slices.Index(want, got)
+		if i < 0 {
+			s.Fatalf("got the event %.200q, want one of %.200q", got, want)
+		}
+		want = slices.Delete(want, i, i+1)
+	}
+}
+
+// works checks that a call gets its reply.
+func (s *scene) works() {
+	s.Helper()
+	s.do("echo", "w", text("still here"), 30_000)
+	s.expect(line("reply", "w", text("still here")))
+}
+
+// hold starts a call that the server does not answer by itself.
+func (s *scene) hold(tag string, millis int) heldCall {
+	s.Helper()
+	s.do("echo", tag, text("hold"), millis)
+	return receive(s.T, s.held)
+}
+
+func (s *scene) stats() (rttMicros, skipped int) {
+	s.Helper()
+	s.do("stats")
+	_, err := fmt.Sscanf(receive(s.T, s.events), "stats %d %d", &rttMicros, &skipped)
+	wiretest.NoError(s, err)
+	return rttMicros, skipped
+}
+
+func (s *scene) left(cause error) {
+	s.Helper()
+	wiretest.ErrorIs(s, receive(s.T, s.leaves), cause)
+}
+
+// faultyListener's connections can be made to lose everything in either direction.
+type faultyListener struct {
+	net.Listener
+	deaf, mute atomic.Bool
+}
+
+func (l *faultyListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return faultyConn{conn, l}, err
+}
+
+type faultyConn struct {
+	net.Conn
+	faults *faultyListener
+}
+
+func (c faultyConn) Read(p []byte) (int, error) {
+	for {
+		if n, err := c.Conn.Read(p); err != nil || !c.faults.deaf.Load() {
+			return n, err
+		}
+	}
+}
+
+func (c faultyConn) Write(p []byte) (int, error) {
+	if c.faults.mute.Load() {
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
+}
+
+func listenOnLoopback(t *testing.T) net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	wiretest.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+// TestScript plays every case on a fake clock, and on TCP those that need not wait.
+func TestScript(t *testing.T) {
+	for _, c := range script {
+		t.Run("pipe/"+c.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				pipes := newPipeListener()
+				c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.dial(), nil }), pipes, overTCP)
+			})
+		})
+		if !c.faulty {
+			t.Run("tcp/"+c.name, func(t *testing.T) {
+				t.Parallel()
+				dial := func(url, _ string) (net.Conn, error) { return net.Dial("tcp", strings.TrimPrefix(url, "tcp://")) }
+				c.play(t, startGoRunner(t, dial), listenOnLoopback(t), overTCP)
+			})
+		}
+	}
+}
