@@ -30,7 +30,21 @@ func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], v.Tick)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Fighters))
-	dst = wireGenWriteEach_Fighter(nil, dst, v.Fighters)
+	for i := range v.Fighters {
+		x := &v.Fighters[i]
+		b2 := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint32(b2[0:], x.ID)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		b3 := wire.Spare(dst, 5)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = x.Heading
+		binary.LittleEndian.PutUint16(b3[1:], x.Health)
+		b3[3] = x.Team
+		b3[4] = wire.Bit(x.Attacking)
+		dst = wire.AppendString(dst, x.Name)
+	}
 	return dst, nil
 }
 
@@ -49,9 +63,8 @@ func (v *Battle) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Battle(v, d.Short(".Tick:4", "Battle"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
-	if !d.AffordSlice(start, n, 40) {
+	if d.Failed() {
 		return wireGenForget_Battle(v, d.Err("Battle.Fighters"))
 	}
 	if d.KeepToClear(wire.Cap(v.Fighters), n, 40) {
@@ -98,7 +111,15 @@ func (v Crowd) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Walkers))
-	dst = wireGenWriteEach_Walker(nil, dst, v.Walkers)
+	for i := range v.Walkers {
+		x := &v.Walkers[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+	}
 	return dst, nil
 }
 
@@ -112,9 +133,8 @@ func (v Crowd) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Crowd) UnmarshalBinary(data []byte) error {
 	d := wire.NewDecoder(data, 16)
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
-	if !d.AffordSlice(start, n, 16) {
+	if d.Failed() {
 		return wireGenForget_Crowd(v, d.Err("Crowd.Walkers"))
 	}
 	if d.Keep(wire.Cap(v.Walkers), n, 16) {
@@ -160,7 +180,19 @@ func (v Pile) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bodies))
-	dst = wireGenWriteEach_Body(nil, dst, v.Bodies)
+	for i := range v.Bodies {
+		x := &v.Bodies[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
+	}
 	return dst, nil
 }
 
@@ -174,9 +206,8 @@ func (v Pile) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Pile) UnmarshalBinary(data []byte) error {
 	d := wire.NewDecoder(data, 16)
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
-	if !d.AffordSlice(start, n, 32) {
+	if d.Failed() {
 		return wireGenForget_Pile(v, d.Err("Pile.Bodies"))
 	}
 	if d.Keep(wire.Cap(v.Bodies), n, 32) {
@@ -220,36 +251,19 @@ var Protocol = &message.Protocol{
 func wireGenMeasureEach_Fighter(e *wire.Encoder, size int64, all []Fighter) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+4, "[].X", i)
 		}
-		size += 4 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Y), 0.01)); fault != nil {
+		size += 4 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(float64(x.Y), 0.01)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 		size += 5 + wire.Counted(len(x.Name))
 	}
 	return size, nil
-}
-
-func wireGenWriteEach_Fighter(e *wire.Encoder, dst []byte, all []Fighter) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		b2 := wire.Spare(dst, 5)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = x.Heading
-		binary.LittleEndian.PutUint16(b2[1:], x.Health)
-		b2[3] = x.Team
-		b2[4] = wire.Bit(x.Attacking)
-		dst = wire.AppendString(dst, x.Name)
-	}
-	return dst
 }
 
 func wireGenForget_Battle(v *Battle, err error) error {
@@ -326,33 +340,23 @@ var wireGenSnapshot_Battle = wire.Snapshot[Battle]{
 func wireGenMeasureEach_Walker(e *wire.Encoder, size int64, all []Walker) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+4, "[].X", i)
 		}
-		size += 4 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Y), 0.01)); fault != nil {
+		size += 4 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(float64(x.Y), 0.01)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Z), 0.01)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
+		steps3 := wire.Steps(float64(x.Z), 0.01)
+		if fault := wire.CheckSteps(steps3); fault != nil {
 			return 0, wire.At(fault, size, "[].Z", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
 	}
 	return size, nil
-}
-
-func wireGenWriteEach_Walker(e *wire.Encoder, dst []byte, all []Walker) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-	}
-	return dst
 }
 
 func wireGenForget_Crowd(v *Crowd, err error) error {
@@ -414,53 +418,43 @@ var wireGenSnapshot_Crowd = wire.Snapshot[Crowd]{
 func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+4, "[].X", i)
 		}
-		size += 4 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Y), 0.01)); fault != nil {
+		size += 4 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(float64(x.Y), 0.01)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Z), 0.01)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
+		steps3 := wire.Steps(float64(x.Z), 0.01)
+		if fault := wire.CheckSteps(steps3); fault != nil {
 			return 0, wire.At(fault, size, "[].Z", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.QX), 0.002)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
+		steps4 := wire.Steps(float64(x.QX), 0.002)
+		if fault := wire.CheckSteps(steps4); fault != nil {
 			return 0, wire.At(fault, size, "[].QX", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.QY), 0.002)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps4)))
+		steps5 := wire.Steps(float64(x.QY), 0.002)
+		if fault := wire.CheckSteps(steps5); fault != nil {
 			return 0, wire.At(fault, size, "[].QY", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.QZ), 0.002)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps5)))
+		steps6 := wire.Steps(float64(x.QZ), 0.002)
+		if fault := wire.CheckSteps(steps6); fault != nil {
 			return 0, wire.At(fault, size, "[].QZ", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.QW), 0.002)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps6)))
+		steps7 := wire.Steps(float64(x.QW), 0.002)
+		if fault := wire.CheckSteps(steps7); fault != nil {
 			return 0, wire.At(fault, size, "[].QW", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps7)))
 	}
 	return size, nil
-}
-
-func wireGenWriteEach_Body(e *wire.Encoder, dst []byte, all []Body) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
-	}
-	return dst
 }
 
 func wireGenForget_Pile(v *Pile, err error) error {

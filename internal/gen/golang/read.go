@@ -253,8 +253,7 @@ func (f *function) readElements(at place) {
 
 func (f *function) readMap(at place) {
 	n := f.readCount(at, "AffordMap", pairSize(at.Type))
-	d, i, start, entry := f.decoder, f.local("i"), f.local("start"), f.local("pair")
-	key, value := entry+".Key", entry+".Value"
+	d, i, start := f.decoder, f.local("i"), f.local("start")
 	f.line("$wire.NewMap(%s, %s)", at.pointer(), n)
 	inLoop := f.fitsInLoop(at.Elem)
 	if outer := f.blocks; inLoop {
@@ -262,7 +261,7 @@ func (f *function) readMap(at place) {
 		defer func() { f.blocks = outer }()
 	}
 	f.line("for %s := 0; %[1]s < %s; %[1]s++ {\n%[3]s := %s.Offset()", i, n, start, d)
-	f.line("%s := $wire.NewPair(%s)", entry, at.expr)
+	key, value := f.newPair(at)
 	pair := at.element(at.Key, key, i)
 	f.read(pair)
 	if elem := at.element(at.Elem, value, i); inLoop {
@@ -273,6 +272,13 @@ func (f *function) readMap(at place) {
 	}
 	f.failIf(fmt.Sprintf("%s[%s] = %s; len(%[1]s) == %[4]s", at.expr, key, value, i), f.expr("$wire.RepeatedKey(%s, %s)", start, pair.where()))
 	f.line("}")
+}
+
+// newPair declares a zero key and value for the map at a place, and returns them.
+func (f *function) newPair(at place) (key, value string) {
+	pair := f.local("pair")
+	f.line("%s := $wire.NewPair(%s)", pair, at.expr)
+	return pair + ".Key", pair + ".Value"
 }
 
 // readValue reads a string, bytes, or a number that is in no run.

@@ -93,7 +93,8 @@ func (f *function) packTable(parent row, t *schema.Table, at place) {
 		return r
 	}
 	if t.Kind == schema.TableMap {
-		f.eachPair(at, f.expr("$wire.SortIntegers(packer.Maps(), %s)", at.expr), func(key, value place) {
+		pairs, order := f.sortedPairs(f.expr("$wire.SortIntegers(packer.Maps(), %s)", at.expr))
+		f.eachPair(at, pairs, order, func(key, value place) {
 			r := begin(key)
 			f.pack(r, t.Key, key)
 			f.pack(r, t.Row, value)

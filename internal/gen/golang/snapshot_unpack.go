@@ -105,8 +105,7 @@ func (f *function) unpackTable(parent row, t *schema.Table, at place) {
 
 	switch element := at.element(t.Row.Type, "(*"+x+")", i); {
 	case t.Kind == schema.TableMap:
-		key, value := f.local("key"), f.local("value")
-		f.line("%s, %s := $wire.NewPair(%s)", key, value, at.expr)
+		key, value := f.newPair(at)
 		f.unpack(r, t.Key, at.element(at.Key, key, i))
 		f.unpack(r, t.Row, at.element(at.Elem, value, i))
 		f.line("%s[%s] = %s", at.expr, key, value)

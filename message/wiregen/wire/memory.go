@@ -101,5 +101,5 @@ func NewMap[M ~map[K]V, K comparable, V any](m *M, n int) {
 	}
 }
 
-// NewPair returns a zero key and value for m.
-func NewPair[M ~map[K]V, K cmp.Ordered, V any](M) (pair Pair[K, V]) { return pair }
+// NewPair returns a zero key and value for m. The call inlines, so they stay on the stack.
+func NewPair[M ~map[K]V, K cmp.Ordered, V any](M) *Pair[K, V] { return new(Pair[K, V]) }

@@ -44,6 +44,7 @@ func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum4
 	size += wire.CountSize(len(v.ByName))
+	early := wire.NewEarly(size)
 	pairs, order := wire.SortStrings(e, v.ByName)
 	for i := range order {
 		pair := &pairs[order[i]]
@@ -55,7 +56,25 @@ func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
 				size += 2
 			}
 		}
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			dst = wire.AppendString(dst, pair.Key)
+			dst = wire.AppendCount(dst, wire.Uvarint, len(pair.Value))
+			for i3 := range pair.Value {
+				if pair.Value[i3] == nil {
+					dst = append(dst, 0)
+				} else {
+					dst = append(dst, 1)
+					b := wire.Spare(dst, 2)
+					dst = dst[:len(dst)+len(b)]
+					b[0] = uint8(pair.Value[i3].ID)
+					b[1] = pair.Value[i3].Value
+				}
+			}
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	if !wire.Fits(dst, size) {
 		return dst, wire.At(wire.NoRoom(size), 0, "Blobs")
 	}
@@ -66,22 +85,27 @@ func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wireGenWriteEach_Texts(e, dst, v.Rows)
 	dst = wireGenWrite_Sealed(e, dst, &v.Sealed)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
-	dst = wireGenWriteEach_Room(e, dst, v.Rooms)
+	for i4 := range v.Rooms {
+		x := &v.Rooms[i4]
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Units))
+		dst = wireGenWriteEach_Unit(e, dst, x.Units)
+	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.ByName))
 	pairs2, order2 := wire.Sorted(e, v.ByName)
-	for i3 := range order2 {
-		pair2 := &pairs2[order2[i3]]
+	dst, order2 = e.AppendEarly(dst, order2)
+	for i5 := range order2 {
+		pair2 := &pairs2[order2[i5]]
 		dst = wire.AppendString(dst, pair2.Key)
 		dst = wire.AppendCount(dst, wire.Uvarint, len(pair2.Value))
-		for i4 := range pair2.Value {
-			if pair2.Value[i4] == nil {
+		for i6 := range pair2.Value {
+			if pair2.Value[i6] == nil {
 				dst = append(dst, 0)
 			} else {
 				dst = append(dst, 1)
-				b := wire.Spare(dst, 2)
-				dst = dst[:len(dst)+len(b)]
-				b[0] = uint8(pair2.Value[i4].ID)
-				b[1] = pair2.Value[i4].Value
+				b2 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b2)]
+				b2[0] = uint8(pair2.Value[i6].ID)
+				b2[1] = pair2.Value[i6].Value
 			}
 		}
 	}
@@ -140,8 +164,8 @@ func (v *Blobs) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.ByName, n3)
 	for i := 0; i < n3; i++ {
 		start4 := d.Offset()
-		key, value := wire.NewPair(v.ByName)
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair(v.ByName)
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
 		}
@@ -150,15 +174,15 @@ func (v *Blobs) UnmarshalBinary(data []byte) error {
 		if !d.AffordSlice(start5, n4, 8) {
 			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
 		}
-		if d.KeepToClear(wire.Cap(value), n4, 8) {
-			value = value[:n4]
-			wire.ClearFrom(value, n4)
+		if d.KeepToClear(wire.Cap(pair.Value), n4, 8) {
+			pair.Value = pair.Value[:n4]
+			wire.ClearFrom(pair.Value, n4)
 		} else {
-			wire.Make(&value, n4)
+			wire.Make(&pair.Value, n4)
 		}
-		for i2 := range value {
+		for i2 := range pair.Value {
 			if d.Present(18) {
-				p := wire.New(&value[i2])
+				p := wire.New(&pair.Value[i2])
 				b := d.View(2)
 				if len(b) < 2 {
 					return wireGenForget_Blobs(v, d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i, i2))
@@ -169,10 +193,10 @@ func (v *Blobs) UnmarshalBinary(data []byte) error {
 				if d.Failed() {
 					return wireGenForget_Blobs(v, d.Err("Blobs.ByName[][]", i, i2))
 				}
-				value[i2] = nil
+				pair.Value[i2] = nil
 			}
 		}
-		if v.ByName[key] = value; len(v.ByName) == i {
+		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
 			return wireGenForget_Blobs(v, wire.RepeatedKey(start4, "Blobs.ByName[]", i))
 		}
 	}
@@ -407,7 +431,20 @@ func (v *Hungry) AppendBinary(dst []byte) ([]byte, error) {
 		binary.LittleEndian.PutUint32(b2[0:], x.ID)
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Stores))
-	dst = wireGenWriteEach_Store(nil, dst, v.Stores)
+	for i2 := range v.Stores {
+		x2 := &v.Stores[i2]
+		b3 := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint32(b3[0:], x2.ID)
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x2.Loose))
+		b4 := wire.Spare(dst, 1*len(x2.Loose))
+		dst = dst[:len(dst)+len(b4)]
+		for i3 := range x2.Loose {
+			x3 := &x2.Loose[i3]
+			b5 := b4[1*i3 : 1*i3+1 : 1*i3+1]
+			b5[0] = x3.Value
+		}
+	}
 	return dst, nil
 }
 
@@ -501,6 +538,7 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Map), 300), size, "Keys.Map")
 	}
 	size += wire.CountSize(len(v.Map))
+	early := wire.NewEarly(size)
 	pairs, order := wire.SortIntegers(e, v.Map)
 	for i2 := range order {
 		pair := &pairs[order[i2]]
@@ -509,7 +547,16 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.In(err, "Keys.Map[]", i2)
 		}
 		size = sum2
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wire.Spare(dst, 2)
+			dst = dst[:len(dst)+len(b)]
+			binary.LittleEndian.PutUint16(b[0:], uint16(pair.Key))
+			dst = wireGenWrite_Vec(e, dst, &pair.Value)
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	size += wire.CountSize(len(v.WideMap))
 	wire.SortIntegers(e, v.WideMap)
 	size += 9 * int64(len(v.WideMap))
@@ -517,6 +564,7 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 	wire.SortIntegers(e, v.Set)
 	size += 2 * int64(len(v.Set))
 	size += wire.CountSize(len(v.Optional))
+	early2 := wire.NewEarly(size)
 	pairs2, order2 := wire.SortIntegers(e, v.Optional)
 	for i3 := range order2 {
 		pair2 := &pairs2[order2[i3]]
@@ -528,8 +576,23 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			}
 			size = sum3
 		}
+		if early2.Takes(size) {
+			dst := early2.Room(e, size)
+			b2 := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b2)]
+			b2[0] = pair2.Key
+			if pair2.Value == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wireGenWrite_Vec(e, dst, pair2.Value)
+			}
+			e.Wrote(dst)
+		}
 	}
+	early2.End(e)
 	size += wire.CountSize(len(v.Names))
+	early3 := wire.NewEarly(size)
 	pairs3, order3 := wire.SortIntegers(e, v.Names)
 	for i4 := range order3 {
 		pair3 := &pairs3[order3[i4]]
@@ -537,38 +600,47 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.At(wire.TooWide(), size, "Keys.Names[]", i4)
 		}
 		size += 4 + wire.Counted(len(pair3.Value))
+		if early3.Takes(size) {
+			dst := early3.Room(e, size)
+			b3 := wire.Spare(dst, 4)
+			dst = dst[:len(dst)+len(b3)]
+			binary.LittleEndian.PutUint32(b3[0:], uint32(pair3.Key))
+			dst = wire.AppendString(dst, pair3.Value)
+			e.Wrote(dst)
+		}
 	}
+	early3.End(e)
 	if !wire.Fits(dst, size) {
 		return dst, wire.At(wire.NoRoom(size), 0, "Keys")
 	}
 	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Signed))
-	b := wire.Spare(dst, 2*len(v.Signed))
-	dst = dst[:len(dst)+len(b)]
+	b4 := wire.Spare(dst, 2*len(v.Signed))
+	dst = dst[:len(dst)+len(b4)]
 	for i5 := range v.Signed {
 		x := &v.Signed[i5]
-		b2 := b[2*i5 : 2*i5+2 : 2*i5+2]
-		b2[0] = uint8(x.ID)
-		b2[1] = x.Value
+		b5 := b4[2*i5 : 2*i5+2 : 2*i5+2]
+		b5[0] = uint8(x.ID)
+		b5[1] = x.Value
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Wide))
-	b3 := wire.Spare(dst, 9*len(v.Wide))
-	dst = dst[:len(dst)+len(b3)]
+	b6 := wire.Spare(dst, 9*len(v.Wide))
+	dst = dst[:len(dst)+len(b6)]
 	for i6 := range v.Wide {
 		x2 := &v.Wide[i6]
-		b4 := b3[9*i6 : 9*i6+9 : 9*i6+9]
-		binary.LittleEndian.PutUint64(b4[0:], uint64(x2.ID))
-		b4[8] = x2.Value
+		b7 := b6[9*i6 : 9*i6+9 : 9*i6+9]
+		binary.LittleEndian.PutUint64(b7[0:], uint64(x2.ID))
+		b7[8] = x2.Value
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Unsigned))
-	b5 := wire.Spare(dst, 9*len(v.Unsigned))
-	dst = dst[:len(dst)+len(b5)]
+	b8 := wire.Spare(dst, 9*len(v.Unsigned))
+	dst = dst[:len(dst)+len(b8)]
 	for i7 := range v.Unsigned {
 		x3 := &v.Unsigned[i7]
-		b6 := b5[9*i7 : 9*i7+9 : 9*i7+9]
-		binary.LittleEndian.PutUint64(b6[0:], x3.ID)
-		b6[8] = x3.Value
+		b9 := b8[9*i7 : 9*i7+9 : 9*i7+9]
+		binary.LittleEndian.PutUint64(b9[0:], x3.ID)
+		b9[8] = x3.Value
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Pointers))
 	for i8 := range v.Pointers {
@@ -576,49 +648,57 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			dst = append(dst, 0)
 		} else {
 			dst = append(dst, 1)
-			b7 := wire.Spare(dst, 5)
-			dst = dst[:len(dst)+len(b7)]
-			binary.LittleEndian.PutUint32(b7[0:], v.Pointers[i8].ID)
-			b7[4] = v.Pointers[i8].Value
+			b10 := wire.Spare(dst, 5)
+			dst = dst[:len(dst)+len(b10)]
+			binary.LittleEndian.PutUint32(b10[0:], v.Pointers[i8].ID)
+			b10[4] = v.Pointers[i8].Value
 		}
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Embedded))
-	dst = wireGenWriteEach_Monster(e, dst, v.Embedded)
+	for i9 := range v.Embedded {
+		x4 := &v.Embedded[i9]
+		b11 := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b11)]
+		b11[0] = x4.Health
+		dst = wireGenWrite_Base(e, dst, &x4.Base)
+	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Map))
 	pairs4, order4 := wire.Sorted(e, v.Map)
-	for i9 := range order4 {
-		pair4 := &pairs4[order4[i9]]
-		b8 := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b8)]
-		binary.LittleEndian.PutUint16(b8[0:], uint16(pair4.Key))
+	dst, order4 = e.AppendEarly(dst, order4)
+	for i10 := range order4 {
+		pair4 := &pairs4[order4[i10]]
+		b12 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b12)]
+		binary.LittleEndian.PutUint16(b12[0:], uint16(pair4.Key))
 		dst = wireGenWrite_Vec(e, dst, &pair4.Value)
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.WideMap))
 	pairs5, order5 := wire.Sorted(e, v.WideMap)
-	for i10 := range order5 {
-		pair5 := &pairs5[order5[i10]]
-		b9 := wire.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b9)]
-		binary.LittleEndian.PutUint64(b9[0:], pair5.Key)
-		b10 := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b10)]
-		b10[0] = wire.Bit(pair5.Value)
+	for i11 := range order5 {
+		pair5 := &pairs5[order5[i11]]
+		b13 := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b13)]
+		binary.LittleEndian.PutUint64(b13[0:], pair5.Key)
+		b14 := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b14)]
+		b14[0] = wire.Bit(pair5.Value)
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Set))
 	pairs6, order6 := wire.Sorted(e, v.Set)
-	for i11 := range order6 {
-		pair6 := &pairs6[order6[i11]]
-		b11 := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b11)]
-		binary.LittleEndian.PutUint16(b11[0:], uint16(pair6.Key))
+	for i12 := range order6 {
+		pair6 := &pairs6[order6[i12]]
+		b15 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b15)]
+		binary.LittleEndian.PutUint16(b15[0:], uint16(pair6.Key))
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Optional))
 	pairs7, order7 := wire.Sorted(e, v.Optional)
-	for i12 := range order7 {
-		pair7 := &pairs7[order7[i12]]
-		b12 := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b12)]
-		b12[0] = pair7.Key
+	dst, order7 = e.AppendEarly(dst, order7)
+	for i13 := range order7 {
+		pair7 := &pairs7[order7[i13]]
+		b16 := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b16)]
+		b16[0] = pair7.Key
 		if pair7.Value == nil {
 			dst = append(dst, 0)
 		} else {
@@ -628,11 +708,12 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Names))
 	pairs8, order8 := wire.Sorted(e, v.Names)
-	for i13 := range order8 {
-		pair8 := &pairs8[order8[i13]]
-		b13 := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b13)]
-		binary.LittleEndian.PutUint32(b13[0:], uint32(pair8.Key))
+	dst, order8 = e.AppendEarly(dst, order8)
+	for i14 := range order8 {
+		pair8 := &pairs8[order8[i14]]
+		b17 := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b17)]
+		binary.LittleEndian.PutUint32(b17[0:], uint32(pair8.Key))
 		dst = wire.AppendString(dst, pair8.Value)
 	}
 	return dst, nil
@@ -747,16 +828,21 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.Map, n6)
 	for i5 := 0; i5 < n6; i5++ {
 		start7 := d.Offset()
-		key, value := wire.NewPair(v.Map)
+		pair := wire.NewPair(v.Map)
 		b8 := d.View(2)
 		if len(b8) < 2 {
 			return wireGenForget_Keys(v, d.Err("Keys.Map[]", i5))
 		}
-		key = int16(binary.LittleEndian.Uint16(b8[0:]))
-		if err := wireGenRead_Vec(d, &value); err != nil {
-			return wireGenForget_Keys(v, wire.In(err, "Keys.Map[]", i5))
+		pair.Key = int16(binary.LittleEndian.Uint16(b8[0:]))
+		wire.Set(&pair.Value.X, d.Stepped(0.01))
+		if d.Failed() {
+			return wireGenForget_Keys(v, d.Err("Keys.Map[].X", i5))
 		}
-		if v.Map[key] = value; len(v.Map) == i5 {
+		wire.Set(&pair.Value.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return wireGenForget_Keys(v, d.Err("Keys.Map[].Y", i5))
+		}
+		if v.Map[pair.Key] = pair.Value; len(v.Map) == i5 {
 			return wireGenForget_Keys(v, wire.RepeatedKey(start7, "Keys.Map[]", i5))
 		}
 	}
@@ -768,18 +854,18 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.WideMap, n7)
 	for i6 := 0; i6 < n7; i6++ {
 		start9 := d.Offset()
-		key2, value2 := wire.NewPair(v.WideMap)
+		pair2 := wire.NewPair(v.WideMap)
 		b9 := d.View(8)
 		if len(b9) < 8 {
 			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
 		}
-		key2 = binary.LittleEndian.Uint64(b9[0:])
+		pair2.Key = binary.LittleEndian.Uint64(b9[0:])
 		b10 := d.View(1)
 		if len(b10) < 1 {
 			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
 		}
-		value2 = b10[0] != 0
-		if v.WideMap[key2] = value2; len(v.WideMap) == i6 {
+		pair2.Value = b10[0] != 0
+		if v.WideMap[pair2.Key] = pair2.Value; len(v.WideMap) == i6 {
 			return wireGenForget_Keys(v, wire.RepeatedKey(start9, "Keys.WideMap[]", i6))
 		}
 	}
@@ -791,13 +877,13 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.Set, n8)
 	for i7 := 0; i7 < n8; i7++ {
 		start11 := d.Offset()
-		key3, value3 := wire.NewPair(v.Set)
+		pair3 := wire.NewPair(v.Set)
 		b11 := d.View(2)
 		if len(b11) < 2 {
 			return wireGenForget_Keys(v, d.Err("Keys.Set[]", i7))
 		}
-		wire.Set(&key3, int16(binary.LittleEndian.Uint16(b11[0:])))
-		if v.Set[key3] = value3; len(v.Set) == i7 {
+		wire.Set(&pair3.Key, int16(binary.LittleEndian.Uint16(b11[0:])))
+		if v.Set[pair3.Key] = pair3.Value; len(v.Set) == i7 {
 			return wireGenForget_Keys(v, wire.RepeatedKey(start11, "Keys.Set[]", i7))
 		}
 	}
@@ -809,14 +895,14 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.Optional, n9)
 	for i8 := 0; i8 < n9; i8++ {
 		start13 := d.Offset()
-		key4, value4 := wire.NewPair(v.Optional)
+		pair4 := wire.NewPair(v.Optional)
 		b12 := d.View(1)
 		if len(b12) < 1 {
 			return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
 		}
-		key4 = b12[0]
+		pair4.Key = b12[0]
 		if d.Present(26) {
-			p2 := wire.New(&value4)
+			p2 := wire.New(&pair4.Value)
 			if err := wireGenRead_Vec(d, p2); err != nil {
 				return wireGenForget_Keys(v, wire.In(err, "Keys.Optional[]", i8))
 			}
@@ -824,9 +910,9 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 			if d.Failed() {
 				return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
 			}
-			value4 = nil
+			pair4.Value = nil
 		}
-		if v.Optional[key4] = value4; len(v.Optional) == i8 {
+		if v.Optional[pair4.Key] = pair4.Value; len(v.Optional) == i8 {
 			return wireGenForget_Keys(v, wire.RepeatedKey(start13, "Keys.Optional[]", i8))
 		}
 	}
@@ -838,17 +924,17 @@ func (v *Keys) UnmarshalBinary(data []byte) error {
 	wire.NewMap(&v.Names, n10)
 	for i9 := 0; i9 < n10; i9++ {
 		start15 := d.Offset()
-		key5, value5 := wire.NewPair(v.Names)
+		pair5 := wire.NewPair(v.Names)
 		b13 := d.View(4)
 		if len(b13) < 4 {
 			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
 		}
-		wire.Set(&key5, int32(binary.LittleEndian.Uint32(b13[0:])))
-		value5 = d.String(wire.Uvarint, wire.NoLimit)
+		wire.Set(&pair5.Key, int32(binary.LittleEndian.Uint32(b13[0:])))
+		pair5.Value = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
 		}
-		if v.Names[key5] = value5; len(v.Names) == i9 {
+		if v.Names[pair5.Key] = pair5.Value; len(v.Names) == i9 {
 			return wireGenForget_Keys(v, wire.RepeatedKey(start15, "Keys.Names[]", i9))
 		}
 	}
@@ -909,7 +995,14 @@ func (v Nested) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wireGenWriteEach_Team(e, dst, v.Teams)
 	for i2 := range v.Sides {
 		dst = wire.AppendCount(dst, wire.Uvarint, len(v.Sides[i2]))
-		dst = wireGenWriteEach_Unit(e, dst, v.Sides[i2])
+		for i3 := range v.Sides[i2] {
+			x := &v.Sides[i2][i3]
+			b := wire.Spare(dst, 2)
+			dst = dst[:len(dst)+len(b)]
+			binary.LittleEndian.PutUint16(b[0:], x.ID)
+			dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+			dst = wire.AppendString(dst, x.Name)
+		}
 	}
 	if v.Boss == nil {
 		dst = append(dst, 0)
@@ -917,16 +1010,16 @@ func (v Nested) AppendBinary(dst []byte) ([]byte, error) {
 		dst = append(dst, 1)
 		dst = wireGenWrite_Team(e, dst, v.Boss)
 	}
-	b := wire.Spare(dst, 131)
-	dst = dst[:len(dst)+len(b)]
-	for i3 := range v.Grid {
-		b2 := b[2*i3 : 2*i3+2 : 2*i3+2]
-		b2[0] = wire.Bit(v.Grid[i3][0])
-		b2[1] = wire.Bit(v.Grid[i3][1])
+	b2 := wire.Spare(dst, 131)
+	dst = dst[:len(dst)+len(b2)]
+	for i4 := range v.Grid {
+		b3 := b2[2*i4 : 2*i4+2 : 2*i4+2]
+		b3[0] = wire.Bit(v.Grid[i4][0])
+		b3[1] = wire.Bit(v.Grid[i4][1])
 	}
-	for i4 := range v.Long {
-		b3 := b[66+1*i4 : 66+1*i4+1 : 66+1*i4+1]
-		b3[0] = uint8(v.Long[i4])
+	for i5 := range v.Long {
+		b4 := b2[66+1*i5 : 66+1*i5+1 : 66+1*i5+1]
+		b4[0] = uint8(v.Long[i5])
 	}
 	return dst, nil
 }
@@ -1093,9 +1186,8 @@ func (v *Numbers) UnmarshalBinary(data []byte) error {
 	if err := wireGenRead_Words(d, &v.Own); err != nil {
 		return wireGenForget_Numbers(v, wire.In(err, "Numbers.Own"))
 	}
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 64)
-	if !d.AffordSlice(start, n, 128) {
+	if d.Failed() {
 		return wireGenForget_Numbers(v, d.Err("Numbers.Rows"))
 	}
 	if d.Keep(wire.Cap(v.Rows), n, 128) {
@@ -1246,7 +1338,14 @@ func (v Simple) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	b[0] = v.Tick
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Units))
-	dst = wireGenWriteEach_Unit(nil, dst, v.Units)
+	for i := range v.Units {
+		x := &v.Units[i]
+		b2 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint16(b2[0:], x.ID)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendString(dst, x.Name)
+	}
 	return dst, nil
 }
 
@@ -1265,9 +1364,8 @@ func (v *Simple) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Simple(v, d.Short(".Tick:1", "Simple"))
 	}
 	v.Tick = b[0]
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, 200, 4)
-	if !d.AffordSlice(start, n, 24) {
+	if d.Failed() {
 		return wireGenForget_Simple(v, d.Err("Simple.Units"))
 	}
 	if d.KeepToClear(wire.Cap(v.Units), n, 24) {
@@ -1344,9 +1442,8 @@ func (v *Strict) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Strict(v, d.Short(".Tick:1", "Strict"))
 	}
 	v.Tick = b[0]
-	start := d.Offset()
 	n := d.Count(wire.Uvarint, 200, 4)
-	if !d.AffordSlice(start, n, 32) {
+	if d.Failed() {
 		return wireGenForget_Strict(v, d.Err("Strict.Units"))
 	}
 	if d.KeepToClear(wire.Cap(v.Units), n, 32) {
@@ -1503,6 +1600,7 @@ func wireGenMeasure_Sealed(e *wire.Encoder, size int64, v *foreignpkg.Sealed) (i
 		size += 1 * int64(len(x.Notes))
 	}
 	size += wire.CountSize(len(v.ByID))
+	early := wire.NewEarly(size)
 	pairs, order := wire.SortIntegers(e, v.ByID)
 	for i2 := range order {
 		pair := &pairs[order[i2]]
@@ -1511,7 +1609,31 @@ func wireGenMeasure_Sealed(e *wire.Encoder, size int64, v *foreignpkg.Sealed) (i
 			size += 1 + wire.CountSize(len(pair.Value.Notes))
 			size += 1 * int64(len(pair.Value.Notes))
 		}
+		if early.Takes(size) {
+			dst := early.Room(e, size)
+			b := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = uint8(pair.Key)
+			if pair.Value == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				b2 := wire.Spare(dst, 1)
+				dst = dst[:len(dst)+len(b2)]
+				b2[0] = uint8(pair.Value.ID)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(pair.Value.Notes))
+				b3 := wire.Spare(dst, 1*len(pair.Value.Notes))
+				dst = dst[:len(dst)+len(b3)]
+				for i3 := range pair.Value.Notes {
+					x2 := &pair.Value.Notes[i3]
+					b4 := b3[1*i3 : 1*i3+1 : 1*i3+1]
+					b4[0] = uint8(x2.Level)
+				}
+			}
+			e.Wrote(dst)
+		}
 	}
+	early.End(e)
 	return size, nil
 }
 
@@ -1633,6 +1755,7 @@ func wireGenWrite_Sealed(e *wire.Encoder, dst []byte, v *foreignpkg.Sealed) []by
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.ByID))
 	pairs, order := wire.Sorted(e, v.ByID)
+	dst, order = e.AppendEarly(dst, order)
 	for i4 := range order {
 		pair := &pairs[order[i4]]
 		b6 := wire.Spare(dst, 1)
@@ -1658,11 +1781,14 @@ func wireGenWrite_Sealed(e *wire.Encoder, dst []byte, v *foreignpkg.Sealed) []by
 	return dst
 }
 
-func wireGenWriteEach_Room(e *wire.Encoder, dst []byte, all []Room) []byte {
+func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
 	for i := range all {
 		x := &all[i]
-		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Units))
-		dst = wireGenWriteEach_Unit(e, dst, x.Units)
+		b := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint16(b[0:], x.ID)
+		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendString(dst, x.Name)
 	}
 	return dst
 }
@@ -1728,8 +1854,8 @@ func wireGenRead_Texts(d *wire.Decoder, v *Texts) error {
 	wire.NewMap(&v.Scores, n2)
 	for i := 0; i < n2; i++ {
 		start3 := d.Offset()
-		key, value := wire.NewPair(v.Scores)
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair(v.Scores)
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return d.Err(".Scores[]", i)
 		}
@@ -1737,8 +1863,8 @@ func wireGenRead_Texts(d *wire.Decoder, v *Texts) error {
 		if len(b3) < 2 {
 			return d.Err(".Scores[]", i)
 		}
-		value = int16(binary.LittleEndian.Uint16(b3[0:]))
-		if v.Scores[key] = value; len(v.Scores) == i {
+		pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
+		if v.Scores[pair.Key] = pair.Value; len(v.Scores) == i {
 			return wire.RepeatedKey(start3, ".Scores[]", i)
 		}
 	}
@@ -1824,8 +1950,8 @@ func wireGenReadEach_Texts(d *wire.Decoder, all []Texts) error {
 		wire.NewMap(&x.Scores, n2)
 		for i2 := 0; i2 < n2; i2++ {
 			start3 := d.Offset()
-			key, value := wire.NewPair(x.Scores)
-			key = d.String(wire.Uvarint, wire.NoLimit)
+			pair := wire.NewPair(x.Scores)
+			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 			if d.Failed() {
 				return d.Err("[].Scores[]", i, i2)
 			}
@@ -1833,8 +1959,8 @@ func wireGenReadEach_Texts(d *wire.Decoder, all []Texts) error {
 			if len(b3) < 2 {
 				return d.Err("[].Scores[]", i, i2)
 			}
-			value = int16(binary.LittleEndian.Uint16(b3[0:]))
-			if x.Scores[key] = value; len(x.Scores) == i2 {
+			pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
+			if x.Scores[pair.Key] = pair.Value; len(x.Scores) == i2 {
 				return wire.RepeatedKey(start3, "[].Scores[]", i, i2)
 			}
 		}
@@ -1927,14 +2053,14 @@ func wireGenRead_Sealed(d *wire.Decoder, v *foreignpkg.Sealed) error {
 	wire.NewMap(&v.ByID, n4)
 	for i4 := 0; i4 < n4; i4++ {
 		start5 := d.Offset()
-		key, value := wire.NewPair(v.ByID)
+		pair := wire.NewPair(v.ByID)
 		b6 := d.View(1)
 		if len(b6) < 1 {
 			return d.Err(".ByID[]", i4)
 		}
-		wire.Set(&key, int8(b6[0]))
+		wire.Set(&pair.Key, int8(b6[0]))
 		if d.Present(56) {
-			p := wire.New(&value)
+			p := wire.New(&pair.Value)
 			b7 := d.View(1)
 			if len(b7) < 1 {
 				return d.Short(".ID:1", ".ByID[]", i4)
@@ -1960,9 +2086,9 @@ func wireGenRead_Sealed(d *wire.Decoder, v *foreignpkg.Sealed) error {
 			if d.Failed() {
 				return d.Err(".ByID[]", i4)
 			}
-			value = nil
+			pair.Value = nil
 		}
-		if v.ByID[key] = value; len(v.ByID) == i4 {
+		if v.ByID[pair.Key] = pair.Value; len(v.ByID) == i4 {
 			return wire.RepeatedKey(start5, ".ByID[]", i4)
 		}
 	}
@@ -1999,19 +2125,19 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 					{Path: "Blobs.Own.ID", Kind: wire.FixedColumn, At: 0, Bits: 8},
 					{Path: "Blobs.Own.String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_73},
-					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_74},
+					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_71},
+					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_72},
 					{Path: "Blobs.Own.Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_75},
-					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_76},
-					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_77},
-					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_78},
-					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_79},
+					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_73},
+					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_74},
+					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_75},
+					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_76},
+					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_77},
 					{Path: "Blobs.Own.Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
-					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Blobs_80},
-					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Blobs_81},
-					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Blobs_82},
+					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Blobs_78},
+					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Blobs_79},
+					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Blobs_80},
 				},
 				Tables: []int{1, 2, 3},
 			},
@@ -2026,14 +2152,14 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Rows[].String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_83},
-					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_84},
+					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_81},
+					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_82},
 					{Path: "Blobs.Rows[].Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_85},
-					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_86},
-					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_87},
-					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_88},
-					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_89},
+					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_83},
+					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_84},
+					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_85},
+					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_86},
+					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_87},
 					{Path: "Blobs.Rows[].Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
 				},
@@ -2047,7 +2173,7 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_90},
+					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_88},
 				},
 			},
 		},
@@ -2061,7 +2187,7 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Sealed.ByID[]", Kind: wire.FixedColumn, At: 1, Bits: 1},
 					{Path: "Blobs.Sealed.ByID[].ID", Kind: wire.FixedColumn, At: 2, Bits: 8},
-					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_91},
+					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_89},
 				},
 			},
 		},
@@ -2268,6 +2394,7 @@ func wireGenForget_Grown(v *Grown, err error) error {
 }
 
 func wireGenReadEach_GrownShip(d *wire.Decoder, all []GrownShip) error {
+	block := wire.BlockFor(GrownShip{}.Shield)
 	for i := range all {
 		x := &all[i]
 		b := d.View(2)
@@ -2300,22 +2427,22 @@ func wireGenReadEach_GrownShip(d *wire.Decoder, all []GrownShip) error {
 		wire.NewMap(&x.Guns, n)
 		for i2 := 0; i2 < n; i2++ {
 			start2 := d.Offset()
-			key, value := wire.NewPair(x.Guns)
+			pair := wire.NewPair(x.Guns)
 			b2 := d.View(1)
 			if len(b2) < 1 {
 				return d.Err("[].Guns[]", i, i2)
 			}
-			key = b2[0]
-			if err := wireGenRead_GrownPoint(d, &value); err != nil {
+			pair.Key = b2[0]
+			if err := wireGenRead_GrownPoint(d, &pair.Value); err != nil {
 				return wire.In(err, "[].Guns[]", i, i2)
 			}
-			if x.Guns[key] = value; len(x.Guns) == i2 {
+			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
 				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
 			}
 		}
 		if list := d.Next(0); list != nil {
 			if list.Present(18) {
-				p2 := wire.New(&x.Shield)
+				p2 := wire.NewIn(&block, 8, &x.Shield)
 				b3 := list.View(2)
 				if len(b3) < 2 {
 					return list.Err("[].Shield", i)
@@ -2427,7 +2554,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Grown.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Grown_97},
+					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Grown_95},
 				},
 				Tables: []int{1},
 				Extensions: []wire.Group{
@@ -2508,7 +2635,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Ships[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_98},
+							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_96},
 						},
 					},
 					{
@@ -2613,7 +2740,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Shots[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_99},
+							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_97},
 						},
 					},
 					{
@@ -2684,24 +2811,6 @@ func wireGenMeasureEach_Store(e *wire.Encoder, size int64, all []Store) (int64, 
 	return size, nil
 }
 
-func wireGenWriteEach_Store(e *wire.Encoder, dst []byte, all []Store) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Loose))
-		b2 := wire.Spare(dst, 1*len(x.Loose))
-		dst = dst[:len(dst)+len(b2)]
-		for i2 := range x.Loose {
-			x2 := &x.Loose[i2]
-			b3 := b2[1*i2 : 1*i2+1 : 1*i2+1]
-			b3[0] = x2.Value
-		}
-	}
-	return dst
-}
-
 func wireGenForget_Hungry(v *Hungry, err error) error {
 	wire.Zero(&v.Rows)
 	wire.Zero(&v.Stores)
@@ -2761,7 +2870,7 @@ var wireGenSnapshot_Hungry = wire.Snapshot[Hungry]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Hungry_102},
+					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Hungry_100},
 				},
 			},
 		},
@@ -2783,31 +2892,30 @@ func wireGenMeasureEach_Monster(e *wire.Encoder, size int64, all []Monster) (int
 }
 
 func wireGenMeasure_Vec(e *wire.Encoder, size int64, v *Vec) (int64, error) {
-	if fault := wire.CheckSteps(wire.Steps(float64(v.X), 0.01)); fault != nil {
+	steps := wire.Steps(float64(v.X), 0.01)
+	if fault := wire.CheckSteps(steps); fault != nil {
 		return 0, wire.At(fault, size, ".X")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.X), 0.01))))
-	if fault := wire.CheckSteps(wire.Steps(float64(v.Y), 0.01)); fault != nil {
+	size += wire.UvarintSize(wire.Zigzag(int64(steps)))
+	steps2 := wire.Steps(float64(v.Y), 0.01)
+	if fault := wire.CheckSteps(steps2); fault != nil {
 		return 0, wire.At(fault, size, ".Y")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.01))))
+	size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	return size, nil
-}
-
-func wireGenWriteEach_Monster(e *wire.Encoder, dst []byte, all []Monster) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.Health
-		dst = wireGenWrite_Base(e, dst, &x.Base)
-	}
-	return dst
 }
 
 func wireGenWrite_Vec(e *wire.Encoder, dst []byte, v *Vec) []byte {
 	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.01))))
 	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.01))))
+	return dst
+}
+
+func wireGenWrite_Base(e *wire.Encoder, dst []byte, v *Base) []byte {
+	b := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.ID)
+	dst = wireGenWrite_Vec(e, dst, &v.Pos)
 	return dst
 }
 
@@ -3029,10 +3137,11 @@ func wireGenMeasureEach_Team(e *wire.Encoder, size int64, all []Team) (int64, er
 func wireGenMeasureEach_Unit(e *wire.Encoder, size int64, all []Unit) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.5)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.5)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+2, "[].X", i)
 		}
-		size += 2 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		size += 2 + wire.UvarintSize(wire.Zigzag(int64(steps)))
 		if len(x.Name) > 8 {
 			return 0, wire.At(wire.TooLong(len(x.Name), 8), size, "[].Name", i)
 		}
@@ -3108,18 +3217,6 @@ func wireGenWriteEach_Team(e *wire.Encoder, dst []byte, all []Team) []byte {
 				b3[0] = wire.Bit((*x.Extra)[i3])
 			}
 		}
-	}
-	return dst
-}
-
-func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint16(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
-		dst = wire.AppendString(dst, x.Name)
 	}
 	return dst
 }
@@ -3901,14 +3998,16 @@ func wireGenMeasure_Words(e *wire.Encoder, size int64, v *Words) (int64, error) 
 	}
 	size += 8 + wire.UvarintSize(uint64(uint32(v.Small)))
 	size += wire.UvarintSize(wire.Zigzag(v.Int64))
-	if fault := wire.CheckSteps(wire.Steps(float64(v.Step32), 0.01)); fault != nil {
+	steps := wire.Steps(float64(v.Step32), 0.01)
+	if fault := wire.CheckSteps(steps); fault != nil {
 		return 0, wire.At(fault, size+20, ".Step32")
 	}
-	size += 20 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(v.Step32), 0.01))))
-	if fault := wire.CheckSteps(wire.Steps(v.Step64, 0.3)); fault != nil {
+	size += 20 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+	steps2 := wire.Steps(v.Step64, 0.3)
+	if fault := wire.CheckSteps(steps2); fault != nil {
 		return 0, wire.At(fault, size, ".Step64")
 	}
-	size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(v.Step64, 0.3))))
+	size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	if fault := wire.CheckTime(v.Time); fault != nil {
 		return 0, wire.At(fault, size, ".Time")
 	}
@@ -3929,14 +4028,16 @@ func wireGenMeasureEach_Words(e *wire.Encoder, size int64, all []Words) (int64, 
 		}
 		size += 8 + wire.UvarintSize(uint64(uint32(x.Small)))
 		size += wire.UvarintSize(wire.Zigzag(x.Int64))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Step32), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.Step32), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+20, "[].Step32", i)
 		}
-		size += 20 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Step32), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(x.Step64, 0.3)); fault != nil {
+		size += 20 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(x.Step64, 0.3)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Step64", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(x.Step64, 0.3))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 		if fault := wire.CheckTime(x.Time); fault != nil {
 			return 0, wire.At(fault, size, "[].Time", i)
 		}
@@ -4319,18 +4420,18 @@ func wireGenReadEach_OldShip(d *wire.Decoder, all []OldShip) error {
 		wire.NewMap(&x.Guns, n)
 		for i2 := 0; i2 < n; i2++ {
 			start2 := d.Offset()
-			key, value := wire.NewPair(x.Guns)
+			pair := wire.NewPair(x.Guns)
 			b3 := d.View(1)
 			if len(b3) < 1 {
 				return d.Err("[].Guns[]", i, i2)
 			}
-			key = b3[0]
+			pair.Key = b3[0]
 			b4 := d.View(2)
 			if len(b4) < 2 {
 				return d.Short(".X:2", "[].Guns[]", i, i2)
 			}
-			value.X = int16(binary.LittleEndian.Uint16(b4[0:]))
-			if x.Guns[key] = value; len(x.Guns) == i2 {
+			pair.Value.X = int16(binary.LittleEndian.Uint16(b4[0:]))
+			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
 				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
 			}
 		}
@@ -4345,7 +4446,7 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Old.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Old_119},
+					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Old_116},
 				},
 				Tables: []int{1},
 			},
@@ -4421,10 +4522,11 @@ var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
 func wireGenMeasureEach_StrictUnit(e *wire.Encoder, size int64, all []StrictUnit) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.5)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.5)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size+2, "[].X", i)
 		}
-		size += 2 + wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		size += 2 + wire.UvarintSize(wire.Zigzag(int64(steps)))
 		if len(x.Name) > 8 {
 			return 0, wire.At(wire.TooLong(len(x.Name), 8), size, "[].Name", i)
 		}
@@ -4533,14 +4635,16 @@ var wireGenSnapshot_Strict = wire.Snapshot[Strict]{
 func wireGenMeasureEach_Vec(e *wire.Encoder, size int64, all []Vec) (int64, error) {
 	for i := range all {
 		x := &all[i]
-		if fault := wire.CheckSteps(wire.Steps(float64(x.X), 0.01)); fault != nil {
+		steps := wire.Steps(float64(x.X), 0.01)
+		if fault := wire.CheckSteps(steps); fault != nil {
 			return 0, wire.At(fault, size, "[].X", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		if fault := wire.CheckSteps(wire.Steps(float64(x.Y), 0.01)); fault != nil {
+		size += wire.UvarintSize(wire.Zigzag(int64(steps)))
+		steps2 := wire.Steps(float64(x.Y), 0.01)
+		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
 		}
-		size += wire.UvarintSize(wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	}
 	return size, nil
 }
@@ -4626,7 +4730,6 @@ func wireGenReadEach_Vec(d *wire.Decoder, all []Vec) error {
 }
 
 func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
-	*v = nil
 	number, outer := d.BeginVariant()
 	switch number {
 	case 1:
@@ -4647,6 +4750,8 @@ func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
 			return wire.In(err, ".Summon")
 		}
 		*v = x
+	default:
+		*v = nil
 	}
 	if d.Failed() {
 		return d.Err("")
@@ -4655,7 +4760,7 @@ func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_71(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -4667,7 +4772,7 @@ func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_72(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -4679,7 +4784,7 @@ func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -4692,7 +4797,7 @@ func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -4713,7 +4818,7 @@ func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -4723,8 +4828,8 @@ func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 	wire.NewMap(v, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wire.NewPair((*v))
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair((*v))
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return d.Err("[]", i)
 		}
@@ -4732,8 +4837,8 @@ func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 		if len(b) < 2 {
 			return d.Err("[]", i)
 		}
-		value = int16(binary.LittleEndian.Uint16(b[0:]))
-		if (*v)[key] = value; len((*v)) == i {
+		pair.Value = int16(binary.LittleEndian.Uint16(b[0:]))
+		if (*v)[pair.Key] = pair.Value; len((*v)) == i {
 			return wire.RepeatedKey(start2, "[]", i)
 		}
 	}
@@ -4743,7 +4848,7 @@ func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -4767,7 +4872,7 @@ func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -4778,7 +4883,7 @@ func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Sealed.Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -4802,7 +4907,7 @@ func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Rooms
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -4824,7 +4929,7 @@ func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).ByName
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -4834,8 +4939,8 @@ func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 	wire.NewMap(v, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wire.NewPair((*v))
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair((*v))
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return d.Err("[]", i)
 		}
@@ -4844,15 +4949,15 @@ func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 		if !d.AffordSlice(start3, n2, 8) {
 			return d.Err("[]", i)
 		}
-		if d.KeepToClear(wire.Cap(value), n2, 8) {
-			value = value[:n2]
-			wire.ClearFrom(value, n2)
+		if d.KeepToClear(wire.Cap(pair.Value), n2, 8) {
+			pair.Value = pair.Value[:n2]
+			wire.ClearFrom(pair.Value, n2)
 		} else {
-			wire.Make(&value, n2)
+			wire.Make(&pair.Value, n2)
 		}
-		for i2 := range value {
+		for i2 := range pair.Value {
 			if d.Present(18) {
-				p := wire.New(&value[i2])
+				p := wire.New(&pair.Value[i2])
 				b := d.View(2)
 				if len(b) < 2 {
 					return d.Short(".ID:1 .Value:1", "[][]", i, i2)
@@ -4863,10 +4968,10 @@ func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 				if d.Failed() {
 					return d.Err("[][]", i, i2)
 				}
-				value[i2] = nil
+				pair.Value[i2] = nil
 			}
 		}
-		if (*v)[key] = value; len((*v)) == i {
+		if (*v)[pair.Key] = pair.Value; len((*v)) == i {
 			return wire.RepeatedKey(start2, "[]", i)
 		}
 	}
@@ -4876,7 +4981,7 @@ func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -4888,7 +4993,7 @@ func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -4900,7 +5005,7 @@ func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -4913,7 +5018,7 @@ func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -4934,7 +5039,7 @@ func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -4944,8 +5049,8 @@ func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 	wire.NewMap(v, n)
 	for i := 0; i < n; i++ {
 		start2 := d.Offset()
-		key, value := wire.NewPair((*v))
-		key = d.String(wire.Uvarint, wire.NoLimit)
+		pair := wire.NewPair((*v))
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
 			return d.Err("[]", i)
 		}
@@ -4953,8 +5058,8 @@ func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 		if len(b) < 2 {
 			return d.Err("[]", i)
 		}
-		value = int16(binary.LittleEndian.Uint16(b[0:]))
-		if (*v)[key] = value; len((*v)) == i {
+		pair.Value = int16(binary.LittleEndian.Uint16(b[0:]))
+		if (*v)[pair.Key] = pair.Value; len((*v)) == i {
 			return wire.RepeatedKey(start2, "[]", i)
 		}
 	}
@@ -4964,7 +5069,7 @@ func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -4988,7 +5093,7 @@ func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -4999,7 +5104,7 @@ func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Sealed.Seals).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -5023,7 +5128,7 @@ func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_91(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
 	v := &wire.NewPointee((*wire.NewValue(wire.NewPointee((*Blobs)(nil)).Sealed.ByID))).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -5601,6 +5706,7 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 			e := wire.NewEncoder()
 			var contentSize22 int64
 			contentSize22 += wire.CountSize(len(v.ByName))
+			early := wire.NewEarly(contentSize22)
 			pairs6, order6 := wire.SortStrings(e, v.ByName)
 			for i22 := range order6 {
 				pair6 := &pairs6[order6[i22]]
@@ -5612,26 +5718,45 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 						contentSize22 += 2
 					}
 				}
+				if early.Takes(contentSize22) {
+					dst := early.Room(e, contentSize22)
+					dst = wire.AppendString(dst, pair6.Key)
+					dst = wire.AppendCount(dst, wire.Uvarint, len(pair6.Value))
+					for i24 := range pair6.Value {
+						if pair6.Value[i24] == nil {
+							dst = append(dst, 0)
+						} else {
+							dst = append(dst, 1)
+							b13 := wire.Spare(dst, 2)
+							dst = dst[:len(dst)+len(b13)]
+							b13[0] = uint8(pair6.Value[i24].ID)
+							b13[1] = pair6.Value[i24].Value
+						}
+					}
+					e.Wrote(dst)
+				}
 			}
+			early.End(e)
 			if !wire.Fits(packer.Bytes, contentSize22) {
 				return wire.At(wire.NoRoom(contentSize22), contentSize22, "Blobs.ByName")
 			}
 			dst = wire.Grow(packer.Bytes, contentSize22)
 			dst = wire.AppendCount(dst, wire.Uvarint, len(v.ByName))
 			pairs7, order7 := wire.Sorted(e, v.ByName)
-			for i24 := range order7 {
-				pair7 := &pairs7[order7[i24]]
+			dst, order7 = e.AppendEarly(dst, order7)
+			for i25 := range order7 {
+				pair7 := &pairs7[order7[i25]]
 				dst = wire.AppendString(dst, pair7.Key)
 				dst = wire.AppendCount(dst, wire.Uvarint, len(pair7.Value))
-				for i25 := range pair7.Value {
-					if pair7.Value[i25] == nil {
+				for i26 := range pair7.Value {
+					if pair7.Value[i26] == nil {
 						dst = append(dst, 0)
 					} else {
 						dst = append(dst, 1)
-						b13 := wire.Spare(dst, 2)
-						dst = dst[:len(dst)+len(b13)]
-						b13[0] = uint8(pair7.Value[i25].ID)
-						b13[1] = pair7.Value[i25].Value
+						b14 := wire.Spare(dst, 2)
+						dst = dst[:len(dst)+len(b14)]
+						b14[0] = uint8(pair7.Value[i26].ID)
+						b14[1] = pair7.Value[i26].Value
 					}
 				}
 			}
@@ -5639,11 +5764,11 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 		}
 		ordered := true
 		for _, value := range v.ByName {
-			for i26 := range value {
-				if value[i26] == nil {
-					return wire.NilElement("Blobs.ByName[?][]", i26)
+			for i27 := range value {
+				if value[i27] == nil {
+					return wire.NilElement("Blobs.ByName[?][]", i27)
 				}
-				ordered = ordered && (i26 == 0 || value[i26-1].ID < value[i26].ID)
+				ordered = ordered && (i27 == 0 || value[i27-1].ID < value[i27].ID)
 			}
 		}
 		if !ordered {
@@ -5655,49 +5780,49 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 				return d.Err("Blobs.ByName")
 			}
 			wire.NewMap(sorted, n2)
-			for i27 := 0; i27 < n2; i27++ {
+			for i28 := 0; i28 < n2; i28++ {
 				start3 := d.Offset()
-				key, value2 := wire.NewPair((*sorted))
-				key = d.String(wire.Uvarint, wire.NoLimit)
+				pair8 := wire.NewPair((*sorted))
+				pair8.Key = d.String(wire.Uvarint, wire.NoLimit)
 				if d.Failed() {
-					return d.Err("Blobs.ByName[]", i27)
+					return d.Err("Blobs.ByName[]", i28)
 				}
 				start4 := d.Offset()
 				n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 				if !d.AffordSlice(start4, n3, 8) {
-					return d.Err("Blobs.ByName[]", i27)
+					return d.Err("Blobs.ByName[]", i28)
 				}
-				if d.KeepToClear(wire.Cap(value2), n3, 8) {
-					value2 = value2[:n3]
-					wire.ClearFrom(value2, n3)
+				if d.KeepToClear(wire.Cap(pair8.Value), n3, 8) {
+					pair8.Value = pair8.Value[:n3]
+					wire.ClearFrom(pair8.Value, n3)
 				} else {
-					wire.Make(&value2, n3)
+					wire.Make(&pair8.Value, n3)
 				}
-				for i28 := range value2 {
+				for i29 := range pair8.Value {
 					if d.Present(18) {
-						p := wire.New(&value2[i28])
-						b14 := d.View(2)
-						if len(b14) < 2 {
-							return d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i27, i28)
+						p := wire.New(&pair8.Value[i29])
+						b15 := d.View(2)
+						if len(b15) < 2 {
+							return d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i28, i29)
 						}
-						p.ID = int8(b14[0])
-						p.Value = b14[1]
+						p.ID = int8(b15[0])
+						p.Value = b15[1]
 					} else {
 						if d.Failed() {
-							return d.Err("Blobs.ByName[][]", i27, i28)
+							return d.Err("Blobs.ByName[][]", i28, i29)
 						}
-						value2[i28] = nil
+						pair8.Value[i29] = nil
 					}
 				}
-				if (*sorted)[key] = value2; len((*sorted)) == i27 {
-					return wire.RepeatedKey(start3, "Blobs.ByName[]", i27)
+				if (*sorted)[pair8.Key] = pair8.Value; len((*sorted)) == i28 {
+					return wire.RepeatedKey(start3, "Blobs.ByName[]", i28)
 				}
 			}
 			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
 				return wire.In(err, "Blobs.ByName")
 			}
-			for _, value3 := range *sorted {
-				if !wire.SortByKey(value3, func(at int) int64 { return int64(value3[at].ID) }) {
+			for _, value2 := range *sorted {
+				if !wire.SortByKey(value2, func(at int) int64 { return int64(value2[at].ID) }) {
 					return wire.SameKey("Blobs.ByName[?]")
 				}
 			}
@@ -5705,37 +5830,57 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 				e := wire.NewEncoder()
 				var contentSize23 int64
 				contentSize23 += wire.CountSize(len((*sorted)))
+				early2 := wire.NewEarly(contentSize23)
 				pairs8, order8 := wire.SortStrings(e, (*sorted))
-				for i29 := range order8 {
-					pair8 := &pairs8[order8[i29]]
-					contentSize23 += wire.Counted(len(pair8.Key))
-					contentSize23 += wire.CountSize(len(pair8.Value))
-					for i30 := range pair8.Value {
+				for i30 := range order8 {
+					pair9 := &pairs8[order8[i30]]
+					contentSize23 += wire.Counted(len(pair9.Key))
+					contentSize23 += wire.CountSize(len(pair9.Value))
+					for i31 := range pair9.Value {
 						contentSize23 += 1
-						if pair8.Value[i30] != nil {
+						if pair9.Value[i31] != nil {
 							contentSize23 += 2
 						}
 					}
+					if early2.Takes(contentSize23) {
+						dst := early2.Room(e, contentSize23)
+						dst = wire.AppendString(dst, pair9.Key)
+						dst = wire.AppendCount(dst, wire.Uvarint, len(pair9.Value))
+						for i32 := range pair9.Value {
+							if pair9.Value[i32] == nil {
+								dst = append(dst, 0)
+							} else {
+								dst = append(dst, 1)
+								b16 := wire.Spare(dst, 2)
+								dst = dst[:len(dst)+len(b16)]
+								b16[0] = uint8(pair9.Value[i32].ID)
+								b16[1] = pair9.Value[i32].Value
+							}
+						}
+						e.Wrote(dst)
+					}
 				}
+				early2.End(e)
 				if !wire.Fits(packer.Bytes, contentSize23) {
 					return wire.At(wire.NoRoom(contentSize23), contentSize23, "Blobs.ByName")
 				}
 				dst = wire.Grow(packer.Bytes, contentSize23)
 				dst = wire.AppendCount(dst, wire.Uvarint, len((*sorted)))
 				pairs9, order9 := wire.Sorted(e, (*sorted))
-				for i31 := range order9 {
-					pair9 := &pairs9[order9[i31]]
-					dst = wire.AppendString(dst, pair9.Key)
-					dst = wire.AppendCount(dst, wire.Uvarint, len(pair9.Value))
-					for i32 := range pair9.Value {
-						if pair9.Value[i32] == nil {
+				dst, order9 = e.AppendEarly(dst, order9)
+				for i33 := range order9 {
+					pair10 := &pairs9[order9[i33]]
+					dst = wire.AppendString(dst, pair10.Key)
+					dst = wire.AppendCount(dst, wire.Uvarint, len(pair10.Value))
+					for i34 := range pair10.Value {
+						if pair10.Value[i34] == nil {
 							dst = append(dst, 0)
 						} else {
 							dst = append(dst, 1)
-							b15 := wire.Spare(dst, 2)
-							dst = dst[:len(dst)+len(b15)]
-							b15[0] = uint8(pair9.Value[i32].ID)
-							b15[1] = pair9.Value[i32].Value
+							b17 := wire.Spare(dst, 2)
+							dst = dst[:len(dst)+len(b17)]
+							b17[0] = uint8(pair10.Value[i34].ID)
+							b17[1] = pair10.Value[i34].Value
 						}
 					}
 				}
@@ -5824,8 +5969,8 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		wire.NewMap(&v.Own.Scores, n2)
 		for i := 0; i < n2; i++ {
 			start3 := d.Offset()
-			key, value := wire.NewPair(v.Own.Scores)
-			key = d.String(wire.Uvarint, wire.NoLimit)
+			pair := wire.NewPair(v.Own.Scores)
+			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 			if d.Failed() {
 				return d.Err("Blobs.Own.Scores[]", i)
 			}
@@ -5833,8 +5978,8 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 			if len(b2) < 2 {
 				return d.Err("Blobs.Own.Scores[]", i)
 			}
-			value = int16(binary.LittleEndian.Uint16(b2[0:]))
-			if v.Own.Scores[key] = value; len(v.Own.Scores) == i {
+			pair.Value = int16(binary.LittleEndian.Uint16(b2[0:]))
+			if v.Own.Scores[pair.Key] = pair.Value; len(v.Own.Scores) == i {
 				return wire.RepeatedKey(start3, "Blobs.Own.Scores[]", i)
 			}
 		}
@@ -5961,8 +6106,8 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 			wire.NewMap(&x.Scores, n6)
 			for i4 := 0; i4 < n6; i4++ {
 				start7 := d.Offset()
-				key2, value2 := wire.NewPair(x.Scores)
-				key2 = d.String(wire.Uvarint, wire.NoLimit)
+				pair2 := wire.NewPair(x.Scores)
+				pair2.Key = d.String(wire.Uvarint, wire.NoLimit)
 				if d.Failed() {
 					return d.Err("Blobs.Rows[].Scores[]", i3, i4)
 				}
@@ -5970,8 +6115,8 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 				if len(b4) < 2 {
 					return d.Err("Blobs.Rows[].Scores[]", i3, i4)
 				}
-				value2 = int16(binary.LittleEndian.Uint16(b4[0:]))
-				if x.Scores[key2] = value2; len(x.Scores) == i4 {
+				pair2.Value = int16(binary.LittleEndian.Uint16(b4[0:]))
+				if x.Scores[pair2.Key] = pair2.Value; len(x.Scores) == i4 {
 					return wire.RepeatedKey(start7, "Blobs.Rows[].Scores[]", i3, i4)
 				}
 			}
@@ -6082,15 +6227,15 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	for i9 := 0; i9 < n11; i9++ {
 		row4 := (*[3]uint32)(words3[3*i9:])
 		blobs4 := (*[1]wire.Blob)(allBlobs3[1*i9:])
-		key3, value3 := wire.NewPair(v.Sealed.ByID)
-		wire.Set(&key3, int8(row4[0]))
+		pair3 := wire.NewPair(v.Sealed.ByID)
+		wire.Set(&pair3.Key, int8(row4[0]))
 		if row4[1] == 0 {
-			value3 = nil
+			pair3.Value = nil
 		} else {
-			wire.New(&value3)
-			wire.Set(&value3.ID, int8(row4[2]))
+			wire.New(&pair3.Value)
+			wire.Set(&pair3.Value.ID, int8(row4[2]))
 			if content := blobs4[0].Content; len(content) == 0 {
-				wire.Zero(&value3.Notes)
+				wire.Zero(&pair3.Value.Notes)
 			} else {
 				d := wire.NewDecoder(content, 16)
 				start11 := d.Offset()
@@ -6098,14 +6243,14 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 				if !d.AffordSlice(start11, n12, 1) {
 					return d.Err("Blobs.Sealed.ByID[].Notes", i9)
 				}
-				if d.Keep(wire.Cap(value3.Notes), n12, 1) {
-					value3.Notes = value3.Notes[:n12]
+				if d.Keep(wire.Cap(pair3.Value.Notes), n12, 1) {
+					pair3.Value.Notes = pair3.Value.Notes[:n12]
 				} else {
-					wire.Make(&value3.Notes, n12)
+					wire.Make(&pair3.Value.Notes, n12)
 				}
 				b9 := d.View(1 * n12)
-				for i10 := range value3.Notes {
-					x6 := &value3.Notes[i10]
+				for i10 := range pair3.Value.Notes {
+					x6 := &pair3.Value.Notes[i10]
 					b10 := b9[1*i10 : 1*i10+1 : 1*i10+1]
 					wire.Set(&x6.Level, int8(b10[0]))
 				}
@@ -6114,7 +6259,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 				}
 			}
 		}
-		v.Sealed.ByID[key3] = value3
+		v.Sealed.ByID[pair3.Key] = pair3.Value
 	}
 	if content := blobs[13].Content; len(content) == 0 {
 		wire.Zero(&v.Rooms)
@@ -6150,8 +6295,8 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		wire.NewMap(&v.ByName, n14)
 		for i11 := 0; i11 < n14; i11++ {
 			start14 := d.Offset()
-			key4, value4 := wire.NewPair(v.ByName)
-			key4 = d.String(wire.Uvarint, wire.NoLimit)
+			pair4 := wire.NewPair(v.ByName)
+			pair4.Key = d.String(wire.Uvarint, wire.NoLimit)
 			if d.Failed() {
 				return d.Err("Blobs.ByName[]", i11)
 			}
@@ -6160,15 +6305,15 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 			if !d.AffordSlice(start15, n15, 8) {
 				return d.Err("Blobs.ByName[]", i11)
 			}
-			if d.KeepToClear(wire.Cap(value4), n15, 8) {
-				value4 = value4[:n15]
-				wire.ClearFrom(value4, n15)
+			if d.KeepToClear(wire.Cap(pair4.Value), n15, 8) {
+				pair4.Value = pair4.Value[:n15]
+				wire.ClearFrom(pair4.Value, n15)
 			} else {
-				wire.Make(&value4, n15)
+				wire.Make(&pair4.Value, n15)
 			}
-			for i12 := range value4 {
+			for i12 := range pair4.Value {
 				if d.Present(18) {
-					p := wire.New(&value4[i12])
+					p := wire.New(&pair4.Value[i12])
 					b11 := d.View(2)
 					if len(b11) < 2 {
 						return d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i11, i12)
@@ -6179,10 +6324,10 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 					if d.Failed() {
 						return d.Err("Blobs.ByName[][]", i11, i12)
 					}
-					value4[i12] = nil
+					pair4.Value[i12] = nil
 				}
 			}
-			if v.ByName[key4] = value4; len(v.ByName) == i11 {
+			if v.ByName[pair4.Key] = pair4.Value; len(v.ByName) == i11 {
 				return wire.RepeatedKey(start14, "Blobs.ByName[]", i11)
 			}
 		}
@@ -6237,7 +6382,7 @@ func wireGenRead_GrownPoint(d *wire.Decoder, v *GrownPoint) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_97(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_95(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Grown)(nil)).Trail
 	d.Open(&wireGenTables, 4)
 	start := d.Offset()
@@ -6259,7 +6404,7 @@ func wireGenCheckContent_Grown_97(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_98(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_96(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Ships).Route
 	d.Open(&wireGenTables, 5)
 	start := d.Offset()
@@ -6281,7 +6426,7 @@ func wireGenCheckContent_Grown_98(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_99(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_97(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Shots).Route
 	d.Open(&wireGenTables, 6)
 	start := d.Offset()
@@ -6525,11 +6670,11 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 		words2 := tables[2].Words[4*first2:]
 		for i2 := 0; i2 < n2; i2++ {
 			row3 := (*[4]uint32)(words2[4*i2:])
-			key, value := wire.NewPair(x.Guns)
-			key = uint8(row3[1])
-			value.X = int16(row3[2])
-			value.Y = int16(row3[3])
-			x.Guns[key] = value
+			pair := wire.NewPair(x.Guns)
+			pair.Key = uint8(row3[1])
+			pair.Value.X = int16(row3[2])
+			pair.Value.Y = int16(row3[3])
+			x.Guns[pair.Key] = pair.Value
 		}
 		if row2[8] == 0 {
 			x.Shield = nil
@@ -6624,11 +6769,11 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 		words5 := tables[5].Words[4*first5:]
 		for i5 := 0; i5 < n7; i5++ {
 			row6 := (*[4]uint32)(words5[4*i5:])
-			key2, value2 := wire.NewPair(x4.Guns)
-			key2 = uint8(row6[1])
-			value2.X = int16(row6[2])
-			value2.Y = int16(row6[3])
-			x4.Guns[key2] = value2
+			pair2 := wire.NewPair(x4.Guns)
+			pair2.Key = uint8(row6[1])
+			pair2.Value.X = int16(row6[2])
+			pair2.Value.Y = int16(row6[3])
+			x4.Guns[pair2.Key] = pair2.Value
 		}
 		if row5[8] == 0 {
 			x4.Shield = nil
@@ -6688,7 +6833,7 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 	return nil
 }
 
-func wireGenCheckContent_Hungry_102(d *wire.Decoder) error {
+func wireGenCheckContent_Hungry_100(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Hungry)(nil)).Stores).Loose
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -6807,14 +6952,6 @@ func wireGenMeasure_Base(e *wire.Encoder, size int64, v *Base) (int64, error) {
 	}
 	size = sum
 	return size, nil
-}
-
-func wireGenWrite_Base(e *wire.Encoder, dst []byte, v *Base) []byte {
-	b := wire.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.ID)
-	dst = wireGenWrite_Vec(e, dst, &v.Pos)
-	return dst
 }
 
 func wireGenRead_Base(d *wire.Decoder, v *Base) error {
@@ -6990,46 +7127,46 @@ func wireGenUnpack_Keys(tables []wire.Rows, v *Keys) error {
 	words6 := tables[6].Words[3*first6:]
 	for i6 := 0; i6 < n6; i6++ {
 		row7 := (*[3]uint32)(words6[3*i6:])
-		key, value := wire.NewPair(v.Map)
-		key = int16(row7[0])
-		wire.Set(&value.X, float64(float64(int32(row7[1]))*0.01))
-		wire.Set(&value.Y, float64(float64(int32(row7[2]))*0.01))
-		v.Map[key] = value
+		pair := wire.NewPair(v.Map)
+		pair.Key = int16(row7[0])
+		wire.Set(&pair.Value.X, float64(float64(int32(row7[1]))*0.01))
+		wire.Set(&pair.Value.Y, float64(float64(int32(row7[2]))*0.01))
+		v.Map[pair.Key] = pair.Value
 	}
 	first7, n7 := tables[7].Of(0)
 	wire.NewMap(&v.WideMap, n7)
 	words7 := tables[7].Words[3*first7:]
 	for i7 := 0; i7 < n7; i7++ {
 		row8 := (*[3]uint32)(words7[3*i7:])
-		key2, value2 := wire.NewPair(v.WideMap)
-		key2 = wire.Join(row8[0], row8[1])
-		value2 = row8[2] != 0
-		v.WideMap[key2] = value2
+		pair2 := wire.NewPair(v.WideMap)
+		pair2.Key = wire.Join(row8[0], row8[1])
+		pair2.Value = row8[2] != 0
+		v.WideMap[pair2.Key] = pair2.Value
 	}
 	first8, n8 := tables[8].Of(0)
 	wire.NewMap(&v.Set, n8)
 	words8 := tables[8].Words[1*first8:]
 	for i8 := 0; i8 < n8; i8++ {
 		row9 := (*[1]uint32)(words8[1*i8:])
-		key3, value3 := wire.NewPair(v.Set)
-		wire.Set(&key3, int16(row9[0]))
-		v.Set[key3] = value3
+		pair3 := wire.NewPair(v.Set)
+		wire.Set(&pair3.Key, int16(row9[0]))
+		v.Set[pair3.Key] = pair3.Value
 	}
 	first9, n9 := tables[9].Of(0)
 	wire.NewMap(&v.Optional, n9)
 	words9 := tables[9].Words[4*first9:]
 	for i9 := 0; i9 < n9; i9++ {
 		row10 := (*[4]uint32)(words9[4*i9:])
-		key4, value4 := wire.NewPair(v.Optional)
-		key4 = uint8(row10[0])
+		pair4 := wire.NewPair(v.Optional)
+		pair4.Key = uint8(row10[0])
 		if row10[1] == 0 {
-			value4 = nil
+			pair4.Value = nil
 		} else {
-			wire.New(&value4)
-			wire.Set(&value4.X, float64(float64(int32(row10[2]))*0.01))
-			wire.Set(&value4.Y, float64(float64(int32(row10[3]))*0.01))
+			wire.New(&pair4.Value)
+			wire.Set(&pair4.Value.X, float64(float64(int32(row10[2]))*0.01))
+			wire.Set(&pair4.Value.Y, float64(float64(int32(row10[3]))*0.01))
 		}
-		v.Optional[key4] = value4
+		v.Optional[pair4.Key] = pair4.Value
 	}
 	first10, n10 := tables[10].Of(0)
 	wire.NewMap(&v.Names, n10)
@@ -7038,10 +7175,10 @@ func wireGenUnpack_Keys(tables []wire.Rows, v *Keys) error {
 	for i10 := 0; i10 < n10; i10++ {
 		row11 := (*[1]uint32)(words10[1*i10:])
 		blobs11 := (*[1]wire.Blob)(allBlobs10[1*i10:])
-		key5, value5 := wire.NewPair(v.Names)
-		wire.Set(&key5, int32(row11[0]))
-		value5 = blobs11[0].Text
-		v.Names[key5] = value5
+		pair5 := wire.NewPair(v.Names)
+		wire.Set(&pair5.Key, int32(row11[0]))
+		pair5.Value = blobs11[0].Text
+		v.Names[pair5.Key] = pair5.Value
 	}
 	return nil
 }
@@ -7050,6 +7187,7 @@ func wireGenMeasureEach_Player(e *wire.Encoder, size int64, all []Player) (int64
 	for i := range all {
 		x := &all[i]
 		size += 1 + wire.CountSize(len(x.Items))
+		early := wire.NewEarly(size)
 		pairs, order := wire.SortIntegers(e, x.Items)
 		for i2 := range order {
 			pair := &pairs[order[i2]]
@@ -7058,7 +7196,16 @@ func wireGenMeasureEach_Player(e *wire.Encoder, size int64, all []Player) (int64
 				return 0, wire.In(err, "[].Items[]", i, i2)
 			}
 			size = sum
+			if early.Takes(size) {
+				dst := early.Room(e, size)
+				b := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b)]
+				binary.LittleEndian.PutUint16(b[0:], pair.Key)
+				dst = wireGenWrite_Item(e, dst, &pair.Value)
+				e.Wrote(dst)
+			}
 		}
+		early.End(e)
 	}
 	return size, nil
 }
@@ -7071,6 +7218,7 @@ func wireGenWriteEach_Player(e *wire.Encoder, dst []byte, all []Player) []byte {
 		b[0] = uint8(x.ID)
 		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Items))
 		pairs, order := wire.Sorted(e, x.Items)
+		dst, order = e.AppendEarly(dst, order)
 		for i2 := range order {
 			pair := &pairs[order[i2]]
 			b2 := wire.Spare(dst, 2)
@@ -7098,16 +7246,30 @@ func wireGenReadEach_Player(d *wire.Decoder, all []Player) error {
 		wire.NewMap(&x.Items, n)
 		for i2 := 0; i2 < n; i2++ {
 			start2 := d.Offset()
-			key, value := wire.NewPair(x.Items)
+			pair := wire.NewPair(x.Items)
 			b2 := d.View(2)
 			if len(b2) < 2 {
 				return d.Err("[].Items[]", i, i2)
 			}
-			key = binary.LittleEndian.Uint16(b2[0:])
-			if err := wireGenRead_Item(d, &value); err != nil {
-				return wire.In(err, "[].Items[]", i, i2)
+			pair.Key = binary.LittleEndian.Uint16(b2[0:])
+			b3 := d.View(1)
+			if len(b3) < 1 {
+				return d.Short(".Count:1", "[].Items[]", i, i2)
 			}
-			if x.Items[key] = value; len(x.Items) == i2 {
+			pair.Value.Count = b3[0]
+			if d.Present(36) {
+				p := wire.New(&pair.Value.Label)
+				(*p) = d.String(wire.Uvarint, wire.NoLimit)
+				if d.Failed() {
+					return d.Err("[].Items[].Label", i, i2)
+				}
+			} else {
+				if d.Failed() {
+					return d.Err("[].Items[].Label", i, i2)
+				}
+				pair.Value.Label = nil
+			}
+			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
 				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
 			}
 		}
@@ -7514,16 +7676,16 @@ func wireGenUnpack_Nested(tables []wire.Rows, v *Nested) error {
 			for i3 := 0; i3 < n3; i3++ {
 				row4 := (*[6]uint32)(words3[6*i3:])
 				blobs4 := (*[1]wire.Blob)(allBlobs3[1*i3:])
-				key, value := wire.NewPair(x2.Items)
-				key = uint16(row4[3])
-				value.Count = uint8(row4[4])
+				pair := wire.NewPair(x2.Items)
+				pair.Key = uint16(row4[3])
+				pair.Value.Count = uint8(row4[4])
 				if row4[5] == 0 {
-					value.Label = nil
+					pair.Value.Label = nil
 				} else {
-					wire.New(&value.Label)
-					(*value.Label) = blobs4[0].Text
+					wire.New(&pair.Value.Label)
+					(*pair.Value.Label) = blobs4[0].Text
 				}
-				x2.Items[key] = value
+				x2.Items[pair.Key] = pair.Value
 			}
 		}
 		if row2[2] == 0 {
@@ -7606,16 +7768,16 @@ func wireGenUnpack_Nested(tables []wire.Rows, v *Nested) error {
 			for i8 := 0; i8 < n8; i8++ {
 				row9 := (*[4]uint32)(words8[4*i8:])
 				blobs9 := (*[1]wire.Blob)(allBlobs8[1*i8:])
-				key2, value2 := wire.NewPair(x7.Items)
-				key2 = uint16(row9[1])
-				value2.Count = uint8(row9[2])
+				pair2 := wire.NewPair(x7.Items)
+				pair2.Key = uint16(row9[1])
+				pair2.Value.Count = uint8(row9[2])
 				if row9[3] == 0 {
-					value2.Label = nil
+					pair2.Value.Label = nil
 				} else {
-					wire.New(&value2.Label)
-					(*value2.Label) = blobs9[0].Text
+					wire.New(&pair2.Value.Label)
+					(*pair2.Value.Label) = blobs9[0].Text
 				}
-				x7.Items[key2] = value2
+				x7.Items[pair2.Key] = pair2.Value
 			}
 		}
 		if row[3] == 0 {
@@ -8143,7 +8305,7 @@ func wireGenUnpack_Numbers(tables []wire.Rows, v *Numbers) error {
 	return nil
 }
 
-func wireGenCheckContent_Old_119(d *wire.Decoder) error {
+func wireGenCheckContent_Old_116(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Old)(nil)).Trail
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -8242,10 +8404,10 @@ func wireGenUnpack_Old(tables []wire.Rows, v *Old) error {
 		words2 := tables[2].Words[3*first2:]
 		for i2 := 0; i2 < n2; i2++ {
 			row3 := (*[3]uint32)(words2[3*i2:])
-			key, value := wire.NewPair(x.Guns)
-			key = uint8(row3[1])
-			value.X = int16(row3[2])
-			x.Guns[key] = value
+			pair := wire.NewPair(x.Guns)
+			pair.Key = uint8(row3[1])
+			pair.Value.X = int16(row3[2])
+			x.Guns[pair.Key] = pair.Value
 		}
 	}
 	if content := blobs[0].Content; len(content) == 0 {
@@ -8429,6 +8591,15 @@ func wireGenReadVariant_Summon(d *wire.Decoder, v *Summon) error {
 	return nil
 }
 
+func wireGenWriteEach_Room(e *wire.Encoder, dst []byte, all []Room) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Units))
+		dst = wireGenWriteEach_Unit(e, dst, x.Units)
+	}
+	return dst
+}
+
 func wireGenMeasure_Item(e *wire.Encoder, size int64, v *Item) (int64, error) {
 	size += 2
 	if v.Label != nil {
@@ -8450,25 +8621,15 @@ func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
 	return dst
 }
 
-func wireGenRead_Item(d *wire.Decoder, v *Item) error {
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".Count:1", "")
+func wireGenWriteEach_Monster(e *wire.Encoder, dst []byte, all []Monster) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.Health
+		dst = wireGenWrite_Base(e, dst, &x.Base)
 	}
-	v.Count = b[0]
-	if d.Present(36) {
-		p := wire.New(&v.Label)
-		(*p) = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err(".Label")
-		}
-	} else {
-		if d.Failed() {
-			return d.Err(".Label")
-		}
-		v.Label = nil
-	}
-	return nil
+	return dst
 }
 
 var wireGenTables = wire.Tables{

@@ -155,6 +155,43 @@ namespace Wire.Runtime
 {
     using System;
     using System.Runtime.CompilerServices;
+
+    /// <summary>Compares and copies short ASCII text, for which a call of the encoder costs more than the work.</summary>
+    internal static class Ascii
+    {
+        /// <summary>Reports whether bytes and text are the same, and all ASCII.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public static bool Same(Span<byte> bytes, string? text)
+        {
+            if (text == null || text.Length != bytes.Length) return false;
+            for (int i = 0; i < bytes.Length; i++)
+            {
+                // As a signed byte, anything past ASCII is negative and equals no char.
+                if (unchecked((sbyte)bytes[i]) != text[i]) return false;
+            }
+            return true;
+        }
+
+        /// <summary>Copies text to as many bytes, and reports whether it was all ASCII.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public static bool Copy(string text, Span<byte> bytes)
+        {
+            int all = 0;
+            for (int i = 0; i < text.Length; i++)
+            {
+                all |= text[i];
+                bytes[i] = unchecked((byte)text[i]);
+            }
+            return all < 0x80;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
     /// <summary>Gets at numbers of fixed width.</summary>
@@ -180,6 +217,14 @@ namespace Wire.Runtime
             NeedLittleEndian();
             return ref MemoryMarshal.Cast<byte, T>(bytes)[0];
         }
+
+        /// <summary>
+        /// Reports whether size bytes at that position lie within length. It is spelt as the
+        /// checks in a span's indexer and in Slice are, so that the JIT can drop those.
+        /// </summary>
+        [MethodImpl(Inline)]
+        public static bool Fit(int length, int at, int size) =>
+            unchecked(size == 1 ? (uint)at < (uint)length : (ulong)(uint)at + (uint)size <= (uint)length);
 
         /// <summary>Views numbers as their bytes.</summary>
         [MethodImpl(Inline)]
@@ -251,6 +296,7 @@ namespace Wire.Runtime
 {
     using System;
     using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
     /// <summary>
@@ -272,7 +318,10 @@ namespace Wire.Runtime
         {
         }
 
-        /// <summary>Whether the dictionary still has its old pairs, and as many as the new count.</summary>
+        /// <summary>
+        /// Whether the dictionary still has its old pairs, and as many as the new count. While it
+        /// does, the caller enumerates them; after that, it takes them from the array.
+        /// </summary>
         public bool Unchanged { get; private set; }
 
         internal KeyValuePair<TKey, TValue>[] Pairs => pairs;
@@ -310,7 +359,6 @@ namespace Wire.Runtime
             if (Count < live) Array.Clear(pairs, Count, live - Count);
             int grown = 0;
             if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
-            ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
             live = count;
             Unchanged = true;
             if (count != Count) Restart(0);
@@ -324,9 +372,11 @@ namespace Wire.Runtime
             inexactKeys = null;
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void Restart(int kept)
         {
             Unchanged = false;
+            ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
             Clear();
             for (int i = 0; i < kept; i++) Add(pairs[i].Key, pairs[i].Value);
         }
@@ -750,7 +800,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public bool MustTrim(int length, ref long held)
         {
-            if ((held += allocated) <= Budget(length)) return false;
+            if ((held = Math.Max(held + allocated, 0)) <= Budget(length)) return false;
             held = fault == null ? Budget(length) - Headroom - budget : 0;
             return true;
         }
@@ -774,6 +824,7 @@ namespace Wire.Runtime
 
         static long Budget(int length) => (4 << 20) + 32L * length;
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void Grow<T>(ref WireList<T> list, int count, int slotSize)
         {
             list ??= Made(new WireList<T>(), 32);
@@ -805,7 +856,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Uvarint(Span<byte> b, int at, int bits, out ulong value)
         {
-            if (at < b.Length && b[at] < 0x80)
+            if (Bytes.Fit(b.Length, at, 1) && b[at] < 0x80)
             {
                 value = b[at];
                 return at + 1;
@@ -873,7 +924,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Count(Span<byte> b, int at, Op form, int limit, int minSize, long memory, out int count)
         {
-            if ((form == Op.Count || form == Op.Count8) && at < b.Length)
+            if ((form == Op.Count || form == Op.Count8) && Bytes.Fit(b.Length, at, 1))
             {
                 count = b[at];
                 if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at)
@@ -888,6 +939,12 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Variant(Span<byte> b, int at, out uint number, out int end)
         {
+            if (Bytes.Fit(b.Length, at, 2))
+            {
+                int first = b[at], second = b[at + 1];
+                (number, end) = ((uint)first, unchecked(at + 2 + second));
+                if (first != 0 && (first | second) < 0x80 && second <= b.Length - at - 2) return at + 2;
+            }
             end = at = Uvarint(b, at, 32, out ulong raw);
             number = (uint)raw;
             if (at < 0 || number == 0) return at;
@@ -916,6 +973,7 @@ namespace Wire.Runtime
             return Truncated(at, b.Length - at + 1, b.Length - at);
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int LongCount(Span<byte> b, int at, Op form, int limit, int minSize, out int count)
         {
             count = 0;
@@ -962,18 +1020,11 @@ namespace Wire.Runtime
 {
     using System;
     using System.Runtime.CompilerServices;
-    using System.Text;
 
     // Strings and bytes. A string cannot be overwritten, so the way to read one without
     // garbage is to find that it has been read before.
     public partial struct Reader
     {
-        const int LongestRecent = 64, RecentBits = 12;
-
-        // Short strings that this thread has read, by a hash of their bytes. When a list loses
-        // an element, all the names after it move to other places, and are found here.
-        [ThreadStatic] static string?[]? recent;
-
         /// <summary>Reads a string after its count.</summary>
         [MethodImpl(Bytes.Inline)]
         public int String(Span<byte> b, int at, Op form, int limit, ref string value)
@@ -1025,7 +1076,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public void Text(Span<byte> text, ref string value)
         {
-            if (!IsSameAscii(text, value)) OtherText(text, ref value);
+            if (!Ascii.Same(text, value)) OtherText(text, ref value);
         }
 
         /// <summary>Sets a list to those bytes.</summary>
@@ -1038,73 +1089,18 @@ namespace Wire.Runtime
             bytes.CopyTo(value);
         }
 
-        [MethodImpl(Bytes.Inline)]
-        static bool IsSameAscii(Span<byte> text, string? old)
-        {
-            if (old == null || old.Length != text.Length) return false;
-            for (int i = 0; i < text.Length; i++)
-            {
-                // As a signed byte, anything past ASCII is negative and equals no char.
-                if (unchecked((sbyte)text[i]) != old[i]) return false;
-            }
-            return true;
-        }
-
-        static bool IsSame(Span<byte> text, string? old)
-        {
-            // A char takes one to three bytes.
-            if (old == null || old.Length > text.Length || old.Length * 3L < text.Length) return false;
-            if (IsSameAscii(text, old)) return true;
-            if (old.Length == text.Length && old.IndexOf('\uFFFD') < 0) return false;
-            Span<char> chars = stackalloc char[256];
-            ReadOnlySpan<char> rest = old;
-            while (!text.IsEmpty)
-            {
-                int size = WholeCharacters(text, chars.Length);
-                int length = Encoding.UTF8.GetChars(text.Slice(0, size), chars);
-                if (!rest.StartsWith(chars.Slice(0, length))) return false;
-                rest = rest.Slice(length);
-                text = text.Slice(size);
-            }
-            return rest.IsEmpty;
-        }
-
-        // Returns a size of at most limit at which text can be cut without splitting a character.
-        static int WholeCharacters(Span<byte> text, int limit)
-        {
-            if (text.Length <= limit) return text.Length;
-            for (int size = limit; size > limit - 4; size--)
-            {
-                if ((text[size] & 0xc0) != 0x80) return size;
-            }
-            return limit;
-        }
-
+        [MethodImpl(MethodImplOptions.NoInlining)]
         void OtherText(Span<byte> text, ref string value)
         {
-            if (text.IsEmpty)
-            {
-                value = "";
-                return;
-            }
-            if (IsSame(text, value)) return;
-            allocated += (long)text.Length * sizeof(char) + ArrayOverhead;
-            value = text.Length > LongestRecent ? Encoding.UTF8.GetString(text) : RecentText(text);
+            if (Strings.Same(text, value)) return;
+
+            // Short strings come and go in every frame. If the old one were not taken off, their
+            // sum would soon pass the budget, and the message would lose its spares for nothing.
+            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            value = Strings.Get(text);
         }
 
-        static string RecentText(Span<byte> text)
-        {
-            uint hash = 0;
-            foreach (byte part in text) hash = unchecked(hash * 31 + part);
-            int slot = (int)(unchecked(hash * 0x9e3779b1) >> (32 - RecentBits));
-
-            // Two strings can share a slot: the newer takes it, and the older moves to its neighbour.
-            string?[] strings = recent ??= new string?[1 << RecentBits];
-            if (IsSame(text, strings[slot])) return strings[slot]!;
-            if (IsSame(text, strings[slot ^ 1])) return strings[slot ^ 1]!;
-            if (strings[slot] != null) strings[slot ^ 1] = strings[slot];
-            return strings[slot] = Encoding.UTF8.GetString(text);
-        }
+        static long Memory(int chars) => chars == 0 ? 0 : (long)chars * sizeof(char) + ArrayOverhead;
     }
 }
 
@@ -1158,7 +1154,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public bool Has(Span<byte> b, int at, int size)
         {
-            if (b.Length - at >= size) return true;
+            if (Bytes.Fit(b.Length, at, size)) return true;
             Truncated(at, size, b.Length - at);
             return false;
         }
@@ -1213,6 +1209,7 @@ namespace Wire.Runtime
     using System;
     using System.Buffers;
     using System.IO;
+    using System.Runtime.InteropServices;
 
     /// <summary>Puts BinaryReader and BinaryWriter on top of ReadFrom and WriteTo.</summary>
     public static class Streams
@@ -1243,7 +1240,10 @@ namespace Wire.Runtime
         {
             ArrayBufferWriter<byte> buffer = Take();
             message.WriteTo(buffer);
-            writer.Write(buffer.WrittenSpan);
+
+            // Mono's BinaryWriter would copy a span to a new array.
+            MemoryMarshal.TryGetArray(buffer.WrittenMemory, out ArraySegment<byte> content);
+            writer.Write(content.Array!, content.Offset, content.Count);
             GiveBack(buffer);
         }
 
@@ -1259,6 +1259,84 @@ namespace Wire.Runtime
         {
             buffer.Clear();
             if (buffer.Capacity <= SideBuffer.LargestKept) idle = buffer;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Text;
+
+    /// <summary>
+    /// Turns bytes into strings, and remembers the short ones that a thread has read. When a
+    /// list loses an element, all the names after it move to other places, and are found here.
+    /// </summary>
+    internal static class Strings
+    {
+        public const int LongestRecent = 64;
+        const int SlotBits = 11;
+
+        [ThreadStatic] static Recent[]? recent;
+
+        /// <summary>Returns the text, in which bytes that are not UTF-8 are U+FFFD.</summary>
+        public static string Get(Span<byte> text)
+        {
+            if (text.IsEmpty) return "";
+            if (text.Length > LongestRecent) return Encoding.UTF8.GetString(text);
+            uint hash = 0;
+            for (int i = 0; i < text.Length; i++) hash = unchecked(hash * 31 + text[i]);
+            int slot = (int)(unchecked(hash * 0x9e3779b1) >> (32 - SlotBits));
+
+            // Two strings can share a slot: the newer takes it, and the older moves to its neighbour.
+            Recent[] all = recent ??= new Recent[1 << SlotBits];
+            ref Recent first = ref all[slot], second = ref all[slot ^ 1];
+            if (first.Hash == hash && Same(text, first.Text)) return first.Text!;
+            if (second.Hash == hash && Same(text, second.Text)) return second.Text!;
+            if (first.Text != null) second = first;
+            first.Hash = hash;
+            return first.Text = Encoding.UTF8.GetString(text);
+        }
+
+        /// <summary>Reports whether text reads as old, without allocating.</summary>
+        public static bool Same(Span<byte> text, string? old)
+        {
+            // A char takes one to three bytes.
+            if (old == null || old.Length > text.Length || old.Length * 3L < text.Length) return false;
+            if (old.Length > 0 && text[0] < 0x80 && text[0] != old[0]) return false;
+            return Ascii.Same(text, old) || DecodesTo(text, old);
+        }
+
+        static bool DecodesTo(Span<byte> text, ReadOnlySpan<char> rest)
+        {
+            Span<char> chars = stackalloc char[128];
+            while (!text.IsEmpty)
+            {
+                int size = WholeCharacters(text, chars.Length);
+                int length = Encoding.UTF8.GetChars(text.Slice(0, size), chars);
+                if (!rest.StartsWith(chars.Slice(0, length))) return false;
+                rest = rest.Slice(length);
+                text = text.Slice(size);
+            }
+            return rest.IsEmpty;
+        }
+
+        // Returns a size of at most limit at which text can be cut without splitting a character.
+        static int WholeCharacters(Span<byte> text, int limit)
+        {
+            if (text.Length <= limit) return text.Length;
+            for (int size = limit; size > limit - 4; size--)
+            {
+                if ((text[size] & 0xc0) != 0x80) return size;
+            }
+            return limit;
+        }
+
+        struct Recent
+        {
+            public string? Text;
+            public uint Hash;
         }
     }
 }
@@ -1310,6 +1388,13 @@ namespace Wire.Runtime
 
         /// <summary>Shortens a list, and keeps the other elements as spares.</summary>
         public static void Shorten<T>(WireList<T> list, int count) => list.Used = count;
+
+        /// <summary>Ends a list before the slots that a failed read has not filled.</summary>
+        public static void EndAtNull<T>(WireList<T> list) where T : class
+        {
+            int unfilled = list.IndexOf(null!);
+            if (unfilled >= 0) list.Used = unfilled;
+        }
 
         /// <summary>Lets go of a list's spares and unused capacity.</summary>
         public static void Trim<T>(WireList<T> list)
@@ -1656,7 +1741,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Byte(int at, byte value)
         {
-            if (at >= buffer.Length) Grow(at, 1);
+            if (!Bytes.Fit(buffer.Length, at, 1)) Grow(at, 1);
             buffer[at] = value;
             return at + 1;
         }
@@ -1721,6 +1806,7 @@ namespace Wire.Runtime
             return size;
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int LongUvarint(int at, ulong value)
         {
             for (; value >= 0x80; value >>= 7) at = Byte(at, (byte)(value & 0x7f | 0x80));
@@ -1772,14 +1858,8 @@ namespace Wire.Runtime
             if ((form == Op.Count || form == Op.Count8) && value != null && value.Length <= ShortText && value.Length <= limit)
             {
                 Span<byte> b = Room(at, value.Length + 1);
-                int all = 0;
-                for (int i = 0; i < value.Length; i++)
-                {
-                    all |= value[i];
-                    b[i + 1] = unchecked((byte)value[i]);
-                }
                 b[0] = (byte)value.Length;
-                if (all < 0x80) return at + b.Length;
+                if (Ascii.Copy(value, b.Slice(1))) return at + b.Length;
             }
             return AnyString(at, form, limit, value);
         }
@@ -1915,7 +1995,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public Span<byte> Room(int at, int size)
         {
-            if (buffer.Length - at < size) Grow(at, size);
+            if (!Bytes.Fit(buffer.Length, at, size)) Grow(at, size);
             return buffer.Slice(at, size);
         }
 

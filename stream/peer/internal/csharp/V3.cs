@@ -291,7 +291,7 @@ namespace V3
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadScore(system::Span<byte> b, int at, ref runtime::Reader r, Score v)
         {
-            if (b.Length - at < 8) return r.CutShort(b.Length, at, ".Lives 4 .Points 4");
+            if (!runtime::Bytes.Fit(b.Length, at, 8)) return r.CutShort(b.Length, at, ".Lives 4 .Points 4");
             ref Run8 run1 = ref runtime::Bytes.As<Run8>(b.Slice(at, 8));
             v.Lives = run1.At0;
             v.Points = run1.At4;

@@ -56,17 +56,6 @@ export function decodeASCII(view: DataView, at: number, size: number): string {
   }
 }
 
-/** Copies text into bytes, and reports whether it was all ASCII. If not, the copy is useless. */
-export function encodeASCII(bytes: Uint8Array, at: number, text: string): boolean {
-  let all = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    all |= code;
-    bytes[at + i] = code;
-  }
-  return all < 0x80;
-}
-
 /**
  * Why some bytes or a value were refused. These are the causes of Go's message package:
  * more bytes were needed, no more could help, a size or a number is past its limit, or
@@ -344,6 +333,70 @@ export function leaveVariant(r: Reader, outerEnd: number): void {
   r.end = outerEnd;
 }
 
+// Short text in other scripts, for which TextDecoder and TextEncoder cost several times
+// as much as a loop. These take only well-formed characters of up to three bytes, and
+// leave emoji and every kind of bad text to those two.
+
+/** The most bytes that decodeShortUTF8 takes, and the most characters worth giving encodeShortUTF8. */
+export const SHORT_TEXT = 32;
+
+const decodedCodes = /* @__PURE__ */ new Uint16Array(SHORT_TEXT);
+
+/** An array of each length, made when first needed, to pass to String.fromCharCode. */
+const argumentLists: number[][] = [];
+
+/** Returns the text in size bytes, or "" if it must be left to TextDecoder. */
+export function decodeShortUTF8(view: DataView, at: number, size: number): string {
+  const end = at + size;
+  let length = 0;
+  while (at < end) {
+    const bits = view.getInt32(at, true);
+    let code: number;
+    if ((bits & 0x80) === 0) {
+      code = bits & 0x7f;
+      at += 1;
+    } else if ((bits & 0xc0e0) === 0x80c0) {
+      code = ((bits & 0x1f) << 6) | ((bits >> 8) & 0x3f);
+      if (code < 0x80) return "";
+      at += 2;
+    } else {
+      code = ((bits & 0x0f) << 12) | ((bits >> 2) & 0xfc0) | ((bits >> 16) & 0x3f);
+      if ((bits & 0xc0c0f0) !== 0x8080e0 || code < 0x800 || isSurrogate(code)) return "";
+      at += 3;
+    }
+    decodedCodes[length++] = code;
+  }
+  if (at > end) return ""; // The last character is cut short.
+  const codes = (argumentLists[length] ??= Array.from({ length }, () => 0));
+  for (let i = 0; i < length; i++) codes[i] = decodedCodes[i] ?? 0;
+  return String.fromCharCode(...codes);
+}
+
+/** Puts text in bytes, and returns where it ends, or -1 if it must be left to TextEncoder. */
+export function encodeShortUTF8(bytes: Uint8Array, at: number, text: string): number {
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code < 0x80) {
+      bytes[at++] = code;
+      continue;
+    }
+    if (code < 0x800) {
+      bytes[at++] = 0xc0 | (code >> 6);
+    } else if (isSurrogate(code)) {
+      return -1;
+    } else {
+      bytes[at++] = 0xe0 | (code >> 12);
+      bytes[at++] = 0x80 | ((code >> 6) & 0x3f);
+    }
+    bytes[at++] = 0x80 | (code & 0x3f);
+  }
+  return at;
+}
+
+function isSurrogate(code: number): boolean {
+  return (code & 0xf800) === 0xd800;
+}
+
 /**
  * A Uint8Array on an ordinary ArrayBuffer, as WebSocket.send wants. From TypeScript 5.7
  * on that is Uint8Array<ArrayBuffer>, which earlier versions cannot parse.
@@ -508,27 +561,37 @@ export function unknownVariant(w: Writer, union: string): WireError {
 const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
-// A call to TextEncoder costs as much as copying dozens of ASCII characters one by one.
-const SHORT_TEXT = 32;
+/** What a string takes besides its characters, which take up to two bytes each. */
+const STRING_MEMORY = 24;
 
 /** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
 function decodeText(r: Reader, start: number, size: number, offset: number): string {
   if (size === 0) return "";
-  charge(24 + 2 * size, offset);
-  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeLongText(r, start, size);
+  charge(STRING_MEMORY + 2 * size, offset);
+  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
-function decodeLongText(r: Reader, start: number, size: number): string {
+function decodeOtherText(r: Reader, start: number, size: number): string {
   if (size > ASCII_CHUNK && size <= 2 * ASCII_CHUNK) {
     const head = decodeASCII(r.view, start, ASCII_CHUNK);
     const tail = head && decodeASCII(r.view, start + ASCII_CHUNK, size - ASCII_CHUNK);
     if (tail !== "") return head + tail;
   }
-  return utf8Decoder.decode(r.bytes.subarray(start, start + size));
+  return (size <= SHORT_TEXT && decodeShortUTF8(r.view, start, size)) || utf8Decoder.decode(r.bytes.subarray(start, start + size));
 }
 
 /** Reads a string that has a count. */
 export function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): string {
+  // The usual case: a short string with a one-byte count.
+  const at = r.at;
+  const size = r.view.getUint8(at);
+  if (form !== COUNT || size === 0 || size > ASCII_CHUNK || size > limit || size >= r.end - at) return readAnyString(r, form, limit);
+  charge(STRING_MEMORY + 2 * size, at);
+  r.at = at + 1 + size;
+  return decodeASCII(r.view, at + 1, size) || decodeOtherText(r, at + 1, size);
+}
+
+function readAnyString(r: Reader, form: CountForm, limit: number): string {
   const at = r.at;
   const size = readCount(r, form, limit, 1);
   const start = r.at;
@@ -566,15 +629,12 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const length = text.length;
   checkLimit(w, offset, length, limit);
   const start = reserve(w, 3 * length);
-  if (length <= SHORT_TEXT && encodeASCII(w.bytes, start, text)) {
-    w.at = start + length;
-    return;
-  }
-  const size = utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
+  const end = length <= SHORT_TEXT ? encodeShortUTF8(w.bytes, start, text) : -1;
+  const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
   checkLimit(w, offset, size, limit);
   // TextEncoder would quietly send U+FFFD in its place.
-  if (size > length && /\p{Surrogate}/u.test(text)) {
+  if (end < 0 && size > length && /\p{Surrogate}/u.test(text)) {
     throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
   }
 }
@@ -582,10 +642,15 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
 /** Writes a string that has a count. */
 export function writeString(w: Writer, text: string, form: CountForm = COUNT, limit = MAX_COUNT): void {
   const at = w.at;
-  if (form === COUNT && typeof text === "string" && text.length <= Math.min(SHORT_TEXT, limit)) {
-    reserve(w, 1 + text.length);
-    w.bytes[at] = text.length;
-    if (encodeASCII(w.bytes, at + 1, text)) return;
+  // The usual case: text so short that its count takes one byte.
+  if (form === COUNT && typeof text === "string" && text.length <= SHORT_TEXT) {
+    reserve(w, 1 + 3 * SHORT_TEXT);
+    const size = encodeShortUTF8(w.bytes, at + 1, text) - (at + 1);
+    if (size >= 0 && size <= limit) {
+      w.bytes[at] = size;
+      w.at = at + 1 + size;
+      return;
+    }
     w.at = at;
   }
   const start = beginCounted(w, form);
