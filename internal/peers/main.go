@@ -1,7 +1,7 @@
 // Command peers times gamewire beside other libraries and hand-written code, and
 // prints the times and their ratios as Markdown tables.
 //
-//	go run . [-run REGEXP] [-rounds N] [-seed N] [-chart FILE]
+//	go run . [-run REGEXP] [-rounds N] [-seed N] [-chart FILE] [-traces DIR]
 package main
 
 import (
@@ -24,7 +24,7 @@ func newRandom() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
 
 func suites() []suite {
 	return slices.Concat(readSuites(), writeSuites(), singleSuites(), valueSuites(), rpgSuites(), batchSuites(), frameSuites(),
-		routeSuites(), layoutSuites(), sendSuites(), serveSuites(), webSocketSuites(), sessionSuites(), pathSuites())
+		routeSuites(), layoutSuites(), sendSuites(), serveSuites(), webSocketSuites(), sessionSuites(), pathSuites(), snapshotSuites())
 }
 
 // clientSuites come last, so that a missing toolchain costs no other table.
@@ -63,6 +63,9 @@ func main() {
 		if name == wholePath && *chart != "" {
 			check(os.WriteFile(*chart, result.chart(), 0o644))
 		}
+	}
+	if wanted.MatchString("snapshot-bytes") {
+		printSnapshotSizes(os.Stdout)
 	}
 	for _, s := range suites() {
 		report(s.name, s.measure)

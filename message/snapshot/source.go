@@ -57,6 +57,7 @@ func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
 		return dst
 	}
 	seq, from := viewer.next(s.id, s.tick, s.kept)
+	s.noteUse(viewer, from)
 	return append(binary.BigEndian.AppendUint16(dst, uint16(seq)), s.encoding(seq, from)...)
 }
 
@@ -69,6 +70,12 @@ type history struct {
 	kept   int
 	size   int64      // of the kept states
 	spare  *published // to pack the next state into
+
+	// A source that holds one player's view need not keep states that its only viewer has
+	// moved past. With a source for each player, that is most of the memory.
+	firstViewer *Viewer
+	shared      bool // another viewer has used it too
+	needed      int  // how many states the only viewer may still use, or 0 for all
 
 	sorter  sorter
 	encoder encoder
@@ -97,6 +104,24 @@ type header struct {
 
 // ago returns the state that is that many ticks old.
 func (h *history) ago(ticks uint32) *published { return h.states[(h.tick-ticks)%historyLength] }
+
+// noteUse records that a viewer has been given those baselines. Its later ones can only be newer.
+func (h *history) noteUse(viewer *Viewer, from baselines) {
+	if h.firstViewer == nil {
+		h.firstViewer = viewer
+	}
+	h.shared, h.needed = h.shared || viewer != h.firstViewer, 0
+	if !h.shared && from.gap > 0 {
+		h.needed = int(from.age+from.gap) + 1
+	}
+}
+
+// dropOldest makes the oldest state the spare.
+func (h *history) dropOldest() {
+	h.kept--
+	oldest := &h.states[(h.tick-uint32(h.kept))%historyLength]
+	h.spare, h.size, *oldest = *oldest, h.size-(*oldest).size, nil
+}
 
 // blank returns the spare state, with no rows.
 func (h *history) blank() *published {
@@ -134,10 +159,14 @@ func (h *history) add(next *published) error {
 	}
 
 	h.spare = nil
+	if h.needed > 0 {
+		if h.kept > h.needed {
+			h.dropOldest() // just one, so that a lag that varies does not allocate again and again
+		}
+		h.needed++
+	}
 	for h.kept == historyLength || h.size+next.size > maxHistorySize {
-		h.kept--
-		oldest := &h.states[(h.tick-uint32(h.kept))%historyLength]
-		h.spare, h.size, *oldest = *oldest, h.size-(*oldest).size, nil
+		h.dropOldest()
 	}
 	h.tick, h.kept, h.size = h.tick+1, h.kept+1, h.size+next.size
 	h.states[h.tick%historyLength] = next
