@@ -16,8 +16,9 @@ import (
 
 const (
 	// maxMessageLen is the most content in a message that we send. A browser shows
-	// nothing of a message until it has all of it.
-	maxMessageLen = 64 << 10
+	// nothing of a message until it has all of it, but each one costs a system call.
+	// This is half of a send queue's largest chunk, which thus leaves no scrap.
+	maxMessageLen = 128<<10 + 32
 	// maxPongsLen bounds the pongs that wait for a peer that pings and does not read.
 	maxPongsLen = 2 << 10
 
