@@ -31,6 +31,16 @@ func (c *Cursor) Uint(size int, bigEndian bool) uint64 {
 // Uvarint reads a varint of 32 or 64 bits. It is not binary.Uvarint, which cannot
 // tell a 32-bit value that is cut short from one that is already too wide.
 func (c *Cursor) Uvarint(width uint) uint64 {
+	// The usual case: at most four bytes, which fit either width. They are read as one
+	// word, since a loop would mispredict their number.
+	if at := c.Off; at+4 <= len(c.Buf) {
+		word := binary.LittleEndian.Uint32(c.Buf[at : at+4 : at+4])
+		if ends := ^word & 0x80808080; ends != 0 {
+			c.Off = at + 1 + bits.TrailingZeros32(ends)>>3
+			word &= ends ^ (ends - 1) // up to the first end
+			return uint64(word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21))
+		}
+	}
 	var value uint64
 	for at, shift := c.Off, uint(0); uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
 		b := c.Buf[at]
