@@ -1,83 +1,91 @@
 package main
 
 import (
-	"encoding"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"strconv"
+	"strings"
+	"time"
 
-	"github.com/gamewire/gamewire/message"
-	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
+	"github.com/gamewire/gamewire/stream/ws"
 )
 
-// A client makes one request at a time, and keeps notices until they are asked for.
-type client struct {
-	*stream.Conn
-	notices []message.Message
-}
-
-func dial(address string) (*client, error) {
-	conn, err := net.Dial("tcp", address)
+// connect connects client to HOST:PORT, or to a WebSocket's URL.
+func connect(ctx context.Context, client *peer.Client, address string) (*peer.Loop, error) {
+	var conn net.Conn
+	var err error
+	if strings.Contains(address, "://") {
+		conn, err = ws.Dial(ctx, address)
+	} else {
+		conn, err = new(net.Dialer).DialContext(ctx, "tcp", address)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &client{Conn: stream.NewConn(conn)}
-	c.SetMaxSize(maxMessage)
-	return c, nil
+	return client.Start(ctx, conn)
 }
 
-// call sends a request and waits for its result.
-func (c *client) call(flag uint8, request encoding.BinaryMarshaler) (Result, error) {
-	m, err := encode(classRequest, flag, request)
-	if err == nil {
-		err = c.Send(m)
+// listRooms prints the rooms that wait for players.
+func listRooms(ctx context.Context, address string, out io.Writer) error {
+	client := peer.NewClient(Protocol)
+	loop, err := connect(ctx, client, address)
+	if err != nil {
+		return err
 	}
-	for err == nil {
-		if m, err = c.ReadMessage(); m.Class == classResponse {
-			var response Response
-			err = response.UnmarshalBinary(m.Content)
-			return response.Result, err
-		}
-		c.notices = append(c.notices, m)
+	defer loop.Close()
+	list, err := peer.Call(ctx, client, ListRooms{})
+	if err != nil {
+		return err
 	}
-	return 0, err
+	fmt.Fprintf(out, "rooms: %d\n", len(list.Rooms))
+	for _, info := range list.Rooms {
+		fmt.Fprintln(out, info)
+	}
+	return nil
 }
 
-// notice returns the next notice, waiting for one if need be.
-func (c *client) notice() (message.Message, error) {
-	if len(c.notices) == 0 {
-		return c.ReadMessage()
+// play opens or enters a room, and prints its changes up to the match.
+func play[Q peer.Request[Q, Entered]](ctx context.Context, address string, request Q, out io.Writer) error {
+	matched := false
+	client := peer.NewClient(Protocol)
+	peer.On(client, func(info RoomInfo) { fmt.Fprintln(out, info) })
+	peer.On(client, func(m Matched) {
+		fmt.Fprintln(out, "matched", m.Room)
+		matched = true
+	})
+	loop, err := connect(ctx, client, address)
+	if err != nil {
+		return err
 	}
-	m := c.notices[0]
-	c.notices = c.notices[1:]
-	return m, nil
-}
+	defer loop.Close()
 
-// show prints a notice. Those of a newer server are passed over.
-func show(out io.Writer, m message.Message) (err error) {
-	switch m.Flag {
-	case flagEntered:
-		var entered Entered
-		if err = entered.UnmarshalBinary(m.Content); err == nil {
-			fmt.Fprintf(out, "entered room %d as player %d\n", entered.RoomID, entered.PlayerID)
-		}
-	case flagRoomInfo, flagMatched:
-		var info RoomInfo
-		if err = info.UnmarshalBinary(m.Content); err == nil && m.Flag == flagMatched {
-			fmt.Fprintln(out, "matched", info)
-		} else if err == nil {
-			fmt.Fprintln(out, info)
-		}
-	case flagRoomList:
-		var list RoomList
-		if err = list.UnmarshalBinary(m.Content); err == nil {
-			fmt.Fprintf(out, "rooms: %d\n", len(list.Rooms))
-			for _, info := range list.Rooms {
-				fmt.Fprintln(out, info)
-			}
+	seat, err := peer.Call(ctx, client, request)
+	if err != nil {
+		return explain(err)
+	}
+	fmt.Fprintf(out, "entered room %d as player %d\n", seat.RoomID, seat.PlayerID)
+	for range time.Tick(20 * time.Millisecond) { // a game would draw a frame here
+		if err = loop.Drain(); matched {
+			return nil
+		} else if err != nil {
+			break
 		}
 	}
 	return err
+}
+
+// explain words a refusal for the terminal, with any control characters escaped.
+func explain(err error) error {
+	var refusal peer.Refusal
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	quoted := strconv.Quote(string(refusal))
+	return fmt.Errorf("refused: %s", quoted[1:len(quoted)-1])
 }
 
 // String quotes the title, which a stranger wrote.

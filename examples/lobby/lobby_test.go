@@ -1,236 +1,220 @@
 package main
 
 import (
-	"bytes"
-	"encoding"
+	"bufio"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/wiretest"
-	"github.com/gamewire/gamewire/message"
-	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 var sesame = Password([]byte("open-sesame-01234567"))
 
-// A rig is a server on loopback.
+// A rig is a server on loopback, started as the command starts it.
 type rig struct {
 	*testing.T
-	address string
+	address, url string
 }
 
 func start(t *testing.T) rig {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	wiretest.NoError(t, err)
+	printed, out := io.Pipe()
 	stopped := make(chan error, 1)
-	go func() { stopped <- newServer().serve(t.Context(), listener) }()
+	go func() {
+		defer out.Close()
+		stopped <- run(t.Context(), strings.Fields("-addr 127.0.0.1:0 -ws 127.0.0.1:0 serve"), "", out)
+	}()
 	t.Cleanup(func() { wiretest.NoError(t, <-stopped) })
-	return rig{t, listener.Addr().String()}
+	r := rig{T: t}
+	_, err := fmt.Fscanf(bufio.NewReader(printed), "listening on %s\nlistening on %s\n", &r.address, &r.url)
+	wiretest.NoError(t, err)
+	return r
 }
 
 // A guest is a client that fails the test when anything goes wrong.
 type guest struct {
-	*client
-	t *testing.T
+	*peer.Client
+	t       *testing.T
+	loop    *peer.Loop
+	notices []notice
 }
 
-func (r rig) join() guest {
-	c, err := dial(r.address)
+// A notice is a RoomInfo or a Matched.
+type notice struct {
+	Room    RoomInfo
+	Matched bool
+}
+
+func (r rig) join() *guest { return r.joinAt(r.address) }
+
+func (r rig) joinAt(address string) *guest {
+	g := &guest{Client: peer.NewClient(Protocol), t: r.T}
+	peer.On(g.Client, func(info RoomInfo) { g.notices = append(g.notices, notice{info, false}) })
+	peer.On(g.Client, func(m Matched) { g.notices = append(g.notices, notice{m.Room, true}) })
+	var err error
+	g.loop, err = connect(r.Context(), g.Client, address)
 	wiretest.NoError(r, err)
-	r.Cleanup(c.Abort)
-	wiretest.NoError(r, c.NetConn().SetReadDeadline(time.Now().Add(time.Minute)))
-	return guest{c, r.T}
+	r.Cleanup(g.loop.Close)
+	return g
 }
 
-func (g guest) gets(want Result, flag uint8, request encoding.BinaryMarshaler) {
+func gets[Q peer.Request[Q, R], R peer.Response[R]](g *guest, want error, request Q) R {
 	g.t.Helper()
-	got, err := g.call(flag, request)
-	wiretest.NoError(g.t, err)
-	wiretest.Equal(g.t, want.String(), got.String())
+	reply, err := peer.Call(g.t.Context(), g.Client, request)
+	wiretest.ErrorIs(g.t, err, want)
+	return reply
 }
 
-func (g guest) hears(flag uint8, body encoding.BinaryUnmarshaler) {
+func sits[Q peer.Request[Q, Entered]](g *guest, request Q) Entered {
 	g.t.Helper()
-	m, err := g.notice()
-	wiretest.NoError(g.t, err)
-	wiretest.Equal(g.t, [2]uint8{classNotice, flag}, [2]uint8{m.Class, m.Flag})
-	wiretest.NoError(g.t, body.UnmarshalBinary(m.Content))
-	if bytes.Contains(m.Content, sesame[:8]) {
-		g.t.Fatal("a notice holds the password")
+	return gets(g, nil, request)
+}
+
+func (g *guest) rooms() []RoomInfo {
+	g.t.Helper()
+	return gets(g, nil, ListRooms{}).Rooms
+}
+
+// hears waits for the next notice.
+func (g *guest) hears() (n notice) {
+	g.t.Helper()
+	ctx, cancel := context.WithTimeout(g.t.Context(), time.Minute)
+	defer cancel()
+	for ; len(g.notices) == 0; time.Sleep(time.Millisecond) {
+		wiretest.NoError(g.t, errors.Join(g.loop.Drain(), ctx.Err()))
 	}
+	n, g.notices = g.notices[0], g.notices[1:]
+	return n
 }
 
-func (g guest) sees(flag uint8, want RoomInfo) {
+func (g *guest) sees(want RoomInfo, matched bool) {
 	g.t.Helper()
-	var got RoomInfo
-	g.hears(flag, &got)
-	wiretest.Equal(g.t, want, got)
+	wiretest.Equal(g.t, notice{want, matched}, g.hears())
 }
 
-func (g guest) sits(flag uint8, request encoding.BinaryMarshaler) (seat Entered) {
-	g.t.Helper()
-	g.gets(OK, flag, request)
-	g.hears(flagEntered, &seat)
-	return seat
-}
-
-func (g guest) rooms() []RoomInfo {
-	g.t.Helper()
-	g.gets(OK, flagList, ListRooms{})
-	var list RoomList
-	g.hears(flagRoomList, &list)
-	return list.Rooms
-}
-
-// raw is content that no generated message would give.
-type raw []byte
-
-func (r raw) MarshalBinary() ([]byte, error) { return r, nil }
-
-func TestAMatch(t *testing.T) {
+func TestAMatchAcrossTCPAndWebSocket(t *testing.T) {
 	r := start(t)
-	owner, other := r.join(), r.join()
-	first := owner.sits(flagOpen, OpenRoom{"部屋", 2, sesame, 7})
+	owner, other := r.join(), r.joinAt(r.url)
+	first := sits(owner, OpenRoom{"部屋", 2, sesame, 7})
 	info := RoomInfo{first.RoomID, "部屋", 2, 7, []uint64{first.PlayerID}}
-	owner.sees(flagRoomInfo, info)
+	owner.sees(info, false)
 	wiretest.Equal(t, []RoomInfo{info}, other.rooms())
 
 	nearly := sesame
 	nearly[len(nearly)-1]++
-	other.gets(WrongPassword, flagEnter, EnterRoom{info.ID, nearly})
-	other.gets(NoSuchRoom, flagEnter, EnterRoom{info.ID + 1, sesame})
-	other.gets(NotSeated, flagLeave, LeaveRoom{})
-	owner.gets(AlreadySeated, flagEnter, EnterRoom{info.ID, sesame})
-	owner.gets(AlreadySeated, flagOpen, OpenRoom{"again", 2, sesame, 0})
+	gets(other, errWrongPassword, EnterRoom{info.ID, nearly})
+	gets(other, errNoSuchRoom, EnterRoom{info.ID + 1, sesame})
+	gets(other, errNotSeated, LeaveRoom{})
+	gets(owner, errAlreadySeated, EnterRoom{info.ID, sesame})
+	gets(owner, errAlreadySeated, OpenRoom{"again", 2, sesame, 0})
 
-	second := other.sits(flagEnter, EnterRoom{info.ID, sesame})
+	second := sits(other, EnterRoom{info.ID, sesame})
 	wiretest.Equal(t, info.ID, second.RoomID)
 	info.Members = append(info.Members, second.PlayerID)
-	for _, g := range []guest{owner, other} {
-		g.sees(flagRoomInfo, info)
-		g.sees(flagMatched, info)
-		g.gets(NotSeated, flagLeave, LeaveRoom{})
+	for _, g := range []*guest{owner, other} {
+		g.sees(info, false)
+		g.sees(info, true)
+		gets(g, errNotSeated, LeaveRoom{})
 		wiretest.Equal(t, nil, g.rooms())
 	}
 }
 
 func TestARoomOfOneIsMatchedAtOnce(t *testing.T) {
 	g := start(t).join()
-	seat := g.sits(flagOpen, OpenRoom{"solo", 1, sesame, 0})
+	seat := sits(g, OpenRoom{"solo", 1, sesame, 0})
 	info := RoomInfo{seat.RoomID, "solo", 1, 0, []uint64{seat.PlayerID}}
-	g.sees(flagRoomInfo, info)
-	g.sees(flagMatched, info)
+	g.sees(info, false)
+	g.sees(info, true)
 	wiretest.Equal(t, nil, g.rooms())
 }
 
 func TestAFailedOpenLeavesNoRoom(t *testing.T) {
 	g := start(t).join()
-	good := wiretest.Encode(t, OpenRoom{"t", 2, sesame, 7})
-	const fixed, rule = 3, 4 // the sizes of good's start and end
-	for _, c := range []struct {
-		want    Result
-		request encoding.BinaryMarshaler
-	}{
-		{BadTitle, OpenRoom{Size: 2}},
-		{BadTitle, OpenRoom{Title: strings.Repeat("x", maxTitle+1), Size: 2}},
-		{BadTitle, OpenRoom{Title: "\x1b[2J", Size: 2}},
-		{BadTitle, OpenRoom{Title: "\xff", Size: 2}},
-		{BadSize, OpenRoom{Title: "t"}},
-		{BadSize, OpenRoom{Title: "t", Size: maxSeats + 1}},
-		{MissingField, raw(good[:len(good)-rule])},
-		{MissingField, append(raw(good[:fixed:fixed]), good[len(good)-rule:]...)},
-		{BadRequest, append(raw(good[:fixed:fixed]), 1, byte(message.KindBytes), 1, 'x')},
-		{BadRequest, raw(good[:len(good)-1])},
-		{BadRequest, raw{}},
+	for request, want := range map[OpenRoom]error{
+		{Size: 2}: errBadTitle,
+		{Title: strings.Repeat("x", maxTitle+1), Size: 2}: errBadTitle,
+		{Title: "\x1b[2J", Size: 2}:                       errBadTitle,
+		{Title: "\xff", Size: 2}:                          errBadTitle,
+		{Title: "t"}:                                      errBadSize,
+		{Title: "t", Size: maxSeats + 1}:                  errBadSize,
 	} {
-		g.gets(c.want, flagOpen, c.request)
+		gets(g, want, request)
 		wiretest.Equal(t, nil, g.rooms())
 	}
-	g.gets(UnknownRequest, 99, raw{})
-	// A newer client's extension is no obstacle.
-	g.gets(OK, flagOpen, append(raw(good), 9, byte(message.KindUint8), 1, 0))
 }
 
 func TestLeavingAndDisconnecting(t *testing.T) {
 	r := start(t)
 	a, b, c := r.join(), r.join(), r.join()
-	seat := a.sits(flagOpen, OpenRoom{"t", 4, sesame, 0})
+	seat := sits(a, OpenRoom{"t", 4, sesame, 0})
 	enter := EnterRoom{seat.RoomID, sesame}
-	ids := []uint64{seat.PlayerID, b.sits(flagEnter, enter).PlayerID, c.sits(flagEnter, enter).PlayerID}
-	c.sees(flagRoomInfo, RoomInfo{seat.RoomID, "t", 4, 0, ids})
-	a.gets(OK, flagLeave, LeaveRoom{})
-	c.sees(flagRoomInfo, RoomInfo{seat.RoomID, "t", 4, 0, ids[1:]})
-	b.Abort()
-	c.sees(flagRoomInfo, RoomInfo{seat.RoomID, "t", 4, 0, ids[2:]})
-	c.gets(OK, flagLeave, LeaveRoom{})
+	ids := []uint64{seat.PlayerID, sits(b, enter).PlayerID, sits(c, enter).PlayerID}
+	c.sees(RoomInfo{seat.RoomID, "t", 4, 0, ids}, false)
+	gets(a, nil, LeaveRoom{})
+	c.sees(RoomInfo{seat.RoomID, "t", 4, 0, ids[1:]}, false)
+	b.Close()
+	c.sees(RoomInfo{seat.RoomID, "t", 4, 0, ids[2:]}, false)
+	gets(c, nil, LeaveRoom{})
 	wiretest.Equal(t, nil, c.rooms())
 }
 
 func TestRoomsAreBounded(t *testing.T) {
-	// Pipes spare the test hundreds of descriptors.
 	var l lobby
-	request := OpenRoom{Title: strings.Repeat("x", maxTitle), Size: maxSeats}
-	longest := RoomList{}
-	for range maxRooms {
-		wiretest.Equal(t, OK, l.open(pipedPlayer(t), request))
-		longest.Rooms = append(longest.Rooms, RoomInfo{Title: request.Title, Members: make([]uint64, maxSeats)})
-	}
-	wiretest.Equal(t, TooManyRooms, l.open(pipedPlayer(t), request))
-	if n := len(wiretest.Encode(t, longest)); n > maxMessage {
-		t.Errorf("the longest list has %d bytes", n)
+	var want error
+	for i := range maxRooms + 1 {
+		if i == maxRooms {
+			want = errTooManyRooms
+		}
+		_, err := l.open(&player{Conn: new(peer.Conn)}, OpenRoom{Title: "t", Size: maxSeats})
+		wiretest.ErrorIs(t, err, want)
 	}
 }
 
-func pipedPlayer(t *testing.T) *player {
-	conn, _ := net.Pipe()
-	p := &player{conn: stream.NewConn(conn)}
-	t.Cleanup(p.conn.Abort)
-	return p
-}
-
-// Each room has more takers than seats, and some takers vanish once seated.
+// Each room has more takers than seats, and some takers leave once seated.
 func TestManyClientsAtOnce(t *testing.T) {
 	const rooms, seats, takers = 20, 4, 6
 	r := start(t)
-	var owners []guest
-	results := make(chan Result)
+	var owners []*guest
+	results := make(chan error)
 	for i := range rooms {
 		owner := r.join()
-		id := owner.sits(flagOpen, OpenRoom{fmt.Sprint("room ", i), seats, sesame, 0}).RoomID
+		id := sits(owner, OpenRoom{fmt.Sprint("room ", i), seats, sesame, 0}).RoomID
 		owners = append(owners, owner)
 		for j := range takers {
 			taker := r.join()
 			go func() {
-				_, listErr := taker.call(flagList, ListRooms{})
-				result, err := taker.call(flagEnter, EnterRoom{id, sesame})
-				if err != nil || listErr != nil {
-					result = BadRequest
+				_, err := peer.Call(t.Context(), taker.Client, ListRooms{})
+				if err == nil {
+					_, err = peer.Call(t.Context(), taker.Client, EnterRoom{id, sesame})
 				}
 				if j < 2 {
-					taker.Abort()
+					taker.Close()
 				}
-				results <- result
+				results <- err
 			}()
 		}
 	}
 	for range rooms * takers {
-		if result := <-results; result != OK && result != NoSuchRoom {
-			t.Errorf("a taker got %v", result)
+		if err := <-results; err != nil && !errors.Is(err, errNoSuchRoom) {
+			t.Errorf("a taker got %v", err)
 		}
 	}
 	for _, owner := range owners {
 		var info RoomInfo
 		for len(info.Members) < seats {
 			before := len(info.Members)
-			owner.hears(flagRoomInfo, &info)
+			info = owner.hears().Room
 			if change := len(info.Members) - before; change != 1 && change != -1 {
 				t.Fatalf("the members went from %d to %d", before, len(info.Members))
 			}
 		}
-		owner.sees(flagMatched, info)
+		owner.sees(info, true)
 	}
 	wiretest.Equal(t, nil, owners[0].rooms())
 }
@@ -238,7 +222,7 @@ func TestManyClientsAtOnce(t *testing.T) {
 func TestTheCommand(t *testing.T) {
 	r := start(t)
 	owner := r.join()
-	owner.sits(flagOpen, OpenRoom{"a\u202eb", 2, sesame, 7})
+	sits(owner, OpenRoom{"a\u202eb", 2, sesame, 7})
 	for _, c := range []struct{ args, secret, want string }{
 		{"list", "", "rooms: 1\nroom 1 \"a\\u202eb\", rule 7, 1 of 2 players: [1]\n"},
 		{"enter 1", "guess", "refused: wrong password"},
@@ -247,12 +231,13 @@ func TestTheCommand(t *testing.T) {
 			"room 1 \"a\\u202eb\", rule 7, 2 of 2 players: [1 4]\nmatched room 1 \"a\\u202eb\", rule 7, 2 of 2 players: [1 4]\n"},
 		{"-size 1 -rule 255 open solo", "", "entered room 2 as player 5\n" +
 			"room 2 \"solo\", rule 255, 1 of 1 players: [5]\nmatched room 2 \"solo\", rule 255, 1 of 1 players: [5]\n"},
+		{"-addr " + r.url + " list", "", "rooms: 0\n"},
 		{"-rule 256 open t", "", "-size is at most 16, and -rule at most 255"},
 		{"enter one", "", usage},
 		{"", "", usage},
 	} {
 		var out strings.Builder
-		if err := run(append([]string{"-addr", r.address}, strings.Fields(c.args)...), c.secret, &out); err != nil {
+		if err := run(t.Context(), append([]string{"-addr", r.address}, strings.Fields(c.args)...), c.secret, &out); err != nil {
 			out.WriteString(err.Error())
 		}
 		wiretest.Equal(t, c.want, out.String())

@@ -6,15 +6,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 type player struct {
+	*peer.Conn
 	id   uint64
-	conn *stream.Conn
 	room *room // guarded by the lobby's mutex
 }
 
@@ -24,31 +25,40 @@ type room struct {
 	members []*player
 }
 
-// A lobby holds the rooms that wait for players. Its methods need mu locked.
-// Sending never blocks, so they send as they go, and every member sees a room's
-// changes in the same order.
+// A lobby holds the rooms that wait for players. Sending never blocks, so its
+// handlers send with mu locked, and every member sees a room's changes in the same order.
 type lobby struct {
 	mu     sync.Mutex
 	rooms  []*room // by ID
 	lastID uint64
+
+	lastPlayerID atomic.Uint64
 }
 
-func (l *lobby) open(p *player, request OpenRoom) Result {
+func (l *lobby) join(c *peer.Conn) (*player, error) {
+	return &player{Conn: c, id: l.lastPlayerID.Add(1)}, nil
+}
+
+// disconnect frees the seat of a player who has gone, if it had one.
+func (l *lobby) disconnect(p *player, _ error) { l.leave(p, LeaveRoom{}) }
+
+func (l *lobby) open(p *player, request OpenRoom) (Entered, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	switch {
 	case p.room != nil:
-		return AlreadySeated
+		return Entered{}, errAlreadySeated
 	case !validTitle(request.Title):
-		return BadTitle
+		return Entered{}, errBadTitle
 	case request.Size < 1 || request.Size > maxSeats:
-		return BadSize
+		return Entered{}, errBadSize
 	case len(l.rooms) == maxRooms:
-		return TooManyRooms
+		return Entered{}, errTooManyRooms
 	}
 	l.lastID++
 	r := &room{id: l.lastID, request: request}
 	l.rooms = append(l.rooms, r)
-	l.seat(p, r)
-	return OK
+	return l.seat(p, r)
 }
 
 // validTitle keeps out what other players' clients could not read or show.
@@ -56,51 +66,54 @@ func validTitle(title string) bool {
 	return title != "" && len(title) <= maxTitle && utf8.ValidString(title) && !strings.ContainsFunc(title, unicode.IsControl)
 }
 
-func (l *lobby) enter(p *player, request EnterRoom) Result {
+func (l *lobby) enter(p *player, request EnterRoom) (Entered, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	i, found := slices.BinarySearchFunc(l.rooms, request.RoomID, func(r *room, id uint64) int { return cmp.Compare(r.id, id) })
 	switch {
 	case p.room != nil:
-		return AlreadySeated
+		return Entered{}, errAlreadySeated
 	case !found:
-		return NoSuchRoom
+		return Entered{}, errNoSuchRoom
 	case subtle.ConstantTimeCompare(request.Password[:], l.rooms[i].request.Password[:]) != 1:
-		return WrongPassword
+		return Entered{}, errWrongPassword
 	}
-	l.seat(p, l.rooms[i])
-	return OK
+	return l.seat(p, l.rooms[i])
 }
 
-func (l *lobby) seat(p *player, r *room) {
+func (l *lobby) seat(p *player, r *room) (Entered, error) {
 	p.room, r.members = r, append(r.members, p)
-	send(classNotice, flagEntered, Entered{RoomID: r.id, PlayerID: p.id}, p)
-	send(classNotice, flagRoomInfo, r.info(), r.members...)
+	err := peer.Broadcast(r.members, r.info())
 	if len(r.members) == int(r.request.Size) {
 		// A real game would start its match here.
-		send(classNotice, flagMatched, r.info(), r.members...)
+		err = cmp.Or(err, peer.Broadcast(r.members, Matched{r.info()}))
 		l.close(r)
 	}
+	return Entered{RoomID: r.id, PlayerID: p.id}, err
 }
 
-func (l *lobby) leave(p *player, _ LeaveRoom) Result {
+func (l *lobby) leave(p *player, _ LeaveRoom) (Left, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	r := p.room
 	if r == nil {
-		return NotSeated
+		return Left{}, errNotSeated
 	}
 	p.room, r.members = nil, slices.DeleteFunc(r.members, func(m *player) bool { return m == p })
-	send(classNotice, flagRoomInfo, r.info(), r.members...)
 	if len(r.members) == 0 {
 		l.close(r)
 	}
-	return OK
+	return Left{}, peer.Broadcast(r.members, r.info())
 }
 
-func (l *lobby) list(p *player, _ ListRooms) Result {
+func (l *lobby) list(*player, ListRooms) (RoomList, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	var list RoomList
 	for _, r := range l.rooms {
 		list.Rooms = append(list.Rooms, r.info())
 	}
-	send(classNotice, flagRoomList, list, p)
-	return OK
+	return list, nil
 }
 
 func (l *lobby) close(r *room) {
