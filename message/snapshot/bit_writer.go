@@ -2,7 +2,7 @@ package snapshot
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"math"
 	"slices"
 )
 
@@ -54,12 +54,17 @@ func (w *bitWriter) flag(set bool) {
 // whose length depends only on how many bits u has: a zero for each one past the
 // order, and then u itself. If it has none past the order, a 1 stands before it.
 func numberCode(u uint32, order uint) (code uint64, n uint) {
-	code, n = uint64(u), 2*uint(bits.Len32(u))-order
-	if marker := uint64(1) << (order & 63); code < marker {
-		code, n = code|marker, order+1
-	}
-	return code, n
+	marker := uint64(1) << (order & 63)
+	fits := uint64(int64(uint64(u)-marker) >> 63) // all ones or none, since a branch would be mispredicted
+	code = uint64(u) | marker&fits
+	return code, 2*bitLength64(code) - order + uint(fits)
 }
+
+// bitLength64 is bits.Len64 for a number under 2^52. It reads a float's exponent, because
+// on amd64 the compiler uses BSR for bits.Len, which is several times slower on AMD processors.
+func bitLength64(u uint64) uint { return uint(math.Float64bits(float64(int64(2*u+1)))>>52) - 1023 }
+
+func bitLength(u uint32) uint { return bitLength64(uint64(u)) }
 
 func (w *bitWriter) number(u uint32, order uint) {
 	code, n := numberCode(u, order)

@@ -58,7 +58,7 @@ func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, add
 
 func totalBits(values []uint32) (total int) {
 	for _, u := range values {
-		total += bits.Len32(u)
+		total += int(bitLength(u))
 	}
 	return total
 }
@@ -101,7 +101,7 @@ func bestCode(values []uint32) listCode {
 	var counts lengthCounts
 	var anyBit uint32
 	for _, u := range values {
-		counts[bits.Len32(u)]++
+		counts[bitLength(u)]++
 		anyBit |= u
 	}
 	n, longest := len(values), bits.Len32(anyBit)
