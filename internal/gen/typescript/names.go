@@ -9,13 +9,14 @@ import (
 )
 
 // reserved are the names that a module cannot give to both a type and a constant:
-// keywords, predefined types, and what compilers to CommonJS use.
+// keywords, predefined types, what compilers to CommonJS use, and our own export.
 var reserved = strings.Fields(`
 	break case catch class const continue debugger default delete do else enum export extends false finally for
 	function if import in instanceof new null return super switch this throw true try typeof var void while with
 	arguments await eval implements interface let package private protected public static yield
 	any as bigint boolean infer intrinsic keyof never number object readonly string symbol undefined unique unknown
-	__esModule exports globalThis module require`)
+	__esModule exports globalThis module require
+	protocol`)
 
 // exportedNames maps the name of each type to the one that it is exported under. A
 // reserved name gains an underscore.

@@ -26,8 +26,8 @@ var runtimeImport = regexp.MustCompile(`(?m)^import [^;]*"\./(\w+\.ts)";\n+`)
 // same for every protocol.
 func Runtime() map[string][]byte {
 	joined := []byte(header + `
-// gamewire's runtime, shared by the generated files in this folder. Programs use
-// WireError and the types Cause, Codec, Message and Call. The rest is for generated code.
+// gamewire's runtime, shared by the generated files in this folder. Programs use Client,
+// PeerError, WireError and the types in their signatures. The rest is for generated code.
 `)
 	// The files become one module, in which each must follow those that it imports.
 	added := map[string]bool{}

@@ -7,7 +7,9 @@ package typescript
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/gamewire/gamewire/internal/fingerprint"
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -48,6 +50,7 @@ func File(p *schema.Protocol) ([]byte, error) {
 	for _, m := range p.Messages {
 		g.declareMessage(&out, m)
 	}
+	declareProtocol(&out, p)
 	return []byte(out.String() + g.helpers.String()), g.err
 }
 
@@ -72,6 +75,25 @@ func (g *generator) declareMessage(out *printer, m *schema.Message) {
 	out.line("")
 	out.doc(m.Struct.Doc)
 	out.line("export const %s: %s = %s;", name, of, value)
+}
+
+// declareProtocol prints the value that a Client is made from, if p has routed messages.
+func declareProtocol(out *printer, p *schema.Protocol) {
+	if !slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
+		return
+	}
+	out.line("\n/** This version of the protocol, for a Client. */")
+	out.open("export const protocol: $.Protocol = {")
+	out.open("names: {")
+	for _, m := range p.Messages {
+		if m.Routed() {
+			out.line("0x%02x%02x: %q,", m.Class, m.Flag, m.Name)
+		}
+	}
+	out.close("},")
+	out.line(`fingerprint: "%x",`, p.Fingerprint())
+	out.line(`digest: "%x",`, fingerprint.Digest(p.Fingerprint()))
+	out.close("};")
 }
 
 // helper returns the name of the helper for that purpose. The first time, it calls

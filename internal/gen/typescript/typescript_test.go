@@ -89,6 +89,16 @@ func TestNamesThatTypeScriptUses(t *testing.T) {
 		"  __proto____: class_;", "  __proto___: Date;", "  At: globalThis.Date;")
 }
 
+func TestProtocolValue(t *testing.T) {
+	p := protocol(t, record("protocol"))
+	if text := source(t, p); strings.Contains(text, "$.Protocol") {
+		t.Errorf("with no routed message there is nothing to connect with:\n%s", text)
+	}
+	p.Messages[0].Role, p.Messages[0].Class, p.Messages[0].Flag = schema.RoleMessage, 18, 3
+	wantAll(t, source(t, p), "export const protocol_: $.Message<protocol_>", "export const protocol: $.Protocol",
+		`0x1203: "protocol",`, fmt.Sprintf(`fingerprint: "%x",`, p.Fingerprint()))
+}
+
 func TestDocCommentsStayComments(t *testing.T) {
 	s := record("M", field("A", schema.KindBool, ""))
 	s.Doc, s.Fields[0].Doc = "M is 100%d.\n\nIt matches */*.\n", "A ends with */\n"

@@ -24,6 +24,16 @@ export interface Call<T, Reply> extends Message<T> {
   readonly reply: Codec<Reply>;
 }
 
+/** One version of a protocol, for a server to compare with its own. */
+export interface Protocol {
+  /** The name of each message, by its Class times 256 plus its Flag. */
+  readonly names: Readonly<Record<number, string>>;
+  /** The layout of every message, in hex. */
+  readonly fingerprint: string;
+  /** The hash of the fingerprint, in hex, which is all that equal versions exchange. */
+  readonly digest: string;
+}
+
 /** Makes a codec from the generated functions that read and write its content. */
 export function codec<T>(name: string, read: (r: Reader) => T, write: (w: Writer, value: T) => void): Codec<T> {
   return {

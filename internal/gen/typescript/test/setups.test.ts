@@ -13,7 +13,7 @@ const tools = join(import.meta.dirname, "..");
 const generated = join(tools, "test/generated");
 const expected = "2,104,105 true";
 
-/** Makes a project of the generated files and a main.ts that imports them with that extension. */
+/** Makes a project that imports the generated files with that extension. Its main.ts uses only a codec. */
 function project(t: TestContext, type: "module" | "commonjs", extension: string): string {
   const dir = mkdtempSync(join(tmpdir(), "gamewire-"));
   t.after(() => rmSync(dir, { recursive: true }));
@@ -31,6 +31,16 @@ function project(t: TestContext, type: "module" | "commonjs", extension: string)
       console.log(bytes.join() + " " + (error instanceof WireError && error.cause === "truncated"));
     }`,
   );
+  writeFileSync(
+    join(dir, "connect.ts"),
+    `import { Client } from "./gamewire${extension}";
+    import { Question, protocol } from "./shapes${extension}";
+    export async function ask(socket: WebSocket): Promise<boolean | null> {
+      const client = new Client(protocol);
+      await client.connect(socket);
+      return (await client.call(Question, { Text: "hi" })).Yes;
+    }`,
+  );
   return dir;
 }
 
@@ -46,7 +56,7 @@ for (const [compiler, type, flags] of [
 ] as const) {
   void test(`${compiler} ${flags} makes a ${type} program`, (t) => {
     const dir = project(t, type, ".js");
-    node(dir, join(tools, "node_modules", compiler, "bin/tsc"), "--strict", "--declaration", "--outDir", "out", ...flags.split(" "), "main.ts");
+    node(dir, join(tools, "node_modules", compiler, "bin/tsc"), "--strict", "--declaration", "--outDir", "out", ...flags.split(" "), "main.ts", "connect.ts");
     assert.equal(node(dir, "out/main.js"), expected);
   });
 }
@@ -58,7 +68,7 @@ void test("Node's type stripping runs it", (t) => {
 void test("a bundle has only what is used, and needs neither Node nor eval", (t) => {
   const entryPoints = [join(project(t, "module", ""), "main.ts")];
   const bundle = buildSync({ entryPoints, bundle: true, write: false }).outputFiles[0]?.text ?? "";
-  for (const unused of ["read$Snapshot", "area$", "layout$", "MoodCalm", "readTime", "findLists"]) {
+  for (const unused of ["read$Snapshot", "area$", "layout$", "MoodCalm", "readTime", "findLists", "fingerprint", "PeerError", "SOCKET", "Reassembler", "setTimeout"]) {
     assert.ok(!bundle.includes(unused), `the bundle has ${unused}`);
   }
   const printed: string[] = [];

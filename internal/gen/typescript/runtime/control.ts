@@ -1,0 +1,114 @@
+import { WireError, within } from "./errors.ts";
+import { HEADER_SIZE, framed, putUint32 } from "./framing.ts";
+import { type Reader, startReading, take } from "./reader.ts";
+import { type PeerError, serverError } from "./reasons.ts";
+import { readString } from "./text.ts";
+import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "./writer.ts";
+
+// The routes of control messages, as gamewire's docs/wire-formats.md gives them. Their
+// Class is 255, and the low byte is the Flag.
+export const CONTROL_CLASS = 255;
+export const HELLO = 0xff01;
+export const QUERY = 0xff02;
+export const FINGERPRINT = 0xff03;
+export const WELCOME = 0xff04;
+export const GOODBYE = 0xff05;
+export const PING = 0xff06;
+export const PONG = 0xff07;
+export const CALL = 0xff08;
+export const REPLY = 0xff09;
+export const FAILURE = 0xff0a;
+export const CANCEL = 0xff0b;
+
+export const CONTROL_VERSION = 1;
+
+/** A Call's content starts with its ID, and the request's Class and Flag. */
+export const CALL_PREFIX_SIZE = 6;
+
+/** The terms on which a server accepts a client. */
+export interface Welcome {
+  readonly version: number;
+  /** The largest content that the server reads. */
+  readonly limit: number;
+  /** The milliseconds between keep-alive checks. */
+  readonly interval: number;
+  /** How many checks in a row may find the server silent, or 0 for any number. */
+  readonly patience: number;
+}
+
+function bytesOfHex(hex: string): number[] {
+  return Array.from({ length: hex.length / 2 }, (_, i) => parseInt(hex.slice(2 * i, 2 * i + 2), 16));
+}
+
+/** Returns a Hello for a digest in hex. */
+export function helloMessage(digest: string): Bytes {
+  const mark = Array.from("GWIR", (char) => char.charCodeAt(0));
+  return framed(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest)]);
+}
+
+/** Returns a Fingerprint for a fingerprint in hex. */
+export function fingerprintMessage(fingerprint: string): Bytes {
+  const w = takeWriter();
+  writeUvarint(w, fingerprint.length / 2);
+  const content = [...w.bytes.subarray(0, w.at), ...bytesOfHex(fingerprint)];
+  releaseWriter(w);
+  return framed(FINGERPRINT, content);
+}
+
+/** Returns a control message whose content is one uint32, such as a Pong or a Cancel. */
+export function numberMessage(route: number, value: number): Bytes {
+  const bytes = framed(route, [], 4);
+  putUint32(bytes, HEADER_SIZE, value);
+  return bytes;
+}
+
+/** Returns a Call that holds a request's content. */
+export function callMessage(id: number, route: number, content: Uint8Array): Bytes {
+  const bytes = framed(CALL, content, CALL_PREFIX_SIZE);
+  putUint32(bytes, HEADER_SIZE, id);
+  bytes[HEADER_SIZE + 4] = route >>> 8;
+  bytes[HEADER_SIZE + 5] = route;
+  return bytes;
+}
+
+/** Reads a control message's fields. Bytes after them are ignored, so that the format can grow. */
+function readControl<T>(name: string, content: Uint8Array, read: (r: Reader) => T): T {
+  try {
+    return read(startReading(content));
+  } catch (error) {
+    throw within(error, name);
+  }
+}
+
+function nextUint32(r: Reader): number {
+  return r.view.getUint32(take(r, 4), true);
+}
+
+function nextReason(r: Reader): PeerError {
+  return serverError(r.view.getUint8(take(r, 1)), readString(r));
+}
+
+/** Reads a Welcome. */
+export function readWelcome(content: Uint8Array): Welcome {
+  return readControl("Welcome", content, (r) => {
+    const welcome = { version: r.view.getUint8(take(r, 1)), limit: nextUint32(r), interval: nextUint32(r), patience: nextUint32(r) };
+    if (welcome.version === 0 || welcome.interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
+    return welcome;
+  });
+}
+
+/** Reads a Goodbye. */
+export function readGoodbye(content: Uint8Array): PeerError {
+  return readControl("Goodbye", content, nextReason);
+}
+
+/** Reads a Ping. */
+export function readPing(content: Uint8Array): { stamp: number; rttMicros: number } {
+  return readControl("Ping", content, (r) => ({ stamp: nextUint32(r), rttMicros: nextUint32(r) }));
+}
+
+/** Reads a Reply or a Failure. The result is the reply's content, or the server's reason. */
+export function readAnswer(route: number, content: Uint8Array): { id: number; result: Uint8Array | PeerError } {
+  if (route === FAILURE) return readControl("Failure", content, (r) => ({ id: nextUint32(r), result: nextReason(r) }));
+  return { id: readControl("Reply", content.subarray(0, 4), nextUint32), result: content.subarray(4) };
+}

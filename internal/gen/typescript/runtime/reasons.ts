@@ -1,0 +1,44 @@
+/** The server's reasons, in the order of their numbers, which start at 1. */
+const SERVER_REASONS = ["kicked", "idle", "shutdown", "incompatible", "bad message", "internal error", "refused", "no handler", "busy"] as const;
+
+/**
+ * Why a connection ended or a call failed. Most are the server's own reasons, and
+ * "unknown" is one from a later server. The client itself finds these:
+ *
+ * - "lost": the connection failed, or the server fell silent or closed with no reason.
+ * - "closed": this side closed it.
+ * - "cancelled": the signal that was passed to connect or call was aborted.
+ * - "timeout": the handshake or a call got no answer in time.
+ * - "unreadable": the server's bytes were bad, or over maxReadSize.
+ */
+export type Reason = (typeof SERVER_REASONS)[number] | "unknown" | "lost" | "closed" | "cancelled" | "timeout" | "unreadable";
+
+/** The end of a connection, or the failure of a call. */
+export class PeerError extends Error {
+  readonly reason: Reason;
+  /** The server's words for the player, which may be empty. Show them as plain text. */
+  readonly text: string;
+  /** What lies behind it, if that is known: a WireError, the socket's error or a signal's reason. */
+  declare readonly cause: unknown;
+
+  constructor(reason: Reason, detail = "", text = "", cause?: unknown) {
+    super(detail === "" ? reason : `${reason}: ${detail}`);
+    this.name = "PeerError";
+    this.reason = reason;
+    this.text = text;
+    if (cause !== undefined) this.cause = cause;
+  }
+}
+
+/** Returns the error that a Goodbye or a Failure stands for. */
+export function serverError(reason: number, text: string): PeerError {
+  // Messages end up in logs and terminals, where the server's text must not start a line or
+  // move the cursor. JSON leaves some such characters as they are.
+  const quoted = JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+  return new PeerError(SERVER_REASONS[reason - 1] ?? "unknown", text === "" ? "" : quoted, text);
+}
+
+/** Returns the error for a wait that signal ended. */
+export function cancellation(signal: AbortSignal, what: string): PeerError {
+  return new PeerError("cancelled", what, "", signal.reason);
+}

@@ -1,0 +1,88 @@
+// The vectors in testdata/control.json: a client must write those that it sends, and read the others.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { connected, endsWith, rig } from "./fake.ts";
+import * as $ from "./generated/gamewire.ts";
+import { fromHex, shapes } from "./support.ts";
+
+type Vector = { name: string; flag: number; hex: string; route?: { class: number; flag: number } } & Partial<
+  Record<"version" | "limit" | "interval" | "patience" | "reason" | "stamp" | "rtt" | "id", number> & Record<"digest" | "content" | "text" | "error", string>
+>;
+
+const file = new URL("../../../../testdata/control.json", import.meta.url);
+// oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a file of another shape fails the tests.
+const vectors = JSON.parse(readFileSync(file, "utf8")) as Record<"valid" | "decode_only" | "invalid", Vector[]>;
+
+const writers: Record<number, (v: Vector) => Uint8Array> = {
+  1: (v) => $.helloMessage(v.digest ?? ""),
+  3: (v) => $.fingerprintMessage(v.content ?? ""),
+  7: (v) => $.numberMessage($.PONG, v.stamp ?? NaN),
+  8: (v) => $.callMessage(v.id ?? NaN, $.routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN), fromHex(v.content ?? "")),
+  11: (v) => $.numberMessage($.CANCEL, v.id ?? NaN),
+};
+
+const reasons = "none,kicked,idle,shutdown,incompatible,bad message,internal error,refused,no handler,busy".split(",");
+
+function checkReason(error: unknown, v: Vector): void {
+  assert.ok(error instanceof $.PeerError);
+  assert.deepEqual([error.reason, error.text], [reasons[v.reason ?? 0] ?? "unknown", v.text]);
+}
+
+const readers: Record<number, (content: Uint8Array, v: Vector) => void> = {
+  4: (content, { version, limit, interval, patience }) => assert.deepEqual($.readWelcome(content), { version, limit, interval, patience }),
+  5: (content, v) => checkReason($.readGoodbye(content), v),
+  6: (content, v) => assert.deepEqual($.readPing(content), { stamp: v.stamp, rttMicros: v.rtt }),
+  9: (content, v) => assert.deepEqual($.readAnswer($.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),
+  10: (content, v) => {
+    const { id, result } = $.readAnswer($.FAILURE, content);
+    assert.equal(id, v.id);
+    checkReason(result, v);
+  },
+};
+
+void test("every Flag that a client writes or reads has a vector", () => {
+  for (const flag of Object.keys({ ...writers, ...readers })) assert.ok(vectors.valid.some((v) => v.flag === Number(flag)), flag);
+});
+
+for (const v of vectors.valid) {
+  const write = writers[v.flag];
+  if (write) void test(`writes ${v.name}`, () => assert.deepEqual(write(v), fromHex(v.hex)));
+}
+
+for (const v of [...vectors.valid, ...vectors.decode_only]) {
+  const read = readers[v.flag];
+  if (read) void test(`reads ${v.name}`, () => read(fromHex(v.hex).subarray(6), v));
+  if (v.flag !== 2) continue;
+  void test(`answers ${v.name}`, async (t) => {
+    const { client, socket } = rig(t);
+    const connecting = client.connect(socket);
+    socket.emit("open");
+    socket.deliver(v.hex);
+    assert.deepEqual(socket.drain(), [1, 3].map((flag) => vectors.valid.find((sent) => sent.flag === flag)?.hex));
+    client.close();
+    await endsWith(connecting, "closed");
+  });
+}
+
+for (const v of vectors.invalid.filter(({ flag }) => flag in readers)) {
+  void test(`refuses ${v.name}`, async (t) => {
+    const { client, socket } = v.flag === 4 ? rig(t) : await connected(t);
+    const ended = v.flag === 4 ? client.connect(socket) : client.closed;
+    socket.deliver(v.hex);
+    const { cause } = await endsWith(ended, "unreadable");
+    assert.equal(cause instanceof $.WireError && cause.cause, v.error);
+  });
+}
+
+void test("the generated protocol has its fingerprint's digest, and its messages' names", () => {
+  const { fingerprint, digest, names } = shapes.protocol;
+  assert.equal(digest, createHash("sha256").update(fromHex(fingerprint)).digest("hex").slice(0, 32));
+  assert.equal(names[$.routeOf(shapes.Question.Class, shapes.Question.Flag)], "Question");
+  // Its count takes more than one byte.
+  const r = $.startReading($.fingerprintMessage(fingerprint).subarray(6));
+  assert.equal($.readUvarint(r), fingerprint.length / 2);
+  assert.deepEqual(r.bytes.slice(r.at, r.end), fromHex(fingerprint));
+});
