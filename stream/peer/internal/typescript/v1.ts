@@ -35,6 +35,17 @@ export const Note: $.Message<Note> = /* @__PURE__ */ $.message(1, 1, /* @__PURE_
 /** Score is the message that version 3 changes. */
 export const Score: $.Message<Score> = /* @__PURE__ */ $.message(1, 2, /* @__PURE__ */ $.codec("Score", read$Score, write$Score));
 
+/** This version of the protocol, for a Client. */
+export const protocol: $.Protocol = {
+  names: {
+    0x0201: "Echo",
+    0x0101: "Note",
+    0x0102: "Score",
+  },
+  fingerprint: "010113e817e7000120bec29201010001c2c3be900180040101a984f1b302000202020100e69a2e0001e408f22401000201b530db2c00018e58bfa40001101ae3d3000120bec292020107030801c2c3be900180040901e408f22401000a014832db2d0001b50528fb0682040584040b820803ba8586c42206c8aeebb72704ea88d8fe2e0c",
+  digest: "5e6cdbc358cd9e2396053d38738d60e5",
+};
+
 function read$Echo(r: $.Reader): Echo {
   let field = "";
   try {

@@ -50,6 +50,19 @@ export const Shout: $.Call<Shout, Echoed> = /* @__PURE__ */ $.call(2, 2, /* @__P
 /** Wave is a new message. */
 export const Wave: $.Message<Wave> = /* @__PURE__ */ $.message(1, 3, /* @__PURE__ */ $.codec("Wave", read$Wave, write$Wave));
 
+/** This version of the protocol, for a Client. */
+export const protocol: $.Protocol = {
+  names: {
+    0x0201: "Echo",
+    0x0101: "Note",
+    0x0102: "Score",
+    0x0202: "Shout",
+    0x0103: "Wave",
+  },
+  fingerprint: "010113e817e7000120bec29201010001c2c3be900180040101a984f1b302000202020100e69a2e0001c2c3be900001370071e201040501c2c3be9002020680040101e408f22401000701b530db2c00018e58bfa40001101ae3d3000120bec29202010a030b01c2c3be900180040c01e408f22401000d014832db2d000105f19a35000120bec2920001c2c3be900180041101e408f22401001201db33db2e0001b50528fb0a82040884040e860413820803840803ba8586c42209e8b3b6c92514c8aeebb727048499d5de2b10ea88d8fe2e0f",
+  digest: "ac2ee990046d695b64933dbfa43d0af8",
+};
+
 function read$Echo(r: $.Reader): Echo {
   let field = "";
   try {
