@@ -196,7 +196,7 @@ func (f *function) measureMap(at place) {
 		f.measure(key)
 		f.measure(value)
 		if f.flush(); early != "" {
-			f.line("if %s.Takes(%s) {\ndst := %[1]s.Room(%[3]s, %[2]s)", early, f.size, f.encoder)
+			f.line("if %s.Takes(%s, %s) {\ndst := %[1]s.Room(%[2]s, %[3]s)", early, f.encoder, f.size)
 			f.write(key)
 			f.write(value)
 			f.line("%s.Wrote(dst)\n}", f.encoder)

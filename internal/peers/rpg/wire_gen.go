@@ -83,7 +83,7 @@ func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.In(err, "Inventory.Slots[]", i)
 		}
 		size = sum
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wire.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b)]

@@ -6,8 +6,8 @@ package wire
 // measuring pass also encodes each pair, into the Encoder, and the writing pass
 // copies the result.
 
-// maxEarly is the most bytes of one map that are encoded early. It keeps a map that
-// no message can hold from taking much memory before it is refused.
+// maxEarly is the most bytes of one Encoder that are encoded early. It keeps a value
+// that no message can hold from taking much memory before it is refused.
 const maxEarly = 64 << 10
 
 // Early encodes the first pairs of a map while they are measured. Their values must
@@ -21,7 +21,10 @@ type Early struct {
 func NewEarly(size int64) Early { return Early{start: size, end: size} }
 
 // Takes reports whether to encode the pair that has brought the content to that size.
-func (y *Early) Takes(size int64) bool { return size-y.start <= maxEarly }
+// Once it has refused one pair of a map, it refuses the rest.
+func (y *Early) Takes(e *Encoder, size int64) bool {
+	return int64(len(e.fields))+size-y.end <= maxEarly
+}
 
 // Room returns a slice to append that pair to. Pass the result to [Encoder.Wrote].
 func (y *Early) Room(e *Encoder, size int64) []byte {

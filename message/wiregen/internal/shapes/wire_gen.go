@@ -3102,7 +3102,7 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range order {
 		pair := &pairs[order[i]]
 		size += 2 + wirepkg.Counted(len(pair.Value))
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wirepkg.Spare(dst, 2)
 			dst = dst[:len(dst)+len(b)]
@@ -3150,7 +3150,7 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 		pair5 := &pairs5[order5[i5]]
 		size += wirepkg.Counted(len(pair5.Key))
 		size += wirepkg.Counted(len(pair5.Value))
-		if early2.Takes(size) {
+		if early2.Takes(e, size) {
 			dst := early2.Room(e, size)
 			dst = wirepkg.AppendString(dst, string(pair5.Key))
 			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair5.Value))
@@ -3175,7 +3175,7 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 			}
 			size = sum
 		}
-		if early3.Takes(size) {
+		if early3.Takes(e, size) {
 			dst := early3.Room(e, size)
 			b2 := wirepkg.Spare(dst, 8)
 			dst = dst[:len(dst)+len(b2)]
@@ -3205,7 +3205,7 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 			size += wirepkg.Counted(len(pair8.Key))
 			size += wirepkg.CountSize(len(pair8.Value))
 			size += 2 * int64(len(pair8.Value))
-			if early4.Takes(size) {
+			if early4.Takes(e, size) {
 				dst := early4.Room(e, size)
 				dst = wirepkg.AppendString(dst, pair8.Key)
 				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(pair8.Value))
@@ -3236,7 +3236,7 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.In(err, "Maps.Grids[]", i11)
 		}
 		size = sum2
-		if early5.Takes(size) {
+		if early5.Takes(e, size) {
 			dst := early5.Room(e, size)
 			b5 := wirepkg.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b5)]
@@ -6978,7 +6978,7 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.At(fault, size+1, "Steps.Table[]", i)
 		}
 		size += 1 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps7)))
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wirepkg.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b)]
@@ -7288,7 +7288,7 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.In(err, "Unions.Slots[]", i3)
 		}
 		size = sum5
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wirepkg.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b)]

@@ -56,7 +56,7 @@ func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
 				size += 2
 			}
 		}
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			dst = wire.AppendString(dst, pair.Key)
 			dst = wire.AppendCount(dst, wire.Uvarint, len(pair.Value))
@@ -547,7 +547,7 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.In(err, "Keys.Map[]", i2)
 		}
 		size = sum2
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wire.Spare(dst, 2)
 			dst = dst[:len(dst)+len(b)]
@@ -576,7 +576,7 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			}
 			size = sum3
 		}
-		if early2.Takes(size) {
+		if early2.Takes(e, size) {
 			dst := early2.Room(e, size)
 			b2 := wire.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b2)]
@@ -600,7 +600,7 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wire.At(wire.TooWide(), size, "Keys.Names[]", i4)
 		}
 		size += 4 + wire.Counted(len(pair3.Value))
-		if early3.Takes(size) {
+		if early3.Takes(e, size) {
 			dst := early3.Room(e, size)
 			b3 := wire.Spare(dst, 4)
 			dst = dst[:len(dst)+len(b3)]
@@ -1609,7 +1609,7 @@ func wireGenMeasure_Sealed(e *wire.Encoder, size int64, v *foreignpkg.Sealed) (i
 			size += 1 + wire.CountSize(len(pair.Value.Notes))
 			size += 1 * int64(len(pair.Value.Notes))
 		}
-		if early.Takes(size) {
+		if early.Takes(e, size) {
 			dst := early.Room(e, size)
 			b := wire.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b)]
@@ -5718,7 +5718,7 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 						contentSize22 += 2
 					}
 				}
-				if early.Takes(contentSize22) {
+				if early.Takes(e, contentSize22) {
 					dst := early.Room(e, contentSize22)
 					dst = wire.AppendString(dst, pair6.Key)
 					dst = wire.AppendCount(dst, wire.Uvarint, len(pair6.Value))
@@ -5842,7 +5842,7 @@ func wireGenPack_Blobs(packer *wire.Packer, v *Blobs) error {
 							contentSize23 += 2
 						}
 					}
-					if early2.Takes(contentSize23) {
+					if early2.Takes(e, contentSize23) {
 						dst := early2.Room(e, contentSize23)
 						dst = wire.AppendString(dst, pair9.Key)
 						dst = wire.AppendCount(dst, wire.Uvarint, len(pair9.Value))
@@ -7196,7 +7196,7 @@ func wireGenMeasureEach_Player(e *wire.Encoder, size int64, all []Player) (int64
 				return 0, wire.In(err, "[].Items[]", i, i2)
 			}
 			size = sum
-			if early.Takes(size) {
+			if early.Takes(e, size) {
 				dst := early.Room(e, size)
 				b := wire.Spare(dst, 2)
 				dst = dst[:len(dst)+len(b)]
