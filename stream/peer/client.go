@@ -25,7 +25,6 @@ type Client struct {
 	MaxReadSize int
 
 	link
-	protocol *message.Protocol
 	handlers message.Mux[*Client]
 	started  atomic.Bool
 	stopped  chan struct{} // closed when the connection has ended and its reader is done
@@ -46,8 +45,8 @@ type Client struct {
 // NewClient returns a client of the protocol that wiregen wrote to the variable
 // Protocol of your package.
 func NewClient(protocol *message.Protocol) *Client {
-	c := &Client{protocol: protocol, stopped: make(chan struct{})}
-	c.isClient = true
+	c := &Client{stopped: make(chan struct{})}
+	c.protocol, c.isClient = protocol, true
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.handlers.HandleFallback(func(c *Client, _ message.Message) error {
 		c.skipped.Add(1)

@@ -35,7 +35,7 @@ type Conn struct {
 }
 
 func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
-	c.conn, c.host, c.epoch = conn, h, time.Now()
+	c.conn, c.protocol, c.host, c.epoch = conn, h.protocol, h, time.Now()
 	c.ctx, c.cancel = context.WithCancelCause(values)
 	c.mu.Lock()
 	defer c.mu.Unlock()

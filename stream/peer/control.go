@@ -9,7 +9,7 @@ import (
 )
 
 // The Class and Flags of control messages, as docs/wire-formats.md gives them.
-// Flags 16 to 31 are kept for snapshots.
+// snapshot.go has one more.
 const (
 	controlClass = 255
 
@@ -38,8 +38,8 @@ type control struct {
 	version uint8  // Hello, Welcome
 	reason  reason // Goodbye, Failure
 
-	route message.Route // Call
-	id    uint32        // Call, Reply, Failure, Cancel
+	route message.Route // Call, Ack
+	id    uint32        // Call, Reply, Failure, Cancel, and the sequence number of an Ack
 
 	stamp     uint32 // Ping, Pong
 	rttMicros uint32 // Ping
@@ -76,6 +76,8 @@ func (c *control) appendContent(b []byte) []byte {
 		b = appendText(append(le.AppendUint32(b, c.id), byte(c.reason)), shorten(c.text))
 	case flagCancel:
 		b = le.AppendUint32(b, c.id)
+	case flagAck:
+		b = le.AppendUint32(append(b, c.route.Class, c.route.Flag), c.id)
 	}
 	return b
 }
@@ -133,6 +135,8 @@ func (c *control) parse(m message.Message) error {
 		c.id, c.reason, c.text = r.ReadUint32(), reason(r.ReadUint8()), r.ReadString()
 	case flagCancel:
 		c.id = r.ReadUint32()
+	case flagAck:
+		c.route.Class, c.route.Flag, c.id = r.ReadUint8(), r.ReadUint8(), r.ReadUint32()
 	}
 	if err := r.Err(); err != nil {
 		return fmt.Errorf("peer: control message %d: %w", m.Flag, err)

@@ -6,6 +6,7 @@
 //     passes typed messages and calls to handlers.
 //   - A [Client] is the other end, for bots, tools and games written in Go.
 //   - [Send] and [Broadcast] never block. [Call] waits for a typed reply.
+//   - [BroadcastSnapshot] and [BroadcastViews] send the world as changes, to [OnSnapshot].
 //   - A [Loop] runs all handlers on the game loop's goroutine, once a tick.
 //
 // Both sides know the round-trip time and notice a peer that has vanished. A

@@ -110,10 +110,13 @@ func checkHandler(protocol *message.Protocol, v message.Declared, isNil bool, st
 	return route, name
 }
 
-// checkMessageHandler also rules out a call, which a constraint cannot do.
+// checkMessageHandler also rules out a call and a snapshot, which a constraint cannot do.
 func checkMessageHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
 	if _, isCall := reflect.TypeOf(v).MethodByName("WireReply"); isCall {
 		panic(fmt.Sprintf("peer: %T is a call, which only HandleCall and HandleCallLater take", v))
+	}
+	if err := refuseSnapshot(protocol, v.WireRoute()); err != nil {
+		panic(err.Error())
 	}
 	return checkHandler(protocol, v, isNil, started)
 }

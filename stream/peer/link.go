@@ -21,6 +21,9 @@ type link struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
+	protocol *message.Protocol
+	feeds    atomic.Pointer[feed] // a list of the snapshots that a player has been sent
+
 	rttMicros atomic.Uint32
 	skipped   atomic.Int64
 	open      atomic.Bool // between the handshake and the end
@@ -48,6 +51,9 @@ func (l *link) Skipped() int64 { return l.skipped.Load() }
 // also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
 func Send[M message.Declared](to Link, v M) error {
 	l := to.base()
+	if err := refuseSnapshot(l.protocol, v.WireRoute()); err != nil {
+		return err
+	}
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)
 	}
@@ -73,6 +79,11 @@ func (l *link) sendError(err error) error {
 // Broadcast encodes v once and sends it to each link. Its error is about the value
 // alone, as for [Send] on a server.
 func Broadcast[L Link, M message.Declared](to []L, v M) error {
+	if len(to) > 0 {
+		if err := refuseSnapshot(to[0].base().protocol, v.WireRoute()); err != nil {
+			return err
+		}
+	}
 	list := connLists.Get().(*[]*stream.Conn)
 	for _, receiver := range to {
 		if l := receiver.base(); l.open.Load() {

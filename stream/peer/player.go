@@ -93,14 +93,16 @@ func (p *player[P]) postAndWait(in *inbox, kind eventKind) {
 // handleAtOnce handles the control messages that must not wait for the game loop, and
 // reports whether m was one.
 func (p *player[P]) handleAtOnce(m message.Message) bool {
-	if m.Flag != flagPong {
+	if m.Flag != flagPong && m.Flag != flagAck {
 		return false
 	}
-	var pong control
-	if err := pong.parse(m); err != nil {
+	var in control
+	if err := in.parse(m); err != nil {
 		p.rejectBytes(err)
+	} else if m.Flag == flagAck {
+		p.acknowledged(in.route, in.id)
 	} else {
-		p.ponged(pong.stamp)
+		p.ponged(in.stamp)
 	}
 	return true
 }

@@ -149,6 +149,7 @@ func (g *goRunner) connect(version int, url, pin string) {
 	if version == 2 {
 		On(g.client, func(note v2.Note) { g.print("note", text(note.Text), note.Mood) })
 		On(g.client, func(v2.Wave) { g.print("wave") })
+		OnSnapshot(g.client, g.printBoard)
 	} else {
 		On(g.client, func(note v1.Note) { g.print("note", text(note.Text), 0) })
 	}

@@ -1,4 +1,4 @@
-// One script of cases, in script_cases_test.go, holds every client to the same
+// One script of cases, in script_cases_test.go and script_snapshot_test.go, holds every client to the same
 // behaviour against the Go server. A client takes part through a runner: a program that
 // wraps the code generated from internal/v1, v2 and v3. Plain "go test" runs the Go
 // client's, which is the model for others (script_runner_test.go). INTEROP_CLIENTS
@@ -33,6 +33,8 @@
 //	closed CAUSE TEXT         the connection has ended, or could not be made
 //	note TEXT MOOD            a Note has come; MOOD is 0 before version 2
 //	wave                      a Wave has come. A Score has no handler
+//	board TICK PIECE...       a Board has come (version 2). A PIECE is ID=X for each that it
+//	                          has, then +ID for each that came, then -ID for each that went
 //	unsent CAUSE              a note or a wave was refused
 //	reply TAG TEXT            a call has been answered
 //	failed TAG CAUSE TEXT     or has failed

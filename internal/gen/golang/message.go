@@ -141,5 +141,6 @@ func (f *file) protocol(p *schema.Protocol) {
 			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
 		}
 	}
+	f.snapshotRoutes(p)
 	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
 }

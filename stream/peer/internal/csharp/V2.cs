@@ -9,6 +9,43 @@ namespace V2
     using @system = global::System;
     using @wire = global::Wire;
 
+    #region message or variant: Board "github.com/gamewire/gamewire/stream/peer/internal/v2.Board"
+    /// <summary>Board is a snapshot.</summary>
+    public sealed partial class Board
+    {
+        public uint Tick;
+        public wire::WireList<Piece> Pieces = new wire::WireList<Piece>();
+    }
+    #endregion
+
+    #region methods of: Board "github.com/gamewire/gamewire/stream/peer/internal/v2.Board"
+    partial class Board : wire::IRoutedMessage
+    {
+        /// <summary>The Class in this message's header.</summary>
+        public const byte Class = 3;
+        byte wire::IRoutedMessage.Class => Class;
+
+        /// <summary>The Flag in this message's header.</summary>
+        public const byte Flag = 1;
+        byte wire::IRoutedMessage.Flag => Flag;
+
+        long heldMemory;
+
+        /// <inheritdoc/>
+        public void ReadFrom(system::ReadOnlySpan<byte> content) =>
+            global::V2.V2V2Codec.DecodeBoard(runtime::Bytes.Input(content), this, ref heldMemory);
+
+        /// <inheritdoc/>
+        public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::V2.V2V2Codec.EncodeBoard(output, this);
+
+        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        public static Board Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new Board(), "Board");
+
+        /// <summary>Writes the message's content, or throws and writes nothing.</summary>
+        public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+    }
+    #endregion
+
     #region message or variant: Echo "github.com/gamewire/gamewire/stream/peer/internal/v2.Echo"
     /// <summary>Echo is unchanged.</summary>
     public sealed partial class Echo
@@ -214,11 +251,139 @@ namespace V2
     }
     #endregion
 
+    #region struct: Piece "github.com/gamewire/gamewire/stream/peer/internal/v2.Piece"
+    /// <summary>Piece is an entity on the Board.</summary>
+    public partial struct Piece
+    {
+        public ushort ID;
+        public int X;
+    }
+    #endregion
+
     #region codec: V2V2Codec ""
     internal sealed class V2V2Codec : runtime::IRegenerateEveryProtocolWithOneWiregen1
     {
         const system::Runtime.CompilerServices.MethodImplOptions inline =
             system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining;
+
+        [system::Runtime.InteropServices.StructLayout(system::Runtime.InteropServices.LayoutKind.Sequential, Pack = 1)]
+        struct Run6
+        {
+            public ushort At0; public int At2;
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        static int ReadPiece(system::Span<byte> b, int at, ref runtime::Reader r, ref Piece v)
+        {
+            if (!runtime::Bytes.Fit(b.Length, at, 6)) return r.CutShort(b.Length, at, ".ID 2 .X 4");
+            ref Run6 run1 = ref runtime::Bytes.As<Run6>(b.Slice(at, 6));
+            v.ID = run1.At0;
+            v.X = run1.At2;
+            at += 6;
+            return at;
+        }
+
+        static int ReadEachPiece(system::Span<byte> b, int at, ref runtime::Reader r, Piece[] slots, int count, int i = 0)
+        {
+            for (; i < count; i++)
+            {
+                if ((at = ReadPiece(b, at, ref r, ref slots[i])) < 0) return r.In(i);
+            }
+            return at;
+        }
+
+        static int ReadListOfPiece(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<Piece> v)
+        {
+            if ((at = r.Count(b, at, runtime::Op.Count, 2147483647, 6, 8, out int count)) < 0) return -1;
+            at = ReadEachPiece(b, at, ref r, r.Resize(ref v, count, 8), count);
+            return at;
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        static int ReadBoard(system::Span<byte> b, int at, ref runtime::Reader r, Board v)
+        {
+            if (!runtime::Bytes.Fit(b.Length, at, 4)) return r.CutShort(b.Length, at, ".Tick 4");
+            v.Tick = runtime::Bytes.As<uint>(b.Slice(at, 4));
+            at += 4;
+            if ((at = ReadListOfPiece(b, at, ref r, ref v.Pieces)) < 0) return r.In(".Pieces");
+            return at;
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        static int ReadContentBoard(system::Span<byte> b, int at, ref runtime::Reader r, Board v)
+        {
+            if ((at = ReadBoard(b, at, ref r, v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static void ClearBoard(Board v)
+        {
+            v.Tick = default;
+            if (v.Pieces is null) v.Pieces = new wire::WireList<Piece>(); else runtime::Values.Shorten(v.Pieces, 0);
+        }
+
+        static void TrimListOfPiece(wire::WireList<Piece> v)
+        {
+            if (v is null) return;
+            runtime::Values.Trim(v);
+        }
+
+        static void TrimBoard(Board v)
+        {
+            if (v is null) return;
+            TrimListOfPiece(v.Pieces);
+        }
+
+        internal static void DecodeBoard(system::Span<byte> b, Board v, ref long held)
+        {
+            var r = new runtime::Reader(b.Length);
+            int end = ReadContentBoard(b, 0, ref r, v);
+            if (r.MustTrim(b.Length, ref held))
+            {
+                if (end < 0) ClearBoard(v);
+                TrimBoard(v);
+            }
+            r.Finish(end, "Board");
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        static int WritePiece(ref runtime::Writer w, int at, in Piece v)
+        {
+            ref Run6 run1 = ref runtime::Bytes.As<Run6>(w.Room(at, 6));
+            run1.At0 = v.ID;
+            run1.At2 = v.X;
+            at += 6;
+            return at;
+        }
+
+        static int WriteListOfPiece(ref runtime::Writer w, int at, wire::WireList<Piece> v)
+        {
+            if (v is null) return w.Null(at, "");
+            int count = v.Count;
+            if ((at = w.Count(at, runtime::Op.Count, 2147483647, count)) < 0) return -1;
+            var slots = runtime::Values.Slots(v);
+            for (int i = 0; i < count; i++)
+            {
+                if ((at = WritePiece(ref w, at, slots[i])) < 0) return w.In(i);
+            }
+            return at;
+        }
+
+        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        static int WriteBoard(ref runtime::Writer w, int at, Board v)
+        {
+            if (v is null) return w.Null(at, "");
+            runtime::Bytes.As<uint>(w.Room(at, 4)) = v.Tick;
+            at += 4;
+            if ((at = WriteListOfPiece(ref w, at, v.Pieces)) < 0) return w.In(".Pieces");
+            return at;
+        }
+
+        internal static void EncodeBoard(system::Buffers.IBufferWriter<byte> output, Board v)
+        {
+            var w = new runtime::Writer(output.GetSpan(5));
+            w.Finish(WriteBoard(ref w, 0, v), "Board", output);
+        }
 
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadEcho(system::Span<byte> b, int at, ref runtime::Reader r, Echo v)

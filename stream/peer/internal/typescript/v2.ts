@@ -2,6 +2,18 @@
 
 import * as $ from "./gamewire.js";
 
+/** Piece is an entity on the Board. */
+export interface Piece {
+  ID: number;
+  X: number;
+}
+
+/** Board is a snapshot. */
+export interface Board {
+  Tick: number;
+  Pieces: Piece[];
+}
+
 /** Echo is unchanged. */
 export interface Echo {
   Text: string;
@@ -32,6 +44,9 @@ export interface Shout {
 /** Wave is a new message. */
 export type Wave = object;
 
+/** Board is a snapshot. */
+export const Board: $.Message<Board> = /* @__PURE__ */ $.message(3, 1, /* @__PURE__ */ $.codec("Board", read$Board, write$Board));
+
 /** Echo is unchanged. */
 export const Echo: $.Call<Echo, Echoed> = /* @__PURE__ */ $.call(2, 1, /* @__PURE__ */ $.codec("Echo", read$Echo, write$Echo), () => Echoed);
 
@@ -53,15 +68,91 @@ export const Wave: $.Message<Wave> = /* @__PURE__ */ $.message(1, 3, /* @__PURE_
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
   names: {
+    0x0301: "Board",
     0x0201: "Echo",
     0x0101: "Note",
     0x0102: "Score",
     0x0202: "Shout",
     0x0103: "Wave",
   },
-  fingerprint: "010113e817e7000120bec29201010001c2c3be900180040101a984f1b302000202020100e69a2e0001c2c3be900001370071e201040501c2c3be9002020680040101e408f22401000701b530db2c00018e58bfa40001101ae3d3000120bec29202010a030b01c2c3be900180040c01e408f22401000d014832db2d000105f19a35000120bec2920001c2c3be900180041101e408f22401001201db33db2e0001b50528fb0a82040884040e860413820803840803ba8586c42209e8b3b6c92514c8aeebb727048499d5de2b10ea88d8fe2e0f",
-  digest: "ac2ee990046d695b64933dbfa43d0af8",
+  fingerprint: "010115db97b7000114490dd60001ffcc4c6e000120bec29202010103020183dd384c0100030120bec292020100030401c2c3be9001800405018d8ba32a010006017b03b98d000113e817e7000120bec29201010901c2c3be900180040a01a984f1b302000b020b0100e69a2e0001c2c3be900001370071e201040e01c2c3be9002020f80040a01e408f22401001001b530db2c00018e58bfa40001101ae3d3000120bec292020113031401c2c3be900180041501e408f224010016014832db2d000105f19a35000120bec2920001c2c3be900180041a01e408f22401001b01db33db2e0001b50528fb0c82041184041786041c82080c84080c820c07ba8586c42212e8b3b6c9251dc8aeebb7270d8499d5de2b19ea88d8fe2e1896cff8983808",
+  digest: "403cdcd8e257a567b3045883d221554e",
 };
+
+function read$Piece(r: $.Reader): Piece {
+  const at = $.takeRun(r, 6, ".ID:2 .X:4");
+  const $ID = r.view.getUint16(at, true);
+  const $X = r.view.getInt32(at + 2, true);
+  return { ID: $ID, X: $X };
+}
+
+function read$Board$Pieces(r: $.Reader): Piece[] {
+  const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 6, 64);
+  if (count === 0) return [];
+  const list = new Array<Piece>(count);
+  let i = 0;
+  try {
+    for (; i < count; i++) {
+      list[i] = read$Piece(r);
+    }
+  } catch (error) {
+    throw $.within(error, i);
+  }
+  return list;
+}
+
+function read$Board(r: $.Reader): Board {
+  let field = "";
+  try {
+    const at = $.takeRun(r, 4, ".Tick:4");
+    const $Tick = r.view.getUint32(at, true);
+    field = ".Pieces";
+    const $Pieces = read$Board$Pieces(r);
+    return { Tick: $Tick, Pieces: $Pieces };
+  } catch (error) {
+    throw $.within(error, field);
+  }
+}
+
+function write$Piece(w: $.Writer, value: Piece): void {
+  if (typeof value !== "object" || value === null) throw $.wrongType(w, w.at, value, "an object");
+  const at = $.reserve(w, 6);
+  const $ID = value.ID;
+  if (typeof $ID !== "number" || ($ID & 0xffff) !== $ID) throw $.badInteger(w, at, $ID, 0, 65535, ".ID");
+  w.view.setUint16(at, $ID, true);
+  const $X = value.X;
+  if (typeof $X !== "number" || ($X | 0) !== $X) throw $.badInteger(w, at + 2, $X, -2147483648, 2147483647, ".X");
+  w.view.setInt32(at + 2, $X, true);
+}
+
+function write$Board$Pieces(w: $.Writer, value: Piece[]): void {
+  $.writeCount(w, $.lengthOf(w, value), $.COUNT, $.MAX_COUNT);
+  let i = 0;
+  try {
+    for (const elem of value) {
+      write$Piece(w, elem);
+      i++;
+    }
+  } catch (error) {
+    throw $.within(error, i);
+  }
+}
+
+function write$Board(w: $.Writer, value: Board): void {
+  let field = "";
+  try {
+    if (typeof value !== "object" || value === null) throw $.wrongType(w, w.at, value, "an object");
+    const at = $.reserve(w, 4);
+    const $Tick = value.Tick;
+    if (typeof $Tick !== "number" || $Tick >>> 0 !== $Tick) throw $.badInteger(w, at, $Tick, 0, 4294967295, ".Tick");
+    w.view.setUint32(at, $Tick, true);
+    field = ".Pieces";
+    const $Pieces = value.Pieces;
+    write$Board$Pieces(w, $Pieces);
+  } catch (error) {
+    throw $.within(error, field);
+  }
+}
 
 function read$Echo(r: $.Reader): Echo {
   let field = "";

@@ -33,3 +33,17 @@ type Shout struct{ Text string }
 
 // Echoed answers both calls.
 type Echoed struct{ Text string }
+
+// Board is a snapshot.
+//
+//wire:snapshot 3 1
+type Board struct {
+	Tick   uint32
+	Pieces []Piece
+}
+
+// Piece is an entity on the Board.
+type Piece struct {
+	ID uint16 `wire:"key"`
+	X  int32
+}

@@ -13,6 +13,82 @@ import (
 const _ = wire.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Board) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 4 + wire.CountSize(len(v.Pieces))
+	size += 6 * int64(len(v.Pieces))
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Board")
+	}
+	dst = wire.Grow(dst, size)
+
+	b := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Tick)
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Pieces))
+	b2 := wire.Spare(dst, 6*len(v.Pieces))
+	dst = dst[:len(dst)+len(b2)]
+	for i := range v.Pieces {
+		x := &v.Pieces[i]
+		b3 := b2[6*i : 6*i+6 : 6*i+6]
+		binary.LittleEndian.PutUint16(b3[0:], x.ID)
+		binary.LittleEndian.PutUint32(b3[2:], uint32(x.X))
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Board) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Board) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 16)
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Board(v, d.Short(".Tick:4", "Board"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	if d.Failed() {
+		return wireGenForget_Board(v, d.Err("Board.Pieces"))
+	}
+	if d.Keep(wire.Cap(v.Pieces), n, 8) {
+		v.Pieces = v.Pieces[:n]
+	} else {
+		wire.Make(&v.Pieces, n)
+	}
+	b2 := d.View(6 * n)
+	for i := range v.Pieces {
+		x := &v.Pieces[i]
+		b3 := b2[6*i : 6*i+6 : 6*i+6]
+		x.ID = binary.LittleEndian.Uint16(b3[0:])
+		x.X = int32(binary.LittleEndian.Uint32(b3[2:]))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Board(v, wire.In(err, "Board"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Board) WireDecode(content []byte) (v Board, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Board) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireSnapshot describes the type to package snapshot.
+func (Board) WireSnapshot() *wire.Snapshot[Board] { return &wireGenSnapshot_Board }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Echo) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
@@ -286,13 +362,50 @@ func (Wave) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{
 	Names: map[message.Route]string{
+		{Class: 3, Flag: 1}: "Board",
 		{Class: 2, Flag: 1}: "Echo",
 		{Class: 1, Flag: 1}: "Note",
 		{Class: 1, Flag: 2}: "Score",
 		{Class: 2, Flag: 2}: "Shout",
 		{Class: 1, Flag: 3}: "Wave",
 	},
-	Fingerprint: "\x01\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x01\x01\xa9\x84\xf1\xb3\x02\x00\x02\x02\x02\x01\x00\xe6\x9a\x2e\x00\x01\xc2\xc3\xbe\x90\x00\x01\x37\x00\x71\xe2\x01\x04\x05\x01\xc2\xc3\xbe\x90\x02\x02\x06\x80\x04\x01\x01\xe4\x08\xf2\x24\x01\x00\x07\x01\xb5\x30\xdb\x2c\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x0a\x03\x0b\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0c\x01\xe4\x08\xf2\x24\x01\x00\x0d\x01\x48\x32\xdb\x2d\x00\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x11\x01\xe4\x08\xf2\x24\x01\x00\x12\x01\xdb\x33\xdb\x2e\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x08\x84\x04\x0e\x86\x04\x13\x82\x08\x03\x84\x08\x03\xba\x85\x86\xc4\x22\x09\xe8\xb3\xb6\xc9\x25\x14\xc8\xae\xeb\xb7\x27\x04\x84\x99\xd5\xde\x2b\x10\xea\x88\xd8\xfe\x2e\x0f",
+	Snapshots: []message.Route{
+		{Class: 3, Flag: 1},
+	},
+	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x01\x03\x02\x01\x83\xdd\x38\x4c\x01\x00\x03\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x05\x01\x8d\x8b\xa3\x2a\x01\x00\x06\x01\x7b\x03\xb9\x8d\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa9\x84\xf1\xb3\x02\x00\x0b\x02\x0b\x01\x00\xe6\x9a\x2e\x00\x01\xc2\xc3\xbe\x90\x00\x01\x37\x00\x71\xe2\x01\x04\x0e\x01\xc2\xc3\xbe\x90\x02\x02\x0f\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x10\x01\xb5\x30\xdb\x2c\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x13\x03\x14\x01\xc2\xc3\xbe\x90\x01\x80\x04\x15\x01\xe4\x08\xf2\x24\x01\x00\x16\x01\x48\x32\xdb\x2d\x00\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\xdb\x33\xdb\x2e\x00\x01\xb5\x05\x28\xfb\x0c\x82\x04\x11\x84\x04\x17\x86\x04\x1c\x82\x08\x0c\x84\x08\x0c\x82\x0c\x07\xba\x85\x86\xc4\x22\x12\xe8\xb3\xb6\xc9\x25\x1d\xc8\xae\xeb\xb7\x27\x0d\x84\x99\xd5\xde\x2b\x19\xea\x88\xd8\xfe\x2e\x18\x96\xcf\xf8\x98\x38\x08",
+}
+
+func wireGenForget_Board(v *Board, err error) error {
+	wire.Zero(&v.Pieces)
+	return err
+}
+
+var wireGenSnapshot_Board = wire.Snapshot[Board]{
+	Tables: []wire.Table{
+		0: {
+			Path: "Board", Words: 1, Blobs: 0,
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Board.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
+				},
+				Tables: []int{1},
+			},
+		},
+		1: {
+			Path: "Board.Pieces", Words: 2, Blobs: 0,
+			Parent: 0, Limit: wire.NoLimit, RowMemory: 8,
+			Keys: []wire.Column{
+				{Path: "Board.Pieces", Kind: wire.FixedColumn, At: 0, Bits: 16},
+			},
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Board.Pieces[].X", Kind: wire.FixedColumn, At: 1, Bits: 32},
+				},
+			},
+		},
+	},
+	Pack:   wireGenPack_Board,
+	Unpack: wireGenUnpack_Board,
 }
 
 func wireGenForget_Echo(v *Echo, err error) error {
@@ -315,6 +428,35 @@ func wireGenForget_Shout(v *Shout, err error) error {
 	return err
 }
 
+func wireGenPack_Board(packer *wire.Packer, v *Board) error {
+	words := packer.AddWords(0, 1*1)
+	row := (*[1]uint32)(words[1*0:])
+	row[0] = v.Tick
+	words2 := packer.AddWords(1, 2*len(v.Pieces))
+	for i := range v.Pieces {
+		row2 := (*[2]uint32)(words2[2*i:])
+		x := &v.Pieces[i]
+		row2[0] = uint32(x.ID)
+		row2[1] = uint32(x.X)
+	}
+	return nil
+}
+
+func wireGenUnpack_Board(tables []wire.Rows, v *Board) error {
+	row := (*[1]uint32)(tables[0].Words[1*0:])
+	v.Tick = row[0]
+	first, n := tables[1].Of(0)
+	wire.Resize(&v.Pieces, n)
+	words := tables[1].Words[2*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[2]uint32)(words[2*i:])
+		x := &v.Pieces[i]
+		x.ID = uint16(row2[0])
+		x.X = int32(row2[1])
+	}
+	return nil
+}
+
 var wireGenTables = wire.Tables{
 	Areas: []wire.Area{
 		0: {
@@ -330,7 +472,8 @@ var wireGenTables = wire.Tables{
 
 type wireGenStale_RunGoGenerate0 interface {
 	~struct {
-		Text string
+		ID uint16 `wire:"key"`
+		X  int32
 	}
 }
 
@@ -338,7 +481,8 @@ func wireGenCheck0[T wireGenStale_RunGoGenerate0](*T) {}
 
 type wireGenStale_RunGoGenerate1 interface {
 	~struct {
-		Text string
+		Tick   uint32
+		Pieces []Piece
 	}
 }
 
@@ -347,7 +491,6 @@ func wireGenCheck1[T wireGenStale_RunGoGenerate1](*T) {}
 type wireGenStale_RunGoGenerate2 interface {
 	~struct {
 		Text string
-		Mood uint8 `wire:"ext=1,optional"`
 	}
 }
 
@@ -355,8 +498,7 @@ func wireGenCheck2[T wireGenStale_RunGoGenerate2](*T) {}
 
 type wireGenStale_RunGoGenerate3 interface {
 	~struct {
-		Points int32
-		Lives  int32
+		Text string
 	}
 }
 
@@ -365,22 +507,42 @@ func wireGenCheck3[T wireGenStale_RunGoGenerate3](*T) {}
 type wireGenStale_RunGoGenerate4 interface {
 	~struct {
 		Text string
+		Mood uint8 `wire:"ext=1,optional"`
 	}
 }
 
 func wireGenCheck4[T wireGenStale_RunGoGenerate4](*T) {}
 
 type wireGenStale_RunGoGenerate5 interface {
-	~struct{}
+	~struct {
+		Points int32
+		Lives  int32
+	}
 }
 
 func wireGenCheck5[T wireGenStale_RunGoGenerate5](*T) {}
 
+type wireGenStale_RunGoGenerate6 interface {
+	~struct {
+		Text string
+	}
+}
+
+func wireGenCheck6[T wireGenStale_RunGoGenerate6](*T) {}
+
+type wireGenStale_RunGoGenerate7 interface {
+	~struct{}
+}
+
+func wireGenCheck7[T wireGenStale_RunGoGenerate7](*T) {}
+
 func _() {
-	wireGenCheck0((*Echo)(nil))
-	wireGenCheck1((*Echoed)(nil))
-	wireGenCheck2((*Note)(nil))
-	wireGenCheck3((*Score)(nil))
-	wireGenCheck4((*Shout)(nil))
-	wireGenCheck5((*Wave)(nil))
+	wireGenCheck0((*Piece)(nil))
+	wireGenCheck1((*Board)(nil))
+	wireGenCheck2((*Echo)(nil))
+	wireGenCheck3((*Echoed)(nil))
+	wireGenCheck4((*Note)(nil))
+	wireGenCheck5((*Score)(nil))
+	wireGenCheck6((*Shout)(nil))
+	wireGenCheck7((*Wave)(nil))
 }

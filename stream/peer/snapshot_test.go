@@ -1,0 +1,255 @@
+package peer
+
+import (
+	"context"
+	"iter"
+	"log/slog"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/message/snapshot"
+	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
+)
+
+// A table is a server and its clients on a fake clock.
+type table struct {
+	*testing.T
+	server   *Server[*Conn]
+	listener *pipeListener
+	delay    atomic.Int64 // of the network, each way
+}
+
+func playTable(t *testing.T, play func(*table)) {
+	synctest.Test(t, func(t *testing.T) {
+		tb := &table{T: t, listener: newPipeListener()}
+		tb.server = NewServer(v2.Protocol, func(c *Conn) (*Conn, error) { return c, nil }, nil)
+		tb.server.Config.Logger = slog.New(slog.DiscardHandler)
+		ctx, cancel := context.WithCancel(context.Background())
+		var serving sync.WaitGroup
+		serving.Go(func() { tb.server.Serve(ctx, tb.listener) })
+		defer time.Sleep(time.Minute) // for what is still on the network
+		defer serving.Wait()
+		defer cancel()
+		play(tb)
+	})
+}
+
+// carry copies bytes after the network's delay. Like a kernel, it buffers a great many.
+func (tb *table) carry(to, from net.Conn) {
+	type packet struct {
+		data []byte
+		due  time.Time
+	}
+	packets := make(chan packet, 10_000)
+	go func() {
+		defer to.Close()
+		for p := range packets {
+			time.Sleep(time.Until(p.due))
+			to.Write(p.data)
+		}
+	}()
+	defer close(packets)
+	for {
+		data := make([]byte, 512)
+		n, err := from.Read(data)
+		if err != nil {
+			return
+		}
+		packets <- packet{data[:n], time.Now().Add(time.Duration(tb.delay.Load()))}
+	}
+}
+
+// seat connects a client that passes each Board to h.
+func (tb *table) seat(h func(*v2.Board)) *Client {
+	client := NewClient(v2.Protocol)
+	OnSnapshot(client, func(board *v2.Board, _, _ iter.Seq[snapshot.Entity]) { h(board) })
+	near, far := net.Pipe()
+	server := tb.listener.dial()
+	go tb.carry(server, far)
+	go tb.carry(far, server)
+	wiretest.NoError(tb, client.Connect(context.Background(), near))
+	synctest.Wait()
+	return client
+}
+
+func TestPacing(t *testing.T) {
+	const ms = time.Millisecond
+	for name, c := range map[string]struct {
+		tick, work        time.Duration // the client takes work for each snapshot
+		delay, laterDelay time.Duration // each way; the second applies after 5 s
+		share             float64       // of the ticks after 20 s that must arrive
+		behind            time.Duration // the most that any may be
+	}{
+		"keeps up":                        {50 * ms, 0, 10 * ms, 10 * ms, 1, 10 * ms},
+		"half the rate":                   {50 * ms, 100 * ms, 10 * ms, 10 * ms, 0.48, 700 * ms},
+		"half the rate at 60 Hz":          {16 * ms, 32 * ms, 10 * ms, 10 * ms, 0.48, 500 * ms},
+		"half the rate at 10 Hz":          {100 * ms, 200 * ms, 10 * ms, 10 * ms, 0.45, 1000 * ms},
+		"a fifth of the rate":             {50 * ms, 250 * ms, 10 * ms, 10 * ms, 0.18, 1000 * ms},
+		"far away":                        {16 * ms, 0, 400 * ms, 400 * ms, 1, 400 * ms},
+		"far away and at half the rate":   {50 * ms, 100 * ms, 150 * ms, 150 * ms, 0.4, 1000 * ms},
+		"a path that becomes much slower": {50 * ms, 0, 10 * ms, 400 * ms, 1, 400 * ms},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTable(t, func(tb *table) {
+				const settled, end = 20 * time.Second, 40 * time.Second
+				var mu sync.Mutex
+				var start time.Time
+				var arrived, ticks int
+				var behind time.Duration
+				tb.delay.Store(int64(c.delay))
+				tb.seat(func(board *v2.Board) {
+					mu.Lock()
+					sent := time.Duration(board.Tick) * c.tick
+					if behind = max(behind, time.Since(start)-sent); sent >= settled {
+						arrived++
+					}
+					mu.Unlock()
+					time.Sleep(c.work)
+				})
+				start = time.Now()
+				source := snapshot.NewSource[v2.Board]()
+				for tick := uint32(0); time.Since(start) < end; tick++ {
+					if time.Since(start) >= 5*time.Second {
+						tb.delay.Store(int64(c.laterDelay))
+					}
+					if time.Since(start) >= settled {
+						ticks++
+					}
+					wiretest.NoError(tb, BroadcastSnapshot(source, tb.server.Conns(), &v2.Board{Tick: tick}))
+					time.Sleep(c.tick)
+				}
+				time.Sleep(time.Second)
+				mu.Lock()
+				defer mu.Unlock()
+				tb.Logf("%d of %d ticks arrived, at most %v late", arrived, ticks, behind)
+				if float64(arrived) < c.share*float64(ticks) || behind > c.behind {
+					tb.Errorf("want a share of %v, and at most %v", c.share, c.behind)
+				}
+			})
+		})
+	}
+}
+
+func TestSilentPlayerIsNudgedLessAndLess(t *testing.T) {
+	var p pacer
+	now, sent := time.Now(), 0
+	for tick := range 20 * 600 {
+		if now = now.Add(50 * time.Millisecond); p.allows(now) {
+			p.sent(uint16(tick), now)
+			sent++
+		}
+	}
+	wiretest.Equal(t, 2+8, sent) // after 2, 4, 8 and so on to 256 seconds
+	p.acknowledged(12345, now)
+	wiretest.Equal(t, false, p.allows(now))
+	p.acknowledged(p.flight[sent-1].seq, now)
+	wiretest.Equal(t, true, p.allows(now))
+}
+
+func TestViews(t *testing.T) {
+	playTable(t, func(tb *table) {
+		var got [3]atomic.Pointer[v2.Board]
+		var players []*Conn
+		for i := range got {
+			tb.seat(got[i].Store)
+			for _, c := range tb.server.Conns() {
+				if i == 0 || c != players[0] && c != players[i-1] {
+					players = append(players, c)
+				}
+			}
+		}
+		var view v2.Board
+		for tick := range uint32(5) {
+			err := BroadcastViews(players, func(c *Conn) *v2.Board {
+				view.Tick, view.Pieces = tick, append(view.Pieces[:0], v2.Piece{ID: 1, X: int32(tick)})
+				switch {
+				case c == players[0] && tick == 4:
+					view.Pieces = append(view.Pieces, v2.Piece{ID: 1})
+				case c == players[1]:
+					return nil
+				case c == players[2]:
+					view.Pieces[0].ID = 2
+				}
+				return &view
+			})
+			if tick < 4 {
+				wiretest.NoError(tb, err)
+			} else {
+				wiretest.Fails(tb, err, message.ErrMalformed)
+			}
+			synctest.Wait()
+		}
+		wiretest.Equal(tb, &v2.Board{Tick: 3, Pieces: []v2.Piece{{ID: 1, X: 3}}}, got[0].Load())
+		wiretest.Equal(tb, nil, got[1].Load())
+		wiretest.Equal(tb, &v2.Board{Tick: 4, Pieces: []v2.Piece{{ID: 2, X: 4}}}, got[2].Load())
+
+		// The same players can go on to a shared world, and one who has gone is no error.
+		players[0].Kick("")
+		wiretest.NoError(tb, BroadcastSnapshot(snapshot.NewSource[v2.Board](), players, &v2.Board{Tick: 9}))
+		synctest.Wait()
+		wiretest.Equal(tb, []uint32{3, 9, 9}, []uint32{got[0].Load().Tick, got[1].Load().Tick, got[2].Load().Tick})
+	})
+}
+
+func TestSnapshotThatCannotBeSentHarmsNothing(t *testing.T) {
+	playTable(t, func(tb *table) {
+		var got atomic.Pointer[v2.Board]
+		tb.seat(got.Store)
+		source, players := snapshot.NewSource[v2.Board](), tb.server.Conns()
+		wiretest.Fails(tb, BroadcastSnapshot(source, players, &v2.Board{Pieces: make([]v2.Piece, 2)}), message.ErrMalformed)
+		players[0].conn.SetMaxSendSize(20)
+		large := v2.Board{Pieces: []v2.Piece{{ID: 1, X: 1 << 30}, {ID: 900, X: -1 << 29}, {ID: 20_000, X: 12345678}, {ID: 50_000, X: -1 << 31}}}
+		for range 5 {
+			wiretest.Fails(tb, BroadcastSnapshot(source, players, &large), message.ErrTooLarge)
+			time.Sleep(time.Second)
+		}
+		wiretest.NoError(tb, BroadcastSnapshot(source, players, &v2.Board{Tick: 7}))
+		synctest.Wait()
+		wiretest.Equal(tb, &v2.Board{Tick: 7}, got.Load())
+	})
+}
+
+func TestFalseAcksHarmOnlyTheirSender(t *testing.T) {
+	playTable(t, func(tb *table) {
+		var honest atomic.Int32
+		tb.seat(func(*v2.Board) { honest.Add(1) })
+		liar, source := tb.seat(func(*v2.Board) {}), snapshot.NewSource[v2.Board]()
+		for tick := range uint32(100) {
+			for _, route := range []message.Route{{Class: 3, Flag: 1}, {Class: 9, Flag: uint8(tick)}} {
+				wiretest.NoError(tb, liar.sendControl(control{flag: flagAck, route: route, id: tick * tick}))
+			}
+			wiretest.NoError(tb, BroadcastSnapshot(source, tb.server.Conns(), &v2.Board{Tick: tick}))
+			time.Sleep(50 * time.Millisecond)
+		}
+		wiretest.Equal(tb, 100, honest.Load())
+		wiretest.NoError(tb, liar.conn.Send(message.Message{Class: controlClass, Flag: flagAck, Content: []byte{3, 1}}))
+		wiretest.ErrorIs(tb, liar.Wait(), message.ErrMalformed)
+	})
+}
+
+func TestSnapshotsAreNotPlainMessages(t *testing.T) {
+	playTable(t, func(tb *table) {
+		client := tb.seat(func(*v2.Board) {})
+		players := tb.server.Conns()
+		var panicked string
+		func() {
+			defer func() { panicked, _ = recover().(string) }()
+			On(NewClient(v2.Protocol), func(v2.Board) {})
+		}()
+		for _, err := range []error{Send(players[0], v2.Board{}), Send(client, &v2.Board{}), Broadcast(players, v2.Board{})} {
+			if err == nil || err.Error() != panicked || !strings.Contains(panicked, "Board is a snapshot") {
+				tb.Errorf("got %v, and On panicked with %q", err, panicked)
+			}
+		}
+		if BroadcastSnapshot(snapshot.NewSource[v2.Board](), []*Client{client}, &v2.Board{}) == nil {
+			tb.Error("a client sent a snapshot")
+		}
+	})
+}
