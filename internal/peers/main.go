@@ -24,7 +24,7 @@ func newRandom() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
 
 func suites() []suite {
 	return slices.Concat(readSuites(), writeSuites(), singleSuites(), valueSuites(), rpgSuites(), batchSuites(), frameSuites(),
-		routeSuites(), layoutSuites(), sendSuites(), serveSuites(), webSocketSuites(), sessionSuites(), pathSuites(), snapshotSuites())
+		routeSuites(), layoutSuites(), sendSuites(), serveSuites(), connectionSuites(), webSocketSuites(), sessionSuites(), pathSuites(), snapshotSuites())
 }
 
 // clientSuites come last, so that a missing toolchain costs no other table.
