@@ -247,6 +247,676 @@ namespace Wire.Runtime
 #nullable enable
 namespace Wire.Runtime
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Threading;
+    using System.Threading.Tasks;
+
+    /// <summary>
+    /// A call that waits for its answer. Completing it runs the code that awaits it, there and
+    /// then, so that this code sees the game as it was before the next message.
+    /// </summary>
+    internal abstract class PendingCall
+    {
+        public uint Id;
+        public long Deadline;
+        public CancellationToken Cancellation;
+
+        public abstract void Reply(ReadOnlySpan<byte> content);
+
+        public abstract void Fail(Exception error);
+
+        public abstract void Cancel();
+
+        public abstract void TimeOut();
+    }
+
+    internal sealed class PendingCall<TReply> : PendingCall where TReply : class, IMessage
+    {
+        readonly TaskCompletionSource<TReply> result = new TaskCompletionSource<TReply>();
+        readonly TReply reply;
+
+        public PendingCall(TReply reply) => this.reply = reply;
+
+        public Task<TReply> Task => result.Task;
+
+        public override void Reply(ReadOnlySpan<byte> content)
+        {
+            try
+            {
+                reply.ReadFrom(content);
+            }
+            catch (WireException error)
+            {
+                Fail(error);
+                return;
+            }
+            result.TrySetResult(reply);
+        }
+
+        public override void Fail(Exception error) => result.TrySetException(error);
+
+        public override void Cancel() => result.TrySetCanceled(Cancellation);
+
+        public override void TimeOut() => Fail(ClientException.Local(Reason.Timeout, "no " + typeof(TReply).Name + " came in time"));
+    }
+
+    /// <summary>A client's unanswered calls. Whoever takes one out completes it, outside the lock.</summary>
+    internal sealed class PendingCalls
+    {
+        readonly Dictionary<uint, PendingCall> waiting = new Dictionary<uint, PendingCall>();
+
+        /// <summary>The ID that was given last. Tests move it to where it wraps.</summary>
+        public uint LastId;
+
+        /// <summary>Gives call an ID that is not in use.</summary>
+        public void Add(PendingCall call)
+        {
+            lock (waiting)
+            {
+                do call.Id = unchecked(++LastId);
+                while (!waiting.TryAdd(call.Id, call));
+            }
+        }
+
+        /// <summary>Returns null if no call has that ID, as when it was given up.</summary>
+        public PendingCall? Take(uint id)
+        {
+            lock (waiting) return waiting.Remove(id, out PendingCall? call) ? call : null;
+        }
+
+        /// <summary>Takes the calls that are cancelled or due by that time. It returns null if there is none.</summary>
+        public List<PendingCall>? TakeDue(long time)
+        {
+            List<PendingCall>? due = null;
+            lock (waiting)
+            {
+                foreach (KeyValuePair<uint, PendingCall> entry in waiting)
+                {
+                    PendingCall call = entry.Value;
+                    if (call.Deadline <= time || call.Cancellation.IsCancellationRequested) (due ??= new List<PendingCall>()).Add(call);
+                }
+                if (due == null) return null;
+                foreach (PendingCall call in due) waiting.Remove(call.Id);
+            }
+            return due;
+        }
+
+        public void FailAll(ClientException cause)
+        {
+            List<PendingCall>? all = TakeDue(long.MaxValue);
+            if (all == null) return;
+            foreach (PendingCall call in all)
+            {
+                if (call.Cancellation.IsCancellationRequested) call.Cancel();
+                else call.Fail(cause.Copy());
+            }
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Runtime.ExceptionServices;
+    using System.Threading;
+    using Wire.Runtime;
+
+    // The half of a client that runs the game's code.
+    public sealed partial class Client
+    {
+        // By Class and then by Flag. A Class with no handler has no array.
+        readonly Handler?[]?[] handlers = new Handler?[256][];
+
+        MessageBuffer arrived = new MessageBuffer();
+        List<Exception>? thrown;
+        int polling;
+        bool raisedClosed;
+
+        /// <summary>
+        /// Runs the handlers and completes the calls for what has arrived, in order, on this thread.
+        /// It never waits. A handler that throws harms neither the connection nor the other messages:
+        /// Poll finishes, and then throws that exception, or an AggregateException of several.
+        /// </summary>
+        public void Poll()
+        {
+            if (Interlocked.Exchange(ref polling, 1) != 0) throw new InvalidOperationException("Poll is running already, in a handler's caller or on another thread");
+            List<Exception>? errors;
+            try
+            {
+                if (started && End == null) Advance();
+                if (!raisedClosed && End is ClientException cause) RaiseClosed(cause);
+            }
+            finally
+            {
+                (errors, thrown) = (thrown, null);
+                Volatile.Write(ref polling, 0);
+            }
+            if (errors == null) return;
+            if (errors.Count == 1) ExceptionDispatchInfo.Capture(errors[0]).Throw();
+            throw new AggregateException(errors);
+        }
+
+        /// <summary>Gives the messages with that header to handler. A control message can have one too.</summary>
+        internal void AddHandler(byte messageClass, byte flag, Handler handler)
+        {
+            RequireNotStarted();
+            ref Handler? slot = ref (handlers[messageClass] ??= new Handler?[256])[flag];
+            if (slot != null) throw new InvalidOperationException("the message of class " + messageClass + ", flag " + flag + " has a handler already");
+            slot = handler;
+        }
+
+        void AddHandler<T>(Action<T> handler, bool reuse) where T : class, IOneWayMessage
+        {
+            if (handler == null) throw new ArgumentNullException(nameof(handler));
+            Func<IRoutedMessage> create = protocol.ConstructorOf(typeof(T));
+            var value = (T)create();
+            AddHandler(value.Class, value.Flag, new MessageHandler<T>(handler, value, reuse ? null : create));
+        }
+
+        void Advance()
+        {
+            if (!accepted && cancelConnecting.IsCancellationRequested)
+            {
+                Dispose();
+                return;
+            }
+
+            // The time is read first, so that no call times out while its answer waits behind a slow handler.
+            long now = Link.Clock();
+            Link.Poll();
+            ClientException? cause = Link.TakeInbox(ref arrived, out bool welcomed);
+            if (welcomed && !accepted)
+            {
+                accepted = true;
+                connecting.TrySetResult(true);
+            }
+            DeliverAll(arrived.Written);
+            if (cause != null) Finish(cause);
+            else GiveUp(Calls.TakeDue(now));
+        }
+
+        void DeliverAll(Span<byte> messages)
+        {
+            for (int at = 0, size; at < messages.Length && End == null; at += MessageBuffer.HeaderSize + size)
+            {
+                size = MessageBuffer.ContentSize(messages.Slice(at));
+                byte messageClass = messages[at], flag = messages[at + 1];
+                Span<byte> content = messages.Slice(at + MessageBuffer.HeaderSize, size);
+                Handler? handler = handlers[messageClass]?[flag];
+                bool decoded = false;
+                try
+                {
+                    if (handler != null)
+                    {
+                        handler.Read(content);
+                        decoded = true;
+                        handler.Run();
+                    }
+                    else if (messageClass == Control.Class && (ControlFlag)flag is ControlFlag.Reply or ControlFlag.Failure)
+                    {
+                        Answer((ControlFlag)flag, content);
+                    }
+                    else
+                    {
+                        Link.CountSkipped();
+                    }
+                }
+                catch (WireException error) when (!decoded)
+                {
+                    ClientException cause = ClientException.Local(Reason.Unreadable, error.Message, error);
+                    Link.End(cause);
+                    Finish(cause);
+                }
+                catch (Exception error)
+                {
+                    (thrown ??= new List<Exception>()).Add(error);
+                }
+            }
+        }
+
+        void Answer(ControlFlag flag, Span<byte> content)
+        {
+            Control answer = Control.Read(flag, content);
+            PendingCall? call = Calls.Take(answer.Id);
+            if (call == null) return;
+
+            // Whoever cancelled may be gone, such as a destroyed object, and must not go on as if it were not.
+            if (call.Cancellation.IsCancellationRequested) call.Cancel();
+            else if (flag == ControlFlag.Reply) call.Reply(content.Slice(Control.IdSize));
+            else call.Fail(ClientException.Remote(answer.Reason, answer.Text));
+        }
+
+        void GiveUp(List<PendingCall>? due)
+        {
+            if (due == null) return;
+            foreach (PendingCall call in due)
+            {
+                Link.SendControl(ControlFlag.Cancel, call.Id);
+                if (call.Cancellation.IsCancellationRequested) call.Cancel();
+                else call.TimeOut();
+            }
+        }
+
+        void RaiseClosed(ClientException cause)
+        {
+            raisedClosed = true;
+            try
+            {
+                Closed?.Invoke(cause);
+            }
+            catch (Exception error)
+            {
+                (thrown ??= new List<Exception>()).Add(error);
+            }
+        }
+
+        /// <summary>
+        /// Handles one kind of message in two steps, since a WireException from Read is the server's
+        /// fault and ends the connection, while anything from Run is the game's.
+        /// </summary>
+        internal abstract class Handler
+        {
+            public abstract void Read(ReadOnlySpan<byte> content);
+
+            public abstract void Run();
+        }
+
+        sealed class MessageHandler<T> : Handler where T : class, IOneWayMessage
+        {
+            readonly Action<T> handler;
+            readonly Func<IRoutedMessage>? create; // null if the value is reused
+            T value;
+
+            public MessageHandler(Action<T> handler, T value, Func<IRoutedMessage>? create) =>
+                (this.handler, this.value, this.create) = (handler, value, create);
+
+            public override void Read(ReadOnlySpan<byte> content)
+            {
+                if (create != null) value = (T)create();
+                value.ReadFrom(content);
+            }
+
+            public override void Run() => handler(value);
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Wire.Runtime;
+
+    /// <summary>
+    /// One connection to a Go server of package peer. Register handlers, call ConnectAsync once,
+    /// and call Poll in every frame. Handlers run and tasks complete within Poll, so never block
+    /// its thread on one of these tasks. Once connected, any thread may send, call and dispose.
+    /// </summary>
+    public sealed partial class Client : IDisposable
+    {
+        static readonly TimeSpan DefaultCallTimeout = TimeSpan.FromSeconds(30);
+
+        internal readonly Link Link;
+        internal readonly PendingCalls Calls = new PendingCalls();
+
+        readonly ProtocolInfo protocol;
+        readonly TaskCompletionSource<bool> connecting = new TaskCompletionSource<bool>();
+        CancellationToken cancelConnecting;
+        int maxReadSize = 1 << 20;
+        volatile bool started, accepted;
+
+        // The end as the game knows it. The link may have ended earlier, behind messages that Poll has yet to handle.
+        ClientException? end;
+
+        /// <summary>Makes a client of the protocol that wiregen wrote as Protocol.Instance.</summary>
+        public Client(ProtocolInfo protocol)
+        {
+            this.protocol = protocol ?? throw new ArgumentNullException(nameof(protocol));
+            Link = new Link(protocol);
+        }
+
+        /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it too.</summary>
+        public event Action<ClientException>? Closed;
+
+        /// <summary>Whether Send may be called. Only Poll and Dispose change it, so it holds for the rest of a frame.</summary>
+        public bool IsConnected => accepted && End == null;
+
+        /// <summary>The latest round-trip time. It is zero for the first round trip or two.</summary>
+        public TimeSpan RoundTripTime => Link.RoundTripTime;
+
+        /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
+        public long Skipped => Link.Skipped;
+
+        /// <summary>The limit on a message from the server, 1 MiB by default. Set it before connecting.</summary>
+        public int MaxReadSize
+        {
+            get => maxReadSize;
+            set
+            {
+                RequireNotStarted();
+                maxReadSize = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+            }
+        }
+
+        ClientException? End => Volatile.Read(ref end);
+
+        /// <summary>Passes each T to handler as a new object, which the handler may keep.</summary>
+        public void On<T>(Action<T> handler) where T : class, IOneWayMessage => AddHandler(handler, reuse: false);
+
+        /// <summary>
+        /// Like On, but makes no garbage: every T is read into the same object. The next one
+        /// overwrites it, with its lists and nested objects, so copy what you need before you return.
+        /// </summary>
+        public void OnBorrowed<T>(Action<T> handler) where T : class, IOneWayMessage => AddHandler(handler, reuse: true);
+
+        /// <summary>
+        /// Takes over the transport. The task completes once the server has accepted this version
+        /// of the protocol, or fails with a <see cref="ClientException"/>, after 10 seconds at most.
+        /// </summary>
+        public Task ConnectAsync(ITransport transport, CancellationToken cancellation = default)
+        {
+            if (transport == null) throw new ArgumentNullException(nameof(transport));
+            if (started || End != null) throw new InvalidOperationException("a Client connects only once, and not after Dispose; make a new one");
+            cancelConnecting = cancellation;
+            started = true;
+            if (!cancellation.IsCancellationRequested) Link.Start(transport, maxReadSize);
+            return connecting.Task;
+        }
+
+        /// <summary>Encodes message and queues it, without blocking or allocating. It keeps nothing of message.</summary>
+        /// <exception cref="WireException">The message is invalid or over the server's limit. The connection is unharmed.</exception>
+        /// <exception cref="ClientException">Poll has reported the end, or the client is disposed of.</exception>
+        public void Send(IOneWayMessage message)
+        {
+            RequireSendable(message);
+            if (End is ClientException cause) throw cause.Copy();
+            Link.Send(message);
+        }
+
+        /// <summary>Makes a call that times out after 30 seconds.</summary>
+        public Task<TReply> CallAsync<TReply>(ICall<TReply> request, CancellationToken cancellation = default) where TReply : class, IMessage =>
+            CallAsync(request, DefaultCallTimeout, cancellation);
+
+        /// <summary>
+        /// Sends request, and returns its reply, which is yours to keep. The task fails with a
+        /// <see cref="ClientException"/>, or with a <see cref="WireException"/> if the request or the reply is
+        /// invalid. A call that timed out or was cancelled may still take effect. The timeout may be
+        /// Timeout.InfiniteTimeSpan.
+        /// </summary>
+        public Task<TReply> CallAsync<TReply>(ICall<TReply> request, TimeSpan timeout, CancellationToken cancellation = default)
+            where TReply : class, IMessage
+        {
+            RequireSendable(request);
+            bool endless = timeout == Timeout.InfiniteTimeSpan;
+            if (timeout < TimeSpan.Zero && !endless) throw new ArgumentOutOfRangeException(nameof(timeout), "the timeout is negative");
+            if (cancellation.IsCancellationRequested) return Task.FromCanceled<TReply>(cancellation);
+
+            var call = new PendingCall<TReply>(request.NewReply())
+            {
+                Deadline = endless ? long.MaxValue : Link.Clock() + (long)Math.Ceiling(timeout.TotalMilliseconds),
+                Cancellation = cancellation,
+            };
+
+            // The call is added before End is read, so that an end on another thread cannot miss it.
+            Calls.Add(call);
+            try
+            {
+                if (End is ClientException cause) Calls.Take(call.Id)?.Fail(cause.Copy());
+                else Link.SendCall(call.Id, request);
+            }
+            catch (WireException error)
+            {
+                Calls.Take(call.Id)?.Fail(error);
+            }
+            return call.Task;
+        }
+
+        /// <summary>
+        /// Ends the connection without blocking. What was sent is still delivered, and no further
+        /// handler starts. Since nobody may poll again, waiting tasks fail at once, on this thread.
+        /// </summary>
+        public void Dispose() => Finish(Link.End(ClientException.Local(Reason.Closed, "this side closed the connection")));
+
+        void Finish(ClientException cause)
+        {
+            if (Interlocked.CompareExchange(ref end, cause, null) != null) return;
+            if (started && cancelConnecting.IsCancellationRequested) connecting.TrySetCanceled(cancelConnecting);
+            else if (started) connecting.TrySetException(cause.Copy());
+            Calls.FailAll(cause);
+        }
+
+        void RequireNotStarted()
+        {
+            if (started) throw new InvalidOperationException("set up a Client before ConnectAsync, so that it misses no message");
+        }
+
+        void RequireSendable(IRoutedMessage message)
+        {
+            if (message == null) throw new ArgumentNullException(nameof(message));
+            protocol.ConstructorOf(message.GetType());
+            if (!accepted && End == null) throw new InvalidOperationException("the client is not connected yet; await ConnectAsync or check IsConnected");
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Globalization;
+    using System.IO;
+    using System.Text;
+
+    /// <summary>
+    /// Why a connection ended or a call failed. Values under 256 come from the server,
+    /// and a newer server may send one that has no name here.
+    /// </summary>
+    public enum Reason
+    {
+        /// <summary>The server sent the player away.</summary>
+        Kicked = 1,
+
+        /// <summary>The server heard nothing from this client for too long.</summary>
+        Idle = 2,
+
+        /// <summary>The server is stopping.</summary>
+        Shutdown = 3,
+
+        /// <summary>The two versions of the protocol would misread each other. The text names the message.</summary>
+        Incompatible = 4,
+
+        /// <summary>The server could not accept this client's bytes.</summary>
+        BadMessage = 5,
+
+        /// <summary>The server's handler failed. The details are only in its log.</summary>
+        InternalError = 6,
+
+        /// <summary>The server's handler refused the call, and the text says why.</summary>
+        Refused = 7,
+
+        /// <summary>The server has no handler for the call.</summary>
+        NoHandler = 8,
+
+        /// <summary>The call was not run, because this client has too many unanswered ones.</summary>
+        Busy = 9,
+
+        /// <summary>The connection could not be made or broke, or the server fell silent or closed without a reason.</summary>
+        Lost = 256,
+
+        /// <summary>This side disposed of the client, or cancelled connecting.</summary>
+        Closed,
+
+        /// <summary>Connecting, or a call, took too long.</summary>
+        Timeout,
+
+        /// <summary>The server sent bytes that cannot be decoded. The inner exception says where.</summary>
+        Unreadable,
+
+        /// <summary>The server sent a message over <see cref="Client.MaxReadSize"/>.</summary>
+        TooLarge,
+
+        /// <summary>Too much was waiting to be sent, or waiting for Poll on a transport that cannot pause.</summary>
+        Overflow,
+    }
+
+    /// <summary>The end of a connection, or the failure of a call.</summary>
+    public sealed class ClientException : IOException
+    {
+        ClientException(Reason reason, string text, string message, Exception? inner) : base(message, inner)
+        {
+            Reason = reason;
+            Text = text;
+        }
+
+        /// <summary>The kind of reason.</summary>
+        public Reason Reason { get; }
+
+        /// <summary>The server's words for the player, or "". Show them as plain text, not as rich text.</summary>
+        public string Text { get; }
+
+        internal static ClientException Local(Reason reason, string detail, Exception? inner = null) =>
+            new ClientException(reason, "", reason + ": " + detail, inner);
+
+        internal static ClientException Remote(Reason reason, string text) =>
+            new ClientException(reason, text, (reason > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
+
+        /// <summary>Throwing an exception overwrites its stack trace, so each throw needs its own.</summary>
+        internal ClientException Copy() => new ClientException(Reason, Text, Message, InnerException);
+
+        // Messages end up in logs and in Unity's console, where a peer's text must not forge a line or a tag.
+        static string Quote(string text)
+        {
+            var quoted = new StringBuilder("\"");
+            foreach (char c in text)
+            {
+                bool escape = c is '"' or '\\' or '<' || char.GetUnicodeCategory(c) is UnicodeCategory.Control
+                    or UnicodeCategory.Format or UnicodeCategory.LineSeparator or UnicodeCategory.ParagraphSeparator;
+                if (escape) quoted.Append("\\u").Append(((int)c).ToString("x4", CultureInfo.InvariantCulture));
+                else quoted.Append(c);
+            }
+            return quoted.Append('"').ToString();
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers.Binary;
+
+    /// <summary>The Flags of the control messages. 16 to 31 are kept for snapshots.</summary>
+    internal enum ControlFlag : byte
+    {
+        Hello = 1, Query, Fingerprint, Welcome, Goodbye, Ping, Pong, Call, Reply, Failure, Cancel,
+    }
+
+    /// <summary>
+    /// Writes the control messages that a client sends, and reads those that it gets, as the
+    /// page on wire formats gives them. In one that was read, the flag says which fields are set.
+    /// </summary>
+    internal struct Control
+    {
+        public const byte Class = 255, OurVersion = 1;
+
+        /// <summary>The size of the call ID that a Reply's content follows.</summary>
+        public const int IdSize = 4;
+
+        const uint HelloMark = 'G' | 'W' << 8 | 'I' << 16 | 'R' << 24;
+
+        public byte Version;                             // Welcome
+        public uint SizeLimit, IntervalMillis, Patience; // Welcome
+        public uint Stamp, RoundTripMicros;              // Ping
+        public uint Id;                                  // Reply, Failure
+        public Reason Reason;                            // Goodbye, Failure
+        public string Text;                              // Goodbye, Failure
+
+        public static void WriteHello(MessageBuffer output, ReadOnlySpan<byte> digest)
+        {
+            WriteNumber(output, ControlFlag.Hello, HelloMark);
+            output.AppendByte(OurVersion);
+            output.Append(digest);
+        }
+
+        public static void WriteFingerprint(MessageBuffer output, ReadOnlySpan<byte> fingerprint)
+        {
+            output.Begin(Class, (byte)ControlFlag.Fingerprint);
+            int count = fingerprint.Length;
+            for (; count >= 0x80; count >>= 7) output.AppendByte((byte)(count & 0x7f | 0x80));
+            output.AppendByte((byte)count);
+            output.Append(fingerprint);
+        }
+
+        /// <summary>Writes a Pong or a Cancel, or the start of any message that begins with a uint32.</summary>
+        public static void WriteNumber(MessageBuffer output, ControlFlag flag, uint number)
+        {
+            output.Begin(Class, (byte)flag);
+            output.AppendUInt32(number);
+        }
+
+        public static void WriteCall(MessageBuffer output, uint id, IRoutedMessage request)
+        {
+            WriteNumber(output, ControlFlag.Call, id);
+            output.AppendByte(request.Class);
+            output.AppendByte(request.Flag);
+            request.WriteTo(output);
+        }
+
+        /// <summary>So that the format can grow, other flags are no error, and nor are bytes after the last field.</summary>
+        /// <exception cref="WireException">The content is bad.</exception>
+        public static Control Read(ControlFlag flag, Span<byte> content)
+        {
+            Control c = default;
+            switch (flag)
+            {
+                case ControlFlag.Welcome:
+                    Need(flag, content, 13);
+                    (c.Version, c.SizeLimit, c.IntervalMillis, c.Patience) = (content[0], Number(content, 1), Number(content, 5), Number(content, 9));
+                    if (c.Version == 0 || c.IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
+                    break;
+                case ControlFlag.Goodbye:
+                    c.ReadReason(flag, content, 0);
+                    break;
+                case ControlFlag.Ping:
+                    Need(flag, content, 8);
+                    (c.Stamp, c.RoundTripMicros) = (Number(content, 0), Number(content, 4));
+                    break;
+                case ControlFlag.Reply:
+                case ControlFlag.Failure:
+                    Need(flag, content, IdSize);
+                    c.Id = Number(content, 0);
+                    if (flag == ControlFlag.Failure) c.ReadReason(flag, content, IdSize);
+                    break;
+            }
+            return c;
+        }
+
+        void ReadReason(ControlFlag flag, Span<byte> content, int at)
+        {
+            Need(flag, content, at + 1);
+            Reason = (Reason)content[at];
+            Text = "";
+            var reader = new Reader(content.Length);
+            reader.Finish(reader.String(content, at + 1, Op.Count, int.MaxValue, ref Text), flag + ".Text");
+        }
+
+        static uint Number(Span<byte> content, int at) => BinaryPrimitives.ReadUInt32LittleEndian(content.Slice(at));
+
+        static void Need(ControlFlag flag, Span<byte> content, int size)
+        {
+            if (content.Length < size) throw new WireException(Cause.Truncated, flag.ToString(), 0, "needs " + size + " bytes but has only " + content.Length);
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
     /// <summary>
     /// A failure on its way out of a codec. Tracking the current field would slow every
     /// good message, so a codec that fails returns -1, and each caller puts its own part
@@ -288,6 +958,386 @@ namespace Wire.Runtime
         }
 
         public WireException ToException(string message) => new WireException(cause, message + path, offset, reason);
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Threading;
+
+    internal sealed partial class Link
+    {
+        const int HeaderSize = MessageBuffer.HeaderSize;
+
+        // A browser's WebSocket cannot stop reading, so the inbox needs a limit beyond IsFull.
+        const int InboxLimit = 4 * QueueLimit;
+
+        readonly MessageBuffer unfinished = new MessageBuffer(); // the start of a message whose rest has not come
+        MessageBuffer inbox = new MessageBuffer();               // whole messages, for Poll
+        int readLimit;
+        bool queried;
+
+        public bool IsFull
+        {
+            get
+            {
+                lock (gate) return end == null && inbox.Length >= QueueLimit;
+            }
+        }
+
+        /// <summary>
+        /// Swaps a buffer that Poll has finished with for the inbox. If the link has ended it returns
+        /// why, and then nothing will follow these messages.
+        /// </summary>
+        public ClientException? TakeInbox(ref MessageBuffer messages, out bool wasWelcomed)
+        {
+            lock (gate)
+            {
+                messages.Length = 0;
+                (messages, inbox, wasWelcomed) = (inbox, messages, welcomed);
+                return end;
+            }
+        }
+
+        public void Receive(ReadOnlySpan<byte> bytes)
+        {
+            lock (gate)
+            {
+                if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
+                if (end != null || bytes.IsEmpty) return;
+                heard = true;
+                if (inbox.Length >= InboxLimit)
+                {
+                    End(ClientException.Local(Reason.Overflow, "over " + InboxLimit + " bytes were waiting for Poll"));
+                    return;
+                }
+                try
+                {
+                    unfinished.Append(AcceptWhole(FinishMessage(Bytes.Input(bytes))));
+                }
+                catch (WireException error)
+                {
+                    End(ClientException.Local(Reason.Unreadable, error.Message, error));
+                }
+                catch (ClientException cause)
+                {
+                    End(cause);
+                }
+            }
+        }
+
+        // Adds to the unfinished message, if there is one, and returns the bytes after it. The
+        // buffer grows with the bytes that arrive, never with the size that a header declares.
+        Span<byte> FinishMessage(Span<byte> bytes)
+        {
+            while (unfinished.Length > 0 && !bytes.IsEmpty)
+            {
+                int count = (int)Math.Min(SizeWanted(unfinished.Written) - unfinished.Length, bytes.Length);
+                unfinished.Append(bytes.Slice(0, count));
+                bytes = bytes.Slice(count);
+                if (AcceptWhole(unfinished.Written).IsEmpty) unfinished.Length = 0;
+            }
+            return bytes;
+        }
+
+        // Accepts the whole messages at the start of bytes, and returns the rest.
+        // Declared messages that follow each other go to the inbox in one copy.
+        Span<byte> AcceptWhole(Span<byte> bytes)
+        {
+            int copied = 0, at = 0;
+            try
+            {
+                for (long size; (size = SizeWanted(bytes.Slice(at))) <= bytes.Length - at; at += (int)size)
+                {
+                    if (welcomed && bytes[at] != Control.Class) continue;
+                    inbox.Append(bytes.Slice(copied, at - copied));
+                    copied = at + (int)size;
+                    if (welcomed) AcceptControl(bytes.Slice(at, (int)size));
+                    else AcceptHandshake(bytes.Slice(at, (int)size));
+                }
+            }
+            finally
+            {
+                // The messages before a bad header are good, and the game still gets them.
+                if (at > copied) inbox.Append(bytes.Slice(copied, at - copied));
+            }
+            return bytes.Slice(at);
+        }
+
+        // Returns the size of the message that bytes start with, or of a header until that is whole.
+        long SizeWanted(Span<byte> bytes)
+        {
+            if (bytes.Length < HeaderSize) return HeaderSize;
+            int size = MessageBuffer.ContentSize(bytes);
+            if (size < 0 || size > readLimit) throw BadSize(size);
+            return (long)HeaderSize + size;
+        }
+
+        Exception BadSize(int size)
+        {
+            string hint = welcomed ? "" : "; is the server speaking TLS or HTTP?";
+            if (size < 0) return new WireException(Cause.Malformed, "header", 2, "the size " + size + " is negative" + hint);
+            return ClientException.Local(Reason.TooLarge, "a message of " + size + " bytes is over the limit of " + readLimit + hint);
+        }
+
+        void AcceptControl(Span<byte> message)
+        {
+            var flag = (ControlFlag)message[1];
+            if (flag == ControlFlag.Ping)
+            {
+                Control ping = Control.Read(flag, message.Slice(HeaderSize));
+                Interlocked.Exchange(ref roundTripMicros, ping.RoundTripMicros);
+                ponged = true;
+                SendControl(ControlFlag.Pong, ping.Stamp);
+            }
+            else if (flag == ControlFlag.Goodbye)
+            {
+                Control goodbye = Control.Read(flag, message.Slice(HeaderSize));
+                throw ClientException.Remote(goodbye.Reason, goodbye.Text);
+            }
+            else
+            {
+                // Answers keep their place among the messages. Poll skips what it has no use for.
+                inbox.Append(message);
+            }
+        }
+
+        void AcceptHandshake(Span<byte> message)
+        {
+            var flag = (ControlFlag)message[1];
+            switch (flag)
+            {
+                case var _ when message[0] != Control.Class:
+                    throw OutOfTurn(message);
+                case ControlFlag.Query when !queried:
+                    queried = true;
+                    Control.WriteFingerprint(outgoing, protocol.Fingerprint.Span);
+                    SendOutgoing();
+                    break;
+                case ControlFlag.Welcome:
+                    AcceptWelcome(Control.Read(flag, message.Slice(HeaderSize)));
+                    break;
+                case ControlFlag.Goodbye:
+                    AcceptControl(message);
+                    break;
+                case >= ControlFlag.Hello and <= ControlFlag.Cancel:
+                    throw OutOfTurn(message);
+                default:
+                    CountSkipped();
+                    break;
+            }
+        }
+
+        void AcceptWelcome(Control welcome)
+        {
+            if (welcome.Version > Control.OurVersion)
+            {
+                throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
+            }
+            (sendLimit, intervalMillis, patience) = (welcome.SizeLimit, welcome.IntervalMillis, welcome.Patience);
+            (welcomed, heard, silentChecks, nextCheck) = (true, false, 0, Clock() + intervalMillis);
+        }
+
+        static WireException OutOfTurn(Span<byte> message) =>
+            new WireException(Cause.Malformed, "header", 0, "a message of class " + message[0] + ", flag " + message[1] + " is out of turn in the handshake");
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Diagnostics;
+    using System.Threading;
+
+    /// <summary>
+    /// The half of a client that must go on while the game is not polling: the handshake, Pings
+    /// and the keep-alive check. It has no thread or socket, and runs on whichever thread calls
+    /// it, under one lock. What the game must see waits in the inbox. This file has the state and
+    /// the sending, and Link.Receive.cs the receiving.
+    /// </summary>
+    internal sealed partial class Link : ITransportLink
+    {
+        public const int QueueLimit = 4 << 20;
+
+        // The handshake's 10 seconds are counted in checks too, so that a long frame does not use them up.
+        const int HandshakeCheckMillis = 1000, HandshakeChecks = 10;
+
+        static readonly Stopwatch uptime = Stopwatch.StartNew();
+
+        /// <summary>The time in milliseconds. Tests replace it.</summary>
+        public Func<long> Clock = () => uptime.ElapsedMilliseconds;
+
+        readonly object gate = new object();
+        readonly ProtocolInfo protocol;
+        readonly MessageBuffer outgoing = new MessageBuffer(); // the one message being sent
+        ITransport? transport;
+        ClientException? end;
+        bool welcomed, sending;
+        long sendLimit, sendQueueLimit = QueueLimit;
+
+        long intervalMillis = HandshakeCheckMillis, nextCheck;
+        uint patience = HandshakeChecks, silentChecks;
+        bool heard, ponged; // since the last check
+
+        long roundTripMicros, skipped;
+
+        public Link(ProtocolInfo protocol) => this.protocol = protocol;
+
+        public TimeSpan RoundTripTime => TimeSpan.FromTicks(Interlocked.Read(ref roundTripMicros) * 10);
+
+        public long Skipped => Interlocked.Read(ref skipped);
+
+        public void CountSkipped() => Interlocked.Increment(ref skipped);
+
+        /// <summary>Opens the transport, unless the link has ended already.</summary>
+        public void Start(ITransport carrier, int maxReadSize)
+        {
+            lock (gate)
+            {
+                if (end != null) return;
+                (transport, readLimit, nextCheck) = (carrier, maxReadSize, Clock() + intervalMillis);
+                try
+                {
+                    carrier.Open(this);
+                }
+                catch (Exception error)
+                {
+                    // What did not open is not ours to close: it may be carrying another client.
+                    transport = null;
+                    Ended(error);
+                }
+            }
+        }
+
+        public void Opened()
+        {
+            lock (gate)
+            {
+                Control.WriteHello(outgoing, protocol.Digest.Span);
+                SendOutgoing();
+            }
+        }
+
+        /// <summary>Gives a transport with no thread its turn.</summary>
+        public void Poll()
+        {
+            try
+            {
+                if (Volatile.Read(ref end) == null) transport?.Poll();
+            }
+            catch (Exception error)
+            {
+                Ended(error);
+            }
+            KeepAlive();
+        }
+
+        public void Send(IRoutedMessage message)
+        {
+            lock (gate)
+            {
+                outgoing.Begin(message.Class, message.Flag);
+                message.WriteTo(outgoing);
+                SendWithinLimit(message);
+            }
+        }
+
+        public void SendCall(uint id, IRoutedMessage request)
+        {
+            lock (gate)
+            {
+                Control.WriteCall(outgoing, id, request);
+                SendWithinLimit(request);
+            }
+        }
+
+        /// <summary>Sends a control message that is one uint32, such as a Pong or a Cancel.</summary>
+        public void SendControl(ControlFlag flag, uint number)
+        {
+            lock (gate)
+            {
+                Control.WriteNumber(outgoing, flag, number);
+                SendOutgoing();
+            }
+        }
+
+        // This counts checks and not time, so that a pause of this process is not taken for the server's silence.
+        public int KeepAlive()
+        {
+            lock (gate)
+            {
+                if (end != null || transport == null) return int.MaxValue;
+                long now = Clock();
+                if (now >= nextCheck)
+                {
+                    nextCheck = now + intervalMillis;
+                    Check();
+                }
+                return (int)Math.Min(nextCheck - now, int.MaxValue);
+            }
+        }
+
+        public void Ended(Exception? error) =>
+            End(ClientException.Local(Reason.Lost, error?.Message ?? "the server closed the connection without a reason", error));
+
+        /// <summary>Closes the transport. Only the first cause counts, and it is returned.</summary>
+        public ClientException End(ClientException cause)
+        {
+            lock (gate)
+            {
+                if (end != null) return end;
+                end = cause;
+                transport?.Close(flush: cause.Reason == Reason.Closed);
+                return cause;
+            }
+        }
+
+        void Check()
+        {
+            if (welcomed && (heard || IsFull))
+            {
+                // Pings can be stuck behind other messages, but the server must still hear from us.
+                if (!ponged) SendControl(ControlFlag.Pong, 0);
+                (heard, ponged, silentChecks) = (false, false, 0);
+            }
+            else if (patience > 0 && ++silentChecks >= patience)
+            {
+                End(welcomed
+                    ? ClientException.Local(Reason.Lost, "the server sent nothing for " + intervalMillis * patience + " ms")
+                    : ClientException.Local(Reason.Timeout, "the server did not accept the connection within 10 seconds"));
+            }
+        }
+
+        void SendWithinLimit(IRoutedMessage message)
+        {
+            int size = outgoing.Length - MessageBuffer.HeaderSize;
+            if (size > sendLimit) throw new WireException(Cause.TooLarge, message.GetType().Name, 0, size + " bytes are over the server's limit of " + sendLimit);
+            SendOutgoing();
+        }
+
+        // After the end a message is dropped, like any that was still on its way. Poll reports why.
+        void SendOutgoing()
+        {
+            if (end != null) return;
+            ReadOnlySpan<byte> message = outgoing.Finish();
+
+            // A message that the server allows must fit the queue, and leave room for those behind it.
+            sendQueueLimit = Math.Max(sendQueueLimit, 2L * message.Length);
+            sending = true;
+            try
+            {
+                if (transport!.Queued + message.Length <= sendQueueLimit) transport.Send(message);
+                else End(ClientException.Local(Reason.Overflow, "over " + sendQueueLimit + " bytes were waiting to be sent"));
+            }
+            catch (Exception error)
+            {
+                Ended(error);
+            }
+            sending = false;
+        }
     }
 }
 
@@ -489,6 +1539,132 @@ namespace Wire
 
         /// <summary>Where the field starts in the content.</summary>
         public long Offset { get; }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers;
+    using System.Buffers.Binary;
+
+    /// <summary>
+    /// Messages with their headers, back to back. Unlike ArrayBufferWriter, it lets a header's
+    /// size be filled in after the content, and shows its array, which is what Mono's streams need.
+    /// </summary>
+    internal sealed class MessageBuffer : IBufferWriter<byte>
+    {
+        public const int HeaderSize = 6;
+
+        public byte[] Array = new byte[1024];
+        public int Length;
+
+        public Span<byte> Written => new Span<byte>(Array, 0, Length);
+
+        /// <summary>Returns the content size that a message's header declares.</summary>
+        public static int ContentSize(ReadOnlySpan<byte> message) => BinaryPrimitives.ReadInt32LittleEndian(message.Slice(2));
+
+        /// <summary>Empties the buffer and starts one message in it.</summary>
+        public void Begin(byte messageClass, byte flag)
+        {
+            Array[0] = messageClass;
+            Array[1] = flag;
+            Length = HeaderSize;
+        }
+
+        /// <summary>Fills in the size of the message that Begin started, and returns the whole.</summary>
+        public ReadOnlySpan<byte> Finish()
+        {
+            BinaryPrimitives.WriteInt32LittleEndian(new Span<byte>(Array, 2, 4), Length - HeaderSize);
+            return Written;
+        }
+
+        public void Append(ReadOnlySpan<byte> bytes)
+        {
+            bytes.CopyTo(GetSpan(bytes.Length));
+            Length += bytes.Length;
+        }
+
+        public void AppendByte(byte value)
+        {
+            Reserve(1);
+            Array[Length++] = value;
+        }
+
+        public void AppendUInt32(uint value)
+        {
+            BinaryPrimitives.WriteUInt32LittleEndian(GetSpan(4), value);
+            Length += 4;
+        }
+
+        public void Advance(int count) => Length += count;
+
+        public Span<byte> GetSpan(int sizeHint = 0)
+        {
+            Reserve(sizeHint);
+            return new Span<byte>(Array, Length, Array.Length - Length);
+        }
+
+        public Memory<byte> GetMemory(int sizeHint = 0)
+        {
+            Reserve(sizeHint);
+            return new Memory<byte>(Array, Length, Array.Length - Length);
+        }
+
+        void Reserve(int size)
+        {
+            if (size < Array.Length - Length) return;
+            System.Array.Resize(ref Array, Math.Max(checked(Length + size + 1), (int)Math.Min(2L * Array.Length, 1 << 30)));
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Collections.Generic;
+
+    /// <summary>A message declared with //wire:message, which gets no answer.</summary>
+    public interface IOneWayMessage : IRoutedMessage
+    {
+    }
+
+    /// <summary>A request declared with //wire:call, which the server answers with a TReply.</summary>
+    public interface ICall<TReply> : IRoutedMessage where TReply : class, IMessage
+    {
+        /// <summary>Returns an empty reply to read into.</summary>
+        TReply NewReply();
+    }
+
+    /// <summary>One version of a protocol. wiregen writes it as Protocol.Instance, beside your types.</summary>
+    public sealed class ProtocolInfo
+    {
+        readonly Dictionary<Type, Func<IRoutedMessage>> constructors = new Dictionary<Type, Func<IRoutedMessage>>();
+
+        /// <summary>
+        /// For generated code, which gives the bytes in base 64. It lists the constructors
+        /// because "new T()" works by reflection, which code stripping can break.
+        /// </summary>
+        public ProtocolInfo(string fingerprint, string digest, Func<IRoutedMessage>[] messages)
+        {
+            Fingerprint = Convert.FromBase64String(fingerprint);
+            Digest = Convert.FromBase64String(digest);
+            foreach (Func<IRoutedMessage> create in messages) constructors[create().GetType()] = create;
+        }
+
+        /// <summary>What the server compares with its own version. It is opaque to a client.</summary>
+        public ReadOnlyMemory<byte> Fingerprint { get; }
+
+        /// <summary>The 16-byte hash of the fingerprint, which is all that equal versions exchange.</summary>
+        public ReadOnlyMemory<byte> Digest { get; }
+
+        /// <summary>Refuses a message of another protocol, whose bytes the server would misread.</summary>
+        internal Func<IRoutedMessage> ConstructorOf(Type type) =>
+            constructors.TryGetValue(type, out Func<IRoutedMessage>? create)
+                ? create
+                : throw new ArgumentException(type + " is not a message of this client's protocol");
     }
 }
 
@@ -1338,6 +2514,297 @@ namespace Wire.Runtime
             public string? Text;
             public uint Hash;
         }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.IO;
+    using System.Net;
+    using System.Net.Security;
+    using System.Net.Sockets;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Wire.Runtime;
+
+    /// <summary>
+    /// One TCP connection, with or without TLS. It reads and writes on two background threads of
+    /// its own, so it keeps the connection alive while the main thread loads a scene.
+    /// </summary>
+    public sealed class TcpTransport : ITransport
+    {
+        const int ReadSize = 64 << 10;
+        const int FlushMillis = 10_000, AttemptMillis = 2_500, PauseMillis = 5;
+
+        readonly string host;
+        readonly int port;
+        readonly bool tls;
+        readonly RemoteCertificateValidationCallback? checkCertificate;
+        readonly TaskCompletionSource<bool> completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+
+        // Closing the socket is the only way to interrupt a blocked thread. Cancelling this does that.
+        readonly CancellationTokenSource abort = new CancellationTokenSource();
+
+        readonly object gate = new object(); // guards the fields below, and wakes the writer
+        MessageBuffer queue = new MessageBuffer();
+        bool opened, everSent, closing, writerIsWaiting, writerIsDone;
+        long queued; // also counts what the writer has taken and not yet written
+
+        /// <summary>
+        /// With tls, the server's certificate must be one that the system trusts for host. Pass
+        /// checkCertificate to decide for yourself, as when you pin a certificate of your own.
+        /// </summary>
+        public TcpTransport(string host, int port, bool tls = false, RemoteCertificateValidationCallback? checkCertificate = null)
+        {
+            if (string.IsNullOrEmpty(host)) throw new ArgumentException("the host is empty", nameof(host));
+            if (port < 1 || port > 65535) throw new ArgumentOutOfRangeException(nameof(port), "a port is from 1 to 65535");
+            if (checkCertificate != null && !tls) throw new ArgumentException("there is no certificate to check without tls: true", nameof(checkCertificate));
+            (this.host, this.port, this.tls, this.checkCertificate) = (host, port, tls, checkCertificate);
+        }
+
+        /// <summary>
+        /// Completes, without Poll, once the connection has ended and its socket is closed. A program that
+        /// exits right after Client.Dispose waits for this, so that its last messages leave. That takes
+        /// 10 seconds at most. It never completes if the transport was not opened.
+        /// </summary>
+        public Task Completion => completion.Task;
+
+        long ITransport.Queued => Volatile.Read(ref queued);
+
+        void ITransport.Open(ITransportLink link)
+        {
+            lock (gate)
+            {
+                if (opened) throw new InvalidOperationException("a TcpTransport connects only once; make a new one");
+                opened = true;
+            }
+            StartThread("gamewire writer", () => Run(link));
+        }
+
+        void ITransport.Send(ReadOnlySpan<byte> bytes)
+        {
+            lock (gate)
+            {
+                if (writerIsDone) return;
+                everSent = true;
+                queue.Append(bytes);
+                queued += bytes.Length;
+                WakeWriter();
+            }
+        }
+
+        void ITransport.Poll()
+        {
+        }
+
+        void ITransport.Close(bool flush)
+        {
+            lock (gate)
+            {
+                closing = true;
+                WakeWriter();
+
+                // Closing a socket can block, so a timer's thread does it. With nothing ever sent there is nothing to wait for.
+                abort.CancelAfter(flush && everSent ? FlushMillis : 0);
+            }
+        }
+
+        static Thread StartThread(string name, ThreadStart run)
+        {
+            var thread = new Thread(run) { Name = name, IsBackground = true };
+            thread.Start();
+            return thread;
+        }
+
+        void WakeWriter()
+        {
+            if (writerIsWaiting) Monitor.Pulse(gate);
+            writerIsWaiting = false;
+        }
+
+        void Run(ITransportLink link)
+        {
+            try
+            {
+                using Socket socket = Connect();
+                using CancellationTokenRegistration interrupt = abort.Token.Register(socket.Close);
+                socket.NoDelay = true;
+                using Stream stream = Secure(new NetworkStream(socket));
+                link.Opened();
+                Thread reader = StartThread("gamewire reader", () => ReadAll(stream, link));
+                WriteAll(socket, stream, link);
+
+                // To close while input arrives would reset the connection, and could destroy what the
+                // server has not read yet. So the reader goes on until the server closes too.
+                reader.Join();
+            }
+            catch (Exception error)
+            {
+                link.Ended(error);
+            }
+            finally
+            {
+                completion.SetResult(true);
+            }
+        }
+
+        // Tries the host's addresses in turn. One that never answers, as with a broken IPv6 route,
+        // must leave time for the next. The connect is a blocking one because .NET would otherwise
+        // emulate all later blocking calls, which makes garbage.
+        Socket Connect()
+        {
+            IPAddress[] addresses = Dns.GetHostAddresses(host);
+            for (int i = 0; i < addresses.Length; i++)
+            {
+                bool isLast = i == addresses.Length - 1;
+                using var attempt = CancellationTokenSource.CreateLinkedTokenSource(abort.Token);
+                if (!isLast) attempt.CancelAfter(AttemptMillis);
+                Socket? socket = null;
+                try
+                {
+                    socket = new Socket(addresses[i].AddressFamily, SocketType.Stream, ProtocolType.Tcp);
+                    using (attempt.Token.Register(socket.Close)) socket.Connect(addresses[i], port);
+                    attempt.Token.ThrowIfCancellationRequested();
+                    return socket;
+                }
+                catch (Exception)
+                {
+                    socket?.Close();
+                    if (isLast || abort.IsCancellationRequested) throw;
+                }
+            }
+            throw new SocketException((int)SocketError.HostNotFound);
+        }
+
+        Stream Secure(Stream plain)
+        {
+            if (!tls) return plain;
+            var secure = new SslStream(plain, leaveInnerStreamOpen: false, checkCertificate);
+            try
+            {
+                secure.AuthenticateAsClient(host);
+                return secure;
+            }
+            catch (Exception)
+            {
+                secure.Dispose();
+                throw;
+            }
+        }
+
+        void ReadAll(Stream stream, ITransportLink link)
+        {
+            try
+            {
+                byte[] buffer = new byte[ReadSize];
+                for (int count; (count = stream.Read(buffer, 0, buffer.Length)) > 0;)
+                {
+                    link.Receive(new ReadOnlySpan<byte>(buffer, 0, count));
+                    while (link.IsFull) Thread.Sleep(PauseMillis);
+                }
+                link.Ended(null);
+            }
+            catch (Exception error)
+            {
+                link.Ended(error);
+            }
+        }
+
+        void WriteAll(Socket socket, Stream stream, ITransportLink link)
+        {
+            try
+            {
+                for (var batch = new MessageBuffer(); TakeQueue(ref batch, link.KeepAlive());)
+                {
+                    if (batch.Length > 0) stream.Write(batch.Array, 0, batch.Length);
+                }
+                socket.Shutdown(SocketShutdown.Send);
+            }
+            catch (Exception)
+            {
+                // The reader meets the same failure, but first it may find the server's reason.
+            }
+            lock (gate) (writerIsDone, queued) = (true, 0);
+        }
+
+        // Swaps a batch that has been written for the queue, after waiting that long at most for
+        // something to send. It returns false once the transport is closing and all is written.
+        bool TakeQueue(ref MessageBuffer batch, int waitMillis)
+        {
+            lock (gate)
+            {
+                queued -= batch.Length;
+                batch.Length = 0;
+                if (queue.Length == 0 && !closing)
+                {
+                    writerIsWaiting = true;
+                    Monitor.Wait(gate, waitMillis);
+                    writerIsWaiting = false;
+                }
+                (batch, queue) = (queue, batch);
+                return batch.Length > 0 || !closing;
+            }
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+
+    /// <summary>
+    /// Carries one connection's bytes, in order and in pieces of any size. No member may block,
+    /// and none needs a thread, so a browser's WebSocket can be one. The client calls Open, Send
+    /// and Close one at a time, under the lock that the link's members take. So do not call the
+    /// link while you hold a lock that these need.
+    /// </summary>
+    public interface ITransport
+    {
+        /// <summary>How many of the bytes given to Send are still waiting, as in a WebSocket's bufferedAmount.</summary>
+        long Queued { get; }
+
+        /// <summary>Starts to connect. From then on the transport tells link what happens.</summary>
+        void Open(ITransportLink link);
+
+        /// <summary>
+        /// Sends bytes, or queues a copy. It must not call the link's Receive. If a write fails, drop
+        /// the bytes and read on, since the server's reason may still be unread.
+        /// </summary>
+        void Send(ReadOnlySpan<byte> bytes);
+
+        /// <summary>Runs at the start of each Client.Poll, for a transport that has to ask for its input.</summary>
+        void Poll();
+
+        /// <summary>Ends the connection, after what is queued if flush is set. It is called once after Open.</summary>
+        void Close(bool flush);
+    }
+
+    /// <summary>What a transport reports to. Any thread may call it, and no handler runs when it does.</summary>
+    public interface ITransportLink
+    {
+        /// <summary>
+        /// Whether 4 MiB are waiting for Client.Poll, so that the transport should stop reading.
+        /// If it cannot, the connection ends at 16 MiB.
+        /// </summary>
+        bool IsFull { get; }
+
+        /// <summary>Says that the transport has connected and can send.</summary>
+        void Opened();
+
+        /// <summary>Takes the next bytes from the server, and answers any Ping among them.</summary>
+        void Receive(ReadOnlySpan<byte> bytes);
+
+        /// <summary>
+        /// Runs the keep-alive check if it is due, and returns the milliseconds until the next.
+        /// Client.Poll does this too. A transport with a thread or a timer calls it to cover long frames.
+        /// </summary>
+        int KeepAlive();
+
+        /// <summary>Says that no more bytes will come. The error is null if the server closed in order.</summary>
+        void Ended(Exception? error);
     }
 }
 

@@ -19,7 +19,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: EnterRoom "github.com/gamewire/gamewire/examples/lobby.EnterRoom"
-    partial class EnterRoom : wire::IRoutedMessage
+    partial class EnterRoom : wire::ICall<global::LobbyClient.Entered>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -28,6 +28,8 @@ namespace LobbyClient
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 2;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::LobbyClient.Entered wire::ICall<global::LobbyClient.Entered>.NewReply() => new global::LobbyClient.Entered();
 
         /// <inheritdoc/>
         public void ReadFrom(system::ReadOnlySpan<byte> content) =>
@@ -79,7 +81,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: LeaveRoom "github.com/gamewire/gamewire/examples/lobby.LeaveRoom"
-    partial class LeaveRoom : wire::IRoutedMessage
+    partial class LeaveRoom : wire::ICall<global::LobbyClient.Left>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -88,6 +90,8 @@ namespace LobbyClient
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 3;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::LobbyClient.Left wire::ICall<global::LobbyClient.Left>.NewReply() => new global::LobbyClient.Left();
 
         /// <inheritdoc/>
         public void ReadFrom(system::ReadOnlySpan<byte> content) =>
@@ -137,7 +141,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: ListRooms "github.com/gamewire/gamewire/examples/lobby.ListRooms"
-    partial class ListRooms : wire::IRoutedMessage
+    partial class ListRooms : wire::ICall<global::LobbyClient.RoomList>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -146,6 +150,8 @@ namespace LobbyClient
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 4;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::LobbyClient.RoomList wire::ICall<global::LobbyClient.RoomList>.NewReply() => new global::LobbyClient.RoomList();
 
         /// <inheritdoc/>
         public void ReadFrom(system::ReadOnlySpan<byte> content) =>
@@ -171,7 +177,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: Matched "github.com/gamewire/gamewire/examples/lobby.Matched"
-    partial class Matched : wire::IRoutedMessage
+    partial class Matched : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 3;
@@ -210,7 +216,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: OpenRoom "github.com/gamewire/gamewire/examples/lobby.OpenRoom"
-    partial class OpenRoom : wire::IRoutedMessage
+    partial class OpenRoom : wire::ICall<global::LobbyClient.Entered>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -219,6 +225,8 @@ namespace LobbyClient
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 1;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::LobbyClient.Entered wire::ICall<global::LobbyClient.Entered>.NewReply() => new global::LobbyClient.Entered();
 
         long heldMemory;
 
@@ -254,7 +262,7 @@ namespace LobbyClient
     #endregion
 
     #region methods of: RoomInfo "github.com/gamewire/gamewire/examples/lobby.RoomInfo"
-    partial class RoomInfo : wire::IRoutedMessage
+    partial class RoomInfo : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 3;
@@ -306,6 +314,26 @@ namespace LobbyClient
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+    }
+    #endregion
+
+    #region protocol: Protocol ""
+    /// <summary>This version of the protocol, which the server compares with its own.</summary>
+    public static class Protocol
+    {
+        /// <summary>What a Wire.Client is made with.</summary>
+        public static readonly wire::ProtocolInfo Instance = new wire::ProtocolInfo(
+            "AQGjTneaAAEgvsKSAQEAAcLDvpAAAW8pCW8BBAIBwsO+kAIDA4AEAQHF640sAAEgvsKSAgEAAwUBwsO+kAGABAYBqYTxswIABAIHAUgy2y0AASC+wpIAAcLDvpABgAQKAamE8bMCAAsCCwHbM9suAAGiwGJqAAFb1NoSAAGsfMnhAAGP743bAAEdgohcAAEgvsKSBQEOAw8FEAcRCRIBJu+bEwEAEwEgvsKSAQEUAcLDvpABgAQVAamE8bMCAAsCFgFLx+K3AAH7Gto8AQATASC+wpIBARkBwsO+kAGABBoB5AjyJAEAGwHGO7uJAAEgvsKSAgEPAxABWD/QCgEEAgHCw76QAwMDBR+ABB4BqYTxswIAIAIHAbUw2ywAAcLDvpABgAQTAeQI8iQBACMBWT27igABtQUo+wyCBCGEBAiGBAyIBBeEDCSGDBzkx7ytJgmu7LuaKhju7p+tMx3G6+GHNA2s35bpOCKEsYXPOyU=",
+            "MQDn/cvo4bDHevBIysAlzg==",
+            new system::Func<wire::IRoutedMessage>[]
+            {
+                () => new global::LobbyClient.EnterRoom(),
+                () => new global::LobbyClient.LeaveRoom(),
+                () => new global::LobbyClient.ListRooms(),
+                () => new global::LobbyClient.Matched(),
+                () => new global::LobbyClient.OpenRoom(),
+                () => new global::LobbyClient.RoomInfo(),
+            });
     }
     #endregion
 

@@ -52,13 +52,14 @@ type generator struct {
 	tables    *schema.Tables
 	namespace string
 
-	classes   map[string]*class // by the struct's name
-	codec     string            // the class that has the codec methods
-	tableName string            // the class within it that has the areas
-	members   nameSet           // of the codec class
-	declared  map[string]string // the names of its members, by what they are for
-	finished  []string          // their source
-	err       error
+	classes     map[string]*class // by the struct's name
+	inNamespace nameSet           // the types of this file and of its neighbours
+	codec       string            // the class that has the codec methods
+	tableName   string            // the class within it that has the areas
+	members     nameSet           // of the codec class
+	declared    map[string]string // the names of its members, by what they are for
+	finished    []string          // their source
+	err         error
 }
 
 // generate returns the source of p's types and codecs. neighbours are the
@@ -78,6 +79,7 @@ func generate(p *schema.Protocol, o Options, namespace string, neighbours []decl
 		g.line("using @%s;", alias)
 	}
 	g.declareTypes(g.origins(o.ImportPath))
+	g.declareProtocol(fileName(p, o.Path) + "Protocol")
 	g.declareCodec()
 	g.close()
 	return g.String(), g.err

@@ -97,9 +97,10 @@ func (g *generator) declareClass(c *class, origin string) {
 func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
 	g.beginDeclaration(declaration{kind: kindMethods, name: c.name, origin: origin})
 	if m.Routed() {
-		g.open("partial class %s : wire::IRoutedMessage", c.name)
+		g.open("partial class %s : %s", c.name, g.routedInterface(m))
 		g.declareRoute(c, "Class", m.Class)
 		g.declareRoute(c, "Flag", m.Flag)
+		g.declareReply(m)
 	} else {
 		g.open("partial class %s : wire::IMessage", c.name)
 	}

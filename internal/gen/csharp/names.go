@@ -106,11 +106,11 @@ func (g *generator) nameCodec(wanted string, neighbours []declaration) {
 	for _, e := range g.protocol.Enums {
 		types = append(types, typeName(e.Name))
 	}
-	inNamespace := newNameSet(types)
+	g.inNamespace = newNameSet(types)
 	for _, d := range neighbours {
-		inNamespace[d.name] = 1
+		g.inNamespace[d.name] = 1
 	}
-	g.codec = inNamespace.numbered(wanted)
+	g.codec = g.inNamespace.numbered(wanted)
 	g.members = newNameSet(types, []string{g.codec})
 	g.tableName = g.members.numbered("Tables")
 }

@@ -21,6 +21,7 @@ const (
 	kindUnion       = "union"
 	kindEnum        = "enum"
 	kindMethods     = "methods of"
+	kindProtocol    = "protocol"
 	kindCodec       = "codec"
 )
 

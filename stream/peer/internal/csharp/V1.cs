@@ -18,7 +18,7 @@ namespace V1
     #endregion
 
     #region methods of: Echo "github.com/gamewire/gamewire/stream/peer/internal/v1.Echo"
-    partial class Echo : wire::IRoutedMessage
+    partial class Echo : wire::ICall<global::V1.Echoed>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -27,6 +27,8 @@ namespace V1
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 1;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::V1.Echoed wire::ICall<global::V1.Echoed>.NewReply() => new global::V1.Echoed();
 
         long heldMemory;
 
@@ -82,7 +84,7 @@ namespace V1
     #endregion
 
     #region methods of: Note "github.com/gamewire/gamewire/stream/peer/internal/v1.Note"
-    partial class Note : wire::IRoutedMessage
+    partial class Note : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -119,7 +121,7 @@ namespace V1
     #endregion
 
     #region methods of: Score "github.com/gamewire/gamewire/stream/peer/internal/v1.Score"
-    partial class Score : wire::IRoutedMessage
+    partial class Score : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -141,6 +143,23 @@ namespace V1
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+    }
+    #endregion
+
+    #region protocol: Protocol ""
+    /// <summary>This version of the protocol, which the server compares with its own.</summary>
+    public static class Protocol
+    {
+        /// <summary>What a Wire.Client is made with.</summary>
+        public static readonly wire::ProtocolInfo Instance = new wire::ProtocolInfo(
+            "AQET6BfnAAEgvsKSAQEAAcLDvpABgAQBAamE8bMCAAICAgEA5pouAAHkCPIkAQACAbUw2ywAAY5Yv6QAARAa49MAASC+wpICAQcDCAHCw76QAYAECQHkCPIkAQAKAUgy2y0AAbUFKPsGggQFhAQLgggDuoWGxCIGyK7rtycE6ojY/i4M",
+            "Xmzbw1jNniOWBT04c41g5Q==",
+            new system::Func<wire::IRoutedMessage>[]
+            {
+                () => new global::V1.Echo(),
+                () => new global::V1.Note(),
+                () => new global::V1.Score(),
+            });
     }
     #endregion
 

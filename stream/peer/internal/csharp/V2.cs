@@ -55,7 +55,7 @@ namespace V2
     #endregion
 
     #region methods of: Echo "github.com/gamewire/gamewire/stream/peer/internal/v2.Echo"
-    partial class Echo : wire::IRoutedMessage
+    partial class Echo : wire::ICall<global::V2.Echoed>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -64,6 +64,8 @@ namespace V2
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 1;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::V2.Echoed wire::ICall<global::V2.Echoed>.NewReply() => new global::V2.Echoed();
 
         long heldMemory;
 
@@ -120,7 +122,7 @@ namespace V2
     #endregion
 
     #region methods of: Note "github.com/gamewire/gamewire/stream/peer/internal/v2.Note"
-    partial class Note : wire::IRoutedMessage
+    partial class Note : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -157,7 +159,7 @@ namespace V2
     #endregion
 
     #region methods of: Score "github.com/gamewire/gamewire/stream/peer/internal/v2.Score"
-    partial class Score : wire::IRoutedMessage
+    partial class Score : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -191,7 +193,7 @@ namespace V2
     #endregion
 
     #region methods of: Shout "github.com/gamewire/gamewire/stream/peer/internal/v2.Shout"
-    partial class Shout : wire::IRoutedMessage
+    partial class Shout : wire::ICall<global::V2.Echoed>
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -200,6 +202,8 @@ namespace V2
         /// <summary>The Flag in this message's header.</summary>
         public const byte Flag = 2;
         byte wire::IRoutedMessage.Flag => Flag;
+
+        global::V2.Echoed wire::ICall<global::V2.Echoed>.NewReply() => new global::V2.Echoed();
 
         long heldMemory;
 
@@ -226,7 +230,7 @@ namespace V2
     #endregion
 
     #region methods of: Wave "github.com/gamewire/gamewire/stream/peer/internal/v2.Wave"
-    partial class Wave : wire::IRoutedMessage
+    partial class Wave : wire::IOneWayMessage
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -257,6 +261,26 @@ namespace V2
     {
         public ushort ID;
         public int X;
+    }
+    #endregion
+
+    #region protocol: Protocol ""
+    /// <summary>This version of the protocol, which the server compares with its own.</summary>
+    public static class Protocol
+    {
+        /// <summary>What a Wire.Client is made with.</summary>
+        public static readonly wire::ProtocolInfo Instance = new wire::ProtocolInfo(
+            "AQEV25e3AAEUSQ3WAAH/zExuAAEgvsKSAgEBAwIBg904TAEAAwEgvsKSAgEAAwQBwsO+kAGABAUBjYujKgEABgF7A7mNAAET6BfnAAEgvsKSAQEJAcLDvpABgAQKAamE8bMCAAsCCwEA5pouAAHCw76QAAE3AHHiAQQOAcLDvpACAg+ABAoB5AjyJAEAEAG1MNssAAGOWL+kAAEQGuPTAAEgvsKSAgETAxQBwsO+kAGABBUB5AjyJAEAFgFIMtstAAEF8Zo1AAEgvsKSAAHCw76QAYAEGgHkCPIkAQAbAdsz2y4AAbUFKPsMggQRhAQXhgQcgggMhAgMggwHuoWGxCIS6LO2ySUdyK7rtycNhJnV3isZ6ojY/i4Yls/4mDgI",
+            "QDzc2OJXpWezBFiD0iFVTg==",
+            new system::Func<wire::IRoutedMessage>[]
+            {
+                () => new global::V2.Board(),
+                () => new global::V2.Echo(),
+                () => new global::V2.Note(),
+                () => new global::V2.Score(),
+                () => new global::V2.Shout(),
+                () => new global::V2.Wave(),
+            });
     }
     #endregion
 

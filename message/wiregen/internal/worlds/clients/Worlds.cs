@@ -701,6 +701,30 @@ namespace Worlds
     }
     #endregion
 
+    #region protocol: Protocol ""
+    /// <summary>This version of the protocol, which the server compares with its own.</summary>
+    public static class Protocol
+    {
+        /// <summary>What a Wire.Client is made with.</summary>
+        public static readonly wire::ProtocolInfo Instance = new wire::ProtocolInfo(
+            "AQHnGsHnAAFRjC3/AAGXsijsAAGteSCWAAE4/qGHAAEP9i4+AAHOT6WfAAGg8th9AAFfNHyNAAEgvsKSAgEHAwgB33ZwQAEACQELD+BMAAH02T94AAE9D3InAQAJASC+wpIBAQ0BwsO+kAGABA4BHKcMNAABs3DL0AABqtFYCgABUnM8owEACQEgvsKSAgESAxMBipmoSwEAFAEgvsKSAgERAxUBz1tatAEAFgEgvsKSAQEXAcLDvpABgAQYAdWrDDcAAfTW3tsEAg8EGeDc5qwkEPS+6O0oGgGsbwF8AQAbAcjNvt4AASC+wpIMAQADAQUCBwMJBAsFDQYPChELEwwVHBcdASgMPt8BAB4BaYLTbwEAHgHQDGAWAAEgvsKSAQEhAWspXBsBACIB+CuwrQABIL7CkgIBJAMjAeyUi0wBACUBg45EqwEAJQEgvsKSAwEjAyYFJwG6PbOBAQAoARRJDdYAAYprTc8AAau8VuAAASC+wpIDASoDKwUsAeVpngQBAC0BIL7CkgEBLgEm75sTAQAvAb7N3DsAASC+wpICASQDMQHbywiIAQAyASC+wpIFAR8DIAUpBzAJMwHCw76QAYAENAGNi6MqAQA1AXHK4rkAARXbl7cAARFdUXoAASC+wpIBATkBUnM8owEAOgHHi2c9AQA6AQNZ+foBADoBUYjXBgEAOgEgvsKSBQEqAzsFPAc9CT4BzTtqWgEAPwH+R9HpAQA6ASC+wpIDATgDQAVBAcLDvpAAAZFBxnYBBEMBXHB/XwEEQwH0fXZtAQRDAbm9S6cBBEMBzJzX9wEEQwEgnB+mAQRDAbNpZoQBBEMBwsO+kAIGSoAEOgHYGmkBAgA6BEsBwsO+kAEGSgFwpnXOAgA6BE0Bt0uwDgIALQRDAcLDvpAHAEYGRwhICkkMTA5OEE8B9FL14QIAPwRQAT+czTYBBEMBiRKpIgEEQwH15QFIAQRDAY1WeCECADoESwGFs7iMAgA6BE0BRAc8gwIALQRDAbdosnsBBEMBwsO+kAsARAJFBFEGUghTClQMVQ5WEFf+A1iABEIBjYujKgEAWQEF8Zo1AAEgvsKSAQESAWmC028BAFwBIL7CkgEBMQFk2Hq3AQBeASC+wpICARIDXwGagwcYAQBgASC+wpICAV0DYQHCw76QAYAEYgGNi6MqAQBjAd7I4rgAAVD5w44BADIBcMD/nwABIL7CkgIBZwMxAYvoVyYBAGgBPYyvBAABIL7CkgIBagMxAS9CZM4BAGsBIL7CkgIBEgMxARh7QEQBAG0B0lx7FQEAFgF+6ugvAQAJAbAWmYkAASsKzRQAAXIWhIIAAa+oDDUAAfWhbcQAAQCwbIEE1qjozCJz3qLl0CZ15NmgqDBy6oftxjh0ASC+wpIAAVj3oyECAHcGdgEStGvHAQAJAUqrik4AASC+wpIKAWYDaQVsB24JbwtwDXEPeBF5E3oBwsO+kAGABHsBjYujKgEAfAFLx+K3AAFUwv2MAAHgmVomAAEgvsKSAgF/A4ABAfkqon8BAIEBASC+wpICASQDggEBsYP+TwEAgwEBUklIlgEACQEquf1lAQAJAbqm4o0AASC+wpIFAWcDhAEFhQEHhgEJhwEBqH8NNQEAiAEBPCRLVgEALQEhs4JpAQCIAQHJmTHKAAH/2rdmAAEgvsKSBQGJAQOKAQWLAQeMAQmNAQHCw76QAYAEjgEBjYujKgEAjwEBuMXitgAB911BywABIL7CkgEBkgEBwsO+kAGABJMBAY2LoyoBAJQBAUgy2y0AAXMVCOYAAd0ZjvoAASet31MAAQl3unAAAbb+o+kAAZOpWTEAAXUmJvkAAWa4nt8AAQ6TgqEAAfctjzwAAYXxwQYAAS97/jgAAWuV/aUAAcc45TIAASXt/qgAAT/lUnEAAc3vVF8AASMTXAwAAYDL7WsBAnYBKQ6a1QABIL7CkhQBlwEDmAEFmQEHmgEJmwELnAENnQEPngERnwEToAEVoQEXogEZowEbpAEdpQEfpgEhpwEjqAElqQEnqgEBKAw+3wEAqwEBaYLTbwEAqwEBIL7CkgIBrAEDrQEBwsO+kAGABK4BAY2LoyoBAK8BAdsz2y4AAcLDvpABgARCAY2LoyoBALIBAQDmmi4AAWRB710AASC+wpICAbUBAy4BwsO+kAGABLYBAY2LoyoBALcBAbUw2ywAAdOVtXsBBEMBwsO+kAIDugGABLYBAY2LoyoBALsBAXLvmjQAAbUFKPsUggS4AYQElQGGBLABiAR9igSQAYwENo4EZIIIswGECFqGCLwB+L/JtyNb7Jm++yO0AdSk0s4llgG4ltfwKmXay9mCLH6o4rDVLb0BvtKbszG5Afagp9A1N9TRg5E6kQGS3+PjOrEB",
+            "vq8Etxenqn+Nw6U2u7npcg==",
+            new system::Func<wire::IRoutedMessage>[]
+            {
+                () => new global::Worlds.Blobs(),
+                () => new global::Worlds.Grown(),
+                () => new global::Worlds.Hungry(),
+                () => new global::Worlds.Keys(),
+                () => new global::Worlds.Nested(),
+                () => new global::Worlds.Nothing(),
+                () => new global::Worlds.Numbers(),
+                () => new global::Worlds.Old(),
+                () => new global::Worlds.Simple(),
+                () => new global::Worlds.Strict(),
+            });
+    }
+    #endregion
+
     #region codec: WorldsWorldsCodec ""
     internal sealed class WorldsWorldsCodec : runtime::IRegenerateEveryProtocolWithOneWiregen1
     {

@@ -1,0 +1,159 @@
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Wire.Runtime;
+
+    /// <summary>
+    /// One connection to a Go server of package peer. Register handlers, call ConnectAsync once,
+    /// and call Poll in every frame. Handlers run and tasks complete within Poll, so never block
+    /// its thread on one of these tasks. Once connected, any thread may send, call and dispose.
+    /// </summary>
+    public sealed partial class Client : IDisposable
+    {
+        static readonly TimeSpan DefaultCallTimeout = TimeSpan.FromSeconds(30);
+
+        internal readonly Link Link;
+        internal readonly PendingCalls Calls = new PendingCalls();
+
+        readonly ProtocolInfo protocol;
+        readonly TaskCompletionSource<bool> connecting = new TaskCompletionSource<bool>();
+        CancellationToken cancelConnecting;
+        int maxReadSize = 1 << 20;
+        volatile bool started, accepted;
+
+        // The end as the game knows it. The link may have ended earlier, behind messages that Poll has yet to handle.
+        ClientException? end;
+
+        /// <summary>Makes a client of the protocol that wiregen wrote as Protocol.Instance.</summary>
+        public Client(ProtocolInfo protocol)
+        {
+            this.protocol = protocol ?? throw new ArgumentNullException(nameof(protocol));
+            Link = new Link(protocol);
+        }
+
+        /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it too.</summary>
+        public event Action<ClientException>? Closed;
+
+        /// <summary>Whether Send may be called. Only Poll and Dispose change it, so it holds for the rest of a frame.</summary>
+        public bool IsConnected => accepted && End == null;
+
+        /// <summary>The latest round-trip time. It is zero for the first round trip or two.</summary>
+        public TimeSpan RoundTripTime => Link.RoundTripTime;
+
+        /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
+        public long Skipped => Link.Skipped;
+
+        /// <summary>The limit on a message from the server, 1 MiB by default. Set it before connecting.</summary>
+        public int MaxReadSize
+        {
+            get => maxReadSize;
+            set
+            {
+                RequireNotStarted();
+                maxReadSize = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+            }
+        }
+
+        ClientException? End => Volatile.Read(ref end);
+
+        /// <summary>Passes each T to handler as a new object, which the handler may keep.</summary>
+        public void On<T>(Action<T> handler) where T : class, IOneWayMessage => AddHandler(handler, reuse: false);
+
+        /// <summary>
+        /// Like On, but makes no garbage: every T is read into the same object. The next one
+        /// overwrites it, with its lists and nested objects, so copy what you need before you return.
+        /// </summary>
+        public void OnBorrowed<T>(Action<T> handler) where T : class, IOneWayMessage => AddHandler(handler, reuse: true);
+
+        /// <summary>
+        /// Takes over the transport. The task completes once the server has accepted this version
+        /// of the protocol, or fails with a <see cref="ClientException"/>, after 10 seconds at most.
+        /// </summary>
+        public Task ConnectAsync(ITransport transport, CancellationToken cancellation = default)
+        {
+            if (transport == null) throw new ArgumentNullException(nameof(transport));
+            if (started || End != null) throw new InvalidOperationException("a Client connects only once, and not after Dispose; make a new one");
+            cancelConnecting = cancellation;
+            started = true;
+            if (!cancellation.IsCancellationRequested) Link.Start(transport, maxReadSize);
+            return connecting.Task;
+        }
+
+        /// <summary>Encodes message and queues it, without blocking or allocating. It keeps nothing of message.</summary>
+        /// <exception cref="WireException">The message is invalid or over the server's limit. The connection is unharmed.</exception>
+        /// <exception cref="ClientException">Poll has reported the end, or the client is disposed of.</exception>
+        public void Send(IOneWayMessage message)
+        {
+            RequireSendable(message);
+            if (End is ClientException cause) throw cause.Copy();
+            Link.Send(message);
+        }
+
+        /// <summary>Makes a call that times out after 30 seconds.</summary>
+        public Task<TReply> CallAsync<TReply>(ICall<TReply> request, CancellationToken cancellation = default) where TReply : class, IMessage =>
+            CallAsync(request, DefaultCallTimeout, cancellation);
+
+        /// <summary>
+        /// Sends request, and returns its reply, which is yours to keep. The task fails with a
+        /// <see cref="ClientException"/>, or with a <see cref="WireException"/> if the request or the reply is
+        /// invalid. A call that timed out or was cancelled may still take effect. The timeout may be
+        /// Timeout.InfiniteTimeSpan.
+        /// </summary>
+        public Task<TReply> CallAsync<TReply>(ICall<TReply> request, TimeSpan timeout, CancellationToken cancellation = default)
+            where TReply : class, IMessage
+        {
+            RequireSendable(request);
+            bool endless = timeout == Timeout.InfiniteTimeSpan;
+            if (timeout < TimeSpan.Zero && !endless) throw new ArgumentOutOfRangeException(nameof(timeout), "the timeout is negative");
+            if (cancellation.IsCancellationRequested) return Task.FromCanceled<TReply>(cancellation);
+
+            var call = new PendingCall<TReply>(request.NewReply())
+            {
+                Deadline = endless ? long.MaxValue : Link.Clock() + (long)Math.Ceiling(timeout.TotalMilliseconds),
+                Cancellation = cancellation,
+            };
+
+            // The call is added before End is read, so that an end on another thread cannot miss it.
+            Calls.Add(call);
+            try
+            {
+                if (End is ClientException cause) Calls.Take(call.Id)?.Fail(cause.Copy());
+                else Link.SendCall(call.Id, request);
+            }
+            catch (WireException error)
+            {
+                Calls.Take(call.Id)?.Fail(error);
+            }
+            return call.Task;
+        }
+
+        /// <summary>
+        /// Ends the connection without blocking. What was sent is still delivered, and no further
+        /// handler starts. Since nobody may poll again, waiting tasks fail at once, on this thread.
+        /// </summary>
+        public void Dispose() => Finish(Link.End(ClientException.Local(Reason.Closed, "this side closed the connection")));
+
+        void Finish(ClientException cause)
+        {
+            if (Interlocked.CompareExchange(ref end, cause, null) != null) return;
+            if (started && cancelConnecting.IsCancellationRequested) connecting.TrySetCanceled(cancelConnecting);
+            else if (started) connecting.TrySetException(cause.Copy());
+            Calls.FailAll(cause);
+        }
+
+        void RequireNotStarted()
+        {
+            if (started) throw new InvalidOperationException("set up a Client before ConnectAsync, so that it misses no message");
+        }
+
+        void RequireSendable(IRoutedMessage message)
+        {
+            if (message == null) throw new ArgumentNullException(nameof(message));
+            protocol.ConstructorOf(message.GetType());
+            if (!accepted && End == null) throw new InvalidOperationException("the client is not connected yet; await ConnectAsync or check IsConnected");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers.Binary;
+
+    /// <summary>The Flags of the control messages. 16 to 31 are kept for snapshots.</summary>
+    internal enum ControlFlag : byte
+    {
+        Hello = 1, Query, Fingerprint, Welcome, Goodbye, Ping, Pong, Call, Reply, Failure, Cancel,
+    }
+
+    /// <summary>
+    /// Writes the control messages that a client sends, and reads those that it gets, as the
+    /// page on wire formats gives them. In one that was read, the flag says which fields are set.
+    /// </summary>
+    internal struct Control
+    {
+        public const byte Class = 255, OurVersion = 1;
+
+        /// <summary>The size of the call ID that a Reply's content follows.</summary>
+        public const int IdSize = 4;
+
+        const uint HelloMark = 'G' | 'W' << 8 | 'I' << 16 | 'R' << 24;
+
+        public byte Version;                             // Welcome
+        public uint SizeLimit, IntervalMillis, Patience; // Welcome
+        public uint Stamp, RoundTripMicros;              // Ping
+        public uint Id;                                  // Reply, Failure
+        public Reason Reason;                            // Goodbye, Failure
+        public string Text;                              // Goodbye, Failure
+
+        public static void WriteHello(MessageBuffer output, ReadOnlySpan<byte> digest)
+        {
+            WriteNumber(output, ControlFlag.Hello, HelloMark);
+            output.AppendByte(OurVersion);
+            output.Append(digest);
+        }
+
+        public static void WriteFingerprint(MessageBuffer output, ReadOnlySpan<byte> fingerprint)
+        {
+            output.Begin(Class, (byte)ControlFlag.Fingerprint);
+            int count = fingerprint.Length;
+            for (; count >= 0x80; count >>= 7) output.AppendByte((byte)(count & 0x7f | 0x80));
+            output.AppendByte((byte)count);
+            output.Append(fingerprint);
+        }
+
+        /// <summary>Writes a Pong or a Cancel, or the start of any message that begins with a uint32.</summary>
+        public static void WriteNumber(MessageBuffer output, ControlFlag flag, uint number)
+        {
+            output.Begin(Class, (byte)flag);
+            output.AppendUInt32(number);
+        }
+
+        public static void WriteCall(MessageBuffer output, uint id, IRoutedMessage request)
+        {
+            WriteNumber(output, ControlFlag.Call, id);
+            output.AppendByte(request.Class);
+            output.AppendByte(request.Flag);
+            request.WriteTo(output);
+        }
+
+        /// <summary>So that the format can grow, other flags are no error, and nor are bytes after the last field.</summary>
+        /// <exception cref="WireException">The content is bad.</exception>
+        public static Control Read(ControlFlag flag, Span<byte> content)
+        {
+            Control c = default;
+            switch (flag)
+            {
+                case ControlFlag.Welcome:
+                    Need(flag, content, 13);
+                    (c.Version, c.SizeLimit, c.IntervalMillis, c.Patience) = (content[0], Number(content, 1), Number(content, 5), Number(content, 9));
+                    if (c.Version == 0 || c.IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
+                    break;
+                case ControlFlag.Goodbye:
+                    c.ReadReason(flag, content, 0);
+                    break;
+                case ControlFlag.Ping:
+                    Need(flag, content, 8);
+                    (c.Stamp, c.RoundTripMicros) = (Number(content, 0), Number(content, 4));
+                    break;
+                case ControlFlag.Reply:
+                case ControlFlag.Failure:
+                    Need(flag, content, IdSize);
+                    c.Id = Number(content, 0);
+                    if (flag == ControlFlag.Failure) c.ReadReason(flag, content, IdSize);
+                    break;
+            }
+            return c;
+        }
+
+        void ReadReason(ControlFlag flag, Span<byte> content, int at)
+        {
+            Need(flag, content, at + 1);
+            Reason = (Reason)content[at];
+            Text = "";
+            var reader = new Reader(content.Length);
+            reader.Finish(reader.String(content, at + 1, Op.Count, int.MaxValue, ref Text), flag + ".Text");
+        }
+
+        static uint Number(Span<byte> content, int at) => BinaryPrimitives.ReadUInt32LittleEndian(content.Slice(at));
+
+        static void Need(ControlFlag flag, Span<byte> content, int size)
+        {
+            if (content.Length < size) throw new WireException(Cause.Truncated, flag.ToString(), 0, "needs " + size + " bytes but has only " + content.Length);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers;
+    using System.Buffers.Binary;
+
+    /// <summary>
+    /// Messages with their headers, back to back. Unlike ArrayBufferWriter, it lets a header's
+    /// size be filled in after the content, and shows its array, which is what Mono's streams need.
+    /// </summary>
+    internal sealed class MessageBuffer : IBufferWriter<byte>
+    {
+        public const int HeaderSize = 6;
+
+        public byte[] Array = new byte[1024];
+        public int Length;
+
+        public Span<byte> Written => new Span<byte>(Array, 0, Length);
+
+        /// <summary>Returns the content size that a message's header declares.</summary>
+        public static int ContentSize(ReadOnlySpan<byte> message) => BinaryPrimitives.ReadInt32LittleEndian(message.Slice(2));
+
+        /// <summary>Empties the buffer and starts one message in it.</summary>
+        public void Begin(byte messageClass, byte flag)
+        {
+            Array[0] = messageClass;
+            Array[1] = flag;
+            Length = HeaderSize;
+        }
+
+        /// <summary>Fills in the size of the message that Begin started, and returns the whole.</summary>
+        public ReadOnlySpan<byte> Finish()
+        {
+            BinaryPrimitives.WriteInt32LittleEndian(new Span<byte>(Array, 2, 4), Length - HeaderSize);
+            return Written;
+        }
+
+        public void Append(ReadOnlySpan<byte> bytes)
+        {
+            bytes.CopyTo(GetSpan(bytes.Length));
+            Length += bytes.Length;
+        }
+
+        public void AppendByte(byte value)
+        {
+            Reserve(1);
+            Array[Length++] = value;
+        }
+
+        public void AppendUInt32(uint value)
+        {
+            BinaryPrimitives.WriteUInt32LittleEndian(GetSpan(4), value);
+            Length += 4;
+        }
+
+        public void Advance(int count) => Length += count;
+
+        public Span<byte> GetSpan(int sizeHint = 0)
+        {
+            Reserve(sizeHint);
+            return new Span<byte>(Array, Length, Array.Length - Length);
+        }
+
+        public Memory<byte> GetMemory(int sizeHint = 0)
+        {
+            Reserve(sizeHint);
+            return new Memory<byte>(Array, Length, Array.Length - Length);
+        }
+
+        void Reserve(int size)
+        {
+            if (size < Array.Length - Length) return;
+            System.Array.Resize(ref Array, Math.Max(checked(Length + size + 1), (int)Math.Min(2L * Array.Length, 1 << 30)));
+        }
+    }
+}

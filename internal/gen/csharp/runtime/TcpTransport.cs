@@ -1,0 +1,232 @@
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.IO;
+    using System.Net;
+    using System.Net.Security;
+    using System.Net.Sockets;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Wire.Runtime;
+
+    /// <summary>
+    /// One TCP connection, with or without TLS. It reads and writes on two background threads of
+    /// its own, so it keeps the connection alive while the main thread loads a scene.
+    /// </summary>
+    public sealed class TcpTransport : ITransport
+    {
+        const int ReadSize = 64 << 10;
+        const int FlushMillis = 10_000, AttemptMillis = 2_500, PauseMillis = 5;
+
+        readonly string host;
+        readonly int port;
+        readonly bool tls;
+        readonly RemoteCertificateValidationCallback? checkCertificate;
+        readonly TaskCompletionSource<bool> completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+
+        // Closing the socket is the only way to interrupt a blocked thread. Cancelling this does that.
+        readonly CancellationTokenSource abort = new CancellationTokenSource();
+
+        readonly object gate = new object(); // guards the fields below, and wakes the writer
+        MessageBuffer queue = new MessageBuffer();
+        bool opened, everSent, closing, writerIsWaiting, writerIsDone;
+        long queued; // also counts what the writer has taken and not yet written
+
+        /// <summary>
+        /// With tls, the server's certificate must be one that the system trusts for host. Pass
+        /// checkCertificate to decide for yourself, as when you pin a certificate of your own.
+        /// </summary>
+        public TcpTransport(string host, int port, bool tls = false, RemoteCertificateValidationCallback? checkCertificate = null)
+        {
+            if (string.IsNullOrEmpty(host)) throw new ArgumentException("the host is empty", nameof(host));
+            if (port < 1 || port > 65535) throw new ArgumentOutOfRangeException(nameof(port), "a port is from 1 to 65535");
+            if (checkCertificate != null && !tls) throw new ArgumentException("there is no certificate to check without tls: true", nameof(checkCertificate));
+            (this.host, this.port, this.tls, this.checkCertificate) = (host, port, tls, checkCertificate);
+        }
+
+        /// <summary>
+        /// Completes, without Poll, once the connection has ended and its socket is closed. A program that
+        /// exits right after Client.Dispose waits for this, so that its last messages leave. That takes
+        /// 10 seconds at most. It never completes if the transport was not opened.
+        /// </summary>
+        public Task Completion => completion.Task;
+
+        long ITransport.Queued => Volatile.Read(ref queued);
+
+        void ITransport.Open(ITransportLink link)
+        {
+            lock (gate)
+            {
+                if (opened) throw new InvalidOperationException("a TcpTransport connects only once; make a new one");
+                opened = true;
+            }
+            StartThread("gamewire writer", () => Run(link));
+        }
+
+        void ITransport.Send(ReadOnlySpan<byte> bytes)
+        {
+            lock (gate)
+            {
+                if (writerIsDone) return;
+                everSent = true;
+                queue.Append(bytes);
+                queued += bytes.Length;
+                WakeWriter();
+            }
+        }
+
+        void ITransport.Poll()
+        {
+        }
+
+        void ITransport.Close(bool flush)
+        {
+            lock (gate)
+            {
+                closing = true;
+                WakeWriter();
+
+                // Closing a socket can block, so a timer's thread does it. With nothing ever sent there is nothing to wait for.
+                abort.CancelAfter(flush && everSent ? FlushMillis : 0);
+            }
+        }
+
+        static Thread StartThread(string name, ThreadStart run)
+        {
+            var thread = new Thread(run) { Name = name, IsBackground = true };
+            thread.Start();
+            return thread;
+        }
+
+        void WakeWriter()
+        {
+            if (writerIsWaiting) Monitor.Pulse(gate);
+            writerIsWaiting = false;
+        }
+
+        void Run(ITransportLink link)
+        {
+            try
+            {
+                using Socket socket = Connect();
+                using CancellationTokenRegistration interrupt = abort.Token.Register(socket.Close);
+                socket.NoDelay = true;
+                using Stream stream = Secure(new NetworkStream(socket));
+                link.Opened();
+                Thread reader = StartThread("gamewire reader", () => ReadAll(stream, link));
+                WriteAll(socket, stream, link);
+
+                // To close while input arrives would reset the connection, and could destroy what the
+                // server has not read yet. So the reader goes on until the server closes too.
+                reader.Join();
+            }
+            catch (Exception error)
+            {
+                link.Ended(error);
+            }
+            finally
+            {
+                completion.SetResult(true);
+            }
+        }
+
+        // Tries the host's addresses in turn. One that never answers, as with a broken IPv6 route,
+        // must leave time for the next. The connect is a blocking one because .NET would otherwise
+        // emulate all later blocking calls, which makes garbage.
+        Socket Connect()
+        {
+            IPAddress[] addresses = Dns.GetHostAddresses(host);
+            for (int i = 0; i < addresses.Length; i++)
+            {
+                bool isLast = i == addresses.Length - 1;
+                using var attempt = CancellationTokenSource.CreateLinkedTokenSource(abort.Token);
+                if (!isLast) attempt.CancelAfter(AttemptMillis);
+                Socket? socket = null;
+                try
+                {
+                    socket = new Socket(addresses[i].AddressFamily, SocketType.Stream, ProtocolType.Tcp);
+                    using (attempt.Token.Register(socket.Close)) socket.Connect(addresses[i], port);
+                    attempt.Token.ThrowIfCancellationRequested();
+                    return socket;
+                }
+                catch (Exception)
+                {
+                    socket?.Close();
+                    if (isLast || abort.IsCancellationRequested) throw;
+                }
+            }
+            throw new SocketException((int)SocketError.HostNotFound);
+        }
+
+        Stream Secure(Stream plain)
+        {
+            if (!tls) return plain;
+            var secure = new SslStream(plain, leaveInnerStreamOpen: false, checkCertificate);
+            try
+            {
+                secure.AuthenticateAsClient(host);
+                return secure;
+            }
+            catch (Exception)
+            {
+                secure.Dispose();
+                throw;
+            }
+        }
+
+        void ReadAll(Stream stream, ITransportLink link)
+        {
+            try
+            {
+                byte[] buffer = new byte[ReadSize];
+                for (int count; (count = stream.Read(buffer, 0, buffer.Length)) > 0;)
+                {
+                    link.Receive(new ReadOnlySpan<byte>(buffer, 0, count));
+                    while (link.IsFull) Thread.Sleep(PauseMillis);
+                }
+                link.Ended(null);
+            }
+            catch (Exception error)
+            {
+                link.Ended(error);
+            }
+        }
+
+        void WriteAll(Socket socket, Stream stream, ITransportLink link)
+        {
+            try
+            {
+                for (var batch = new MessageBuffer(); TakeQueue(ref batch, link.KeepAlive());)
+                {
+                    if (batch.Length > 0) stream.Write(batch.Array, 0, batch.Length);
+                }
+                socket.Shutdown(SocketShutdown.Send);
+            }
+            catch (Exception)
+            {
+                // The reader meets the same failure, but first it may find the server's reason.
+            }
+            lock (gate) (writerIsDone, queued) = (true, 0);
+        }
+
+        // Swaps a batch that has been written for the queue, after waiting that long at most for
+        // something to send. It returns false once the transport is closing and all is written.
+        bool TakeQueue(ref MessageBuffer batch, int waitMillis)
+        {
+            lock (gate)
+            {
+                queued -= batch.Length;
+                batch.Length = 0;
+                if (queue.Length == 0 && !closing)
+                {
+                    writerIsWaiting = true;
+                    Monitor.Wait(gate, waitMillis);
+                    writerIsWaiting = false;
+                }
+                (batch, queue) = (queue, batch);
+                return batch.Length > 0 || !closing;
+            }
+        }
+    }
+}
