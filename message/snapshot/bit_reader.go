@@ -165,12 +165,14 @@ func (r *bitReader) varint() (u uint32) {
 
 // bytes returns the next n bytes, which are there, in new memory.
 func (r *bitReader) bytes(n int) []byte {
-	b, shift := make([]byte, n), r.at&7
-	from := r.buf[r.at>>3:][:n+1]
-	for i := range b {
-		b[i] = from[i]<<shift | from[i+1]>>(8-shift)
+	b := make([]byte, n)
+	rest := b
+	for ; len(rest) >= 8; rest, r.at = rest[7:], r.at+56 {
+		binary.BigEndian.PutUint64(rest, peek(r.buf, r.at))
 	}
-	r.at += 8 * n
+	for i := range rest {
+		rest[i] = byte(r.bits(8))
+	}
 	return b
 }
 

@@ -19,6 +19,7 @@ type decoder struct {
 	slope            int64
 	rowsLeft         int   // that the input may still add
 	memoryLeft       int64 // that its contents may still take
+	addedMemory      int64 // that the new rows take in a value
 
 	// The rest is memory to work in.
 	patches                              []patch // by table
@@ -49,7 +50,8 @@ func (a *applied) rows(table int) wire.Rows {
 // decode fills in next. states are those that the replica holds.
 func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	d.reset(data)
-	d.now, d.rowsLeft, d.memoryLeft = next, 8*len(data), budget.Total(int64(len(data)))
+	allowed := budget.Total(int64(len(data)))
+	d.now, d.rowsLeft, d.memoryLeft, d.addedMemory = next, 8*len(data), allowed, 0
 	d.patches = resized(d.patches, len(d.tables))
 	if err := d.header(states); err != nil {
 		return err
@@ -64,7 +66,11 @@ func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	if !d.ok() {
 		return d.err
 	}
-	return checkState(d.tables, next, len(data))
+	err := checkState(d.tables, next, len(data))
+	if err == nil && d.addedMemory > allowed {
+		err = newError(memoryFault(d.addedMemory, allowed), d.tables[0].Path, len(data))
+	}
+	return err
 }
 
 // header reads the sequence number, and finds the baselines.
@@ -185,7 +191,7 @@ func (d *decoder) rows(p *patch) {
 	if !d.ok() {
 		return
 	}
-	d.rowsLeft -= int(added)
+	d.rowsLeft, d.addedMemory = d.rowsLeft-int(added), d.addedMemory+added*p.RowMemory
 	if d.addedKeys(p, int(added)); d.ok() {
 		p.now.Words = slices.Grow(p.now.Words, (keptCount+int(added))*p.Words)
 		p.now.Blobs = slices.Grow(p.now.Blobs, (keptCount+int(added))*p.Blobs)

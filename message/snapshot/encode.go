@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bytes"
 
+	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
@@ -15,6 +16,7 @@ type encoder struct {
 	now, last, older *published // the last two are nil if there is no such baseline
 	slope            int64
 	addedRows        int
+	addedMemory      int64 // that those rows take in a value
 
 	// The rest is memory to work in.
 	differences []difference // by table
@@ -56,7 +58,8 @@ func (s rowSet) write(w *bitWriter, n int) {
 func (e *encoder) encode(h header, now, last, older *published) {
 	w := &e.out
 	start := w.whole
-	e.now, e.last, e.older, e.slope, e.addedRows = now, last, older, h.slope(), 0
+	e.now, e.last, e.older, e.slope = now, last, older, h.slope()
+	e.addedRows, e.addedMemory = 0, 0
 	if w.number(h.age, 0); h.age == 0 {
 		w.number(h.highSeq, 0)
 		e.last = nil
@@ -70,9 +73,9 @@ func (e *encoder) encode(h header, now, last, older *published) {
 	e.table(w, 0)
 	w.align()
 
-	// A replica allows a new row for each bit of input, which bounds what a small input
-	// can make it allocate. Rows that are all alike can take less.
-	for 8*(2+w.whole-start) < e.addedRows {
+	// To bound what a small input can make it allocate, a replica allows one new row for
+	// each bit, within a message's memory budget. Rows that are all alike can take less.
+	for size := 2 + w.whole - start; 8*size < e.addedRows || budget.Total(int64(size)) < e.addedMemory; size++ {
 		w.bits(0, 8)
 	}
 }
@@ -91,7 +94,7 @@ func (e *encoder) table(w *bitWriter, index int) bool {
 			e.addedWords(w, d, &d.Keys[i], false)
 		}
 		d.changed.write(w, rowCount(d.Table, d.now.Words)-len(d.added))
-		e.addedRows += len(d.added)
+		e.addedRows, e.addedMemory = e.addedRows+len(d.added), e.addedMemory+int64(len(d.added))*d.RowMemory
 	} else if e.last != nil {
 		w.flag(len(d.changes) > 0)
 	}

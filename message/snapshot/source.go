@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
@@ -37,12 +36,10 @@ func (s *Source[T]) Publish(v *T) error {
 	next := s.blank()
 	err := s.pack(&next.Packer, v)
 	next.Release()
-	if errors.Is(err, wire.ErrUnfit) {
+	if err != nil {
+		// Packing does not keep track of offsets, so the ordinary encoder says what is wrong.
 		_, detailed := s.appendBinary(v, nil)
 		return cmp.Or(detailed, err)
-	}
-	if err != nil {
-		return err
 	}
 	return s.add(next)
 }

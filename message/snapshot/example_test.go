@@ -1,0 +1,71 @@
+package snapshot_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/gamewire/gamewire/internal/traces"
+	"github.com/gamewire/gamewire/message/snapshot"
+)
+
+// These stand for your own types. World has a //wire:snapshot directive, and a Walker's
+// ID is tagged wire:"key".
+type (
+	World  = traces.Crowd
+	Walker = traces.Walker
+)
+
+func Example() {
+	source := snapshot.NewSource[World]() // on the server
+	var viewer snapshot.Viewer            // there too, one for each receiver
+
+	replica := snapshot.NewReplica[World]() // on the receiver
+	var seen World
+
+	world := World{Walkers: make([]Walker, 100)}
+	for tick := range 4 {
+		for i := range world.Walkers {
+			world.Walkers[i] = Walker{ID: uint32(i), X: float32(i * tick), Z: float32(i)}
+		}
+
+		if err := source.Publish(&world); err != nil {
+			log.Fatal(err)
+		}
+		packet := source.Append(nil, &viewer)
+
+		if seq, err := replica.Apply(packet, &seen); err == nil {
+			viewer.Ack(seq) // after seq has travelled back
+		}
+		fmt.Println(len(packet), "bytes:", seen.Walkers[2])
+	}
+	// Output:
+	// 120 bytes: {2 0 0 2}
+	// 191 bytes: {2 2 0 2}
+	// 6 bytes: {2 4 0 2}
+	// 6 bytes: {2 6 0 2}
+}
+
+func ExampleReplica_Came() {
+	source, replica := snapshot.NewSource[World](), snapshot.NewReplica[World]()
+	var viewer snapshot.Viewer
+	var seen World
+	for _, walkers := range [][]Walker{{{ID: 7}, {ID: 3}}, {{ID: 7}, {ID: 8}}} {
+		if err := source.Publish(&World{Walkers: walkers}); err != nil {
+			log.Fatal(err)
+		}
+		if _, err := replica.Apply(source.Append(nil, &viewer), &seen); err != nil {
+			log.Fatal(err)
+		}
+		for entity := range replica.Came() {
+			fmt.Println("spawn", entity.Key)
+		}
+		for entity := range replica.Went() {
+			fmt.Println("despawn", entity.Key)
+		}
+	}
+	// Output:
+	// spawn 3
+	// spawn 7
+	// spawn 8
+	// despawn 3
+}

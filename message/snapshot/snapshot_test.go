@@ -1,0 +1,280 @@
+// The law, the vectors and the fuzz target for Apply need worlds of every shape, and are
+// with those in message/wiregen/internal/worlds.
+package snapshot_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gamewire/gamewire/internal/traces"
+	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/message/snapshot"
+)
+
+// A player is both ends of one receiver.
+type player struct {
+	viewer  snapshot.Viewer
+	replica *snapshot.Replica[traces.Battle]
+	battle  traces.Battle
+}
+
+func newPlayer() *player { return &player{replica: snapshot.NewReplica[traces.Battle]()} }
+
+// receive delivers the newest snapshot at once, and returns it and its number.
+func (p *player) receive(t wiretest.TB, source *snapshot.Source[traces.Battle]) ([]byte, uint32) {
+	t.Helper()
+	data := source.Append(nil, &p.viewer)
+	seq, err := p.replica.Apply(data, &p.battle)
+	wiretest.NoError(t, err)
+	return data, seq
+}
+
+func (p *player) holds(t wiretest.TB, want *traces.Battle) {
+	t.Helper()
+	wanted, wantErr := want.MarshalBinary()
+	got, err := p.battle.MarshalBinary()
+	if wiretest.NoError(t, errors.Join(wantErr, err)); !slices.Equal(wanted, got) {
+		t.Fatalf("got %v, want %v", p.battle, *want)
+	}
+}
+
+func isFull(data []byte) bool { return data[2]&0x80 != 0 }
+
+// The link reorders freely within its delay, and the sequence number wraps during the game.
+func TestLossyLinkAcrossAWrap(t *testing.T) {
+	states := traces.Fight(12, 120)
+	wiretest.Properties{"law": func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		first := rapid.SampledFrom([]uint32{0, 1 << 15, 1 << 16, 1 << 31}).Draw(t, "wrap") - rapid.Uint32Range(0, 100).Draw(t, "before")
+		delay, loss := rapid.IntRange(1, 50).Draw(t, "delay"), rapid.Float64Range(0, 0.7).Draw(t, "loss")
+		source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+		source.StartAt(first)
+
+		due, newest := make([][]func(), len(states)+2*delay+1), -1
+		post := func(now int, arrive func(now int)) {
+			for copies := 1 + random.IntN(8)/7; copies > 0 && random.Float64() >= loss; copies-- {
+				if at := now + 1 + random.IntN(delay); at < len(due) {
+					due[at] = append(due[at], func() { arrive(at) })
+				}
+			}
+		}
+		for tick := range due {
+			for _, arrive := range due[tick] {
+				arrive()
+			}
+			if tick >= len(states) {
+				continue
+			}
+			wiretest.NoError(t, source.Publish(&states[tick]))
+			data := source.Append(nil, &p.viewer)
+			post(tick, func(now int) {
+				seq, err := p.replica.Apply(data, &p.battle)
+				if tick <= newest {
+					wiretest.ErrorIs(t, err, snapshot.ErrStale)
+				} else {
+					wiretest.NoError(t, err)
+					wiretest.Equal(t, first+uint32(tick), seq)
+					newest = tick
+					post(now, func(int) { p.viewer.Ack(seq) })
+				}
+				p.holds(t, &states[newest])
+			})
+		}
+	}}.Check(t)
+}
+
+func TestWhoGetsAFullSnapshot(t *testing.T) {
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	wiretest.Equal(t, []byte("kept"), source.Append([]byte("kept"), &p.viewer))
+	after := func(ticks int, wantFull bool) {
+		t.Helper()
+		for range ticks {
+			wiretest.NoError(t, source.Publish(&traces.Battle{}))
+		}
+		data, seq := p.receive(t, source)
+		wiretest.Equal(t, wantFull, isFull(data))
+		p.viewer.Ack(seq)
+	}
+	after(1, true)
+	after(63, false)
+	after(64, true)
+	after(1<<16+1<<15, true) // which the low half of the number alone would put in the past
+	after(1, false)
+	p.viewer = snapshot.Viewer{}
+	after(1, true)
+	source = snapshot.NewSource[traces.Battle]()
+	after(1, true)
+	after(1, false)
+}
+
+func TestAcksOfWhatWasNotSentAreIgnored(t *testing.T) {
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	for tick := range uint32(10) {
+		wiretest.NoError(t, source.Publish(&traces.Battle{Tick: tick}))
+		if tick%2 == 1 {
+			data, seq := p.receive(t, source)
+			wiretest.Equal(t, true, isFull(data))
+			for _, other := range []uint32{seq - 1, seq + 1, seq + 2, seq - 64, seq + 1<<16, math.MaxUint32} {
+				p.viewer.Ack(other)
+			}
+		}
+	}
+}
+
+func TestFalseAckHarmsOnlyItsSender(t *testing.T) {
+	source, honest, liar := snapshot.NewSource[traces.Battle](), newPlayer(), newPlayer()
+	states, failures := traces.Fight(10, 70), 0
+	for tick := range states {
+		wiretest.NoError(t, source.Publish(&states[tick]))
+		data := source.Append(nil, &liar.viewer)
+		if tick == 0 {
+			liar.viewer.Ack(1)
+		} else if _, err := liar.replica.Apply(data, &liar.battle); errors.Is(err, snapshot.ErrNoBaseline) {
+			failures++
+		}
+		_, seq := honest.receive(t, source)
+		honest.viewer.Ack(seq)
+		honest.holds(t, &states[tick])
+	}
+	wiretest.Equal(t, 63, failures)
+	liar.holds(t, &states[69])
+}
+
+func TestViewersShareEncodings(t *testing.T) {
+	source, viewers := snapshot.NewSource[traces.Battle](), make([]snapshot.Viewer, 90)
+	elsewhere := snapshot.NewSource[traces.Battle]()
+	elsewhere.StartAt(500)
+	wiretest.NoError(t, elsewhere.Publish(&traces.Battle{}))
+	elsewhere.Append(nil, &viewers[0]) // so that its numbers differ from the others'
+	for tick, state := range traces.Fight(10, 10) {
+		wiretest.NoError(t, source.Publish(&state))
+		for i := range viewers {
+			source.Append(nil, &viewers[i])
+			viewers[i].Ack(uint32(tick + 1 - i%3))
+		}
+		viewers[0].Ack(uint32(tick + 501))
+	}
+	wiretest.Equal(t, 3, source.Encodings())
+}
+
+func TestOrderOfEntitiesDoesNotMatter(t *testing.T) {
+	states := traces.Fight(700, 5)
+	want, err := traces.Snapshots(states, 1)
+	wiretest.NoError(t, err)
+	for _, state := range states {
+		slices.SortFunc(state.Fighters, func(a, b traces.Fighter) int { return int(a.X - b.X) })
+	}
+	got, err := traces.Snapshots(states, 1)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, want, got)
+}
+
+func TestSteadyPlayAllocatesNothing(t *testing.T) {
+	for name, count := range map[string]int{"one viewer": 1, "many": 5} {
+		t.Run(name, func(t *testing.T) {
+			states, source, viewers := traces.Fight(50, 13), snapshot.NewSource[traces.Battle](), make([]snapshot.Viewer, count)
+			slices.Reverse(states[3].Fighters)
+			var out []byte
+			var seq uint32
+			play := func() {
+				for i := range states {
+					wiretest.NoError(t, source.Publish(&states[i]))
+					seq++
+					for i := range viewers {
+						out = source.Append(out[:0], &viewers[i])
+						viewers[i].Ack(seq - uint32(i))
+					}
+				}
+			}
+			for range 70 {
+				play()
+			}
+			wiretest.Allocs(t, 0, play)
+		})
+	}
+}
+
+func TestApplyAllocatesNothingForNumbers(t *testing.T) {
+	source, replica := snapshot.NewSource[traces.Crowd](), snapshot.NewReplica[traces.Crowd]()
+	states, tick := traces.Walk(50, 20), 0
+	var viewer snapshot.Viewer
+	var crowd traces.Crowd
+	var out []byte
+	play := func() {
+		tick++
+		wiretest.NoError(t, source.Publish(&states[tick%len(states)]))
+		out = source.Append(out[:0], &viewer)
+		seq, err := replica.Apply(out, &crowd)
+		wiretest.NoError(t, err)
+		viewer.Ack(seq)
+	}
+	for range 200 {
+		play()
+	}
+	wiretest.Allocs(t, 0, play)
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	for name, c := range map[string]struct{ nameSize, ticks, viewers, limit int }{
+		"by count":                  {100_000, 150, 2, 2 * 66 * 120_000},
+		"by size":                   {4 << 20, 36, 2, (64 + 128 + 24) << 20},
+		"by an only viewer's needs": {100_000, 150, 1, (66 + 10) * 120_000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := wiretest.LiveHeap()
+			source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+			for tick := range c.ticks {
+				name := strings.Repeat(string(rune('a'+tick%26)), c.nameSize)
+				wiretest.NoError(t, source.Publish(&traces.Battle{Fighters: []traces.Fighter{{Name: name}}}))
+				_, seq := p.receive(t, source)
+				if p.viewer.Ack(seq); c.viewers > 1 && tick == 0 {
+					source.Append(nil, new(snapshot.Viewer))
+				}
+			}
+			if held := wiretest.LiveHeap() - before; held > c.limit {
+				t.Fatalf("%d bytes are held, want at most %d", held, c.limit)
+			}
+			wiretest.NoError(t, source.Publish(&traces.Battle{}))
+			p.receive(t, source)
+		})
+	}
+}
+
+func TestMemoryOfALargeStateIsLetGo(t *testing.T) {
+	before := wiretest.LiveHeap()
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	for _, state := range slices.Concat(traces.Fight(5000, 10), traces.Fight(3, 140)) {
+		wiretest.NoError(t, source.Publish(&state))
+		p.receive(t, source)
+	}
+	if held := wiretest.LiveHeap() - before; held > 1<<20 {
+		t.Fatalf("%d bytes are held", held)
+	}
+	wiretest.NoError(t, source.Publish(&traces.Battle{}))
+	p.receive(t, source)
+}
+
+func TestAckFromAnotherGoroutine(t *testing.T) {
+	source, p, acks := snapshot.NewSource[traces.Battle](), newPlayer(), make(chan uint32, 100)
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		for seq := range acks {
+			p.viewer.Ack(seq)
+		}
+	})
+	defer reader.Wait()
+	defer close(acks)
+	for _, state := range traces.Fight(10, 100) {
+		wiretest.NoError(t, source.Publish(&state))
+		_, seq := p.receive(t, source)
+		acks <- seq
+		p.holds(t, &state)
+	}
+}
