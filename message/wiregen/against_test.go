@@ -38,9 +38,8 @@ type Leave struct{}
 //wire:snapshot 4 1
 type Scene struct{ Units []Unit }
 type Unit struct{ Serial int 'wire:"key"'; Owner int }
-//go:generate go run x/wiregen -type Save
 type Save struct{ Level int }
-`
+` + generateLine + "-type Save\n"
 
 // version generates a source, and returns its wire.json and its protocol.
 func version(t *testing.T, source string) (string, *message.Protocol) {
