@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/reassembly"
 )
 
@@ -20,6 +21,7 @@ const forever = 100 * 365 * 24 * time.Hour
 // Conn has no buffers and no goroutine.
 type Conn struct {
 	tracked
+	paced
 	framing reassembly.Tracker
 
 	transport transport
@@ -37,6 +39,9 @@ type Conn struct {
 // tracked lets a PacketReader or a batch reader on a Conn find its framing field.
 type tracked = reassembly.Tracked
 
+// paced lets package peer say when the next message is best written.
+type paced = pace.Slot
+
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
 // read deadline, but must not read, write or close it. A server calls [Serve] instead.
 //
@@ -52,6 +57,8 @@ func newConn(conn net.Conn, t transport) *Conn {
 	c.reader.in.SetSource(connSource{c})
 	c.tracked = c.reader.in.Track(&c.framing)
 	c.out.init(t, &c.in.readActivity, c.sendFailed)
+	c.out.hint = &c.paced
+	pace.Init(&c.paced, &c.in.reading)
 	return c
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -21,6 +22,7 @@ const (
 type sendQueue struct {
 	transport transport
 	reads     *readActivity
+	hint      *pace.Slot
 	drainer   func()      // q.drain, kept so that starting it does not allocate
 	onFailure func(error) // called once, with mu locked
 
@@ -40,6 +42,7 @@ type sendQueue struct {
 
 	direct   bool // the transport's trait, which every answer checks
 	draining bool
+	gathers  bool  // the next drain lets other senders run first
 	sends    uint8 // since bytes were last read, counted up to 2
 }
 

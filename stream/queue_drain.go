@@ -3,8 +3,10 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/reassembly"
 )
@@ -31,7 +33,8 @@ func (q *sendQueue) countSend() (soleAnswer bool) {
 // Waking a goroutine would double the time of a round trip, so the reader writes
 // a sole answer itself. Anything else is better gathered, and off the game loop.
 func (q *sendQueue) startWriting(soleAnswer bool) {
-	if soleAnswer && q.direct && q.backlog <= flushLen && !q.reads.reading.Load() {
+	hint := pace.Take(q.hint)
+	if (hint == pace.Alone || soleAnswer && hint == pace.Unknown && !q.reads.reading.Load()) && q.direct && q.backlog <= flushLen {
 		tail := &q.chunks.tail // which has it all, as there is so little
 		n, err := q.transport.tryWrite(tail.B)
 		tail.B = append(tail.B[:0], tail.B[n:]...)
@@ -40,7 +43,7 @@ func (q *sendQueue) startWriting(soleAnswer bool) {
 			return
 		}
 	}
-	q.draining = true
+	q.draining, q.gathers = true, hint == pace.Crowd
 	go q.drainer()
 }
 
@@ -48,6 +51,9 @@ func (q *sendQueue) startWriting(soleAnswer bool) {
 func (q *sendQueue) drain() {
 	var chunk pool.Buffer
 	var unsent []byte
+	if q.gathers { // nobody else writes it while draining is set
+		runtime.Gosched()
+	}
 	q.mu.Lock()
 	for q.backlog > 0 && q.failure == nil {
 		if len(unsent) == 0 {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
+	"io"
 	"net"
 	"runtime"
 	"strings"
@@ -14,9 +16,11 @@ import (
 )
 
 const (
-	echoBurst = 2000
-	bareMux   = "Conn and Mux"
-	withDrain = "peer, with Drain"
+	echoBurst   = 2000
+	bareMux     = "Conn and Mux"
+	bareSockets = "a bare socket for each caller"
+	targetCount = 3
+	withDrain   = "peer, with Drain"
 )
 
 // unthrottled keeps the rate limit working, but too high to make anyone wait.
@@ -32,7 +36,7 @@ func connectionSuites() []suite {
 		{"peer-calls", "Calls on one loopback connection", []input{
 			{"one at a time", func() race { return callRace(1) }},
 			{"64 in flight", func() race { return callRace(64) }},
-		}, []ratio{versus("peer", "grpc-go")}},
+		}, []ratio{versus("peer", "grpc-go"), versus(bareSockets, "grpc-go")}},
 	}
 }
 
@@ -180,14 +184,14 @@ func callRace(inFlight int) race {
 	})
 	r.connect(server, client)
 
-	calling := func(name string, call func(seq uint32) int) contender {
+	calling := func(name string, call func(caller int, seq uint32) int) contender {
 		return timed(name, func() (sum int) {
 			sums := make(chan int, inFlight)
-			for range inFlight {
+			for caller := range inFlight {
 				go func() {
 					sum := 0
 					for seq := range uint32(calls / inFlight) {
-						sum += call(seq)
+						sum += call(caller, seq)
 					}
 					sums <- sum
 				}()
@@ -198,13 +202,41 @@ func callRace(inFlight int) race {
 			return sum
 		})
 	}
-	targets := []uint32{7, 8, 9}
-	contenders := []contender{calling("peer", func(seq uint32) int {
+	targets := (&[targetCount]uint32{7, 8, 9})[:]
+	contenders := []contender{calling("peer", func(_ int, seq uint32) int {
 		reply := must(peer.Call(context.Background(), client, talk.Cast{Seq: seq, Spell: 2, Targets: targets}))
 		return int(reply.Seq) + int(reply.Code)
 	})}
 	for _, workers := range []int{0, runtime.GOMAXPROCS(0), 64} {
 		contenders = append(contenders, calling("grpc-go", grpcCaller(r, workers, targets)))
 	}
-	return race{calls, contenders, r.stop}
+	return race{calls, append(contenders, calling(bareSockets, socketCaller(r, inFlight))), r.stop}
+}
+
+// socketCaller shows what the system alone costs: each caller writes a request's worth of
+// bytes to a socket of its own, and reads their echo.
+func socketCaller(r *rig, inFlight int) func(caller int, seq uint32) int {
+	const size = 32
+	l := newLoopback()
+	context.AfterFunc(r.ctx, l.close)
+	sockets, buffers := make([]net.Conn, inFlight), make([][size]byte, inFlight)
+	for i := range sockets {
+		var far net.Conn
+		sockets[i], far = l.pair()
+		r.running.Go(func() {
+			for b := make([]byte, size); ; {
+				if _, err := io.ReadFull(far, b); err != nil {
+					return
+				}
+				far.Write(b)
+			}
+		})
+	}
+	return func(caller int, seq uint32) int {
+		b := buffers[caller][:]
+		binary.LittleEndian.PutUint32(b, seq+targetCount)
+		must(sockets[caller].Write(b))
+		must(io.ReadFull(sockets[caller], b))
+		return int(binary.LittleEndian.Uint32(b))
+	}
 }

@@ -30,7 +30,7 @@ func (grpcCodec) Unmarshal(data mem.BufferSlice, v any) error {
 // grpcCaller returns a unary call with no TLS, deadline or interceptor. The windows are
 // fixed, which stops the pings that would estimate them, and with workers above zero the
 // server reuses that many goroutines.
-func grpcCaller(r *rig, workers int, targets []uint32) func(seq uint32) int {
+func grpcCaller(r *rig, workers int, targets []uint32) func(caller int, seq uint32) int {
 	const window = 16 << 20
 	server := grpc.NewServer(grpc.ForceServerCodecV2(grpcCodec{}), grpc.NumStreamWorkers(uint32(workers)),
 		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window))
@@ -56,7 +56,7 @@ func grpcCaller(r *rig, workers int, targets []uint32) func(seq uint32) int {
 		client.Close()
 		server.Stop()
 	})
-	return func(seq uint32) int {
+	return func(_ int, seq uint32) int {
 		reply := new(pb.Reply)
 		check(client.Invoke(context.Background(), "/Game/Cast", &pb.Cast{Seq: seq, Spell: 2, Targets: targets}, reply))
 		return int(reply.Seq) + int(reply.Code)

@@ -4,11 +4,16 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/pace"
 )
 
 // defaultCallTimeout applies when the caller's context has no deadline.
 const defaultCallTimeout = 30 * time.Second
+
+var errCallTimeout = fmt.Errorf("no answer in %v: %w", defaultCallTimeout, context.DeadlineExceeded)
 
 // Call sends a request and waits for its reply. Any number of goroutines may call at once.
 //
@@ -22,21 +27,37 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	if ctx.Err() != nil {
 		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], ctx.Err())
 	}
-	id, w, err := c.calls.add()
+	hint := pace.Alone
+	if c.calls.callers.Add(1) > 1 {
+		hint = pace.Crowd
+	}
+	defer c.calls.callers.Add(-1)
+	_, hasDeadline := ctx.Deadline()
+	id, w, err := c.calls.add(hasDeadline)
 	if err != nil {
 		return reply, err
 	}
 	defer c.calls.release(w)
+	pace.Set(c.conn, hint)
 	if err := sendWrapped(&c.link, control{flag: flagCall, id: id, route: request.WireRoute()}, request); err != nil {
 		c.calls.withdraw(id, w)
 		return reply, err
 	}
-	if err := w.wait(ctx); err != nil && c.calls.withdraw(id, w) {
-		c.sendControl(control{flag: flagCancel, id: id})
-		if c.busy.Load() {
-			err = fmt.Errorf("%w, while replies waited for a handler or for Drain", err)
+	gaveUp := false
+	select {
+	case <-w.answered:
+		gaveUp = w.err == errCallTimeout
+	case <-ctx.Done():
+		if gaveUp = c.calls.withdraw(id, w); gaveUp {
+			w.err = ctx.Err()
 		}
-		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], err)
+	}
+	if gaveUp {
+		c.sendControl(control{flag: flagCancel, id: id})
+		if !pace.Reading(c.conn) {
+			w.err = fmt.Errorf("%w, while replies waited for a handler or for Drain", w.err)
+		}
+		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], w.err)
 	}
 	if w.err != nil {
 		return reply, w.err
@@ -49,44 +70,27 @@ type waiter struct {
 	answered chan struct{} // gets one value, after content and err are set
 	content  []byte
 	err      error
-	timer    *time.Timer
-}
-
-// wait returns nil once the answer has come, or else why it gave up.
-func (w *waiter) wait(ctx context.Context) error {
-	var timeout <-chan time.Time
-	if _, ok := ctx.Deadline(); !ok {
-		if w.timer == nil {
-			w.timer = time.NewTimer(defaultCallTimeout)
-		} else {
-			w.timer.Reset(defaultCallTimeout)
-		}
-		defer w.timer.Stop()
-		timeout = w.timer.C
-	}
-	select {
-	case <-w.answered:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-timeout:
-		return fmt.Errorf("no answer in %v: %w", defaultCallTimeout, context.DeadlineExceeded)
-	}
+	deadline time.Time // or zero, if the caller has its own
 }
 
 // pendingCalls holds a client's unanswered calls.
 type pendingCalls struct {
+	callers atomic.Int32 // goroutines within Call
+
 	mu      sync.Mutex
 	waiting map[uint32]*waiter
 	lastID  uint32
 	ended   error
+	// expiry is set for the earliest default deadline, or nil. Setting a timer for each call
+	// would wake another thread, which costs a good part of a round trip.
+	expiry *time.Timer
 	// spare holds waiters to use again. A pool for the whole package would carry their
 	// channels from one testing/synctest bubble to another, which panics.
 	spare sync.Pool
 }
 
 // add returns an unused ID and a waiter for it, or the cause if the connection has ended.
-func (p *pendingCalls) add() (uint32, *waiter, error) {
+func (p *pendingCalls) add(hasDeadline bool) (uint32, *waiter, error) {
 	w, _ := p.spare.Get().(*waiter)
 	if w == nil {
 		w = &waiter{answered: make(chan struct{}, 1)}
@@ -102,8 +106,35 @@ func (p *pendingCalls) add() (uint32, *waiter, error) {
 	for p.lastID++; p.waiting[p.lastID] != nil; {
 		p.lastID++
 	}
-	p.waiting[p.lastID] = w
+	p.waiting[p.lastID], w.deadline = w, time.Time{}
+	if !hasDeadline {
+		if w.deadline = time.Now().Add(defaultCallTimeout); p.expiry == nil {
+			p.expiry = time.AfterFunc(defaultCallTimeout, p.expire)
+		}
+	}
 	return p.lastID, w, nil
+}
+
+// expire fails the calls that are past their default deadline, and waits for the next.
+func (p *pendingCalls) expire() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var next time.Duration
+	for id, w := range p.waiting {
+		switch left := time.Until(w.deadline); {
+		case w.deadline.IsZero():
+		case left <= 0:
+			delete(p.waiting, id)
+			w.err = errCallTimeout
+			w.answered <- struct{}{}
+		case next == 0 || left < next:
+			next = left
+		}
+	}
+	if p.expiry = nil; next > 0 {
+		// Calls that expire close together share one pass over the map.
+		p.expiry = time.AfterFunc(max(next, 100*time.Millisecond), p.expire)
+	}
 }
 
 func (p *pendingCalls) release(w *waiter) {
@@ -143,7 +174,9 @@ func (p *pendingCalls) answer(id uint32, content []byte, err error) {
 func (p *pendingCalls) failAll(cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.ended = cause
+	if p.ended = cause; p.expiry != nil {
+		p.expiry.Stop()
+	}
 	for _, w := range p.waiting {
 		w.err = cause
 		w.answered <- struct{}{}

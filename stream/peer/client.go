@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -34,7 +35,7 @@ type Client struct {
 	quota quota
 
 	// The reader sets these for the keep-alive check.
-	heard, ponged, busy atomic.Bool
+	heard, ponged atomic.Bool
 
 	// expelled means that messages which are still buffered must not be handled.
 	expelled atomic.Bool
@@ -209,13 +210,11 @@ func (c *Client) readMessages() error {
 			}
 			continue
 		}
-		c.busy.Store(true)
 		if c.inbox == nil {
 			c.deliver(eventMessage, m)
 		} else {
 			c.inbox.postMessage(c.ctx, c, &c.quota, m)
 		}
-		c.busy.Store(false)
 	}
 	return readError(io.EOF)
 }
@@ -278,7 +277,7 @@ func (c *Client) keepAlive(interval time.Duration, patience uint32) {
 			return
 		case <-timer.C:
 		}
-		if c.heard.Swap(false) || c.busy.Load() {
+		if c.heard.Swap(false) || !pace.Reading(c.conn) {
 			silent = 0
 			if !c.ponged.Swap(false) {
 				// The Pings are stuck behind other messages, but the server must hear from us.

@@ -51,8 +51,10 @@ func (l *link) Skipped() int64 { return l.skipped.Load() }
 // also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
 func Send[M message.Declared](to Link, v M) error {
 	l := to.base()
-	if err := refuseSnapshot(l.protocol, v.WireRoute()); err != nil {
-		return err
+	if len(l.protocol.Snapshots) > 0 {
+		if err := refuseSnapshot(l.protocol, v.WireRoute()); err != nil {
+			return err
+		}
 	}
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)

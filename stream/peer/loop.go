@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -63,7 +64,7 @@ func (l *Loop) runCurrent() {
 	for l.next < len(b.events) {
 		e := &b.events[l.next]
 		l.next++
-		e.to.deliver(e.kind, message.Message{Class: e.route.Class, Flag: e.route.Flag, Content: b.contents[e.start:e.end:e.end]})
+		e.to.deliver(e.kind, message.Message{Class: e.route.Class, Flag: e.route.Flag, Content: b.contents.B[e.start:e.end:e.end]})
 	}
 	l.next = 0
 	b.recycle()
@@ -106,7 +107,7 @@ type event struct {
 // their memory is known and can be used again.
 type batch struct {
 	events   []event
-	contents []byte
+	contents pool.Buffer
 	drained  chan struct{} // made by those who wait, and closed when the events have run
 }
 
@@ -116,14 +117,13 @@ func (b *batch) recycle() {
 		close(b.drained)
 	}
 	clear(b.events)
-	*b = batch{events: emptied(b.events, 4<<10), contents: emptied(b.contents, 256<<10)}
-}
-
-func emptied[T any](s []T, alwaysKept int) []T {
-	if cap(s) > max(alwaysKept, 8*len(s)) {
-		return nil
+	if cap(b.events) > max(8*len(b.events), 4<<10) {
+		b.events = nil
 	}
-	return s[:0]
+	if cap(b.contents.B)/8 > max(len(b.contents.B), 8<<10) {
+		b.contents.Release()
+	}
+	b.events, b.contents.B, b.drained = b.events[:0], b.contents.B[:0], nil
 }
 
 // inbox gathers events from the connections' goroutines for a Loop.
@@ -167,9 +167,9 @@ func (in *inbox) postMessage(ctx context.Context, to recipient, q *quota, m mess
 	}
 	q.used += cost
 	b := in.filling
-	start := len(b.contents)
-	b.contents = append(b.contents, m.Content...)
-	b.events = append(b.events, event{to: to, start: start, end: len(b.contents), route: message.Route{Class: m.Class, Flag: m.Flag}})
+	start := len(b.contents.B)
+	copy(b.contents.Extend(len(m.Content)), m.Content)
+	b.events = append(b.events, event{to: to, start: start, end: len(b.contents.B), route: message.Route{Class: m.Class, Flag: m.Flag}})
 	in.mu.Unlock()
 	return true
 }
