@@ -63,7 +63,10 @@ func (g *generator) declareMessage(out *printer, m *schema.Message) {
 	switch m.Role {
 	case schema.RoleReply, schema.RoleContent:
 		of = fmt.Sprintf("$.Codec<%s>", name)
-	case schema.RoleMessage, schema.RoleSnapshot:
+	case schema.RoleSnapshot:
+		of = fmt.Sprintf("$.SnapshotType<%s, %s>", name, g.listsType(m.Snapshot))
+		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s])", pure, m.Class, m.Flag, value, g.snapshotTables(m))
+	case schema.RoleMessage:
 		of, value = fmt.Sprintf("$.Message<%s>", name), fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
 	case schema.RoleCall:
 		reply := g.names[m.Reply.Struct.Name]

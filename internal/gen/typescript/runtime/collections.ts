@@ -16,6 +16,12 @@ export function readFixedBytes(r: Reader, size: number): Uint8Array {
   return r.bytes.slice(at, at + size);
 }
 
+/** Reads a copy of all of the input. */
+export function readWholeBytes(r: Reader): Uint8Array {
+  charge(r.end, 0);
+  return readFixedBytes(r, r.end);
+}
+
 /** Writes bytes that have a count. */
 export function writeBytes(w: Writer, bytes: Uint8Array, form: CountForm = COUNT, limit = MAX_COUNT): void {
   if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");

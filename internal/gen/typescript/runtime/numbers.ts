@@ -70,9 +70,10 @@ function badSteps(w: Writer, steps: number): WireError {
 
 // Arithmetic on bigints is slow, so a 64-bit integer passes through these 8 bytes,
 // little-endian, where it can be handled as two halves.
-const wide = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+export const wide = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
-function setWide(high: number, low: number): void {
+/** Puts two halves in wide. */
+export function setWide(high: number, low: number): void {
   wide.setInt32(0, low, true);
   wide.setInt32(4, high, true);
 }
@@ -158,9 +159,9 @@ function setScaled(whole: number, scale: number, rest: number): void {
 }
 
 // The years 1 to 9999, in milliseconds since 1970.
-const FIRST_TIME = -62135596800000;
-const LAST_TIME = 253402300799999;
-const TIME_RANGE = "the time is outside the years 1 to 9999";
+export const FIRST_TIME = -62135596800000;
+export const LAST_TIME = 253402300799999;
+export const TIME_RANGE = "the time is outside the years 1 to 9999";
 
 /** Returns Go's zero Time, which is the start of the year 1. */
 export function zeroTime(): Date {
@@ -191,6 +192,11 @@ export function writeTime(w: Writer, value: Date, encoding: Encoding): void {
 /** Reads nanoseconds as milliseconds, with a fraction. */
 export function readDuration(r: Reader, encoding: Encoding): number {
   readWide(r, encoding);
+  return wideDuration();
+}
+
+/** Returns the nanoseconds that are in wide as milliseconds. */
+export function wideDuration(): number {
   return (wide.getInt32(4, true) * TWO_TO_32 + wide.getUint32(0, true)) / 1e6;
 }
 

@@ -36,6 +36,16 @@ let sharedReader: Reader | undefined;
 /** The memory that the message being read may still take. */
 let budget = 0;
 
+/** Returns the memory that the value of an input of size bytes may take. */
+export function budgetFor(size: number): number {
+  return 4 * 1024 * 1024 + 32 * size;
+}
+
+/** Returns what the message being read has left of its budget. */
+export function budgetLeft(): number {
+  return budget;
+}
+
 /**
  * Returns a Reader of input, which is valid until the next call.
  *
@@ -52,7 +62,7 @@ export function startReading(input: Uint8Array): Reader {
   if (size > 0) r.bytes.set(input);
   r.at = 0;
   r.end = size;
-  budget = 4 * 1024 * 1024 + 32 * size;
+  budget = budgetFor(size);
   return r;
 }
 

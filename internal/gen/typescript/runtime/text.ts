@@ -47,6 +47,11 @@ function readAnyString(r: Reader, form: CountForm, limit: number): string {
   return decodeText(r, start, size, at);
 }
 
+/** Reads all of the input as a string. */
+export function readWholeString(r: Reader): string {
+  return decodeText(r, 0, r.end, 0);
+}
+
 /** Returns how many of the size bytes from start on come before the first zero. */
 export function sizeBeforeZero(view: DataView, start: number, size: number): number {
   let i = 0;

@@ -1,0 +1,76 @@
+// The checks that need a whole state. They come before its value is made.
+
+import { WireError } from "./errors.ts";
+import { LAST_TIME, TIME_RANGE } from "./numbers.ts";
+import {
+  MAX_SNAPSHOT_SIZE,
+  type SnapshotState,
+  type Table,
+  type TableRows,
+  compareKeys,
+  roomForWords,
+  rowSize,
+  rowStride,
+  tableRows,
+} from "./snapshot_tables.ts";
+import { joinMilliseconds } from "./snapshot_values.ts";
+
+/** What a value may take, besides 32 times the bytes of its blobs. */
+const MAX_ROW_MEMORY = 64 << 20;
+
+/** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
+export function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {
+  let size = 0;
+  let blobBytes = 0;
+  let memory = 0;
+  for (const table of tables) {
+    const rows = tableRows(state, table.index);
+    if (table !== root) linkRows(table, rows, tables[table.parent] ?? root, tableRows(state, table.parent), end);
+    if (table.times.length > 0) checkTimes(table, rows, end);
+    size += rows.count * rowSize(table);
+    memory += rows.count * table.memory;
+    for (const blob of rows.blobs) {
+      if (blob === undefined) continue;
+      blobBytes += blob.size;
+      memory += blob.memory;
+      blob.seen = state.stamp;
+    }
+  }
+  size += blobBytes;
+  if (size > MAX_SNAPSHOT_SIZE) {
+    throw new WireError("too large", end, `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`, root.path);
+  }
+  // Each snapshot's blobs keep to a budget, but they could add up over many.
+  const limit = MAX_ROW_MEMORY + 32 * blobBytes;
+  if (memory > limit) throw new WireError("too large", end, `the value needs ${memory} bytes of memory, past the limit of ${limit}`, root.path);
+  state.size = size;
+}
+
+/** Finds the rows that belong to each row of the parent. */
+function linkRows(table: Table, rows: TableRows, parent: Table, parentRows: TableRows, end: number): void {
+  const { words, count } = rows;
+  const stride = rowStride(table);
+  const starts = (rows.starts = roomForWords(rows.starts, parentRows.count + 1));
+  let row = (starts[0] = 0);
+  for (let i = 0; i < parentRows.count; i++) {
+    const first = row;
+    if (parent.index === 0) row = count;
+    while (row < count && compareKeys(parent.keys, words, row * stride, parentRows.words, i * rowStride(parent)) === 0) row++;
+    const length = row - first;
+    if (length > table.limit) throw new WireError("too large", end, `a count of ${length} is over the limit of ${table.limit}`, table.path);
+    if (table.isArray && length > 0 && (length < table.limit || words[(row - 1) * stride + parent.keys.length] !== length - 1)) {
+      throw new WireError("malformed", end, `the rows are not the ${table.limit} elements of the array`, table.path);
+    }
+    starts[i + 1] = row;
+  }
+  if (row < count) throw new WireError("malformed", end, `a row belongs to no row of ${parent.path}`, table.path);
+}
+
+function checkTimes(table: Table, { words, count }: TableRows, end: number): void {
+  const stride = rowStride(table);
+  for (const column of table.times) {
+    for (let at = column; at < count * stride; at += stride) {
+      if (joinMilliseconds(words[at] ?? 0, words[at + 1] ?? 0) > LAST_TIME) throw new WireError("too large", end, TIME_RANGE, table.path);
+    }
+  }
+}

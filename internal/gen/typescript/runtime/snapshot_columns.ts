@@ -1,0 +1,175 @@
+// Reads the values of a table's changed and added rows, column by column.
+
+import { WireError } from "./errors.ts";
+import { budgetFor, budgetLeft, startReading } from "./reader.ts";
+import {
+  type BitReader,
+  beginPart,
+  partError,
+  readBitVarint,
+  readBits,
+  readFlag,
+  readNumber,
+  readNumbers,
+  readPositions,
+  readUnalignedBytes,
+} from "./snapshot_bits.ts";
+import type { SnapshotDecoder, TablePatch } from "./snapshot_patch.ts";
+import {
+  type BlobColumn,
+  type ColumnGroup,
+  FIXED_COLUMN,
+  type SnapshotBlob,
+  TEXT_COLUMN,
+  VARINT_COLUMN,
+  type WordColumn,
+  rowStride,
+} from "./snapshot_tables.ts";
+
+// How a column's numbers are written.
+const DENSE_FORM = 0;
+const SPARSE_FORM = 1;
+const PLAIN_FORM = 2;
+type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof PLAIN_FORM;
+
+const PLAIN_LENGTH_ORDER = 3;
+
+/** What a blob takes besides its value, and what the Uint8Array of a content's bytes does. */
+const BLOB_MEMORY = 64;
+const BLOB_BYTES_MEMORY = 208;
+
+/** Reads a group's columns for the changed rows, and then for the added ones. */
+export function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
+  beginPart(d.r, p.table.path);
+  const plain = readFlag(d.r);
+  if (p.changedCount > 0) readPass(d, p, group, false, plain);
+  if (p.addedCount > 0) readPass(d, p, group, true, plain);
+}
+
+function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, added: boolean, plain: boolean): void {
+  const r = d.r;
+  const rows = added ? p.added : p.changed;
+  const count = added ? p.addedCount : p.changedCount;
+  for (let i = 0; i < columns.length; i++) {
+    if (!plain) {
+      beginPart(r, p.table.path);
+      const skipped = readNumber(r, 0);
+      if (skipped > columns.length - i) throw partError(r, "malformed", `${skipped} columns are skipped where ${columns.length - i} are left`);
+      if ((i += skipped) === columns.length) return;
+    }
+    const column = columns[i];
+    if (column === undefined) return;
+    beginPart(r, column.path);
+    const form = plain ? PLAIN_FORM : readColumnForm(r);
+    if ("read" in column) {
+      readBlobs(d, p, column, form, rows, count);
+    } else if (added || form === PLAIN_FORM) {
+      readWords(r, p, column, form, count);
+      for (let j = 0; j < count; j++) p.now.words[(rows[j] ?? 0) + column.at] = p.values[j] ?? 0;
+    } else {
+      const onLine = readFlag(r);
+      readList(r, p, form, count);
+      addResiduals(p, column, onLine ? d.slope : 0);
+    }
+  }
+}
+
+/** Reads the form of a column whose group is not plain. */
+export function readColumnForm(r: BitReader): ColumnForm {
+  if (!readFlag(r)) return DENSE_FORM;
+  return readFlag(r) ? PLAIN_FORM : SPARSE_FORM;
+}
+
+/** Reads the order and the numbers of a dense or a sparse list into p.values. */
+function readList(r: BitReader, { values, indexes, nonzero }: TablePatch, form: ColumnForm, count: number): void {
+  const order = readNumber(r, 0);
+  if (order > 31) throw partError(r, "malformed", `the order ${order} is over 31`);
+  if (form === DENSE_FORM) {
+    readNumbers(r, values, count, order);
+    return;
+  }
+  const listed = readPositions(r, indexes, count);
+  readNumbers(r, nonzero, listed, order);
+  for (let i = 0; i < count; i++) values[i] = 0;
+  for (let i = 0; i < listed; i++) values[indexes[i] ?? 0] = (nonzero[i] ?? 0) + 1;
+}
+
+function unzigzag(bits: number): number {
+  return (bits >>> 1) ^ -(bits & 1);
+}
+
+/** Returns the bits that a column's words have. */
+function wordMask(column: WordColumn): number {
+  return (-1 >>> (32 - column.bits)) | 0;
+}
+
+/** Reads words that do not depend on a baseline into p.values: those of added rows, or any in the plain form. */
+export function readWords(r: BitReader, p: TablePatch, column: WordColumn, form: ColumnForm, count: number): void {
+  const values = p.values;
+  const mask = wordMask(column);
+  if (form === PLAIN_FORM) {
+    for (let i = 0; i < count; i++) {
+      if (column.kind === FIXED_COLUMN) values[i] = readBits(r, column.bits);
+      else values[i] = (column.kind === VARINT_COLUMN ? readBitVarint(r) : unzigzag(readBitVarint(r))) & mask;
+    }
+    return;
+  }
+  const fromPrevious = readFlag(r);
+  readList(r, p, form, count);
+  // Keys tend to count up, and other words to repeat.
+  const step = column.at === p.table.keys.length - 1 ? 1 : 0;
+  for (let i = 0, word = 0; i < count; i++) {
+    word = ((fromPrevious ? word + step : 0) + unzigzag(values[i] ?? 0)) & mask;
+    values[i] = word;
+  }
+}
+
+/** Moves the changed rows' words, which are the baseline's so far, along slope and by the residuals in p.values. */
+function addResiduals(p: TablePatch, column: WordColumn, slope: number): void {
+  const { changed, changedInOlder, changedCount, values } = p;
+  const words = p.now.words;
+  const older = p.older.words;
+  const offset = column.at;
+  const unused = 32 - column.bits;
+  const mask = wordMask(column);
+  for (let i = 0; i < changedCount; i++) {
+    const at = ((changed[i] ?? 0) + offset) | 0;
+    const olderAt = changedInOlder[i] ?? 0;
+    let word = words[at] ?? 0;
+    if (slope !== 0 && olderAt >= 0) {
+      const change = ((word - (older[(olderAt + offset) | 0] ?? 0)) << unused) >> unused;
+      // change * slope can pass 32 bits. A slope is under 2^18, so its product with the low 12 bits cannot.
+      word = (word + Math.imul(change >> 12, slope) + ((Math.imul(change & 4095, slope) + 2048) >> 12)) | 0;
+    }
+    words[at] = (word + unzigzag(values[i] ?? 0)) & mask;
+  }
+}
+
+function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: ColumnForm, rows: Int32Array, count: number): void {
+  if (form === PLAIN_FORM) readNumbers(d.r, p.values, count, PLAIN_LENGTH_ORDER);
+  else readList(d.r, p, form, count);
+  for (let i = 0; i < count; i++) {
+    // A length is sent as one more than it is, and 0 leaves the blob as it was.
+    const size = ((p.values[i] ?? 0) >>> 0) - 1;
+    if (size < 0) continue;
+    const row = (rows[i] ?? 0) / rowStride(p.table);
+    p.now.blobs[row * p.table.blobs + column.at] = size === 0 ? undefined : readBlob(d, column, size);
+  }
+}
+
+/** Reads one blob and its value, so that a bad one is refused before anything has changed. */
+function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
+  const bytes = readUnalignedBytes(d.r, size);
+  if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
+  let value: unknown;
+  try {
+    value = column.read(startReading(bytes));
+  } catch (error) {
+    if (!(error instanceof WireError)) throw error;
+    throw partError(d.r, error.cause, `in the value${error.field}, at its byte ${error.offset}: ${error.reason}`);
+  }
+  const memory = budgetFor(size) - budgetLeft();
+  if ((d.memoryLeft -= memory) < 0) throw partError(d.r, "too large", "the values need more memory than 4 MiB plus 32 times the input");
+  if (column.kind === TEXT_COLUMN) return { size, memory: memory + BLOB_MEMORY, bytes: undefined, value, seen: 0 };
+  return { size, memory: memory + BLOB_MEMORY + BLOB_BYTES_MEMORY, bytes, value, seen: 0 };
+}

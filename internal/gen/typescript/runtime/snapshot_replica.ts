@@ -1,0 +1,166 @@
+import type { Codec } from "./codec.ts";
+import { WireError, isBytes, typeName } from "./errors.ts";
+import { budgetFor } from "./reader.ts";
+import { startBits } from "./snapshot_bits.ts";
+import { checkState } from "./snapshot_check.ts";
+import { readSnapshotBody, readSnapshotHeader } from "./snapshot_decode.ts";
+import type { SnapshotDecoder, TablePatch } from "./snapshot_patch.ts";
+import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./snapshot_tables.ts";
+import { rowValues, unpackState } from "./snapshot_values.ts";
+import type { Bytes } from "./writer.ts";
+
+/** A T that is readonly all the way down. */
+export type Immutable<T> = T extends boolean | number | bigint | string | null | Date | Uint8Array
+  ? T
+  : T extends Map<infer Key, infer Value>
+    ? ReadonlyMap<Key, Immutable<Value>>
+    : { readonly [Field in keyof T]: Immutable<T[Field]> };
+
+/**
+ * Rebuilds the states of a T from the snapshots for one viewer. Lists has a property for each
+ * keyed list and each map with integer keys, whose type is what names an entity there.
+ */
+export interface Replica<T, Lists> {
+  /**
+   * Applies a snapshot, and keeps nothing of bytes. It throws a WireError if they are bad.
+   *
+   * "stale" means that this snapshot or a newer one is already applied, and "no baseline" that
+   * it builds on one that is not held. Both are normal on a lossy link: go on to the next.
+   * Unless the result is "applied", nothing has changed.
+   */
+  apply(bytes: Uint8Array): "applied" | "stale" | "no baseline";
+  /**
+   * The newest state, or undefined before the first. Later snapshots never change it, so it
+   * can be kept. They do share the parts that stay the same, so you must not change it either.
+   */
+  readonly value: Immutable<T> | undefined;
+  /** The newest state's sequence number, which is what to acknowledge. */
+  readonly sequence: number;
+  /** The length of the snapshot that brought the newest state. */
+  readonly byteLength: number;
+  /**
+   * Returns the keys that a list has in the newest state and did not have in the one before,
+   * in order. For a list within another, each is an array of keys, the outermost first.
+   */
+  came<List extends keyof Lists & string>(list: List): Lists[List][];
+  /** Is like came, for the keys that a list has lost. */
+  went<List extends keyof Lists & string>(list: List): Lists[List][];
+}
+
+/** A type with a snapshot directive. Its Class and Flag carry snapshots, never what encode returns. */
+export interface SnapshotType<T, Lists> extends Codec<T> {
+  readonly Class: number;
+  readonly Flag: number;
+  readonly encode: (value: T | Immutable<T>) => Bytes;
+  /** Returns a replica that holds nothing yet. */
+  readonly newReplica: () => Replica<T, Lists>;
+}
+
+/** More than any snapshot within the size limit can take on the wire. */
+const MAX_SNAPSHOT_INPUT = 64 << 20;
+
+/** The most that the sizes of a replica's states may be together. */
+const MAX_HISTORY_SIZE = 128 << 20;
+
+class TableReplica<T, Lists> implements Replica<T, Lists> {
+  value: Immutable<T> | undefined = undefined;
+  sequence = 0;
+  byteLength = 0;
+
+  private readonly root: Table<Immutable<T>>;
+  private readonly tables: readonly Table[];
+  private readonly patches: TablePatch[] = [];
+  /** The newest first. */
+  private readonly states: SnapshotState[] = [];
+  private historySize = 0;
+  /** A state that is not in the history, whose memory the next one takes. */
+  private spare: SnapshotState | undefined = undefined;
+
+  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]]) {
+    this.root = tables[0];
+    this.tables = tables;
+  }
+
+  apply(bytes: Uint8Array): "applied" | "stale" | "no baseline" {
+    const { root, tables, states } = this;
+    if (!isBytes(bytes)) throw new WireError("malformed", 0, `needs a Uint8Array, not ${typeName(bytes)}`, root.path);
+    const length = bytes.length;
+    if (length > MAX_SNAPSHOT_INPUT) throw new WireError("too large", 0, `${length} bytes are past the limit of ${MAX_SNAPSHOT_INPUT}`, root.path);
+
+    const previous = states[0];
+    const now = (this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) });
+    now.stamp = ((previous?.stamp ?? 0) + 1) | 0;
+    const d: SnapshotDecoder = {
+      r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
+      rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
+    };
+    const unusable = readSnapshotHeader(d, root, states);
+    if (unusable !== undefined) return unusable;
+    readSnapshotBody(d, root);
+    checkState(root, tables, now, length);
+
+    // Nothing can fail from here on.
+    unpackState(tables, now, previous);
+    this.remember(now);
+    this.value = rowValues(now, root)[0];
+    this.sequence = now.sequence >>> 0;
+    this.byteLength = length;
+    return "applied";
+  }
+
+  /** Adds a state to the history, and drops the oldest that are past its limits. */
+  private remember(state: SnapshotState): void {
+    this.spare = undefined;
+    this.states.unshift(state);
+    this.historySize += state.size;
+    while (this.states.length > HISTORY_LENGTH || this.historySize > MAX_HISTORY_SIZE) {
+      this.spare = this.states.pop();
+      this.historySize -= this.spare?.size ?? 0;
+    }
+  }
+
+  came<List extends keyof Lists & string>(list: List): Lists[List][] {
+    return this.onlyIn(list, this.states[0], this.states[1]);
+  }
+
+  went<List extends keyof Lists & string>(list: List): Lists[List][] {
+    return this.onlyIn(list, this.states[1], this.states[0]);
+  }
+
+  /** Returns the keys that a list has in one state and not in another. */
+  private onlyIn<List extends keyof Lists & string>(list: List, one?: SnapshotState, other?: SnapshotState): Lists[List][] {
+    const path = `${this.root.path}.${list}`;
+    const table = this.tables.find((t) => t.path === path && !t.isArray);
+    if (table === undefined) throw new RangeError(`${path} is neither a keyed list nor a map with integer keys`);
+    const { words, count } = tableRows(one, table.index);
+    const others = tableRows(other, table.index);
+    const stride = rowStride(table);
+    const keys: unknown[] = [];
+    for (let at = 0, from = 0; at < count * stride; at += stride) {
+      const found = seekKey(table, others, from, words, at);
+      from = found < 0 ? ~found : found + stride;
+      if (found < 0) keys.push(table.parent === 0 ? table.key(words, at) : this.keysOf(table, words, at));
+    }
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- Lists is generated from the same tables
+    return keys as Lists[List][];
+  }
+
+  /** Returns the keys of a row's parents, with which its words start, and then its own. */
+  private keysOf(table: Table, words: Int32Array, at: number): unknown[] {
+    return table === this.root ? [] : [...this.keysOf(this.tables[table.parent] ?? this.root, words, at), table.key(words, at)];
+  }
+}
+
+/** Gives a codec its Class, its Flag and its tables, which come later in the generated file. */
+export function snapshot<T, Lists>(
+  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]],
+): SnapshotType<T, Lists> {
+  return {
+    ...content,
+    Class,
+    Flag,
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- encoding only reads the value
+    encode: (value) => content.encode(value as T),
+    newReplica: () => new TableReplica(tables()),
+  };
+}

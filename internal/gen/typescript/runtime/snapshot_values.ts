@@ -1,0 +1,155 @@
+// Turns a state's rows into a value. Most of a world does not change in one tick, so a
+// row that is as it was in the previous state keeps the object that it had there.
+
+import { FIRST_TIME, setWide, wide, wideDuration } from "./numbers.ts";
+import { startReading } from "./reader.ts";
+import {
+  type BlobColumn,
+  NO_VALUES,
+  type SnapshotState,
+  type Table,
+  type TableRows,
+  compareKeys,
+  rowStride,
+  seekKey,
+  tableRows,
+} from "./snapshot_tables.ts";
+
+/** Makes the value of each row of state, children first. previous gives up its own. */
+export function unpackState(tables: readonly Table[], state: SnapshotState, previous: SnapshotState | undefined): void {
+  for (let i = tables.length - 1; i >= 0; i--) {
+    const table = tables[i];
+    if (table !== undefined) unpackRows(tables, table, state, previous);
+  }
+  if (previous === undefined) return;
+  // A content's value can take far more memory than its bytes, which are all that the history counts.
+  for (const rows of previous.tables) {
+    rows.values = NO_VALUES;
+    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== state.stamp) blob.value = undefined;
+  }
+}
+
+function unpackRows(tables: readonly Table[], table: Table, state: SnapshotState, previous: SnapshotState | undefined): void {
+  const rows = tableRows(state, table.index);
+  const old = tableRows(previous, table.index);
+  const { words, count } = rows;
+  const { words: oldWords, values: oldValues, count: oldCount } = old;
+  const { unpack } = table;
+  const stride = rowStride(table);
+  const oneKey = table.keys.length === 1;
+  const isLeaf = table.children.length === 0;
+  // oxlint-disable-next-line no-new-array -- every element is set below, and growing the array would be slower
+  const values = new Array<unknown>(count);
+  for (let row = 0, at = 0, oldRow = 0; row < count; row++, oldRow++, at += stride) {
+    const stamp = words[at + stride - 1];
+    if (stamp !== state.stamp) {
+      // Most often no row has come or gone since the last one, and no search is needed.
+      let oldAt = oldRow * stride;
+      if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
+        oldAt = findOldRow(table, old, oldRow, words, at);
+        oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
+      }
+      if (oldAt >= 0 && oldWords[oldAt + stride - 1] === stamp && (isLeaf || sameChildren(tables, table, state, row, previous, oldRow))) {
+        values[row] = oldValues[oldRow];
+        continue;
+      }
+    }
+    values[row] = unpack(words, at, state, row);
+  }
+  rows.values = values;
+}
+
+/** Is seekKey from a row that may be too far on. It steps back no further than the guesses have stepped forward. */
+function findOldRow(table: Table, old: TableRows, guess: number, words: Int32Array, at: number): number {
+  const stride = rowStride(table);
+  let from = Math.min(guess, old.count) * stride;
+  while (from > 0 && compareKeys(table.keys, old.words, from - stride, words, at) >= 0) from -= stride;
+  return seekKey(table, old, from, words, at);
+}
+
+/** Reports whether all the rows within one row are as they were within oldRow of the previous state. */
+function sameChildren(
+  tables: readonly Table[], parent: Table, state: SnapshotState, row: number, previous: SnapshotState | undefined, oldRow: number,
+): boolean {
+  for (const index of parent.children) {
+    const table = tables[index] ?? parent;
+    const rows = tableRows(state, index);
+    const old = tableRows(previous, index);
+    const stride = rowStride(table);
+    let j = old.starts[oldRow] ?? 0;
+    let i = rows.starts[row] ?? 0;
+    const end = rows.starts[row + 1] ?? 0;
+    if (end - i !== (old.starts[oldRow + 1] ?? 0) - j) return false;
+    for (; i < end; i++, j++) {
+      if (rows.words[i * stride + table.words] !== old.words[j * stride + table.words]) return false;
+      if (compareKeys(table.keys, rows.words, i * stride, old.words, j * stride) !== 0) return false;
+      if (table.children.length > 0 && !sameChildren(tables, table, state, i, previous, j)) return false;
+    }
+  }
+  return true;
+}
+
+/** Returns the values of all of a table's rows. */
+export function rowValues<Row>(state: SnapshotState, table: Table<Row>): readonly Row[] {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this table's unpack made them
+  return tableRows(state, table.index).values as readonly Row[];
+}
+
+/** Returns the keyed list that belongs to one row of the table's parent. */
+export function unpackList<Row>(state: SnapshotState, table: Table<Row>, parentRow: number): Row[] {
+  const { starts } = tableRows(state, table.index);
+  return rowValues(state, table).slice(starts[parentRow], starts[parentRow + 1]);
+}
+
+/** Is unpackList for a long array. It returns undefined for one that has no rows, which is all zeros. */
+export function unpackArray<Row>(state: SnapshotState, table: Table<Row>, parentRow: number): Row[] | undefined {
+  const array = unpackList(state, table, parentRow);
+  return array.length > 0 ? array : undefined;
+}
+
+/** Is unpackList for a map. */
+export function unpackMap<Row, Key>(state: SnapshotState, table: Table<Row, Key>, parentRow: number): Map<Key, Row> {
+  const { starts, words } = tableRows(state, table.index);
+  const map = new Map<Key, Row>();
+  let row = starts[parentRow] ?? 0;
+  for (const value of unpackList(state, table, parentRow)) map.set(table.key(words, row++ * rowStride(table)), value);
+  return map;
+}
+
+/** Returns the value of one row's blob, or undefined if that is empty. */
+export function unpackBlob<T>(state: SnapshotState, table: Table, row: number, column: BlobColumn<T>): T | undefined {
+  const blob = tableRows(state, table.index).blobs[row * table.blobs + column.at];
+  // A snapshot can go back to a content that only its baseline still held.
+  if (blob?.bytes !== undefined && blob.value === undefined) blob.value = column.read(startReading(blob.bytes));
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this column's read made it
+  return blob?.value as T | undefined;
+}
+
+/** Returns the float32 that has a word's bits. */
+export function wordFloat32(word: number): number {
+  wide.setInt32(0, word, true);
+  return wide.getFloat32(0, true);
+}
+
+/** Returns the float64 that has the bits of two words. */
+export function joinFloat64(high: number, low: number): number {
+  setWide(high, low);
+  return wide.getFloat64(0, true);
+}
+
+/** Returns the int64 or the uint64 in two words. */
+export function joinBigInt(high: number, low: number, signed: boolean): bigint {
+  setWide(high, low);
+  return signed ? wide.getBigInt64(0, true) : wide.getBigUint64(0, true);
+}
+
+/** Returns the nanoseconds in two words as milliseconds, with a fraction. */
+export function joinDuration(high: number, low: number): number {
+  setWide(high, low);
+  return wideDuration();
+}
+
+/** Returns the milliseconds since 1970 of two words that count microseconds since the year 1. readTime explains the arithmetic. */
+export function joinMilliseconds(high: number, low: number): number {
+  return FIRST_TIME + (high >>> 0) * 4294967 + Math.floor(((high >>> 0) * 296 + (low >>> 0)) / 1000);
+}
