@@ -178,6 +178,16 @@ let sharedReader: Reader | undefined;
 /** The memory that the message being read may still take. */
 let budget = 0;
 
+/** Returns the memory that the value of an input of size bytes may take. */
+export function budgetFor(size: number): number {
+  return 4 * 1024 * 1024 + 32 * size;
+}
+
+/** Returns what the message being read has left of its budget. */
+export function budgetLeft(): number {
+  return budget;
+}
+
 /**
  * Returns a Reader of input, which is valid until the next call.
  *
@@ -194,7 +204,7 @@ export function startReading(input: Uint8Array): Reader {
   if (size > 0) r.bytes.set(input);
   r.at = 0;
   r.end = size;
-  budget = 4 * 1024 * 1024 + 32 * size;
+  budget = budgetFor(size);
   return r;
 }
 
@@ -597,6 +607,11 @@ function readAnyString(r: Reader, form: CountForm, limit: number): string {
   const start = r.at;
   r.at = start + size;
   return decodeText(r, start, size, at);
+}
+
+/** Reads all of the input as a string. */
+export function readWholeString(r: Reader): string {
+  return decodeText(r, 0, r.end, 0);
 }
 
 /** Returns how many of the size bytes from start on come before the first zero. */
@@ -1270,6 +1285,7 @@ export const CALL = 0xff08;
 export const REPLY = 0xff09;
 export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
+export const ACK = 0xff10;
 
 export const CONTROL_VERSION = 1;
 
@@ -1304,6 +1320,13 @@ export function fingerprintMessage(fingerprint: string): Bytes {
   const content = [...w.bytes.subarray(0, w.at), ...bytesOfHex(fingerprint)];
   releaseWriter(w);
   return framed(FINGERPRINT, content);
+}
+
+/** Returns an Ack for the snapshot of that route and sequence number. */
+export function ackMessage(route: number, sequence: number): Bytes {
+  const bytes = framed(ACK, [route >>> 8, route & 0xff, 0, 0, 0, 0]);
+  putUint32(bytes, HEADER_SIZE + 2, sequence);
+  return bytes;
 }
 
 /** Returns a control message whose content is one uint32, such as a Pong or a Cancel. */
@@ -1642,229 +1665,164 @@ export class Connection {
   }
 }
 
-/** A message that is not a call's request. */
-export type OneWay<T> = Message<T> & { readonly reply?: never };
+// Reads the bits, numbers and positions that a snapshot is made of.
 
-/** A Client's settings. */
-export interface ClientOptions {
-  /** The largest content of a message from the server, in bytes. The default is 1 MiB, and it may be Infinity. */
-  readonly maxReadSize?: number | undefined;
+/** A position in a snapshot, counted in bits. */
+export interface BitReader {
+  /** The input and then zeros, so that a load near the end needs no check of its own. */
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  at: number;
+  end: number;
+  /** The table or column that is being read, and the byte in which it starts. Errors name these. */
+  path: string;
+  offset: number;
+}
+
+const BIT_PADDING = 8;
+const SHARED_BITS_SIZE = 65536;
+let sharedBitReader: BitReader | undefined;
+
+function newBitReader(size: number): BitReader {
+  const buffer = new ArrayBuffer(size + BIT_PADDING);
+  return { bytes: new Uint8Array(buffer), view: new DataView(buffer), at: 0, end: 0, path: "", offset: 0 };
+}
+
+/** Returns a BitReader of a copy of input, which is valid until the next call. startReading explains the copy. */
+export function startBits(input: Uint8Array): BitReader {
+  const size = input.length;
+  const r = size > SHARED_BITS_SIZE ? newBitReader(size) : (sharedBitReader ??= newBitReader(SHARED_BITS_SIZE));
+  if (size > 0) r.bytes.set(input);
+  r.view.setInt32(size, 0);
+  r.view.setInt32(size + 4, 0);
+  r.at = 0;
+  r.end = 8 * size;
+  return r;
+}
+
+/** Starts the part that the next errors are about. */
+export function beginPart(r: BitReader, path: string): void {
+  r.path = path;
+  r.offset = r.at >> 3;
+}
+
+/** Returns an error about the part that is being read. */
+export function partError(r: BitReader, cause: Cause, reason: string): WireError {
+  return new WireError(cause, r.offset, reason, r.path);
+}
+
+function endOfBits(r: BitReader): WireError {
+  return partError(r, "truncated", `the input ends after ${r.end / 8} bytes`);
+}
+
+/** Checks that count bits are left. */
+export function needBits(r: BitReader, count: number): void {
+  if (count > r.end - r.at) throw endOfBits(r);
+}
+
+/** Reads one bit. */
+export function readFlag(r: BitReader): boolean {
+  const at = r.at;
+  if (at >= r.end) throw endOfBits(r);
+  r.at = at + 1;
+  return (r.view.getUint8(at >> 3) & (0x80 >> (at & 7))) !== 0;
+}
+
+/** Returns the next 32 bits. */
+function peekBits(r: BitReader): number {
+  const { view, at } = r;
+  return (view.getInt32(at >> 3) << (at & 7)) | (view.getUint8((at >> 3) + 4) >> (8 - (at & 7)));
+}
+
+/** Reads 1 to 32 bits, as an int32. */
+export function readBits(r: BitReader, count: number): number {
+  needBits(r, count);
+  const bits = peekBits(r) >>> (32 - count);
+  r.at += count;
+  return bits | 0;
+}
+
+/** One load of 32 bits has at least this many from any bit on. Nearly every number fits. */
+const WINDOW_BITS = 25;
+
+/** Reads a number of that order, from 0 to 2^32 - 1. */
+export function readNumber(r: BitReader, order: number): number {
+  const at = r.at;
+  const window = r.view.getInt32(at >> 3) << (at & 7);
+  const length = 2 * Math.clz32(window) + (window >>> 31) + order;
+  if (length > WINDOW_BITS || length > r.end - at) return readLongNumber(r, order);
+  r.at = at + length;
+  // Only a code with no zeros starts with a 1, which is not part of the number.
+  return (window & 0x7fffffff) >> (32 - length);
+}
+
+function readLongNumber(r: BitReader, order: number): number {
+  if (readFlag(r)) return order === 0 ? 0 : readBits(r, order);
+  const zeros = 1 + Math.clz32(peekBits(r));
+  if (zeros + order > 32) {
+    needBits(r, 32 - order);
+    throw partError(r, "malformed", "a number is wider than 32 bits");
+  }
+  r.at += zeros - 1;
+  return readBits(r, zeros + order) >>> 0;
 }
 
 /**
- * One connection to a server of gamewire's stream/peer. Add its handlers before you
- * connect, so that nothing which the server sends on joining is missed.
+ * Reads count numbers of one order into values. Most of a snapshot is read here, so the end
+ * is checked only once: the zeros past it look like a long number, which has its own check.
  */
-export class Client {
-  /** Resolves with the reason when the connection ends, after the last handler. It never rejects. */
-  readonly closed: Promise<PeerError>;
-
-  private readonly protocol: Protocol;
-  private readonly connection: Connection;
-  /** The handlers of each route that has had any. */
-  private readonly handlers = new Map<number, Handlers<never>>();
-
-  /** Takes the protocol that the generated file exports. */
-  constructor(protocol: Protocol, { maxReadSize = 1_048_576 }: ClientOptions = {}) {
-    if (!(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
-    this.protocol = protocol;
-    this.connection = new Connection(protocol, maxReadSize);
-    this.closed = this.connection.closed;
-  }
-
-  /** Whether the handshake is done and the connection has not ended, so that send and call may be used. */
-  get connected(): boolean {
-    return this.connection.welcome !== undefined && this.connection.why === undefined;
-  }
-
-  /** The latest round-trip time in milliseconds. It is 0 for the first round trip or two. */
-  get rtt(): number {
-    return this.connection.rtt;
-  }
-
-  /** How many of the server's messages had no handler here, as when it has a newer protocol. */
-  get skipped(): number {
-    return this.connection.skipped;
-  }
-
-  /**
-   * Connects to a ws: or wss: URL, or takes over a WebSocket that nothing has used. It
-   * resolves once the server has accepted this version of the protocol, and otherwise rejects
-   * with a PeerError, after 10 seconds at most by default. A Client connects only once.
-   */
-  connect(server: string | URL | Socket, options: WaitOptions = {}): Promise<void> {
-    return this.connection.connect(server, options);
-  }
-
-  /**
-   * Passes each such message to handler, which may keep it, until the returned function is
-   * called. What a handler throws is reported as uncaught, as for an event listener, and the
-   * connection goes on.
-   */
-  on<T>(type: OneWay<T>, handler: (value: NoInfer<T>) => void): () => void {
-    const route = this.routeFor(type, false);
-    if (typeof handler !== "function") throw new TypeError(`the handler for ${type.name} must be a function`);
-    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
-    const handlers = (this.handlers.get(route) as Handlers<T> | undefined) ?? this.startReceiving(route, type);
-    const entry = { handler, active: true };
-    handlers.list = [...handlers.list, entry];
-    return () => {
-      entry.active = false;
-      handlers.list = handlers.list.filter((other) => other !== entry);
-    };
-  }
-
-  /**
-   * Encodes value and queues it. A value that cannot be encoded, or is over the server's limit,
-   * throws a WireError and harms nothing. Once the connection has ended, it throws the reason.
-   */
-  send<T>(type: OneWay<T>, value: NoInfer<T>): void {
-    const route = this.routeFor(type, false);
-    this.connection.write(framed(route, this.encode(type, value, 0)));
-    if (this.connection.why) throw this.connection.why; // this message overfilled the queue
-  }
-
-  /**
-   * Sends a request and resolves with its reply. It rejects with a PeerError if the server fails
-   * the call, the connection ends, or the wait does, which by default is after 30 seconds. A call
-   * that was given up may still take effect. A bad request or reply is a WireError.
-   */
-  call<T, Reply>(type: Call<T, Reply>, request: NoInfer<T>, options: WaitOptions = {}): Promise<Reply> {
-    try {
-      const route = this.routeFor(type, true);
-      const content = this.encode(type, request, CALL_PREFIX_SIZE);
-      checkWait(options, type.name);
-      const { calls } = this.connection;
-      const id = calls.nextID();
-      const reply = calls.wait(id, type.name, type.reply, options);
-      this.connection.write(callMessage(id, route, content));
-      return reply;
-    } catch (error) {
-      return Promise.reject(error);
+export function readNumbers(r: BitReader, values: Int32Array, count: number, order: number): void {
+  const view = r.view;
+  let at = r.at;
+  for (let i = 0; i < count; i++) {
+    const window = view.getInt32(at >> 3) << (at & 7);
+    const length = 2 * Math.clz32(window) + (window >>> 31) + order;
+    if (length <= WINDOW_BITS) {
+      values[i] = (window & 0x7fffffff) >> (32 - length);
+      at += length;
+    } else {
+      r.at = at;
+      values[i] = readLongNumber(r, order);
+      at = r.at;
     }
   }
+  r.at = at;
+  needBits(r, 0);
+}
 
-  /** Ends the connection after what has been sent. Pending calls fail, and no further handler runs. */
-  close(): void {
-    this.connection.end(new PeerError("closed"));
+/** Reads ascending indexes below limit into indexes, which has room for that many. Returns their count. */
+export function readPositions(r: BitReader, indexes: Int32Array, limit: number): number {
+  const count = readNumber(r, 0);
+  if (count === 0) return 0;
+  if (count > limit) throw partError(r, "malformed", `${count} positions are listed among ${limit}`);
+  readNumbers(r, indexes, count, 0);
+  for (let i = 0, next = 0; i < count; i++) {
+    const skipped = indexes[i] ?? 0;
+    if (skipped < 0 || skipped >= limit - next) throw partError(r, "malformed", `a position is past the last of ${limit}`);
+    indexes[i] = next + skipped;
+    next += skipped + 1;
   }
+  return count;
+}
 
-  /** Returns type's route. The server would misread another protocol's message, which the compiler cannot catch. */
-  private routeFor<T>(type: Message<T>, isCall: boolean): number {
-    const route = routeOf(type.Class, type.Flag);
-    if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
-    const hasReply = "reply" in type;
-    if (hasReply !== isCall) throw new TypeError(`${type.name} ${hasReply ? "is a request, so use call" : "has no reply, so use send"}`);
-    return route;
-  }
-
-  /** Returns value's content, if it may be sent now with a prefix of that size. */
-  private encode<T>(type: Message<T>, value: T, prefixSize: number): Uint8Array {
-    const { welcome, why } = this.connection;
-    if (why) throw why;
-    if (!welcome) throw new Error(`cannot send ${type.name} before connect has resolved`);
-    const content = type.encode(value);
-    const size = prefixSize + content.length;
-    if (size > welcome.limit) throw new WireError("too large", 0, `${size} bytes are over the server's limit of ${welcome.limit}`, type.name);
-    return content;
-  }
-
-  private startReceiving<T>(route: number, type: Message<T>): Handlers<T> {
-    const handlers: Handlers<T> = { list: [] };
-    this.handlers.set(route, handlers);
-    this.connection.receivers.set(route, (content) => {
-      if (handlers.list.length === 0) this.connection.skipped++;
-      else this.deliver(handlers, type.decode(content));
-    });
-    return handlers;
-  }
-
-  private deliver<T>(handlers: Handlers<T>, value: T): void {
-    for (const { handler, active } of handlers.list) {
-      try {
-        if (active && !this.connection.why) handler(value);
-      } catch (error) {
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
+/** Reads a varint of up to 32 bits, as an int32. */
+export function readBitVarint(r: BitReader): number {
+  for (let value = 0, shift = 0; ; shift += 7) {
+    const byte = readBits(r, 8);
+    if (shift === 28 && byte > 0x0f) throw partError(r, "malformed", "a varint is wider than 32 bits");
+    value |= (byte & 0x7f) << shift;
+    if (byte < 0x80) return value;
   }
 }
 
-/** One message's handlers. A change replaces the list, since a handler may make one while the list is in use. */
-interface Handlers<T> {
-  list: readonly { readonly handler: (value: T) => void; active: boolean }[];
-}
-
-// Bytes, and the parts of lists, arrays and maps that do not depend on their elements.
-
-/** Reads a copy of bytes that have a count. */
-export function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
-  return readFixedBytes(r, readLength(r, form, limit, 1, 1));
-}
-
-/** Reads a copy of size bytes. */
-export function readFixedBytes(r: Reader, size: number): Uint8Array {
-  const at = take(r, size);
-  return r.bytes.slice(at, at + size);
-}
-
-/** Writes bytes that have a count. */
-export function writeBytes(w: Writer, bytes: Uint8Array, form: CountForm = COUNT, limit = MAX_COUNT): void {
-  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
-  writeCount(w, bytes.length, form, limit);
-  writeRaw(w, bytes);
-}
-
-/** Writes exactly size bytes. */
-export function writeFixedBytes(w: Writer, bytes: Uint8Array, size: number): void {
-  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
-  checkLength(w, bytes.length, size);
-  writeRaw(w, bytes);
-}
-
-/** Checks that an array has the length that its field declares. */
-export function checkLength(w: Writer, length: number, wanted: number): void {
-  if (length !== wanted) throw refusal(w, w.at, "malformed", `needs a length of ${wanted}, not ${length}`);
-}
-
-/** Returns the length of a list or an array that is about to be written. */
-export function lengthOf(w: Writer, list: readonly unknown[]): number {
-  if (!Array.isArray(list)) throw wrongType(w, w.at, list, "an array");
-  return list.length;
-}
-
-/** Returns the size of a map that is about to be written. */
-export function sizeOf(w: Writer, map: ReadonlyMap<unknown, unknown>): number {
-  if (!(map instanceof Map) && typeName(map) !== "Map") throw wrongType(w, w.at, map, "a Map");
-  return map.size;
-}
-
-/** Returns an array whose elements are each made anew. */
-export function repeat<T>(length: number, make: () => T): T[] {
-  return Array.from({ length }, make);
-}
-
-/** Returns the error for a map's pair, at offset, whose key an earlier pair has. */
-export function repeatedKey(offset: number): WireError {
-  return new WireError("malformed", offset, "the key comes twice");
-}
-
-/**
- * Checks a string key that has U+FFFD, in the pair at offset. Bytes that are not UTF-8
- * all read as that character, so keys that differ on the wire can be equal as strings.
- * Only the same bytes make a repeated key; seen holds those of the earlier such keys.
- */
-export function checkLossyKey(r: Reader, offset: number, seen: Set<string>): void {
-  const afterPair = r.at;
-  r.at = offset;
-  const size = readUvarint(r);
-  charge(80 + 4 * size, offset);
-  const bytes = r.bytes.subarray(r.at, r.at + size).join();
-  r.at = afterPair;
-  if (seen.has(bytes)) throw repeatedKey(offset);
-  seen.add(bytes);
+/** Reads a copy of size bytes, which may start at any bit. */
+export function readUnalignedBytes(r: BitReader, size: number): Uint8Array {
+  needBits(r, 8 * size);
+  const bytes = new Uint8Array(size);
+  const { view, at } = r;
+  for (let i = 0; i < size; i++) bytes[i] = view.getUint16((at >> 3) + i) >> (8 - (at & 7));
+  r.at = at + 8 * size;
+  return bytes;
 }
 
 // Numbers that generated code cannot hand straight to a DataView: varints, stepped
@@ -1934,9 +1892,10 @@ function badSteps(w: Writer, steps: number): WireError {
 
 // Arithmetic on bigints is slow, so a 64-bit integer passes through these 8 bytes,
 // little-endian, where it can be handled as two halves.
-const wide = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+export const wide = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
-function setWide(high: number, low: number): void {
+/** Puts two halves in wide. */
+export function setWide(high: number, low: number): void {
   wide.setInt32(0, low, true);
   wide.setInt32(4, high, true);
 }
@@ -2022,9 +1981,9 @@ function setScaled(whole: number, scale: number, rest: number): void {
 }
 
 // The years 1 to 9999, in milliseconds since 1970.
-const FIRST_TIME = -62135596800000;
-const LAST_TIME = 253402300799999;
-const TIME_RANGE = "the time is outside the years 1 to 9999";
+export const FIRST_TIME = -62135596800000;
+export const LAST_TIME = 253402300799999;
+export const TIME_RANGE = "the time is outside the years 1 to 9999";
 
 /** Returns Go's zero Time, which is the start of the year 1. */
 export function zeroTime(): Date {
@@ -2055,6 +2014,11 @@ export function writeTime(w: Writer, value: Date, encoding: Encoding): void {
 /** Reads nanoseconds as milliseconds, with a fraction. */
 export function readDuration(r: Reader, encoding: Encoding): number {
   readWide(r, encoding);
+  return wideDuration();
+}
+
+/** Returns the nanoseconds that are in wide as milliseconds. */
+export function wideDuration(): number {
   return (wide.getInt32(4, true) * TWO_TO_32 + wide.getUint32(0, true)) / 1e6;
 }
 
@@ -2067,4 +2031,1286 @@ export function writeDuration(w: Writer, ms: number, encoding: Encoding): void {
   const whole = Math.trunc(ms);
   setScaled(whole, 1e6, Math.round((ms - whole) * 1e6));
   writeWide(w, encoding);
+}
+
+// A snapshot holds a value as tables of rows. Generated code describes the tables with the
+// types in this file. "Snapshots" in gamewire's docs/wire-formats.md has the rules.
+
+export const FIXED_COLUMN = 0;
+export const VARINT_COLUMN = 1;
+export const TEXT_COLUMN = 3;
+
+/** One integer of every row. */
+export interface WordColumn {
+  /** How it is sent when it is not predicted: as its bits, as a varint, or as a zigzag varint. */
+  readonly kind: 0 | 1 | 2;
+  readonly path: string;
+  /** Its place among the row's words. */
+  readonly at: number;
+  /** Its width. The higher bits are 0, even in a negative number. */
+  readonly bits: number;
+  readonly signed: boolean;
+}
+
+/** One value of every row that is sent whole when it changes. */
+export interface BlobColumn<T = unknown> {
+  /** A text is the bytes of a string or a Uint8Array, and a content is any value's ordinary encoding. */
+  readonly kind: 3 | 4;
+  readonly path: string;
+  /** Its place among the row's blobs. */
+  readonly at: number;
+  /** The most bytes that it may have. */
+  readonly limit: number;
+  readonly read: (r: Reader) => T;
+}
+
+/** A part of a table that is sent together: the fixed fields, or all that one extension adds. */
+export interface ColumnGroup {
+  readonly columns: readonly (WordColumn | BlobColumn)[];
+  readonly tables: readonly Table[];
+  /** By ascending ID. */
+  readonly extensions: readonly ExtensionGroup[];
+}
+
+/** What one extension adds to a group. */
+export interface ExtensionGroup extends ColumnGroup {
+  readonly id: number;
+  readonly required: boolean;
+  readonly path: string;
+}
+
+/** The message's own row, or the elements of one collection for all the rows of its parent. */
+export interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
+  /** Its place in a state. Parents come first, and the root is 0. */
+  readonly index: number;
+  /** The parent's index, or -1. */
+  readonly parent: number;
+  /** The indexes of the tables whose parent it is, in any group. */
+  readonly children: readonly number[];
+  readonly path: string;
+  /** The words that start a row: the parent's key, and then its own. */
+  readonly keys: readonly WordColumn[];
+  readonly words: number;
+  readonly blobs: number;
+  /** The words at which a time starts. */
+  readonly times: readonly number[];
+  /** The most rows for one row of the parent. An array has exactly that many, or none. */
+  readonly limit: number;
+  readonly isArray: boolean;
+  /** What one row's value takes, apart from its blobs and the rows of other tables. */
+  readonly memory: number;
+  /** Returns the row's own key, given where its words start. */
+  readonly key: (words: Int32Array, at: number) => Key;
+  /** Returns the row's value. Those of the child tables are already made. */
+  readonly unpack: (words: Int32Array, at: number, state: SnapshotState, row: number) => Row;
+}
+
+/** A blob that is not empty. States share it for as long as it does not change. */
+export interface SnapshotBlob {
+  readonly size: number;
+  readonly memory: number;
+  /** A content's bytes, from which its value can be read again after it has been let go. */
+  readonly bytes: Uint8Array | undefined;
+  value: unknown;
+  /** The stamp of the last state that was found to hold it. */
+  seen: number;
+}
+
+/** The rows of one table in one state, in ascending order of their keys. */
+export interface TableRows {
+  count: number;
+  /**
+   * Each row's words, and then the stamp of the state that last changed it. Two rows
+   * with the same key and stamp are equal, and so can share one value.
+   */
+  words: Int32Array;
+  blobs: (SnapshotBlob | undefined)[];
+  /** For each row of the parent, the first of these that belongs to it; and then count. */
+  starts: Int32Array;
+  /** Each row's value. Only the newest state keeps them. */
+  values: readonly unknown[];
+}
+
+/** One state that a replica holds. */
+export interface SnapshotState {
+  sequence: number;
+  /** Counts the replica's states. Unlike a sequence number, a sender cannot make it repeat. */
+  stamp: number;
+  /** What it counts towards the limits of a snapshot and of the history. */
+  size: number;
+  readonly tables: readonly TableRows[];
+}
+
+/** The most that one snapshot's size may be. */
+export const MAX_SNAPSHOT_SIZE = 16 << 20;
+
+/** How many states a replica keeps. */
+export const HISTORY_LENGTH = 64;
+
+export const NO_WORDS: Int32Array = /* @__PURE__ */ new Int32Array(0);
+export const NO_VALUES: readonly unknown[] = [];
+
+/** Returns a table with no rows. */
+export function newTableRows(): TableRows {
+  return { count: 0, words: NO_WORDS, blobs: [], starts: NO_WORDS, values: NO_VALUES };
+}
+
+const NO_ROWS = /* @__PURE__ */ newTableRows();
+
+/** Returns a table of a state. A state that is not there has empty ones. */
+export function tableRows(state: SnapshotState | undefined, index: number): TableRows {
+  return state?.tables[index] ?? NO_ROWS;
+}
+
+/** Returns how far apart the rows of a table lie in its words, which is one more for the stamp. */
+export function rowStride(table: Table): number {
+  return table.words + 1;
+}
+
+/** Returns what one row counts towards a snapshot's size, apart from its blobs' bytes. */
+export function rowSize(table: Table): number {
+  return 4 * table.words + 8 * table.blobs;
+}
+
+/**
+ * Returns an array with room for count words, of any value. It reuses words unless they are
+ * too few, or so many that each state of a history could hold on to its largest table.
+ */
+export function roomForWords(words: Int32Array, count: number): Int32Array {
+  return words.length >= count && words.length <= 2 * count + 256 ? words : new Int32Array(count + (count >> 2) + 16);
+}
+
+/** Compares the keys that start at a[atA] and at b[atB]. */
+export function compareKeys(keys: readonly WordColumn[], a: Int32Array, atA: number, b: Int32Array, atB: number): number {
+  for (let i = 0; i < keys.length; i++) {
+    const x = a[atA + i] ?? 0;
+    const y = b[atB + i] ?? 0;
+    if (x === y) continue;
+    // Flipping the sign bit makes a signed word sort as an unsigned one.
+    const key = keys[i];
+    const flip = key?.signed ? 1 << (key.bits - 1) : 0;
+    return (x ^ flip) >>> 0 < (y ^ flip) >>> 0 ? -1 : 1;
+  }
+  return 0;
+}
+
+/**
+ * Looks among rows for the key at words[at], from the word at from on. Returns where that
+ * row starts. If there is none, it returns the complement (~) of where the next row does.
+ */
+export function seekKey(table: Table, rows: TableRows, from: number, words: Int32Array, at: number): number {
+  const stride = rowStride(table);
+  for (const end = rows.count * stride; from < end; from += stride) {
+    const order = compareKeys(table.keys, rows.words, from, words, at);
+    if (order === 0) return from;
+    if (order > 0) break;
+  }
+  return ~from;
+}
+
+// Turns a state's rows into a value. Most of a world does not change in one tick, so a
+// row that is as it was in the previous state keeps the object that it had there.
+
+/** Makes the value of each row of state, children first. previous gives up its own. */
+export function unpackState(tables: readonly Table[], state: SnapshotState, previous: SnapshotState | undefined): void {
+  for (let i = tables.length - 1; i >= 0; i--) {
+    const table = tables[i];
+    if (table !== undefined) unpackRows(tables, table, state, previous);
+  }
+  if (previous === undefined) return;
+  // A content's value can take far more memory than its bytes, which are all that the history counts.
+  for (const rows of previous.tables) {
+    rows.values = NO_VALUES;
+    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== state.stamp) blob.value = undefined;
+  }
+}
+
+function unpackRows(tables: readonly Table[], table: Table, state: SnapshotState, previous: SnapshotState | undefined): void {
+  const rows = tableRows(state, table.index);
+  const old = tableRows(previous, table.index);
+  const { words, count } = rows;
+  const { words: oldWords, values: oldValues, count: oldCount } = old;
+  const { unpack } = table;
+  const stride = rowStride(table);
+  const oneKey = table.keys.length === 1;
+  const isLeaf = table.children.length === 0;
+  // oxlint-disable-next-line no-new-array -- every element is set below, and growing the array would be slower
+  const values = new Array<unknown>(count);
+  for (let row = 0, at = 0, oldRow = 0; row < count; row++, oldRow++, at += stride) {
+    const stamp = words[at + stride - 1];
+    if (stamp !== state.stamp) {
+      // Most often no row has come or gone since the last one, and no search is needed.
+      let oldAt = oldRow * stride;
+      if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
+        oldAt = findOldRow(table, old, oldRow, words, at);
+        oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
+      }
+      if (oldAt >= 0 && oldWords[oldAt + stride - 1] === stamp && (isLeaf || sameChildren(tables, table, state, row, previous, oldRow))) {
+        values[row] = oldValues[oldRow];
+        continue;
+      }
+    }
+    values[row] = unpack(words, at, state, row);
+  }
+  rows.values = values;
+}
+
+/** Is seekKey from a row that may be too far on. It steps back no further than the guesses have stepped forward. */
+function findOldRow(table: Table, old: TableRows, guess: number, words: Int32Array, at: number): number {
+  const stride = rowStride(table);
+  let from = Math.min(guess, old.count) * stride;
+  while (from > 0 && compareKeys(table.keys, old.words, from - stride, words, at) >= 0) from -= stride;
+  return seekKey(table, old, from, words, at);
+}
+
+/** Reports whether all the rows within one row are as they were within oldRow of the previous state. */
+function sameChildren(
+  tables: readonly Table[], parent: Table, state: SnapshotState, row: number, previous: SnapshotState | undefined, oldRow: number,
+): boolean {
+  for (const index of parent.children) {
+    const table = tables[index] ?? parent;
+    const rows = tableRows(state, index);
+    const old = tableRows(previous, index);
+    const stride = rowStride(table);
+    let j = old.starts[oldRow] ?? 0;
+    let i = rows.starts[row] ?? 0;
+    const end = rows.starts[row + 1] ?? 0;
+    if (end - i !== (old.starts[oldRow + 1] ?? 0) - j) return false;
+    for (; i < end; i++, j++) {
+      if (rows.words[i * stride + table.words] !== old.words[j * stride + table.words]) return false;
+      if (compareKeys(table.keys, rows.words, i * stride, old.words, j * stride) !== 0) return false;
+      if (table.children.length > 0 && !sameChildren(tables, table, state, i, previous, j)) return false;
+    }
+  }
+  return true;
+}
+
+/** Returns the values of all of a table's rows. */
+export function rowValues<Row>(state: SnapshotState, table: Table<Row>): readonly Row[] {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this table's unpack made them
+  return tableRows(state, table.index).values as readonly Row[];
+}
+
+/** Returns the keyed list that belongs to one row of the table's parent. */
+export function unpackList<Row>(state: SnapshotState, table: Table<Row>, parentRow: number): Row[] {
+  const { starts } = tableRows(state, table.index);
+  return rowValues(state, table).slice(starts[parentRow], starts[parentRow + 1]);
+}
+
+/** Is unpackList for a long array. It returns undefined for one that has no rows, which is all zeros. */
+export function unpackArray<Row>(state: SnapshotState, table: Table<Row>, parentRow: number): Row[] | undefined {
+  const array = unpackList(state, table, parentRow);
+  return array.length > 0 ? array : undefined;
+}
+
+/** Is unpackList for a map. */
+export function unpackMap<Row, Key>(state: SnapshotState, table: Table<Row, Key>, parentRow: number): Map<Key, Row> {
+  const { starts, words } = tableRows(state, table.index);
+  const map = new Map<Key, Row>();
+  let row = starts[parentRow] ?? 0;
+  for (const value of unpackList(state, table, parentRow)) map.set(table.key(words, row++ * rowStride(table)), value);
+  return map;
+}
+
+/** Returns the value of one row's blob, or undefined if that is empty. */
+export function unpackBlob<T>(state: SnapshotState, table: Table, row: number, column: BlobColumn<T>): T | undefined {
+  const blob = tableRows(state, table.index).blobs[row * table.blobs + column.at];
+  // A snapshot can go back to a content that only its baseline still held.
+  if (blob?.bytes !== undefined && blob.value === undefined) blob.value = column.read(startReading(blob.bytes));
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this column's read made it
+  return blob?.value as T | undefined;
+}
+
+/** Returns the float32 that has a word's bits. */
+export function wordFloat32(word: number): number {
+  wide.setInt32(0, word, true);
+  return wide.getFloat32(0, true);
+}
+
+/** Returns the float64 that has the bits of two words. */
+export function joinFloat64(high: number, low: number): number {
+  setWide(high, low);
+  return wide.getFloat64(0, true);
+}
+
+/** Returns the int64 or the uint64 in two words. */
+export function joinBigInt(high: number, low: number, signed: boolean): bigint {
+  setWide(high, low);
+  return signed ? wide.getBigInt64(0, true) : wide.getBigUint64(0, true);
+}
+
+/** Returns the nanoseconds in two words as milliseconds, with a fraction. */
+export function joinDuration(high: number, low: number): number {
+  setWide(high, low);
+  return wideDuration();
+}
+
+/** Returns the milliseconds since 1970 of two words that count microseconds since the year 1. readTime explains the arithmetic. */
+export function joinMilliseconds(high: number, low: number): number {
+  return FIRST_TIME + (high >>> 0) * 4294967 + Math.floor(((high >>> 0) * 296 + (low >>> 0)) / 1000);
+}
+
+// The checks that need a whole state. They come before its value is made.
+
+/** What a value may take, besides 32 times the bytes of its blobs. */
+const MAX_ROW_MEMORY = 64 << 20;
+
+/** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
+export function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {
+  let size = 0;
+  let blobBytes = 0;
+  let memory = 0;
+  for (const table of tables) {
+    const rows = tableRows(state, table.index);
+    if (table !== root) linkRows(table, rows, tables[table.parent] ?? root, tableRows(state, table.parent), end);
+    if (table.times.length > 0) checkTimes(table, rows, end);
+    size += rows.count * rowSize(table);
+    memory += rows.count * table.memory;
+    for (const blob of rows.blobs) {
+      if (blob === undefined) continue;
+      blobBytes += blob.size;
+      memory += blob.memory;
+      blob.seen = state.stamp;
+    }
+  }
+  size += blobBytes;
+  if (size > MAX_SNAPSHOT_SIZE) {
+    throw new WireError("too large", end, `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`, root.path);
+  }
+  // Each snapshot's blobs keep to a budget, but they could add up over many.
+  const limit = MAX_ROW_MEMORY + 32 * blobBytes;
+  if (memory > limit) throw new WireError("too large", end, `the value needs ${memory} bytes of memory, past the limit of ${limit}`, root.path);
+  state.size = size;
+}
+
+/** Finds the rows that belong to each row of the parent. */
+function linkRows(table: Table, rows: TableRows, parent: Table, parentRows: TableRows, end: number): void {
+  const { words, count } = rows;
+  const stride = rowStride(table);
+  const starts = (rows.starts = roomForWords(rows.starts, parentRows.count + 1));
+  let row = (starts[0] = 0);
+  for (let i = 0; i < parentRows.count; i++) {
+    const first = row;
+    if (parent.index === 0) row = count;
+    while (row < count && compareKeys(parent.keys, words, row * stride, parentRows.words, i * rowStride(parent)) === 0) row++;
+    const length = row - first;
+    if (length > table.limit) throw new WireError("too large", end, `a count of ${length} is over the limit of ${table.limit}`, table.path);
+    if (table.isArray && length > 0 && (length < table.limit || words[(row - 1) * stride + parent.keys.length] !== length - 1)) {
+      throw new WireError("malformed", end, `the rows are not the ${table.limit} elements of the array`, table.path);
+    }
+    starts[i + 1] = row;
+  }
+  if (row < count) throw new WireError("malformed", end, `a row belongs to no row of ${parent.path}`, table.path);
+}
+
+function checkTimes(table: Table, { words, count }: TableRows, end: number): void {
+  const stride = rowStride(table);
+  for (const column of table.times) {
+    for (let at = column; at < count * stride; at += stride) {
+      if (joinMilliseconds(words[at] ?? 0, words[at + 1] ?? 0) > LAST_TIME) throw new WireError("too large", end, TIME_RANGE, table.path);
+    }
+  }
+}
+
+// Lays out a table's rows from the baseline's, before its columns are read.
+
+/** The work of reading one snapshot. A replica reuses it, for the sake of its arrays. */
+export interface SnapshotDecoder {
+  r: BitReader;
+  /** The state that is being built, its baseline, and the second baseline. */
+  now: SnapshotState;
+  last: SnapshotState | undefined;
+  older: SnapshotState | undefined;
+  /** Turns the change between the two baselines into the change that is expected since, in 4096ths. */
+  slope: number;
+  /** The rows that the input may still add, and the memory that its blobs may still take. */
+  rowsLeft: number;
+  memoryLeft: number;
+  readonly patches: TablePatch[];
+}
+
+/** A table that is being built from the baseline's. */
+export interface TablePatch {
+  readonly table: Table;
+  now: TableRows;
+  older: TableRows;
+  /** Where the words of each changed row start, here and in the second baseline. There, it is negative if the row is missing. */
+  changed: Int32Array;
+  changedInOlder: Int32Array;
+  changedCount: number;
+  /** Where the words of each added row start. */
+  added: Int32Array;
+  addedCount: number;
+  /** The bounds of the runs of rows that are removed, and the keys of those that are added. */
+  removed: Int32Array;
+  keys: Int32Array;
+  /** Room for one column's numbers, and for a sparse list's positions and values. */
+  values: Int32Array;
+  indexes: Int32Array;
+  nonzero: Int32Array;
+}
+
+/** Returns a patch that has no memory yet. */
+export function newTablePatch(table: Table): TablePatch {
+  const [none, rows] = [NO_WORDS, newTableRows()];
+  return {
+    table, now: rows, older: rows, changed: none, changedInOlder: none, changedCount: 0, added: none, addedCount: 0,
+    removed: none, keys: none, values: none, indexes: none, nonzero: none,
+  };
+}
+
+/** Gives the patch's lists room for a table of that many rows. */
+export function reservePatch(p: TablePatch, rows: number): void {
+  // A set that runs to the last row has one more bound than it has positions.
+  if (p.values.length > rows) return;
+  const grown = (): Int32Array => roomForWords(NO_WORDS, rows + 1);
+  p.changed = grown();
+  p.changedInOlder = grown();
+  p.added = grown();
+  p.values = grown();
+  p.indexes = grown();
+  p.nonzero = grown();
+}
+
+/** Empties rows, and gives it room for count new ones. */
+export function resetRows(table: Table, rows: TableRows, count: number): void {
+  rows.count = 0;
+  rows.words = roomForWords(rows.words, count * rowStride(table));
+  if (rows.blobs.length !== count * table.blobs) rows.blobs = Array.from({ length: count * table.blobs });
+}
+
+/** Below this many words, a loop is quicker than making the view that a bulk copy needs. */
+const BULK_COPY_WORDS = 48;
+
+/** Appends the baseline's rows from first up to end. */
+export function copyRows(table: Table, now: TableRows, last: TableRows, first: number, end: number): void {
+  const stride = rowStride(table);
+  const { words, blobs } = now;
+  const size = (end - first) * stride;
+  const from = first * stride;
+  const to = now.count * stride;
+  if (size >= BULK_COPY_WORDS) words.set(last.words.subarray(from, from + size), to);
+  else for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
+  for (let i = first * table.blobs, j = now.count * table.blobs; i < end * table.blobs; i++, j++) blobs[j] = last.blobs[i];
+  now.count += end - first;
+}
+
+/** Appends a row of zeros and empty blobs, with the next of the patch's keys. */
+export function addRow(p: TablePatch, stamp: number): void {
+  const { table, now } = p;
+  const keyLength = table.keys.length;
+  const at = now.count * rowStride(table);
+  for (let i = 0; i < table.words; i++) now.words[at + i] = i < keyLength ? (p.keys[p.addedCount * keyLength + i] ?? 0) : 0;
+  now.words[at + table.words] = stamp;
+  for (let i = 0; i < table.blobs; i++) now.blobs[now.count * table.blobs + i] = undefined;
+  p.added[p.addedCount++] = at;
+  now.count++;
+}
+
+/** Reads a set among count rows. It puts the start and the end of each run in bounds, and returns how many those are. */
+export function readRowSet(r: BitReader, bounds: Int32Array, count: number): number {
+  const flips = readPositions(r, bounds, count);
+  bounds[flips] = count;
+  return flips + (flips & 1);
+}
+
+/** Fills the table with the baseline's rows that are not removed, and with each added row in its place among them. */
+export function mergeRows(d: SnapshotDecoder, p: TablePatch, last: TableRows, removedBounds: number, added: number): void {
+  const { table, now } = p;
+  const stride = rowStride(table);
+  for (let bound = 0, first = 0; bound <= removedBounds; first = p.removed[bound + 1] ?? 0, bound += 2) {
+    const end = bound < removedBounds ? (p.removed[bound] ?? 0) : last.count;
+    for (let row = first; row < end && p.addedCount < added; ) {
+      if (compareKeys(table.keys, last.words, row * stride, p.keys, p.addedCount * table.keys.length) < 0) {
+        row++;
+      } else {
+        copyRows(table, now, last, first, row);
+        addRow(p, d.now.stamp);
+        first = row;
+      }
+    }
+    copyRows(table, now, last, first, end);
+  }
+  while (p.addedCount < added) addRow(p, d.now.stamp);
+
+  // The kept rows were in order, so only an added one can be out of it.
+  for (let i = 0; i < added; i++) {
+    const at = p.added[i] ?? 0;
+    const followsPrevious = at === 0 || compareKeys(table.keys, now.words, at - stride, now.words, at) < 0;
+    const precedesNext = at + stride === now.count * stride || compareKeys(table.keys, now.words, at, now.words, at + stride) < 0;
+    if (!followsPrevious || !precedesNext) throw partError(d.r, "malformed", "a new row's key is out of order, or is already there");
+  }
+}
+
+/** Stamps and lists the changed rows, given the bounds of their runs among the kept ones in p.indexes. */
+export function listChanges(p: TablePatch, bounds: number, stamp: number): void {
+  const { table, older, changed, changedInOlder, added, addedCount, indexes } = p;
+  const words = p.now.words;
+  const olderWords = older.words;
+  const stride = rowStride(table);
+  const olderEnd = older.count * stride;
+  const oneKey = table.keys.length === 1;
+  let count = 0;
+  let passed = 0; // added rows, which the set does not count
+  let olderAt = 0;
+  let shift = 0; // from where a row is here to where it is in the second baseline
+  for (let bound = 0; bound < bounds; bound += 2) {
+    for (let row = indexes[bound] ?? 0, end = indexes[bound + 1] ?? 0; row < end; row++) {
+      while (passed < addedCount && (added[passed] ?? 0) <= (row + passed) * stride) passed++;
+      const at = (row + passed) * stride;
+      words[at + stride - 1] = stamp;
+      // Most often no row has come or gone since the last changed one, and no search is needed.
+      let found = at + shift;
+      if (!oneKey || found >= olderEnd || olderWords[found] !== words[at]) found = seekKey(table, older, olderAt, words, at);
+      olderAt = found < 0 ? ~found : found;
+      shift = olderAt - at;
+      changed[count] = at;
+      changedInOlder[count++] = found;
+    }
+  }
+  p.changedCount = count;
+}
+
+/** Reads how many rows are added. An input may add one for each of its bits. */
+export function readAddedCount(d: SnapshotDecoder): number {
+  const added = readNumber(d.r, 0);
+  if (added > d.rowsLeft) throw partError(d.r, "too large", `${added} new rows are more than one for each bit of the input`);
+  d.rowsLeft -= added;
+  return added;
+}
+
+// Reads the values of a table's changed and added rows, column by column.
+
+// How a column's numbers are written.
+const DENSE_FORM = 0;
+const SPARSE_FORM = 1;
+const PLAIN_FORM = 2;
+type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof PLAIN_FORM;
+
+const PLAIN_LENGTH_ORDER = 3;
+
+/** What a blob takes besides its value, and what the Uint8Array of a content's bytes does. */
+const BLOB_MEMORY = 64;
+const BLOB_BYTES_MEMORY = 208;
+
+/** Reads a group's columns for the changed rows, and then for the added ones. */
+export function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
+  beginPart(d.r, p.table.path);
+  const plain = readFlag(d.r);
+  if (p.changedCount > 0) readPass(d, p, group, false, plain);
+  if (p.addedCount > 0) readPass(d, p, group, true, plain);
+}
+
+function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, added: boolean, plain: boolean): void {
+  const r = d.r;
+  const rows = added ? p.added : p.changed;
+  const count = added ? p.addedCount : p.changedCount;
+  for (let i = 0; i < columns.length; i++) {
+    if (!plain) {
+      beginPart(r, p.table.path);
+      const skipped = readNumber(r, 0);
+      if (skipped > columns.length - i) throw partError(r, "malformed", `${skipped} columns are skipped where ${columns.length - i} are left`);
+      if ((i += skipped) === columns.length) return;
+    }
+    const column = columns[i];
+    if (column === undefined) return;
+    beginPart(r, column.path);
+    const form = plain ? PLAIN_FORM : readColumnForm(r);
+    if ("read" in column) {
+      readBlobs(d, p, column, form, rows, count);
+    } else if (added || form === PLAIN_FORM) {
+      readWords(r, p, column, form, count);
+      for (let j = 0; j < count; j++) p.now.words[(rows[j] ?? 0) + column.at] = p.values[j] ?? 0;
+    } else {
+      const onLine = readFlag(r);
+      readList(r, p, form, count);
+      addResiduals(p, column, onLine ? d.slope : 0);
+    }
+  }
+}
+
+/** Reads the form of a column whose group is not plain. */
+export function readColumnForm(r: BitReader): ColumnForm {
+  if (!readFlag(r)) return DENSE_FORM;
+  return readFlag(r) ? PLAIN_FORM : SPARSE_FORM;
+}
+
+/** Reads the order and the numbers of a dense or a sparse list into p.values. */
+function readList(r: BitReader, { values, indexes, nonzero }: TablePatch, form: ColumnForm, count: number): void {
+  const order = readNumber(r, 0);
+  if (order > 31) throw partError(r, "malformed", `the order ${order} is over 31`);
+  if (form === DENSE_FORM) {
+    readNumbers(r, values, count, order);
+    return;
+  }
+  const listed = readPositions(r, indexes, count);
+  readNumbers(r, nonzero, listed, order);
+  for (let i = 0; i < count; i++) values[i] = 0;
+  for (let i = 0; i < listed; i++) values[indexes[i] ?? 0] = (nonzero[i] ?? 0) + 1;
+}
+
+function unzigzag(bits: number): number {
+  return (bits >>> 1) ^ -(bits & 1);
+}
+
+/** Returns the bits that a column's words have. */
+function wordMask(column: WordColumn): number {
+  return (-1 >>> (32 - column.bits)) | 0;
+}
+
+/** Reads words that do not depend on a baseline into p.values: those of added rows, or any in the plain form. */
+export function readWords(r: BitReader, p: TablePatch, column: WordColumn, form: ColumnForm, count: number): void {
+  const values = p.values;
+  const mask = wordMask(column);
+  if (form === PLAIN_FORM) {
+    for (let i = 0; i < count; i++) {
+      if (column.kind === FIXED_COLUMN) values[i] = readBits(r, column.bits);
+      else values[i] = (column.kind === VARINT_COLUMN ? readBitVarint(r) : unzigzag(readBitVarint(r))) & mask;
+    }
+    return;
+  }
+  const fromPrevious = readFlag(r);
+  readList(r, p, form, count);
+  // Keys tend to count up, and other words to repeat.
+  const step = column.at === p.table.keys.length - 1 ? 1 : 0;
+  for (let i = 0, word = 0; i < count; i++) {
+    word = ((fromPrevious ? word + step : 0) + unzigzag(values[i] ?? 0)) & mask;
+    values[i] = word;
+  }
+}
+
+/** Moves the changed rows' words, which are the baseline's so far, along slope and by the residuals in p.values. */
+function addResiduals(p: TablePatch, column: WordColumn, slope: number): void {
+  const { changed, changedInOlder, changedCount, values } = p;
+  const words = p.now.words;
+  const older = p.older.words;
+  const offset = column.at;
+  const unused = 32 - column.bits;
+  const mask = wordMask(column);
+  for (let i = 0; i < changedCount; i++) {
+    const at = ((changed[i] ?? 0) + offset) | 0;
+    const olderAt = changedInOlder[i] ?? 0;
+    let word = words[at] ?? 0;
+    if (slope !== 0 && olderAt >= 0) {
+      const change = ((word - (older[(olderAt + offset) | 0] ?? 0)) << unused) >> unused;
+      // change * slope can pass 32 bits. A slope is under 2^18, so its product with the low 12 bits cannot.
+      word = (word + Math.imul(change >> 12, slope) + ((Math.imul(change & 4095, slope) + 2048) >> 12)) | 0;
+    }
+    words[at] = (word + unzigzag(values[i] ?? 0)) & mask;
+  }
+}
+
+function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: ColumnForm, rows: Int32Array, count: number): void {
+  if (form === PLAIN_FORM) readNumbers(d.r, p.values, count, PLAIN_LENGTH_ORDER);
+  else readList(d.r, p, form, count);
+  for (let i = 0; i < count; i++) {
+    // A length is sent as one more than it is, and 0 leaves the blob as it was.
+    const size = ((p.values[i] ?? 0) >>> 0) - 1;
+    if (size < 0) continue;
+    const row = (rows[i] ?? 0) / rowStride(p.table);
+    p.now.blobs[row * p.table.blobs + column.at] = size === 0 ? undefined : readBlob(d, column, size);
+  }
+}
+
+/** Reads one blob and its value, so that a bad one is refused before anything has changed. */
+function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
+  const bytes = readUnalignedBytes(d.r, size);
+  if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
+  let value: unknown;
+  try {
+    value = column.read(startReading(bytes));
+  } catch (error) {
+    if (!(error instanceof WireError)) throw error;
+    throw partError(d.r, error.cause, `in the value${error.field}, at its byte ${error.offset}: ${error.reason}`);
+  }
+  const memory = budgetFor(size) - budgetLeft();
+  if ((d.memoryLeft -= memory) < 0) throw partError(d.r, "too large", "the values need more memory than 4 MiB plus 32 times the input");
+  if (column.kind === TEXT_COLUMN) return { size, memory: memory + BLOB_MEMORY, bytes: undefined, value, seen: 0 };
+  return { size, memory: memory + BLOB_MEMORY + BLOB_BYTES_MEMORY, bytes, value, seen: 0 };
+}
+
+// Builds a state from a snapshot and its baselines: the header, the tables and their groups.
+
+const EXTENSION_LENGTH_ORDER = 5;
+const PAST_EVERY_ID = 256;
+
+/**
+ * Reads the sequence number, and finds the baselines among states, of which the newest is first.
+ * Returns why the snapshot cannot be applied, if it cannot.
+ */
+export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: readonly SnapshotState[]): "stale" | "no baseline" | undefined {
+  const r = d.r;
+  beginPart(r, root.path);
+  let sequence = readBits(r, 16);
+  const age = readNumber(r, 0);
+  const second = readNumber(r, 0);
+  if (age === 0 ? second >= 1 << 16 : age + second >= HISTORY_LENGTH) {
+    throw partError(r, "malformed", `the header's numbers ${age} and ${second} are out of range`);
+  }
+  const gap = age === 0 ? 0 : second;
+  if (age === 0) sequence |= second << 16;
+  const newest = states[0]?.sequence;
+  if (newest !== undefined) {
+    // With a baseline, only the low half was sent.
+    if (age > 0) sequence = (newest + (((sequence - newest) << 16) >> 16)) | 0;
+    if (((sequence - newest) | 0) <= 0) return "stale";
+  }
+  d.now.sequence = sequence;
+  d.slope = gap === 0 ? 0 : (((age << 12) + (gap >> 1)) / gap) | 0;
+  d.last = age === 0 ? undefined : findState(states, (sequence - age) | 0);
+  d.older = gap === 0 ? undefined : findState(states, (sequence - age - gap) | 0);
+  return (age > 0 && d.last === undefined) || (gap > 0 && d.older === undefined) ? "no baseline" : undefined;
+}
+
+function findState(states: readonly SnapshotState[], sequence: number): SnapshotState | undefined {
+  return states.find((state) => state.sequence === sequence);
+}
+
+/** Reads all that follows the header into d.now. */
+export function readSnapshotBody(d: SnapshotDecoder, root: Table): void {
+  const r = d.r;
+  readTable(d, root);
+  beginPart(r, root.path);
+  while (r.at < r.end) {
+    if (readBits(r, Math.min(32, r.end - r.at)) !== 0) {
+      throw partError(r, "malformed", "bits other than zeros are left over, as if the sender declared other fields");
+    }
+  }
+}
+
+/** Makes a table's rows the same as in the baseline. */
+function keepRows(d: SnapshotDecoder, table: Table): void {
+  const now = tableRows(d.now, table.index);
+  const last = tableRows(d.last, table.index);
+  resetRows(table, now, last.count);
+  copyRows(table, now, last, 0, last.count);
+}
+
+/** Makes all the tables within a group the same as in the baseline. */
+function keepGroup(d: SnapshotDecoder, group: ColumnGroup): void {
+  for (const table of group.tables) {
+    keepRows(d, table);
+    keepGroup(d, table);
+  }
+  for (const extension of group.extensions) keepGroup(d, extension);
+}
+
+function readTable(d: SnapshotDecoder, table: Table): void {
+  const r = d.r;
+  const isFullRoot = table.index === 0 && d.last === undefined;
+  beginPart(r, table.path);
+  if (!readFlag(r)) {
+    if (isFullRoot) throw partError(r, "malformed", "a full snapshot says that nothing has changed");
+    keepRows(d, table);
+    keepGroup(d, table);
+    return;
+  }
+  const last = tableRows(d.last, table.index);
+  const p = (d.patches[table.index] ??= newTablePatch(table));
+  p.now = tableRows(d.now, table.index);
+  p.older = tableRows(d.older, table.index);
+  p.changedCount = p.addedCount = 0;
+  reservePatch(p, last.count + 1);
+  if (isFullRoot) {
+    resetRows(table, p.now, 1);
+    addRow(p, d.now.stamp);
+  } else if (table.index === 0) {
+    keepRows(d, table);
+    p.indexes[0] = 0;
+    p.indexes[1] = 1;
+    if (readFlag(r)) listChanges(p, 2, d.now.stamp);
+  } else {
+    readRows(d, p, last);
+  }
+  readGroup(d, p, table);
+}
+
+/** Reads which rows are removed, added and changed, and lays out the new table. */
+function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
+  const { r } = d;
+  const { table } = p;
+  p.removed = roomForWords(p.removed, last.count + 1);
+  const removedBounds = readRowSet(r, p.removed, last.count);
+  let kept = last.count;
+  for (let i = 0; i < removedBounds; i += 2) kept -= (p.removed[i + 1] ?? 0) - (p.removed[i] ?? 0);
+
+  const added = readAddedCount(d);
+  const size = (kept + added) * rowSize(table);
+  if (size > MAX_SNAPSHOT_SIZE) throw partError(r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
+  reservePatch(p, kept + added);
+  if (added > 0) readAddedKeys(d, p, added);
+  resetRows(table, p.now, kept + added);
+  mergeRows(d, p, last, removedBounds, added);
+  listChanges(p, readRowSet(r, p.indexes, kept), d.now.stamp);
+}
+
+/** Reads the keys of the added rows into p.keys, one after another. */
+function readAddedKeys({ r }: SnapshotDecoder, p: TablePatch, added: number): void {
+  const columns = p.table.keys;
+  p.keys = roomForWords(p.keys, added * columns.length);
+  for (const column of columns) {
+    readWords(r, p, column, readColumnForm(r), added);
+    for (let row = 0; row < added; row++) p.keys[row * columns.length + column.at] = p.values[row] ?? 0;
+  }
+}
+
+function readGroup(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
+  if (group.columns.length > 0 && p.changedCount + p.addedCount > 0) readColumns(d, p, group);
+  for (const table of group.tables) readTable(d, table);
+  readExtensionGroups(d, p, group);
+}
+
+/** Reads the extensions that end a group, and skips those that are not known. */
+function readExtensionGroups(d: SnapshotDecoder, p: TablePatch, { extensions }: ColumnGroup): void {
+  const r = d.r;
+  for (let previous = -1, next = 0; ; ) {
+    beginPart(r, p.table.path);
+    const id = readFlag(r) ? readBits(r, 8) : PAST_EVERY_ID;
+    const length = id === PAST_EVERY_ID ? 0 : readNumber(r, EXTENSION_LENGTH_ORDER);
+    if (id <= previous) throw partError(r, "malformed", `extension ${id} comes after extension ${previous}`);
+    needBits(r, length);
+
+    let known = extensions[next];
+    for (; known !== undefined && known.id < id; known = extensions[++next]) {
+      if (known.required && p.addedCount > 0) {
+        r.path = known.path;
+        throw partError(r, "missing", `required extension ${known.id} is missing`);
+      }
+      keepGroup(d, known);
+    }
+    if (id === PAST_EVERY_ID) return;
+
+    const end = r.at + length;
+    if (known?.id === id) {
+      readGroup(d, p, known);
+      beginPart(r, known.path);
+      if (r.at !== end) throw partError(r, "malformed", `extension ${id} does not have the length that it gives`);
+      next++;
+    }
+    r.at = end;
+    previous = id;
+  }
+}
+
+/** A T that is readonly all the way down. */
+export type Immutable<T> = T extends boolean | number | bigint | string | null | Date | Uint8Array
+  ? T
+  : T extends Map<infer Key, infer Value>
+    ? ReadonlyMap<Key, Immutable<Value>>
+    : { readonly [Field in keyof T]: Immutable<T[Field]> };
+
+/**
+ * Rebuilds the states of a T from the snapshots for one viewer. Lists has a property for each
+ * keyed list and each map with integer keys, whose type is what names an entity there.
+ */
+export interface Replica<T, Lists> {
+  /**
+   * Applies a snapshot, and keeps nothing of bytes. It throws a WireError if they are bad.
+   *
+   * "stale" means that this snapshot or a newer one is already applied, and "no baseline" that
+   * it builds on one that is not held. Both are normal on a lossy link: go on to the next.
+   * Unless the result is "applied", nothing has changed.
+   */
+  apply(bytes: Uint8Array): "applied" | "stale" | "no baseline";
+  /**
+   * The newest state, or undefined before the first. Later snapshots never change it, so it
+   * can be kept. They do share the parts that stay the same, so you must not change it either.
+   */
+  readonly value: Immutable<T> | undefined;
+  /** The newest state's sequence number, which is what to acknowledge. */
+  readonly sequence: number;
+  /** The length of the snapshot that brought the newest state. */
+  readonly byteLength: number;
+  /**
+   * Returns the keys that a list has in the newest state and did not have in the one before,
+   * in order. For a list within another, each is an array of keys, the outermost first.
+   */
+  came<List extends keyof Lists & string>(list: List): Lists[List][];
+  /** Is like came, for the keys that a list has lost. */
+  went<List extends keyof Lists & string>(list: List): Lists[List][];
+}
+
+/** A type with a snapshot directive. Its Class and Flag carry snapshots, never what encode returns. */
+export interface SnapshotType<T, Lists> extends Codec<T> {
+  readonly Class: number;
+  readonly Flag: number;
+  readonly encode: (value: T | Immutable<T>) => Bytes;
+  /** Returns a replica that holds nothing yet. */
+  readonly newReplica: () => Replica<T, Lists>;
+}
+
+/** More than any snapshot within the size limit can take on the wire. */
+const MAX_SNAPSHOT_INPUT = 64 << 20;
+
+/** The most that the sizes of a replica's states may be together. */
+const MAX_HISTORY_SIZE = 128 << 20;
+
+class TableReplica<T, Lists> implements Replica<T, Lists> {
+  value: Immutable<T> | undefined = undefined;
+  sequence = 0;
+  byteLength = 0;
+
+  private readonly root: Table<Immutable<T>>;
+  private readonly tables: readonly Table[];
+  private readonly patches: TablePatch[] = [];
+  /** The newest first. */
+  private readonly states: SnapshotState[] = [];
+  private historySize = 0;
+  /** A state that is not in the history, whose memory the next one takes. */
+  private spare: SnapshotState | undefined = undefined;
+
+  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]]) {
+    this.root = tables[0];
+    this.tables = tables;
+  }
+
+  apply(bytes: Uint8Array): "applied" | "stale" | "no baseline" {
+    const { root, tables, states } = this;
+    if (!isBytes(bytes)) throw new WireError("malformed", 0, `needs a Uint8Array, not ${typeName(bytes)}`, root.path);
+    const length = bytes.length;
+    if (length > MAX_SNAPSHOT_INPUT) throw new WireError("too large", 0, `${length} bytes are past the limit of ${MAX_SNAPSHOT_INPUT}`, root.path);
+
+    const previous = states[0];
+    const now = (this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) });
+    now.stamp = ((previous?.stamp ?? 0) + 1) | 0;
+    const d: SnapshotDecoder = {
+      r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
+      rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
+    };
+    const unusable = readSnapshotHeader(d, root, states);
+    if (unusable !== undefined) return unusable;
+    readSnapshotBody(d, root);
+    checkState(root, tables, now, length);
+
+    // Nothing can fail from here on.
+    unpackState(tables, now, previous);
+    this.remember(now);
+    this.value = rowValues(now, root)[0];
+    this.sequence = now.sequence >>> 0;
+    this.byteLength = length;
+    return "applied";
+  }
+
+  /** Adds a state to the history, and drops the oldest that are past its limits. */
+  private remember(state: SnapshotState): void {
+    this.spare = undefined;
+    this.states.unshift(state);
+    this.historySize += state.size;
+    while (this.states.length > HISTORY_LENGTH || this.historySize > MAX_HISTORY_SIZE) {
+      this.spare = this.states.pop();
+      this.historySize -= this.spare?.size ?? 0;
+    }
+  }
+
+  came<List extends keyof Lists & string>(list: List): Lists[List][] {
+    return this.onlyIn(list, this.states[0], this.states[1]);
+  }
+
+  went<List extends keyof Lists & string>(list: List): Lists[List][] {
+    return this.onlyIn(list, this.states[1], this.states[0]);
+  }
+
+  /** Returns the keys that a list has in one state and not in another. */
+  private onlyIn<List extends keyof Lists & string>(list: List, one?: SnapshotState, other?: SnapshotState): Lists[List][] {
+    const path = `${this.root.path}.${list}`;
+    const table = this.tables.find((t) => t.path === path && !t.isArray);
+    if (table === undefined) throw new RangeError(`${path} is neither a keyed list nor a map with integer keys`);
+    const { words, count } = tableRows(one, table.index);
+    const others = tableRows(other, table.index);
+    const stride = rowStride(table);
+    const keys: unknown[] = [];
+    for (let at = 0, from = 0; at < count * stride; at += stride) {
+      const found = seekKey(table, others, from, words, at);
+      from = found < 0 ? ~found : found + stride;
+      if (found < 0) keys.push(table.parent === 0 ? table.key(words, at) : this.keysOf(table, words, at));
+    }
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- Lists is generated from the same tables
+    return keys as Lists[List][];
+  }
+
+  /** Returns the keys of a row's parents, with which its words start, and then its own. */
+  private keysOf(table: Table, words: Int32Array, at: number): unknown[] {
+    return table === this.root ? [] : [...this.keysOf(this.tables[table.parent] ?? this.root, words, at), table.key(words, at)];
+  }
+}
+
+/** Gives a codec its Class, its Flag and its tables, which come later in the generated file. */
+export function snapshot<T, Lists>(
+  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]],
+): SnapshotType<T, Lists> {
+  return {
+    ...content,
+    Class,
+    Flag,
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- encoding only reads the value
+    encode: (value) => content.encode(value as T),
+    newReplica: () => new TableReplica(tables()),
+  };
+}
+
+/** A message that is neither a call's request nor a snapshot. */
+export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: never };
+
+/** A Client's settings. */
+export interface ClientOptions {
+  /** The largest content of a message from the server, in bytes. The default is 1 MiB, and it may be Infinity. */
+  readonly maxReadSize?: number | undefined;
+}
+
+/**
+ * One connection to a server of gamewire's stream/peer. Add its handlers before you
+ * connect, so that nothing which the server sends on joining is missed.
+ */
+export class Client {
+  /** Resolves with the reason when the connection ends, after the last handler. It never rejects. */
+  readonly closed: Promise<PeerError>;
+
+  private readonly protocol: Protocol;
+  private readonly connection: Connection;
+  /** The handlers of each route that has had any. */
+  private readonly handlers = new Map<number, Handlers<never>>();
+
+  /** Takes the protocol that the generated file exports. */
+  constructor(protocol: Protocol, { maxReadSize = 1_048_576 }: ClientOptions = {}) {
+    if (!(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
+    this.protocol = protocol;
+    this.connection = new Connection(protocol, maxReadSize);
+    this.closed = this.connection.closed;
+  }
+
+  /** Whether the handshake is done and the connection has not ended, so that send and call may be used. */
+  get connected(): boolean {
+    return this.connection.welcome !== undefined && this.connection.why === undefined;
+  }
+
+  /** The latest round-trip time in milliseconds. It is 0 for the first round trip or two. */
+  get rtt(): number {
+    return this.connection.rtt;
+  }
+
+  /** How many of the server's messages had no handler here, as when it has a newer protocol. */
+  get skipped(): number {
+    return this.connection.skipped;
+  }
+
+  /**
+   * Connects to a ws: or wss: URL, or takes over a WebSocket that nothing has used. It
+   * resolves once the server has accepted this version of the protocol, and otherwise rejects
+   * with a PeerError, after 10 seconds at most by default. A Client connects only once.
+   */
+  connect(server: string | URL | Socket, options: WaitOptions = {}): Promise<void> {
+    return this.connection.connect(server, options);
+  }
+
+  /**
+   * Passes each such message to handler, which may keep it, until the returned function is
+   * called. What a handler throws is reported as uncaught, as for an event listener, and the
+   * connection goes on.
+   */
+  on<T>(type: OneWay<T>, handler: (value: NoInfer<T>) => void): () => void {
+    return this.addHandler(this.routeFor(type, "message"), type.name, handler, (deliver) => (content) => deliver(type.decode(content)));
+  }
+
+  /**
+   * Is like on, for a snapshot type. Each snapshot is applied to this connection's replica and
+   * acknowledged, and then handler gets the state. It can ask the replica what came and went.
+   */
+  onSnapshot<T, Lists>(
+    type: SnapshotType<T, Lists>,
+    handler: NoInfer<(value: Immutable<T>, replica: Omit<Replica<T, Lists>, "apply">) => void>,
+  ): () => void {
+    const route = this.routeFor(type, "snapshot");
+    return this.addHandler(route, type.name, handler, (deliver) => {
+      const replica = type.newReplica();
+      return (content) => {
+        if (replica.apply(content) !== "applied" || replica.value === undefined) return;
+        this.connection.write(ackMessage(route, replica.sequence));
+        deliver(replica.value, replica);
+      };
+    });
+  }
+
+  /**
+   * Encodes value and queues it. A value that cannot be encoded, or is over the server's limit,
+   * throws a WireError and harms nothing. Once the connection has ended, it throws the reason.
+   */
+  send<T>(type: OneWay<T>, value: NoInfer<T>): void {
+    const route = this.routeFor(type, "message");
+    this.connection.write(framed(route, this.encode(type, value, 0)));
+    if (this.connection.why) throw this.connection.why; // this message overfilled the queue
+  }
+
+  /**
+   * Sends a request and resolves with its reply. It rejects with a PeerError if the server fails
+   * the call, the connection ends, or the wait does, which by default is after 30 seconds. A call
+   * that was given up may still take effect. A bad request or reply is a WireError.
+   */
+  call<T, Reply>(type: Call<T, Reply>, request: NoInfer<T>, options: WaitOptions = {}): Promise<Reply> {
+    try {
+      const route = this.routeFor(type, "call");
+      const content = this.encode(type, request, CALL_PREFIX_SIZE);
+      checkWait(options, type.name);
+      const { calls } = this.connection;
+      const id = calls.nextID();
+      const reply = calls.wait(id, type.name, type.reply, options);
+      this.connection.write(callMessage(id, route, content));
+      return reply;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** Ends the connection after what has been sent. Pending calls fail, and no further handler runs. */
+  close(): void {
+    this.connection.end(new PeerError("closed"));
+  }
+
+  /** Returns type's route. The server would misread another protocol's message, which the compiler cannot catch. */
+  private routeFor<T>(type: Message<T>, usedAs: keyof typeof ADVICE): number {
+    const route = routeOf(type.Class, type.Flag);
+    if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
+    const kind = "reply" in type ? "call" : "newReplica" in type ? "snapshot" : "message";
+    if (kind !== usedAs) throw new TypeError(`${type.name} ${ADVICE[kind]}`);
+    return route;
+  }
+
+  /** Returns value's content, if it may be sent now with a prefix of that size. */
+  private encode<T>(type: Message<T>, value: T, prefixSize: number): Uint8Array {
+    const { welcome, why } = this.connection;
+    if (why) throw why;
+    if (!welcome) throw new Error(`cannot send ${type.name} before connect has resolved`);
+    const content = type.encode(value);
+    const size = prefixSize + content.length;
+    if (size > welcome.limit) throw new WireError("too large", 0, `${size} bytes are over the server's limit of ${welcome.limit}`, type.name);
+    return content;
+  }
+
+  /** Adds a handler, and returns what removes it. A route's first handler also makes its receiver. */
+  private addHandler<Args extends unknown[]>(route: number, name: string, handler: Handler<Args>, newReceiver: NewReceiver<Args>): () => void {
+    if (typeof handler !== "function") throw new TypeError(`the handler for ${name} must be a function`);
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
+    const handlers = (this.handlers.get(route) as Handlers<Args> | undefined) ?? this.startReceiving(route, newReceiver);
+    const entry = { handler, active: true };
+    handlers.list = [...handlers.list, entry];
+    return () => {
+      entry.active = false;
+      handlers.list = handlers.list.filter((other) => other !== entry);
+    };
+  }
+
+  private startReceiving<Args extends unknown[]>(route: number, newReceiver: NewReceiver<Args>): Handlers<Args> {
+    const handlers: Handlers<Args> = { list: [] };
+    const receive = newReceiver((...args) => this.deliver(handlers, args));
+    this.handlers.set(route, handlers);
+    this.connection.receivers.set(route, (content) => {
+      if (handlers.list.length === 0) this.connection.skipped++;
+      else receive(content);
+    });
+    return handlers;
+  }
+
+  private deliver<Args extends unknown[]>(handlers: Handlers<Args>, args: Args): void {
+    for (const { handler, active } of handlers.list) {
+      try {
+        if (active && !this.connection.why) handler(...args);
+      } catch (error) {
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+  }
+}
+
+/** One message's handlers. A change replaces the list, since a handler may make one while the list is in use. */
+interface Handlers<Args extends unknown[]> {
+  list: readonly { readonly handler: Handler<Args>; active: boolean }[];
+}
+
+type Handler<Args extends unknown[]> = (...args: Args) => void;
+
+/** Makes the function that reads a route's contents, and passes them on to deliver. */
+type NewReceiver<Args extends unknown[]> = (deliver: Handler<Args>) => (content: Uint8Array) => void;
+
+/** How each kind of message is used, for the error when it is used as another. */
+const ADVICE = {
+  message: "is a plain message, so use send or on",
+  call: "is a request, so use call",
+  snapshot: "is a snapshot, which only a server sends, so use onSnapshot",
+};
+
+// Bytes, and the parts of lists, arrays and maps that do not depend on their elements.
+
+/** Reads a copy of bytes that have a count. */
+export function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
+  return readFixedBytes(r, readLength(r, form, limit, 1, 1));
+}
+
+/** Reads a copy of size bytes. */
+export function readFixedBytes(r: Reader, size: number): Uint8Array {
+  const at = take(r, size);
+  return r.bytes.slice(at, at + size);
+}
+
+/** Reads a copy of all of the input. */
+export function readWholeBytes(r: Reader): Uint8Array {
+  charge(r.end, 0);
+  return readFixedBytes(r, r.end);
+}
+
+/** Writes bytes that have a count. */
+export function writeBytes(w: Writer, bytes: Uint8Array, form: CountForm = COUNT, limit = MAX_COUNT): void {
+  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
+  writeCount(w, bytes.length, form, limit);
+  writeRaw(w, bytes);
+}
+
+/** Writes exactly size bytes. */
+export function writeFixedBytes(w: Writer, bytes: Uint8Array, size: number): void {
+  if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
+  checkLength(w, bytes.length, size);
+  writeRaw(w, bytes);
+}
+
+/** Checks that an array has the length that its field declares. */
+export function checkLength(w: Writer, length: number, wanted: number): void {
+  if (length !== wanted) throw refusal(w, w.at, "malformed", `needs a length of ${wanted}, not ${length}`);
+}
+
+/** Returns the length of a list or an array that is about to be written. */
+export function lengthOf(w: Writer, list: readonly unknown[]): number {
+  if (!Array.isArray(list)) throw wrongType(w, w.at, list, "an array");
+  return list.length;
+}
+
+/** Returns the size of a map that is about to be written. */
+export function sizeOf(w: Writer, map: ReadonlyMap<unknown, unknown>): number {
+  if (!(map instanceof Map) && typeName(map) !== "Map") throw wrongType(w, w.at, map, "a Map");
+  return map.size;
+}
+
+/** Returns an array whose elements are each made anew. */
+export function repeat<T>(length: number, make: () => T): T[] {
+  return Array.from({ length }, make);
+}
+
+/** Returns the error for a map's pair, at offset, whose key an earlier pair has. */
+export function repeatedKey(offset: number): WireError {
+  return new WireError("malformed", offset, "the key comes twice");
+}
+
+/**
+ * Checks a string key that has U+FFFD, in the pair at offset. Bytes that are not UTF-8
+ * all read as that character, so keys that differ on the wire can be equal as strings.
+ * Only the same bytes make a repeated key; seen holds those of the earlier such keys.
+ */
+export function checkLossyKey(r: Reader, offset: number, seen: Set<string>): void {
+  const afterPair = r.at;
+  r.at = offset;
+  const size = readUvarint(r);
+  charge(80 + 4 * size, offset);
+  const bytes = r.bytes.subarray(r.at, r.at + size).join();
+  r.at = afterPair;
+  if (seen.has(bytes)) throw repeatedKey(offset);
+  seen.add(bytes);
 }

@@ -1,14 +1,15 @@
 import { type WaitOptions, checkWait } from "./calls.ts";
 import type { Call, Message, Protocol } from "./codec.ts";
 import { Connection } from "./connection.ts";
-import { CALL_PREFIX_SIZE, callMessage } from "./control.ts";
+import { CALL_PREFIX_SIZE, ackMessage, callMessage } from "./control.ts";
 import { WireError } from "./errors.ts";
 import { framed, routeOf } from "./framing.ts";
 import { PeerError } from "./reasons.ts";
+import type { Immutable, Replica, SnapshotType } from "./snapshot_replica.ts";
 import type { Socket } from "./socket.ts";
 
-/** A message that is not a call's request. */
-export type OneWay<T> = Message<T> & { readonly reply?: never };
+/** A message that is neither a call's request nor a snapshot. */
+export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: never };
 
 /** A Client's settings. */
 export interface ClientOptions {
@@ -67,16 +68,26 @@ export class Client {
    * connection goes on.
    */
   on<T>(type: OneWay<T>, handler: (value: NoInfer<T>) => void): () => void {
-    const route = this.routeFor(type, false);
-    if (typeof handler !== "function") throw new TypeError(`the handler for ${type.name} must be a function`);
-    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
-    const handlers = (this.handlers.get(route) as Handlers<T> | undefined) ?? this.startReceiving(route, type);
-    const entry = { handler, active: true };
-    handlers.list = [...handlers.list, entry];
-    return () => {
-      entry.active = false;
-      handlers.list = handlers.list.filter((other) => other !== entry);
-    };
+    return this.addHandler(this.routeFor(type, "message"), type.name, handler, (deliver) => (content) => deliver(type.decode(content)));
+  }
+
+  /**
+   * Is like on, for a snapshot type. Each snapshot is applied to this connection's replica and
+   * acknowledged, and then handler gets the state. It can ask the replica what came and went.
+   */
+  onSnapshot<T, Lists>(
+    type: SnapshotType<T, Lists>,
+    handler: NoInfer<(value: Immutable<T>, replica: Omit<Replica<T, Lists>, "apply">) => void>,
+  ): () => void {
+    const route = this.routeFor(type, "snapshot");
+    return this.addHandler(route, type.name, handler, (deliver) => {
+      const replica = type.newReplica();
+      return (content) => {
+        if (replica.apply(content) !== "applied" || replica.value === undefined) return;
+        this.connection.write(ackMessage(route, replica.sequence));
+        deliver(replica.value, replica);
+      };
+    });
   }
 
   /**
@@ -84,7 +95,7 @@ export class Client {
    * throws a WireError and harms nothing. Once the connection has ended, it throws the reason.
    */
   send<T>(type: OneWay<T>, value: NoInfer<T>): void {
-    const route = this.routeFor(type, false);
+    const route = this.routeFor(type, "message");
     this.connection.write(framed(route, this.encode(type, value, 0)));
     if (this.connection.why) throw this.connection.why; // this message overfilled the queue
   }
@@ -96,7 +107,7 @@ export class Client {
    */
   call<T, Reply>(type: Call<T, Reply>, request: NoInfer<T>, options: WaitOptions = {}): Promise<Reply> {
     try {
-      const route = this.routeFor(type, true);
+      const route = this.routeFor(type, "call");
       const content = this.encode(type, request, CALL_PREFIX_SIZE);
       checkWait(options, type.name);
       const { calls } = this.connection;
@@ -115,11 +126,11 @@ export class Client {
   }
 
   /** Returns type's route. The server would misread another protocol's message, which the compiler cannot catch. */
-  private routeFor<T>(type: Message<T>, isCall: boolean): number {
+  private routeFor<T>(type: Message<T>, usedAs: keyof typeof ADVICE): number {
     const route = routeOf(type.Class, type.Flag);
     if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
-    const hasReply = "reply" in type;
-    if (hasReply !== isCall) throw new TypeError(`${type.name} ${hasReply ? "is a request, so use call" : "has no reply, so use send"}`);
+    const kind = "reply" in type ? "call" : "newReplica" in type ? "snapshot" : "message";
+    if (kind !== usedAs) throw new TypeError(`${type.name} ${ADVICE[kind]}`);
     return route;
   }
 
@@ -134,20 +145,34 @@ export class Client {
     return content;
   }
 
-  private startReceiving<T>(route: number, type: Message<T>): Handlers<T> {
-    const handlers: Handlers<T> = { list: [] };
+  /** Adds a handler, and returns what removes it. A route's first handler also makes its receiver. */
+  private addHandler<Args extends unknown[]>(route: number, name: string, handler: Handler<Args>, newReceiver: NewReceiver<Args>): () => void {
+    if (typeof handler !== "function") throw new TypeError(`the handler for ${name} must be a function`);
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
+    const handlers = (this.handlers.get(route) as Handlers<Args> | undefined) ?? this.startReceiving(route, newReceiver);
+    const entry = { handler, active: true };
+    handlers.list = [...handlers.list, entry];
+    return () => {
+      entry.active = false;
+      handlers.list = handlers.list.filter((other) => other !== entry);
+    };
+  }
+
+  private startReceiving<Args extends unknown[]>(route: number, newReceiver: NewReceiver<Args>): Handlers<Args> {
+    const handlers: Handlers<Args> = { list: [] };
+    const receive = newReceiver((...args) => this.deliver(handlers, args));
     this.handlers.set(route, handlers);
     this.connection.receivers.set(route, (content) => {
       if (handlers.list.length === 0) this.connection.skipped++;
-      else this.deliver(handlers, type.decode(content));
+      else receive(content);
     });
     return handlers;
   }
 
-  private deliver<T>(handlers: Handlers<T>, value: T): void {
+  private deliver<Args extends unknown[]>(handlers: Handlers<Args>, args: Args): void {
     for (const { handler, active } of handlers.list) {
       try {
-        if (active && !this.connection.why) handler(value);
+        if (active && !this.connection.why) handler(...args);
       } catch (error) {
         queueMicrotask(() => {
           throw error;
@@ -158,6 +183,18 @@ export class Client {
 }
 
 /** One message's handlers. A change replaces the list, since a handler may make one while the list is in use. */
-interface Handlers<T> {
-  list: readonly { readonly handler: (value: T) => void; active: boolean }[];
+interface Handlers<Args extends unknown[]> {
+  list: readonly { readonly handler: Handler<Args>; active: boolean }[];
 }
+
+type Handler<Args extends unknown[]> = (...args: Args) => void;
+
+/** Makes the function that reads a route's contents, and passes them on to deliver. */
+type NewReceiver<Args extends unknown[]> = (deliver: Handler<Args>) => (content: Uint8Array) => void;
+
+/** How each kind of message is used, for the error when it is used as another. */
+const ADVICE = {
+  message: "is a plain message, so use send or on",
+  call: "is a request, so use call",
+  snapshot: "is a snapshot, which only a server sends, so use onSnapshot",
+};

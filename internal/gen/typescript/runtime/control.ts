@@ -19,6 +19,7 @@ export const CALL = 0xff08;
 export const REPLY = 0xff09;
 export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
+export const ACK = 0xff10;
 
 export const CONTROL_VERSION = 1;
 
@@ -53,6 +54,13 @@ export function fingerprintMessage(fingerprint: string): Bytes {
   const content = [...w.bytes.subarray(0, w.at), ...bytesOfHex(fingerprint)];
   releaseWriter(w);
   return framed(FINGERPRINT, content);
+}
+
+/** Returns an Ack for the snapshot of that route and sequence number. */
+export function ackMessage(route: number, sequence: number): Bytes {
+  const bytes = framed(ACK, [route >>> 8, route & 0xff, 0, 0, 0, 0]);
+  putUint32(bytes, HEADER_SIZE + 2, sequence);
+  return bytes;
 }
 
 /** Returns a control message whose content is one uint32, such as a Pong or a Cancel. */

@@ -153,9 +153,10 @@ export function compareKeys(keys: readonly WordColumn[], a: Int32Array, atA: num
     const x = a[atA + i] ?? 0;
     const y = b[atB + i] ?? 0;
     if (x === y) continue;
+    // Flipping the sign bit makes a signed word sort as an unsigned one.
     const key = keys[i];
-    const unused = 32 - (key?.bits ?? 32);
-    return (key?.signed === true ? x << unused < y << unused : x >>> 0 < y >>> 0) ? -1 : 1;
+    const flip = key?.signed ? 1 << (key.bits - 1) : 0;
+    return (x ^ flip) >>> 0 < (y ^ flip) >>> 0 ? -1 : 1;
   }
   return 0;
 }

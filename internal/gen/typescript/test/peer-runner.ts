@@ -32,6 +32,10 @@ function connect(url: string): void {
   if (version === "2") {
     client.on(v2.Note, (note) => print("note", toWord(note.Text), note.Mood));
     client.on(v2.Wave, () => print("wave"));
+    client.onSnapshot(v2.Board, (board, replica) => {
+      const pieces = board.Pieces.map(({ ID, X }) => `${ID}=${X}`);
+      print("board", board.Tick, ...pieces, ...replica.came("Pieces").map((id) => `+${id}`), ...replica.went("Pieces").map((id) => `-${id}`));
+    });
   } else {
     client.on(v1.Note, (note) => print("note", toWord(note.Text), 0));
   }

@@ -45,7 +45,7 @@ export interface Shout {
 export type Wave = object;
 
 /** Board is a snapshot. */
-export const Board: $.Message<Board> = /* @__PURE__ */ $.message(3, 1, /* @__PURE__ */ $.codec("Board", read$Board, write$Board));
+export const Board: $.SnapshotType<Board, { "Pieces": number }> = /* @__PURE__ */ $.snapshot(3, 1, /* @__PURE__ */ $.codec("Board", read$Board, write$Board), () => [table$Board$0, table$Board$1]);
 
 /** Echo is unchanged. */
 export const Echo: $.Call<Echo, Echoed> = /* @__PURE__ */ $.call(2, 1, /* @__PURE__ */ $.codec("Echo", read$Echo, write$Echo), () => Echoed);
@@ -153,6 +153,34 @@ function write$Board(w: $.Writer, value: Board): void {
     throw $.within(error, field);
   }
 }
+
+const table$Board$1: $.Table<Piece, number> = {
+  index: 1, parent: 0, children: [], path: "Board.Pieces",
+  words: 2, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 72,
+  keys: [
+    { kind: 0, path: "Board.Pieces", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Board.Pieces[].X", at: 1, bits: 32, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at) => ({ ID: (words[at] ?? 0), X: (words[at + 1] ?? 0) }),
+};
+
+const table$Board$0: $.Table<Board, undefined> = {
+  index: 0, parent: -1, children: [1], path: "Board",
+  words: 1, blobs: 0, times: [], limit: 1, isArray: false, memory: 120,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Board.Tick", at: 0, bits: 32, signed: false },
+  ],
+  tables: [table$Board$1],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0) >>> 0, Pieces: $.unpackList(state, table$Board$1, row) }),
+};
 
 function read$Echo(r: $.Reader): Echo {
   let field = "";

@@ -300,37 +300,37 @@ export type Action =
   | ({ $type: "Summon" } & Summon);
 
 /** Blobs has every kind of value that is sent whole when it changes. */
-export const Blobs: $.Message<Blobs> = /* @__PURE__ */ $.message(1, 6, /* @__PURE__ */ $.codec("Blobs", read$Blobs, write$Blobs));
+export const Blobs: $.SnapshotType<Blobs, { "Rows": number; "Sealed.Seals": number; "Sealed.ByID": number }> = /* @__PURE__ */ $.snapshot(1, 6, /* @__PURE__ */ $.codec("Blobs", read$Blobs, write$Blobs), () => [table$Blobs$0, table$Blobs$1, table$Blobs$2, table$Blobs$3]);
 
 /** Grown is described with [Old]. */
-export const Grown: $.Message<Grown> = /* @__PURE__ */ $.message(2, 2, /* @__PURE__ */ $.codec("Grown", readContent$Grown, writeContent$Grown));
+export const Grown: $.SnapshotType<Grown, { "Ships": number; "Ships[].Guns": [number, number]; "Ships[].Cargo": [number, number]; "Shots": number; "Shots[].Guns": [number, number]; "Shots[].Cargo": [number, number] }> = /* @__PURE__ */ $.snapshot(2, 2, /* @__PURE__ */ $.codec("Grown", readContent$Grown, writeContent$Grown), () => [table$Grown$0, table$Grown$1, table$Grown$2, table$Grown$3, table$Grown$4, table$Grown$5, table$Grown$6, table$Grown$7]);
 
 /** Hungry takes far more memory than it sends. */
-export const Hungry: $.Message<Hungry> = /* @__PURE__ */ $.message(1, 7, /* @__PURE__ */ $.codec("Hungry", read$Hungry, write$Hungry));
+export const Hungry: $.SnapshotType<Hungry, { "Rows": number; "Stores": number }> = /* @__PURE__ */ $.snapshot(1, 7, /* @__PURE__ */ $.codec("Hungry", read$Hungry, write$Hungry), () => [table$Hungry$0, table$Hungry$1, table$Hungry$2]);
 
 /** Keys has every kind of key. */
-export const Keys: $.Message<Keys> = /* @__PURE__ */ $.message(1, 4, /* @__PURE__ */ $.codec("Keys", read$Keys, write$Keys));
+export const Keys: $.SnapshotType<Keys, { "Signed": number; "Wide": bigint; "Unsigned": bigint; "Pointers": number; "Embedded": number; "Map": number; "WideMap": bigint; "Set": Mood; "Optional": number; "Names": number }> = /* @__PURE__ */ $.snapshot(1, 4, /* @__PURE__ */ $.codec("Keys", read$Keys, write$Keys), () => [table$Keys$0, table$Keys$1, table$Keys$2, table$Keys$3, table$Keys$4, table$Keys$5, table$Keys$6, table$Keys$7, table$Keys$8, table$Keys$9, table$Keys$10]);
 
 /** Nested has tables within tables, optionals and arrays. */
-export const Nested: $.Message<Nested> = /* @__PURE__ */ $.message(1, 5, /* @__PURE__ */ $.codec("Nested", read$Nested, write$Nested));
+export const Nested: $.SnapshotType<Nested, { "Teams": bigint; "Teams[].Players": [bigint, number]; "Teams[].Players[].Items": [bigint, number, number]; "Sides[0]": number; "Sides[1]": number; "Boss.Players": number; "Boss.Players[].Items": [number, number] }> = /* @__PURE__ */ $.snapshot(1, 5, /* @__PURE__ */ $.codec("Nested", read$Nested, write$Nested), () => [table$Nested$0, table$Nested$1, table$Nested$2, table$Nested$3, table$Nested$4, table$Nested$5, table$Nested$6, table$Nested$7, table$Nested$8, table$Nested$9, table$Nested$10, table$Nested$11, table$Nested$12, table$Nested$13, table$Nested$14, table$Nested$15, table$Nested$16, table$Nested$17, table$Nested$18, table$Nested$19, table$Nested$20, table$Nested$21, table$Nested$22, table$Nested$23, table$Nested$24, table$Nested$25, table$Nested$26, table$Nested$27, table$Nested$28, table$Nested$29, table$Nested$30, table$Nested$31, table$Nested$32, table$Nested$33, table$Nested$34, table$Nested$35, table$Nested$36, table$Nested$37, table$Nested$38, table$Nested$39, table$Nested$40, table$Nested$41, table$Nested$42, table$Nested$43]);
 
 /** Nothing has no columns. */
-export const Nothing: $.Message<Nothing> = /* @__PURE__ */ $.message(1, 2, /* @__PURE__ */ $.codec("Nothing", read$Nothing, write$Nothing));
+export const Nothing: $.SnapshotType<Nothing, object> = /* @__PURE__ */ $.snapshot(1, 2, /* @__PURE__ */ $.codec("Nothing", read$Nothing, write$Nothing), () => [table$Nothing$0]);
 
 /** Numbers has every kind of word, both in the message's own row and in a list. */
-export const Numbers: $.Message<Numbers> = /* @__PURE__ */ $.message(1, 3, /* @__PURE__ */ $.codec("Numbers", read$Numbers, write$Numbers));
+export const Numbers: $.SnapshotType<Numbers, { "Rows": number }> = /* @__PURE__ */ $.snapshot(1, 3, /* @__PURE__ */ $.codec("Numbers", read$Numbers, write$Numbers), () => [table$Numbers$0, table$Numbers$1]);
 
 /**
  * Old is a first version, and Grown is the same snapshot after each of its structs has
  * gained extensions. A replica of either must follow a source of the other.
  */
-export const Old: $.Message<Old> = /* @__PURE__ */ $.message(2, 1, /* @__PURE__ */ $.codec("Old", read$Old, write$Old));
+export const Old: $.SnapshotType<Old, { "Ships": number; "Ships[].Guns": [number, number] }> = /* @__PURE__ */ $.snapshot(2, 1, /* @__PURE__ */ $.codec("Old", read$Old, write$Old), () => [table$Old$0, table$Old$1, table$Old$2]);
 
 /** Simple is the world of the examples in docs/wire-formats.md and of most vectors. */
-export const Simple: $.Message<Simple> = /* @__PURE__ */ $.message(1, 1, /* @__PURE__ */ $.codec("Simple", read$Simple, write$Simple));
+export const Simple: $.SnapshotType<Simple, { "Units": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("Simple", read$Simple, write$Simple), () => [table$Simple$0, table$Simple$1]);
 
 /** Strict is [Simple] with a required extension, which Simple's snapshots lack. */
-export const Strict: $.Message<Strict> = /* @__PURE__ */ $.message(2, 3, /* @__PURE__ */ $.codec("Strict", readContent$Strict, writeContent$Strict));
+export const Strict: $.SnapshotType<Strict, { "Units": number }> = /* @__PURE__ */ $.snapshot(2, 3, /* @__PURE__ */ $.codec("Strict", readContent$Strict, writeContent$Strict), () => [table$Strict$0, table$Strict$1]);
 
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
@@ -1205,6 +1205,313 @@ function write$Blobs(w: $.Writer, value: Blobs): void {
   }
 }
 
+const blob$Blobs$3$0: $.BlobColumn<Note[]> = {
+  kind: 4, path: "Blobs.Sealed.ByID[].Notes", at: 0, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Sealed$Notes(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const table$Blobs$3: $.Table<Seal | null, number> = {
+  index: 3, parent: 0, children: [], path: "Blobs.Sealed.ByID",
+  words: 3, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 160,
+  keys: [
+    { kind: 0, path: "Blobs.Sealed.ByID", at: 0, bits: 8, signed: true },
+  ],
+  columns: [
+    { kind: 0, path: "Blobs.Sealed.ByID[]", at: 1, bits: 1, signed: false },
+    { kind: 0, path: "Blobs.Sealed.ByID[].ID", at: 2, bits: 8, signed: true },
+    blob$Blobs$3$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 24) >> 24,
+  unpack: (words, at, state, row) => ((words[at + 1] ?? 0) === 0 ? null : { ID: ((words[at + 2] ?? 0) << 24) >> 24, Notes: $.unpackBlob(state, table$Blobs$3, row, blob$Blobs$3$0) ?? [] }),
+};
+
+const blob$Blobs$2$0: $.BlobColumn<Note[]> = {
+  kind: 4, path: "Blobs.Sealed.Seals[].Notes", at: 0, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Sealed$Notes(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const table$Blobs$2: $.Table<Seal, number> = {
+  index: 2, parent: 0, children: [], path: "Blobs.Sealed.Seals",
+  words: 1, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 104,
+  keys: [
+    { kind: 0, path: "Blobs.Sealed.Seals", at: 0, bits: 8, signed: true },
+  ],
+  columns: [
+    blob$Blobs$2$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 24) >> 24,
+  unpack: (words, at, state, row) => ({ ID: ((words[at] ?? 0) << 24) >> 24, Notes: $.unpackBlob(state, table$Blobs$2, row, blob$Blobs$2$0) ?? [] }),
+};
+
+const blob$Blobs$1$0: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Rows[].String", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$1$1: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Rows[].Short", at: 1, limit: 40,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$1$2: $.BlobColumn<string> = {
+  kind: 4, path: "Blobs.Rows[].Fixed", at: 2, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readFixedString(r, 4);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$3: $.BlobColumn<string> = {
+  kind: 4, path: "Blobs.Rows[].CString", at: 3, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readCString(r, $.MAX_COUNT);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$4: $.BlobColumn<Uint8Array> = {
+  kind: 3, path: "Blobs.Rows[].Bytes", at: 4, limit: 300,
+  read: $.readWholeBytes,
+};
+
+const blob$Blobs$1$5: $.BlobColumn<Uint8Array> = {
+  kind: 4, path: "Blobs.Rows[].Hash", at: 5, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readFixedBytes(r, 65);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$6: $.BlobColumn<Vec[]> = {
+  kind: 4, path: "Blobs.Rows[].Path", at: 6, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Path(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$7: $.BlobColumn<Map<string, number>> = {
+  kind: 4, path: "Blobs.Rows[].Scores", at: 7, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Scores(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$8: $.BlobColumn<Date[]> = {
+  kind: 4, path: "Blobs.Rows[].Times", at: 8, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Times(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$9: $.BlobColumn<Action | null> = {
+  kind: 4, path: "Blobs.Rows[].Action", at: 9, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Action(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$1$10: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Rows[].Pair[0]", at: 10, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$1$11: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Rows[].Pair[1]", at: 11, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const table$Blobs$1: $.Table<Texts, number> = {
+  index: 1, parent: 0, children: [], path: "Blobs.Rows",
+  words: 1, blobs: 12, times: [], limit: 2147483647, isArray: false, memory: 961,
+  keys: [
+    { kind: 0, path: "Blobs.Rows", at: 0, bits: 8, signed: false },
+  ],
+  columns: [
+    blob$Blobs$1$0,
+    blob$Blobs$1$1,
+    blob$Blobs$1$2,
+    blob$Blobs$1$3,
+    blob$Blobs$1$4,
+    blob$Blobs$1$5,
+    blob$Blobs$1$6,
+    blob$Blobs$1$7,
+    blob$Blobs$1$8,
+    blob$Blobs$1$9,
+    blob$Blobs$1$10,
+    blob$Blobs$1$11,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), String: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$0) ?? "", Short: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$1) ?? "", Fixed: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$2) ?? "", CString: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$3) ?? "", Bytes: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$4) ?? new Uint8Array(0), Hash: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$5) ?? new Uint8Array(65), Path: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$6) ?? [], Scores: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$7) ?? new Map<string, number>(), Times: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$8) ?? [], Action: $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$9) ?? null, Pair: [$.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$10) ?? "", $.unpackBlob(state, table$Blobs$1, row, blob$Blobs$1$11) ?? ""] }),
+};
+
+const blob$Blobs$0$0: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Own.String", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$0$1: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Own.Short", at: 1, limit: 40,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$0$2: $.BlobColumn<string> = {
+  kind: 4, path: "Blobs.Own.Fixed", at: 2, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readFixedString(r, 4);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$3: $.BlobColumn<string> = {
+  kind: 4, path: "Blobs.Own.CString", at: 3, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readCString(r, $.MAX_COUNT);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$4: $.BlobColumn<Uint8Array> = {
+  kind: 3, path: "Blobs.Own.Bytes", at: 4, limit: 300,
+  read: $.readWholeBytes,
+};
+
+const blob$Blobs$0$5: $.BlobColumn<Uint8Array> = {
+  kind: 4, path: "Blobs.Own.Hash", at: 5, limit: $.MAX_COUNT,
+  read(r) {
+    const value = $.readFixedBytes(r, 65);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$6: $.BlobColumn<Vec[]> = {
+  kind: 4, path: "Blobs.Own.Path", at: 6, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Path(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$7: $.BlobColumn<Map<string, number>> = {
+  kind: 4, path: "Blobs.Own.Scores", at: 7, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Scores(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$8: $.BlobColumn<Date[]> = {
+  kind: 4, path: "Blobs.Own.Times", at: 8, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Texts$Times(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$9: $.BlobColumn<Action | null> = {
+  kind: 4, path: "Blobs.Own.Action", at: 9, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Action(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$10: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Own.Pair[0]", at: 10, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$0$11: $.BlobColumn<string> = {
+  kind: 3, path: "Blobs.Own.Pair[1]", at: 11, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const blob$Blobs$0$12: $.BlobColumn<Note[]> = {
+  kind: 4, path: "Blobs.Sealed.Notes", at: 12, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Sealed$Notes(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$13: $.BlobColumn<Room[]> = {
+  kind: 4, path: "Blobs.Rooms", at: 13, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Blobs$Rooms(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const blob$Blobs$0$14: $.BlobColumn<Map<string, (KeyedOfInt8 | null)[]>> = {
+  kind: 4, path: "Blobs.ByName", at: 14, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Blobs$ByName(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const table$Blobs$0: $.Table<Blobs, undefined> = {
+  index: 0, parent: -1, children: [1, 2, 3], path: "Blobs",
+  words: 1, blobs: 15, times: [], limit: 1, isArray: false, memory: 1633,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Blobs.Own.ID", at: 0, bits: 8, signed: false },
+    blob$Blobs$0$0,
+    blob$Blobs$0$1,
+    blob$Blobs$0$2,
+    blob$Blobs$0$3,
+    blob$Blobs$0$4,
+    blob$Blobs$0$5,
+    blob$Blobs$0$6,
+    blob$Blobs$0$7,
+    blob$Blobs$0$8,
+    blob$Blobs$0$9,
+    blob$Blobs$0$10,
+    blob$Blobs$0$11,
+    blob$Blobs$0$12,
+    blob$Blobs$0$13,
+    blob$Blobs$0$14,
+  ],
+  tables: [table$Blobs$1, table$Blobs$2, table$Blobs$3],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Own: { ID: (words[at] ?? 0), String: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$0) ?? "", Short: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$1) ?? "", Fixed: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$2) ?? "", CString: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$3) ?? "", Bytes: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$4) ?? new Uint8Array(0), Hash: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$5) ?? new Uint8Array(65), Path: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$6) ?? [], Scores: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$7) ?? new Map<string, number>(), Times: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$8) ?? [], Action: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$9) ?? null, Pair: [$.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$10) ?? "", $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$11) ?? ""] }, Rows: $.unpackList(state, table$Blobs$1, row), Sealed: { Notes: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$12) ?? [], Seals: $.unpackList(state, table$Blobs$2, row), ByID: $.unpackMap(state, table$Blobs$3, row) }, Rooms: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$13) ?? [], ByName: $.unpackBlob(state, table$Blobs$0, row, blob$Blobs$0$14) ?? new Map<string, (KeyedOfInt8 | null)[]>() }),
+};
+
 const area$0: $.Area = {
   extensions: [
     { id: 3, kind: 14, path: ".Y" },
@@ -1597,6 +1904,389 @@ function writeContent$Grown(w: $.Writer, value: Grown): void {
   }
 }
 
+const table$Grown$7: $.Table<number, number> = {
+  index: 7, parent: 0, children: [], path: "Grown.Height",
+  words: 2, blobs: 0, times: [], limit: 65, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Grown.Height", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Grown.Height[]", at: 1, bits: 8, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => (((words[at + 1] ?? 0) << 24) >> 24),
+};
+
+const blob$Grown$6$0: $.BlobColumn<string> = {
+  kind: 3, path: "Grown.Shots[].Cargo[].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Grown$6: $.Table<Unit, number> = {
+  index: 6, parent: 4, children: [], path: "Grown.Shots[].Cargo",
+  words: 3, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Grown.Shots", at: 0, bits: 16, signed: false },
+    { kind: 0, path: "Grown.Shots[].Cargo", at: 1, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Grown.Shots[].Cargo[].X", at: 2, bits: 32, signed: true },
+    blob$Grown$6$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at + 1] ?? 0), X: Math.fround((words[at + 2] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Grown$6, row, blob$Grown$6$0) ?? "" }),
+};
+
+const table$Grown$5: $.Table<GrownPoint, number> = {
+  index: 5, parent: 4, children: [], path: "Grown.Shots[].Guns",
+  words: 4, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 104,
+  keys: [
+    { kind: 0, path: "Grown.Shots", at: 0, bits: 16, signed: false },
+    { kind: 0, path: "Grown.Shots[].Guns", at: 1, bits: 8, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Grown.Shots[].Guns[].X", at: 2, bits: 16, signed: true },
+  ],
+  tables: [],
+  extensions: [
+    {
+      id: 3, required: false, path: "Grown.Shots[].Guns[].Y",
+      columns: [
+        { kind: 0, path: "Grown.Shots[].Guns[].Y", at: 3, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [],
+    },
+  ],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at) => ({ X: ((words[at + 2] ?? 0) << 16) >> 16, Y: ((words[at + 3] ?? 0) << 16) >> 16 }),
+};
+
+const blob$Grown$4$0: $.BlobColumn<string> = {
+  kind: 3, path: "Grown.Shots[].Name", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const layout$18: $.Layout = [[6, 2]];
+
+const area$6: $.Area = {
+  extensions: [
+    { id: 3, kind: 14, path: "[].Y" },
+  ],
+  before: layout$18,
+};
+
+const blob$Grown$4$1: $.BlobColumn<GrownPoint[]> = {
+  kind: 4, path: "Grown.Shots[].Route", at: 1, limit: $.MAX_COUNT,
+  read(r) {
+    $.findLists(r, area$6);
+    const value = read$GrownShip$Route(r);
+    $.readArea(r, area$6);
+    return value;
+  },
+};
+
+const table$Grown$4: $.Table<GrownShip, number> = {
+  index: 4, parent: 0, children: [5, 6], path: "Grown.Shots",
+  words: 14, blobs: 2, times: [10], limit: 2147483647, isArray: false, memory: 696,
+  keys: [
+    { kind: 0, path: "Grown.Shots", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Grown.Shots[].Pos.X", at: 1, bits: 16, signed: true },
+    { kind: 0, path: "Grown.Shots[].Aim.X", at: 3, bits: 16, signed: true },
+    { kind: 0, path: "Grown.Shots[].Pet", at: 5, bits: 1, signed: false },
+    { kind: 0, path: "Grown.Shots[].Pet.X", at: 6, bits: 16, signed: true },
+  ],
+  tables: [table$Grown$5],
+  extensions: [
+    {
+      id: 0, required: false, path: "Grown.Shots[].Shield",
+      columns: [
+        { kind: 0, path: "Grown.Shots[].Shield", at: 8, bits: 1, signed: false },
+        { kind: 0, path: "Grown.Shots[].Shield", at: 9, bits: 16, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 3, required: false, path: "Grown.Shots[].Pos.Y",
+      columns: [
+        { kind: 0, path: "Grown.Shots[].Pos.Y", at: 2, bits: 16, signed: true },
+        { kind: 0, path: "Grown.Shots[].Aim.Y", at: 4, bits: 16, signed: true },
+        { kind: 0, path: "Grown.Shots[].Pet.Y", at: 7, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 4, required: false, path: "Grown.Shots[].Name",
+      columns: [
+        blob$Grown$4$0,
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 5, required: false, path: "Grown.Shots[].Seen",
+      columns: [
+        { kind: 0, path: "Grown.Shots[].Seen", at: 10, bits: 32, signed: true },
+        { kind: 0, path: "Grown.Shots[].Seen", at: 11, bits: 32, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 6, required: false, path: "Grown.Shots[].Home",
+      columns: [
+        { kind: 0, path: "Grown.Shots[].Home.X", at: 12, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [
+        {
+          id: 3, required: false, path: "Grown.Shots[].Home.Y",
+          columns: [
+            { kind: 0, path: "Grown.Shots[].Home.Y", at: 13, bits: 16, signed: true },
+          ],
+          tables: [],
+          extensions: [],
+        },
+      ],
+    },
+    {
+      id: 7, required: false, path: "Grown.Shots[].Route",
+      columns: [
+        blob$Grown$4$1,
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 8, required: false, path: "Grown.Shots[].Cargo",
+      columns: [],
+      tables: [table$Grown$6],
+      extensions: [],
+    },
+  ],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), Pos: { X: ((words[at + 1] ?? 0) << 16) >> 16, Y: ((words[at + 2] ?? 0) << 16) >> 16 }, Aim: { X: ((words[at + 3] ?? 0) << 16) >> 16, Y: ((words[at + 4] ?? 0) << 16) >> 16 }, Pet: (words[at + 5] ?? 0) === 0 ? null : { X: ((words[at + 6] ?? 0) << 16) >> 16, Y: ((words[at + 7] ?? 0) << 16) >> 16 }, Guns: $.unpackMap(state, table$Grown$5, row), Shield: (words[at + 8] ?? 0) === 0 ? null : (words[at + 9] ?? 0), Name: $.unpackBlob(state, table$Grown$4, row, blob$Grown$4$0) ?? "", Seen: new Date($.joinMilliseconds((words[at + 10] ?? 0), (words[at + 11] ?? 0))), Home: { X: ((words[at + 12] ?? 0) << 16) >> 16, Y: ((words[at + 13] ?? 0) << 16) >> 16 }, Route: $.unpackBlob(state, table$Grown$4, row, blob$Grown$4$1) ?? [], Cargo: $.unpackList(state, table$Grown$6, row) }),
+};
+
+const blob$Grown$3$0: $.BlobColumn<string> = {
+  kind: 3, path: "Grown.Ships[].Cargo[].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Grown$3: $.Table<Unit, number> = {
+  index: 3, parent: 1, children: [], path: "Grown.Ships[].Cargo",
+  words: 3, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Grown.Ships", at: 0, bits: 16, signed: false },
+    { kind: 0, path: "Grown.Ships[].Cargo", at: 1, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Grown.Ships[].Cargo[].X", at: 2, bits: 32, signed: true },
+    blob$Grown$3$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at + 1] ?? 0), X: Math.fround((words[at + 2] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Grown$3, row, blob$Grown$3$0) ?? "" }),
+};
+
+const table$Grown$2: $.Table<GrownPoint, number> = {
+  index: 2, parent: 1, children: [], path: "Grown.Ships[].Guns",
+  words: 4, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 104,
+  keys: [
+    { kind: 0, path: "Grown.Ships", at: 0, bits: 16, signed: false },
+    { kind: 0, path: "Grown.Ships[].Guns", at: 1, bits: 8, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Grown.Ships[].Guns[].X", at: 2, bits: 16, signed: true },
+  ],
+  tables: [],
+  extensions: [
+    {
+      id: 3, required: false, path: "Grown.Ships[].Guns[].Y",
+      columns: [
+        { kind: 0, path: "Grown.Ships[].Guns[].Y", at: 3, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [],
+    },
+  ],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at) => ({ X: ((words[at + 2] ?? 0) << 16) >> 16, Y: ((words[at + 3] ?? 0) << 16) >> 16 }),
+};
+
+const blob$Grown$1$0: $.BlobColumn<string> = {
+  kind: 3, path: "Grown.Ships[].Name", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const layout$16: $.Layout = [[6, 2]];
+
+const area$5: $.Area = {
+  extensions: [
+    { id: 3, kind: 14, path: "[].Y" },
+  ],
+  before: layout$16,
+};
+
+const blob$Grown$1$1: $.BlobColumn<GrownPoint[]> = {
+  kind: 4, path: "Grown.Ships[].Route", at: 1, limit: $.MAX_COUNT,
+  read(r) {
+    $.findLists(r, area$5);
+    const value = read$GrownShip$Route(r);
+    $.readArea(r, area$5);
+    return value;
+  },
+};
+
+const table$Grown$1: $.Table<GrownShip, number> = {
+  index: 1, parent: 0, children: [2, 3], path: "Grown.Ships",
+  words: 14, blobs: 2, times: [10], limit: 2147483647, isArray: false, memory: 696,
+  keys: [
+    { kind: 0, path: "Grown.Ships", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Grown.Ships[].Pos.X", at: 1, bits: 16, signed: true },
+    { kind: 0, path: "Grown.Ships[].Aim.X", at: 3, bits: 16, signed: true },
+    { kind: 0, path: "Grown.Ships[].Pet", at: 5, bits: 1, signed: false },
+    { kind: 0, path: "Grown.Ships[].Pet.X", at: 6, bits: 16, signed: true },
+  ],
+  tables: [table$Grown$2],
+  extensions: [
+    {
+      id: 0, required: false, path: "Grown.Ships[].Shield",
+      columns: [
+        { kind: 0, path: "Grown.Ships[].Shield", at: 8, bits: 1, signed: false },
+        { kind: 0, path: "Grown.Ships[].Shield", at: 9, bits: 16, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 3, required: false, path: "Grown.Ships[].Pos.Y",
+      columns: [
+        { kind: 0, path: "Grown.Ships[].Pos.Y", at: 2, bits: 16, signed: true },
+        { kind: 0, path: "Grown.Ships[].Aim.Y", at: 4, bits: 16, signed: true },
+        { kind: 0, path: "Grown.Ships[].Pet.Y", at: 7, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 4, required: false, path: "Grown.Ships[].Name",
+      columns: [
+        blob$Grown$1$0,
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 5, required: false, path: "Grown.Ships[].Seen",
+      columns: [
+        { kind: 0, path: "Grown.Ships[].Seen", at: 10, bits: 32, signed: true },
+        { kind: 0, path: "Grown.Ships[].Seen", at: 11, bits: 32, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 6, required: false, path: "Grown.Ships[].Home",
+      columns: [
+        { kind: 0, path: "Grown.Ships[].Home.X", at: 12, bits: 16, signed: true },
+      ],
+      tables: [],
+      extensions: [
+        {
+          id: 3, required: false, path: "Grown.Ships[].Home.Y",
+          columns: [
+            { kind: 0, path: "Grown.Ships[].Home.Y", at: 13, bits: 16, signed: true },
+          ],
+          tables: [],
+          extensions: [],
+        },
+      ],
+    },
+    {
+      id: 7, required: false, path: "Grown.Ships[].Route",
+      columns: [
+        blob$Grown$1$1,
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 8, required: false, path: "Grown.Ships[].Cargo",
+      columns: [],
+      tables: [table$Grown$3],
+      extensions: [],
+    },
+  ],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), Pos: { X: ((words[at + 1] ?? 0) << 16) >> 16, Y: ((words[at + 2] ?? 0) << 16) >> 16 }, Aim: { X: ((words[at + 3] ?? 0) << 16) >> 16, Y: ((words[at + 4] ?? 0) << 16) >> 16 }, Pet: (words[at + 5] ?? 0) === 0 ? null : { X: ((words[at + 6] ?? 0) << 16) >> 16, Y: ((words[at + 7] ?? 0) << 16) >> 16 }, Guns: $.unpackMap(state, table$Grown$2, row), Shield: (words[at + 8] ?? 0) === 0 ? null : (words[at + 9] ?? 0), Name: $.unpackBlob(state, table$Grown$1, row, blob$Grown$1$0) ?? "", Seen: new Date($.joinMilliseconds((words[at + 10] ?? 0), (words[at + 11] ?? 0))), Home: { X: ((words[at + 12] ?? 0) << 16) >> 16, Y: ((words[at + 13] ?? 0) << 16) >> 16 }, Route: $.unpackBlob(state, table$Grown$1, row, blob$Grown$1$1) ?? [], Cargo: $.unpackList(state, table$Grown$3, row) }),
+};
+
+const layout$14: $.Layout = [[6, 2]];
+
+const area$4: $.Area = {
+  extensions: [
+    { id: 3, kind: 14, path: "[].Y" },
+  ],
+  before: layout$14,
+};
+
+const blob$Grown$0$0: $.BlobColumn<GrownPoint[]> = {
+  kind: 4, path: "Grown.Trail", at: 0, limit: $.MAX_COUNT,
+  read(r) {
+    $.findLists(r, area$4);
+    const value = read$GrownShip$Route(r);
+    $.readArea(r, area$4);
+    return value;
+  },
+};
+
+const table$Grown$0: $.Table<Grown, undefined> = {
+  index: 0, parent: -1, children: [1, 4, 7], path: "Grown",
+  words: 2, blobs: 1, times: [], limit: 1, isArray: false, memory: 816,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Grown.Tick", at: 0, bits: 32, signed: false },
+    blob$Grown$0$0,
+  ],
+  tables: [table$Grown$1],
+  extensions: [
+    {
+      id: 1, required: false, path: "Grown.Wind",
+      columns: [
+        { kind: 0, path: "Grown.Wind", at: 1, bits: 8, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+    {
+      id: 2, required: false, path: "Grown.Shots",
+      columns: [],
+      tables: [table$Grown$4],
+      extensions: [],
+    },
+    {
+      id: 255, required: false, path: "Grown.Height",
+      columns: [],
+      tables: [table$Grown$7],
+      extensions: [],
+    },
+  ],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0) >>> 0, Ships: $.unpackList(state, table$Grown$1, row), Trail: $.unpackBlob(state, table$Grown$0, row, blob$Grown$0$0) ?? [], Wind: (words[at + 1] ?? 0), Shots: $.unpackList(state, table$Grown$4, row), Height: $.unpackArray(state, table$Grown$7, row) ?? $.repeat(65, (): number => 0) }),
+};
+
 function read$HungryRow(r: $.Reader): HungryRow {
   const at = $.takeRun(r, 4, ".ID:4");
   const $ID = r.view.getUint32(at, true);
@@ -1765,6 +2455,54 @@ function write$Hungry(w: $.Writer, value: Hungry): void {
     throw $.within(error, field);
   }
 }
+
+const blob$Hungry$2$0: $.BlobColumn<Loose[]> = {
+  kind: 4, path: "Hungry.Stores[].Loose", at: 0, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Store$Loose(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const table$Hungry$2: $.Table<Store, number> = {
+  index: 2, parent: 0, children: [], path: "Hungry.Stores",
+  words: 1, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 120,
+  keys: [
+    { kind: 0, path: "Hungry.Stores", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    blob$Hungry$2$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0) >>> 0, Loose: $.unpackBlob(state, table$Hungry$2, row, blob$Hungry$2$0) ?? [] }),
+};
+
+const table$Hungry$1: $.Table<HungryRow, number> = {
+  index: 1, parent: 0, children: [], path: "Hungry.Rows",
+  words: 1, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 64,
+  keys: [
+    { kind: 0, path: "Hungry.Rows", at: 0, bits: 32, signed: false },
+  ],
+  columns: [],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0 }),
+};
+
+const table$Hungry$0: $.Table<Hungry, undefined> = {
+  index: 0, parent: -1, children: [1, 2], path: "Hungry",
+  words: 0, blobs: 0, times: [], limit: 1, isArray: false, memory: 152,
+  keys: [],
+  columns: [],
+  tables: [table$Hungry$1, table$Hungry$2],
+  extensions: [],
+  key: () => undefined,
+  unpack: (_words, _at, state, row) => ({ Rows: $.unpackList(state, table$Hungry$1, row), Stores: $.unpackList(state, table$Hungry$2, row) }),
+};
 
 function read$Keys$Signed(r: $.Reader): KeyedOfInt8[] {
   const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 2, 48);
@@ -2214,6 +2952,178 @@ function write$Keys(w: $.Writer, value: Keys): void {
   }
 }
 
+const blob$Keys$10$0: $.BlobColumn<string> = {
+  kind: 3, path: "Keys.Names[]", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const table$Keys$10: $.Table<string, number> = {
+  index: 10, parent: 0, children: [], path: "Keys.Names",
+  words: 1, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Keys.Names", at: 0, bits: 32, signed: true },
+  ],
+  columns: [
+    blob$Keys$10$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (_words, _at, state, row) => ($.unpackBlob(state, table$Keys$10, row, blob$Keys$10$0) ?? ""),
+};
+
+const table$Keys$9: $.Table<Vec | null, number> = {
+  index: 9, parent: 0, children: [], path: "Keys.Optional",
+  words: 4, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 144,
+  keys: [
+    { kind: 0, path: "Keys.Optional", at: 0, bits: 8, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Optional[]", at: 1, bits: 1, signed: false },
+    { kind: 2, path: "Keys.Optional[].X", at: 2, bits: 32, signed: true },
+    { kind: 2, path: "Keys.Optional[].Y", at: 3, bits: 32, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at) => ((words[at + 1] ?? 0) === 0 ? null : { X: Math.fround((words[at + 2] ?? 0) * 0.01), Y: Math.fround((words[at + 3] ?? 0) * 0.01) }),
+};
+
+const table$Keys$8: $.Table<KeysSet, Mood> = {
+  index: 8, parent: 0, children: [], path: "Keys.Set",
+  words: 1, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 88,
+  keys: [
+    { kind: 0, path: "Keys.Set", at: 0, bits: 16, signed: true },
+  ],
+  columns: [],
+  tables: [],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 16) >> 16,
+  unpack: (_words, _at) => ({}),
+};
+
+const table$Keys$7: $.Table<boolean, bigint> = {
+  index: 7, parent: 0, children: [], path: "Keys.WideMap",
+  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 88,
+  keys: [
+    { kind: 0, path: "Keys.WideMap", at: 0, bits: 32, signed: false },
+    { kind: 0, path: "Keys.WideMap", at: 1, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.WideMap[]", at: 2, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), false),
+  unpack: (words, at) => ((words[at + 2] ?? 0) !== 0),
+};
+
+const table$Keys$6: $.Table<Vec, number> = {
+  index: 6, parent: 0, children: [], path: "Keys.Map",
+  words: 3, blobs: 0, times: [], limit: 300, isArray: false, memory: 136,
+  keys: [
+    { kind: 0, path: "Keys.Map", at: 0, bits: 16, signed: true },
+  ],
+  columns: [
+    { kind: 2, path: "Keys.Map[].X", at: 1, bits: 32, signed: true },
+    { kind: 2, path: "Keys.Map[].Y", at: 2, bits: 32, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 16) >> 16,
+  unpack: (words, at) => ({ X: Math.fround((words[at + 1] ?? 0) * 0.01), Y: Math.fround((words[at + 2] ?? 0) * 0.01) }),
+};
+
+const table$Keys$5: $.Table<Monster, number> = {
+  index: 5, parent: 0, children: [], path: "Keys.Embedded",
+  words: 4, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 184,
+  keys: [
+    { kind: 0, path: "Keys.Embedded", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Embedded[].Health", at: 1, bits: 8, signed: false },
+    { kind: 2, path: "Keys.Embedded[].Base.Pos.X", at: 2, bits: 32, signed: true },
+    { kind: 2, path: "Keys.Embedded[].Base.Pos.Y", at: 3, bits: 32, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ({ Health: (words[at + 1] ?? 0), Base: { ID: (words[at] ?? 0) >>> 0, Pos: { X: Math.fround((words[at + 2] ?? 0) * 0.01), Y: Math.fround((words[at + 3] ?? 0) * 0.01) } } }),
+};
+
+const table$Keys$4: $.Table<KeyedOfUint32, number> = {
+  index: 4, parent: 0, children: [], path: "Keys.Pointers",
+  words: 2, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 72,
+  keys: [
+    { kind: 0, path: "Keys.Pointers", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Pointers[].Value", at: 1, bits: 8, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0, Value: (words[at + 1] ?? 0) }),
+};
+
+const table$Keys$3: $.Table<KeyedOfUint64, bigint> = {
+  index: 3, parent: 0, children: [], path: "Keys.Unsigned",
+  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Keys.Unsigned", at: 0, bits: 32, signed: false },
+    { kind: 0, path: "Keys.Unsigned", at: 1, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Unsigned[].Value", at: 2, bits: 8, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), false),
+  unpack: (words, at) => ({ ID: $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), false), Value: (words[at + 2] ?? 0) }),
+};
+
+const table$Keys$2: $.Table<KeyedOfInt64, bigint> = {
+  index: 2, parent: 0, children: [], path: "Keys.Wide",
+  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Keys.Wide", at: 0, bits: 32, signed: true },
+    { kind: 0, path: "Keys.Wide", at: 1, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Wide[].Value", at: 2, bits: 8, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), true),
+  unpack: (words, at) => ({ ID: $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), true), Value: (words[at + 2] ?? 0) }),
+};
+
+const table$Keys$1: $.Table<KeyedOfInt8, number> = {
+  index: 1, parent: 0, children: [], path: "Keys.Signed",
+  words: 2, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 56,
+  keys: [
+    { kind: 0, path: "Keys.Signed", at: 0, bits: 8, signed: true },
+  ],
+  columns: [
+    { kind: 0, path: "Keys.Signed[].Value", at: 1, bits: 8, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 24) >> 24,
+  unpack: (words, at) => ({ ID: ((words[at] ?? 0) << 24) >> 24, Value: (words[at + 1] ?? 0) }),
+};
+
+const table$Keys$0: $.Table<Keys, undefined> = {
+  index: 0, parent: -1, children: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], path: "Keys",
+  words: 0, blobs: 0, times: [], limit: 1, isArray: false, memory: 1280,
+  keys: [],
+  columns: [],
+  tables: [table$Keys$1, table$Keys$2, table$Keys$3, table$Keys$4, table$Keys$5, table$Keys$6, table$Keys$7, table$Keys$8, table$Keys$9, table$Keys$10],
+  extensions: [],
+  key: () => undefined,
+  unpack: (_words, _at, state, row) => ({ Signed: $.unpackList(state, table$Keys$1, row), Wide: $.unpackList(state, table$Keys$2, row), Unsigned: $.unpackList(state, table$Keys$3, row), Pointers: $.unpackList(state, table$Keys$4, row), Embedded: $.unpackList(state, table$Keys$5, row), Map: $.unpackMap(state, table$Keys$6, row), WideMap: $.unpackMap(state, table$Keys$7, row), Set: $.unpackMap(state, table$Keys$8, row), Optional: $.unpackMap(state, table$Keys$9, row), Names: $.unpackMap(state, table$Keys$10, row) }),
+};
+
 function read$Item(r: $.Reader): Item {
   let field = "";
   try {
@@ -2610,6 +3520,716 @@ function write$Nested(w: $.Writer, value: Nested): void {
   }
 }
 
+const table$Nested$43: $.Table<number, number> = {
+  index: 43, parent: 0, children: [], path: "Nested.Long",
+  words: 2, blobs: 0, times: [], limit: 65, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Long", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Long[]", at: 1, bits: 8, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => (((words[at + 1] ?? 0) << 24) >> 24),
+};
+
+const table$Nested$42: $.Table<boolean, number> = {
+  index: 42, parent: 0, children: [], path: "Nested.Grid[32]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[32]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[32][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$41: $.Table<boolean, number> = {
+  index: 41, parent: 0, children: [], path: "Nested.Grid[31]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[31]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[31][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$40: $.Table<boolean, number> = {
+  index: 40, parent: 0, children: [], path: "Nested.Grid[30]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[30]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[30][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$39: $.Table<boolean, number> = {
+  index: 39, parent: 0, children: [], path: "Nested.Grid[29]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[29]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[29][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$38: $.Table<boolean, number> = {
+  index: 38, parent: 0, children: [], path: "Nested.Grid[28]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[28]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[28][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$37: $.Table<boolean, number> = {
+  index: 37, parent: 0, children: [], path: "Nested.Grid[27]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[27]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[27][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$36: $.Table<boolean, number> = {
+  index: 36, parent: 0, children: [], path: "Nested.Grid[26]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[26]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[26][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$35: $.Table<boolean, number> = {
+  index: 35, parent: 0, children: [], path: "Nested.Grid[25]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[25]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[25][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$34: $.Table<boolean, number> = {
+  index: 34, parent: 0, children: [], path: "Nested.Grid[24]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[24]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[24][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$33: $.Table<boolean, number> = {
+  index: 33, parent: 0, children: [], path: "Nested.Grid[23]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[23]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[23][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$32: $.Table<boolean, number> = {
+  index: 32, parent: 0, children: [], path: "Nested.Grid[22]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[22]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[22][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$31: $.Table<boolean, number> = {
+  index: 31, parent: 0, children: [], path: "Nested.Grid[21]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[21]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[21][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$30: $.Table<boolean, number> = {
+  index: 30, parent: 0, children: [], path: "Nested.Grid[20]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[20]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[20][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$29: $.Table<boolean, number> = {
+  index: 29, parent: 0, children: [], path: "Nested.Grid[19]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[19]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[19][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$28: $.Table<boolean, number> = {
+  index: 28, parent: 0, children: [], path: "Nested.Grid[18]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[18]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[18][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$27: $.Table<boolean, number> = {
+  index: 27, parent: 0, children: [], path: "Nested.Grid[17]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[17]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[17][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$26: $.Table<boolean, number> = {
+  index: 26, parent: 0, children: [], path: "Nested.Grid[16]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[16]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[16][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$25: $.Table<boolean, number> = {
+  index: 25, parent: 0, children: [], path: "Nested.Grid[15]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[15]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[15][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$24: $.Table<boolean, number> = {
+  index: 24, parent: 0, children: [], path: "Nested.Grid[14]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[14]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[14][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$23: $.Table<boolean, number> = {
+  index: 23, parent: 0, children: [], path: "Nested.Grid[13]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[13]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[13][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$22: $.Table<boolean, number> = {
+  index: 22, parent: 0, children: [], path: "Nested.Grid[12]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[12]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[12][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$21: $.Table<boolean, number> = {
+  index: 21, parent: 0, children: [], path: "Nested.Grid[11]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[11]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[11][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$20: $.Table<boolean, number> = {
+  index: 20, parent: 0, children: [], path: "Nested.Grid[10]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[10]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[10][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$19: $.Table<boolean, number> = {
+  index: 19, parent: 0, children: [], path: "Nested.Grid[9]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[9]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[9][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$18: $.Table<boolean, number> = {
+  index: 18, parent: 0, children: [], path: "Nested.Grid[8]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[8]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[8][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$17: $.Table<boolean, number> = {
+  index: 17, parent: 0, children: [], path: "Nested.Grid[7]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[7]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[7][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$16: $.Table<boolean, number> = {
+  index: 16, parent: 0, children: [], path: "Nested.Grid[6]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[6]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[6][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$15: $.Table<boolean, number> = {
+  index: 15, parent: 0, children: [], path: "Nested.Grid[5]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[5]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[5][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$14: $.Table<boolean, number> = {
+  index: 14, parent: 0, children: [], path: "Nested.Grid[4]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[4]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[4][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$13: $.Table<boolean, number> = {
+  index: 13, parent: 0, children: [], path: "Nested.Grid[3]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[3]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[3][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$12: $.Table<boolean, number> = {
+  index: 12, parent: 0, children: [], path: "Nested.Grid[2]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[2]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[2][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$11: $.Table<boolean, number> = {
+  index: 11, parent: 0, children: [], path: "Nested.Grid[1]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[1]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[1][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$10: $.Table<boolean, number> = {
+  index: 10, parent: 0, children: [], path: "Nested.Grid[0]",
+  words: 2, blobs: 0, times: [], limit: 2, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Grid[0]", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Grid[0][]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const table$Nested$9: $.Table<boolean, number> = {
+  index: 9, parent: 0, children: [], path: "Nested.Boss.Extra",
+  words: 2, blobs: 0, times: [], limit: 70, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Boss.Extra", at: 0, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Boss.Extra[]", at: 1, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 1] ?? 0) !== 0),
+};
+
+const blob$Nested$8$0: $.BlobColumn<string> = {
+  kind: 3, path: "Nested.Boss.Players[].Items[].Label", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const table$Nested$8: $.Table<Item, number> = {
+  index: 8, parent: 7, children: [], path: "Nested.Boss.Players[].Items",
+  words: 4, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 112,
+  keys: [
+    { kind: 0, path: "Nested.Boss.Players", at: 0, bits: 8, signed: true },
+    { kind: 0, path: "Nested.Boss.Players[].Items", at: 1, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Boss.Players[].Items[].Count", at: 2, bits: 8, signed: false },
+    { kind: 0, path: "Nested.Boss.Players[].Items[].Label", at: 3, bits: 1, signed: false },
+    blob$Nested$8$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at, state, row) => ({ Count: (words[at + 2] ?? 0), Label: (words[at + 3] ?? 0) === 0 ? null : $.unpackBlob(state, table$Nested$8, row, blob$Nested$8$0) ?? "" }),
+};
+
+const table$Nested$7: $.Table<Player, number> = {
+  index: 7, parent: 0, children: [8], path: "Nested.Boss.Players",
+  words: 1, blobs: 0, times: [], limit: 255, isArray: false, memory: 240,
+  keys: [
+    { kind: 0, path: "Nested.Boss.Players", at: 0, bits: 8, signed: true },
+  ],
+  columns: [],
+  tables: [table$Nested$8],
+  extensions: [],
+  key: (words, at) => ((words[at] ?? 0) << 24) >> 24,
+  unpack: (words, at, state, row) => ({ ID: ((words[at] ?? 0) << 24) >> 24, Items: $.unpackMap(state, table$Nested$8, row) }),
+};
+
+const blob$Nested$6$0: $.BlobColumn<string> = {
+  kind: 3, path: "Nested.Sides[1][].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Nested$6: $.Table<Unit, number> = {
+  index: 6, parent: 0, children: [], path: "Nested.Sides[1]",
+  words: 2, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Nested.Sides[1]", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Nested.Sides[1][].X", at: 1, bits: 32, signed: true },
+    blob$Nested$6$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), X: Math.fround((words[at + 1] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Nested$6, row, blob$Nested$6$0) ?? "" }),
+};
+
+const blob$Nested$5$0: $.BlobColumn<string> = {
+  kind: 3, path: "Nested.Sides[0][].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Nested$5: $.Table<Unit, number> = {
+  index: 5, parent: 0, children: [], path: "Nested.Sides[0]",
+  words: 2, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Nested.Sides[0]", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Nested.Sides[0][].X", at: 1, bits: 32, signed: true },
+    blob$Nested$5$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), X: Math.fround((words[at + 1] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Nested$5, row, blob$Nested$5$0) ?? "" }),
+};
+
+const table$Nested$4: $.Table<boolean, number> = {
+  index: 4, parent: 1, children: [], path: "Nested.Teams[].Extra",
+  words: 4, blobs: 0, times: [], limit: 70, isArray: true, memory: 16,
+  keys: [
+    { kind: 0, path: "Nested.Teams", at: 0, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams", at: 1, bits: 32, signed: false },
+    { kind: 0, path: "Nested.Teams[].Extra", at: 2, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Teams[].Extra[]", at: 3, bits: 1, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 2] ?? 0) >>> 0,
+  unpack: (words, at) => ((words[at + 3] ?? 0) !== 0),
+};
+
+const blob$Nested$3$0: $.BlobColumn<string> = {
+  kind: 3, path: "Nested.Teams[].Players[].Items[].Label", at: 0, limit: $.MAX_COUNT,
+  read: $.readWholeString,
+};
+
+const table$Nested$3: $.Table<Item, number> = {
+  index: 3, parent: 2, children: [], path: "Nested.Teams[].Players[].Items",
+  words: 6, blobs: 1, times: [], limit: 2147483647, isArray: false, memory: 112,
+  keys: [
+    { kind: 0, path: "Nested.Teams", at: 0, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams", at: 1, bits: 32, signed: false },
+    { kind: 0, path: "Nested.Teams[].Players", at: 2, bits: 8, signed: true },
+    { kind: 0, path: "Nested.Teams[].Players[].Items", at: 3, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Teams[].Players[].Items[].Count", at: 4, bits: 8, signed: false },
+    { kind: 0, path: "Nested.Teams[].Players[].Items[].Label", at: 5, bits: 1, signed: false },
+    blob$Nested$3$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 3] ?? 0),
+  unpack: (words, at, state, row) => ({ Count: (words[at + 4] ?? 0), Label: (words[at + 5] ?? 0) === 0 ? null : $.unpackBlob(state, table$Nested$3, row, blob$Nested$3$0) ?? "" }),
+};
+
+const table$Nested$2: $.Table<Player, number> = {
+  index: 2, parent: 1, children: [3], path: "Nested.Teams[].Players",
+  words: 3, blobs: 0, times: [], limit: 255, isArray: false, memory: 240,
+  keys: [
+    { kind: 0, path: "Nested.Teams", at: 0, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams", at: 1, bits: 32, signed: false },
+    { kind: 0, path: "Nested.Teams[].Players", at: 2, bits: 8, signed: true },
+  ],
+  columns: [],
+  tables: [table$Nested$3],
+  extensions: [],
+  key: (words, at) => ((words[at + 2] ?? 0) << 24) >> 24,
+  unpack: (words, at, state, row) => ({ ID: ((words[at + 2] ?? 0) << 24) >> 24, Items: $.unpackMap(state, table$Nested$3, row) }),
+};
+
+const table$Nested$1: $.Table<Team, bigint> = {
+  index: 1, parent: 0, children: [2, 4], path: "Nested.Teams",
+  words: 12, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 1072,
+  keys: [
+    { kind: 0, path: "Nested.Teams", at: 0, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams", at: 1, bits: 32, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Nested.Teams[].Flag", at: 2, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Teams[].Flag.X", at: 3, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Teams[].Flag.Y", at: 4, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams[].Corners[0]", at: 5, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Teams[].Corners[0].X", at: 6, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Teams[].Corners[0].Y", at: 7, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams[].Corners[1]", at: 8, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Teams[].Corners[1].X", at: 9, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Teams[].Corners[1].Y", at: 10, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Teams[].Extra", at: 11, bits: 1, signed: false },
+  ],
+  tables: [table$Nested$2, table$Nested$4],
+  extensions: [],
+  key: (words, at) => $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), true),
+  unpack: (words, at, state, row) => ({ ID: $.joinBigInt((words[at] ?? 0), (words[at + 1] ?? 0), true), Players: $.unpackList(state, table$Nested$2, row), Flag: (words[at + 2] ?? 0) === 0 ? null : { X: Math.fround((words[at + 3] ?? 0) * 0.01), Y: Math.fround((words[at + 4] ?? 0) * 0.01) }, Corners: [(words[at + 5] ?? 0) === 0 ? null : { X: Math.fround((words[at + 6] ?? 0) * 0.01), Y: Math.fround((words[at + 7] ?? 0) * 0.01) }, (words[at + 8] ?? 0) === 0 ? null : { X: Math.fround((words[at + 9] ?? 0) * 0.01), Y: Math.fround((words[at + 10] ?? 0) * 0.01) }], Extra: (words[at + 11] ?? 0) === 0 ? null : $.unpackArray(state, table$Nested$4, row) ?? $.repeat(70, (): boolean => false) }),
+};
+
+const table$Nested$0: $.Table<Nested, undefined> = {
+  index: 0, parent: -1, children: [1, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43], path: "Nested",
+  words: 13, blobs: 0, times: [], limit: 1, isArray: false, memory: 4344,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Nested.Boss", at: 0, bits: 1, signed: false },
+    { kind: 0, path: "Nested.Boss.ID", at: 1, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Boss.ID", at: 2, bits: 32, signed: false },
+    { kind: 0, path: "Nested.Boss.Flag", at: 3, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Boss.Flag.X", at: 4, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Boss.Flag.Y", at: 5, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Boss.Corners[0]", at: 6, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Boss.Corners[0].X", at: 7, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Boss.Corners[0].Y", at: 8, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Boss.Corners[1]", at: 9, bits: 1, signed: false },
+    { kind: 2, path: "Nested.Boss.Corners[1].X", at: 10, bits: 32, signed: true },
+    { kind: 2, path: "Nested.Boss.Corners[1].Y", at: 11, bits: 32, signed: true },
+    { kind: 0, path: "Nested.Boss.Extra", at: 12, bits: 1, signed: false },
+  ],
+  tables: [table$Nested$1, table$Nested$5, table$Nested$6, table$Nested$7, table$Nested$9, table$Nested$10, table$Nested$11, table$Nested$12, table$Nested$13, table$Nested$14, table$Nested$15, table$Nested$16, table$Nested$17, table$Nested$18, table$Nested$19, table$Nested$20, table$Nested$21, table$Nested$22, table$Nested$23, table$Nested$24, table$Nested$25, table$Nested$26, table$Nested$27, table$Nested$28, table$Nested$29, table$Nested$30, table$Nested$31, table$Nested$32, table$Nested$33, table$Nested$34, table$Nested$35, table$Nested$36, table$Nested$37, table$Nested$38, table$Nested$39, table$Nested$40, table$Nested$41, table$Nested$42, table$Nested$43],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Teams: $.unpackList(state, table$Nested$1, row), Sides: [$.unpackList(state, table$Nested$5, row), $.unpackList(state, table$Nested$6, row)], Boss: (words[at] ?? 0) === 0 ? null : { ID: $.joinBigInt((words[at + 1] ?? 0), (words[at + 2] ?? 0), true), Players: $.unpackList(state, table$Nested$7, row), Flag: (words[at + 3] ?? 0) === 0 ? null : { X: Math.fround((words[at + 4] ?? 0) * 0.01), Y: Math.fround((words[at + 5] ?? 0) * 0.01) }, Corners: [(words[at + 6] ?? 0) === 0 ? null : { X: Math.fround((words[at + 7] ?? 0) * 0.01), Y: Math.fround((words[at + 8] ?? 0) * 0.01) }, (words[at + 9] ?? 0) === 0 ? null : { X: Math.fround((words[at + 10] ?? 0) * 0.01), Y: Math.fround((words[at + 11] ?? 0) * 0.01) }], Extra: (words[at + 12] ?? 0) === 0 ? null : $.unpackArray(state, table$Nested$9, row) ?? $.repeat(70, (): boolean => false) }, Grid: [$.unpackArray(state, table$Nested$10, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$11, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$12, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$13, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$14, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$15, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$16, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$17, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$18, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$19, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$20, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$21, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$22, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$23, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$24, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$25, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$26, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$27, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$28, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$29, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$30, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$31, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$32, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$33, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$34, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$35, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$36, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$37, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$38, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$39, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$40, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$41, row) ?? $.repeat(2, (): boolean => false), $.unpackArray(state, table$Nested$42, row) ?? $.repeat(2, (): boolean => false)], Long: $.unpackArray(state, table$Nested$43, row) ?? $.repeat(65, (): number => 0) }),
+};
+
 function read$Nothing$None(r: $.Reader): number[] {
   $.need(r, 0);
   const array: number[] = [];
@@ -2661,6 +4281,17 @@ function write$Nothing(w: $.Writer, value: Nothing): void {
     throw $.within(error, field);
   }
 }
+
+const table$Nothing$0: $.Table<Nothing, undefined> = {
+  index: 0, parent: -1, children: [], path: "Nothing",
+  words: 0, blobs: 0, times: [], limit: 1, isArray: false, memory: 96,
+  keys: [],
+  columns: [],
+  tables: [],
+  extensions: [],
+  key: () => undefined,
+  unpack: (_words, _at) => ({ None: [] }),
+};
 
 function read$Words(r: $.Reader): Words {
   let field = "";
@@ -2843,6 +4474,85 @@ function write$Numbers(w: $.Writer, value: Numbers): void {
     throw $.within(error, field);
   }
 }
+
+const table$Numbers$1: $.Table<Words, number> = {
+  index: 1, parent: 0, children: [], path: "Numbers.Rows",
+  words: 27, blobs: 0, times: [19], limit: 2147483647, isArray: false, memory: 715,
+  keys: [
+    { kind: 0, path: "Numbers.Rows", at: 0, bits: 32, signed: true },
+  ],
+  columns: [
+    { kind: 0, path: "Numbers.Rows[].Bool", at: 1, bits: 1, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Int8", at: 2, bits: 8, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Uint8", at: 3, bits: 8, signed: false },
+    { kind: 2, path: "Numbers.Rows[].Int16", at: 4, bits: 16, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Uint16", at: 5, bits: 16, signed: false },
+    { kind: 1, path: "Numbers.Rows[].Uint32", at: 6, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Int", at: 7, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Uint", at: 8, bits: 32, signed: false },
+    { kind: 1, path: "Numbers.Rows[].Small", at: 9, bits: 8, signed: true },
+    { kind: 2, path: "Numbers.Rows[].Int64", at: 10, bits: 32, signed: true },
+    { kind: 2, path: "Numbers.Rows[].Int64", at: 11, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Uint64", at: 12, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Uint64", at: 13, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Float32", at: 14, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Float64", at: 15, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Float64", at: 16, bits: 32, signed: false },
+    { kind: 2, path: "Numbers.Rows[].Step32", at: 17, bits: 32, signed: true },
+    { kind: 2, path: "Numbers.Rows[].Step64", at: 18, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Time", at: 19, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Time", at: 20, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Duration", at: 21, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Duration", at: 22, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Mood", at: 23, bits: 16, signed: true },
+    { kind: 0, path: "Numbers.Rows[].Color[0]", at: 24, bits: 8, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Color[1]", at: 25, bits: 8, signed: false },
+    { kind: 0, path: "Numbers.Rows[].Color[2]", at: 26, bits: 8, signed: false },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at) => ({ Bool: (words[at + 1] ?? 0) !== 0, Int8: ((words[at + 2] ?? 0) << 24) >> 24, Uint8: (words[at + 3] ?? 0), Int16: ((words[at + 4] ?? 0) << 16) >> 16, Uint16: (words[at + 5] ?? 0), ID: (words[at] ?? 0), Uint32: (words[at + 6] ?? 0) >>> 0, Int: (words[at + 7] ?? 0), Uint: (words[at + 8] ?? 0) >>> 0, Small: ((words[at + 9] ?? 0) << 24) >> 24, Int64: $.joinBigInt((words[at + 10] ?? 0), (words[at + 11] ?? 0), true), Uint64: $.joinBigInt((words[at + 12] ?? 0), (words[at + 13] ?? 0), false), Float32: $.wordFloat32(words[at + 14] ?? 0), Float64: $.joinFloat64((words[at + 15] ?? 0), (words[at + 16] ?? 0)), Step32: Math.fround((words[at + 17] ?? 0) * 0.01), Step64: (words[at + 18] ?? 0) * 0.3, Time: new Date($.joinMilliseconds((words[at + 19] ?? 0), (words[at + 20] ?? 0))), Duration: $.joinDuration((words[at + 21] ?? 0), (words[at + 22] ?? 0)), Mood: ((words[at + 23] ?? 0) << 16) >> 16, Color: new Uint8Array([(words[at + 24] ?? 0), (words[at + 25] ?? 0), (words[at + 26] ?? 0)]) }),
+};
+
+const table$Numbers$0: $.Table<Numbers, undefined> = {
+  index: 0, parent: -1, children: [1], path: "Numbers",
+  words: 27, blobs: 0, times: [19], limit: 1, isArray: false, memory: 803,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Numbers.Own.Bool", at: 0, bits: 1, signed: false },
+    { kind: 0, path: "Numbers.Own.Int8", at: 1, bits: 8, signed: true },
+    { kind: 0, path: "Numbers.Own.Uint8", at: 2, bits: 8, signed: false },
+    { kind: 2, path: "Numbers.Own.Int16", at: 3, bits: 16, signed: true },
+    { kind: 0, path: "Numbers.Own.Uint16", at: 4, bits: 16, signed: false },
+    { kind: 0, path: "Numbers.Own.ID", at: 5, bits: 32, signed: true },
+    { kind: 1, path: "Numbers.Own.Uint32", at: 6, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Int", at: 7, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Uint", at: 8, bits: 32, signed: false },
+    { kind: 1, path: "Numbers.Own.Small", at: 9, bits: 8, signed: true },
+    { kind: 2, path: "Numbers.Own.Int64", at: 10, bits: 32, signed: true },
+    { kind: 2, path: "Numbers.Own.Int64", at: 11, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Uint64", at: 12, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Uint64", at: 13, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Float32", at: 14, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Float64", at: 15, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Float64", at: 16, bits: 32, signed: false },
+    { kind: 2, path: "Numbers.Own.Step32", at: 17, bits: 32, signed: true },
+    { kind: 2, path: "Numbers.Own.Step64", at: 18, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Time", at: 19, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Time", at: 20, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Duration", at: 21, bits: 32, signed: true },
+    { kind: 0, path: "Numbers.Own.Duration", at: 22, bits: 32, signed: false },
+    { kind: 0, path: "Numbers.Own.Mood", at: 23, bits: 16, signed: true },
+    { kind: 0, path: "Numbers.Own.Color[0]", at: 24, bits: 8, signed: false },
+    { kind: 0, path: "Numbers.Own.Color[1]", at: 25, bits: 8, signed: false },
+    { kind: 0, path: "Numbers.Own.Color[2]", at: 26, bits: 8, signed: false },
+  ],
+  tables: [table$Numbers$1],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Own: { Bool: (words[at] ?? 0) !== 0, Int8: ((words[at + 1] ?? 0) << 24) >> 24, Uint8: (words[at + 2] ?? 0), Int16: ((words[at + 3] ?? 0) << 16) >> 16, Uint16: (words[at + 4] ?? 0), ID: (words[at + 5] ?? 0), Uint32: (words[at + 6] ?? 0) >>> 0, Int: (words[at + 7] ?? 0), Uint: (words[at + 8] ?? 0) >>> 0, Small: ((words[at + 9] ?? 0) << 24) >> 24, Int64: $.joinBigInt((words[at + 10] ?? 0), (words[at + 11] ?? 0), true), Uint64: $.joinBigInt((words[at + 12] ?? 0), (words[at + 13] ?? 0), false), Float32: $.wordFloat32(words[at + 14] ?? 0), Float64: $.joinFloat64((words[at + 15] ?? 0), (words[at + 16] ?? 0)), Step32: Math.fround((words[at + 17] ?? 0) * 0.01), Step64: (words[at + 18] ?? 0) * 0.3, Time: new Date($.joinMilliseconds((words[at + 19] ?? 0), (words[at + 20] ?? 0))), Duration: $.joinDuration((words[at + 21] ?? 0), (words[at + 22] ?? 0)), Mood: ((words[at + 23] ?? 0) << 16) >> 16, Color: new Uint8Array([(words[at + 24] ?? 0), (words[at + 25] ?? 0), (words[at + 26] ?? 0)]) }, Rows: $.unpackList(state, table$Numbers$1, row) }),
+};
 
 function read$OldPoint(r: $.Reader): OldPoint {
   const at = $.takeRun(r, 2, ".X:2");
@@ -3033,6 +4743,63 @@ function write$Old(w: $.Writer, value: Old): void {
   }
 }
 
+const table$Old$2: $.Table<OldPoint, number> = {
+  index: 2, parent: 1, children: [], path: "Old.Ships[].Guns",
+  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 96,
+  keys: [
+    { kind: 0, path: "Old.Ships", at: 0, bits: 16, signed: false },
+    { kind: 0, path: "Old.Ships[].Guns", at: 1, bits: 8, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Old.Ships[].Guns[].X", at: 2, bits: 16, signed: true },
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at + 1] ?? 0),
+  unpack: (words, at) => ({ X: ((words[at + 2] ?? 0) << 16) >> 16 }),
+};
+
+const table$Old$1: $.Table<OldShip, number> = {
+  index: 1, parent: 0, children: [2], path: "Old.Ships",
+  words: 5, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 368,
+  keys: [
+    { kind: 0, path: "Old.Ships", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 0, path: "Old.Ships[].Pos.X", at: 1, bits: 16, signed: true },
+    { kind: 0, path: "Old.Ships[].Aim.X", at: 2, bits: 16, signed: true },
+    { kind: 0, path: "Old.Ships[].Pet", at: 3, bits: 1, signed: false },
+    { kind: 0, path: "Old.Ships[].Pet.X", at: 4, bits: 16, signed: true },
+  ],
+  tables: [table$Old$2],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), Pos: { X: ((words[at + 1] ?? 0) << 16) >> 16 }, Aim: { X: ((words[at + 2] ?? 0) << 16) >> 16 }, Pet: (words[at + 3] ?? 0) === 0 ? null : { X: ((words[at + 4] ?? 0) << 16) >> 16 }, Guns: $.unpackMap(state, table$Old$2, row) }),
+};
+
+const blob$Old$0$0: $.BlobColumn<OldPoint[]> = {
+  kind: 4, path: "Old.Trail", at: 0, limit: $.MAX_COUNT,
+  read(r) {
+    const value = read$Old$Trail(r);
+    $.skipArea(r);
+    return value;
+  },
+};
+
+const table$Old$0: $.Table<Old, undefined> = {
+  index: 0, parent: -1, children: [1], path: "Old",
+  words: 1, blobs: 1, times: [], limit: 1, isArray: false, memory: 176,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Old.Tick", at: 0, bits: 32, signed: false },
+    blob$Old$0$0,
+  ],
+  tables: [table$Old$1],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0) >>> 0, Ships: $.unpackList(state, table$Old$1, row), Trail: $.unpackBlob(state, table$Old$0, row, blob$Old$0$0) ?? [] }),
+};
+
 function read$Simple$Units(r: $.Reader): Unit[] {
   const count = $.readLength(r, $.COUNT, 200, 4, 72);
   if (count === 0) return [];
@@ -3089,6 +4856,40 @@ function write$Simple(w: $.Writer, value: Simple): void {
     throw $.within(error, field);
   }
 }
+
+const blob$Simple$1$0: $.BlobColumn<string> = {
+  kind: 3, path: "Simple.Units[].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Simple$1: $.Table<Unit, number> = {
+  index: 1, parent: 0, children: [], path: "Simple.Units",
+  words: 2, blobs: 1, times: [], limit: 200, isArray: false, memory: 80,
+  keys: [
+    { kind: 0, path: "Simple.Units", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Simple.Units[].X", at: 1, bits: 32, signed: true },
+    blob$Simple$1$0,
+  ],
+  tables: [],
+  extensions: [],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), X: Math.fround((words[at + 1] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Simple$1, row, blob$Simple$1$0) ?? "" }),
+};
+
+const table$Simple$0: $.Table<Simple, undefined> = {
+  index: 0, parent: -1, children: [1], path: "Simple",
+  words: 1, blobs: 0, times: [], limit: 1, isArray: false, memory: 104,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Simple.Tick", at: 0, bits: 8, signed: false },
+  ],
+  tables: [table$Simple$1],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0), Units: $.unpackList(state, table$Simple$1, row) }),
+};
 
 const layout$20: $.Layout = [[4, 2, 1], [1], [6, 1]];
 
@@ -3210,3 +5011,46 @@ function writeContent$Strict(w: $.Writer, value: Strict): void {
     throw $.within(error, field);
   }
 }
+
+const blob$Strict$1$0: $.BlobColumn<string> = {
+  kind: 3, path: "Strict.Units[].Name", at: 0, limit: 8,
+  read: $.readWholeString,
+};
+
+const table$Strict$1: $.Table<StrictUnit, number> = {
+  index: 1, parent: 0, children: [], path: "Strict.Units",
+  words: 3, blobs: 1, times: [], limit: 200, isArray: false, memory: 88,
+  keys: [
+    { kind: 0, path: "Strict.Units", at: 0, bits: 16, signed: false },
+  ],
+  columns: [
+    { kind: 2, path: "Strict.Units[].X", at: 1, bits: 32, signed: true },
+    blob$Strict$1$0,
+  ],
+  tables: [],
+  extensions: [
+    {
+      id: 1, required: true, path: "Strict.Units[].Level",
+      columns: [
+        { kind: 0, path: "Strict.Units[].Level", at: 2, bits: 8, signed: false },
+      ],
+      tables: [],
+      extensions: [],
+    },
+  ],
+  key: (words, at) => (words[at] ?? 0),
+  unpack: (words, at, state, row) => ({ ID: (words[at] ?? 0), X: Math.fround((words[at + 1] ?? 0) * 0.5), Name: $.unpackBlob(state, table$Strict$1, row, blob$Strict$1$0) ?? "", Level: (words[at + 2] ?? 0) }),
+};
+
+const table$Strict$0: $.Table<Strict, undefined> = {
+  index: 0, parent: -1, children: [1], path: "Strict",
+  words: 1, blobs: 0, times: [], limit: 1, isArray: false, memory: 104,
+  keys: [],
+  columns: [
+    { kind: 0, path: "Strict.Tick", at: 0, bits: 8, signed: false },
+  ],
+  tables: [table$Strict$1],
+  extensions: [],
+  key: () => undefined,
+  unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0), Units: $.unpackList(state, table$Strict$1, row) }),
+};
