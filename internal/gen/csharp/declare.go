@@ -122,6 +122,9 @@ func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
 	g.blank()
 	g.doc("Writes the message's content, or throws and writes nothing.")
 	g.line("public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);")
+	if m.Snapshot != nil {
+		g.declareSnapshot(c, m, codec, held)
+	}
 	g.close()
 	g.endDeclaration()
 }

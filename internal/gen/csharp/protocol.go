@@ -16,6 +16,8 @@ func (g *generator) routedInterface(m *schema.Message) string {
 		return "wire::IOneWayMessage"
 	case schema.RoleCall:
 		return "wire::ICall<" + g.qualified(m.Reply) + ">"
+	case schema.RoleSnapshot:
+		return "wire::ISnapshot"
 	}
 	return "wire::IRoutedMessage"
 }

@@ -13,6 +13,7 @@ using Wire;
 static class Runner
 {
     static readonly Dictionary<string, IMessage> Kept = new Dictionary<string, IMessage>();
+    static Receiver? receiver;
 
     static void Main()
     {
@@ -29,9 +30,16 @@ static class Runner
     {
         string verb = words.Dequeue();
         if (verb == "traits") return "ok tick-durations";
-        string name = Uri.UnescapeDataString(words.Dequeue());
         try
         {
+            switch (verb)
+            {
+                case "apply": return receiver!.Apply(Hex.Parse(words.Dequeue()));
+                case "value": return receiver!.Value();
+                case "came": return receiver!.Came();
+                case "went": return receiver!.Went();
+            }
+            string name = Uri.UnescapeDataString(words.Dequeue());
             Type type = Names.Find(typeof(IMessage), name);
             switch (verb)
             {
@@ -43,6 +51,9 @@ static class Runner
                     return Write(Kept[name]);
                 case "write":
                     return Write(Kept[name] = (IMessage)Builder.Build(type, words)!);
+                case "replica":
+                    receiver = new Receiver((ISnapshot)New(type));
+                    return "ok";
                 default:
                     return "there is no request " + verb;
             }
@@ -108,9 +119,11 @@ static class Runner
         }
         catch (WireException e)
         {
-            return "error " + e.Cause + " " + Uri.EscapeDataString(e.Field) + " " + e.Offset;
+            return Describe(e);
         }
     }
+
+    public static string Describe(WireException e) => "error " + e.Cause + " " + Uri.EscapeDataString(e.Field) + " " + e.Offset;
 
     static object? Call(IMessage message, string method, object argument)
     {

@@ -8,6 +8,7 @@ namespace Wire.Runtime
     internal enum ControlFlag : byte
     {
         Hello = 1, Query, Fingerprint, Welcome, Goodbye, Ping, Pong, Call, Reply, Failure, Cancel,
+        Acknowledge = 16,
     }
 
     /// <summary>

@@ -66,7 +66,7 @@ namespace Wire.Runtime
             return map.Pairs;
         }
 
-        static long Budget(int length) => (4 << 20) + 32L * length;
+        internal static long Budget(int length) => (4 << 20) + 32L * length;
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         void Grow<T>(ref WireList<T> list, int count, int slotSize)

@@ -94,6 +94,7 @@ sealed class Runner
         if (version == 1) client.On<V1.Note>(note => Print("note", Text(note.Text), 0));
         if (version == 2) client.OnBorrowed<V2.Note>(note => Print("note", Text(note.Text), note.Mood));
         if (version == 2) client.On<V2.Wave>(_ => Print("wave"));
+        if (version == 2) client.OnSnapshot<V2.Board>(PrintBoard);
         client.Closed += why => Print("closed", Describe(why));
         try
         {
@@ -108,6 +109,10 @@ sealed class Runner
             // Closed prints it.
         }
     }
+
+    static void PrintBoard(V2.Board board, EntityKeys came, EntityKeys went) =>
+        Print(new[] { "board " + board.Tick }.Concat(board.Pieces.Select(piece => piece.ID + "=" + piece.X))
+            .Concat(came.Select(piece => "+" + piece.Key)).Concat(went.Select(piece => "-" + piece.Key)).ToArray<object>());
 
     IOneWayMessage Note(string text) => version == 2 ? new V2.Note { Text = text, Mood = 7 } : new V1.Note { Text = text };
 

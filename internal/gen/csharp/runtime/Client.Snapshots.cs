@@ -1,0 +1,69 @@
+#nullable enable
+namespace Wire
+{
+    using System;
+    using Wire.Runtime;
+
+    /// <summary>Takes the newest state of a world, and the entities that came and went since the last call.</summary>
+    public delegate void SnapshotHandler<in T>(T world, EntityKeys came, EntityKeys went);
+
+    public sealed partial class Client
+    {
+        /// <summary>
+        /// Has Poll apply each snapshot of a T, acknowledge it, and call handler. Call it before connecting.
+        /// Every call gets the same T, which the next snapshot overwrites in place, so copy what you need of
+        /// an old state. An entity's object stays with its key for as long as the entity is there.
+        /// </summary>
+        public void OnSnapshot<T>(SnapshotHandler<T> handler) where T : class, ISnapshot
+        {
+            if (handler == null) throw new ArgumentNullException(nameof(handler));
+            var world = (T)protocol.ConstructorOf(typeof(T))();
+            AddHandler(world.Class, world.Flag, new ReplicaHandler<T>(Link, world, handler));
+        }
+
+        // The server paces snapshots by their acknowledgements. Those are sent from Poll, and not when
+        // a snapshot arrives, so that a slow game is sent fewer snapshots and stays near the present.
+        sealed class ReplicaHandler<T> : Handler where T : class, ISnapshot
+        {
+            readonly Replica<T> replica = new Replica<T>();
+            readonly Link link;
+            readonly T world;
+            readonly SnapshotHandler<T> handler;
+            SnapshotResult result;
+
+            public ReplicaHandler(Link link, T world, SnapshotHandler<T> handler) => (this.link, this.world, this.handler) = (link, world, handler);
+
+            public override void Read(ReadOnlySpan<byte> content) => result = replica.Apply(content, world);
+
+            public override void Run()
+            {
+                if (result != SnapshotResult.Applied) return;
+                link.Acknowledge(world.Class, world.Flag, replica.Sequence);
+                handler(world, replica.Came, replica.Went);
+            }
+        }
+    }
+}
+
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers.Binary;
+
+    internal sealed partial class Link
+    {
+        /// <summary>Tells the server that the snapshot with that route and sequence number has been applied.</summary>
+        public void Acknowledge(byte messageClass, byte flag, uint sequence)
+        {
+            Span<byte> content = stackalloc byte[6];
+            (content[0], content[1]) = (messageClass, flag);
+            BinaryPrimitives.WriteUInt32LittleEndian(content.Slice(2), sequence);
+            lock (gate)
+            {
+                outgoing.Begin(Control.Class, (byte)ControlFlag.Acknowledge);
+                outgoing.Append(content);
+                SendOutgoing();
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+
+    // The columns of the rows that are changed or added.
+    internal sealed partial class Decoder
+    {
+        // The numbers of the column that is being read, and those of a sparse list that are not 0.
+        uint[] values = Array.Empty<uint>(), nonzero = Array.Empty<uint>();
+
+        enum Form
+        {
+            Dense,
+            Sparse,
+            Plain,
+        }
+
+        void ReadColumns(Patch p, Column[] columns)
+        {
+            bits.Begin(p.Table.Path);
+            bool plain = bits.Flag();
+            if (p.ChangedCount > 0) ReadPass(p, columns, false, plain);
+            if (p.AddedCount > 0) ReadPass(p, columns, true, plain);
+        }
+
+        void ReadPass(Patch p, Column[] columns, bool added, bool plain)
+        {
+            for (int next = 0; next < columns.Length; next++)
+            {
+                if (!plain)
+                {
+                    bits.Begin(p.Table.Path);
+                    uint skipped = bits.Number();
+                    if (skipped > columns.Length - next) throw bits.Malformed(skipped + " columns are skipped where " + (columns.Length - next) + " are left");
+                    if ((next += (int)skipped) == columns.Length) return;
+                }
+                Column column = columns[next];
+                bits.Begin(column.Path);
+                if (column.Kind >= ColumnKind.String)
+                {
+                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, plain);
+                }
+                else if (added)
+                {
+                    ReadAddedWords(p.Table, column, p.AddedCount, plain);
+                    Store(p.Now.Words, p.Added, p.AddedCount, column.At);
+                }
+                else
+                {
+                    ReadChangedWords(p, column, plain);
+                }
+            }
+        }
+
+        Form ReadForm(bool plainGroup) => plainGroup ? Form.Plain : !bits.Flag() ? Form.Dense : !bits.Flag() ? Form.Sparse : Form.Plain;
+
+        // Reads a dense or a sparse list to values.
+        void ReadList(Form form, int count)
+        {
+            uint[] all = Scratch.Room(ref values, count);
+            uint order = bits.Number();
+            if (order > 31) throw bits.Malformed("the order " + order + " is over 31");
+            if (form == Form.Dense)
+            {
+                bits.Numbers(all, count, (int)order);
+                return;
+            }
+            int listed = bits.Positions(ref indexes, count);
+            bits.Numbers(Scratch.Room(ref nonzero, listed), listed, (int)order);
+            Array.Clear(all, 0, count);
+            for (int i = 0; i < listed; i++) all[indexes[i]] = unchecked(nonzero[i] + 1);
+        }
+
+        void ReadPlainWords(Column column, int count)
+        {
+            uint[] all = Scratch.Room(ref values, count);
+            for (int i = 0; i < count; i++)
+            {
+                all[i] = column.Mask & column.Kind switch
+                {
+                    ColumnKind.Fixed => bits.Bits(column.Bits),
+                    ColumnKind.Varint => bits.Varint(),
+                    _ => Unzigzag(bits.Varint()),
+                };
+            }
+        }
+
+        // Reads a column's words in new rows to values.
+        void ReadAddedWords(Table table, Column column, int count, bool plainGroup)
+        {
+            Form form = ReadForm(plainGroup);
+            if (form == Form.Plain)
+            {
+                ReadPlainWords(column, count);
+                return;
+            }
+            bool fromPrevious = bits.Flag();
+            ReadList(form, count);
+
+            // Keys tend to count up, and other words to repeat.
+            uint step = column.At == table.Keys.Length - 1 ? 1u : 0, previous = 0;
+            uint[] all = values;
+            for (int i = 0; i < count; i++) all[i] = previous = unchecked((fromPrevious ? previous + step : 0) + Unzigzag(all[i])) & column.Mask;
+        }
+
+        void ReadChangedWords(Patch p, Column column, bool plainGroup)
+        {
+            Form form = ReadForm(plainGroup);
+            if (form == Form.Plain)
+            {
+                ReadPlainWords(column, p.ChangedCount);
+                Store(p.Now.Words, p.Changed, p.ChangedCount, column.At);
+                return;
+            }
+            bool onLine = bits.Flag();
+            ReadList(form, p.ChangedCount);
+            if (onLine && p.Older.Count > 0) AddToLine(p, column);
+            else AddToBaseline(p.Now.Words, p.Changed, p.ChangedCount, column);
+        }
+
+        void Store(uint[] words, int[] starts, int count, int at)
+        {
+            uint[] all = values;
+            for (int i = 0; i < count; i++) words[starts[i] + at] = all[i];
+        }
+
+        // Adds the residuals to the changed rows' words, which are the baseline's so far.
+        void AddToBaseline(uint[] words, int[] starts, int count, Column column)
+        {
+            (uint[] residuals, int at, uint mask) = (values, column.At, column.Mask);
+            for (int i = 0; i < count; i++)
+            {
+                ref uint word = ref words[starts[i] + at];
+                word = unchecked(word + Unzigzag(residuals[i])) & mask;
+            }
+        }
+
+        // Is AddToBaseline for the prediction that each word carries on as it did between the two baselines.
+        void AddToLine(Patch p, Column column)
+        {
+            (int[] starts, int[] olderStarts) = (p.Changed, p.OlderStarts());
+            (uint[] words, uint[] older, uint[] residuals) = (p.Now.Words, p.Older.Words, values);
+            (int at, int unused, uint mask, int count) = (column.At, 32 - column.Bits, column.Mask, p.ChangedCount);
+            unchecked
+            {
+                for (int i = 0; i < count; i++)
+                {
+                    ref uint word = ref words[starts[i] + at];
+                    int change = olderStarts[i] < 0 ? 0 : (int)(word - older[olderStarts[i] + at]) << unused >> unused;
+                    word = (word + (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i])) & mask;
+                }
+            }
+        }
+
+        [MethodImpl(Bytes.Inline)]
+        static uint Unzigzag(uint n) => n >> 1 ^ unchecked(0 - (n & 1));
+    }
+}

@@ -1,0 +1,219 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Collections.Generic;
+
+    /// <summary>
+    /// Builds a state from a snapshot and its baselines, and throws at the first fault. It writes only
+    /// to that state, so a failure changes nothing else. This part reads which rows differ.
+    /// </summary>
+    internal sealed partial class Decoder
+    {
+        public const int HistoryLength = 64;
+        const int MaxSize = 16 << 20, MaxInput = 64 << 20;
+        const int SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
+
+        readonly Table[] tables;
+        readonly Patch[] patches;
+        readonly BitReader bits = new BitReader();
+
+        // What turns the change between the two baselines into the change that is expected since.
+        long slope;
+
+        // How many more rows the input may add.
+        int rowsLeft;
+
+        uint[] removed = Array.Empty<uint>(), keys = Array.Empty<uint>(), indexes = Array.Empty<uint>();
+
+        public Decoder(Table[] tables) => (this.tables, patches) = (tables, Array.ConvertAll(tables, table => new Patch(table)));
+
+        public State NewState() => new State(tables);
+
+        /// <summary>Fills in next. The history has the states that the replica holds, the oldest first.</summary>
+        public SnapshotResult Decode(ReadOnlySpan<byte> input, List<State> history, State next)
+        {
+            string root = tables[0].Path;
+            if (input.Length > MaxInput) throw new WireException(Cause.TooLarge, root, 0, input.Length + " bytes are past the limit of " + MaxInput);
+            next.Uses++;
+            bits.Reset(input);
+            bits.Begin(root);
+            SnapshotResult result = ReadHeader(history, next, out State? last);
+            if (result != SnapshotResult.Applied) return result;
+
+            rowsLeft = bits.End;
+            BeginBlobs(input.Length, last?.Size ?? 0);
+            ReadTable(0);
+            bits.Begin(root);
+            while (bits.At < bits.End)
+            {
+                if (bits.Bits(Math.Min(32, bits.End - bits.At)) != 0)
+                    throw bits.Malformed("bits other than zeros are left over, as if the sender declared other fields");
+            }
+            Check(next);
+            GatherBlobBytes(next, last);
+            if (next.Trim())
+            {
+                foreach (Patch patch in patches) patch.RowCapacity = patch.StartsCapacity = default;
+                blobCapacity = default;
+            }
+            return result;
+        }
+
+        // Reads the sequence number, and points each patch at its baselines.
+        SnapshotResult ReadHeader(List<State> history, State next, out State? last)
+        {
+            State? older = last = null;
+            uint sequence = bits.Bits(16), age = bits.Number(), gap = bits.Number();
+            if (age == 0 && gap < 1 << 16) (sequence, gap) = (sequence | gap << 16, 0);
+            else if ((long)age + gap >= HistoryLength) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            bits.Need(0);
+            unchecked
+            {
+                if (history.Count > 0)
+                {
+                    uint newest = history[history.Count - 1].Sequence;
+                    if (age > 0) sequence = newest + (uint)(short)(sequence - newest); // only the low half was sent
+                    if ((int)(sequence - newest) <= 0) return SnapshotResult.Stale;
+                }
+                if (age > 0 && (last = Find(history, sequence - age)) == null) return SnapshotResult.NoBaseline;
+                if (gap > 0 && (older = Find(history, sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
+            }
+            next.Sequence = sequence;
+            slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
+            for (int i = 0; i < patches.Length; i++)
+            {
+                Patch p = patches[i];
+                (p.Now, p.Last, p.Older) = (next.Tables[i], last?.Tables[i] ?? Rows.None, older?.Tables[i] ?? Rows.None);
+            }
+            return SnapshotResult.Applied;
+        }
+
+        static State? Find(List<State> history, uint sequence)
+        {
+            for (int i = history.Count - 1; i >= 0; i--)
+            {
+                if (history[i].Sequence == sequence) return history[i];
+            }
+            return null;
+        }
+
+        void ReadTable(int index)
+        {
+            Patch p = patches[index];
+            bits.Begin(p.Table.Path);
+            bool fullRoot = index == 0 && p.Last.Count == 0;
+            if (!bits.Flag())
+            {
+                if (fullRoot) throw bits.Malformed("a full snapshot says that nothing has changed");
+                KeepTable(index);
+                return;
+            }
+            if (index > 0)
+            {
+                ReadRows(p);
+            }
+            else if (fullRoot)
+            {
+                p.Merge(removed, 0, 0, keys, 1);
+            }
+            else
+            {
+                p.KeepAll();
+                if (bits.Flag()) p.MarkRootChanged();
+            }
+            ReadGroup(p, p.Table.Group);
+        }
+
+        // Makes a table, and those within it, the same as in the baseline.
+        void KeepTable(int index)
+        {
+            patches[index].KeepAll();
+            KeepTablesOf(tables[index].Group);
+        }
+
+        void KeepTablesOf(Group group)
+        {
+            foreach (int index in group.Tables) KeepTable(index);
+            foreach (Group extension in group.Extensions) KeepTablesOf(extension);
+        }
+
+        // Reads which rows are removed, added and changed, and lays out the new table.
+        void ReadRows(Patch p)
+        {
+            int kept = p.Last.Count, bounds = ReadSet(ref removed, kept);
+            for (int i = 0; i < bounds; i += 2) kept -= (int)(removed[i + 1] - removed[i]);
+
+            long added = bits.Number();
+            if (added > rowsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows are more than one for each bit of the input");
+            long size = (kept + added) * p.Table.RowSize;
+            if (size > MaxSize) throw bits.Fault(Cause.TooLarge, OverSize(size));
+            rowsLeft -= (int)added;
+            if (added > 0) ReadKeys(p.Table, (int)added);
+            if (!p.Merge(removed, bounds, kept, keys, (int)added)) throw bits.Malformed("a new row's key is out of order, or is already there");
+            bounds = ReadSet(ref indexes, kept);
+            p.MarkChanged(indexes, bounds);
+        }
+
+        // Reads a set among n rows as the start and the end of each of its runs, and returns how many of those there are.
+        int ReadSet(ref uint[] set, int n)
+        {
+            int bounds = bits.Positions(ref set, n);
+            if (bounds % 2 == 1) set[bounds++] = (uint)n;
+            return bounds;
+        }
+
+        // Reads the keys of new rows, which come word by word, and puts each key's words together.
+        void ReadKeys(Table table, int count)
+        {
+            int width = table.Keys.Length;
+            Scratch.Room(ref keys, count * width);
+            for (int word = 0; word < width; word++)
+            {
+                ReadAddedWords(table, table.Keys[word], count, false);
+                for (int row = 0; row < count; row++) keys[row * width + word] = values[row];
+            }
+            bits.Need(0);
+        }
+
+        void ReadGroup(Patch p, Group group)
+        {
+            if (group.Columns.Length > 0 && p.ChangedCount + p.AddedCount > 0) ReadColumns(p, group.Columns);
+            foreach (int index in group.Tables) ReadTable(index);
+            ReadExtensions(p, group.Extensions);
+        }
+
+        // Reads the extensions that end a group, and skips those that are not known.
+        void ReadExtensions(Patch p, Group[] known)
+        {
+            for (int previous = -1, next = 0; ;)
+            {
+                bits.Begin(p.Table.Path);
+                (int id, uint length) = bits.Flag() ? ((int)bits.Bits(8), bits.Number(ExtensionLengthOrder)) : (PastEveryId, 0u);
+                if (id <= previous) throw bits.Malformed("extension " + id + " comes after extension " + previous);
+                bits.Need(length);
+                for (; next < known.Length && known[next].Id < id; next++) PassUnsent(p, known[next]);
+                if (id == PastEveryId) return;
+
+                int end = bits.At + (int)length;
+                if (next < known.Length && known[next].Id == id)
+                {
+                    ReadGroup(p, known[next]);
+                    bits.Begin(known[next++].Path);
+                    if (bits.At != end) throw bits.Malformed("extension " + id + " does not have the length that it gives");
+                }
+                (bits.At, previous) = (end, id);
+            }
+        }
+
+        void PassUnsent(Patch p, Group extension)
+        {
+            KeepTablesOf(extension);
+            if (!extension.Required || p.AddedCount == 0) return;
+            bits.Path = extension.Path;
+            throw bits.Fault(Cause.Missing, "required extension " + extension.Id + " is missing");
+        }
+
+        static string OverSize(long size) => "the snapshot's rows take " + size + " bytes, past the limit of " + MaxSize;
+    }
+}

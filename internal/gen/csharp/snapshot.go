@@ -1,0 +1,176 @@
+package csharp
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/gen"
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+// This file prints the description of a snapshot's tables, by which the runtime's replica decodes.
+
+// declareSnapshot prints the members that a snapshot has beyond those of a message.
+// codec and held are the codec class and the argument for the message's held memory.
+func (g *generator) declareSnapshot(c *class, m *schema.Message, codec, held string) {
+	for _, t := range m.Snapshot.Tables {
+		if t.Kind == schema.TableList || t.Kind == schema.TableMap {
+			g.blank()
+			g.doc("The List of an EntityKey that is in " + t.Path + ".")
+			g.line("public const string %s = %q;", c.names.underscored(pathName(m, t.Path)+"Path"), t.Path)
+		}
+	}
+	g.blank()
+	g.line("runtime::Table[] wire::ISnapshot.Describe() => %s.%s();", codec, g.describer(m))
+	g.line("void wire::ISnapshot.Unpack(runtime::State state) => %s.%s(state, this%s);", codec, g.unpacker(m), held)
+}
+
+// pathName joins the steps of a path within m, so that World.Teams[].Players is TeamsPlayers.
+func pathName(m *schema.Message, path string) string {
+	return gen.Title(notInName.ReplaceAllString(strings.TrimPrefix(path, m.Name), ""))
+}
+
+// describer returns the method that makes m's tables.
+func (g *generator) describer(m *schema.Message) string {
+	return g.member("describe "+m.Name, "Describe"+m.Struct.ID, func(name string) {
+		g.open("internal static runtime::Table[] %s() => new runtime::Table[]", name)
+		for _, t := range m.Snapshot.Tables {
+			g.describeGroup(fmt.Sprintf("new runtime::Table(%q, %d, %d, ", t.Path, t.Words, t.Blobs), t.Group)
+			if t.Parent == nil {
+				g.line("})),")
+				continue
+			}
+			g.open("}), keys: new runtime::Column[]")
+			g.describeColumns(t.Keys)
+			g.depth--
+			depth, limit := 0, t.Type.Limit()
+			for outer := t; outer.Parent != nil; outer = outer.Parent {
+				depth++
+			}
+			if t.Kind == schema.TableArray {
+				limit = t.Type.Length
+			}
+			g.line("}, wideKey: %t, parent: %d, depth: %d, limit: %d, isArray: %t, rowMemory: %d),",
+				t.Key.Wide(), t.Parent.Index, depth, limit, t.Kind == schema.TableArray, g.rowMemory(t))
+		}
+		g.depth--
+		g.line("};")
+	})
+}
+
+// describeGroup prints prefix and a group's constructor, up to the brace that ends its last array.
+func (g *generator) describeGroup(prefix string, group *schema.Group) {
+	options := ""
+	if group.Path != "" {
+		options = fmt.Sprintf("id: %d, required: %t, path: %q, ", group.ID, group.Required, group.Path)
+	}
+	if len(group.Tables) > 0 {
+		var indexes []string
+		for _, t := range group.Tables {
+			indexes = append(indexes, fmt.Sprint(t.Index))
+		}
+		options += "tables: new[] { " + strings.Join(indexes, ", ") + " }, "
+	}
+	g.open("%snew runtime::Group(%scolumns: new runtime::Column[]", prefix, options)
+	g.describeColumns(group.Columns)
+	g.depth--
+	if len(group.Extensions) > 0 {
+		g.open("}, extensions: new runtime::Group[]")
+		for _, x := range group.Extensions {
+			g.describeGroup("", x)
+			g.line("}),")
+		}
+		g.depth--
+	}
+}
+
+var wordKinds = map[schema.ColumnKind]string{schema.ColumnFixed: "Fixed", schema.ColumnVarint: "Varint", schema.ColumnZigzag: "Zigzag"}
+
+func (g *generator) describeColumns(columns []*schema.Column) {
+	for _, c := range columns {
+		t, kind, options := c.Node.Type, wordKinds[c.Kind], ""
+		switch c.Kind {
+		case schema.ColumnContent:
+			kind, options = "Content", ", read: "+g.contentTrier(c.Node)
+		case schema.ColumnText:
+			kind = gen.Title(string(t.Kind))
+			if t.Limit() < math.MaxInt32 {
+				options = fmt.Sprint(", limit: ", t.Limit())
+			}
+		default:
+			options = fmt.Sprint(", bits: ", c.Bits)
+			if c.Time {
+				options += ", time: true"
+			} else if c.Signed {
+				options += ", signed: true"
+			}
+		}
+		g.line("new runtime::Column(%q, runtime::ColumnKind.%s, %d%s),", c.Path, kind, c.At, options)
+	}
+}
+
+// contentTrier returns the method with which a replica checks a new content, in a value
+// of its own. Every content's type is a reference, since numbers and structs are columns.
+func (g *generator) contentTrier(n *schema.Node) string {
+	return g.member("try blob "+identity(n.Type), "Try"+describe(n.Type), func(name string) {
+		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)", name)
+		g.line("var v = (%s)scratch;", g.typeOf(n.Type))
+		g.line("int end = %s(b, ref r, ref v);", g.blobReader(n))
+		g.line("scratch = v;")
+		g.line("return end;")
+		g.close()
+	})
+}
+
+// blobReader returns the method that reads a content column's value and its extension area.
+func (g *generator) blobReader(n *schema.Node) string {
+	return g.member("read blob "+identity(n.Type), "ReadBlob"+describe(n.Type), func(name string) {
+		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, ref %s v)", name, g.typeOf(n.Type))
+		g.line("r.BeginContent(b.Length);")
+		g.line("int at = 0;")
+		if n.Area.HasLists() {
+			g.line("r.OpenLists(b, at, %s);", g.areaOf(n.Area))
+		}
+		g.read(n.Type, "v", "return -1;")
+		if n.Area.HasLists() {
+			g.line("var walk = new runtime::AreaWalk(%s, at);", g.areaOf(n.Area))
+			g.line("r.NextExtension(b, ref walk);")
+			g.line("return r.CloseLists(r.EndArea(b, ref walk));")
+		} else {
+			g.line("return r.SkipArea(b, at);")
+		}
+		g.close()
+	})
+}
+
+// rowMemory returns what one row of t can take in a value, apart from what its blobs
+// and the rows of other tables add.
+func (g *generator) rowMemory(t *schema.Table) int64 {
+	size := g.memoryBeyondZero(t.Row)
+	switch t.Kind {
+	case schema.TableMap:
+		_, perPair, _ := g.mapMemory(t.Type)
+		size += perPair
+	case schema.TableList:
+		size += max(g.footprintOf(t.Type.Elem).size, g.footprintOf(t.Row.Type).size) + g.footprintOf(t.Row.Type).heap
+	}
+	return saturate(size) // the elements of an array are part of its owner's zero value
+}
+
+// memoryBeyondZero returns what n's optional objects take when they are there, and its
+// lists and maps once they are not empty.
+func (g *generator) memoryBeyondZero(n *schema.Node) (size int64) {
+	switch {
+	case n.Kind == schema.NodeOptional:
+		size = g.footprintOf(n.Type.Elem).heap
+	case n.Kind == schema.NodeTable && n.Table.Kind == schema.TableMap:
+		_, _, size = g.mapMemory(n.Type)
+	case n.Kind == schema.NodeTable && n.Table.Kind == schema.TableList:
+		size = arrayOverhead
+	}
+	for _, child := range n.Children {
+		size += g.memoryBeyondZero(child)
+	}
+	return size
+}
