@@ -548,6 +548,76 @@ namespace Wire
 namespace Wire
 {
     using System;
+    using Wire.Runtime;
+
+    /// <summary>Takes the newest state of a world, and the entities that came and went since the last call.</summary>
+    public delegate void SnapshotHandler<in T>(T world, EntityKeys came, EntityKeys went);
+
+    public sealed partial class Client
+    {
+        /// <summary>
+        /// Has Poll apply each snapshot of a T, acknowledge it, and call handler. Call it before connecting.
+        /// Every call gets the same T, which the next snapshot overwrites in place, so copy what you need of
+        /// an old state. An entity's object stays with its key for as long as the entity is there.
+        /// </summary>
+        public void OnSnapshot<T>(SnapshotHandler<T> handler) where T : class, ISnapshot
+        {
+            if (handler == null) throw new ArgumentNullException(nameof(handler));
+            var world = (T)protocol.ConstructorOf(typeof(T))();
+            AddHandler(world.Class, world.Flag, new ReplicaHandler<T>(Link, world, handler));
+        }
+
+        // The server paces snapshots by their acknowledgements. Those are sent from Poll, and not when
+        // a snapshot arrives, so that a slow game is sent fewer snapshots and stays near the present.
+        sealed class ReplicaHandler<T> : Handler where T : class, ISnapshot
+        {
+            readonly Replica<T> replica = new Replica<T>();
+            readonly Link link;
+            readonly T world;
+            readonly SnapshotHandler<T> handler;
+            SnapshotResult result;
+
+            public ReplicaHandler(Link link, T world, SnapshotHandler<T> handler) => (this.link, this.world, this.handler) = (link, world, handler);
+
+            public override void Read(ReadOnlySpan<byte> content) => result = replica.Apply(content, world);
+
+            public override void Run()
+            {
+                if (result != SnapshotResult.Applied) return;
+                link.Acknowledge(world.Class, world.Flag, replica.Sequence);
+                handler(world, replica.Came, replica.Went);
+            }
+        }
+    }
+}
+
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers.Binary;
+
+    internal sealed partial class Link
+    {
+        /// <summary>Tells the server that the snapshot with that route and sequence number has been applied.</summary>
+        public void Acknowledge(byte messageClass, byte flag, uint sequence)
+        {
+            Span<byte> content = stackalloc byte[6];
+            (content[0], content[1]) = (messageClass, flag);
+            BinaryPrimitives.WriteUInt32LittleEndian(content.Slice(2), sequence);
+            lock (gate)
+            {
+                outgoing.Begin(Control.Class, (byte)ControlFlag.Acknowledge);
+                outgoing.Append(content);
+                SendOutgoing();
+            }
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
     using System.Threading;
     using System.Threading.Tasks;
     using Wire.Runtime;
@@ -814,6 +884,7 @@ namespace Wire.Runtime
     internal enum ControlFlag : byte
     {
         Hello = 1, Query, Fingerprint, Welcome, Goodbye, Ping, Pong, Call, Reply, Failure, Cancel,
+        Acknowledge = 16,
     }
 
     /// <summary>
@@ -1998,7 +2069,7 @@ namespace Wire.Runtime
             return map.Pairs;
         }
 
-        static long Budget(int length) => (4 << 20) + 32L * length;
+        internal static long Budget(int length) => (4 << 20) + 32L * length;
 
         [MethodImpl(MethodImplOptions.NoInlining)]
         void Grow<T>(ref WireList<T> list, int count, int slotSize)
@@ -2376,6 +2447,1503 @@ namespace Wire.Runtime
             fault = new Fault(cause, at, reason);
             return -1;
         }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Buffers.Binary;
+    using System.Runtime.CompilerServices;
+
+    /// <summary>
+    /// Reads a snapshot's bits. Those past the end read as zeros, so that the loops need no check of
+    /// their own: whatever is found wrong once the reader has passed the end is reported as truncation.
+    /// </summary>
+    internal sealed class BitReader
+    {
+        // .NET Standard cannot count leading zeros in one instruction. So this has, for each first
+        // byte, the length of the number of order 0 that starts with it, or 0 if the byte is 0.
+        static readonly byte[] CodeLengths = MakeCodeLengths();
+        const int LongestInTable = 14;
+
+        // A copy of the input, its first bit highest, and then two words of zeros. On Mono, two
+        // loads from an array cost far less than one from a span of bytes.
+        ulong[] words = Array.Empty<ulong>();
+        int firstZeroWord;
+
+        // The byte in which the part that is being read starts.
+        int offset;
+
+        /// <summary>The position and the length, in bits.</summary>
+        public int At, End;
+
+        /// <summary>The part that is being read, for errors.</summary>
+        public string Path = "";
+
+        public void Reset(ReadOnlySpan<byte> input)
+        {
+            firstZeroWord = (input.Length + 7) / 8;
+            if (words.Length > 4 * firstZeroWord + (1 << 17)) words = Array.Empty<ulong>();
+            ulong[] all = Scratch.Room(ref words, firstZeroWord + 2);
+            all[input.Length / 8] = all[firstZeroWord] = all[firstZeroWord + 1] = 0;
+            input.CopyTo(Bytes.Of(all, firstZeroWord));
+            for (int i = 0; i < firstZeroWord; i++) all[i] = BinaryPrimitives.ReverseEndianness(all[i]);
+            (At, End) = (0, 8 * input.Length);
+        }
+
+        /// <summary>Starts the part that the next errors are about.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public void Begin(string path)
+        {
+            Need(0);
+            (Path, offset) = (path, At >> 3);
+        }
+
+        /// <summary>Throws unless that many more bits are there.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public void Need(long bits)
+        {
+            if (bits > End - At) throw Truncated();
+        }
+
+        public WireException Fault(Cause cause, string reason) => At > End ? Truncated() : new WireException(cause, Path, offset, reason);
+
+        public WireException Malformed(string reason) => Fault(Cause.Malformed, reason);
+
+        /// <summary>Reads a value of up to 32 bits.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public uint Bits(int count)
+        {
+            ulong window = Peek(At);
+            At += count;
+            return (uint)(window >> 32 >> (32 - count));
+        }
+
+        [MethodImpl(Bytes.Inline)]
+        public bool Flag() => Bits(1) != 0;
+
+        public uint Number(int order = 0)
+        {
+            ulong window = Peek(At);
+            int zeros = 0;
+            for (; window >> 56 == 0 && zeros <= 32; window <<= 8) zeros += 8;
+            zeros += CodeLengths[(int)(window >> 56)] >> 1;
+            if (zeros + order > 32)
+            {
+                At += 33 - order;
+                throw Malformed("a number is wider than 32 bits");
+            }
+            At += Math.Max(zeros, 1);
+            return Bits(zeros + order);
+        }
+
+        /// <summary>Reads numbers of one order. Most of a snapshot is read here, so it takes several from each load.</summary>
+        public void Numbers(uint[] values, int count, int order)
+        {
+            for (int i = 0; i < count;)
+            {
+                if (LongestInTable / 2 + order <= 32) i = ShortNumbers(values, i, count, order);
+                if (i < count) values[i++] = Number(order);
+            }
+        }
+
+        // Reads on from i until a number is too long for the table, and returns its index. The loop
+        // has no call in it, so that its variables stay in registers.
+        int ShortNumbers(uint[] values, int i, int count, int order)
+        {
+            byte[] lengths = CodeLengths;
+            int at = At;
+            while (i < count)
+            {
+                ulong window = Peek(at);
+                int lastStart = at + 64 - LongestInTable - order;
+                do
+                {
+                    int length = lengths[unchecked((int)(window >> 56))];
+                    if (length == 0)
+                    {
+                        At = at;
+                        return i;
+                    }
+                    length += order;
+
+                    // Only a code with no zeros starts with a 1, which is not part of the number.
+                    values[i++] = unchecked((uint)((window & long.MaxValue) >> -length));
+                    window <<= length;
+                    at += length;
+                }
+                while (at <= lastStart && i < count);
+            }
+            At = at;
+            return i;
+        }
+
+        /// <summary>Reads ascending indexes below n, and returns their count. It leaves room for one more.</summary>
+        public int Positions(ref uint[] indexes, int n)
+        {
+            uint count = Number();
+            if (count > n) throw Malformed(count + " positions are listed among " + n);
+            uint[] all = Scratch.Room(ref indexes, (int)count + 1);
+            Numbers(all, (int)count, 0);
+            long next = 0;
+            for (int i = 0; i < count; i++)
+            {
+                if ((next += all[i]) >= n) throw Malformed("a position is past the last of " + n);
+                all[i] = (uint)next++;
+            }
+            Need(0);
+            return (int)count;
+        }
+
+        public uint Varint()
+        {
+            uint value = 0;
+            for (int shift = 0; ; shift += 7)
+            {
+                uint part = Bits(8);
+                if (shift == 28 && part > 0x0f) throw Malformed("a varint is wider than 32 bits");
+                value |= (part & 0x7f) << shift;
+                if (part < 0x80) return value;
+            }
+        }
+
+        public void Read(byte[] bytes, int start, int count)
+        {
+            ulong window = 0;
+            for (int i = 0; i < count; i++, window <<= 8)
+            {
+                if (i % 8 == 0) window = Peek(At + 8 * i);
+                bytes[start + i] = (byte)(window >> 56);
+            }
+            At += 8 * count;
+        }
+
+        // Returns the 64 bits from that position on.
+        [MethodImpl(Bytes.Inline)]
+        ulong Peek(int at)
+        {
+            int word = at >> 6;
+            if (word > firstZeroWord) return 0;
+
+            // A shift uses only the low six bits of its count.
+            return words[word] << at | words[word + 1] >> 1 >> ~at;
+        }
+
+        WireException Truncated() => new WireException(Cause.Truncated, Path, offset, "the input ends after " + End / 8 + " bytes");
+
+        static byte[] MakeCodeLengths()
+        {
+            var lengths = new byte[256];
+            for (int zeros = 0; zeros < 8; zeros++) lengths.AsSpan(0x80 >> zeros, 0x80 >> zeros).Fill((byte)Math.Max(2 * zeros, 1));
+            return lengths;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Collections.Generic;
+
+    // Texts and contents. An array for each would be garbage whenever one changed, so new bytes wait in
+    // one buffer, and at the end the state gathers them and the baseline's into one of its own.
+    internal sealed partial class Decoder
+    {
+        const int PlainLengthOrder = 3;
+
+        byte[] arrived = Array.Empty<byte>();
+        int arrivedUsed;
+        Capacity blobCapacity;
+
+        // A bad content must be found before the user's value is touched, so each new one is first read
+        // into a value that its column keeps for that. trialMemory is the most that those can be holding.
+        readonly Dictionary<Column, object?> trials = new Dictionary<Column, object?>();
+        long trialMemory;
+
+        // What the input's contents may still take.
+        long memoryLeft;
+
+        void BeginBlobs(int inputLength, long baselineSize)
+        {
+            (arrivedUsed, memoryLeft) = (0, Reader.Budget(inputLength));
+            if (arrived.Length > 4L * inputLength + (1 << 20)) arrived = Array.Empty<byte>();
+            if (trialMemory > memoryLeft + 32 * baselineSize) DropTrials();
+        }
+
+        void DropTrials()
+        {
+            trials.Clear();
+            trialMemory = 0;
+        }
+
+        void ReadBlobs(Patch p, Column column, int[] starts, int count, bool plainGroup)
+        {
+            Form form = ReadForm(plainGroup);
+            if (form == Form.Plain) bits.Numbers(Scratch.Room(ref values, count), count, PlainLengthOrder);
+            else ReadList(form, count);
+            for (int i = 0; i < count; i++)
+            {
+                if (values[i] == 0) continue;
+                int row = starts[i] / Math.Max(p.Table.Words, 1);
+                p.Now.Blobs[row * p.Table.Blobs + column.At] = ReadBlob(column, values[i] - 1);
+            }
+        }
+
+        Blob ReadBlob(Column column, uint declaredLength)
+        {
+            bits.Need(8L * declaredLength);
+            int start = arrivedUsed, length = (int)declaredLength;
+            if (length == 0) return default;
+            if (length > column.Limit) throw bits.Fault(Cause.TooLarge, "length " + length + " is over the field's limit of " + column.Limit);
+            if (arrived.Length - start < length) Array.Resize(ref arrived, 2 * (start + length) + 64);
+            bits.Read(arrived, start, length);
+            var bytes = new Span<byte>(arrived, start, length);
+            if (column.Kind == ColumnKind.String) return new Blob { Text = Strings.Get(bytes), Length = length };
+            arrivedUsed += length;
+            return new Blob { Start = ~start, Length = length, Memory = column.Read == null ? 0 : TryContent(column, bytes) };
+        }
+
+        // Checks a content, and returns the memory that its value takes.
+        long TryContent(Column column, Span<byte> content)
+        {
+            var reader = new Reader(content.Length);
+            trials.TryGetValue(column, out object? value);
+            if (column.Read!(content, ref reader, ref value) < 0)
+            {
+                DropTrials();
+                WireException inner = reader.Failure("in the value");
+                throw bits.Fault(inner.Cause, inner.Message);
+            }
+            trials[column] = value;
+            trialMemory = Math.Max(trialMemory + reader.Allocated, 0);
+            long memory = reader.Charged(content.Length);
+            if ((memoryLeft -= memory) < 0) throw bits.Fault(Cause.TooLarge, "the values need more memory than 4 MiB plus 32 times the snapshot");
+            return memory;
+        }
+
+        void GatherBlobBytes(State state, State? last)
+        {
+            int capacity = blobCapacity.For(state.BlobBytesUsed);
+            if (state.BlobBytes.Length < capacity) state.BlobBytes = new byte[capacity];
+            int used = 0;
+            for (int table = 0; used < state.BlobBytesUsed; table++)
+            {
+                Rows rows = state.Tables[table];
+                for (int i = 0, count = rows.Count * rows.Table.Blobs; i < count; i++)
+                {
+                    ref Blob blob = ref rows.Blobs[i];
+                    if (blob.Length == 0 || blob.Text != null) continue;
+                    if (blob.Start < 0) Buffer.BlockCopy(arrived, ~blob.Start, state.BlobBytes, used, blob.Length);
+                    else Buffer.BlockCopy(last!.BlobBytes, blob.Start, state.BlobBytes, used, blob.Length);
+                    blob.Start = used;
+                    used += blob.Length;
+                }
+            }
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    // The checks of what only a whole state shows. Their errors are at the end of the input.
+    internal sealed partial class Decoder
+    {
+        // Bounds what a state's rows take in a value, which may be far more than their size.
+        const long MaxRowMemory = 64 << 20;
+
+        // Also sets the state's sizes, and each table's Starts.
+        void Check(State state)
+        {
+            long size = 0, memory = 0, blobBytes = 0, stringBytes = 0;
+            foreach (Patch p in patches)
+            {
+                (Rows rows, Table table) = (p.Now, p.Table);
+                if (table.Depth > 0) Link(p, state.Tables[table.Parent]);
+                CheckTimes(rows, table.Group);
+                size += rows.Count * table.RowSize;
+                memory += rows.Count * table.RowMemory;
+                Blob[] blobs = rows.Blobs;
+                for (int i = 0, count = rows.Count * table.Blobs; i < count; i++)
+                {
+                    ref Blob blob = ref blobs[i];
+                    blobBytes += blob.Length;
+                    memory += blob.Memory;
+                    if (blob.Text != null) stringBytes += blob.Length;
+                }
+            }
+            if ((size += blobBytes) > MaxSize) throw AtEnd(Cause.TooLarge, tables[0], OverSize(size));
+
+            // Each snapshot's contents keep to a budget, but they could add up over many.
+            long limit = MaxRowMemory + 32 * blobBytes;
+            if (memory > limit) throw AtEnd(Cause.TooLarge, tables[0], "the snapshot's value needs " + memory + " bytes of memory, past the limit of " + limit);
+            (state.Size, state.Memory, state.BlobBytesUsed) = (size, memory + sizeof(char) * blobBytes, (int)(blobBytes - stringBytes));
+        }
+
+        // Finds the rows that belong to each row of the parent table.
+        void Link(Patch p, Rows parent)
+        {
+            (Rows rows, Table table) = (p.Now, p.Table);
+            int capacity = p.StartsCapacity.For(parent.Count + 1), row = 0;
+            if (rows.Starts.Length < capacity) rows.Starts = new int[capacity];
+            for (int i = 0; i < parent.Count; i++)
+            {
+                int first = row;
+                if (table.Depth == 1) row = rows.Count;
+                while (row < rows.Count && parent.Table.Compare(rows.Words, row * table.Words, parent.Words, i * parent.Table.Words) == 0) row++;
+                int count = row - first;
+                if (count > table.Limit) throw AtEnd(Cause.TooLarge, table, "length " + count + " is over the field's limit of " + table.Limit);
+                if (table.IsArray && count > 0 && (count < table.Limit || table.KeyAt(rows.Words, (row - 1) * table.Words) != count - 1))
+                    throw AtEnd(Cause.Malformed, table, "the rows are not the " + table.Limit + " elements of the array");
+                rows.Starts[i + 1] = row;
+            }
+            if (row < rows.Count) throw AtEnd(Cause.Malformed, table, "a row belongs to no row of " + parent.Table.Path);
+        }
+
+        void CheckTimes(Rows rows, Group group)
+        {
+            const long EndOfTime = Values.MicrosecondsBefore1970 + Values.MicrosecondsToYear10000;
+            foreach (Column column in group.Columns)
+            {
+                for (int row = 0; column.Time && row < rows.Count; row++)
+                {
+                    long time = Rows.Wide(rows.Words, row * rows.Table.Words + column.At);
+                    if (time < 0 || time >= EndOfTime) throw AtEnd(Cause.TooLarge, rows.Table, "the time is outside the years 1 to 9999");
+                }
+            }
+            foreach (Group extension in group.Extensions) CheckTimes(rows, extension);
+        }
+
+        WireException AtEnd(Cause cause, Table table, string reason) => new WireException(cause, table.Path, bits.End / 8, reason);
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+
+    // The columns of the rows that are changed or added.
+    internal sealed partial class Decoder
+    {
+        // The numbers of the column that is being read, and those of a sparse list that are not 0.
+        uint[] values = Array.Empty<uint>(), nonzero = Array.Empty<uint>();
+
+        enum Form
+        {
+            Dense,
+            Sparse,
+            Plain,
+        }
+
+        void ReadColumns(Patch p, Column[] columns)
+        {
+            bits.Begin(p.Table.Path);
+            bool plain = bits.Flag();
+            if (p.ChangedCount > 0) ReadPass(p, columns, false, plain);
+            if (p.AddedCount > 0) ReadPass(p, columns, true, plain);
+        }
+
+        void ReadPass(Patch p, Column[] columns, bool added, bool plain)
+        {
+            for (int next = 0; next < columns.Length; next++)
+            {
+                if (!plain)
+                {
+                    bits.Begin(p.Table.Path);
+                    uint skipped = bits.Number();
+                    if (skipped > columns.Length - next) throw bits.Malformed(skipped + " columns are skipped where " + (columns.Length - next) + " are left");
+                    if ((next += (int)skipped) == columns.Length) return;
+                }
+                Column column = columns[next];
+                bits.Begin(column.Path);
+                if (column.Kind >= ColumnKind.String)
+                {
+                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, plain);
+                }
+                else if (added)
+                {
+                    ReadAddedWords(p.Table, column, p.AddedCount, plain);
+                    Store(p.Now.Words, p.Added, p.AddedCount, column.At);
+                }
+                else
+                {
+                    ReadChangedWords(p, column, plain);
+                }
+            }
+        }
+
+        Form ReadForm(bool plainGroup) => plainGroup ? Form.Plain : !bits.Flag() ? Form.Dense : !bits.Flag() ? Form.Sparse : Form.Plain;
+
+        // Reads a dense or a sparse list to values.
+        void ReadList(Form form, int count)
+        {
+            uint[] all = Scratch.Room(ref values, count);
+            uint order = bits.Number();
+            if (order > 31) throw bits.Malformed("the order " + order + " is over 31");
+            if (form == Form.Dense)
+            {
+                bits.Numbers(all, count, (int)order);
+                return;
+            }
+            int listed = bits.Positions(ref indexes, count);
+            bits.Numbers(Scratch.Room(ref nonzero, listed), listed, (int)order);
+            Array.Clear(all, 0, count);
+            for (int i = 0; i < listed; i++) all[indexes[i]] = unchecked(nonzero[i] + 1);
+        }
+
+        void ReadPlainWords(Column column, int count)
+        {
+            uint[] all = Scratch.Room(ref values, count);
+            for (int i = 0; i < count; i++)
+            {
+                all[i] = column.Mask & column.Kind switch
+                {
+                    ColumnKind.Fixed => bits.Bits(column.Bits),
+                    ColumnKind.Varint => bits.Varint(),
+                    _ => Unzigzag(bits.Varint()),
+                };
+            }
+        }
+
+        // Reads a column's words in new rows to values.
+        void ReadAddedWords(Table table, Column column, int count, bool plainGroup)
+        {
+            Form form = ReadForm(plainGroup);
+            if (form == Form.Plain)
+            {
+                ReadPlainWords(column, count);
+                return;
+            }
+            bool fromPrevious = bits.Flag();
+            ReadList(form, count);
+
+            // Keys tend to count up, and other words to repeat.
+            uint step = column.At == table.Keys.Length - 1 ? 1u : 0, previous = 0;
+            uint[] all = values;
+            for (int i = 0; i < count; i++) all[i] = previous = unchecked((fromPrevious ? previous + step : 0) + Unzigzag(all[i])) & column.Mask;
+        }
+
+        void ReadChangedWords(Patch p, Column column, bool plainGroup)
+        {
+            Form form = ReadForm(plainGroup);
+            if (form == Form.Plain)
+            {
+                ReadPlainWords(column, p.ChangedCount);
+                Store(p.Now.Words, p.Changed, p.ChangedCount, column.At);
+                return;
+            }
+            bool onLine = bits.Flag();
+            ReadList(form, p.ChangedCount);
+            if (onLine && p.Older.Count > 0) AddToLine(p, column);
+            else AddToBaseline(p.Now.Words, p.Changed, p.ChangedCount, column);
+        }
+
+        void Store(uint[] words, int[] starts, int count, int at)
+        {
+            uint[] all = values;
+            for (int i = 0; i < count; i++) words[starts[i] + at] = all[i];
+        }
+
+        // Adds the residuals to the changed rows' words, which are the baseline's so far.
+        void AddToBaseline(uint[] words, int[] starts, int count, Column column)
+        {
+            (uint[] residuals, int at, uint mask) = (values, column.At, column.Mask);
+            for (int i = 0; i < count; i++)
+            {
+                ref uint word = ref words[starts[i] + at];
+                word = unchecked(word + Unzigzag(residuals[i])) & mask;
+            }
+        }
+
+        // Is AddToBaseline for the prediction that each word carries on as it did between the two baselines.
+        void AddToLine(Patch p, Column column)
+        {
+            (int[] starts, int[] olderStarts) = (p.Changed, p.OlderStarts());
+            (uint[] words, uint[] older, uint[] residuals) = (p.Now.Words, p.Older.Words, values);
+            (int at, int unused, uint mask, int count) = (column.At, 32 - column.Bits, column.Mask, p.ChangedCount);
+            unchecked
+            {
+                for (int i = 0; i < count; i++)
+                {
+                    ref uint word = ref words[starts[i] + at];
+                    int change = olderStarts[i] < 0 ? 0 : (int)(word - older[olderStarts[i] + at]) << unused >> unused;
+                    word = (word + (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i])) & mask;
+                }
+            }
+        }
+
+        [MethodImpl(Bytes.Inline)]
+        static uint Unzigzag(uint n) => n >> 1 ^ unchecked(0 - (n & 1));
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Collections.Generic;
+
+    /// <summary>
+    /// Builds a state from a snapshot and its baselines, and throws at the first fault. It writes only
+    /// to that state, so a failure changes nothing else. This part reads which rows differ.
+    /// </summary>
+    internal sealed partial class Decoder
+    {
+        public const int HistoryLength = 64;
+        const int MaxSize = 16 << 20, MaxInput = 64 << 20;
+        const int SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
+
+        readonly Table[] tables;
+        readonly Patch[] patches;
+        readonly BitReader bits = new BitReader();
+
+        // What turns the change between the two baselines into the change that is expected since.
+        long slope;
+
+        // How many more rows the input may add.
+        int rowsLeft;
+
+        uint[] removed = Array.Empty<uint>(), keys = Array.Empty<uint>(), indexes = Array.Empty<uint>();
+
+        public Decoder(Table[] tables) => (this.tables, patches) = (tables, Array.ConvertAll(tables, table => new Patch(table)));
+
+        public State NewState() => new State(tables);
+
+        /// <summary>Fills in next. The history has the states that the replica holds, the oldest first.</summary>
+        public SnapshotResult Decode(ReadOnlySpan<byte> input, List<State> history, State next)
+        {
+            string root = tables[0].Path;
+            if (input.Length > MaxInput) throw new WireException(Cause.TooLarge, root, 0, input.Length + " bytes are past the limit of " + MaxInput);
+            next.Uses++;
+            bits.Reset(input);
+            bits.Begin(root);
+            SnapshotResult result = ReadHeader(history, next, out State? last);
+            if (result != SnapshotResult.Applied) return result;
+
+            rowsLeft = bits.End;
+            BeginBlobs(input.Length, last?.Size ?? 0);
+            ReadTable(0);
+            bits.Begin(root);
+            while (bits.At < bits.End)
+            {
+                if (bits.Bits(Math.Min(32, bits.End - bits.At)) != 0)
+                    throw bits.Malformed("bits other than zeros are left over, as if the sender declared other fields");
+            }
+            Check(next);
+            GatherBlobBytes(next, last);
+            if (next.Trim())
+            {
+                foreach (Patch patch in patches) patch.RowCapacity = patch.StartsCapacity = default;
+                blobCapacity = default;
+            }
+            return result;
+        }
+
+        // Reads the sequence number, and points each patch at its baselines.
+        SnapshotResult ReadHeader(List<State> history, State next, out State? last)
+        {
+            State? older = last = null;
+            uint sequence = bits.Bits(16), age = bits.Number(), gap = bits.Number();
+            if (age == 0 && gap < 1 << 16) (sequence, gap) = (sequence | gap << 16, 0);
+            else if ((long)age + gap >= HistoryLength) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            bits.Need(0);
+            unchecked
+            {
+                if (history.Count > 0)
+                {
+                    uint newest = history[history.Count - 1].Sequence;
+                    if (age > 0) sequence = newest + (uint)(short)(sequence - newest); // only the low half was sent
+                    if ((int)(sequence - newest) <= 0) return SnapshotResult.Stale;
+                }
+                if (age > 0 && (last = Find(history, sequence - age)) == null) return SnapshotResult.NoBaseline;
+                if (gap > 0 && (older = Find(history, sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
+            }
+            next.Sequence = sequence;
+            slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
+            for (int i = 0; i < patches.Length; i++)
+            {
+                Patch p = patches[i];
+                (p.Now, p.Last, p.Older) = (next.Tables[i], last?.Tables[i] ?? Rows.None, older?.Tables[i] ?? Rows.None);
+            }
+            return SnapshotResult.Applied;
+        }
+
+        static State? Find(List<State> history, uint sequence)
+        {
+            for (int i = history.Count - 1; i >= 0; i--)
+            {
+                if (history[i].Sequence == sequence) return history[i];
+            }
+            return null;
+        }
+
+        void ReadTable(int index)
+        {
+            Patch p = patches[index];
+            bits.Begin(p.Table.Path);
+            bool fullRoot = index == 0 && p.Last.Count == 0;
+            if (!bits.Flag())
+            {
+                if (fullRoot) throw bits.Malformed("a full snapshot says that nothing has changed");
+                KeepTable(index);
+                return;
+            }
+            if (index > 0)
+            {
+                ReadRows(p);
+            }
+            else if (fullRoot)
+            {
+                p.Merge(removed, 0, 0, keys, 1);
+            }
+            else
+            {
+                p.KeepAll();
+                if (bits.Flag()) p.MarkRootChanged();
+            }
+            ReadGroup(p, p.Table.Group);
+        }
+
+        // Makes a table, and those within it, the same as in the baseline.
+        void KeepTable(int index)
+        {
+            patches[index].KeepAll();
+            KeepTablesOf(tables[index].Group);
+        }
+
+        void KeepTablesOf(Group group)
+        {
+            foreach (int index in group.Tables) KeepTable(index);
+            foreach (Group extension in group.Extensions) KeepTablesOf(extension);
+        }
+
+        // Reads which rows are removed, added and changed, and lays out the new table.
+        void ReadRows(Patch p)
+        {
+            int kept = p.Last.Count, bounds = ReadSet(ref removed, kept);
+            for (int i = 0; i < bounds; i += 2) kept -= (int)(removed[i + 1] - removed[i]);
+
+            long added = bits.Number();
+            if (added > rowsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows are more than one for each bit of the input");
+            long size = (kept + added) * p.Table.RowSize;
+            if (size > MaxSize) throw bits.Fault(Cause.TooLarge, OverSize(size));
+            rowsLeft -= (int)added;
+            if (added > 0) ReadKeys(p.Table, (int)added);
+            if (!p.Merge(removed, bounds, kept, keys, (int)added)) throw bits.Malformed("a new row's key is out of order, or is already there");
+            bounds = ReadSet(ref indexes, kept);
+            p.MarkChanged(indexes, bounds);
+        }
+
+        // Reads a set among n rows as the start and the end of each of its runs, and returns how many of those there are.
+        int ReadSet(ref uint[] set, int n)
+        {
+            int bounds = bits.Positions(ref set, n);
+            if (bounds % 2 == 1) set[bounds++] = (uint)n;
+            return bounds;
+        }
+
+        // Reads the keys of new rows, which come word by word, and puts each key's words together.
+        void ReadKeys(Table table, int count)
+        {
+            int width = table.Keys.Length;
+            Scratch.Room(ref keys, count * width);
+            for (int word = 0; word < width; word++)
+            {
+                ReadAddedWords(table, table.Keys[word], count, false);
+                for (int row = 0; row < count; row++) keys[row * width + word] = values[row];
+            }
+            bits.Need(0);
+        }
+
+        void ReadGroup(Patch p, Group group)
+        {
+            if (group.Columns.Length > 0 && p.ChangedCount + p.AddedCount > 0) ReadColumns(p, group.Columns);
+            foreach (int index in group.Tables) ReadTable(index);
+            ReadExtensions(p, group.Extensions);
+        }
+
+        // Reads the extensions that end a group, and skips those that are not known.
+        void ReadExtensions(Patch p, Group[] known)
+        {
+            for (int previous = -1, next = 0; ;)
+            {
+                bits.Begin(p.Table.Path);
+                (int id, uint length) = bits.Flag() ? ((int)bits.Bits(8), bits.Number(ExtensionLengthOrder)) : (PastEveryId, 0u);
+                if (id <= previous) throw bits.Malformed("extension " + id + " comes after extension " + previous);
+                bits.Need(length);
+                for (; next < known.Length && known[next].Id < id; next++) PassUnsent(p, known[next]);
+                if (id == PastEveryId) return;
+
+                int end = bits.At + (int)length;
+                if (next < known.Length && known[next].Id == id)
+                {
+                    ReadGroup(p, known[next]);
+                    bits.Begin(known[next++].Path);
+                    if (bits.At != end) throw bits.Malformed("extension " + id + " does not have the length that it gives");
+                }
+                (bits.At, previous) = (end, id);
+            }
+        }
+
+        void PassUnsent(Patch p, Group extension)
+        {
+            KeepTablesOf(extension);
+            if (!extension.Required || p.AddedCount == 0) return;
+            bits.Path = extension.Path;
+            throw bits.Fault(Cause.Missing, "required extension " + extension.Id + " is missing");
+        }
+
+        static string OverSize(long size) => "the snapshot's rows take " + size + " bytes, past the limit of " + MaxSize;
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Collections;
+    using System.Collections.Generic;
+    using Wire.Runtime;
+
+    /// <summary>Names an element of a keyed list, or an entry of a map with integer keys.</summary>
+    public readonly struct EntityKey
+    {
+        readonly Borrowed state;
+        readonly Table table;
+        readonly int tableIndex, rowStart;
+
+        internal EntityKey(Borrowed state, int tableIndex, int rowStart)
+        {
+            Rows rows = state.Rows(tableIndex);
+            (this.state, table, this.tableIndex, this.rowStart) = (state, rows.Table, tableIndex, rowStart);
+            Key = table.KeyAt(rows.Words, rowStart);
+        }
+
+        /// <summary>The path of the list or map, as in "World.Players". The type has a constant for each, such as World.PlayersPath.</summary>
+        public string List => table.Path;
+
+        /// <summary>The entity's key. An unchecked cast to the key's own type restores it, a ulong too.</summary>
+        public long Key { get; }
+
+        /// <summary>How many entities or long arrays lie around this one.</summary>
+        public int Depth => table.Depth - 1;
+
+        /// <summary>Returns the key of an entity around this one, where 0 is the outermost. Call it before the next Apply.</summary>
+        public long Within(int level)
+        {
+            if (level < 0 || level >= Depth) throw new ArgumentOutOfRangeException(nameof(level));
+            Table outer = table;
+            while (outer.Depth > level + 1) outer = state.Rows(outer.Parent).Table;
+            return outer.KeyAt(state.Rows(tableIndex).Words, rowStart);
+        }
+    }
+
+    /// <summary>
+    /// The entities that came or went, list by list and in the order of their keys. They are
+    /// found as you go, without garbage, so visit them before the next Apply.
+    /// </summary>
+    public readonly struct EntityKeys : IEnumerable<EntityKey>
+    {
+        readonly Borrowed present, absent;
+
+        internal EntityKeys(State? present, State? absent) => (this.present, this.absent) = (new Borrowed(present), new Borrowed(absent));
+
+        /// <summary>Lets foreach visit the entities without allocating.</summary>
+        public Enumerator GetEnumerator() => new Enumerator(present, absent);
+
+        IEnumerator<EntityKey> IEnumerable<EntityKey>.GetEnumerator() => GetEnumerator();
+
+        IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        /// <summary>Visits the rows that one state has and another has not.</summary>
+        public struct Enumerator : IEnumerator<EntityKey>
+        {
+            readonly Borrowed present, absent;
+            int table, row, otherRow;
+
+            internal Enumerator(Borrowed present, Borrowed absent)
+            {
+                this = default;
+                (this.present, this.absent) = (present, absent);
+            }
+
+            /// <inheritdoc/>
+            public EntityKey Current { get; private set; }
+
+            object IEnumerator.Current => Current;
+
+            /// <inheritdoc/>
+            public bool MoveNext()
+            {
+                for (; table < present.TableCount; table++, row = otherRow = 0)
+                {
+                    Rows rows = present.Rows(table), others = absent.Rows(table);
+                    if (rows.Table.Depth == 0 || rows.Table.IsArray || rows.HasKeysOf(others)) continue;
+                    while (row < rows.Count)
+                    {
+                        int start = row++ * rows.Table.Words;
+                        if (others.Seek(ref otherRow, rows.Words, start)) continue;
+                        Current = new EntityKey(present, table, start);
+                        return true;
+                    }
+                }
+                return false;
+            }
+
+            /// <inheritdoc/>
+            public void Reset() => table = row = otherRow = 0;
+
+            /// <inheritdoc/>
+            public void Dispose()
+            {
+            }
+        }
+    }
+}
+
+namespace Wire.Runtime
+{
+    using System;
+
+    /// <summary>Refers to a state, or to none. A replica reuses its states, so this refuses to read one that has been overwritten.</summary>
+    internal readonly struct Borrowed
+    {
+        readonly State? state;
+        readonly long uses;
+
+        public Borrowed(State? state) => (this.state, uses) = (state, state?.Uses ?? 0);
+
+        public int TableCount => state?.Tables.Length ?? 0;
+
+        public Rows Rows(int table)
+        {
+            if (state == null) return Runtime.Rows.None;
+            if (state.Uses != uses) throw new InvalidOperationException("the replica no longer holds this snapshot; use Came and Went before the next Apply");
+            return state.Tables[table];
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+
+    /// <summary>Builds one table of a new state from the baseline's, and knows which of its rows differ.</summary>
+    internal sealed class Patch
+    {
+        public readonly Table Table;
+        public Rows Now = Rows.None, Last = Rows.None, Older = Rows.None;
+        public Capacity RowCapacity, StartsCapacity;
+
+        // Where the words of each changed and each added row start in the new table.
+        public int[] Changed = Array.Empty<int>(), Added = Array.Empty<int>();
+        public int ChangedCount, AddedCount;
+
+        // Where each changed row starts in the second baseline, or -1. It is found when a column first needs it.
+        int[] olderStarts = Array.Empty<int>();
+        bool foundOlder;
+
+        int filled; // the rows of the new table so far
+        long keysVersions;
+
+        public Patch(Table table) => Table = table;
+
+        /// <summary>Makes the new table the same as the baseline's.</summary>
+        public void KeepAll()
+        {
+            Begin(Last.Count, 0);
+            Keep(0, Last.Count);
+        }
+
+        /// <summary>
+        /// Fills the new table with the baseline's rows, less the set that is removed, and with a zero row for
+        /// each added key in its place among them. It returns false if the keys then do not ascend.
+        /// </summary>
+        public bool Merge(uint[] removed, int bounds, int kept, uint[] keys, int added)
+        {
+            Begin(kept, added);
+            int width = Table.Keys.Length;
+            for (int bound = 0; bound <= bounds; bound += 2)
+            {
+                int from = bound == 0 ? 0 : (int)removed[bound - 1], end = bound == bounds ? Last.Count : (int)removed[bound];
+                while (from < end)
+                {
+                    int to = AddedCount < added ? FirstNotBelow(from, end, keys, AddedCount * width) : end;
+                    Keep(from, to);
+                    if (to < end) Add(keys);
+                    from = to;
+                }
+            }
+            while (AddedCount < added) Add(keys);
+
+            // The kept rows were in order, so any fault is next to an added one.
+            uint[] words = Now.Words;
+            for (int i = 0; i < added; i++)
+            {
+                int start = Added[i], next = start + Table.Words;
+                if (start > 0 && Table.Compare(words, start - Table.Words, words, start) >= 0) return false;
+                if (next < filled * Table.Words && Table.Compare(words, start, words, next) >= 0) return false;
+            }
+            return true;
+        }
+
+        /// <summary>Notes the changed rows, which are given as a set among the kept ones.</summary>
+        public void MarkChanged(uint[] set, int bounds)
+        {
+            int[] changed = Scratch.Room(ref Changed, Now.Count - AddedCount);
+            int words = Table.Words, count = 0, passed = 0; // passed counts the added rows so far
+            int nextAdded = AddedCount > 0 ? Added[0] : int.MaxValue;
+            for (int bound = 0; bound < bounds; bound += 2)
+            {
+                int row = (int)set[bound], end = (int)set[bound + 1];
+                for (int start = (row + passed) * words; row < end; row++, start += words)
+                {
+                    for (; start >= nextAdded; start += words) nextAdded = ++passed < AddedCount ? Added[passed] : int.MaxValue;
+                    changed[count++] = start;
+                }
+            }
+            ChangedCount = count;
+        }
+
+        /// <summary>Notes that the message's own row has changed.</summary>
+        public void MarkRootChanged()
+        {
+            Scratch.Room(ref Changed, 1)[0] = 0;
+            ChangedCount = 1;
+        }
+
+        /// <summary>Returns where each changed row starts in the second baseline, or -1 for one that is not there.</summary>
+        public int[] OlderStarts()
+        {
+            if (Now.HasKeysOf(Older)) return Changed;
+            if (foundOlder) return olderStarts;
+            foundOlder = true;
+            int[] starts = Scratch.Room(ref olderStarts, ChangedCount), changed = Changed;
+            uint[] words = Now.Words, older = Older.Words;
+            int row = 0, shift = 0, olderEnd = Older.Count * Table.Words;
+            bool oneWordKey = Table.Keys.Length == 1;
+            for (int i = 0; i < ChangedCount; i++)
+            {
+                // Few rows come and go, so a row has most often moved as far as the one before it.
+                int guess = changed[i] + shift;
+                if (oneWordKey && guess < olderEnd && older[guess] == words[changed[i]])
+                {
+                    starts[i] = guess;
+                    continue;
+                }
+                if (i > 0 && starts[i - 1] > 0) row = starts[i - 1] / Table.Words;
+                starts[i] = Older.Seek(ref row, words, changed[i]) ? (row - 1) * Table.Words : -1;
+                if (starts[i] >= 0) shift = starts[i] - changed[i];
+            }
+            return starts;
+        }
+
+        void Begin(int kept, int added)
+        {
+            Now.Reset(kept + added, RowCapacity.For(kept + added));
+            Now.KeysVersion = added == 0 && kept == Last.Count ? Last.KeysVersion : ++keysVersions;
+            Scratch.Room(ref Added, added);
+            (filled, ChangedCount, AddedCount, foundOlder) = (0, 0, 0, false);
+        }
+
+        // Returns the first of the baseline's rows from low to high whose key is not below the given one.
+        int FirstNotBelow(int low, int high, uint[] keys, int key)
+        {
+            while (low < high)
+            {
+                int middle = (low + high) / 2;
+                if (Table.Compare(Last.Words, middle * Table.Words, keys, key) < 0) low = middle + 1;
+                else high = middle;
+            }
+            return low;
+        }
+
+        void Keep(int from, int to)
+        {
+            int words = Table.Words, blobs = Table.Blobs;
+            Buffer.BlockCopy(Last.Words, 4 * from * words, Now.Words, 4 * filled * words, 4 * (to - from) * words);
+            if (blobs > 0) Array.Copy(Last.Blobs, from * blobs, Now.Blobs, filled * blobs, (to - from) * blobs);
+            filled += to - from;
+        }
+
+        // Adds a row of zeros, with the next of the keys.
+        void Add(uint[] keys)
+        {
+            int start = filled * Table.Words, width = Table.Keys.Length;
+            for (int i = 0; i < Table.Words; i++) Now.Words[start + i] = i < width ? keys[AddedCount * width + i] : 0;
+            for (int i = 0; i < Table.Blobs; i++) Now.Blobs[filled * Table.Blobs + i] = default;
+            Added[AddedCount++] = start;
+            filled++;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+
+    /// <summary>One snapshot, whole, as tables of rows. A replica reuses the oldest for the next.</summary>
+    public sealed class State
+    {
+        // What a state may keep beyond twice its needs. It lets a world shrink and grow again without garbage.
+        const int Slack = 512 << 10;
+
+        /// <summary>The rows of each table.</summary>
+        public readonly Rows[] Tables;
+
+        internal uint Sequence;
+        internal long Uses;   // how often it has been decoded into
+        internal long Size;   // as the format counts it
+        internal long Memory; // that its value can take
+
+        // The bytes of all the blobs that are not strings. Each state has a copy, so that it can be reused by itself.
+        internal byte[] BlobBytes = Array.Empty<byte>();
+        internal int BlobBytesUsed;
+
+        internal State(Table[] tables) => Tables = Array.ConvertAll(tables, table => new Rows(table));
+
+        /// <summary>Borrows the bytes of a blob that is not a string.</summary>
+        public Span<byte> BytesOf(in Blob blob) => new Span<byte>(BlobBytes, blob.Start, blob.Length);
+
+        /// <summary>
+        /// Lets go of unused memory if there is much of it, and reports whether it did. Otherwise
+        /// every state of a history could stay as large as the largest snapshot ever was.
+        /// </summary>
+        internal bool Trim()
+        {
+            const long BlobSize = 24;
+            long held = BlobBytes.Length, used = BlobBytesUsed;
+            foreach (Rows rows in Tables)
+            {
+                held += 4L * (rows.Words.Length + rows.Starts.Length) + BlobSize * rows.Blobs.Length;
+                used += rows.Count * (4L * rows.Table.Words + BlobSize * rows.Table.Blobs) + 4L * Tables[rows.Table.Parent].Count;
+            }
+            if (held <= 2 * used + Slack) return false;
+
+            Array.Resize(ref BlobBytes, BlobBytesUsed);
+            foreach (Rows rows in Tables)
+            {
+                Array.Resize(ref rows.Words, rows.Count * rows.Table.Words);
+                Array.Resize(ref rows.Blobs, rows.Count * rows.Table.Blobs);
+                Array.Resize(ref rows.Starts, Tables[rows.Table.Parent].Count + 1);
+            }
+            return true;
+        }
+    }
+
+    /// <summary>One text or content of one row. The default is an empty one.</summary>
+    public struct Blob
+    {
+        /// <summary>A string, which is decoded when it arrives and then shared. It is null if empty.</summary>
+        public string? Text;
+
+        /// <summary>The number of bytes.</summary>
+        public int Length;
+
+        // Where the bytes are in the state. While one is being decoded, it is where they are in
+        // the baseline, or the complement of where they are among those that have just arrived.
+        internal int Start;
+
+        // What a content's value takes.
+        internal long Memory;
+    }
+
+    /// <summary>The rows of one table, in the order of their keys.</summary>
+    public sealed partial class Rows
+    {
+        /// <summary>Stands for every table of a baseline that is not there.</summary>
+        internal static readonly Rows None = new Rows(new Table("", 0, 0, new Group(Array.Empty<Column>())));
+
+        /// <summary>The words, row after row.</summary>
+        public uint[] Words = Array.Empty<uint>();
+
+        /// <summary>The blobs, row after row.</summary>
+        public Blob[] Blobs = Array.Empty<Blob>();
+
+        /// <summary>The first row for each row of the parent table, and then the count.</summary>
+        public int[] Starts = Array.Empty<int>();
+
+        internal readonly Table Table;
+        internal int Count;
+
+        // Rows that have the same number here have the same keys, which spares a search. It is
+        // inherited from the baseline unless a row was added or removed.
+        internal long KeysVersion;
+
+        internal Rows(Table table) => Table = table;
+
+        /// <summary>Joins the two words of a 64-bit value.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public static long Wide(uint[] words, int at) => (long)words[at] << 32 | words[at + 1];
+
+        internal bool HasKeysOf(Rows other) => KeysVersion == other.KeysVersion;
+
+        /// <summary>Looks from row on for the key of the given row, and moves row past all the keys up to that one.</summary>
+        [MethodImpl(Bytes.Inline)]
+        internal bool Seek(ref int row, uint[] words, int start)
+        {
+            for (; row < Count; row++)
+            {
+                int order = Table.Compare(Words, row * Table.Words, words, start);
+                if (order < 0) continue;
+                if (order == 0) row++;
+                return order == 0;
+            }
+            return false;
+        }
+
+        /// <summary>Sets the count, and makes room for that capacity. The rows are left for the caller to overwrite.</summary>
+        internal void Reset(int count, int capacity)
+        {
+            if (Words.Length < capacity * Table.Words) Words = new uint[capacity * Table.Words];
+            if (Blobs.Length < capacity * Table.Blobs) Blobs = new Blob[capacity * Table.Blobs];
+            else if (count < Count) Array.Clear(Blobs, count * Table.Blobs, (Count - count) * Table.Blobs); // or they keep strings alive
+            Count = count;
+        }
+    }
+
+    /// <summary>
+    /// A capacity that all the states of a history share. If each grew only when it met a peak
+    /// itself, it would take many peaks before the last of them had stopped making garbage.
+    /// </summary>
+    internal struct Capacity
+    {
+        int size;
+
+        public int For(int needed) => needed <= size ? size : size = needed + needed / 4;
+    }
+
+    internal static class Scratch
+    {
+        /// <summary>Makes array at least that long, and returns it. Its elements may be lost.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public static T[] Room<T>(ref T[] array, int length) => array.Length >= length ? array : array = new T[length + length / 2 + 16];
+    }
+}
+
+#nullable enable
+// Generated code describes a snapshot's type with these. "Snapshots" in gamewire's
+// docs/wire-formats.md says how a value maps to tables, groups and columns.
+namespace Wire.Runtime
+{
+    using System;
+    using System.Runtime.CompilerServices;
+
+    /// <summary>The elements of one collection, for all the rows of its parent, or the message's own row.</summary>
+    public sealed class Table
+    {
+        internal readonly string Path;
+        internal readonly int Words, Blobs, Parent, Depth, Limit;
+        internal readonly long RowMemory;
+        internal readonly bool IsArray;
+        internal readonly Column[] Keys;
+        internal readonly Group Group;
+
+        // The table's own key is the last one or two words of Keys.
+        readonly Column? ownKey;
+        readonly bool wideKey;
+
+        /// <summary>
+        /// Describes a table. Its limit is the most rows for each row of its parent, or an array's
+        /// length. rowMemory is what a row can take in a value, apart from its blobs and other tables.
+        /// </summary>
+        public Table(string path, int words, int blobs, Group group, Column[]? keys = null, bool wideKey = false,
+            int parent = 0, int depth = 0, int limit = 1, bool isArray = false, long rowMemory = 0)
+        {
+            (Path, Words, Blobs, Group, Keys) = (path, words, blobs, group, keys ?? Array.Empty<Column>());
+            (Parent, Depth, Limit, IsArray, RowMemory) = (parent, depth, limit, isArray, rowMemory);
+            (ownKey, this.wideKey) = (keys?[keys.Length - (wideKey ? 2 : 1)], wideKey);
+        }
+
+        /// <summary>What a row counts towards a snapshot's size, apart from the bytes of its blobs.</summary>
+        internal long RowSize => 4L * Words + 8L * Blobs;
+
+        /// <summary>The bit to flip in what KeyAt returns, so that keys are ordered as signed numbers.</summary>
+        internal long KeyOrder => wideKey && !ownKey!.Signed ? long.MinValue : 0;
+
+        /// <summary>Returns this table's own key, from a row of it or of a table within it.</summary>
+        [MethodImpl(Bytes.Inline)]
+        internal long KeyAt(uint[] words, int start)
+        {
+            Column key = ownKey!;
+            if (wideKey) return Rows.Wide(words, start + key.At);
+            return (long)(words[start + key.At] ^ key.SignBit) - key.SignBit;
+        }
+
+        /// <summary>Compares the keys of the rows that start at i and j.</summary>
+        [MethodImpl(Bytes.Inline)]
+        internal int Compare(uint[] a, int i, uint[] b, int j)
+        {
+            Column[] keys = Keys;
+            for (int k = 0; k < keys.Length; k++)
+            {
+                uint x = a[i + k], y = b[j + k];
+                if (x != y) return (x ^ keys[k].SignBit) < (y ^ keys[k].SignBit) ? -1 : 1;
+            }
+            return 0;
+        }
+    }
+
+    /// <summary>The part of a table that is sent together: its fixed fields, or all that one extension adds.</summary>
+    public sealed class Group
+    {
+        internal readonly Column[] Columns;
+        internal readonly int[] Tables;
+        internal readonly Group[] Extensions;
+        internal readonly int Id;
+        internal readonly bool Required;
+        internal readonly string Path;
+
+        /// <summary>Describes a group. Its extensions are in the order of their IDs.</summary>
+        public Group(Column[] columns, int[]? tables = null, Group[]? extensions = null, int id = 0, bool required = false, string path = "")
+        {
+            (Columns, Tables, Extensions) = (columns, tables ?? Array.Empty<int>(), extensions ?? Array.Empty<Group>());
+            (Id, Required, Path) = (id, required, path);
+        }
+    }
+
+    /// <summary>What a column holds, and how a word is sent when it is not predicted.</summary>
+    public enum ColumnKind
+    {
+        /// <summary>A word, as its bits.</summary>
+        Fixed,
+
+        /// <summary>A word, as a varint.</summary>
+        Varint,
+
+        /// <summary>A word, as the varint of its zigzag.</summary>
+        Zigzag,
+
+        /// <summary>The bytes of a string.</summary>
+        String,
+
+        /// <summary>The bytes of a []byte.</summary>
+        Bytes,
+
+        /// <summary>A value in its ordinary encoding.</summary>
+        Content,
+    }
+
+    /// <summary>Reads a content into scratch, which is null or what an earlier call left there.</summary>
+    public delegate int ContentReader(Span<byte> b, ref Reader r, ref object? scratch);
+
+    /// <summary>One word or one blob of every row.</summary>
+    public sealed class Column
+    {
+        internal readonly string Path;
+        internal readonly ColumnKind Kind;
+        internal readonly int At, Bits, Limit;
+        internal readonly uint Mask, SignBit;
+        internal readonly bool Signed, Time;
+        internal readonly ContentReader? Read;
+
+        /// <summary>Describes a column. It is at that place among a row's words, or among its blobs.</summary>
+        public Column(string path, ColumnKind kind, int at, int bits = 32, bool signed = false, bool time = false,
+            int limit = int.MaxValue, ContentReader? read = null)
+        {
+            (Path, Kind, At, Bits, Signed, Time, Limit, Read) = (path, kind, at, bits, signed, time, limit, read);
+            Mask = uint.MaxValue >> (32 - bits);
+            SignBit = signed ? 1u << (bits - 1) : 0;
+        }
+    }
+}
+
+#nullable enable
+// What generated code needs to turn a state's rows into a value.
+namespace Wire.Runtime
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+
+    public sealed partial class Rows
+    {
+        [ThreadStatic] static int[]? places;
+
+        /// <summary>Converts the two words of a time, which has been checked.</summary>
+        public static DateTime Time(uint[] words, int at) => new DateTime(Wide(words, at) * Values.TicksPerMicrosecond, DateTimeKind.Utc);
+
+        /// <summary>
+        /// Moves each of the first `had` elements to the place of the row that has its key, among count rows from first.
+        /// The other places get the elements that are left over. It returns false if every key was in its place.
+        /// </summary>
+        public bool Arrange<T>(T[] slots, int had, int first, int count, Func<T, long> keyOf)
+        {
+            (Table table, uint[] words) = (Table, Words);
+            int same = 0;
+            while (same < had && same < count && keyOf(slots[same]) == table.KeyAt(words, (first + same) * table.Words)) same++;
+            if (same == had || same == count) return had != count;
+
+            // The elements that stay are gathered at the front, and then spread out from the back. Both steps
+            // only swap, so no spare is lost. If the user has changed the order, some are just not recognised.
+            int[] targets = places ?? Array.Empty<int>();
+            places = Scratch.Room(ref targets, count);
+            long order = table.KeyOrder;
+            int kept = same;
+            for (int old = same, place = same; old < had && place < count;)
+            {
+                long key = keyOf(slots[old]) ^ order, wanted = table.KeyAt(words, (first + place) * table.Words) ^ order;
+                if (key == wanted)
+                {
+                    targets[kept] = place;
+                    Swap(slots, kept++, old);
+                }
+                if (key <= wanted) old++;
+                if (key >= wanted) place++;
+            }
+            while (--kept >= same) Swap(slots, kept, targets[kept]);
+            return true;
+        }
+
+        /// <summary>
+        /// Is Arrange for a map, whose pairs it returns. It empties the map unless that has just the
+        /// rows' keys, in their order. pairSize is the memory of a place in the map's tables.
+        /// </summary>
+        public KeyValuePair<TKey, TValue>[] Arrange<TKey, TValue>(ref Reader r, Map<TKey, TValue> map, int pairSize, int first, int count,
+            Func<KeyValuePair<TKey, TValue>, long> keyOf) where TKey : notnull
+        {
+            int had = map.Count;
+            KeyValuePair<TKey, TValue>[] pairs = r.Resize(map, count, pairSize);
+            if (map.Unchanged) ((ICollection<KeyValuePair<TKey, TValue>>)map).CopyTo(pairs, 0);
+            if (Arrange(pairs, had, first, count, keyOf)) map.Clear();
+            return pairs;
+        }
+
+        [MethodImpl(Bytes.Inline)]
+        static void Swap<T>(T[] slots, int i, int j)
+        {
+            if (i == j) return;
+            T moved = slots[i];
+            slots[i] = slots[j];
+            slots[j] = moved;
+        }
+    }
+
+    // Unpacking takes memory through a reader, so that a value's spares are bounded as they are under ReadFrom.
+    public partial struct Reader
+    {
+        internal long Allocated => allocated;
+
+        /// <summary>Gives one of a state's contents the budget with which it was tried, so that it cannot fail.</summary>
+        public void BeginContent(int length) => budget = Budget(length) - Headroom;
+
+        /// <summary>Sets value to a state's string.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public void Share(string? text, ref string value)
+        {
+            if (!ReferenceEquals(text ??= "", value)) Replace(text, ref value);
+        }
+
+        /// <summary>Is MustTrim for a value that has been unpacked from a state.</summary>
+        public bool MustTrim(State state, ref long held)
+        {
+            if ((held = Math.Max(held + allocated, 0)) <= Budget(0) + 4 * state.Memory) return false;
+            held = state.Memory;
+            return true;
+        }
+
+        /// <summary>Returns the memory that a content of that length has been charged.</summary>
+        internal long Charged(int length) => Budget(length) - Headroom - budget;
+
+        internal WireException Failure(string subject) => fault!.ToException(subject);
+
+        // Counts a string as OtherText does, since a spare element can keep it alive.
+        void Replace(string text, ref string value)
+        {
+            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            value = text;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire
+{
+    using System;
+    using System.Collections.Generic;
+    using Wire.Runtime;
+
+    /// <summary>A message that was declared with //wire:snapshot. Only a <see cref="Replica{T}"/> calls its methods.</summary>
+    public interface ISnapshot : IRoutedMessage
+    {
+        /// <summary>Returns a new description of the type's tables, the root first.</summary>
+        Table[] Describe();
+
+        /// <summary>Sets this value from a state that has passed every check.</summary>
+        void Unpack(State state);
+    }
+
+    /// <summary>What became of a snapshot. All three are normal on a link that can lose, repeat or reorder.</summary>
+    public enum SnapshotResult
+    {
+        /// <summary>The value holds the snapshot's state. Acknowledge the replica's Sequence.</summary>
+        Applied,
+
+        /// <summary>The replica already holds this snapshot or a newer one.</summary>
+        Stale,
+
+        /// <summary>It builds on one that the replica does not hold. Within 64 ticks, the server sends a full one.</summary>
+        NoBaseline,
+    }
+
+    /// <summary>
+    /// Rebuilds the states of a T from the snapshots that a server sends to one viewer. It keeps the
+    /// last 64 that it has applied, or fewer if they would pass 128 MiB. It is for one thread at a time.
+    /// </summary>
+    public sealed class Replica<T> where T : class, ISnapshot
+    {
+        const long MaxHistorySize = 128 << 20;
+
+        readonly List<State> history = new List<State>(); // the oldest first
+        long historySize;
+        Decoder? decoder;
+        State? spare; // to decode the next snapshot into
+
+        /// <summary>The sequence number of the last snapshot applied, which is the one to acknowledge.</summary>
+        public uint Sequence => Applied(0)?.Sequence ?? 0;
+
+        /// <summary>The entities that the last snapshot applied has, and the one applied before it had not.</summary>
+        public EntityKeys Came => new EntityKeys(Applied(0), Applied(1));
+
+        /// <summary>The entities that the last snapshot applied no longer has.</summary>
+        public EntityKeys Went => new EntityKeys(Applied(1), Applied(0));
+
+        /// <summary>
+        /// Sets value to the state in a snapshot, and keeps nothing of the bytes. The value need not hold
+        /// the last state. Its objects are overwritten in place, and an entity's object stays with its key.
+        /// Unless the result is Applied, the value and the replica are unchanged.
+        /// </summary>
+        /// <exception cref="WireException">The snapshot is bad. The value and the replica are unchanged.</exception>
+        public SnapshotResult Apply(ReadOnlySpan<byte> snapshot, T value)
+        {
+            if (value == null) throw new ArgumentNullException(nameof(value));
+            decoder ??= new Decoder(value.Describe());
+            State next = spare ??= decoder.NewState();
+            SnapshotResult result = decoder.Decode(snapshot, history, next);
+            if (result != SnapshotResult.Applied) return result;
+            value.Unpack(next);
+
+            spare = null;
+            while (history.Count == Decoder.HistoryLength || historySize + next.Size > MaxHistorySize)
+            {
+                spare = history[0];
+                historySize -= spare.Size;
+                history.RemoveAt(0);
+            }
+            history.Add(next);
+            historySize += next.Size;
+            return result;
+        }
+
+        State? Applied(int ago) => ago < history.Count ? history[history.Count - 1 - ago] : null;
     }
 }
 

@@ -19,7 +19,7 @@ namespace V2
     #endregion
 
     #region methods of: Board "github.com/gamewire/gamewire/stream/peer/internal/v2.Board"
-    partial class Board : wire::IRoutedMessage
+    partial class Board : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 3;
@@ -43,6 +43,12 @@ namespace V2
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Board.Pieces.</summary>
+        public const string PiecesPath = "Board.Pieces";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::V2.V2V2Codec.DescribeBoard();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::V2.V2V2Codec.UnpackBoard(state, this, ref heldMemory);
     }
     #endregion
 
@@ -407,6 +413,55 @@ namespace V2
         {
             var w = new runtime::Writer(output.GetSpan(5));
             w.Finish(WriteBoard(ref w, 0, v), "Board", output);
+        }
+
+        internal static runtime::Table[] DescribeBoard() => new runtime::Table[]
+        {
+            new runtime::Table("Board", 1, 0, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Board.Tick", runtime::ColumnKind.Fixed, 0, bits: 32),
+            })),
+            new runtime::Table("Board.Pieces", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Board.Pieces[].X", runtime::ColumnKind.Fixed, 1, bits: 32, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Board.Pieces", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 8),
+        };
+
+        static void UnpackBoardPieces(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Piece> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 8);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                ref var element = ref slots[i];
+                element.ID = unchecked((ushort)words[at]);
+                element.X = unchecked((int)words[at + 1]);
+            }
+        }
+
+        static void UnpackBoardRow(runtime::State state, ref runtime::Reader r, int row, Board v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            int at = row * 1;
+            v.Tick = words[at];
+            UnpackBoardPieces(state, ref r, row, ref v.Pieces);
+        }
+
+        internal static void UnpackBoard(runtime::State state, Board v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackBoardRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimBoard(v);
+            }
         }
 
         [system::Runtime.CompilerServices.MethodImpl(inline)]

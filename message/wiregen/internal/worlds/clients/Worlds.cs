@@ -22,7 +22,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Blobs "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Blobs"
-    partial class Blobs : wire::IRoutedMessage
+    partial class Blobs : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -46,6 +46,18 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Blobs.Rows.</summary>
+        public const string RowsPath = "Blobs.Rows";
+
+        /// <summary>The List of an EntityKey that is in Blobs.Sealed.Seals.</summary>
+        public const string SealedSealsPath = "Blobs.Sealed.Seals";
+
+        /// <summary>The List of an EntityKey that is in Blobs.Sealed.ByID.</summary>
+        public const string SealedByIDPath = "Blobs.Sealed.ByID";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeBlobs();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackBlobs(state, this, ref heldMemory);
     }
     #endregion
 
@@ -63,7 +75,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Grown "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Grown"
-    partial class Grown : wire::IRoutedMessage
+    partial class Grown : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -87,6 +99,27 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Grown.Ships.</summary>
+        public const string ShipsPath = "Grown.Ships";
+
+        /// <summary>The List of an EntityKey that is in Grown.Ships[].Guns.</summary>
+        public const string ShipsGunsPath = "Grown.Ships[].Guns";
+
+        /// <summary>The List of an EntityKey that is in Grown.Ships[].Cargo.</summary>
+        public const string ShipsCargoPath = "Grown.Ships[].Cargo";
+
+        /// <summary>The List of an EntityKey that is in Grown.Shots.</summary>
+        public const string ShotsPath = "Grown.Shots";
+
+        /// <summary>The List of an EntityKey that is in Grown.Shots[].Guns.</summary>
+        public const string ShotsGunsPath = "Grown.Shots[].Guns";
+
+        /// <summary>The List of an EntityKey that is in Grown.Shots[].Cargo.</summary>
+        public const string ShotsCargoPath = "Grown.Shots[].Cargo";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeGrown();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackGrown(state, this, ref heldMemory);
     }
     #endregion
 
@@ -100,7 +133,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Hungry "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Hungry"
-    partial class Hungry : wire::IRoutedMessage
+    partial class Hungry : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -124,6 +157,15 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Hungry.Rows.</summary>
+        public const string RowsPath = "Hungry.Rows";
+
+        /// <summary>The List of an EntityKey that is in Hungry.Stores.</summary>
+        public const string StoresPath = "Hungry.Stores";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeHungry();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackHungry(state, this, ref heldMemory);
     }
     #endregion
 
@@ -145,7 +187,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Keys "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Keys"
-    partial class Keys : wire::IRoutedMessage
+    partial class Keys : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -169,6 +211,39 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Keys.Signed.</summary>
+        public const string SignedPath = "Keys.Signed";
+
+        /// <summary>The List of an EntityKey that is in Keys.Wide.</summary>
+        public const string WidePath = "Keys.Wide";
+
+        /// <summary>The List of an EntityKey that is in Keys.Unsigned.</summary>
+        public const string UnsignedPath = "Keys.Unsigned";
+
+        /// <summary>The List of an EntityKey that is in Keys.Pointers.</summary>
+        public const string PointersPath = "Keys.Pointers";
+
+        /// <summary>The List of an EntityKey that is in Keys.Embedded.</summary>
+        public const string EmbeddedPath = "Keys.Embedded";
+
+        /// <summary>The List of an EntityKey that is in Keys.Map.</summary>
+        public const string MapPath = "Keys.Map";
+
+        /// <summary>The List of an EntityKey that is in Keys.WideMap.</summary>
+        public const string WideMapPath = "Keys.WideMap";
+
+        /// <summary>The List of an EntityKey that is in Keys.Set.</summary>
+        public const string SetPath = "Keys.Set";
+
+        /// <summary>The List of an EntityKey that is in Keys.Optional.</summary>
+        public const string OptionalPath = "Keys.Optional";
+
+        /// <summary>The List of an EntityKey that is in Keys.Names.</summary>
+        public const string NamesPath = "Keys.Names";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeKeys();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackKeys(state, this, ref heldMemory);
     }
     #endregion
 
@@ -185,7 +260,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Nested "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Nested"
-    partial class Nested : wire::IRoutedMessage
+    partial class Nested : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -209,6 +284,30 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Nested.Teams.</summary>
+        public const string TeamsPath = "Nested.Teams";
+
+        /// <summary>The List of an EntityKey that is in Nested.Teams[].Players.</summary>
+        public const string TeamsPlayersPath = "Nested.Teams[].Players";
+
+        /// <summary>The List of an EntityKey that is in Nested.Teams[].Players[].Items.</summary>
+        public const string TeamsPlayersItemsPath = "Nested.Teams[].Players[].Items";
+
+        /// <summary>The List of an EntityKey that is in Nested.Sides[0].</summary>
+        public const string Sides0Path = "Nested.Sides[0]";
+
+        /// <summary>The List of an EntityKey that is in Nested.Sides[1].</summary>
+        public const string Sides1Path = "Nested.Sides[1]";
+
+        /// <summary>The List of an EntityKey that is in Nested.Boss.Players.</summary>
+        public const string BossPlayersPath = "Nested.Boss.Players";
+
+        /// <summary>The List of an EntityKey that is in Nested.Boss.Players[].Items.</summary>
+        public const string BossPlayersItemsPath = "Nested.Boss.Players[].Items";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeNested();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackNested(state, this, ref heldMemory);
     }
     #endregion
 
@@ -221,7 +320,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Nothing "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Nothing"
-    partial class Nothing : wire::IRoutedMessage
+    partial class Nothing : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -243,6 +342,9 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeNothing();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackNothing(state, this);
     }
     #endregion
 
@@ -256,7 +358,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Numbers "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Numbers"
-    partial class Numbers : wire::IRoutedMessage
+    partial class Numbers : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -280,6 +382,12 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Numbers.Rows.</summary>
+        public const string RowsPath = "Numbers.Rows";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeNumbers();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackNumbers(state, this, ref heldMemory);
     }
     #endregion
 
@@ -297,7 +405,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Old "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Old"
-    partial class Old : wire::IRoutedMessage
+    partial class Old : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -321,6 +429,15 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Old.Ships.</summary>
+        public const string ShipsPath = "Old.Ships";
+
+        /// <summary>The List of an EntityKey that is in Old.Ships[].Guns.</summary>
+        public const string ShipsGunsPath = "Old.Ships[].Guns";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeOld();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackOld(state, this, ref heldMemory);
     }
     #endregion
 
@@ -334,7 +451,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Simple "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Simple"
-    partial class Simple : wire::IRoutedMessage
+    partial class Simple : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 1;
@@ -358,6 +475,12 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Simple.Units.</summary>
+        public const string UnitsPath = "Simple.Units";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeSimple();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackSimple(state, this, ref heldMemory);
     }
     #endregion
 
@@ -371,7 +494,7 @@ namespace Worlds
     #endregion
 
     #region methods of: Strict "github.com/gamewire/gamewire/message/wiregen/internal/worlds.Strict"
-    partial class Strict : wire::IRoutedMessage
+    partial class Strict : wire::ISnapshot
     {
         /// <summary>The Class in this message's header.</summary>
         public const byte Class = 2;
@@ -395,6 +518,12 @@ namespace Worlds
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
         public void Write(system::IO.BinaryWriter writer) => runtime::Streams.Write(writer, this);
+
+        /// <summary>The List of an EntityKey that is in Strict.Units.</summary>
+        public const string UnitsPath = "Strict.Units";
+
+        runtime::Table[] wire::ISnapshot.Describe() => global::Worlds.WorldsWorldsCodec.DescribeStrict();
+        void wire::ISnapshot.Unpack(runtime::State state) => global::Worlds.WorldsWorldsCodec.UnpackStrict(state, this, ref heldMemory);
     }
     #endregion
 
@@ -1739,6 +1868,417 @@ namespace Worlds
             w.Finish(WriteBlobs(ref w, 0, v), "Blobs", output);
         }
 
+        static int ReadBlobString(system::Span<byte> b, ref runtime::Reader r, ref string v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = r.FixedString(b, at, 4, 4, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryString(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (string)scratch;
+            int end = ReadBlobString(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobString_2(system::Span<byte> b, ref runtime::Reader r, ref string v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = r.CString(b, at, 2147483647, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryString_2(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (string)scratch;
+            int end = ReadBlobString_2(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobBytes(system::Span<byte> b, ref runtime::Reader r, ref byte[] v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = r.FixedBlob(b, at, 65, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryBytes(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (byte[])scratch;
+            int end = ReadBlobBytes(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobListOfVec(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<Vec> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfVec(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfVec(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<Vec>)scratch;
+            int end = ReadBlobListOfVec(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobMapOfInt16(system::Span<byte> b, ref runtime::Reader r, ref system::Collections.Generic.Dictionary<string, short> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadMapOfInt16(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryMapOfInt16(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (system::Collections.Generic.Dictionary<string, short>)scratch;
+            int end = ReadBlobMapOfInt16(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobListOfTime(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<system::DateTime> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfTime(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfTime(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<system::DateTime>)scratch;
+            int end = ReadBlobListOfTime(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobAction(system::Span<byte> b, ref runtime::Reader r, ref Action? v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadAction(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryAction(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (Action?)scratch;
+            int end = ReadBlobAction(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobListOfNote(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<Note> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfNote(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfNote(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<Note>)scratch;
+            int end = ReadBlobListOfNote(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobListOfRoom(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<Room> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfRoom(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfRoom(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<Room>)scratch;
+            int end = ReadBlobListOfRoom(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        static int ReadBlobMapOfListOfOptionalOfKeyedOfInt8(system::Span<byte> b, ref runtime::Reader r, ref system::Collections.Generic.Dictionary<string, wire::WireList<KeyedOfInt8?>> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadMapOfListOfOptionalOfKeyedOfInt8(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryMapOfListOfOptionalOfKeyedOfInt8(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (system::Collections.Generic.Dictionary<string, wire::WireList<KeyedOfInt8?>>)scratch;
+            int end = ReadBlobMapOfListOfOptionalOfKeyedOfInt8(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        internal static runtime::Table[] DescribeBlobs() => new runtime::Table[]
+        {
+            new runtime::Table("Blobs", 1, 15, new runtime::Group(tables: new[] { 1, 2, 3 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Own.ID", runtime::ColumnKind.Fixed, 0, bits: 8),
+                new runtime::Column("Blobs.Own.String", runtime::ColumnKind.String, 0),
+                new runtime::Column("Blobs.Own.Short", runtime::ColumnKind.String, 1, limit: 40),
+                new runtime::Column("Blobs.Own.Fixed", runtime::ColumnKind.Content, 2, read: TryString),
+                new runtime::Column("Blobs.Own.CString", runtime::ColumnKind.Content, 3, read: TryString_2),
+                new runtime::Column("Blobs.Own.Bytes", runtime::ColumnKind.Bytes, 4, limit: 300),
+                new runtime::Column("Blobs.Own.Hash", runtime::ColumnKind.Content, 5, read: TryBytes),
+                new runtime::Column("Blobs.Own.Path", runtime::ColumnKind.Content, 6, read: TryListOfVec),
+                new runtime::Column("Blobs.Own.Scores", runtime::ColumnKind.Content, 7, read: TryMapOfInt16),
+                new runtime::Column("Blobs.Own.Times", runtime::ColumnKind.Content, 8, read: TryListOfTime),
+                new runtime::Column("Blobs.Own.Action", runtime::ColumnKind.Content, 9, read: TryAction),
+                new runtime::Column("Blobs.Own.Pair[0]", runtime::ColumnKind.String, 10),
+                new runtime::Column("Blobs.Own.Pair[1]", runtime::ColumnKind.String, 11),
+                new runtime::Column("Blobs.Sealed.Notes", runtime::ColumnKind.Content, 12, read: TryListOfNote),
+                new runtime::Column("Blobs.Rooms", runtime::ColumnKind.Content, 13, read: TryListOfRoom),
+                new runtime::Column("Blobs.ByName", runtime::ColumnKind.Content, 14, read: TryMapOfListOfOptionalOfKeyedOfInt8),
+            })),
+            new runtime::Table("Blobs.Rows", 1, 12, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Rows[].String", runtime::ColumnKind.String, 0),
+                new runtime::Column("Blobs.Rows[].Short", runtime::ColumnKind.String, 1, limit: 40),
+                new runtime::Column("Blobs.Rows[].Fixed", runtime::ColumnKind.Content, 2, read: TryString),
+                new runtime::Column("Blobs.Rows[].CString", runtime::ColumnKind.Content, 3, read: TryString_2),
+                new runtime::Column("Blobs.Rows[].Bytes", runtime::ColumnKind.Bytes, 4, limit: 300),
+                new runtime::Column("Blobs.Rows[].Hash", runtime::ColumnKind.Content, 5, read: TryBytes),
+                new runtime::Column("Blobs.Rows[].Path", runtime::ColumnKind.Content, 6, read: TryListOfVec),
+                new runtime::Column("Blobs.Rows[].Scores", runtime::ColumnKind.Content, 7, read: TryMapOfInt16),
+                new runtime::Column("Blobs.Rows[].Times", runtime::ColumnKind.Content, 8, read: TryListOfTime),
+                new runtime::Column("Blobs.Rows[].Action", runtime::ColumnKind.Content, 9, read: TryAction),
+                new runtime::Column("Blobs.Rows[].Pair[0]", runtime::ColumnKind.String, 10),
+                new runtime::Column("Blobs.Rows[].Pair[1]", runtime::ColumnKind.String, 11),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Rows", runtime::ColumnKind.Fixed, 0, bits: 8),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 497),
+            new runtime::Table("Blobs.Sealed.Seals", 1, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Sealed.Seals[].Notes", runtime::ColumnKind.Content, 0, read: TryListOfNote),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Sealed.Seals", runtime::ColumnKind.Fixed, 0, bits: 8, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 80),
+            new runtime::Table("Blobs.Sealed.ByID", 3, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Sealed.ByID[]", runtime::ColumnKind.Fixed, 1, bits: 1),
+                new runtime::Column("Blobs.Sealed.ByID[].ID", runtime::ColumnKind.Fixed, 2, bits: 8, signed: true),
+                new runtime::Column("Blobs.Sealed.ByID[].Notes", runtime::ColumnKind.Content, 0, read: TryListOfNote),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Blobs.Sealed.ByID", runtime::ColumnKind.Fixed, 0, bits: 8, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 127),
+        };
+
+        static void UnpackBlobsRows(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Texts> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                int firstBlob = row * 12;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Texts(), 489));
+                x1.ID = unchecked((byte)words[at]);
+                r.Share(blobs[firstBlob].Text, ref x1.String);
+                r.Share(blobs[firstBlob + 1].Text, ref x1.Short);
+                if (blobs[firstBlob + 2].Length > 0) ReadBlobString(state.BytesOf(blobs[firstBlob + 2]), ref r, ref x1.Fixed);
+                else
+                {
+                    x1.Fixed = "";
+                }
+                if (blobs[firstBlob + 3].Length > 0) ReadBlobString_2(state.BytesOf(blobs[firstBlob + 3]), ref r, ref x1.CString);
+                else
+                {
+                    x1.CString = "";
+                }
+                r.Blob(state.BytesOf(blobs[firstBlob + 4]), ref x1.Bytes);
+                if (blobs[firstBlob + 5].Length > 0) ReadBlobBytes(state.BytesOf(blobs[firstBlob + 5]), ref r, ref x1.Hash);
+                else
+                {
+                    if (x1.Hash?.Length != 65) x1.Hash = runtime::Values.Array<byte>(65); else runtime::Values.Zero(x1.Hash);
+                }
+                if (blobs[firstBlob + 6].Length > 0) ReadBlobListOfVec(state.BytesOf(blobs[firstBlob + 6]), ref r, ref x1.Path);
+                else
+                {
+                    if (x1.Path is null) x1.Path = new wire::WireList<Vec>(); else runtime::Values.Shorten(x1.Path, 0);
+                }
+                if (blobs[firstBlob + 7].Length > 0) ReadBlobMapOfInt16(state.BytesOf(blobs[firstBlob + 7]), ref r, ref x1.Scores);
+                else
+                {
+                    if (x1.Scores is null) x1.Scores = new runtime::Map<string, short>(runtime::TextKeys.Comparer); else runtime::Values.Empty(x1.Scores);
+                }
+                if (blobs[firstBlob + 8].Length > 0) ReadBlobListOfTime(state.BytesOf(blobs[firstBlob + 8]), ref r, ref x1.Times);
+                else
+                {
+                    if (x1.Times is null) x1.Times = new wire::WireList<system::DateTime>(); else runtime::Values.Shorten(x1.Times, 0);
+                }
+                if (blobs[firstBlob + 9].Length > 0) ReadBlobAction(state.BytesOf(blobs[firstBlob + 9]), ref r, ref x1.Action);
+                else
+                {
+                    x1.Action = default;
+                }
+                if (x1.Pair?.Length != 2) x1.Pair = r.Made(runtime::Values.Filled<string>(2, () => ""), 56);
+                r.Share(blobs[firstBlob + 10].Text, ref x1.Pair[0]);
+                r.Share(blobs[firstBlob + 11].Text, ref x1.Pair[1]);
+            }
+        }
+
+        static void UnpackBlobsSealedSeals(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Seal> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Seal(), 72));
+                x1.ID = unchecked((sbyte)words[at]);
+                if (blobs[firstBlob].Length > 0) ReadBlobListOfNote(state.BytesOf(blobs[firstBlob]), ref r, ref x1.Notes);
+                else
+                {
+                    if (x1.Notes is null) x1.Notes = new wire::WireList<Note>(); else runtime::Values.Shorten(x1.Notes, 0);
+                }
+            }
+        }
+
+        static void UnpackBlobsSealedByID(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<sbyte, Seal?> v)
+        {
+            var rows = state.Tables[3];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<sbyte, Seal?> map)) v = map = r.Made(new runtime::Map<sbyte, Seal?>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                int firstBlob = row * 1;
+                var value = pairs[i].Value;
+                if (words[at + 1] == 0) value = null;
+                else
+                {
+                    var x1 = value ?? (value = r.Made(new Seal(), 72));
+                    x1.ID = unchecked((sbyte)words[at + 2]);
+                    if (blobs[firstBlob].Length > 0) ReadBlobListOfNote(state.BytesOf(blobs[firstBlob]), ref r, ref x1.Notes);
+                    else
+                    {
+                        if (x1.Notes is null) x1.Notes = new wire::WireList<Note>(); else runtime::Values.Shorten(x1.Notes, 0);
+                    }
+                }
+                if (map.Count == count && (object?)value == (object?)pairs[i].Value) continue;
+                sbyte key;
+                key = unchecked((sbyte)words[at]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackBlobsRow(runtime::State state, ref runtime::Reader r, int row, Blobs v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int at = row * 1;
+            int firstBlob = row * 15;
+            var x1 = v.Own ?? (v.Own = r.Made(new Texts(), 489));
+            x1.ID = unchecked((byte)words[at]);
+            r.Share(blobs[firstBlob].Text, ref x1.String);
+            r.Share(blobs[firstBlob + 1].Text, ref x1.Short);
+            if (blobs[firstBlob + 2].Length > 0) ReadBlobString(state.BytesOf(blobs[firstBlob + 2]), ref r, ref x1.Fixed);
+            else
+            {
+                x1.Fixed = "";
+            }
+            if (blobs[firstBlob + 3].Length > 0) ReadBlobString_2(state.BytesOf(blobs[firstBlob + 3]), ref r, ref x1.CString);
+            else
+            {
+                x1.CString = "";
+            }
+            r.Blob(state.BytesOf(blobs[firstBlob + 4]), ref x1.Bytes);
+            if (blobs[firstBlob + 5].Length > 0) ReadBlobBytes(state.BytesOf(blobs[firstBlob + 5]), ref r, ref x1.Hash);
+            else
+            {
+                if (x1.Hash?.Length != 65) x1.Hash = runtime::Values.Array<byte>(65); else runtime::Values.Zero(x1.Hash);
+            }
+            if (blobs[firstBlob + 6].Length > 0) ReadBlobListOfVec(state.BytesOf(blobs[firstBlob + 6]), ref r, ref x1.Path);
+            else
+            {
+                if (x1.Path is null) x1.Path = new wire::WireList<Vec>(); else runtime::Values.Shorten(x1.Path, 0);
+            }
+            if (blobs[firstBlob + 7].Length > 0) ReadBlobMapOfInt16(state.BytesOf(blobs[firstBlob + 7]), ref r, ref x1.Scores);
+            else
+            {
+                if (x1.Scores is null) x1.Scores = new runtime::Map<string, short>(runtime::TextKeys.Comparer); else runtime::Values.Empty(x1.Scores);
+            }
+            if (blobs[firstBlob + 8].Length > 0) ReadBlobListOfTime(state.BytesOf(blobs[firstBlob + 8]), ref r, ref x1.Times);
+            else
+            {
+                if (x1.Times is null) x1.Times = new wire::WireList<system::DateTime>(); else runtime::Values.Shorten(x1.Times, 0);
+            }
+            if (blobs[firstBlob + 9].Length > 0) ReadBlobAction(state.BytesOf(blobs[firstBlob + 9]), ref r, ref x1.Action);
+            else
+            {
+                x1.Action = default;
+            }
+            if (x1.Pair?.Length != 2) x1.Pair = r.Made(runtime::Values.Filled<string>(2, () => ""), 56);
+            r.Share(blobs[firstBlob + 10].Text, ref x1.Pair[0]);
+            r.Share(blobs[firstBlob + 11].Text, ref x1.Pair[1]);
+            UnpackBlobsRows(state, ref r, row, ref v.Rows);
+            var x2 = v.Sealed ?? (v.Sealed = r.Made(new Sealed(), 224));
+            if (blobs[firstBlob + 12].Length > 0) ReadBlobListOfNote(state.BytesOf(blobs[firstBlob + 12]), ref r, ref x2.Notes);
+            else
+            {
+                if (x2.Notes is null) x2.Notes = new wire::WireList<Note>(); else runtime::Values.Shorten(x2.Notes, 0);
+            }
+            UnpackBlobsSealedSeals(state, ref r, row, ref x2.Seals);
+            UnpackBlobsSealedByID(state, ref r, row, ref x2.ByID);
+            if (blobs[firstBlob + 13].Length > 0) ReadBlobListOfRoom(state.BytesOf(blobs[firstBlob + 13]), ref r, ref v.Rooms);
+            else
+            {
+                if (v.Rooms is null) v.Rooms = new wire::WireList<Room>(); else runtime::Values.Shorten(v.Rooms, 0);
+            }
+            if (blobs[firstBlob + 14].Length > 0) ReadBlobMapOfListOfOptionalOfKeyedOfInt8(state.BytesOf(blobs[firstBlob + 14]), ref r, ref v.ByName);
+            else
+            {
+                if (v.ByName is null) v.ByName = new runtime::Map<string, wire::WireList<KeyedOfInt8?>>(runtime::TextKeys.Comparer); else runtime::Values.Empty(v.ByName);
+            }
+        }
+
+        internal static void UnpackBlobs(runtime::State state, Blobs v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackBlobsRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimBlobs(v);
+            }
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         static int FillGrownShip(system::Span<byte> b, int at, ref runtime::Reader r, GrownShip[] slots, int count, int i)
         {
@@ -2317,6 +2857,414 @@ namespace Worlds
             w.Finish(WriteContentGrown(ref w, 0, v), "Grown", output);
         }
 
+        static int ReadBlobListOfGrownPoint(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<GrownPoint> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            r.OpenLists(b, at, Tables.Area4);
+            if ((at = ReadListOfGrownPoint(b, at, ref r, ref v)) < 0) return -1;
+            var walk = new runtime::AreaWalk(Tables.Area4, at);
+            r.NextExtension(b, ref walk);
+            return r.CloseLists(r.EndArea(b, ref walk));
+        }
+
+        static int TryListOfGrownPoint(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<GrownPoint>)scratch;
+            int end = ReadBlobListOfGrownPoint(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        internal static runtime::Table[] DescribeGrown() => new runtime::Table[]
+        {
+            new runtime::Table("Grown", 2, 1, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Tick", runtime::ColumnKind.Fixed, 0, bits: 32),
+                new runtime::Column("Grown.Trail", runtime::ColumnKind.Content, 0, read: TryListOfGrownPoint),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 1, required: false, path: "Grown.Wind", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Wind", runtime::ColumnKind.Fixed, 1, bits: 8),
+                }),
+                new runtime::Group(id: 2, required: false, path: "Grown.Shots", tables: new[] { 4 }, columns: new runtime::Column[]
+                {
+                }),
+                new runtime::Group(id: 255, required: false, path: "Grown.Height", tables: new[] { 7 }, columns: new runtime::Column[]
+                {
+                }),
+            })),
+            new runtime::Table("Grown.Ships", 14, 2, new runtime::Group(tables: new[] { 2 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships[].Pos.X", runtime::ColumnKind.Fixed, 1, bits: 16, signed: true),
+                new runtime::Column("Grown.Ships[].Aim.X", runtime::ColumnKind.Fixed, 3, bits: 16, signed: true),
+                new runtime::Column("Grown.Ships[].Pet", runtime::ColumnKind.Fixed, 5, bits: 1),
+                new runtime::Column("Grown.Ships[].Pet.X", runtime::ColumnKind.Fixed, 6, bits: 16, signed: true),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 0, required: false, path: "Grown.Ships[].Shield", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Shield", runtime::ColumnKind.Fixed, 8, bits: 1),
+                    new runtime::Column("Grown.Ships[].Shield", runtime::ColumnKind.Fixed, 9, bits: 16),
+                }),
+                new runtime::Group(id: 3, required: false, path: "Grown.Ships[].Pos.Y", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Pos.Y", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+                    new runtime::Column("Grown.Ships[].Aim.Y", runtime::ColumnKind.Fixed, 4, bits: 16, signed: true),
+                    new runtime::Column("Grown.Ships[].Pet.Y", runtime::ColumnKind.Fixed, 7, bits: 16, signed: true),
+                }),
+                new runtime::Group(id: 4, required: false, path: "Grown.Ships[].Name", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Name", runtime::ColumnKind.String, 0),
+                }),
+                new runtime::Group(id: 5, required: false, path: "Grown.Ships[].Seen", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Seen", runtime::ColumnKind.Fixed, 10, bits: 32, time: true),
+                    new runtime::Column("Grown.Ships[].Seen", runtime::ColumnKind.Fixed, 11, bits: 32),
+                }),
+                new runtime::Group(id: 6, required: false, path: "Grown.Ships[].Home", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Home.X", runtime::ColumnKind.Fixed, 12, bits: 16, signed: true),
+                }, extensions: new runtime::Group[]
+                {
+                    new runtime::Group(id: 3, required: false, path: "Grown.Ships[].Home.Y", columns: new runtime::Column[]
+                    {
+                        new runtime::Column("Grown.Ships[].Home.Y", runtime::ColumnKind.Fixed, 13, bits: 16, signed: true),
+                    }),
+                }),
+                new runtime::Group(id: 7, required: false, path: "Grown.Ships[].Route", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Route", runtime::ColumnKind.Content, 1, read: TryListOfGrownPoint),
+                }),
+                new runtime::Group(id: 8, required: false, path: "Grown.Ships[].Cargo", tables: new[] { 3 }, columns: new runtime::Column[]
+                {
+                }),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 484),
+            new runtime::Table("Grown.Ships[].Guns", 4, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships[].Guns[].X", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 3, required: false, path: "Grown.Ships[].Guns[].Y", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Ships[].Guns[].Y", runtime::ColumnKind.Fixed, 3, bits: 16, signed: true),
+                }),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships", runtime::ColumnKind.Fixed, 0, bits: 16),
+                new runtime::Column("Grown.Ships[].Guns", runtime::ColumnKind.Fixed, 1, bits: 8),
+            }, wideKey: false, parent: 1, depth: 2, limit: 2147483647, isArray: false, rowMemory: 35),
+            new runtime::Table("Grown.Ships[].Cargo", 3, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships[].Cargo[].X", runtime::ColumnKind.Zigzag, 2, bits: 32, signed: true),
+                new runtime::Column("Grown.Ships[].Cargo[].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Ships", runtime::ColumnKind.Fixed, 0, bits: 16),
+                new runtime::Column("Grown.Ships[].Cargo", runtime::ColumnKind.Fixed, 1, bits: 16),
+            }, wideKey: false, parent: 1, depth: 2, limit: 2147483647, isArray: false, rowMemory: 48),
+            new runtime::Table("Grown.Shots", 14, 2, new runtime::Group(tables: new[] { 5 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots[].Pos.X", runtime::ColumnKind.Fixed, 1, bits: 16, signed: true),
+                new runtime::Column("Grown.Shots[].Aim.X", runtime::ColumnKind.Fixed, 3, bits: 16, signed: true),
+                new runtime::Column("Grown.Shots[].Pet", runtime::ColumnKind.Fixed, 5, bits: 1),
+                new runtime::Column("Grown.Shots[].Pet.X", runtime::ColumnKind.Fixed, 6, bits: 16, signed: true),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 0, required: false, path: "Grown.Shots[].Shield", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Shield", runtime::ColumnKind.Fixed, 8, bits: 1),
+                    new runtime::Column("Grown.Shots[].Shield", runtime::ColumnKind.Fixed, 9, bits: 16),
+                }),
+                new runtime::Group(id: 3, required: false, path: "Grown.Shots[].Pos.Y", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Pos.Y", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+                    new runtime::Column("Grown.Shots[].Aim.Y", runtime::ColumnKind.Fixed, 4, bits: 16, signed: true),
+                    new runtime::Column("Grown.Shots[].Pet.Y", runtime::ColumnKind.Fixed, 7, bits: 16, signed: true),
+                }),
+                new runtime::Group(id: 4, required: false, path: "Grown.Shots[].Name", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Name", runtime::ColumnKind.String, 0),
+                }),
+                new runtime::Group(id: 5, required: false, path: "Grown.Shots[].Seen", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Seen", runtime::ColumnKind.Fixed, 10, bits: 32, time: true),
+                    new runtime::Column("Grown.Shots[].Seen", runtime::ColumnKind.Fixed, 11, bits: 32),
+                }),
+                new runtime::Group(id: 6, required: false, path: "Grown.Shots[].Home", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Home.X", runtime::ColumnKind.Fixed, 12, bits: 16, signed: true),
+                }, extensions: new runtime::Group[]
+                {
+                    new runtime::Group(id: 3, required: false, path: "Grown.Shots[].Home.Y", columns: new runtime::Column[]
+                    {
+                        new runtime::Column("Grown.Shots[].Home.Y", runtime::ColumnKind.Fixed, 13, bits: 16, signed: true),
+                    }),
+                }),
+                new runtime::Group(id: 7, required: false, path: "Grown.Shots[].Route", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Route", runtime::ColumnKind.Content, 1, read: TryListOfGrownPoint),
+                }),
+                new runtime::Group(id: 8, required: false, path: "Grown.Shots[].Cargo", tables: new[] { 6 }, columns: new runtime::Column[]
+                {
+                }),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 484),
+            new runtime::Table("Grown.Shots[].Guns", 4, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots[].Guns[].X", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 3, required: false, path: "Grown.Shots[].Guns[].Y", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Grown.Shots[].Guns[].Y", runtime::ColumnKind.Fixed, 3, bits: 16, signed: true),
+                }),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots", runtime::ColumnKind.Fixed, 0, bits: 16),
+                new runtime::Column("Grown.Shots[].Guns", runtime::ColumnKind.Fixed, 1, bits: 8),
+            }, wideKey: false, parent: 4, depth: 2, limit: 2147483647, isArray: false, rowMemory: 35),
+            new runtime::Table("Grown.Shots[].Cargo", 3, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots[].Cargo[].X", runtime::ColumnKind.Zigzag, 2, bits: 32, signed: true),
+                new runtime::Column("Grown.Shots[].Cargo[].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Shots", runtime::ColumnKind.Fixed, 0, bits: 16),
+                new runtime::Column("Grown.Shots[].Cargo", runtime::ColumnKind.Fixed, 1, bits: 16),
+            }, wideKey: false, parent: 4, depth: 2, limit: 2147483647, isArray: false, rowMemory: 48),
+            new runtime::Table("Grown.Height", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Height[]", runtime::ColumnKind.Fixed, 1, bits: 8, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Grown.Height", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 65, isArray: true, rowMemory: 0),
+        };
+
+        static void UnpackGrownShipsGuns(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<byte, GrownPoint> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<byte, GrownPoint> map)) v = map = r.Made(new runtime::Map<byte, GrownPoint>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 28, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                var value = pairs[i].Value;
+                value.X = unchecked((short)words[at + 2]);
+                value.Y = unchecked((short)words[at + 3]);
+                byte key;
+                key = unchecked((byte)words[at + 1]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackGrownShipsCargo(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Unit> v)
+        {
+            var rows = state.Tables[3];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Unit(), 40));
+                x1.ID = unchecked((ushort)words[at + 1]);
+                x1.X = (float)(double)(unchecked((int)words[at + 2]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+            }
+        }
+
+        static void UnpackGrownShips(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<GrownShip> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 14;
+                int firstBlob = row * 2;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new GrownShip(), 272));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.Pos.X = unchecked((short)words[at + 1]);
+                x1.Pos.Y = unchecked((short)words[at + 2]);
+                x1.Aim.X = unchecked((short)words[at + 3]);
+                x1.Aim.Y = unchecked((short)words[at + 4]);
+                if (words[at + 5] == 0) x1.Pet = null;
+                else
+                {
+                    GrownPoint value2 = default;
+                    value2.X = unchecked((short)words[at + 6]);
+                    value2.Y = unchecked((short)words[at + 7]);
+                    x1.Pet = value2;
+                }
+                UnpackGrownShipsGuns(state, ref r, row, ref x1.Guns);
+                if (words[at + 8] == 0) x1.Shield = null;
+                else
+                {
+                    ushort value3 = default;
+                    value3 = unchecked((ushort)words[at + 9]);
+                    x1.Shield = value3;
+                }
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+                x1.Seen = runtime::Rows.Time(words, at + 10);
+                x1.Home.X = unchecked((short)words[at + 12]);
+                x1.Home.Y = unchecked((short)words[at + 13]);
+                if (blobs[firstBlob + 1].Length > 0) ReadBlobListOfGrownPoint(state.BytesOf(blobs[firstBlob + 1]), ref r, ref x1.Route);
+                else
+                {
+                    if (x1.Route is null) x1.Route = new wire::WireList<GrownPoint>(); else runtime::Values.Shorten(x1.Route, 0);
+                }
+                UnpackGrownShipsCargo(state, ref r, row, ref x1.Cargo);
+            }
+        }
+
+        static void UnpackGrownShotsGuns(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<byte, GrownPoint> v)
+        {
+            var rows = state.Tables[5];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<byte, GrownPoint> map)) v = map = r.Made(new runtime::Map<byte, GrownPoint>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 28, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                var value = pairs[i].Value;
+                value.X = unchecked((short)words[at + 2]);
+                value.Y = unchecked((short)words[at + 3]);
+                byte key;
+                key = unchecked((byte)words[at + 1]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackGrownShotsCargo(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Unit> v)
+        {
+            var rows = state.Tables[6];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Unit(), 40));
+                x1.ID = unchecked((ushort)words[at + 1]);
+                x1.X = (float)(double)(unchecked((int)words[at + 2]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+            }
+        }
+
+        static void UnpackGrownShots(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<GrownShip> v)
+        {
+            var rows = state.Tables[4];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 14;
+                int firstBlob = row * 2;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new GrownShip(), 272));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.Pos.X = unchecked((short)words[at + 1]);
+                x1.Pos.Y = unchecked((short)words[at + 2]);
+                x1.Aim.X = unchecked((short)words[at + 3]);
+                x1.Aim.Y = unchecked((short)words[at + 4]);
+                if (words[at + 5] == 0) x1.Pet = null;
+                else
+                {
+                    GrownPoint value2 = default;
+                    value2.X = unchecked((short)words[at + 6]);
+                    value2.Y = unchecked((short)words[at + 7]);
+                    x1.Pet = value2;
+                }
+                UnpackGrownShotsGuns(state, ref r, row, ref x1.Guns);
+                if (words[at + 8] == 0) x1.Shield = null;
+                else
+                {
+                    ushort value3 = default;
+                    value3 = unchecked((ushort)words[at + 9]);
+                    x1.Shield = value3;
+                }
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+                x1.Seen = runtime::Rows.Time(words, at + 10);
+                x1.Home.X = unchecked((short)words[at + 12]);
+                x1.Home.Y = unchecked((short)words[at + 13]);
+                if (blobs[firstBlob + 1].Length > 0) ReadBlobListOfGrownPoint(state.BytesOf(blobs[firstBlob + 1]), ref r, ref x1.Route);
+                else
+                {
+                    if (x1.Route is null) x1.Route = new wire::WireList<GrownPoint>(); else runtime::Values.Shorten(x1.Route, 0);
+                }
+                UnpackGrownShotsCargo(state, ref r, row, ref x1.Cargo);
+            }
+        }
+
+        static void UnpackGrownHeight(runtime::State state, ref runtime::Reader r, int parent, ref sbyte[] v)
+        {
+            var rows = state.Tables[7];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 65) v = r.Made(runtime::Values.Array<sbyte>(65), 105);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = unchecked((sbyte)words[at + 1]);
+            }
+        }
+
+        static void UnpackGrownRow(runtime::State state, ref runtime::Reader r, int row, Grown v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int at = row * 2;
+            int firstBlob = row * 1;
+            v.Tick = words[at];
+            UnpackGrownShips(state, ref r, row, ref v.Ships);
+            if (blobs[firstBlob].Length > 0) ReadBlobListOfGrownPoint(state.BytesOf(blobs[firstBlob]), ref r, ref v.Trail);
+            else
+            {
+                if (v.Trail is null) v.Trail = new wire::WireList<GrownPoint>(); else runtime::Values.Shorten(v.Trail, 0);
+            }
+            v.Wind = unchecked((byte)words[at + 1]);
+            UnpackGrownShots(state, ref r, row, ref v.Shots);
+            UnpackGrownHeight(state, ref r, row, ref v.Height);
+        }
+
+        internal static void UnpackGrown(runtime::State state, Grown v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackGrownRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimGrown(v);
+            }
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadHungryRow(system::Span<byte> b, int at, ref runtime::Reader r, ref HungryRow v)
         {
@@ -2548,6 +3496,96 @@ namespace Worlds
         {
             var w = new runtime::Writer(output.GetSpan(2));
             w.Finish(WriteHungry(ref w, 0, v), "Hungry", output);
+        }
+
+        static int ReadBlobListOfLoose(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<Loose> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfLoose(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfLoose(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<Loose>)scratch;
+            int end = ReadBlobListOfLoose(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        internal static runtime::Table[] DescribeHungry() => new runtime::Table[]
+        {
+            new runtime::Table("Hungry", 0, 0, new runtime::Group(tables: new[] { 1, 2 }, columns: new runtime::Column[]
+            {
+            })),
+            new runtime::Table("Hungry.Rows", 1, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Hungry.Rows", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 4),
+            new runtime::Table("Hungry.Stores", 1, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Hungry.Stores[].Loose", runtime::ColumnKind.Content, 0, read: TryListOfLoose),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Hungry.Stores", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 80),
+        };
+
+        static void UnpackHungryRows(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<HungryRow> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 4);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                ref var element = ref slots[i];
+                element.ID = words[at];
+            }
+        }
+
+        static void UnpackHungryStores(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Store> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Store(), 72));
+                x1.ID = words[at];
+                if (blobs[firstBlob].Length > 0) ReadBlobListOfLoose(state.BytesOf(blobs[firstBlob]), ref r, ref x1.Loose);
+                else
+                {
+                    if (x1.Loose is null) x1.Loose = new wire::WireList<Loose>(); else runtime::Values.Shorten(x1.Loose, 0);
+                }
+            }
+        }
+
+        static void UnpackHungryRow(runtime::State state, ref runtime::Reader r, int row, Hungry v)
+        {
+            var rows = state.Tables[0];
+            UnpackHungryRows(state, ref r, row, ref v.Rows);
+            UnpackHungryStores(state, ref r, row, ref v.Stores);
+        }
+
+        internal static void UnpackHungry(runtime::State state, Hungry v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackHungryRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimHungry(v);
+            }
         }
 
         static int ReadEachKeyedOfInt8(system::Span<byte> b, int at, ref runtime::Reader r, KeyedOfInt8[] slots, int count, int i = 0)
@@ -3118,6 +4156,293 @@ namespace Worlds
             w.Finish(WriteKeys(ref w, 0, v), "Keys", output);
         }
 
+        internal static runtime::Table[] DescribeKeys() => new runtime::Table[]
+        {
+            new runtime::Table("Keys", 0, 0, new runtime::Group(tables: new[] { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 }, columns: new runtime::Column[]
+            {
+            })),
+            new runtime::Table("Keys.Signed", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Signed[].Value", runtime::ColumnKind.Fixed, 1, bits: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Signed", runtime::ColumnKind.Fixed, 0, bits: 8, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 2),
+            new runtime::Table("Keys.Wide", 3, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Wide[].Value", runtime::ColumnKind.Fixed, 2, bits: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Wide", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+                new runtime::Column("Keys.Wide", runtime::ColumnKind.Fixed, 1, bits: 32),
+            }, wideKey: true, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 16),
+            new runtime::Table("Keys.Unsigned", 3, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Unsigned[].Value", runtime::ColumnKind.Fixed, 2, bits: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Unsigned", runtime::ColumnKind.Fixed, 0, bits: 32),
+                new runtime::Column("Keys.Unsigned", runtime::ColumnKind.Fixed, 1, bits: 32),
+            }, wideKey: true, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 16),
+            new runtime::Table("Keys.Pointers", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Pointers[].Value", runtime::ColumnKind.Fixed, 1, bits: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Pointers", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 12),
+            new runtime::Table("Keys.Embedded", 4, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Embedded[].Health", runtime::ColumnKind.Fixed, 1, bits: 8),
+                new runtime::Column("Keys.Embedded[].Base.Pos.X", runtime::ColumnKind.Zigzag, 2, bits: 32, signed: true),
+                new runtime::Column("Keys.Embedded[].Base.Pos.Y", runtime::ColumnKind.Zigzag, 3, bits: 32, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Embedded", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 16),
+            new runtime::Table("Keys.Map", 3, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Map[].X", runtime::ColumnKind.Zigzag, 1, bits: 32, signed: true),
+                new runtime::Column("Keys.Map[].Y", runtime::ColumnKind.Zigzag, 2, bits: 32, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Map", runtime::ColumnKind.Fixed, 0, bits: 16, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 300, isArray: false, rowMemory: 45),
+            new runtime::Table("Keys.WideMap", 3, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.WideMap[]", runtime::ColumnKind.Fixed, 2, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.WideMap", runtime::ColumnKind.Fixed, 0, bits: 32),
+                new runtime::Column("Keys.WideMap", runtime::ColumnKind.Fixed, 1, bits: 32),
+            }, wideKey: true, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 55),
+            new runtime::Table("Keys.Set", 1, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Set", runtime::ColumnKind.Fixed, 0, bits: 16, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 35),
+            new runtime::Table("Keys.Optional", 4, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Optional[]", runtime::ColumnKind.Fixed, 1, bits: 1),
+                new runtime::Column("Keys.Optional[].X", runtime::ColumnKind.Zigzag, 2, bits: 32, signed: true),
+                new runtime::Column("Keys.Optional[].Y", runtime::ColumnKind.Zigzag, 3, bits: 32, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Optional", runtime::ColumnKind.Fixed, 0, bits: 8),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 55),
+            new runtime::Table("Keys.Names", 1, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Names[]", runtime::ColumnKind.String, 0),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Keys.Names", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 55),
+        };
+
+        static void UnpackKeysSigned(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<KeyedOfInt8> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 2);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                ref var element = ref slots[i];
+                element.ID = unchecked((sbyte)words[at]);
+                element.Value = unchecked((byte)words[at + 1]);
+            }
+        }
+
+        static void UnpackKeysWide(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<KeyedOfInt64> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 16);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                ref var element = ref slots[i];
+                element.ID = runtime::Rows.Wide(words, at);
+                element.Value = unchecked((byte)words[at + 2]);
+            }
+        }
+
+        static void UnpackKeysUnsigned(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<KeyedOfUint64> v)
+        {
+            var rows = state.Tables[3];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 16);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                ref var element = ref slots[i];
+                element.ID = unchecked((ulong)runtime::Rows.Wide(words, at));
+                element.Value = unchecked((byte)words[at + 2]);
+            }
+        }
+
+        static void UnpackKeysPointers(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<KeyedOfUint32?> v)
+        {
+            var rows = state.Tables[4];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 12);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                KeyedOfUint32 value1 = default;
+                value1.ID = words[at];
+                value1.Value = unchecked((byte)words[at + 1]);
+                slots[i] = value1;
+            }
+        }
+
+        static void UnpackKeysEmbedded(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Monster> v)
+        {
+            var rows = state.Tables[5];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            var slots = r.Resize(ref v, count, 16);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                ref var element = ref slots[i];
+                element.Health = unchecked((byte)words[at + 1]);
+                element.Base.ID = words[at];
+                element.Base.Pos.X = (float)(double)(unchecked((int)words[at + 2]) * 0.01d);
+                element.Base.Pos.Y = (float)(double)(unchecked((int)words[at + 3]) * 0.01d);
+            }
+        }
+
+        static void UnpackKeysMap(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<short, Vec> v)
+        {
+            var rows = state.Tables[6];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<short, Vec> map)) v = map = r.Made(new runtime::Map<short, Vec>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 36, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                var value = pairs[i].Value;
+                value.X = (float)(double)(unchecked((int)words[at + 1]) * 0.01d);
+                value.Y = (float)(double)(unchecked((int)words[at + 2]) * 0.01d);
+                short key;
+                key = unchecked((short)words[at]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackKeysWideMap(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<ulong, bool> v)
+        {
+            var rows = state.Tables[7];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<ulong, bool> map)) v = map = r.Made(new runtime::Map<ulong, bool>(runtime::NumberKeys<ulong>.Comparer), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                var value = pairs[i].Value;
+                value = words[at + 2] != 0;
+                ulong key;
+                key = unchecked((ulong)runtime::Rows.Wide(words, at));
+                map[key] = value;
+            }
+        }
+
+        static void UnpackKeysSet(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<Mood, KeysSet> v)
+        {
+            var rows = state.Tables[8];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<Mood, KeysSet> map)) v = map = r.Made(new runtime::Map<Mood, KeysSet>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 28, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                var value = pairs[i].Value;
+                Mood key;
+                key = (Mood)unchecked((short)words[at]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackKeysOptional(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<byte, Vec?> v)
+        {
+            var rows = state.Tables[9];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<byte, Vec?> map)) v = map = r.Made(new runtime::Map<byte, Vec?>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                var value = pairs[i].Value;
+                if (words[at + 1] == 0) value = null;
+                else
+                {
+                    Vec value1 = default;
+                    value1.X = (float)(double)(unchecked((int)words[at + 2]) * 0.01d);
+                    value1.Y = (float)(double)(unchecked((int)words[at + 3]) * 0.01d);
+                    value = value1;
+                }
+                byte key;
+                key = unchecked((byte)words[at]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackKeysNames(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<int, string> v)
+        {
+            var rows = state.Tables[10];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<int, string> map)) v = map = r.Made(new runtime::Map<int, string>(runtime::NumberKeys<int>.Comparer), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                int firstBlob = row * 1;
+                var value = pairs[i].Value;
+                r.Share(blobs[firstBlob].Text, ref value);
+                if (map.Count == count && (object?)value == (object?)pairs[i].Value) continue;
+                int key;
+                key = unchecked((int)words[at]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackKeysRow(runtime::State state, ref runtime::Reader r, int row, Keys v)
+        {
+            var rows = state.Tables[0];
+            UnpackKeysSigned(state, ref r, row, ref v.Signed);
+            UnpackKeysWide(state, ref r, row, ref v.Wide);
+            UnpackKeysUnsigned(state, ref r, row, ref v.Unsigned);
+            UnpackKeysPointers(state, ref r, row, ref v.Pointers);
+            UnpackKeysEmbedded(state, ref r, row, ref v.Embedded);
+            UnpackKeysMap(state, ref r, row, ref v.Map);
+            UnpackKeysWideMap(state, ref r, row, ref v.WideMap);
+            UnpackKeysSet(state, ref r, row, ref v.Set);
+            UnpackKeysOptional(state, ref r, row, ref v.Optional);
+            UnpackKeysNames(state, ref r, row, ref v.Names);
+        }
+
+        internal static void UnpackKeys(runtime::State state, Keys v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackKeysRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimKeys(v);
+            }
+        }
+
         [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
         static int FillTeam(system::Span<byte> b, int at, ref runtime::Reader r, Team[] slots, int count, int i)
         {
@@ -3611,6 +4936,1121 @@ namespace Worlds
             w.Finish(WriteNested(ref w, 0, v), "Nested", output);
         }
 
+        internal static runtime::Table[] DescribeNested() => new runtime::Table[]
+        {
+            new runtime::Table("Nested", 13, 0, new runtime::Group(tables: new[] { 1, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss", runtime::ColumnKind.Fixed, 0, bits: 1),
+                new runtime::Column("Nested.Boss.ID", runtime::ColumnKind.Fixed, 1, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.ID", runtime::ColumnKind.Fixed, 2, bits: 32),
+                new runtime::Column("Nested.Boss.Flag", runtime::ColumnKind.Fixed, 3, bits: 1),
+                new runtime::Column("Nested.Boss.Flag.X", runtime::ColumnKind.Zigzag, 4, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Flag.Y", runtime::ColumnKind.Zigzag, 5, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Corners[0]", runtime::ColumnKind.Fixed, 6, bits: 1),
+                new runtime::Column("Nested.Boss.Corners[0].X", runtime::ColumnKind.Zigzag, 7, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Corners[0].Y", runtime::ColumnKind.Zigzag, 8, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Corners[1]", runtime::ColumnKind.Fixed, 9, bits: 1),
+                new runtime::Column("Nested.Boss.Corners[1].X", runtime::ColumnKind.Zigzag, 10, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Corners[1].Y", runtime::ColumnKind.Zigzag, 11, bits: 32, signed: true),
+                new runtime::Column("Nested.Boss.Extra", runtime::ColumnKind.Fixed, 12, bits: 1),
+            })),
+            new runtime::Table("Nested.Teams", 12, 0, new runtime::Group(tables: new[] { 2, 4 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams[].Flag", runtime::ColumnKind.Fixed, 2, bits: 1),
+                new runtime::Column("Nested.Teams[].Flag.X", runtime::ColumnKind.Zigzag, 3, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Flag.Y", runtime::ColumnKind.Zigzag, 4, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Corners[0]", runtime::ColumnKind.Fixed, 5, bits: 1),
+                new runtime::Column("Nested.Teams[].Corners[0].X", runtime::ColumnKind.Zigzag, 6, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Corners[0].Y", runtime::ColumnKind.Zigzag, 7, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Corners[1]", runtime::ColumnKind.Fixed, 8, bits: 1),
+                new runtime::Column("Nested.Teams[].Corners[1].X", runtime::ColumnKind.Zigzag, 9, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Corners[1].Y", runtime::ColumnKind.Zigzag, 10, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams[].Extra", runtime::ColumnKind.Fixed, 11, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 1, bits: 32),
+            }, wideKey: true, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 326),
+            new runtime::Table("Nested.Teams[].Players", 3, 0, new runtime::Group(tables: new[] { 3 }, columns: new runtime::Column[]
+            {
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 1, bits: 32),
+                new runtime::Column("Nested.Teams[].Players", runtime::ColumnKind.Fixed, 2, bits: 8, signed: true),
+            }, wideKey: false, parent: 1, depth: 2, limit: 255, isArray: false, rowMemory: 372),
+            new runtime::Table("Nested.Teams[].Players[].Items", 6, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams[].Players[].Items[].Count", runtime::ColumnKind.Fixed, 4, bits: 8),
+                new runtime::Column("Nested.Teams[].Players[].Items[].Label", runtime::ColumnKind.Fixed, 5, bits: 1),
+                new runtime::Column("Nested.Teams[].Players[].Items[].Label", runtime::ColumnKind.String, 0),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 1, bits: 32),
+                new runtime::Column("Nested.Teams[].Players", runtime::ColumnKind.Fixed, 2, bits: 8, signed: true),
+                new runtime::Column("Nested.Teams[].Players[].Items", runtime::ColumnKind.Fixed, 3, bits: 16),
+            }, wideKey: false, parent: 2, depth: 3, limit: 2147483647, isArray: false, rowMemory: 95),
+            new runtime::Table("Nested.Teams[].Extra", 4, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams[].Extra[]", runtime::ColumnKind.Fixed, 3, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+                new runtime::Column("Nested.Teams", runtime::ColumnKind.Fixed, 1, bits: 32),
+                new runtime::Column("Nested.Teams[].Extra", runtime::ColumnKind.Fixed, 2, bits: 32),
+            }, wideKey: false, parent: 1, depth: 2, limit: 70, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Sides[0]", 2, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Sides[0][].X", runtime::ColumnKind.Zigzag, 1, bits: 32, signed: true),
+                new runtime::Column("Nested.Sides[0][].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Sides[0]", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 48),
+            new runtime::Table("Nested.Sides[1]", 2, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Sides[1][].X", runtime::ColumnKind.Zigzag, 1, bits: 32, signed: true),
+                new runtime::Column("Nested.Sides[1][].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Sides[1]", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 48),
+            new runtime::Table("Nested.Boss.Players", 1, 0, new runtime::Group(tables: new[] { 8 }, columns: new runtime::Column[]
+            {
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss.Players", runtime::ColumnKind.Fixed, 0, bits: 8, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 255, isArray: false, rowMemory: 372),
+            new runtime::Table("Nested.Boss.Players[].Items", 4, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss.Players[].Items[].Count", runtime::ColumnKind.Fixed, 2, bits: 8),
+                new runtime::Column("Nested.Boss.Players[].Items[].Label", runtime::ColumnKind.Fixed, 3, bits: 1),
+                new runtime::Column("Nested.Boss.Players[].Items[].Label", runtime::ColumnKind.String, 0),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss.Players", runtime::ColumnKind.Fixed, 0, bits: 8, signed: true),
+                new runtime::Column("Nested.Boss.Players[].Items", runtime::ColumnKind.Fixed, 1, bits: 16),
+            }, wideKey: false, parent: 7, depth: 2, limit: 2147483647, isArray: false, rowMemory: 95),
+            new runtime::Table("Nested.Boss.Extra", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss.Extra[]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Boss.Extra", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 70, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[0]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[0][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[0]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[1]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[1][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[1]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[2]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[2][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[2]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[3]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[3][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[3]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[4]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[4][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[4]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[5]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[5][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[5]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[6]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[6][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[6]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[7]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[7][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[7]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[8]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[8][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[8]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[9]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[9][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[9]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[10]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[10][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[10]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[11]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[11][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[11]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[12]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[12][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[12]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[13]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[13][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[13]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[14]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[14][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[14]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[15]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[15][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[15]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[16]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[16][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[16]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[17]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[17][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[17]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[18]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[18][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[18]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[19]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[19][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[19]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[20]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[20][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[20]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[21]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[21][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[21]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[22]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[22][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[22]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[23]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[23][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[23]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[24]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[24][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[24]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[25]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[25][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[25]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[26]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[26][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[26]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[27]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[27][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[27]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[28]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[28][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[28]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[29]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[29][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[29]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[30]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[30][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[30]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[31]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[31][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[31]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Grid[32]", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[32][]", runtime::ColumnKind.Fixed, 1, bits: 1),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Grid[32]", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2, isArray: true, rowMemory: 0),
+            new runtime::Table("Nested.Long", 2, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Long[]", runtime::ColumnKind.Fixed, 1, bits: 8, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Nested.Long", runtime::ColumnKind.Fixed, 0, bits: 32),
+            }, wideKey: false, parent: 0, depth: 1, limit: 65, isArray: true, rowMemory: 0),
+        };
+
+        static void UnpackNestedTeamsPlayersItems(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<ushort, Item> v)
+        {
+            var rows = state.Tables[3];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<ushort, Item> map)) v = map = r.Made(new runtime::Map<ushort, Item>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 6;
+                int firstBlob = row * 1;
+                var value = pairs[i].Value;
+                var x1 = value ?? (value = r.Made(new Item(), 40));
+                x1.Count = unchecked((byte)words[at + 4]);
+                if (words[at + 5] == 0) x1.Label = null;
+                else
+                {
+                    r.Share(blobs[firstBlob].Text, ref x1.Label);
+                }
+                if (map.Count == count && (object?)value == (object?)pairs[i].Value) continue;
+                ushort key;
+                key = unchecked((ushort)words[at + 3]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackNestedTeamsPlayers(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Player> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Player(), 152));
+                x1.ID = unchecked((sbyte)words[at + 2]);
+                UnpackNestedTeamsPlayersItems(state, ref r, row, ref x1.Items);
+            }
+        }
+
+        static void UnpackNestedTeamsExtra(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[4];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 70) v = r.Made(runtime::Values.Array<bool>(70), 110);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                v[i] = words[at + 3] != 0;
+            }
+        }
+
+        static void UnpackNestedTeams(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Team> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 12;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Team(), 168));
+                x1.ID = runtime::Rows.Wide(words, at);
+                UnpackNestedTeamsPlayers(state, ref r, row, ref x1.Players);
+                if (words[at + 2] == 0) x1.Flag = null;
+                else
+                {
+                    Vec value2 = default;
+                    value2.X = (float)(double)(unchecked((int)words[at + 3]) * 0.01d);
+                    value2.Y = (float)(double)(unchecked((int)words[at + 4]) * 0.01d);
+                    x1.Flag = value2;
+                }
+                if (x1.Corners?.Length != 2) x1.Corners = r.Made(runtime::Values.Array<Vec?>(2), 64);
+                if (words[at + 5] == 0) x1.Corners[0] = null;
+                else
+                {
+                    Vec value3 = default;
+                    value3.X = (float)(double)(unchecked((int)words[at + 6]) * 0.01d);
+                    value3.Y = (float)(double)(unchecked((int)words[at + 7]) * 0.01d);
+                    x1.Corners[0] = value3;
+                }
+                if (words[at + 8] == 0) x1.Corners[1] = null;
+                else
+                {
+                    Vec value4 = default;
+                    value4.X = (float)(double)(unchecked((int)words[at + 9]) * 0.01d);
+                    value4.Y = (float)(double)(unchecked((int)words[at + 10]) * 0.01d);
+                    x1.Corners[1] = value4;
+                }
+                if (words[at + 11] == 0) x1.Extra = null;
+                else
+                {
+                    UnpackNestedTeamsExtra(state, ref r, row, ref x1.Extra);
+                }
+            }
+        }
+
+        static void UnpackNestedSides0(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Unit> v)
+        {
+            var rows = state.Tables[5];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Unit(), 40));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.X = (float)(double)(unchecked((int)words[at + 1]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+            }
+        }
+
+        static void UnpackNestedSides1(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Unit> v)
+        {
+            var rows = state.Tables[6];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Unit(), 40));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.X = (float)(double)(unchecked((int)words[at + 1]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+            }
+        }
+
+        static void UnpackNestedBossPlayersItems(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<ushort, Item> v)
+        {
+            var rows = state.Tables[8];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<ushort, Item> map)) v = map = r.Made(new runtime::Map<ushort, Item>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 44, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 4;
+                int firstBlob = row * 1;
+                var value = pairs[i].Value;
+                var x1 = value ?? (value = r.Made(new Item(), 40));
+                x1.Count = unchecked((byte)words[at + 2]);
+                if (words[at + 3] == 0) x1.Label = null;
+                else
+                {
+                    r.Share(blobs[firstBlob].Text, ref x1.Label);
+                }
+                if (map.Count == count && (object?)value == (object?)pairs[i].Value) continue;
+                ushort key;
+                key = unchecked((ushort)words[at + 1]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackNestedBossPlayers(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Player> v)
+        {
+            var rows = state.Tables[7];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Player(), 152));
+                x1.ID = unchecked((sbyte)words[at]);
+                UnpackNestedBossPlayersItems(state, ref r, row, ref x1.Items);
+            }
+        }
+
+        static void UnpackNestedBossExtra(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[9];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 70) v = r.Made(runtime::Values.Array<bool>(70), 110);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid0(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[10];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid1(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[11];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid2(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[12];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid3(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[13];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid4(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[14];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid5(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[15];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid6(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[16];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid7(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[17];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid8(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[18];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid9(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[19];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid10(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[20];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid11(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[21];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid12(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[22];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid13(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[23];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid14(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[24];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid15(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[25];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid16(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[26];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid17(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[27];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid18(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[28];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid19(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[29];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid20(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[30];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid21(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[31];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid22(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[32];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid23(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[33];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid24(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[34];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid25(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[35];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid26(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[36];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid27(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[37];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid28(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[38];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid29(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[39];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid30(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[40];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid31(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[41];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedGrid32(runtime::State state, ref runtime::Reader r, int parent, ref bool[] v)
+        {
+            var rows = state.Tables[42];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 2) v = r.Made(runtime::Values.Array<bool>(2), 42);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = words[at + 1] != 0;
+            }
+        }
+
+        static void UnpackNestedLong(runtime::State state, ref runtime::Reader r, int parent, ref sbyte[] v)
+        {
+            var rows = state.Tables[43];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (v?.Length != 65) v = r.Made(runtime::Values.Array<sbyte>(65), 105);
+            if (count == 0) runtime::Values.Zero(v);
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                v[i] = unchecked((sbyte)words[at + 1]);
+            }
+        }
+
+        static void UnpackNestedRow(runtime::State state, ref runtime::Reader r, int row, Nested v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            int at = row * 13;
+            UnpackNestedTeams(state, ref r, row, ref v.Teams);
+            if (v.Sides?.Length != 2) v.Sides = r.Made(runtime::Values.Filled<wire::WireList<Unit>>(2, () => new wire::WireList<Unit>()), 120);
+            UnpackNestedSides0(state, ref r, row, ref v.Sides[0]);
+            UnpackNestedSides1(state, ref r, row, ref v.Sides[1]);
+            if (words[at] == 0) v.Boss = null;
+            else
+            {
+                var x1 = v.Boss ?? (v.Boss = r.Made(new Team(), 168));
+                x1.ID = runtime::Rows.Wide(words, at + 1);
+                UnpackNestedBossPlayers(state, ref r, row, ref x1.Players);
+                if (words[at + 3] == 0) x1.Flag = null;
+                else
+                {
+                    Vec value2 = default;
+                    value2.X = (float)(double)(unchecked((int)words[at + 4]) * 0.01d);
+                    value2.Y = (float)(double)(unchecked((int)words[at + 5]) * 0.01d);
+                    x1.Flag = value2;
+                }
+                if (x1.Corners?.Length != 2) x1.Corners = r.Made(runtime::Values.Array<Vec?>(2), 64);
+                if (words[at + 6] == 0) x1.Corners[0] = null;
+                else
+                {
+                    Vec value3 = default;
+                    value3.X = (float)(double)(unchecked((int)words[at + 7]) * 0.01d);
+                    value3.Y = (float)(double)(unchecked((int)words[at + 8]) * 0.01d);
+                    x1.Corners[0] = value3;
+                }
+                if (words[at + 9] == 0) x1.Corners[1] = null;
+                else
+                {
+                    Vec value4 = default;
+                    value4.X = (float)(double)(unchecked((int)words[at + 10]) * 0.01d);
+                    value4.Y = (float)(double)(unchecked((int)words[at + 11]) * 0.01d);
+                    x1.Corners[1] = value4;
+                }
+                if (words[at + 12] == 0) x1.Extra = null;
+                else
+                {
+                    UnpackNestedBossExtra(state, ref r, row, ref x1.Extra);
+                }
+            }
+            if (v.Grid?.Length != 33) v.Grid = r.Made(runtime::Values.Filled<bool[]>(33, () => runtime::Values.Array<bool>(2)), 1690);
+            UnpackNestedGrid0(state, ref r, row, ref v.Grid[0]);
+            UnpackNestedGrid1(state, ref r, row, ref v.Grid[1]);
+            UnpackNestedGrid2(state, ref r, row, ref v.Grid[2]);
+            UnpackNestedGrid3(state, ref r, row, ref v.Grid[3]);
+            UnpackNestedGrid4(state, ref r, row, ref v.Grid[4]);
+            UnpackNestedGrid5(state, ref r, row, ref v.Grid[5]);
+            UnpackNestedGrid6(state, ref r, row, ref v.Grid[6]);
+            UnpackNestedGrid7(state, ref r, row, ref v.Grid[7]);
+            UnpackNestedGrid8(state, ref r, row, ref v.Grid[8]);
+            UnpackNestedGrid9(state, ref r, row, ref v.Grid[9]);
+            UnpackNestedGrid10(state, ref r, row, ref v.Grid[10]);
+            UnpackNestedGrid11(state, ref r, row, ref v.Grid[11]);
+            UnpackNestedGrid12(state, ref r, row, ref v.Grid[12]);
+            UnpackNestedGrid13(state, ref r, row, ref v.Grid[13]);
+            UnpackNestedGrid14(state, ref r, row, ref v.Grid[14]);
+            UnpackNestedGrid15(state, ref r, row, ref v.Grid[15]);
+            UnpackNestedGrid16(state, ref r, row, ref v.Grid[16]);
+            UnpackNestedGrid17(state, ref r, row, ref v.Grid[17]);
+            UnpackNestedGrid18(state, ref r, row, ref v.Grid[18]);
+            UnpackNestedGrid19(state, ref r, row, ref v.Grid[19]);
+            UnpackNestedGrid20(state, ref r, row, ref v.Grid[20]);
+            UnpackNestedGrid21(state, ref r, row, ref v.Grid[21]);
+            UnpackNestedGrid22(state, ref r, row, ref v.Grid[22]);
+            UnpackNestedGrid23(state, ref r, row, ref v.Grid[23]);
+            UnpackNestedGrid24(state, ref r, row, ref v.Grid[24]);
+            UnpackNestedGrid25(state, ref r, row, ref v.Grid[25]);
+            UnpackNestedGrid26(state, ref r, row, ref v.Grid[26]);
+            UnpackNestedGrid27(state, ref r, row, ref v.Grid[27]);
+            UnpackNestedGrid28(state, ref r, row, ref v.Grid[28]);
+            UnpackNestedGrid29(state, ref r, row, ref v.Grid[29]);
+            UnpackNestedGrid30(state, ref r, row, ref v.Grid[30]);
+            UnpackNestedGrid31(state, ref r, row, ref v.Grid[31]);
+            UnpackNestedGrid32(state, ref r, row, ref v.Grid[32]);
+            UnpackNestedLong(state, ref r, row, ref v.Long);
+        }
+
+        internal static void UnpackNested(runtime::State state, Nested v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackNestedRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimNested(v);
+            }
+        }
+
         static int ReadArrayOfInt32(system::Span<byte> b, int at, ref runtime::Reader r, ref int[] v)
         {
             if (!r.Has(b, at, 0)) return -1;
@@ -3660,6 +6100,25 @@ namespace Worlds
         {
             var w = new runtime::Writer(output.GetSpan(0));
             w.Finish(WriteNothing(ref w, 0, v), "Nothing", output);
+        }
+
+        internal static runtime::Table[] DescribeNothing() => new runtime::Table[]
+        {
+            new runtime::Table("Nothing", 0, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+            })),
+        };
+
+        static void UnpackNothingRow(runtime::State state, ref runtime::Reader r, int row, Nothing v)
+        {
+            var rows = state.Tables[0];
+            if (v.None?.Length != 0) v.None = r.Made(runtime::Values.Array<int>(0), 40);
+        }
+
+        internal static void UnpackNothing(runtime::State state, Nothing v)
+        {
+            var r = new runtime::Reader(0);
+            UnpackNothingRow(state, ref r, 0, v);
         }
 
         [system::Runtime.InteropServices.StructLayout(system::Runtime.InteropServices.LayoutKind.Sequential, Pack = 1)]
@@ -3911,6 +6370,152 @@ namespace Worlds
         {
             var w = new runtime::Writer(output.GetSpan(65));
             w.Finish(WriteNumbers(ref w, 0, v), "Numbers", output);
+        }
+
+        internal static runtime::Table[] DescribeNumbers() => new runtime::Table[]
+        {
+            new runtime::Table("Numbers", 27, 0, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Numbers.Own.Bool", runtime::ColumnKind.Fixed, 0, bits: 1),
+                new runtime::Column("Numbers.Own.Int8", runtime::ColumnKind.Fixed, 1, bits: 8, signed: true),
+                new runtime::Column("Numbers.Own.Uint8", runtime::ColumnKind.Fixed, 2, bits: 8),
+                new runtime::Column("Numbers.Own.Int16", runtime::ColumnKind.Zigzag, 3, bits: 16, signed: true),
+                new runtime::Column("Numbers.Own.Uint16", runtime::ColumnKind.Fixed, 4, bits: 16),
+                new runtime::Column("Numbers.Own.ID", runtime::ColumnKind.Fixed, 5, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Uint32", runtime::ColumnKind.Varint, 6, bits: 32),
+                new runtime::Column("Numbers.Own.Int", runtime::ColumnKind.Fixed, 7, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Uint", runtime::ColumnKind.Fixed, 8, bits: 32),
+                new runtime::Column("Numbers.Own.Small", runtime::ColumnKind.Varint, 9, bits: 8, signed: true),
+                new runtime::Column("Numbers.Own.Int64", runtime::ColumnKind.Zigzag, 10, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Int64", runtime::ColumnKind.Zigzag, 11, bits: 32),
+                new runtime::Column("Numbers.Own.Uint64", runtime::ColumnKind.Fixed, 12, bits: 32),
+                new runtime::Column("Numbers.Own.Uint64", runtime::ColumnKind.Fixed, 13, bits: 32),
+                new runtime::Column("Numbers.Own.Float32", runtime::ColumnKind.Fixed, 14, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Float64", runtime::ColumnKind.Fixed, 15, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Float64", runtime::ColumnKind.Fixed, 16, bits: 32),
+                new runtime::Column("Numbers.Own.Step32", runtime::ColumnKind.Zigzag, 17, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Step64", runtime::ColumnKind.Zigzag, 18, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Time", runtime::ColumnKind.Fixed, 19, bits: 32, time: true),
+                new runtime::Column("Numbers.Own.Time", runtime::ColumnKind.Fixed, 20, bits: 32),
+                new runtime::Column("Numbers.Own.Duration", runtime::ColumnKind.Fixed, 21, bits: 32, signed: true),
+                new runtime::Column("Numbers.Own.Duration", runtime::ColumnKind.Fixed, 22, bits: 32),
+                new runtime::Column("Numbers.Own.Mood", runtime::ColumnKind.Fixed, 23, bits: 16, signed: true),
+                new runtime::Column("Numbers.Own.Color[0]", runtime::ColumnKind.Fixed, 24, bits: 8),
+                new runtime::Column("Numbers.Own.Color[1]", runtime::ColumnKind.Fixed, 25, bits: 8),
+                new runtime::Column("Numbers.Own.Color[2]", runtime::ColumnKind.Fixed, 26, bits: 8),
+            })),
+            new runtime::Table("Numbers.Rows", 27, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Numbers.Rows[].Bool", runtime::ColumnKind.Fixed, 1, bits: 1),
+                new runtime::Column("Numbers.Rows[].Int8", runtime::ColumnKind.Fixed, 2, bits: 8, signed: true),
+                new runtime::Column("Numbers.Rows[].Uint8", runtime::ColumnKind.Fixed, 3, bits: 8),
+                new runtime::Column("Numbers.Rows[].Int16", runtime::ColumnKind.Zigzag, 4, bits: 16, signed: true),
+                new runtime::Column("Numbers.Rows[].Uint16", runtime::ColumnKind.Fixed, 5, bits: 16),
+                new runtime::Column("Numbers.Rows[].Uint32", runtime::ColumnKind.Varint, 6, bits: 32),
+                new runtime::Column("Numbers.Rows[].Int", runtime::ColumnKind.Fixed, 7, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Uint", runtime::ColumnKind.Fixed, 8, bits: 32),
+                new runtime::Column("Numbers.Rows[].Small", runtime::ColumnKind.Varint, 9, bits: 8, signed: true),
+                new runtime::Column("Numbers.Rows[].Int64", runtime::ColumnKind.Zigzag, 10, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Int64", runtime::ColumnKind.Zigzag, 11, bits: 32),
+                new runtime::Column("Numbers.Rows[].Uint64", runtime::ColumnKind.Fixed, 12, bits: 32),
+                new runtime::Column("Numbers.Rows[].Uint64", runtime::ColumnKind.Fixed, 13, bits: 32),
+                new runtime::Column("Numbers.Rows[].Float32", runtime::ColumnKind.Fixed, 14, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Float64", runtime::ColumnKind.Fixed, 15, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Float64", runtime::ColumnKind.Fixed, 16, bits: 32),
+                new runtime::Column("Numbers.Rows[].Step32", runtime::ColumnKind.Zigzag, 17, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Step64", runtime::ColumnKind.Zigzag, 18, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Time", runtime::ColumnKind.Fixed, 19, bits: 32, time: true),
+                new runtime::Column("Numbers.Rows[].Time", runtime::ColumnKind.Fixed, 20, bits: 32),
+                new runtime::Column("Numbers.Rows[].Duration", runtime::ColumnKind.Fixed, 21, bits: 32, signed: true),
+                new runtime::Column("Numbers.Rows[].Duration", runtime::ColumnKind.Fixed, 22, bits: 32),
+                new runtime::Column("Numbers.Rows[].Mood", runtime::ColumnKind.Fixed, 23, bits: 16, signed: true),
+                new runtime::Column("Numbers.Rows[].Color[0]", runtime::ColumnKind.Fixed, 24, bits: 8),
+                new runtime::Column("Numbers.Rows[].Color[1]", runtime::ColumnKind.Fixed, 25, bits: 8),
+                new runtime::Column("Numbers.Rows[].Color[2]", runtime::ColumnKind.Fixed, 26, bits: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Numbers.Rows", runtime::ColumnKind.Fixed, 0, bits: 32, signed: true),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 179),
+        };
+
+        static void UnpackNumbersRows(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Words> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 27;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Words(), 171));
+                x1.Bool = words[at + 1] != 0;
+                x1.Int8 = unchecked((sbyte)words[at + 2]);
+                x1.Uint8 = unchecked((byte)words[at + 3]);
+                x1.Int16 = unchecked((short)words[at + 4]);
+                x1.Uint16 = unchecked((ushort)words[at + 5]);
+                x1.ID = unchecked((int)words[at]);
+                x1.Uint32 = words[at + 6];
+                x1.Int = unchecked((int)words[at + 7]);
+                x1.Uint = words[at + 8];
+                x1.Small = unchecked((sbyte)words[at + 9]);
+                x1.Int64 = runtime::Rows.Wide(words, at + 10);
+                x1.Uint64 = unchecked((ulong)runtime::Rows.Wide(words, at + 12));
+                x1.Float32 = system::BitConverter.Int32BitsToSingle(unchecked((int)words[at + 14]));
+                x1.Float64 = system::BitConverter.Int64BitsToDouble(runtime::Rows.Wide(words, at + 15));
+                x1.Step32 = (float)(double)(unchecked((int)words[at + 17]) * 0.01d);
+                x1.Step64 = (double)(double)(unchecked((int)words[at + 18]) * 0.3d);
+                x1.Time = runtime::Rows.Time(words, at + 19);
+                x1.Duration = runtime::Values.Duration(runtime::Rows.Wide(words, at + 21));
+                x1.Mood = (Mood)unchecked((short)words[at + 23]);
+                if (x1.Color?.Length != 3) x1.Color = r.Made(runtime::Values.Array<byte>(3), 43);
+                x1.Color[0] = unchecked((byte)words[at + 24]);
+                x1.Color[1] = unchecked((byte)words[at + 25]);
+                x1.Color[2] = unchecked((byte)words[at + 26]);
+            }
+        }
+
+        static void UnpackNumbersRow(runtime::State state, ref runtime::Reader r, int row, Numbers v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            int at = row * 27;
+            var x1 = v.Own ?? (v.Own = r.Made(new Words(), 171));
+            x1.Bool = words[at] != 0;
+            x1.Int8 = unchecked((sbyte)words[at + 1]);
+            x1.Uint8 = unchecked((byte)words[at + 2]);
+            x1.Int16 = unchecked((short)words[at + 3]);
+            x1.Uint16 = unchecked((ushort)words[at + 4]);
+            x1.ID = unchecked((int)words[at + 5]);
+            x1.Uint32 = words[at + 6];
+            x1.Int = unchecked((int)words[at + 7]);
+            x1.Uint = words[at + 8];
+            x1.Small = unchecked((sbyte)words[at + 9]);
+            x1.Int64 = runtime::Rows.Wide(words, at + 10);
+            x1.Uint64 = unchecked((ulong)runtime::Rows.Wide(words, at + 12));
+            x1.Float32 = system::BitConverter.Int32BitsToSingle(unchecked((int)words[at + 14]));
+            x1.Float64 = system::BitConverter.Int64BitsToDouble(runtime::Rows.Wide(words, at + 15));
+            x1.Step32 = (float)(double)(unchecked((int)words[at + 17]) * 0.01d);
+            x1.Step64 = (double)(double)(unchecked((int)words[at + 18]) * 0.3d);
+            x1.Time = runtime::Rows.Time(words, at + 19);
+            x1.Duration = runtime::Values.Duration(runtime::Rows.Wide(words, at + 21));
+            x1.Mood = (Mood)unchecked((short)words[at + 23]);
+            if (x1.Color?.Length != 3) x1.Color = r.Made(runtime::Values.Array<byte>(3), 43);
+            x1.Color[0] = unchecked((byte)words[at + 24]);
+            x1.Color[1] = unchecked((byte)words[at + 25]);
+            x1.Color[2] = unchecked((byte)words[at + 26]);
+            UnpackNumbersRows(state, ref r, row, ref v.Rows);
+        }
+
+        internal static void UnpackNumbers(runtime::State state, Numbers v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackNumbersRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimNumbers(v);
+            }
         }
 
         [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -4171,6 +6776,119 @@ namespace Worlds
             w.Finish(WriteOld(ref w, 0, v), "Old", output);
         }
 
+        static int ReadBlobListOfOldPoint(system::Span<byte> b, ref runtime::Reader r, ref wire::WireList<OldPoint> v)
+        {
+            r.BeginContent(b.Length);
+            int at = 0;
+            if ((at = ReadListOfOldPoint(b, at, ref r, ref v)) < 0) return -1;
+            return r.SkipArea(b, at);
+        }
+
+        static int TryListOfOldPoint(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)
+        {
+            var v = (wire::WireList<OldPoint>)scratch;
+            int end = ReadBlobListOfOldPoint(b, ref r, ref v);
+            scratch = v;
+            return end;
+        }
+
+        internal static runtime::Table[] DescribeOld() => new runtime::Table[]
+        {
+            new runtime::Table("Old", 1, 1, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Old.Tick", runtime::ColumnKind.Fixed, 0, bits: 32),
+                new runtime::Column("Old.Trail", runtime::ColumnKind.Content, 0, read: TryListOfOldPoint),
+            })),
+            new runtime::Table("Old.Ships", 5, 0, new runtime::Group(tables: new[] { 2 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Old.Ships[].Pos.X", runtime::ColumnKind.Fixed, 1, bits: 16, signed: true),
+                new runtime::Column("Old.Ships[].Aim.X", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+                new runtime::Column("Old.Ships[].Pet", runtime::ColumnKind.Fixed, 3, bits: 1),
+                new runtime::Column("Old.Ships[].Pet.X", runtime::ColumnKind.Fixed, 4, bits: 16, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Old.Ships", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 2147483647, isArray: false, rowMemory: 332),
+            new runtime::Table("Old.Ships[].Guns", 3, 0, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Old.Ships[].Guns[].X", runtime::ColumnKind.Fixed, 2, bits: 16, signed: true),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Old.Ships", runtime::ColumnKind.Fixed, 0, bits: 16),
+                new runtime::Column("Old.Ships[].Guns", runtime::ColumnKind.Fixed, 1, bits: 8),
+            }, wideKey: false, parent: 1, depth: 2, limit: 2147483647, isArray: false, rowMemory: 35),
+        };
+
+        static void UnpackOldShipsGuns(runtime::State state, ref runtime::Reader r, int parent, ref system::Collections.Generic.Dictionary<byte, OldPoint> v)
+        {
+            var rows = state.Tables[2];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            if (!(v is runtime::Map<byte, OldPoint> map)) v = map = r.Made(new runtime::Map<byte, OldPoint>(null), 112);
+            var pairs = rows.Arrange(ref r, map, 28, first, count, pair => unchecked((long)pair.Key));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                var value = pairs[i].Value;
+                value.X = unchecked((short)words[at + 2]);
+                byte key;
+                key = unchecked((byte)words[at + 1]);
+                map[key] = value;
+            }
+        }
+
+        static void UnpackOldShips(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<OldShip> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 5;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new OldShip(), 160));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.Pos.X = unchecked((short)words[at + 1]);
+                x1.Aim.X = unchecked((short)words[at + 2]);
+                if (words[at + 3] == 0) x1.Pet = null;
+                else
+                {
+                    OldPoint value2 = default;
+                    value2.X = unchecked((short)words[at + 4]);
+                    x1.Pet = value2;
+                }
+                UnpackOldShipsGuns(state, ref r, row, ref x1.Guns);
+            }
+        }
+
+        static void UnpackOldRow(runtime::State state, ref runtime::Reader r, int row, Old v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int at = row * 1;
+            int firstBlob = row * 1;
+            v.Tick = words[at];
+            UnpackOldShips(state, ref r, row, ref v.Ships);
+            if (blobs[firstBlob].Length > 0) ReadBlobListOfOldPoint(state.BytesOf(blobs[firstBlob]), ref r, ref v.Trail);
+            else
+            {
+                if (v.Trail is null) v.Trail = new wire::WireList<OldPoint>(); else runtime::Values.Shorten(v.Trail, 0);
+            }
+        }
+
+        internal static void UnpackOld(runtime::State state, Old v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackOldRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimOld(v);
+            }
+        }
+
         static int ReadListOfUnit_2(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<Unit> v)
         {
             if ((at = r.Count(b, at, runtime::Op.Count, 200, 4, 48, out int count)) < 0) return -1;
@@ -4246,6 +6964,61 @@ namespace Worlds
         {
             var w = new runtime::Writer(output.GetSpan(2));
             w.Finish(WriteSimple(ref w, 0, v), "Simple", output);
+        }
+
+        internal static runtime::Table[] DescribeSimple() => new runtime::Table[]
+        {
+            new runtime::Table("Simple", 1, 0, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Simple.Tick", runtime::ColumnKind.Fixed, 0, bits: 8),
+            })),
+            new runtime::Table("Simple.Units", 2, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Simple.Units[].X", runtime::ColumnKind.Zigzag, 1, bits: 32, signed: true),
+                new runtime::Column("Simple.Units[].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Simple.Units", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 200, isArray: false, rowMemory: 48),
+        };
+
+        static void UnpackSimpleUnits(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<Unit> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 2;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new Unit(), 40));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.X = (float)(double)(unchecked((int)words[at + 1]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+            }
+        }
+
+        static void UnpackSimpleRow(runtime::State state, ref runtime::Reader r, int row, Simple v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            int at = row * 1;
+            v.Tick = unchecked((byte)words[at]);
+            UnpackSimpleUnits(state, ref r, row, ref v.Units);
+        }
+
+        internal static void UnpackSimple(runtime::State state, Simple v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackSimpleRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimSimple(v);
+            }
         }
 
         [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
@@ -4425,6 +7198,68 @@ namespace Worlds
         {
             var w = new runtime::Writer(output.GetSpan(2));
             w.Finish(WriteContentStrict(ref w, 0, v), "Strict", output);
+        }
+
+        internal static runtime::Table[] DescribeStrict() => new runtime::Table[]
+        {
+            new runtime::Table("Strict", 1, 0, new runtime::Group(tables: new[] { 1 }, columns: new runtime::Column[]
+            {
+                new runtime::Column("Strict.Tick", runtime::ColumnKind.Fixed, 0, bits: 8),
+            })),
+            new runtime::Table("Strict.Units", 3, 1, new runtime::Group(columns: new runtime::Column[]
+            {
+                new runtime::Column("Strict.Units[].X", runtime::ColumnKind.Zigzag, 1, bits: 32, signed: true),
+                new runtime::Column("Strict.Units[].Name", runtime::ColumnKind.String, 0, limit: 8),
+            }, extensions: new runtime::Group[]
+            {
+                new runtime::Group(id: 1, required: true, path: "Strict.Units[].Level", columns: new runtime::Column[]
+                {
+                    new runtime::Column("Strict.Units[].Level", runtime::ColumnKind.Fixed, 2, bits: 8),
+                }),
+            }), keys: new runtime::Column[]
+            {
+                new runtime::Column("Strict.Units", runtime::ColumnKind.Fixed, 0, bits: 16),
+            }, wideKey: false, parent: 0, depth: 1, limit: 200, isArray: false, rowMemory: 56),
+        };
+
+        static void UnpackStrictUnits(runtime::State state, ref runtime::Reader r, int parent, ref wire::WireList<StrictUnit> v)
+        {
+            var rows = state.Tables[1];
+            var words = rows.Words;
+            var blobs = rows.Blobs;
+            int first = rows.Starts[parent], count = rows.Starts[parent + 1] - first;
+            int had = v?.Count ?? 0;
+            var slots = r.Resize(ref v, count, 8);
+            rows.Arrange(slots, had, first, count, e => unchecked((long)(e?.ID ?? 0)));
+            for (int i = 0, row = first; i < count; i++, row++)
+            {
+                int at = row * 3;
+                int firstBlob = row * 1;
+                var x1 = slots[i] ?? (slots[i] = r.Made(new StrictUnit(), 48));
+                x1.ID = unchecked((ushort)words[at]);
+                x1.X = (float)(double)(unchecked((int)words[at + 1]) * 0.5d);
+                r.Share(blobs[firstBlob].Text, ref x1.Name);
+                x1.Level = unchecked((byte)words[at + 2]);
+            }
+        }
+
+        static void UnpackStrictRow(runtime::State state, ref runtime::Reader r, int row, Strict v)
+        {
+            var rows = state.Tables[0];
+            var words = rows.Words;
+            int at = row * 1;
+            v.Tick = unchecked((byte)words[at]);
+            UnpackStrictUnits(state, ref r, row, ref v.Units);
+        }
+
+        internal static void UnpackStrict(runtime::State state, Strict v, ref long held)
+        {
+            var r = new runtime::Reader(0);
+            UnpackStrictRow(state, ref r, 0, v);
+            if (r.MustTrim(state, ref held))
+            {
+                TrimStrict(v);
+            }
         }
 
         static class Tables
