@@ -9,7 +9,7 @@ void test("calls are answered in any order, and each fails alone", async (t) => 
   const [first, refused, garbled, last] = [client.call(Ask, "a"), client.call(Ask, "b"), client.call(Ask, "c"), client.call(Ask, "d")];
   socket.deliver(reply(4, "D") + packet("ff0a", u32(2) + "07" + text("no gold")) + packet("ff09", u32(3) + "05") + reply(99, "") + reply(1, "A"));
   await Promise.allSettled([refused, garbled]);
-  assert.equal((await endsWith(refused, "refused")).text, "no gold");
+  await assert.rejects(refused, { name: "PeerError", reason: "refused", text: "no gold" });
   await assert.rejects(garbled, { name: "WireError", field: "Told" });
   assert.deepEqual([await first, await last, client.skipped, client.connected, clock.running], ["A", "D", 0, true, 1]);
 });
