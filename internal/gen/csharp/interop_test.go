@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestInteropOwnTests(t *testing.T) {
 			wiretest.NoError(t, err)
 			p.mustCompile(runtime, "-doc:"+filepath.Join(p.dir, "doc.xml"), "tests/*.cs")
 			tests := exec.Command(filepath.Join(p.dir, "program"))
-			tests.Env = append(os.Environ(), "TZ=Asia/Tokyo")
+			tests.Env = slices.Concat(os.Environ(), p.clientEnvironment(), []string{"TZ=Asia/Tokyo"})
 			if said, err := tests.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, said)
 			}

@@ -74,3 +74,11 @@ type Hungry struct {
 	Maps    []map[uint8]uint8
 	Shelves []Shelf
 }
+
+//wire:message 3 1
+type Chat struct{ Text string }
+
+//wire:call 3 2 Answer
+type Ask struct{ Text string }
+
+type Answer struct{ Text string }

@@ -1,0 +1,96 @@
+// The vectors of testdata/control.json. Mono has no JSON reader, so the Go test writes them
+// to the file that CONTROL_VECTORS names: a row on each line, as tab-separated KEY=VALUE.
+#nullable enable
+using System;
+using System.Buffers;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using Wire;
+using Wire.Runtime;
+using static FakeServer;
+using static Harness;
+
+static class ControlTests
+{
+    static readonly ControlFlag[] FromClient = { ControlFlag.Hello, ControlFlag.Fingerprint, ControlFlag.Pong, ControlFlag.Call, ControlFlag.Cancel };
+
+    public static void WritesWhatAClientSends()
+    {
+        foreach (Dictionary<string, string> row in Rows(fromClient: true, "valid"))
+        {
+            var output = new MessageBuffer();
+            ControlFlag flag = FlagOf(row);
+            if (flag == ControlFlag.Hello) Control.WriteHello(output, Hex(row["digest"]));
+            else if (flag == ControlFlag.Fingerprint) Control.WriteFingerprint(output, Hex(row["content"]));
+            else if (flag == ControlFlag.Call) Control.WriteCall(output, uint.Parse(row["id"]), new RawRequest(row));
+            else Control.WriteNumber(output, flag, uint.Parse(row[flag == ControlFlag.Pong ? "stamp" : "id"]));
+            Equal(row["hex"], ToHex(output.Finish()));
+        }
+    }
+
+    public static void ReadsWhatAServerSends()
+    {
+        foreach (Dictionary<string, string> row in Rows(fromClient: false, "valid", "decode_only"))
+        {
+            Control c = Read(row);
+            var fields = new Dictionary<string, object>
+            {
+                ["version"] = c.Version, ["limit"] = c.SizeLimit, ["interval"] = c.IntervalMillis, ["patience"] = c.Patience,
+                ["stamp"] = c.Stamp, ["rtt"] = c.RoundTripMicros, ["id"] = c.Id, ["reason"] = (int)c.Reason, ["text"] = c.Text,
+            };
+            foreach (string key in fields.Keys.Where(row.ContainsKey)) Equal(row[key], fields[key].ToString());
+            if (row.ContainsKey("content")) Equal(row["content"], ToHex(Hex(row["hex"]).AsSpan(MessageBuffer.HeaderSize + Control.IdSize)));
+        }
+    }
+
+    public static void BadControlMessagesEndTheConnection()
+    {
+        foreach (Dictionary<string, string> row in Rows(fromClient: false, "invalid"))
+        {
+            var server = new FakeServer();
+            if (FlagOf(row) == ControlFlag.Welcome) server.Client.ConnectAsync(server);
+            else server.Connect();
+            server.Deliver(Hex(row["hex"]));
+            var error = (WireException)server.EndedWith(Reason.Unreadable).InnerException!;
+            Equal(row["error"], error.Cause.ToString().ToLowerInvariant());
+        }
+    }
+
+    public static void WhatOnlyAClientSendsIsSkipped()
+    {
+        FakeServer server = new FakeServer().Connect();
+        byte[][] messages = Rows(fromClient: true, "valid", "invalid").Select(row => Hex(row["hex"])).Append(Welcome()).ToArray();
+        server.Deliver(messages);
+        Equal((messages.LongLength, true), (server.Client.Skipped, server.Client.IsConnected));
+    }
+
+    static ControlFlag FlagOf(Dictionary<string, string> row) => (ControlFlag)byte.Parse(row["flag"]);
+
+    static Control Read(Dictionary<string, string> row) => Control.Read(FlagOf(row), Hex(row["hex"]).AsSpan(MessageBuffer.HeaderSize));
+
+    static Dictionary<string, string>[] Rows(bool fromClient, params string[] sections)
+    {
+        Dictionary<string, string>[] rows = File.ReadLines(Environment.GetEnvironmentVariable("CONTROL_VECTORS")!)
+            .Select(line => line.Split('\t').Select(pair => pair.Split(new[] { '=' }, 2)).ToDictionary(pair => pair[0], pair => pair[1]))
+            .Where(row => sections.Contains(row["section"]) && byte.Parse(row["flag"]) is < 16 or > 31 && FromClient.Contains(FlagOf(row)) == fromClient)
+            .ToArray();
+        Equal(true, rows.Length >= 5);
+        return rows;
+    }
+
+    sealed class RawRequest : IRoutedMessage
+    {
+        readonly Dictionary<string, string> row;
+
+        public RawRequest(Dictionary<string, string> row) => this.row = row;
+
+        public byte Class => byte.Parse(row["route.class"]);
+
+        public byte Flag => byte.Parse(row["route.flag"]);
+
+        public void ReadFrom(ReadOnlySpan<byte> content) => throw new NotSupportedException();
+
+        public void WriteTo(IBufferWriter<byte> output) => output.Write(Hex(row["content"]));
+    }
+}
