@@ -100,7 +100,11 @@ func appendDelta(b []byte, now, last []deltaRow, fields int) []byte {
 		row, before := &now[0], &zero
 		if now = now[1:]; len(last) > 0 && last[0].id == row.id {
 			before, last = &last[0], last[1:]
-			if row.fields == before.fields {
+			var differing int32
+			for i, n := range row.fields[:fields] {
+				differing |= n ^ before.fields[i]
+			}
+			if differing == 0 {
 				continue
 			}
 		}

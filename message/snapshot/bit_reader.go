@@ -96,33 +96,32 @@ func (r *bitReader) number(order uint) uint32 {
 	return r.bits(zeros + order)
 }
 
-// numbers reads numbers of one order. Most of a snapshot is read here, so it takes
-// several from each load of the input, and does not branch on their lengths.
+// numbers reads numbers of one order.
 func (r *bitReader) numbers(values []uint32, order uint) {
-	at, buf := r.at, r.buf
-	var window uint64
-	var left uint // of the window's bits that are input
-	for i := 0; i < len(values); {
-		zeros := uint(bits.LeadingZeros64(window | 1))
-		n := max(2*zeros, 1) + order
-		switch {
-		case n <= left && zeros+order <= 32:
-			// Only a code with no zeros starts with a 1, which is not part of the number.
-			values[i] = uint32(window &^ (1 << 63) >> (-n & 63))
-			window, left, at = window<<(n&63), left-n, at+int(n)
-			i++
-		case left < 57:
-			window, left = peek(buf, at), 57
-		default:
-			r.at = at
-			if values[i] = r.number(order); !r.ok() {
-				return
-			}
-			at, left = r.at, 0
-			i++
+	for len(values) > 0 && r.err == nil {
+		if values, r.at = shortNumbers(values, order, r.buf, r.at); len(values) > 0 {
+			values[0], values = r.number(order), values[1:]
 		}
 	}
-	r.at = at
+}
+
+// shortNumbers reads numbers up to the first whose code has over 32 bits, and returns the
+// values that are left and the new position. Most of a snapshot is read here, so it takes
+// several numbers from each load of the input, and makes no call.
+func shortNumbers(values []uint32, order uint, buf []byte, at int) ([]uint32, int) {
+	for i := 0; i < len(values); {
+		window := peek(buf, at)
+		for last := at + 57 - 32; at <= last && i < len(values); i++ {
+			n := max(2*uint(bits.LeadingZeros64(window|1)), 1) + order
+			if n > 32 {
+				return values[i:], at
+			}
+			// Only a code with no zeros starts with a 1, which is not part of the number.
+			values[i] = uint32(window &^ (1 << 63) >> (-n & 63))
+			window, at = window<<(n&63), at+int(n)
+		}
+	}
+	return nil, at
 }
 
 // positions reads ascending indexes below n, and returns them in the memory of indexes.

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
 // bitWriter appends bits to a buffer, the highest bit of each byte first.
@@ -14,16 +16,16 @@ type bitWriter struct {
 
 // bitPosition is the end of what is written. Restoring an earlier one undoes the writes since.
 type bitPosition struct {
-	whole   int    // bytes that are complete
-	pending uint64 // ends with the bits after those
-	count   uint   // of the pending bits, under 8
+	length int    // in bits
+	last   uint64 // the last bits that were written, which include those of any incomplete byte
 }
 
-func (p bitPosition) length() int { return 8*p.whole + int(p.count) }
+// whole returns the number of complete bytes.
+func (p bitPosition) whole() int { return p.length >> 3 }
 
 // reserve makes room for n more bytes.
 func (w *bitWriter) reserve(n int) {
-	if w.whole+n+8 > len(w.buf) {
+	if w.whole()+n+8 > len(w.buf) {
 		w.buf = slices.Grow(w.buf, n+8)
 		w.buf = w.buf[:cap(w.buf)]
 	}
@@ -31,9 +33,9 @@ func (w *bitWriter) reserve(n int) {
 
 // after returns the position after storing value in n bits of buf, which has room. n is at most 56.
 func (p bitPosition) after(buf []byte, value uint64, n uint) bitPosition {
-	pending, count := p.pending<<(n&63)|value, p.count+n
-	binary.BigEndian.PutUint64(buf[p.whole:], pending<<(-count&63))
-	return bitPosition{p.whole + int(count>>3), pending, count & 7}
+	last, at := p.last<<(n&63)|value, p.whole()
+	binary.BigEndian.PutUint64(buf[at:at+8:at+8], last<<(-(uint(p.length&7)+n)&63))
+	return bitPosition{p.length + int(n), last}
 }
 
 // bits writes a value in n bits, where n is at most 56.
@@ -42,13 +44,7 @@ func (w *bitWriter) bits(value uint64, n uint) {
 	w.bitPosition = w.after(w.buf, value, n)
 }
 
-func (w *bitWriter) flag(set bool) {
-	if set {
-		w.bits(1, 1)
-	} else {
-		w.bits(0, 1)
-	}
-}
+func (w *bitWriter) flag(set bool) { w.bits(uint64(wire.Bit(set)), 1) }
 
 // numberCode returns the code of u in an order, and its length. It is an Exp-Golomb code
 // whose length depends only on how many bits u has: a zero for each one past the
@@ -72,22 +68,35 @@ func (w *bitWriter) number(u uint32, order uint) {
 		w.bits(0, n-32)
 		n = 32
 	}
-	w.bits(code, n)
+	w.reserve(8)
+	w.bitPosition = w.after(w.buf, code, n)
 }
 
-// numbers writes each of values in one order. Most of a snapshot is written here, so
-// the position is kept in registers.
+// numbers writes each of values in one order.
 func (w *bitWriter) numbers(values []uint32, order uint) {
-	w.reserve(8*len(values) + 8)
+	for len(values) > 0 {
+		w.reserve(7 * len(values))
+		if values = values[w.shortNumbers(values, order):]; len(values) > 0 {
+			w.number(values[0], order)
+			values = values[1:]
+		}
+	}
+}
+
+// shortNumbers writes values up to the first whose code has over 56 bits, and returns how
+// many. Most of a snapshot is written here, so it keeps the position in registers.
+func (w *bitWriter) shortNumbers(values []uint32, order uint) int {
 	at, buf := w.bitPosition, w.buf
-	for _, u := range values {
+	for i, u := range values {
 		code, n := numberCode(u, order)
 		if n > 56 {
-			at, n = at.after(buf, 0, n-32), 32
+			w.bitPosition = at
+			return i
 		}
 		at = at.after(buf, code, n)
 	}
 	w.bitPosition = at
+	return len(values)
 }
 
 // positions writes ascending indexes, as their count and the gaps between them. It
@@ -120,9 +129,10 @@ func (w *bitWriter) bytes(b []byte) {
 
 // include writes all that other holds.
 func (w *bitWriter) include(other *bitWriter) {
-	w.bytes(other.buf[:other.whole])
-	w.bits(other.pending&(1<<other.count-1), other.count)
+	rest := uint(other.length & 7)
+	w.bytes(other.buf[:other.whole()])
+	w.bits(other.last&(1<<rest-1), rest)
 }
 
 // align writes zeros up to the end of a byte.
-func (w *bitWriter) align() { w.bits(0, -w.count&7) }
+func (w *bitWriter) align() { w.bits(0, uint(-w.length&7)) }

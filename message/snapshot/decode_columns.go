@@ -141,7 +141,7 @@ func (d *decoder) changedWords(p *patch, c *wire.Column, plainGroup bool) {
 		word := &now[row.now+at] // which is the baseline's so far
 		predicted := *word
 		if onLine && row.older >= 0 {
-			predicted = width.onLine(older[row.older+at], predicted, slope)
+			predicted += width.extrapolate(predicted-older[row.older+at], slope)
 		}
 		*word = width.restore(residual, predicted)
 	}

@@ -1,13 +1,11 @@
 package snapshot
 
 import (
-	"bytes"
-
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// encoder writes one state as changes from its baselines. This file finds the rows that
+// encoder writes one state as changes from its baselines. compare.go finds the rows that
 // differ, and encode_columns.go writes their values.
 type encoder struct {
 	tables []wire.Table
@@ -20,44 +18,14 @@ type encoder struct {
 
 	// The rest is memory to work in.
 	differences []difference // by table
+	differs     []uint8      // for each kept row of the table that is being compared
 	idleWriters []*bitWriter
 	lists       listWriter
 }
 
-// difference is how one table differs from the baseline's.
-type difference struct {
-	*wire.Table
-	now, last, older wire.PackedRows
-
-	removed rowSet // among the baseline's rows
-	changed rowSet // among those that are not removed
-	changes []change
-	added   []int32 // where each new row's words start
-}
-
-// rowSet is a set of rows, as the indexes at which a run of members starts or ends.
-type rowSet []uint32
-
-// add adds a row that is past all those in s.
-func (s *rowSet) add(row int) {
-	if last := len(*s) - 1; last >= 0 && (*s)[last] == uint32(row) {
-		(*s)[last]++
-	} else {
-		*s = append(*s, uint32(row), uint32(row)+1)
-	}
-}
-
-// write writes a set among n rows. A run that goes on to the last needs no end.
-func (s rowSet) write(w *bitWriter, n int) {
-	if last := len(s) - 1; last >= 0 && s[last] == uint32(n) {
-		s = s[:last]
-	}
-	w.positions(s)
-}
-
 func (e *encoder) encode(h header, now, last, older *published) {
 	w := &e.out
-	start := w.whole
+	start := w.whole()
 	e.now, e.last, e.older, e.slope = now, last, older, h.slope()
 	e.addedRows, e.addedMemory = 0, 0
 	if w.number(h.age, 0); h.age == 0 {
@@ -75,7 +43,7 @@ func (e *encoder) encode(h header, now, last, older *published) {
 
 	// To bound what a small input can make it allocate, a replica allows one new row for
 	// each bit, within a message's memory budget. Rows that are all alike can take less.
-	for size := 2 + w.whole - start; 8*size < e.addedRows || budget.Total(int64(size)) < e.addedMemory; size++ {
+	for size := 2 + w.whole() - start; 8*size < e.addedRows || budget.Total(int64(size)) < e.addedMemory; size++ {
 		w.bits(0, 8)
 	}
 }
@@ -119,7 +87,7 @@ func (e *encoder) group(w *bitWriter, d *difference, g *wire.Group) (changed boo
 		x, body := &g.Extensions[i], e.borrowWriter()
 		if e.group(body, d, x) || x.Required && len(d.added) > 0 {
 			w.bits(1<<8|uint64(x.ID), 9)
-			w.number(uint32(body.length()), extensionLengthOrder)
+			w.number(uint32(body.length), extensionLengthOrder)
 			w.include(body)
 			changed = true
 		}
@@ -138,77 +106,4 @@ func (e *encoder) borrowWriter() *bitWriter {
 	w := e.idleWriters[last]
 	e.idleWriters, w.bitPosition = e.idleWriters[:last], bitPosition{}
 	return w
-}
-
-func (p *published) rows(table int) wire.PackedRows {
-	if p == nil {
-		return wire.PackedRows{}
-	}
-	return p.Tables[table]
-}
-
-func (p *published) blob(s wire.Span) []byte { return p.Bytes[s.Start:s.End] }
-
-// compare sets d to the difference of the table with that index.
-func (e *encoder) compare(d *difference, index int) {
-	d.Table, d.now, d.last, d.older = &e.tables[index], e.now.rows(index), e.last.rows(index), e.older.rows(index)
-	d.removed, d.changed, d.changes, d.added = d.removed[:0], d.changed[:0], d.changes[:0], d.added[:0]
-	switch {
-	case index > 0:
-		e.compareRows(d)
-	case e.last == nil:
-		d.added = append(d.added, 0)
-	case firstDifference(d.now.Words, d.last.Words) < d.Words || e.blobsDiffer(d, 0, 0):
-		d.changes = append(d.changes, change{})
-	}
-	findOlder(d.Table, d.changes, d.last.Words, d.older.Words)
-}
-
-// compareRows walks the two tables side by side, in the order of their keys.
-func (e *encoder) compareRows(d *difference) {
-	now, last, stride := d.now.Words, d.last.Words, d.Words
-	row, lastRow, kept := 0, 0, 0
-	for row*stride < len(now) && lastRow*stride < len(last) {
-		a, b := now[row*stride:][:stride], last[lastRow*stride:][:stride]
-		switch same := firstDifference(a, b); {
-		case same >= len(d.Keys):
-			if same < stride || d.Blobs > 0 && e.blobsDiffer(d, row, lastRow) {
-				d.changed.add(kept)
-				d.changes = append(d.changes, change{now: int32(row * stride), last: int32(lastRow * stride)})
-			}
-			row, lastRow, kept = row+1, lastRow+1, kept+1
-		case compareKeys(d.Keys, a, b) < 0:
-			d.added = append(d.added, int32(row*stride))
-			row++
-		default:
-			d.removed.add(lastRow)
-			lastRow++
-		}
-	}
-	for ; row*stride < len(now); row++ {
-		d.added = append(d.added, int32(row*stride))
-	}
-	for ; lastRow*stride < len(last); lastRow++ {
-		d.removed.add(lastRow)
-	}
-}
-
-// firstDifference returns how many words are the same at the start of a and b.
-func firstDifference(a, b []uint32) int {
-	b = b[:len(a)]
-	for i := range a {
-		if a[i] != b[i] {
-			return i
-		}
-	}
-	return len(a)
-}
-
-func (e *encoder) blobsDiffer(d *difference, row, lastRow int) bool {
-	for i := range d.Blobs {
-		if !bytes.Equal(e.now.blob(d.now.Blobs[row*d.Blobs+i]), e.last.blob(d.last.Blobs[lastRow*d.Blobs+i])) {
-			return true
-		}
-	}
-	return false
 }

@@ -16,13 +16,13 @@ func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bo
 
 	// When values are random and rows are few, saying how each column is coded costs more
 	// than it saves. The plain form says nothing, and takes no more than a message would.
-	size, plainRow := w.length()-start.length(), 0
+	size, plainRow := w.length-start.length, 0
 	for i := range columns {
 		plainRow += leastPlainBits(&columns[i])
 	}
 	if size > plainRow*(len(d.changes)+len(d.added)) {
 		plain := e.borrowWriter()
-		if e.plainColumns(plain, d, columns); plain.length() < size {
+		if e.plainColumns(plain, d, columns); plain.length < size {
 			w.bitPosition = start
 			w.include(plain)
 		}
@@ -75,22 +75,41 @@ func (e *encoder) plainColumns(w *bitWriter, d *difference, columns []wire.Colum
 // changedWords writes a column of the changed rows, unless it is as in the baseline.
 func (e *encoder) changedWords(w *bitWriter, d *difference, c *wire.Column) bool {
 	fromLast, fromLine := e.lists.residuals(len(d.changes))
-	width, slope, at := widthOf(c), e.slope, int32(c.At)
-	now, last, older := d.now.Words, d.last.Words, d.older.Words
-	var anyBit uint32
-	for i, row := range d.changes {
-		word, before := now[row.now+at], last[row.last+at]
-		predicted := before
-		if row.older >= 0 {
-			predicted = width.onLine(older[row.older+at], before, slope)
-		}
-		fromLast[i], fromLine[i] = width.residual(word, before), width.residual(word, predicted)
-		anyBit |= word ^ before
+	if !gatherMoves(fromLast, fromLine, d, c.At) {
+		return false
 	}
-	if anyBit != 0 {
-		e.lists.writeWords(w, d, c, false)
+	e.lists.writeWords(w, d, c, false, predictMoves(fromLast, fromLine, widthOf(c), e.slope))
+	return true
+}
+
+// gatherMoves stores how far word at of each changed row has moved since the baseline, and
+// how far it had moved between the two baselines. It reports whether any has moved since.
+func gatherMoves(since, between []uint32, d *difference, at int) bool {
+	changes, now, last, older := d.changes, d.now.Words[at:], d.last.Words[at:], d.older.Words
+	since, between = since[:len(changes)], between[:len(changes)]
+	var anyBit uint32
+	for i := range changes {
+		row := &changes[i]
+		before := last[row.last]
+		since[i], between[i] = now[row.now]-before, 0
+		if anyBit |= since[i]; row.older >= 0 {
+			between[i] = before - older[int(row.older)+at]
+		}
 	}
 	return anyBit != 0
+}
+
+// predictMoves turns the results of gatherMoves into the residuals of the two predictions,
+// and reports whether those of the second are shorter.
+func predictMoves(since, between []uint32, w width, slope int64) bool {
+	between = between[:len(since)]
+	saved := 0
+	for i, moved := range since {
+		fromLast, fromLine := w.residual(moved, 0), w.residual(moved, w.extrapolate(between[i], slope))
+		since[i], between[i] = fromLast, fromLine
+		saved += int(bitLength(fromLast) - bitLength(fromLine))
+	}
+	return saved > 0
 }
 
 // addedWords writes a column of the added rows, unless it is all zeros and may be skipped.
@@ -98,15 +117,16 @@ func (e *encoder) addedWords(w *bitWriter, d *difference, c *wire.Column, maySki
 	fromZero, fromPrevious := e.lists.residuals(len(d.added))
 	width, step := widthOf(c), keyStep(d.Table, c)
 	var previous, anyBit uint32
+	saved := 0
 	for i, row := range d.added {
 		word := d.now.Words[int(row)+c.At]
 		fromZero[i], fromPrevious[i] = width.residual(word, 0), width.residual(word, previous+step)
-		previous, anyBit = word, anyBit|word
+		previous, anyBit, saved = word, anyBit|word, saved+int(bitLength(fromZero[i])-bitLength(fromPrevious[i]))
 	}
 	if anyBit == 0 && maySkip {
 		return false
 	}
-	e.lists.writeWords(w, d, c, true)
+	e.lists.writeWords(w, d, c, true, saved > 0)
 	return true
 }
 
@@ -117,7 +137,7 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, plai
 	if added {
 		n = len(d.added)
 	}
-	spanAt := func(rows wire.PackedRows, start int32) wire.Span {
+	spanAt := func(rows *wire.PackedRows, start int32) wire.Span {
 		return rows.Blobs[rowAt(d.Table, start)*d.Blobs+c.At]
 	}
 	lengths, _ := e.lists.residuals(n)
@@ -139,7 +159,7 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, plai
 		w.numbers(lengths, plainLengthOrder)
 	} else if len(spans) > 0 {
 		code := bestCode(lengths)
-		code.writeForm(w)
+		w.bits(code.form(), code.formBits())
 		e.lists.write(w, code, lengths)
 	}
 	for _, span := range spans {

@@ -38,8 +38,8 @@ func (l *listWriter) wordsOf(d *difference, c *wire.Column, added bool) []uint32
 }
 
 // writeWords writes a column whose residuals are filled in, in its shortest form.
-func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, added bool) {
-	residuals, useSecond := l.first, totalBits(l.second) < totalBits(l.first)
+func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, added, useSecond bool) {
+	residuals := l.first
 	if useSecond {
 		residuals = l.second
 	}
@@ -51,16 +51,8 @@ func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, add
 			return
 		}
 	}
-	code.writeForm(w)
-	w.flag(useSecond)
+	w.bits(code.form()<<1|uint64(wire.Bit(useSecond)), code.formBits()+1)
 	l.write(w, code, residuals)
-}
-
-func totalBits(values []uint32) (total int) {
-	for _, u := range values {
-		total += int(bitLength(u))
-	}
-	return total
 }
 
 // listCode is one way to write a list of numbers.
@@ -70,13 +62,9 @@ type listCode struct {
 	size   int // in bits, which for a sparse list is an estimate
 }
 
-func (c listCode) writeForm(w *bitWriter) {
-	if c.sparse {
-		w.bits(0b10, 2)
-	} else {
-		w.bits(0, 1)
-	}
-}
+// form returns the bits that start the list's column, which are 0 or 10, and formBits their number.
+func (c listCode) form() uint64   { return uint64(wire.Bit(c.sparse)) << 1 }
+func (c listCode) formBits() uint { return uint(wire.Bit(c.sparse)) + 1 }
 
 // write writes a list's order and its values, which it may overwrite.
 func (l *listWriter) write(w *bitWriter, code listCode, values []uint32) {

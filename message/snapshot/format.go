@@ -89,9 +89,10 @@ func (w width) restore(residual, predicted uint32) uint32 {
 	return w.wrap(predicted + (residual>>1 ^ -(residual & 1)))
 }
 
-// onLine returns the prediction on the line from a word's older value through its last.
-func (w width) onLine(older, last uint32, slope int64) uint32 {
-	return last + uint32((int64(w.signed(last-older))*slope+1<<(slopeBits-1))>>slopeBits)
+// extrapolate returns how far a word is expected to have moved since the baseline, if it
+// moved that far between the two baselines.
+func (w width) extrapolate(moved uint32, slope int64) uint32 {
+	return uint32((int64(w.signed(moved))*slope + 1<<(slopeBits-1)) >> slopeBits)
 }
 
 // keyStep returns what is added to a new row's word to predict the next new row's. Keys
@@ -124,12 +125,12 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 	at := 0
 	for i := range changes {
 		c := &changes[i]
-		key := last[c.last:]
 		// Most often no row has come or gone, and the key is in the same place.
-		if same := int(c.last); len(t.Keys) == 1 && same < len(older) && older[same] == key[0] {
+		if same := int(c.last); len(t.Keys) == 1 && same < len(older) && older[same] == last[same] {
 			c.older, at = c.last, same
 			continue
 		}
+		key := last[c.last:]
 		for at < len(older) && compareKeys(t.Keys, older[at:], key) < 0 {
 			at += t.Words
 		}

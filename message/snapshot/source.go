@@ -183,11 +183,11 @@ func (h *history) encoding(seq uint32, from baselines) []byte {
 		}
 	}
 	// Viewers choose their baselines, so they could ask for thousands of encodings.
-	if out.whole > maxHistorySize {
+	if out.whole() > maxHistorySize {
 		h.encodings, out.bitPosition = h.encodings[:0], bitPosition{}
 	}
-	start := out.whole
+	start := out.whole()
 	h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
-	h.encodings = append(h.encodings, encoding{wanted, start, out.whole})
-	return out.buf[start:out.whole]
+	h.encodings = append(h.encodings, encoding{wanted, start, out.whole()})
+	return out.buf[start:out.whole()]
 }
