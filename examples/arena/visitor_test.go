@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"iter"
+	"net"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gamewire/gamewire/message/snapshot"
+	"github.com/gamewire/gamewire/stream/peer"
+)
+
+// inArena runs test against a game on in-memory connections and a fake clock.
+func inArena(t *testing.T, name string, test func(t *testing.T, enter func() *visitor)) {
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			listener := newPipeListener()
+			played := make(chan error)
+			go func() { played <- play(t.Context(), listener) }()
+			t.Cleanup(func() { must(t, <-played) })
+			time.Sleep(tickLength / 2) // so that the test acts between ticks
+			test(t, func() *visitor { return newVisitor(t, listener) })
+		})
+	})
+}
+
+// visitor is a Go client that remembers what it was sent.
+type visitor struct {
+	*peer.Client
+	t     *testing.T
+	loop  *peer.Loop
+	id    uint32
+	world *World
+	heard []Said
+}
+
+func newVisitor(t *testing.T, listener *pipeListener) *visitor {
+	v := &visitor{Client: peer.NewClient(Protocol), t: t}
+	peer.On(v.Client, func(joined Joined) { v.id = joined.ID })
+	peer.On(v.Client, func(line Said) { v.heard = append(v.heard, line) })
+	peer.OnSnapshot(v.Client, func(world *World, _, _ iter.Seq[snapshot.Entity]) { v.world = world })
+	var err error
+	v.loop, err = v.Start(t.Context(), listener.dial())
+	must(t, err)
+	t.Cleanup(v.loop.Close)
+	v.after(tickLength)
+	return v
+}
+
+// after plays for that long, and returns the newest world.
+func (v *visitor) after(d time.Duration) *World {
+	v.t.Helper()
+	for range d / tickLength {
+		time.Sleep(tickLength)
+		must(v.t, v.loop.Drain())
+	}
+	return v.world
+}
+
+func (v *visitor) wantKick(want peer.Refusal) {
+	v.t.Helper()
+	time.Sleep(2 * tickLength)
+	var got *peer.RemoteError
+	if err := v.loop.Drain(); !errors.As(err, &got) || got.Err != peer.ErrKicked || got.Text != string(want) {
+		v.t.Errorf("the connection's end is %v, want a kick with %v", err, want)
+	}
+}
+
+// pipeListener is a net.Listener whose connections are in memory.
+type pipeListener struct {
+	conns   chan net.Conn
+	closed  chan struct{}
+	closing sync.Once
+}
+
+func newPipeListener() *pipeListener {
+	return &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
+}
+
+func (l *pipeListener) dial() net.Conn {
+	near, far := net.Pipe()
+	l.conns <- far
+	return near
+}
+
+func (l *pipeListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *pipeListener) Close() error {
+	l.closing.Do(func() { close(l.closed) })
+	return nil
+}
+
+func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Name: "pipe"} }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
