@@ -163,8 +163,8 @@ func declared(file *ast.File) []*ast.Ident {
 }
 
 // dropAmbiguous blanks the names that a package declares differently for different
-// builds, so that no wire form can rest on one. A declaration in a file with a
-// go:generate line stands. qualifier is how the user's code would refer to the package.
+// builds, so that no wire form can rest on one. A declaration in one of homes, the
+// files that run wiregen, stands. qualifier is how the user's code names the package.
 func (p *Package) dropAmbiguous(files []*ast.File, qualifier string, homes map[string]bool) {
 	byName := map[string][]*ast.Ident{}
 	for _, file := range files {
