@@ -54,6 +54,7 @@ func csharpSuites() []clientSuite {
 			column("decode-changing", "Inventory, every item new", "Inventory", 150, inventory),
 			column("decode-changing", "200, every name new", "Names", 150, names)))
 		table("encode", "Encoding", columns("encode"))
+		all = append(all, clientSuite{csharpSnapshotSuite("csharp-"+runtime.command+"-apply", runtime.name, program), prepare})
 	}
 	return all
 }
@@ -67,10 +68,11 @@ func buildCSharp(runtime string) (string, error) {
 	}
 	const wiregen = "github.com/gamewire/gamewire/message/wiregen"
 	program := filepath.Join(dir, "contenders")
-	generated := []string{filepath.Join(dir, "Rpg.cs"), filepath.Join(dir, "Names.cs"), filepath.Join(dir, "Gamewire.cs")}
+	generated := []string{filepath.Join(dir, "Rpg.cs"), filepath.Join(dir, "Names.cs"), filepath.Join(dir, "Traces.cs"), filepath.Join(dir, "Gamewire.cs")}
 	for _, args := range [][]string{
 		{"go", "-C", "rpg", "run", wiregen, "-cs", generated[0], "-namespace", "Rpg"},
 		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", generated[1], "-namespace", "Names"},
+		{"go", "-C", "../traces", "run", wiregen, "-cs", generated[2], "-namespace", "Traces"},
 		append([]string{"bash", "../../.ci/csc", runtime, program, "csharp/*.cs"}, generated...),
 	} {
 		if said, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {

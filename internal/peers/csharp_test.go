@@ -2,7 +2,10 @@
 
 package main
 
-import "testing"
+import (
+	"cmp"
+	"testing"
+)
 
 // Speed is not tested here: only that every contender runs and gives its input back.
 func TestCSharpContendersAgree(t *testing.T) {
@@ -13,7 +16,7 @@ func TestCSharpContendersAgree(t *testing.T) {
 			t.Fatal(err)
 		}
 		for column, in := range s.inputs {
-			if ours := result.scores[column]["gamewire"]; len(result.scores[column]) != 3 || !ours.hasGarbage {
+			if ours := cmp.Or(result.scores[column]["gamewire"], result.scores[column]["Apply"]); len(result.scores[column]) != 3 || !ours.hasGarbage {
 				t.Errorf("%s, %s: a contender did not run", s.name, in.label)
 			}
 		}

@@ -2,6 +2,7 @@
 // line protocol is described in ../external.go.
 //
 //     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input
+//     PROGRAM apply Crowd|Pile|Battle
 #nullable enable
 using System;
 using System.Buffers;
@@ -74,6 +75,9 @@ static class Program
             case "Inventory": Enter<Rpg.Inventory, GeneratedInventory, SpanInventory, StreamInventory>(); break;
             case "Input": Enter<Rpg.Input, GeneratedInput, SpanInput, StreamInput>(); break;
             case "Names": Enter<Names.Snapshot, GeneratedNames, SpanNames, StreamNames>(); break;
+            case "Crowd": Contenders.AddRange(Replicas.Contenders<Traces.Crowd>(inputs)); break;
+            case "Pile": Contenders.AddRange(Replicas.Contenders<Traces.Pile>(inputs)); break;
+            case "Battle": Contenders.AddRange(Replicas.Contenders<Traces.Battle>(inputs)); break;
         }
         Console.WriteLine(string.Join("\t", Contenders.Select(c => c.Name)));
         while (Console.ReadLine()?.Split(' ') is string[] request) Time(Contenders[int.Parse(request[0])].Run, long.Parse(request[1]));
