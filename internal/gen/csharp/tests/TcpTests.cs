@@ -58,8 +58,11 @@ static class TcpTests
         Task connecting = second.ConnectAsync(pair.Transport);
         second.Poll();
         Equal(Reason.Lost, Failure(connecting));
-        pair.Client.Send(new Chat());
-        Equal(ToHex(Say("")), ToHex(pair.Read(Say("").Length)));
+        for (int i = 0; i < 20; i++)
+        {
+            pair.Client.Send(new Chat());
+            Equal(ToHex(Say("")), ToHex(pair.Read(Say("").Length)));
+        }
     }
 
     public static void DisposeDeliversAllWhileTheServerKeepsSending()
@@ -69,6 +72,7 @@ static class TcpTests
         var chat = new Chat { Text = new string('x', 100_000) };
         for (int i = 0; i < 30; i++) pair.Client.Send(chat);
         pair.Client.Dispose();
+        Thread.Sleep(100); // time for a close that would lose the bytes
         byte[] want = Frame(chat);
         for (int i = 0; i < 30; i++)
         {
