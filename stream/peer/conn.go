@@ -16,7 +16,8 @@ import (
 )
 
 // Conn is a server's connection to one player. Pass it to [Send] or [Broadcast].
-// Any goroutine may use it, also after the player has left.
+// Any goroutine may use it, also after the player has left. Sends to a zero Conn go nowhere,
+// which suits a test of game logic.
 type Conn struct {
 	link
 	host  *host
@@ -81,8 +82,16 @@ func (c *Conn) endLocked(cause error, why reason, text string) {
 	if why != reasonNone {
 		c.sendControl(control{flag: flagGoodbye, reason: why, text: text})
 	}
-	c.cancel(cause)
+	c.cancelAll(cause)
 	go c.conn.Close() // stream.Serve waits for it, and logs its error
+}
+
+// cancelAll ends the contexts of the connection and of its calls. c.mu is locked.
+func (c *Conn) cancelAll(cause error) {
+	c.cancel(cause)
+	for _, cancel := range c.unanswered {
+		cancel()
+	}
 }
 
 // endAfterRead ends the connection because reading from it has failed.
@@ -166,7 +175,7 @@ func (c *Conn) onTimer() {
 		c.recentLogs.Store(0)
 		if err := c.ping(); err != nil && c.host.inbox == nil {
 			// The reader cannot notice while its handler waits, perhaps for this context.
-			c.cancel(err)
+			c.cancelAll(err)
 		}
 		c.timer.Reset(c.host.pingInterval)
 	}

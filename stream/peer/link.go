@@ -51,13 +51,13 @@ func (l *link) Skipped() int64 { return l.skipped.Load() }
 // also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
 func Send[M message.Declared](to Link, v M) error {
 	l := to.base()
+	if !l.open.Load() {
+		return l.sendError(errNotConnected)
+	}
 	if len(l.protocol.Snapshots) > 0 {
 		if err := refuseSnapshot(l.protocol, v.WireRoute()); err != nil {
 			return err
 		}
-	}
-	if !l.open.Load() {
-		return l.sendError(errNotConnected)
 	}
 	if err := stream.SendValue(l.conn, v); err != nil {
 		return l.sendError(err)
@@ -81,7 +81,7 @@ func (l *link) sendError(err error) error {
 // Broadcast encodes v once and sends it to each link. Its error is about the value
 // alone, as for [Send] on a server.
 func Broadcast[L Link, M message.Declared](to []L, v M) error {
-	if len(to) > 0 {
+	if len(to) > 0 && to[0].base().protocol != nil {
 		if err := refuseSnapshot(to[0].base().protocol, v.WireRoute()); err != nil {
 			return err
 		}

@@ -65,7 +65,12 @@ func (c *Conn) beginCall(id uint32) (ctx context.Context, ok bool) {
 	if c.unanswered == nil {
 		c.unanswered = map[uint32]context.CancelFunc{}
 	}
-	ctx, c.unanswered[id] = context.WithCancel(c.ctx)
+	// A child of c.ctx would leave a map and a channel in it for good, so Conn.cancelAll
+	// passes on the end instead.
+	ctx, c.unanswered[id] = context.WithCancel(context.WithoutCancel(c.ctx))
+	if c.ctx.Err() != nil {
+		c.unanswered[id]()
+	}
 	return ctx, true
 }
 

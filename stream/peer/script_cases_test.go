@@ -33,12 +33,13 @@ var script = []scriptCase{
 	}},
 	{name: "closing delivers what was sent", run: func(s *scene) {
 		s.connect(1, 1)
-		s.hold("a", 30_000)
+		call := s.hold("a", 30_000)
 		s.do("note", text("last"))
 		s.do("close")
 		s.expect("closed closed s", "failed a closed s")
 		wiretest.Equal(s, "last", receive(s.T, s.notes).Text)
 		s.left(io.EOF)
+		receive(s.T, call.ctx.Done())
 	}},
 	{name: "both sides learn the round-trip time", run: func(s *scene) {
 		c := s.connect(1, 1)

@@ -2,6 +2,10 @@
 // checksummed messages under split writes, read deadlines, stalled readers and
 // abrupt closes. It runs at a tenth of the size first, to compare the cost.
 //
+// Then it soaks stream/peer, on stream.Serve, with as many players. They send such
+// messages and make calls, and in the end leave, crash, are kicked in mid-send or are
+// told of a shutdown. Each must get the right reason, and each join its leave.
+//
 // It exits with status 1 if a healthy connection loses, repeats or reorders a
 // message, if the wrong peers are dropped, if heap or goroutines stay above their
 // start, or if the cost grows out of line. It needs two file descriptors for each
@@ -17,6 +21,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 // maxGrowth is how much more a message or a connection may cost at ten times the
@@ -24,7 +29,7 @@ import (
 const maxGrowth = 2.5
 
 func main() {
-	c := config{tick: 250 * time.Millisecond, grace: 30 * time.Second, send: (*stream.Conn).Send}
+	c := config{tick: 250 * time.Millisecond, grace: 30 * time.Second, send: (*stream.Conn).Send, echo: peer.Send[Numbered]}
 	flag.IntVar(&c.conns, "conns", 5000, "connections, each with a Conn at both ends")
 	flag.DurationVar(&c.duration, "duration", 10*time.Second, "how long the traffic lasts at each size")
 	flag.Parse()
@@ -32,9 +37,16 @@ func main() {
 		fmt.Fprintf(os.Stderr, "usage: tcp [-conns %d or more] [-duration 1s or more]\n", 10*len(roles))
 		os.Exit(2)
 	}
-	if err := compare(c, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "FAIL:", err)
-		os.Exit(1)
+	for _, layer := range []struct {
+		name string
+		run  func(config, *result) error
+	}{{"stream.Conn", runPairs}, {"stream/peer", runPlayers}} {
+		fmt.Println("==", layer.name)
+		c.run = layer.run
+		if err := compare(c, os.Stdout); err != nil {
+			fmt.Fprintln(os.Stderr, "FAIL:", err)
+			os.Exit(1)
+		}
 	}
 	fmt.Println("PASS")
 }
@@ -67,7 +79,9 @@ func (r *result) print(out io.Writer) {
 	fmt.Fprintf(out, "%d connections in %.1f s\n", r.conns, r.elapsed.Seconds())
 	fmt.Fprintf(out, "  checked     %d messages, %.1f MB\n", r.messages.Load(), float64(r.bytes.Load())/1e6)
 	fmt.Fprintf(out, "  ended       %d healthy, %d dropped as slow, %d abruptly, %d failed\n", r.healthy.Load(), r.dropped.Load(), r.broken.Load(), r.failed.Load())
-	fmt.Fprintf(out, "  hardships   %d split writes, %d read timeouts, %d of them inside a message\n", r.splits.Load(), r.timeouts.Load(), r.timeoutsInside.Load())
+	if r.splits.Load() > 0 {
+		fmt.Fprintf(out, "  hardships   %d split writes, %d read timeouts, %d of them inside a message\n", r.splits.Load(), r.timeouts.Load(), r.timeoutsInside.Load())
+	}
 	fmt.Fprintf(out, "  cost        %.1f µs of CPU per message, %.1f KB of peak heap per connection\n", r.cpuPerMessage()*1e6, r.heapPerConn()/1e3)
 	fmt.Fprintf(out, "  heap        %d KB before, %d KB after\n", r.before.heap/1000, r.after.heap/1000)
 	fmt.Fprintf(out, "  goroutines  %d before, %d after\n", r.before.goroutines, r.after.goroutines)

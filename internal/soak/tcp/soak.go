@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 type config struct {
@@ -20,6 +21,10 @@ type config struct {
 	grace    time.Duration // after duration, until whatever still runs has failed
 	// send is Conn.Send, unless a test sabotages it.
 	send func(*stream.Conn, message.Message) error
+	// echo is peer.Send, unless a test sabotages it.
+	echo func(peer.Link, Numbered) error
+	// run is runPairs or runPlayers.
+	run func(config, *result) error
 }
 
 type result struct {
@@ -40,7 +45,7 @@ func soak(c config) (*result, error) {
 	warmUp(goroutinesPerPair * c.conns)
 	r.before = measure()
 	stopWatching, start := watchHeap(), time.Now()
-	err := runPairs(c, r)
+	err := c.run(c, r)
 	r.elapsed, r.peakHeap = time.Since(start), stopWatching()
 	r.cpuSeconds = measure().cpuSeconds - r.before.cpuSeconds
 

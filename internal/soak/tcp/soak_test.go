@@ -11,10 +11,12 @@ import (
 	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 func small() config {
-	return config{conns: len(roles), duration: 100 * time.Millisecond, tick: 10 * time.Millisecond, grace: 20 * time.Second, send: (*stream.Conn).Send}
+	return config{conns: len(roles), duration: 100 * time.Millisecond, tick: 10 * time.Millisecond, grace: 20 * time.Second,
+		send: (*stream.Conn).Send, echo: peer.Send[Numbered], run: runPairs}
 }
 
 func TestSmallSoak(t *testing.T) {
@@ -56,6 +58,27 @@ func TestSoakCatchesSabotage(t *testing.T) {
 				t.Fatalf("%d failed, with %v; want one with %q", r.failed.Load(), err, c.want)
 			}
 		})
+	}
+}
+
+func TestSmallSoakOfPlayers(t *testing.T) {
+	c := small()
+	c.conns, c.run = 48, runPlayers
+	r, err := soak(c)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, [3]int64{36, 12, 2 * 48 * 10 * burst}, [3]int64{r.healthy.Load(), r.broken.Load(), r.messages.Load()})
+}
+
+func TestSoakOfPlayersCatchesALostEcho(t *testing.T) {
+	c := small()
+	c.conns, c.echo = 2, func(to peer.Link, n Numbered) error {
+		if n.Flag == burst-1 {
+			return nil
+		}
+		return peer.Send(to, n)
+	}
+	if err := runPlayers(c, new(result)); !strings.Contains(fmt.Sprint(err), "came back") {
+		t.Fatal(err)
 	}
 }
 
