@@ -40,7 +40,7 @@ type Conn struct {
 type tracked = reassembly.Tracked
 
 // paced lets package peer say when the next message is best written.
-type paced = pace.Slot
+type paced = pace.Paced
 
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
 // read deadline, but must not read, write or close it. A server calls [Serve] instead.
@@ -57,8 +57,7 @@ func newConn(conn net.Conn, t transport) *Conn {
 	c.reader.in.SetSource(connSource{c})
 	c.tracked = c.reader.in.Track(&c.framing)
 	c.out.init(t, &c.in.readActivity, c.sendFailed)
-	c.out.hint = &c.paced
-	pace.Init(&c.paced, &c.in.reading)
+	c.paced = pace.Expose(&c.in.readActivity)
 	return c
 }
 

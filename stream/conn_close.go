@@ -95,7 +95,7 @@ func (c *Conn) discardInput(ctx context.Context) error {
 			secure.Handshake() // which the interruption below would break
 		}
 	}
-	for pause := firstPause; c.in.reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	for pause := firstPause; c.in.Reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPause) {
 		if c.transport.traits().interruptible {
 			c.in.interrupt()
 		}

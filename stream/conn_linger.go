@@ -82,7 +82,7 @@ func (l *lingering) poll(ctx context.Context) error {
 	case <-time.After(l.pause):
 	}
 	l.pause = min(max(2*l.pause, firstPause), longestPause)
-	if l.c.in.heard.Swap(false) {
+	if l.c.in.Heard.Swap(false) {
 		l.heardAt = time.Now()
 	}
 	l.status = l.c.transport.status()

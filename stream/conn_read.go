@@ -65,8 +65,8 @@ type input struct {
 	limits *readLimits // nil unless Serve made the Conn
 	readActivity
 
-	stopped firstError  // why we read no more from the connection
 	closed  atomic.Bool // the user has closed, so even buffered messages are refused
+	stopped firstError  // why we read no more from the connection
 
 	broken    firstError            // how reading failed, other than by a timeout or io.EOF
 	sentAtEOF atomic.Pointer[int64] // how much had been queued when io.EOF was first read
@@ -90,7 +90,7 @@ func (f *firstError) load() error {
 // interrupt makes a read that is under way return. The caller has set in.stopped.
 // A reader sets its flag before it checks that, so one always sees the other.
 func (in *input) interrupt() {
-	if in.reading.Load() {
+	if in.Reading.Load() {
 		in.conn.SetReadDeadline(time.Now())
 	}
 }
@@ -113,12 +113,12 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	if in.limits != nil && in.stopped.load() == nil {
 		p = in.limits.beforeRead(p, c.framing.Delivered())
 	}
-	in.reading.Store(true)
+	in.Reading.Store(true)
 	if in.stopped.load() == nil {
 		c.startLastCall()
 		n, err = c.readConn(p)
 	}
-	in.reading.Store(false)
+	in.Reading.Store(false)
 	if in.limits != nil {
 		in.limits.afterRead(n + in.takeOverhead())
 	}
@@ -134,7 +134,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 func (c *Conn) readConn(p []byte) (int, error) {
 	n, err := c.in.conn.Read(p)
 	if n > 0 {
-		c.in.heard.Store(true)
+		c.in.Heard.Store(true)
 	}
 	switch err {
 	case nil:
@@ -189,7 +189,7 @@ func (c *Conn) sendFailed(cause error) {
 		c.drop(cause)
 	} else if cause != errClosed && !(c.transport.traits().onSocket && socket.IsDisconnect(cause)) {
 		c.in.lastCall.Store(&cause)
-		if c.in.reading.Load() {
+		if c.in.Reading.Load() {
 			c.startLastCall()
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -22,7 +21,6 @@ const (
 type sendQueue struct {
 	transport transport
 	reads     *readActivity
-	hint      *pace.Slot
 	drainer   func()      // q.drain, kept so that starting it does not allocate
 	onFailure func(error) // called once, with mu locked
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync/atomic"
 
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
@@ -12,16 +11,13 @@ import (
 )
 
 // readActivity is what a Conn's reader shows to its other goroutines.
-type readActivity struct {
-	reading atomic.Bool // a read of the connection is under way
-	heard   atomic.Bool // bytes have been read since the flag was last cleared
-}
+type readActivity = pace.Activity
 
 // countSend reports whether this send is likely to be the only answer to the last
 // read, as the one before was. q.mu is locked.
 func (q *sendQueue) countSend() (soleAnswer bool) {
-	if q.reads.heard.Load() {
-		q.reads.heard.Store(false)
+	if q.reads.Heard.Load() {
+		q.reads.Heard.Store(false)
 		soleAnswer, q.sends = q.sends <= 1, 0
 	}
 	q.sends = min(q.sends+1, 2)
@@ -32,9 +28,10 @@ func (q *sendQueue) countSend() (soleAnswer bool) {
 //
 // Waking a goroutine would double the time of a round trip, so the reader writes
 // a sole answer itself. Anything else is better gathered, and off the game loop.
+// A hint from package peer overrides that guess.
 func (q *sendQueue) startWriting(soleAnswer bool) {
-	hint := pace.Take(q.hint)
-	if (hint == pace.Alone || soleAnswer && hint == pace.Unknown && !q.reads.reading.Load()) && q.direct && q.backlog <= flushLen {
+	hint := q.reads.TakeHint()
+	if (hint == pace.Alone || soleAnswer && hint == pace.Unknown && !q.reads.Reading.Load()) && q.direct && q.backlog <= flushLen {
 		tail := &q.chunks.tail // which has it all, as there is so little
 		n, err := q.transport.tryWrite(tail.B)
 		tail.B = append(tail.B[:0], tail.B[n:]...)

@@ -20,28 +20,35 @@ const (
 	Crowd
 )
 
-// Slot holds a Conn's hint. The Conn embeds it, and gains no exported method by that.
-type Slot struct {
-	reading *atomic.Bool
+// Activity is what a Conn's reader and its callers show to its send queue.
+type Activity struct {
+	Reading atomic.Bool // a read of the connection is under way
+	Heard   atomic.Bool // bytes have been read since the flag was last cleared
 	hint    atomic.Uint32
 }
 
-// Init gives s the flag that its Conn sets while it reads from the network.
-func Init(s *Slot, reading *atomic.Bool) { s.reading = reading }
-
-// Reading reports whether conn waits for the network. If not, its reader is busy with
-// what has arrived.
-func Reading(conn interface{ slot() *Slot }) bool { return conn.slot().reading.Load() }
-
-func (s *Slot) slot() *Slot { return s }
-
-// Set gives conn a hint for the next write that it starts.
-func Set(conn interface{ slot() *Slot }, h Hint) { conn.slot().hint.Store(uint32(h)) }
-
-// Take returns the hint and clears it.
-func Take(s *Slot) Hint {
-	if s.hint.Load() == 0 { // a load costs far less than a swap
+// TakeHint returns the hint and clears it.
+func (a *Activity) TakeHint() Hint {
+	if a.hint.Load() == 0 { // a load costs far less than a swap
 		return Unknown
 	}
-	return Hint(s.hint.Swap(0))
+	return Hint(a.hint.Swap(0))
 }
+
+// Paced is embedded in a Conn so that this package finds its Activity. It adds no
+// exported name to the Conn.
+type Paced struct{ a *Activity }
+
+// Expose returns what a's Conn embeds.
+func Expose(a *Activity) Paced { return Paced{a} }
+
+func (p Paced) activity() *Activity { return p.a }
+
+type conn interface{ activity() *Activity }
+
+// Set gives c a hint for the next write that it starts.
+func Set(c conn, h Hint) { c.activity().hint.Store(uint32(h)) }
+
+// Reading reports whether c waits for the network. If not, its reader is busy with
+// what has arrived.
+func Reading(c conn) bool { return c.activity().Reading.Load() }
