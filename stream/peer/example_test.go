@@ -44,7 +44,7 @@ func Example() {
 		if echo.Text == "" {
 			return game.Echoed{}, peer.Refusal("say something")
 		}
-		return game.Echoed{Text: echo.Text}, nil
+		return game.Echoed{Text: "you said " + echo.Text}, nil
 	})
 	go server.Serve(ctx, listener)
 
@@ -64,7 +64,7 @@ func Example() {
 	fmt.Println(client.Wait())
 	// Output:
 	// note: hello
-	// anyone? <nil>
+	// you said anyone? <nil>
 	// peer: refused: "say something"
 	// peer: stream: the server is shutting down
 }
