@@ -17,7 +17,7 @@ type World struct {
 
 // Body is the position of a player or a bot.
 type Body struct {
-	ID   uint32  `wire:"key"`
+	ID   uint32  `wire:"key,varint"`
 	X, Y float32 `wire:"step=0.25"`
 }
 

@@ -236,18 +236,14 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Players))
 	for i := range v.Players {
 		x := &v.Players[i]
-		b2 := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b2)]
-		binary.LittleEndian.PutUint32(b2[0:], x.ID)
+		dst = binary.AppendUvarint(dst, uint64(x.ID))
 		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.25))))
 		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.25))))
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bots))
 	for i2 := range v.Bots {
 		x2 := &v.Bots[i2]
-		b3 := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b3)]
-		binary.LittleEndian.PutUint32(b3[0:], x2.ID)
+		dst = binary.AppendUvarint(dst, uint64(x2.ID))
 		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.X), 0.25))))
 		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.Y), 0.25))))
 	}
@@ -269,7 +265,7 @@ func (v *World) UnmarshalBinary(data []byte) error {
 		return wireGenForget_World(v, d.Short(".Tick:4", "World"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
 	if d.Failed() {
 		return wireGenForget_World(v, d.Err("World.Players"))
 	}
@@ -281,7 +277,7 @@ func (v *World) UnmarshalBinary(data []byte) error {
 	if err := wireGenReadEach_Body(d, v.Players); err != nil {
 		return wireGenForget_World(v, wire.In(err, "World.Players"))
 	}
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
 	if d.Failed() {
 		return wireGenForget_World(v, d.Err("World.Bots"))
 	}
@@ -325,7 +321,7 @@ var Protocol = &message.Protocol{
 	Snapshots: []message.Route{
 		{Class: 1, Flag: 1},
 	},
-	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x82\x82\xeb\xa8\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xe4\x08\xf2\x24\x01\x00\x0f\x01\x00\xe6\x9a\x2e\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\xe4\x08\xf2\x24\x01\x00\x15\x01\xdb\x33\xdb\x2e\x00\x01\x15\xdb\x97\xb7\x00\x01\xaa\xd1\x58\x0a\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x19\x03\x1a\x05\x1b\x01\xcc\xe1\xd6\x6d\x01\x00\x1c\x01\x0a\x07\x83\xc1\x01\x00\x1c\x01\x20\xbe\xc2\x92\x03\x01\x18\x03\x1d\x05\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\x8d\x8b\xa3\x2a\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x06\x86\x04\x16\x82\x08\x10\x84\x08\x0c\x80\xd8\xb8\xba\x25\x11\xf8\x84\xfc\xc2\x27\x0d\xac\xa4\xbc\xb3\x37\x17\xe6\xb4\x87\xd6\x3b\x22\xe0\xd9\x95\x8f\x3f\x07",
+	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x82\x82\xeb\xa8\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xe4\x08\xf2\x24\x01\x00\x0f\x01\x00\xe6\x9a\x2e\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\xe4\x08\xf2\x24\x01\x00\x15\x01\xdb\x33\xdb\x2e\x00\x01\x15\xdb\x97\xb7\x00\x01\x42\x81\xda\xdd\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x19\x03\x1a\x05\x1b\x01\xcc\xe1\xd6\x6d\x01\x00\x1c\x01\x0a\x07\x83\xc1\x01\x00\x1c\x01\x20\xbe\xc2\x92\x03\x01\x18\x03\x1d\x05\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\x8d\x8b\xa3\x2a\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x06\x86\x04\x16\x82\x08\x10\x84\x08\x0c\x80\xd8\xb8\xba\x25\x11\xf8\x84\xfc\xc2\x27\x0d\xac\xa4\xbc\xb3\x37\x17\xe6\xb4\x87\xd6\x3b\x22\xe0\xd9\x95\x8f\x3f\x07",
 }
 
 func wireGenForget_Said(v *Said, err error) error {
@@ -341,11 +337,12 @@ func wireGenForget_Say(v *Say, err error) error {
 func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, error) {
 	for i := range all {
 		x := &all[i]
+		size += wire.UvarintSize(uint64(x.ID))
 		steps := wire.Steps(float64(x.X), 0.25)
 		if fault := wire.CheckSteps(steps); fault != nil {
-			return 0, wire.At(fault, size+4, "[].X", i)
+			return 0, wire.At(fault, size, "[].X", i)
 		}
-		size += 4 + wire.UvarintSize(wire.Zigzag(int64(steps)))
+		size += wire.UvarintSize(wire.Zigzag(int64(steps)))
 		steps2 := wire.Steps(float64(x.Y), 0.25)
 		if fault := wire.CheckSteps(steps2); fault != nil {
 			return 0, wire.At(fault, size, "[].Y", i)
@@ -364,11 +361,10 @@ func wireGenForget_World(v *World, err error) error {
 func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
 	for i := range all {
 		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
+		wire.Set(&x.ID, d.Unsigned(32))
+		if d.Failed() {
+			return d.Err("[].ID", i)
 		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
 		wire.Set(&x.X, d.Stepped(0.25))
 		if d.Failed() {
 			return d.Err("[].X", i)
@@ -396,7 +392,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			Path: "World.Players", Words: 3, Blobs: 0,
 			Parent: 0, Limit: wire.NoLimit, RowMemory: 12,
 			Keys: []wire.Column{
-				{Path: "World.Players", Kind: wire.FixedColumn, At: 0, Bits: 32},
+				{Path: "World.Players", Kind: wire.VarintColumn, At: 0, Bits: 32},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
@@ -409,7 +405,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			Path: "World.Bots", Words: 3, Blobs: 0,
 			Parent: 0, Limit: wire.NoLimit, RowMemory: 12,
 			Keys: []wire.Column{
-				{Path: "World.Bots", Kind: wire.FixedColumn, At: 0, Bits: 32},
+				{Path: "World.Bots", Kind: wire.VarintColumn, At: 0, Bits: 32},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
@@ -485,7 +481,7 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 
 type wireGenStale_RunGoGenerate0 interface {
 	~struct {
-		ID uint32  `wire:"key"`
+		ID uint32  `wire:"key,varint"`
 		X  float32 `wire:"step=0.25"`
 		Y  float32 `wire:"step=0.25"`
 	}

@@ -6,44 +6,32 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { eventually, seenAt, startArena } from "./harness.js";
 
-/** Each way to steer to the right, which returns the way to stop. */
-const steering: Record<string, (page: Page) => Promise<() => Promise<unknown>>> = {
-  async keyboard(page) {
-    await page.keyboard.down("ArrowRight");
-    return () => page.keyboard.up("ArrowRight");
-  },
-  async mouse(page) {
-    await page.mouse.move(440, 250);
-    await page.mouse.down();
-    return () => page.mouse.up();
-  },
-  async touch(page) {
-    const session = await page.context().newCDPSession(page);
-    await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 440, y: 250 }] });
-    return () => session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-  },
-};
+await test("two pages see each other move, by keyboard, mouse and touch", async (t) => {
+  const arena = await startArena(t);
+  const options = { viewport: { width: 800, height: 500 }, hasTouch: true };
+  const [first, second] = [await arena.visit(options), await arena.visit(options)];
+  const right = { x: 440, y: 250 };
 
-for (const [name, steer] of Object.entries(steering)) {
-  await test(`each of two pages sees the other move by ${name}`, async (t) => {
-    const arena = await startArena(t);
-    const options = { viewport: { width: 800, height: 500 }, hasTouch: true };
-    const [first, second] = [await arena.visit(options), await arena.visit(options)];
-    for (const [mover, id, watcher] of [[first, 1, second], [second, 2, first]] as const) {
-      const start = await seenAt(watcher, id);
-      // Short steps keep the mover on the watcher's screen, however slow the machine is.
-      await eventually(`player ${id} moves right`, async () => {
-        const stop = await steer(mover);
-        await sleep(100);
-        await stop();
-        return (await seenAt(watcher, id)).x > start.x + 30;
-      });
-      assert.ok(Math.abs((await seenAt(watcher, id)).y - start.y) < 3, "the player strayed up or down");
-    }
-    await first.close();
-    await second.getByText("1 player, 300 bots").waitFor();
+  await wantMoveRight(second, 1, () => first.keyboard.press("ArrowRight", { delay: 100 }));
+  await wantMoveRight(first, 2, () => second.mouse.click(right.x, right.y, { delay: 200 }));
+  const touch = await first.context().newCDPSession(first);
+  await wantMoveRight(second, 1, async () => {
+    await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [right] });
+    await sleep(200);
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   });
-}
+
+  await first.close();
+  await second.getByText("1 player, 300 bots").waitFor();
+});
+
+await test("bots are drawn between the positions that were sent", async (t) => {
+  const page = await (await startArena(t)).visit();
+  await eventually("a bot is drawn off the protocol's steps of 0.25", async () => {
+    const x = await page.evaluate(() => new Promise<number>((resolve) => (CanvasRenderingContext2D.prototype.arc = resolve)));
+    return !Number.isInteger(x / 0.25);
+  });
+});
 
 await test("chat stays text, and a flood gets its sender kicked", async (t) => {
   const arena = await startArena(t);
@@ -72,7 +60,9 @@ await test("chat stays text, and a flood gets its sender kicked", async (t) => {
   await listener.getByText("1 player, 300 bots").waitFor();
   assert.equal(await listener.getByRole("alertdialog").count(), 0);
 
-  await talker.keyboard.press("Enter"); // the button has the focus
+  assert.equal(await talker.locator("button:focus").count(), 0, "one more Enter would dismiss the message");
+  await talker.keyboard.press("Tab");
+  await talker.keyboard.press("Enter");
   await listener.getByText("2 players, 300 bots").waitFor();
 });
 
@@ -91,8 +81,8 @@ await test("the figures agree with the socket's traffic", async (t) => {
     const onSocket = bytes / (performance.now() - since); // bytes a millisecond are kB/s
     const [received, full, rtt] = [await figure("#received"), await figure("#full"), await figure("#rtt")];
     t.diagnostic(`socket ${onSocket.toFixed(1)} kB/s; page ${received} kB/s, ${full} kB/s in full, ${rtt} ms`);
-    // In full, each of 301 bodies takes 4 for its ID and about 2 for each coordinate, 20 times a second.
-    return Math.abs(received / onSocket - 1) < 0.15 && Math.abs(full / 48.2 - 1) < 0.1 && received < full / 4 && rtt > 0;
+    // In full, each of 301 bodies takes 1 or 2 bytes for its ID and 2 for each coordinate, 20 times a second.
+    return Math.abs(received / onSocket - 1) < 0.15 && Math.abs(full / 33.6 - 1) < 0.1 && received < full / 4 && rtt > 0;
   });
 });
 
@@ -123,6 +113,24 @@ for (const [what, signal, reason, detail] of [
     const pages = [await arena.visit(), await arena.visit()];
     arena.server.kill(signal);
     for (const page of pages) await wantEnd(page, reason, detail);
+  });
+}
+
+await test("a page that cannot connect says so", async (t) => {
+  const page = await (await startArena(t)).visit();
+  await page.routeWebSocket("**/play", (socket) => socket.close());
+  await page.reload();
+  await wantEnd(page, "Lost the server", "Check that it is running, and that you are online.");
+});
+
+/** Repeats a short step until watcher has seen that player move. A long one might leave its screen on a slow machine. */
+async function wantMoveRight(watcher: Page, id: number, step: () => Promise<void>): Promise<void> {
+  const start = await seenAt(watcher, id);
+  await eventually(`player ${id} moves right`, async () => {
+    await step();
+    const now = await seenAt(watcher, id);
+    assert.ok(Math.abs(now.y - start.y) < 3, `player ${id} strayed up or down`);
+    return now.x > start.x + 30;
   });
 }
 

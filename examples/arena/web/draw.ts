@@ -13,11 +13,14 @@ export function draw(canvas: HTMLCanvasElement, joined: Joined, scene: World): v
   const me = scene.Players.find((body) => body.ID === joined.ID);
   if (!pen || !me) return;
 
-  // Setting the size follows the window, and also clears the canvas and its transform.
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const zoom = Math.max(0.75 * devicePixelRatio, canvas.width / joined.Width, canvas.height / joined.Height);
-  pen.setTransform(zoom, 0, 0, zoom, canvas.width / 2 - me.X * zoom, canvas.height / 2 - me.Y * zoom);
+  const width = Math.round(canvas.clientWidth * devicePixelRatio);
+  const height = Math.round(canvas.clientHeight * devicePixelRatio);
+  if (canvas.width !== width) canvas.width = width;
+  if (canvas.height !== height) canvas.height = height;
+  pen.resetTransform();
+  pen.clearRect(0, 0, width, height);
+  const zoom = Math.max(0.75 * devicePixelRatio, width / joined.Width, height / joined.Height);
+  pen.setTransform(zoom, 0, 0, zoom, width / 2 - me.X * zoom, height / 2 - me.Y * zoom);
 
   pen.fillStyle = "#101830";
   pen.fillRect(0, 0, joined.Width, joined.Height);

@@ -74,8 +74,8 @@ export const protocol: $.Protocol = {
     0x0103: "Steer",
     0x0101: "World",
   },
-  fingerprint: "0101414e5bf6000108bfd07100014d350d760001e8f11105000120bec29204010003010502070301c2c3be900180040401e408f224010005014832db2d00018282eba8000113e817e7000120bec292020108030901c2c3be900180040a01e408f22401000b0105f19a35000120bec29201010901c2c3be900180040e01e408f22401000f0100e69a2e0001503d58c10001bfa2ecbf000120bec292020112031301c2c3be900180041401e408f22401001501db33db2e000115db97b70001aad1580a0001bad1d31500013d94811d000120bec292030119031a051b01cce1d66d01001c010a0783c101001c0120bec292030118031d051e01c2c3be900180041f018d8ba32a01002001b530db2c0001b50528fb0a82042184040686041682081084080c80d8b8ba2511f884fcc2270daca4bcb33717e6b487d63b22e0d9958f3f07",
-  digest: "30bb6cf8c4851fb69a3d46525b2f7167",
+  fingerprint: "0101414e5bf6000108bfd07100014d350d760001e8f11105000120bec29204010003010502070301c2c3be900180040401e408f224010005014832db2d00018282eba8000113e817e7000120bec292020108030901c2c3be900180040a01e408f22401000b0105f19a35000120bec29201010901c2c3be900180040e01e408f22401000f0100e69a2e0001503d58c10001bfa2ecbf000120bec292020112031301c2c3be900180041401e408f22401001501db33db2e000115db97b700014281dadd0001bad1d31500013d94811d000120bec292030119031a051b01cce1d66d01001c010a0783c101001c0120bec292030118031d051e01c2c3be900180041f018d8ba32a01002001b530db2c0001b50528fb0a82042184040686041682081084080c80d8b8ba2511f884fcc2270daca4bcb33717e6b487d63b22e0d9958f3f07",
+  digest: "40fe6a4d3c5afe4cde22b53bf002bc47",
 };
 
 function read$Joined(r: $.Reader): Joined {
@@ -188,8 +188,8 @@ function write$Steer(w: $.Writer, value: Steer): void {
 function read$Body(r: $.Reader): Body {
   let field = "";
   try {
-    const at = $.takeRun(r, 4, ".ID:4");
-    const $ID = r.view.getUint32(at, true);
+    field = ".ID";
+    const $ID = $.readVarint(r, $.VARINT, 0, 4294967295);
     field = ".X";
     const $X = $.readStepped(r, 0.25, 32);
     field = ".Y";
@@ -201,7 +201,7 @@ function read$Body(r: $.Reader): Body {
 }
 
 function read$World$Players(r: $.Reader): Body[] {
-  const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 6, 104);
+  const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 3, 104);
   if (count === 0) return [];
   const list = new Array<Body>(count);
   let i = 0;
@@ -234,10 +234,9 @@ function write$Body(w: $.Writer, value: Body): void {
   let field = "";
   try {
     if (typeof value !== "object" || value === null) throw $.wrongType(w, w.at, value, "an object");
-    const at = $.reserve(w, 4);
+    field = ".ID";
     const $ID = value.ID;
-    if (typeof $ID !== "number" || $ID >>> 0 !== $ID) throw $.badInteger(w, at, $ID, 0, 4294967295, ".ID");
-    w.view.setUint32(at, $ID, true);
+    $.writeVarint(w, $ID, $.VARINT, 0, 4294967295);
     field = ".X";
     const $X = value.X;
     $.writeStepped(w, $X, 0.25, 32);
@@ -285,7 +284,7 @@ const table$World$2: $.Table<Body, number> = {
   index: 2, parent: 0, children: [], path: "World.Bots",
   words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 112,
   keys: [
-    { kind: 0, path: "World.Bots", at: 0, bits: 32, signed: false },
+    { kind: 1, path: "World.Bots", at: 0, bits: 32, signed: false },
   ],
   columns: [
     { kind: 2, path: "World.Bots[].X", at: 1, bits: 32, signed: true },
@@ -301,7 +300,7 @@ const table$World$1: $.Table<Body, number> = {
   index: 1, parent: 0, children: [], path: "World.Players",
   words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 112,
   keys: [
-    { kind: 0, path: "World.Players", at: 0, bits: 32, signed: false },
+    { kind: 1, path: "World.Players", at: 0, bits: 32, signed: false },
   ],
   columns: [
     { kind: 2, path: "World.Players[].X", at: 1, bits: 32, signed: true },

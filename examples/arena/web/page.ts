@@ -59,9 +59,12 @@ export function showEnd(why: PeerError): void {
   setText("#reason", reason);
   setText("#detail", detail);
   for (const figure of ["#crowd", "#received", "#full", "#rtt"]) setText(figure, "–");
+  find("meter", HTMLMeterElement).value = 0;
   input.disabled = true;
   find("button", HTMLButtonElement).addEventListener("click", () => location.reload());
-  find("dialog", HTMLDialogElement).show();
+  const dialog = find("dialog", HTMLDialogElement);
+  dialog.show();
+  dialog.focus(); // not its button, which a visitor who is still typing would press unread
 }
 
 function explain(why: PeerError): [reason: string, detail: string] {
