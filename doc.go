@@ -5,12 +5,16 @@
 //     Class/Flag/Size messages, or packets under your own header, and sends
 //     through a queue that no slow peer can block. Its Serve is a server's accept
 //     loop, with limits that are safe by default.
+//   - [github.com/gamewire/gamewire/stream/peer] connects a server and clients
+//     that share a declared protocol, with typed handlers, calls and keep-alive.
 //   - [github.com/gamewire/gamewire/stream/ws] lets the same server take
 //     WebSocket players.
 //   - [github.com/gamewire/gamewire/message] reads and writes the values in a
 //     message as a C# or Unity client does, routes messages, and has the errors.
-//   - [github.com/gamewire/gamewire/message/wiregen] writes Go and C# codecs
-//     from Go structs.
+//   - [github.com/gamewire/gamewire/message/wiregen] writes Go, C# and
+//     TypeScript codecs from Go types.
+//   - [github.com/gamewire/gamewire/message/snapshot] sends a world's state as
+//     changes from what each player has.
 //   - [github.com/gamewire/gamewire/frame] is the byte-typed UDP protocol, and
 //     [github.com/gamewire/gamewire/frame/session] its server and client.
 //   - [github.com/gamewire/gamewire/batch] is the packet of many messages
