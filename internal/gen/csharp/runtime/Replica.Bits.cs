@@ -16,6 +16,9 @@ namespace Wire.Runtime
         static readonly byte[] CodeLengths = MakeCodeLengths();
         const int LongestInTable = 14;
 
+        // The highest order in which every number of the table fits 32 bits.
+        const int HighestInTable = 32 - LongestInTable / 2;
+
         // A copy of the input, its first bit highest, and then two words of zeros. On Mono, two
         // loads from an array cost far less than one from a span of bytes.
         ulong[] words = Array.Empty<ulong>();
@@ -70,9 +73,19 @@ namespace Wire.Runtime
         }
 
         [MethodImpl(Bytes.Inline)]
-        public bool Flag() => Bits(1) != 0;
+        public bool Flag() => unchecked((long)Peek(At++)) < 0;
 
         public uint Number(int order = 0)
+        {
+            ulong window = Peek(At);
+            int length = CodeLengths[(int)(window >> 56)];
+            if (length == 0 || order > HighestInTable) return LongNumber(order);
+            At += length + order;
+            return ValueOf(window, length + order);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        uint LongNumber(int order)
         {
             ulong window = Peek(At);
             int zeros = 0;
@@ -92,13 +105,14 @@ namespace Wire.Runtime
         {
             for (int i = 0; i < count;)
             {
-                if (LongestInTable / 2 + order <= 32) i = ShortNumbers(values, i, count, order);
-                if (i < count) values[i++] = Number(order);
+                if (order <= HighestInTable) i = ShortNumbers(values, i, count, order);
+                if (i < count) values[i++] = LongNumber(order);
             }
         }
 
         // Reads on from i until a number is too long for the table, and returns its index. The loop
-        // has no call in it, so that its variables stay in registers.
+        // is by itself and has no call in it, so that its variables stay in registers.
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int ShortNumbers(uint[] values, int i, int count, int order)
         {
             byte[] lengths = CodeLengths;
@@ -116,9 +130,7 @@ namespace Wire.Runtime
                         return i;
                     }
                     length += order;
-
-                    // Only a code with no zeros starts with a 1, which is not part of the number.
-                    values[i++] = unchecked((uint)((window & long.MaxValue) >> -length));
+                    values[i++] = ValueOf(window, length);
                     window <<= length;
                     at += length;
                 }
@@ -167,6 +179,10 @@ namespace Wire.Runtime
             }
             At += 8 * count;
         }
+
+        // Returns the number whose code starts the window. Only a code with no zeros starts with a 1, which is not part of it.
+        [MethodImpl(Bytes.Inline)]
+        static uint ValueOf(ulong window, int length) => unchecked((uint)((window & long.MaxValue) >> -length));
 
         // Returns the 64 bits from that position on.
         [MethodImpl(Bytes.Inline)]

@@ -116,8 +116,8 @@ namespace Wire.Runtime
             }
             bool onLine = bits.Flag();
             ReadList(form, p.ChangedCount);
-            if (onLine && p.Older.Count > 0) AddToLine(p, column);
-            else AddToBaseline(p.Now.Words, p.Changed, p.ChangedCount, column);
+            if (onLine && p.Older.Count > 0) AddToLine(p, p.OlderStarts(), values, column, slope);
+            else AddToBaseline(p.Now.Words, p.Changed, values, p.ChangedCount, column.At, column.Mask);
         }
 
         void Store(uint[] words, int[] starts, int count, int at)
@@ -126,10 +126,11 @@ namespace Wire.Runtime
             for (int i = 0; i < count; i++) words[starts[i] + at] = all[i];
         }
 
-        // Adds the residuals to the changed rows' words, which are the baseline's so far.
-        void AddToBaseline(uint[] words, int[] starts, int count, Column column)
+        // Adds the residuals to the changed rows' words, which are the baseline's so far. Like the
+        // next, it is kept out of its caller, where its variables would not all get registers.
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void AddToBaseline(uint[] words, int[] starts, uint[] residuals, int count, int at, uint mask)
         {
-            (uint[] residuals, int at, uint mask) = (values, column.At, column.Mask);
             for (int i = 0; i < count; i++)
             {
                 ref uint word = ref words[starts[i] + at];
@@ -138,18 +139,30 @@ namespace Wire.Runtime
         }
 
         // Is AddToBaseline for the prediction that each word carries on as it did between the two baselines.
-        void AddToLine(Patch p, Column column)
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void AddToLine(Patch p, int[] olderStarts, uint[] residuals, Column column, long slope)
         {
-            (int[] starts, int[] olderStarts) = (p.Changed, p.OlderStarts());
-            (uint[] words, uint[] older, uint[] residuals) = (p.Now.Words, p.Older.Words, values);
-            (int at, int unused, uint mask, int count) = (column.At, 32 - column.Bits, column.Mask, p.ChangedCount);
+            (int[] starts, uint[] words, uint[] older) = (p.Changed, p.Now.Words, p.Older.Words);
+            (int at, int unused, int count) = (column.At, 32 - column.Bits, p.ChangedCount);
             unchecked
             {
+                if (slope == 1 << SlopeBits && unused == 0 && olderStarts == starts)
+                {
+                    // The usual case, in half the steps: the baselines are evenly spaced and have the same rows.
+                    for (int i = 0; i < count; i++)
+                    {
+                        int index = starts[i] + at;
+                        words[index] = 2 * words[index] - older[index] + Unzigzag(residuals[i]);
+                    }
+                    return;
+                }
                 for (int i = 0; i < count; i++)
                 {
-                    ref uint word = ref words[starts[i] + at];
-                    int change = olderStarts[i] < 0 ? 0 : (int)(word - older[olderStarts[i] + at]) << unused >> unused;
-                    word = (word + (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i])) & mask;
+                    int index = starts[i] + at, olderStart = olderStarts[i];
+                    uint word = words[index];
+                    int change = olderStart < 0 ? 0 : (int)(word - older[olderStart + at]) << unused >> unused;
+                    word += (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i]);
+                    words[index] = word << unused >> unused;
                 }
             }
         }

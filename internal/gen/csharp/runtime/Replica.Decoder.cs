@@ -2,7 +2,6 @@
 namespace Wire.Runtime
 {
     using System;
-    using System.Collections.Generic;
 
     /// <summary>
     /// Builds a state from a snapshot and its baselines, and throws at the first fault. It writes only
@@ -10,7 +9,6 @@ namespace Wire.Runtime
     /// </summary>
     internal sealed partial class Decoder
     {
-        public const int HistoryLength = 64;
         const int MaxSize = 16 << 20, MaxInput = 64 << 20;
         const int SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
 
@@ -30,8 +28,8 @@ namespace Wire.Runtime
 
         public State NewState() => new State(tables);
 
-        /// <summary>Fills in next. The history has the states that the replica holds, the oldest first.</summary>
-        public SnapshotResult Decode(ReadOnlySpan<byte> input, List<State> history, State next)
+        /// <summary>Fills in next, which is not in the history.</summary>
+        public SnapshotResult Decode(ReadOnlySpan<byte> input, History history, State next)
         {
             string root = tables[0].Path;
             if (input.Length > MaxInput) throw new WireException(Cause.TooLarge, root, 0, input.Length + " bytes are past the limit of " + MaxInput);
@@ -61,23 +59,22 @@ namespace Wire.Runtime
         }
 
         // Reads the sequence number, and points each patch at its baselines.
-        SnapshotResult ReadHeader(List<State> history, State next, out State? last)
+        SnapshotResult ReadHeader(History history, State next, out State? last)
         {
             State? older = last = null;
             uint sequence = bits.Bits(16), age = bits.Number(), gap = bits.Number();
             if (age == 0 && gap < 1 << 16) (sequence, gap) = (sequence | gap << 16, 0);
-            else if ((long)age + gap >= HistoryLength) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            else if ((long)age + gap >= History.Length) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
             bits.Need(0);
             unchecked
             {
-                if (history.Count > 0)
+                if (history.Applied(0)?.Sequence is uint newest)
                 {
-                    uint newest = history[history.Count - 1].Sequence;
                     if (age > 0) sequence = newest + (uint)(short)(sequence - newest); // only the low half was sent
                     if ((int)(sequence - newest) <= 0) return SnapshotResult.Stale;
                 }
-                if (age > 0 && (last = Find(history, sequence - age)) == null) return SnapshotResult.NoBaseline;
-                if (gap > 0 && (older = Find(history, sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
+                if (age > 0 && (last = history.Find(sequence - age)) == null) return SnapshotResult.NoBaseline;
+                if (gap > 0 && (older = history.Find(sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
             }
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
@@ -87,15 +84,6 @@ namespace Wire.Runtime
                 (p.Now, p.Last, p.Older) = (next.Tables[i], last?.Tables[i] ?? Rows.None, older?.Tables[i] ?? Rows.None);
             }
             return SnapshotResult.Applied;
-        }
-
-        static State? Find(List<State> history, uint sequence)
-        {
-            for (int i = history.Count - 1; i >= 0; i--)
-            {
-                if (history[i].Sequence == sequence) return history[i];
-            }
-            return null;
         }
 
         void ReadTable(int index)

@@ -2,6 +2,7 @@
 namespace Wire.Runtime
 {
     using System;
+    using System.Runtime.CompilerServices;
 
     /// <summary>Builds one table of a new state from the baseline's, and knows which of its rows differ.</summary>
     internal sealed class Patch
@@ -63,6 +64,7 @@ namespace Wire.Runtime
         }
 
         /// <summary>Notes the changed rows, which are given as a set among the kept ones.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
         public void MarkChanged(uint[] set, int bounds)
         {
             int[] changed = Scratch.Room(ref Changed, Now.Count - AddedCount);
@@ -88,6 +90,7 @@ namespace Wire.Runtime
         }
 
         /// <summary>Returns where each changed row starts in the second baseline, or -1 for one that is not there.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
         public int[] OlderStarts()
         {
             if (Now.HasKeysOf(Older)) return Changed;
@@ -136,7 +139,7 @@ namespace Wire.Runtime
         void Keep(int from, int to)
         {
             int words = Table.Words, blobs = Table.Blobs;
-            Buffer.BlockCopy(Last.Words, 4 * from * words, Now.Words, 4 * filled * words, 4 * (to - from) * words);
+            if (words > 0) Buffer.BlockCopy(Last.Words, 4 * from * words, Now.Words, 4 * filled * words, 4 * (to - from) * words);
             if (blobs > 0) Array.Copy(Last.Blobs, from * blobs, Now.Blobs, filled * blobs, (to - from) * blobs);
             filled += to - from;
         }

@@ -2,7 +2,6 @@
 namespace Wire
 {
     using System;
-    using System.Collections.Generic;
     using Wire.Runtime;
 
     /// <summary>A message that was declared with //wire:snapshot. Only a <see cref="Replica{T}"/> calls its methods.</summary>
@@ -34,21 +33,18 @@ namespace Wire
     /// </summary>
     public sealed class Replica<T> where T : class, ISnapshot
     {
-        const long MaxHistorySize = 128 << 20;
-
-        readonly List<State> history = new List<State>(); // the oldest first
-        long historySize;
+        readonly History history = new History();
         Decoder? decoder;
         State? spare; // to decode the next snapshot into
 
         /// <summary>The sequence number of the last snapshot applied, which is the one to acknowledge.</summary>
-        public uint Sequence => Applied(0)?.Sequence ?? 0;
+        public uint Sequence => history.Applied(0)?.Sequence ?? 0;
 
         /// <summary>The entities that the last snapshot applied has, and the one applied before it had not.</summary>
-        public EntityKeys Came => new EntityKeys(Applied(0), Applied(1));
+        public EntityKeys Came => new EntityKeys(history.Applied(0), history.Applied(1));
 
         /// <summary>The entities that the last snapshot applied no longer has.</summary>
-        public EntityKeys Went => new EntityKeys(Applied(1), Applied(0));
+        public EntityKeys Went => new EntityKeys(history.Applied(1), history.Applied(0));
 
         /// <summary>
         /// Sets value to the state in a snapshot, and keeps nothing of the bytes. The value need not hold
@@ -64,19 +60,8 @@ namespace Wire
             SnapshotResult result = decoder.Decode(snapshot, history, next);
             if (result != SnapshotResult.Applied) return result;
             value.Unpack(next);
-
-            spare = null;
-            while (history.Count == Decoder.HistoryLength || historySize + next.Size > MaxHistorySize)
-            {
-                spare = history[0];
-                historySize -= spare.Size;
-                history.RemoveAt(0);
-            }
-            history.Add(next);
-            historySize += next.Size;
+            spare = history.Add(next);
             return result;
         }
-
-        State? Applied(int ago) => ago < history.Count ? history[history.Count - 1 - ago] : null;
     }
 }

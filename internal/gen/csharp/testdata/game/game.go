@@ -82,3 +82,6 @@ type Chat struct{ Text string }
 type Ask struct{ Text string }
 
 type Answer struct{ Text string }
+
+//wire:snapshot 2 1
+type Clock struct{ Tick uint8 }
