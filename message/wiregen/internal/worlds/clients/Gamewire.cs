@@ -2468,6 +2468,9 @@ namespace Wire.Runtime
         static readonly byte[] CodeLengths = MakeCodeLengths();
         const int LongestInTable = 14;
 
+        // The highest order in which every number of the table fits 32 bits.
+        const int HighestInTable = 32 - LongestInTable / 2;
+
         // A copy of the input, its first bit highest, and then two words of zeros. On Mono, two
         // loads from an array cost far less than one from a span of bytes.
         ulong[] words = Array.Empty<ulong>();
@@ -2522,9 +2525,19 @@ namespace Wire.Runtime
         }
 
         [MethodImpl(Bytes.Inline)]
-        public bool Flag() => Bits(1) != 0;
+        public bool Flag() => unchecked((long)Peek(At++)) < 0;
 
         public uint Number(int order = 0)
+        {
+            ulong window = Peek(At);
+            int length = CodeLengths[(int)(window >> 56)];
+            if (length == 0 || order > HighestInTable) return LongNumber(order);
+            At += length + order;
+            return ValueOf(window, length + order);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        uint LongNumber(int order)
         {
             ulong window = Peek(At);
             int zeros = 0;
@@ -2544,13 +2557,14 @@ namespace Wire.Runtime
         {
             for (int i = 0; i < count;)
             {
-                if (LongestInTable / 2 + order <= 32) i = ShortNumbers(values, i, count, order);
-                if (i < count) values[i++] = Number(order);
+                if (order <= HighestInTable) i = ShortNumbers(values, i, count, order);
+                if (i < count) values[i++] = LongNumber(order);
             }
         }
 
         // Reads on from i until a number is too long for the table, and returns its index. The loop
-        // has no call in it, so that its variables stay in registers.
+        // is by itself and has no call in it, so that its variables stay in registers.
+        [MethodImpl(MethodImplOptions.NoInlining)]
         int ShortNumbers(uint[] values, int i, int count, int order)
         {
             byte[] lengths = CodeLengths;
@@ -2568,9 +2582,7 @@ namespace Wire.Runtime
                         return i;
                     }
                     length += order;
-
-                    // Only a code with no zeros starts with a 1, which is not part of the number.
-                    values[i++] = unchecked((uint)((window & long.MaxValue) >> -length));
+                    values[i++] = ValueOf(window, length);
                     window <<= length;
                     at += length;
                 }
@@ -2619,6 +2631,10 @@ namespace Wire.Runtime
             }
             At += 8 * count;
         }
+
+        // Returns the number whose code starts the window. Only a code with no zeros starts with a 1, which is not part of it.
+        [MethodImpl(Bytes.Inline)]
+        static uint ValueOf(ulong window, int length) => unchecked((uint)((window & long.MaxValue) >> -length));
 
         // Returns the 64 bits from that position on.
         [MethodImpl(Bytes.Inline)]
@@ -2939,8 +2955,8 @@ namespace Wire.Runtime
             }
             bool onLine = bits.Flag();
             ReadList(form, p.ChangedCount);
-            if (onLine && p.Older.Count > 0) AddToLine(p, column);
-            else AddToBaseline(p.Now.Words, p.Changed, p.ChangedCount, column);
+            if (onLine && p.Older.Count > 0) AddToLine(p, p.OlderStarts(), values, column, slope);
+            else AddToBaseline(p.Now.Words, p.Changed, values, p.ChangedCount, column.At, column.Mask);
         }
 
         void Store(uint[] words, int[] starts, int count, int at)
@@ -2949,10 +2965,11 @@ namespace Wire.Runtime
             for (int i = 0; i < count; i++) words[starts[i] + at] = all[i];
         }
 
-        // Adds the residuals to the changed rows' words, which are the baseline's so far.
-        void AddToBaseline(uint[] words, int[] starts, int count, Column column)
+        // Adds the residuals to the changed rows' words, which are the baseline's so far. Like the
+        // next, it is kept out of its caller, where its variables would not all get registers.
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void AddToBaseline(uint[] words, int[] starts, uint[] residuals, int count, int at, uint mask)
         {
-            (uint[] residuals, int at, uint mask) = (values, column.At, column.Mask);
             for (int i = 0; i < count; i++)
             {
                 ref uint word = ref words[starts[i] + at];
@@ -2961,18 +2978,30 @@ namespace Wire.Runtime
         }
 
         // Is AddToBaseline for the prediction that each word carries on as it did between the two baselines.
-        void AddToLine(Patch p, Column column)
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void AddToLine(Patch p, int[] olderStarts, uint[] residuals, Column column, long slope)
         {
-            (int[] starts, int[] olderStarts) = (p.Changed, p.OlderStarts());
-            (uint[] words, uint[] older, uint[] residuals) = (p.Now.Words, p.Older.Words, values);
-            (int at, int unused, uint mask, int count) = (column.At, 32 - column.Bits, column.Mask, p.ChangedCount);
+            (int[] starts, uint[] words, uint[] older) = (p.Changed, p.Now.Words, p.Older.Words);
+            (int at, int unused, int count) = (column.At, 32 - column.Bits, p.ChangedCount);
             unchecked
             {
+                if (slope == 1 << SlopeBits && unused == 0 && olderStarts == starts)
+                {
+                    // The usual case, in half the steps: the baselines are evenly spaced and have the same rows.
+                    for (int i = 0; i < count; i++)
+                    {
+                        int index = starts[i] + at;
+                        words[index] = 2 * words[index] - older[index] + Unzigzag(residuals[i]);
+                    }
+                    return;
+                }
                 for (int i = 0; i < count; i++)
                 {
-                    ref uint word = ref words[starts[i] + at];
-                    int change = olderStarts[i] < 0 ? 0 : (int)(word - older[olderStarts[i] + at]) << unused >> unused;
-                    word = (word + (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i])) & mask;
+                    int index = starts[i] + at, olderStart = olderStarts[i];
+                    uint word = words[index];
+                    int change = olderStart < 0 ? 0 : (int)(word - older[olderStart + at]) << unused >> unused;
+                    word += (uint)((change * slope + (1 << (SlopeBits - 1))) >> SlopeBits) + Unzigzag(residuals[i]);
+                    words[index] = word << unused >> unused;
                 }
             }
         }
@@ -2986,7 +3015,6 @@ namespace Wire.Runtime
 namespace Wire.Runtime
 {
     using System;
-    using System.Collections.Generic;
 
     /// <summary>
     /// Builds a state from a snapshot and its baselines, and throws at the first fault. It writes only
@@ -2994,7 +3022,6 @@ namespace Wire.Runtime
     /// </summary>
     internal sealed partial class Decoder
     {
-        public const int HistoryLength = 64;
         const int MaxSize = 16 << 20, MaxInput = 64 << 20;
         const int SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
 
@@ -3014,8 +3041,8 @@ namespace Wire.Runtime
 
         public State NewState() => new State(tables);
 
-        /// <summary>Fills in next. The history has the states that the replica holds, the oldest first.</summary>
-        public SnapshotResult Decode(ReadOnlySpan<byte> input, List<State> history, State next)
+        /// <summary>Fills in next, which is not in the history.</summary>
+        public SnapshotResult Decode(ReadOnlySpan<byte> input, History history, State next)
         {
             string root = tables[0].Path;
             if (input.Length > MaxInput) throw new WireException(Cause.TooLarge, root, 0, input.Length + " bytes are past the limit of " + MaxInput);
@@ -3045,23 +3072,22 @@ namespace Wire.Runtime
         }
 
         // Reads the sequence number, and points each patch at its baselines.
-        SnapshotResult ReadHeader(List<State> history, State next, out State? last)
+        SnapshotResult ReadHeader(History history, State next, out State? last)
         {
             State? older = last = null;
             uint sequence = bits.Bits(16), age = bits.Number(), gap = bits.Number();
             if (age == 0 && gap < 1 << 16) (sequence, gap) = (sequence | gap << 16, 0);
-            else if ((long)age + gap >= HistoryLength) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            else if ((long)age + gap >= History.Length) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
             bits.Need(0);
             unchecked
             {
-                if (history.Count > 0)
+                if (history.Applied(0)?.Sequence is uint newest)
                 {
-                    uint newest = history[history.Count - 1].Sequence;
                     if (age > 0) sequence = newest + (uint)(short)(sequence - newest); // only the low half was sent
                     if ((int)(sequence - newest) <= 0) return SnapshotResult.Stale;
                 }
-                if (age > 0 && (last = Find(history, sequence - age)) == null) return SnapshotResult.NoBaseline;
-                if (gap > 0 && (older = Find(history, sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
+                if (age > 0 && (last = history.Find(sequence - age)) == null) return SnapshotResult.NoBaseline;
+                if (gap > 0 && (older = history.Find(sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
             }
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
@@ -3071,15 +3097,6 @@ namespace Wire.Runtime
                 (p.Now, p.Last, p.Older) = (next.Tables[i], last?.Tables[i] ?? Rows.None, older?.Tables[i] ?? Rows.None);
             }
             return SnapshotResult.Applied;
-        }
-
-        static State? Find(List<State> history, uint sequence)
-        {
-            for (int i = history.Count - 1; i >= 0; i--)
-            {
-                if (history[i].Sequence == sequence) return history[i];
-            }
-            return null;
         }
 
         void ReadTable(int index)
@@ -3332,7 +3349,54 @@ namespace Wire.Runtime
 #nullable enable
 namespace Wire.Runtime
 {
+    /// <summary>The states that a replica has applied, which later snapshots may name as their baselines.</summary>
+    internal sealed class History
+    {
+        public const int Length = 64;
+        const long MaxSize = 128 << 20;
+
+        readonly State?[] ring = new State?[Length];
+        int newest, count;
+        long size;
+
+        /// <summary>Returns the state that has had that many applied after it, if it is still held.</summary>
+        public State? Applied(int ago) => ring[Slot(ago)];
+
+        public State? Find(uint sequence)
+        {
+            for (int ago = 0; ago < count; ago++)
+            {
+                if (Applied(ago)!.Sequence == sequence) return Applied(ago);
+            }
+            return null;
+        }
+
+        /// <summary>Adds the newest state. If old ones have to make room, it returns one of them to reuse.</summary>
+        public State? Add(State state)
+        {
+            State? dropped = null;
+            while (count == Length || size + state.Size > MaxSize)
+            {
+                dropped = Applied(--count)!;
+                ring[Slot(count)] = null;
+                size -= dropped.Size;
+            }
+            newest = Slot(-1);
+            ring[newest] = state;
+            count++;
+            size += state.Size;
+            return dropped;
+        }
+
+        int Slot(int ago) => (newest - ago) & (Length - 1);
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
     using System;
+    using System.Runtime.CompilerServices;
 
     /// <summary>Builds one table of a new state from the baseline's, and knows which of its rows differ.</summary>
     internal sealed class Patch
@@ -3394,6 +3458,7 @@ namespace Wire.Runtime
         }
 
         /// <summary>Notes the changed rows, which are given as a set among the kept ones.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
         public void MarkChanged(uint[] set, int bounds)
         {
             int[] changed = Scratch.Room(ref Changed, Now.Count - AddedCount);
@@ -3419,6 +3484,7 @@ namespace Wire.Runtime
         }
 
         /// <summary>Returns where each changed row starts in the second baseline, or -1 for one that is not there.</summary>
+        [MethodImpl(MethodImplOptions.NoInlining)]
         public int[] OlderStarts()
         {
             if (Now.HasKeysOf(Older)) return Changed;
@@ -3467,7 +3533,7 @@ namespace Wire.Runtime
         void Keep(int from, int to)
         {
             int words = Table.Words, blobs = Table.Blobs;
-            Buffer.BlockCopy(Last.Words, 4 * from * words, Now.Words, 4 * filled * words, 4 * (to - from) * words);
+            if (words > 0) Buffer.BlockCopy(Last.Words, 4 * from * words, Now.Words, 4 * filled * words, 4 * (to - from) * words);
             if (blobs > 0) Array.Copy(Last.Blobs, from * blobs, Now.Blobs, filled * blobs, (to - from) * blobs);
             filled += to - from;
         }
@@ -3868,7 +3934,6 @@ namespace Wire.Runtime
 namespace Wire
 {
     using System;
-    using System.Collections.Generic;
     using Wire.Runtime;
 
     /// <summary>A message that was declared with //wire:snapshot. Only a <see cref="Replica{T}"/> calls its methods.</summary>
@@ -3900,21 +3965,18 @@ namespace Wire
     /// </summary>
     public sealed class Replica<T> where T : class, ISnapshot
     {
-        const long MaxHistorySize = 128 << 20;
-
-        readonly List<State> history = new List<State>(); // the oldest first
-        long historySize;
+        readonly History history = new History();
         Decoder? decoder;
         State? spare; // to decode the next snapshot into
 
         /// <summary>The sequence number of the last snapshot applied, which is the one to acknowledge.</summary>
-        public uint Sequence => Applied(0)?.Sequence ?? 0;
+        public uint Sequence => history.Applied(0)?.Sequence ?? 0;
 
         /// <summary>The entities that the last snapshot applied has, and the one applied before it had not.</summary>
-        public EntityKeys Came => new EntityKeys(Applied(0), Applied(1));
+        public EntityKeys Came => new EntityKeys(history.Applied(0), history.Applied(1));
 
         /// <summary>The entities that the last snapshot applied no longer has.</summary>
-        public EntityKeys Went => new EntityKeys(Applied(1), Applied(0));
+        public EntityKeys Went => new EntityKeys(history.Applied(1), history.Applied(0));
 
         /// <summary>
         /// Sets value to the state in a snapshot, and keeps nothing of the bytes. The value need not hold
@@ -3930,20 +3992,9 @@ namespace Wire
             SnapshotResult result = decoder.Decode(snapshot, history, next);
             if (result != SnapshotResult.Applied) return result;
             value.Unpack(next);
-
-            spare = null;
-            while (history.Count == Decoder.HistoryLength || historySize + next.Size > MaxHistorySize)
-            {
-                spare = history[0];
-                historySize -= spare.Size;
-                history.RemoveAt(0);
-            }
-            history.Add(next);
-            historySize += next.Size;
+            spare = history.Add(next);
             return result;
         }
-
-        State? Applied(int ago) => ago < history.Count ? history[history.Count - 1 - ago] : null;
     }
 }
 
