@@ -215,10 +215,14 @@ func TestApplyAllocatesNothingForNumbers(t *testing.T) {
 		wiretest.NoError(t, err)
 		viewer.Ack(seq)
 	}
-	for range 200 {
+	for range 400 {
 		play()
 	}
-	wiretest.Allocs(t, 0, play)
+	wiretest.Allocs(t, 0, func() {
+		for range states {
+			play()
+		}
+	})
 }
 
 func TestHistoryIsBounded(t *testing.T) {

@@ -87,14 +87,16 @@ func TestPacing(t *testing.T) {
 		share             float64       // of the ticks after 20 s that must arrive
 		behind            time.Duration // the most that any may be
 	}{
-		"keeps up":                        {50 * ms, 0, 10 * ms, 10 * ms, 1, 10 * ms},
-		"half the rate":                   {50 * ms, 100 * ms, 10 * ms, 10 * ms, 0.48, 700 * ms},
-		"half the rate at 60 Hz":          {16 * ms, 32 * ms, 10 * ms, 10 * ms, 0.48, 500 * ms},
-		"half the rate at 10 Hz":          {100 * ms, 200 * ms, 10 * ms, 10 * ms, 0.45, 1000 * ms},
-		"a fifth of the rate":             {50 * ms, 250 * ms, 10 * ms, 10 * ms, 0.18, 1000 * ms},
-		"far away":                        {16 * ms, 0, 400 * ms, 400 * ms, 1, 400 * ms},
-		"far away and at half the rate":   {50 * ms, 100 * ms, 150 * ms, 150 * ms, 0.4, 1000 * ms},
-		"a path that becomes much slower": {50 * ms, 0, 10 * ms, 400 * ms, 1, 400 * ms},
+		"keeps up":                            {50 * ms, 0, 10 * ms, 10 * ms, 1, 10 * ms},
+		"half the rate":                       {50 * ms, 100 * ms, 10 * ms, 10 * ms, 0.48, 700 * ms},
+		"half the rate at 60 Hz":              {16 * ms, 32 * ms, 10 * ms, 10 * ms, 0.48, 500 * ms},
+		"half the rate at 10 Hz":              {100 * ms, 200 * ms, 10 * ms, 10 * ms, 0.45, 1000 * ms},
+		"a fifth of the rate":                 {50 * ms, 250 * ms, 10 * ms, 10 * ms, 0.18, 1000 * ms},
+		"far away":                            {16 * ms, 0, 400 * ms, 400 * ms, 1, 400 * ms},
+		"far away and at half the rate":       {50 * ms, 100 * ms, 150 * ms, 150 * ms, 0.4, 1000 * ms},
+		"a path that becomes slower":          {16 * ms, 0, 10 * ms, 170 * ms, 1, 170 * ms},
+		"a path that becomes slower at 30 Hz": {33 * ms, 0, 10 * ms, 230 * ms, 1, 230 * ms},
+		"a path that becomes much slower":     {50 * ms, 0, 10 * ms, 400 * ms, 1, 400 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
 			playTable(t, func(tb *table) {
