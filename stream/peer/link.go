@@ -3,6 +3,7 @@ package peer
 import (
 	"context"
 	"encoding"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,12 +55,19 @@ func Send[M message.Declared](to Link, v M) error {
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)
 	}
-	if len(l.protocol.Snapshots) > 0 {
-		if err := refuseSnapshot(l.protocol, v.WireRoute()); err != nil {
-			return err
-		}
+	route := v.WireRoute()
+	if slices.Contains(l.protocol.Snapshots, route) {
+		return refuseSnapshot(l.protocol, route)
 	}
-	if err := stream.SendValue(l.conn, v); err != nil {
+	// Passing v on to stream.SendValue would add a generic call and a copy, which shows
+	// in the time of a small message.
+	scratch := scratches.Get().(*[]byte)
+	content, err := v.AppendBinary(*scratch)
+	if err == nil {
+		err = l.conn.Send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
+	}
+	releaseScratch(scratch, content)
+	if err != nil {
 		return l.sendError(err)
 	}
 	return nil
