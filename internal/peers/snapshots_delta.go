@@ -28,7 +28,14 @@ type deltaShape[T any] struct {
 	checksum func(*T) int
 }
 
-func steps(x float32, step float64) int32 { return int32(math.Floor(float64(x)/step + 0.5)) }
+// steps quantises x, and refuses what does not fit, as the generated code does.
+func steps(x float32, step float64) int32 {
+	n := math.Floor(float64(x)/step + 0.5)
+	if !(math.MinInt32 <= n && n <= math.MaxInt32) {
+		panic("out of range")
+	}
+	return int32(n)
+}
 
 func fromSteps(n int32, step float64) float32 { return float32(float64(n) * step) }
 
