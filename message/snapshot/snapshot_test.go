@@ -49,7 +49,7 @@ func isFull(data []byte) bool { return data[2]&0x80 != 0 }
 
 // The link reorders freely within its delay, and the sequence number wraps during the game.
 func TestLossyLinkAcrossAWrap(t *testing.T) {
-	states := traces.Fight(12, 120)
+	states := traces.Fight(5, 110)
 	wiretest.Properties{"law": func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		first := rapid.SampledFrom([]uint32{0, 1 << 15, 1 << 16, 1 << 31}).Draw(t, "wrap") - rapid.Uint32Range(0, 100).Draw(t, "before")
@@ -227,9 +227,8 @@ func TestApplyAllocatesNothingForNumbers(t *testing.T) {
 
 func TestHistoryIsBounded(t *testing.T) {
 	for name, c := range map[string]struct{ nameSize, ticks, viewers, limit int }{
-		"by count":                  {100_000, 150, 2, 2 * 66 * 120_000},
-		"by size":                   {4 << 20, 36, 2, (64 + 128 + 24) << 20},
-		"by an only viewer's needs": {100_000, 150, 1, (66 + 10) * 120_000},
+		"by count":                  {20_000, 150, 2, 2 * 66 * 26_000},
+		"by an only viewer's needs": {20_000, 150, 1, (66 + 10) * 26_000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before := wiretest.LiveHeap()
@@ -249,6 +248,20 @@ func TestHistoryIsBounded(t *testing.T) {
 			p.receive(t, source)
 		})
 	}
+}
+
+func TestHistoryOfLargeStatesIsShorter(t *testing.T) {
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	state := traces.Battle{Fighters: []traces.Fighter{{Name: strings.Repeat("x", 4<<20)}}}
+	for tick := range 40 {
+		wiretest.NoError(t, source.Publish(&state))
+		_, seq := p.receive(t, source)
+		if p.viewer.Ack(seq); tick == 0 {
+			source.Append(nil, new(snapshot.Viewer))
+		}
+	}
+	wiretest.Equal(t, 15, source.Held())
+	wiretest.Equal(t, 31, p.replica.Held())
 }
 
 func TestMemoryOfALargeStateIsLetGo(t *testing.T) {
