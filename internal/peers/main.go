@@ -73,6 +73,11 @@ func main() {
 	for _, s := range clientSuites() {
 		report(s.name, s.measure)
 	}
+	if wanted.MatchString(replicaSizesName) {
+		if err := printReplicaSizes(os.Stdout); err != nil {
+			log.Fatal(err)
+		}
+	}
 }
 
 // check stops at an error: every input is valid, so none is expected.

@@ -43,18 +43,29 @@ func typescriptSuites() []clientSuite {
 			column("1 with a name", "Names", 2000, names(1)),
 		}, []ratio{versus("gamewire", "protobufjs", "msgpackr")}}, prepareTypeScript}
 	}
-	return []clientSuite{table("decode", "Decoding in TypeScript, on Node"), table("encode", "Encoding in TypeScript, on Node")}
+	return []clientSuite{table("decode", "Decoding in TypeScript, on Node"), table("encode", "Encoding in TypeScript, on Node"), replicaSuite()}
 }
 
 // typescriptRace starts a process for each library, for the reason in bench/main.ts.
 func typescriptRace(job, message string, contents [][]byte) race {
-	all := race{ops: len(contents), stop: func() {}}
+	var races []race
 	for _, library := range []string{"gamewire", "protobufjs", "msgpackr"} {
 		command := exec.Command("node", "--import", "./strip.js", "bench/main.ts", job, message, library)
 		command.Dir = typescriptTools
-		one, stopOthers := externalRace(command, contents, typescriptWarmUp), all.stop
+		races = append(races, externalRace(command, contents, typescriptWarmUp))
+	}
+	return joinRaces(races...)
+}
+
+// joinRaces returns one race of the contenders of several processes.
+func joinRaces(races ...race) race {
+	all := race{ops: races[0].ops, stop: func() {
+		for _, one := range races {
+			one.stop()
+		}
+	}}
+	for _, one := range races {
 		all.contenders = append(all.contenders, one.contenders...)
-		all.stop = func() { stopOthers(); one.stop() }
 	}
 	return all
 }

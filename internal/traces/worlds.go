@@ -2,7 +2,7 @@
 // in every language. Each depends only on its arguments.
 package traces
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts ../peers/typescript/traces.ts
 
 // Crowd is a world of positions.
 //

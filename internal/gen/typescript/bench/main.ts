@@ -3,20 +3,13 @@
 // library. Each library has a process of its own, since objects with the same fields share
 // a hidden class, through which one library would slow another.
 
-import { createInterface } from "node:readline";
 import * as entity from "../../../peers/typescript/entity.ts";
 import type { Codec } from "../../../peers/typescript/gamewire.ts";
 import * as rpg from "../../../peers/typescript/rpg.ts";
+import { type Contender, serve } from "./external.ts";
 import { type Coder, checksum, rivals } from "./rivals.ts";
 
 const [job, message = "", library] = process.argv.slice(2);
-
-/** run handles every input once. check then gives a checksum of its last result. */
-interface Contender {
-  readonly name: string;
-  readonly run: () => void;
-  readonly check: () => number;
-}
 
 function contender<T extends object>({ name, encode, decode }: Coder<T>, values: T[]): Contender {
   const contents = values.map((value) => encode(value));
@@ -52,29 +45,6 @@ const races = new Map([
   ["Names", race(entity.Snapshot)],
 ]);
 
-function time({ run, check }: Contender, atLeast: bigint): string {
-  run();
-  const start = process.hrtime.bigint();
-  let runs = 0;
-  let elapsed: bigint;
-  do {
-    run();
-    runs++;
-    elapsed = process.hrtime.bigint() - start;
-  } while (elapsed < atLeast);
-  return `${check()} ${runs} ${elapsed} -1`;
-}
-
-let contenders: Contender[] | undefined;
-for await (const line of createInterface({ input: process.stdin })) {
-  const words = line.split(" ");
-  if (contenders === undefined) {
-    contenders = races.get(message)?.(words.map((hex) => Buffer.from(hex, "hex")));
-    if (contenders === undefined) throw new Error(`there is no message ${message}`);
-    console.log(contenders.map(({ name }) => name).join("\t"));
-  } else {
-    const asked = contenders[Number(words[0])];
-    if (asked === undefined) throw new Error(`there is no contender for "${line}"`);
-    console.log(time(asked, BigInt(words[1] ?? 0)));
-  }
-}
+const prepare = races.get(message);
+if (prepare === undefined) throw new Error(`there is no message ${message}`);
+await serve(prepare);
