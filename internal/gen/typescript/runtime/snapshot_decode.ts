@@ -31,7 +31,7 @@ const EXTENSION_LENGTH_ORDER = 5;
 const PAST_EVERY_ID = 256;
 
 /**
- * Reads the sequence number, and finds the baselines among states, of which the newest is first.
+ * Reads the sequence number, and finds the baselines among states, of which the newest is last.
  * Returns why the snapshot cannot be applied, if it cannot.
  */
 export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: readonly SnapshotState[]): "stale" | "no baseline" | undefined {
@@ -45,7 +45,7 @@ export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: read
   }
   const gap = age === 0 ? 0 : second;
   if (age === 0) sequence |= second << 16;
-  const newest = states[0]?.sequence;
+  const newest = states[states.length - 1]?.sequence;
   if (newest !== undefined) {
     // With a baseline, only the low half was sent.
     if (age > 0) sequence = (newest + (((sequence - newest) << 16) >> 16)) | 0;
@@ -59,7 +59,8 @@ export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: read
 }
 
 function findState(states: readonly SnapshotState[], sequence: number): SnapshotState | undefined {
-  return states.find((state) => state.sequence === sequence);
+  for (let i = states.length - 1; i >= 0; i--) if (states[i]?.sequence === sequence) return states[i];
+  return undefined;
 }
 
 /** Reads all that follows the header into d.now. */

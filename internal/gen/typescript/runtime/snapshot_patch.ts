@@ -75,7 +75,7 @@ export function reservePatch(p: TablePatch, rows: number): void {
 export function resetRows(table: Table, rows: TableRows, count: number): void {
   rows.count = 0;
   rows.words = roomForWords(rows.words, count * rowStride(table));
-  if (rows.blobs.length !== count * table.blobs) rows.blobs = Array.from({ length: count * table.blobs });
+  if (rows.blobs.length !== count * table.blobs) rows.blobs.length = count * table.blobs;
 }
 
 /** Below this many words, a loop is quicker than making the view that a bulk copy needs. */
@@ -88,8 +88,10 @@ export function copyRows(table: Table, now: TableRows, last: TableRows, first: n
   const size = (end - first) * stride;
   const from = first * stride;
   const to = now.count * stride;
-  if (size >= BULK_COPY_WORDS) words.set(last.words.subarray(from, from + size), to);
-  else for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
+  if (size < BULK_COPY_WORDS) for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
+  // A whole table needs no view. Whatever follows its rows is overwritten or unused.
+  else if (end - first === last.count && to + last.words.length <= words.length) words.set(last.words, to);
+  else words.set(last.words.subarray(from, from + size), to);
   for (let i = first * table.blobs, j = now.count * table.blobs; i < end * table.blobs; i++, j++) blobs[j] = last.blobs[i];
   now.count += end - first;
 }

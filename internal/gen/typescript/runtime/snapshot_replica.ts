@@ -70,9 +70,10 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
   private readonly patches: TablePatch[] = [];
-  /** The newest first. */
+  /** The oldest first. */
   private readonly states: SnapshotState[] = [];
   private historySize = 0;
+  private stamp = 0;
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
@@ -87,9 +88,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     const length = bytes.length;
     if (length > MAX_SNAPSHOT_INPUT) throw new WireError("too large", 0, `${length} bytes are past the limit of ${MAX_SNAPSHOT_INPUT}`, root.path);
 
-    const previous = states[0];
+    const previous = this.stateAgo(0);
     const now = (this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) });
-    now.stamp = ((previous?.stamp ?? 0) + 1) | 0;
+    now.stamp = this.stamp = (this.stamp + 1) | 0;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
       rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
@@ -100,7 +101,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
-    unpackState(tables, now, previous);
+    unpackState({ tables, state: now, previous, lagging: d.last !== previous });
     this.remember(now);
     this.value = rowValues(now, root)[0];
     this.sequence = now.sequence >>> 0;
@@ -108,23 +109,28 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     return "applied";
   }
 
+  /** Returns the state after which that many have been applied. */
+  private stateAgo(count: number): SnapshotState | undefined {
+    return count < this.states.length ? this.states[this.states.length - 1 - count] : undefined;
+  }
+
   /** Adds a state to the history, and drops the oldest that are past its limits. */
   private remember(state: SnapshotState): void {
     this.spare = undefined;
-    this.states.unshift(state);
+    this.states.push(state);
     this.historySize += state.size;
     while (this.states.length > HISTORY_LENGTH || this.historySize > MAX_HISTORY_SIZE) {
-      this.spare = this.states.pop();
+      this.spare = this.states.shift();
       this.historySize -= this.spare?.size ?? 0;
     }
   }
 
   came<List extends keyof Lists & string>(list: List): Lists[List][] {
-    return this.onlyIn(list, this.states[0], this.states[1]);
+    return this.onlyIn(list, this.stateAgo(0), this.stateAgo(1));
   }
 
   went<List extends keyof Lists & string>(list: List): Lists[List][] {
-    return this.onlyIn(list, this.states[1], this.states[0]);
+    return this.onlyIn(list, this.stateAgo(1), this.stateAgo(0));
   }
 
   /** Returns the keys that a list has in one state and not in another. */

@@ -101,7 +101,7 @@ export interface TableRows {
 /** One state that a replica holds. */
 export interface SnapshotState {
   sequence: number;
-  /** Counts the replica's states. Unlike a sequence number, a sender cannot make it repeat. */
+  /** Counts the replica's inputs. Unlike a sequence number, a sender cannot make it repeat. */
   stamp: number;
   /** What it counts towards the limits of a snapshot and of the history. */
   size: number;

@@ -9,81 +9,89 @@ import {
   type SnapshotState,
   type Table,
   type TableRows,
-  compareKeys,
   rowStride,
   seekKey,
   tableRows,
 } from "./snapshot_tables.ts";
 
-/** Makes the value of each row of state, children first. previous gives up its own. */
-export function unpackState(tables: readonly Table[], state: SnapshotState, previous: SnapshotState | undefined): void {
-  for (let i = tables.length - 1; i >= 0; i--) {
-    const table = tables[i];
-    if (table !== undefined) unpackRows(tables, table, state, previous);
+/** A state whose value is being made, and the one that was applied before it. */
+export interface Unpacking {
+  readonly tables: readonly Table[];
+  readonly state: SnapshotState;
+  readonly previous: SnapshotState | undefined;
+  /** Whether the state's baseline is another than the previous one. */
+  readonly lagging: boolean;
+}
+
+/** Makes the value of each row, children first. The previous state gives up its own. */
+export function unpackState(u: Unpacking): void {
+  for (let i = u.tables.length - 1; i >= 0; i--) {
+    const table = u.tables[i];
+    if (table !== undefined) unpackRows(u, table);
   }
-  if (previous === undefined) return;
   // A content's value can take far more memory than its bytes, which are all that the history counts.
-  for (const rows of previous.tables) {
+  for (const rows of u.previous?.tables ?? []) {
     rows.values = NO_VALUES;
-    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== state.stamp) blob.value = undefined;
+    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== u.state.stamp) blob.value = undefined;
   }
 }
 
-function unpackRows(tables: readonly Table[], table: Table, state: SnapshotState, previous: SnapshotState | undefined): void {
+function unpackRows(u: Unpacking, table: Table): void {
+  const { state, lagging } = u;
   const rows = tableRows(state, table.index);
-  const old = tableRows(previous, table.index);
+  const old = tableRows(u.previous, table.index);
   const { words, count } = rows;
   const { words: oldWords, values: oldValues, count: oldCount } = old;
-  const { unpack } = table;
+  const { unpack, words: stampAt } = table;
   const stride = rowStride(table);
   const oneKey = table.keys.length === 1;
   const isLeaf = table.children.length === 0;
   // oxlint-disable-next-line no-new-array -- every element is set below, and growing the array would be slower
   const values = new Array<unknown>(count);
   for (let row = 0, at = 0, oldRow = 0; row < count; row++, oldRow++, at += stride) {
-    const stamp = words[at + stride - 1];
-    if (stamp !== state.stamp) {
-      // Most often no row has come or gone since the last one, and no search is needed.
-      let oldAt = oldRow * stride;
-      if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
-        oldAt = findOldRow(table, old, oldRow, words, at);
-        oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
-      }
-      if (oldAt >= 0 && oldWords[oldAt + stride - 1] === stamp && (isLeaf || sameChildren(tables, table, state, row, previous, oldRow))) {
-        values[row] = oldValues[oldRow];
-        continue;
-      }
+    // Most often no row has come or gone since the last one, and no search is needed.
+    let oldAt = oldRow * stride;
+    if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
+      oldAt = seekKey(table, old, oldAt, words, at);
+      oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
     }
-    values[row] = unpack(words, at, state, row);
+    let same = oldAt >= 0 && oldWords[oldAt + stampAt] === words[at + stampAt];
+    // Against an older baseline, a row can be sent as changed and still be as it was in the previous
+    // state. It then takes that state's stamp, so that those built on it need not be compared again.
+    if (!same && lagging && oldAt >= 0 && sameWords(words, at, oldWords, oldAt, stampAt) && sameBlobs(table, rows, row, old, oldRow)) {
+      words[at + stampAt] = oldWords[oldAt + stampAt] ?? 0;
+      same = true;
+    }
+    values[row] = same && (isLeaf || sameChildren(u, table, row, oldRow)) ? oldValues[oldRow] : unpack(words, at, state, row);
   }
   rows.values = values;
 }
 
-/** Is seekKey from a row that may be too far on. It steps back no further than the guesses have stepped forward. */
-function findOldRow(table: Table, old: TableRows, guess: number, words: Int32Array, at: number): number {
-  const stride = rowStride(table);
-  let from = Math.min(guess, old.count) * stride;
-  while (from > 0 && compareKeys(table.keys, old.words, from - stride, words, at) >= 0) from -= stride;
-  return seekKey(table, old, from, words, at);
+function sameWords(a: Int32Array, atA: number, b: Int32Array, atB: number, count: number): boolean {
+  for (let i = 0; i < count; i++) if (a[atA + i] !== b[atB + i]) return false;
+  return true;
+}
+
+function sameBlobs({ blobs }: Table, a: TableRows, rowA: number, b: TableRows, rowB: number): boolean {
+  for (let i = 0; i < blobs; i++) if (a.blobs[rowA * blobs + i] !== b.blobs[rowB * blobs + i]) return false;
+  return true;
 }
 
 /** Reports whether all the rows within one row are as they were within oldRow of the previous state. */
-function sameChildren(
-  tables: readonly Table[], parent: Table, state: SnapshotState, row: number, previous: SnapshotState | undefined, oldRow: number,
-): boolean {
+function sameChildren(u: Unpacking, parent: Table, row: number, oldRow: number): boolean {
   for (const index of parent.children) {
-    const table = tables[index] ?? parent;
-    const rows = tableRows(state, index);
-    const old = tableRows(previous, index);
+    const table = u.tables[index] ?? parent;
+    const rows = tableRows(u.state, index);
+    const old = tableRows(u.previous, index);
     const stride = rowStride(table);
-    let j = old.starts[oldRow] ?? 0;
     let i = rows.starts[row] ?? 0;
+    let j = old.starts[oldRow] ?? 0;
     const end = rows.starts[row + 1] ?? 0;
     if (end - i !== (old.starts[oldRow + 1] ?? 0) - j) return false;
     for (; i < end; i++, j++) {
       if (rows.words[i * stride + table.words] !== old.words[j * stride + table.words]) return false;
-      if (compareKeys(table.keys, rows.words, i * stride, old.words, j * stride) !== 0) return false;
-      if (table.children.length > 0 && !sameChildren(tables, table, state, i, previous, j)) return false;
+      if (!sameWords(rows.words, i * stride, old.words, j * stride, table.keys.length)) return false;
+      if (table.children.length > 0 && !sameChildren(u, table, i, j)) return false;
     }
   }
   return true;

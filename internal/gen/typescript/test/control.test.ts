@@ -22,6 +22,7 @@ const writers: Record<number, (v: Vector) => Uint8Array> = {
   7: (v) => $.numberMessage($.PONG, v.stamp ?? NaN),
   8: (v) => $.callMessage(v.id ?? NaN, $.routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN), fromHex(v.content ?? "")),
   11: (v) => $.numberMessage($.CANCEL, v.id ?? NaN),
+  16: (v) => $.ackMessage($.routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN), v.id ?? NaN),
 };
 
 const reasons = "none,kicked,idle,shutdown,incompatible,bad message,internal error,refused,no handler,busy".split(",");

@@ -2,15 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Codec, WireError, shapes, zero } from "./support.ts";
-
-function memoryInUse(): number {
-  assert.ok(gc, "run Node with --expose-gc");
-  gc();
-  gc(); // ArrayBuffers are freed one collection late.
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return heapUsed + arrayBuffers;
-}
+import { type Codec, WireError, memoryInUse, shapes, zero } from "./support.ts";
 
 /** Returns a message of zeros, but for a list at that offset whose elements all have the same bytes. */
 function withList<T>(codec: Codec<T>, offset: number, count: number, element: number[]): Uint8Array {

@@ -35,6 +35,9 @@ function project(t: TestContext, type: "module" | "commonjs", extension: string)
     join(dir, "connect.ts"),
     `import { Client } from "./gamewire${extension}";
     import { Question, protocol } from "./shapes${extension}";
+    import { Simple } from "./worlds${extension}";
+    export const follow = (client: Client, show: (ids: number[]) => void): unknown =>
+      client.onSnapshot(Simple, (world, replica) => show([world.Tick, ...replica.came("Units")]));
     export async function ask(socket: WebSocket): Promise<boolean | null> {
       const client = new Client(protocol);
       await client.connect(socket);
@@ -68,11 +71,20 @@ void test("Node's type stripping runs it", (t) => {
 void test("a bundle has only what is used, and needs neither Node nor eval", (t) => {
   const entryPoints = [join(project(t, "module", ""), "main.ts")];
   const bundle = buildSync({ entryPoints, bundle: true, write: false }).outputFiles[0]?.text ?? "";
-  for (const unused of ["read$Snapshot", "area$", "layout$", "MoodCalm", "readTime", "findLists", "fingerprint", "PeerError", "SOCKET", "Reassembler", "setTimeout"]) {
+  for (const unused of ["read$Snapshot", "area$", "layout$", "MoodCalm", "readTime", "findLists", "fingerprint", "PeerError", "SOCKET", "Reassembler", "TableReplica", "Int32Array", "table$", "setTimeout"]) {
     assert.ok(!bundle.includes(unused), `the bundle has ${unused}`);
   }
   const printed: string[] = [];
   const globals = { TextDecoder, TextEncoder, console: { log: (line: string) => printed.push(line) } };
   runInNewContext(bundle, globals, { contextCodeGeneration: { strings: false } });
   assert.deepEqual(printed, [expected]);
+});
+
+void test("a bundle has a replica only for a snapshot that is used", (t) => {
+  const resolveDir = project(t, "module", "");
+  const bundle = (contents: string): string => buildSync({ stdin: { contents, resolveDir }, bundle: true, write: false }).outputFiles[0]?.text ?? "";
+  assert.doesNotMatch(bundle(`export { Client } from "./gamewire"; export { protocol } from "./worlds";`), /TableReplica|table\$|readColumns/);
+  const simple = bundle(`export { Simple } from "./worlds";`);
+  assert.match(simple, /TableReplica/);
+  assert.doesNotMatch(simple, /\$Nested|\$Blobs|unpackMap|joinBigInt|Reassembler/);
 });

@@ -32,3 +32,12 @@ export function refuses(run: () => unknown, cause: Cause, field: string): WireEr
   }
   return assert.fail(`${field} was not refused`);
 }
+
+/** Returns the bytes of the heap and of ArrayBuffers that are in use. */
+export function memoryInUse(): number {
+  assert.ok(gc, "run Node with --expose-gc");
+  gc();
+  gc(); // ArrayBuffers are freed one collection late.
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
