@@ -2134,7 +2134,7 @@ export interface TableRows {
 /** One state that a replica holds. */
 export interface SnapshotState {
   sequence: number;
-  /** Counts the replica's states. Unlike a sequence number, a sender cannot make it repeat. */
+  /** Counts the replica's inputs. Unlike a sequence number, a sender cannot make it repeat. */
   stamp: number;
   /** What it counts towards the limits of a snapshot and of the history. */
   size: number;
@@ -2211,75 +2211,84 @@ export function seekKey(table: Table, rows: TableRows, from: number, words: Int3
 // Turns a state's rows into a value. Most of a world does not change in one tick, so a
 // row that is as it was in the previous state keeps the object that it had there.
 
-/** Makes the value of each row of state, children first. previous gives up its own. */
-export function unpackState(tables: readonly Table[], state: SnapshotState, previous: SnapshotState | undefined): void {
-  for (let i = tables.length - 1; i >= 0; i--) {
-    const table = tables[i];
-    if (table !== undefined) unpackRows(tables, table, state, previous);
+/** A state whose value is being made, and the one that was applied before it. */
+export interface Unpacking {
+  readonly tables: readonly Table[];
+  readonly state: SnapshotState;
+  readonly previous: SnapshotState | undefined;
+  /** Whether the state's baseline is another than the previous one. */
+  readonly lagging: boolean;
+}
+
+/** Makes the value of each row, children first. The previous state gives up its own. */
+export function unpackState(u: Unpacking): void {
+  for (let i = u.tables.length - 1; i >= 0; i--) {
+    const table = u.tables[i];
+    if (table !== undefined) unpackRows(u, table);
   }
-  if (previous === undefined) return;
   // A content's value can take far more memory than its bytes, which are all that the history counts.
-  for (const rows of previous.tables) {
+  for (const rows of u.previous?.tables ?? []) {
     rows.values = NO_VALUES;
-    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== state.stamp) blob.value = undefined;
+    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== u.state.stamp) blob.value = undefined;
   }
 }
 
-function unpackRows(tables: readonly Table[], table: Table, state: SnapshotState, previous: SnapshotState | undefined): void {
+function unpackRows(u: Unpacking, table: Table): void {
+  const { state, lagging } = u;
   const rows = tableRows(state, table.index);
-  const old = tableRows(previous, table.index);
+  const old = tableRows(u.previous, table.index);
   const { words, count } = rows;
   const { words: oldWords, values: oldValues, count: oldCount } = old;
-  const { unpack } = table;
+  const { unpack, words: stampAt } = table;
   const stride = rowStride(table);
   const oneKey = table.keys.length === 1;
   const isLeaf = table.children.length === 0;
   // oxlint-disable-next-line no-new-array -- every element is set below, and growing the array would be slower
   const values = new Array<unknown>(count);
   for (let row = 0, at = 0, oldRow = 0; row < count; row++, oldRow++, at += stride) {
-    const stamp = words[at + stride - 1];
-    if (stamp !== state.stamp) {
-      // Most often no row has come or gone since the last one, and no search is needed.
-      let oldAt = oldRow * stride;
-      if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
-        oldAt = findOldRow(table, old, oldRow, words, at);
-        oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
-      }
-      if (oldAt >= 0 && oldWords[oldAt + stride - 1] === stamp && (isLeaf || sameChildren(tables, table, state, row, previous, oldRow))) {
-        values[row] = oldValues[oldRow];
-        continue;
-      }
+    // Most often no row has come or gone since the last one, and no search is needed.
+    let oldAt = oldRow * stride;
+    if (!oneKey || oldRow >= oldCount || oldWords[oldAt] !== words[at]) {
+      oldAt = seekKey(table, old, oldAt, words, at);
+      oldRow = oldAt < 0 ? ~oldAt / stride - 1 : oldAt / stride;
     }
-    values[row] = unpack(words, at, state, row);
+    let same = oldAt >= 0 && oldWords[oldAt + stampAt] === words[at + stampAt];
+    // Against an older baseline, a row can be sent as changed and still be as it was in the previous
+    // state. It then takes that state's stamp, so that those built on it need not be compared again.
+    if (!same && lagging && oldAt >= 0 && sameWords(words, at, oldWords, oldAt, stampAt) && sameBlobs(table, rows, row, old, oldRow)) {
+      words[at + stampAt] = oldWords[oldAt + stampAt] ?? 0;
+      same = true;
+    }
+    values[row] = same && (isLeaf || sameChildren(u, table, row, oldRow)) ? oldValues[oldRow] : unpack(words, at, state, row);
   }
   rows.values = values;
 }
 
-/** Is seekKey from a row that may be too far on. It steps back no further than the guesses have stepped forward. */
-function findOldRow(table: Table, old: TableRows, guess: number, words: Int32Array, at: number): number {
-  const stride = rowStride(table);
-  let from = Math.min(guess, old.count) * stride;
-  while (from > 0 && compareKeys(table.keys, old.words, from - stride, words, at) >= 0) from -= stride;
-  return seekKey(table, old, from, words, at);
+function sameWords(a: Int32Array, atA: number, b: Int32Array, atB: number, count: number): boolean {
+  for (let i = 0; i < count; i++) if (a[atA + i] !== b[atB + i]) return false;
+  return true;
+}
+
+function sameBlobs({ blobs }: Table, a: TableRows, rowA: number, b: TableRows, rowB: number): boolean {
+  for (let i = 0; i < blobs; i++) if (a.blobs[rowA * blobs + i] !== b.blobs[rowB * blobs + i]) return false;
+  return true;
 }
 
 /** Reports whether all the rows within one row are as they were within oldRow of the previous state. */
-function sameChildren(
-  tables: readonly Table[], parent: Table, state: SnapshotState, row: number, previous: SnapshotState | undefined, oldRow: number,
-): boolean {
+function sameChildren(u: Unpacking, parent: Table, row: number, oldRow: number): boolean {
   for (const index of parent.children) {
-    const table = tables[index] ?? parent;
-    const rows = tableRows(state, index);
-    const old = tableRows(previous, index);
+    const table = u.tables[index] ?? parent;
+    const rows = tableRows(u.state, index);
+    const old = tableRows(u.previous, index);
     const stride = rowStride(table);
-    let j = old.starts[oldRow] ?? 0;
     let i = rows.starts[row] ?? 0;
+    let j = old.starts[oldRow] ?? 0;
     const end = rows.starts[row + 1] ?? 0;
     if (end - i !== (old.starts[oldRow + 1] ?? 0) - j) return false;
     for (; i < end; i++, j++) {
       if (rows.words[i * stride + table.words] !== old.words[j * stride + table.words]) return false;
-      if (compareKeys(table.keys, rows.words, i * stride, old.words, j * stride) !== 0) return false;
-      if (table.children.length > 0 && !sameChildren(tables, table, state, i, previous, j)) return false;
+      if (!sameWords(rows.words, i * stride, old.words, j * stride, table.keys.length)) return false;
+      if (table.children.length > 0 && !sameChildren(u, table, i, j)) return false;
     }
   }
   return true;
@@ -2476,7 +2485,7 @@ export function reservePatch(p: TablePatch, rows: number): void {
 export function resetRows(table: Table, rows: TableRows, count: number): void {
   rows.count = 0;
   rows.words = roomForWords(rows.words, count * rowStride(table));
-  if (rows.blobs.length !== count * table.blobs) rows.blobs = Array.from({ length: count * table.blobs });
+  if (rows.blobs.length !== count * table.blobs) rows.blobs.length = count * table.blobs;
 }
 
 /** Below this many words, a loop is quicker than making the view that a bulk copy needs. */
@@ -2489,8 +2498,10 @@ export function copyRows(table: Table, now: TableRows, last: TableRows, first: n
   const size = (end - first) * stride;
   const from = first * stride;
   const to = now.count * stride;
-  if (size >= BULK_COPY_WORDS) words.set(last.words.subarray(from, from + size), to);
-  else for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
+  if (size < BULK_COPY_WORDS) for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
+  // A whole table needs no view. Whatever follows its rows is overwritten or unused.
+  else if (end - first === last.count && to + last.words.length <= words.length) words.set(last.words, to);
+  else words.set(last.words.subarray(from, from + size), to);
   for (let i = first * table.blobs, j = now.count * table.blobs; i < end * table.blobs; i++, j++) blobs[j] = last.blobs[i];
   now.count += end - first;
 }
@@ -2735,7 +2746,7 @@ const EXTENSION_LENGTH_ORDER = 5;
 const PAST_EVERY_ID = 256;
 
 /**
- * Reads the sequence number, and finds the baselines among states, of which the newest is first.
+ * Reads the sequence number, and finds the baselines among states, of which the newest is last.
  * Returns why the snapshot cannot be applied, if it cannot.
  */
 export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: readonly SnapshotState[]): "stale" | "no baseline" | undefined {
@@ -2749,7 +2760,7 @@ export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: read
   }
   const gap = age === 0 ? 0 : second;
   if (age === 0) sequence |= second << 16;
-  const newest = states[0]?.sequence;
+  const newest = states[states.length - 1]?.sequence;
   if (newest !== undefined) {
     // With a baseline, only the low half was sent.
     if (age > 0) sequence = (newest + (((sequence - newest) << 16) >> 16)) | 0;
@@ -2763,7 +2774,8 @@ export function readSnapshotHeader(d: SnapshotDecoder, root: Table, states: read
 }
 
 function findState(states: readonly SnapshotState[], sequence: number): SnapshotState | undefined {
-  return states.find((state) => state.sequence === sequence);
+  for (let i = states.length - 1; i >= 0; i--) if (states[i]?.sequence === sequence) return states[i];
+  return undefined;
 }
 
 /** Reads all that follows the header into d.now. */
@@ -2953,9 +2965,10 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
   private readonly patches: TablePatch[] = [];
-  /** The newest first. */
+  /** The oldest first. */
   private readonly states: SnapshotState[] = [];
   private historySize = 0;
+  private stamp = 0;
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
@@ -2970,9 +2983,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     const length = bytes.length;
     if (length > MAX_SNAPSHOT_INPUT) throw new WireError("too large", 0, `${length} bytes are past the limit of ${MAX_SNAPSHOT_INPUT}`, root.path);
 
-    const previous = states[0];
+    const previous = this.stateAgo(0);
     const now = (this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) });
-    now.stamp = ((previous?.stamp ?? 0) + 1) | 0;
+    now.stamp = this.stamp = (this.stamp + 1) | 0;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
       rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
@@ -2983,7 +2996,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
-    unpackState(tables, now, previous);
+    unpackState({ tables, state: now, previous, lagging: d.last !== previous });
     this.remember(now);
     this.value = rowValues(now, root)[0];
     this.sequence = now.sequence >>> 0;
@@ -2991,23 +3004,28 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     return "applied";
   }
 
+  /** Returns the state after which that many have been applied. */
+  private stateAgo(count: number): SnapshotState | undefined {
+    return count < this.states.length ? this.states[this.states.length - 1 - count] : undefined;
+  }
+
   /** Adds a state to the history, and drops the oldest that are past its limits. */
   private remember(state: SnapshotState): void {
     this.spare = undefined;
-    this.states.unshift(state);
+    this.states.push(state);
     this.historySize += state.size;
     while (this.states.length > HISTORY_LENGTH || this.historySize > MAX_HISTORY_SIZE) {
-      this.spare = this.states.pop();
+      this.spare = this.states.shift();
       this.historySize -= this.spare?.size ?? 0;
     }
   }
 
   came<List extends keyof Lists & string>(list: List): Lists[List][] {
-    return this.onlyIn(list, this.states[0], this.states[1]);
+    return this.onlyIn(list, this.stateAgo(0), this.stateAgo(1));
   }
 
   went<List extends keyof Lists & string>(list: List): Lists[List][] {
-    return this.onlyIn(list, this.states[1], this.states[0]);
+    return this.onlyIn(list, this.stateAgo(1), this.stateAgo(0));
   }
 
   /** Returns the keys that a list has in one state and not in another. */
