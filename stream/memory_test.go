@@ -136,7 +136,11 @@ func TestLargeMessageByteByByte(t *testing.T) {
 		}
 	})
 	wiretest.Equal(t, slices.Repeat(want, 3), got)
-	if allocated > 12<<20 {
+	limit := 12 << 20
+	if wiretest.RaceEnabled {
+		limit *= 2 // each view is then a copy, and a sync.Pool drops buffers at random
+	}
+	if allocated > limit {
 		t.Errorf("allocated %d bytes", allocated)
 	}
 }

@@ -118,7 +118,7 @@ func Scribble(b []byte) {
 // The race detector makes allocations of its own, so under it f only runs.
 func Allocs(t TB, limit float64, f func()) {
 	t.Helper()
-	if got := testing.AllocsPerRun(50, f); got > limit && !raceEnabled {
+	if got := testing.AllocsPerRun(50, f); got > limit && !RaceEnabled {
 		t.Fatalf("%v allocations a run, want at most %v", got, limit)
 	}
 }
