@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gamewire/gamewire/batch"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func TestKeptViewsAreSpoilt(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
-	"github.com/gamewire/gamewire/internal/wiretest/game"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest/game"
 	"github.com/gamewire/gamewire/message"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 )
 

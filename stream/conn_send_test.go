@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 
 	"github.com/gamewire/gamewire/batch"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )

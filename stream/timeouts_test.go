@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/batch"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )

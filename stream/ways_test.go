@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )

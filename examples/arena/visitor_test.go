@@ -3,12 +3,11 @@ package main
 import (
 	"errors"
 	"iter"
-	"net"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream/peer"
 )
@@ -17,7 +16,7 @@ import (
 func inArena(t *testing.T, name string, test func(t *testing.T, enter func() *visitor)) {
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			listener := newPipeListener()
+			listener := wiretest.NewPipeListener()
 			played := make(chan error)
 			go func() { played <- play(t.Context(), listener) }()
 			t.Cleanup(func() { must(t, <-played) })
@@ -37,13 +36,13 @@ type visitor struct {
 	heard []Said
 }
 
-func newVisitor(t *testing.T, listener *pipeListener) *visitor {
+func newVisitor(t *testing.T, listener *wiretest.PipeListener) *visitor {
 	v := &visitor{Client: peer.NewClient(Protocol), t: t}
 	peer.On(v.Client, func(joined Joined) { v.id = joined.ID })
 	peer.On(v.Client, func(line Said) { v.heard = append(v.heard, line) })
 	peer.OnSnapshot(v.Client, func(world *World, _, _ iter.Seq[snapshot.Entity]) { v.world = world })
 	var err error
-	v.loop, err = v.Start(t.Context(), listener.dial())
+	v.loop, err = v.Start(t.Context(), listener.Dial())
 	must(t, err)
 	t.Cleanup(v.loop.Close)
 	v.after(tickLength)
@@ -68,39 +67,6 @@ func (v *visitor) wantKick(want peer.Refusal) {
 		v.t.Errorf("the connection's end is %v, want a kick with %v", err, want)
 	}
 }
-
-// pipeListener is a net.Listener whose connections are in memory.
-type pipeListener struct {
-	conns   chan net.Conn
-	closed  chan struct{}
-	closing sync.Once
-}
-
-func newPipeListener() *pipeListener {
-	return &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-}
-
-func (l *pipeListener) dial() net.Conn {
-	near, far := net.Pipe()
-	l.conns <- far
-	return near
-}
-
-func (l *pipeListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *pipeListener) Close() error {
-	l.closing.Do(func() { close(l.closed) })
-	return nil
-}
-
-func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Name: "pipe"} }
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // TestMain lets the tests start this binary as the chat program.

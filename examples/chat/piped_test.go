@@ -8,7 +8,7 @@ import (
 
 	"github.com/gamewire/gamewire/frame"
 	"github.com/gamewire/gamewire/frame/session"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // serveHere starts a server that the test itself controls.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // csharpClient returns the command of the client that .ci/csharp has compiled.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // typeScript runs the TypeScript client, and returns all that it printed and its exit

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gamewire/gamewire/batch"
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // flood calls send 100 times every 100 ms, for the given number of seconds.

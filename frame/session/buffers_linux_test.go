@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func control(t *testing.T, conn net.PacketConn, f func(fd int)) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func TestAnAddressThatOnlyLogsInGetsOneRoster(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 const interval = 5 * time.Second // the default

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // Under the default limits a whole room joins at once, from eight households. Each

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func TestAServerReadsOnWhileItSends(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gamewire/gamewire/frame"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // party is rules at an address of a simulated network.

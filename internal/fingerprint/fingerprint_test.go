@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/fingerprint"
-	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
 // leaves returns a fingerprint whose last part has those links, each to a part with

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/schema"
-	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
 // shipped returns a wire.json of the first version of that format.

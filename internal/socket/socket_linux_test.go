@@ -3,7 +3,7 @@ package socket
 import (
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func TestInterpret(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/gamewire/gamewire/internal/traces"
+	"github.com/gamewire/gamewire/internal/dev/traces"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
 

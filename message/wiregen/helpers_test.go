@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // files holds the text of files by their paths, with slashes.

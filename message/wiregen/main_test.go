@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/schema"
-	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
 const simple = "package p\n\ntype M struct {\n\tName string 'wire:\"len8\"'\n\tID   uint32\n}\n"

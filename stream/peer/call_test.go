@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
 
@@ -73,7 +73,7 @@ func TestOnlyTheFirstAnswerCounts(t *testing.T) {
 			return control{flag: flagCall, id: id, route: v1.Echo{}.WireRoute(), content: []byte(content)}
 		}
 		var got []string
-		for _, c := range talk(s.pipes.dial(), wireOf(v1Hello, call(1, "\x01a"), call(2, "\x00"), call(3, "\x64"+strings.Repeat("x", 100)), call(4, "\x05"))) {
+		for _, c := range talk(s.pipes.Dial(), wireOf(v1Hello, call(1, "\x01a"), call(2, "\x00"), call(3, "\x64"+strings.Repeat("x", 100)), call(4, "\x05"))) {
 			if c.id != 0 {
 				got = append(got, fmt.Sprint(c.id, c.flag, c.reason))
 			}
@@ -114,7 +114,7 @@ func TestAClientConnectsOnce(t *testing.T) {
 		wiretest.NoError(t, unused.Close())
 		wiretest.ErrorIs(t, unused.Wait(), net.ErrClosed)
 		for _, used := range []*Client{unused, s.client()} {
-			mentions(t, used.Connect(t.Context(), s.pipes.dial()).Error(), "only once")
+			mentions(t, used.Connect(t.Context(), s.pipes.Dial()).Error(), "only once")
 		}
 	})
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/fingerprint"
-	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )

@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/fingerprint"
-	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/message"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
@@ -38,7 +38,7 @@ func TestStrangersAreDroppedWithACause(t *testing.T) {
 			onFakeClock(t, func(t *testing.T, s *testServer) {
 				s.run()
 				start := time.Now()
-				heard := talk(s.pipes.dial(), c.wire)
+				heard := talk(s.pipes.Dial(), c.wire)
 				wiretest.Equal(t, c.after, time.Since(start).Truncate(time.Second))
 				wiretest.Equal(t, c.reason, heard[len(heard)-1].reason)
 				time.Sleep(time.Second)
@@ -55,7 +55,7 @@ func TestEqualVersionsExchangeOnlyAHash(t *testing.T) {
 		later := v1Hello
 		later.version = 9
 		want := control{flag: flagWelcome, version: 1, sizeLimit: 64 << 10, intervalMillis: 5000, patience: 12}
-		wiretest.Equal(t, want, talk(s.pipes.dial(), wireOf(later))[0], controlOptions...)
+		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0], controlOptions...)
 	})
 }
 
@@ -135,7 +135,7 @@ func FuzzServer(f *testing.F) {
 			if equal {
 				hello = v1Hello
 			}
-			heard := talk(s.pipes.dial(), append(wireOf(hello), wire...))
+			heard := talk(s.pipes.Dial(), append(wireOf(hello), wire...))
 			time.Sleep(time.Second)
 			wiretest.Equal(t, len(s.joins), len(s.leaves))
 			if !slices.ContainsFunc(heard, func(c control) bool { return c.flag == flagGoodbye && c.reason != reasonInternal }) {

@@ -10,44 +10,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/fingerprint"
-	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
-
-// pipeListener is a network in memory, which works on testing/synctest's clock.
-type pipeListener struct {
-	conns  chan net.Conn
-	closed chan struct{}
-	once   sync.Once
-}
-
-func newPipeListener() *pipeListener {
-	return &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-}
-
-func (l *pipeListener) dial() net.Conn {
-	near, far := net.Pipe()
-	l.conns <- far
-	return near
-}
-
-func (l *pipeListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *pipeListener) Close() error {
-	l.once.Do(func() { close(l.closed) })
-	return nil
-}
-
-func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Name: "pipe"} }
 
 // logBuffer is a log that a test can read while a server writes it.
 type logBuffer struct {
@@ -71,7 +38,7 @@ func (b *logBuffer) String() string {
 type testServer struct {
 	*Server[*Conn]
 	t      *testing.T
-	pipes  *pipeListener
+	pipes  *wiretest.PipeListener
 	log    logBuffer
 	onJoin func(*Conn) error
 	joins  chan *Conn
@@ -82,7 +49,7 @@ type testServer struct {
 // onFakeClock runs test with a server that has not started yet.
 func onFakeClock(t *testing.T, test func(*testing.T, *testServer)) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &testServer{t: t, pipes: newPipeListener(), joins: make(chan *Conn, 100), leaves: make(chan error, 100)}
+		s := &testServer{t: t, pipes: wiretest.NewPipeListener(), joins: make(chan *Conn, 100), leaves: make(chan error, 100)}
 		s.Server = NewServer(v1.Protocol, func(c *Conn) (*Conn, error) {
 			if s.onJoin != nil {
 				if err := s.onJoin(c); err != nil {
@@ -148,7 +115,7 @@ func inBothModes(t *testing.T, test func(t *testing.T, s *testServer, ticks bool
 
 func (s *testServer) connect(c *Client) *Client {
 	s.t.Helper()
-	wiretest.NoError(s.t, c.Connect(s.t.Context(), s.pipes.dial()))
+	wiretest.NoError(s.t, c.Connect(s.t.Context(), s.pipes.Dial()))
 	s.t.Cleanup(func() { c.Close() })
 	return c
 }

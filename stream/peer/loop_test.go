@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
@@ -67,7 +67,7 @@ func TestAStalledGameLoopKeepsItsPlayersAndTheirLastWords(t *testing.T) {
 		leaves.Close()
 		time.Sleep(10 * time.Minute)
 		// A player who has gone keeps its place until its leave has run.
-		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), s.pipes.dial()), ErrLost)
+		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), s.pipes.Dial()), ErrLost)
 		wiretest.NoError(t, loop.Drain())
 		wiretest.Equal(t, []string{"0", "1", "2"}, got)
 		wiretest.ErrorIs(t, <-s.leaves, io.EOF)
@@ -125,7 +125,7 @@ func TestAClientThatDoesNotDrainStaysAndLosesNothing(t *testing.T) {
 				panic("in a handler")
 			}
 		})
-		loop, err := client.Start(t.Context(), s.pipes.dial())
+		loop, err := client.Start(t.Context(), s.pipes.Dial())
 		wiretest.NoError(t, err)
 		defer loop.Close()
 		c := <-s.joins

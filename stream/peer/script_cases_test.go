@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"

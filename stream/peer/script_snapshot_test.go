@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message/snapshot"
 	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
 )

@@ -63,7 +63,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
@@ -307,8 +307,8 @@ func TestScript(t *testing.T) {
 	for _, c := range script {
 		t.Run("pipe/"+c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				pipes := newPipeListener()
-				c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.dial(), nil }), pipes, overTCP)
+				pipes := wiretest.NewPipeListener()
+				c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.Dial(), nil }), pipes, overTCP)
 			})
 		})
 		if !c.faulty {

@@ -15,7 +15,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
@@ -104,7 +104,7 @@ func TestBadBytesEndTheConnectionWithACause(t *testing.T) {
 			Handle(s.Server, func(*Conn, v1.Note) error { return nil })
 			HandleCallLater(s.Server, func(*Conn, v1.Echo, *Reply[v1.Echoed]) {})
 			s.runInMode(ticks)
-			heard := talk(s.pipes.dial(), append(wireOf(v1Hello), wire...))
+			heard := talk(s.pipes.Dial(), append(wireOf(v1Hello), wire...))
 			wiretest.Equal(t, reasonBadMessage, heard[len(heard)-1].reason)
 			mentions(t, heard[len(heard)-1].text, want)
 			mentions(t, (<-s.leaves).Error(), want)
@@ -158,7 +158,7 @@ func TestAWaitingHandlerLearnsOfTheEnd(t *testing.T) {
 func TestTheRoundTripTimeIsMeasured(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer) {
 		s.run()
-		conn := stream.NewConn(s.pipes.dial())
+		conn := stream.NewConn(s.pipes.Dial())
 		defer conn.Abort()
 		conn.SendEncoded(wireOf(v1Hello))
 		readHandshake(conn)
@@ -192,10 +192,10 @@ func TestMisuseIsLoud(t *testing.T) {
 func TestListenersShareTheLimits(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer) {
 		s.Config.MaxConns, s.Config.IdleTimeout, s.MaxBacklog = 1, -1, -1
-		second := newPipeListener()
+		second := wiretest.NewPipeListener()
 		loop := s.Start(t.Context(), s.pipes, second)
 		s.client()
-		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), second.dial()), ErrLost)
+		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), second.Dial()), ErrLost)
 		second.Close()
 		time.Sleep(time.Minute)
 		wiretest.ErrorIs(t, loop.Drain(), net.ErrClosed)
@@ -233,13 +233,13 @@ func TestAnIdlePlayerIsSmall(t *testing.T) {
 	close(release)
 	warm.Wait()
 
-	handover := newPipeListener()
+	handover := wiretest.NewPipeListener()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	before, goroutines := wiretest.LiveHeap(), runtime.NumGoroutine()
 	go server.Serve(ctx, handover)
 	for _, socket := range sockets {
-		handover.conns <- socket
+		handover.Offer(socket)
 	}
 	answered.Wait()
 	for deadline := time.Now().Add(10 * time.Second); runtime.NumGoroutine() > goroutines+players+5; time.Sleep(time.Millisecond) {

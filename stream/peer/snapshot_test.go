@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
@@ -22,13 +22,13 @@ import (
 type table struct {
 	*testing.T
 	server   *Server[*Conn]
-	listener *pipeListener
+	listener *wiretest.PipeListener
 	delay    atomic.Int64 // of the network, each way
 }
 
 func playTable(t *testing.T, play func(*table)) {
 	synctest.Test(t, func(t *testing.T) {
-		tb := &table{T: t, listener: newPipeListener()}
+		tb := &table{T: t, listener: wiretest.NewPipeListener()}
 		tb.server = NewServer(v2.Protocol, func(c *Conn) (*Conn, error) { return c, nil }, nil)
 		tb.server.Config.Logger = slog.New(slog.DiscardHandler)
 		ctx, cancel := context.WithCancel(context.Background())
@@ -71,7 +71,7 @@ func (tb *table) seat(h func(*v2.Board)) *Client {
 	client := NewClient(v2.Protocol)
 	OnSnapshot(client, func(board *v2.Board, _, _ iter.Seq[snapshot.Entity]) { h(board) })
 	near, far := net.Pipe()
-	server := tb.listener.dial()
+	server := tb.listener.Dial()
 	go tb.carry(server, far)
 	go tb.carry(far, server)
 	wiretest.NoError(tb, client.Connect(context.Background(), near))

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 	"github.com/gamewire/gamewire/stream/ws"

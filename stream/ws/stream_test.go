@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )

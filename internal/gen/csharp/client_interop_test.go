@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // clientEnvironment sets up what the C# tests of the client need, and says where it is.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 // compile builds the project's C# and the other arguments as the command "program".

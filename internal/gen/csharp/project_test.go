@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/gen/load"
 	"github.com/gamewire/gamewire/internal/schema"
-	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
 // project is a directory with a Go module, m, and the C# generated from its packages.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
-	"github.com/gamewire/gamewire/internal/wiretest"
 )
 
 // protocol returns a resolved protocol whose one message is the first struct.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/budget"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/internal/shapes"
 	"github.com/gamewire/gamewire/message/wiregen/wire"

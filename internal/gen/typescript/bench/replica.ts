@@ -1,11 +1,11 @@
 // The peers command's contenders for decoding a game's ticks. The arguments are a message
-// of internal/traces, a contender's name, and for Colyseus a setting. Our inputs are
+// of internal/dev/traces, a contender's name, and for Colyseus a setting. Our inputs are
 // snapshots, and Colyseus's are the plain states, which it first encodes in its own way.
 // With the name "bytes", it prints the mean size of Colyseus's patches and ends.
 
 import { text } from "node:stream/consumers";
-import type { Immutable, SnapshotType } from "../../../peers/typescript/gamewire.ts";
-import * as traces from "../../../peers/typescript/traces.ts";
+import type { Immutable, SnapshotType } from "../../../dev/peers/generated/gamewire.ts";
+import * as traces from "../../../dev/peers/generated/traces.ts";
 import { type Entities, type Fields, type Recording, inSteps, record } from "./colyseus.ts";
 import { type Contender, serve } from "./external.ts";
 

@@ -6,10 +6,10 @@
 
 import { createInterface } from "node:readline";
 import { WebSocket as PackageSocket } from "ws";
-import { Client, PeerError, WireError } from "../../../../stream/peer/internal/typescript/gamewire.ts";
-import * as v1 from "../../../../stream/peer/internal/typescript/v1.ts";
-import * as v2 from "../../../../stream/peer/internal/typescript/v2.ts";
-import * as v3 from "../../../../stream/peer/internal/typescript/v3.ts";
+import { Client, PeerError, WireError } from "../../../../stream/peer/internal/generated/gamewire.ts";
+import * as v1 from "../../../../stream/peer/internal/generated/v1.ts";
+import * as v2 from "../../../../stream/peer/internal/generated/v2.ts";
+import * as v3 from "../../../../stream/peer/internal/generated/v3.ts";
 
 let client = new Client(v1.protocol);
 let version = "";

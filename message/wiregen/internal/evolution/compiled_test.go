@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/gen/golang"
-	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 )
 

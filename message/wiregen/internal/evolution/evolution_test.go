@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/gen/load"
 	"github.com/gamewire/gamewire/internal/schema"
-	"github.com/gamewire/gamewire/internal/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 )

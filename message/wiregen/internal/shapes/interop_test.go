@@ -79,7 +79,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
 func TestInteropProperties(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	msg "github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 	"github.com/gamewire/gamewire/message/wiregen/internal/shapes/other"

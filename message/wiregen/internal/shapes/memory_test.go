@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	msg "github.com/gamewire/gamewire/message"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	msg "github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 )

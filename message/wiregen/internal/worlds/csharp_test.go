@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/traces"
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/traces"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
 
@@ -27,7 +27,7 @@ func TestCSharpReplica(t *testing.T) {
 		t.Run(runtime, func(t *testing.T) {
 			program := filepath.Join(dir, runtime)
 			for _, cmd := range []*exec.Cmd{
-				exec.Command("bash", root+".ci/csc", runtime, program, "clients/*.cs", tests+"Harness.cs", tests+"replica/*.cs"),
+				exec.Command("bash", root+".ci/csc", runtime, program, "generated/*.cs", tests+"Harness.cs", tests+"replica/*.cs"),
 				exec.Command(program),
 			} {
 				cmd.Env = append(os.Environ(), "TRACES="+dir)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/wiretest"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/internal/worlds/foreign"
 )
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs clients/Worlds.cs -namespace Worlds -ts clients/worlds.ts
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs generated/Worlds.cs -namespace Worlds
 
 // Simple is the world of the examples in docs/wire-formats.md and of most vectors.
 //

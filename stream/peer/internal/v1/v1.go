@@ -1,7 +1,7 @@
 // Package v1 is the first version of the protocol that package peer's tests speak.
 package v1
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../csharp/V1.cs -ts ../typescript/v1.ts -namespace V1
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../generated/V1.cs -ts ../generated/v1.ts -namespace V1
 
 // Note goes both ways.
 //

@@ -1,7 +1,7 @@
 // Package v2 is version 1 with compatible additions.
 package v2
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../csharp/V2.cs -ts ../typescript/v2.ts -namespace V2
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../generated/V2.cs -ts ../generated/v2.ts -namespace V2
 
 // Note has gained a field.
 //

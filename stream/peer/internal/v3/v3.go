@@ -1,7 +1,7 @@
 // Package v3 is version 1 with a change that breaks it.
 package v3
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../csharp/V3.cs -ts ../typescript/v3.ts -namespace V3
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../generated/V3.cs -ts ../generated/v3.ts -namespace V3
 
 // Note goes both ways.
 //

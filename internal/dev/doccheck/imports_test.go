@@ -1,0 +1,47 @@
+package doccheck
+
+import (
+	"go/parser"
+	"go/token"
+	"path"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
+)
+
+// People vendor this library, and only those who import stream/ws may get another
+// module with it. Every file is read, so the rule holds on every platform.
+func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
+	const module = "github.com/gamewire/gamewire/"
+	within := func(name string, dirs ...string) bool {
+		for _, dir := range dirs {
+			if strings.HasPrefix(name+"/", dir+"/") {
+				return true
+			}
+		}
+		return false
+	}
+	forTests := []string{"internal/dev/wiretest", "internal/dev/peers", "message/wiregen/internal/model"}
+	for name, text := range files(t, ".go") {
+		if strings.HasSuffix(name, "_test.go") || within(name, forTests...) || strings.Contains(name, "testdata/") {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+		wiretest.NoError(t, err)
+		for _, spec := range file.Imports {
+			imported, err := strconv.Unquote(spec.Path.Value)
+			wiretest.NoError(t, err)
+			host, _, _ := strings.Cut(imported, "/")
+			switch own, isOwn := strings.CutPrefix(imported, module); {
+			case !strings.Contains(host, "."): // the standard library
+			case imported == "github.com/coder/websocket" && path.Dir(name) == "stream/ws":
+			case own == "stream/ws" && within(name, "examples", "internal/dev/soak"):
+			case isOwn && own != "stream/ws" && !within(own, forTests...):
+			default:
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+	}
+}

@@ -1,0 +1,3 @@
+package entity
+
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Snapshot -ts ../generated/entity.ts

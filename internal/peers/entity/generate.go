@@ -1,3 +1,0 @@
-package entity
-
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -type Snapshot -ts ../typescript/entity.ts
