@@ -709,7 +709,7 @@ const file_peers_proto_rawDesc = "" +
 	"\x01x\x18\x03 \x01(\x02R\x01x\x12\f\n" +
 	"\x01y\x18\x04 \x01(\x02R\x01y\x12\f\n" +
 	"\x01z\x18\x05 \x01(\x02R\x01z\x12\x12\n" +
-	"\x04note\x18\x06 \x01(\tR\x04noteB4Z2github.com/gamewire/gamewire/internal/dev/peers/pbb\x06proto3"
+	"\x04note\x18\x06 \x01(\tR\x04noteB8Z6github.com/gamewire/gamewire/internal/dev/peers/pbb\x06proto3"
 
 var (
 	file_peers_proto_rawDescOnce sync.Once

@@ -784,7 +784,7 @@ const file_rpg_proto_rawDesc = "" +
 	"\x04heal\x18\x01 \x01(\x05R\x04heal\x12\x1a\n" +
 	"\bduration\x18\x02 \x01(\x03R\bduration\"\x19\n" +
 	"\x03Key\x12\x12\n" +
-	"\x04door\x18\x01 \x01(\rR\x04doorB:Z8github.com/gamewire/gamewire/internal/dev/peers/pb/rpgpbb\x06proto3"
+	"\x04door\x18\x01 \x01(\rR\x04doorB>Z<github.com/gamewire/gamewire/internal/dev/peers/pb/rpgpbb\x06proto3"
 
 var (
 	file_rpg_proto_rawDescOnce sync.Once
