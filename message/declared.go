@@ -60,8 +60,6 @@ type Protocol struct {
 	Fingerprint string
 	// Names gives the name of each message's type.
 	Names map[Route]string
-	// Snapshots lists the messages that have a //wire:snapshot directive.
-	Snapshots []Route
 }
 
 // Check compares p with a peer's fingerprint, in the parts that both know. If the

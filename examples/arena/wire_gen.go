@@ -63,6 +63,9 @@ func (Joined) WireDecode(content []byte) (v Joined, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Joined) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Joined) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Said) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -118,6 +121,9 @@ func (Said) WireDecode(content []byte) (v Said, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Said) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Said) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -165,6 +171,9 @@ func (Say) WireDecode(content []byte) (v Say, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Say) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Say) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Steer) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -209,6 +218,9 @@ func (Steer) WireDecode(content []byte) (v Steer, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Steer) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Steer) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v World) AppendBinary(dst []byte) ([]byte, error) {
@@ -317,9 +329,6 @@ var Protocol = &message.Protocol{
 		{Class: 2, Flag: 1}: "Say",
 		{Class: 1, Flag: 3}: "Steer",
 		{Class: 1, Flag: 1}: "World",
-	},
-	Snapshots: []message.Route{
-		{Class: 1, Flag: 1},
 	},
 	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x82\x82\xeb\xa8\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xe4\x08\xf2\x24\x01\x00\x0f\x01\x00\xe6\x9a\x2e\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\xe4\x08\xf2\x24\x01\x00\x15\x01\xdb\x33\xdb\x2e\x00\x01\x15\xdb\x97\xb7\x00\x01\x42\x81\xda\xdd\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x19\x03\x1a\x05\x1b\x01\xcc\xe1\xd6\x6d\x01\x00\x1c\x01\x0a\x07\x83\xc1\x01\x00\x1c\x01\x20\xbe\xc2\x92\x03\x01\x18\x03\x1d\x05\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\x8d\x8b\xa3\x2a\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x06\x86\x04\x16\x82\x08\x10\x84\x08\x0c\x80\xd8\xb8\xba\x25\x11\xf8\x84\xfc\xc2\x27\x0d\xac\xa4\xbc\xb3\x37\x17\xe6\xb4\x87\xd6\x3b\x22\xe0\xd9\x95\x8f\x3f\x07",
 }

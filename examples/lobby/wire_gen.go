@@ -272,6 +272,9 @@ func (Matched) WireDecode(content []byte) (v Matched, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Matched) WireRoute() message.Route { return message.Route{Class: 3, Flag: 3} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Matched) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -431,6 +434,9 @@ func (RoomInfo) WireDecode(content []byte) (v RoomInfo, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (RoomInfo) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (RoomInfo) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {

@@ -73,6 +73,12 @@ type Locked struct { mu sync.Mutex 'wire:"-"'; Parts [2]v; Name string }
 //wire:call 1 2 Wrapped
 type Ask struct{}
 type Wrapped struct{ M; More bool }
+//wire:call 1 3 Wrapped
+type AskAbout struct{ M }
+//wire:message 1 4
+type Tell struct{ Ask }
+//wire:snapshot 1 5
+type World struct{ Tick uint32 }
 `
 
 const imported = "package other\ntype Pos struct{ X float32; Rank rank; Part part }\ntype rank int8\ntype part struct{ Note string }"
@@ -106,6 +112,11 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 		"unrouted/a.go": `package p
 			import ("game/p"; "` + modulePath + `/message")
 			var _, _ message.Declared = p.M{}, p.Wrapped{}`,
+		// The other end would misread a call or a snapshot that came as a plain message.
+		"roles/a.go": `package p
+			import ("game/p"; "` + modulePath + `/stream/peer")
+			var _, _, _, _, _ peer.Message = p.M{}, p.Tell{}, p.Ask{}, p.AskAbout{}, p.World{}
+			var _, _ = peer.Call[p.Ask, p.Wrapped], peer.Call[p.Tell, p.Wrapped]`,
 	}.writeTo(t, dir)
 	said, _ := tryGo(dir, "build", "./...")
 	for i, change := range changes {
@@ -114,5 +125,8 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 		}
 	}
 	contains(t, said, "M) does not satisfy wireGenStale_RunGoGenerate", "wire.OutdatedCodeRunGoGenerate", "Wrapped does not implement message.Declared")
-	wiretest.Equal(t, false, strings.Contains(said, "M does not implement"))
+	contains(t, said, "Ask does not implement peer.Message", "AskAbout does not implement peer.Message", "World does not implement peer.Message", "Tell does not satisfy peer.Request")
+	for _, allowed := range []string{"M does not implement", "Tell does not implement", "Ask does not satisfy peer.Request"} {
+		wiretest.Equal(t, false, strings.Contains(said, allowed))
+	}
 }

@@ -58,9 +58,12 @@ func NewClient(protocol *message.Protocol) *Client {
 
 // On passes each message of type M to h, which may keep it. Messages with no handler
 // are skipped, and counted in [Client.Skipped]. On panics as [Handle] does.
-func On[M message.Decodable[M]](c *Client, h func(M)) {
+func On[M interface {
+	Message
+	message.Decodable[M]
+}](c *Client, h func(M)) {
 	var zero M
-	route, _ := checkMessageHandler(c.protocol, zero, h == nil, &c.started)
+	route, _ := checkHandler(c.protocol, zero, h == nil, &c.started)
 	c.handlers.Handle(route.Class, route.Flag, func(_ *Client, m message.Message) error {
 		v, err := zero.WireDecode(m.Content)
 		if err == nil {

@@ -6,11 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/gamewire/gamewire/message"
 )
+
+// Message is a type with a //wire:message directive. wiregen writes its methods.
+type Message interface {
+	message.Declared
+	// WireMessage sets it apart from a call and a snapshot, which have functions of their own.
+	WireMessage()
+}
 
 // Request is a type Q with a //wire:call directive, whose reply has the type R.
 // wiregen writes its methods.
@@ -33,11 +39,13 @@ type Response[R any] interface {
 // is logged. Messages with no handler are skipped, and counted in [Conn.Skipped].
 //
 // Like the other Handle functions, it panics if h is nil, if the type has a handler
-// already or is not of the server's protocol, or if the server has started. It also
-// panics if M is a call.
-func Handle[P any, M message.Decodable[M]](s *Server[P], h func(P, M) error) {
+// already or is not of the server's protocol, or if the server has started.
+func Handle[P any, M interface {
+	Message
+	message.Decodable[M]
+}](s *Server[P], h func(P, M) error) {
 	var zero M
-	route, name := checkMessageHandler(s.protocol, zero, h == nil, &s.started)
+	route, name := checkHandler(s.protocol, zero, h == nil, &s.started)
 	s.messages.Handle(route.Class, route.Flag, func(p *player[P], m message.Message) error {
 		if v, err := zero.WireDecode(m.Content); err != nil {
 			p.rejectBytes(err)
@@ -108,17 +116,6 @@ func checkHandler(protocol *message.Protocol, v message.Declared, isNil bool, st
 		panic(fmt.Sprintf("peer: the handler for %T comes too late: register it before starting", v))
 	}
 	return route, name
-}
-
-// checkMessageHandler also rules out a call and a snapshot, which a constraint cannot do.
-func checkMessageHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
-	if _, isCall := reflect.TypeOf(v).MethodByName("WireReply"); isCall {
-		panic(fmt.Sprintf("peer: %T is a call, which only HandleCall and HandleCallLater take", v))
-	}
-	if err := refuseSnapshot(protocol, v.WireRoute()); err != nil {
-		panic(err.Error())
-	}
-	return checkHandler(protocol, v, isNil, started)
 }
 
 func (p *player[P]) handleCall(m message.Message) error {

@@ -3,7 +3,6 @@ package peer
 import (
 	"context"
 	"encoding"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,15 +49,12 @@ func (l *link) Skipped() int64 { return l.skipped.Load() }
 // being too slow, is reported to leave instead, so a handler can return the error of
 // a send to another player without putting its own player at risk. On a client, Send
 // also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
-func Send[M message.Declared](to Link, v M) error {
+func Send[M Message](to Link, v M) error {
 	l := to.base()
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)
 	}
 	route := v.WireRoute()
-	if slices.Contains(l.protocol.Snapshots, route) {
-		return refuseSnapshot(l.protocol, route)
-	}
 	// Passing v on to stream.SendValue would add a generic call and a copy, which shows
 	// in the time of a small message.
 	scratch := scratches.Get().(*[]byte)
@@ -88,12 +84,7 @@ func (l *link) sendError(err error) error {
 
 // Broadcast encodes v once and sends it to each link. Its error is about the value
 // alone, as for [Send] on a server.
-func Broadcast[L Link, M message.Declared](to []L, v M) error {
-	if len(to) > 0 && to[0].base().protocol != nil {
-		if err := refuseSnapshot(to[0].base().protocol, v.WireRoute()); err != nil {
-			return err
-		}
-	}
+func Broadcast[L Link, M Message](to []L, v M) error {
 	list := connLists.Get().(*[]*stream.Conn)
 	for _, receiver := range to {
 		if l := receiver.base(); l.open.Load() {

@@ -181,7 +181,6 @@ func TestMisuseIsLoud(t *testing.T) {
 		}
 		panics("nil join", func() { NewServer[int](v1.Protocol, nil, nil) })
 		panics("nil handler", func() { Handle[*Conn, v1.Note](s.Server, nil) })
-		panics("is a call", func() { Handle(s.Server, func(*Conn, v1.Echo) error { return nil }) })
 		panics("not in this protocol", func() { On(NewClient(v1.Protocol), func(v2.Wave) {}) })
 		mentions(t, s.Serve(t.Context()).Error(), "no listener")
 		panics("too late", func() { HandleCall(s.Server, echoBack) })

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"iter"
-	"slices"
 	"sync"
 	"time"
 
@@ -179,13 +177,4 @@ func (l *link) acknowledged(route message.Route, seq uint32) {
 		defer f.mu.Unlock()
 		f.pacer.acknowledged(uint16(seq), time.Now())
 	}
-}
-
-// refuseSnapshot returns an error if the route is a snapshot's. The other side would take
-// the type's ordinary encoding for a snapshot, or the reverse.
-func refuseSnapshot(protocol *message.Protocol, route message.Route) error {
-	if !slices.Contains(protocol.Snapshots, route) {
-		return nil
-	}
-	return fmt.Errorf("peer: %s is a snapshot: send it with BroadcastSnapshot or BroadcastViews, and receive it with OnSnapshot", protocol.Names[route])
 }

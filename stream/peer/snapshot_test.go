@@ -5,7 +5,6 @@ import (
 	"iter"
 	"log/slog"
 	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -236,20 +235,9 @@ func TestFalseAcksHarmOnlyTheirSender(t *testing.T) {
 	})
 }
 
-func TestSnapshotsAreNotPlainMessages(t *testing.T) {
+func TestOnlyAServerSendsSnapshots(t *testing.T) {
 	playTable(t, func(tb *table) {
 		client := tb.seat(func(*v2.Board) {})
-		players := tb.server.Conns()
-		var panicked string
-		func() {
-			defer func() { panicked, _ = recover().(string) }()
-			On(NewClient(v2.Protocol), func(v2.Board) {})
-		}()
-		for _, err := range []error{Send(players[0], v2.Board{}), Send(client, &v2.Board{}), Broadcast(players, v2.Board{})} {
-			if err == nil || err.Error() != panicked || !strings.Contains(panicked, "Board is a snapshot") {
-				tb.Errorf("got %v, and On panicked with %q", err, panicked)
-			}
-		}
 		if BroadcastSnapshot(snapshot.NewSource[v2.Board](), []*Client{client}, &v2.Board{}) == nil {
 			tb.Error("a client sent a snapshot")
 		}

@@ -93,7 +93,7 @@ func (t *echoCount) add(n int) {
 }
 
 // echoRace has each side encode, send, read, decode and dispatch every message.
-func echoRace[M message.Decodable[M]](m M, checksum func(M) int) race {
+func echoRace[M oneWay[M]](m M, checksum func(M) int) race {
 	r := newRig()
 	return race{echoBurst, []contender{
 		timed("peer", echoThroughPeer(r, m, checksum)),
@@ -102,14 +102,14 @@ func echoRace[M message.Decodable[M]](m M, checksum func(M) int) race {
 	}, r.stop}
 }
 
-func newEchoPair[M message.Decodable[M]](checksum func(M) int) (*peer.Server[*peer.Conn], *peer.Client, *echoCount) {
+func newEchoPair[M oneWay[M]](checksum func(M) int) (*peer.Server[*peer.Conn], *peer.Client, *echoCount) {
 	server, client, echoes := newTalkServer(), peer.NewClient(talk.Protocol), newEchoCount()
 	peer.Handle(server, func(c *peer.Conn, m M) error { return peer.Send(c, m) })
 	peer.On(client, func(m M) { echoes.add(checksum(m)) })
 	return server, client, echoes
 }
 
-func echoThroughPeer[M message.Decodable[M]](r *rig, m M, checksum func(M) int) func() int {
+func echoThroughPeer[M oneWay[M]](r *rig, m M, checksum func(M) int) func() int {
 	server, client, echoes := newEchoPair(checksum)
 	r.connect(server, client)
 	return func() int {
@@ -121,7 +121,7 @@ func echoThroughPeer[M message.Decodable[M]](r *rig, m M, checksum func(M) int) 
 }
 
 // echoThroughLoop has a game loop that does nothing but drain.
-func echoThroughLoop[M message.Decodable[M]](r *rig, m M, checksum func(M) int) func() int {
+func echoThroughLoop[M oneWay[M]](r *rig, m M, checksum func(M) int) func() int {
 	server, client, echoes := newEchoPair(checksum)
 	server.MaxBacklog = -1
 	listener, conn := listenAndDial()
@@ -143,7 +143,7 @@ func echoThroughLoop[M message.Decodable[M]](r *rig, m M, checksum func(M) int) 
 	}
 }
 
-func echoThroughMux[M message.Decodable[M]](r *rig, m M, checksum func(M) int) func() int {
+func echoThroughMux[M oneWay[M]](r *rig, m M, checksum func(M) int) func() int {
 	var server, client message.Mux[*stream.Conn]
 	echoes := newEchoCount()
 	message.Handle(&server, func(c *stream.Conn, m M) error { return stream.SendValue(c, m) })
@@ -239,4 +239,10 @@ func socketCaller(r *rig, inFlight int) func(caller int, seq uint32) int {
 		must(io.ReadFull(sockets[caller], b))
 		return int(binary.LittleEndian.Uint32(b))
 	}
+}
+
+// oneWay is a message that can be both sent and handled.
+type oneWay[M any] interface {
+	peer.Message
+	message.Decodable[M]
 }

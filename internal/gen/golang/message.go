@@ -29,24 +29,44 @@ func (f *file) message(m *schema.Message) {
 		}
 		f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
 	}
-	if m.Routed() {
-		f.line("\n// WireRoute returns the Class and Flag of the type's directive.")
-		f.line("func (%s) WireRoute() $message.Route { return $message.Route{Class: %d, Flag: %d} }", receiver, m.Class, m.Flag)
-	} else if slices.ContainsFunc(m.Struct.AllFields(), func(field *schema.Field) bool { return field.Embedded }) || m.Struct.Go.Skips {
-		f.line("\n// WireRoute hides that of any embedded message, since this one has no Class and Flag.")
-		f.line("func (%s) WireRoute() {}", receiver)
-	}
+	f.roleMethods(m, receiver)
 	if m.Snapshot != nil {
 		f.snapshot(m, receiver)
 	}
-	if m.Reply != nil {
-		reply := m.Reply.Name
-		if m.Reply.Struct.Go.Locks {
-			reply = "*" + reply
+}
+
+// roleMethods prints the methods that say how a type may be sent, so that sending it in
+// another way does not compile. A struct would inherit those of a message that it embeds,
+// so it hides each that it must not have behind a method that satisfies no interface.
+func (f *file) roleMethods(m *schema.Message, receiver string) {
+	embeds := m.Struct.Go.Skips || slices.ContainsFunc(m.Struct.AllFields(), func(field *schema.Field) bool { return field.Embedded })
+	hide := func(method string) {
+		if embeds {
+			f.line("\n// %s hides that of any embedded message.\nfunc (%s) %[1]s(hidden bool) {}", method, receiver)
 		}
-		f.line("\n// WireReply returns the zero value of the type that answers this call.")
-		f.line("func (%s) WireReply() (reply %s) { return reply }", receiver, reply)
 	}
+	if !m.Routed() {
+		hide("WireRoute")
+		return
+	}
+	f.line("\n// WireRoute returns the Class and Flag of the type's directive.")
+	f.line("func (%s) WireRoute() $message.Route { return $message.Route{Class: %d, Flag: %d} }", receiver, m.Class, m.Flag)
+
+	if m.Role == schema.RoleMessage {
+		f.line("\n// WireMessage marks a type that is neither a call nor a snapshot.\nfunc (%s) WireMessage() {}", receiver)
+	} else {
+		hide("WireMessage")
+	}
+	if m.Reply == nil {
+		hide("WireReply")
+		return
+	}
+	reply := m.Reply.Name
+	if m.Reply.Struct.Go.Locks {
+		reply = "*" + reply
+	}
+	f.line("\n// WireReply returns the zero value of the type that answers this call.")
+	f.line("func (%s) WireReply() (reply %s) { return reply }", receiver, reply)
 }
 
 func (f *file) appendBinary(m *schema.Message, receiver, v string) {
@@ -141,6 +161,5 @@ func (f *file) protocol(p *schema.Protocol) {
 			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
 		}
 	}
-	f.snapshotRoutes(p)
 	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
 }

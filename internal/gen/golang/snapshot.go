@@ -190,15 +190,3 @@ func (f *function) newRow(t *schema.Table, words, blobs, blobType, i string) row
 	}
 	return r
 }
-
-// snapshotRoutes ends a field of the protocol's variable, and starts the one that lists
-// the snapshots, if there are any.
-func (f *file) snapshotRoutes(p *schema.Protocol) {
-	start := "},\nSnapshots: []$message.Route{\n"
-	for _, m := range p.Messages {
-		if m.Role == schema.RoleSnapshot {
-			f.line(start+"{Class: %d, Flag: %d},", m.Class, m.Flag)
-			start = ""
-		}
-	}
-}

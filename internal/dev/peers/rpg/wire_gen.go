@@ -65,6 +65,9 @@ func (Input) WireDecode(content []byte) (v Input, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Input) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Input) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 	e := wire.NewEncoder()
@@ -222,6 +225,9 @@ func (Inventory) WireDecode(content []byte) (v Inventory, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Inventory) WireRoute() message.Route { return message.Route{Class: 4, Flag: 1} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Inventory) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -322,6 +328,9 @@ func (Snapshot) WireDecode(content []byte) (v Snapshot, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Snapshot) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Snapshot) WireMessage() {}
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{

@@ -145,6 +145,9 @@ func (Chat) WireDecode(content []byte) (v Chat, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Chat) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Chat) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -197,6 +200,9 @@ func (Move) WireDecode(content []byte) (v Move, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Move) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Move) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Reply) AppendBinary(dst []byte) ([]byte, error) {

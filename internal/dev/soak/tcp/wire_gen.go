@@ -131,6 +131,9 @@ func (KickMe) WireDecode(content []byte) (v KickMe, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (KickMe) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (KickMe) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Numbered) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -185,6 +188,9 @@ func (Numbered) WireDecode(content []byte) (v Numbered, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Numbered) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Numbered) WireMessage() {}
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{

@@ -85,6 +85,9 @@ func (Path) WireDecode(content []byte) (v Path, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Path) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Path) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -131,6 +134,9 @@ func (Say) WireDecode(content []byte) (v Say, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Say) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Say) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Scores) AppendBinary(dst []byte) ([]byte, error) {
@@ -212,6 +218,9 @@ func (Scores) WireDecode(content []byte) (v Scores, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Scores) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Scores) WireMessage() {}
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{

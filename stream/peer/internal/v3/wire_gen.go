@@ -144,6 +144,9 @@ func (Note) WireDecode(content []byte) (v Note, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Note) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Note) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Score) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -188,6 +191,9 @@ func (Score) WireDecode(content []byte) (v Score, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Score) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Score) WireMessage() {}
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{

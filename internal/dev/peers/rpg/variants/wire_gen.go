@@ -111,6 +111,9 @@ func (Compact) WireDecode(content []byte) (v Compact, err error) {
 // WireRoute returns the Class and Flag of the type's directive.
 func (Compact) WireRoute() message.Route { return message.Route{Class: 2, Flag: 3} }
 
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Compact) WireMessage() {}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Grown) AppendBinary(dst []byte) ([]byte, error) {
 	e := wire.NewEncoder()
@@ -193,6 +196,9 @@ func (Grown) WireDecode(content []byte) (v Grown, err error) {
 
 // WireRoute returns the Class and Flag of the type's directive.
 func (Grown) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Grown) WireMessage() {}
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{
