@@ -7,42 +7,103 @@ import (
 )
 
 // SendValue encodes v and sends it as [Conn.Send] does, under the Class and Flag of
-// its type's directive. It allocates nothing. If v cannot be encoded, the error is
-// a [*message.Error] that names the field, and the connection is unharmed.
+// its type's directive. Once its buffers have grown, it allocates nothing. If v cannot
+// be encoded, the error is a [*message.Error] that names the field, and the connection
+// is unharmed.
+//
+// The connection may be locked while v is encoded, so an AppendBinary method that is
+// written by hand must not use c.
 func SendValue[M message.Declared](c *Conn, v M) error {
-	scratch := scratches.Get().(*scratch)
-	defer scratches.Put(scratch)
-	m, err := encodeValue(scratch, v)
+	route, q := v.WireRoute(), &c.out
+	c.noteMessages()
+	q.mu.Lock()
+	room := q.inPlace.room(route, q.chunks.tail.B)
+	if room == nil {
+		q.mu.Unlock()
+		return withEncoded(v, c.Send)
+	}
+	defer q.mu.Unlock()
+	content, err := v.AppendBinary(room)
 	if err != nil {
 		return err
 	}
-	return c.Send(m)
+	return q.add(q.inPlace.message(route, room, content), 0)
+}
+
+// BufferValue encodes v and adds it to the stream as [Writer.BufferMessage] does. In
+// other ways it is like [SendValue].
+func BufferValue[M message.Declared](w *Writer, v M) error {
+	route := v.WireRoute()
+	room := w.inPlace.room(route, w.buf.B)
+	if room == nil {
+		return withEncoded(v, w.BufferMessage)
+	}
+	content, err := v.AppendBinary(room)
+	if err != nil {
+		return err
+	}
+	return w.BufferMessage(w.inPlace.message(route, room, content))
 }
 
 // BroadcastValue encodes v once and sends it as [Broadcast] does. Its error, too, is
 // about the value alone.
 func BroadcastValue[M message.Declared](conns []*Conn, v M) error {
-	scratch := scratches.Get().(*scratch)
-	defer scratches.Put(scratch)
-	m, err := encodeValue(scratch, v)
+	return withEncoded(v, func(m message.Message) error { return Broadcast(conns, m) })
+}
+
+// inPlace decides whether to encode a value straight into an output buffer.
+//
+// For a small value, borrowing a scratch buffer and copying from it takes longer than
+// the encoding. So the value is encoded where its content belongs, and then sent like
+// any message: the copy that follows has the same source and destination, and is skipped.
+//
+// A value's size is not known in advance, and AppendBinary allocates if it does not fit.
+// When that happens, later values of the same route go through a scratch buffer.
+type inPlace struct {
+	largeRoutes uint64 // a set of routeBit values
+}
+
+const (
+	// With less free space than minRoom, even a small value might not fit.
+	minRoom = 128
+	// maxRoom keeps large values from being encoded while a queue is locked.
+	maxRoom = 4 << 10
+)
+
+// routeBit hashes a route to one bit. A collision only sends a small value the slower way.
+func routeBit(route message.Route) uint64 { return 1 << ((11*route.Class + route.Flag) % 64) }
+
+// room returns an empty slice that starts where the content of the next message in buf
+// belongs, or nil if the value should go through a scratch buffer.
+func (p *inPlace) room(route message.Route, buf []byte) []byte {
+	start := len(buf) + headerLen
+	if cap(buf)-start < minRoom || p.largeRoutes&routeBit(route) != 0 {
+		return nil
+	}
+	return buf[start:start:min(cap(buf), start+maxRoom)]
+}
+
+// message returns the message whose content was appended to room, and notes if it did not fit.
+func (p *inPlace) message(route message.Route, room, content []byte) message.Message {
+	if cap(content) > cap(room) {
+		p.largeRoutes |= routeBit(route)
+	}
+	return message.Message{Class: route.Class, Flag: route.Flag, Content: content}
+}
+
+var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// withEncoded encodes v in a pooled buffer, and lends the message to send.
+func withEncoded[M message.Declared](v M, send func(message.Message) error) error {
+	scratch := scratchBuffers.Get().(*[]byte)
+	defer scratchBuffers.Put(scratch)
+	content, err := v.AppendBinary(*scratch)
 	if err != nil {
 		return err
 	}
-	return Broadcast(conns, m)
-}
-
-// scratch is memory to encode in. Encoding straight into a queue would hold its lock
-// meanwhile, and would serve only one connection.
-type scratch struct{ content []byte }
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-// encodeValue returns a message whose content is valid until s is used again.
-func encodeValue[M message.Declared](s *scratch, v M) (message.Message, error) {
-	content, err := v.AppendBinary(s.content[:0])
 	if len(content) <= message.DefaultMaxSize { // a rare huge value must not stay in the pool
-		s.content = content
+		*scratch = content[:0]
 	}
 	route := v.WireRoute()
-	return message.Message{Class: route.Class, Flag: route.Flag, Content: content}, err
+	return send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
 }

@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -73,5 +74,65 @@ func TestSendingValuesAllocatesNothing(t *testing.T) {
 		stream.SendValue(c, path)
 		stream.BroadcastValue(conns, scores)
 		io.ReadFull(peer, received)
+	})
+}
+
+// filler is a declared message whose content is that many copies of its size's low byte.
+type filler int
+
+func (filler) WireRoute() message.Route { return message.Route{Class: 9, Flag: 9} }
+
+func (n filler) AppendBinary(dst []byte) ([]byte, error) {
+	for range n {
+		dst = append(dst, byte(n))
+	}
+	return dst, nil
+}
+
+// sendSizes sends small values, which are encoded in place, around one of that size and
+// one that is refused. It returns the stream that must result.
+func sendSizes(t *testing.T, size filler, send func(message.Declared) error) []byte {
+	t.Helper()
+	var want []message.Message
+	for _, n := range []filler{3, 0, 20, size, 5, size, 1} {
+		wiretest.NoError(t, send(n))
+		wiretest.Fails(t, send(game.Say{Text: strings.Repeat("x", 201)}), message.ErrTooLarge)
+		want = append(want, message.Message{Class: 9, Flag: 9, Content: bytes.Repeat([]byte{byte(n)}, int(n))})
+	}
+	return wiretest.Stream(want...)
+}
+
+func TestValuesOfAnySizeArriveWhole(t *testing.T) {
+	for _, size := range []filler{7, 97, 139, 4095, 4096, 4097, 5000, 70_000} {
+		var out bytes.Buffer
+		w := stream.NewWriter(&out)
+		want := sendSizes(t, size, func(v message.Declared) error { return stream.BufferValue(w, v) })
+		wiretest.NoError(t, w.Flush())
+		wiretest.Equal(t, want, out.Bytes())
+
+		onPipe(t, bare, func(t *testing.T, c *stream.Conn, peer net.Conn) {
+			want := sendSizes(t, size, func(v message.Declared) error { return stream.SendValue(c, v) })
+			got := readAll(peer)
+			wiretest.NoError(t, c.Close())
+			wiretest.Equal(t, want, got())
+		})
+	}
+}
+
+func TestAValueEncodedInPlaceKeepsToTheSizeLimit(t *testing.T) {
+	var out bytes.Buffer
+	w := stream.NewWriter(&out)
+	w.SetMaxSize(4)
+	wiretest.Fails(t, stream.BufferValue(w, filler(5)), message.ErrTooLarge)
+	wiretest.NoError(t, stream.BufferValue(w, filler(1)))
+	wiretest.NoError(t, w.Flush())
+	wiretest.Equal(t, "\x09\x09\x01\x00\x00\x00\x01", out.String())
+}
+
+func TestValuesThatOutgrowTheirRoomStopAllocating(t *testing.T) {
+	w := stream.NewWriter(io.Discard)
+	wiretest.Allocs(t, 0, func() {
+		stream.BufferValue(w, filler(200))
+		w.Flush()
 	})
 }

@@ -26,6 +26,7 @@ type sendQueue struct {
 
 	mu       sync.Mutex
 	chunks   chunks
+	inPlace  inPlace
 	backlog  int           // bytes in chunks or in the write under way
 	exempt   int           // how many of them do not count against maxQueue; see sendWaiting
 	accepted int64         // bytes ever queued

@@ -31,6 +31,7 @@ type Writer struct {
 	dst       io.Writer
 	written   int64
 	err       error
+	inPlace   inPlace
 	rest      [144]byte // spares a small message the trip to the pool
 }
 

@@ -1,43 +1,21 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-
 	bstd "github.com/deneonet/benc/std"
 
 	"github.com/gamewire/gamewire/internal/dev/peers/entity"
 	"github.com/gamewire/gamewire/message"
 )
 
-type bencPlayer struct {
-	game
-	out *bufio.Writer
-	buf []byte
+var bencRoutes = assembledRoutes{
+	routeKey(gameClass, moveFlag): bencMove,
+	routeKey(gameClass, chatFlag): bencChat,
+	routeKey(gameClass, castFlag): bencCast,
+	routeKey(gameClass, listFlag): bencList,
 }
 
-var bencRoutes = map[uint32]func(*bencPlayer, []byte) error{
-	routeKey(gameClass, moveFlag): (*bencPlayer).handleMove,
-	routeKey(gameClass, chatFlag): (*bencPlayer).handleChat,
-	routeKey(gameClass, castFlag): (*bencPlayer).handleCast,
-	routeKey(gameClass, listFlag): (*bencPlayer).handleList,
-}
-
-func serveBenc(s *bufio.Scanner, w *bufio.Writer) int {
-	p := &bencPlayer{out: w, buf: make([]byte, 256)}
-	for s.Scan() {
-		b := s.Bytes()
-		check(bencRoutes[routeKey(b[0], b[1])](p, bytes.Clone(b[6:])))
-	}
-	check(w.Flush())
-	return p.sum
-}
-
-// reply encodes behind the header, so that one Write takes both.
-func (p *bencPlayer) reply(r entity.Reply) error {
-	size := bstd.SizeUint32() + bstd.SizeByte() + 3*bstd.SizeFloat32() + bstd.SizeString(r.Note)
-	b := resized(p.buf, 6+size)
-	appendHeader(b[:0], gameClass, replyFlag, size)
+func bencReply(p *assembledPlayer, r *entity.Reply) error {
+	b := p.replyRoom(bstd.SizeUint32() + bstd.SizeByte() + 3*bstd.SizeFloat32() + bstd.SizeString(r.Note))
 	n := bstd.MarshalUint32(6, b, r.Seq)
 	n = bstd.MarshalByte(n, b, r.Code)
 	n = bstd.MarshalFloat32(n, b, r.X)
@@ -48,8 +26,9 @@ func (p *bencPlayer) reply(r entity.Reply) error {
 	return err
 }
 
-func (p *bencPlayer) handleMove(b []byte) (err error) {
-	n, m := 0, &p.move
+func bencMove(p *assembledPlayer, b []byte) (err error) {
+	var m entity.Move
+	var n int
 	if n, m.Seq, err = bstd.UnmarshalUint32(n, b); err != nil {
 		return err
 	}
@@ -68,11 +47,14 @@ func (p *bencPlayer) handleMove(b []byte) (err error) {
 	if _, m.Buttons, err = bstd.UnmarshalUint16(n, b); err != nil {
 		return err
 	}
-	return p.reply(p.onMove())
+	var r entity.Reply
+	p.onMove(&m, &r)
+	return bencReply(p, &r)
 }
 
-func (p *bencPlayer) handleChat(b []byte) (err error) {
-	n, c := 0, &p.chat
+func bencChat(p *assembledPlayer, b []byte) (err error) {
+	var c entity.Chat
+	var n int
 	if n, c.Channel, err = bstd.UnmarshalByte(n, b); err != nil {
 		return err
 	}
@@ -82,11 +64,14 @@ func (p *bencPlayer) handleChat(b []byte) (err error) {
 	if _, c.Text, err = bstd.UnmarshalString(n, b); err != nil {
 		return err
 	}
-	return p.reply(p.onChat())
+	var r entity.Reply
+	p.onChat(&c, &r)
+	return bencReply(p, &r)
 }
 
-func (p *bencPlayer) handleCast(b []byte) (err error) {
-	n, c := 0, &p.cast
+func bencCast(p *assembledPlayer, b []byte) (err error) {
+	var c entity.Cast
+	var n int
 	var count uint
 	if n, c.Seq, err = bstd.UnmarshalUint32(n, b); err != nil {
 		return err
@@ -100,41 +85,23 @@ func (p *bencPlayer) handleCast(b []byte) (err error) {
 	if count > uint(len(b)/4) {
 		return message.ErrTruncated
 	}
-	c.Targets = resized(c.Targets, int(count))
+	c.Targets = make([]uint32, count)
 	for i := range c.Targets {
 		if n, c.Targets[i], err = bstd.UnmarshalUint32(n, b); err != nil {
 			return err
 		}
 	}
-	return p.reply(p.onCast())
+	var r entity.Reply
+	p.onCast(&c, &r)
+	return bencReply(p, &r)
 }
 
-func (p *bencPlayer) handleList(b []byte) error {
-	if err := unbencSnapshot(b, &p.list); err != nil {
+func bencList(p *assembledPlayer, b []byte) (err error) {
+	var l entity.List
+	if err := unbencSnapshot(b, (*entity.Snapshot)(&l)); err != nil {
 		return err
 	}
-	return p.reply(p.onList(p.list.Tick, p.list.Entities[len(p.list.Entities)-1].Name))
-}
-
-func bencMove(m entity.Move) []byte {
-	b := make([]byte, 64)
-	n := bstd.MarshalUint32(0, b, m.Seq)
-	for _, f := range []float32{m.X, m.Y, m.Z, m.Yaw} {
-		n = bstd.MarshalFloat32(n, b, f)
-	}
-	return b[:bstd.MarshalUint16(n, b, m.Buttons)]
-}
-
-func bencChat(c entity.Chat) []byte {
-	b := make([]byte, 256)
-	return b[:bstd.MarshalString(bstd.MarshalString(bstd.MarshalByte(0, b, c.Channel), b, c.To), b, c.Text)]
-}
-
-func bencCast(c entity.Cast) []byte {
-	b := make([]byte, 64)
-	n := bstd.MarshalUint(bstd.MarshalUint16(bstd.MarshalUint32(0, b, c.Seq), b, c.Spell), b, uint(len(c.Targets)))
-	for _, target := range c.Targets {
-		n = bstd.MarshalUint32(n, b, target)
-	}
-	return b[:n]
+	var r entity.Reply
+	p.onList(&l, &r)
+	return bencReply(p, &r)
 }

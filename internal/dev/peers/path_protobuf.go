@@ -1,71 +1,55 @@
 package main
 
 import (
-	"bufio"
-	"io"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/gamewire/gamewire/internal/dev/peers/entity"
 	"github.com/gamewire/gamewire/internal/dev/peers/pb"
 )
 
-// protoPlayer reuses its messages and its buffer, which most servers do not.
-type protoPlayer struct {
-	game
-	out *bufio.Writer
-	buf []byte
-
-	pbMove  pb.Move
-	pbChat  pb.Chat
-	pbCast  pb.Cast
-	pbList  pb.Snapshot
-	pbReply pb.Reply
+// protoMessages are reused, which most servers do not do. Unmarshal gives their strings
+// and lists new memory each time, so the game may keep those.
+type protoMessages struct {
+	move  pb.Move
+	chat  pb.Chat
+	cast  pb.Cast
+	list  pb.Snapshot
+	reply pb.Reply
 }
 
-var protoRoutes = map[uint32]func(*protoPlayer, []byte) error{
-	routeKey(gameClass, moveFlag): func(p *protoPlayer, b []byte) error {
-		m := &p.pbMove
+var protoRoutes = assembledRoutes{
+	routeKey(gameClass, moveFlag): func(p *assembledPlayer, b []byte) error {
+		m, r := &p.proto.move, new(entity.Reply)
 		check(proto.Unmarshal(b, m))
-		p.move = entity.Move{Seq: m.Seq, X: m.X, Y: m.Y, Z: m.Z, Yaw: m.Yaw, Buttons: uint16(m.Buttons)}
-		return p.reply(p.onMove())
+		p.onMove(&entity.Move{Seq: m.Seq, X: m.X, Y: m.Y, Z: m.Z, Yaw: m.Yaw, Buttons: uint16(m.Buttons)}, r)
+		return protoReply(p, r)
 	},
-	routeKey(gameClass, chatFlag): func(p *protoPlayer, b []byte) error {
-		c := &p.pbChat
+	routeKey(gameClass, chatFlag): func(p *assembledPlayer, b []byte) error {
+		c, r := &p.proto.chat, new(entity.Reply)
 		check(proto.Unmarshal(b, c))
-		p.chat = entity.Chat{Channel: uint8(c.Channel), To: c.To, Text: c.Text}
-		return p.reply(p.onChat())
+		p.onChat(&entity.Chat{Channel: uint8(c.Channel), To: c.To, Text: c.Text}, r)
+		return protoReply(p, r)
 	},
-	routeKey(gameClass, castFlag): func(p *protoPlayer, b []byte) error {
-		c := &p.pbCast
+	routeKey(gameClass, castFlag): func(p *assembledPlayer, b []byte) error {
+		c, r := &p.proto.cast, new(entity.Reply)
 		check(proto.Unmarshal(b, c))
-		p.cast = entity.Cast{Seq: c.Seq, Spell: uint16(c.Spell), Targets: c.Targets}
-		return p.reply(p.onCast())
+		p.onCast(&entity.Cast{Seq: c.Seq, Spell: uint16(c.Spell), Targets: c.Targets}, r)
+		return protoReply(p, r)
 	},
-	routeKey(gameClass, listFlag): func(p *protoPlayer, b []byte) error {
-		s := &p.pbList
-		check(proto.Unmarshal(b, s))
-		return p.reply(p.onList(s.Tick, s.Entities[len(s.Entities)-1].Name))
+	routeKey(gameClass, listFlag): func(p *assembledPlayer, b []byte) error {
+		// A game on protobuf would use its entities as they are, so they are not converted.
+		l := &p.proto.list
+		check(proto.Unmarshal(b, l))
+		p.sum += len(l.Entities[len(l.Entities)-1].Name)
+		return protoReply(p, &entity.Reply{Seq: l.Tick})
 	},
 }
 
-func serveProtobuf(r *bufio.Reader, w *bufio.Writer) int {
-	p, header := &protoPlayer{out: w, buf: make([]byte, 256)}, make([]byte, 6)
-	for {
-		if _, err := io.ReadFull(r, header); err != nil {
-			check(w.Flush())
-			return p.sum
-		}
-		content := make([]byte, must(contentSize(header)))
-		must(io.ReadFull(r, content))
-		check(protoRoutes[routeKey(header[0], header[1])](p, content))
-	}
-}
-
-func (p *protoPlayer) reply(r entity.Reply) error {
-	m := &p.pbReply
+func protoReply(p *assembledPlayer, r *entity.Reply) error {
+	const maxReply = 64
+	m := &p.proto.reply
 	m.Seq, m.Code, m.X, m.Y, m.Z, m.Note = r.Seq, uint32(r.Code), r.X, r.Y, r.Z, r.Note
-	b := must(proto.MarshalOptions{}.MarshalAppend(p.buf[:6], m))
+	b := must(proto.MarshalOptions{}.MarshalAppend(p.replyRoom(maxReply)[:6], m))
 	appendHeader(b[:0], gameClass, replyFlag, len(b)-6)
 	_, err := p.out.Write(b)
 	return err
