@@ -1,6 +1,11 @@
 // Package gen holds what wiregen's back ends share. Below it, package load turns
 // Go types into a schema, and golang, csharp and typescript print one as code.
 //
+// The schema is pure data, with sizes, fixed runs and extension areas worked out once,
+// and the back ends read nothing else. A nested struct's extensions lie at the end of
+// the message. So a writer gathers them in side buffers, and a reader first skips the
+// fixed part to find them. Messages that have not grown pay for neither.
+//
 // docs/wire-formats.md gives the bytes. Bad input often has several faults, so for
 // the languages to agree on an error's cause, field and offset, every back end
 // also keeps to the order below.

@@ -19,8 +19,57 @@
 //	-type A,B         structs that get methods without a directive; clients get only these
 //	-against OLD.json write nothing, and list each change that breaks that version
 //
-// If a type cannot be sent, wiregen says why and writes nothing. The reference is
-// docs/wiregen.md.
+// docs/wiregen.md lists the directives, types and tags. The rest of this page is finer points.
+//
+// # Files
+//
+// The package need not compile, and may call the methods before they exist. The output
+// takes over the build constraints of the files that declare its types. With -type A,B the
+// Go file is a_wire.go. The default C# namespace joins the package's and the file's names,
+// as in LobbyMessages.
+//
+// wiregen removes its own outdated Go files. go generate fails if a file that it has yet
+// to read vanishes, so such a file is first emptied, and goes on the next run.
+//
+// # Types
+//
+// A named type is sent as the type under it, and its own methods are not called. An int
+// or a uint that does not fit 32 bits is ErrTooLarge. An enum's unexported constants count
+// only if it has no exported one. The zero time.Time survives the trip.
+//
+// A union's variant can be sent as a struct or as a pointer to it. It is read as a pointer
+// if the directive has a *, or if only that fits the interface. Writing a nil pointer, or a
+// type that is not listed, is ErrMalformed.
+//
+// A field's own option wins over one that reaches it from outside. Decoding leaves a field
+// that is tagged "-" alone, but zeroes it inside slices, maps, pointers, unions and absent
+// extensions.
+//
+// In clients, Box[Item] is BoxOfItem, an anonymous struct is named after its field, and
+// imported types with one name gain their packages', as in ShopItem.
+//
+// # Generated Go
+//
+// AppendBinary checks the whole value first, and then grows dst at most once or leaves it
+// untouched. UnmarshalBinary gives pointers and maps new memory, and leaves the value partly
+// overwritten if it fails. A struct that holds a lock has its methods on the pointer. If the
+// package already has a Protocol, the variable is WireProtocol.
+//
+// # Refusals
+//
+// Each of these is reported with its line and the fix, and nothing is written:
+//
+//   - an unexported or blank field that is tagged neither "send" nor "-"
+//   - a function, channel, complex number, uintptr, or interface that is not a union
+//   - a pointer to a pointer or to a union
+//   - a recursive type, or one over 100 deep
+//   - a slice whose elements take no bytes
+//   - a struct that embeds a message and is not one itself
+//   - a route or an extension ID that is used twice
+//   - a misspelt or misplaced tag or directive, or an option that changes nothing
+//   - a type or constant that differs between builds
+//   - a package that hides a builtin such as len or byte
+//   - an output file that wiregen did not write, or that two lines would write
 package main
 
 import (

@@ -13,5 +13,5 @@
 // kick, an idle timeout and a shutdown each reach the client with a reason.
 //
 // The package adds control messages of Class 255 to the stream, so both ends must
-// use it. docs/connections.md is the guide, and docs/wire-formats.md has the bytes.
+// use it. docs/guide.md is the guide, and docs/wire-formats.md has the bytes.
 package peer

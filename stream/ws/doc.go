@@ -19,6 +19,8 @@
 // Pings are answered while the connection is being read. Pings, pongs and empty
 // frames do not keep an idle connection alive, and at most 100 are read a second.
 //
+// Frame headers count against stream.Config.ReadRate. The upgrade needs HTTP/1.1.
+//
 // This is the only package of the library that needs another module,
 // github.com/coder/websocket.
 package ws

@@ -2,15 +2,14 @@
 import { Client } from "./generated/gamewire.js";
 import { Login, Move, protocol, World } from "./generated/messages.js";
 
-function show(text: string): void {
-  document.body.textContent = text;
-}
-
 const client = new Client(protocol);
 client.onSnapshot(World, (world) => show(JSON.stringify(world.Heroes)));
 void client.closed.then((why) => show(`${why.reason}: ${why.text}`));
 await client.connect("ws://localhost:8000/play");
 const welcome = await client.call(Login, { Name: "ada" });
 client.send(Move, { DX: 1, DY: 0 });
-
 document.title = `hero ${welcome.ID}`;
+
+function show(text: string): void {
+  document.body.textContent = text;
+}

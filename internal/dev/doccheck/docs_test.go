@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	root     = os.DirFS("../../..")
-	goBlock  = regexp.MustCompile("(?s)```go\r?\n(.*?)```")
-	fileLink = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	root      = os.DirFS("../../..")
+	codeBlock = regexp.MustCompile("(?s)```(\\w+)\r?\n(.*?)```")
+	fileLink  = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
 // files returns the text of each file with that ending, by its path.
@@ -39,25 +39,38 @@ func files(t *testing.T, ending string) map[string]string {
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func TestGoBlocksAreTakenFromCompiledCode(t *testing.T) {
-	var code strings.Builder
-	for _, text := range files(t, ".go") {
-		code.WriteString(squeeze(text))
-	}
-	for name, text := range files(t, ".md") {
-		for _, block := range goBlock.FindAllStringSubmatch(text, -1) {
-			if !strings.Contains(code.String(), squeeze(block[1])) {
-				t.Errorf("%s has code that no Go file has:\n%s", name, block[1])
+func TestCodeBlocksAreTakenFromCompiledCode(t *testing.T) {
+	for language, ending := range map[string]string{"go": ".go", "csharp": ".cs", "ts": ".ts"} {
+		var code strings.Builder
+		for _, text := range files(t, ending) {
+			code.WriteString(squeeze(text))
+		}
+		// The examples keep their generated files in a folder that git ignores.
+		compiled := strings.ReplaceAll(code.String(), "./generated/", "./")
+		for name, text := range files(t, ".md") {
+			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
+				if block[1] == language && !strings.Contains(compiled, squeeze(block[2])) {
+					t.Errorf("%s has code that no %s file has:\n%s", name, ending, block[2])
+				}
 			}
 		}
 	}
 }
 
-func TestLinksLeadToFiles(t *testing.T) {
-	for name, text := range files(t, ".md") {
-		for _, link := range fileLink.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
-			if _, err := fs.Stat(root, path.Join(path.Dir(name), link[1])); err != nil {
+func TestLinksLeadToFilesAndHeadings(t *testing.T) {
+	pages := files(t, ".md")
+	for name, text := range pages {
+		for _, link := range fileLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
+			target := name
+			if link[1] != "" {
+				target = path.Join(path.Dir(name), link[1])
+			}
+			if _, err := fs.Stat(root, target); err != nil {
 				t.Errorf("%s: %v", name, err)
+			}
+			heading := "# " + strings.ReplaceAll(link[2], "-", " ") + "\n"
+			if link[2] != "" && !strings.Contains(strings.ToLower(pages[target]), heading) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, link[2])
 			}
 		}
 	}

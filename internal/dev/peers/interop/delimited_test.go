@@ -66,11 +66,11 @@ func testMsgio(t *testing.T, layout stream.Layout, writer func(io.Writer) msgio.
 }
 
 func TestMsgio(t *testing.T) {
-	testMsgio(t, documentedLayout(t, "go-msgio, `NewWriter`"), msgio.NewWriter, msgio.NewReader)
+	testMsgio(t, documentedLayout(t, "go-msgio"), msgio.NewWriter, msgio.NewReader)
 }
 
 func TestMsgioVarint(t *testing.T) {
-	testMsgio(t, documentedLayout(t, "go-msgio, `NewVarintWriter`"), msgio.NewVarintWriter, msgio.NewVarintReader)
+	testMsgio(t, documentedLayout(t, "go-msgio varint"), msgio.NewVarintWriter, msgio.NewVarintReader)
 }
 
 func TestProtodelim(t *testing.T) {

@@ -1,3 +1,3 @@
-// Package interop tests gamewire with the libraries that games already use. The
-// code in docs/recipes.md comes from these files.
+// Package interop tests gamewire with the libraries that games already use. Each file
+// starts with a recipe that docs/recipes.md links to.
 package interop

@@ -21,14 +21,17 @@ import (
 func documentedLayouts(t *testing.T) map[string]stream.Layout {
 	page, err := os.ReadFile("../../../../docs/recipes.md")
 	wiretest.NoError(t, err)
-	row, key := regexp.MustCompile("(?m)^\\| (.+?) \\|.*`stream.Layout(\\{.*?\\})`"), regexp.MustCompile(`(\w+):`)
+	row, key := regexp.MustCompile("(?m)^\\| (.+?) \\| `stream.Layout(\\{.*?\\})`"), regexp.MustCompile(`(\w+):`)
+	link := regexp.MustCompile(`\[(.+?)\]\(`)
 	layouts := map[string]stream.Layout{}
 	for _, cells := range row.FindAllStringSubmatch(string(page), -1) {
 		literal := json.NewDecoder(strings.NewReader(key.ReplaceAllString(cells[2], `"$1":`)))
 		literal.DisallowUnknownFields()
 		var layout stream.Layout
 		wiretest.NoError(t, literal.Decode(&layout))
-		layouts[cells[1]] = layout
+		for _, framework := range link.FindAllStringSubmatch(cells[1], -1) {
+			layouts[framework[1]] = layout
+		}
 	}
 	return layouts
 }
@@ -38,18 +41,18 @@ func documentedLayout(t *testing.T, name string) stream.Layout { return document
 // headers has what each framework puts before 258 (0x0102) bytes of content,
 // worked out from its source. The message ID, where there is one, is 9.
 var headers = map[string][]byte{
-	"zinx, current default":              {0, 0, 0, 9, 0, 0, 1, 2},
-	"zinx, early or `ZinxDataPackOld`":   {2, 1, 0, 0, 9, 0, 0, 0},
-	"leaf, default":                      {1, 2},
-	"skynet, netpack":                    {1, 2},
-	"pomelo":                             {4, 0, 1, 2},
-	"Netty, `(max, 0, 4, 0, 4)`":         {0, 0, 1, 2},
-	"Netty, `(max, 0, 2, 0, 2)`":         {1, 2},
-	"Netty, `(max, 0, 4, -4, 4)`":        {0, 0, 1, 6},
-	"tokio, `LengthDelimitedCodec::new`": {0, 0, 1, 2},
-	"go-msgio, `NewWriter`":              {0, 0, 1, 2},
-	"go-msgio, `NewVarintWriter`":        {0x82, 2},
-	"protodelim":                         {0x82, 2},
+	"zinx":                             {0, 0, 0, 9, 0, 0, 1, 2},
+	"zinx, early or `ZinxDataPackOld`": {2, 1, 0, 0, 9, 0, 0, 0},
+	"leaf":                             {1, 2},
+	"skynet":                           {1, 2},
+	"pomelo":                           {4, 0, 1, 2},
+	"Netty (max, 0, 4, 0, 4)":          {0, 0, 1, 2},
+	"Netty (max, 0, 2, 0, 2)":          {1, 2},
+	"Netty (max, 0, 4, -4, 4)":         {0, 0, 1, 6},
+	"tokio":                            {0, 0, 1, 2},
+	"go-msgio":                         {0, 0, 1, 2},
+	"go-msgio varint":                  {0x82, 2},
+	"protodelim":                       {0x82, 2},
 }
 
 // checkLayout reads two packets with that header, and writes one.
