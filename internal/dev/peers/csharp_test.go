@@ -2,10 +2,7 @@
 
 package main
 
-import (
-	"cmp"
-	"testing"
-)
+import "testing"
 
 // Speed is not tested here: only that every contender runs and gives its input back.
 func TestCSharpContendersAgree(t *testing.T) {
@@ -16,8 +13,12 @@ func TestCSharpContendersAgree(t *testing.T) {
 			t.Fatal(err)
 		}
 		for column, in := range s.inputs {
-			if ours := cmp.Or(result.scores[column]["gamewire"], result.scores[column]["Apply"]); len(result.scores[column]) != 3 || !ours.hasGarbage {
-				t.Errorf("%s, %s: a contender did not run", s.name, in.label)
+			for _, r := range s.ratios {
+				for _, name := range append([]string{r.ours}, r.against...) {
+					if !result.scores[column][name].hasGarbage {
+						t.Errorf("%s, %s: %s did not run", s.name, in.label, name)
+					}
+				}
 			}
 		}
 	}

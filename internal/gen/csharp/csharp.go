@@ -88,8 +88,9 @@ func generate(p *schema.Protocol, o Options, namespace string, neighbours []decl
 func (g *generator) declareCodec() {
 	g.beginDeclaration(declaration{kind: kindCodec, name: g.codec})
 	g.open("internal sealed class %s : runtime::%s", g.codec, runtimeVersion)
-	g.line("const system::Runtime.CompilerServices.MethodImplOptions %s =", inlineName)
-	g.line("    system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining;")
+	g.line("const system::Runtime.CompilerServices.MethodImplOptions")
+	g.line("    %s = system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining,", inlineName)
+	g.line("    %s = system::Runtime.CompilerServices.MethodImplOptions.NoInlining;", noInlineName)
 	for _, source := range g.finished {
 		g.text.WriteString("\n" + source)
 	}

@@ -12,8 +12,9 @@ import (
 
 // The private members that generated code declares.
 const (
-	inlineName = "inline"
-	heldName   = "heldMemory"
+	inlineName   = "inline"
+	noInlineName = "noInline"
+	heldName     = "heldMemory"
 )
 
 var (
@@ -96,7 +97,7 @@ func typeName(name string) string {
 
 // nameCodec names the codec class, and keeps its members from hiding the user's types.
 func (g *generator) nameCodec(wanted string, neighbours []declaration) {
-	types := []string{inlineName}
+	types := []string{inlineName, noInlineName}
 	for _, c := range g.classes {
 		types = append(types, c.name)
 	}

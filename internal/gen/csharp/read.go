@@ -159,7 +159,7 @@ func (g *generator) elementsReader(elem *schema.Type) string {
 // resumes reader. An allocation within reader's loop would cost it registers too.
 func (g *generator) filler(s *schema.Struct, reader, parameters string) string {
 	return g.member("fill "+s.ID, "Fill"+s.ID, func(name string) {
-		g.line("[system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]")
+		g.neverInline()
 		g.open("static int %s(%s, int i)", name, parameters)
 		g.line("for (int rest = i; rest < count; rest++) _ = %s;", g.madeIfNull(s, "slots[rest]"))
 		g.line("return %s(b, at, ref r, slots, count, i);", reader)

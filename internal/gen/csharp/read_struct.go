@@ -19,12 +19,19 @@ func (g *generator) inline() {
 	g.line("[system::Runtime.CompilerServices.MethodImpl(%s)]", inlineName)
 }
 
-// inlineIfSmall has the codec of s compiled into its callers, if it is short.
-// A call would be much of such an element's time.
+func (g *generator) neverInline() {
+	g.line("[system::Runtime.CompilerServices.MethodImpl(%s)]", noInlineName)
+}
+
+// inlineIfSmall has the codec of s compiled into its callers if it is short, since a call
+// would be much of its time. A longer one is kept out of them: together with a caller's
+// loop it has more variables than there are registers, which costs more than the call.
 func (g *generator) inlineIfSmall(s *schema.Struct) {
-	const mostPieces = 8
-	if inlinedPieces(s, mostPieces) <= mostPieces && len(s.Fields) <= 2*mostPieces {
+	const mostPieces, mostFields = 4, 16
+	if inlinedPieces(s, mostPieces) <= mostPieces && len(s.Fields) <= mostFields {
 		g.inline()
+	} else {
+		g.neverInline()
 	}
 }
 
@@ -122,7 +129,7 @@ func (g *generator) contentReader(s *schema.Struct) string {
 	return g.member("read content "+s.ID, "ReadContent"+s.ID, func(name string) {
 		v, _ := g.parameter(s, "ref")
 		if len(s.Area.Extensions) == 0 {
-			g.inlineIfSmall(s)
+			g.inline()
 		}
 		g.open("static int %s(%s, %s)", name, readParameters, v)
 		if s.Area.HasLists() {

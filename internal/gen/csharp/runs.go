@@ -46,15 +46,36 @@ func (g *generator) onlyNumbers(s *schema.Struct) []part {
 		return nil
 	}
 	parts := g.partsOf(s, s.Pieces[0])
-	if slices.ContainsFunc(parts, func(p part) bool { return !isNumber(p.Type) || p.Kind == schema.KindDuration }) {
+	if !alwaysFit(parts) {
 		return nil
 	}
 	return parts
 }
 
+// alwaysFit reports whether the parts of a run are all numbers whose every value can be written.
+func alwaysFit(parts []part) bool {
+	return !slices.ContainsFunc(parts, func(p part) bool { return !isNumber(p.Type) || p.Kind == schema.KindDuration })
+}
+
+// room is where generated code finds the bytes of a run.
+type room int
+
+const (
+	sliceOfB room = iota // in the span b, which is known to be long enough
+	roomInW              // in the writer w, which grows
+)
+
+// bytes returns the expression for the span of size bytes at a position.
+func (r room) bytes(at string, size int64) string {
+	if r == roomInW {
+		return fmt.Sprintf("w.Room(%s, %d)", at, size)
+	}
+	return fmt.Sprintf("b.Slice(%s, %d)", at, size)
+}
+
 // view prints a variable that views the numbers from parts[0] up to the next array,
-// and returns its name. bytes gives the span of that many bytes at a position.
-func (g *generator) view(parts []part, at string, bytes func(at string, size int64) string) string {
+// and returns its name.
+func (g *generator) view(parts []part, at string, in room) string {
 	var fields []string
 	var size int64
 	for _, p := range parts {
@@ -73,12 +94,9 @@ func (g *generator) view(parts []part, at string, bytes func(at string, size int
 		g.close()
 	})
 	name := g.local("run")
-	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, bytes(plus(at, parts[0].offset), size))
+	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, in.bytes(plus(at, parts[0].offset), size))
 	return name
 }
-
-func sliceOfB(at string, size int64) string { return fmt.Sprintf("b.Slice(%s, %d)", at, size) }
-func roomInW(at string, size int64) string  { return fmt.Sprintf("w.Room(%s, %d)", at, size) }
 
 // readRun prints the reading of a fixed run, with one check of the bytes left.
 func (g *generator) readRun(s *schema.Struct, run schema.Piece) {
@@ -114,20 +132,39 @@ func (g *generator) readParts(parts []part, at string) {
 	}
 }
 
-// writeRun prints the writing of a fixed run.
-func (g *generator) writeRun(s *schema.Struct, run schema.Piece) {
-	parts := g.partsOf(s, run)
-	if len(parts) == 1 && isNumber(parts[0].Type) {
-		g.writeNumber(parts[0].Type, parts[0].value, failIn("w", parts[0].path))
-		return
+// stretch is parts that follow each other on the wire, and so can be written together.
+type stretch struct {
+	parts []part
+	size  int64
+}
+
+var byteType = &schema.Type{Kind: schema.KindUint8, Size: schema.Size{MinSize: 1, Fixed: true}}
+
+// add appends parts that take size bytes, with offsets that count from the first of them.
+func (s *stretch) add(size int64, parts ...part) {
+	for _, p := range parts {
+		p.offset += s.size
+		s.parts = append(s.parts, p)
 	}
-	g.writeParts(parts, "at", roomInW)
-	g.line("at += %d;", run.Size)
+	s.size += size
+}
+
+func (g *generator) writeStretch(s stretch, to room) {
+	single := len(s.parts) == 1 && isNumber(s.parts[0].Type)
+	switch {
+	case single && to == roomInW:
+		g.writeNumber(s.parts[0].Type, s.parts[0].value, failIn("w", s.parts[0].path))
+	case single && rawType(s.parts[0].Type) == "byte":
+		g.line("b[at++] = %s;", g.bitsOf(s.parts[0].Type, s.parts[0].value, "", ""))
+	case len(s.parts) > 0:
+		g.writeParts(s.parts, "at", to)
+		g.line("at += %d;", s.size)
+	}
 }
 
 // writeParts can fail where C# has values that Go has not: nulls, arrays of
 // another length and durations that are too long.
-func (g *generator) writeParts(parts []part, at string, bytes func(at string, size int64) string) {
+func (g *generator) writeParts(parts []part, at string, to room) {
 	view := ""
 	for i, p := range parts {
 		start, fail := plus(at, p.offset), failIn("w", p.path)
@@ -139,7 +176,7 @@ func (g *generator) writeParts(parts []part, at string, bytes func(at string, si
 			g.line("if (%s is null) return w.Null(%s, %q);", p.value, start, p.path)
 		default:
 			if view == "" {
-				view = g.view(parts[i:], at, bytes)
+				view = g.view(parts[i:], at, to)
 			}
 			g.line("%s.At%d = %s;", view, p.offset, g.bitsOf(p.Type, p.value, start, fail))
 		}

@@ -19,25 +19,28 @@ func (g *generator) write(t *schema.Type, value, fail string) {
 	case isNumber(t):
 		g.writeNumber(t, value, fail)
 	case t.Kind == schema.KindOptional:
-		g.line("if (%s is null) at = w.Byte(at, 0);", value)
-		g.open("else")
-		g.writePresent(t.Elem, g.present(t, value), fail)
-		g.close()
+		g.writeOptional(stretch{}, t, value, fail, roomInW)
 	default:
 		g.line("if ((at = %s) < 0) %s", g.writeCall(t, value, "at"), fail)
 	}
 }
 
-// writePresent prints the writing of an optional's flag and value, as one run if it can.
-func (g *generator) writePresent(t *schema.Type, value, fail string) {
-	if !isMemoryImage(t) {
-		g.line("at = w.Byte(at, 1);")
-		g.write(t, value, fail)
+// writeOptional prints the writing of the parts in before, and then of an optional.
+func (g *generator) writeOptional(before stretch, t *schema.Type, value, fail string, to room) {
+	flag := g.local("flag")
+	g.line("byte %s = %s is null ? (byte)0 : (byte)1;", flag, value)
+	before.add(1, part{Type: byteType, value: flag})
+	if !isMemoryImage(t.Elem) {
+		g.writeStretch(before, to)
+		g.open("if (%s is not null)", value)
+		g.write(t.Elem, g.present(t, value), fail)
+		g.close()
 		return
 	}
-	flag := &schema.Type{Kind: schema.KindUint8, Size: schema.Size{MinSize: 1}}
-	g.writeParts([]part{{Type: flag, value: "1"}, {Type: t, value: value, offset: 1}}, "at", roomInW)
-	g.line("at += %d;", 1+t.MinSize)
+	// A processor cannot predict which optionals are present. So a number is always
+	// stored, and the position passes it only if it was present.
+	g.writeParts(append(before.parts, part{Type: t.Elem, value: g.present(t, value), offset: before.size}), "at", to)
+	g.line("at += %d + %s * %d;", before.size, flag, t.Elem.MinSize)
 }
 
 // present returns what is in value, an optional that is not null.
@@ -104,9 +107,56 @@ func (g *generator) writeElements(elem *schema.Type, slots, count string) {
 		return
 	}
 	g.open("for (int i = 0; i < %s; i++)", count)
+	if most := g.plainSize(elem); most > 0 {
+		g.line("at = %s(w.Buffer, at, %s, %s, ref i);", g.plainElementsWriter(elem.Struct, most), slots, count)
+		g.line("if (i == %s) break;", count)
+	}
 	g.write(elem, slots+"[i]", "return w.In(i);")
 	g.close()
 	g.line("return at;")
+}
+
+// plainSize returns the most bytes that a t takes, if it is a struct of numbers and
+// optional numbers that can always be written. For any other type it returns 0.
+func (g *generator) plainSize(t *schema.Type) (most int64) {
+	if t.Kind != schema.KindStruct || len(t.Struct.Extensions) > 0 {
+		return 0
+	}
+	for _, piece := range t.Struct.Pieces {
+		switch first := piece.Fields[0].Type; {
+		case piece.Run && alwaysFit(g.partsOf(t.Struct, piece)):
+			most += piece.Size
+		case first.Kind == schema.KindOptional && isMemoryImage(first.Elem):
+			most += 1 + first.Elem.MinSize
+		default:
+			return 0
+		}
+	}
+	return most
+}
+
+// plainElementsWriter returns the method that writes elements from next on, until one is
+// null or may not fit. The caller writes that one in the general way, which grows the
+// buffer or fails. This loop calls nothing, so the JIT keeps its variables in registers.
+func (g *generator) plainElementsWriter(s *schema.Struct, most int64) string {
+	return g.member("write elements "+s.ID, "WriteEach"+s.ID, func(name string) {
+		c := g.classes[s.Name]
+		g.neverInline()
+		g.open("static int %s(system::Span<byte> b, int at, %s[] slots, int count, ref int next)", name, c.name)
+		g.line("int i = next;")
+		g.open("for (; i < count && runtime::Bytes.Fit(b.Length, at, %d); i++)", most)
+		if c.isStruct {
+			g.line("ref var v = ref slots[i];")
+		} else {
+			g.line("var v = slots[i];")
+			g.line("if (v is null) break;")
+		}
+		g.writePieces(s, sliceOfB)
+		g.close()
+		g.line("next = i;")
+		g.line("return at;")
+		g.close()
+	})
 }
 
 func (g *generator) writeMap(t *schema.Type) {

@@ -14,16 +14,34 @@ func (g *generator) fieldsWriter(s *schema.Struct) string {
 		if !g.classes[s.Name].isStruct {
 			g.line(refuseNull)
 		}
-		for _, piece := range s.Pieces {
-			if f := piece.Fields[0]; piece.Run {
-				g.writeRun(s, piece)
-			} else {
-				g.write(f.Type, g.field(s, "v", f), failIn("w", "."+f.Name))
-			}
-		}
+		g.writePieces(s, roomInW)
 		g.line("return at;")
 		g.close()
 	})
+}
+
+// writePieces prints the writing of the fixed fields of s. Finding room costs more than
+// storing a number, so a fixed run shares its room with the numbers and flag that follow it.
+func (g *generator) writePieces(s *schema.Struct, to room) {
+	var pending stretch
+	for _, piece := range s.Pieces {
+		f := piece.Fields[0]
+		value, path := g.field(s, "v", f), "."+f.Name
+		switch {
+		case piece.Run:
+			pending.add(piece.Size, g.partsOf(s, piece)...)
+		case isNumber(f.Type) && f.Type.Fixed:
+			pending.add(f.Type.MinSize, part{Type: f.Type, value: value, path: path})
+		case f.Type.Kind == schema.KindOptional:
+			g.writeOptional(pending, f.Type, value, failIn("w", path), to)
+			pending = stretch{}
+		default:
+			g.writeStretch(pending, to)
+			pending = stretch{}
+			g.write(f.Type, value, failIn("w", path))
+		}
+	}
+	g.writeStretch(pending, to)
 }
 
 // structWriter returns the method that writes s within another value, where each of

@@ -2,6 +2,7 @@
 // line protocol is described in ../external.go.
 //
 //     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input
+//     PROGRAM send|poll Snapshot|Input
 //     PROGRAM apply Crowd|Pile|Battle
 #nullable enable
 using System;
@@ -71,6 +72,8 @@ static class Program
         inputs = Console.ReadLine()!.Split(' ').Select(FromHex).ToArray();
         switch (args[1])
         {
+            case "Snapshot" when job is "send" or "poll": Contenders.AddRange(Clients.Contenders<Rpg.Snapshot>(job, inputs)); break;
+            case "Input" when job is "send" or "poll": Contenders.AddRange(Clients.Contenders<Rpg.Input>(job, inputs)); break;
             case "Snapshot": Enter<Rpg.Snapshot, GeneratedSnapshot, SpanSnapshot, StreamSnapshot>(); break;
             case "Inventory": Enter<Rpg.Inventory, GeneratedInventory, SpanInventory, StreamInventory>(); break;
             case "Input": Enter<Rpg.Input, GeneratedInput, SpanInput, StreamInput>(); break;

@@ -1,6 +1,8 @@
 #nullable enable
 namespace Wire.Runtime
 {
+    using System.Runtime.CompilerServices;
+
     /// <summary>
     /// A failure on its way out of a codec. Tracking the current field would slow every
     /// good message, so a codec that fails returns -1, and each caller puts its own part
@@ -24,13 +26,21 @@ namespace Wire.Runtime
         public static Fault OverLimit(int offset, long length, int limit) =>
             new Fault(Cause.TooLarge, offset, "length " + length + " is over the field's limit of " + limit);
 
-        public int In(string step)
+        // The -1 is inlined so that the JIT can see that a codec does not go on after a fault.
+        // Otherwise it saves the codec's variables around these calls, also on the good path.
+        [MethodImpl(Bytes.Inline)]
+        public int In(string field)
         {
-            path = step + path;
+            Prepend(field);
             return -1;
         }
 
-        public int In(int index) => In("[" + index + "]");
+        [MethodImpl(Bytes.Inline)]
+        public int In(int index)
+        {
+            Prepend(index);
+            return -1;
+        }
 
         public void MoveTo(int start) => offset = start;
 
@@ -42,5 +52,11 @@ namespace Wire.Runtime
         }
 
         public WireException ToException(string message) => new WireException(cause, message + path, offset, reason);
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        void Prepend(string field) => path = field + path;
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        void Prepend(int index) => path = "[" + index + "]" + path;
     }
 }

@@ -37,11 +37,11 @@ namespace Wire.Runtime
         }
 
         /// <summary>Adds a field to the front of the fault's path, and returns -1.</summary>
-        [MethodImpl(MethodImplOptions.NoInlining)]
+        [MethodImpl(Bytes.Inline)]
         public int In(string field) => fault!.In(field);
 
         /// <summary>Adds an index to the front of the fault's path, and returns -1.</summary>
-        [MethodImpl(MethodImplOptions.NoInlining)]
+        [MethodImpl(Bytes.Inline)]
         public int In(int index) => fault!.In(index);
 
         /// <summary>Checks that size bytes are left.</summary>
@@ -57,7 +57,19 @@ namespace Wire.Runtime
         /// Fails at the first value of a fixed run that is not whole. The layout gives each
         /// value's path and size, as in ".ID 4 .Pos.X 4".
         /// </summary>
-        public int CutShort(int length, int at, string layout)
+        [MethodImpl(Bytes.Inline)]
+        public int CutShort(int length, int at, string layout) => In(FailAtCutValue(length, at, layout));
+
+        /// <summary>Fails at a map's pair whose key has come before.</summary>
+        public int RepeatedKey(int at, int place)
+        {
+            Fail(Cause.Malformed, at, "the key comes twice");
+            return In(place);
+        }
+
+        // Records the fault for CutShort, and returns the value's path.
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        string FailAtCutValue(int length, int at, string layout)
         {
             string[] words = layout.Split(' ');
             for (int i = 0; ; i += 2)
@@ -66,17 +78,10 @@ namespace Wire.Runtime
                 if (size > length - at)
                 {
                     Truncated(at, size, length - at);
-                    return In(words[i]);
+                    return words[i];
                 }
                 at += size;
             }
-        }
-
-        /// <summary>Fails at a map's pair whose key has come before.</summary>
-        public int RepeatedKey(int at, int place)
-        {
-            Fail(Cause.Malformed, at, "the key comes twice");
-            return In(place);
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]

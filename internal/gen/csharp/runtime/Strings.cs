@@ -20,26 +20,31 @@ namespace Wire.Runtime
         {
             if (text.IsEmpty) return "";
             if (text.Length > LongestRecent) return Encoding.UTF8.GetString(text);
-            uint hash = 0;
-            for (int i = 0; i < text.Length; i++) hash = unchecked(hash * 31 + text[i]);
-            int slot = (int)(unchecked(hash * 0x9e3779b1) >> (32 - SlotBits));
+            uint hash = Ascii.Hash(text);
 
-            // Two strings can share a slot: the newer takes it, and the older moves to its neighbour.
+            // A string can be in either slot of a pair. A new one replaces the older of the two.
+            int pair = (int)(hash >> (32 - SlotBits)) & ~1;
             Recent[] all = recent ??= new Recent[1 << SlotBits];
-            ref Recent first = ref all[slot], second = ref all[slot ^ 1];
+            ref Recent first = ref all[pair], second = ref all[pair + 1];
             if (first.Hash == hash && Same(text, first.Text)) return first.Text!;
             if (second.Hash == hash && Same(text, second.Text)) return second.Text!;
-            if (first.Text != null) second = first;
-            first.Hash = hash;
-            return first.Text = Encoding.UTF8.GetString(text);
+            ref Recent older = ref all[pair + first.Older];
+            first.Older ^= 1;
+            older.Hash = hash;
+            return older.Text = Ascii.NewString(text);
         }
 
         /// <summary>Reports whether text reads as old, without allocating.</summary>
         public static bool Same(Span<byte> text, string? old)
         {
+            if (old == null) return false;
+            if (old.Length == 0 || text.IsEmpty) return old.Length == text.Length;
+
+            // Most other strings differ at once, so this branch is predicted well. Their lengths are not.
+            if (text[0] < 0x80 && text[0] != old[0]) return false;
+
             // A char takes one to three bytes.
-            if (old == null || old.Length > text.Length || old.Length * 3L < text.Length) return false;
-            if (old.Length > 0 && text[0] < 0x80 && text[0] != old[0]) return false;
+            if (old.Length > text.Length || old.Length * 3L < text.Length) return false;
             return Ascii.Same(text, old) || DecodesTo(text, old);
         }
 
@@ -72,6 +77,7 @@ namespace Wire.Runtime
         {
             public string? Text;
             public uint Hash;
+            public int Older; // in the first slot of a pair: 0 if that is the older, or else 1
         }
     }
 }

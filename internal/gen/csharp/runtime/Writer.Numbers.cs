@@ -12,8 +12,8 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Byte(int at, byte value)
         {
-            if (!Bytes.Fit(buffer.Length, at, 1)) Grow(at, 1);
-            buffer[at] = value;
+            if (Bytes.Fit(buffer.Length, at, 1)) buffer[at] = value;
+            else Grow(at, 1)[0] = value;
             return at + 1;
         }
 

@@ -17,9 +17,9 @@ namespace Wire.Runtime
         {
             if ((form == Op.Count || form == Op.Count8) && value != null && value.Length <= ShortText && value.Length <= limit)
             {
-                Span<byte> b = Room(at, value.Length + 1);
+                Span<byte> b = Room(at, 1 + ShortText);
                 b[0] = (byte)value.Length;
-                if (Ascii.Copy(value, b.Slice(1))) return at + b.Length;
+                if (Ascii.Copy(value, b.Slice(1))) return at + 1 + value.Length;
             }
             return AnyString(at, form, limit, value);
         }

@@ -34,6 +34,9 @@ namespace Wire.Runtime
             buffer = space;
         }
 
+        /// <summary>The content so far and the free space after it. It is valid until the next write.</summary>
+        public readonly Span<byte> Buffer => buffer;
+
         /// <summary>Hands the content to the output, or throws the fault if the codec returned -1.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Finish(int end, string message, IBufferWriter<byte> output)
@@ -44,22 +47,24 @@ namespace Wire.Runtime
         }
 
         /// <summary>Adds a field to the front of the fault's path, and returns -1.</summary>
-        [MethodImpl(MethodImplOptions.NoInlining)]
+        [MethodImpl(Bytes.Inline)]
         public int In(string field) => fault!.In(field);
 
         /// <summary>Adds an index to the front of the fault's path, and returns -1.</summary>
-        [MethodImpl(MethodImplOptions.NoInlining)]
+        [MethodImpl(Bytes.Inline)]
         public int In(int index) => fault!.In(index);
 
         /// <summary>Returns the size bytes at that position. They are valid until the next write.</summary>
         [MethodImpl(Bytes.Inline)]
         public Span<byte> Room(int at, int size)
         {
-            if (!Bytes.Fit(buffer.Length, at, size)) Grow(at, size);
-            return buffer.Slice(at, size);
+            // The JIT drops Slice's own check only for a local.
+            Span<byte> b = buffer;
+            return Bytes.Fit(b.Length, at, size) ? b.Slice(at, size) : Grow(at, size).Slice(0, size);
         }
 
         /// <summary>Fails at a null where Go has no nil.</summary>
+        [MethodImpl(Bytes.Inline)]
         public int Null(int at, string field)
         {
             Fail(Cause.Malformed, at, "the value is null");
@@ -116,13 +121,14 @@ namespace Wire.Runtime
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]
-        void Grow(int at, int size)
+        Span<byte> Grow(int at, int size)
         {
             if (size > MaxContent - at) throw new Fault(Cause.TooLarge, at, "the content would be over 2 GiB").ToException("message");
             if (side == null) (side, idleOverflow) = (idleOverflow ?? new SideBuffer(), null);
             if (side.Bytes.Length < at + size) side.Bytes = new byte[Math.Max(at + size, Math.Min(2L * at + 256, 1 << 30))];
             buffer.Slice(0, at).CopyTo(side.Bytes);
             buffer = side.Bytes;
+            return buffer.Slice(at);
         }
 
         void FinishOverflow(int end, IBufferWriter<byte> output)
