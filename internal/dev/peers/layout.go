@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"math"
 
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -14,14 +15,16 @@ import (
 type foreignHeader struct {
 	layout stream.Layout
 	split  bufio.SplitFunc
-	append func(dst, content []byte) []byte
+	walk   func(handle func(header, content []byte) error) walker
+	append func(dst, content []byte) ([]byte, error)
 }
 
 func layoutSuites() []suite {
-	fixed := foreignHeader{stream.Layout{HeaderLen: 8, SizeOffset: 4, SizeLen: 4, BigEndian: true}, splitFixed, appendFixed}
-	uvarint := foreignHeader{stream.Layout{Uvarint: true}, splitUvarint, appendUvarint}
+	fixed := foreignHeader{stream.Layout{HeaderLen: 8, SizeOffset: 4, SizeLen: 4, BigEndian: true}, splitFixed, walkFixed, appendFixed}
+	uvarint := foreignHeader{stream.Layout{Uvarint: true}, splitUvarint, walkUvarint, appendUvarint}
 	ratios := []ratio{
-		versus("Views", "Scanner"), versus("Feed", "Scanner"), versus("ReadPacket", "Scanner+Clone"), versus("Append", "append by hand"),
+		versus("Views", "Scanner"), versus("Feed", pushByHand), versus("Feed", "Scanner"),
+		versus("ReadPacket", "Scanner+Clone"), versus("Append", "append by hand"),
 	}
 	return []suite{
 		{"layout-fixed", "An 8-byte header with a big-endian size, 1,460 bytes a read", fixed.inputs(), ratios},
@@ -39,7 +42,7 @@ func (h foreignHeader) inputs() []input {
 }
 
 func (h foreignHeader) contenders(messages []message.Message, chunk int) []contender {
-	wire := encodeAll(messages, func(m message.Message, dst []byte) ([]byte, error) { return h.append(dst, m.Content), nil })
+	wire := encodeAll(messages, func(m message.Message, dst []byte) ([]byte, error) { return h.append(dst, m.Content) })
 	from := func() io.Reader { return &source{wire, chunk} }
 	buf := make([]byte, 128<<10)
 	all := []contender{
@@ -54,11 +57,17 @@ func (h foreignHeader) contenders(messages []message.Message, chunk int) []conte
 			timed("Scanner+Clone", func() int { return scanPacketsClone(newScanner(from(), buf, h.split)) }),
 		)
 	}
+	all = append(all, pushers(from, buf, func(sum *int) walker {
+		return h.walk(func(header, content []byte) error {
+			*sum += len(header) + touchEnd(content)
+			return nil
+		})
+	})...)
 	return append(all,
 		timed("Append", func() int { return appendPackets(h.layout, buf[:0], messages) }),
 		timed("append by hand", func() (sum int) {
 			for _, m := range messages {
-				out := h.append(buf[:0], m.Content)
+				out := must(h.append(buf[:0], m.Content))
 				sum += touchEnd(out)
 			}
 			return sum
@@ -146,10 +155,13 @@ func cutPacket(data []byte, header int, size uint64) (int, []byte, error) {
 	return 0, nil, nil
 }
 
-func appendFixed(dst, content []byte) []byte {
-	return append(binary.BigEndian.AppendUint64(dst, uint64(len(content))), content...)
+func appendFixed(dst, content []byte) ([]byte, error) {
+	if uint64(len(content)) > math.MaxUint32 {
+		return dst, message.ErrTooLarge
+	}
+	return append(binary.BigEndian.AppendUint64(dst, uint64(len(content))), content...), nil
 }
 
-func appendUvarint(dst, content []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(content))), content...)
+func appendUvarint(dst, content []byte) ([]byte, error) {
+	return append(binary.AppendUvarint(dst, uint64(len(content))), content...), nil
 }

@@ -16,6 +16,7 @@ import (
 func readSuites() []suite {
 	ratios := []ratio{
 		versus("Views", "Scanner", "Peek/Discard"),
+		versus("Feed", pushByHand),
 		versus("Feed", "Scanner", "Peek/Discard"),
 		versus("ReadMessage", "Scanner+Clone", "ReadFull+make"),
 	}
@@ -26,6 +27,7 @@ func readSuites() []suite {
 		{"read-mss", "Reading messages, 1,460 bytes a read", reading(streamSizes, 1460), ratios},
 		{"read-bulk", "Reading messages, 64 KiB a read", reading(streamSizes, 64<<10), ratios},
 		{"read-other", "Reading other sizes, 9,000 bytes a read", reading(otherSizes, 9000), ratios},
+		socketReadSuite(ratios),
 	}
 }
 
@@ -39,17 +41,11 @@ func readContenders(messages []message.Message, chunk int) []contender {
 		timed("Feed", func() int { return readFeed(from(wire), loopBuffer) }),
 		timed("ReadMessage", func() int { return readOwned(from(wire)) }),
 	}
-	sizes := bufferSizes(messages)
-	for _, size := range sizes {
-		buf, buffered := make([]byte, size), bufio.NewReaderSize(nil, size)
-		all = append(all,
-			timed("Scanner", func() int { return readScanner(newScanner(from(wire), buf, splitMessages)) }),
-			timed("Peek/Discard", func() int { buffered.Reset(from(wire)); return readPeek(buffered) }),
-			timed("Scanner+Clone", func() int { return readScannerClone(newScanner(from(wire), buf, splitMessages)) }),
-			timed("ReadFull+make", func() int { buffered.Reset(from(wire)); return readFull(buffered) }),
-		)
-	}
+	fromWire := func() io.Reader { return from(wire) }
+	all = append(all, bufioContenders(messages, fromWire)...)
+	all = append(all, pushers(fromWire, loopBuffer, newMessageWalker)...)
 
+	sizes := bufferSizes(messages)
 	msgioWire, protoWire, msgpWire := encodeAll(messages, appendMsgio), encodeAll(messages, appendProto), encodeAll(messages, appendMsgp)
 	buffered, msgpReader := bufio.NewReaderSize(nil, sizes[1]), msgp.NewReaderSize(nil, sizes[1])
 	small := bufio.NewReader(nil)
@@ -61,6 +57,26 @@ func readContenders(messages []message.Message, chunk int) []contender {
 		timed("msgp", func() int { msgpReader.Reset(from(msgpWire)); return readMsgp(msgpReader, len(messages)) }),
 		timed("limit: copy and walk", func() int { return copyAndWalk(from(wire), loopBuffer, wire) }),
 	)
+}
+
+func bufioContenders(messages []message.Message, from func() io.Reader) (all []contender) {
+	for _, size := range bufferSizes(messages) {
+		buf, buffered := make([]byte, size), bufio.NewReaderSize(nil, size)
+		all = append(all,
+			timed("Scanner", func() int { return readScanner(newScanner(from(), buf, splitMessages)) }),
+			timed("Peek/Discard", func() int { buffered.Reset(from()); return readPeek(buffered) }),
+			timed("Scanner+Clone", func() int { return readScannerClone(newScanner(from(), buf, splitMessages)) }),
+			timed("ReadFull+make", func() int { buffered.Reset(from()); return readFull(buffered) }),
+		)
+	}
+	return all
+}
+
+func newMessageWalker(sum *int) walker {
+	return walkMessages(func(m message.Message) error {
+		*sum += touch(m.Class, m.Flag, m.Content)
+		return nil
+	})
 }
 
 func readViews(src io.Reader) (sum int) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"net"
 
 	"github.com/cloudwego/netpoll"
 	"github.com/libp2p/go-msgio"
@@ -19,19 +20,34 @@ func writeSuites() []suite {
 	return []suite{
 		{"write", "Writing messages", inputs(streamSizes, writeContenders), ratios},
 		{"write-other", "Writing other sizes", inputs(otherSizes, writeContenders), ratios},
+		socketWriteSuite(),
 	}
 }
 
-func writeContenders(messages []message.Message) []contender {
-	out := new(sink)
-	// Each format has its own overhead, so the checksum is that all content arrived.
-	least := 0
-	for _, m := range messages {
-		least += 2 + len(m.Content)
+// socketWriteSuite shows what borrowing a buffer, and copying content into it, costs
+// when each write is a system call.
+func socketWriteSuite() suite {
+	var columns []input
+	for _, s := range []sizeRange{streamSizes[1], streamSizes[2], otherSizes[2], otherSizes[3], streamSizes[3]} {
+		s.count = min(s.count/2, 2000)
+		columns = append(columns, input{s.label, func() race { return socketWriteRace(s.messages()) }})
 	}
-	writing := func(name string, write func()) contender {
-		return timed(name, func() int { write(); return min(out.taken(), least) })
-	}
+	return suite{"write-socket", "Writing messages to a loopback socket", columns, []ratio{
+		versus("BufferMessage", "bufio.Writer"), versus("WriteMessage", "bufio.Writer+Flush"), versus("WriteMessage", "net.Buffers"),
+	}}
+}
+
+func socketWriteRace(messages []message.Message) race {
+	l := newLoopback()
+	conns, tick := l.audience(1, len(encodeAll(messages, message.Message.AppendBinary)))
+	writing := func(name string, write func()) contender { return timed(name, func() int { return tick(write) }) }
+	all := append(bufferingWriters(conns[0], messages, writing), writing("net.Buffers", func() { writeVectored(conns[0], messages) }))
+	return race{len(messages), all, l.close}
+}
+
+// bufferingWriters returns our Writer and bufio's, each with and without a flush
+// for every message. writing makes a contender of a function that writes them all.
+func bufferingWriters(out io.Writer, messages []message.Message, writing func(name string, write func()) contender) []contender {
 	w := stream.NewWriter(out)
 	all := []contender{
 		writing("BufferMessage", func() { writeBuffered(w, messages) }),
@@ -48,6 +64,20 @@ func writeContenders(messages []message.Message) []contender {
 			}),
 		)
 	}
+	return all
+}
+
+func writeContenders(messages []message.Message) []contender {
+	out := new(sink)
+	// Each format has its own overhead, so the checksum is that all content arrived.
+	least := 0
+	for _, m := range messages {
+		least += 2 + len(m.Content)
+	}
+	writing := func(name string, write func()) contender {
+		return timed(name, func() int { write(); return min(out.taken(), least) })
+	}
+	all := bufferingWriters(out, messages, writing)
 	buffered, msgpWriter, netpollWriter := bufio.NewWriterSize(out, 64<<10), msgp.NewWriterSize(out, 64<<10), netpoll.NewWriter(out)
 	buf := make([]byte, 0, 2*message.DefaultMaxSize)
 	return append(all,
@@ -86,6 +116,16 @@ func writeBufio(w *bufio.Writer, messages []message.Message) {
 		check(err)
 	}
 	check(w.Flush())
+}
+
+// writeVectored makes one writev call for each message, and copies nothing.
+func writeVectored(conn net.Conn, messages []message.Message) {
+	var parts [2][]byte
+	var buffers net.Buffers
+	for _, m := range messages {
+		buffers = append(parts[:0], appendHeader(header, m.Class, m.Flag, len(m.Content)), m.Content)
+		must(buffers.WriteTo(conn))
+	}
 }
 
 func writeMsgio(buffered *bufio.Writer, messages []message.Message) {

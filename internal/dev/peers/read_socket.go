@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"net"
+	"time"
+
+	"github.com/gamewire/gamewire/message"
+)
+
+// socketReadSuite shows what giving the buffer back, and growing it only as bytes
+// arrive, costs when each read is a system call.
+func socketReadSuite(ratios []ratio) suite {
+	var columns []input
+	for _, s := range []sizeRange{streamSizes[1], streamSizes[2], otherSizes[3], streamSizes[3], otherSizes[4]} {
+		columns = append(columns, input{s.label, func() race { return socketReadRace(s.messages()) }})
+	}
+	return suite{"read-socket", "Reading messages from a loopback socket; the reader's time alone", columns, ratios}
+}
+
+func socketReadRace(messages []message.Message) race {
+	l := newLoopback()
+	near, far := l.pair()
+	check(near.(*net.TCPConn).SetWriteBuffer(4 * burstLen))
+	check(far.(*net.TCPConn).SetReadBuffer(4 * burstLen))
+	wire, src := encodeAll(messages, message.Message.AppendBinary), &socketSource{near: near, far: far}
+	from := func() io.Reader {
+		src.unsent = wire
+		return src
+	}
+	loopBuffer, buffered := make([]byte, 64<<10), bufio.NewReader(nil)
+	all := []contender{
+		timed("Views", func() int { return readViews(from()) }),
+		timed("Feed", func() int { return readFeed(from(), loopBuffer) }),
+		timed("ReadMessage", func() int { return readOwned(from()) }),
+		timed("ReadFull+make", func() int { buffered.Reset(from()); return readFull(buffered) }),
+	}
+	all = append(all, bufioContenders(messages, from)...)
+	all = append(all, pushers(from, loopBuffer, newMessageWalker)...)
+	for i, c := range all {
+		all[i] = src.withoutSending(c, len(messages))
+	}
+	return race{len(messages), all, l.close}
+}
+
+// burstLen is how much a socketSource sends at a time. The socket's buffers must
+// hold it all.
+const burstLen = 96 << 10
+
+// socketSource reads a stream through a real socket. A sender on a goroutine of its
+// own would be the bottleneck, and would hide any difference between readers. So
+// Read itself sends the next burst when the socket is empty, and notes how long
+// that took.
+type socketSource struct {
+	near, far net.Conn
+	unsent    []byte
+	inFlight  int
+	sending   time.Duration
+}
+
+func (s *socketSource) Read(p []byte) (int, error) {
+	if s.inFlight == 0 {
+		if len(s.unsent) == 0 {
+			return 0, io.EOF
+		}
+		start := time.Now()
+		s.inFlight = must(s.near.Write(s.unsent[:min(len(s.unsent), burstLen)]))
+		s.unsent = s.unsent[s.inFlight:]
+		s.sending += time.Since(start)
+	}
+	n, err := s.far.Read(p)
+	s.inFlight -= n
+	return n, err
+}
+
+// withoutSending returns c with the time that s spends sending taken out of its figure.
+func (s *socketSource) withoutSending(c contender, ops int) contender {
+	var reading time.Duration
+	return contender{name: c.name, run: func() int {
+		start, sentBefore := time.Now(), s.sending
+		sum := c.run()
+		reading = time.Since(start) - (s.sending - sentBefore)
+		return sum
+	}, figure: func() time.Duration { return reading / time.Duration(ops) }}
+}
