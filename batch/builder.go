@@ -9,8 +9,8 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// ErrFull means that an entry does not fit in a [Builder] now, but will once the
-// Builder has been sent and reset.
+// ErrFull means that an entry does not fit in a [Builder] now, but will fit in an
+// empty one. Send the batch, call [Builder.Reset], and add the entry again.
 var ErrFull = errors.New("batch: full")
 
 // Builder fills a batch entry by entry, up to a byte budget. Once it has grown,
@@ -19,7 +19,7 @@ type Builder struct {
 	// UID and CID go into the header. They may change at any time.
 	UID, CID int32
 
-	spare          int // MaxSize less the budget, so that the zero value is ready
+	spare          int // MaxSize minus the budget, so that the zero value has the largest budget
 	pointers, body []byte
 }
 
@@ -27,7 +27,7 @@ type Builder struct {
 // pointers included.
 func NewBuilder(budget int) *Builder { return &Builder{spare: MaxSize - min(max(budget, 0), MaxSize)} }
 
-// Add copies e into the batch. If e would pass the budget or a limit of the
+// Add copies e into the batch. If e would exceed the budget or a limit of the
 // format, it changes nothing and returns [ErrFull], or [message.ErrTooLarge] if
 // not even an empty batch could take e.
 func (b *Builder) Add(e Entry) error {
@@ -36,14 +36,12 @@ func (b *Builder) Add(e Entry) error {
 		return b.refuse(len(e.Content))
 	}
 	b.pointers = binary.LittleEndian.AppendUint16(b.pointers, uint16(pointer))
-	if size > cap(b.body)-pointer {
-		b.body = slices.Grow(b.body, size)
-	}
-	b.body = b.body[:pointer+size]
+	b.body = slices.Grow(b.body, size)[:pointer+size]
 	putEntry(b.body[pointer:], &e)
 	return nil
 }
 
+// refuse returns the error for content of that size, which Add has found not to fit.
 func (b *Builder) refuse(size int) error {
 	const overhead = headerLen + pointerLen + entryHeaderLen
 	switch budget := MaxSize - b.spare; {

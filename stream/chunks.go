@@ -32,10 +32,7 @@ func (c *chunks) extend(n int) []byte {
 // add adds a copy of p. The queue will then hold total bytes.
 func (c *chunks) add(p []byte, total int) {
 	if used := len(c.tail.B); len(p) > cap(c.tail.B)-used && cap(c.tail.B) < smallChunk {
-		grown := pool.Get(min(used+len(p), smallChunk))
-		grown.B = append(grown.B, c.tail.B...)
-		c.tail.Release()
-		c.tail = grown
+		c.tail.Grow(min(used+len(p), smallChunk))
 	}
 	for {
 		n := min(len(p), cap(c.tail.B)-len(c.tail.B))

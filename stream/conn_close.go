@@ -71,7 +71,7 @@ func (c *Conn) deliver(cause error) error {
 	if c.out.total() == 0 {
 		return nil
 	}
-	if err := c.out.settle(0); err != nil {
+	if err := c.out.failed(); err != nil {
 		return err
 	}
 

@@ -86,7 +86,7 @@ func (l *lingering) poll(ctx context.Context) error {
 		l.heardAt = time.Now()
 	}
 	l.status = l.c.transport.status()
-	return l.c.out.settle(0)
+	return l.c.out.failed()
 }
 
 // endOutput tells the peer that no more will come.

@@ -171,7 +171,7 @@ func (c *Conn) explainEOF() error {
 	}
 	sent := c.out.total()
 	// EPIPE is what a write gets when the peer had closed in order before it.
-	if err := c.out.settle(patience); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
+	if err := c.out.awaitWrite(patience); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
 		return err
 	}
 	c.in.sentAtEOF.Store(&sent)

@@ -10,22 +10,22 @@ import (
 const sendSubject = "stream: send"
 
 // Send queues a copy of m and returns at once. Messages go out in the order in
-// which they were queued, as many to a write as have gathered, with no
-// timer delay.
+// which they were queued. No timer delays them, and those that are waiting at the
+// same time share a write.
 //
 // If the queue has no room, Send closes the connection and returns
 // [ErrSlowPeer]. A message over the size limit, or larger than the whole queue,
 // is [message.ErrTooLarge]: it is not sent, and the connection is unharmed.
 //
-// When a send fails because the peer has gone, what the peer sent before, such as
-// its reason, can still be read.
+// When a send fails because the peer has gone, you can still read what the peer sent
+// before, such as its reason for leaving.
 func (c *Conn) Send(m message.Message) error {
 	c.noteMessages()
 	return c.out.send(m, 0)
 }
 
 // SendContext is like [Conn.Send], but waits for room, for bulk data. It leaves
-// half of the queue free, so that a Send beside it does not overflow. If ctx
+// half of the queue free, so that a concurrent Send does not overflow it. If ctx
 // ends first, nothing is queued and the connection is unharmed.
 func (c *Conn) SendContext(ctx context.Context, m message.Message) error {
 	c.noteMessages()
@@ -36,15 +36,14 @@ func (c *Conn) SendContext(ctx context.Context, m message.Message) error {
 // messages, batches, or packets from [Layout.Append]. They stay in one piece, and
 // only the queue's limit applies.
 //
-// A value's MarshalBinary gives content with no header, which the peer would
-// misread as messages that nobody sent. So a Conn that comes from [Serve], or has
+// It is easy to pass content with no header by mistake, such as the result of a
+// value's MarshalBinary, and the peer would misread it as other messages.
+// So a Conn that comes from [Serve], or has
 // read or sent messages, refuses anything but whole messages or whole batches
 // with [message.ErrMalformed]. See [Conn.AllowAnyFraming].
 func (c *Conn) SendEncoded(b []byte) error {
-	if c.checksFraming() {
-		if err := checkFraming(b); err != nil {
-			return err
-		}
+	if err := c.checkEncoded(b); err != nil {
+		return err
 	}
 	return c.out.send(message.Message{Content: b}, encoded)
 }
@@ -52,10 +51,8 @@ func (c *Conn) SendEncoded(b []byte) error {
 // SendEncodedContext is like [Conn.SendEncoded], but waits for room as
 // [Conn.SendContext] does.
 func (c *Conn) SendEncodedContext(ctx context.Context, b []byte) error {
-	if c.checksFraming() {
-		if err := checkFraming(b); err != nil {
-			return err
-		}
+	if err := c.checkEncoded(b); err != nil {
+		return err
 	}
 	return c.out.sendWaiting(ctx, message.Message{Content: b}, encoded)
 }
@@ -66,22 +63,33 @@ func (c *Conn) AllowAnyFraming() { c.framing.Foreign.Store(true) }
 
 func (c *Conn) checksFraming() bool { return c.usesMessages.Load() && !c.framing.Foreign.Load() }
 
+func (c *Conn) checkEncoded(b []byte) error {
+	if c.checksFraming() {
+		return checkFraming(b)
+	}
+	return nil
+}
+
+// noteMessages records that c carries Class/Flag messages.
 func (c *Conn) noteMessages() {
-	if !c.usesMessages.Load() { // a load costs far less than a store
+	if !c.usesMessages.Load() { // an atomic load costs far less than a store
 		c.usesMessages.Store(true)
 	}
 }
 
 // Broadcast sends m to each connection as [Conn.Send] does.
 //
-// Its error is about the message alone, so always check it: it means that m is
-// too large for a connection, and it names the first. Any others that allow its
-// size still get it. A receiver that is slow, broken or closed is no error here,
-// and is no obstacle to the rest. That receiver's reader gets the cause.
-func Broadcast(conns []*Conn, m message.Message) (first error) {
+// Always check its error, which means that m is too large for a connection. The error
+// names the first such connection, and those that allow the size still get m.
+// A receiver that is slow, broken or closed causes no error here and does not delay
+// the others. That connection's own reads report what happened.
+func Broadcast(conns []*Conn, m message.Message) error {
+	var group writeGroup
+	defer group.start()
+	var first error
 	for i, c := range conns {
 		c.noteMessages()
-		if err := c.out.send(m, broadcasting); err != nil && first == nil {
+		if err := group.send(&c.out, m, 0); err != nil && first == nil {
 			first = refusedBy(i, err)
 		}
 	}
@@ -89,9 +97,11 @@ func Broadcast(conns []*Conn, m message.Message) (first error) {
 }
 
 // BroadcastEncoded is [Broadcast] for the bytes that [Conn.SendEncoded] takes.
-func BroadcastEncoded(conns []*Conn, b []byte) (first error) {
-	var unframed error
-	checked := false
+func BroadcastEncoded(conns []*Conn, b []byte) error {
+	var group writeGroup
+	defer group.start()
+	var first, unframed error
+	checked := false // b is the same for every connection, so it is checked only once
 	for i, c := range conns {
 		var err error
 		if c.checksFraming() {
@@ -101,7 +111,7 @@ func BroadcastEncoded(conns []*Conn, b []byte) (first error) {
 			err = unframed
 		}
 		if err == nil {
-			err = c.out.send(message.Message{Content: b}, encoded|broadcasting)
+			err = group.send(&c.out, message.Message{Content: b}, encoded)
 		}
 		if err != nil && first == nil {
 			first = refusedBy(i, err)

@@ -20,9 +20,9 @@ func (d *Decoder) SetMaxSize(n int) { d.in.SetLimit(n) }
 //
 // If f fails, Feed returns its error and keeps the rest of p; the next call,
 // even Feed(nil, f), goes on with the next message. A framing error is a
-// [*message.Error], and comes from every later call.
+// [*message.Error], and every later call returns it.
 func (d *Decoder) Feed(p []byte, f func(message.Message) error) error {
-	if err := d.in.Offer(p); err != nil {
+	if deliverable, err := d.in.Offer(p); !deliverable {
 		return err
 	}
 	defer d.in.Retain()
@@ -37,9 +37,9 @@ func (d *Decoder) Feed(p []byte, f func(message.Message) error) error {
 	return nil
 }
 
-// Read takes the bytes that were fed and not delivered as messages, and then
-// returns io.EOF. To hand the rest of a stream to other code, stop Feed with an
-// error from f, and call Read once Feed has returned.
+// Read implements [io.Reader] over the bytes that were fed but not delivered as
+// messages. To hand the rest of a stream to other code, stop Feed with an error
+// from f, and call Read once Feed has returned.
 func (d *Decoder) Read(p []byte) (int, error) { return d.in.Read(p) }
 
 // Close marks the end of the stream. It returns [message.ErrTruncated] if a

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -38,46 +39,83 @@ func (p Packet) Clone() Packet {
 
 const packetSubject = "stream: packet"
 
-// flaw says why no stream could have this layout, or is empty.
-func (l *Layout) flaw() string {
+// check returns an error if no stream could have this layout.
+func (l *Layout) check() error {
+	var flaw string
 	switch {
+	case l.Uvarint && *l != Layout{Uvarint: true}:
+		flaw = "Uvarint takes no other field"
 	case l.Uvarint:
-		if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust != 0 || l.BigEndian {
-			return "Uvarint takes no other field"
-		}
+		return nil
 	case l.SizeLen < 1 || l.SizeLen > 8:
-		return "SizeLen must be 1 to 8"
+		flaw = "SizeLen must be 1 to 8"
 	case l.HeaderLen < 1 || l.HeaderLen > reassembly.MaxHeaderLen:
-		return "HeaderLen must be 1 to 65536"
+		flaw = "HeaderLen must be 1 to 65536"
 	case l.SizeOffset < 0 || l.SizeOffset > l.HeaderLen-l.SizeLen:
-		return "the size field must lie inside the header"
+		flaw = "the size field must lie inside the header"
 	case l.SizeAdjust > math.MaxInt32 || l.SizeAdjust < 0 && uint64(-int64(l.SizeAdjust)) > maxField(l.SizeLen):
-		return "SizeAdjust leaves no size that is valid"
+		flaw = "SizeAdjust leaves no size that is valid"
+	default:
+		return nil
 	}
-	return ""
+	return fmt.Errorf("stream: %w layout %+v: %s", message.ErrMalformed, *l, flaw)
 }
 
-func impossible(l Layout, flaw string) error {
-	return fmt.Errorf("stream: %w layout %+v: %s", message.ErrMalformed, l, flaw)
-}
-
+// maxField returns the largest value of a size field of sizeLen bytes.
 func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen) & 63) }
 
 // Append appends p to dst and fills in its size field, whatever p.Header has
 // there. An empty p.Header stands for a header of zeros, and a Uvarint layout
-// ignores it. On failure Append returns dst as it came.
+// ignores it. On failure Append returns dst unchanged.
 //
 // Send the result with [Conn.SendEncoded], or write it anywhere.
 func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
-	if flaw := l.flaw(); flaw != "" {
-		return dst, impossible(l, flaw)
+	// The two fast paths only accept. Every other case and every error is in appendAny.
+	return inline.Call2(func() ([]byte, error) {
+		if l.Uvarint {
+			if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust == 0 && !l.BigEndian {
+				return append(binary.AppendUvarint(dst, uint64(len(p.Content))), p.Content...), nil
+			}
+			return l.appendAny(dst, p)
+		}
+
+		// Copying or clearing a header of unknown length is a function call, which would
+		// take a third of the time. So a header of 4 to 8 bytes is built in one integer,
+		// and moved as its first four bytes and its last four, which may overlap.
+		start, n := len(dst), l.HeaderLen
+		field, mask := uint64(len(p.Content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
+		if n < 4 || n > 8 || l.SizeLen < 1 || l.SizeLen > n || uint(l.SizeOffset) > uint(n-l.SizeLen) ||
+			l.SizeAdjust > 0 || field > mask || len(p.Header) != 0 && len(p.Header) != n || n > cap(dst)-start {
+			return l.appendAny(dst, p)
+		}
+		fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
+		header := l.inWireOrder(field) << fieldShift
+		if len(p.Header) != 0 {
+			given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
+			header |= given &^ (mask << fieldShift)
+		}
+		dst = dst[:start+n]
+		binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(header))
+		binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(header>>lastShift))
+		return append(dst, p.Content...), nil
+	})
+}
+
+// inWireOrder returns a size field's value with its first byte on the wire lowest.
+func (l *Layout) inWireOrder(field uint64) uint64 {
+	if l.BigEndian {
+		return bits.ReverseBytes64(field) >> (uint(64-8*l.SizeLen) & 63)
 	}
+	return field
+}
+
+// appendAny is Append for any layout but a valid Uvarint one.
+func (l Layout) appendAny(dst []byte, p Packet) ([]byte, error) {
 	size := len(p.Content)
-	if l.Uvarint {
-		return append(binary.AppendUvarint(dst, uint64(size)), p.Content...), nil
-	}
 	field := uint64(size) - uint64(l.SizeAdjust)
-	switch {
+	switch err := l.check(); {
+	case err != nil:
+		return dst, err
 	case len(p.Header) != 0 && len(p.Header) != l.HeaderLen:
 		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(p.Header), l.HeaderLen))
 	case size < l.SizeAdjust:
@@ -91,9 +129,7 @@ func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
 	} else {
 		dst = append(dst, make([]byte, l.HeaderLen)...)
 	}
-	if l.BigEndian {
-		field = bits.ReverseBytes64(field) >> (uint(64-8*l.SizeLen) & 63)
-	}
+	field = l.inWireOrder(field)
 	for i, out := 0, dst[start+l.SizeOffset:][:l.SizeLen]; i < len(out); i++ {
 		out[i], field = byte(field), field>>8
 	}

@@ -176,3 +176,40 @@ func TestAllocations(t *testing.T) {
 		}
 	})
 }
+
+// Whatever the size of the reads, a Reader that waits inside a message holds 64 KiB,
+// or eight times what has arrived of that message.
+func TestMemoryBoundHoldsAtEveryRead(t *testing.T) {
+	messages := sized(1<<20, 70_000, 300_000, 5, 1<<20)
+	wire := wiretest.Stream(messages...)
+	for _, chunk := range []int{1460, 9000, len(wire)} {
+		received, delivered := 0, 0
+		src := readerFunc(func(p []byte) (int, error) {
+			// The buffer is the part of the message that has arrived, and the room after it.
+			if arrived := received - delivered; arrived+cap(p) > max(64<<10+64, 8*arrived) {
+				t.Fatalf("with %d bytes of a message, the Reader holds %d", arrived, arrived+cap(p))
+			}
+			if received == len(wire) {
+				return 0, io.EOF
+			}
+			n := copy(p[:min(len(p), chunk)], wire[received:])
+			received += n
+			return n, nil
+		})
+		for m, err := range stream.NewReader(src).Views() {
+			wiretest.NoError(t, err)
+			delivered += message.HeaderLen + len(m.Content)
+		}
+		wiretest.Equal(t, len(wire), delivered)
+	}
+}
+
+func TestLargeBufferIsReturnedThoughMoreHasArrived(t *testing.T) {
+	wire := wiretest.Stream(sized(500_000, 1000)...)
+	holdsUnder(t, 1024, func() *stream.Reader {
+		r := stream.NewReader(bytes.NewReader(wire))
+		_, err := r.ReadMessage()
+		wiretest.NoError(t, err)
+		return r
+	})
+}

@@ -11,17 +11,20 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// packetStream is the reassembly of one Layout, pulled or pushed.
+// packetStream finds the packets of one Layout, for a PacketReader or a PacketDecoder.
 type packetStream struct {
 	in     reassembly.Buffer
 	format reassembly.Format
 
-	// An eight-byte load at the size field gives its value under mask, or when
-	// reversed and shifted.
-	mask  uint64
-	shift uint
-	// The size fields from least on, count of them, are valid.
-	least, count uint64
+	// The size field has 1 to 8 bytes, and a loop over them would be slow. So the fast
+	// loop always loads eight bytes, and then drops those that follow the field: with
+	// fieldMask if it is little-endian, and with fieldShift if it is big-endian.
+	fieldMask  uint64
+	fieldShift uint
+
+	// A size field is valid from minField up to, but not including, minField+validFields.
+	// In this form one unsigned comparison checks both bounds.
+	minField, validFields uint64
 }
 
 func (s *packetStream) init(l Layout) error {
@@ -29,21 +32,20 @@ func (s *packetStream) init(l Layout) error {
 		Subject: packetSubject, HeaderLen: l.HeaderLen, SizeOffset: l.SizeOffset, SizeLen: l.SizeLen,
 		SizeAdjust: l.SizeAdjust, BigEndian: l.BigEndian, Uvarint: l.Uvarint,
 	}
-	s.mask, s.shift = maxField(l.SizeLen), uint(64-8*l.SizeLen)
-	s.least = uint64(-int64(min(l.SizeAdjust, 0)))
+	s.fieldMask, s.fieldShift = maxField(l.SizeLen), uint(64-8*l.SizeLen)
+	s.minField = uint64(-int64(min(l.SizeAdjust, 0)))
 	s.setLimit(message.DefaultMaxSize)
-	if flaw := l.flaw(); flaw != "" {
-		return impossible(l, flaw)
-	}
-	return nil
+	return l.check()
 }
 
 func (s *packetStream) setLimit(n int) {
 	s.in.SetLimit(n)
-	s.count = uint64(max(int64(s.in.Limit())-int64(max(s.format.SizeAdjust, 0))+1, 0))
+	s.validFields = uint64(max(int64(s.in.Limit())-int64(max(s.format.SizeAdjust, 0))+1, 0))
 }
 
-// packets is the fast loop, built like messages. Fill takes the rare forms.
+// packets is the fast loop for a Layout; see messages for why it has this shape. It
+// leaves to Fill a packet that is incomplete or invalid, one whose size field is in
+// the last seven bytes of the window, and a uvarint of more than two bytes.
 func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	return func(yield func(Packet, error) bool) {
 		for pos := uint(s.in.Pos); ; {
@@ -55,17 +57,18 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 			window := slices.Clip(s.in.Window)
 			if at := pos + uint(s.format.SizeOffset); int(pos) == s.in.Pos && at < at+8 && at+8 <= uint(len(window)) {
 				word := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
-				field := word & s.mask
+				field := word & s.fieldMask
 				start = pos + uint(s.format.HeaderLen)
 				if s.format.BigEndian {
-					field = bits.ReverseBytes64(word) >> (s.shift & 63)
+					field = bits.ReverseBytes64(word) >> (s.fieldShift & 63)
 				} else if s.format.Uvarint {
 					if start, field = pos+1, word&0x7f; word&0x80 != 0 {
-						// A third byte gives all ones, which is not valid.
+						// If a third byte follows, the last term sets every bit. That fails the
+						// check below, and so leaves the packet to Fill.
 						start, field = pos+2, field|word>>1&0x3f80|-(word>>15&1)
 					}
 				}
-				if end = start + uint(s.format.SizeAdjust) + uint(field); field-s.least < s.count && end <= uint(len(window)) {
+				if end = start + uint(s.format.SizeAdjust) + uint(field); field-s.minField < s.validFields && end <= uint(len(window)) {
 					goto deliver
 				}
 			}
@@ -80,7 +83,8 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 				header, content = slices.Clip(view[:len(header)]), view[len(header):]
 			}
 			pos, s.in.Pos = end, int(end)
-			// A Packet is too large for registers, so it is built only where it is used.
+			// The compiler keeps a Packet variable in memory, not in registers, so the Packet
+			// is not built until this call.
 			if !yield(Packet{header, content}, err) || err != nil {
 				return
 			}
@@ -88,8 +92,8 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	}
 }
 
-// fill returns where the next packet, its content and its end lie in the window.
-// On failure the packet is empty.
+// fill gets the next packet into the window, and returns the indexes of its header,
+// its content and its end. On failure all three are the same.
 func (s *packetStream) fill() (pos, start, end uint, err error) {
 	header, total, err := s.in.Fill(&s.format)
 	pos = uint(s.in.Pos)
@@ -101,8 +105,8 @@ func (s *packetStream) fill() (pos, start, end uint, err error) {
 type PacketReader struct{ s packetStream }
 
 // NewPacketReader returns a reader of the packets in src, which may be a [Conn].
-// Under [Serve], its size limit starts as the Config's MaxReadSize. It fails, with
-// the reason, if the layout is impossible.
+// If that Conn comes from [Serve], the size limit starts as [Config.MaxReadSize].
+// NewPacketReader fails if the layout is invalid.
 func NewPacketReader(src io.Reader, l Layout) (*PacketReader, error) {
 	r := new(PacketReader)
 	if err := r.s.init(l); err != nil {
@@ -142,8 +146,7 @@ func (r *PacketReader) Read(p []byte) (int, error) { return r.s.in.Read(p) }
 // PacketDecoder is a [Decoder] for another protocol's header.
 type PacketDecoder struct{ s packetStream }
 
-// NewPacketDecoder returns a decoder of packets. It fails, with the reason, if
-// the layout is impossible.
+// NewPacketDecoder returns a decoder of packets. It fails if the layout is invalid.
 func NewPacketDecoder(l Layout) (*PacketDecoder, error) {
 	d := new(PacketDecoder)
 	if err := d.s.init(l); err != nil {
@@ -157,7 +160,7 @@ func (d *PacketDecoder) SetMaxSize(n int) { d.s.setLimit(n) }
 
 // Feed is like [Decoder.Feed]: each packet is borrowed until f returns.
 func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {
-	if err := d.s.in.Offer(p); err != nil {
+	if deliverable, err := d.s.in.Offer(p); !deliverable {
 		return err
 	}
 	defer d.s.in.Retain()

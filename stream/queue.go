@@ -21,32 +21,37 @@ const (
 type sendQueue struct {
 	transport transport
 	reads     *readActivity
-	drainer   func()      // q.drain, kept so that starting it does not allocate
+	drainFunc func()      // q.drain; making this method value for each "go" would allocate
 	onFailure func(error) // called once, with mu locked
 
 	mu       sync.Mutex
 	chunks   chunks
 	inPlace  inPlace
-	backlog  int           // bytes in chunks or in the write under way
+	backlog  int           // bytes in chunks or in the write in progress
 	exempt   int           // how many of them do not count against maxQueue; see sendWaiting
 	accepted int64         // bytes ever queued
-	changed  chan struct{} // made by those who wait, and closed on any progress
-	refusal  error         // why sends are refused
-	failure  error         // why delivery was given up
+	changed  chan struct{} // made by a goroutine that waits, and closed on any progress
+	refusal  error         // why sends are refused: the Conn is closing, or delivery has failed
+	failure  error         // why the queued bytes were abandoned
 
 	maxSize    int
 	maxQueue   int
 	timeout    time.Duration
-	maxSizeSet bool // by the user, so that raising the read limit leaves it alone
+	maxSizeSet bool // the user set maxSize, so it no longer follows the read limit
 
-	direct   bool // the transport's trait, which every answer checks
-	draining bool
-	gathers  bool  // the next drain lets other senders run first
-	sends    uint8 // since bytes were last read, counted up to 2
+	canTryWrite bool  // a copy of the transport's trait, to save a call for each send
+	sends       uint8 // how many since bytes were last read, counted up to 2
+
+	// Whoever sets draining must start drain. It may set the two fields below without
+	// mu, as nobody else uses them until drain clears draining.
+	draining    bool
+	yieldFirst  bool       // let other senders run before the first write, so that they share it
+	nextInGroup *sendQueue // see writeGroup
 }
 
 func (q *sendQueue) init(t transport, reads *readActivity, onFailure func(error)) {
-	q.transport, q.reads, q.direct, q.drainer, q.onFailure = t, reads, t.traits().direct, q.drain, onFailure
+	q.transport, q.canTryWrite, q.reads = t, t.traits().canTryWrite, reads
+	q.drainFunc, q.onFailure = q.drain, onFailure
 	q.maxSize, q.maxQueue, q.timeout = message.DefaultMaxSize, defaultMaxQueue, defaultSendTimeout
 }
 
@@ -56,8 +61,8 @@ type sendMode uint8
 const (
 	// encoded: the Content is already framed, so it gets no header.
 	encoded sendMode = 1 << iota
-	// broadcasting: the sender has other receivers to serve, so it never writes
-	// by itself, and is told only of a fault in the message.
+	// broadcasting: the send comes from a writeGroup, which starts the writing where it
+	// can. The sender gets an error about the message, but none about the connection.
 	broadcasting
 )
 
@@ -69,7 +74,7 @@ func (mode sendMode) size(m message.Message) int {
 	return headerLen + len(m.Content)
 }
 
-// send queues m, or drops the peer if there is no room.
+// send queues m. If there is no room, it fails the connection with ErrSlowPeer.
 func (q *sendQueue) send(m message.Message, mode sendMode) error {
 	q.mu.Lock()
 	err := q.add(m, mode)
@@ -77,9 +82,12 @@ func (q *sendQueue) send(m message.Message, mode sendMode) error {
 	return err
 }
 
-// sendWaiting queues m once it fits in half of the queue, which leaves the other
-// half to senders that cannot wait. Something larger than that half waits for an
-// empty queue, and its excess is exempt from the limit.
+// sendWaiting waits for room and then queues m.
+//
+// If bulk data could fill the queue, the next ordinary send would overflow it and
+// drop the peer. So m waits until it fits in the first half. A message that is larger
+// than that half waits for an empty queue, and its bytes beyond the half do not count
+// against the limit.
 func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sendMode) error {
 	size := mode.size(m)
 	q.mu.Lock()
@@ -115,13 +123,14 @@ func (q *sendQueue) add(m message.Message, mode sendMode) error {
 		q.chunks.add(header[:], q.backlog)
 		q.chunks.add(m.Content, q.backlog)
 	}
-	if soleAnswer := q.countSend(); !q.draining {
-		q.startWriting(soleAnswer && mode&broadcasting == 0)
+	onlyReply := q.countSend() && mode&broadcasting == 0
+	if leftToGroup := mode&broadcasting != 0 && q.canTryWrite; !q.draining && !leftToGroup {
+		q.startWriting(onlyReply)
 	}
 	return nil
 }
 
-// tooLarge says why even an empty queue would not take m.
+// tooLarge returns an error if even an empty queue would not take m.
 func (q *sendQueue) tooLarge(m message.Message, mode sendMode) error {
 	if len(m.Content) > q.maxSize && mode&encoded == 0 {
 		return tooLarge(q.accepted, len(m.Content), q.maxSize)
@@ -133,8 +142,9 @@ func (q *sendQueue) tooLarge(m message.Message, mode sendMode) error {
 	return nil
 }
 
-// refuse turns down a message that the queue cannot take. If that is only for
-// lack of room, the peer would miss a message, so it is dropped.
+// refuse returns the error for a message that the queue cannot take. If the only
+// reason is lack of room, it also fails the connection, since the peer must not get
+// later messages after missing this one.
 func (q *sendQueue) refuse(m message.Message, mode sendMode) error {
 	if err := q.tooLarge(m, mode); err != nil {
 		return err
@@ -148,7 +158,8 @@ func (q *sendQueue) refuse(m message.Message, mode sendMode) error {
 	return q.refusal
 }
 
-// close refuses later sends with cause, and returns how long Close may take.
+// close makes later sends fail with cause. It returns the send timeout, which is how
+// long Close may take.
 func (q *sendQueue) close(cause error) time.Duration {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -159,7 +170,8 @@ func (q *sendQueue) close(cause error) time.Duration {
 	return q.timeout
 }
 
-// flush waits until everything is written. If ctx ends first, it drops the peer.
+// flush waits until everything is written. If ctx ends first, it fails the
+// connection with ErrSlowPeer.
 func (q *sendQueue) flush(ctx context.Context) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -173,13 +185,16 @@ func (q *sendQueue) flush(ctx context.Context) error {
 	return q.failure
 }
 
-// settle gives a write that is under way up to patience to return, and then
-// returns why delivery has failed, if it has.
-func (q *sendQueue) settle(patience time.Duration) error {
+// failed returns why delivery has failed, or nil.
+func (q *sendQueue) failed() error { return q.awaitWrite(0) }
+
+// awaitWrite waits up to limit for a write in progress to return. Then it returns why
+// delivery has failed, or nil.
+func (q *sendQueue) awaitWrite(limit time.Duration) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.draining && patience > 0 {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+	if q.draining && limit > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), limit)
 		defer cancel()
 		for q.draining && q.failure == nil && ctx.Err() == nil {
 			q.wait(ctx)
@@ -231,7 +246,8 @@ func (q *sendQueue) setMaxSize(n int) {
 	q.maxSize, q.maxSizeSet = reassembly.ClampLimit(n), true
 }
 
-// followReadLimit lets a Conn send as much as it reads, unless told otherwise.
+// followReadLimit lets a Conn send messages as large as those that it reads, unless
+// the user has set a limit for sending.
 func (q *sendQueue) followReadLimit(n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -267,6 +283,7 @@ func (q *sendQueue) wait(ctx context.Context) {
 	q.mu.Lock()
 }
 
+// wake ends every wait. q.mu is locked.
 func (q *sendQueue) wake() {
 	if q.changed != nil {
 		close(q.changed)

@@ -8,31 +8,39 @@ import (
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/message"
 )
 
-// readActivity is what a Conn's reader shows to its other goroutines.
+// maxInlineWrite is the most that a sender writes itself, with the queue locked.
+const maxInlineWrite = 16 << 10
+
+// readActivity is what a Conn's other goroutines can see of its reader.
 type readActivity = pace.Activity
 
-// countSend reports whether this send is likely to be the only answer to the last
-// read, as the one before was. q.mu is locked.
-func (q *sendQueue) countSend() (soleAnswer bool) {
+// countSend counts a send, and guesses whether it is the only reply to the last read.
+// It guesses yes for the first send after a read, if the read before that one was
+// followed by at most one send. q.mu is locked.
+func (q *sendQueue) countSend() (onlyReply bool) {
 	if q.reads.Heard.Load() {
 		q.reads.Heard.Store(false)
-		soleAnswer, q.sends = q.sends <= 1, 0
+		onlyReply, q.sends = q.sends <= 1, 0
 	}
 	q.sends = min(q.sends+1, 2)
-	return soleAnswer
+	return onlyReply
 }
 
-// startWriting sees to it that the queue gets written. q.mu is locked.
+// startWriting gets an idle queue's new bytes written. q.mu is locked.
 //
-// Waking a goroutine would double the time of a round trip, so the reader writes
-// a sole answer itself. Anything else is better gathered, and off the game loop.
-// A hint from package peer overrides that guess.
-func (q *sendQueue) startWriting(soleAnswer bool) {
+// Normally it starts a goroutine, which keeps system calls off the game loop and lets
+// several messages share one write. But waking a goroutine doubles the time of a
+// round trip. So when the connection's own reader sends its only reply to a read, it
+// writes the reply itself, without blocking. Package peer often knows whether more
+// messages will follow, and its hint overrides the guess.
+func (q *sendQueue) startWriting(onlyReply bool) {
 	hint := q.reads.TakeHint()
-	if (hint == pace.Alone || soleAnswer && hint == pace.Unknown && !q.reads.Reading.Load()) && q.direct && q.backlog <= flushLen {
-		tail := &q.chunks.tail // which has it all, as there is so little
+	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply && !q.reads.Reading.Load()
+	if writeNow && q.canTryWrite && q.backlog <= maxInlineWrite {
+		tail := &q.chunks.tail // so small a backlog is all in one chunk
 		n, err := q.transport.tryWrite(tail.B)
 		tail.B = append(tail.B[:0], tail.B[n:]...)
 		if q.wrote(n, err); q.backlog == 0 || err != nil {
@@ -40,26 +48,93 @@ func (q *sendQueue) startWriting(soleAnswer bool) {
 			return
 		}
 	}
-	q.draining, q.gathers = true, hint == pace.Crowd
-	go q.drainer()
+	q.draining, q.yieldFirst = true, hint == pace.Crowd
+	go q.drainFunc()
 }
 
-// drain writes until the queue is empty. Senders fill one chunk while it writes another.
+// groupSize is how many queues share a goroutine in a writeGroup. It is small, so
+// that a large broadcast still uses every core.
+const groupSize = 16
+
+// writeGroup lets the receivers of a broadcast share goroutines.
+//
+// Starting a goroutine for each receiver adds a fifth to the cost of a small write.
+// So idle queues that can write without blocking are linked into a list, and one
+// goroutine drains them in turn. No queue waits for another's peer; see drainOne.
+type writeGroup struct {
+	first, last *sendQueue
+	len         int
+}
+
+// send is like q.send, but may leave the writing until g.start is called.
+func (g *writeGroup) send(q *sendQueue, m message.Message, mode sendMode) error {
+	q.mu.Lock()
+	err := q.add(m, mode|broadcasting)
+	joins := !q.draining && q.backlog > 0 && q.failure == nil
+	if joins {
+		q.draining, q.yieldFirst = true, false
+	}
+	q.mu.Unlock()
+	if !joins {
+		return err
+	}
+	if g.first == nil {
+		g.first = q
+	} else {
+		g.last.nextInGroup = q
+	}
+	if g.last, g.len = q, g.len+1; g.len == groupSize {
+		g.start()
+	}
+	return err
+}
+
+// start begins to drain the queues in g, and leaves g empty.
+func (g *writeGroup) start() {
+	if g.first != nil {
+		go g.first.drainFunc()
+	}
+	*g = writeGroup{}
+}
+
+// drain writes until q is empty, and then does the same for the rest of its writeGroup.
 func (q *sendQueue) drain() {
-	var chunk pool.Buffer
-	var unsent []byte
-	if q.gathers { // nobody else writes it while draining is set
+	if q.yieldFirst {
 		runtime.Gosched()
 	}
+	for q != nil {
+		q = q.drainOne()
+	}
+}
+
+// drainOne writes until q is empty. Senders fill one chunk while it writes another.
+// It returns the next queue that this goroutine must drain, if any.
+//
+// While other queues wait behind q, it gets one write that cannot block. If that does
+// not empty q, the others move to a new goroutine.
+func (q *sendQueue) drainOne() (next *sendQueue) {
+	var chunk pool.Buffer
+	var unsent []byte
+	next, q.nextInGroup = q.nextInGroup, nil
 	q.mu.Lock()
-	for q.backlog > 0 && q.failure == nil {
+	for tried := false; q.backlog > 0 && q.failure == nil; tried = true {
 		if len(unsent) == 0 {
 			chunk = q.chunks.next(chunk)
 			unsent = chunk.B
 		}
 		timeout := q.timeout
 		q.mu.Unlock()
-		n, err := q.transport.write(unsent, timeout, q)
+		if next != nil && tried {
+			go next.drainFunc()
+			next = nil
+		}
+		var n int
+		var err error
+		if next != nil {
+			n, err = q.transport.tryWrite(unsent)
+		} else {
+			n, err = q.transport.write(unsent, timeout, q)
+		}
 		q.mu.Lock()
 		unsent = unsent[n:]
 		q.wrote(n, err)
@@ -69,9 +144,10 @@ func (q *sendQueue) drain() {
 	q.wake()
 	q.mu.Unlock()
 	chunk.Release()
+	return next
 }
 
-// wrote takes the result of a write. q.mu is locked.
+// wrote records the result of a write. q.mu is locked.
 func (q *sendQueue) wrote(n int, err error) {
 	q.backlog -= n
 	q.exempt = max(q.exempt-n, 0)

@@ -12,7 +12,7 @@ import (
 )
 
 // Reader reads messages from a byte stream. It buffers by itself, and gives the
-// buffer back while it waits. It is for one goroutine at a time.
+// buffer back while it waits between messages. It is for one goroutine at a time.
 type Reader struct{ in reassembly.Buffer }
 
 // NewReader returns a Reader of the messages in src.
@@ -28,15 +28,16 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 
 // ReadMessage returns the next message, which is the caller's to keep. Messages
 // that arrive together may share an allocation: keeping one keeps at most 4 KiB
-// alive beyond its own size, and [message.Message.Clone] lets go of that.
+// alive beyond its own size, which [message.Message.Clone] avoids.
 //
 // The error is io.EOF if the stream ends between messages. After any other
 // error of the source, such as a timeout, the next call goes on where this one
-// stopped. A framing error is a [*message.Error], and comes from every later call.
+// stopped. A framing error is a [*message.Error], and every later call returns it.
 func (r *Reader) ReadMessage() (message.Message, error) {
 	return inline.Call2(func() (message.Message, error) {
 		r.in.Expire()
-		// A message that ends the shared copy takes the slow way, which tidies up.
+		// Small messages are cut from a shared copy of the buffer; see Buffer.Own. The last
+		// one in that copy takes the slow path, which may have a pooled buffer to return.
 		if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
 			size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
 			if size <= uint(r.in.Limit()) && size < uint(len(body)) {
@@ -63,17 +64,20 @@ func (r *Reader) readSlowly() (message.Message, error) {
 // next read from r. Keep one with [message.Message.Clone]. Under the race
 // detector an expired view is overwritten, so that keeping one fails in tests.
 //
-// An error comes once, last; the end of the stream between messages is none.
-// After a break or a timeout, Views or ReadMessage goes on with the next message.
+// The loop ends after it yields an error, and ends without one if the stream ends
+// between messages. After a break or a timeout, Views or ReadMessage goes on
+// with the next message.
 func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.in) }
 
-// Read implements [io.Reader] over the bytes not yet read as messages, those that
-// r has buffered first. Use it to hand the rest of the stream to other code.
+// Read implements [io.Reader] over the bytes not yet read as messages, starting with
+// those that r has buffered. Use it to hand the rest of the stream to other code.
 func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
 
-// messages is the fast loop under Views, Feed and readSlowly. It yields at one
-// place only, so that the caller's loop body inlines, and uses goto because a flag
-// costs a third of its speed.
+// messages is the fast loop under Views, Feed and readSlowly. It accepts a message
+// that lies whole in the window, and leaves everything else to Fill.
+//
+// The compiler inlines the caller's loop body only if yield is called in one place.
+// Both paths reach that place by goto, because a flag would cost a third of the speed.
 func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
 		for pos := uint(in.Pos); ; {
@@ -83,11 +87,12 @@ func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 			var m message.Message
 			var err error
 			window := slices.Clip(in.Window)
-			// The loop body may have moved in.Pos. Comparing with it is faster
-			// than waiting for its value.
+			// The caller's loop body may have read too, and so moved in.Pos. Starting from
+			// in.Pos would make each iteration wait for the last one's store. So the position
+			// is kept in pos, and only compared with in.Pos.
 			if start := pos + headerLen; int(pos) == in.Pos && pos < start && start <= uint(len(window)) {
 				header := window[pos:start:start]
-				// A negative Size reads as one over any limit.
+				// Read as unsigned, a negative Size is over any limit.
 				size := uint(binary.LittleEndian.Uint32(header[2:]))
 				if end := start + size; size <= uint(in.Limit()) && end <= uint(len(window)) {
 					m = message.Message{Class: header[0], Flag: header[1], Content: window[start:end:end]}

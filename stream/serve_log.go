@@ -59,7 +59,7 @@ func (c *Conn) endedNormally(err error) bool {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return c.in.sentAtEOF.Load() != nil || errors.Is(c.in.broken.load(), io.ErrUnexpectedEOF)
 	}
-	return socket.IsDisconnect(err) && (errors.Is(err, c.in.broken.load()) || errors.Is(err, c.out.settle(0)))
+	return socket.IsDisconnect(err) && (errors.Is(err, c.in.broken.load()) || errors.Is(err, c.out.failed()))
 }
 
 // repeatInterval is the least time between two log lines about a repeatedEvent.

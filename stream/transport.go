@@ -48,13 +48,13 @@ type traits struct {
 	// layered: closeWrite sends a goodbye of the layer's own, as TLS does.
 	layered bool
 	// direct: tryWrite can write.
-	direct bool
+	canTryWrite bool
 }
 
 func newTransport(conn net.Conn) transport {
 	if lower := lowerConn(conn); lower != nil {
 		layer := layeredTransport{opaqueTransport{conn}, newTransport(lower)}
-		if framed, ok := conn.(socket.FramedLayer); ok && layer.lower.traits().direct && lowerConn(lower) == nil {
+		if framed, ok := conn.(socket.FramedLayer); ok && layer.lower.traits().canTryWrite && lowerConn(lower) == nil {
 			return &directLayerTransport{layer, framed}
 		}
 		return &layer
@@ -110,7 +110,7 @@ type socketTransport struct {
 }
 
 func (t *socketTransport) traits() traits {
-	return traits{onSocket: true, interruptible: true, direct: t.socket.CanTryWrite()}
+	return traits{onSocket: true, interruptible: true, canTryWrite: t.socket.CanTryWrite()}
 }
 
 func (t *socketTransport) tryWrite(p []byte) (int, error) { return t.socket.TryWrite(p) }
@@ -148,7 +148,7 @@ type layeredTransport struct {
 
 func (t *layeredTransport) traits() traits {
 	traits := t.lower.traits()
-	traits.layered, traits.direct = true, false
+	traits.layered, traits.canTryWrite = true, false
 	return traits
 }
 
@@ -183,7 +183,7 @@ type directLayerTransport struct {
 
 func (t *directLayerTransport) traits() traits {
 	traits := t.layeredTransport.traits()
-	traits.direct = true
+	traits.canTryWrite = true
 	return traits
 }
 

@@ -2,6 +2,8 @@ package stream
 
 import (
 	"io"
+	"net"
+	"os"
 
 	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/pool"
@@ -10,35 +12,51 @@ import (
 )
 
 const (
-	// flushLen is how much a Writer gathers before it writes unasked: few
-	// writes, yet within the processor's first cache.
-	flushLen = 16 << 10
-	// From directLen up, a second write costs less than copying the content.
-	directLen = 32 << 10
+	// A Writer writes without a Flush once it has buffered this much. Where each write
+	// is a system call, the larger size is faster. Elsewhere the smaller one is, because
+	// it stays in the processor's first cache.
+	//
+	// Content is copied behind its header so that both go out in one write. From twice
+	// the flush size up, a second write is cheaper than that copy.
+	systemFlushLen = 64 << 10
+	otherFlushLen  = 16 << 10
+
+	// A TCP socket takes header and content in one vectored write, with no copy.
+	// WriteMessage does that for content of vectoredLen bytes or more.
+	vectoredLen = 4 << 10
 )
 
 // Writer writes messages to a byte stream. It holds a buffer only between
 // BufferMessage and Flush. It is for one goroutine at a time; [Conn] takes many.
 //
-// A message over the limit is refused and harms nothing. An error of the
-// destination, a timeout too, may leave half a message on the wire, so it comes
-// from every later call and nothing more is written. As a retry cannot help, that
-// error never matches a timeout.
+// A message over the size limit is refused, and the Writer stays usable. But an
+// error of the destination, even a timeout, may leave half a message on the wire.
+// So nothing more is written, and every later call returns that error. Since a retry
+// cannot help, the error never matches a timeout.
 type Writer struct {
 	buf       pool.Buffer
 	limit     int
-	copyLimit int // the largest content that is gathered
+	copyLimit int // the largest content that is both within the limit and copied
+	flushLen  int
 	dst       io.Writer
+	vector    *vectoredWriter // nil unless dst is a TCP socket
 	written   int64
 	err       error
 	inPlace   inPlace
-	rest      [144]byte // spares a small message the trip to the pool
+	small     [144]byte // buf's memory after a Flush, so that a small message needs no pooled buffer
 }
 
 // NewWriter returns a Writer of messages to dst.
 func NewWriter(dst io.Writer) *Writer {
-	w := &Writer{dst: dst}
-	w.buf.B = w.rest[:0]
+	w := &Writer{dst: dst, flushLen: otherFlushLen}
+	switch dst.(type) {
+	case net.Conn, *os.File:
+		w.flushLen = systemFlushLen
+	}
+	if _, isSocket := dst.(*net.TCPConn); isSocket {
+		w.vector = new(vectoredWriter)
+	}
+	w.buf.B = w.small[:0]
 	w.SetMaxSize(message.DefaultMaxSize)
 	return w
 }
@@ -46,13 +64,17 @@ func NewWriter(dst io.Writer) *Writer {
 // SetMaxSize limits content to n bytes. The default is [message.DefaultMaxSize].
 func (w *Writer) SetMaxSize(n int) {
 	w.limit = reassembly.ClampLimit(n)
-	w.copyLimit = min(w.limit, directLen-1)
+	w.copyLimit = min(w.limit, 2*w.flushLen-1)
 }
 
 // WriteMessage writes any buffered messages and then m. They have gone out when
 // it returns.
 func (w *Writer) WriteMessage(m message.Message) error {
-	if err := w.BufferMessage(m); err != nil {
+	if len(m.Content) >= vectoredLen && w.vector != nil {
+		if err := w.writeUncopied(m); err != nil {
+			return err
+		}
+	} else if err := w.BufferMessage(m); err != nil {
 		return err
 	}
 	return w.Flush()
@@ -74,24 +96,38 @@ func (w *Writer) BufferMessage(m message.Message) error {
 	})
 }
 
+// bufferSlowly handles a message that does not fit in the buffer as it is. That
+// includes every message after a failed write, which leaves the Writer no buffer.
 func (w *Writer) bufferSlowly(m message.Message) error {
 	size := len(m.Content)
-	switch {
+	full := size > w.flushLen-len(w.buf.B)-headerLen
+	if w.err != nil || size > w.copyLimit || full && w.vector != nil {
+		return w.writeUncopied(m)
+	}
+	if full && len(w.buf.B) > 0 && w.writeBuffer() != nil {
+		return w.err
+	}
+	putMessage(w.buf.Extend(headerLen+size), m)
+	return nil
+}
+
+// writeUncopied checks m, and then writes what is buffered, m's header and its content.
+func (w *Writer) writeUncopied(m message.Message) error {
+	switch size := len(m.Content); {
 	case w.err != nil:
 		return w.err
 	case size > w.limit:
 		return tooLarge(w.written+int64(len(w.buf.B)), size, w.limit)
 	}
-	buffered := headerLen + size
-	if size >= directLen {
-		buffered = headerLen
-	}
-	if len(w.buf.B) > 0 && len(w.buf.B)+buffered > flushLen && w.writeBuffer() != nil {
+	if len(w.buf.B)+headerLen > max(cap(w.buf.B), w.flushLen) && w.writeBuffer() != nil {
 		return w.err
 	}
-	// For a large message there is room for the header alone.
-	putMessage(w.buf.Extend(buffered), m)
-	if size >= directLen && w.writeBuffer() == nil {
+	putHeader(w.buf.Extend(headerLen), m)
+	if w.vector != nil {
+		buffered := w.buf.B
+		w.buf.B = buffered[:0]
+		w.noteWrite(w.vector.write(w.dst, buffered, m.Content))
+	} else if w.writeBuffer() == nil {
 		w.write(m.Content)
 	}
 	return w.err
@@ -102,17 +138,17 @@ func (w *Writer) Flush() error {
 	if len(w.buf.B) > 0 {
 		w.writeBuffer()
 	}
-	if cap(w.buf.B) > len(w.rest) {
+	if cap(w.buf.B) > len(w.small) {
 		w.buf.Release()
-		w.buf.B = w.rest[:0]
+		w.buf.B = w.small[:0]
 	}
 	return w.err
 }
 
 func (w *Writer) writeBuffer() error {
-	gathered := w.buf.B
-	w.buf.B = gathered[:0]
-	w.write(gathered)
+	buffered := w.buf.B
+	w.buf.B = buffered[:0]
+	w.write(buffered)
 	return w.err
 }
 
@@ -121,10 +157,27 @@ func (w *Writer) write(p []byte) {
 	if err == nil && n < len(p) {
 		err = io.ErrShortWrite
 	}
-	w.written += int64(n)
+	w.noteWrite(int64(n), err)
+}
+
+func (w *Writer) noteWrite(n int64, err error) {
+	w.written += n
 	if err != nil {
-		// With no buffer, every later message takes the slow path to the error.
 		w.err = reassembly.Permanent(err)
 		w.buf.Release()
 	}
+}
+
+// vectoredWriter writes two slices to a socket with one system call. The slices
+// escape to the heap, so keeping room for them here saves an allocation each time.
+type vectoredWriter struct {
+	parts   [2][]byte
+	buffers net.Buffers
+}
+
+func (v *vectoredWriter) write(socket io.Writer, first, second []byte) (int64, error) {
+	v.buffers = append(v.parts[:0], first, second)
+	n, err := v.buffers.WriteTo(socket)
+	clear(v.parts[:]) // do not keep the caller's content alive
+	return n, err
 }

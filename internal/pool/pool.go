@@ -1,11 +1,14 @@
-// Package pool lends byte buffers, so that a connection holds one only while
-// its data flows.
+// Package pool lends byte buffers, so that a connection holds one only while it
+// has data to read or write.
 package pool
 
-import "sync"
+import (
+	"math/bits"
+	"sync"
+)
 
-// Buffers come in a few sizes, each four times the last, from 4 KiB to 4 MiB.
-// The slack lets content of such a round size fit with its header.
+// Buffers come in size classes from 4 KiB to 4 MiB, each four times the last. Each
+// has some slack, so that content of such a round size fits with its header.
 const (
 	smallest = 4 << 10
 	slack    = 64
@@ -13,32 +16,42 @@ const (
 
 var classes [6]sync.Pool
 
-// class returns the index and capacity of the smallest class that holds size
-// bytes. Past the largest, it returns len(classes) and size itself.
-func class(size int) (index, capacity int) {
-	for index = range classes {
-		if capacity = smallest<<(2*index) + slack; size <= capacity {
-			return index, capacity
-		}
+func classCapacity(class int) int { return smallest<<(2*class) + slack }
+
+// classOf returns the smallest class that holds size bytes. The result is
+// len(classes) or more if none does.
+func classOf(size int) int {
+	return (bits.Len(uint(max(size-slack-1, 0)/smallest)) + 1) / 2
+}
+
+// RoundDown returns the largest size up to n that [Get] does not round up. For an n
+// below the smallest class, that is 0.
+func RoundDown(n int) int {
+	switch class := classOf(n); {
+	case class >= len(classes) || classCapacity(class) == n:
+		return n
+	case class == 0:
+		return 0
+	default:
+		return classCapacity(class - 1)
 	}
-	return len(classes), size
 }
 
 // Buffer is bytes in borrowed memory. The zero value holds nothing.
 type Buffer struct {
 	B   []byte
-	box *[]byte // what the pool holds, kept so that Release need not allocate
+	box *[]byte // the pointer that the pool stores, kept so that Release need not allocate one
 }
 
 // Get returns an empty Buffer with room for at least size bytes.
 func Get(size int) Buffer {
-	index, capacity := class(size)
-	if index == len(classes) {
-		return Buffer{B: make([]byte, 0, capacity)}
+	class := classOf(size)
+	if class >= len(classes) {
+		return Buffer{B: make([]byte, 0, size)}
 	}
-	box, _ := classes[index].Get().(*[]byte)
+	box, _ := classes[class].Get().(*[]byte)
 	if box == nil {
-		b := make([]byte, 0, capacity)
+		b := make([]byte, 0, classCapacity(class))
 		box = &b
 	}
 	return Buffer{*box, box}
@@ -49,14 +62,15 @@ func Get(size int) Buffer {
 func (b *Buffer) Extend(n int) []byte {
 	used := len(b.B)
 	if n > cap(b.B)-used {
-		b.grow(n)
+		b.Grow(used + max(n, used/2))
 	}
 	b.B = b.B[:used+n]
 	return b.B[used:]
 }
 
-func (b *Buffer) grow(n int) {
-	larger := Get(len(b.B) + max(n, len(b.B)/2))
+// Grow moves b's bytes to a buffer with room for at least size bytes in all.
+func (b *Buffer) Grow(size int) {
+	larger := Get(size)
 	larger.B = append(larger.B, b.B...)
 	b.Release()
 	*b = larger
@@ -65,8 +79,7 @@ func (b *Buffer) grow(n int) {
 // Release gives the memory back and leaves b empty.
 func (b *Buffer) Release() {
 	if b.box != nil {
-		index, _ := class(cap(*b.box))
-		classes[index].Put(b.box)
+		classes[classOf(cap(*b.box))].Put(b.box)
 	}
 	*b = Buffer{}
 }

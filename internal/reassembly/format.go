@@ -20,20 +20,21 @@ type Format struct {
 	Uvarint                        bool // the header is just a uvarint of the content length
 }
 
-// MaxHeaderLen bounds HeaderLen and, with [ClampLimit], keeps a packet's length
-// within an int on 32 bits.
+// MaxHeaderLen is the largest HeaderLen. Together with [ClampLimit], it keeps a
+// packet's total length from overflowing a 32-bit int.
 const MaxHeaderLen = 64 << 10
 
 // ClampLimit brings a caller's limit on content into the range that works.
 func ClampLimit(n int) int { return min(max(n, 0), math.MaxInt32, math.MaxInt-MaxHeaderLen) }
 
 // Measure returns the lengths of the header and of the whole packet that starts
-// b. While the header is unfinished, both are the least that it can take. The
-// error's offset is left to the caller.
+// b. While the header is incomplete, both are the least that the header can take.
+// The caller sets the error's offset.
 func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.Error) {
 	var field uint64
 	if f.Uvarint {
-		// Uvarint would wait for an eleventh byte that cannot help.
+		// binary.Uvarint reports an overflow only on the eleventh byte, which may never
+		// come. Ten bytes that do not end the number are already too many.
 		if field, header = binary.Uvarint(b); header < 0 || header == 0 && len(b) >= binary.MaxVarintLen64 {
 			return 0, 0, f.refuse(b[:binary.MaxVarintLen64], message.ErrMalformed, "size is wider than 64 bits")
 		} else if header == 0 {
@@ -80,12 +81,13 @@ func (f *Format) sizeField(header []byte) uint64 {
 	return size
 }
 
-// OverLimit words the reason for refusing content of that size.
+// OverLimit returns the reason for refusing content of that size.
 func OverLimit(size uint64, limit int) string {
 	return fmt.Sprintf("size %d is over the limit of %d", size, limit)
 }
 
-// refuse shows the header, which gives away a peer that speaks another protocol.
+// refuse returns an error that shows the header in hex, which helps to recognise a
+// peer that speaks another protocol.
 func (f *Format) refuse(header []byte, cause error, reason string) *message.Error {
 	const shown = 16
 	return f.Error(cause, fmt.Sprintf("%s (header % x)", reason, header[:min(len(header), shown)]))

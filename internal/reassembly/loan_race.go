@@ -11,9 +11,9 @@ import (
 //
 // A program that keeps a view too long usually works until the packets are large
 // enough, or the server busy enough, for the memory to be reused. Under the race
-// detector each view is therefore a private copy that is spoilt on expiry, so
-// that the mistake shows in the first test. Being a copy, it is never memory that
-// the caller or an owned packet has.
+// detector each view is therefore a private copy that is overwritten on expiry,
+// so that the mistake shows in the first test. Overwriting a copy cannot harm the
+// caller's own slice, or a packet that the caller owns.
 const SpoilsViews = true
 
 const spoiltByte = 0xdb

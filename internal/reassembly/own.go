@@ -2,16 +2,17 @@ package reassembly
 
 import "github.com/gamewire/gamewire/internal/owned"
 
-// Allocation bounds the rate of small owned packets, so those of up to
-// sharedLen bytes are cut from one copy of up to blockLen bytes of the window.
+// Allocating is most of the cost of a small packet that the caller keeps. So packets
+// of up to sharedLen bytes are cut from one shared copy of up to blockLen bytes of
+// the window.
 const (
 	sharedLen = 512
 	blockLen  = 4096
 )
 
-// OwnedAhead returns the start of Window[Pos:], as far as [Buffer.Own] has
-// already copied it. The caller may deliver from it any packet that ends before
-// it does.
+// OwnedAhead returns the part of the shared copy that is not yet delivered. It has
+// the same bytes as the start of Window[Pos:]. The caller may deliver a packet from
+// it without calling [Buffer.Own], unless the packet reaches its very end.
 func (b *Buffer) OwnedAhead() []byte {
 	if at := b.Pos - b.ownedAt; uint(at) < uint(len(b.owned)) {
 		return b.owned[at:]
@@ -19,8 +20,8 @@ func (b *Buffer) OwnedAhead() []byte {
 	return nil
 }
 
-// Own returns a copy of the n bytes before Pos for the caller to keep, and ends
-// all borrowing.
+// Own returns a copy of the n bytes before Pos for the caller to keep. Any view
+// of the window expires.
 func (b *Buffer) Own(n int) (own []byte) {
 	start := b.Pos - n
 	switch {
@@ -37,10 +38,12 @@ func (b *Buffer) Own(n int) (own []byte) {
 	return own[:n:n]
 }
 
-// Tidy gives back the memory if everything is delivered and nothing is borrowed
-// any more, since the caller may not read again for long.
+// Tidy returns the pooled buffer if everything is delivered, since the caller may
+// not read again for a long time. No view of the window may be in use.
 func (b *Buffer) Tidy() {
-	if b.pending() == 0 {
-		b.move(0)
+	// A read may go a little beyond a large packet, and those few bytes must not keep
+	// that packet's buffer alive.
+	if pending := b.pending(); pending == 0 || pending <= idleLen && cap(b.store.B) > 2*busyLen {
+		b.move(pending)
 	}
 }

@@ -2,8 +2,6 @@ package reassembly
 
 import (
 	"errors"
-	"io"
-	"math"
 	"slices"
 )
 
@@ -12,58 +10,68 @@ var (
 	errReadInFeed = errors.New("stream: Read was called from Feed's callback")
 )
 
-// Offer lends p to Fill until [Buffer.Retain] is called. Whole packets in p are
-// not copied.
-func (b *Buffer) Offer(p []byte) error {
+// Offer lends p to the Buffer until [Buffer.Retain] is called. Only a packet that
+// began before p, or that p leaves unfinished, is copied.
+//
+// Offer returns false if it fails, or if it has copied all of p to a packet that is
+// still unfinished. There is then nothing to deliver, and Retain must not be called.
+func (b *Buffer) Offer(p []byte) (bool, error) {
 	switch {
 	case b.err != nil:
-		return b.err
+		return false, b.err
 	case b.feeding:
-		return errNestedFeed // it would move the packet that the callback has
+		return false, errNestedFeed // it would move the packet that the callback is using
+	case b.missing > 0:
+		if p = b.topUp(p); b.missing > 0 {
+			return false, nil
+		}
 	}
 	b.offered, b.feeding = p, true
-	return nil
+	return true, nil
 }
 
-// Retain copies whatever is undelivered of the offered bytes.
+// useOffered makes the offered bytes the window, and reports whether there are any.
+// Everything before them must have been delivered.
+func (b *Buffer) useOffered() bool {
+	b.base += int64(b.Pos)
+	b.Window, b.Pos, b.offered, b.inPlace = slices.Clip(b.offered), 0, nil, true
+	return len(b.Window) > 0
+}
+
+// Retain copies whatever is undelivered of the offered bytes, so that the pusher
+// can reuse its slice.
 func (b *Buffer) Retain() {
 	b.Expire()
 	switch pending := b.pending(); {
 	case pending == 0:
 		b.move(0)
-	case b.lent && b.store.B != nil:
-		b.move(max(pending, restLen+1)) // the packet's end will likely need the store
-	case b.lent:
+	case b.inPlace && b.store.B != nil:
+		// Keep the store, since the rest of the packet will probably need it.
+		b.move(max(pending, idleLen+1))
+	case b.inPlace:
 		b.move(pending)
 	}
-	if len(b.offered) > 0 {
-		b.add(b.offered, math.MaxInt)
+	if len(b.offered) > 0 { // the callback stopped early
+		if size := b.pending() + len(b.offered); len(b.offered) > cap(b.Window)-len(b.Window) {
+			// Leave room to spare, or a caller that keeps doing so would copy everything each time.
+			b.move(max(size, 2*size))
+		}
+		b.Window = append(b.Window, b.offered...)
 	}
 	b.offered, b.feeding = nil, false
 }
 
-// borrow makes the offered bytes the window, and reports whether there are any.
-func (b *Buffer) borrow() bool {
-	b.base += int64(b.Pos)
-	b.Window, b.Pos, b.offered, b.lent = slices.Clip(b.offered), 0, nil, true
-	return len(b.Window) > 0
-}
-
-// topUp takes offered bytes until total are pending.
-func (b *Buffer) topUp(total int) error {
-	if n := min(total-b.pending(), len(b.offered)); n > 0 {
-		b.add(b.offered[:n], total)
-		b.offered = b.offered[n:]
-	}
-	if b.pending() < total {
-		return io.EOF
-	}
-	return nil
-}
-
-func (b *Buffer) add(p []byte, total int) {
-	if len(p) > cap(b.Window)-len(b.Window) {
-		b.move(b.room(b.pending()+len(p), total))
+// topUp adds to the unfinished packet as much of p as belongs to it, and returns the
+// rest of p.
+func (b *Buffer) topUp(p []byte) (rest []byte) {
+	n := min(b.missing, len(p))
+	p, rest = p[:n], p[n:]
+	// As in makeRoom, a packet that will not fit moves early, when there is less to copy.
+	arrived, total, capacity := b.pending()+len(p), b.pending()+b.missing, cap(b.Window)
+	if len(p) > capacity-len(b.Window) || total > capacity && capacity > busyLen && arrived >= capacity/2 {
+		b.move(b.capacityFor(arrived, total))
 	}
 	b.Window = append(b.Window, p...)
+	b.missing -= n
+	return rest
 }

@@ -8,8 +8,9 @@ import (
 	"syscall"
 )
 
-// Callers retry a timeout. So an error that will come again from every later
-// call must not pass for one, even if a timeout caused it, or they spin for ever.
+// Callers retry after a timeout. If an error that every later call returns looked
+// like a timeout, they would spin for ever. So such an error is wrapped to hide that
+// a timeout caused it.
 
 // IsTimeout reports whether err looks like a timeout in any of the usual ways.
 func IsTimeout(err error) bool {
@@ -31,8 +32,8 @@ func ReadError(src io.Reader, err error) error {
 	if err == io.EOF || !IsTimeout(err) {
 		return err
 	}
-	// A TLS handshake cannot be resumed. After a read, Handshake does not block:
-	// it returns the result of the one that the read began.
+	// A TLS handshake that timed out cannot be resumed. Calling Handshake here does not
+	// block: it returns the result of the handshake that the read began.
 	secure, ok := src.(interface{ Handshake() error })
 	if ok && secure.Handshake() != nil || errors.Is(err, syscall.ETIMEDOUT) {
 		return &permanentError{err}
@@ -40,7 +41,8 @@ func ReadError(src io.Reader, err error) error {
 	return err
 }
 
-// permanentError has no Unwrap method, through which errors.As would find the timeout.
+// permanentError hides a timeout. It has no Unwrap method, because errors.As would
+// find the timeout through it.
 type permanentError struct{ cause error }
 
 func (e *permanentError) Error() string { return e.cause.Error() + " (the connection cannot recover)" }

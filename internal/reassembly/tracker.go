@@ -5,14 +5,17 @@ import (
 	"sync/atomic"
 )
 
-// Tracker lets a source see how its bytes are framed. A connection needs that to
-// tell a peer that completes packets from one that only drips bytes, also when a
-// reader from another package does the framing.
+// Tracker tells a source how many of its bytes have been delivered as whole packets.
+//
+// A connection's idle timeout must not be reset by a peer that trickles bytes and
+// never completes a packet. But the framing may be done by a reader that is stacked
+// on the connection, such as a batch.Reader. That reader's Buffer registers itself
+// here for the length of each read.
 type Tracker struct {
-	// Foreign is set once the source is read other than through its own Buffer.
+	// Foreign is set once something other than the source's own Buffer does the framing.
 	Foreign atomic.Bool
 
-	outermost *Buffer // whose read is under way
+	outermost *Buffer // the top of the stack of Buffers whose read is under way
 }
 
 // Delivered returns how many bytes the outermost Buffer has delivered to its

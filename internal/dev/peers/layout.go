@@ -15,7 +15,7 @@ import (
 type foreignHeader struct {
 	layout stream.Layout
 	split  bufio.SplitFunc
-	walk   func(handle func(header, content []byte) error) walker
+	walk   func(handle func(stream.Packet) error) walker
 	append func(dst, content []byte) ([]byte, error)
 }
 
@@ -28,6 +28,7 @@ func layoutSuites() []suite {
 	}
 	return []suite{
 		{"layout-fixed", "An 8-byte header with a big-endian size, 1,460 bytes a read", fixed.inputs(), ratios},
+		{"layout-append", "Appending a packet with 16 bytes of content, under other headers", appendInputs(), ratios[len(ratios)-1:]},
 		{"layout-uvarint", "A uvarint prefix, 1,460 bytes a read", uvarint.inputs(), ratios},
 	}
 }
@@ -58,8 +59,8 @@ func (h foreignHeader) contenders(messages []message.Message, chunk int) []conte
 		)
 	}
 	all = append(all, pushers(from, buf, func(sum *int) walker {
-		return h.walk(func(header, content []byte) error {
-			*sum += len(header) + touchEnd(content)
+		return h.walk(func(p stream.Packet) error {
+			*sum += len(p.Header) + touchEnd(p.Content)
 			return nil
 		})
 	})...)
@@ -73,6 +74,40 @@ func (h foreignHeader) contenders(messages []message.Message, chunk int) []conte
 			return sum
 		}),
 	)
+}
+
+// appendInputs are headers with a field of the caller's, on both sides of the
+// lengths for which Append has a fast path.
+func appendInputs() []input {
+	column := func(label string, l stream.Layout, byHand func(dst, header, content []byte) ([]byte, error)) input {
+		return input{label, func() race {
+			messages, header, buf := streamSizes[0].messages(), randomBytes(newRandom(), l.HeaderLen), make([]byte, 0, 64)
+			return race{ops: len(messages), contenders: []contender{
+				timed("Append", func() (sum int) {
+					for _, m := range messages {
+						sum += touchEnd(must(l.Append(buf, stream.Packet{Header: header, Content: m.Content})))
+					}
+					return sum
+				}),
+				timed("append by hand", func() (sum int) {
+					for _, m := range messages {
+						sum += touchEnd(must(byHand(buf, header, m.Content)))
+					}
+					return sum
+				}),
+			}}
+		}}
+	}
+	sizeFirst := func(dst, header, content []byte) ([]byte, error) {
+		if len(content) > math.MaxUint16 {
+			return dst, message.ErrTooLarge
+		}
+		return append(append(binary.LittleEndian.AppendUint16(dst, uint16(len(content))), header[2:]...), content...), nil
+	}
+	return []input{
+		column("4-byte header", stream.Layout{HeaderLen: 4, SizeLen: 2}, sizeFirst),
+		column("12-byte header", stream.Layout{HeaderLen: 12, SizeLen: 2}, sizeFirst),
+	}
 }
 
 func touchEnd(b []byte) int { return len(b) + int(b[len(b)-1]) }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
 )
 
 // An event loop reads every connection into one buffer of its own, so a decoder
@@ -62,7 +63,7 @@ func pushCompleting(src io.Reader, buf, pending []byte, walk walker) {
 	}
 }
 
-// The walkers call their handler through a function value, as Feed does.
+// The walkers take the same handler as Feed does, and call it through a function value.
 
 //go:noinline
 func walkMessages(handle func(message.Message) error) walker {
@@ -82,7 +83,7 @@ func walkMessages(handle func(message.Message) error) walker {
 }
 
 //go:noinline
-func walkFixed(handle func(header, content []byte) error) walker {
+func walkFixed(handle func(stream.Packet) error) walker {
 	return func(data []byte) (used, next int) {
 		for {
 			rest := data[used:]
@@ -92,14 +93,14 @@ func walkFixed(handle func(header, content []byte) error) walker {
 			if next = 8 + withinLimit(uint64(binary.BigEndian.Uint32(rest[4:]))); next > len(rest) {
 				return used, next
 			}
-			check(handle(rest[:8:8], rest[8:next:next]))
+			check(handle(stream.Packet{Header: rest[:8:8], Content: rest[8:next:next]}))
 			used += next
 		}
 	}
 }
 
 //go:noinline
-func walkUvarint(handle func(header, content []byte) error) walker {
+func walkUvarint(handle func(stream.Packet) error) walker {
 	return func(data []byte) (used, next int) {
 		for {
 			rest := data[used:]
@@ -110,7 +111,7 @@ func walkUvarint(handle func(header, content []byte) error) walker {
 			if next = header + withinLimit(size); next > len(rest) {
 				return used, next
 			}
-			check(handle(rest[:header:header], rest[header:next:next]))
+			check(handle(stream.Packet{Header: rest[:header:header], Content: rest[header:next:next]}))
 			used += next
 		}
 	}

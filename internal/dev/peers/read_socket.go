@@ -12,19 +12,19 @@ import (
 // socketReadSuite shows what giving the buffer back, and growing it only as bytes
 // arrive, costs when each read is a system call.
 func socketReadSuite(ratios []ratio) suite {
-	var columns []input
+	small := streamSizes[1]
+	small.count /= 10
+	columns := []input{{small.label + ", 1,460 B a read", func() race { return socketReadRace(small.messages(), 1460) }}}
 	for _, s := range []sizeRange{streamSizes[1], streamSizes[2], otherSizes[3], streamSizes[3], otherSizes[4]} {
-		columns = append(columns, input{s.label, func() race { return socketReadRace(s.messages()) }})
+		columns = append(columns, input{s.label, func() race { return socketReadRace(s.messages(), burstLen) }})
 	}
 	return suite{"read-socket", "Reading messages from a loopback socket; the reader's time alone", columns, ratios}
 }
 
-func socketReadRace(messages []message.Message) race {
+func socketReadRace(messages []message.Message, burst int) race {
 	l := newLoopback()
-	near, far := l.pair()
-	check(near.(*net.TCPConn).SetWriteBuffer(4 * burstLen))
-	check(far.(*net.TCPConn).SetReadBuffer(4 * burstLen))
-	wire, src := encodeAll(messages, message.Message.AppendBinary), &socketSource{near: near, far: far}
+	near, far := l.roomyPair()
+	wire, src := encodeAll(messages, message.Message.AppendBinary), &socketSource{near: near, far: far, burst: burst}
 	from := func() io.Reader {
 		src.unsent = wire
 		return src
@@ -44,9 +44,16 @@ func socketReadRace(messages []message.Message) race {
 	return race{len(messages), all, l.close}
 }
 
-// burstLen is how much a socketSource sends at a time. The socket's buffers must
-// hold it all.
+// burstLen is about how much is written to a socket before any of it is read.
 const burstLen = 96 << 10
+
+// roomyPair returns a pair of sockets whose buffers hold a whole burst.
+func (l *loopback) roomyPair() (near, far net.Conn) {
+	near, far = l.pair()
+	check(near.(*net.TCPConn).SetWriteBuffer(4 * burstLen))
+	check(far.(*net.TCPConn).SetReadBuffer(4 * burstLen))
+	return near, far
+}
 
 // socketSource reads a stream through a real socket. A sender on a goroutine of its
 // own would be the bottleneck, and would hide any difference between readers. So
@@ -54,6 +61,7 @@ const burstLen = 96 << 10
 // that took.
 type socketSource struct {
 	near, far net.Conn
+	burst     int
 	unsent    []byte
 	inFlight  int
 	sending   time.Duration
@@ -65,7 +73,7 @@ func (s *socketSource) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		start := time.Now()
-		s.inFlight = must(s.near.Write(s.unsent[:min(len(s.unsent), burstLen)]))
+		s.inFlight = must(s.near.Write(s.unsent[:min(len(s.unsent), s.burst)]))
 		s.unsent = s.unsent[s.inFlight:]
 		s.sending += time.Since(start)
 	}

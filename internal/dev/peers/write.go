@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"net"
+	"time"
 
 	"github.com/cloudwego/netpoll"
 	"github.com/libp2p/go-msgio"
@@ -32,32 +33,59 @@ func socketWriteSuite() suite {
 		s.count = min(s.count/2, 2000)
 		columns = append(columns, input{s.label, func() race { return socketWriteRace(s.messages()) }})
 	}
-	return suite{"write-socket", "Writing messages to a loopback socket", columns, []ratio{
-		versus("BufferMessage", "bufio.Writer"), versus("WriteMessage", "bufio.Writer+Flush"), versus("WriteMessage", "net.Buffers"),
+	return suite{"write-socket", "Writing messages to a loopback socket; the writer's time alone", columns, []ratio{
+		versus("BufferMessage", "bufio.Writer"), versus("WriteMessage", "bufio.Writer+Flush", "net.Buffers"),
+		versus(wrappedSocket, "bufio.Writer+Flush"),
 	}}
 }
 
 func socketWriteRace(messages []message.Message) race {
 	l := newLoopback()
-	conns, tick := l.audience(1, len(encodeAll(messages, message.Message.AppendBinary)))
-	writing := func(name string, write func()) contender { return timed(name, func() int { return tick(write) }) }
-	all := append(bufferingWriters(conns[0], messages, writing), writing("net.Buffers", func() { writeVectored(conns[0], messages) }))
-	return race{len(messages), all, l.close}
+	near, far := l.roomyPair()
+	buf := make([]byte, 2*burstLen)
+	// A reader on a goroutine of its own would make the figures depend on how often it
+	// falls asleep. So each burst is written, and then read while the clock is stopped.
+	writing := func(name string, write func([]message.Message)) contender {
+		var writing time.Duration
+		return contender{name: name, run: func() (sum int) {
+			writing = 0
+			for rest := messages; len(rest) > 0; {
+				count, size := 0, 0
+				for ; count < len(rest) && size < burstLen; count++ {
+					size += message.HeaderLen + len(rest[count].Content)
+				}
+				start := time.Now()
+				write(rest[:count])
+				writing += time.Since(start)
+				sum += must(io.ReadFull(far, buf[:size])) + int(buf[size-1])
+				rest = rest[count:]
+			}
+			return sum
+		}, figure: func() time.Duration { return writing / time.Duration(len(messages)) }}
+	}
+	wrapped := stream.NewWriter(struct{ net.Conn }{near})
+	return race{len(messages), append(bufferingWriters(near, writing),
+		writing(wrappedSocket, func(burst []message.Message) { writeEach(wrapped, burst) }),
+		writing("net.Buffers", func(burst []message.Message) { writeVectored(near, burst) }),
+	), l.close}
 }
 
+// A Writer cannot make a vectored write through a wrapper, so it copies instead.
+const wrappedSocket = "WriteMessage, wrapped socket"
+
 // bufferingWriters returns our Writer and bufio's, each with and without a flush
-// for every message. writing makes a contender of a function that writes them all.
-func bufferingWriters(out io.Writer, messages []message.Message, writing func(name string, write func()) contender) []contender {
+// for every message. writing makes a contender of a function that writes messages.
+func bufferingWriters(out io.Writer, writing func(name string, write func([]message.Message)) contender) []contender {
 	w := stream.NewWriter(out)
 	all := []contender{
-		writing("BufferMessage", func() { writeBuffered(w, messages) }),
-		writing("WriteMessage", func() { writeEach(w, messages) }),
+		writing("BufferMessage", func(messages []message.Message) { writeBuffered(w, messages) }),
+		writing("WriteMessage", func(messages []message.Message) { writeEach(w, messages) }),
 	}
 	for _, size := range []int{4 << 10, 64 << 10} {
 		buffered := bufio.NewWriterSize(out, size)
 		all = append(all,
-			writing("bufio.Writer", func() { writeBufio(buffered, messages) }),
-			writing("bufio.Writer+Flush", func() {
+			writing("bufio.Writer", func(messages []message.Message) { writeBufio(buffered, messages) }),
+			writing("bufio.Writer+Flush", func(messages []message.Message) {
 				for i := range messages {
 					writeBufio(buffered, messages[i:i+1])
 				}
@@ -77,7 +105,9 @@ func writeContenders(messages []message.Message) []contender {
 	writing := func(name string, write func()) contender {
 		return timed(name, func() int { write(); return min(out.taken(), least) })
 	}
-	all := bufferingWriters(out, messages, writing)
+	all := bufferingWriters(out, func(name string, write func([]message.Message)) contender {
+		return writing(name, func() { write(messages) })
+	})
 	buffered, msgpWriter, netpollWriter := bufio.NewWriterSize(out, 64<<10), msgp.NewWriterSize(out, 64<<10), netpoll.NewWriter(out)
 	buf := make([]byte, 0, 2*message.DefaultMaxSize)
 	return append(all,
@@ -118,10 +148,14 @@ func writeBufio(w *bufio.Writer, messages []message.Message) {
 	check(w.Flush())
 }
 
+// Like header, these would be allocated on each call if they were local.
+var (
+	parts   [2][]byte
+	buffers net.Buffers
+)
+
 // writeVectored makes one writev call for each message, and copies nothing.
 func writeVectored(conn net.Conn, messages []message.Message) {
-	var parts [2][]byte
-	var buffers net.Buffers
 	for _, m := range messages {
 		buffers = append(parts[:0], appendHeader(header, m.Class, m.Flag, len(m.Content)), m.Content)
 		must(buffers.WriteTo(conn))
