@@ -7,10 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/peers/rpg"
+	"github.com/gamewire/gamewire/internal/dev/peers/rpg/variants"
 )
 
 // typescriptTools is the npm project that has the rivals, and the contenders' source.
@@ -19,39 +22,99 @@ const typescriptTools = "../../gen/typescript"
 // typescriptWarmUp is long enough for V8 to optimize a contender.
 var typescriptWarmUp = 150 * time.Millisecond
 
-func typescriptSuites() []clientSuite {
-	table := func(job, title string) clientSuite {
-		// Each column has enough different values that no branch predictor learns them.
-		column := func(label, message string, count int, draw func(*rand.Rand) encoding.BinaryMarshaler) input {
-			return input{label, func() race {
-				random, contents := newRandom(), make([][]byte, count)
-				for i := range contents {
-					contents[i] = must(draw(random).MarshalBinary())
-				}
-				return typescriptRace(job, message, contents)
-			}}
-		}
-		names := func(size int) func(*rand.Rand) encoding.BinaryMarshaler {
-			return func(r *rand.Rand) encoding.BinaryMarshaler { return new(randomSnapshot(r, size)) }
-		}
-		inventory := func(r *rand.Rand) encoding.BinaryMarshaler { return new(rpg.RandomInventory(r, 40)) }
-		return clientSuite{suite{"typescript-" + job, title, []input{
-			column("Snapshot of 200", "Snapshot", 30, func(r *rand.Rand) encoding.BinaryMarshaler { return new(rpg.RandomSnapshot(r, 200)) }),
-			column("Inventory of 40", "Inventory", 150, inventory),
-			column("the same, with a list for the rivals' map", "ListedInventory", 150, inventory),
-			column("200 with names", "Names", 30, names(200)),
-			column("Input", "Input", 2000, func(r *rand.Rand) encoding.BinaryMarshaler { return new(rpg.RandomInput(r)) }),
-			column("1 with a name", "Names", 2000, names(1)),
-		}, []ratio{versus("gamewire", "protobufjs", "msgpackr")}}, prepareTypeScript}
-	}
-	return []clientSuite{table("decode", "Decoding in TypeScript, on Node"), table("encode", "Encoding in TypeScript, on Node"), replicaSuite()}
+// A typescriptColumn is count random values of one message. There are enough of them that
+// no branch predictor learns them.
+type typescriptColumn struct {
+	label, message string
+	count          int
+	draw           func(*rand.Rand) encoding.BinaryMarshaler
 }
 
-// typescriptRace starts a process for each library, for the reason in bench/main.ts.
-func typescriptRace(job, message string, contents [][]byte) race {
+func (c typescriptColumn) contents() [][]byte {
+	random, contents := newRandom(), make([][]byte, c.count)
+	for i := range contents {
+		contents[i] = must(c.draw(random).MarshalBinary())
+	}
+	return contents
+}
+
+func typescriptSuites() []clientSuite {
+	type value = encoding.BinaryMarshaler
+	entities := func(size int) func(*rand.Rand) value {
+		return func(r *rand.Rand) value { return new(rpg.RandomSnapshot(r, size)) }
+	}
+	grown := func(size int) func(*rand.Rand) value {
+		return func(r *rand.Rand) value { return new(variants.NewGrown(rpg.RandomSnapshot(r, size))) }
+	}
+	names := func(size int) func(*rand.Rand) value {
+		return func(r *rand.Rand) value { return new(randomSnapshot(r, size)) }
+	}
+	// texts gives 200 entities names of least to most letters, from the 26 that start at first.
+	texts := func(least, most int, first rune) func(*rand.Rand) value {
+		return func(r *rand.Rand) value {
+			s := randomSnapshot(r, 200)
+			for i := range s.Entities {
+				s.Entities[i].Name = strings.Map(func(letter rune) rune { return letter - 'a' + first }, randomText(r, least, most))
+			}
+			return &s
+		}
+	}
+	inventory := typescriptColumn{"Inventory of 40", "Inventory", 150, func(r *rand.Rand) value { return new(rpg.RandomInventory(r, 40)) }}
+	oneInput := typescriptColumn{"Input", "Input", 2000, func(r *rand.Rand) value { return new(rpg.RandomInput(r)) }}
+	snapshot := typescriptColumn{"Snapshot of 200", "Snapshot", 30, entities(200)}
+
+	usual := []typescriptColumn{
+		snapshot, inventory,
+		{"the same, with a list for the rivals' map", "ListedInventory", inventory.count, inventory.draw},
+		{"200 with names", "Names", 30, names(200)},
+		oneInput,
+		{"1 with a name", "Names", 2000, names(1)},
+	}
+	others := []typescriptColumn{
+		{"Snapshot of 20,000", "Snapshot", 1, entities(20_000)},
+		{"200 grown", "Grown", 30, grown(200)},
+		{"1 grown", "Grown", 2000, grown(1)},
+		{"200 with varint and step", "Compact", 30, func(r *rand.Rand) value { return new(variants.NewCompact(rpg.RandomSnapshot(r, 200))) }},
+		{"200 Chinese names", "Names", 30, texts(2, 8, '一')},
+		{"200 English lines", "Names", 30, texts(20, 200, 'a')},
+		{"200 Russian lines", "Names", 30, texts(10, 80, 'а')},
+	}
+	codecs := func(name, job, title string, columns []typescriptColumn) clientSuite {
+		var inputs []input
+		for _, c := range columns {
+			inputs = append(inputs, input{c.label, func() race {
+				return typescriptRace(c.contents(), []string{"bench/main.ts", job, c.message}, "gamewire", "protobufjs", "msgpackr")
+			}})
+		}
+		return clientSuite{suite{name, title, inputs, []ratio{versus("gamewire", "protobufjs", "msgpackr")}}, prepareTypeScript}
+	}
+	client := func(label, job string, c typescriptColumn) input {
+		return input{label, func() race {
+			return typescriptRace(c.contents(), []string{"bench/client.ts", job, c.message}, "Client", "framing by hand")
+		}}
+	}
+	return []clientSuite{
+		codecs("typescript-decode", "decode", "Decoding in TypeScript, on Node", usual),
+		codecs("typescript-encode", "encode", "Encoding in TypeScript, on Node", usual),
+		codecs("typescript-other-decode", "decode", "Decoding other kinds of data in TypeScript, on Node", others),
+		codecs("typescript-other-encode", "encode", "Encoding other kinds of data in TypeScript, on Node", others),
+		{suite{"typescript-client", "A message through the TypeScript Client and a fake socket, on Node", []input{
+			client("receive Input", "receive", oneInput),
+			client("the same, 16 to a WebSocket message", "receive-batched", oneInput),
+			client("receive Snapshot of 200", "receive", snapshot),
+			client("send Input", "send", oneInput),
+			client("send Inventory of 40", "send", inventory),
+		}, []ratio{versus("Client", "framing by hand")}}, prepareTypeScript},
+		replicaSuite(),
+	}
+}
+
+// typescriptRace runs a script with its arguments once for each library, whose name is the
+// last argument. bench/main.ts says why each needs a process of its own.
+func typescriptRace(contents [][]byte, script []string, libraries ...string) race {
 	var races []race
-	for _, library := range []string{"gamewire", "protobufjs", "msgpackr"} {
-		command := exec.Command("node", "--import", "./strip.js", "bench/main.ts", job, message, library)
+	for _, library := range libraries {
+		command := exec.Command("node", slices.Concat([]string{"--import", "./strip.js"}, script, []string{library})...)
 		command.Dir = typescriptTools
 		races = append(races, externalRace(command, contents, typescriptWarmUp))
 	}
@@ -83,7 +146,7 @@ func prepareTypeScript() error {
 
 // generateTypeScript writes the codecs that the contenders import, which are not committed.
 var generateTypeScript = sync.OnceValue(func() error {
-	for _, dir := range []string{"rpg", "entity", "../traces"} {
+	for _, dir := range []string{"rpg", "rpg/variants", "entity", "../traces"} {
 		if said, err := exec.Command("go", "-C", dir, "generate").CombinedOutput(); err != nil {
 			return fmt.Errorf("go generate in %s: %w\n%s", dir, err, said)
 		}

@@ -6,6 +6,7 @@
 import * as entity from "../../../dev/peers/generated/entity.ts";
 import type { Codec } from "../../../dev/peers/generated/gamewire.ts";
 import * as rpg from "../../../dev/peers/generated/rpg.ts";
+import * as variants from "../../../dev/peers/generated/variants.ts";
 import { type Contender, serve } from "./external.ts";
 import { type Coder, checksum, rivals } from "./rivals.ts";
 
@@ -43,6 +44,8 @@ const races = new Map([
   ["ListedInventory", race(rpg.Inventory)],
   ["Input", race(rpg.Input)],
   ["Names", race(entity.Snapshot)],
+  ["Grown", race(variants.Grown)],
+  ["Compact", race(variants.Compact)],
 ]);
 
 const prepare = races.get(message);

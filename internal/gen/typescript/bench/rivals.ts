@@ -25,6 +25,8 @@ const schema = protobuf.parse(
     uint32 HP = 6; uint32 MaxHP = 7; uint32 Anim = 8; optional uint32 Target = 9;
   }
   message Snapshot { uint32 Tick = 1; double Time = 2; repeated Entity Entities = 3; }
+  message Grown { uint32 Tick = 1; double Time = 2; repeated Entity Entities = 3; }
+  message Compact { uint32 Tick = 1; double Time = 2; repeated Entity Entities = 3; }
 
   message Weapon { int32 MinDamage = 1; int32 MaxDamage = 2; float Speed = 3; }
   message Potion { int32 Heal = 1; double Duration = 2; }

@@ -9,7 +9,7 @@ import (
 	"github.com/gamewire/gamewire/internal/dev/peers/rpg"
 )
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts ../../generated/variants.ts
 
 // Grown is a Snapshot whose entities gained two of their fields after a release.
 //
