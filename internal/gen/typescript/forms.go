@@ -91,10 +91,19 @@ func (g *generator) runtimeCall(t *schema.Type) (name, arguments string) {
 		return "BigInt", fmt.Sprint(", ", g.encoding(t), ", ", t.Kind.IsSigned())
 	case t.Kind.IsInteger():
 		return "Varint", ", " + g.encoding(t) + ", " + bounds(t.Kind)
-	case t.Kind.IsFloat() && t.Encoding == schema.Stepped:
-		return "Stepped", fmt.Sprint(", ", strconv.FormatFloat(t.Step, 'g', -1, 64), ", ", 8*t.Kind.Width())
 	}
 	return g.unknown("type", t.String()), ""
+}
+
+// stepSize returns the number whose multiples a stepped float is sent as.
+func stepSize(t *schema.Type) string { return strconv.FormatFloat(t.Step, 'g', -1, 64) }
+
+// rounded returns an expression for number at the precision of the float type t.
+func (g *generator) rounded(t *schema.Type, number string) string {
+	if t.Kind == schema.KindFloat32 {
+		return g.global("Math") + ".fround(" + number + ")"
+	}
+	return number
 }
 
 func (g *generator) encoding(t *schema.Type) string {

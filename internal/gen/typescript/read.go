@@ -12,7 +12,8 @@ import (
 func (g *generator) read(t *schema.Type, r, place string) string {
 	switch t.Kind {
 	case schema.KindOptional:
-		present := "$.readPresence(" + r + ")"
+		// Engines inline only so many calls into one function, so the commonest checks are written out.
+		present := fmt.Sprintf("(%[1]s.at < %[1]s.end ? %[1]s.view.getUint8(%[1]s.at++) !== 0 : $.noPresenceByte(%[1]s))", r)
 		if memory := g.presenceMemory(t); memory > 0 {
 			present += fmt.Sprintf(" && $.chargePresent(%s, %d)", r, memory)
 		}
@@ -26,6 +27,10 @@ func (g *generator) read(t *schema.Type, r, place string) string {
 	}
 	if isScalar(t) {
 		return getScalar(t, r, fmt.Sprintf("$.take(%s, %d)", r, t.MinSize))
+	}
+	if t.Encoding == schema.Stepped {
+		// A float that a function returns is allocated, so the runtime returns the integer.
+		return g.rounded(t, fmt.Sprintf("$.readZigzag(%s) * %s", r, stepSize(t)))
 	}
 	name, arguments := g.runtimeCall(t)
 	return fmt.Sprintf("$.read%s(%s%s)", name, r, arguments)
@@ -99,7 +104,9 @@ func readRun(b *fieldBody, run schema.Piece) {
 	}
 	at, offset := b.nextRun(), int64(0)
 	b.about("")
-	b.line("const %s = $.takeRun(r, %d, %q);", at, run.Size, strings.Join(leaves, " "))
+	b.line("const %s = r.at;", at)
+	b.line("if (r.end - %[1]s < %d) throw $.truncatedRun(r, %[1]s, %[3]q);", at, run.Size, strings.Join(leaves, " "))
+	b.line("r.at = %s;", plus(at, run.Size))
 	var get func(f *schema.Field) string
 	get = func(f *schema.Field) string {
 		if f.Type.Kind == schema.KindStruct {
@@ -142,23 +149,22 @@ func (g *generator) unionReader(t *schema.Type) string {
 	name := "read$" + t.Union.Name
 	return g.helper(name, name, func(out *printer) {
 		b := fieldBody{usesField: true}
-		b.line("const at = r.at;")
-		b.line("const variant = $.readUvarint(r);")
-		b.line("if (variant === 0) return null;")
-		b.line("const outerEnd = $.enterVariant(r);")
+		b.line("const { at, end } = r;")
 		b.line("let value: %s = null;", g.typeOf(t))
-		b.open("switch (variant) {")
+		b.open("switch ($.enterVariant(r)) {")
 		for _, v := range t.Union.Variants {
 			b.open("case %d:", v.Number)
 			b.line("$.charge(%d, at);", g.structMemory(v.Struct)+slotMemory)
 			b.about("." + v.Name)
 			b.line("value = %s(r);", g.contentReader(v.Struct, v.Name))
-			b.line("$.skipArea(r);")
 			b.line("break;")
 			b.depth--
 		}
+		b.line("default: // null, or a variant from a later version")
+		b.line("  r.at = r.end;")
 		b.close("}")
-		b.line("$.leaveVariant(r, outerEnd);")
+		b.line("if (r.at < r.end) $.skipArea(r);")
+		b.line("r.end = end;")
 		b.line("return value;")
 		out.function(fmt.Sprintf("%s(r: $.Reader): %s", name, g.typeOf(t)), &b)
 	})
@@ -200,15 +206,15 @@ func (g *generator) readMap(out *printer, t *schema.Type, elem string) {
 	}
 	out.eachIndex("count", func() {
 		out.line("const at = r.at;")
-		out.line("const size = map.size;")
 		out.line("const key = %s;", g.read(t.Key, "r", ""))
-		out.line("map.set(key, %s);", elem)
-		repeated := "if (map.size === size) throw $.repeatedKey(at);"
 		if t.Key.Kind == schema.KindString {
+			out.line("const size = map.size;")
+			out.line("map.set(key, %s);", elem)
 			out.line(`if (key.includes("\ufffd")) $.checkLossyKey(r, at, (lossyKeys ??= new %s()));`, g.global("Set"))
-			repeated = "else " + repeated
+			out.line("else if (map.size === size) throw $.repeatedKey(at);")
+		} else {
+			out.line("if (map.set(key, %s).size === i) throw $.repeatedKey(at);", elem)
 		}
-		out.line("%s", repeated)
 	})
 	out.line("return map;")
 }

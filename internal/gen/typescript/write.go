@@ -29,6 +29,10 @@ func (g *generator) write(out *printer, t *schema.Type, w, value, place string) 
 			at := "at$" + strings.TrimPrefix(value, "$")
 			out.line("const %s = $.reserve(%s, %d);", at, w, t.MinSize)
 			setScalar(out, t, w, at, value, "")
+		} else if t.Encoding == schema.Stepped {
+			out.line(`if (typeof %[1]s !== "number") throw $.wrongType(%[2]s, %[2]s.at, %[1]s, "a number");`, value, w)
+			// Go and C# hold a float32 already rounded, and all must arrive at the same multiple.
+			out.line("$.writeSteps(%s, %s.floor(%s / %s + 0.5));", w, g.global("Math"), g.rounded(t, value), stepSize(t))
 		} else {
 			name, arguments := g.runtimeCall(t)
 			out.line("$.write%s(%s, %s%s);", name, w, value, arguments)

@@ -1,14 +1,15 @@
-// The extension area that ends a content.
+// Extensions are the fields that a struct gained after a release. They travel in an area at
+// the end of a content, which is a message or a union's variant, so older readers can skip them.
 //
-// A nested struct's extension travels there as a list of its values, one for each
-// instance of the struct. A reader finds the lists first, so that it can take each value
-// as it reads the struct. A writer gathers each list in a buffer of its own.
+// The extension of a nested struct travels there as a list, with one value for each instance
+// of that struct. A reader finds the lists first, so that it can take each value as it reads
+// the struct. A writer gathers each list in a buffer of its own.
 
 import { WireError, within } from "./errors.ts";
 import { COUNT, MAX_COUNT } from "./forms.ts";
-import { type ListReader, type Reader, readCount, readUvarint, take } from "./reader.ts";
+import { type Reader, badCount, readCount, readUvarint, readerOf, take } from "./reader.ts";
 import { type Layout, skip } from "./skip.ts";
-import { type Writer, beginCounted, endCounted, releaseWriter, takeWriter, writeByte, writeRaw, writeUvarint } from "./writer.ts";
+import { type Writer, beginCounted, endCounted, releaseWriter, takeWriter, writeByte, writeFrom, writeUvarint } from "./writer.ts";
 
 const STRING_KIND = 12;
 const LIST_KIND = 14;
@@ -41,15 +42,16 @@ export interface Area {
 
 const EMPTY_AREA: Area = { extensions: [] };
 
-/** Returns the place in area of the extension whose field starts at r.at, or -1. */
-function indexOfNext(r: Reader, area: Area): number {
-  const id = r.view.getUint8(r.at);
-  return area.extensions.findIndex((x) => x.id === id);
+/** Returns the index in area.extensions of the extension with that ID, or -1. */
+function indexOfExtension({ extensions }: Area, id: number): number {
+  let index = extensions.length - 1;
+  while (index >= 0 && extensions[index]?.id !== id) index--;
+  return index;
 }
 
 /**
- * Checks the field at r.at as any reader must, and passes over it. Returns where its
- * value starts. seen has a bit for each ID that has come before.
+ * Passes over the extension field at r.at, and returns where its value starts. It makes the
+ * checks that need no knowledge of the field. seen has a bit for each ID that has come before.
  */
 function takeField(r: Reader, seen: number[]): number {
   const at = r.at;
@@ -59,8 +61,8 @@ function takeField(r: Reader, seen: number[]): number {
     const size = readUvarint(r);
     const wanted = KIND_SIZES[kind] ?? 0;
     if (wanted !== 0 && size !== wanted) throw new WireError("malformed", at, `kind ${kind} needs a length of ${wanted}, not ${size}`);
-    r.at = at + 2;
-    const start = take(r, readCount(r, COUNT, MAX_COUNT, 1));
+    if (size > r.end - r.at) throw badCount(r, at + 2, size, MAX_COUNT, 1);
+    const start = take(r, size);
     const bits = seen[id >> 5] ?? 0;
     if ((bits & (1 << id)) !== 0) throw new WireError("malformed", at, "the ID comes twice");
     seen[id >> 5] = bits | (1 << id);
@@ -72,13 +74,15 @@ function takeField(r: Reader, seen: number[]): number {
 }
 
 /**
- * Sets r.lists for a content that starts at r.at, or for a list of that many values.
- * It reports no fault: reading the content comes to the same fault, or to an earlier one.
+ * Looks ahead to the area of the content that starts at r.at, and sets r.lists to a Reader for
+ * each list there. If r is itself a list, times is the number of values before the area.
+ * Bad input is not reported here: reading the content meets that fault, or an earlier one.
  */
 export function findLists(r: Reader, area: Area, times = 1): void {
-  const lists: (ListReader | undefined)[] = [];
-  for (const x of area.extensions) {
-    if (x.kind === LIST_KIND) lists[x.id] = { bytes: r.bytes, view: r.view, at: 0, end: 0, lists, count: -1, instances: 0 };
+  const { extensions } = area;
+  const lists = new Array<Reader | undefined>((extensions[extensions.length - 1]?.id ?? 0) + 1);
+  for (const x of extensions) {
+    if (x.kind === LIST_KIND) lists[x.id] = readerOf(r.bytes, r.view, lists);
   }
   r.lists = lists;
   const start = r.at;
@@ -86,10 +90,10 @@ export function findLists(r: Reader, area: Area, times = 1): void {
     skip(r, area.before ?? 0, times);
     for (const seen = [0, 0, 0, 0, 0, 0, 0, 0]; r.at < r.end; ) {
       const at = r.at;
-      const x = area.extensions[indexOfNext(r, area)];
+      const id = r.view.getUint8(at);
       const valueStart = takeField(r, seen);
-      const list = x && lists[x.id];
-      if (x && list && r.view.getUint8(at + 1) === LIST_KIND) openList(list, x, valueStart, r.at);
+      const list = lists[id];
+      if (list && r.view.getUint8(at + 1) === LIST_KIND) openList(list, extensions[indexOfExtension(area, id)]?.area, valueStart, r.at);
     }
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
@@ -97,7 +101,7 @@ export function findLists(r: Reader, area: Area, times = 1): void {
   r.at = start;
 }
 
-function openList(list: ListReader, x: Extension, start: number, end: number): void {
+function openList(list: Reader, innerArea: Area | undefined, start: number, end: number): void {
   list.at = start;
   list.end = end;
   try {
@@ -105,24 +109,24 @@ function openList(list: ListReader, x: Extension, start: number, end: number): v
   } catch {
     return; // readArea reports a list that has no count.
   }
-  if (x.area) findLists(list, x.area, list.count);
+  if (innerArea) findLists(list, innerArea, list.count);
 }
 
-/** Returns the Reader of an extension's value for one more instance, unless its list has none. */
+/** Returns the Reader from which the next instance of a struct takes that extension, or undefined if there is no value for it. */
 export function nextListed(r: Reader, id: number): Reader | undefined {
   const list = r.lists[id];
   return list !== undefined && list.instances++ < list.count ? list : undefined;
 }
 
 /**
- * Checks the area from r.at to the end of the content. Returns, for each of
- * area.extensions that is there, the place at which its value can be read like any other.
+ * Checks the area from r.at to the end of the content. Returns the offset of the value of
+ * each of area.extensions, or undefined for one that is absent.
  */
 export function readArea(r: Reader, area: Area): readonly (number | undefined)[] {
-  const places = area.extensions.map((): number | undefined => undefined);
+  const places = new Array<number | undefined>(area.extensions.length);
   for (const seen = [0, 0, 0, 0, 0, 0, 0, 0]; r.at < r.end; ) {
     const at = r.at;
-    const index = indexOfNext(r, area);
+    const index = indexOfExtension(area, r.view.getUint8(at));
     const x = index < 0 ? undefined : area.extensions[index];
     try {
       const start = takeField(r, seen);
@@ -134,11 +138,13 @@ export function readArea(r: Reader, area: Area): readonly (number | undefined)[]
       throw within(error, x?.path ?? "");
     }
   }
-  area.extensions.forEach((x, index) => {
-    if (x.required === true && places[index] === undefined && (x.kind !== LIST_KIND || r.lists[x.id]?.instances !== 0)) {
+  let index = 0;
+  for (const x of area.extensions) {
+    // A required extension of a nested struct may be absent if the struct has no instances.
+    if (places[index++] === undefined && x.required === true && (x.kind !== LIST_KIND || r.lists[x.id]?.instances !== 0)) {
       throw new WireError("missing", r.end, `required extension ${x.id} is missing`, x.path);
     }
-  });
+  }
   return places;
 }
 
@@ -168,9 +174,9 @@ export function seek(r: Reader, place: number | undefined): boolean {
 }
 
 /**
- * Writes the ID and kind of an extension field, and its length unless the value has a
- * count. An error in the value must give the field's offset, so w.origin moves on by as
- * much as w.at does. Returns the origin to restore after the value.
+ * Writes the ID and kind of an extension field, and its length unless the value has a count.
+ * Go reports an error in the value at the offset of the whole field, so w.origin is moved to
+ * leave these bytes out of any offset. Returns the origin to restore after the value.
  */
 export function beginExtension(w: Writer, id: number, kind: number, size?: number): number {
   const { at, origin } = w;
@@ -181,7 +187,7 @@ export function beginExtension(w: Writer, id: number, kind: number, size?: numbe
   return origin;
 }
 
-/** Returns the Writer for an extension's value in one more instance. */
+/** Returns the Writer to which the next instance of a struct writes that extension. */
 export function addListed(w: Writer, id: number): Writer {
   const list = ((w.lists ??= [])[id] ??= takeWriter());
   list.count++;
@@ -199,7 +205,7 @@ export function writeList(w: Writer, id: number): void {
     writeByte(w, LIST_KIND);
     const start = beginCounted(w, COUNT);
     writeUvarint(w, list.count);
-    writeRaw(w, list.bytes.subarray(0, list.at));
+    writeFrom(w, list);
     endCounted(w, start, COUNT);
   }
   releaseWriter(list);

@@ -9,7 +9,7 @@ export const ZIGZAG = 3;
 /** How an integer is written. */
 export type Encoding = typeof LITTLE_ENDIAN | typeof BIG_ENDIAN | typeof VARINT | typeof ZIGZAG;
 
-// The forms of a count have the numbers of the steps that skip them. See skip.
+// These start at 6 because they also serve as kinds of Step, for skip.
 export const COUNT = 6;
 export const COUNT8 = 7;
 export const COUNT16 = 8;

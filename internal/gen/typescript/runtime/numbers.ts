@@ -3,7 +3,7 @@
 
 import { WireError, typeName } from "./errors.ts";
 import { type Encoding, LITTLE_ENDIAN, VARINT, ZIGZAG } from "./forms.ts";
-import { type Reader, readUvarint, take, truncated } from "./reader.ts";
+import { type Reader, readVarintBits, take, truncated } from "./reader.ts";
 import { type Writer, refusal, reserve, writeUvarint, wrongType } from "./writer.ts";
 
 const TWO_TO_32 = 4294967296;
@@ -13,7 +13,7 @@ const TWO_TO_63 = 9223372036854775808;
 export function badInteger(w: Writer, at: number, value: unknown, min: number, max: number, field = ""): WireError {
   if (typeof value !== "number") return wrongType(w, at, value, "a number", field);
   if (Math.floor(value) !== value) return refusal(w, at, "malformed", "needs an integer, not a fraction or NaN", field);
-  return refusal(w, at, "too large", `needs an integer from ${min} to ${max}`, field);
+  return outOfRange(at - w.origin, min, max, field);
 }
 
 /** Checks that a float32 can hold value. Rounding is fine, but not rounding to infinity. */
@@ -24,8 +24,9 @@ export function checkFloat32(w: Writer, at: number, value: unknown, field = ""):
   }
 }
 
-function readZigzag(r: Reader): number {
-  const bits = readUvarint(r);
+/** Reads a ZIGZAG of up to 32 bits. */
+export function readZigzag(r: Reader): number {
+  const bits = readVarintBits(r);
   return (bits >>> 1) ^ -(bits & 1);
 }
 
@@ -33,11 +34,15 @@ function writeZigzag(w: Writer, value: number): void {
   writeUvarint(w, (value << 1) ^ (value >> 31));
 }
 
+function outOfRange(offset: number, min: number, max: number, field = ""): WireError {
+  return new WireError("too large", offset, `needs an integer from ${min} to ${max}`, field);
+}
+
 /** Reads a VARINT or ZIGZAG of up to 32 bits, for a field that holds min to max. */
 export function readVarint(r: Reader, encoding: Encoding, min: number, max: number): number {
   const at = r.at;
-  const value = encoding === ZIGZAG ? readZigzag(r) : min < 0 ? readUvarint(r) | 0 : readUvarint(r);
-  if (value < min || value > max) throw new WireError("too large", at, `needs an integer from ${min} to ${max}`);
+  const value = encoding === ZIGZAG ? readZigzag(r) : min < 0 ? readVarintBits(r) : readVarintBits(r) >>> 0;
+  if (value < min || value > max) throw outOfRange(at, min, max);
   return value;
 }
 
@@ -48,17 +53,8 @@ export function writeVarint(w: Writer, value: number, encoding: Encoding, min: n
   else writeUvarint(w, value);
 }
 
-/** Reads a float of that many bits that was sent as a multiple of step. */
-export function readStepped(r: Reader, step: number, bits: 32 | 64): number {
-  const value = readZigzag(r) * step;
-  return bits === 32 ? Math.fround(value) : value;
-}
-
-/** Writes the multiple of step that is nearest to a float of that many bits. */
-export function writeStepped(w: Writer, value: number, step: number, bits: 32 | 64): void {
-  if (typeof value !== "number") throw wrongType(w, w.at, value, "a number");
-  // Go and C# hold a float32 already rounded, and must arrive at the same multiple.
-  const steps = Math.floor((bits === 32 ? Math.fround(value) : value) / step + 0.5);
+/** Writes a float that has been divided by its field's step, and rounded. */
+export function writeSteps(w: Writer, steps: number): void {
   if ((steps | 0) !== steps) throw badSteps(w, steps);
   writeZigzag(w, steps);
 }

@@ -2,32 +2,33 @@ import { ASCII_CHUNK } from "./ascii.ts";
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
 
-// An engine inlines only so much code into one function. The functions here that run for
-// every value are therefore short, and leave errors and rare cases to others.
+// A JavaScript engine inlines only a limited amount of code into one function. So the
+// functions that run for every value are short, and call others for errors and rare cases.
 
 /** A position in the input. Offsets count from the start of the whole message. */
 export interface Reader {
-  /** The input, and then some spare bytes, so that code may look ahead before it checks end. */
+  /** The input, followed by spare bytes, so that code may load a few bytes before it checks end. */
   readonly bytes: Uint8Array;
   readonly view: DataView;
   at: number;
   /** The end of the content that is being read: a message, a variant or an extension's list. */
   end: number;
   /** That content's extension lists, by ID. */
-  lists: readonly (ListReader | undefined)[];
+  lists: readonly (Reader | undefined)[];
+  /** In an extension's list, how many values it has, or -1 if the list was not found. */
+  count: number;
+  /** In an extension's list, how many instances of the struct have asked for a value. */
+  instances: number;
 }
 
-/** Reads the values that one extension has for the instances of its struct. */
-export interface ListReader extends Reader {
-  /** How many values the list has, or -1 if it was not found. */
-  count: number;
-  /** How many instances have asked for a value. */
-  instances: number;
+/** Makes every Reader, so that all have one shape, for which the engine can optimize. */
+export function readerOf(bytes: Uint8Array, view: DataView, lists: Reader["lists"]): Reader {
+  return { bytes, view, at: 0, end: 0, lists, count: -1, instances: 0 };
 }
 
 function newReader(size: number): Reader {
   const buffer = new ArrayBuffer(size + ASCII_CHUNK);
-  return { bytes: new Uint8Array(buffer), view: new DataView(buffer), at: 0, end: 0, lists: [] };
+  return readerOf(new Uint8Array(buffer), new DataView(buffer), []);
 }
 
 const SHARED_INPUT_SIZE = 65536;
@@ -94,18 +95,11 @@ export function take(r: Reader, size: number): number {
 }
 
 /**
- * Is take for a run of fixed-size values, which share one bounds check. For an error to
- * name the value that is cut short, run lists their paths and sizes, as in ".ID:4 .Pos.X:4".
+ * Returns the error for a run of fixed-size values, starting at at, that the input cuts short.
+ * The values share one bounds check, so this finds the first that does not fit. run lists
+ * each one's path and size, as in ".ID:4 .Pos.X:4".
  */
-export function takeRun(r: Reader, size: number, run: string): number {
-  const at = r.at;
-  if (size > r.end - at) throw truncatedRun(r, run);
-  r.at = at + size;
-  return at;
-}
-
-function truncatedRun(r: Reader, run: string): WireError {
-  let at = r.at;
+export function truncatedRun(r: Reader, at: number, run: string): WireError {
   let size = 0;
   let field = "";
   for (const value of run.split(" ")) {
@@ -117,15 +111,30 @@ function truncatedRun(r: Reader, run: string): WireError {
   return truncated(r, at, size, field);
 }
 
-/** Reads a varint of up to 32 bits. */
+/** Reads a varint of up to 32 bits that usually takes one byte, such as a count. */
 export function readUvarint(r: Reader): number {
   const first = r.view.getUint8(r.at);
-  if (first >= 0x80 || r.at >= r.end) return readLongUvarint(r);
+  if (first >= 0x80 || r.at >= r.end) return readVarintBits(r) >>> 0;
   r.at++;
   return first;
 }
 
-function readLongUvarint(r: Reader): number {
+/**
+ * Reads a varint of up to 32 bits as an int32. The length of a field's varint is hard for the
+ * processor to predict, so this loads four bytes at once and finds the end with no loop.
+ */
+export function readVarintBits(r: Reader): number {
+  const word = r.view.getInt32(r.at, true);
+  const lastBytes = ~word & 0x80808080; // the top bit of each byte that could end a varint
+  const mask = lastBytes ^ (lastBytes - 1); // every bit up to the first of those
+  const next = r.at + 4 - (Math.clz32(mask) >> 3);
+  if (lastBytes === 0 || next > r.end) return readVarintByBytes(r);
+  r.at = next;
+  const bits = word & mask;
+  return (bits & 0x7f) | ((bits >> 1) & 0x3f80) | ((bits >> 2) & 0x1fc000) | ((bits >> 3) & 0xfe00000);
+}
+
+function readVarintByBytes(r: Reader): number {
   let value = 0;
   for (let at = r.at, shift = 0; at < r.end; at++, shift += 7) {
     const byte = r.view.getUint8(at);
@@ -133,7 +142,7 @@ function readLongUvarint(r: Reader): number {
     value |= (byte & 0x7f) << shift;
     if (byte < 0x80) {
       r.at = at + 1;
-      return value >>> 0;
+      return value;
     }
   }
   throw truncated(r, r.at, r.end - r.at + 1);
@@ -157,7 +166,8 @@ export function readCount(r: Reader, form: CountForm, limit: number, minSize: nu
   return count;
 }
 
-function badCount(r: Reader, at: number, count: number, limit: number, minSize: number): WireError {
+/** Returns the error for a count that readCount would refuse. r.at must be just after the count. */
+export function badCount(r: Reader, at: number, count: number, limit: number, minSize: number): WireError {
   if (count < 0 || count > MAX_COUNT) return new WireError("malformed", at, `a count of ${count} is negative or over 31 bits`);
   if (count > limit) return new WireError("too large", at, `a count of ${count} is over the limit of ${limit}`);
   return new WireError("truncated", at, `a count of ${count} needs ${count * minSize} bytes but only ${r.end - r.at} are left`);
@@ -171,32 +181,37 @@ export function readLength(r: Reader, form: CountForm, limit: number, minSize: n
   return count;
 }
 
-/** Reads whether an optional value is there. */
-export function readPresence(r: Reader): boolean {
-  const at = r.at;
-  if (at >= r.end) throw truncated(r, at, 1);
-  r.at = at + 1;
-  return r.view.getUint8(at) !== 0;
+/** Throws the error for input that ends before the byte which says whether an optional value is there. */
+export function noPresenceByte(r: Reader): never {
+  throw truncated(r, r.at, 1);
 }
 
-/** Charges the memory of an optional value whose presence has just been read. */
+/** Charges the memory of an optional value whose presence byte has just been read. It returns true, to fit in a condition. */
 export function chargePresent(r: Reader, memory: number): true {
   if ((budget -= memory) < 0) throw overBudget(r.at - 1);
   return true;
 }
 
-/** Reads the length of a union's variant, and keeps r within it. Returns the end to restore. */
+/**
+ * Reads the number and the length of a union's variant, and returns the number, which is 0
+ * for null. It moves r.end to the end of the variant, and the caller must restore it.
+ */
 export function enterVariant(r: Reader): number {
-  const { at, end } = r;
-  let size = r.view.getUint8(at);
-  if (size < 0x80 && size < end - at) r.at++;
-  else size = readCount(r, COUNT, MAX_COUNT, 1);
-  r.end = r.at + size;
-  return end;
+  // The usual case: the number and the length take one byte each.
+  const at = r.at;
+  const variant = r.view.getUint8(at);
+  const lengthSize = (variant + 0x7f) >> 7; // null has no length, and a branch on that is often mispredicted
+  const size = r.view.getUint8(at + 1) * lengthSize;
+  const start = at + 1 + lengthSize;
+  if ((variant | size) >= 0x80 || start + size > r.end) return enterAnyVariant(r);
+  r.at = start;
+  r.end = start + size;
+  return variant;
 }
 
-/** Passes over what is left of a variant, which is all of an unknown one. */
-export function leaveVariant(r: Reader, outerEnd: number): void {
-  r.at = r.end;
-  r.end = outerEnd;
+function enterAnyVariant(r: Reader): number {
+  const variant = readUvarint(r);
+  const size = variant === 0 ? 0 : readCount(r, COUNT, MAX_COUNT, 1);
+  r.end = r.at + size;
+  return variant;
 }

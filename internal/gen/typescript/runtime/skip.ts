@@ -1,12 +1,15 @@
+// Passes over values without making them, in order to find the extension area behind them.
+
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
 import { type Reader, readCount, readUvarint, take } from "./reader.ts";
 import { sizeBeforeZero } from "./text.ts";
 
+// The kinds of step. Those from 6 on are the forms of a count, followed by that many elements.
 const SKIP_VARINT = 1;
 const SKIP_CSTRING = 2;
 const SKIP_UNION = 3;
-const TIMES = 4;
-const FLAG = 5;
+const SKIP_ARRAY = 4;
+const SKIP_OPTIONAL = 5;
 
 /** How to pass over one value: the size that it always has, or the steps that find its end. */
 export type Layout = number | readonly Step[];
@@ -14,8 +17,8 @@ export type Layout = number | readonly Step[];
 /** Passes over a value that has no parts, or over elements that come some number of times. */
 export type Step =
   | readonly [op: typeof SKIP_VARINT | typeof SKIP_CSTRING | typeof SKIP_UNION]
-  | readonly [op: typeof TIMES, element: Layout, times: number]
-  | readonly [op: typeof FLAG | CountForm, element: Layout];
+  | readonly [op: typeof SKIP_ARRAY, element: Layout, times: number]
+  | readonly [op: typeof SKIP_OPTIONAL | CountForm, element: Layout];
 
 /** Passes over that many values without making them. It throws if it cannot find their end. */
 export function skip(r: Reader, layout: Layout, times: number): void {
@@ -35,10 +38,10 @@ export function skip(r: Reader, layout: Layout, times: number): void {
         case SKIP_UNION:
           if (readUvarint(r) !== 0) take(r, readCount(r, COUNT, MAX_COUNT, 1));
           break;
-        case TIMES:
+        case SKIP_ARRAY:
           skip(r, step[1], step[2]);
           break;
-        case FLAG:
+        case SKIP_OPTIONAL:
           if (r.view.getUint8(take(r, 1)) !== 0) skip(r, step[1], 1);
           break;
         default:

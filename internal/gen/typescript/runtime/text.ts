@@ -2,7 +2,7 @@ import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
 import { WireError } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
 import { type Reader, charge, readCount, take, truncated } from "./reader.ts";
-import { SHORT_TEXT, decodeShortUTF8, encodeShortUTF8 } from "./utf8.ts";
+import { SHORT_NON_ASCII_TEXT, SHORT_TEXT, decodeShortUTF8, encodeShortUTF8 } from "./utf8.ts";
 import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, writeByte, wrongType } from "./writer.ts";
 
 // Without ignoreBOM, a leading U+FEFF would be dropped from every string.
@@ -19,13 +19,15 @@ function decodeText(r: Reader, start: number, size: number, offset: number): str
   return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
+/** Decodes text that is not ASCII, or is too long for decodeASCII. */
 function decodeOtherText(r: Reader, start: number, size: number): string {
   if (size > ASCII_CHUNK && size <= 2 * ASCII_CHUNK) {
     const head = decodeASCII(r.view, start, ASCII_CHUNK);
     const tail = head && decodeASCII(r.view, start + ASCII_CHUNK, size - ASCII_CHUNK);
     if (tail !== "") return head + tail;
   }
-  return (size <= SHORT_TEXT && decodeShortUTF8(r.view, start, size)) || utf8Decoder.decode(r.bytes.subarray(start, start + size));
+  const short = size <= (r.view.getUint8(start) < 0x80 ? SHORT_TEXT : SHORT_NON_ASCII_TEXT);
+  return (short && decodeShortUTF8(r.view, start, size)) || utf8Decoder.decode(r.bytes.subarray(start, start + size));
 }
 
 /** Reads a string that has a count. */
@@ -82,11 +84,12 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const length = text.length;
   checkLimit(w, offset, length, limit);
   const start = reserve(w, 3 * length);
-  const end = length <= SHORT_TEXT ? encodeShortUTF8(w.bytes, start, text) : -1;
+  const short = length <= SHORT_TEXT || (length <= SHORT_NON_ASCII_TEXT && text.charCodeAt(0) >= 0x80);
+  const end = short ? encodeShortUTF8(w.bytes, start, text) : -1;
   const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
   checkLimit(w, offset, size, limit);
-  // TextEncoder would quietly send U+FFFD in its place.
+  // TextEncoder silently turns half of a surrogate pair into U+FFFD, which would change the text.
   if (end < 0 && size > length && /\p{Surrogate}/u.test(text)) {
     throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
   }

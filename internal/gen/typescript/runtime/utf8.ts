@@ -1,16 +1,19 @@
-// Short text in other scripts, for which TextDecoder and TextEncoder cost several times
-// as much as a loop. These take only well-formed characters of up to three bytes, and
-// leave emoji and every kind of bad text to those two.
+// TextDecoder and TextEncoder take long to call, and are quick only on ASCII. So short text,
+// and lines of chat in other scripts, go through the loops here. Those take only well-formed
+// characters of up to three bytes, and leave emoji and all bad text to the standard classes.
 
-/** The most bytes that decodeShortUTF8 takes, and the most characters worth giving encodeShortUTF8. */
+/** Up to this many bytes or characters, a loop is quicker for any text. */
 export const SHORT_TEXT = 32;
 
-const decodedCodes = /* @__PURE__ */ new Uint16Array(SHORT_TEXT);
+/** Up to this many, a loop is quicker for text that starts with a character outside ASCII. */
+export const SHORT_NON_ASCII_TEXT = 192;
+
+const decodedCodes = /* @__PURE__ */ new Uint16Array(SHORT_NON_ASCII_TEXT);
 
 /** An array of each length, made when first needed, to pass to String.fromCharCode. */
 const argumentLists: number[][] = [];
 
-/** Returns the text in size bytes, or "" if it must be left to TextDecoder. */
+/** Returns the text in size bytes, which are at most SHORT_NON_ASCII_TEXT, or "" if it must be left to TextDecoder. */
 export function decodeShortUTF8(view: DataView, at: number, size: number): string {
   const end = at + size;
   let length = 0;

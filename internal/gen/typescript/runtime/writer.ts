@@ -88,13 +88,31 @@ export function writeRaw(w: Writer, bytes: Uint8Array): void {
   if (size > 0) w.bytes.set(bytes, at);
 }
 
+/** Below this many bytes, a loop copies them sooner than a subarray can be made. */
+const SHORT_COPY = 48;
+
+/** Writes all that another Writer holds. */
+export function writeFrom(w: Writer, source: Writer): void {
+  const at = reserve(w, source.at);
+  if (source.at > SHORT_COPY) w.bytes.set(source.bytes.subarray(0, source.at), at);
+  else for (let i = 0; i < source.at; i++) w.bytes[at + i] = source.view.getUint8(i);
+}
+
 /** Writes the low 32 bits of value as a varint. */
 export function writeUvarint(w: Writer, value: number): void {
   if (w.capacity - w.at < 5) grow(w, 5);
-  w.at = setUvarint(w.view, w.at, value);
+  if (value >>> 28 !== 0) {
+    w.at = setUvarint(w.view, w.at, value);
+    return;
+  }
+  // The length is hard for the processor to predict, so this stores four bytes with no loop.
+  const groups = (value & 0x7f) | ((value << 1) & 0x7f00) | ((value << 2) & 0x7f0000) | ((value << 3) & 0x7f000000);
+  const lastByte = (31 - Math.clz32(groups | 1)) >> 3;
+  w.view.setInt32(w.at, groups | (0x808080 >> (24 - 8 * lastByte)), true);
+  w.at += lastByte + 1;
 }
 
-/** Returns where the varint ends. */
+/** Puts a varint in view, touches no byte after it, and returns where it ends. */
 function setUvarint(view: DataView, at: number, value: number): number {
   for (; value >>> 7 !== 0; value >>>= 7) view.setUint8(at++, value | 0x80);
   view.setUint8(at, value);
