@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,12 +56,31 @@ func (g *generator) declareStruct(out *printer, s *schema.Struct) {
 	}
 	out.open("export interface %s {", g.names[s.Name])
 	for _, f := range s.AllFields() {
-		if out.doc(f.Doc); f.Doc == "" && f.Type.Kind == schema.KindDuration {
-			out.doc("In milliseconds.")
-		}
+		out.doc(strings.TrimSpace(f.Doc) + "\n" + unitAndLimit(f.Type))
 		out.line("%s: %s;", property(s, f), g.typeOf(f.Type))
 	}
 	out.close("}")
+}
+
+// unitAndLimit returns a sentence on what a field's Go declaration says and its
+// TypeScript type cannot, or "" if there is nothing.
+func unitAndLimit(t *schema.Type) string {
+	if t.Kind == schema.KindOptional {
+		t = t.Elem
+	}
+	unit := map[schema.Kind]string{schema.KindString: "bytes of UTF-8", schema.KindBytes: "bytes", schema.KindMap: "entries"}[t.Kind]
+	unit = cmp.Or(unit, "elements")
+	switch {
+	case t.Kind == schema.KindDuration:
+		return "In milliseconds."
+	case t.Kind == schema.KindString && t.Length > 0:
+		return fmt.Sprintf("At most %d %s.", t.Length, unit)
+	case t.Length > 0:
+		return fmt.Sprintf("Exactly %d %s.", t.Length, unit)
+	case t.Max > 0:
+		return fmt.Sprintf("At most %d %s.", t.Max, unit)
+	}
+	return ""
 }
 
 func (g *generator) declareUnion(out *printer, u *schema.Union) {

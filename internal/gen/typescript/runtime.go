@@ -19,29 +19,41 @@ const (
 //go:embed runtime/*.ts
 var runtimeSource embed.FS
 
-// runtimeImport matches an import of one of the runtime's files by another.
-var runtimeImport = regexp.MustCompile(`(?m)^import [^;]*"\./(\w+\.ts)";\n+`)
+// exportsFile lists what the joined runtime exports.
+const exportsFile = "runtime/exports.ts"
+
+var (
+	// runtimeImport matches an import of one of the runtime's files by another.
+	runtimeImport = regexp.MustCompile(`(?m)^import [^;]*"\./(\w+\.ts)";\n+`)
+	// exportKeyword matches the word by which a file offers a declaration to the others.
+	exportKeyword = regexp.MustCompile(`(?m)^export `)
+	// exportSource matches the part of an export in exportsFile that names a file.
+	exportSource = regexp.MustCompile(` from "\./\w+\.ts"`)
+)
+
+// readRuntime returns one of the runtime's files, whatever line ends git gave it.
+func readRuntime(name string) string {
+	source, err := runtimeSource.ReadFile(name)
+	if err != nil {
+		panic(err) // the runtime imports a file that it does not have
+	}
+	return strings.ReplaceAll(string(source), "\r\n", "\n")
+}
 
 // Runtime returns the files that lie beside generated code, by name. They are the
 // same for every protocol.
 func Runtime() map[string][]byte {
-	joined := []byte(header + `
-// gamewire's runtime, shared by the generated files in this folder. Programs use Client,
-// PeerError, WireError and the types in their signatures. The rest is for generated code.
-`)
-	// The files become one module, in which each must follow those that it imports.
-	added := map[string]bool{}
+	// The files become one module. It starts with the list of its exports, and has no
+	// others. After that, each file must follow those that it imports.
+	joined := []byte(header + "\n" + exportSource.ReplaceAllString(readRuntime(exportsFile), ""))
+	added := map[string]bool{exportsFile: true}
 	var add func(name string)
 	add = func(name string) {
 		if added[name] {
 			return
 		}
 		added[name] = true
-		source, err := runtimeSource.ReadFile(name)
-		if err != nil {
-			panic(err) // the runtime imports a file that it does not have
-		}
-		text := strings.ReplaceAll(string(source), "\r\n", "\n")
+		text := exportKeyword.ReplaceAllString(readRuntime(name), "")
 		for _, imported := range runtimeImport.FindAllStringSubmatch(text, -1) {
 			add(path.Join("runtime", imported[1]))
 		}

@@ -105,6 +105,13 @@ func TestDocCommentsStayComments(t *testing.T) {
 	wantAll(t, source(t, protocol(t, s)), "/**\n * M is 100%d.\n *\n * It matches *\\/*.\n */\nexport interface M", "  /** A ends with *\\/ */\n  A: boolean;")
 }
 
+func TestDocCommentsGiveUnitsAndLimits(t *testing.T) {
+	text, wait := field("Text", schema.KindString, ""), field("Wait", schema.KindDuration, "")
+	text.Type.Max, wait.Doc = 360, "Wait is the cooldown.\n"
+	wantAll(t, source(t, protocol(t, record("M", text, wait))),
+		"  /** At most 360 bytes of UTF-8. */\n  Text: string;", "   * Wait is the cooldown.\n   * In milliseconds.\n   */\n  Wait: number;")
+}
+
 func TestRuntimeIsOneModule(t *testing.T) {
 	files := Runtime()
 	for name, text := range files {
@@ -112,7 +119,7 @@ func TestRuntimeIsOneModule(t *testing.T) {
 			t.Errorf("%s lacks the marker by which wiregen knows its files", name)
 		}
 	}
-	if text := string(files[runtimeFile]); strings.Contains(text, "\nimport ") || strings.Count(text, "export class WireError") != 1 {
+	if text := string(files[runtimeFile]); strings.Contains(text, "\nimport ") || strings.Count(text, "\nclass WireError") != 1 || strings.Contains(text, ` from "./`) {
 		t.Errorf("the runtime is not joined:\n%s", text)
 	}
 }

@@ -69,7 +69,7 @@ async function connect(socket: InstantSocket): Promise<Endpoint> {
   const client = new Client(rpg.protocol);
   const connecting = client.connect(socket);
   // Version 1, a limit of 1 MiB, and no keep-alive check for days.
-  const welcome = frame(255, 4, Buffer.from("01" + "00001000" + "00000040" + "00000000", "hex"));
+  const welcome = frame(255, 4, Uint8Array.of(1, 0, 0, 0x10, 0, 0, 0, 0, 0x40, 0, 0, 0, 0));
   // The empty message of an unknown route takes the pause that follows the handshake.
   for (const bytes of [welcome, frame(0, 0, new Uint8Array())]) socket.deliver({ data: bytes.buffer, code: 0 });
   await connecting;

@@ -5,7 +5,10 @@
 /** The most bytes that decodeASCII takes. It always loads that many, so they must be in the buffer. */
 export const ASCII_CHUNK = 16;
 
-/** 16 bytes of 0x80 and 16 of zero. From the right offset, they mask the top bits of a string's own bytes. */
+/**
+ * Text is ASCII if no byte has its top bit set, but the bytes loaded after its end must not count.
+ * This holds 16 bytes of 0x80 and then 16 zeros, so the 16 from offset 16 - size are the mask for that.
+ */
 const topBits = /* @__PURE__ */ makeTopBits();
 
 function makeTopBits(): DataView {

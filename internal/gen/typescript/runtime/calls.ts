@@ -10,13 +10,15 @@ export interface WaitOptions {
   readonly timeout?: number | undefined;
 }
 
-/** Throws if a wait with these options must not start. */
-export function checkWait({ signal, timeout = 0 }: WaitOptions, what: string): void {
+/** Throws if timeout is not a valid number of milliseconds. */
+export function checkTimeout(timeout = 0): void {
   if (!(timeout >= 0)) throw new RangeError(`timeout must be 0 or more milliseconds, not ${timeout}`);
-  if (signal?.aborted) throw cancellation(signal, what);
 }
 
-/** Calls giveUp at the timeout or the signal. The returned function must be called when the wait ends. */
+/**
+ * Calls giveUp when the timeout passes or the signal is aborted, with an error that names what was
+ * awaited. Call the returned function when the wait ends, to remove the timer and the listener.
+ */
 export function limitWait(timeout: number, signal: AbortSignal | undefined, what: string, giveUp: (why: PeerError) => void): () => void {
   const stopTimer = startDeadline(timeout, () => giveUp(new PeerError("timeout", `${what} got no answer in ${timeout} ms`)));
   if (signal === undefined) return stopTimer;

@@ -1,12 +1,14 @@
-import { type WaitOptions, checkWait } from "./calls.ts";
-import type { Call, Message, Protocol } from "./codec.ts";
+import { type WaitOptions, checkTimeout } from "./calls.ts";
+import { type Call, type Message, type Protocol, decodePart, encodeAfter } from "./codec.ts";
 import { Connection } from "./connection.ts";
-import { CALL_PREFIX_SIZE, ackMessage, callMessage } from "./control.ts";
+import { CALL_HEADER_SIZE, ackMessage, withCallHeader } from "./control.ts";
 import { WireError } from "./errors.ts";
-import { framed, routeOf } from "./framing.ts";
-import { PeerError } from "./reasons.ts";
+import { HEADER_SIZE, routeOf, withHeader } from "./framing.ts";
+import { type ContentDecoder, Handlers } from "./handlers.ts";
+import { PeerError, cancellation } from "./reasons.ts";
 import type { Immutable, Replica, SnapshotType } from "./snapshot_replica.ts";
 import type { Socket } from "./socket.ts";
+import type { Bytes } from "./writer.ts";
 
 /** A message that is neither a call's request nor a snapshot. */
 export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: never };
@@ -18,17 +20,19 @@ export interface ClientOptions {
 }
 
 /**
- * One connection to a server of gamewire's stream/peer. Add its handlers before you
- * connect, so that nothing which the server sends on joining is missed.
+ * One connection to a server of gamewire's stream/peer, over WebSocket. Add its handlers before
+ * you connect, so that nothing which the server sends on joining is missed. Messages and replies
+ * reach your code in the order of arrival, and the end comes last. To reconnect, make a new Client.
+ *
+ * A tab in the background stays connected. One that the browser freezes does not: it wakes to find
+ * that the connection has ended as "lost" or "idle".
  */
 export class Client {
-  /** Resolves with the reason when the connection ends, after the last handler. It never rejects. */
+  /** Resolves with the reason when the connection ends, after the last handler, or when it could not be made. It never rejects. */
   readonly closed: Promise<PeerError>;
 
   private readonly protocol: Protocol;
   private readonly connection: Connection;
-  /** The handlers of each route that has had any. */
-  private readonly handlers = new Map<number, Handlers<never>>();
 
   /** Takes the protocol that the generated file exports. */
   constructor(protocol: Protocol, { maxReadSize = 1_048_576 }: ClientOptions = {}) {
@@ -40,7 +44,7 @@ export class Client {
 
   /** Whether the handshake is done and the connection has not ended, so that send and call may be used. */
   get connected(): boolean {
-    return this.connection.welcome !== undefined && this.connection.why === undefined;
+    return this.connection.welcome !== undefined && this.connection.endReason === undefined;
   }
 
   /** The latest round-trip time in milliseconds. It is 0 for the first round trip or two. */
@@ -57,6 +61,8 @@ export class Client {
    * Connects to a ws: or wss: URL, or takes over a WebSocket that nothing has used. It
    * resolves once the server has accepted this version of the protocol, and otherwise rejects
    * with a PeerError, after 10 seconds at most by default. A Client connects only once.
+   *
+   * Node 20 has no global WebSocket, so pass one from the ws package there.
    */
   connect(server: string | URL | Socket, options: WaitOptions = {}): Promise<void> {
     return this.connection.connect(server, options);
@@ -68,52 +74,60 @@ export class Client {
    * connection goes on.
    */
   on<T>(type: OneWay<T>, handler: (value: NoInfer<T>) => void): () => void {
-    return this.addHandler(this.routeFor(type, "message"), type.name, handler, (deliver) => (content) => deliver(type.decode(content)));
+    const route = this.routeFor(type, "message");
+    checkHandler(type, handler);
+    return this.handlersOf(route, (bytes, start, end) => decodePart(type, bytes, start, end)).add(handler);
   }
 
   /**
    * Is like on, for a snapshot type. Each snapshot is applied to this connection's replica and
    * acknowledged, and then handler gets the state. It can ask the replica what came and went.
+   *
+   * States share their unchanged parts, so copy a list before you sort it. Keyed lists are in key order.
    */
   onSnapshot<T, Lists>(
     type: SnapshotType<T, Lists>,
     handler: NoInfer<(value: Immutable<T>, replica: Omit<Replica<T, Lists>, "apply">) => void>,
   ): () => void {
     const route = this.routeFor(type, "snapshot");
-    return this.addHandler(route, type.name, handler, (deliver) => {
-      const replica = type.newReplica();
-      return (content) => {
-        if (replica.apply(content) !== "applied" || replica.value === undefined) return;
-        this.connection.write(ackMessage(route, replica.sequence));
-        deliver(replica.value, replica);
-      };
+    checkHandler(type, handler);
+    let replica: Replica<T, Lists> | undefined;
+    const handlers = this.handlersOf(route, (bytes, start, end) => {
+      replica ??= type.newReplica();
+      if (replica.apply(bytes.subarray(start, end)) !== "applied" || replica.value === undefined) return undefined;
+      this.connection.write(ackMessage(route, replica.sequence));
+      return { value: replica.value, replica };
     });
+    return handlers.add((applied) => handler(applied.value, applied.replica));
   }
 
   /**
    * Encodes value and queues it. A value that cannot be encoded, or is over the server's limit,
-   * throws a WireError and harms nothing. Once the connection has ended, it throws the reason.
+   * throws a WireError, and the connection goes on. Once the connection has ended, it throws the
+   * PeerError that closed resolves with, so check connected first.
    */
   send<T>(type: OneWay<T>, value: NoInfer<T>): void {
     const route = this.routeFor(type, "message");
-    this.connection.write(framed(route, this.encode(type, value, 0)));
-    if (this.connection.why) throw this.connection.why; // this message overfilled the queue
+    this.connection.write(withHeader(this.encode(type, value, HEADER_SIZE), route));
+    if (this.connection.endReason) throw this.connection.endReason; // this message overfilled the queue
   }
 
   /**
    * Sends a request and resolves with its reply. It rejects with a PeerError if the server fails
    * the call, the connection ends, or the wait does, which by default is after 30 seconds. A call
-   * that was given up may still take effect. A bad request or reply is a WireError.
+   * that was given up may still take effect. A request or a reply that is bad or too large
+   * rejects with a WireError, and the connection goes on.
    */
   call<T, Reply>(type: Call<T, Reply>, request: NoInfer<T>, options: WaitOptions = {}): Promise<Reply> {
     try {
       const route = this.routeFor(type, "call");
-      const content = this.encode(type, request, CALL_PREFIX_SIZE);
-      checkWait(options, type.name);
+      const bytes = this.encode(type, request, CALL_HEADER_SIZE);
+      checkTimeout(options.timeout);
+      if (options.signal?.aborted) throw cancellation(options.signal, type.name);
       const { calls } = this.connection;
       const id = calls.nextID();
       const reply = calls.wait(id, type.name, type.reply, options);
-      this.connection.write(callMessage(id, route, content));
+      this.connection.write(withCallHeader(bytes, id, route));
       return reply;
     } catch (error) {
       return Promise.reject(error);
@@ -125,7 +139,10 @@ export class Client {
     this.connection.end(new PeerError("closed"));
   }
 
-  /** Returns type's route. The server would misread another protocol's message, which the compiler cannot catch. */
+  /**
+   * Checks that type may be used in that way, and returns its route. The compiler cannot tell
+   * a message of another protocol from one of ours, and the server would misread it.
+   */
   private routeFor<T>(type: Message<T>, usedAs: keyof typeof ADVICE): number {
     const route = routeOf(type.Class, type.Flag);
     if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
@@ -134,63 +151,30 @@ export class Client {
     return route;
   }
 
-  /** Returns value's content, if it may be sent now with a prefix of that size. */
-  private encode<T>(type: Message<T>, value: T, prefixSize: number): Uint8Array {
-    const { welcome, why } = this.connection;
-    if (why) throw why;
+  /** Checks that value may be sent now, and returns it encoded, after headerSize spare bytes. */
+  private encode<T>(type: Message<T>, value: T, headerSize: number): Bytes {
+    const { welcome, endReason } = this.connection;
+    if (endReason) throw endReason;
     if (!welcome) throw new Error(`cannot send ${type.name} before connect has resolved`);
-    const content = type.encode(value);
-    const size = prefixSize + content.length;
+    const bytes = encodeAfter(type, value, headerSize);
+    const size = bytes.length - HEADER_SIZE;
     if (size > welcome.limit) throw new WireError("too large", 0, `${size} bytes are over the server's limit of ${welcome.limit}`, type.name);
-    return content;
+    return bytes;
   }
 
-  /** Adds a handler, and returns what removes it. A route's first handler also makes its receiver. */
-  private addHandler<Args extends unknown[]>(route: number, name: string, handler: Handler<Args>, newReceiver: NewReceiver<Args>): () => void {
-    if (typeof handler !== "function") throw new TypeError(`the handler for ${name} must be a function`);
+  /** Returns a route's handlers. They share one decoder, which is the first that is given for the route. */
+  private handlersOf<T>(route: number, decode: ContentDecoder<T>): Handlers<T> {
+    const { receivers } = this.connection;
+    if (!receivers.has(route)) receivers.set(route, new Handlers(decode));
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
-    const handlers = (this.handlers.get(route) as Handlers<Args> | undefined) ?? this.startReceiving(route, newReceiver);
-    const entry = { handler, active: true };
-    handlers.list = [...handlers.list, entry];
-    return () => {
-      entry.active = false;
-      handlers.list = handlers.list.filter((other) => other !== entry);
-    };
-  }
-
-  private startReceiving<Args extends unknown[]>(route: number, newReceiver: NewReceiver<Args>): Handlers<Args> {
-    const handlers: Handlers<Args> = { list: [] };
-    const receive = newReceiver((...args) => this.deliver(handlers, args));
-    this.handlers.set(route, handlers);
-    this.connection.receivers.set(route, (content) => {
-      if (handlers.list.length === 0) this.connection.skipped++;
-      else receive(content);
-    });
-    return handlers;
-  }
-
-  private deliver<Args extends unknown[]>(handlers: Handlers<Args>, args: Args): void {
-    for (const { handler, active } of handlers.list) {
-      try {
-        if (active && !this.connection.why) handler(...args);
-      } catch (error) {
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
+    return receivers.get(route) as Handlers<T>;
   }
 }
 
-/** One message's handlers. A change replaces the list, since a handler may make one while the list is in use. */
-interface Handlers<Args extends unknown[]> {
-  list: readonly { readonly handler: Handler<Args>; active: boolean }[];
+/** Gives a program that is not type-checked its error at once, and not when a message arrives. */
+function checkHandler(type: { readonly name: string }, handler: unknown): void {
+  if (typeof handler !== "function") throw new TypeError(`the handler for ${type.name} must be a function`);
 }
-
-type Handler<Args extends unknown[]> = (...args: Args) => void;
-
-/** Makes the function that reads a route's contents, and passes them on to deliver. */
-type NewReceiver<Args extends unknown[]> = (deliver: Handler<Args>) => (content: Uint8Array) => void;
 
 /** How each kind of message is used, for the error when it is used as another. */
 const ADVICE = {

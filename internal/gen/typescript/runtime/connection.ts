@@ -1,37 +1,35 @@
-import { PendingCalls, type WaitOptions, checkWait, limitWait } from "./calls.ts";
+import { PendingCalls, type WaitOptions, checkTimeout, limitWait } from "./calls.ts";
 import type { Protocol } from "./codec.ts";
 import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, PONG, QUERY, REPLY, WELCOME } from "./control.ts";
 import { type Welcome, fingerprintMessage, helloMessage, numberMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
 import { WireError } from "./errors.ts";
 import { Reassembler } from "./framing.ts";
+import type { Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
-import { type Socket, Transport, socketFor, unreadable } from "./socket.ts";
+import { type Socket, Transport, socketOpener, unreadable } from "./socket.ts";
 import { KeepAlive } from "./timers.ts";
 import type { Bytes } from "./writer.ts";
 
 const HANDSHAKE_TIMEOUT = 10_000;
 
 /**
- * Code that awaits a promise resumes in a later microtask, one to three for each async
- * function on the way. A handler that ran at once would overtake it, and see the message
- * that follows a reply before the program has the reply. So reading pauses for this many
- * microtasks. A timer would be exact, but could take a minute in a background tab.
+ * A program must get a reply before it gets whatever arrived next. But code that awaits a promise
+ * resumes only some microtasks later, one to three for each async function on the way, so the next
+ * handler or reply could overtake it. After it settles a promise, a Connection therefore pauses for
+ * this many microtasks. A timer would be certain, but can take a minute in a background tab.
  */
 const MICROTASKS_TO_YIELD = 64;
 
-/** The untyped half of a Client: the handshake, the control messages, and the order of events. */
+/** The part of a Client that knows no message's type: the handshake, the control messages, and the order of events. */
 export class Connection {
-  /**
-   * What takes the content of each route, including control messages that are not handled
-   * here. The content is valid only during the call. A throw ends the connection as "unreadable".
-   */
-  readonly receivers = new Map<number, (content: Uint8Array) => void>();
+  /** The handlers of the protocol's messages, by route. A message that does not decode ends the connection as "unreadable". */
+  readonly receivers = new Map<number, Pick<Handlers<unknown>, "receive" | "clear">>();
   readonly calls = new PendingCalls((id) => this.write(numberMessage(CANCEL, id)));
   readonly closed: Promise<PeerError>;
-  /** Set from the end of the handshake on. */
+  /** The server's terms, once it has accepted this client. */
   welcome: Welcome | undefined;
-  /** Set once the connection has ended. */
-  why: PeerError | undefined;
+  /** Why the connection ended, once it has. */
+  endReason: PeerError | undefined;
   rtt = 0;
   skipped = 0;
 
@@ -42,7 +40,7 @@ export class Connection {
   private resolveClosed: (why: PeerError) => void = () => {};
   /** Settles the promise of connect, and is set while that is pending. */
   private finishHandshake: ((failure?: PeerError) => void) | undefined;
-  private queried = false;
+  private sentFingerprint = false;
   /** Why no more input will come. It ends the connection once what came before it has been handled. */
   private endOfInput: PeerError | undefined;
   /** Whether a promise has been settled since reading last paused. */
@@ -59,9 +57,9 @@ export class Connection {
   /** Opens the connection, and settles when the handshake ends. */
   connect(server: string | URL | Socket, options: WaitOptions): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.transport || this.why) throw new Error("a Client connects only once, and not after close; make a new one");
-      checkWait({ timeout: options.timeout }, "connect");
-      this.transport = new Transport(socketFor(server));
+      if (this.transport || this.endReason) throw new Error("a Client connects only once, and not after close; make a new one");
+      checkTimeout(options.timeout);
+      const openSocket = socketOpener(server);
       const stopWaiting = limitWait(options.timeout ?? HANDSHAKE_TIMEOUT, options.signal, "connect", (why) => this.end(why));
       this.finishHandshake = (failure) => {
         this.finishHandshake = undefined;
@@ -70,10 +68,17 @@ export class Connection {
         if (failure) reject(failure);
         else resolve();
       };
+      try {
+        this.transport = new Transport(openSocket());
+      } catch (error) {
+        // The error's own message may quote the URL, which may hold a token.
+        this.end(new PeerError("lost", "the WebSocket could not be made; is the URL valid, and is it wss: if the page is https:?", "", error));
+        return;
+      }
       this.transport.listen({
         opened: () => this.write(helloMessage(this.protocol.digest)),
         received: (piece) => {
-          if (this.why || this.endOfInput) return;
+          if (this.endReason || this.endOfInput) return;
           this.keepAlive.heard = true;
           this.input.add(piece);
           if (!this.reading) this.read();
@@ -83,25 +88,27 @@ export class Connection {
           if (!this.reading) this.read();
         },
       });
-      // This comes last, so that a socket which the caller opened is closed too.
+      // A signal that was aborted already is checked only now, so that ending closes the caller's socket.
       if (options.signal?.aborted) this.end(cancellation(options.signal, "connect"));
     });
   }
 
-  /** Sends a whole message, whatever the server's limit is. After the end it does nothing. */
+  /** Sends a whole message, without checking the server's size limit. It does nothing once the connection has ended. */
   write(bytes: Bytes): void {
-    const failure = this.why ? undefined : this.transport?.write(bytes);
+    const failure = this.endReason ? undefined : this.transport?.write(bytes);
     if (failure) this.end(failure);
   }
 
   /** Ends the connection. Only the first reason counts. */
   end(why: PeerError): void {
-    if (this.why) return;
-    this.why = why;
+    if (this.endReason) return;
+    this.endReason = why;
     this.keepAlive.stop();
+    for (const handlers of this.receivers.values()) handlers.clear();
     this.finishHandshake?.(why);
     this.calls.failAll(why);
     this.resolveClosed(why);
+    // A closing handshake with a server that is gone would keep the socket open for a long time.
     const mayBeGone = why.reason === "lost" || why.reason === "timeout" || why.reason === "cancelled";
     if (mayBeGone) this.transport?.abort();
     else this.transport?.close();
@@ -111,17 +118,16 @@ export class Connection {
   private read(): void {
     this.reading = true;
     try {
-      while (!this.why) {
+      while (!this.endReason) {
         const route = this.input.peek();
         if (route < 0 && !this.endOfInput) break;
-        // Answers keep their order without a pause, and the program does not see a Ping.
-        if (this.mustYield && route !== REPLY && route !== FAILURE && route !== PING) {
+        // The program does not see a Ping, so that needs no pause.
+        if (this.mustYield && route !== PING) {
           void this.yieldThenRead();
           return;
         }
         if (route < 0 && this.endOfInput) this.end(this.endOfInput);
-        else if (this.welcome) this.handle(route, this.input.take());
-        else this.shakeHands(route, this.input.take());
+        else this.handleNext(route);
       }
     } catch (error) {
       this.end(unreadable(error));
@@ -136,16 +142,25 @@ export class Connection {
     this.read();
   }
 
+  /** Handles the message that input.peek has found. */
+  private handleNext(route: number): void {
+    const { bytes, size } = this.input;
+    const start = this.input.take();
+    if (!this.welcome) this.shakeHands(route, bytes.subarray(start, start + size));
+    else if (route >>> 8 === CONTROL_CLASS) this.handleControl(route, bytes.subarray(start, start + size));
+    else if (!this.receivers.get(route)?.receive(bytes, start, start + size)) this.skipped++;
+  }
+
   private shakeHands(route: number, content: Uint8Array): void {
     if (route === GOODBYE) {
       this.end(readGoodbye(content));
     } else if (route === WELCOME) {
       this.accept(readWelcome(content));
-    } else if (route === QUERY && !this.queried) {
-      this.queried = true;
+    } else if (route === QUERY && !this.sentFingerprint) {
+      this.sentFingerprint = true;
       this.write(fingerprintMessage(this.protocol.fingerprint));
     } else if (route >>> 8 === CONTROL_CLASS && (route < HELLO || route > CANCEL)) {
-      this.skipped++;
+      this.skipped++; // a control message from a later version
     } else {
       throw new WireError("malformed", 0, `a message of class ${route >>> 8}, flag ${route & 0xff} is out of turn`, "handshake");
     }
@@ -166,11 +181,8 @@ export class Connection {
     this.finishHandshake?.();
   }
 
-  private handle(route: number, content: Uint8Array): void {
-    const receive = this.receivers.get(route);
-    if (receive) {
-      receive(content);
-    } else if (route === REPLY || route === FAILURE) {
+  private handleControl(route: number, content: Uint8Array): void {
+    if (route === REPLY || route === FAILURE) {
       const { id, result } = readAnswer(route, content);
       if (this.calls.settle(id, result)) this.mustYield = true;
     } else if (route === PING) {

@@ -1,5 +1,8 @@
+// Control messages are those that a client and a server exchange by themselves: the handshake,
+// pings, the envelopes of calls, and acknowledgements of snapshots.
+
 import { WireError, within } from "./errors.ts";
-import { HEADER_SIZE, framed, putUint32 } from "./framing.ts";
+import { HEADER_SIZE, putRoute, putUint32, withHeader } from "./framing.ts";
 import { type Reader, startReading, take } from "./reader.ts";
 import { type PeerError, serverError } from "./reasons.ts";
 import { readString } from "./text.ts";
@@ -10,21 +13,21 @@ import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "./writer.ts
 export const CONTROL_CLASS = 255;
 export const HELLO = 0xff01;
 export const QUERY = 0xff02;
-export const FINGERPRINT = 0xff03;
+const FINGERPRINT = 0xff03;
 export const WELCOME = 0xff04;
 export const GOODBYE = 0xff05;
 export const PING = 0xff06;
 export const PONG = 0xff07;
-export const CALL = 0xff08;
+const CALL = 0xff08;
 export const REPLY = 0xff09;
 export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
-export const ACK = 0xff10;
+const ACK = 0xff10;
 
 export const CONTROL_VERSION = 1;
 
-/** A Call's content starts with its ID, and the request's Class and Flag. */
-export const CALL_PREFIX_SIZE = 6;
+/** Before its request, a Call has a header, an ID, and the request's Class and Flag. */
+export const CALL_HEADER_SIZE = 12;
 
 /** The terms on which a server accepts a client. */
 export interface Welcome {
@@ -41,10 +44,17 @@ function bytesOfHex(hex: string): number[] {
   return Array.from({ length: hex.length / 2 }, (_, i) => parseInt(hex.slice(2 * i, 2 * i + 2), 16));
 }
 
+/** Returns a control message with size bytes of content. They start with those given, and the rest are zero. */
+function controlMessage(route: number, content: readonly number[], size = content.length): Bytes {
+  const bytes = new Uint8Array(HEADER_SIZE + size);
+  bytes.set(content, HEADER_SIZE);
+  return withHeader(bytes, route);
+}
+
 /** Returns a Hello for a digest in hex. */
 export function helloMessage(digest: string): Bytes {
   const mark = Array.from("GWIR", (char) => char.charCodeAt(0));
-  return framed(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest)]);
+  return controlMessage(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest)]);
 }
 
 /** Returns a Fingerprint for a fingerprint in hex. */
@@ -53,30 +63,29 @@ export function fingerprintMessage(fingerprint: string): Bytes {
   writeUvarint(w, fingerprint.length / 2);
   const content = [...w.bytes.subarray(0, w.at), ...bytesOfHex(fingerprint)];
   releaseWriter(w);
-  return framed(FINGERPRINT, content);
+  return controlMessage(FINGERPRINT, content);
 }
 
 /** Returns an Ack for the snapshot of that route and sequence number. */
 export function ackMessage(route: number, sequence: number): Bytes {
-  const bytes = framed(ACK, [route >>> 8, route & 0xff, 0, 0, 0, 0]);
+  const bytes = controlMessage(ACK, [], 6);
+  putRoute(bytes, HEADER_SIZE, route);
   putUint32(bytes, HEADER_SIZE + 2, sequence);
   return bytes;
 }
 
 /** Returns a control message whose content is one uint32, such as a Pong or a Cancel. */
 export function numberMessage(route: number, value: number): Bytes {
-  const bytes = framed(route, [], 4);
+  const bytes = controlMessage(route, [], 4);
   putUint32(bytes, HEADER_SIZE, value);
   return bytes;
 }
 
-/** Returns a Call that holds a request's content. */
-export function callMessage(id: number, route: number, content: Uint8Array): Bytes {
-  const bytes = framed(CALL, content, CALL_PREFIX_SIZE);
+/** Makes bytes into a Call, and returns them. They hold a request of that route after CALL_HEADER_SIZE spare bytes. */
+export function withCallHeader(bytes: Bytes, id: number, route: number): Bytes {
   putUint32(bytes, HEADER_SIZE, id);
-  bytes[HEADER_SIZE + 4] = route >>> 8;
-  bytes[HEADER_SIZE + 5] = route;
-  return bytes;
+  putRoute(bytes, HEADER_SIZE + 4, route);
+  return withHeader(bytes, CALL);
 }
 
 /** Reads a control message's fields. Bytes after them are ignored, so that the format can grow. */

@@ -1,11 +1,17 @@
 /**
  * Why some bytes or a value were refused. These are the causes of Go's message package:
- * more bytes were needed, no more could help, a size or a number is past its limit, or
- * a required extension is absent.
+ *
+ * - "truncated": the bytes end too soon.
+ * - "malformed": the bytes or the value are not of the declared form.
+ * - "too large": a size or a number is past its limit.
+ * - "missing": a required extension is absent.
  */
 export type Cause = "truncated" | "malformed" | "too large" | "missing";
 
-/** The one error that encode and decode throw. It never quotes content, which may hold passwords. */
+/**
+ * The one error that encode and decode throw. Its cause, field and offset are those that Go
+ * reports. It never quotes content, which may hold passwords.
+ */
 export class WireError extends Error {
   declare readonly cause: Cause;
   /** The path of the value at fault, as in "Snapshot.Entities[3].HP". */

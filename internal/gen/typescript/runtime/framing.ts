@@ -4,12 +4,18 @@ import type { Bytes } from "./writer.ts";
 /** A message starts with its Class, its Flag and the int32 size of its content. */
 export const HEADER_SIZE = 6;
 
-/** Joins a Class and a Flag into one key. */
+/** Joins a Class and a Flag into one number, the route, which names a type of message. */
 export function routeOf(Class: number, Flag: number): number {
   return (Class << 8) | Flag;
 }
 
-/** Writes a little-endian uint32. A DataView for each message would cost more than the message. */
+/** Writes a route as its Class and its Flag. */
+export function putRoute(bytes: Uint8Array, at: number, route: number): void {
+  bytes[at] = route >>> 8;
+  bytes[at + 1] = route;
+}
+
+/** Writes a little-endian uint32. Making a DataView for it would take longer than encoding a small message. */
 export function putUint32(bytes: Uint8Array, at: number, value: number): void {
   bytes[at] = value;
   bytes[at + 1] = value >>> 8;
@@ -17,32 +23,30 @@ export function putUint32(bytes: Uint8Array, at: number, value: number): void {
   bytes[at + 3] = value >>> 24;
 }
 
-/** Returns a whole message. Its content starts with gap bytes, which the caller fills in. */
-export function framed(route: number, content: ArrayLike<number>, gap = 0): Bytes {
-  const size = gap + content.length;
-  const bytes = new Uint8Array(HEADER_SIZE + size);
-  bytes[0] = route >>> 8;
-  bytes[1] = route;
-  putUint32(bytes, 2, size);
-  bytes.set(content, HEADER_SIZE + gap);
+/** Fills in the header of a message whose content follows it in bytes, and returns bytes. */
+export function withHeader(bytes: Bytes, route: number): Bytes {
+  putRoute(bytes, 0, route);
+  putUint32(bytes, 2, bytes.length - HEADER_SIZE);
   return bytes;
 }
 
-/** Finds the messages in a stream that arrives in pieces of any size. */
+/** Finds the messages in a stream that arrives in pieces. A WebSocket message may hold several of ours, or part of one. */
 export class Reassembler {
+  /** The input. The caller only reads it. */
+  bytes: Uint8Array = new Uint8Array(0);
+  /** The size of the content of the message that peek last found. */
+  size = 0;
+
   private readonly maxSize: number;
-  private bytes: Uint8Array = new Uint8Array(0);
   /** The bytes from at to end have not been taken yet. */
   private at = 0;
   private end = 0;
-  /** The size of the content that peek last found. */
-  private size = 0;
 
   constructor(maxSize: number) {
     this.maxSize = maxSize;
   }
 
-  /** Adds the next piece, and may keep it. Memory follows the bytes added, never a declared size. */
+  /** Adds the next piece, and may keep it. The buffer grows only for bytes that have arrived, never for a size in a header. */
   add(piece: Uint8Array): void {
     const left = this.end - this.at;
     if (left === 0) {
@@ -75,10 +79,10 @@ export class Reassembler {
     return size > room ? -1 : routeOf(bytes[at] ?? 0, bytes[at + 1] ?? 0);
   }
 
-  /** Removes the message that peek found, and returns a view of its content. */
-  take(): Uint8Array {
+  /** Passes over the message that peek found, and returns where in bytes its content starts. */
+  take(): number {
     const start = this.at + HEADER_SIZE;
     this.at = start + this.size;
-    return this.bytes.subarray(start, this.at);
+    return start;
   }
 }

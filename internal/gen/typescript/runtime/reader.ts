@@ -1,4 +1,5 @@
 import { ASCII_CHUNK } from "./ascii.ts";
+import { copyBytes } from "./bytes.ts";
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
 
@@ -34,7 +35,7 @@ function newReader(size: number): Reader {
 const SHARED_INPUT_SIZE = 65536;
 let sharedReader: Reader | undefined;
 
-/** The memory that the message being read may still take. */
+/** A few bytes can declare a huge value, so each message has a budget of memory. This is what the current one has left. */
 let budget = 0;
 
 /** Returns the memory that the value of an input of size bytes may take. */
@@ -48,19 +49,19 @@ export function budgetLeft(): number {
 }
 
 /**
- * Returns a Reader of input, which is valid until the next call.
+ * Returns a Reader of input, or of its part from start to end. It is valid until the next call.
  *
  * Making a DataView takes longer than decoding a small message, so the input is
  * copied into a buffer that already has one. Reading runs none of the caller's code,
  * so one such buffer is enough. The copy also makes a Buffer, a view at an offset and
  * shared memory all look the same to the code that follows.
  */
-export function startReading(input: Uint8Array): Reader {
+export function startReading(input: Uint8Array, start = 0, end?: number): Reader {
   if (!isBytes(input)) throw new WireError("malformed", 0, `needs a Uint8Array, not ${typeName(input)}`);
-  const size = input.length;
+  const size = (end ?? input.length) - start;
   if (size >= MAX_COUNT) throw new WireError("too large", 0, `${size} bytes are more than a message can have`);
   const r = size > SHARED_INPUT_SIZE ? newReader(size) : (sharedReader ??= newReader(SHARED_INPUT_SIZE));
-  if (size > 0) r.bytes.set(input);
+  copyBytes(r.bytes, 0, input, start, start + size);
   r.at = 0;
   r.end = size;
   budget = budgetFor(size);

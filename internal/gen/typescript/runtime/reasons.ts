@@ -2,11 +2,16 @@
 const SERVER_REASONS = ["kicked", "idle", "shutdown", "incompatible", "bad message", "internal error", "refused", "no handler", "busy"] as const;
 
 /**
- * Why a connection ended or a call failed. Most are the server's own reasons, and
- * "unknown" is one from a later server. The client itself finds these:
+ * Why a connection ended or a call failed. The server gives these reasons:
  *
- * - "lost": the connection failed, or the server fell silent or closed with no reason.
- * - "closed": this side closed it.
+ * - "kicked", "idle", "shutdown", "incompatible": it ended the connection.
+ * - "refused", "no handler", "busy": it failed the call.
+ * - "bad message", "internal error", "unknown": it did either. The last is a later version's reason.
+ *
+ * The client itself finds these:
+ *
+ * - "lost": the socket failed, the server fell silent or closed with no reason, or 4 MiB were waiting to be sent.
+ * - "closed": the program called close.
  * - "cancelled": the signal that was passed to connect or call was aborted.
  * - "timeout": the handshake or a call got no answer in time.
  * - "unreadable": the server's bytes were bad, or over maxReadSize.
@@ -16,7 +21,7 @@ export type Reason = (typeof SERVER_REASONS)[number] | "unknown" | "lost" | "clo
 /** The end of a connection, or the failure of a call. */
 export class PeerError extends Error {
   readonly reason: Reason;
-  /** The server's words for the player, which may be empty. Show them as plain text. */
+  /** The server's words for the player, which may be empty. Show them as plain text, never as HTML. */
   readonly text: string;
   /** What lies behind it, if that is known: a WireError, the socket's error or a signal's reason. */
   declare readonly cause: unknown;

@@ -29,17 +29,17 @@ const SOCKET_CONNECTING = 0;
 const SOCKET_OPEN = 1;
 const NORMAL_CLOSURE = 1000;
 
-/** A socket queues without limit, so a server that stops reading would use up our memory. */
+/** A socket queues without limit, so without this one a server that stops reading would use up the page's memory. */
 const MAX_SEND_QUEUE = 4_194_304;
 
-/** Returns the socket for what was passed to connect. */
-export function socketFor(server: string | URL | Socket): Socket {
-  if (typeof server !== "string" && "send" in server) return server;
+/** Returns a function that gives the socket for what was passed to connect. That function throws if the browser refuses the URL. */
+export function socketOpener(server: string | URL | Socket): () => Socket {
+  if (typeof server !== "string" && "send" in server) return () => server;
   const { WebSocket } = globalThis as { WebSocket?: new (url: string) => Socket };
   if (WebSocket === undefined) {
     throw new TypeError("there is no global WebSocket here, so pass connect a socket, such as new WebSocket(url) from the ws package");
   }
-  return new WebSocket(server.toString());
+  return () => new WebSocket(server.toString());
 }
 
 /** Returns the error for bytes from the server that cannot be read. */
@@ -82,8 +82,8 @@ export class Transport {
 
   /** Queues bytes, or returns why the connection must end. An empty queue takes a message of any size. */
   write(bytes: Bytes): PeerError | undefined {
-    // A socket that is closing may still have the server's Goodbye to deliver. Until then,
-    // these bytes are like any others that were on their way at the end.
+    // A socket that is closing may still have the server's Goodbye to deliver, and ending now would
+    // lose its reason. So these bytes are dropped, like any that are in flight when a connection ends.
     if (this.socket.readyState !== SOCKET_OPEN) return undefined;
     const queued = this.socket.bufferedAmount;
     if (queued > 0 && queued + bytes.length > MAX_SEND_QUEUE) return new PeerError("lost", "over 4 MiB were waiting to be sent");

@@ -1,4 +1,4 @@
-/** setTimeout takes a longer delay for no delay at all. */
+/** The longest delay that setTimeout can take. With a longer one, it fires at once. */
 const LONGEST_DELAY = 0x7fffffff;
 
 /** A timer that fires this many milliseconds late shows that the program was stalled. */
@@ -36,11 +36,15 @@ export class KeepAlive {
   /** Ends the checks. */
   stop: () => void = () => {};
 
-  /** Starts the checks. They call pong when the server needs to hear from us, and lost to give up. */
+  /**
+   * Checks every interval milliseconds. A check calls pong if the server needs to hear from us, and
+   * lost once patience checks in a row have found the server silent. A patience of 0 has no limit.
+   */
   start(interval: number, patience: number, pong: () => void, lost: () => void): void {
     let silentChecks = 0;
     const check = (): void => {
-      // A Ping can be stuck behind a long download, for longer than the server's idle timeout.
+      // A Ping can be stuck behind a long download until the server takes us for idle. So if bytes
+      // came but no Ping did, send a Pong unasked.
       const overdue = this.heard && !this.ponged;
       silentChecks = this.heard ? 0 : silentChecks + 1;
       this.heard = this.ponged = false;

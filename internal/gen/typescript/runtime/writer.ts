@@ -1,3 +1,4 @@
+import { copyBytes } from "./bytes.ts";
 import { type Cause, WireError, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
 
@@ -7,7 +8,7 @@ import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "
  */
 export type Bytes = ReturnType<typeof Uint8Array.of>;
 
-/** A buffer that grows. Growing replaces bytes and view, so read them after reserving. */
+/** The output, in a buffer that grows. Growing replaces bytes and view, so read those only after calling reserve. */
 export interface Writer {
   bytes: Bytes;
   view: DataView;
@@ -47,7 +48,7 @@ export function releaseWriter(w: Writer): void {
   idleWriters.push(w);
 }
 
-/** Adds size bytes, whose values are left from earlier messages, and returns where they start. */
+/** Adds size bytes and returns where they start. They hold data from earlier messages, so the caller must set every one. */
 export function reserve(w: Writer, size: number): number {
   const at = w.at;
   if (size > w.capacity - at) grow(w, size);
@@ -88,14 +89,10 @@ export function writeRaw(w: Writer, bytes: Uint8Array): void {
   if (size > 0) w.bytes.set(bytes, at);
 }
 
-/** Below this many bytes, a loop copies them sooner than a subarray can be made. */
-const SHORT_COPY = 48;
-
 /** Writes all that another Writer holds. */
 export function writeFrom(w: Writer, source: Writer): void {
   const at = reserve(w, source.at);
-  if (source.at > SHORT_COPY) w.bytes.set(source.bytes.subarray(0, source.at), at);
-  else for (let i = 0; i < source.at; i++) w.bytes[at + i] = source.view.getUint8(i);
+  copyBytes(w.bytes, at, source.bytes, 0, source.at);
 }
 
 /** Writes the low 32 bits of value as a varint. */
@@ -159,7 +156,7 @@ export function endCounted(w: Writer, start: number, form: CountForm): void {
   setUvarint(w.view, start - 1, size);
 }
 
-/** Starts a union's variant. */
+/** Writes a variant's number, and makes the offsets of errors count from the start of its content, as in Go. */
 export function beginVariant(w: Writer, variant: number): void {
   writeUvarint(w, variant);
   writeByte(w, 0); // room for the length

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { test } from "node:test";
+import { PendingCalls } from "../runtime/calls.ts";
 import { Ask, cancel, chat, connected, endsWith, goodbye, packet, reply, settled, text, u32 } from "./fake.ts";
-import { PendingCalls } from "./generated/gamewire.ts";
 
 void test("calls are answered in any order, and each fails alone", async (t) => {
   const { client, socket, clock } = await connected(t);
@@ -25,6 +25,15 @@ void test("code that awaits a reply runs before the next message's handler, and 
   assert.deepEqual(seen, ["before", "reply", "after", "lost"]);
 });
 
+void test("replies reach the program in order, however many async functions each passes through", async (t) => {
+  const { client, socket, seen } = await connected(t);
+  const nested = async (depth: number): Promise<string> => (depth === 0 ? client.call(Ask, "") : nested(depth - 1));
+  for (const depth of [10, 3, 0]) void nested(depth).then((told) => seen.push(told), () => seen.push("refused"));
+  socket.deliver(reply(1, "first") + packet("ff0a", u32(2) + "07" + text("")) + reply(3, "last"));
+  await settled();
+  assert.deepEqual(seen, ["first", "refused", "last"]);
+});
+
 void test("a call gives up after 30 seconds, or its own timeout, and tells the server", async (t) => {
   const { client, socket, clock } = await connected(t, packet("ff04", "01" + u32(100) + u32(2 ** 32 - 1) + u32(0)));
   const calls = [client.call(Ask, "", { timeout: 50 }), client.call(Ask, "")].map((pending) => pending.catch((error: unknown) => error));
@@ -43,6 +52,7 @@ void test("a reply that came during a stall is not a timeout", async (t) => {
   const [answered, unanswered] = [client.call(Ask, ""), client.call(Ask, "")];
   clock.stall(600_000);
   socket.deliver(reply(1, "in time"));
+  await settled();
   clock.pass(250);
   await endsWith(unanswered, "timeout");
   assert.equal(await answered, "in time");

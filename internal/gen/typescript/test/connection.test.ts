@@ -2,7 +2,7 @@
 // fails on any unhandled rejection, and rig on any timer that is left.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 import { Ask, Chat, FakeSocket, News, chat, connected, endsWith, goodbye, packet, ping, pong, protocol, rig, settled, u32, welcome } from "./fake.ts";
 import { Client, WireError } from "./generated/gamewire.ts";
 import { refuses, shapes } from "./support.ts";
@@ -116,7 +116,7 @@ void test("what a handler throws is reported, and nothing is lost", async (t) =>
 void test("a refused value harms nothing", async (t) => {
   const { client, socket } = await connected(t, welcome(8));
   refuses(() => client.send(Chat, "12345678"), "too large", "Chat");
-  refuses(() => client.send(Chat, "\ud800"), "malformed", "Chat");
+  assert.equal(refuses(() => client.send(Chat, "\ud800"), "malformed", "Chat").offset, 0);
   await assert.rejects(client.call(Ask, "12"), { cause: "too large" });
   client.send(Chat, "1234567");
   assert.deepEqual(socket.drain(), [chat("1234567")]);
@@ -203,11 +203,16 @@ void test("a socket that was closed already fails connect", async (t) => {
   await endsWith(client.connect(socket), "lost");
 });
 
-void test("a URL uses the global WebSocket, or says what to do without one", async (t) => {
-  const { client } = rig(t);
+/** Replaces the global WebSocket for one test. */
+function setGlobalWebSocket(t: TestContext, value: unknown): void {
   const original = Object.getOwnPropertyDescriptor(globalThis, "WebSocket") ?? { value: undefined };
   t.after(() => Object.defineProperty(globalThis, "WebSocket", original));
-  Object.defineProperty(globalThis, "WebSocket", { value: undefined, configurable: true });
+  Object.defineProperty(globalThis, "WebSocket", { value, configurable: true });
+}
+
+void test("a URL uses the global WebSocket, or says what to do without one", async (t) => {
+  const { client } = rig(t);
+  setGlobalWebSocket(t, undefined);
   await assert.rejects(client.connect("ws://127.0.0.1/play"), /ws package/);
 
   const opened = new Map<string, FakeSocket>();
@@ -222,6 +227,18 @@ void test("a URL uses the global WebSocket, or says what to do without one", asy
   opened.get("ws://127.0.0.1/play?token=secret")?.emit("error");
   const { message } = await endsWith(connecting, "lost");
   assert.ok(message.includes("origin") && !message.includes("secret"), message);
+});
+
+void test("a URL that the browser refuses fails connect like any other, and resolves closed", async (t) => {
+  const { client } = rig(t);
+  const refusal = new DOMException("ws://127.0.0.1/play?token=secret is insecure", "SecurityError");
+  setGlobalWebSocket(t, function refuse() {
+    throw refusal;
+  });
+  const why = await endsWith(client.connect("ws://127.0.0.1/play?token=secret"), "lost");
+  assert.equal(await endsWith(client.closed, "lost"), why);
+  assert.equal(why.cause, refusal);
+  assert.ok(why.message.includes("wss:") && !why.message.includes("secret"), why.message);
 });
 
 void test("a message of another protocol is refused", async (t) => {

@@ -4,9 +4,12 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import * as control from "../runtime/control.ts";
+import { routeOf } from "../runtime/framing.ts";
+import { readUvarint, startReading } from "../runtime/reader.ts";
+import { PeerError } from "../runtime/reasons.ts";
 import { connected, endsWith, rig } from "./fake.ts";
-import * as $ from "./generated/gamewire.ts";
-import { fromHex, shapes } from "./support.ts";
+import { WireError, fromHex, shapes } from "./support.ts";
 
 type Vector = { name: string; flag: number; hex: string; route?: { class: number; flag: number } } & Partial<
   Record<"version" | "limit" | "interval" | "patience" | "reason" | "stamp" | "rtt" | "id", number> & Record<"digest" | "content" | "text" | "error", string>
@@ -16,29 +19,31 @@ const file = new URL("../../../../testdata/control.json", import.meta.url);
 // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a file of another shape fails the tests.
 const vectors = JSON.parse(readFileSync(file, "utf8")) as Record<"valid" | "decode_only" | "invalid", Vector[]>;
 
+const routeIn = (v: Vector): number => routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN);
+
 const writers: Record<number, (v: Vector) => Uint8Array> = {
-  1: (v) => $.helloMessage(v.digest ?? ""),
-  3: (v) => $.fingerprintMessage(v.content ?? ""),
-  7: (v) => $.numberMessage($.PONG, v.stamp ?? NaN),
-  8: (v) => $.callMessage(v.id ?? NaN, $.routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN), fromHex(v.content ?? "")),
-  11: (v) => $.numberMessage($.CANCEL, v.id ?? NaN),
-  16: (v) => $.ackMessage($.routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN), v.id ?? NaN),
+  1: (v) => control.helloMessage(v.digest ?? ""),
+  3: (v) => control.fingerprintMessage(v.content ?? ""),
+  7: (v) => control.numberMessage(control.PONG, v.stamp ?? NaN),
+  8: (v) => control.withCallHeader(Uint8Array.from(fromHex("ee".repeat(control.CALL_HEADER_SIZE) + (v.content ?? ""))), v.id ?? NaN, routeIn(v)),
+  11: (v) => control.numberMessage(control.CANCEL, v.id ?? NaN),
+  16: (v) => control.ackMessage(routeIn(v), v.id ?? NaN),
 };
 
 const reasons = "none,kicked,idle,shutdown,incompatible,bad message,internal error,refused,no handler,busy".split(",");
 
 function checkReason(error: unknown, v: Vector): void {
-  assert.ok(error instanceof $.PeerError);
+  assert.ok(error instanceof PeerError);
   assert.deepEqual([error.reason, error.text], [reasons[v.reason ?? 0] ?? "unknown", v.text]);
 }
 
 const readers: Record<number, (content: Uint8Array, v: Vector) => void> = {
-  4: (content, { version, limit, interval, patience }) => assert.deepEqual($.readWelcome(content), { version, limit, interval, patience }),
-  5: (content, v) => checkReason($.readGoodbye(content), v),
-  6: (content, v) => assert.deepEqual($.readPing(content), { stamp: v.stamp, rttMicros: v.rtt }),
-  9: (content, v) => assert.deepEqual($.readAnswer($.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),
+  4: (content, { version, limit, interval, patience }) => assert.deepEqual(control.readWelcome(content), { version, limit, interval, patience }),
+  5: (content, v) => checkReason(control.readGoodbye(content), v),
+  6: (content, v) => assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt }),
+  9: (content, v) => assert.deepEqual(control.readAnswer(control.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),
   10: (content, v) => {
-    const { id, result } = $.readAnswer($.FAILURE, content);
+    const { id, result } = control.readAnswer(control.FAILURE, content);
     assert.equal(id, v.id);
     checkReason(result, v);
   },
@@ -74,16 +79,16 @@ for (const v of vectors.invalid.filter(({ flag }) => flag in readers)) {
     const ended = v.flag === 4 ? client.connect(socket) : client.closed;
     socket.deliver(v.hex);
     const { cause } = await endsWith(ended, "unreadable");
-    assert.equal(cause instanceof $.WireError && cause.cause, v.error);
+    assert.equal(cause instanceof WireError && cause.cause, v.error);
   });
 }
 
 void test("the generated protocol has its fingerprint's digest, and its messages' names", () => {
   const { fingerprint, digest, names } = shapes.protocol;
   assert.equal(digest, createHash("sha256").update(fromHex(fingerprint)).digest("hex").slice(0, 32));
-  assert.equal(names[$.routeOf(shapes.Question.Class, shapes.Question.Flag)], "Question");
+  assert.equal(names[routeOf(shapes.Question.Class, shapes.Question.Flag)], "Question");
   // Its count takes more than one byte.
-  const r = $.startReading($.fingerprintMessage(fingerprint).subarray(6));
-  assert.equal($.readUvarint(r), fingerprint.length / 2);
+  const r = startReading(control.fingerprintMessage(fingerprint).subarray(6));
+  assert.equal(readUvarint(r), fingerprint.length / 2);
   assert.deepEqual(r.bytes.slice(r.at, r.end), fromHex(fingerprint));
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { VARINT, codec, readVarint, writeVarint } from "./generated/gamewire.ts";
 import { fromHex, refuses, shapes, zero } from "./support.ts";
 
 void test("any Uint8Array is read, and the value shares no memory with it", () => {
@@ -35,6 +36,30 @@ void test("text of every short length survives, with any character at any place"
         assert.deepEqual(content.subarray(1), new TextEncoder().encode(Text));
         assert.equal(shapes.Question.decode(content).Text, Text);
       }
+    }
+  }
+});
+
+void test("text in other scripts survives at every length up to a long line", () => {
+  for (let length = 0; length < 260; length++) {
+    for (const Text of ["я".repeat(length), "語".repeat(length) + "😀", "é" + "a".repeat(length)]) {
+      const content = shapes.Question.encode({ Text });
+      assert.ok(Buffer.from(content).toString().endsWith(Text));
+      assert.equal(shapes.Question.decode(content).Text, Text);
+    }
+  }
+});
+
+void test("varints of every width take the fewest bytes, and are never read past the end", () => {
+  const varint = codec<number>("N", (r) => readVarint(r, VARINT, 0, 2 ** 32 - 1), (w, n) => writeVarint(w, n, VARINT, 0, 2 ** 32 - 1));
+  for (let bits = 1; bits <= 32; bits++) {
+    for (const value of [2 ** (bits - 1), 2 ** bits - 1]) {
+      const groups = Array.from({ length: Math.ceil(bits / 7) }, (_, i) => Math.floor(value / 128 ** i));
+      const content = Uint8Array.from(groups, (group) => (group < 128 ? group : (group % 128) + 128));
+      assert.deepEqual(varint.encode(value), content);
+      assert.equal(varint.decode(content), value);
+      // The last byte is still in the shared buffer, just past the end.
+      refuses(() => varint.decode(content.subarray(0, -1)), "truncated", "N");
     }
   }
 });

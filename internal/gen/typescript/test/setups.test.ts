@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
@@ -66,6 +66,15 @@ for (const [compiler, type, flags] of [
 
 void test("Node's type stripping runs it", (t) => {
   assert.equal(node(project(t, "module", ".ts"), "--import", new URL("../strip.js", import.meta.url).href, "main.ts"), expected);
+});
+
+void test("besides the names for programs, the runtime exports only what generated code uses", () => {
+  const source = (name: string): string => readFileSync(join(tools, name), "utf8");
+  const used = new Set((source("test/generated/shapes.ts") + source("test/generated/worlds.ts")).match(/(?<=\$\.)\w+/g));
+  const [, list = ""] = source("runtime/exports.ts").split("only for generated code");
+  const exported: string[] = list.match(/(?<=\{[^}]*)\w+(?=,| \})/g) ?? [];
+  assert.ok(exported.includes("readString"));
+  assert.deepEqual(exported.filter((name) => !used.has(name)), []);
 });
 
 void test("a bundle has only what is used, and needs neither Node nor eval", (t) => {

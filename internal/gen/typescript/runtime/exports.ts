@@ -1,0 +1,46 @@
+// gamewire's runtime, shared by the generated files in this folder. Commit it with them and with
+// gamewire.js. A bundler drops the messages and the parts of this file that a program does not use.
+
+// These names are for programs.
+export type { WaitOptions } from "./calls.ts";
+export { Client, type ClientOptions, type OneWay } from "./client.ts";
+export type { Call, Codec, Message, Protocol } from "./codec.ts";
+export { type Cause, WireError } from "./errors.ts";
+export { PeerError, type Reason } from "./reasons.ts";
+export type { Immutable, Replica, SnapshotType } from "./snapshot_replica.ts";
+export type { Socket } from "./socket.ts";
+export type { Bytes } from "./writer.ts";
+
+// These are only for generated code, and may change in any version.
+export { call, codec, message } from "./codec.ts";
+export {
+  checkLength, checkLossyKey, lengthOf, readBytes, readFixedBytes, readWholeBytes, repeat, repeatedKey, sizeOf,
+  writeBytes, writeFixedBytes,
+} from "./collections.ts";
+export { within } from "./errors.ts";
+export {
+  type Area, addListed, beginExtension, findLists, nextListed, readArea, seek, skipArea, writeList,
+} from "./extensions.ts";
+export {
+  BIG_ENDIAN, COUNT, COUNT16, COUNT16_BE, COUNT32, COUNT32_BE, COUNT8, LITTLE_ENDIAN, MAX_COUNT, VARINT, ZIGZAG,
+} from "./forms.ts";
+export {
+  badInteger, checkFloat32, readBigInt, readDuration, readTime, readVarint, readZigzag, writeBigInt, writeDuration,
+  writeSteps, writeTime, writeVarint, zeroTime,
+} from "./numbers.ts";
+export {
+  type Reader, charge, chargePresent, enterVariant, need, noPresenceByte, readLength, take, truncatedRun,
+} from "./reader.ts";
+export type { Layout } from "./skip.ts";
+export { snapshot } from "./snapshot_replica.ts";
+export type { BlobColumn, Table } from "./snapshot_tables.ts";
+export {
+  joinBigInt, joinDuration, joinFloat64, joinMilliseconds, unpackArray, unpackBlob, unpackList, unpackMap,
+  wordFloat32,
+} from "./snapshot_values.ts";
+export {
+  readCString, readFixedString, readString, readWholeString, writeCString, writeFixedString, writeString,
+} from "./text.ts";
+export {
+  type Writer, beginVariant, endVariant, reserve, unknownVariant, writeByte, writeCount, wrongType,
+} from "./writer.ts";
