@@ -91,7 +91,10 @@ await test("a small screen shows everything, around the player", async (t) => {
   const page = await (await startArena(t)).visit({ viewport, isMobile: true, hasTouch: true });
   const longest = "語".repeat(120);
   await page.getByRole("textbox").tap();
-  await page.keyboard.insertText(longest + "too long");
+  await page.keyboard.insertText(longest + "!");
+  await page.keyboard.press("Enter");
+  assert.equal(await page.getByRole("textbox").evaluate((input: HTMLInputElement) => input.validationMessage), "This line is too long.");
+  await page.keyboard.press("Backspace");
   await page.keyboard.press("Enter");
   assert.equal(await page.locator("#chat bdi").textContent(), longest);
 

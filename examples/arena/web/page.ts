@@ -2,7 +2,7 @@
 // page only through textContent, so that it can never be read as HTML.
 
 import { colorOf, nameOf } from "./draw.js";
-import type { Immutable, PeerError } from "./gamewire.js";
+import { type Immutable, type PeerError, WireError } from "./gamewire.js";
 import type { World } from "./messages.js";
 
 const MAX_CHAT_LINES = 50;
@@ -20,15 +20,24 @@ export function showStats(world: Immutable<World>, received: number, full: numbe
   find("meter", HTMLMeterElement).value = received / full;
 }
 
-/** Opens the chat box, and passes each line that the visitor enters to say. */
+/** Opens the chat box, and passes each line that the visitor enters to say, which throws if the protocol refuses it. */
 export function onChat(say: (text: string) => void): void {
   input.disabled = false;
   find("form", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
-    if (input.value.trim() !== "") say(input.value);
+    try {
+      if (input.value.trim() !== "") say(input.value);
+    } catch (error) {
+      // The codec knows the limit of Say.Text, so the page need not repeat it.
+      if (!(error instanceof WireError)) throw error;
+      input.setCustomValidity(error.cause === "too large" ? "This line is too long." : "This line has a broken character.");
+      input.reportValidity();
+      return;
+    }
     input.value = "";
     input.blur(); // gives the keys back to the game
   });
+  input.addEventListener("input", () => input.setCustomValidity(""));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape") input.blur();
     if (event.key === "Enter" && event.target === document.body) {
