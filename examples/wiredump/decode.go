@@ -1,79 +1,144 @@
 package main
 
 import (
-	"cmp"
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/gamewire/gamewire/batch"
+	"github.com/gamewire/gamewire/examples/wiredump/internal/wsstream"
+	"github.com/gamewire/gamewire/internal/inspect"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
 
-// dump prints src up to its end or its first bad bytes.
-func dump(opts options, src io.Reader, p *printer) error {
-	// Any read may block, so what is known by then is shown first.
-	src = beforeRead{p.flush, src}
-	var err error
+// side prints what one end of a connection sends.
+type side struct {
+	printer
+	*session
+	direction *inspect.Direction // nil without a schema
+}
+
+// newSides returns the two sides of a connection. conn is 0 outside a proxy.
+func (s *session) newSides(conn int64) (client, server *side) {
+	client = &side{printer: printer{dst: s.stdout, json: s.opts.JSON, short: s.opts.Short, conn: conn, sender: "client"}, session: s}
+	server = &side{printer: client.printer, session: s}
+	server.sender = "server"
+	if s.opts.protocol != nil {
+		conversation := s.opts.protocol.NewConversation()
+		client.direction, server.direction = conversation.NewDirection(s.opts.Options), conversation.NewDirection(s.opts.Options)
+	}
+	return client, server
+}
+
+// label starts a line of the log that is about p.
+func (p *side) label() string {
 	switch {
-	case opts.format == "frame" && opts.hex:
-		err = dumpFrameLines(newHexReader(src, true), opts.maxSize, p)
-	case opts.hex:
-		err = dumpBytes(opts, newHexReader(src, false), p)
-	default:
-		err = dumpBytes(opts, src, p)
+	case p.conn != 0:
+		return fmt.Sprintf("conn=%d sender=%s: ", p.conn, p.sender)
+	case p.sender != "":
+		return fmt.Sprintf("sender=%s: ", p.sender)
 	}
-	return cmp.Or(err, p.flush())
+	return ""
 }
 
-// beforeRead is a reader that calls do before each read from src.
-type beforeRead struct {
-	do  func() error
-	src io.Reader
-}
-
-func (r beforeRead) Read(p []byte) (int, error) {
-	if err := r.do(); err != nil {
-		return 0, err
+// dump prints a byte stream up to its end or its first bad framing. If the stream is a
+// WebSocket, it prints what that carries. The caller flushes.
+func (p *side) dump(raw io.Reader) error {
+	buffered := bufio.NewReader(raw)
+	src := io.Reader(buffered)
+	if wsstream.IsHTTP(buffered) {
+		unwrapped, err := wsstream.NewReader(buffered, func(note string) {
+			p.flush()
+			p.log.Print(p.label(), note)
+		})
+		if err != nil {
+			return err
+		}
+		src = unwrapped
 	}
-	return r.src.Read(p)
-}
-
-func dumpBytes(opts options, src io.Reader, p *printer) error {
 	switch {
-	case opts.format == "frame":
-		return dumpFrame(src, opts.maxSize, p)
-	case opts.format == "batch":
-		return dumpBatches(src, opts.maxSize, p)
-	case opts.hasLayout():
-		return dumpPackets(src, opts.layout, opts.maxSize, p)
+	case p.opts.format == "batch":
+		return p.dumpBatches(src)
+	case p.opts.hasLayout():
+		return p.dumpPackets(src)
 	}
-	return dumpMessages(src, opts.maxSize, p)
+	start, _ := buffered.Peek(min(buffered.Buffered(), message.HeaderLen))
+	isText := len(start) > 0 && len(bytes.Trim(start, "0123456789abcdefABCDEFxX ,:-[{\t\r\n\ufeff")) == 0
+	err := p.dumpMessages(src)
+	if bad := new(message.Error); isText && errors.As(err, &bad) && bad.Offset == 0 && !p.opts.hex && !p.opts.decimal && p.conn == 0 {
+		return fmt.Errorf("%w; if the input is text, use -hex or -decimal", err)
+	}
+	return err
 }
 
-func dumpMessages(src io.Reader, maxSize int, p *printer) error {
+func (p *side) dumpMessages(src io.Reader) error {
 	r := stream.NewReader(src)
-	r.SetMaxSize(maxSize)
+	r.SetMaxSize(p.opts.maxSize)
 	var offset int64
 	for m, err := range r.Views() {
 		if err != nil {
 			return err
 		}
-		p.begin(offset)
-		p.number("class", int64(m.Class))
-		p.number("flag", int64(m.Flag))
-		p.content(m.Content)
-		p.end()
+		p.message(offset, m)
 		offset += int64(message.HeaderLen + len(m.Content))
 	}
 	return nil
 }
 
-func dumpPackets(src io.Reader, layout stream.Layout, maxSize int, p *printer) error {
-	r, err := stream.NewPacketReader(src, layout)
+// message prints m if the options pick it, and counts it either way.
+func (p *side) message(offset int64, m message.Message) {
+	start := len(p.buf)
+	p.begin(offset)
+	byRoute := p.direction != nil && p.opts.contentType == nil
+	if !byRoute || p.json { // in text, the name says enough
+		p.number("class", int64(m.Class))
+		p.number("flag", int64(m.Flag))
+	}
+	result := inspect.Result{Shown: true}
+	if byRoute {
+		p.number("size", int64(len(m.Content)))
+		p.buf, result = p.direction.Append(p.buf, m)
+	} else {
+		if p.opts.Only != nil || p.opts.Skip != nil || p.opts.summary {
+			result.Name = inspect.RouteName(message.Route{Class: m.Class, Flag: m.Flag})
+			result.Shown = p.opts.Shows(result.Name, "")
+		}
+		if result.Shown {
+			p.payload(m.Content)
+		}
+	}
+	p.countMisfit(result.Err)
+	if p.opts.summary {
+		p.tally.add(result.Name, p.sender, message.HeaderLen+len(m.Content))
+	}
+	if result.Shown {
+		p.end()
+	} else {
+		p.buf = p.buf[:start]
+	}
+}
+
+// payload prints a content as the type that -type names, or else as hex.
+func (p *side) payload(content []byte) {
+	if p.opts.contentType == nil {
+		p.content(content)
+		return
+	}
+	p.number("size", int64(len(content)))
+	var result inspect.Result
+	p.buf, result = p.direction.AppendAs(p.buf, p.opts.contentType, content)
+	p.countMisfit(result.Err)
+}
+
+func (p *side) dumpPackets(src io.Reader) error {
+	r, err := stream.NewPacketReader(src, p.opts.layout)
 	if err != nil {
 		return err
 	}
-	r.SetMaxSize(maxSize)
+	r.SetMaxSize(p.opts.maxSize)
 	var offset int64
 	for packet, err := range r.Views() {
 		if err != nil {
@@ -81,17 +146,17 @@ func dumpPackets(src io.Reader, layout stream.Layout, maxSize int, p *printer) e
 		}
 		p.begin(offset)
 		p.hex("header", packet.Header)
-		p.content(packet.Content)
+		p.payload(packet.Content)
 		p.end()
 		offset += int64(len(packet.Header) + len(packet.Content))
 	}
 	return nil
 }
 
-func dumpBatches(src io.Reader, maxSize int, p *printer) error {
+func (p *side) dumpBatches(src io.Reader) error {
 	const headerLen, pointerLen, entryHeaderLen = 13, 2, 8
 	r := batch.NewReader(src)
-	r.SetMaxSize(maxSize)
+	r.SetMaxSize(p.opts.maxSize)
 	var offset int64
 	for b, err := range r.Views() {
 		if err != nil {
@@ -109,7 +174,7 @@ func dumpBatches(src io.Reader, maxSize int, p *printer) error {
 			p.number("group", int64(e.Group))
 			p.number("type", int64(e.Type))
 			p.number("timestamp", int64(e.Timestamp))
-			p.content(e.Content)
+			p.payload(e.Content)
 			offset += int64(entryHeaderLen + len(e.Content))
 		})
 		p.end()

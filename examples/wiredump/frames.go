@@ -6,34 +6,37 @@ import (
 	"io"
 	"math"
 
+	"github.com/gamewire/gamewire/examples/wiredump/internal/hextext"
 	"github.com/gamewire/gamewire/frame"
 )
 
 // dumpFrame prints all of src as one datagram.
-func dumpFrame(src io.Reader, maxSize int, p *printer) error {
+func (p *side) dumpFrame(src io.Reader) error {
 	var datagram bytes.Buffer
-	if _, err := datagram.ReadFrom(oneByteOver(src, maxSize)); err != nil {
+	if _, err := datagram.ReadFrom(oneByteOver(src, p.opts.maxSize)); err != nil {
 		return err
 	}
-	return printFrame(datagram.Bytes(), maxSize, 0, 0, p)
+	return p.printFrame(datagram.Bytes(), 0, 0)
 }
 
-// dumpFrameLines prints each line that is not blank as one datagram.
-func dumpFrameLines(src *hexReader, maxSize int, p *printer) error {
+// dumpFrameLines prints each datagram that src spells. A blank line is none.
+func (p *side) dumpFrameLines(src hextext.Reader) error {
 	var datagram bytes.Buffer
-	for offset := int64(0); src.nextLine(); offset += int64(datagram.Len()) {
-		line := src.lineNumber
+	for offset := int64(0); ; offset += int64(datagram.Len()) {
+		line, ok := src.NextDatagram()
+		if !ok {
+			return nil
+		}
 		datagram.Reset()
-		if n, err := datagram.ReadFrom(oneByteOver(src, maxSize)); err != nil {
+		if n, err := datagram.ReadFrom(oneByteOver(src, p.opts.maxSize)); err != nil {
 			return err
 		} else if n == 0 {
 			continue
 		}
-		if err := printFrame(datagram.Bytes(), maxSize, offset, line, p); err != nil {
+		if err := p.printFrame(datagram.Bytes(), offset, line); err != nil {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	return nil
 }
 
 // oneByteOver gives just enough of src to show that it is over the limit.
@@ -42,9 +45,9 @@ func oneByteOver(src io.Reader, maxSize int) io.Reader {
 }
 
 // printFrame leaves out a line of 0.
-func printFrame(datagram []byte, maxSize int, offset, line int64, p *printer) error {
-	if len(datagram) > maxSize {
-		return fmt.Errorf("the datagram is over the limit of %d bytes", maxSize)
+func (p *side) printFrame(datagram []byte, offset, line int64) error {
+	if len(datagram) > p.opts.maxSize {
+		return fmt.Errorf("the datagram is over the limit of %d bytes", p.opts.maxSize)
 	}
 	f, err := frame.Parse(datagram)
 	if err != nil {
@@ -58,7 +61,7 @@ func printFrame(datagram []byte, maxSize int, offset, line int64, p *printer) er
 	switch f := f.(type) {
 	case frame.Data:
 		p.word("frame", "data")
-		p.content(f.Payload)
+		p.payload(f.Payload)
 	case frame.Text:
 		p.word("frame", "text")
 		p.number("from", int64(f.From))

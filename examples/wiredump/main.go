@@ -1,25 +1,16 @@
-// Wiredump shows what a client or a server really sent.
-//
-// Usage:
-//
-//	wiredump [-format stream|frame|batch] [-hex] [-json] [FILE]
-//	wiredump [-format stream|batch] [-json] -listen ADDR -to ADDR
-//
-// It reads FILE or standard input, or sits between a TCP client and server, and
-// prints each message's offset, header fields and content. On bad bytes it
-// prints everything before them, then the cause, and exits with status 1.
-//
-// Run wiredump -h for the flags that describe another protocol's header.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 )
 
@@ -33,30 +24,98 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	} else if err != nil {
 		return 2
 	}
-	if opts.listen != "" {
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	if opts.listen != "" || opts.summary {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		// A second Ctrl-C ends the program even if its output is blocked.
 		context.AfterFunc(ctx, stop)
-		err = runProxy(ctx, opts, stdout, stderr)
+	}
+	s := newSession(opts, stdout, stderr)
+	if opts.listen != "" {
+		err = s.runProxy(ctx)
 	} else {
-		err = dumpFile(opts, stdin, stdout)
+		err = s.runCapture(ctx, stdin)
+	}
+
+	// A capture that was interrupted may still be printing, so its output is cut off first.
+	s.stdout.close()
+	if opts.summary && opts.JSON {
+		err = cmp.Or(err, s.tally.write(stdout, true))
+	} else if opts.summary {
+		s.tally.write(s.log.Writer(), false)
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "wiredump:", err)
+		s.log.Print(err)
 		return 1
 	}
 	return 0
 }
 
-func dumpFile(opts options, src io.Reader, stdout io.Writer) error {
-	if opts.file != "" && opts.file != "-" {
-		file, err := os.Open(opts.file)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		src = file
+// session is what all the connections of one run share.
+type session struct {
+	opts   options
+	stdout *lockedWriter
+	log    *log.Logger
+	tally  tally
+
+	mu          sync.Mutex
+	misfits     int // messages that do not fit the schema
+	firstMisfit error
+}
+
+func newSession(opts options, stdout, stderr io.Writer) *session {
+	terminal := new(sync.Mutex)
+	return &session{
+		opts:   opts,
+		stdout: &lockedWriter{terminal, stdout},
+		log:    log.New(&lockedWriter{terminal, stderr}, "wiredump: ", 0),
+		tally:  tally{rows: map[tallyKey]*tallyRow{}},
 	}
-	return dump(opts, src, &printer{dst: stdout, json: opts.json})
+}
+
+// runCapture dumps a capture. A read from stdin cannot be interrupted, so if ctx ends
+// first, the dump is left behind.
+func (s *session) runCapture(ctx context.Context, stdin io.Reader) error {
+	done := make(chan error, 1)
+	go func() { done <- s.dumpCapture(stdin) }()
+	select {
+	case <-ctx.Done():
+		return errors.New("interrupted")
+	case err := <-done:
+		if err == nil && s.misfits > 0 {
+			return fmt.Errorf("messages that do not fit the schema: %d; the first: %+q", s.misfits, s.firstMisfit)
+		}
+		return err
+	}
+}
+
+// countMisfit counts a message that does not fit the schema, unless err is nil.
+func (s *session) countMisfit(err error) {
+	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.misfits, s.firstMisfit = s.misfits+1, cmp.Or(s.firstMisfit, err)
+	}
+}
+
+// lockedWriter keeps the writes of concurrent connections apart.
+type lockedWriter struct {
+	mu  *sync.Mutex
+	dst io.Writer // nil once it is closed
+}
+
+func (w *lockedWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.dst == nil {
+		return 0, io.ErrClosedPipe
+	}
+	return w.dst.Write(p)
+}
+
+func (w *lockedWriter) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dst = nil
 }

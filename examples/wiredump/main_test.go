@@ -93,7 +93,7 @@ func TestOutput(t *testing.T) {
 				"offset=18 line=8 type=40 frame=raw size=0\n", ""},
 		{"bad datagram", "-format frame -hex", "14\n0b 03 01\n14", aliveText, "line 2: frame: logout at byte 2"},
 		{"datagram with bad hex", "-format frame -hex", "14\n14 0", aliveText, "line 2, column 4"},
-		{"wrapped datagram", "-format frame -hex", "14\n00-01-\n02", aliveText, wrappedLine},
+		{"wrapped datagram", "-format frame -hex", "14\n00-01-\n02", aliveText, "put each datagram on one line"},
 		{"datagram limit", "-format frame -hex -max-size 1", "14\n14 00", aliveText, "line 2: the datagram is over the limit of 1"},
 		{"empty datagram", "-format frame", "", "", "the datagram is empty"},
 	} {
@@ -120,6 +120,12 @@ func TestUsage(t *testing.T) {
 		"-big-endian":                   "SizeLen must be 1 to 8",
 		"-uvarint -size-len 2":          "Uvarint takes no other field",
 		"-header-len 2 -size-len 4":     "inside the header",
+		"-short -1":                     "negative",
+		"-hex -decimal":                 "not both",
+		"-time":                         "needs -listen",
+		"-type Say":                     "needs -schema",
+		"-schema a -uvarint":            "with -type",
+		"-summary -format batch":        "go by Class and Flag",
 		"-no-such-flag":                 "not defined",
 	} {
 		stdout, stderr, status := wiredump(args, hi)
@@ -174,6 +180,10 @@ func TestControlCharactersNeverGetThrough(t *testing.T) {
 		printable(t, plain+asJSON+failure)
 	}
 }
+
+var properties = wiretest.Properties{"the rows agree with hex.Dump": rowsAgreeWithHexDump}
+
+func TestProperties(t *testing.T) { properties.Check(t) }
 
 func rowsAgreeWithHexDump(t *rapid.T) {
 	content := wiretest.Bytes(600).Draw(t, "content")

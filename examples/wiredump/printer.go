@@ -4,7 +4,12 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"io"
+	"slices"
 	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/inspect"
 )
 
 // printer writes records of named fields, as text or as JSON Lines. It writes
@@ -13,19 +18,43 @@ import (
 type printer struct {
 	dst  io.Writer
 	json bool
-	// In a proxy, each record starts with its connection's number and its sender.
-	conn   int64
-	sender string
+	// short is the most rows to show of a content, or 0 for all.
+	short int
+	// A record starts with those of these that are set.
+	arrived []byte // the time, already spelled
+	conn    int64
+	sender  string
 
 	buf   []byte
 	first bool // the next field is its record's first
 	err   error
 }
 
+// buffers lends a printer its memory from a record's start until the next flush, so that
+// an idle connection holds none.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// setTime sets the time that the next records show.
+func (p *printer) setTime(t time.Time) {
+	layout := "15:04:05.000"
+	if p.json {
+		layout = "2006-01-02T15:04:05.000000Z07:00"
+	}
+	p.arrived = t.AppendFormat(p.arrived[:0], layout)
+}
+
 func (p *printer) begin(offset int64) {
+	if p.buf == nil {
+		p.buf = *buffers.Get().(*[]byte)
+	}
 	p.open()
-	if p.sender != "" {
+	if len(p.arrived) > 0 {
+		p.word("time", string(p.arrived))
+	}
+	if p.conn != 0 {
 		p.number("conn", p.conn)
+	}
+	if p.sender != "" {
 		p.word("sender", p.sender)
 	}
 	p.number("offset", offset)
@@ -48,7 +77,11 @@ func (p *printer) flush() error {
 	if len(p.buf) > 0 && p.err == nil {
 		_, p.err = p.dst.Write(p.buf)
 	}
-	p.buf = p.buf[:0]
+	if p.buf != nil {
+		empty := p.buf[:0]
+		buffers.Put(&empty)
+		p.buf = nil
+	}
 	return p.err
 }
 
@@ -78,7 +111,9 @@ func (p *printer) number(name string, n int64) {
 // word is for this program's own words, never a peer's.
 func (p *printer) word(name, word string) {
 	p.name(name)
-	p.either(word, `"`+word+`"`)
+	p.either("", `"`)
+	p.buf = append(p.buf, word...)
+	p.either("", `"`)
 }
 
 func (p *printer) hex(name string, b []byte) {
@@ -109,21 +144,28 @@ func (p *printer) list(name string, n int, item func(i int)) {
 // content comes last in its record.
 func (p *printer) content(b []byte) {
 	p.number("size", int64(len(b)))
+	if p.short > 0 && p.short <= (len(b)-1)/rowLen {
+		p.number("omitted", int64(len(b)-p.short*rowLen))
+		b = b[:p.short*rowLen]
+	}
 	if p.json {
 		p.hex("content", b)
 		return
 	}
+	p.buf = slices.Grow(p.buf, (len(b)/rowLen+1)*len(blank))
 	for at := 0; at < len(b); at += rowLen {
 		p.buf = appendRow(p.buf, at, b[at:min(at+rowLen, len(b))])
 	}
 }
 
-const rowLen = 16
+const (
+	rowLen = inspect.BytesPerItem
+	blank  = "\n    00000000                                                   |................|"
+)
 
 // appendRow is several times faster than [hex.Dumper], which writes byte by byte.
 func appendRow(dst []byte, at int, row []byte) []byte {
 	const (
-		blank           = "\n    00000000                                                   |................|"
 		offsetAt, hexAt = 5, 15
 		textAt          = len(blank) - rowLen - 1
 		digits          = "0123456789abcdef"

@@ -5,43 +5,49 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log"
 	"net"
+	"runtime"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/examples/wiredump/internal/wsstream"
 	"github.com/gamewire/gamewire/internal/accept"
-	"github.com/gamewire/gamewire/message"
 )
 
-// lingerTime is how long a sender whose receiver has gone may still send. Closing
-// on unread input at once could destroy the receiver's last words on their way.
-const lingerTime = time.Second
+const (
+	// lingerTime is how long a sender whose receiver has gone may still send. Closing
+	// on unread input at once could destroy the receiver's last words on their way.
+	lingerTime = time.Second
+	// headTime is how long an unfinished HTTP request is held back for its Host to be seen.
+	headTime = time.Second
+	// readSize is the most that one read takes, and most of what an idle direction holds.
+	readSize = 32 << 10
+)
 
 type proxy struct {
-	opts   options
-	stdout io.Writer
-	log    *log.Logger
+	*session
+	relayed atomic.Int64 // bytes, in all
 }
 
 // runProxy serves until ctx ends.
-func runProxy(ctx context.Context, opts options, stdout, stderr io.Writer) error {
-	listener, err := net.Listen("tcp", opts.listen)
+func (s *session) runProxy(ctx context.Context) error {
+	listener, err := net.Listen("tcp", s.opts.listen)
 	if err != nil {
 		return err
 	}
-	terminal := new(sync.Mutex)
-	p := proxy{opts, lockedWriter{terminal, stdout}, log.New(lockedWriter{terminal, stderr}, "wiredump: ", 0)}
-	p.log.Printf("listening on %s", listener.Addr())
-	return p.acceptClients(ctx, listener)
+	s.log.Printf("listening on %s", listener.Addr())
+	return (&proxy{session: s}).acceptClients(ctx, listener)
 }
 
 // acceptClients relays each client of listener, and returns when ctx and they have ended.
-func (p proxy) acceptClients(ctx context.Context, listener net.Listener) error {
+func (p *proxy) acceptClients(ctx context.Context, listener net.Listener) error {
 	var conns sync.WaitGroup
 	defer conns.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	conns.Go(func() { p.releaseMemory(ctx) })
 	var lastID int64
 	return accept.Loop(ctx, listener, func(client net.Conn) {
 		lastID++
@@ -50,7 +56,7 @@ func (p proxy) acceptClients(ctx context.Context, listener net.Listener) error {
 	}, func(err error) { p.log.Printf("%v; retrying", err) })
 }
 
-func (p proxy) serve(ctx context.Context, id int64, client *net.TCPConn) {
+func (p *proxy) serve(ctx context.Context, id int64, client *net.TCPConn) {
 	defer client.Close()
 	p.log.Printf("conn=%d opened by %s", id, client.RemoteAddr())
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", p.opts.to)
@@ -65,43 +71,98 @@ func (p proxy) serve(ctx context.Context, id int64, client *net.TCPConn) {
 		server.Close()
 	})()
 
+	fromClient, fromServer := p.newSides(id)
 	var directions sync.WaitGroup
-	directions.Go(func() { p.relay(id, "client", client, server) })
-	directions.Go(func() { p.relay(id, "server", server, client) })
+	directions.Go(func() { p.relay(fromClient, client, server) })
+	directions.Go(func() { p.relay(fromServer, server, client) })
 	directions.Wait()
 	p.log.Printf("conn=%d closed", id)
 }
 
 // relay prints and forwards one direction, then passes its end on.
-func (p proxy) relay(id int64, sender string, src, dst *net.TCPConn) {
-	// Bytes go on after they are printed, so that no reply shows before its request.
-	var unsent bytes.Buffer
-	forward := func() error {
-		_, err := unsent.WriteTo(dst)
-		return err
+func (p *proxy) relay(out *side, src, dst *net.TCPConn) {
+	buf := make([]byte, readSize)
+	var unsent []byte
+	var ended error // why the sockets can carry no more; io.EOF if the sender has finished
+	first := out.sender == "client"
+	// The decoder asks for more when it has printed all that it can. Only then do the last
+	// bytes go on, in one write, so that no reply shows before its request.
+	err := out.dump(&pieceReader{next: func() ([]byte, error) {
+		if err := out.flush(); err != nil {
+			return nil, err
+		}
+		if len(unsent) > 0 {
+			_, ended = dst.Write(unsent)
+		}
+		if unsent = nil; ended != nil {
+			return nil, ended
+		}
+		var n int
+		n, ended = src.Read(buf)
+		if p.opts.times {
+			out.setTime(time.Now())
+		}
+		if unsent = buf[:n]; first {
+			unsent, first = p.firstRequest(out, src, unsent), false
+		}
+		p.relayed.Add(int64(len(unsent)))
+		return unsent, ended
+	}})
+	out.flush()
+	if errors.Is(err, wsstream.ErrPlainHTTP) {
+		p.log.Printf("%s%v; forwarded but not shown", out.label(), err)
+	} else if err != nil && (ended == nil || ended == io.EOF) {
+		p.log.Printf("%s%v; any further bytes are forwarded but not shown", out.label(), err)
 	}
-	out := &printer{dst: p.stdout, json: p.opts.json, conn: id, sender: sender}
-	err := dump(p.opts, beforeRead{forward, io.TeeReader(src, &unsent)}, out)
-	if errors.As(err, new(*message.Error)) || out.err != nil {
-		p.log.Printf("conn=%d sender=%s: %v; any further bytes are forwarded but not shown", id, sender, err)
-		_, err = io.Copy(dst, io.MultiReader(&unsent, src))
+	if ended == nil {
+		_, ended = io.Copy(dst, io.MultiReader(bytes.NewReader(unsent), src))
 	}
 	dst.CloseWrite()
-	if err != nil && !errors.Is(err, net.ErrClosed) {
-		p.log.Printf("conn=%d sender=%s: %v", id, sender, err)
+	if ended != nil && ended != io.EOF && !errors.Is(ended, net.ErrClosed) {
+		p.log.Printf("%s%v", out.label(), ended)
 		src.SetReadDeadline(time.Now().Add(lingerTime))
 		io.Copy(io.Discard, src)
 	}
 }
 
-// lockedWriter keeps the writes of concurrent connections apart.
-type lockedWriter struct {
-	mu  *sync.Mutex
-	dst io.Writer
+// firstRequest returns what to forward of a client's first bytes, which have the rest of
+// the read buffer as their capacity. See [wsstream.RestoreHost] for the one change.
+func (p *proxy) firstRequest(out *side, client *net.TCPConn, start []byte) []byte {
+	if !bytes.HasPrefix(start, []byte("GET /")) {
+		return start
+	}
+	client.SetReadDeadline(time.Now().Add(headTime))
+	defer client.SetReadDeadline(time.Time{})
+	for len(start) < cap(start) && !bytes.Contains(start, []byte("\r\n\r\n")) {
+		n, err := client.Read(start[len(start):cap(start)])
+		if start = start[:len(start)+n]; err != nil {
+			break // if the connection has ended, the next read says so again
+		}
+	}
+	request, changed := wsstream.RestoreHost(start, p.opts.to)
+	if changed {
+		p.log.Printf("%sthe page came straight from the server, so the Host header was changed to match", out.label())
+	}
+	return request
 }
 
-func (w lockedWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.dst.Write(p)
+// releaseMemory returns free memory to the system when a burst of traffic is over. An idle
+// program makes no garbage, so Go's collector would leave it for minutes.
+func (p *proxy) releaseMemory(ctx context.Context) {
+	const burst, quiet = 1 << 20, 64 << 10
+	var atRelease, atTick int64
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		now := p.relayed.Load()
+		if now-atRelease >= burst && now-atTick < quiet {
+			runtime.GC() // a pooled buffer outlives one collection
+			debug.FreeOSMemory()
+			atRelease = now
+		}
+		atTick = now
+	}
 }

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +26,7 @@ type rig struct {
 	stop   func() (stderr string) // checks for a clean exit
 }
 
-func startProxy(t *testing.T, stdout io.Writer) rig {
+func startProxy(t *testing.T, stdout io.Writer, flags ...string) rig {
 	server, err := net.Listen("tcp", "127.0.0.1:0")
 	wiretest.NoError(t, err)
 	t.Cleanup(func() { server.Close() })
@@ -34,7 +34,7 @@ func startProxy(t *testing.T, stdout io.Writer) rig {
 	logged, stderr := io.Pipe()
 	status, rest := make(chan int, 1), make(chan []byte, 1)
 	go func() {
-		status <- run(ctx, []string{"-json", "-listen", "127.0.0.1:0", "-to", server.Addr().String()}, nil, stdout, stderr)
+		status <- run(ctx, append(flags, "-json", "-listen", "127.0.0.1:0", "-to", server.Addr().String()), nil, stdout, stderr)
 		stderr.Close()
 	}()
 	log := bufio.NewReader(logged)
@@ -195,11 +195,29 @@ func TestProxyGoesOnAfterAnAcceptError(t *testing.T) {
 	stopped := make(chan error, 1)
 	go func() {
 		defer back.Close() // so that the test fails, and does not hang, if the proxy gives up
-		stopped <- proxy{opts, io.Discard, log.New(&stderr, "", 0)}.acceptClients(ctx, &flakyListener{Listener: front})
+		stopped <- (&proxy{session: newSession(opts, io.Discard, &stderr)}).acceptClients(ctx, &flakyListener{Listener: front})
 	}()
 	client, server := rig{addr: front.Addr().String(), server: back}.connect(t)
 	carry(t, client, server, wiretest.Stream(message.Message{Class: 1}))
 	interrupt()
 	wiretest.NoError(t, <-stopped)
-	wiretest.Equal(t, true, strings.HasPrefix(stderr.String(), "too many open files; retrying\n"))
+	wiretest.Equal(t, true, strings.HasPrefix(stderr.String(), "wiredump: too many open files; retrying\n"))
+}
+
+func TestIdleConnectionsGiveTheirMemoryBack(t *testing.T) {
+	const conns = 8
+	r := startProxy(t, io.Discard)
+	wire := wiretest.Encode(t, message.Message{Content: make([]byte, 1<<20)})
+	before := wiretest.LiveHeap()
+	for range conns {
+		client, server := r.connect(t)
+		go client.Write(wire)
+		_, err := io.CopyN(io.Discard, server, int64(len(wire)))
+		wiretest.NoError(t, err)
+	}
+	if each := (wiretest.LiveHeap() - before) / conns; each > 200<<10 {
+		t.Errorf("an idle connection holds %d bytes", each)
+	}
+	runtime.KeepAlive(wire)
+	r.stop()
 }

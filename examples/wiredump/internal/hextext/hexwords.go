@@ -1,4 +1,4 @@
-package main
+package hextext
 
 import (
 	"bytes"
@@ -7,14 +7,14 @@ import (
 
 // Why hex is refused. Each of these could be read in two ways.
 const (
-	oddDigits    = "an odd number of digits: write two for each byte, and remove any offset column"
+	oddDigits    = "an odd number of digits: write two for each byte, and remove any offset column; if the numbers are decimal, use -decimal"
 	widePrefixed = "0x takes one or two digits, since a wider number has no certain byte order: write each byte by itself, and remove any offset column"
-	maybeDecimal = "in a list with commas or 0x, a number without 0x may be decimal: write 0x before every byte, or use only spaces"
+	maybeDecimal = "in a list with commas or 0x, a number without 0x may be decimal: if all are, use -decimal in place of -hex; if they are hex, write 0x before every byte, or use only spaces"
 	strayComma   = "this comma follows no byte"
 	strayJoiner  = "a dash or a colon must stand between two bytes of two digits each: remove any offset column"
 	wrappedLine  = "the line ends in a dash or a colon, as if it went on: put each datagram on one line"
 	mixedColons  = "only some bytes of this line are joined by colons: remove any time or offset before the data"
-	offsetColumn = "this looks like a dump's offset column: remove it (xxd -p, or Wireshark's Copy as a Hex Stream), or if it is data, put a space after every byte"
+	offsetColumn = "this looks like a dump's offset column: give a whole dump from xxd, hexdump -C or Wireshark, or remove the column; if it is data, put a space after every byte"
 	textColumn   = "this looks like a dump's text column: remove it, or if it is data, put only one space before it"
 )
 

@@ -1,4 +1,4 @@
-package main
+package hextext
 
 import (
 	"bytes"
@@ -115,7 +115,7 @@ func TestHexThatCouldBeMisreadIsRefused(t *testing.T) {
 	for _, c := range refusedHex {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := readHex(c.text)
-			contains(t, fmt.Sprint(err), fmt.Sprintf("line %d, column %d: ", c.line, c.column), c.hint)
+			refusal(t, err, fmt.Sprintf("line %d, column %d: ", c.line, c.column), c.hint)
 			wiretest.Equal(t, c.before, hex.EncodeToString(got))
 		})
 	}
@@ -161,7 +161,7 @@ var properties = wiretest.Properties{
 		pieces := []string{"ab ", "01-", "61:", "0x1f, ", "0", "00112233445566778899", "0x", " ", ",", "\n", "z"}
 		checkHex(t, strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), ""))
 	},
-	"the rows agree with hex.Dump": rowsAgreeWithHexDump,
+	"a dump gives its bytes": dumpGivesItsBytes,
 }
 
 func TestProperties(t *testing.T) { properties.Check(t) }
@@ -192,8 +192,7 @@ func checkHex(t wiretest.TB, text string) {
 		return
 	}
 	wiretest.Equal(t, true, strings.HasPrefix(digits.String(), hex.EncodeToString(got)))
-	contains(t, err.Error(), "hex: line ")
-	printable(t, err.Error())
+	refusal(t, err, "hex: line ")
 }
 
 func FuzzHex(f *testing.F) {
@@ -204,4 +203,14 @@ func FuzzHex(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkHex(t, text) })
+}
+
+// refusal checks that err says all of parts, in printable ASCII.
+func refusal(t wiretest.TB, err error, parts ...string) {
+	t.Helper()
+	text := fmt.Sprint(err)
+	lacks := func(part string) bool { return !strings.Contains(text, part) }
+	if slices.ContainsFunc(parts, lacks) || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		t.Fatalf("the error is %q; want printable ASCII with %q", text, parts)
+	}
 }

@@ -1,4 +1,4 @@
-package main
+package hextext
 
 import (
 	"bufio"
@@ -15,7 +15,7 @@ import (
 // judges them.
 type hexReader struct {
 	src *bufio.Reader
-	// With byLine, each line ends in io.EOF until nextLine is called.
+	// With byLine, each line ends in io.EOF until NextDatagram is called.
 	byLine, paused bool
 
 	lineNumber, column int64
@@ -29,7 +29,7 @@ type hexReader struct {
 }
 
 func newHexReader(src io.Reader, byLine bool) *hexReader {
-	return &hexReader{src: bufio.NewReaderSize(src, 64<<10), byLine: byLine, lineNumber: 1}
+	return &hexReader{src: bufio.NewReaderSize(src, bufferSize), byLine: byLine, lineNumber: 1}
 }
 
 // Read gives every byte before a refusal, and then the refusal.
@@ -43,10 +43,10 @@ func (h *hexReader) Read(p []byte) (int, error) {
 	return h.out.Read(p)
 }
 
-// nextLine reports whether there may be another line to read.
-func (h *hexReader) nextLine() bool {
+// NextDatagram implements [Reader].
+func (h *hexReader) NextDatagram() (line int64, ok bool) {
 	h.paused = false
-	return h.err == nil
+	return h.lineNumber, h.err == nil
 }
 
 // scan waits for one character, and goes on while more are at hand.
@@ -72,7 +72,6 @@ func (h *hexReader) scan() error {
 }
 
 func (h *hexReader) step(r rune) error {
-	const byteOrderMark = '\ufeff'
 	afterCR := h.afterCR
 	if h.afterCR = r == '\r'; r == '\n' && afterCR || r == byteOrderMark && h.column == 0 {
 		return nil
@@ -100,8 +99,9 @@ func (h *hexReader) step(r rune) error {
 	return h.stray(r)
 }
 
-// repeat is a short cut for step, several times faster. It takes the bytes that
-// are written just as the last one was, and returns the length of their text.
+// Judging each character is slow, and most text spells every byte in the same way. So
+// repeat takes the bytes that are spelled just as the last one was, and returns the length
+// of their text.
 func (h *hexReader) repeat(text []byte) int {
 	var prefix, suffix string
 	switch w, l := &h.word, &h.line; {
@@ -180,7 +180,10 @@ func (h *hexReader) stray(r rune) error {
 		h.emit(w)
 	}
 	if r == 0 || r == utf8.RuneError {
-		return h.refuse(h.column, "this is not UTF-8 text: if it is UTF-16, save it as UTF-8; if it is binary, leave out -hex")
+		return h.refuse(h.column, notText+"-hex")
+	}
+	if r == '[' || r == '{' {
+		return h.refuse(h.column, fmt.Sprintf("%+q is not hex: if the numbers are decimal, use -decimal; if they are hex, remove the brackets", r))
 	}
 	return h.refuse(h.column, fmt.Sprintf("%+q is not hex: keep only the bytes, with no text column, brackets or comments", r))
 }
