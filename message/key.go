@@ -1,7 +1,9 @@
 package message
 
 import (
-	"github.com/gamewire/gamewire/internal/cursor"
+	"encoding/binary"
+	"math"
+
 	"github.com/gamewire/gamewire/internal/owned"
 )
 
@@ -61,7 +63,7 @@ func (k Key[T]) Kind() Kind {
 
 // Has reports whether e has a field with the key's ID, of whatever kind.
 func (k Key[T]) Has(e Extensions) bool {
-	_, start, end := e.find(k.id)
+	start, end := find(e.fields(), k.id)
 	return start < end
 }
 
@@ -70,87 +72,72 @@ func (k Key[T]) Delete(e *Extensions) { e.replace(k.id, 0) }
 
 // Get returns the field's value, which is the caller's to keep. It fails with
 // [ErrMissing] if the field is absent and [ErrMalformed] if it is of another kind.
-func (k Key[T]) Get(e Extensions) (T, error) {
-	var v T
-	b, err := e.value(k.id, k.Kind())
-	if err != nil {
-		return v, err
-	}
-	r := NewReader(b)
+func (k Key[T]) Get(e Extensions) (v T, err error) {
 	switch p := any(&v).(type) {
 	case *bool:
-		*p = r.ReadBool()
+		*p = e.value(k.id, KindBool, &err)[0] != 0
 	case *uint8:
-		*p = r.ReadUint8()
+		*p = e.value(k.id, KindUint8, &err)[0]
 	case *int8:
-		*p = r.ReadInt8()
+		*p = int8(e.value(k.id, KindInt8, &err)[0])
 	case *uint16:
-		*p = r.ReadUint16()
+		*p = binary.LittleEndian.Uint16(e.value(k.id, KindUint16, &err))
 	case *int16:
-		*p = r.ReadInt16()
+		*p = int16(binary.LittleEndian.Uint16(e.value(k.id, KindInt16, &err)))
 	case *uint32:
-		*p = r.ReadUint32()
+		*p = binary.LittleEndian.Uint32(e.value(k.id, KindUint32, &err))
 	case *int32:
-		*p = r.ReadInt32()
+		*p = int32(binary.LittleEndian.Uint32(e.value(k.id, KindInt32, &err)))
 	case *uint64:
-		*p = r.ReadUint64()
+		*p = binary.LittleEndian.Uint64(e.value(k.id, KindUint64, &err))
 	case *int64:
-		*p = r.ReadInt64()
+		*p = int64(binary.LittleEndian.Uint64(e.value(k.id, KindInt64, &err)))
 	case *float32:
-		*p = r.ReadFloat32()
+		*p = math.Float32frombits(binary.LittleEndian.Uint32(e.value(k.id, KindFloat32, &err)))
 	case *float64:
-		*p = r.ReadFloat64()
+		*p = math.Float64frombits(binary.LittleEndian.Uint64(e.value(k.id, KindFloat64, &err)))
 	case *string:
-		*p = string(b)
+		*p = string(e.value(k.id, KindString, &err))
 	case *[]byte:
-		*p = owned.Clone(b)
+		*p = owned.Clone(e.value(k.id, KindBytes, &err))
 	case *List:
-		*p = owned.Clone(b)
+		*p = owned.Clone(e.value(k.id, KindList, &err))
 	}
-	return v, nil
+	return v, err
 }
 
 // Set stores a copy of v in e, in place of any field with the key's ID.
 func (k Key[T]) Set(e *Extensions, v T) {
-	kind := uint8(k.Kind())
-	size := cursor.KindSize(kind)
-	switch p := any(&v).(type) {
-	case *string:
-		size = len(*p)
-	case *[]byte:
-		size = len(*p)
-	case *List:
-		size = len(*p)
-	}
-	w := NewWriter(cursor.AppendFieldHeader(e.replace(k.id, cursor.FieldSize(size)), k.id, kind, size))
 	switch p := any(&v).(type) {
 	case *bool:
-		w.WriteBool(*p)
+		if b := e.set(k.id, KindBool, 1); *p {
+			b[0] = 1
+		}
 	case *uint8:
-		w.WriteUint8(*p)
+		e.set(k.id, KindUint8, 1)[0] = *p
 	case *int8:
-		w.WriteInt8(*p)
+		e.set(k.id, KindInt8, 1)[0] = uint8(*p)
 	case *uint16:
-		w.WriteUint16(*p)
+		binary.LittleEndian.PutUint16(e.set(k.id, KindUint16, 2), *p)
 	case *int16:
-		w.WriteInt16(*p)
+		binary.LittleEndian.PutUint16(e.set(k.id, KindInt16, 2), uint16(*p))
 	case *uint32:
-		w.WriteUint32(*p)
+		binary.LittleEndian.PutUint32(e.set(k.id, KindUint32, 4), *p)
 	case *int32:
-		w.WriteInt32(*p)
+		binary.LittleEndian.PutUint32(e.set(k.id, KindInt32, 4), uint32(*p))
 	case *uint64:
-		w.WriteUint64(*p)
+		binary.LittleEndian.PutUint64(e.set(k.id, KindUint64, 8), *p)
 	case *int64:
-		w.WriteInt64(*p)
+		binary.LittleEndian.PutUint64(e.set(k.id, KindInt64, 8), uint64(*p))
 	case *float32:
-		w.WriteFloat32(*p)
+		binary.LittleEndian.PutUint32(e.set(k.id, KindFloat32, 4), math.Float32bits(*p))
 	case *float64:
-		w.WriteFloat64(*p)
+		binary.LittleEndian.PutUint64(e.set(k.id, KindFloat64, 8), math.Float64bits(*p))
 	case *string:
-		w.buf = append(w.buf, *p...)
+		copy(e.set(k.id, KindString, len(*p)), *p)
 	case *[]byte:
-		w.WriteBytes(*p)
+		copy(e.set(k.id, KindBytes, len(*p)), *p)
 	case *List:
-		w.WriteBytes(*p)
+		copy(e.set(k.id, KindList, len(*p)), *p)
 	}
 }

@@ -33,11 +33,18 @@ func (m Message) Clone() Message { return Message{m.Class, m.Flag, owned.Clone(m
 // the content to dst.
 func (m Message) AppendBinary(dst []byte) ([]byte, error) {
 	return inline.Call2(func() ([]byte, error) {
-		if len(m.Content) > DefaultMaxSize {
-			return dst, overLimit(len(m.Content))
+		size := len(m.Content)
+		if size > DefaultMaxSize {
+			return dst, overLimit(size)
 		}
-		out := append(slices.Grow(dst, HeaderLen+len(m.Content)), m.Class, m.Flag)
-		return append(binary.LittleEndian.AppendUint32(out, uint32(len(m.Content))), m.Content...), nil
+		at := len(dst)
+		if cap(dst)-at < HeaderLen+size {
+			dst = slices.Grow(dst, HeaderLen+size)
+		}
+		header := (*[HeaderLen]byte)(dst[at : at+HeaderLen])
+		header[0], header[1] = m.Class, m.Flag
+		binary.LittleEndian.PutUint32(header[2:], uint32(size))
+		return append(dst[:at+HeaderLen], m.Content...), nil
 	})
 }
 

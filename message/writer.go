@@ -114,7 +114,7 @@ func (w *Writer) WriteFloat64(v float64) { w.WriteUint64(math.Float64bits(v)) }
 func (w *Writer) WriteUvarint32(v uint32) { w.WriteUvarint64(uint64(v)) }
 
 // WriteUvarint64 writes seven bits a byte, as .NET's Write7BitEncodedInt64 does.
-func (w *Writer) WriteUvarint64(v uint64) { w.buf = binary.AppendUvarint(w.buf, v) }
+func (w *Writer) WriteUvarint64(v uint64) { w.buf = cursor.AppendUvarint(w.buf, v) }
 
 // WriteBytes writes b as it is, with no count.
 func (w *Writer) WriteBytes(b []byte) { w.buf = append(w.buf, b...) }

@@ -1,7 +1,9 @@
 package message
 
 import (
+	"encoding/binary"
 	"math"
+	"strings"
 
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/inline"
@@ -62,33 +64,44 @@ func (w *Writer) WriteString(s string) { w.buf = cursor.AppendString(w.buf, s) }
 // WriteString8 is [Writer.WriteString] for a uint8 count. More than 255 bytes
 // are [ErrTooLarge].
 func (w *Writer) WriteString8(s string) {
-	w.WriteCount8(len(s))
-	w.buf = append(w.buf, s...)
+	w.checkCount(len(s), math.MaxUint8)
+	b := w.extend(1 + len(s))
+	b[0] = uint8(len(s))
+	copy(b[1:], s)
 }
 
 // WriteString16 is [Writer.WriteString] for a uint16 count. More than 65,535
 // bytes are [ErrTooLarge].
 func (w *Writer) WriteString16(s string) {
-	w.WriteCount16(len(s))
-	w.buf = append(w.buf, s...)
+	w.checkCount(len(s), math.MaxUint16)
+	b := w.extend(2 + len(s))
+	binary.LittleEndian.PutUint16(b, uint16(len(s)))
+	copy(b[2:], s)
 }
 
 // WriteString32 is [Writer.WriteString] for an int32 count.
 func (w *Writer) WriteString32(s string) {
 	w.WriteCount32(len(s))
-	w.buf = append(w.buf, s...)
+	copy(w.extend(len(s)), s)
+}
+
+// extend adds n bytes, and returns them for the caller to fill.
+func (w *Writer) extend(n int) []byte {
+	at := len(w.buf)
+	if n > cap(w.buf)-at {
+		w.buf = append(w.buf, make([]byte, n)...)
+	}
+	w.buf = w.buf[:at+n]
+	return w.buf[at:]
 }
 
 // WriteFixedString writes s as C's char[n], padded with zeros. More than n bytes
 // are [ErrTooLarge], and a zero byte, which would cut s short, is [ErrMalformed].
 func (w *Writer) WriteFixedString(s string, n int) {
-	if !w.checkCount(n, cursor.MaxCount) {
-		return
-	}
-	if f := cursor.CheckZeroEnded(s, n); f != nil {
-		w.fail(f)
-	} else {
+	if len(s) <= n && n <= cursor.MaxCount && strings.IndexByte(s, 0) < 0 {
 		w.buf = cursor.AppendFixed(w.buf, s, n)
+	} else if w.checkCount(n, cursor.MaxCount) {
+		w.fail(cursor.CheckZeroEnded(s, n))
 	}
 }
 

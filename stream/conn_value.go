@@ -17,32 +17,40 @@ func SendValue[M message.Declared](c *Conn, v M) error {
 	route, q := v.WireRoute(), &c.out
 	c.noteMessages()
 	q.mu.Lock()
-	room := q.inPlace.room(route, q.chunks.tail.B)
-	if room == nil {
+	dst := q.inPlace.afterHeader(route, q.chunks.tail.B)
+	if dst == nil {
 		q.mu.Unlock()
 		return withEncoded(v, c.Send)
 	}
 	defer q.mu.Unlock()
-	content, err := v.AppendBinary(room)
+	out, err := v.AppendBinary(dst)
 	if err != nil {
 		return err
 	}
-	return q.add(q.inPlace.message(route, room, content), 0)
+	q.inPlace.fitted(route, dst, out)
+	// add's copy is skipped if the content is already where it belongs.
+	return q.add(message.Message{Class: route.Class, Flag: route.Flag, Content: out[len(dst):]}, 0)
 }
 
 // BufferValue encodes v and adds it to the stream as [Writer.BufferMessage] does. In
 // other ways it is like [SendValue].
 func BufferValue[M message.Declared](w *Writer, v M) error {
 	route := v.WireRoute()
-	room := w.inPlace.room(route, w.buf.B)
-	if room == nil {
+	dst := w.inPlace.afterHeader(route, w.buf.B)
+	if dst == nil {
 		return withEncoded(v, w.BufferMessage)
 	}
-	content, err := v.AppendBinary(room)
+	out, err := v.AppendBinary(dst)
 	if err != nil {
 		return err
 	}
-	return w.BufferMessage(w.inPlace.message(route, room, content))
+	m := message.Message{Class: route.Class, Flag: route.Flag, Content: out[len(dst):]}
+	if !w.inPlace.fitted(route, dst, out) || len(m.Content) > w.limit {
+		return w.BufferMessage(m)
+	}
+	putHeader(dst[len(dst)-headerLen:], m)
+	w.buf.B = w.buf.B[:len(out)]
+	return nil
 }
 
 // BroadcastValue encodes v once and sends it as [Broadcast] does. Its error, too, is
@@ -54,8 +62,8 @@ func BroadcastValue[M message.Declared](conns []*Conn, v M) error {
 // inPlace decides whether to encode a value straight into an output buffer.
 //
 // For a small value, borrowing a scratch buffer and copying from it takes longer than
-// the encoding. So the value is encoded where its content belongs, and then sent like
-// any message: the copy that follows has the same source and destination, and is skipped.
+// the encoding. So the value is encoded in the buffer's spare capacity, after a gap for
+// its header.
 //
 // A value's size is not known in advance, and AppendBinary allocates if it does not fit.
 // When that happens, later values of the same route go through a scratch buffer.
@@ -73,22 +81,24 @@ const (
 // routeBit hashes a route to one bit. A collision only sends a small value the slower way.
 func routeBit(route message.Route) uint64 { return 1 << ((11*route.Class + route.Flag) % 64) }
 
-// room returns an empty slice that starts where the content of the next message in buf
-// belongs, or nil if the value should go through a scratch buffer.
-func (p *inPlace) room(route message.Route, buf []byte) []byte {
+// afterHeader returns buf with a gap for a header, for a value to be appended to. It
+// returns nil if the value should go through a scratch buffer.
+func (p *inPlace) afterHeader(route message.Route, buf []byte) []byte {
 	start := len(buf) + headerLen
 	if cap(buf)-start < minRoom || p.largeRoutes&routeBit(route) != 0 {
 		return nil
 	}
-	return buf[start:start:min(cap(buf), start+maxRoom)]
+	return buf[:start:min(cap(buf), start+maxRoom)]
 }
 
-// message returns the message whose content was appended to room, and notes if it did not fit.
-func (p *inPlace) message(route message.Route, room, content []byte) message.Message {
-	if cap(content) > cap(room) {
+// fitted reports whether out, the result of appending a value to dst, is still in
+// dst's memory. If not, it marks the route as large.
+func (p *inPlace) fitted(route message.Route, dst, out []byte) bool {
+	if &out[0] != &dst[0] {
 		p.largeRoutes |= routeBit(route)
+		return false
 	}
-	return message.Message{Class: route.Class, Flag: route.Flag, Content: content}
+	return true
 }
 
 var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}

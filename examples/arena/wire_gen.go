@@ -18,10 +18,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 func (v Joined) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 20
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Joined")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Joined"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 20)
 	dst = dst[:len(dst)+len(b)]
@@ -56,6 +58,13 @@ func (v *Joined) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Joined) WireDecode(content []byte) (v Joined, err error) {
+	if len(content) == 20 {
+		v.ID = binary.LittleEndian.Uint32(content[0:])
+		v.Width = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
+		v.Height = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
+		wire.Set(&v.TickLength, int64(binary.LittleEndian.Uint64(content[12:])))
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -73,10 +82,12 @@ func (v Said) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Text), 360), size+4, "Said.Text")
 	}
 	size += 4 + wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Said")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Said"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -131,10 +142,12 @@ func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Text), 360), size, "Say.Text")
 	}
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Say")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Say"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -178,10 +191,12 @@ func (Say) WireMessage() {}
 func (v Steer) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 8
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Steer")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Steer"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -212,6 +227,11 @@ func (v *Steer) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Steer) WireDecode(content []byte) (v Steer, err error) {
+	if len(content) == 8 {
+		v.X = math.Float32frombits(binary.LittleEndian.Uint32(content[0:]))
+		v.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -237,10 +257,12 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "World.Bots")
 	}
 	size = sum2
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "World")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -248,16 +270,16 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Players))
 	for i := range v.Players {
 		x := &v.Players[i]
-		dst = binary.AppendUvarint(dst, uint64(x.ID))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.25))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.25))))
+		dst = wire.AppendUvarint(dst, uint64(x.ID))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.25))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.25))))
 	}
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bots))
 	for i2 := range v.Bots {
 		x2 := &v.Bots[i2]
-		dst = binary.AppendUvarint(dst, uint64(x2.ID))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.X), 0.25))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.Y), 0.25))))
+		dst = wire.AppendUvarint(dst, uint64(x2.ID))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.X), 0.25))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.Y), 0.25))))
 	}
 	return dst, nil
 }

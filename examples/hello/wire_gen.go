@@ -19,10 +19,12 @@ func (v Login) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Name), 32), size, "Login.Name")
 	}
 	size += wire.Counted(len(v.Name))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Login")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Login"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Name)
 	return dst, nil
@@ -66,10 +68,12 @@ func (Login) WireReply() (reply Welcome) { return reply }
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 2
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Move")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b)]
@@ -100,6 +104,11 @@ func (v *Move) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Move) WireDecode(content []byte) (v Move, err error) {
+	if len(content) == 2 {
+		v.DX = int8(content[0])
+		v.DY = int8(content[1])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -114,10 +123,12 @@ func (Move) WireMessage() {}
 func (v Welcome) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Welcome")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Welcome"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -146,6 +157,10 @@ func (v *Welcome) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Welcome) WireDecode(content []byte) (v Welcome, err error) {
+	if len(content) == 4 {
+		v.ID = binary.LittleEndian.Uint32(content[0:])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -159,10 +174,12 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "World.Heroes")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "World")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Heroes))
 	for i := range v.Heroes {
@@ -171,8 +188,8 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 		dst = dst[:len(dst)+len(b)]
 		binary.LittleEndian.PutUint32(b[0:], x.ID)
 		dst = wire.AppendString(dst, x.Name)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
 	}
 	return dst, nil
 }

@@ -16,10 +16,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 31
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "EnterRoom")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "EnterRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -70,10 +72,12 @@ func (EnterRoom) WireReply() (reply Entered) { return reply }
 func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 16
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Entered")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Entered"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 16)
 	dst = dst[:len(dst)+len(b)]
@@ -104,6 +108,11 @@ func (v *Entered) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Entered) WireDecode(content []byte) (v Entered, err error) {
+	if len(content) == 16 {
+		v.RoomID = binary.LittleEndian.Uint64(content[0:])
+		v.PlayerID = binary.LittleEndian.Uint64(content[8:])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -111,10 +120,12 @@ func (Entered) WireDecode(content []byte) (v Entered, err error) {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "LeaveRoom")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "LeaveRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -152,10 +163,12 @@ func (LeaveRoom) WireReply() (reply Left) { return reply }
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Left) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Left")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Left"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -187,10 +200,12 @@ func (Left) WireDecode(content []byte) (v Left, err error) {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "ListRooms")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "ListRooms"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -233,10 +248,12 @@ func (v Matched) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Matched.Room")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Matched")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Matched"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wireGenWrite_RoomInfo(nil, dst, &v.Room)
 	return dst, nil
@@ -283,10 +300,12 @@ func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += 1 + int64(len(v.Title))
 	size += 28
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "OpenRoom")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "OpenRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Len8, len(v.Title))
 	dst = append(dst, v.Title...)
@@ -355,10 +374,12 @@ func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Members), 255), size+2, "RoomInfo.Members")
 	}
 	size += 3 + 8*int64(len(v.Members))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "RoomInfo")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "RoomInfo"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -447,10 +468,12 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "RoomList.Rooms")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "RoomList")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "RoomList"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
 	for i := range v.Rooms {

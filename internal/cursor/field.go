@@ -72,12 +72,35 @@ func (c *Cursor) anyField(seen *IDSet) (id, kind uint8, value []byte) {
 	return id, kind, value
 }
 
-// FirstField returns the first of some fields that [Cursor.Field] has already
-// checked, and its size.
-func FirstField(fields []byte) (id, kind uint8, value []byte, size int) {
-	length, n := binary.Uvarint(fields[2:])
-	size = 2 + n + int(length)
-	return fields[0], fields[1], fields[2+n : size : size], size
+// Canonical reports whether b is valid fields in the form in which they are written: in
+// ascending ID order, with no padding in their lengths. If not, [Cursor.Field] tells
+// whether they are valid at all.
+func Canonical(b []byte) bool {
+	for leastID := 0; len(b) >= 3; {
+		size, header := uint64(b[2]), 3
+		if size >= 0x80 {
+			var n int
+			if size, n = binary.Uvarint(b[2:]); n != UvarintSize(size) || size > MaxCount {
+				return false
+			}
+			header = 2 + n
+		}
+		if want := KindSize(b[1]); int(b[0]) < leastID || size > uint64(len(b)-header) || want != 0 && want != int(size) {
+			return false
+		}
+		leastID, b = int(b[0])+1, b[header+int(size):]
+	}
+	return len(b) == 0
+}
+
+// FieldValue returns the span of the value of the field at that offset, in fields that
+// are known to be valid.
+func FieldValue(fields []byte, at int) (start, end int) {
+	size := int(fields[at+2] & 0x7f)
+	for start = at + 3; fields[start-1] >= 0x80; start++ {
+		size |= int(fields[start]&0x7f) << (7 * uint(start-at-2))
+	}
+	return start, start + size
 }
 
 func (c *Cursor) failField(at int, id uint8, reason string) {

@@ -31,18 +31,22 @@ func (c *Cursor) Uint(size int, bigEndian bool) uint64 {
 // Uvarint reads a varint of 32 or 64 bits. It is not binary.Uvarint, which cannot
 // tell a 32-bit value that is cut short from one that is already too wide.
 func (c *Cursor) Uvarint(width uint) uint64 {
-	// The usual case: at most four bytes, which fit either width. They are read as one
-	// word, since a loop would mispredict their number.
-	if at := c.Off; at+4 <= len(c.Buf) {
-		word := binary.LittleEndian.Uint32(c.Buf[at : at+4 : at+4])
-		if ends := ^word & 0x80808080; ends != 0 {
-			c.Off = at + 1 + bits.TrailingZeros32(ends)>>3
-			word &= ends ^ (ends - 1) // up to the first end
-			return uint64(word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21))
-		}
-	}
 	var value uint64
-	for at, shift := c.Off, uint(0); uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
+	at, shift := c.Off, uint(0)
+	// A loop would mispredict the number of bytes, so the first four are read as one word.
+	// They fit either width.
+	if at+4 <= len(c.Buf) {
+		word := binary.LittleEndian.Uint32(c.Buf[at : at+4 : at+4])
+		lastBytes := ^word & 0x80808080
+		word &= lastBytes ^ (lastBytes - 1) // drops what follows the first of them, if there is one
+		value = uint64(word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21))
+		if lastBytes != 0 {
+			c.Off = at + 1 + bits.TrailingZeros32(lastBytes)>>3
+			return value
+		}
+		at, shift = at+4, 28
+	}
+	for ; uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
 		b := c.Buf[at]
 		if shift+7 > width && b>>(width-shift) != 0 {
 			c.Fail(c.Off, Faultf(ErrMalformed, "varint is wider than %d bits", width))
@@ -58,8 +62,38 @@ func (c *Cursor) Uvarint(width uint) uint64 {
 	return 0
 }
 
+// Small numbers often fall on both sides of 128, so a branch between one byte and two
+// would be mispredicted. Varints are therefore measured and written two bytes at a time.
+const twoByteLimit = 1 << 14
+
+// secondByte returns 1 if n, which is below twoByteLimit, needs two bytes, and 0 if not.
+func secondByte(n uint64) int { return int((n + twoByteLimit - 0x80) / twoByteLimit) }
+
 // UvarintSize returns the number of bytes that n takes as a varint.
-func UvarintSize(n uint64) int { return int(9*uint(bits.Len64(n))+64) / 64 }
+func UvarintSize(n uint64) int {
+	if n < twoByteLimit {
+		return 1 + secondByte(n)
+	}
+	return int(9*uint(bits.Len64(n))+64) / 64
+}
+
+// AppendUvarint is a faster [binary.AppendUvarint].
+func AppendUvarint(dst []byte, n uint64) []byte {
+	return inline.Call(func() []byte {
+		for ; n >= twoByteLimit; n >>= 14 {
+			dst = append(dst, byte(n)|0x80, byte(n>>7)|0x80)
+		}
+		at, second := len(dst), secondByte(n)
+		if cap(dst)-at < 2 {
+			return binary.AppendUvarint(dst, n)
+		}
+		// If there is no second byte, the next line overwrites what this one stores.
+		last := dst[at : at+2]
+		last[second&1] = byte(n >> 7)
+		last[0] = byte(n) | byte(second<<7)
+		return dst[:at+1+second]
+	})
+}
 
 // Zigzag maps 0, -1, 1, -2 and so on to 0, 1, 2, 3, whatever the integer's width.
 func Zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }

@@ -141,9 +141,10 @@ func (c *Cursor) cut(at, n int) string {
 	switch {
 	case n == 0:
 		return ""
+	case at+n <= c.textAt+len(c.text): // it is in the current copy
 	case n > shortString:
 		return string(c.Buf[at : at+n])
-	case at+n > c.textAt+len(c.text):
+	default:
 		// The copy may pass End, so that the strings of many variants share it too.
 		c.text, c.textAt = string(c.Buf[at:at+min(textBlock, cap(c.Buf)-at)]), at
 	}
@@ -169,7 +170,8 @@ func AppendFixed(dst []byte, s string, n int) []byte {
 		return append(append(dst, s...), make([]byte, n-len(s))...)
 	}
 	field := dst[used : used+n]
-	clear(field[copy(field, s):])
+	clear(field) // all of it, since a length that varies would be mispredicted
+	copy(field, s)
 	return dst[:used+n]
 }
 
@@ -178,27 +180,33 @@ const maxName = 16
 
 // AppendString appends s with a uvarint count before it.
 //
-// Most strings are names of a few bytes. A call to copy one costs more than the
-// fields around it, mainly by mispredicting its length, so names are moved in four
-// overlapping pieces of fixed size.
+// Most strings are names of a few bytes. Calling memmove for one costs more than the
+// fields around it, mainly because its branches on the length are mispredicted. So a
+// name is copied in a fixed number of pieces, which overlap as much as they need to.
 func AppendString(dst []byte, s string) []byte {
 	return inline.Call(func() []byte {
 		n, at := len(s), len(dst)
-		if n < 4 || n > maxName || cap(dst)-at < maxName+4 {
-			if dst = binary.AppendUvarint(dst, uint64(n)); n == 0 {
-				return dst
-			}
-			return append(dst, s...)
+		if n > maxName || cap(dst)-at < maxName+4 {
+			return appendAnyString(dst, s)
 		}
-		// The masks only spare bounds checks.
-		b, step := (*[maxName + 4]byte)(dst[at:at+maxName+4]), n>>3<<2
+		b := (*[maxName + 4]byte)(dst[at : at+maxName+4])
 		b[0] = byte(n)
-		move(b[1:], s[:4])
-		move(b[1+step&15:], s[step:step+4])
-		move(b[1+(n-4-step)&15:], s[n-4-step:n-step])
-		move(b[1+(n-4)&15:], s[n-4:n])
+		if step := n >> 3 << 2; n >= 4 {
+			// The masks change no index. They let the compiler drop the bounds checks.
+			move(b[1:], s[:4])
+			move(b[1+step&15:], s[step:step+4])
+			move(b[1+(n-4-step)&15:], s[n-4-step:n-step])
+			move(b[1+(n-4)&15:], s[n-4:n])
+		} else if n > 0 {
+			b[1], b[1+n>>1], b[n] = s[0], s[n>>1], s[n-1]
+		}
 		return dst[:at+1+n]
 	})
+}
+
+//go:noinline
+func appendAnyString(dst []byte, s string) []byte {
+	return append(AppendUvarint(dst, uint64(len(s))), s...)
 }
 
 func move(dst []byte, piece string) {

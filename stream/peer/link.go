@@ -54,16 +54,7 @@ func Send[M Message](to Link, v M) error {
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)
 	}
-	route := v.WireRoute()
-	// Passing v on to stream.SendValue would add a generic call and a copy, which shows
-	// in the time of a small message.
-	scratch := scratches.Get().(*[]byte)
-	content, err := v.AppendBinary(*scratch)
-	if err == nil {
-		err = l.conn.Send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
-	}
-	releaseScratch(scratch, content)
-	if err != nil {
+	if err := stream.SendValue(l.conn, v); err != nil {
 		return l.sendError(err)
 	}
 	return nil

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"strings"
+
 	bstd "github.com/deneonet/benc/std"
 
 	"github.com/gamewire/gamewire/message"
@@ -35,8 +38,13 @@ func countedSuite() suite {
 		{"String8, 1-30 B", text(1, 30, (*valueWriter).WriteString8, (*valueReader).ReadString8)},
 		{"String16, 1-30 B", text(1, 30, (*valueWriter).WriteString16, (*valueReader).ReadString16)},
 		{"String32, 1-9 KB", text(1000, 9000, (*valueWriter).WriteString32, (*valueReader).ReadString32)},
-		{"FixedString of 20", text(1, 20,
-			func(w *valueWriter, s string) { w.WriteFixedString(s, 20) }, func(r *valueReader) string { return r.ReadFixedString(20) })},
+		{"FixedString of 20", func() race {
+			random := newRandom()
+			return valueCodec[string]{
+				func(w *valueWriter, s string) { w.WriteFixedString(s, fixedLen) }, func(r *valueReader) string { return r.ReadFixedString(fixedLen) },
+				marshalFixed, unmarshalFixed, func(s string) int { return len(s) },
+			}.race(func() string { return randomText(random, 1, fixedLen) })
+		}},
 		{"Uvarint32", func() race {
 			random := newRandom()
 			return valueCodec[uint]{
@@ -47,10 +55,36 @@ func countedSuite() suite {
 	}, []ratio{versus("write", "benc, write"), versus("read", "benc, read")}}
 }
 
+// benc has no fixed string, so these two do that job by hand, in its style.
+
+const fixedLen = 20
+
+func marshalFixed(n int, b []byte, s string) int {
+	if len(s) > fixedLen || strings.IndexByte(s, 0) >= 0 {
+		panic("the string does not fit a fixed field")
+	}
+	field := b[n : n+fixedLen]
+	clear(field[copy(field, s):])
+	return n + fixedLen
+}
+
+func unmarshalFixed(n int, b []byte) (int, string, error) {
+	if len(b)-n < fixedLen {
+		return 0, "", message.ErrTruncated
+	}
+	field := b[n : n+fixedLen]
+	if end := bytes.IndexByte(field, 0); end >= 0 {
+		field = field[:end]
+	}
+	return n + fixedLen, string(field), nil
+}
+
 func (c valueCodec[T]) race(draw func() T) race {
-	values := make([]T, 3000)
-	for i := range values {
-		values[i] = draw()
+	// A branch predictor learns the lengths of a few thousand values.
+	var values []T
+	for weight := 0; len(values) < 30_000 && weight < 15<<20; {
+		values = append(values, draw())
+		weight += c.weigh(values[len(values)-1])
 	}
 	w := new(message.Writer)
 	write := func() (sum int) {

@@ -21,10 +21,12 @@ func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Battle.Fighters")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Battle")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Battle"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -35,8 +37,8 @@ func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
 		b2 := wire.Spare(dst, 4)
 		dst = dst[:len(dst)+len(b2)]
 		binary.LittleEndian.PutUint32(b2[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
 		b3 := wire.Spare(dst, 5)
 		dst = dst[:len(dst)+len(b3)]
 		b3[0] = x.Heading
@@ -105,10 +107,12 @@ func (v Crowd) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Crowd.Walkers")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Crowd")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Crowd"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Walkers))
 	for i := range v.Walkers {
@@ -116,9 +120,9 @@ func (v Crowd) AppendBinary(dst []byte) ([]byte, error) {
 		b := wire.Spare(dst, 4)
 		dst = dst[:len(dst)+len(b)]
 		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
 	}
 	return dst, nil
 }
@@ -174,10 +178,12 @@ func (v Pile) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Pile.Bodies")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Pile")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Pile"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bodies))
 	for i := range v.Bodies {
@@ -185,13 +191,13 @@ func (v Pile) AppendBinary(dst []byte) ([]byte, error) {
 		b := wire.Spare(dst, 4)
 		dst = dst[:len(dst)+len(b)]
 		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
 	}
 	return dst, nil
 }

@@ -22,12 +22,7 @@ func (f *file) message(m *schema.Message) {
 	f.unmarshalBinary(m)
 
 	if m.Role != schema.RoleContent {
-		f.line("\n// WireDecode returns a new value from a message's content.")
-		f.line("func (%s) WireDecode(content []byte) (v %[1]s, err error) {", receiver)
-		if m.Struct.Go.Locks {
-			f.line("$wire.New(&v)")
-		}
-		f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
+		f.wireDecode(m, receiver)
 	}
 	f.roleMethods(m, receiver)
 	if m.Snapshot != nil {
@@ -80,8 +75,9 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	}
 	f.line("var size int64")
 	fn.measureContent(at)
-	fn.failIf(f.expr("!$wire.Fits(dst, size)"), f.expr("$wire.At($wire.NoRoom(size), 0, %s)", at.where()))
-	f.line("dst = $wire.Grow(dst, size)\n")
+	f.line("if !$wire.HasRoom(dst, size) {\nvar err error")
+	fn.failIf(f.expr("dst, err = $wire.MakeRoom(dst, size, %s); err != nil", at.where()), "err")
+	f.line("}\n")
 	fn.ownLoops = true
 	fn.writeContent(at)
 	f.line("return dst, nil\n}")
@@ -96,13 +92,12 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 	f.line("// of v's slices and keeps none of data. After a failure, v is partly overwritten.")
 	f.line("func (v *%s) UnmarshalBinary(data []byte) error {", m.Name)
 	at := whole(m.Struct, "(*v)", m.Name)
-	if pieces := m.Struct.Pieces; m.Struct.Plain && len(pieces) == 1 && pieces[0].Run {
-		// One fixed run, as most small messages are, needs no decoder.
-		f.line("if len(data) != %d {", pieces[0].Size)
-		fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", pieces[0].Size, runSizes(pieces[0])))
-		if f.line("}"); pieces[0].Size > 0 {
-			f.line("b := data[:%d]", pieces[0].Size)
-			fn.moveFields(at, pieces[0].Fields, fn.get, fn.local("b"), 0)
+	if run, ok := soleRun(m.Struct); ok {
+		f.line("if len(data) != %d {", run.Size)
+		fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", run.Size, runSizes(run)))
+		if f.line("}"); run.Size > 0 {
+			f.line("b := data[:%d]", run.Size)
+			fn.moveFields(at, run.Fields, fn.get, fn.local("b"), 0)
 		}
 	} else {
 		f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
@@ -110,6 +105,31 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 		fn.readContent(at)
 	}
 	f.line("return nil\n}")
+}
+
+// soleRun returns the fields of a struct that is one fixed run, as most small messages
+// are. Such a struct is read with no wire.Decoder.
+func soleRun(s *schema.Struct) (schema.Piece, bool) {
+	if s.Plain && len(s.Pieces) == 1 && s.Pieces[0].Run {
+		return s.Pieces[0], true
+	}
+	return schema.Piece{}, false
+}
+
+func (f *file) wireDecode(m *schema.Message, receiver string) {
+	f.line("\n// WireDecode returns a new value from a message's content.")
+	f.line("func (%s) WireDecode(content []byte) (v %[1]s, err error) {", receiver)
+	if m.Struct.Go.Locks {
+		f.line("$wire.New(&v)")
+	}
+	if run, ok := soleRun(m.Struct); ok && run.Size > 0 {
+		// For so little work, the call to UnmarshalBinary would be a large share of the time.
+		fn := f.function("")
+		f.line("if len(content) == %d {", run.Size)
+		fn.moveFields(whole(m.Struct, "v", m.Name), run.Fields, fn.get, "content", 0)
+		f.line("return v, nil\n}")
+	}
+	f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
 }
 
 // forgetter returns the function that drops a value's memory after a failure.

@@ -97,7 +97,7 @@ func (f *function) write(at place) {
 	case schema.KindString, schema.KindBytes:
 		f.writeText(at)
 	default:
-		f.line("dst = $binary.AppendUvarint(dst, %s)", f.varint(at))
+		f.line("dst = $wire.AppendUvarint(dst, %s)", f.varint(at))
 	}
 }
 

@@ -93,11 +93,27 @@ func NoRoom(size int64) Fault {
 	return cursor.Faultf(cursor.ErrTooLarge, "no message can hold %d bytes of content", size)
 }
 
+// HasRoom reports whether a content of that size [Fits], within dst's capacity.
+func HasRoom(dst []byte, size int64) bool {
+	return size <= int64(cap(dst)-len(dst)) && size < math.MaxInt32
+}
+
+// MakeRoom grows dst for the content of the named message, or refuses a size that does not fit.
+func MakeRoom(dst []byte, size int64, name string) ([]byte, error) {
+	if !Fits(dst, size) {
+		return dst, At(NoRoom(size), 0, name)
+	}
+	return Grow(dst, size), nil
+}
+
 // Grow returns dst with the capacity for size more bytes.
 func Grow(dst []byte, size int64) []byte { return slices.Grow(dst, int(size)) }
 
 // Spare returns the n bytes after dst's end, for which it has the capacity.
 func Spare(dst []byte, n int) []byte { return dst[len(dst) : len(dst)+n : len(dst)+n] }
+
+// AppendUvarint appends n as a varint.
+func AppendUvarint(dst []byte, n uint64) []byte { return cursor.AppendUvarint(dst, n) }
 
 // AppendCount appends n, which fits the form.
 func AppendCount(dst []byte, form Form, n int) []byte { return cursor.AppendCount(dst, form, n) }

@@ -14,10 +14,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 func (v Room) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 27
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Room")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Room"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = append(dst, 1, 13, 20) // extension 1
 	b := wire.Spare(dst, 20)

@@ -18,10 +18,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 func (v Input) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 17
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Input")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Input"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 17)
 	dst = dst[:len(dst)+len(b)]
@@ -58,6 +60,14 @@ func (v *Input) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Input) WireDecode(content []byte) (v Input, err error) {
+	if len(content) == 17 {
+		v.Seq = binary.LittleEndian.Uint32(content[0:])
+		v.Move.X = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
+		v.Move.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
+		v.Move.Z = math.Float32frombits(binary.LittleEndian.Uint32(content[12:]))
+		v.Attack = content[16] != 0
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -96,10 +106,12 @@ func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 		}
 	}
 	early.End(e)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Inventory")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Inventory"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b2 := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b2)]
@@ -240,10 +252,12 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Snapshot.Entities")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Snapshot")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Snapshot"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]

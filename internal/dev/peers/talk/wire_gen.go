@@ -18,10 +18,12 @@ func (v Cast) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 6 + wire.CountSize(len(v.Targets))
 	size += 4 * int64(len(v.Targets))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Cast")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Cast"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 6)
 	dst = dst[:len(dst)+len(b)]
@@ -92,10 +94,12 @@ func (v Chat) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 1 + wire.Counted(len(v.To))
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Chat")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Chat"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -152,10 +156,12 @@ func (Chat) WireMessage() {}
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 22
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Move")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 22)
 	dst = dst[:len(dst)+len(b)]
@@ -194,6 +200,15 @@ func (v *Move) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Move) WireDecode(content []byte) (v Move, err error) {
+	if len(content) == 22 {
+		v.Seq = binary.LittleEndian.Uint32(content[0:])
+		v.X = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
+		v.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
+		v.Z = math.Float32frombits(binary.LittleEndian.Uint32(content[12:]))
+		v.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(content[16:]))
+		v.Buttons = binary.LittleEndian.Uint16(content[20:])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -208,10 +223,12 @@ func (Move) WireMessage() {}
 func (v Reply) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 17 + wire.Counted(len(v.Note))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Reply")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Reply"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 17)
 	dst = dst[:len(dst)+len(b)]

@@ -15,10 +15,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Count) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Count")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Count"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -57,10 +59,12 @@ func (Count) WireReply() (reply Counted) { return reply }
 func (v Counted) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Counted")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Counted"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -89,6 +93,10 @@ func (v *Counted) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Counted) WireDecode(content []byte) (v Counted, err error) {
+	if len(content) == 4 {
+		v.Messages = binary.LittleEndian.Uint32(content[0:])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -96,10 +104,12 @@ func (Counted) WireDecode(content []byte) (v Counted, err error) {
 // AppendBinary implements [encoding.BinaryAppender].
 func (v KickMe) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "KickMe")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "KickMe"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -138,10 +148,12 @@ func (KickMe) WireMessage() {}
 func (v Numbered) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 2 + wire.Counted(len(v.Content))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Numbered")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Numbered"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b)]

@@ -24,10 +24,12 @@ func (v Path) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum
 	size += 4 + e.EndList(2)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Path")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Path"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Points))
 	dst = wireGenWriteEach_Point_step0_01(e, dst, v.Points)
@@ -95,10 +97,12 @@ func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.At(wire.TooLong(len(v.Text), 200), size, "Say.Text")
 	}
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Say")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Say"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -153,10 +157,12 @@ func (v Scores) AppendBinary(dst []byte) ([]byte, error) {
 		}
 		size += 4
 	}
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Scores")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Scores"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.ByName))
 	pairs2, order2 := wire.Sorted(e, v.ByName)
@@ -273,8 +279,8 @@ func wireGenMeasureEach_Point_step0_01(e *wire.Encoder, size int64, all []Point)
 func wireGenWriteEach_Point_step0_01(e *wire.Encoder, dst []byte, all []Point) []byte {
 	for i := range all {
 		x := &all[i]
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
 	}
 	return dst
 }

@@ -22,10 +22,12 @@ func (v Answer) AppendBinary(dst []byte) ([]byte, error) {
 	if v.Yes != nil {
 		size += 1
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Answer")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Answer"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	if v.Yes == nil {
 		dst = append(dst, 0)
@@ -84,10 +86,12 @@ func (v Arena) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.In(err, "Arena.Fighters")
 	}
 	size = sum
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Arena")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Arena"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -193,10 +197,12 @@ func (v Army) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(wirepkg.TooWide(), size, "Army.Size")
 	}
 	size += 7
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Army")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Army"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWrite_Member(e, dst, &v.Leader)
 	dst = e.AppendList(dst)    // extension 2
@@ -284,10 +290,12 @@ func (v Awkward) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum2
 	size += 1 + wirepkg.Counted(len(v.名前))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Awkward")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Awkward"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 12)
 	dst = dst[:len(dst)+len(b)]
@@ -428,10 +436,12 @@ func (v BigEndian) AppendBinary(dst []byte) ([]byte, error) {
 			size += 8
 		}
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "BigEndian")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "BigEndian"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWrite_Integers_be(e, dst, &v.All)
 	b := wirepkg.Spare(dst, 12)
@@ -671,10 +681,12 @@ func (v Choices) AppendBinary(dst []byte) ([]byte, error) {
 		size += wirepkg.Counted(len(pair.Key))
 		size += 1
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Choices")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Choices"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	if v.Maybe == nil {
 		dst = append(dst, 0)
@@ -808,10 +820,12 @@ func (v Clock) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(fault, size+16, "Clock.When")
 	}
 	size += 24
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Clock")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Clock"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 16)
 	dst = dst[:len(dst)+len(b)]
@@ -868,10 +882,12 @@ func (Clock) WireMessage() {}
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Empty) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Empty")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Empty"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	return dst, nil
 }
@@ -910,10 +926,12 @@ func (Empty) WireMessage() {}
 func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 31
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "EnterRoom")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "EnterRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -964,10 +982,12 @@ func (EnterRoom) WireMessage() {}
 func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 16
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Entered")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Entered"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 16)
 	dst = dst[:len(dst)+len(b)]
@@ -998,6 +1018,11 @@ func (v *Entered) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Entered) WireDecode(content []byte) (v Entered, err error) {
+	if len(content) == 16 {
+		v.RoomID = binary.LittleEndian.Uint64(content[0:])
+		v.PlayerID = binary.LittleEndian.Uint64(content[8:])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -1013,10 +1038,12 @@ func (v Entity) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 12 + wirepkg.Counted(len(v.Name))
 	size += 3
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Entity")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Entity"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 12)
 	dst = dst[:len(dst)+len(b)]
@@ -1097,10 +1124,12 @@ func (v Enums) AppendBinary(dst []byte) ([]byte, error) {
 	if v.Maybe != nil {
 		size += 8
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Enums")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Enums"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 40)
 	dst = dst[:len(dst)+len(b)]
@@ -1128,7 +1157,7 @@ func (v Enums) AppendBinary(dst []byte) ([]byte, error) {
 	b4[1] = uint8(v.Pair[1])
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Debts))
 	for i3 := range v.Debts {
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Debts[i3])))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Debts[i3])))
 	}
 	if v.Maybe == nil {
 		dst = append(dst, 0)
@@ -1282,10 +1311,12 @@ func (v Extended) AppendBinary(dst []byte) ([]byte, error) {
 	if v.Last != nil {
 		size += 2 + wirepkg.Counted(len((*v.Last)))
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Extended")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Extended"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendString(dst, v.Title)
 	if v.Bool != nil {
@@ -1516,18 +1547,20 @@ func (v Handshake) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += wirepkg.Counted(len(v.Address))
 	size += 2 + wirepkg.UvarintSize(uint64(uint32(v.Next)))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Handshake")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Handshake"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.PacketID)))
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Version)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.PacketID)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Version)))
 	dst = wirepkg.AppendString(dst, v.Address)
 	b := wirepkg.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b)]
 	binary.BigEndian.PutUint16(b[0:], v.Port)
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Next)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Next)))
 	return dst, nil
 }
 
@@ -1593,10 +1626,12 @@ func (v Holder) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum
 	size += 1
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Holder")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Holder"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWriteUnion_Event(e, dst, v.Event)
 	b := wirepkg.Spare(dst, 1)
@@ -1707,10 +1742,12 @@ func (v Hungry) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(1)
 	size += e.EndList(2)
 	size += e.EndList(3)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Hungry")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Hungry"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Cached))
 	b := wirepkg.Spare(dst, 1*len(v.Cached))
@@ -2005,10 +2042,12 @@ func (v Keywords) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum3
 	size += 5
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Keywords")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Keywords"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 16)
 	dst = dst[:len(dst)+len(b)]
@@ -2210,10 +2249,12 @@ func (v Large) AppendBinary(dst []byte) ([]byte, error) {
 		size = sum4
 	}
 	size += 1
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Large")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Large"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -2363,10 +2404,12 @@ func (Large) WireMessage() {}
 // AppendBinary implements [encoding.BinaryAppender].
 func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "LeaveRoom")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "LeaveRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	return dst, nil
 }
@@ -2469,10 +2512,12 @@ func (v Limits) AppendBinary(dst []byte) ([]byte, error) {
 		}
 		size += 3
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Limits")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Limits"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendString(dst, v.Text)
 	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Short))
@@ -2702,10 +2747,12 @@ func (Limits) WireMessage() {}
 // AppendBinary implements [encoding.BinaryAppender].
 func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "ListRooms")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "ListRooms"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	return dst, nil
 }
@@ -2799,10 +2846,12 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 			}
 		}
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Lists")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Lists"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Levels))
 	b := wirepkg.Spare(dst, 2*len(v.Levels))
@@ -3309,10 +3358,12 @@ func (v Maps) AppendBinary(dst []byte) ([]byte, error) {
 		}
 	}
 	early5.End(e)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Maps")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Maps"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Flags))
 	pairs10, order10 := wirepkg.Sorted(e, v.Flags)
@@ -3844,10 +3895,12 @@ func (Maps) WireMessage() {}
 func (v Numbers) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 122
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Numbers")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Numbers"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 122)
 	dst = dst[:len(dst)+len(b)]
@@ -3948,6 +4001,46 @@ func (v *Numbers) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Numbers) WireDecode(content []byte) (v Numbers, err error) {
+	if len(content) == 122 {
+		v.Bool = content[0] != 0
+		v.Int8 = int8(content[1])
+		v.Uint8 = content[2]
+		v.Int16 = int16(binary.LittleEndian.Uint16(content[3:]))
+		v.Uint16 = binary.LittleEndian.Uint16(content[5:])
+		v.Int32 = int32(binary.LittleEndian.Uint32(content[7:]))
+		v.Uint32 = binary.LittleEndian.Uint32(content[11:])
+		v.Int64 = int64(binary.LittleEndian.Uint64(content[15:]))
+		v.Uint64 = binary.LittleEndian.Uint64(content[23:])
+		v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(content[31:]))
+		v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(content[35:]))
+		v.Flag = content[43] != 0
+		wirepkg.Set(&v.Level, int16(binary.LittleEndian.Uint16(content[44:])))
+		wirepkg.Set(&v.Ratio, math.Float32frombits(binary.LittleEndian.Uint32(content[46:])))
+		wirepkg.Set(&v.Team, content[50])
+		wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(content[51:])))
+		v.Digest = [5]byte(content[59:])
+		v.Color[0] = binary.LittleEndian.Uint16(content[64:])
+		v.Color[1] = binary.LittleEndian.Uint16(content[66:])
+		v.Color[2] = binary.LittleEndian.Uint16(content[68:])
+		for i := range v.Slots {
+			b := content[70+4*i : 70+4*i+4 : 70+4*i+4]
+			v.Slots[i] = int32(binary.LittleEndian.Uint32(b[0:]))
+		}
+		for i2 := range v.Box {
+			x := &v.Box[i2]
+			b2 := content[94+8*i2 : 94+8*i2+8 : 94+8*i2+8]
+			x.X = math.Float32frombits(binary.LittleEndian.Uint32(b2[0:]))
+			x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b2[4:]))
+		}
+		for i3 := range v.Grid {
+			b3 := content[110+6*i3 : 110+6*i3+6 : 110+6*i3+6]
+			for i4 := range v.Grid[i3] {
+				b4 := b3[1*i4 : 1*i4+1 : 1*i4+1]
+				v.Grid[i3][i4] = b4[0] != 0
+			}
+		}
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -3966,10 +4059,12 @@ func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += 1 + int64(len(v.Title))
 	size += 28
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "OpenRoom")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "OpenRoom"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Title))
 	dst = append(dst, v.Title...)
@@ -4080,7 +4175,7 @@ func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.At(wirepkg.NoRoom(valueSize3), valueSize3, "Optionals.Varint")
 		}
 		dst := wirepkg.Grow(list3.Values, valueSize3)
-		dst = binary.AppendUvarint(dst, uint64(uint32(v.Varint)))
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Varint)))
 		list3.Values = dst
 	}
 	{ // extension 7
@@ -4098,7 +4193,7 @@ func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 			dst = append(dst, 0)
 		} else {
 			dst = append(dst, 1)
-			dst = binary.AppendUvarint(dst, wirepkg.Zigzag((*v.Zigzag)))
+			dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag((*v.Zigzag)))
 		}
 		list4.Values = dst
 	}
@@ -4127,7 +4222,7 @@ func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 			return dst, wirepkg.At(wirepkg.NoRoom(valueSize6), valueSize6, "Optionals.Step")
 		}
 		dst := wirepkg.Grow(list6.Values, valueSize6)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Step, 0.1))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Step, 0.1))))
 		list6.Values = dst
 	}
 	{ // extension 13
@@ -4371,10 +4466,12 @@ func (v Optionals) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(25)
 	size += e.EndList(26)
 	size += e.EndList(200)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Optionals")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Optionals"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b9 := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b9)]
@@ -4768,14 +4865,16 @@ func (v Packed) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(fault, size, "Packed.Name")
 	}
 	size += 1 + int64(len(v.Name))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Packed")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Packed"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Narrow)))
-	dst = binary.AppendUvarint(dst, uint64(v.Unsigned))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Signed)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Narrow)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Unsigned))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Signed)))
 	dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len(v.Ports))
 	b := wirepkg.Spare(dst, 2*len(v.Ports))
 	dst = dst[:len(dst)+len(b)]
@@ -4783,7 +4882,7 @@ func (v Packed) AppendBinary(dst []byte) ([]byte, error) {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
 		binary.BigEndian.PutUint16(b2[0:], v.Ports[i])
 	}
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Yaw), 0.25))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Yaw), 0.25))))
 	dst = append(append(dst, v.Name...), 0)
 	return dst, nil
 }
@@ -4952,10 +5051,12 @@ func (v Places) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(7)
 	size += e.EndList(8)
 	size += e.EndList(9)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Places")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Places"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Table))
 	pairs2, order2 := wirepkg.Sorted(e, v.Table)
@@ -4992,7 +5093,7 @@ func (v Places) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wireGenWrite_Limits(e, dst, &v.Limits)
 	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Packed))
 	for i10 := range v.Packed {
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(v.Packed[i10]))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(v.Packed[i10]))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Len32BE, len(v.Bytes))
 	dst = append(dst, v.Bytes...)
@@ -5262,10 +5363,12 @@ func (v Pointers) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.In(err, "Pointers.Boxed")
 	}
 	size = sum2
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Pointers")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Pointers"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	if v.Bool == nil {
 		dst = append(dst, 0)
@@ -5691,10 +5794,12 @@ func (Pointers) WireMessage() {}
 func (v Question) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wirepkg.Counted(len(v.Text))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Question")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Question"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendString(dst, v.Text)
 	return dst, nil
@@ -5745,10 +5850,12 @@ func (v RCON) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(fault, size, "RCON.End")
 	}
 	size += 1 + int64(len(v.End))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "RCON")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "RCON"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -5846,10 +5953,12 @@ func (v Reach) AppendBinary(dst []byte) ([]byte, error) {
 		size += wirepkg.UvarintSize(uint64(v.Both[i2]))
 	}
 	size += e.EndList(1)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Reach")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Reach"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWrite_Mixed(e, dst, &v.Plain)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Packed))
@@ -5864,12 +5973,12 @@ func (v Reach) AppendBinary(dst []byte) ([]byte, error) {
 	pairs2, order2 := wirepkg.Sorted(e, v.Keyed)
 	for i3 := range order2 {
 		pair2 := &pairs2[order2[i3]]
-		dst = binary.AppendUvarint(dst, uint64(uint32(pair2.Key)))
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(pair2.Key)))
 		dst = wireGenWrite_Mixed_varint(e, dst, &pair2.Value)
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len(v.Both))
 	for i4 := range v.Both {
-		dst = binary.AppendUvarint(dst, uint64(v.Both[i4]))
+		dst = wirepkg.AppendUvarint(dst, uint64(v.Both[i4]))
 	}
 	dst = e.AppendList(dst) // extension 1
 	return dst, nil
@@ -6070,10 +6179,12 @@ func (v Realm) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(21)
 	size += e.EndList(30)
 	size += 5
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Realm")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Realm"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -6289,10 +6400,12 @@ func (v Required) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += 7 + e.EndList(4)
 	size += e.EndList(5)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Required")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Required"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Seals))
 	dst = wireGenWriteEach_Seal(e, dst, v.Seals)
@@ -6388,10 +6501,12 @@ func (Required) WireMessage() {}
 func (v Response) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 1
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Response")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Response"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -6420,6 +6535,10 @@ func (v *Response) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Response) WireDecode(content []byte) (v Response, err error) {
+	if len(content) == 1 {
+		wirepkg.Set(&v.Result, content[0])
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -6441,10 +6560,12 @@ func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.At(wirepkg.TooLong(len(v.Members), 255), size+2, "RoomInfo.Members")
 	}
 	size += 3 + 8*int64(len(v.Members))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "RoomInfo")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "RoomInfo"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -6533,10 +6654,12 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.In(err, "RoomList.Rooms")
 	}
 	size = sum
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "RoomList")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "RoomList"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Rooms))
 	for i := range v.Rooms {
@@ -6672,10 +6795,12 @@ func (v Scalars) AppendBinary(dst []byte) ([]byte, error) {
 		}
 		size += 14
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Scalars")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Scalars"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 12)
 	dst = dst[:len(dst)+len(b)]
@@ -6722,7 +6847,7 @@ func (v Scalars) AppendBinary(dst []byte) ([]byte, error) {
 	binary.LittleEndian.PutUint64(b11[0:], uint64(time.Time(v.Stamp).UnixMicro()))
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Packed))
 	for i11 := range v.Packed {
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(time.Time(v.Packed[i11]).UnixMicro())))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(time.Time(v.Packed[i11]).UnixMicro())))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Stamps))
 	for i12 := range v.Stamps {
@@ -6898,10 +7023,12 @@ func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wirepkg.In(err, "Snapshot.Entities")
 	}
 	size = sum
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Snapshot")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Snapshot"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	b := wirepkg.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -6983,10 +7110,12 @@ func (v Squad) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum
 	size += e.EndList(5)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Squad")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Squad"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Members))
 	dst = wireGenWriteEach_Member(e, dst, v.Members)
@@ -7100,33 +7229,35 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 			b := wirepkg.Spare(dst, 1)
 			dst = dst[:len(dst)+len(b)]
 			b[0] = pair.Key
-			dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair.Value, 0.3))))
+			dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair.Value, 0.3))))
 			e.Wrote(dst)
 		}
 	}
 	early.End(e)
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Steps")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Steps"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Float32), 0.01))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Float64, 0.01))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Exact, 0.25))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Coarse), 10))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Fine, 1e-09))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Float32), 0.01))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Float64, 0.01))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Exact, 0.25))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Coarse), 10))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.Fine, 1e-09))))
 	dst = wireGenWrite_Vec_step0_1(e, dst, &v.Pos)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Path))
 	for i2 := range v.Path {
 		x := &v.Path[i2]
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
 	}
 	if v.Maybe == nil {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64((*v.Maybe)), 0.1))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64((*v.Maybe)), 0.1))))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Table))
 	pairs2, order2 := wirepkg.Sorted(e, v.Table)
@@ -7136,7 +7267,7 @@ func (v Steps) AppendBinary(dst []byte) ([]byte, error) {
 		b2 := wirepkg.Spare(dst, 1)
 		dst = dst[:len(dst)+len(b2)]
 		b2[0] = pair2.Key
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair2.Value, 0.3))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(pair2.Value, 0.3))))
 	}
 	return dst, nil
 }
@@ -7271,10 +7402,12 @@ func (v Texts) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size += 2 + int64(len(v.Bytes16))
 	size += 4 + int64(len(v.Bytes32))
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Texts")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Texts"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wirepkg.AppendString(dst, v.Plain)
 	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Short))
@@ -7427,10 +7560,12 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum6
 	size += 2
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Unions")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Unions"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWriteUnion_Item(e, dst, v.Item)
 	dst = wireGenWriteUnion_Loot(e, dst, v.Loot)
@@ -7676,10 +7811,12 @@ func (v Values) AppendBinary(dst []byte) ([]byte, error) {
 		}
 		size += 8
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Values")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Values"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	if v.Bool == nil {
 		dst = append(dst, 0)
@@ -7773,13 +7910,13 @@ func (v Values) AppendBinary(dst []byte) ([]byte, error) {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, uint64((*v.Uvarint32)))
+		dst = wirepkg.AppendUvarint(dst, uint64((*v.Uvarint32)))
 	}
 	if v.Uvarint64 == nil {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, (*v.Uvarint64))
+		dst = wirepkg.AppendUvarint(dst, (*v.Uvarint64))
 	}
 	if v.String == nil {
 		dst = append(dst, 0)
@@ -7850,19 +7987,19 @@ func (v Values) AppendBinary(dst []byte) ([]byte, error) {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64((*v.Zigzag32))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64((*v.Zigzag32))))
 	}
 	if v.Zigzag64 == nil {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag((*v.Zigzag64)))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag((*v.Zigzag64)))
 	}
 	if v.Step == nil {
 		dst = append(dst, 0)
 	} else {
 		dst = append(dst, 1)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps((*v.Step), 0.01))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps((*v.Step), 0.01))))
 	}
 	if v.CString == nil {
 		dst = append(dst, 0)
@@ -8261,15 +8398,17 @@ func (v Varints) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range v.List {
 		size += wirepkg.UvarintSize(uint64(uint32(v.List[i])))
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Varints")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Varints"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWrite_Integers_varint(nil, dst, &v.All)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.List))
 	for i2 := range v.List {
-		dst = binary.AppendUvarint(dst, uint64(uint32(v.List[i2])))
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.List[i2])))
 	}
 	return dst, nil
 }
@@ -8333,14 +8472,16 @@ func (v Zigzags) AppendBinary(dst []byte) ([]byte, error) {
 	for i := range v.Pair {
 		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Pair[i])))
 	}
-	if !wirepkg.Fits(dst, size) {
-		return dst, wirepkg.At(wirepkg.NoRoom(size), 0, "Zigzags")
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Zigzags"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wirepkg.Grow(dst, size)
 
 	dst = wireGenWrite_Integers_zigzag(nil, dst, &v.All)
 	for i2 := range v.Pair {
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Pair[i2])))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Pair[i2])))
 	}
 	return dst, nil
 }
@@ -8455,8 +8596,8 @@ func wireGenMeasureEach_Fighter(e *wirepkg.Encoder, size int64, all []Fighter) (
 }
 
 func wireGenWrite_Vec_step0_01(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
 	return dst
 }
 
@@ -10682,11 +10823,11 @@ func wireGenWrite_Mixed(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
 		b3 := b2[1*i : 1*i+1 : 1*i+1]
 		b3[0] = uint8(v.Teams[i])
 	}
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
 	b4 := wirepkg.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b4)]
 	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
 	b5 := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b5)]
 	b5[0] = wirepkg.Bit(v.Bool)
@@ -10702,22 +10843,22 @@ func wireGenWrite_Mixed(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
 func wireGenWriteEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, dst []byte, all []Mixed) []byte {
 	for i := range all {
 		x := &all[i]
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(x.Int)))
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Float), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(x.Int)))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Float), 0.5))))
 		for i2 := range x.Pair {
-			dst = binary.AppendUvarint(dst, uint64(x.Pair[i2]))
+			dst = wirepkg.AppendUvarint(dst, uint64(x.Pair[i2]))
 		}
 		dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(x.Text))
 		dst = append(dst, x.Text...)
 		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Teams))
 		for i3 := range x.Teams {
-			dst = binary.AppendUvarint(dst, uint64(x.Teams[i3]))
+			dst = wirepkg.AppendUvarint(dst, uint64(x.Teams[i3]))
 		}
-		dst = binary.AppendUvarint(dst, uint64(uint32(x.OwnVarint)))
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(x.OwnVarint)))
 		b := wirepkg.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b)]
 		binary.BigEndian.PutUint16(b[0:], x.OwnOrder)
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(x.OwnStep, 0.25))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(x.OwnStep, 0.25))))
 		b2 := wirepkg.Spare(dst, 1)
 		dst = dst[:len(dst)+len(b2)]
 		b2[0] = wirepkg.Bit(x.Bool)
@@ -10747,11 +10888,11 @@ func wireGenWrite_Mixed_be(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
 		b3 := b2[1*i : 1*i+1 : 1*i+1]
 		b3[0] = uint8(v.Teams[i])
 	}
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
 	b4 := wirepkg.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b4)]
 	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
 	b5 := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b5)]
 	b5[0] = wirepkg.Bit(v.Bool)
@@ -10765,24 +10906,24 @@ func wireGenWrite_Mixed_be(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
 }
 
 func wireGenWrite_Mixed_varint(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Int)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
 	b := wirepkg.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Float))
 	for i := range v.Pair {
-		dst = binary.AppendUvarint(dst, uint64(v.Pair[i]))
+		dst = wirepkg.AppendUvarint(dst, uint64(v.Pair[i]))
 	}
 	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Text))
 	dst = append(dst, v.Text...)
 	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
 	for i2 := range v.Teams {
-		dst = binary.AppendUvarint(dst, uint64(v.Teams[i2]))
+		dst = wirepkg.AppendUvarint(dst, uint64(v.Teams[i2]))
 	}
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
 	b2 := wirepkg.Spare(dst, 2)
 	dst = dst[:len(dst)+len(b2)]
 	binary.BigEndian.PutUint16(b2[0:], v.OwnOrder)
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
 	b3 := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b3)]
 	b3[0] = wirepkg.Bit(v.Bool)
@@ -11888,8 +12029,8 @@ func wireGenMeasureEach_Vec_step0_5(e *wirepkg.Encoder, size int64, all []otherp
 }
 
 func wireGenWrite_Vec_step0_1(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
 	return dst
 }
 
@@ -12040,19 +12181,19 @@ func wireGenMeasure_Integers_varint(e *wirepkg.Encoder, size int64, v *Integers)
 }
 
 func wireGenWrite_Integers_varint(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Int8)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint8))
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Int16)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint16))
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Int32)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint32))
-	dst = binary.AppendUvarint(dst, uint64(v.Int64))
-	dst = binary.AppendUvarint(dst, v.Uint64)
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Int)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint))
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Tilt)))
-	dst = binary.AppendUvarint(dst, uint64(v.When.UnixMicro()))
-	dst = binary.AppendUvarint(dst, uint64(v.Wait))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int8)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int16)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int32)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Int64))
+	dst = wirepkg.AppendUvarint(dst, v.Uint64)
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Tilt)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.When.UnixMicro()))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Wait))
 	return dst
 }
 
@@ -12144,19 +12285,19 @@ func wireGenMeasure_Integers_zigzag(e *wirepkg.Encoder, size int64, v *Integers)
 }
 
 func wireGenWrite_Integers_zigzag(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int8)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint8))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int16)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint16))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int32)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint32))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(v.Int64))
-	dst = binary.AppendUvarint(dst, v.Uint64)
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int)))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Tilt)))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.When.UnixMicro())))
-	dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Wait)))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int8)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int16)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int32)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(v.Int64))
+	dst = wirepkg.AppendUvarint(dst, v.Uint64)
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Tilt)))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.When.UnixMicro())))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Wait)))
 	return dst
 }
 
@@ -12854,8 +12995,8 @@ func wireGenMeasureEach_Spot_step0_5(e *wirepkg.Encoder, size int64, all []Spot)
 func wireGenWriteEach_Spot_step0_5(e *wirepkg.Encoder, dst []byte, all []Spot) []byte {
 	for i := range all {
 		x := &all[i]
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		dst = binary.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
 	}
 	return dst
 }

@@ -75,10 +75,12 @@ func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
 		}
 	}
 	early.End(e)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Blobs")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Blobs"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wireGenWrite_Texts(e, dst, &v.Own)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
@@ -279,10 +281,12 @@ func (v Grown) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(7)
 	size += e.EndList(8)
 	size += e.EndList(255)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Grown")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Grown"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b3 := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b3)]
@@ -417,10 +421,12 @@ func (v *Hungry) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Hungry.Stores")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Hungry")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Hungry"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
 	b := wire.Spare(dst, 4*len(v.Rows))
@@ -616,10 +622,12 @@ func (v Keys) AppendBinary(dst []byte) ([]byte, error) {
 		}
 	}
 	early3.End(e)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Keys")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Keys"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Signed))
 	b4 := wire.Spare(dst, 2*len(v.Signed))
@@ -992,10 +1000,12 @@ func (v Nested) AppendBinary(dst []byte) ([]byte, error) {
 		size = sum3
 	}
 	size += 131
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Nested")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Nested"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Teams))
 	dst = wireGenWriteEach_Team(e, dst, v.Teams)
@@ -1006,7 +1016,7 @@ func (v Nested) AppendBinary(dst []byte) ([]byte, error) {
 			b := wire.Spare(dst, 2)
 			dst = dst[:len(dst)+len(b)]
 			binary.LittleEndian.PutUint16(b[0:], x.ID)
-			dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+			dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
 			dst = wire.AppendString(dst, x.Name)
 		}
 	}
@@ -1117,10 +1127,12 @@ func (Nested) WireSnapshot() *wire.Snapshot[Nested] { return &wireGenSnapshot_Ne
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Nothing) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Nothing")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Nothing"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }
@@ -1168,10 +1180,12 @@ func (v Numbers) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Numbers.Rows")
 	}
 	size = sum2
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Numbers")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Numbers"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wireGenWrite_Words(nil, dst, &v.Own)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
@@ -1237,10 +1251,12 @@ func (v Old) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	size += wire.CountSize(len(v.Trail))
 	size += 2 * int64(len(v.Trail))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Old")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Old"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -1335,10 +1351,12 @@ func (v Simple) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Simple.Units")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Simple")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Simple"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -1349,7 +1367,7 @@ func (v Simple) AppendBinary(dst []byte) ([]byte, error) {
 		b2 := wire.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b2)]
 		binary.LittleEndian.PutUint16(b2[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
 		dst = wire.AppendString(dst, x.Name)
 	}
 	return dst, nil
@@ -1418,10 +1436,12 @@ func (v Strict) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	size = sum
 	size += e.EndList(1)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Strict")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Strict"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
@@ -1793,7 +1813,7 @@ func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
 		b := wire.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b)]
 		binary.LittleEndian.PutUint16(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
 		dst = wire.AppendString(dst, x.Name)
 	}
 	return dst
@@ -2912,8 +2932,8 @@ func wireGenMeasure_Vec(e *wire.Encoder, size int64, v *Vec) (int64, error) {
 }
 
 func wireGenWrite_Vec(e *wire.Encoder, dst []byte, v *Vec) []byte {
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.01))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.01))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.01))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.01))))
 	return dst
 }
 
@@ -4058,25 +4078,25 @@ func wireGenWrite_Words(e *wire.Encoder, dst []byte, v *Words) []byte {
 	b[0] = wire.Bit(v.Bool)
 	b[1] = uint8(v.Int8)
 	b[2] = v.Uint8
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(v.Int16)))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(v.Int16)))
 	b2 := wire.Spare(dst, 6)
 	dst = dst[:len(dst)+len(b2)]
 	binary.BigEndian.PutUint16(b2[0:], v.Uint16)
 	binary.LittleEndian.PutUint32(b2[2:], uint32(v.ID))
-	dst = binary.AppendUvarint(dst, uint64(v.Uint32))
+	dst = wire.AppendUvarint(dst, uint64(v.Uint32))
 	b3 := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b3)]
 	binary.LittleEndian.PutUint32(b3[0:], uint32(v.Int))
 	binary.LittleEndian.PutUint32(b3[4:], uint32(v.Uint))
-	dst = binary.AppendUvarint(dst, uint64(uint32(v.Small)))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(v.Int64))
+	dst = wire.AppendUvarint(dst, uint64(uint32(v.Small)))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(v.Int64))
 	b4 := wire.Spare(dst, 20)
 	dst = dst[:len(dst)+len(b4)]
 	binary.LittleEndian.PutUint64(b4[0:], v.Uint64)
 	binary.LittleEndian.PutUint32(b4[8:], math.Float32bits(v.Float32))
 	binary.LittleEndian.PutUint64(b4[12:], math.Float64bits(v.Float64))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Step32), 0.01))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(v.Step64, 0.3))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Step32), 0.01))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(v.Step64, 0.3))))
 	b5 := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b5)]
 	binary.LittleEndian.PutUint64(b5[0:], uint64(v.Time.UnixMicro()))
@@ -4096,25 +4116,25 @@ func wireGenWriteEach_Words(e *wire.Encoder, dst []byte, all []Words) []byte {
 		b[0] = wire.Bit(x.Bool)
 		b[1] = uint8(x.Int8)
 		b[2] = x.Uint8
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(x.Int16)))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(x.Int16)))
 		b2 := wire.Spare(dst, 6)
 		dst = dst[:len(dst)+len(b2)]
 		binary.BigEndian.PutUint16(b2[0:], x.Uint16)
 		binary.LittleEndian.PutUint32(b2[2:], uint32(x.ID))
-		dst = binary.AppendUvarint(dst, uint64(x.Uint32))
+		dst = wire.AppendUvarint(dst, uint64(x.Uint32))
 		b3 := wire.Spare(dst, 8)
 		dst = dst[:len(dst)+len(b3)]
 		binary.LittleEndian.PutUint32(b3[0:], uint32(x.Int))
 		binary.LittleEndian.PutUint32(b3[4:], uint32(x.Uint))
-		dst = binary.AppendUvarint(dst, uint64(uint32(x.Small)))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(x.Int64))
+		dst = wire.AppendUvarint(dst, uint64(uint32(x.Small)))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(x.Int64))
 		b4 := wire.Spare(dst, 20)
 		dst = dst[:len(dst)+len(b4)]
 		binary.LittleEndian.PutUint64(b4[0:], x.Uint64)
 		binary.LittleEndian.PutUint32(b4[8:], math.Float32bits(x.Float32))
 		binary.LittleEndian.PutUint64(b4[12:], math.Float64bits(x.Float64))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Step32), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(x.Step64, 0.3))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Step32), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(x.Step64, 0.3))))
 		b5 := wire.Spare(dst, 8)
 		dst = dst[:len(dst)+len(b5)]
 		binary.LittleEndian.PutUint64(b5[0:], uint64(x.Time.UnixMicro()))
@@ -4560,7 +4580,7 @@ func wireGenWriteEach_StrictUnit(e *wire.Encoder, dst []byte, all []StrictUnit) 
 		b := wire.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b)]
 		binary.LittleEndian.PutUint16(b[0:], x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
 		dst = wire.AppendString(dst, x.Name)
 	}
 	return dst
@@ -4696,8 +4716,8 @@ func wireGenMeasureUnion_Action(e *wire.Encoder, size int64, v Action) (int64, e
 func wireGenWriteEach_Vec(e *wire.Encoder, dst []byte, all []Vec) []byte {
 	for i := range all {
 		x := &all[i]
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
 	}
 	return dst
 }

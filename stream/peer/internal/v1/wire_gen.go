@@ -16,10 +16,12 @@ const _ = wire.RunGoGenerateUnlessVersion2
 func (v Echo) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Echo")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Echo"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -63,10 +65,12 @@ func (Echo) WireReply() (reply Echoed) { return reply }
 func (v Echoed) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Echoed")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Echoed"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -104,10 +108,12 @@ func (Echoed) WireDecode(content []byte) (v Echoed, err error) {
 func (v Note) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Note")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Note"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -151,10 +157,12 @@ func (Note) WireMessage() {}
 func (v Score) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 8
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Score")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -185,6 +193,11 @@ func (v *Score) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Score) WireDecode(content []byte) (v Score, err error) {
+	if len(content) == 8 {
+		v.Points = int32(binary.LittleEndian.Uint32(content[0:]))
+		v.Lives = int32(binary.LittleEndian.Uint32(content[4:]))
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

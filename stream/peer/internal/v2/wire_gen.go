@@ -17,10 +17,12 @@ func (v Board) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4 + wire.CountSize(len(v.Pieces))
 	size += 6 * int64(len(v.Pieces))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Board")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Board"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -92,10 +94,12 @@ func (Board) WireSnapshot() *wire.Snapshot[Board] { return &wireGenSnapshot_Boar
 func (v Echo) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Echo")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Echo"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -139,10 +143,12 @@ func (Echo) WireReply() (reply Echoed) { return reply }
 func (v Echoed) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Echoed")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Echoed"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -181,10 +187,12 @@ func (v Note) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
 	size += 4
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Note")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Note"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	dst = append(dst, 1, 2, 1) // extension 1
@@ -236,10 +244,12 @@ func (Note) WireMessage() {}
 func (v Score) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 8
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Score")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 8)
 	dst = dst[:len(dst)+len(b)]
@@ -270,6 +280,11 @@ func (v *Score) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Score) WireDecode(content []byte) (v Score, err error) {
+	if len(content) == 8 {
+		v.Points = int32(binary.LittleEndian.Uint32(content[0:]))
+		v.Lives = int32(binary.LittleEndian.Uint32(content[4:]))
+		return v, nil
+	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -284,10 +299,12 @@ func (Score) WireMessage() {}
 func (v Shout) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += wire.Counted(len(v.Text))
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Shout")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Shout"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendString(dst, v.Text)
 	return dst, nil
@@ -330,10 +347,12 @@ func (Shout) WireReply() (reply Echoed) { return reply }
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Wave) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Wave")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Wave"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	return dst, nil
 }

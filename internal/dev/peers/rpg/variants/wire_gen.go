@@ -27,10 +27,12 @@ func (v Compact) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Compact.Entities")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Compact")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Compact"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -41,13 +43,13 @@ func (v Compact) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
 	for i := range v.Entities {
 		x := &v.Entities[i]
-		dst = binary.AppendUvarint(dst, uint64(x.ID))
-		dst = binary.AppendUvarint(dst, uint64(uint32(x.Kind)))
+		dst = wire.AppendUvarint(dst, uint64(x.ID))
+		dst = wire.AppendUvarint(dst, uint64(uint32(x.Kind)))
 		dst = wireGenWrite_Vec3_step0_0625(nil, dst, &x.Pos)
 		dst = wireGenWrite_Vec3_step0_0625(nil, dst, &x.Vel)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Yaw), 0.0625))))
-		dst = binary.AppendUvarint(dst, uint64(x.HP))
-		dst = binary.AppendUvarint(dst, uint64(x.MaxHP))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Yaw), 0.0625))))
+		dst = wire.AppendUvarint(dst, uint64(x.HP))
+		dst = wire.AppendUvarint(dst, uint64(x.MaxHP))
 		b3 := wire.Spare(dst, 1)
 		dst = dst[:len(dst)+len(b3)]
 		b3[0] = uint8(x.Anim)
@@ -55,7 +57,7 @@ func (v Compact) AppendBinary(dst []byte) ([]byte, error) {
 			dst = append(dst, 0)
 		} else {
 			dst = append(dst, 1)
-			dst = binary.AppendUvarint(dst, uint64((*x.Target)))
+			dst = wire.AppendUvarint(dst, uint64((*x.Target)))
 		}
 	}
 	return dst, nil
@@ -130,10 +132,12 @@ func (v Grown) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	size += e.EndList(1)
 	size += e.EndList(2)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Grown")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Grown"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	b := wire.Spare(dst, 4)
 	dst = dst[:len(dst)+len(b)]
@@ -243,9 +247,9 @@ func wireGenMeasureEach_CompactEntity(e *wire.Encoder, size int64, all []Compact
 }
 
 func wireGenWrite_Vec3_step0_0625(e *wire.Encoder, dst []byte, v *rpgpkg.Vec3) []byte {
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.0625))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.0625))))
-	dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Z), 0.0625))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.X), 0.0625))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Y), 0.0625))))
+	dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(v.Z), 0.0625))))
 	return dst
 }
 
