@@ -322,6 +322,17 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+		},
+		1: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/gamewire/gamewire/internal/transcode"
 )
 
 // maxUnrolled bounds how many times arrays may repeat a value within one row. An
@@ -24,6 +26,8 @@ type Snapshot struct {
 	// Tables starts with the message's own, which has one row. Each other one comes
 	// after its parent.
 	Tables []*Table
+	// Plain says how the rows map to the message's ordinary encoding.
+	Plain transcode.Plan
 }
 
 // TableKind says what a table's rows stand for.
@@ -161,6 +165,7 @@ func planSnapshot(m *Message) *Snapshot {
 	if p.nodes > MaxNodes {
 		return nil
 	}
+	p.Plain = planPlain(m, root.Row)
 	return &p.Snapshot
 }
 

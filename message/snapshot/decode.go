@@ -14,7 +14,9 @@ import (
 type decoder struct {
 	tables []wire.Table
 	bitReader
+	walker
 
+	newest           *applied // of those that the replica holds, or nil
 	now, last, older *applied // the last two are nil if there is no such baseline
 	slope            int64
 	rowsLeft         int   // that the input may still add
@@ -24,6 +26,11 @@ type decoder struct {
 	// The rest is memory to work in.
 	patches                              []patch // by table
 	kept, keys, values, nonzero, indexes []uint32
+
+	// These are for a plain snapshot.
+	contents  []partialContent
+	plainSize int64 // of the rows so far
+	fieldEnd  int   // of the extension field that is being read
 }
 
 // patch is a table that is being built from the baseline's.
@@ -53,70 +60,34 @@ func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	allowed := budget.Total(int64(len(data)))
 	d.now, d.rowsLeft, d.memoryLeft, d.addedMemory = next, 8*len(data), allowed, 0
 	d.patches = resized(d.patches, len(d.tables))
-	if err := d.header(states); err != nil {
+	plain, err := d.header(states)
+	if err != nil {
 		return err
 	}
-	d.table(0)
-	d.begin(d.tables[0].Path)
-	for d.ok() && d.at < d.end {
-		if d.bits(uint(min(32, d.end-d.at))) != 0 {
-			d.malformed("bits other than zeros are left over, as if the sender declared other fields")
-		}
+	if plain {
+		d.plainMessage()
+	} else {
+		d.table(0)
+		d.begin(d.tables[0].Path)
+		d.zerosUpTo(d.end)
 	}
 	if !d.ok() {
 		return d.err
 	}
-	err := checkState(d.tables, next, len(data))
+	err = checkState(d.tables, next, len(data))
 	if err == nil && d.addedMemory > allowed {
 		err = newError(memoryFault(d.addedMemory, allowed), d.tables[0].Path, len(data))
 	}
 	return err
 }
 
-// header reads the sequence number, and finds the baselines.
-func (d *decoder) header(states []*applied) error {
-	d.begin(d.tables[0].Path)
-	var from baselines
-	seq := d.bits(16)
-	from.age = d.number(0)
-	if second := d.number(0); from.age == 0 && second < 1<<16 {
-		seq |= second << 16
-	} else if from.gap = second; uint64(from.age)+uint64(from.gap) >= historyLength {
-		d.malformed("the header's numbers %d and %d are out of range", from.age, second)
-	}
-	if !d.ok() {
-		return d.err
-	}
-	if len(states) > 0 {
-		newest := states[len(states)-1].seq
-		if from.age > 0 { // only the low half was sent
-			seq = newest + uint32(int16(seq-newest))
-		}
-		if int32(seq-newest) <= 0 {
-			return ErrStale
+// zerosUpTo reads padding up to the bit at end.
+func (d *decoder) zerosUpTo(end int) {
+	for d.ok() && d.at < end {
+		if d.bits(uint(min(32, end-d.at))) != 0 {
+			d.malformed("bits other than zeros are left over, as if the sender declared other fields")
 		}
 	}
-	d.now.seq, d.slope, d.last, d.older = seq, from.slope(), nil, nil
-	if from.age > 0 {
-		if d.last = findState(states, seq-from.age); d.last == nil {
-			return ErrNoBaseline
-		}
-	}
-	if from.gap > 0 {
-		if d.older = findState(states, seq-from.age-from.gap); d.older == nil {
-			return ErrNoBaseline
-		}
-	}
-	return nil
-}
-
-func findState(states []*applied, seq uint32) *applied {
-	for _, state := range slices.Backward(states) {
-		if state.seq == seq {
-			return state
-		}
-	}
-	return nil
 }
 
 // startPatch returns the patch of a table, with no rows yet.
@@ -125,7 +96,8 @@ func (d *decoder) startPatch(index int) *patch {
 	p.Table, p.now, p.last, p.older = &d.tables[index], &d.now.tables[index], d.last.rows(index), d.older.rows(index)
 	p.kept, p.changes, p.added = p.kept[:0], p.changes[:0], p.added[:0]
 	clear(p.now.Blobs)
-	p.now.Words, p.now.Blobs = reuse(p.now.Words, len(p.last.Words)), reuse(p.now.Blobs, len(p.last.Blobs))
+	like := d.newest.rows(index)
+	p.now.Words, p.now.Blobs = reuse(p.now.Words, len(like.Words)), reuse(p.now.Blobs, len(like.Blobs))
 	return p
 }
 
@@ -147,17 +119,13 @@ func (d *decoder) keepGroup(g *wire.Group) {
 
 func (d *decoder) table(index int) {
 	d.begin(d.tables[index].Path)
-	fullRoot := index == 0 && d.last == nil
 	if !d.flag() {
-		if fullRoot {
-			d.malformed("a full snapshot says that nothing has changed")
-		}
 		d.keepTable(index)
 		return
 	}
 	p := d.startPatch(index)
 	switch {
-	case fullRoot:
+	case index == 0 && d.last == nil:
 		p.addRow(nil)
 	case index == 0:
 		if p.copyRows(0, 1); d.flag() {
@@ -183,15 +151,9 @@ func (d *decoder) rows(p *patch) {
 	}
 
 	added := int64(d.number(0))
-	if added > int64(d.rowsLeft) {
-		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows are more than one for each bit of the input", added))
-	} else if size := (int64(keptCount) + added) * rowSize(p.Table); size > maxSize {
-		d.fail(sizeFault(size))
-	}
-	if !d.ok() {
+	if !d.allowRows(p.Table, added, (int64(keptCount)+added)*rowSize(p.Table)) {
 		return
 	}
-	d.rowsLeft, d.addedMemory = d.rowsLeft-int(added), d.addedMemory+added*p.RowMemory
 	if d.addedKeys(p, int(added)); d.ok() {
 		p.now.Words = slices.Grow(p.now.Words, (keptCount+int(added))*p.Words)
 		p.now.Blobs = slices.Grow(p.now.Blobs, (keptCount+int(added))*p.Blobs)
@@ -202,6 +164,19 @@ func (d *decoder) rows(p *patch) {
 	if d.ok() {
 		p.findChanges(d.rowSet(keptCount))
 	}
+}
+
+// allowRows counts new rows of t against the input's limits, before any memory is taken for
+// them. size is the least that the state's size will then be.
+func (d *decoder) allowRows(t *wire.Table, added, size int64) bool {
+	if added > int64(d.rowsLeft) {
+		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows are more than one for each bit of the input", added))
+	} else if size > maxSize {
+		d.fail(sizeFault(size))
+	} else {
+		d.rowsLeft, d.addedMemory = d.rowsLeft-int(added), d.addedMemory+added*t.RowMemory
+	}
+	return d.ok()
 }
 
 // rowSet reads a set among n rows, and returns the start and the end of each of its runs.
@@ -289,7 +264,7 @@ func (d *decoder) group(p *patch, g *wire.Group) {
 func (d *decoder) extensions(p *patch, known []wire.Group) {
 	for previous := -1; d.ok(); {
 		d.begin(p.Path)
-		id, length := 256, int64(0) // past every ID, at the end
+		id, length := pastEveryID, int64(0)
 		if d.flag() {
 			id, length = int(d.bits(8)), int64(d.number(extensionLengthOrder))
 		}
@@ -302,7 +277,7 @@ func (d *decoder) extensions(p *patch, known []wire.Group) {
 				d.fail(cursor.Faultf(message.ErrMissing, "required extension %d is missing", known[0].ID))
 			}
 		}
-		if id == 256 || !d.ok() {
+		if id == pastEveryID || !d.ok() {
 			return
 		}
 		end := d.at + int(length)

@@ -178,7 +178,11 @@ func (d *decoder) blob(c *wire.Column, length int64) (blob wire.Blob) {
 	if !d.has(8*length) || length == 0 {
 		return blob
 	}
-	bytes := d.bytes(int(length))
+	return d.checkedBlob(c, d.bytes(int(length)))
+}
+
+// checkedBlob checks a text or a content, and returns a blob that keeps bytes.
+func (d *decoder) checkedBlob(c *wire.Column, bytes []byte) wire.Blob {
 	if c.Kind == wire.TextColumn {
 		if len(bytes) > c.Limit {
 			d.fail(wire.TooLong(len(bytes), c.Limit))

@@ -1,19 +1,17 @@
 package snapshot
 
-import (
-	"github.com/gamewire/gamewire/internal/budget"
-	"github.com/gamewire/gamewire/message/wiregen/wire"
-)
+import "github.com/gamewire/gamewire/message/wiregen/wire"
 
 // encoder writes one state as changes from its baselines. compare.go finds the rows that
 // differ, and encode_columns.go writes their values.
 type encoder struct {
 	tables []wire.Table
 	out    bitWriter
+	plain  plainEncoder
 
 	now, last, older *published // the last two are nil if there is no such baseline
 	slope            int64
-	addedRows        int
+	addedRows        int64
 	addedMemory      int64 // that those rows take in a value
 
 	// The rest is memory to work in.
@@ -23,29 +21,43 @@ type encoder struct {
 	lists       listWriter
 }
 
-func (e *encoder) encode(h header, now, last, older *published) {
+// encode appends a snapshot to e.out, from its third byte on. It reports whether the first
+// two must have the plainFlag.
+func (e *encoder) encode(h header, now, last, older *published) (flagged bool) {
 	w := &e.out
-	start := w.whole()
+	start := w.bitPosition
 	e.now, e.last, e.older, e.slope = now, last, older, h.slope()
 	e.addedRows, e.addedMemory = 0, 0
-	if w.number(h.age, 0); h.age == 0 {
-		w.number(h.highSeq, 0)
+	if h.age == 0 {
 		e.last = nil
-	} else {
-		w.number(h.gap, 0)
 	}
 	if h.gap == 0 {
 		e.older = nil
 	}
+	h.write(w)
+	// A viewer with no baseline needs the whole sequence number, so its message comes after
+	// the header and at least one 0 bit. For any other, the message replaces the header.
+	beforeMessage := start
+	if h.age == 0 {
+		beforeMessage = w.bitPosition
+	}
 	e.differences = resized(e.differences, len(e.tables))
 	e.table(w, 0)
 	w.align()
-
-	// To bound what a small input can make it allocate, a replica allows one new row for
-	// each bit, within a message's memory budget. Rows that are all alike can take less.
-	for size := 2 + w.whole() - start; 8*size < e.addedRows || budget.Total(int64(size)) < e.addedMemory; size++ {
+	// Rows that are all alike can take fewer bytes than a replica demands for so many.
+	for !mayAdd(sequenceSize+w.whole()-start.whole(), e.addedRows, e.addedMemory) {
 		w.bits(0, 8)
 	}
+
+	zeros := int(wire.Bit(h.age == 0))
+	message, shorter := e.plain.shorterThan(w.whole()-(beforeMessage.length+zeros+7)/8, now)
+	if shorter {
+		w.bitPosition = beforeMessage
+		w.bits(0, uint(zeros))
+		w.align()
+		w.bytes(message)
+	}
+	return shorter && h.age > 0
 }
 
 // table writes a table and those within it, and reports whether any has changed.
@@ -62,7 +74,7 @@ func (e *encoder) table(w *bitWriter, index int) bool {
 			e.addedWords(w, d, &d.Keys[i], false)
 		}
 		d.changed.write(w, rowCount(d.Table, d.now.Words)-len(d.added))
-		e.addedRows, e.addedMemory = e.addedRows+len(d.added), e.addedMemory+int64(len(d.added))*d.RowMemory
+		e.addedRows, e.addedMemory = e.addedRows+int64(len(d.added)), e.addedMemory+int64(len(d.added))*d.RowMemory
 	} else if e.last != nil {
 		w.flag(len(d.changes) > 0)
 	}

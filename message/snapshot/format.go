@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 
+	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
@@ -37,6 +38,15 @@ const (
 	plainLengthOrder     = 3
 	extensionLengthOrder = 5
 )
+
+// pastEveryID stands for the end of a series of extensions, whose IDs take one byte.
+const pastEveryID = 256
+
+// mayAdd reports whether a replica lets a snapshot of that size add so many rows, which take
+// that much memory in a value. This bounds what a small input can make it allocate.
+func mayAdd(size int, rows, memory int64) bool {
+	return rows <= 8*int64(size) && memory <= budget.Total(int64(size))
+}
 
 // rowSize returns what one row of t counts towards maxSize, apart from its blobs' bytes.
 func rowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }

@@ -44,7 +44,7 @@ type applied struct {
 // NewReplica returns a Replica that holds nothing yet.
 func NewReplica[T any, P Declared[T]]() *Replica[T] {
 	described := P(new(T)).WireSnapshot()
-	return &Replica[T]{unpack: described.Unpack, decoder: decoder{tables: described.Tables}}
+	return &Replica[T]{unpack: described.Unpack, decoder: decoder{tables: described.Tables, walker: walker{plan: described.Plain}}}
 }
 
 // Apply sets *v to the state in a snapshot, and returns the sequence number to

@@ -47,9 +47,8 @@ func TestWorldAtRestWithAClockIsUnder8Bytes(t *testing.T) {
 	}
 }
 
-// Each tick's values have nothing to do with the last's. The header alone is 3 bytes, so
-// where 5% of a tiny world is less than 4 bytes, those are allowed.
-func TestRandomValuesCostLittleMoreThanAMessage(t *testing.T) {
+// Each tick's values have nothing to do with the last's. Package worlds tries many more shapes.
+func TestRandomValuesCostOnlyAHeaderMoreThanAMessage(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for name, number := range map[string]func() float32{
 		"in a narrow range": func() float32 { return random.Float32() - 0.5 },
@@ -73,9 +72,12 @@ func TestRandomValuesCostLittleMoreThanAMessage(t *testing.T) {
 						}
 						plain[tick] = wiretest.Encode(t, &states[tick])
 					}
-					ours, message := meanSize(t, states, 1), traces.MeanSize(plain)
-					if t.Logf("%.1f bytes, and %.1f as a message", ours, message); ours > max(1.05*message, message+4) {
-						t.Fail()
+					sent, err := traces.Snapshots(states, 1)
+					wiretest.NoError(t, err)
+					for tick, header := 0, 3; tick < len(sent); tick, header = tick+1, 2 {
+						if len(sent[tick]) > len(plain[tick])+header {
+							t.Fatalf("tick %d takes %d bytes, and %d as a message", tick, len(sent[tick]), len(plain[tick]))
+						}
 					}
 				})
 			}

@@ -45,7 +45,7 @@ func (p *player) holds(t wiretest.TB, want *traces.Battle) {
 	}
 }
 
-func isFull(data []byte) bool { return data[2]&0x80 != 0 }
+func isFull(data []byte) bool { return data[0]&0x80 == 0 && data[2]&0x80 != 0 }
 
 // The link reorders freely within its delay, and the sequence number wraps during the game.
 func TestLossyLinkAcrossAWrap(t *testing.T) {

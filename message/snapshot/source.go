@@ -23,7 +23,7 @@ func NewSource[T any, P Declared[T]]() *Source[T] {
 	return &Source[T]{
 		pack:         described.Pack,
 		appendBinary: func(v *T, dst []byte) ([]byte, error) { return P(v).AppendBinary(dst) },
-		history:      history{id: new(identity), encoder: encoder{tables: described.Tables}},
+		history:      history{id: new(identity), encoder: encoder{tables: described.Tables, plain: newPlainEncoder(described.Tables, described.Plain)}},
 	}
 }
 
@@ -55,7 +55,11 @@ func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
 	}
 	seq, from := viewer.next(s.id, s.tick, s.kept)
 	s.noteUse(viewer, from)
-	return append(binary.BigEndian.AppendUint16(dst, uint16(seq)), s.encoding(seq, from)...)
+	made, first := s.encoding(seq, from), uint16(seq&sequenceMask)
+	if made.flagged {
+		first |= plainFlag
+	}
+	return append(binary.BigEndian.AppendUint16(dst, first), s.encoder.out.buf[made.start:made.end]...)
 }
 
 // history is the part of a Source that does not depend on its type.
@@ -86,17 +90,12 @@ type published struct {
 	size int64
 }
 
-// encoding is a snapshot from its third byte on. The first two are the low half of the
+// encoding is a snapshot from its third byte on. The first two have the low bits of the
 // sequence number, which may differ between viewers.
 type encoding struct {
 	header
 	start, end int
-}
-
-// header is all that decides an encoding's bytes.
-type header struct {
-	baselines
-	highSeq uint32 // in a full snapshot, the high half of the sequence number
+	flagged    bool // the first two bytes have the plainFlag
 }
 
 // ago returns the state that is that many ticks old.
@@ -167,27 +166,28 @@ func (h *history) add(next *published) error {
 	}
 	h.tick, h.kept, h.size = h.tick+1, h.kept+1, h.size+next.size
 	h.states[h.tick%historyLength] = next
-	h.encodings, h.encoder.out.bitPosition = h.encodings[:0], bitPosition{}
+	h.encodings, h.encoder.out.bitPosition, h.encoder.plain.written = h.encodings[:0], bitPosition{}, false
 	return nil
 }
 
 // encoding returns the newest state's encoding, and makes it if no viewer has needed it yet.
-func (h *history) encoding(seq uint32, from baselines) []byte {
+func (h *history) encoding(seq uint32, from baselines) encoding {
 	wanted, out := header{baselines: from}, &h.encoder.out
 	if from.age == 0 {
-		wanted.highSeq = seq >> 16
+		wanted.highSeq = seq >> sequenceBits
 	}
 	for _, made := range h.encodings {
 		if made.header == wanted {
-			return out.buf[made.start:made.end]
+			return made
 		}
 	}
 	// Viewers choose their baselines, so they could ask for thousands of encodings.
 	if out.whole() > maxHistorySize {
 		h.encodings, out.bitPosition = h.encodings[:0], bitPosition{}
 	}
-	start := out.whole()
-	h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
-	h.encodings = append(h.encodings, encoding{wanted, start, out.whole()})
-	return out.buf[start:out.whole()]
+	made := encoding{header: wanted, start: out.whole()}
+	made.flagged = h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
+	made.end = out.whole()
+	h.encodings = append(h.encodings, made)
+	return made
 }

@@ -15,6 +15,9 @@ import (
 // flagAck is the control message by which a client acknowledges a snapshot.
 const flagAck = 16
 
+// sequenceMask has the bits of a sequence number that a snapshot's first two bytes hold.
+const sequenceMask = 1<<15 - 1
+
 // Snapshot is a pointer to a struct T that has a //wire:snapshot directive.
 type Snapshot[T any] interface {
 	snapshot.Declared[T]
@@ -165,7 +168,7 @@ func (f *feed) send(l *link, content []byte, now time.Time) error {
 	if err := l.conn.Send(message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content}); err != nil {
 		return l.sendError(err)
 	}
-	f.pacer.sent(binary.BigEndian.Uint16(content), now) // a snapshot starts with these bits of its number
+	f.pacer.sent(binary.BigEndian.Uint16(content)&sequenceMask, now)
 	return nil
 }
 
@@ -175,6 +178,6 @@ func (l *link) acknowledged(route message.Route, seq uint32) {
 		f.viewer.Ack(seq)
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.pacer.acknowledged(uint16(seq), time.Now())
+		f.pacer.acknowledged(uint16(seq&sequenceMask), time.Now())
 	}
 }

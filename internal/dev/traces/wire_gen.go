@@ -339,6 +339,22 @@ var wireGenSnapshot_Battle = wire.Snapshot[Battle]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
+			{Op: 2, Encoding: 0, Size: 1, At: 6, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_Battle,
 	Unpack: wireGenUnpack_Battle,
 }
@@ -415,6 +431,17 @@ var wireGenSnapshot_Crowd = wire.Snapshot[Crowd]{
 					{Path: "Crowd.Walkers[].Z", Kind: wire.ZigzagColumn, At: 3, Bits: 32},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+		},
+		1: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
 		},
 	},
 	Pack:   wireGenPack_Crowd,
@@ -533,6 +560,21 @@ var wireGenSnapshot_Pile = wire.Snapshot[Pile]{
 					{Path: "Pile.Bodies[].QW", Kind: wire.ZigzagColumn, At: 7, Bits: 32},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 6, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
+		},
+		1: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
 		},
 	},
 	Pack:   wireGenPack_Pile,

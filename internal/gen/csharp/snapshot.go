@@ -38,7 +38,7 @@ func (g *generator) describer(m *schema.Message) string {
 		for _, t := range m.Snapshot.Tables {
 			g.describeGroup(fmt.Sprintf("new runtime::Table(%q, %d, %d, ", t.Path, t.Words, t.Blobs), t.Group)
 			if t.Parent == nil {
-				g.line("})),")
+				g.describePlan(m.Snapshot)
 				continue
 			}
 			g.open("}), keys: new runtime::Column[]")
@@ -57,6 +57,20 @@ func (g *generator) describer(m *schema.Message) string {
 		g.depth--
 		g.line("};")
 	})
+}
+
+// describePlan ends the root table with how the ordinary encoding maps to the rows.
+func (g *generator) describePlan(snapshot *schema.Snapshot) {
+	g.open("}), plain: new int[][]")
+	for _, steps := range snapshot.Plain {
+		var cells []string
+		for _, s := range steps {
+			cells = append(cells, fmt.Sprintf("%d, %d, %d, %d, %d,", s.Op, s.Encoding, s.Size, s.At, s.Body))
+		}
+		g.line("new int[] { %s },", strings.Join(cells, "  "))
+	}
+	g.depth--
+	g.line("}),")
 }
 
 // describeGroup prints prefix and a group's constructor, up to the brace that ends its last array.

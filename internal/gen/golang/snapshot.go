@@ -43,6 +43,14 @@ func (s *snapshotPrinter) describe(name string) {
 		s.group(t.Group)
 		s.line("},\n},")
 	}
+	s.line("},\nPlain: [][]$wire.PlainStep{")
+	for i, steps := range s.m.Snapshot.Plain {
+		s.line("%d: {", i)
+		for _, step := range steps {
+			s.line("{Op: %d, Encoding: %d, Size: %d, At: %d, Body: %d},", step.Op, step.Encoding, step.Size, step.At, step.Body)
+		}
+		s.line("},")
+	}
 	s.line("},\nPack: %s,\nUnpack: %s,\n}", s.helper("pack", s.m.Name, s.packer), s.helper("unpack", s.m.Name, s.unpacker))
 }
 

@@ -39,7 +39,9 @@ func (f *function) unfitIfLong(at place) {
 func (f *function) pack(r row, n *schema.Node, at place) {
 	switch n.Kind {
 	case schema.NodeNumber:
-		f.packNumber(r, n, at)
+		if n != r.Key {
+			f.packNumber(r, n, at)
+		}
 	case schema.NodeText:
 		f.unfitIfLong(at)
 		f.line("%s = packer.Blob(append(packer.Bytes, %s...))", r.blob(n.At), at.expr)
@@ -96,7 +98,7 @@ func (f *function) packTable(parent row, t *schema.Table, at place) {
 		pairs, order := f.sortedPairs(f.expr("$wire.SortIntegers(packer.Maps(), %s)", at.expr))
 		f.eachPair(at, pairs, order, func(key, value place) {
 			r := begin(key)
-			f.pack(r, t.Key, key)
+			f.packNumber(r, t.Key, key)
 			f.pack(r, t.Row, value)
 		})
 		return
@@ -111,12 +113,23 @@ func (f *function) packTable(parent row, t *schema.Table, at place) {
 	case t.Row.Type != at.Elem:
 		f.line("%s := %s[%s]", x, at.expr, i)
 		f.failIf(x+" == nil", f.expr("$wire.NilElement(%s)", element.where()))
-		f.pack(r, t.Row, element)
+		f.packElement(r, element)
 	default:
 		f.line("%s := &%s[%s]", x, at.expr, i)
-		f.pack(r, t.Row, element)
+		f.packElement(r, element)
 	}
 	f.line("}")
+}
+
+// packElement packs an element of a keyed list. The rows of its own tables start with its
+// key, so that is packed first, wherever the struct declares it.
+func (f *function) packElement(r row, element place) {
+	key := element
+	for _, field := range r.Type.KeyPath() {
+		key = key.member(field)
+	}
+	f.packNumber(r, r.Key, key)
+	f.pack(r, r.Row, element)
 }
 
 func (f *function) packContent(r row, n *schema.Node, at place) {

@@ -65,7 +65,7 @@ func (g *generator) declareMessage(out *printer, m *schema.Message) {
 		of = fmt.Sprintf("$.Codec<%s>", name)
 	case schema.RoleSnapshot:
 		of = fmt.Sprintf("$.SnapshotType<%s, %s>", name, g.listsType(m.Snapshot))
-		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s])", pure, m.Class, m.Flag, value, g.snapshotTables(m))
+		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s], () => %s)", pure, m.Class, m.Flag, value, g.snapshotTables(m), g.plainPlan(m))
 	case schema.RoleMessage:
 		of, value = fmt.Sprintf("$.Message<%s>", name), fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
 	case schema.RoleCall:

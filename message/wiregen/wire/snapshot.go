@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/gamewire/gamewire/internal/transcode"
+
 // A snapshot is compared and sent as tables of rows. Generated code describes the
 // tables with the types in this file, and turns a value into rows and back. Package
 // snapshot does all the rest.
@@ -9,11 +11,17 @@ type Snapshot[T any] struct {
 	// Tables starts with the message's own, which has one row. Each other one comes
 	// after its parent.
 	Tables []Table
+	// Plain says how the rows map to the message's ordinary encoding.
+	Plain [][]PlainStep
 	// Pack adds v's rows to p, in any order. It fails if v cannot be sent.
 	Pack func(p *Packer, v *T) error
 	// Unpack sets v to the value of rows whose contents have passed their checks.
 	Unpack func(tables []Rows, v *T) error
 }
+
+// PlainStep stands for one value of the ordinary encoding. Its fields are numbers that
+// only wiregen and package snapshot interpret.
+type PlainStep = transcode.Step
 
 // Table describes the rows of one keyed list, integer-keyed map or long array. A row is
 // Words integers and Blobs byte strings, and starts with its parent's key and its own.

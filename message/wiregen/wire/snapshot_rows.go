@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/transcode"
 )
 
 // ErrUnfit is how Pack fails for a value that AppendBinary refuses too. The caller
@@ -80,18 +81,14 @@ func Split(n uint64) (high, low uint32) { return uint32(n >> 32), uint32(n) }
 // Join undoes [Split].
 func Join(high, low uint32) uint64 { return uint64(high)<<32 | uint64(low) }
 
-// A row holds a time as microseconds since the start of the year 1, so that zero words
-// are the zero Time, as they are the zero value of every other number.
-const microsBefore1970 = 62_135_596_800_000_000
-
 // SplitTime returns the words of a time that has passed [CheckTime].
 func SplitTime(t time.Time) (high, low uint32) {
-	return Split(uint64(t.UnixMicro() + microsBefore1970))
+	return Split(uint64(t.UnixMicro() + transcode.MicrosBefore1970))
 }
 
 // JoinTime undoes [SplitTime].
 func JoinTime(high, low uint32) time.Time {
-	return time.UnixMicro(int64(Join(high, low)) - microsBefore1970).UTC()
+	return time.UnixMicro(int64(Join(high, low)) - transcode.MicrosBefore1970).UTC()
 }
 
 // NilElement returns the error of a nil pointer in a keyed list.

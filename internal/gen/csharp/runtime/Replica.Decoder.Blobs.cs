@@ -51,11 +51,25 @@ namespace Wire.Runtime
         Blob ReadBlob(Column column, uint declaredLength)
         {
             bits.Need(8L * declaredLength);
-            int start = arrivedUsed, length = (int)declaredLength;
+            int length = (int)declaredLength;
             if (length == 0) return default;
             if (length > column.Limit) throw bits.Fault(Cause.TooLarge, "length " + length + " is over the field's limit of " + column.Limit);
-            if (arrived.Length - start < length) Array.Resize(ref arrived, 2 * (start + length) + 64);
-            bits.Read(arrived, start, length);
+            RoomForBlob(length);
+            bits.Read(arrived, arrivedUsed, length);
+            return KeepBlob(column, length);
+        }
+
+        // Returns where the bytes of the next blob go.
+        Span<byte> RoomForBlob(int length)
+        {
+            if (arrived.Length - arrivedUsed < length) Array.Resize(ref arrived, 2 * (arrivedUsed + length) + 64);
+            return new Span<byte>(arrived, arrivedUsed, length);
+        }
+
+        // Checks the bytes that were put there, and returns their blob.
+        Blob KeepBlob(Column column, int length)
+        {
+            int start = arrivedUsed;
             var bytes = new Span<byte>(arrived, start, length);
             if (column.Kind == ColumnKind.String) return new Blob { Text = Strings.Get(bytes), Length = length };
             arrivedUsed += length;

@@ -10,7 +10,7 @@ namespace Wire.Runtime
     internal sealed partial class Decoder
     {
         const int MaxSize = 16 << 20, MaxInput = 64 << 20;
-        const int SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
+        const int SequenceBits = 15, SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
 
         readonly Table[] tables;
         readonly Patch[] patches;
@@ -36,17 +36,21 @@ namespace Wire.Runtime
             next.Uses++;
             bits.Reset(input);
             bits.Begin(root);
-            SnapshotResult result = ReadHeader(history, next, out State? last);
+            SnapshotResult result = ReadHeader(history, next, out State? last, out bool plain);
             if (result != SnapshotResult.Applied) return result;
 
             rowsLeft = bits.End;
             BeginBlobs(input.Length, last?.Size ?? 0);
-            ReadTable(0);
-            bits.Begin(root);
-            while (bits.At < bits.End)
+            if (plain)
             {
-                if (bits.Bits(Math.Min(32, bits.End - bits.At)) != 0)
-                    throw bits.Malformed("bits other than zeros are left over, as if the sender declared other fields");
+                TrimContents(input.Length);
+                ReadPlain();
+            }
+            else
+            {
+                ReadTable(0);
+                bits.Begin(root);
+                bits.Zeros(bits.End);
             }
             Check(next);
             GatherBlobBytes(next, last);
@@ -58,23 +62,38 @@ namespace Wire.Runtime
             return result;
         }
 
-        // Reads the sequence number, and points each patch at its baselines.
-        SnapshotResult ReadHeader(History history, State next, out State? last)
+        // Reads the sequence number, and points each patch at its baselines. plain says that the ordinary message follows.
+        SnapshotResult ReadHeader(History history, State next, out State? last, out bool plain)
         {
             State? older = last = null;
-            uint sequence = bits.Bits(16), age = bits.Number(), gap = bits.Number();
-            if (age == 0 && gap < 1 << 16) (sequence, gap) = (sequence | gap << 16, 0);
+            plain = bits.Flag();
+            uint sequence = bits.Bits(SequenceBits), age = plain ? 0 : bits.Number(), gap = plain ? 0 : bits.Number();
+            bool whole = !plain && age == 0 && gap < 1 << (32 - SequenceBits);
+            if (whole) (sequence, gap) = (sequence | gap << SequenceBits, 0);
             else if ((long)age + gap >= History.Length) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
             bits.Need(0);
             unchecked
             {
+                int ahead = int.MaxValue;
                 if (history.Applied(0)?.Sequence is uint newest)
                 {
-                    if (age > 0) sequence = newest + (uint)(short)(sequence - newest); // only the low half was sent
-                    if ((int)(sequence - newest) <= 0) return SnapshotResult.Stale;
+                    // Unless it is whole, it is the number with those low bits that is nearest to the newest.
+                    ahead = whole ? (int)(sequence - newest) : (int)(sequence - newest) << (32 - SequenceBits) >> (32 - SequenceBits);
+                    if (ahead <= 0) return SnapshotResult.Stale;
+                    sequence = newest + (uint)ahead;
                 }
+
+                // A source sets the flag only for a viewer that has a baseline. A snapshot that seems further
+                // ahead than a baseline can be old is a very late one whose low bits have wrapped.
+                if (plain && ahead >= History.Length) return SnapshotResult.NoBaseline;
                 if (age > 0 && (last = history.Find(sequence - age)) == null) return SnapshotResult.NoBaseline;
                 if (gap > 0 && (older = history.Find(sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
+            }
+            if (whole)
+            {
+                // The root table's own flag comes next. With no baseline, a 0 cannot mean "unchanged".
+                if (plain = !bits.Flag()) bits.Zeros((bits.At + 7) & ~7);
+                else bits.At--;
             }
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
@@ -93,7 +112,6 @@ namespace Wire.Runtime
             bool fullRoot = index == 0 && p.Last.Count == 0;
             if (!bits.Flag())
             {
-                if (fullRoot) throw bits.Malformed("a full snapshot says that nothing has changed");
                 KeepTable(index);
                 return;
             }
@@ -133,14 +151,19 @@ namespace Wire.Runtime
             for (int i = 0; i < bounds; i += 2) kept -= (int)(removed[i + 1] - removed[i]);
 
             long added = bits.Number();
-            if (added > rowsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows are more than one for each bit of the input");
-            long size = (kept + added) * p.Table.RowSize;
-            if (size > MaxSize) throw bits.Fault(Cause.TooLarge, OverSize(size));
-            rowsLeft -= (int)added;
+            AllowRows(added, (kept + added) * p.Table.RowSize);
             if (added > 0) ReadKeys(p.Table, (int)added);
             if (!p.Merge(removed, bounds, kept, keys, (int)added)) throw bits.Malformed("a new row's key is out of order, or is already there");
             bounds = ReadSet(ref indexes, kept);
             p.MarkChanged(indexes, bounds);
+        }
+
+        // Counts new rows against the input's limits, before any memory is taken for them. size is the least that the state's will be.
+        void AllowRows(long added, long size)
+        {
+            if (added > rowsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows are more than one for each bit of the input");
+            if (size > MaxSize) throw bits.Fault(Cause.TooLarge, OverSize(size));
+            rowsLeft -= (int)added;
         }
 
         // Reads a set among n rows as the start and the end of each of its runs, and returns how many of those there are.

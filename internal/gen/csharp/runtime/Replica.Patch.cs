@@ -63,6 +63,24 @@ namespace Wire.Runtime
             return true;
         }
 
+        /// <summary>Makes the new table empty, for AppendZeroRow.</summary>
+        public void Clear()
+        {
+            Begin(0, 0);
+            Now.KeysVersion = ++keysVersions;
+        }
+
+        /// <summary>Adds a row of zeros and empty blobs to the end of the new table, and returns its index.</summary>
+        public int AppendZeroRow()
+        {
+            int row = Now.Count, capacity = RowCapacity.For(row + 1);
+            if (Now.Words.Length < capacity * Table.Words) Array.Resize(ref Now.Words, capacity * Table.Words);
+            if (Now.Blobs.Length < capacity * Table.Blobs) Array.Resize(ref Now.Blobs, capacity * Table.Blobs);
+            Array.Clear(Now.Words, row * Table.Words, Table.Words);
+            Array.Clear(Now.Blobs, row * Table.Blobs, Table.Blobs);
+            return Now.Count++;
+        }
+
         /// <summary>Notes the changed rows, which are given as a set among the kept ones.</summary>
         [MethodImpl(MethodImplOptions.NoInlining)]
         public void MarkChanged(uint[] set, int bounds)

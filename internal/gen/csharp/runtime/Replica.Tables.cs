@@ -15,6 +15,7 @@ namespace Wire.Runtime
         internal readonly bool IsArray;
         internal readonly Column[] Keys;
         internal readonly Group Group;
+        internal readonly PlainStep[] Plain;
 
         // The table's own key is the last one or two words of Keys.
         readonly Column? ownKey;
@@ -23,10 +24,12 @@ namespace Wire.Runtime
         /// <summary>
         /// Describes a table. Its limit is the most rows for each row of its parent, or an array's
         /// length. rowMemory is what a row can take in a value, apart from its blobs and other tables.
+        /// The root has plain, which says how the message's ordinary encoding maps to the rows.
         /// </summary>
         public Table(string path, int words, int blobs, Group group, Column[]? keys = null, bool wideKey = false,
-            int parent = 0, int depth = 0, int limit = 1, bool isArray = false, long rowMemory = 0)
+            int parent = 0, int depth = 0, int limit = 1, bool isArray = false, long rowMemory = 0, int[][]? plain = null)
         {
+            Plain = plain == null ? Array.Empty<PlainStep>() : PlainStep.Parse(plain);
             (Path, Words, Blobs, Group, Keys) = (path, words, blobs, group, keys ?? Array.Empty<Column>());
             (Parent, Depth, Limit, IsArray, RowMemory) = (parent, depth, limit, isArray, rowMemory);
             (ownKey, this.wideKey) = (keys?[keys.Length - (wideKey ? 2 : 1)], wideKey);

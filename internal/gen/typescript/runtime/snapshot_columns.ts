@@ -158,8 +158,13 @@ function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: 
 }
 
 /** Reads one blob and its value, so that a bad one is refused before anything has changed. */
-function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
-  const bytes = readUnalignedBytes(d.r, size);
+export function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
+  return checkBlob(d, column, readUnalignedBytes(d.r, size));
+}
+
+/** Is readBlob for bytes that have already been read. It keeps them. */
+export function checkBlob(d: SnapshotDecoder, column: BlobColumn, bytes: Uint8Array): SnapshotBlob {
+  const size = bytes.length;
   if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
   let value: unknown;
   try {

@@ -1,7 +1,8 @@
 // Lays out a table's rows from the baseline's, before its columns are read.
 
-import { type BitReader, partError, readNumber, readPositions } from "./snapshot_bits.ts";
+import { type BitReader, partError, readPositions } from "./snapshot_bits.ts";
 import {
+  MAX_SNAPSHOT_SIZE,
   NO_WORDS,
   type SnapshotState,
   type Table,
@@ -172,10 +173,9 @@ export function listChanges(p: TablePatch, bounds: number, stamp: number): void 
   p.changedCount = count;
 }
 
-/** Reads how many rows are added. An input may add one for each of its bits. */
-export function readAddedCount(d: SnapshotDecoder): number {
-  const added = readNumber(d.r, 0);
+/** Counts new rows against the input's limits, before any memory is taken for them. size is the least that the state's will be. */
+export function allowRows(d: SnapshotDecoder, added: number, size: number): void {
   if (added > d.rowsLeft) throw partError(d.r, "too large", `${added} new rows are more than one for each bit of the input`);
+  if (size > MAX_SNAPSHOT_SIZE) throw partError(d.r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
   d.rowsLeft -= added;
-  return added;
 }

@@ -5,6 +5,8 @@ import { startBits } from "./snapshot_bits.ts";
 import { checkState } from "./snapshot_check.ts";
 import { readSnapshotBody, readSnapshotHeader } from "./snapshot_decode.ts";
 import type { SnapshotDecoder, TablePatch } from "./snapshot_patch.ts";
+import { readPlainSnapshot } from "./snapshot_plain.ts";
+import type { PlainPlan } from "./snapshot_plain_values.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./snapshot_tables.ts";
 import { rowValues, unpackState } from "./snapshot_values.ts";
 import type { Bytes } from "./writer.ts";
@@ -69,6 +71,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
 
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
+  private readonly plan: PlainPlan;
   private readonly patches: TablePatch[] = [];
   /** The oldest first. */
   private readonly states: SnapshotState[] = [];
@@ -77,9 +80,10 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
-  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]]) {
+  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]], plan: PlainPlan) {
     this.root = tables[0];
     this.tables = tables;
+    this.plan = plan;
   }
 
   apply(bytes: Uint8Array): "applied" | "stale" | "no baseline" {
@@ -95,9 +99,10 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
       rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
     };
-    const unusable = readSnapshotHeader(d, root, states);
-    if (unusable !== undefined) return unusable;
-    readSnapshotBody(d, root);
+    const form = readSnapshotHeader(d, root, states);
+    if (form === "changes") readSnapshotBody(d, root);
+    else if (form === "plain") readPlainSnapshot(d, root, tables, this.plan);
+    else return form;
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
@@ -157,9 +162,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   }
 }
 
-/** Gives a codec its Class, its Flag and its tables, which come later in the generated file. */
+/** Gives a codec its Class, its Flag, and its tables and plan, which come later in the generated file. */
 export function snapshot<T, Lists>(
-  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]],
+  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]], plan: () => PlainPlan,
 ): SnapshotType<T, Lists> {
   return {
     ...content,
@@ -167,6 +172,6 @@ export function snapshot<T, Lists>(
     Flag,
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- encoding only reads the value
     encode: (value) => content.encode(value as T),
-    newReplica: () => new TableReplica(tables()),
+    newReplica: () => new TableReplica(tables(), plan()),
   };
 }

@@ -114,6 +114,9 @@ export const MAX_SNAPSHOT_SIZE = 16 << 20;
 /** How many states a replica keeps. */
 export const HISTORY_LENGTH = 64;
 
+/** Stands for the end of a series of extensions, whose IDs take one byte. */
+export const PAST_EVERY_ID = 256;
+
 export const NO_WORDS: Int32Array = /* @__PURE__ */ new Int32Array(0);
 export const NO_VALUES: readonly unknown[] = [];
 

@@ -47,6 +47,9 @@ const all = [
   world(worlds.Old, "Ships", "Ships[].Guns"),
   world(worlds.Grown, "Ships", "Ships[].Guns", "Ships[].Cargo", "Shots", "Shots[].Guns", "Shots[].Cargo"),
   world(worlds.Strict, "Units"),
+  world(worlds.Unions, "Rows"),
+  world(worlds.Sparse, "Rows", "Rows[].Items", "Bytes", "Held"),
+  world(worlds.Lists, "Rows"),
 ];
 
 function named(name: string): World {

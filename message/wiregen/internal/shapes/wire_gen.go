@@ -8652,6 +8652,18 @@ var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
 			},
 		},
 	},
+	Plain: [][]wirepkg.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_Arena,
 	Unpack: wireGenUnpack_Arena,
 }

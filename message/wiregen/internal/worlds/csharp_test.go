@@ -5,6 +5,7 @@ package worlds
 import (
 	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,6 +109,13 @@ func saveWaves(t *testing.T, dir string) {
 		for _, id := range present(30, tick) {
 			at := GrownPoint{X: int16(id), Y: int16(tick)}
 			w.Shots = append(w.Shots, GrownShip{ID: uint16(id), Pos: at, Route: []GrownPoint{at, at}})
+		}
+	})
+	d := dice{rand.New(rand.NewPCG(1, 2))}
+	saveTrace(t, dir, "Lists", ticks, func(w *Lists, tick int) {
+		for _, id := range present(150, tick) {
+			stop := Stop{At: GrownPoint{int16(d.Uint32()), int16(d.Uint32())}, Seen: []GrownPoint{{Y: int16(d.Uint32())}}}
+			w.Rows = append(w.Rows, ListRow{ID: uint8(id), Route: []Stop{stop}})
 		}
 	})
 }

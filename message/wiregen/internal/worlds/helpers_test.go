@@ -11,7 +11,7 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/internal/model"
 )
 
-var unions = model.Unions{reflect.TypeFor[Action](): {1: Walk{}, 2: Summon{}}}
+var unions = model.Unions{reflect.TypeFor[Action](): {1: Walk{}, 2: Summon{}}, reflect.TypeFor[Effect](): {1: Heal{}, 2: Stun{}}}
 
 // A world is a snapshot's type, with its model and with its own type hidden.
 type world struct {
@@ -54,6 +54,7 @@ func worldOf[T any, P interface {
 var worlds = []world{
 	worldOf[Simple](), worldOf[Nothing](), worldOf[Numbers](), worldOf[Keys](), worldOf[Nested](),
 	worldOf[Blobs](), worldOf[Old](), worldOf[Grown](), worldOf[Strict](),
+	worldOf[Unions](), worldOf[Sparse](), worldOf[Lists](),
 }
 
 func worldNamed(name string) world {
@@ -84,7 +85,12 @@ func (p pairing) expected(t wiretest.TB, state model.Value) model.Value {
 	wiretest.Equal(t, model.Fault{}, fault)
 	decoded, fault := p.receiver.Decode(content)
 	wiretest.Equal(t, model.Fault{}, fault)
-	return p.receiver.Sorted(p.receiver.Transform(decoded, func(list *model.Type, v model.Value) model.Value {
+	return p.receiver.inKeyOrder(decoded)
+}
+
+// inKeyOrder returns v with its maps and keyed lists sorted.
+func (w world) inKeyOrder(v model.Value) model.Value {
+	return w.Sorted(w.Transform(v, func(list *model.Type, v model.Value) model.Value {
 		if isKeyed(list) {
 			slices.SortFunc(v.Items, func(a, b model.Value) int {
 				keyA, signed := keyOf(list.Elem, a)
@@ -97,6 +103,21 @@ func (p pairing) expected(t wiretest.TB, state model.Value) model.Value {
 		}
 		return v
 	}))
+}
+
+// asPlain returns the plain snapshot that a source could have sent for state in place of
+// data. A source seldom picks one, so this is how replicas meet them in every shape.
+func (w world) asPlain(t wiretest.TB, data []byte, state model.Value) []byte {
+	t.Helper()
+	content, fault := w.Encode(w.inKeyOrder(state))
+	wiretest.Equal(t, model.Fault{}, fault)
+	switch {
+	case data[0] >= 0x80 || data[2] < 0x80: // the viewer has a baseline
+		return slices.Concat([]byte{data[0] | 0x80, data[1]}, content)
+	case data[2] >= 0xc0: // it has none, and the sequence number fits the first two bytes
+		return slices.Concat(data[:2], []byte{0xc0}, content)
+	}
+	return data
 }
 
 // keyField returns the index of the field that is or holds a struct's key, or -1.

@@ -216,13 +216,13 @@ func TestInteropVectors(t *testing.T) {
 }
 
 // The link has no loss here, and the acknowledgements are as old as they can be, so that
-// a replica must keep its whole history. The low half of the sequence number wraps on the way.
+// a replica must keep its whole history. The low bits of the sequence number wrap on the way.
 func TestInteropLongLag(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
 		w, d := worldNamed("Simple"), model.Seeded(1)
 		d.UTF8 = true
 		g := newGame(t, pairing{w, w}, d)
-		g.tick(0, 1<<16-100)
+		g.tick(0, 1<<15-100)
 		r := g.join()
 		both := c.newTwin(t, w, r.replica)
 		g.deliver = func(_ *receiver, data []byte) (uint32, error) { return both.applyBoth(t, data) }

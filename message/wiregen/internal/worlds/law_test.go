@@ -46,11 +46,14 @@ func playDamaged(t wiretest.TB, w world, d model.Drawer, apply func([]byte) (uin
 		state = evolve(d, w.Type, state)
 		wiretest.NoError(t, source.publish(state))
 		good := source.append(nil, &viewer)
+		if d.Pick(3) == 2 {
+			good = w.asPlain(t, good, state)
+		}
 		for tries := d.Pick(6); tries >= 0; tries-- {
 			data := slices.Clone(good)
 			// The sequence number is left alone, or all later snapshots would be stale.
-			switch at := 2 + d.Pick(len(good)-2); {
-			case tries == 0:
+			switch at := 2 + d.Pick(max(len(good)-2, 1)); {
+			case tries == 0, at == len(good):
 			case d.Pick(4) == 0:
 				data = data[:at]
 			default:
@@ -102,6 +105,7 @@ func FuzzApply(f *testing.F) {
 			streams[i][tick], wanted[i] = r.packets[tick].data, r.holds.want
 		}
 		f.Add(uint8(i), streams[i][2])
+		f.Add(uint8(i), w.asPlain(f, streams[i][2], g.rooms[0].state))
 		f.Add(uint8(i), g.rooms[0].append(nil, new(snapshot.Viewer)))
 	}
 	f.Fuzz(func(t *testing.T, pick uint8, data []byte) {

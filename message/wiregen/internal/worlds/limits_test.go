@@ -2,6 +2,7 @@ package worlds
 
 import (
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -52,6 +53,14 @@ func TestKeysMustDiffer(t *testing.T) {
 	refuses(t, &Blobs{Rooms: []Room{{}, {twice}}}, bad, "Blobs.Rooms[1].Units")
 	refuses(t, &Blobs{Own: Texts{Action: &Summon{make([]Monster, 2)}}}, bad, "Blobs.Own.Action.Summon.Monsters")
 	refuses(t, &Blobs{ByName: map[string][]*Keyed[int8]{"a": {nil}}}, bad, "Blobs.ByName[?][0]")
+}
+
+func TestKeyMayFollowATable(t *testing.T) {
+	want := &Sparse{Rows: []SparseRow{{Items: map[uint8]uint8{1: 2}, ID: 0}, {Items: map[uint8]uint8{3: 4}, ID: 7}}}
+	var got Sparse
+	_, err := snapshot.NewReplica[Sparse]().Apply(fullSnapshot(t, want), &got)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, wiretest.Encode(t, want), wiretest.Encode(t, &got))
 }
 
 func TestPublishLeavesTheValueAlone(t *testing.T) {
@@ -169,6 +178,13 @@ func TestSteadyPlayAllocatesNothingInAnyShape(t *testing.T) {
 	steady(t, blobs, func() { blobs.Rows[0].Scores["a"]++ })
 	grown := &Grown{Ships: []GrownShip{{Guns: map[uint8]GrownPoint{1: {}, 2: {}}, Route: make([]GrownPoint, 2)}}}
 	steady(t, grown, func() { grown.Wind++; grown.Ships[0].Route[1].Y++ })
+
+	d := dice{rand.New(rand.NewPCG(1, 2))}
+	lists, other := d.lists(30).(*Lists), d.lists(30).(*Lists) // so unlike that their snapshots are plain
+	for i := range lists.Rows {
+		lists.Rows[i].ID, other.Rows[i].ID = uint8(i), uint8(i)
+	}
+	steady(t, lists, func() { *lists, *other = *other, *lists })
 }
 
 func steady[T any, P snapshot.Declared[T]](t *testing.T, v *T, change func()) {

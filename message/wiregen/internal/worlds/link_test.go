@@ -69,7 +69,12 @@ func (g *game) tick(index, times int) {
 
 func (g *game) send(r *receiver) {
 	r.sent++
-	r.packets = append(r.packets, packet{g.rooms[r.room].append(nil, &r.viewer), r.sent, g.rooms[r.room].want})
+	room := &g.rooms[r.room]
+	data := room.append(nil, &r.viewer)
+	if g.draw.Pick(4) == 3 {
+		data = g.sender.asPlain(g.t, data, room.state)
+	}
+	r.packets = append(r.packets, packet{data, r.sent, room.want})
 }
 
 // receive delivers a packet, and checks the law.

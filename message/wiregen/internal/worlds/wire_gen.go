@@ -973,6 +973,209 @@ func (Keys) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} 
 func (Keys) WireSnapshot() *wire.Snapshot[Keys] { return &wireGenSnapshot_Keys }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
+	e := wire.NewEncoder()
+	defer e.Release()
+	var size int64
+	size += wire.CountSize(len(v.Rows))
+	sum, err := wireGenMeasureEach_ListRow(e, size, v.Rows)
+	if err != nil {
+		return dst, wire.In(err, "Lists.Rows")
+	}
+	size = sum
+	{ // extension 16
+		list := e.Add(16, true)
+		var valueSize int64
+		sum2, err := wireGenMeasure_Stop((&list.Encoder), valueSize, &v.Start)
+		if err != nil {
+			return dst, wire.In(err, "Lists.Start")
+		}
+		valueSize = sum2
+		if !wire.Fits(list.Values, valueSize) {
+			return dst, wire.At(wire.NoRoom(valueSize), valueSize, "Lists.Start")
+		}
+		dst := wire.Grow(list.Values, valueSize)
+		dst = wireGenWrite_Stop((&list.Encoder), dst, &v.Start)
+		list.Values = dst
+	}
+	{ // extension 17
+		list2 := e.Add(17, true)
+		var valueSize2 int64
+		if len(v.Notes) > 255 {
+			return dst, wire.At(wire.TooLong(len(v.Notes), 255), valueSize2, "Lists.Notes")
+		}
+		valueSize2 += 1
+		for i := range v.Notes {
+			valueSize2 += wire.Counted(len(v.Notes[i]))
+		}
+		if !wire.Fits(list2.Values, valueSize2) {
+			return dst, wire.At(wire.NoRoom(valueSize2), valueSize2, "Lists.Notes")
+		}
+		dst := wire.Grow(list2.Values, valueSize2)
+		dst = wire.AppendCount(dst, wire.Len8, len(v.Notes))
+		for i2 := range v.Notes {
+			dst = wire.AppendString(dst, v.Notes[i2])
+		}
+		list2.Values = dst
+	}
+	size += e.EndList(1)
+	size += e.EndList(2)
+	size += e.EndList(3)
+	size += e.EndList(4)
+	size += 4
+	if v.Count != nil {
+		size += 11
+	}
+	if v.Title != nil {
+		size += 2 + wire.Counted(len((*v.Title)))
+	}
+	size += 2 + wire.Counted(len(v.Data))
+	size += 74 + e.EndList(16)
+	size += e.EndList(17)
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Lists")
+	}
+	dst = wire.Grow(dst, size)
+
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
+	dst = wireGenWriteEach_ListRow(e, dst, v.Rows)
+	dst = e.AppendList(dst)     // extension 1
+	dst = e.AppendList(dst)     // extension 2
+	dst = e.AppendList(dst)     // extension 3
+	dst = e.AppendList(dst)     // extension 4
+	dst = append(dst, 10, 1, 1) // extension 10
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = wire.Bit(v.Flag)
+	if v.Count != nil {
+		dst = append(dst, 11, 9, 8) // extension 11
+		b2 := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint64(b2[0:], uint64((*v.Count)))
+	}
+	if v.Title != nil {
+		dst = append(dst, 12, 12) // extension 12
+		dst = wire.AppendString(dst, (*v.Title))
+	}
+	dst = append(dst, 13, 13) // extension 13
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Data))
+	dst = append(dst, v.Data...)
+	dst = append(dst, 14, 13, 3) // extension 14
+	b3 := wire.Spare(dst, 3)
+	dst = dst[:len(dst)+len(b3)]
+	*(*[3]byte)(b3[0:]) = v.Color
+	dst = append(dst, 15, 13, 65) // extension 15
+	b4 := wire.Spare(dst, 65)
+	dst = dst[:len(dst)+len(b4)]
+	*(*[65]byte)(b4[0:]) = v.Hash
+	dst = e.AppendList(dst) // extension 16
+	dst = e.AppendList(dst) // extension 17
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Lists) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Lists) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 214)
+	d.Open(&wireGenTables, 10)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	if !d.AffordSlice(start, n, 112) {
+		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 112) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	if err := wireGenReadEach_ListRow(d, v.Rows); err != nil {
+		return wireGenForget_Lists(v, wire.In(err, "Lists.Rows"))
+	}
+	if list := d.Next(16); list != nil {
+		if err := wireGenRead_Stop(list, &v.Start); err != nil {
+			return wireGenForget_Lists(v, wire.In(err, "Lists.Start"))
+		}
+		d.Return(list)
+	} else {
+		wire.Zero(&v.Start)
+	}
+	if list2 := d.Next(17); list2 != nil {
+		start2 := list2.Offset()
+		n2 := list2.Count(wire.Len8, 255, 1)
+		if !list2.AffordSlice(start2, n2, 16) {
+			return wireGenForget_Lists(v, list2.Err("Lists.Notes"))
+		}
+		if list2.KeepToClear(wire.Cap(v.Notes), n2, 16) {
+			v.Notes = v.Notes[:n2]
+			wire.ClearFrom(v.Notes, n2)
+		} else {
+			wire.Make(&v.Notes, n2)
+		}
+		for i := range v.Notes {
+			v.Notes[i] = list2.String(wire.Uvarint, wire.NoLimit)
+			if list2.Failed() {
+				return wireGenForget_Lists(v, list2.Err("Lists.Notes[]", i))
+			}
+		}
+		d.Return(list2)
+	} else {
+		wire.Zero(&v.Notes)
+	}
+	var values [12][]byte
+	if err := d.Finish(&wireGenTables, 10, values[:]); err != nil {
+		return wireGenForget_Lists(v, wire.In(err, "Lists"))
+	}
+	v.Flag = values[4][0] != 0
+	if values[5] == nil {
+		wire.Zero(&v.Count)
+	} else {
+		p := wire.New(&v.Count)
+		(*p) = int64(binary.LittleEndian.Uint64(values[5][0:]))
+	}
+	if values[6] == nil {
+		wire.Zero(&v.Title)
+	} else {
+		p2 := wire.New(&v.Title)
+		(*p2) = string(values[6])
+	}
+	if values[7] == nil {
+		wire.Zero(&v.Data)
+	} else {
+		wire.SetBytes(d, &v.Data, values[7])
+	}
+	if values[8] == nil {
+		wire.Zero(&v.Color)
+	} else {
+		v.Color = [3]byte(values[8][0:])
+	}
+	if values[9] == nil {
+		wire.Zero(&v.Hash)
+	} else {
+		v.Hash = [65]byte(values[9][0:])
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Lists) WireDecode(content []byte) (v Lists, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Lists) WireRoute() message.Route { return message.Route{Class: 3, Flag: 3} }
+
+// WireSnapshot describes the type to package snapshot.
+func (Lists) WireSnapshot() *wire.Snapshot[Lists] { return &wireGenSnapshot_Lists }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Nested) AppendBinary(dst []byte) ([]byte, error) {
 	e := wire.NewEncoder()
 	defer e.Release()
@@ -1422,6 +1625,154 @@ func (Simple) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1
 func (Simple) WireSnapshot() *wire.Snapshot[Simple] { return &wireGenSnapshot_Simple }
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Sparse) AppendBinary(dst []byte) ([]byte, error) {
+	e := wire.NewEncoder()
+	defer e.Release()
+	var size int64
+	if len(v.Rows) > 65535 {
+		return dst, wire.At(wire.TooLong(len(v.Rows), 65535), size, "Sparse.Rows")
+	}
+	sum, err := wireGenMeasureEach_SparseRow_be(e, size+2, v.Rows)
+	if err != nil {
+		return dst, wire.In(err, "Sparse.Rows")
+	}
+	size = sum
+	if len(v.Bytes) > 255 {
+		return dst, wire.At(wire.TooLong(len(v.Bytes), 255), size, "Sparse.Bytes")
+	}
+	size += 1 + 1*int64(len(v.Bytes))
+	sum2, err := wireGenMeasure_Words(e, size, &v.Own)
+	if err != nil {
+		return dst, wire.In(err, "Sparse.Own")
+	}
+	size = sum2
+	size += wire.CountSize(len(v.Held))
+	for i := range v.Held {
+		size += 1
+		if v.Held[i] != nil {
+			size += 1
+		}
+	}
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Sparse")
+	}
+	dst = wire.Grow(dst, size)
+
+	dst = wire.AppendCount(dst, wire.Len16BE, len(v.Rows))
+	dst = wireGenWriteEach_SparseRow_be(e, dst, v.Rows)
+	dst = wire.AppendCount(dst, wire.Len8, len(v.Bytes))
+	b := wire.Spare(dst, 1*len(v.Bytes))
+	dst = dst[:len(dst)+len(b)]
+	for i2 := range v.Bytes {
+		x := &v.Bytes[i2]
+		b2 := b[1*i2 : 1*i2+1 : 1*i2+1]
+		b2[0] = x.ID
+	}
+	dst = wireGenWrite_Words(e, dst, &v.Own)
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Held))
+	for i3 := range v.Held {
+		if v.Held[i3] == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			b3 := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b3)]
+			b3[0] = v.Held[i3].ID
+		}
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Sparse) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Sparse) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 126)
+	start := d.Offset()
+	n := d.Count(wire.Len16BE, 65535, 82)
+	if !d.AffordSlice(start, n, 136) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 136) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	if err := wireGenReadEach_SparseRow_be(d, v.Rows); err != nil {
+		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Rows"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Len8, 255, 1)
+	if !d.AffordSlice(start2, n2, 1) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Bytes"))
+	}
+	if d.Keep(wire.Cap(v.Bytes), n2, 1) {
+		v.Bytes = v.Bytes[:n2]
+	} else {
+		wire.Make(&v.Bytes, n2)
+	}
+	b := d.View(1 * n2)
+	for i := range v.Bytes {
+		x := &v.Bytes[i]
+		b2 := b[1*i : 1*i+1 : 1*i+1]
+		x.ID = b2[0]
+	}
+	if err := wireGenRead_Words(d, &v.Own); err != nil {
+		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Own"))
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start3, n3, 8) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Held"))
+	}
+	if d.KeepToClear(wire.Cap(v.Held), n3, 8) {
+		v.Held = v.Held[:n3]
+		wire.ClearFrom(v.Held, n3)
+	} else {
+		wire.Make(&v.Held, n3)
+	}
+	for i2 := range v.Held {
+		if d.Present(17) {
+			p := wire.New(&v.Held[i2])
+			b3 := d.View(1)
+			if len(b3) < 1 {
+				return wireGenForget_Sparse(v, d.Short(".ID:1", "Sparse.Held[]", i2))
+			}
+			p.ID = b3[0]
+		} else {
+			if d.Failed() {
+				return wireGenForget_Sparse(v, d.Err("Sparse.Held[]", i2))
+			}
+			v.Held[i2] = nil
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Sparse(v, wire.In(err, "Sparse"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Sparse) WireDecode(content []byte) (v Sparse, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Sparse) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireSnapshot describes the type to package snapshot.
+func (Sparse) WireSnapshot() *wire.Snapshot[Sparse] { return &wireGenSnapshot_Sparse }
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Strict) AppendBinary(dst []byte) ([]byte, error) {
 	e := wire.NewEncoder()
 	defer e.Release()
@@ -1462,7 +1813,7 @@ func (v Strict) MarshalBinary() ([]byte, error) {
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Strict) UnmarshalBinary(data []byte) error {
 	d := wire.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 7)
+	d.Open(&wireGenTables, 15)
 	b := d.View(1)
 	if len(b) < 1 {
 		return wireGenForget_Strict(v, d.Short(".Tick:1", "Strict"))
@@ -1482,7 +1833,7 @@ func (v *Strict) UnmarshalBinary(data []byte) error {
 		return wireGenForget_Strict(v, wire.In(err, "Strict.Units"))
 	}
 	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 7, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
 		return wireGenForget_Strict(v, wire.In(err, "Strict"))
 	}
 	return nil
@@ -1500,6 +1851,84 @@ func (Strict) WireRoute() message.Route { return message.Route{Class: 2, Flag: 3
 // WireSnapshot describes the type to package snapshot.
 func (Strict) WireSnapshot() *wire.Snapshot[Strict] { return &wireGenSnapshot_Strict }
 
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += wire.CountSize(len(v.Rows))
+	sum, err := wireGenMeasureEach_UnionRow(nil, size, v.Rows)
+	if err != nil {
+		return dst, wire.In(err, "Unions.Rows")
+	}
+	size = sum
+	if !wire.Fits(dst, size) {
+		return dst, wire.At(wire.NoRoom(size), 0, "Unions")
+	}
+	dst = wire.Grow(dst, size)
+
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
+	for i := range v.Rows {
+		x := &v.Rows[i]
+		b := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint16(b[0:], x.ID)
+		for i2 := range x.Effects {
+			dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[i2])
+		}
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.List))
+		b2 := wire.Spare(dst, 1*len(x.List))
+		dst = dst[:len(dst)+len(b2)]
+		for i3 := range x.List {
+			b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
+			b3[0] = uint8(x.List[i3])
+		}
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Unions) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Unions) UnmarshalBinary(data []byte) error {
+	d := wire.NewDecoder(data, 35)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
+	if !d.AffordSlice(start, n, 160) {
+		return wireGenForget_Unions(v, d.Err("Unions.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 160) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	if err := wireGenReadEach_UnionRow(d, v.Rows); err != nil {
+		return wireGenForget_Unions(v, wire.In(err, "Unions.Rows"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Unions(v, wire.In(err, "Unions"))
+		}
+	}
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Unions) WireDecode(content []byte) (v Unions, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Unions) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireSnapshot describes the type to package snapshot.
+func (Unions) WireSnapshot() *wire.Snapshot[Unions] { return &wireGenSnapshot_Unions }
+
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{
 	Names: map[message.Route]string{
@@ -1507,14 +1936,17 @@ var Protocol = &message.Protocol{
 		{Class: 2, Flag: 2}: "Grown",
 		{Class: 1, Flag: 7}: "Hungry",
 		{Class: 1, Flag: 4}: "Keys",
+		{Class: 3, Flag: 3}: "Lists",
 		{Class: 1, Flag: 5}: "Nested",
 		{Class: 1, Flag: 2}: "Nothing",
 		{Class: 1, Flag: 3}: "Numbers",
 		{Class: 2, Flag: 1}: "Old",
 		{Class: 1, Flag: 1}: "Simple",
+		{Class: 3, Flag: 2}: "Sparse",
 		{Class: 2, Flag: 3}: "Strict",
+		{Class: 3, Flag: 1}: "Unions",
 	},
-	Fingerprint: "\x01\x01\xe7\x1a\xc1\xe7\x00\x01\x51\x8c\x2d\xff\x00\x01\x97\xb2\x28\xec\x00\x01\xad\x79\x20\x96\x00\x01\x38\xfe\xa1\x87\x00\x01\x0f\xf6\x2e\x3e\x00\x01\xce\x4f\xa5\x9f\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x07\x03\x08\x01\xdf\x76\x70\x40\x01\x00\x09\x01\x0b\x0f\xe0\x4c\x00\x01\xf4\xd9\x3f\x78\x00\x01\x3d\x0f\x72\x27\x01\x00\x09\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\x1c\xa7\x0c\x34\x00\x01\xb3\x70\xcb\xd0\x00\x01\xaa\xd1\x58\x0a\x00\x01\x52\x73\x3c\xa3\x01\x00\x09\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\x8a\x99\xa8\x4b\x01\x00\x14\x01\x20\xbe\xc2\x92\x02\x01\x11\x03\x15\x01\xcf\x5b\x5a\xb4\x01\x00\x16\x01\x20\xbe\xc2\x92\x01\x01\x17\x01\xc2\xc3\xbe\x90\x01\x80\x04\x18\x01\xd5\xab\x0c\x37\x00\x01\xf4\xd6\xde\xdb\x04\x02\x0f\x04\x19\xe0\xdc\xe6\xac\x24\x10\xf4\xbe\xe8\xed\x28\x1a\x01\xac\x6f\x01\x7c\x01\x00\x1b\x01\xc8\xcd\xbe\xde\x00\x01\x20\xbe\xc2\x92\x0c\x01\x00\x03\x01\x05\x02\x07\x03\x09\x04\x0b\x05\x0d\x06\x0f\x0a\x11\x0b\x13\x0c\x15\x1c\x17\x1d\x01\x28\x0c\x3e\xdf\x01\x00\x1e\x01\x69\x82\xd3\x6f\x01\x00\x1e\x01\xd0\x0c\x60\x16\x00\x01\x20\xbe\xc2\x92\x01\x01\x21\x01\x6b\x29\x5c\x1b\x01\x00\x22\x01\xf8\x2b\xb0\xad\x00\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x23\x01\xec\x94\x8b\x4c\x01\x00\x25\x01\x83\x8e\x44\xab\x01\x00\x25\x01\x20\xbe\xc2\x92\x03\x01\x23\x03\x26\x05\x27\x01\xba\x3d\xb3\x81\x01\x00\x28\x01\x14\x49\x0d\xd6\x00\x01\x8a\x6b\x4d\xcf\x00\x01\xab\xbc\x56\xe0\x00\x01\x20\xbe\xc2\x92\x03\x01\x2a\x03\x2b\x05\x2c\x01\xe5\x69\x9e\x04\x01\x00\x2d\x01\x20\xbe\xc2\x92\x01\x01\x2e\x01\x26\xef\x9b\x13\x01\x00\x2f\x01\xbe\xcd\xdc\x3b\x00\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x31\x01\xdb\xcb\x08\x88\x01\x00\x32\x01\x20\xbe\xc2\x92\x05\x01\x1f\x03\x20\x05\x29\x07\x30\x09\x33\x01\xc2\xc3\xbe\x90\x01\x80\x04\x34\x01\x8d\x8b\xa3\x2a\x01\x00\x35\x01\x71\xca\xe2\xb9\x00\x01\x15\xdb\x97\xb7\x00\x01\x11\x5d\x51\x7a\x00\x01\x20\xbe\xc2\x92\x01\x01\x39\x01\x52\x73\x3c\xa3\x01\x00\x3a\x01\xc7\x8b\x67\x3d\x01\x00\x3a\x01\x03\x59\xf9\xfa\x01\x00\x3a\x01\x51\x88\xd7\x06\x01\x00\x3a\x01\x20\xbe\xc2\x92\x05\x01\x2a\x03\x3b\x05\x3c\x07\x3d\x09\x3e\x01\xcd\x3b\x6a\x5a\x01\x00\x3f\x01\xfe\x47\xd1\xe9\x01\x00\x3a\x01\x20\xbe\xc2\x92\x03\x01\x38\x03\x40\x05\x41\x01\xc2\xc3\xbe\x90\x00\x01\x91\x41\xc6\x76\x01\x04\x43\x01\x5c\x70\x7f\x5f\x01\x04\x43\x01\xf4\x7d\x76\x6d\x01\x04\x43\x01\xb9\xbd\x4b\xa7\x01\x04\x43\x01\xcc\x9c\xd7\xf7\x01\x04\x43\x01\x20\x9c\x1f\xa6\x01\x04\x43\x01\xb3\x69\x66\x84\x01\x04\x43\x01\xc2\xc3\xbe\x90\x02\x06\x4a\x80\x04\x3a\x01\xd8\x1a\x69\x01\x02\x00\x3a\x04\x4b\x01\xc2\xc3\xbe\x90\x01\x06\x4a\x01\x70\xa6\x75\xce\x02\x00\x3a\x04\x4d\x01\xb7\x4b\xb0\x0e\x02\x00\x2d\x04\x43\x01\xc2\xc3\xbe\x90\x07\x00\x46\x06\x47\x08\x48\x0a\x49\x0c\x4c\x0e\x4e\x10\x4f\x01\xf4\x52\xf5\xe1\x02\x00\x3f\x04\x50\x01\x3f\x9c\xcd\x36\x01\x04\x43\x01\x89\x12\xa9\x22\x01\x04\x43\x01\xf5\xe5\x01\x48\x01\x04\x43\x01\x8d\x56\x78\x21\x02\x00\x3a\x04\x4b\x01\x85\xb3\xb8\x8c\x02\x00\x3a\x04\x4d\x01\x44\x07\x3c\x83\x02\x00\x2d\x04\x43\x01\xb7\x68\xb2\x7b\x01\x04\x43\x01\xc2\xc3\xbe\x90\x0b\x00\x44\x02\x45\x04\x51\x06\x52\x08\x53\x0a\x54\x0c\x55\x0e\x56\x10\x57\xfe\x03\x58\x80\x04\x42\x01\x8d\x8b\xa3\x2a\x01\x00\x59\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x12\x01\x69\x82\xd3\x6f\x01\x00\x5c\x01\x20\xbe\xc2\x92\x01\x01\x31\x01\x64\xd8\x7a\xb7\x01\x00\x5e\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x5f\x01\x9a\x83\x07\x18\x01\x00\x60\x01\x20\xbe\xc2\x92\x02\x01\x5d\x03\x61\x01\xc2\xc3\xbe\x90\x01\x80\x04\x62\x01\x8d\x8b\xa3\x2a\x01\x00\x63\x01\xde\xc8\xe2\xb8\x00\x01\x50\xf9\xc3\x8e\x01\x00\x32\x01\x70\xc0\xff\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\x67\x03\x31\x01\x8b\xe8\x57\x26\x01\x00\x68\x01\x3d\x8c\xaf\x04\x00\x01\x20\xbe\xc2\x92\x02\x01\x6a\x03\x31\x01\x2f\x42\x64\xce\x01\x00\x6b\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x31\x01\x18\x7b\x40\x44\x01\x00\x6d\x01\xd2\x5c\x7b\x15\x01\x00\x16\x01\x7e\xea\xe8\x2f\x01\x00\x09\x01\xb0\x16\x99\x89\x00\x01\x2b\x0a\xcd\x14\x00\x01\x72\x16\x84\x82\x00\x01\xaf\xa8\x0c\x35\x00\x01\xf5\xa1\x6d\xc4\x00\x01\x00\xb0\x6c\x81\x04\xd6\xa8\xe8\xcc\x22\x73\xde\xa2\xe5\xd0\x26\x75\xe4\xd9\xa0\xa8\x30\x72\xea\x87\xed\xc6\x38\x74\x01\x20\xbe\xc2\x92\x00\x01\x58\xf7\xa3\x21\x02\x00\x77\x06\x76\x01\x12\xb4\x6b\xc7\x01\x00\x09\x01\x4a\xab\x8a\x4e\x00\x01\x20\xbe\xc2\x92\x0a\x01\x66\x03\x69\x05\x6c\x07\x6e\x09\x6f\x0b\x70\x0d\x71\x0f\x78\x11\x79\x13\x7a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x7b\x01\x8d\x8b\xa3\x2a\x01\x00\x7c\x01\x4b\xc7\xe2\xb7\x00\x01\x54\xc2\xfd\x8c\x00\x01\xe0\x99\x5a\x26\x00\x01\x20\xbe\xc2\x92\x02\x01\x7f\x03\x80\x01\x01\xf9\x2a\xa2\x7f\x01\x00\x81\x01\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x82\x01\x01\xb1\x83\xfe\x4f\x01\x00\x83\x01\x01\x52\x49\x48\x96\x01\x00\x09\x01\x2a\xb9\xfd\x65\x01\x00\x09\x01\xba\xa6\xe2\x8d\x00\x01\x20\xbe\xc2\x92\x05\x01\x67\x03\x84\x01\x05\x85\x01\x07\x86\x01\x09\x87\x01\x01\xa8\x7f\x0d\x35\x01\x00\x88\x01\x01\x3c\x24\x4b\x56\x01\x00\x2d\x01\x21\xb3\x82\x69\x01\x00\x88\x01\x01\xc9\x99\x31\xca\x00\x01\xff\xda\xb7\x66\x00\x01\x20\xbe\xc2\x92\x05\x01\x89\x01\x03\x8a\x01\x05\x8b\x01\x07\x8c\x01\x09\x8d\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x8e\x01\x01\x8d\x8b\xa3\x2a\x01\x00\x8f\x01\x01\xb8\xc5\xe2\xb6\x00\x01\xf7\x5d\x41\xcb\x00\x01\x20\xbe\xc2\x92\x01\x01\x92\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x93\x01\x01\x8d\x8b\xa3\x2a\x01\x00\x94\x01\x01\x48\x32\xdb\x2d\x00\x01\x73\x15\x08\xe6\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x09\x77\xba\x70\x00\x01\xb6\xfe\xa3\xe9\x00\x01\x93\xa9\x59\x31\x00\x01\x75\x26\x26\xf9\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\xf7\x2d\x8f\x3c\x00\x01\x85\xf1\xc1\x06\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\x25\xed\xfe\xa8\x00\x01\x3f\xe5\x52\x71\x00\x01\xcd\xef\x54\x5f\x00\x01\x23\x13\x5c\x0c\x00\x01\x80\xcb\xed\x6b\x01\x02\x76\x01\x29\x0e\x9a\xd5\x00\x01\x20\xbe\xc2\x92\x14\x01\x97\x01\x03\x98\x01\x05\x99\x01\x07\x9a\x01\x09\x9b\x01\x0b\x9c\x01\x0d\x9d\x01\x0f\x9e\x01\x11\x9f\x01\x13\xa0\x01\x15\xa1\x01\x17\xa2\x01\x19\xa3\x01\x1b\xa4\x01\x1d\xa5\x01\x1f\xa6\x01\x21\xa7\x01\x23\xa8\x01\x25\xa9\x01\x27\xaa\x01\x01\x28\x0c\x3e\xdf\x01\x00\xab\x01\x01\x69\x82\xd3\x6f\x01\x00\xab\x01\x01\x20\xbe\xc2\x92\x02\x01\xac\x01\x03\xad\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xae\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xaf\x01\x01\xdb\x33\xdb\x2e\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x42\x01\x8d\x8b\xa3\x2a\x01\x00\xb2\x01\x01\x00\xe6\x9a\x2e\x00\x01\x64\x41\xef\x5d\x00\x01\x20\xbe\xc2\x92\x02\x01\xb5\x01\x03\x2e\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb6\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xb7\x01\x01\xb5\x30\xdb\x2c\x00\x01\xd3\x95\xb5\x7b\x01\x04\x43\x01\xc2\xc3\xbe\x90\x02\x03\xba\x01\x80\x04\xb6\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xbb\x01\x01\x72\xef\x9a\x34\x00\x01\xb5\x05\x28\xfb\x14\x82\x04\xb8\x01\x84\x04\x95\x01\x86\x04\xb0\x01\x88\x04\x7d\x8a\x04\x90\x01\x8c\x04\x36\x8e\x04\x64\x82\x08\xb3\x01\x84\x08\x5a\x86\x08\xbc\x01\xf8\xbf\xc9\xb7\x23\x5b\xec\x99\xbe\xfb\x23\xb4\x01\xd4\xa4\xd2\xce\x25\x96\x01\xb8\x96\xd7\xf0\x2a\x65\xda\xcb\xd9\x82\x2c\x7e\xa8\xe2\xb0\xd5\x2d\xbd\x01\xbe\xd2\x9b\xb3\x31\xb9\x01\xf6\xa0\xa7\xd0\x35\x37\xd4\xd1\x83\x91\x3a\x91\x01\x92\xdf\xe3\xe3\x3a\xb1\x01",
+	Fingerprint: "\x01\x01\xe7\x1a\xc1\xe7\x00\x01\x51\x8c\x2d\xff\x00\x01\x97\xb2\x28\xec\x00\x01\xad\x79\x20\x96\x00\x01\x38\xfe\xa1\x87\x00\x01\x0f\xf6\x2e\x3e\x00\x01\xce\x4f\xa5\x9f\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x07\x03\x08\x01\xdf\x76\x70\x40\x01\x00\x09\x01\x0b\x0f\xe0\x4c\x00\x01\xf4\xd9\x3f\x78\x00\x01\x3d\x0f\x72\x27\x01\x00\x09\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\x1c\xa7\x0c\x34\x00\x01\xb3\x70\xcb\xd0\x00\x01\xaa\xd1\x58\x0a\x00\x01\x52\x73\x3c\xa3\x01\x00\x09\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\x8a\x99\xa8\x4b\x01\x00\x14\x01\x20\xbe\xc2\x92\x02\x01\x11\x03\x15\x01\xcf\x5b\x5a\xb4\x01\x00\x16\x01\x20\xbe\xc2\x92\x01\x01\x17\x01\xc2\xc3\xbe\x90\x01\x80\x04\x18\x01\xd5\xab\x0c\x37\x00\x01\xf4\xd6\xde\xdb\x04\x02\x0f\x04\x19\xe0\xdc\xe6\xac\x24\x10\xf4\xbe\xe8\xed\x28\x1a\x01\xac\x6f\x01\x7c\x01\x00\x1b\x01\xc8\xcd\xbe\xde\x00\x01\x20\xbe\xc2\x92\x0c\x01\x00\x03\x01\x05\x02\x07\x03\x09\x04\x0b\x05\x0d\x06\x0f\x0a\x11\x0b\x13\x0c\x15\x1c\x17\x1d\x01\x28\x0c\x3e\xdf\x01\x00\x1e\x01\x69\x82\xd3\x6f\x01\x00\x1e\x01\xd0\x0c\x60\x16\x00\x01\x20\xbe\xc2\x92\x01\x01\x21\x01\x6b\x29\x5c\x1b\x01\x00\x22\x01\xf8\x2b\xb0\xad\x00\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x23\x01\xec\x94\x8b\x4c\x01\x00\x25\x01\x83\x8e\x44\xab\x01\x00\x25\x01\x20\xbe\xc2\x92\x03\x01\x23\x03\x26\x05\x27\x01\xba\x3d\xb3\x81\x01\x00\x28\x01\x14\x49\x0d\xd6\x00\x01\x8a\x6b\x4d\xcf\x00\x01\xab\xbc\x56\xe0\x00\x01\x20\xbe\xc2\x92\x03\x01\x2a\x03\x2b\x05\x2c\x01\xe5\x69\x9e\x04\x01\x00\x2d\x01\x20\xbe\xc2\x92\x01\x01\x2e\x01\x26\xef\x9b\x13\x01\x00\x2f\x01\xbe\xcd\xdc\x3b\x00\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x31\x01\xdb\xcb\x08\x88\x01\x00\x32\x01\x20\xbe\xc2\x92\x05\x01\x1f\x03\x20\x05\x29\x07\x30\x09\x33\x01\xc2\xc3\xbe\x90\x01\x80\x04\x34\x01\x8d\x8b\xa3\x2a\x01\x00\x35\x01\x71\xca\xe2\xb9\x00\x01\x15\xdb\x97\xb7\x00\x01\x11\x5d\x51\x7a\x00\x01\x20\xbe\xc2\x92\x01\x01\x39\x01\x52\x73\x3c\xa3\x01\x00\x3a\x01\xc7\x8b\x67\x3d\x01\x00\x3a\x01\x03\x59\xf9\xfa\x01\x00\x3a\x01\x51\x88\xd7\x06\x01\x00\x3a\x01\x20\xbe\xc2\x92\x05\x01\x2a\x03\x3b\x05\x3c\x07\x3d\x09\x3e\x01\xcd\x3b\x6a\x5a\x01\x00\x3f\x01\xfe\x47\xd1\xe9\x01\x00\x3a\x01\x20\xbe\xc2\x92\x03\x01\x38\x03\x40\x05\x41\x01\xc2\xc3\xbe\x90\x00\x01\x91\x41\xc6\x76\x01\x04\x43\x01\x5c\x70\x7f\x5f\x01\x04\x43\x01\xf4\x7d\x76\x6d\x01\x04\x43\x01\xb9\xbd\x4b\xa7\x01\x04\x43\x01\xcc\x9c\xd7\xf7\x01\x04\x43\x01\x20\x9c\x1f\xa6\x01\x04\x43\x01\xb3\x69\x66\x84\x01\x04\x43\x01\xc2\xc3\xbe\x90\x02\x06\x4a\x80\x04\x3a\x01\xd8\x1a\x69\x01\x02\x00\x3a\x04\x4b\x01\xc2\xc3\xbe\x90\x01\x06\x4a\x01\x70\xa6\x75\xce\x02\x00\x3a\x04\x4d\x01\xb7\x4b\xb0\x0e\x02\x00\x2d\x04\x43\x01\xc2\xc3\xbe\x90\x07\x00\x46\x06\x47\x08\x48\x0a\x49\x0c\x4c\x0e\x4e\x10\x4f\x01\xf4\x52\xf5\xe1\x02\x00\x3f\x04\x50\x01\x3f\x9c\xcd\x36\x01\x04\x43\x01\x89\x12\xa9\x22\x01\x04\x43\x01\xf5\xe5\x01\x48\x01\x04\x43\x01\x8d\x56\x78\x21\x02\x00\x3a\x04\x4b\x01\x85\xb3\xb8\x8c\x02\x00\x3a\x04\x4d\x01\x44\x07\x3c\x83\x02\x00\x2d\x04\x43\x01\xb7\x68\xb2\x7b\x01\x04\x43\x01\xc2\xc3\xbe\x90\x0b\x00\x44\x02\x45\x04\x51\x06\x52\x08\x53\x0a\x54\x0c\x55\x0e\x56\x10\x57\xfe\x03\x58\x80\x04\x42\x01\x8d\x8b\xa3\x2a\x01\x00\x59\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x12\x01\x69\x82\xd3\x6f\x01\x00\x5c\x01\x20\xbe\xc2\x92\x01\x01\x31\x01\x64\xd8\x7a\xb7\x01\x00\x5e\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x5f\x01\x9a\x83\x07\x18\x01\x00\x60\x01\x20\xbe\xc2\x92\x02\x01\x5d\x03\x61\x01\xc2\xc3\xbe\x90\x01\x80\x04\x62\x01\x8d\x8b\xa3\x2a\x01\x00\x63\x01\xde\xc8\xe2\xb8\x00\x01\x50\xf9\xc3\x8e\x01\x00\x32\x01\x70\xc0\xff\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\x67\x03\x31\x01\x8b\xe8\x57\x26\x01\x00\x68\x01\x3d\x8c\xaf\x04\x00\x01\x20\xbe\xc2\x92\x02\x01\x6a\x03\x31\x01\x2f\x42\x64\xce\x01\x00\x6b\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x31\x01\x18\x7b\x40\x44\x01\x00\x6d\x01\xd2\x5c\x7b\x15\x01\x00\x16\x01\x7e\xea\xe8\x2f\x01\x00\x09\x01\xb0\x16\x99\x89\x00\x01\x2b\x0a\xcd\x14\x00\x01\x72\x16\x84\x82\x00\x01\xaf\xa8\x0c\x35\x00\x01\xf5\xa1\x6d\xc4\x00\x01\x00\xb0\x6c\x81\x04\xd6\xa8\xe8\xcc\x22\x73\xde\xa2\xe5\xd0\x26\x75\xe4\xd9\xa0\xa8\x30\x72\xea\x87\xed\xc6\x38\x74\x01\x20\xbe\xc2\x92\x00\x01\x58\xf7\xa3\x21\x02\x00\x77\x06\x76\x01\x12\xb4\x6b\xc7\x01\x00\x09\x01\x4a\xab\x8a\x4e\x00\x01\x20\xbe\xc2\x92\x0a\x01\x66\x03\x69\x05\x6c\x07\x6e\x09\x6f\x0b\x70\x0d\x71\x0f\x78\x11\x79\x13\x7a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x7b\x01\x8d\x8b\xa3\x2a\x01\x00\x7c\x01\x4b\xc7\xe2\xb7\x00\x01\x51\xdc\xf5\x78\x01\x00\x3a\x01\x20\xbe\xc2\x92\x01\x01\x7f\x01\xa7\xc0\xec\xb5\x01\x00\x80\x01\x01\xf4\x80\xc9\x86\x01\x00\x80\x01\x01\x65\x9f\x47\x8b\x01\x00\x3a\x01\xbe\x77\xce\x3d\x00\x01\x20\xbe\xc2\x92\x05\x01\x00\x03\x81\x01\x05\x82\x01\x07\x83\x01\x09\x84\x01\x01\x69\x82\xd3\x6f\x01\x00\x85\x01\x01\x20\xbe\xc2\x92\x01\x01\x86\x01\x01\x31\x68\x8a\x6e\x01\x04\x43\x01\x84\x3c\x41\xd6\x02\x00\x3a\x04\x4d\x01\x0e\x43\x1e\x4b\x01\x04\x43\x01\x52\x4e\x88\x45\x02\x00\x3a\x04\x4d\x01\xfe\x57\xc8\xc4\x01\x04\x43\x01\x44\x9b\xbe\x2b\x01\x04\x43\x01\xb9\x4f\xe4\x25\x01\x04\x43\x01\xc7\xf2\xb4\xc6\x01\x04\x43\x01\xc2\x5d\xb6\x28\x01\x04\x43\x01\xe3\x5d\x09\x12\x01\x04\x43\x01\x89\x11\x38\xee\x01\x04\x43\x01\xbe\xf5\x63\xa7\x02\x00\x3a\x04\x4d\x01\xc8\x51\x4c\xe3\x01\x04\x43\x01\xac\xe1\xc3\x74\x02\x00\x3a\x04\x4d\x01\xc2\xc3\xbe\x90\x05\x02\x92\x01\x04\x93\x01\x06\x94\x01\x09\x95\x01\x80\x04\x80\x01\x01\x6d\xc7\x6b\xd2\x02\x00\x80\x01\x04\x96\x01\x01\xdd\xb9\x5b\x74\x01\x04\x43\x01\xc2\xc3\xbe\x90\x0d\x02\x88\x01\x04\x89\x01\x06\x8a\x01\x09\x8b\x01\x15\x8c\x01\x16\x8d\x01\x18\x8e\x01\x1a\x8f\x01\x1c\x90\x01\x1e\x91\x01\x20\x97\x01\x22\x98\x01\x80\x04\x87\x01\x01\x8d\x8b\xa3\x2a\x01\x00\x99\x01\x01\xc6\x3b\xbb\x89\x00\x01\x54\xc2\xfd\x8c\x00\x01\xe0\x99\x5a\x26\x00\x01\x20\xbe\xc2\x92\x02\x01\x9c\x01\x03\x9d\x01\x01\xf9\x2a\xa2\x7f\x01\x00\x9e\x01\x01\x20\xbe\xc2\x92\x02\x01\x24\x03\x9f\x01\x01\xb1\x83\xfe\x4f\x01\x00\xa0\x01\x01\x52\x49\x48\x96\x01\x00\x09\x01\x2a\xb9\xfd\x65\x01\x00\x09\x01\xba\xa6\xe2\x8d\x00\x01\x20\xbe\xc2\x92\x05\x01\x67\x03\xa1\x01\x05\xa2\x01\x07\xa3\x01\x09\xa4\x01\x01\xa8\x7f\x0d\x35\x01\x00\xa5\x01\x01\x3c\x24\x4b\x56\x01\x00\x2d\x01\x21\xb3\x82\x69\x01\x00\xa5\x01\x01\xc9\x99\x31\xca\x00\x01\xff\xda\xb7\x66\x00\x01\x20\xbe\xc2\x92\x05\x01\xa6\x01\x03\xa7\x01\x05\xa8\x01\x07\xa9\x01\x09\xaa\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xab\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xac\x01\x01\xb8\xc5\xe2\xb6\x00\x01\xf7\x5d\x41\xcb\x00\x01\x20\xbe\xc2\x92\x01\x01\xaf\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb0\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xb1\x01\x01\x48\x32\xdb\x2d\x00\x01\x73\x15\x08\xe6\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x09\x77\xba\x70\x00\x01\xb6\xfe\xa3\xe9\x00\x01\x93\xa9\x59\x31\x00\x01\x75\x26\x26\xf9\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\xf7\x2d\x8f\x3c\x00\x01\x85\xf1\xc1\x06\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\x25\xed\xfe\xa8\x00\x01\x3f\xe5\x52\x71\x00\x01\xcd\xef\x54\x5f\x00\x01\x23\x13\x5c\x0c\x00\x01\x80\xcb\xed\x6b\x01\x02\x76\x01\x29\x0e\x9a\xd5\x00\x01\x20\xbe\xc2\x92\x14\x01\xb4\x01\x03\xb5\x01\x05\xb6\x01\x07\xb7\x01\x09\xb8\x01\x0b\xb9\x01\x0d\xba\x01\x0f\xbb\x01\x11\xbc\x01\x13\xbd\x01\x15\xbe\x01\x17\xbf\x01\x19\xc0\x01\x1b\xc1\x01\x1d\xc2\x01\x1f\xc3\x01\x21\xc4\x01\x23\xc5\x01\x25\xc6\x01\x27\xc7\x01\x01\x28\x0c\x3e\xdf\x01\x00\xc8\x01\x01\x69\x82\xd3\x6f\x01\x00\xc8\x01\x01\x20\xbe\xc2\x92\x02\x01\xc9\x01\x03\xca\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xcb\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xcc\x01\x01\xdb\x33\xdb\x2e\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x42\x01\x8d\x8b\xa3\x2a\x01\x00\xcf\x01\x01\x00\xe6\x9a\x2e\x00\x01\x64\x41\xef\x5d\x00\x01\x20\xbe\xc2\x92\x02\x01\xd2\x01\x03\x2e\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd3\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xd4\x01\x01\xb5\x30\xdb\x2c\x00\x01\x04\xc4\x75\xf3\x00\x01\xf8\xf4\x2e\x25\x00\x01\x70\x21\x7d\x59\x00\x01\xa4\x6c\xa2\xe3\x00\x01\x20\xbe\xc2\x92\x02\x01\xd9\x01\x03\xda\x01\x01\xf9\x9c\xf7\x02\x01\x00\xdb\x01\x01\x6e\x62\x9a\xc9\x00\x01\x87\xd4\x26\x72\x00\x01\x7f\x5c\x8d\x32\x00\x01\xb7\x84\x7a\xc4\x00\x01\x20\xbe\xc2\x92\x07\x01\xd7\x01\x03\xd8\x01\x05\xdc\x01\x07\xdd\x01\x09\xde\x01\x0b\xdf\x01\x0d\xe0\x01\x01\xee\xcc\xc0\x39\x01\x00\xe1\x01\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\x0a\x1f\x49\x71\x01\x00\xe3\x01\x01\x2b\xd5\x18\x6a\x01\x00\xe3\x01\x01\x20\xbe\xc2\x92\x04\x01\xe2\x01\x03\xe4\x01\x05\xc9\x01\x07\xe5\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xe7\x01\x01\x59\x3d\xbb\x8a\x00\x01\xd3\x95\xb5\x7b\x01\x04\x43\x01\xc2\xc3\xbe\x90\x02\x03\xea\x01\x80\x04\xd3\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xeb\x01\x01\x72\xef\x9a\x34\x00\x01\x01\xaa\xac\xe6\x00\x01\x20\xbe\xc2\x92\x01\x01\xee\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xef\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x77\x01\xf4\xd6\xde\xdb\x04\x02\xf0\x01\x04\xf1\x01\x82\xad\xc9\xd9\x2b\x1a\xf6\xdd\xb9\xa9\x37\x10\x01\x72\x90\xfa\xd2\x01\x00\xf2\x01\x01\x4e\x36\x99\xb1\x00\x01\x20\xbe\xc2\x92\x03\x01\x2a\x03\xf3\x01\x05\xf4\x01\x01\x69\x82\xd3\x6f\x01\x00\xf5\x01\x01\x20\xbe\xc2\x92\x01\x01\xf6\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf7\x01\x01\x8d\x8b\xa3\x2a\x01\x00\xf8\x01\x01\x7b\x03\xb9\x8d\x00\x01\xb5\x05\x28\xfb\x1a\x82\x04\xd5\x01\x84\x04\xb2\x01\x86\x04\xcd\x01\x88\x04\x7d\x8a\x04\xad\x01\x8c\x04\x36\x8e\x04\x64\x82\x08\xd0\x01\x84\x08\x5a\x86\x08\xec\x01\x82\x0c\xf9\x01\x84\x0c\xe8\x01\x86\x0c\x9a\x01\xac\xfe\x96\x9e\x21\x9b\x01\xf8\xbf\xc9\xb7\x23\x5b\xec\x99\xbe\xfb\x23\xd1\x01\xd4\xa4\xd2\xce\x25\xb3\x01\xb8\x96\xd7\xf0\x2a\x65\xda\xcb\xd9\x82\x2c\x7e\xa8\xe2\xb0\xd5\x2d\xed\x01\xbe\xd2\x9b\xb3\x31\xd6\x01\xf6\xa0\xa7\xd0\x35\x37\xd4\xd1\x83\x91\x3a\xae\x01\x92\xdf\xe3\xe3\x3a\xce\x01\x8a\xdd\xc4\x89\x3d\xe9\x01\xca\x8e\x86\xce\x3d\xfa\x01",
 }
 
 func wireGenMeasure_Texts(e *wire.Encoder, size int64, v *Texts) (int64, error) {
@@ -2151,19 +2583,19 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 					{Path: "Blobs.Own.ID", Kind: wire.FixedColumn, At: 0, Bits: 8},
 					{Path: "Blobs.Own.String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_71},
-					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_72},
+					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_89},
+					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_90},
 					{Path: "Blobs.Own.Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_73},
-					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_74},
-					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_75},
-					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_76},
-					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_77},
+					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_91},
+					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_92},
+					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_93},
+					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_94},
+					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_95},
 					{Path: "Blobs.Own.Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
-					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Blobs_78},
-					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Blobs_79},
-					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Blobs_80},
+					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Blobs_96},
+					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Blobs_97},
+					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Blobs_98},
 				},
 				Tables: []int{1, 2, 3},
 			},
@@ -2178,14 +2610,14 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Rows[].String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_81},
-					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_82},
+					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_99},
+					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_100},
 					{Path: "Blobs.Rows[].Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_83},
-					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_84},
-					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_85},
-					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_86},
-					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_87},
+					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_101},
+					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_102},
+					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_103},
+					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_104},
+					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_105},
 					{Path: "Blobs.Rows[].Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
 				},
@@ -2199,7 +2631,7 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_88},
+					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_106},
 				},
 			},
 		},
@@ -2213,9 +2645,158 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Sealed.ByID[]", Kind: wire.FixedColumn, At: 1, Bits: 1},
 					{Path: "Blobs.Sealed.ByID[].ID", Kind: wire.FixedColumn, At: 2, Bits: 8},
-					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_89},
+					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_107},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
+		},
+		1: {
+			{Op: 16, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		2: {
+			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
+		},
+		3: {
+			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
+			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		4: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
+		},
+		5: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 4},
+		},
+		6: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		7: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 6},
+		},
+		8: {
+			{Op: 12, Encoding: 2, Size: 4, At: 8, Body: 0},
+		},
+		9: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		10: {
+			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
+		},
+		11: {
+			{Op: 16, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		12: {
+			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
+		},
+		13: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
+		},
+		14: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 13},
+		},
+		15: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		16: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 15},
+		},
+		17: {
+			{Op: 12, Encoding: 2, Size: 4, At: 8, Body: 0},
+		},
+		18: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		19: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+			{Op: 3, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 4, Encoding: 0, Size: 4, At: 2, Body: 10},
+			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 11},
+			{Op: 3, Encoding: 2, Size: 4, At: 4, Body: 0},
+			{Op: 4, Encoding: 0, Size: 65, At: 5, Body: 12},
+			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 14},
+			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 16},
+			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 17},
+			{Op: 4, Encoding: 0, Size: 1, At: 9, Body: 18},
+			{Op: 3, Encoding: 2, Size: 4, At: 10, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 11, Body: 0},
+		},
+		20: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		21: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		22: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 21},
+		},
+		23: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		24: {
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 23},
+		},
+		25: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 1, Body: 24},
+		},
+		26: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		27: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 26},
+		},
+		28: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 27},
+		},
+		29: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 28},
+		},
+		30: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 29},
+		},
+		31: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		32: {
+			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 31},
+		},
+		33: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 32},
+		},
+		34: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 33},
+		},
+		35: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+			{Op: 3, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 4, Encoding: 0, Size: 4, At: 2, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 1},
+			{Op: 3, Encoding: 2, Size: 4, At: 4, Body: 0},
+			{Op: 4, Encoding: 0, Size: 65, At: 5, Body: 2},
+			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 5},
+			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 7},
+			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 8},
+			{Op: 4, Encoding: 0, Size: 1, At: 9, Body: 9},
+			{Op: 3, Encoding: 2, Size: 4, At: 10, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 11, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 19},
+			{Op: 4, Encoding: 0, Size: 1, At: 12, Body: 20},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 22},
+			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 25},
+			{Op: 4, Encoding: 0, Size: 1, At: 13, Body: 30},
+			{Op: 4, Encoding: 0, Size: 1, At: 14, Body: 34},
 		},
 	},
 	Pack:   wireGenPack_Blobs,
@@ -2580,7 +3161,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Grown.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Grown_95},
+					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Grown_113},
 				},
 				Tables: []int{1},
 				Extensions: []wire.Group{
@@ -2661,7 +3242,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Ships[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_96},
+							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_114},
 						},
 					},
 					{
@@ -2766,7 +3347,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Shots[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_97},
+							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_115},
 						},
 					},
 					{
@@ -2822,6 +3403,185 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{Path: "Grown.Height[]", Kind: wire.FixedColumn, At: 1, Bits: 8},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
+		},
+		3: {
+			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 2},
+		},
+		4: {
+			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
+		},
+		5: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 4},
+		},
+		6: {
+			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
+		},
+		7: {
+			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 6},
+		},
+		8: {
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		9: {
+			{Op: 1, Encoding: 0, Size: 8, At: 10, Body: 0},
+		},
+		10: {
+			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
+		},
+		11: {
+			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 10},
+		},
+		12: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		13: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 12},
+		},
+		14: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
+		},
+		15: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 14},
+		},
+		16: {
+			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 15},
+		},
+		17: {
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		18: {
+			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 17},
+		},
+		19: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 1},
+			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 3},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 5},
+			{Op: 11, Encoding: 0, Size: 14, At: 0, Body: 7},
+			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 8},
+			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 9},
+			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 11},
+			{Op: 9, Encoding: 0, Size: 14, At: 7, Body: 16},
+			{Op: 9, Encoding: 0, Size: 14, At: 8, Body: 18},
+		},
+		20: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
+		},
+		21: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 20},
+		},
+		22: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		23: {
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+		},
+		24: {
+			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
+		},
+		25: {
+			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
+		},
+		26: {
+			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 25},
+		},
+		27: {
+			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
+		},
+		28: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 27},
+		},
+		29: {
+			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
+		},
+		30: {
+			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 29},
+		},
+		31: {
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		32: {
+			{Op: 1, Encoding: 0, Size: 8, At: 10, Body: 0},
+		},
+		33: {
+			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
+		},
+		34: {
+			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 33},
+		},
+		35: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
+		},
+		36: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 35},
+		},
+		37: {
+			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 36},
+		},
+		38: {
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		39: {
+			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 38},
+		},
+		40: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 23},
+			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 24},
+			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 26},
+			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 28},
+			{Op: 11, Encoding: 0, Size: 14, At: 0, Body: 30},
+			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 31},
+			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 32},
+			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 34},
+			{Op: 9, Encoding: 0, Size: 14, At: 7, Body: 37},
+			{Op: 9, Encoding: 0, Size: 14, At: 8, Body: 39},
+		},
+		41: {
+			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 40},
+		},
+		42: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		43: {
+			{Op: 7, Encoding: 5, Size: 65, At: 7, Body: 42},
+		},
+		44: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 19},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 21},
+			{Op: 9, Encoding: 0, Size: 2, At: 1, Body: 22},
+			{Op: 9, Encoding: 0, Size: 14, At: 2, Body: 41},
+			{Op: 9, Encoding: 0, Size: 14, At: 255, Body: 43},
 		},
 	},
 	Pack:   wireGenPack_Grown,
@@ -2896,9 +3656,25 @@ var wireGenSnapshot_Hungry = wire.Snapshot[Hungry]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Hungry_100},
+					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Hungry_118},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+		},
+		1: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 1},
+		},
+		3: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 2},
 		},
 	},
 	Pack:   wireGenPack_Hungry,
@@ -3119,8 +3895,693 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+		},
+		3: {
+			{Op: 8, Encoding: 0, Size: 0, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		4: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+		},
+		5: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+		},
+		6: {
+			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
+			{Op: 2, Encoding: 0, Size: 1, At: 2, Body: 0},
+		},
+		7: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+		},
+		8: {
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+		},
+		9: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 1, Body: 8},
+		},
+		10: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		11: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
+			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 2},
+			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 3},
+			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 4},
+			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 5},
+			{Op: 7, Encoding: 2, Size: 4, At: 7, Body: 6},
+			{Op: 7, Encoding: 2, Size: 4, At: 8, Body: 7},
+			{Op: 7, Encoding: 2, Size: 4, At: 9, Body: 9},
+			{Op: 7, Encoding: 2, Size: 4, At: 10, Body: 10},
+		},
+	},
 	Pack:   wireGenPack_Keys,
 	Unpack: wireGenUnpack_Keys,
+}
+
+func wireGenMeasureEach_ListRow(e *wire.Encoder, size int64, all []ListRow) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 1 + wire.CountSize(len(x.Route))
+		sum, err := wireGenMeasureEach_Stop(e, size, x.Route)
+		if err != nil {
+			return 0, wire.In(err, "[].Route", i)
+		}
+		size = sum
+		sum2, err := wireGenMeasure_Stop(e, size, &x.Here)
+		if err != nil {
+			return 0, wire.In(err, "[].Here", i)
+		}
+		size = sum2
+		size += wire.CountSize(len(x.ByName))
+		pairs, order := wire.SortStrings(e, x.ByName)
+		for i2 := range order {
+			pair := &pairs[order[i2]]
+			size += wire.Counted(len(pair.Key))
+			for i3 := range pair.Value {
+				size += 1
+				if pair.Value[i3] != nil {
+					sum3, err := wireGenMeasure_GrownPoint(e, size, pair.Value[i3])
+					if err != nil {
+						return 0, wire.In(err, "[].ByName[][]", i, i2, i3)
+					}
+					size = sum3
+				}
+			}
+		}
+		size += wire.CountSize(len(x.Codes))
+		for i4 := range x.Codes {
+			size += wire.UvarintSize(uint64(x.Codes[i4]))
+		}
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Stop(e *wire.Encoder, size int64, v *Stop) (int64, error) {
+	sum, err := wireGenMeasure_GrownPoint(e, size, &v.At)
+	if err != nil {
+		return 0, wire.In(err, ".At")
+	}
+	size = sum
+	{ // extension 1
+		list := e.Add(1, v.Wait != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Wait != nil {
+			valueSize += 1
+		}
+		if !wire.Fits(list.Values, valueSize) {
+			return 0, wire.At(wire.NoRoom(valueSize), valueSize, ".Wait")
+		}
+		dst := wire.Grow(list.Values, valueSize)
+		if v.Wait == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			b := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = (*v.Wait)
+		}
+		list.Values = dst
+	}
+	{ // extension 2
+		list2 := e.Add(2, v.Next != nil)
+		var valueSize2 int64
+		valueSize2 += 1
+		if v.Next != nil {
+			sum2, err := wireGenMeasure_GrownPoint((&list2.Encoder), valueSize2, v.Next)
+			if err != nil {
+				return 0, wire.In(err, ".Next")
+			}
+			valueSize2 = sum2
+		}
+		if !wire.Fits(list2.Values, valueSize2) {
+			return 0, wire.At(wire.NoRoom(valueSize2), valueSize2, ".Next")
+		}
+		dst := wire.Grow(list2.Values, valueSize2)
+		if v.Next == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wireGenWrite_GrownPoint((&list2.Encoder), dst, v.Next)
+		}
+		list2.Values = dst
+	}
+	{ // extension 4
+		list3 := e.Add(4, true)
+		var valueSize3 int64
+		valueSize3 += wire.CountSize(len(v.Seen))
+		sum3, err := wireGenMeasureEach_GrownPoint((&list3.Encoder), valueSize3, v.Seen)
+		if err != nil {
+			return 0, wire.In(err, ".Seen")
+		}
+		valueSize3 = sum3
+		if !wire.Fits(list3.Values, valueSize3) {
+			return 0, wire.At(wire.NoRoom(valueSize3), valueSize3, ".Seen")
+		}
+		dst := wire.Grow(list3.Values, valueSize3)
+		dst = wire.AppendCount(dst, wire.Uvarint, len(v.Seen))
+		dst = wireGenWriteEach_GrownPoint((&list3.Encoder), dst, v.Seen)
+		list3.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenWrite_Stop(e *wire.Encoder, dst []byte, v *Stop) []byte {
+	dst = wireGenWrite_GrownPoint(e, dst, &v.At)
+	return dst
+}
+
+func wireGenWriteEach_ListRow(e *wire.Encoder, dst []byte, all []ListRow) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.ID
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Route))
+		dst = wireGenWriteEach_Stop(e, dst, x.Route)
+		dst = wireGenWrite_Stop(e, dst, &x.Here)
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.ByName))
+		pairs, order := wire.Sorted(e, x.ByName)
+		for i2 := range order {
+			pair := &pairs[order[i2]]
+			dst = wire.AppendString(dst, pair.Key)
+			for i3 := range pair.Value {
+				if pair.Value[i3] == nil {
+					dst = append(dst, 0)
+				} else {
+					dst = append(dst, 1)
+					dst = wireGenWrite_GrownPoint(e, dst, pair.Value[i3])
+				}
+			}
+		}
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Codes))
+		for i4 := range x.Codes {
+			dst = binary.AppendUvarint(dst, uint64(x.Codes[i4]))
+		}
+	}
+	return dst
+}
+
+func wireGenForget_Lists(v *Lists, err error) error {
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Count)
+	wire.Zero(&v.Title)
+	wire.Zero(&v.Data)
+	wire.Zero(&v.Start)
+	wire.Zero(&v.Notes)
+	return err
+}
+
+func wireGenReadEach_ListRow(d *wire.Decoder, all []ListRow) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
+		}
+		x.ID = b[0]
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !d.AffordSlice(start, n, 48) {
+			return d.Err("[].Route", i)
+		}
+		if d.KeepToClear(wire.Cap(x.Route), n, 48) {
+			x.Route = x.Route[:n]
+			wire.ClearFrom(x.Route, n)
+		} else {
+			wire.Make(&x.Route, n)
+		}
+		if err := wireGenReadEach_Stop(d, x.Route); err != nil {
+			return wire.In(err, "[].Route", i)
+		}
+		if err := wireGenRead_Stop(d, &x.Here); err != nil {
+			return wire.In(err, "[].Here", i)
+		}
+		start2 := d.Offset()
+		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+		if !d.AffordMap(start2, n2, 32) {
+			return d.Err("[].ByName", i)
+		}
+		wire.NewMap(&x.ByName, n2)
+		for i2 := 0; i2 < n2; i2++ {
+			start3 := d.Offset()
+			pair := wire.NewPair(x.ByName)
+			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return d.Err("[].ByName[]", i, i2)
+			}
+			for i3 := range pair.Value {
+				if d.Present(21) {
+					p := wire.New(&pair.Value[i3])
+					if err := wireGenRead_GrownPoint(d, p); err != nil {
+						return wire.In(err, "[].ByName[][]", i, i2, i3)
+					}
+				} else {
+					if d.Failed() {
+						return d.Err("[].ByName[][]", i, i2, i3)
+					}
+					pair.Value[i3] = nil
+				}
+			}
+			if x.ByName[pair.Key] = pair.Value; len(x.ByName) == i2 {
+				return wire.RepeatedKey(start3, "[].ByName[]", i, i2)
+			}
+		}
+		start4 := d.Offset()
+		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start4, n3, 4) {
+			return d.Err("[].Codes", i)
+		}
+		if d.Keep(wire.Cap(x.Codes), n3, 4) {
+			x.Codes = x.Codes[:n3]
+		} else {
+			wire.Make(&x.Codes, n3)
+		}
+		for i4 := range x.Codes {
+			wire.Set(&x.Codes[i4], d.Unsigned(32))
+			if d.Failed() {
+				return d.Err("[].Codes[]", i, i4)
+			}
+		}
+	}
+	return nil
+}
+
+func wireGenRead_Stop(d *wire.Decoder, v *Stop) error {
+	if err := wireGenRead_GrownPoint(d, &v.At); err != nil {
+		return wire.In(err, ".At")
+	}
+	if list := d.Next(1); list != nil {
+		if list.Present(17) {
+			p := wire.New(&v.Wait)
+			b := list.View(1)
+			if len(b) < 1 {
+				return list.Err(".Wait")
+			}
+			(*p) = b[0]
+		} else {
+			if list.Failed() {
+				return list.Err(".Wait")
+			}
+			v.Wait = nil
+		}
+		d.Return(list)
+	} else {
+		wire.Zero(&v.Wait)
+	}
+	if list2 := d.Next(2); list2 != nil {
+		if list2.Present(21) {
+			p2 := wire.New(&v.Next)
+			if err := wireGenRead_GrownPoint(list2, p2); err != nil {
+				return wire.In(err, ".Next")
+			}
+		} else {
+			if list2.Failed() {
+				return list2.Err(".Next")
+			}
+			v.Next = nil
+		}
+		d.Return(list2)
+	} else {
+		wire.Zero(&v.Next)
+	}
+	if list3 := d.Next(4); list3 != nil {
+		start := list3.Offset()
+		n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !list3.AffordSlice(start, n, 4) {
+			return list3.Err(".Seen")
+		}
+		if list3.Keep(wire.Cap(v.Seen), n, 4) {
+			v.Seen = v.Seen[:n]
+		} else {
+			wire.Make(&v.Seen, n)
+		}
+		if err := wireGenReadEach_GrownPoint(list3, v.Seen); err != nil {
+			return wire.In(err, ".Seen")
+		}
+		d.Return(list3)
+	} else {
+		wire.Zero(&v.Seen)
+	}
+	return nil
+}
+
+var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
+	Tables: []wire.Table{
+		0: {
+			Path: "Lists", Words: 15, Blobs: 5,
+			Group: wire.Group{
+				Tables: []int{1},
+				Extensions: []wire.Group{
+					{
+						ID: 10, Required: true, Path: "Lists.Flag",
+						Columns: []wire.Column{
+							{Path: "Lists.Flag", Kind: wire.FixedColumn, At: 0, Bits: 1},
+						},
+					},
+					{
+						ID: 11, Required: false, Path: "Lists.Count",
+						Columns: []wire.Column{
+							{Path: "Lists.Count", Kind: wire.FixedColumn, At: 1, Bits: 1},
+							{Path: "Lists.Count", Kind: wire.FixedColumn, At: 2, Bits: 32},
+							{Path: "Lists.Count", Kind: wire.FixedColumn, At: 3, Bits: 32},
+						},
+					},
+					{
+						ID: 12, Required: false, Path: "Lists.Title",
+						Columns: []wire.Column{
+							{Path: "Lists.Title", Kind: wire.FixedColumn, At: 4, Bits: 1},
+							{Path: "Lists.Title", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
+						},
+					},
+					{
+						ID: 13, Required: false, Path: "Lists.Data",
+						Columns: []wire.Column{
+							{Path: "Lists.Data", Kind: wire.TextColumn, At: 1, Limit: wire.NoLimit},
+						},
+					},
+					{
+						ID: 14, Required: false, Path: "Lists.Color",
+						Columns: []wire.Column{
+							{Path: "Lists.Color[0]", Kind: wire.FixedColumn, At: 5, Bits: 8},
+							{Path: "Lists.Color[1]", Kind: wire.FixedColumn, At: 6, Bits: 8},
+							{Path: "Lists.Color[2]", Kind: wire.FixedColumn, At: 7, Bits: 8},
+						},
+					},
+					{
+						ID: 15, Required: false, Path: "Lists.Hash",
+						Columns: []wire.Column{
+							{Path: "Lists.Hash", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Lists_128},
+						},
+					},
+					{
+						ID: 16, Required: false, Path: "Lists.Start",
+						Columns: []wire.Column{
+							{Path: "Lists.Start.At.X", Kind: wire.FixedColumn, At: 8, Bits: 16},
+						},
+						Extensions: []wire.Group{
+							{
+								ID: 1, Required: false, Path: "Lists.Start.Wait",
+								Columns: []wire.Column{
+									{Path: "Lists.Start.Wait", Kind: wire.FixedColumn, At: 10, Bits: 1},
+									{Path: "Lists.Start.Wait", Kind: wire.FixedColumn, At: 11, Bits: 8},
+								},
+							},
+							{
+								ID: 2, Required: false, Path: "Lists.Start.Next",
+								Columns: []wire.Column{
+									{Path: "Lists.Start.Next", Kind: wire.FixedColumn, At: 12, Bits: 1},
+									{Path: "Lists.Start.Next.X", Kind: wire.FixedColumn, At: 13, Bits: 16},
+								},
+								Extensions: []wire.Group{
+									{
+										ID: 3, Required: false, Path: "Lists.Start.Next.Y",
+										Columns: []wire.Column{
+											{Path: "Lists.Start.Next.Y", Kind: wire.FixedColumn, At: 14, Bits: 16},
+										},
+									},
+								},
+							},
+							{
+								ID: 3, Required: false, Path: "Lists.Start.At.Y",
+								Columns: []wire.Column{
+									{Path: "Lists.Start.At.Y", Kind: wire.FixedColumn, At: 9, Bits: 16},
+								},
+							},
+							{
+								ID: 4, Required: true, Path: "Lists.Start.Seen",
+								Columns: []wire.Column{
+									{Path: "Lists.Start.Seen", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Lists_129},
+								},
+							},
+						},
+					},
+					{
+						ID: 17, Required: false, Path: "Lists.Notes",
+						Columns: []wire.Column{
+							{Path: "Lists.Notes", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Lists_130},
+						},
+					},
+				},
+			},
+		},
+		1: {
+			Path: "Lists.Rows", Words: 8, Blobs: 4,
+			Parent: 0, Limit: wire.NoLimit, RowMemory: 150,
+			Keys: []wire.Column{
+				{Path: "Lists.Rows", Kind: wire.FixedColumn, At: 0, Bits: 8},
+			},
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Lists.Rows[].Route", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Lists_131},
+					{Path: "Lists.Rows[].Here.At.X", Kind: wire.FixedColumn, At: 1, Bits: 16},
+					{Path: "Lists.Rows[].ByName", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Lists_132},
+					{Path: "Lists.Rows[].Codes", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Lists_133},
+				},
+				Extensions: []wire.Group{
+					{
+						ID: 1, Required: false, Path: "Lists.Rows[].Here.Wait",
+						Columns: []wire.Column{
+							{Path: "Lists.Rows[].Here.Wait", Kind: wire.FixedColumn, At: 3, Bits: 1},
+							{Path: "Lists.Rows[].Here.Wait", Kind: wire.FixedColumn, At: 4, Bits: 8},
+						},
+					},
+					{
+						ID: 2, Required: false, Path: "Lists.Rows[].Here.Next",
+						Columns: []wire.Column{
+							{Path: "Lists.Rows[].Here.Next", Kind: wire.FixedColumn, At: 5, Bits: 1},
+							{Path: "Lists.Rows[].Here.Next.X", Kind: wire.FixedColumn, At: 6, Bits: 16},
+						},
+						Extensions: []wire.Group{
+							{
+								ID: 3, Required: false, Path: "Lists.Rows[].Here.Next.Y",
+								Columns: []wire.Column{
+									{Path: "Lists.Rows[].Here.Next.Y", Kind: wire.FixedColumn, At: 7, Bits: 16},
+								},
+							},
+						},
+					},
+					{
+						ID: 3, Required: false, Path: "Lists.Rows[].Here.At.Y",
+						Columns: []wire.Column{
+							{Path: "Lists.Rows[].Here.At.Y", Kind: wire.FixedColumn, At: 2, Bits: 16},
+						},
+					},
+					{
+						ID: 4, Required: true, Path: "Lists.Rows[].Here.Seen",
+						Columns: []wire.Column{
+							{Path: "Lists.Rows[].Here.Seen", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Lists_134},
+						},
+					},
+				},
+			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		1: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 0},
+		},
+		2: {
+			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
+		},
+		3: {
+			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 2},
+		},
+		4: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+		},
+		5: {
+			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 4},
+		},
+		6: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+		},
+		7: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 6},
+		},
+		8: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 3},
+			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 5},
+			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 7},
+		},
+		9: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 8},
+		},
+		10: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 9},
+		},
+		11: {
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+		},
+		12: {
+			{Op: 0, Encoding: 0, Size: 1, At: 4, Body: 0},
+		},
+		13: {
+			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 12},
+		},
+		14: {
+			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
+		},
+		15: {
+			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 14},
+		},
+		16: {
+			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 15},
+		},
+		17: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+		},
+		18: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 17},
+		},
+		19: {
+			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 18},
+		},
+		20: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+		},
+		21: {
+			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 20},
+		},
+		22: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 13, Encoding: 5, Size: 2, At: 0, Body: 21},
+		},
+		23: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 22},
+		},
+		24: {
+			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		25: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 24},
+		},
+		26: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 10},
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 11},
+			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 13},
+			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 16},
+			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 19},
+			{Op: 4, Encoding: 0, Size: 1, At: 2, Body: 23},
+			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 25},
+		},
+		27: {
+			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
+		},
+		28: {
+			{Op: 0, Encoding: 0, Size: 8, At: 2, Body: 0},
+		},
+		29: {
+			{Op: 6, Encoding: 0, Size: 0, At: 1, Body: 28},
+		},
+		30: {
+			{Op: 3, Encoding: 6, Size: 0, At: 0, Body: 0},
+		},
+		31: {
+			{Op: 6, Encoding: 0, Size: 0, At: 4, Body: 30},
+		},
+		32: {
+			{Op: 3, Encoding: 6, Size: 0, At: 1, Body: 0},
+		},
+		33: {
+			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
+		},
+		34: {
+			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
+		},
+		35: {
+			{Op: 4, Encoding: 0, Size: 65, At: 2, Body: 34},
+		},
+		36: {
+			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
+		},
+		37: {
+			{Op: 0, Encoding: 0, Size: 1, At: 11, Body: 0},
+		},
+		38: {
+			{Op: 5, Encoding: 0, Size: 0, At: 10, Body: 37},
+		},
+		39: {
+			{Op: 0, Encoding: 0, Size: 2, At: 14, Body: 0},
+		},
+		40: {
+			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 39},
+		},
+		41: {
+			{Op: 5, Encoding: 0, Size: 0, At: 12, Body: 40},
+		},
+		42: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
+		},
+		43: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 42},
+		},
+		44: {
+			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 43},
+		},
+		45: {
+			{Op: 0, Encoding: 0, Size: 2, At: 8, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 36},
+			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 38},
+			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 41},
+			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 44},
+		},
+		46: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		47: {
+			{Op: 13, Encoding: 0, Size: 1, At: 0, Body: 46},
+		},
+		48: {
+			{Op: 4, Encoding: 0, Size: 1, At: 4, Body: 47},
+		},
+		49: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 26},
+			{Op: 10, Encoding: 0, Size: 1, At: 10, Body: 27},
+			{Op: 11, Encoding: 0, Size: 9, At: 11, Body: 29},
+			{Op: 11, Encoding: 0, Size: 12, At: 12, Body: 31},
+			{Op: 9, Encoding: 0, Size: 13, At: 13, Body: 32},
+			{Op: 9, Encoding: 0, Size: 13, At: 14, Body: 33},
+			{Op: 9, Encoding: 0, Size: 13, At: 15, Body: 35},
+			{Op: 9, Encoding: 0, Size: 14, At: 16, Body: 45},
+			{Op: 9, Encoding: 0, Size: 14, At: 17, Body: 48},
+		},
+	},
+	Pack:   wireGenPack_Lists,
+	Unpack: wireGenUnpack_Lists,
 }
 
 func wireGenMeasureEach_Team(e *wire.Encoder, size int64, all []Team) (int64, error) {
@@ -3998,6 +5459,236 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 4, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 1},
+		},
+		3: {
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
+		},
+		4: {
+			{Op: 0, Encoding: 4, Size: 4, At: 6, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
+		},
+		5: {
+			{Op: 0, Encoding: 4, Size: 4, At: 9, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 10, Body: 0},
+		},
+		6: {
+			{Op: 2, Encoding: 0, Size: 1, At: 3, Body: 0},
+		},
+		7: {
+			{Op: 7, Encoding: 5, Size: 70, At: 4, Body: 6},
+		},
+		8: {
+			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
+			{Op: 7, Encoding: 0, Size: 1, At: 2, Body: 2},
+			{Op: 5, Encoding: 0, Size: 0, At: 2, Body: 3},
+			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 4},
+			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 5},
+			{Op: 5, Encoding: 0, Size: 0, At: 11, Body: 7},
+		},
+		9: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		10: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		11: {
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		12: {
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 11},
+		},
+		13: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 8, Body: 12},
+		},
+		14: {
+			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
+		},
+		15: {
+			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 8, Body: 0},
+		},
+		16: {
+			{Op: 0, Encoding: 4, Size: 4, At: 10, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 11, Body: 0},
+		},
+		17: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		18: {
+			{Op: 7, Encoding: 5, Size: 70, At: 9, Body: 17},
+		},
+		19: {
+			{Op: 0, Encoding: 0, Size: 8, At: 1, Body: 0},
+			{Op: 7, Encoding: 0, Size: 1, At: 7, Body: 13},
+			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 14},
+			{Op: 5, Encoding: 0, Size: 0, At: 6, Body: 15},
+			{Op: 5, Encoding: 0, Size: 0, At: 9, Body: 16},
+			{Op: 5, Encoding: 0, Size: 0, At: 12, Body: 18},
+		},
+		20: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		21: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		22: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		23: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		24: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		25: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		26: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		27: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		28: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		29: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		30: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		31: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		32: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		33: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		34: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		35: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		36: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		37: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		38: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		39: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		40: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		41: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		42: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		43: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		44: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		45: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		46: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		47: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		48: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		49: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		50: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		51: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		52: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		53: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+		},
+		54: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 8},
+			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 9},
+			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 10},
+			{Op: 5, Encoding: 0, Size: 0, At: 0, Body: 19},
+			{Op: 7, Encoding: 5, Size: 2, At: 10, Body: 20},
+			{Op: 7, Encoding: 5, Size: 2, At: 11, Body: 21},
+			{Op: 7, Encoding: 5, Size: 2, At: 12, Body: 22},
+			{Op: 7, Encoding: 5, Size: 2, At: 13, Body: 23},
+			{Op: 7, Encoding: 5, Size: 2, At: 14, Body: 24},
+			{Op: 7, Encoding: 5, Size: 2, At: 15, Body: 25},
+			{Op: 7, Encoding: 5, Size: 2, At: 16, Body: 26},
+			{Op: 7, Encoding: 5, Size: 2, At: 17, Body: 27},
+			{Op: 7, Encoding: 5, Size: 2, At: 18, Body: 28},
+			{Op: 7, Encoding: 5, Size: 2, At: 19, Body: 29},
+			{Op: 7, Encoding: 5, Size: 2, At: 20, Body: 30},
+			{Op: 7, Encoding: 5, Size: 2, At: 21, Body: 31},
+			{Op: 7, Encoding: 5, Size: 2, At: 22, Body: 32},
+			{Op: 7, Encoding: 5, Size: 2, At: 23, Body: 33},
+			{Op: 7, Encoding: 5, Size: 2, At: 24, Body: 34},
+			{Op: 7, Encoding: 5, Size: 2, At: 25, Body: 35},
+			{Op: 7, Encoding: 5, Size: 2, At: 26, Body: 36},
+			{Op: 7, Encoding: 5, Size: 2, At: 27, Body: 37},
+			{Op: 7, Encoding: 5, Size: 2, At: 28, Body: 38},
+			{Op: 7, Encoding: 5, Size: 2, At: 29, Body: 39},
+			{Op: 7, Encoding: 5, Size: 2, At: 30, Body: 40},
+			{Op: 7, Encoding: 5, Size: 2, At: 31, Body: 41},
+			{Op: 7, Encoding: 5, Size: 2, At: 32, Body: 42},
+			{Op: 7, Encoding: 5, Size: 2, At: 33, Body: 43},
+			{Op: 7, Encoding: 5, Size: 2, At: 34, Body: 44},
+			{Op: 7, Encoding: 5, Size: 2, At: 35, Body: 45},
+			{Op: 7, Encoding: 5, Size: 2, At: 36, Body: 46},
+			{Op: 7, Encoding: 5, Size: 2, At: 37, Body: 47},
+			{Op: 7, Encoding: 5, Size: 2, At: 38, Body: 48},
+			{Op: 7, Encoding: 5, Size: 2, At: 39, Body: 49},
+			{Op: 7, Encoding: 5, Size: 2, At: 40, Body: 50},
+			{Op: 7, Encoding: 5, Size: 2, At: 41, Body: 51},
+			{Op: 7, Encoding: 5, Size: 2, At: 42, Body: 52},
+			{Op: 7, Encoding: 5, Size: 65, At: 43, Body: 53},
+		},
+	},
 	Pack:   wireGenPack_Nested,
 	Unpack: wireGenUnpack_Nested,
 }
@@ -4008,6 +5699,9 @@ var wireGenSnapshot_Nothing = wire.Snapshot[Nothing]{
 			Path: "Nothing", Words: 0, Blobs: 0,
 			Group: wire.Group{},
 		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {},
 	},
 	Pack:   wireGenPack_Nothing,
 	Unpack: wireGenUnpack_Nothing,
@@ -4360,6 +6054,57 @@ var wireGenSnapshot_Numbers = wire.Snapshot[Numbers]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
+			{Op: 0, Encoding: 4, Size: 2, At: 4, Body: 0},
+			{Op: 0, Encoding: 1, Size: 2, At: 5, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
+			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
+			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
+			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
+		},
+		1: {
+			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
+			{Op: 0, Encoding: 1, Size: 2, At: 4, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 5, Body: 0},
+			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
+			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
+			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
+			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_Numbers,
 	Unpack: wireGenUnpack_Numbers,
 }
@@ -4472,7 +6217,7 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Old.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Old_116},
+					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Old_146},
 				},
 				Tables: []int{1},
 			},
@@ -4505,6 +6250,30 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 					{Path: "Old.Ships[].Guns[].X", Kind: wire.FixedColumn, At: 2, Bits: 16},
 				},
 			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
+		},
+		3: {
+			{Op: 12, Encoding: 2, Size: 4, At: 2, Body: 0},
+		},
+		4: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 2},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 3},
 		},
 	},
 	Pack:   wireGenPack_Old,
@@ -4541,8 +6310,489 @@ var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_Simple,
 	Unpack: wireGenUnpack_Simple,
+}
+
+func wireGenMeasureEach_SparseRow_be(e *wire.Encoder, size int64, all []SparseRow) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		wire.SortIntegers(e, x.Items)
+		size += 4 + 2*int64(len(x.Items))
+		size += 9
+		if x.Outer != nil {
+			sum, err := wireGenMeasure_Outer(e, size, x.Outer)
+			if err != nil {
+				return 0, wire.In(err, "[].Outer", i)
+			}
+			size = sum
+		}
+		size += wire.UvarintSize(wire.Zigzag(x.Score))
+		size += wire.UvarintSize(uint64(x.Debt))
+		if fault := wire.CheckTime(x.Seen); fault != nil {
+			return 0, wire.At(fault, size, "[].Seen", i)
+		}
+		size += wire.UvarintSize(uint64(x.Seen.UnixMicro()))
+		size += 66
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_SparseRow_be(e *wire.Encoder, dst []byte, all []SparseRow) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wire.AppendCount(dst, wire.Len32BE, len(x.Items))
+		pairs, order := wire.Sorted(e, x.Items)
+		for i2 := range order {
+			pair := &pairs[order[i2]]
+			b := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = pair.Key
+			b2 := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b2)]
+			b2[0] = pair.Value
+		}
+		b3 := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b3)]
+		binary.BigEndian.PutUint64(b3[0:], x.ID)
+		if x.Outer == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wireGenWrite_Outer(e, dst, x.Outer)
+		}
+		dst = binary.AppendUvarint(dst, wire.Zigzag(x.Score))
+		dst = binary.AppendUvarint(dst, uint64(x.Debt))
+		dst = binary.AppendUvarint(dst, uint64(x.Seen.UnixMicro()))
+		b4 := wire.Spare(dst, 66)
+		dst = dst[:len(dst)+len(b4)]
+		for i3 := range x.Grid {
+			b5 := b4[2*i3 : 2*i3+2 : 2*i3+2]
+			*(*[2]byte)(b5[0:]) = x.Grid[i3]
+		}
+	}
+	return dst
+}
+
+func wireGenForget_Sparse(v *Sparse, err error) error {
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Bytes)
+	wire.Zero(&v.Held)
+	return err
+}
+
+func wireGenReadEach_SparseRow_be(d *wire.Decoder, all []SparseRow) error {
+	for i := range all {
+		x := &all[i]
+		start := d.Offset()
+		n := d.Count(wire.Len32BE, wire.NoLimit, 2)
+		if !d.AffordMap(start, n, 2) {
+			return d.Err("[].Items", i)
+		}
+		wire.NewMap(&x.Items, n)
+		for i2 := 0; i2 < n; i2++ {
+			start2 := d.Offset()
+			pair := wire.NewPair(x.Items)
+			b := d.View(1)
+			if len(b) < 1 {
+				return d.Err("[].Items[]", i, i2)
+			}
+			pair.Key = b[0]
+			b2 := d.View(1)
+			if len(b2) < 1 {
+				return d.Err("[].Items[]", i, i2)
+			}
+			pair.Value = b2[0]
+			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
+				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
+			}
+		}
+		b3 := d.View(8)
+		if len(b3) < 8 {
+			return d.Short(".ID:8", "[]", i)
+		}
+		x.ID = binary.BigEndian.Uint64(b3[0:])
+		if d.Present(36) {
+			p := wire.New(&x.Outer)
+			if err := wireGenRead_Outer(d, p); err != nil {
+				return wire.In(err, "[].Outer", i)
+			}
+		} else {
+			if d.Failed() {
+				return d.Err("[].Outer", i)
+			}
+			x.Outer = nil
+		}
+		x.Score = d.Signed(wire.ZigzagVarint, 64)
+		if d.Failed() {
+			return d.Err("[].Score", i)
+		}
+		x.Debt = d.Signed(wire.Varint, 64)
+		if d.Failed() {
+			return d.Err("[].Debt", i)
+		}
+		x.Seen = d.Time(wire.Varint)
+		if d.Failed() {
+			return d.Err("[].Seen", i)
+		}
+		b4 := d.View(66)
+		if len(b4) < 66 {
+			return d.Short(".Grid:66", "[]", i)
+		}
+		for i3 := range x.Grid {
+			b5 := b4[2*i3 : 2*i3+2 : 2*i3+2]
+			x.Grid[i3] = [2]byte(b5[0:])
+		}
+	}
+	return nil
+}
+
+var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
+	Tables: []wire.Table{
+		0: {
+			Path: "Sparse", Words: 27, Blobs: 0,
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Sparse.Own.Bool", Kind: wire.FixedColumn, At: 0, Bits: 1},
+					{Path: "Sparse.Own.Int8", Kind: wire.FixedColumn, At: 1, Bits: 8},
+					{Path: "Sparse.Own.Uint8", Kind: wire.FixedColumn, At: 2, Bits: 8},
+					{Path: "Sparse.Own.Int16", Kind: wire.ZigzagColumn, At: 3, Bits: 16},
+					{Path: "Sparse.Own.Uint16", Kind: wire.FixedColumn, At: 4, Bits: 16},
+					{Path: "Sparse.Own.ID", Kind: wire.FixedColumn, At: 5, Bits: 32},
+					{Path: "Sparse.Own.Uint32", Kind: wire.VarintColumn, At: 6, Bits: 32},
+					{Path: "Sparse.Own.Int", Kind: wire.FixedColumn, At: 7, Bits: 32},
+					{Path: "Sparse.Own.Uint", Kind: wire.FixedColumn, At: 8, Bits: 32},
+					{Path: "Sparse.Own.Small", Kind: wire.VarintColumn, At: 9, Bits: 8},
+					{Path: "Sparse.Own.Int64", Kind: wire.ZigzagColumn, At: 10, Bits: 32},
+					{Path: "Sparse.Own.Int64", Kind: wire.ZigzagColumn, At: 11, Bits: 32},
+					{Path: "Sparse.Own.Uint64", Kind: wire.FixedColumn, At: 12, Bits: 32},
+					{Path: "Sparse.Own.Uint64", Kind: wire.FixedColumn, At: 13, Bits: 32},
+					{Path: "Sparse.Own.Float32", Kind: wire.FixedColumn, At: 14, Bits: 32},
+					{Path: "Sparse.Own.Float64", Kind: wire.FixedColumn, At: 15, Bits: 32},
+					{Path: "Sparse.Own.Float64", Kind: wire.FixedColumn, At: 16, Bits: 32},
+					{Path: "Sparse.Own.Step32", Kind: wire.ZigzagColumn, At: 17, Bits: 32},
+					{Path: "Sparse.Own.Step64", Kind: wire.ZigzagColumn, At: 18, Bits: 32},
+					{Path: "Sparse.Own.Time", Kind: wire.FixedColumn, At: 19, Bits: 32, Time: true},
+					{Path: "Sparse.Own.Time", Kind: wire.FixedColumn, At: 20, Bits: 32},
+					{Path: "Sparse.Own.Duration", Kind: wire.FixedColumn, At: 21, Bits: 32},
+					{Path: "Sparse.Own.Duration", Kind: wire.FixedColumn, At: 22, Bits: 32},
+					{Path: "Sparse.Own.Mood", Kind: wire.FixedColumn, At: 23, Bits: 16},
+					{Path: "Sparse.Own.Color[0]", Kind: wire.FixedColumn, At: 24, Bits: 8},
+					{Path: "Sparse.Own.Color[1]", Kind: wire.FixedColumn, At: 25, Bits: 8},
+					{Path: "Sparse.Own.Color[2]", Kind: wire.FixedColumn, At: 26, Bits: 8},
+				},
+				Tables: []int{1, 3, 4},
+			},
+		},
+		1: {
+			Path: "Sparse.Rows", Words: 23, Blobs: 33,
+			Parent: 0, Limit: 65535, RowMemory: 447,
+			Keys: []wire.Column{
+				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32},
+				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 1, Bits: 32},
+			},
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Sparse.Rows[].Outer", Kind: wire.FixedColumn, At: 2, Bits: 1},
+					{Path: "Sparse.Rows[].Outer.On", Kind: wire.FixedColumn, At: 3, Bits: 1},
+					{Path: "Sparse.Rows[].Outer.Inner", Kind: wire.FixedColumn, At: 4, Bits: 1},
+					{Path: "Sparse.Rows[].Outer.Inner[0]", Kind: wire.FixedColumn, At: 5, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[1]", Kind: wire.FixedColumn, At: 6, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[2]", Kind: wire.FixedColumn, At: 7, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[3]", Kind: wire.FixedColumn, At: 8, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[4]", Kind: wire.FixedColumn, At: 9, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[5]", Kind: wire.FixedColumn, At: 10, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[6]", Kind: wire.FixedColumn, At: 11, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[7]", Kind: wire.FixedColumn, At: 12, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[8]", Kind: wire.FixedColumn, At: 13, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[9]", Kind: wire.FixedColumn, At: 14, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[10]", Kind: wire.FixedColumn, At: 15, Bits: 8},
+					{Path: "Sparse.Rows[].Outer.Inner[11]", Kind: wire.FixedColumn, At: 16, Bits: 8},
+					{Path: "Sparse.Rows[].Score", Kind: wire.ZigzagColumn, At: 17, Bits: 32},
+					{Path: "Sparse.Rows[].Score", Kind: wire.ZigzagColumn, At: 18, Bits: 32},
+					{Path: "Sparse.Rows[].Debt", Kind: wire.VarintColumn, At: 19, Bits: 32},
+					{Path: "Sparse.Rows[].Debt", Kind: wire.VarintColumn, At: 20, Bits: 32},
+					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 21, Bits: 32, Time: true},
+					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 22, Bits: 32},
+					{Path: "Sparse.Rows[].Grid[0]", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Sparse_154},
+					{Path: "Sparse.Rows[].Grid[1]", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Sparse_155},
+					{Path: "Sparse.Rows[].Grid[2]", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Sparse_156},
+					{Path: "Sparse.Rows[].Grid[3]", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Sparse_157},
+					{Path: "Sparse.Rows[].Grid[4]", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Sparse_158},
+					{Path: "Sparse.Rows[].Grid[5]", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Sparse_159},
+					{Path: "Sparse.Rows[].Grid[6]", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Sparse_160},
+					{Path: "Sparse.Rows[].Grid[7]", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Sparse_161},
+					{Path: "Sparse.Rows[].Grid[8]", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Sparse_162},
+					{Path: "Sparse.Rows[].Grid[9]", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Sparse_163},
+					{Path: "Sparse.Rows[].Grid[10]", Kind: wire.ContentColumn, At: 10, Check: wireGenCheckContent_Sparse_164},
+					{Path: "Sparse.Rows[].Grid[11]", Kind: wire.ContentColumn, At: 11, Check: wireGenCheckContent_Sparse_165},
+					{Path: "Sparse.Rows[].Grid[12]", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Sparse_166},
+					{Path: "Sparse.Rows[].Grid[13]", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Sparse_167},
+					{Path: "Sparse.Rows[].Grid[14]", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Sparse_168},
+					{Path: "Sparse.Rows[].Grid[15]", Kind: wire.ContentColumn, At: 15, Check: wireGenCheckContent_Sparse_169},
+					{Path: "Sparse.Rows[].Grid[16]", Kind: wire.ContentColumn, At: 16, Check: wireGenCheckContent_Sparse_170},
+					{Path: "Sparse.Rows[].Grid[17]", Kind: wire.ContentColumn, At: 17, Check: wireGenCheckContent_Sparse_171},
+					{Path: "Sparse.Rows[].Grid[18]", Kind: wire.ContentColumn, At: 18, Check: wireGenCheckContent_Sparse_172},
+					{Path: "Sparse.Rows[].Grid[19]", Kind: wire.ContentColumn, At: 19, Check: wireGenCheckContent_Sparse_173},
+					{Path: "Sparse.Rows[].Grid[20]", Kind: wire.ContentColumn, At: 20, Check: wireGenCheckContent_Sparse_174},
+					{Path: "Sparse.Rows[].Grid[21]", Kind: wire.ContentColumn, At: 21, Check: wireGenCheckContent_Sparse_175},
+					{Path: "Sparse.Rows[].Grid[22]", Kind: wire.ContentColumn, At: 22, Check: wireGenCheckContent_Sparse_176},
+					{Path: "Sparse.Rows[].Grid[23]", Kind: wire.ContentColumn, At: 23, Check: wireGenCheckContent_Sparse_177},
+					{Path: "Sparse.Rows[].Grid[24]", Kind: wire.ContentColumn, At: 24, Check: wireGenCheckContent_Sparse_178},
+					{Path: "Sparse.Rows[].Grid[25]", Kind: wire.ContentColumn, At: 25, Check: wireGenCheckContent_Sparse_179},
+					{Path: "Sparse.Rows[].Grid[26]", Kind: wire.ContentColumn, At: 26, Check: wireGenCheckContent_Sparse_180},
+					{Path: "Sparse.Rows[].Grid[27]", Kind: wire.ContentColumn, At: 27, Check: wireGenCheckContent_Sparse_181},
+					{Path: "Sparse.Rows[].Grid[28]", Kind: wire.ContentColumn, At: 28, Check: wireGenCheckContent_Sparse_182},
+					{Path: "Sparse.Rows[].Grid[29]", Kind: wire.ContentColumn, At: 29, Check: wireGenCheckContent_Sparse_183},
+					{Path: "Sparse.Rows[].Grid[30]", Kind: wire.ContentColumn, At: 30, Check: wireGenCheckContent_Sparse_184},
+					{Path: "Sparse.Rows[].Grid[31]", Kind: wire.ContentColumn, At: 31, Check: wireGenCheckContent_Sparse_185},
+					{Path: "Sparse.Rows[].Grid[32]", Kind: wire.ContentColumn, At: 32, Check: wireGenCheckContent_Sparse_186},
+				},
+				Tables: []int{2},
+			},
+		},
+		2: {
+			Path: "Sparse.Rows[].Items", Words: 4, Blobs: 0,
+			Parent: 1, Limit: wire.NoLimit, RowMemory: 6,
+			Keys: []wire.Column{
+				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32},
+				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 1, Bits: 32},
+				{Path: "Sparse.Rows[].Items", Kind: wire.FixedColumn, At: 2, Bits: 8},
+			},
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Sparse.Rows[].Items[]", Kind: wire.FixedColumn, At: 3, Bits: 8},
+				},
+			},
+		},
+		3: {
+			Path: "Sparse.Bytes", Words: 1, Blobs: 0,
+			Parent: 0, Limit: 255, RowMemory: 1,
+			Keys: []wire.Column{
+				{Path: "Sparse.Bytes", Kind: wire.FixedColumn, At: 0, Bits: 8},
+			},
+			Group: wire.Group{},
+		},
+		4: {
+			Path: "Sparse.Held", Words: 1, Blobs: 0,
+			Parent: 0, Limit: wire.NoLimit, RowMemory: 25,
+			Keys: []wire.Column{
+				{Path: "Sparse.Held", Kind: wire.FixedColumn, At: 0, Bits: 8},
+			},
+			Group: wire.Group{},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 8, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 9, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 10, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 11, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 12, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 13, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 14, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 15, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 16, Body: 0},
+		},
+		2: {
+			{Op: 2, Encoding: 0, Size: 1, At: 3, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 4, Body: 1},
+		},
+		3: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		4: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		5: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		6: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		7: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		8: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		9: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		10: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		11: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		12: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		13: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		14: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		15: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		16: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		17: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		18: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		19: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		20: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		21: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		22: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		23: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		24: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		25: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		26: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		27: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		28: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		29: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		30: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		31: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		32: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		33: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		34: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		35: {
+			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
+		},
+		36: {
+			{Op: 7, Encoding: 1, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 1, Size: 8, At: 0, Body: 0},
+			{Op: 5, Encoding: 0, Size: 0, At: 2, Body: 2},
+			{Op: 0, Encoding: 4, Size: 8, At: 17, Body: 0},
+			{Op: 0, Encoding: 3, Size: 8, At: 19, Body: 0},
+			{Op: 1, Encoding: 3, Size: 8, At: 21, Body: 0},
+			{Op: 4, Encoding: 0, Size: 2, At: 0, Body: 3},
+			{Op: 4, Encoding: 0, Size: 2, At: 1, Body: 4},
+			{Op: 4, Encoding: 0, Size: 2, At: 2, Body: 5},
+			{Op: 4, Encoding: 0, Size: 2, At: 3, Body: 6},
+			{Op: 4, Encoding: 0, Size: 2, At: 4, Body: 7},
+			{Op: 4, Encoding: 0, Size: 2, At: 5, Body: 8},
+			{Op: 4, Encoding: 0, Size: 2, At: 6, Body: 9},
+			{Op: 4, Encoding: 0, Size: 2, At: 7, Body: 10},
+			{Op: 4, Encoding: 0, Size: 2, At: 8, Body: 11},
+			{Op: 4, Encoding: 0, Size: 2, At: 9, Body: 12},
+			{Op: 4, Encoding: 0, Size: 2, At: 10, Body: 13},
+			{Op: 4, Encoding: 0, Size: 2, At: 11, Body: 14},
+			{Op: 4, Encoding: 0, Size: 2, At: 12, Body: 15},
+			{Op: 4, Encoding: 0, Size: 2, At: 13, Body: 16},
+			{Op: 4, Encoding: 0, Size: 2, At: 14, Body: 17},
+			{Op: 4, Encoding: 0, Size: 2, At: 15, Body: 18},
+			{Op: 4, Encoding: 0, Size: 2, At: 16, Body: 19},
+			{Op: 4, Encoding: 0, Size: 2, At: 17, Body: 20},
+			{Op: 4, Encoding: 0, Size: 2, At: 18, Body: 21},
+			{Op: 4, Encoding: 0, Size: 2, At: 19, Body: 22},
+			{Op: 4, Encoding: 0, Size: 2, At: 20, Body: 23},
+			{Op: 4, Encoding: 0, Size: 2, At: 21, Body: 24},
+			{Op: 4, Encoding: 0, Size: 2, At: 22, Body: 25},
+			{Op: 4, Encoding: 0, Size: 2, At: 23, Body: 26},
+			{Op: 4, Encoding: 0, Size: 2, At: 24, Body: 27},
+			{Op: 4, Encoding: 0, Size: 2, At: 25, Body: 28},
+			{Op: 4, Encoding: 0, Size: 2, At: 26, Body: 29},
+			{Op: 4, Encoding: 0, Size: 2, At: 27, Body: 30},
+			{Op: 4, Encoding: 0, Size: 2, At: 28, Body: 31},
+			{Op: 4, Encoding: 0, Size: 2, At: 29, Body: 32},
+			{Op: 4, Encoding: 0, Size: 2, At: 30, Body: 33},
+			{Op: 4, Encoding: 0, Size: 2, At: 31, Body: 34},
+			{Op: 4, Encoding: 0, Size: 2, At: 32, Body: 35},
+		},
+		37: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+		},
+		38: {
+			{Op: 8, Encoding: 0, Size: 0, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+		},
+		39: {
+			{Op: 7, Encoding: 1, Size: 2, At: 1, Body: 36},
+			{Op: 7, Encoding: 0, Size: 1, At: 3, Body: 37},
+			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
+			{Op: 0, Encoding: 1, Size: 2, At: 4, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 5, Body: 0},
+			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
+			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
+			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
+			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
+			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
+			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 38},
+		},
+	},
+	Pack:   wireGenPack_Sparse,
+	Unpack: wireGenUnpack_Sparse,
 }
 
 func wireGenMeasureEach_StrictUnit(e *wire.Encoder, size int64, all []StrictUnit) (int64, error) {
@@ -4654,8 +6904,172 @@ var wireGenSnapshot_Strict = wire.Snapshot[Strict]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
+			{Op: 10, Encoding: 0, Size: 14, At: 1, Body: 0},
+		},
+		2: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 1},
+		},
+	},
 	Pack:   wireGenPack_Strict,
 	Unpack: wireGenUnpack_Strict,
+}
+
+func wireGenMeasureEach_UnionRow(e *wire.Encoder, size int64, all []UnionRow) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 2
+		for i2 := range x.Effects {
+			sum, err := wireGenMeasureUnion_Effect(e, size, x.Effects[i2])
+			if err != nil {
+				return 0, wire.In(err, "[].Effects[]", i, i2)
+			}
+			size = sum
+		}
+		size += wire.CountSize(len(x.List))
+		size += 1 * int64(len(x.List))
+	}
+	return size, nil
+}
+
+func wireGenWriteUnion_Effect(e *wire.Encoder, dst []byte, v Effect) []byte {
+	switch x := v.(type) {
+	case Heal:
+		dst = wire.BeginVariant(dst, 1)
+		return wire.EndVariant(wireGenWriteVariant_Heal(e, dst, &x), len(dst))
+	case *Heal:
+		dst = wire.BeginVariant(dst, 1)
+		return wire.EndVariant(wireGenWriteVariant_Heal(e, dst, x), len(dst))
+	case Stun:
+		dst = wire.BeginVariant(dst, 2)
+		return wire.EndVariant(wireGenWriteVariant_Stun(e, dst, &x), len(dst))
+	case *Stun:
+		dst = wire.BeginVariant(dst, 2)
+		return wire.EndVariant(wireGenWriteVariant_Stun(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenForget_Unions(v *Unions, err error) error {
+	wire.Zero(&v.Rows)
+	return err
+}
+
+func wireGenReadEach_UnionRow(d *wire.Decoder, all []UnionRow) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".ID:2", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		for i2 := range x.Effects {
+			if err := wireGenReadUnion_Effect(d, &x.Effects[i2]); err != nil {
+				return wire.In(err, "[].Effects[]", i, i2)
+			}
+		}
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start, n, 1) {
+			return d.Err("[].List", i)
+		}
+		if d.Keep(wire.Cap(x.List), n, 1) {
+			x.List = x.List[:n]
+		} else {
+			wire.Make(&x.List, n)
+		}
+		b2 := d.View(1 * n)
+		for i3 := range x.List {
+			b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
+			x.List[i3] = int8(b3[0])
+		}
+	}
+	return nil
+}
+
+var wireGenSnapshot_Unions = wire.Snapshot[Unions]{
+	Tables: []wire.Table{
+		0: {
+			Path: "Unions", Words: 0, Blobs: 0,
+			Group: wire.Group{
+				Tables: []int{1},
+			},
+		},
+		1: {
+			Path: "Unions.Rows", Words: 1, Blobs: 9,
+			Parent: 0, Limit: wire.NoLimit, RowMemory: 160,
+			Keys: []wire.Column{
+				{Path: "Unions.Rows", Kind: wire.FixedColumn, At: 0, Bits: 16},
+			},
+			Group: wire.Group{
+				Columns: []wire.Column{
+					{Path: "Unions.Rows[].Effects[0]", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Unions_195},
+					{Path: "Unions.Rows[].Effects[1]", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Unions_196},
+					{Path: "Unions.Rows[].Effects[2]", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Unions_197},
+					{Path: "Unions.Rows[].Effects[3]", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Unions_198},
+					{Path: "Unions.Rows[].Effects[4]", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Unions_199},
+					{Path: "Unions.Rows[].Effects[5]", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Unions_200},
+					{Path: "Unions.Rows[].Effects[6]", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Unions_201},
+					{Path: "Unions.Rows[].Effects[7]", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Unions_202},
+					{Path: "Unions.Rows[].List", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Unions_203},
+				},
+			},
+		},
+	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		1: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		2: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		3: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		4: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		5: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		6: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		7: {
+			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
+		},
+		8: {
+			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+		9: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 0},
+			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 1},
+			{Op: 4, Encoding: 0, Size: 1, At: 2, Body: 2},
+			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 3},
+			{Op: 4, Encoding: 0, Size: 1, At: 4, Body: 4},
+			{Op: 4, Encoding: 0, Size: 1, At: 5, Body: 5},
+			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 6},
+			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 7},
+			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 8},
+		},
+		10: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 9},
+		},
+	},
+	Pack:   wireGenPack_Unions,
+	Unpack: wireGenUnpack_Unions,
 }
 
 func wireGenMeasureEach_Vec(e *wire.Encoder, size int64, all []Vec) (int64, error) {
@@ -4786,7 +7200,7 @@ func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_71(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -4798,7 +7212,7 @@ func wireGenCheckContent_Blobs_71(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_72(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -4810,7 +7224,7 @@ func wireGenCheckContent_Blobs_72(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_91(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -4823,7 +7237,7 @@ func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_92(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -4844,7 +7258,7 @@ func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_93(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -4874,7 +7288,7 @@ func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_94(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -4898,7 +7312,7 @@ func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_95(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -4909,7 +7323,7 @@ func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_96(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Sealed.Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -4933,7 +7347,7 @@ func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_97(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Rooms
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -4955,7 +7369,7 @@ func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_98(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).ByName
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -5007,7 +7421,7 @@ func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_99(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -5019,7 +7433,7 @@ func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_100(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -5031,7 +7445,7 @@ func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_101(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -5044,7 +7458,7 @@ func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_102(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -5065,7 +7479,7 @@ func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_103(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -5095,7 +7509,7 @@ func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_104(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -5119,7 +7533,7 @@ func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_105(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -5130,7 +7544,7 @@ func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_106(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Sealed.Seals).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -5154,7 +7568,7 @@ func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_107(d *wire.Decoder) error {
 	v := &wire.NewPointee((*wire.NewValue(wire.NewPointee((*Blobs)(nil)).Sealed.ByID))).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -6408,7 +8822,7 @@ func wireGenRead_GrownPoint(d *wire.Decoder, v *GrownPoint) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_95(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_113(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Grown)(nil)).Trail
 	d.Open(&wireGenTables, 4)
 	start := d.Offset()
@@ -6430,7 +8844,7 @@ func wireGenCheckContent_Grown_95(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_96(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_114(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Ships).Route
 	d.Open(&wireGenTables, 5)
 	start := d.Offset()
@@ -6452,7 +8866,7 @@ func wireGenCheckContent_Grown_96(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_97(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_115(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Shots).Route
 	d.Open(&wireGenTables, 6)
 	start := d.Offset()
@@ -6859,7 +9273,7 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 	return nil
 }
 
-func wireGenCheckContent_Hungry_100(d *wire.Decoder) error {
+func wireGenCheckContent_Hungry_118(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Hungry)(nil)).Stores).Loose
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -7028,8 +9442,8 @@ func wireGenPack_Keys(packer *wire.Packer, v *Keys) error {
 	for i5 := range v.Embedded {
 		row6 := (*[4]uint32)(words6[4*i5:])
 		x5 := &v.Embedded[i5]
-		row6[1] = uint32(x5.Health)
 		row6[0] = x5.Base.ID
+		row6[1] = uint32(x5.Health)
 		if !wire.PutSteps(&row6[2], wire.Steps(float64(x5.Base.Pos.X), 0.01)) {
 			return wire.ErrUnfit
 		}
@@ -7205,6 +9619,776 @@ func wireGenUnpack_Keys(tables []wire.Rows, v *Keys) error {
 		wire.Set(&pair5.Key, int32(row11[0]))
 		pair5.Value = blobs11[0].Text
 		v.Names[pair5.Key] = pair5.Value
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Stop(e *wire.Encoder, size int64, all []Stop) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		sum, err := wireGenMeasure_GrownPoint(e, size, &x.At)
+		if err != nil {
+			return 0, wire.In(err, "[].At", i)
+		}
+		size = sum
+		{ // extension 1
+			list := e.Add(1, x.Wait != nil)
+			var valueSize int64
+			valueSize += 1
+			if x.Wait != nil {
+				valueSize += 1
+			}
+			if !wire.Fits(list.Values, valueSize) {
+				return 0, wire.At(wire.NoRoom(valueSize), valueSize, "[].Wait", i)
+			}
+			dst := wire.Grow(list.Values, valueSize)
+			if x.Wait == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				b := wire.Spare(dst, 1)
+				dst = dst[:len(dst)+len(b)]
+				b[0] = (*x.Wait)
+			}
+			list.Values = dst
+		}
+		{ // extension 2
+			list2 := e.Add(2, x.Next != nil)
+			var valueSize2 int64
+			valueSize2 += 1
+			if x.Next != nil {
+				sum2, err := wireGenMeasure_GrownPoint((&list2.Encoder), valueSize2, x.Next)
+				if err != nil {
+					return 0, wire.In(err, "[].Next", i)
+				}
+				valueSize2 = sum2
+			}
+			if !wire.Fits(list2.Values, valueSize2) {
+				return 0, wire.At(wire.NoRoom(valueSize2), valueSize2, "[].Next", i)
+			}
+			dst := wire.Grow(list2.Values, valueSize2)
+			if x.Next == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wireGenWrite_GrownPoint((&list2.Encoder), dst, x.Next)
+			}
+			list2.Values = dst
+		}
+		{ // extension 4
+			list3 := e.Add(4, true)
+			var valueSize3 int64
+			valueSize3 += wire.CountSize(len(x.Seen))
+			sum3, err := wireGenMeasureEach_GrownPoint((&list3.Encoder), valueSize3, x.Seen)
+			if err != nil {
+				return 0, wire.In(err, "[].Seen", i)
+			}
+			valueSize3 = sum3
+			if !wire.Fits(list3.Values, valueSize3) {
+				return 0, wire.At(wire.NoRoom(valueSize3), valueSize3, "[].Seen", i)
+			}
+			dst := wire.Grow(list3.Values, valueSize3)
+			dst = wire.AppendCount(dst, wire.Uvarint, len(x.Seen))
+			dst = wireGenWriteEach_GrownPoint((&list3.Encoder), dst, x.Seen)
+			list3.Values = dst
+		}
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_Stop(e *wire.Encoder, dst []byte, all []Stop) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wireGenWrite_GrownPoint(e, dst, &x.At)
+	}
+	return dst
+}
+
+func wireGenReadEach_Stop(d *wire.Decoder, all []Stop) error {
+	block := wire.BlockFor(Stop{}.Wait)
+	for i := range all {
+		x := &all[i]
+		if err := wireGenRead_GrownPoint(d, &x.At); err != nil {
+			return wire.In(err, "[].At", i)
+		}
+		if list := d.Next(1); list != nil {
+			if list.Present(17) {
+				p := wire.NewIn(&block, 16, &x.Wait)
+				b := list.View(1)
+				if len(b) < 1 {
+					return list.Err("[].Wait", i)
+				}
+				(*p) = b[0]
+			} else {
+				if list.Failed() {
+					return list.Err("[].Wait", i)
+				}
+				x.Wait = nil
+			}
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Wait)
+		}
+		if list2 := d.Next(2); list2 != nil {
+			if list2.Present(21) {
+				p2 := wire.New(&x.Next)
+				if err := wireGenRead_GrownPoint(list2, p2); err != nil {
+					return wire.In(err, "[].Next", i)
+				}
+			} else {
+				if list2.Failed() {
+					return list2.Err("[].Next", i)
+				}
+				x.Next = nil
+			}
+			d.Return(list2)
+		} else {
+			wire.Zero(&x.Next)
+		}
+		if list3 := d.Next(4); list3 != nil {
+			start := list3.Offset()
+			n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
+			if !list3.AffordSlice(start, n, 4) {
+				return list3.Err("[].Seen", i)
+			}
+			if list3.Keep(wire.Cap(x.Seen), n, 4) {
+				x.Seen = x.Seen[:n]
+			} else {
+				wire.Make(&x.Seen, n)
+			}
+			if err := wireGenReadEach_GrownPoint(list3, x.Seen); err != nil {
+				return wire.In(err, "[].Seen", i)
+			}
+			d.Return(list3)
+		} else {
+			wire.Zero(&x.Seen)
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_128(d *wire.Decoder) error {
+	v := &wire.NewPointee((*Lists)(nil)).Hash
+	b := d.View(65)
+	if len(b) < 65 {
+		return d.Err("")
+	}
+	(*v) = [65]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_129(d *wire.Decoder) error {
+	v := &wire.NewPointee((*Lists)(nil)).Start.Seen
+	d.Open(&wireGenTables, 11)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 4) {
+		return d.Err("")
+	}
+	if d.Keep(wire.Cap((*v)), n, 4) {
+		(*v) = (*v)[:n]
+	} else {
+		wire.Make(v, n)
+	}
+	if err := wireGenReadEach_GrownPoint(d, (*v)); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(&wireGenTables, 11, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_130(d *wire.Decoder) error {
+	v := &wire.NewPointee((*Lists)(nil)).Notes
+	start := d.Offset()
+	n := d.Count(wire.Len8, 255, 1)
+	if !d.AffordSlice(start, n, 16) {
+		return d.Err("")
+	}
+	if d.KeepToClear(wire.Cap((*v)), n, 16) {
+		(*v) = (*v)[:n]
+		wire.ClearFrom((*v), n)
+	} else {
+		wire.Make(v, n)
+	}
+	for i := range *v {
+		(*v)[i] = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[]", i)
+		}
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_131(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Route
+	d.Open(&wireGenTables, 12)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 48) {
+		return d.Err("")
+	}
+	if d.KeepToClear(wire.Cap((*v)), n, 48) {
+		(*v) = (*v)[:n]
+		wire.ClearFrom((*v), n)
+	} else {
+		wire.Make(v, n)
+	}
+	if err := wireGenReadEach_Stop(d, (*v)); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(&wireGenTables, 12, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_132(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).ByName
+	d.Open(&wireGenTables, 14)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
+	if !d.AffordMap(start, n, 32) {
+		return d.Err("")
+	}
+	wire.NewMap(v, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wire.NewPair((*v))
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[]", i)
+		}
+		for i2 := range pair.Value {
+			if d.Present(21) {
+				p := wire.New(&pair.Value[i2])
+				if err := wireGenRead_GrownPoint(d, p); err != nil {
+					return wire.In(err, "[][]", i, i2)
+				}
+			} else {
+				if d.Failed() {
+					return d.Err("[][]", i, i2)
+				}
+				pair.Value[i2] = nil
+			}
+		}
+		if (*v)[pair.Key] = pair.Value; len((*v)) == i {
+			return wire.RepeatedKey(start2, "[]", i)
+		}
+	}
+	if err := d.Finish(&wireGenTables, 14, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_133(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Codes
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start, n, 4) {
+		return d.Err("")
+	}
+	if d.Keep(wire.Cap((*v)), n, 4) {
+		(*v) = (*v)[:n]
+	} else {
+		wire.Make(v, n)
+	}
+	for i := range *v {
+		wire.Set(&(*v)[i], d.Unsigned(32))
+		if d.Failed() {
+			return d.Err("[]", i)
+		}
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_134(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Here.Seen
+	d.Open(&wireGenTables, 13)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 4) {
+		return d.Err("")
+	}
+	if d.Keep(wire.Cap((*v)), n, 4) {
+		(*v) = (*v)[:n]
+	} else {
+		wire.Make(v, n)
+	}
+	if err := wireGenReadEach_GrownPoint(d, (*v)); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(&wireGenTables, 13, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenPack_Lists(packer *wire.Packer, v *Lists) error {
+	words := packer.AddWords(0, 15*1)
+	spans := packer.AddBlobs(0, 5*1)
+	row := (*[15]uint32)(words[15*0:])
+	blobs := (*[5]wire.Span)(spans[5*0:])
+	words2 := packer.AddWords(1, 8*len(v.Rows))
+	spans2 := packer.AddBlobs(1, 4*len(v.Rows))
+	for i := range v.Rows {
+		row2 := (*[8]uint32)(words2[8*i:])
+		blobs2 := (*[4]wire.Span)(spans2[4*i:])
+		x := &v.Rows[i]
+		row2[0] = uint32(x.ID)
+		if len(x.Route) > 0 {
+			var dst []byte
+			{
+				e := wire.NewEncoder()
+				var contentSize int64
+				contentSize += wire.CountSize(len(x.Route))
+				sum, err := wireGenMeasureEach_Stop(e, contentSize, x.Route)
+				if err != nil {
+					return wire.In(err, "Lists.Rows[].Route", i)
+				}
+				contentSize = sum
+				contentSize += e.EndList(1)
+				contentSize += e.EndList(2)
+				contentSize += e.EndList(3)
+				contentSize += e.EndList(4)
+				if !wire.Fits(packer.Bytes, contentSize) {
+					return wire.At(wire.NoRoom(contentSize), contentSize, "Lists.Rows[].Route", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(x.Route))
+				dst = wireGenWriteEach_Stop(e, dst, x.Route)
+				dst = e.AppendList(dst) // extension 1
+				dst = e.AppendList(dst) // extension 2
+				dst = e.AppendList(dst) // extension 3
+				dst = e.AppendList(dst) // extension 4
+				e.Release()
+			}
+			blobs2[0] = packer.Blob(dst)
+		}
+		row2[1] = uint32(uint16(x.Here.At.X))
+		row2[2] = uint32(uint16(x.Here.At.Y))
+		if x.Here.Wait != nil {
+			row2[3] = 1
+			row2[4] = uint32((*x.Here.Wait))
+		}
+		if x.Here.Next != nil {
+			row2[5] = 1
+			row2[6] = uint32(uint16(x.Here.Next.X))
+			row2[7] = uint32(uint16(x.Here.Next.Y))
+		}
+		if len(x.Here.Seen) > 0 {
+			var dst []byte
+			{
+				e := wire.NewEncoder()
+				var contentSize2 int64
+				contentSize2 += wire.CountSize(len(x.Here.Seen))
+				sum2, err := wireGenMeasureEach_GrownPoint(e, contentSize2, x.Here.Seen)
+				if err != nil {
+					return wire.In(err, "Lists.Rows[].Here.Seen", i)
+				}
+				contentSize2 = sum2
+				contentSize2 += e.EndList(3)
+				if !wire.Fits(packer.Bytes, contentSize2) {
+					return wire.At(wire.NoRoom(contentSize2), contentSize2, "Lists.Rows[].Here.Seen", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize2)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(x.Here.Seen))
+				dst = wireGenWriteEach_GrownPoint(e, dst, x.Here.Seen)
+				dst = e.AppendList(dst) // extension 3
+				e.Release()
+			}
+			blobs2[1] = packer.Blob(dst)
+		}
+		if len(x.ByName) > 0 {
+			var dst []byte
+			{
+				e := wire.NewEncoder()
+				var contentSize3 int64
+				contentSize3 += wire.CountSize(len(x.ByName))
+				pairs, order := wire.SortStrings(e, x.ByName)
+				for i2 := range order {
+					pair := &pairs[order[i2]]
+					contentSize3 += wire.Counted(len(pair.Key))
+					for i3 := range pair.Value {
+						contentSize3 += 1
+						if pair.Value[i3] != nil {
+							sum3, err := wireGenMeasure_GrownPoint(e, contentSize3, pair.Value[i3])
+							if err != nil {
+								return wire.In(err, "Lists.Rows[].ByName[][]", i, i2, i3)
+							}
+							contentSize3 = sum3
+						}
+					}
+				}
+				contentSize3 += e.EndList(3)
+				if !wire.Fits(packer.Bytes, contentSize3) {
+					return wire.At(wire.NoRoom(contentSize3), contentSize3, "Lists.Rows[].ByName", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize3)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(x.ByName))
+				pairs2, order2 := wire.Sorted(e, x.ByName)
+				for i4 := range order2 {
+					pair2 := &pairs2[order2[i4]]
+					dst = wire.AppendString(dst, pair2.Key)
+					for i5 := range pair2.Value {
+						if pair2.Value[i5] == nil {
+							dst = append(dst, 0)
+						} else {
+							dst = append(dst, 1)
+							dst = wireGenWrite_GrownPoint(e, dst, pair2.Value[i5])
+						}
+					}
+				}
+				dst = e.AppendList(dst) // extension 3
+				e.Release()
+			}
+			blobs2[2] = packer.Blob(dst)
+		}
+		if len(x.Codes) > 0 {
+			var dst []byte
+			{
+				var contentSize4 int64
+				contentSize4 += wire.CountSize(len(x.Codes))
+				for i6 := range x.Codes {
+					contentSize4 += wire.UvarintSize(uint64(x.Codes[i6]))
+				}
+				if !wire.Fits(packer.Bytes, contentSize4) {
+					return wire.At(wire.NoRoom(contentSize4), contentSize4, "Lists.Rows[].Codes", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize4)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(x.Codes))
+				for i7 := range x.Codes {
+					dst = binary.AppendUvarint(dst, uint64(x.Codes[i7]))
+				}
+			}
+			blobs2[3] = packer.Blob(dst)
+		}
+	}
+	row[0] = uint32(wire.Bit(v.Flag))
+	if v.Count != nil {
+		row[1] = 1
+		row[2], row[3] = wire.Split(uint64((*v.Count)))
+	}
+	if v.Title != nil {
+		row[4] = 1
+		blobs[0] = packer.Blob(append(packer.Bytes, (*v.Title)...))
+	}
+	blobs[1] = packer.Blob(append(packer.Bytes, v.Data...))
+	row[5] = uint32(v.Color[0])
+	row[6] = uint32(v.Color[1])
+	row[7] = uint32(v.Color[2])
+	{
+		var dst []byte
+		{
+			var contentSize5 int64
+			contentSize5 += 65
+			if !wire.Fits(packer.Bytes, contentSize5) {
+				return wire.At(wire.NoRoom(contentSize5), contentSize5, "Lists.Hash")
+			}
+			dst = wire.Grow(packer.Bytes, contentSize5)
+			b := wire.Spare(dst, 65)
+			dst = dst[:len(dst)+len(b)]
+			*(*[65]byte)(b[0:]) = v.Hash
+		}
+		blobs[2] = packer.Blob(dst)
+	}
+	row[8] = uint32(uint16(v.Start.At.X))
+	row[9] = uint32(uint16(v.Start.At.Y))
+	if v.Start.Wait != nil {
+		row[10] = 1
+		row[11] = uint32((*v.Start.Wait))
+	}
+	if v.Start.Next != nil {
+		row[12] = 1
+		row[13] = uint32(uint16(v.Start.Next.X))
+		row[14] = uint32(uint16(v.Start.Next.Y))
+	}
+	if len(v.Start.Seen) > 0 {
+		var dst []byte
+		{
+			e := wire.NewEncoder()
+			var contentSize6 int64
+			contentSize6 += wire.CountSize(len(v.Start.Seen))
+			sum4, err := wireGenMeasureEach_GrownPoint(e, contentSize6, v.Start.Seen)
+			if err != nil {
+				return wire.In(err, "Lists.Start.Seen")
+			}
+			contentSize6 = sum4
+			contentSize6 += e.EndList(3)
+			if !wire.Fits(packer.Bytes, contentSize6) {
+				return wire.At(wire.NoRoom(contentSize6), contentSize6, "Lists.Start.Seen")
+			}
+			dst = wire.Grow(packer.Bytes, contentSize6)
+			dst = wire.AppendCount(dst, wire.Uvarint, len(v.Start.Seen))
+			dst = wireGenWriteEach_GrownPoint(e, dst, v.Start.Seen)
+			dst = e.AppendList(dst) // extension 3
+			e.Release()
+		}
+		blobs[3] = packer.Blob(dst)
+	}
+	if len(v.Notes) > 0 {
+		var dst []byte
+		{
+			var contentSize7 int64
+			if len(v.Notes) > 255 {
+				return wire.At(wire.TooLong(len(v.Notes), 255), contentSize7, "Lists.Notes")
+			}
+			contentSize7 += 1
+			for i8 := range v.Notes {
+				contentSize7 += wire.Counted(len(v.Notes[i8]))
+			}
+			if !wire.Fits(packer.Bytes, contentSize7) {
+				return wire.At(wire.NoRoom(contentSize7), contentSize7, "Lists.Notes")
+			}
+			dst = wire.Grow(packer.Bytes, contentSize7)
+			dst = wire.AppendCount(dst, wire.Len8, len(v.Notes))
+			for i9 := range v.Notes {
+				dst = wire.AppendString(dst, v.Notes[i9])
+			}
+		}
+		blobs[4] = packer.Blob(dst)
+	}
+	return nil
+}
+
+func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
+	row := (*[15]uint32)(tables[0].Words[15*0:])
+	blobs := (*[5]wire.Blob)(tables[0].Blobs[5*0:])
+	first, n := tables[1].Of(0)
+	wire.Resize(&v.Rows, n)
+	words := tables[1].Words[8*first:]
+	allBlobs := tables[1].Blobs[4*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[8]uint32)(words[8*i:])
+		blobs2 := (*[4]wire.Blob)(allBlobs[4*i:])
+		x := &v.Rows[i]
+		x.ID = uint8(row2[0])
+		if content := blobs2[0].Content; len(content) == 0 {
+			wire.Zero(&x.Route)
+		} else {
+			d := wire.NewDecoder(content, 47)
+			d.Open(&wireGenTables, 12)
+			start := d.Offset()
+			n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+			if !d.AffordSlice(start, n2, 48) {
+				return d.Err("Lists.Rows[].Route", i)
+			}
+			if d.KeepToClear(wire.Cap(x.Route), n2, 48) {
+				x.Route = x.Route[:n2]
+				wire.ClearFrom(x.Route, n2)
+			} else {
+				wire.Make(&x.Route, n2)
+			}
+			if err := wireGenReadEach_Stop(d, x.Route); err != nil {
+				return wire.In(err, "Lists.Rows[].Route", i)
+			}
+			if err := d.Finish(&wireGenTables, 12, nil); err != nil {
+				return wire.In(err, "Lists.Rows[].Route", i)
+			}
+		}
+		x.Here.At.X = int16(row2[1])
+		x.Here.At.Y = int16(row2[2])
+		if row2[3] == 0 {
+			x.Here.Wait = nil
+		} else {
+			wire.New(&x.Here.Wait)
+			(*x.Here.Wait) = uint8(row2[4])
+		}
+		if row2[5] == 0 {
+			x.Here.Next = nil
+		} else {
+			wire.New(&x.Here.Next)
+			x.Here.Next.X = int16(row2[6])
+			x.Here.Next.Y = int16(row2[7])
+		}
+		if content := blobs2[1].Content; len(content) == 0 {
+			wire.Zero(&x.Here.Seen)
+		} else {
+			d := wire.NewDecoder(content, 16)
+			d.Open(&wireGenTables, 13)
+			start2 := d.Offset()
+			n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+			if !d.AffordSlice(start2, n3, 4) {
+				return d.Err("Lists.Rows[].Here.Seen", i)
+			}
+			if d.Keep(wire.Cap(x.Here.Seen), n3, 4) {
+				x.Here.Seen = x.Here.Seen[:n3]
+			} else {
+				wire.Make(&x.Here.Seen, n3)
+			}
+			if err := wireGenReadEach_GrownPoint(d, x.Here.Seen); err != nil {
+				return wire.In(err, "Lists.Rows[].Here.Seen", i)
+			}
+			if err := d.Finish(&wireGenTables, 13, nil); err != nil {
+				return wire.In(err, "Lists.Rows[].Here.Seen", i)
+			}
+		}
+		if content := blobs2[2].Content; len(content) == 0 {
+			wire.Zero(&x.ByName)
+		} else {
+			d := wire.NewDecoder(content, 190)
+			d.Open(&wireGenTables, 14)
+			start3 := d.Offset()
+			n4 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+			if !d.AffordMap(start3, n4, 32) {
+				return d.Err("Lists.Rows[].ByName", i)
+			}
+			wire.NewMap(&x.ByName, n4)
+			for i2 := 0; i2 < n4; i2++ {
+				start4 := d.Offset()
+				pair := wire.NewPair(x.ByName)
+				pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+				if d.Failed() {
+					return d.Err("Lists.Rows[].ByName[]", i, i2)
+				}
+				for i3 := range pair.Value {
+					if d.Present(21) {
+						p := wire.New(&pair.Value[i3])
+						if err := wireGenRead_GrownPoint(d, p); err != nil {
+							return wire.In(err, "Lists.Rows[].ByName[][]", i, i2, i3)
+						}
+					} else {
+						if d.Failed() {
+							return d.Err("Lists.Rows[].ByName[][]", i, i2, i3)
+						}
+						pair.Value[i3] = nil
+					}
+				}
+				if x.ByName[pair.Key] = pair.Value; len(x.ByName) == i2 {
+					return wire.RepeatedKey(start4, "Lists.Rows[].ByName[]", i, i2)
+				}
+			}
+			if err := d.Finish(&wireGenTables, 14, nil); err != nil {
+				return wire.In(err, "Lists.Rows[].ByName", i)
+			}
+		}
+		if content := blobs2[3].Content; len(content) == 0 {
+			wire.Zero(&x.Codes)
+		} else {
+			d := wire.NewDecoder(content, 16)
+			start5 := d.Offset()
+			n5 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+			if !d.AffordSlice(start5, n5, 4) {
+				return d.Err("Lists.Rows[].Codes", i)
+			}
+			if d.Keep(wire.Cap(x.Codes), n5, 4) {
+				x.Codes = x.Codes[:n5]
+			} else {
+				wire.Make(&x.Codes, n5)
+			}
+			for i4 := range x.Codes {
+				wire.Set(&x.Codes[i4], d.Unsigned(32))
+				if d.Failed() {
+					return d.Err("Lists.Rows[].Codes[]", i, i4)
+				}
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Lists.Rows[].Codes", i)
+			}
+		}
+	}
+	v.Flag = row[0] != 0
+	if row[1] == 0 {
+		v.Count = nil
+	} else {
+		wire.New(&v.Count)
+		wire.Set(v.Count, wire.Join(row[2], row[3]))
+	}
+	if row[4] == 0 {
+		v.Title = nil
+	} else {
+		wire.New(&v.Title)
+		(*v.Title) = blobs[0].Text
+	}
+	wire.CopyText(&v.Data, blobs[1].Text)
+	v.Color[0] = uint8(row[5])
+	v.Color[1] = uint8(row[6])
+	v.Color[2] = uint8(row[7])
+	if content := blobs[2].Content; len(content) == 0 {
+		wire.Zero(&v.Hash)
+	} else {
+		d := wire.NewDecoder(content, 0)
+		b := d.View(65)
+		if len(b) < 65 {
+			return d.Err("Lists.Hash")
+		}
+		v.Hash = [65]byte(b[0:])
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Lists.Hash")
+		}
+	}
+	v.Start.At.X = int16(row[8])
+	v.Start.At.Y = int16(row[9])
+	if row[10] == 0 {
+		v.Start.Wait = nil
+	} else {
+		wire.New(&v.Start.Wait)
+		(*v.Start.Wait) = uint8(row[11])
+	}
+	if row[12] == 0 {
+		v.Start.Next = nil
+	} else {
+		wire.New(&v.Start.Next)
+		v.Start.Next.X = int16(row[13])
+		v.Start.Next.Y = int16(row[14])
+	}
+	if content := blobs[3].Content; len(content) == 0 {
+		wire.Zero(&v.Start.Seen)
+	} else {
+		d := wire.NewDecoder(content, 16)
+		d.Open(&wireGenTables, 11)
+		start6 := d.Offset()
+		n6 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !d.AffordSlice(start6, n6, 4) {
+			return d.Err("Lists.Start.Seen")
+		}
+		if d.Keep(wire.Cap(v.Start.Seen), n6, 4) {
+			v.Start.Seen = v.Start.Seen[:n6]
+		} else {
+			wire.Make(&v.Start.Seen, n6)
+		}
+		if err := wireGenReadEach_GrownPoint(d, v.Start.Seen); err != nil {
+			return wire.In(err, "Lists.Start.Seen")
+		}
+		if err := d.Finish(&wireGenTables, 11, nil); err != nil {
+			return wire.In(err, "Lists.Start.Seen")
+		}
+	}
+	if content := blobs[4].Content; len(content) == 0 {
+		wire.Zero(&v.Notes)
+	} else {
+		d := wire.NewDecoder(content, 22)
+		start7 := d.Offset()
+		n7 := d.Count(wire.Len8, 255, 1)
+		if !d.AffordSlice(start7, n7, 16) {
+			return d.Err("Lists.Notes")
+		}
+		if d.KeepToClear(wire.Cap(v.Notes), n7, 16) {
+			v.Notes = v.Notes[:n7]
+			wire.ClearFrom(v.Notes, n7)
+		} else {
+			wire.Make(&v.Notes, n7)
+		}
+		for i5 := range v.Notes {
+			v.Notes[i5] = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return d.Err("Lists.Notes[]", i5)
+			}
+		}
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Lists.Notes")
+		}
 	}
 	return nil
 }
@@ -8236,12 +11420,12 @@ func wireGenPack_Numbers(packer *wire.Packer, v *Numbers) error {
 	for i := range v.Rows {
 		row2 := (*[27]uint32)(words2[27*i:])
 		x := &v.Rows[i]
+		row2[0] = uint32(x.ID)
 		row2[1] = uint32(wire.Bit(x.Bool))
 		row2[2] = uint32(uint8(x.Int8))
 		row2[3] = uint32(x.Uint8)
 		row2[4] = uint32(uint16(x.Int16))
 		row2[5] = uint32(x.Uint16)
-		row2[0] = uint32(x.ID)
 		row2[6] = x.Uint32
 		if int64(x.Int) != int64(int32(x.Int)) {
 			return wire.ErrUnfit
@@ -8331,7 +11515,7 @@ func wireGenUnpack_Numbers(tables []wire.Rows, v *Numbers) error {
 	return nil
 }
 
-func wireGenCheckContent_Old_116(d *wire.Decoder) error {
+func wireGenCheckContent_Old_146(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Old)(nil)).Trail
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -8506,6 +11690,1598 @@ func wireGenUnpack_Simple(tables []wire.Rows, v *Simple) error {
 	return nil
 }
 
+func wireGenMeasure_Outer(e *wire.Encoder, size int64, v *Outer) (int64, error) {
+	size += 2
+	if v.Inner != nil {
+		size += 12
+	}
+	return size, nil
+}
+
+func wireGenWrite_Outer(e *wire.Encoder, dst []byte, v *Outer) []byte {
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = wire.Bit(v.On)
+	if v.Inner == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b2 := wire.Spare(dst, 12)
+		dst = dst[:len(dst)+len(b2)]
+		*(*[12]byte)(b2[0:]) = (*v.Inner)
+	}
+	return dst
+}
+
+func wireGenRead_Outer(d *wire.Decoder, v *Outer) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".On:1", "")
+	}
+	v.On = b[0] != 0
+	if d.Present(31) {
+		p := wire.New(&v.Inner)
+		b2 := d.View(12)
+		if len(b2) < 12 {
+			return d.Err(".Inner")
+		}
+		(*p) = [12]byte(b2[0:])
+	} else {
+		if d.Failed() {
+			return d.Err(".Inner")
+		}
+		v.Inner = nil
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_154(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[0]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[1]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[2]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[3]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[4]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[5]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[6]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[7]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[8]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[9]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[10]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[11]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[12]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[13]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[14]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[15]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[16]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[17]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[18]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[19]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[20]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[21]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[22]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[23]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[24]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[25]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[26]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[27]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[28]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[29]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[30]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[31]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[32]
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Err("")
+	}
+	(*v) = [2]byte(b[0:])
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenPack_Sparse(packer *wire.Packer, v *Sparse) error {
+	words := packer.AddWords(0, 27*1)
+	row := (*[27]uint32)(words[27*0:])
+	if len(v.Rows) > 65535 {
+		return wire.ErrUnfit
+	}
+	words2 := packer.AddWords(1, 23*len(v.Rows))
+	spans2 := packer.AddBlobs(1, 33*len(v.Rows))
+	for i := range v.Rows {
+		row2 := (*[23]uint32)(words2[23*i:])
+		blobs2 := (*[33]wire.Span)(spans2[33*i:])
+		x := &v.Rows[i]
+		row2[0], row2[1] = wire.Split(x.ID)
+		words3 := packer.AddWords(2, 4*len(x.Items))
+		pairs, order := wire.SortIntegers(packer.Maps(), x.Items)
+		for i2 := range order {
+			pair := &pairs[order[i2]]
+			row3 := (*[4]uint32)(words3[4*i2:])
+			row3[0] = row2[0]
+			row3[1] = row2[1]
+			row3[2] = uint32(pair.Key)
+			row3[3] = uint32(pair.Value)
+		}
+		if x.Outer != nil {
+			row2[2] = 1
+			row2[3] = uint32(wire.Bit(x.Outer.On))
+			if x.Outer.Inner != nil {
+				row2[4] = 1
+				row2[5] = uint32((*x.Outer.Inner)[0])
+				row2[6] = uint32((*x.Outer.Inner)[1])
+				row2[7] = uint32((*x.Outer.Inner)[2])
+				row2[8] = uint32((*x.Outer.Inner)[3])
+				row2[9] = uint32((*x.Outer.Inner)[4])
+				row2[10] = uint32((*x.Outer.Inner)[5])
+				row2[11] = uint32((*x.Outer.Inner)[6])
+				row2[12] = uint32((*x.Outer.Inner)[7])
+				row2[13] = uint32((*x.Outer.Inner)[8])
+				row2[14] = uint32((*x.Outer.Inner)[9])
+				row2[15] = uint32((*x.Outer.Inner)[10])
+				row2[16] = uint32((*x.Outer.Inner)[11])
+			}
+		}
+		row2[17], row2[18] = wire.Split(uint64(x.Score))
+		row2[19], row2[20] = wire.Split(uint64(x.Debt))
+		if wire.CheckTime(x.Seen) != nil {
+			return wire.ErrUnfit
+		}
+		row2[21], row2[22] = wire.SplitTime(x.Seen)
+		{
+			var dst []byte
+			{
+				var contentSize int64
+				contentSize += 2
+				if !wire.Fits(packer.Bytes, contentSize) {
+					return wire.At(wire.NoRoom(contentSize), contentSize, "Sparse.Rows[].Grid[0]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize)
+				b := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b)]
+				*(*[2]byte)(b[0:]) = x.Grid[0]
+			}
+			blobs2[0] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize2 int64
+				contentSize2 += 2
+				if !wire.Fits(packer.Bytes, contentSize2) {
+					return wire.At(wire.NoRoom(contentSize2), contentSize2, "Sparse.Rows[].Grid[1]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize2)
+				b2 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b2)]
+				*(*[2]byte)(b2[0:]) = x.Grid[1]
+			}
+			blobs2[1] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize3 int64
+				contentSize3 += 2
+				if !wire.Fits(packer.Bytes, contentSize3) {
+					return wire.At(wire.NoRoom(contentSize3), contentSize3, "Sparse.Rows[].Grid[2]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize3)
+				b3 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b3)]
+				*(*[2]byte)(b3[0:]) = x.Grid[2]
+			}
+			blobs2[2] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize4 int64
+				contentSize4 += 2
+				if !wire.Fits(packer.Bytes, contentSize4) {
+					return wire.At(wire.NoRoom(contentSize4), contentSize4, "Sparse.Rows[].Grid[3]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize4)
+				b4 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b4)]
+				*(*[2]byte)(b4[0:]) = x.Grid[3]
+			}
+			blobs2[3] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize5 int64
+				contentSize5 += 2
+				if !wire.Fits(packer.Bytes, contentSize5) {
+					return wire.At(wire.NoRoom(contentSize5), contentSize5, "Sparse.Rows[].Grid[4]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize5)
+				b5 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b5)]
+				*(*[2]byte)(b5[0:]) = x.Grid[4]
+			}
+			blobs2[4] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize6 int64
+				contentSize6 += 2
+				if !wire.Fits(packer.Bytes, contentSize6) {
+					return wire.At(wire.NoRoom(contentSize6), contentSize6, "Sparse.Rows[].Grid[5]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize6)
+				b6 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b6)]
+				*(*[2]byte)(b6[0:]) = x.Grid[5]
+			}
+			blobs2[5] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize7 int64
+				contentSize7 += 2
+				if !wire.Fits(packer.Bytes, contentSize7) {
+					return wire.At(wire.NoRoom(contentSize7), contentSize7, "Sparse.Rows[].Grid[6]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize7)
+				b7 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b7)]
+				*(*[2]byte)(b7[0:]) = x.Grid[6]
+			}
+			blobs2[6] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize8 int64
+				contentSize8 += 2
+				if !wire.Fits(packer.Bytes, contentSize8) {
+					return wire.At(wire.NoRoom(contentSize8), contentSize8, "Sparse.Rows[].Grid[7]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize8)
+				b8 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b8)]
+				*(*[2]byte)(b8[0:]) = x.Grid[7]
+			}
+			blobs2[7] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize9 int64
+				contentSize9 += 2
+				if !wire.Fits(packer.Bytes, contentSize9) {
+					return wire.At(wire.NoRoom(contentSize9), contentSize9, "Sparse.Rows[].Grid[8]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize9)
+				b9 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b9)]
+				*(*[2]byte)(b9[0:]) = x.Grid[8]
+			}
+			blobs2[8] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize10 int64
+				contentSize10 += 2
+				if !wire.Fits(packer.Bytes, contentSize10) {
+					return wire.At(wire.NoRoom(contentSize10), contentSize10, "Sparse.Rows[].Grid[9]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize10)
+				b10 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b10)]
+				*(*[2]byte)(b10[0:]) = x.Grid[9]
+			}
+			blobs2[9] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize11 int64
+				contentSize11 += 2
+				if !wire.Fits(packer.Bytes, contentSize11) {
+					return wire.At(wire.NoRoom(contentSize11), contentSize11, "Sparse.Rows[].Grid[10]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize11)
+				b11 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b11)]
+				*(*[2]byte)(b11[0:]) = x.Grid[10]
+			}
+			blobs2[10] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize12 int64
+				contentSize12 += 2
+				if !wire.Fits(packer.Bytes, contentSize12) {
+					return wire.At(wire.NoRoom(contentSize12), contentSize12, "Sparse.Rows[].Grid[11]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize12)
+				b12 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b12)]
+				*(*[2]byte)(b12[0:]) = x.Grid[11]
+			}
+			blobs2[11] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize13 int64
+				contentSize13 += 2
+				if !wire.Fits(packer.Bytes, contentSize13) {
+					return wire.At(wire.NoRoom(contentSize13), contentSize13, "Sparse.Rows[].Grid[12]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize13)
+				b13 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b13)]
+				*(*[2]byte)(b13[0:]) = x.Grid[12]
+			}
+			blobs2[12] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize14 int64
+				contentSize14 += 2
+				if !wire.Fits(packer.Bytes, contentSize14) {
+					return wire.At(wire.NoRoom(contentSize14), contentSize14, "Sparse.Rows[].Grid[13]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize14)
+				b14 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b14)]
+				*(*[2]byte)(b14[0:]) = x.Grid[13]
+			}
+			blobs2[13] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize15 int64
+				contentSize15 += 2
+				if !wire.Fits(packer.Bytes, contentSize15) {
+					return wire.At(wire.NoRoom(contentSize15), contentSize15, "Sparse.Rows[].Grid[14]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize15)
+				b15 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b15)]
+				*(*[2]byte)(b15[0:]) = x.Grid[14]
+			}
+			blobs2[14] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize16 int64
+				contentSize16 += 2
+				if !wire.Fits(packer.Bytes, contentSize16) {
+					return wire.At(wire.NoRoom(contentSize16), contentSize16, "Sparse.Rows[].Grid[15]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize16)
+				b16 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b16)]
+				*(*[2]byte)(b16[0:]) = x.Grid[15]
+			}
+			blobs2[15] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize17 int64
+				contentSize17 += 2
+				if !wire.Fits(packer.Bytes, contentSize17) {
+					return wire.At(wire.NoRoom(contentSize17), contentSize17, "Sparse.Rows[].Grid[16]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize17)
+				b17 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b17)]
+				*(*[2]byte)(b17[0:]) = x.Grid[16]
+			}
+			blobs2[16] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize18 int64
+				contentSize18 += 2
+				if !wire.Fits(packer.Bytes, contentSize18) {
+					return wire.At(wire.NoRoom(contentSize18), contentSize18, "Sparse.Rows[].Grid[17]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize18)
+				b18 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b18)]
+				*(*[2]byte)(b18[0:]) = x.Grid[17]
+			}
+			blobs2[17] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize19 int64
+				contentSize19 += 2
+				if !wire.Fits(packer.Bytes, contentSize19) {
+					return wire.At(wire.NoRoom(contentSize19), contentSize19, "Sparse.Rows[].Grid[18]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize19)
+				b19 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b19)]
+				*(*[2]byte)(b19[0:]) = x.Grid[18]
+			}
+			blobs2[18] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize20 int64
+				contentSize20 += 2
+				if !wire.Fits(packer.Bytes, contentSize20) {
+					return wire.At(wire.NoRoom(contentSize20), contentSize20, "Sparse.Rows[].Grid[19]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize20)
+				b20 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b20)]
+				*(*[2]byte)(b20[0:]) = x.Grid[19]
+			}
+			blobs2[19] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize21 int64
+				contentSize21 += 2
+				if !wire.Fits(packer.Bytes, contentSize21) {
+					return wire.At(wire.NoRoom(contentSize21), contentSize21, "Sparse.Rows[].Grid[20]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize21)
+				b21 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b21)]
+				*(*[2]byte)(b21[0:]) = x.Grid[20]
+			}
+			blobs2[20] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize22 int64
+				contentSize22 += 2
+				if !wire.Fits(packer.Bytes, contentSize22) {
+					return wire.At(wire.NoRoom(contentSize22), contentSize22, "Sparse.Rows[].Grid[21]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize22)
+				b22 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b22)]
+				*(*[2]byte)(b22[0:]) = x.Grid[21]
+			}
+			blobs2[21] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize23 int64
+				contentSize23 += 2
+				if !wire.Fits(packer.Bytes, contentSize23) {
+					return wire.At(wire.NoRoom(contentSize23), contentSize23, "Sparse.Rows[].Grid[22]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize23)
+				b23 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b23)]
+				*(*[2]byte)(b23[0:]) = x.Grid[22]
+			}
+			blobs2[22] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize24 int64
+				contentSize24 += 2
+				if !wire.Fits(packer.Bytes, contentSize24) {
+					return wire.At(wire.NoRoom(contentSize24), contentSize24, "Sparse.Rows[].Grid[23]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize24)
+				b24 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b24)]
+				*(*[2]byte)(b24[0:]) = x.Grid[23]
+			}
+			blobs2[23] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize25 int64
+				contentSize25 += 2
+				if !wire.Fits(packer.Bytes, contentSize25) {
+					return wire.At(wire.NoRoom(contentSize25), contentSize25, "Sparse.Rows[].Grid[24]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize25)
+				b25 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b25)]
+				*(*[2]byte)(b25[0:]) = x.Grid[24]
+			}
+			blobs2[24] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize26 int64
+				contentSize26 += 2
+				if !wire.Fits(packer.Bytes, contentSize26) {
+					return wire.At(wire.NoRoom(contentSize26), contentSize26, "Sparse.Rows[].Grid[25]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize26)
+				b26 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b26)]
+				*(*[2]byte)(b26[0:]) = x.Grid[25]
+			}
+			blobs2[25] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize27 int64
+				contentSize27 += 2
+				if !wire.Fits(packer.Bytes, contentSize27) {
+					return wire.At(wire.NoRoom(contentSize27), contentSize27, "Sparse.Rows[].Grid[26]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize27)
+				b27 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b27)]
+				*(*[2]byte)(b27[0:]) = x.Grid[26]
+			}
+			blobs2[26] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize28 int64
+				contentSize28 += 2
+				if !wire.Fits(packer.Bytes, contentSize28) {
+					return wire.At(wire.NoRoom(contentSize28), contentSize28, "Sparse.Rows[].Grid[27]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize28)
+				b28 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b28)]
+				*(*[2]byte)(b28[0:]) = x.Grid[27]
+			}
+			blobs2[27] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize29 int64
+				contentSize29 += 2
+				if !wire.Fits(packer.Bytes, contentSize29) {
+					return wire.At(wire.NoRoom(contentSize29), contentSize29, "Sparse.Rows[].Grid[28]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize29)
+				b29 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b29)]
+				*(*[2]byte)(b29[0:]) = x.Grid[28]
+			}
+			blobs2[28] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize30 int64
+				contentSize30 += 2
+				if !wire.Fits(packer.Bytes, contentSize30) {
+					return wire.At(wire.NoRoom(contentSize30), contentSize30, "Sparse.Rows[].Grid[29]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize30)
+				b30 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b30)]
+				*(*[2]byte)(b30[0:]) = x.Grid[29]
+			}
+			blobs2[29] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize31 int64
+				contentSize31 += 2
+				if !wire.Fits(packer.Bytes, contentSize31) {
+					return wire.At(wire.NoRoom(contentSize31), contentSize31, "Sparse.Rows[].Grid[30]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize31)
+				b31 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b31)]
+				*(*[2]byte)(b31[0:]) = x.Grid[30]
+			}
+			blobs2[30] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize32 int64
+				contentSize32 += 2
+				if !wire.Fits(packer.Bytes, contentSize32) {
+					return wire.At(wire.NoRoom(contentSize32), contentSize32, "Sparse.Rows[].Grid[31]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize32)
+				b32 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b32)]
+				*(*[2]byte)(b32[0:]) = x.Grid[31]
+			}
+			blobs2[31] = packer.Blob(dst)
+		}
+		{
+			var dst []byte
+			{
+				var contentSize33 int64
+				contentSize33 += 2
+				if !wire.Fits(packer.Bytes, contentSize33) {
+					return wire.At(wire.NoRoom(contentSize33), contentSize33, "Sparse.Rows[].Grid[32]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize33)
+				b33 := wire.Spare(dst, 2)
+				dst = dst[:len(dst)+len(b33)]
+				*(*[2]byte)(b33[0:]) = x.Grid[32]
+			}
+			blobs2[32] = packer.Blob(dst)
+		}
+	}
+	if len(v.Bytes) > 255 {
+		return wire.ErrUnfit
+	}
+	words4 := packer.AddWords(3, 1*len(v.Bytes))
+	for i3 := range v.Bytes {
+		row4 := (*[1]uint32)(words4[1*i3:])
+		x2 := &v.Bytes[i3]
+		row4[0] = uint32(x2.ID)
+	}
+	row[0] = uint32(wire.Bit(v.Own.Bool))
+	row[1] = uint32(uint8(v.Own.Int8))
+	row[2] = uint32(v.Own.Uint8)
+	row[3] = uint32(uint16(v.Own.Int16))
+	row[4] = uint32(v.Own.Uint16)
+	row[5] = uint32(v.Own.ID)
+	row[6] = v.Own.Uint32
+	if int64(v.Own.Int) != int64(int32(v.Own.Int)) {
+		return wire.ErrUnfit
+	}
+	row[7] = uint32(v.Own.Int)
+	if int64(v.Own.Uint) != int64(uint32(v.Own.Uint)) {
+		return wire.ErrUnfit
+	}
+	row[8] = uint32(v.Own.Uint)
+	row[9] = uint32(uint8(v.Own.Small))
+	row[10], row[11] = wire.Split(uint64(v.Own.Int64))
+	row[12], row[13] = wire.Split(v.Own.Uint64)
+	row[14] = math.Float32bits(v.Own.Float32)
+	row[15], row[16] = wire.Split(math.Float64bits(v.Own.Float64))
+	if !wire.PutSteps(&row[17], wire.Steps(float64(v.Own.Step32), 0.01)) {
+		return wire.ErrUnfit
+	}
+	if !wire.PutSteps(&row[18], wire.Steps(v.Own.Step64, 0.3)) {
+		return wire.ErrUnfit
+	}
+	if wire.CheckTime(v.Own.Time) != nil {
+		return wire.ErrUnfit
+	}
+	row[19], row[20] = wire.SplitTime(v.Own.Time)
+	row[21], row[22] = wire.Split(uint64(v.Own.Duration))
+	row[23] = uint32(uint16(v.Own.Mood))
+	row[24] = uint32(v.Own.Color[0])
+	row[25] = uint32(v.Own.Color[1])
+	row[26] = uint32(v.Own.Color[2])
+	words5 := packer.AddWords(4, 1*len(v.Held))
+	for i4 := range v.Held {
+		row5 := (*[1]uint32)(words5[1*i4:])
+		x3 := v.Held[i4]
+		if x3 == nil {
+			return wire.NilElement("Sparse.Held[]", i4)
+		}
+		row5[0] = uint32(x3.ID)
+	}
+	return nil
+}
+
+func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
+	row := (*[27]uint32)(tables[0].Words[27*0:])
+	first, n := tables[1].Of(0)
+	wire.Resize(&v.Rows, n)
+	words := tables[1].Words[23*first:]
+	allBlobs := tables[1].Blobs[33*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[23]uint32)(words[23*i:])
+		blobs2 := (*[33]wire.Blob)(allBlobs[33*i:])
+		x := &v.Rows[i]
+		first2, n2 := tables[2].Of(first + i)
+		wire.NewMap(&x.Items, n2)
+		words2 := tables[2].Words[4*first2:]
+		for i2 := 0; i2 < n2; i2++ {
+			row3 := (*[4]uint32)(words2[4*i2:])
+			pair := wire.NewPair(x.Items)
+			pair.Key = uint8(row3[2])
+			pair.Value = uint8(row3[3])
+			x.Items[pair.Key] = pair.Value
+		}
+		x.ID = wire.Join(row2[0], row2[1])
+		if row2[2] == 0 {
+			x.Outer = nil
+		} else {
+			wire.New(&x.Outer)
+			x.Outer.On = row2[3] != 0
+			if row2[4] == 0 {
+				x.Outer.Inner = nil
+			} else {
+				wire.New(&x.Outer.Inner)
+				(*x.Outer.Inner)[0] = uint8(row2[5])
+				(*x.Outer.Inner)[1] = uint8(row2[6])
+				(*x.Outer.Inner)[2] = uint8(row2[7])
+				(*x.Outer.Inner)[3] = uint8(row2[8])
+				(*x.Outer.Inner)[4] = uint8(row2[9])
+				(*x.Outer.Inner)[5] = uint8(row2[10])
+				(*x.Outer.Inner)[6] = uint8(row2[11])
+				(*x.Outer.Inner)[7] = uint8(row2[12])
+				(*x.Outer.Inner)[8] = uint8(row2[13])
+				(*x.Outer.Inner)[9] = uint8(row2[14])
+				(*x.Outer.Inner)[10] = uint8(row2[15])
+				(*x.Outer.Inner)[11] = uint8(row2[16])
+			}
+		}
+		wire.Set(&x.Score, wire.Join(row2[17], row2[18]))
+		wire.Set(&x.Debt, wire.Join(row2[19], row2[20]))
+		x.Seen = wire.JoinTime(row2[21], row2[22])
+		if content := blobs2[0].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[0])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b := d.View(2)
+			if len(b) < 2 {
+				return d.Err("Sparse.Rows[].Grid[0]", i)
+			}
+			x.Grid[0] = [2]byte(b[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[0]", i)
+			}
+		}
+		if content := blobs2[1].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[1])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b2 := d.View(2)
+			if len(b2) < 2 {
+				return d.Err("Sparse.Rows[].Grid[1]", i)
+			}
+			x.Grid[1] = [2]byte(b2[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[1]", i)
+			}
+		}
+		if content := blobs2[2].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[2])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b3 := d.View(2)
+			if len(b3) < 2 {
+				return d.Err("Sparse.Rows[].Grid[2]", i)
+			}
+			x.Grid[2] = [2]byte(b3[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[2]", i)
+			}
+		}
+		if content := blobs2[3].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[3])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b4 := d.View(2)
+			if len(b4) < 2 {
+				return d.Err("Sparse.Rows[].Grid[3]", i)
+			}
+			x.Grid[3] = [2]byte(b4[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[3]", i)
+			}
+		}
+		if content := blobs2[4].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[4])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b5 := d.View(2)
+			if len(b5) < 2 {
+				return d.Err("Sparse.Rows[].Grid[4]", i)
+			}
+			x.Grid[4] = [2]byte(b5[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[4]", i)
+			}
+		}
+		if content := blobs2[5].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[5])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b6 := d.View(2)
+			if len(b6) < 2 {
+				return d.Err("Sparse.Rows[].Grid[5]", i)
+			}
+			x.Grid[5] = [2]byte(b6[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[5]", i)
+			}
+		}
+		if content := blobs2[6].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[6])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b7 := d.View(2)
+			if len(b7) < 2 {
+				return d.Err("Sparse.Rows[].Grid[6]", i)
+			}
+			x.Grid[6] = [2]byte(b7[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[6]", i)
+			}
+		}
+		if content := blobs2[7].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[7])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b8 := d.View(2)
+			if len(b8) < 2 {
+				return d.Err("Sparse.Rows[].Grid[7]", i)
+			}
+			x.Grid[7] = [2]byte(b8[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[7]", i)
+			}
+		}
+		if content := blobs2[8].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[8])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b9 := d.View(2)
+			if len(b9) < 2 {
+				return d.Err("Sparse.Rows[].Grid[8]", i)
+			}
+			x.Grid[8] = [2]byte(b9[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[8]", i)
+			}
+		}
+		if content := blobs2[9].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[9])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b10 := d.View(2)
+			if len(b10) < 2 {
+				return d.Err("Sparse.Rows[].Grid[9]", i)
+			}
+			x.Grid[9] = [2]byte(b10[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[9]", i)
+			}
+		}
+		if content := blobs2[10].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[10])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b11 := d.View(2)
+			if len(b11) < 2 {
+				return d.Err("Sparse.Rows[].Grid[10]", i)
+			}
+			x.Grid[10] = [2]byte(b11[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[10]", i)
+			}
+		}
+		if content := blobs2[11].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[11])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b12 := d.View(2)
+			if len(b12) < 2 {
+				return d.Err("Sparse.Rows[].Grid[11]", i)
+			}
+			x.Grid[11] = [2]byte(b12[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[11]", i)
+			}
+		}
+		if content := blobs2[12].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[12])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b13 := d.View(2)
+			if len(b13) < 2 {
+				return d.Err("Sparse.Rows[].Grid[12]", i)
+			}
+			x.Grid[12] = [2]byte(b13[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[12]", i)
+			}
+		}
+		if content := blobs2[13].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[13])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b14 := d.View(2)
+			if len(b14) < 2 {
+				return d.Err("Sparse.Rows[].Grid[13]", i)
+			}
+			x.Grid[13] = [2]byte(b14[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[13]", i)
+			}
+		}
+		if content := blobs2[14].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[14])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b15 := d.View(2)
+			if len(b15) < 2 {
+				return d.Err("Sparse.Rows[].Grid[14]", i)
+			}
+			x.Grid[14] = [2]byte(b15[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[14]", i)
+			}
+		}
+		if content := blobs2[15].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[15])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b16 := d.View(2)
+			if len(b16) < 2 {
+				return d.Err("Sparse.Rows[].Grid[15]", i)
+			}
+			x.Grid[15] = [2]byte(b16[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[15]", i)
+			}
+		}
+		if content := blobs2[16].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[16])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b17 := d.View(2)
+			if len(b17) < 2 {
+				return d.Err("Sparse.Rows[].Grid[16]", i)
+			}
+			x.Grid[16] = [2]byte(b17[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[16]", i)
+			}
+		}
+		if content := blobs2[17].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[17])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b18 := d.View(2)
+			if len(b18) < 2 {
+				return d.Err("Sparse.Rows[].Grid[17]", i)
+			}
+			x.Grid[17] = [2]byte(b18[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[17]", i)
+			}
+		}
+		if content := blobs2[18].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[18])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b19 := d.View(2)
+			if len(b19) < 2 {
+				return d.Err("Sparse.Rows[].Grid[18]", i)
+			}
+			x.Grid[18] = [2]byte(b19[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[18]", i)
+			}
+		}
+		if content := blobs2[19].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[19])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b20 := d.View(2)
+			if len(b20) < 2 {
+				return d.Err("Sparse.Rows[].Grid[19]", i)
+			}
+			x.Grid[19] = [2]byte(b20[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[19]", i)
+			}
+		}
+		if content := blobs2[20].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[20])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b21 := d.View(2)
+			if len(b21) < 2 {
+				return d.Err("Sparse.Rows[].Grid[20]", i)
+			}
+			x.Grid[20] = [2]byte(b21[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[20]", i)
+			}
+		}
+		if content := blobs2[21].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[21])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b22 := d.View(2)
+			if len(b22) < 2 {
+				return d.Err("Sparse.Rows[].Grid[21]", i)
+			}
+			x.Grid[21] = [2]byte(b22[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[21]", i)
+			}
+		}
+		if content := blobs2[22].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[22])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b23 := d.View(2)
+			if len(b23) < 2 {
+				return d.Err("Sparse.Rows[].Grid[22]", i)
+			}
+			x.Grid[22] = [2]byte(b23[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[22]", i)
+			}
+		}
+		if content := blobs2[23].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[23])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b24 := d.View(2)
+			if len(b24) < 2 {
+				return d.Err("Sparse.Rows[].Grid[23]", i)
+			}
+			x.Grid[23] = [2]byte(b24[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[23]", i)
+			}
+		}
+		if content := blobs2[24].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[24])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b25 := d.View(2)
+			if len(b25) < 2 {
+				return d.Err("Sparse.Rows[].Grid[24]", i)
+			}
+			x.Grid[24] = [2]byte(b25[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[24]", i)
+			}
+		}
+		if content := blobs2[25].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[25])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b26 := d.View(2)
+			if len(b26) < 2 {
+				return d.Err("Sparse.Rows[].Grid[25]", i)
+			}
+			x.Grid[25] = [2]byte(b26[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[25]", i)
+			}
+		}
+		if content := blobs2[26].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[26])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b27 := d.View(2)
+			if len(b27) < 2 {
+				return d.Err("Sparse.Rows[].Grid[26]", i)
+			}
+			x.Grid[26] = [2]byte(b27[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[26]", i)
+			}
+		}
+		if content := blobs2[27].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[27])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b28 := d.View(2)
+			if len(b28) < 2 {
+				return d.Err("Sparse.Rows[].Grid[27]", i)
+			}
+			x.Grid[27] = [2]byte(b28[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[27]", i)
+			}
+		}
+		if content := blobs2[28].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[28])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b29 := d.View(2)
+			if len(b29) < 2 {
+				return d.Err("Sparse.Rows[].Grid[28]", i)
+			}
+			x.Grid[28] = [2]byte(b29[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[28]", i)
+			}
+		}
+		if content := blobs2[29].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[29])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b30 := d.View(2)
+			if len(b30) < 2 {
+				return d.Err("Sparse.Rows[].Grid[29]", i)
+			}
+			x.Grid[29] = [2]byte(b30[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[29]", i)
+			}
+		}
+		if content := blobs2[30].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[30])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b31 := d.View(2)
+			if len(b31) < 2 {
+				return d.Err("Sparse.Rows[].Grid[30]", i)
+			}
+			x.Grid[30] = [2]byte(b31[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[30]", i)
+			}
+		}
+		if content := blobs2[31].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[31])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b32 := d.View(2)
+			if len(b32) < 2 {
+				return d.Err("Sparse.Rows[].Grid[31]", i)
+			}
+			x.Grid[31] = [2]byte(b32[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[31]", i)
+			}
+		}
+		if content := blobs2[32].Content; len(content) == 0 {
+			wire.Zero(&x.Grid[32])
+		} else {
+			d := wire.NewDecoder(content, 0)
+			b33 := d.View(2)
+			if len(b33) < 2 {
+				return d.Err("Sparse.Rows[].Grid[32]", i)
+			}
+			x.Grid[32] = [2]byte(b33[0:])
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Sparse.Rows[].Grid[32]", i)
+			}
+		}
+	}
+	first3, n3 := tables[3].Of(0)
+	wire.Resize(&v.Bytes, n3)
+	words3 := tables[3].Words[1*first3:]
+	for i3 := 0; i3 < n3; i3++ {
+		row4 := (*[1]uint32)(words3[1*i3:])
+		x3 := &v.Bytes[i3]
+		x3.ID = uint8(row4[0])
+	}
+	v.Own.Bool = row[0] != 0
+	v.Own.Int8 = int8(row[1])
+	v.Own.Uint8 = uint8(row[2])
+	v.Own.Int16 = int16(row[3])
+	v.Own.Uint16 = uint16(row[4])
+	v.Own.ID = int32(row[5])
+	v.Own.Uint32 = row[6]
+	wire.Set(&v.Own.Int, int32(row[7]))
+	wire.Set(&v.Own.Uint, row[8])
+	v.Own.Small = int8(row[9])
+	wire.Set(&v.Own.Int64, wire.Join(row[10], row[11]))
+	v.Own.Uint64 = wire.Join(row[12], row[13])
+	v.Own.Float32 = math.Float32frombits(row[14])
+	v.Own.Float64 = math.Float64frombits(wire.Join(row[15], row[16]))
+	wire.Set(&v.Own.Step32, float64(float64(int32(row[17]))*0.01))
+	v.Own.Step64 = float64(float64(int32(row[18])) * 0.3)
+	v.Own.Time = wire.JoinTime(row[19], row[20])
+	wire.Set(&v.Own.Duration, wire.Join(row[21], row[22]))
+	wire.Set(&v.Own.Mood, int16(row[23]))
+	v.Own.Color[0] = uint8(row[24])
+	v.Own.Color[1] = uint8(row[25])
+	v.Own.Color[2] = uint8(row[26])
+	first4, n4 := tables[4].Of(0)
+	wire.Resize(&v.Held, n4)
+	words4 := tables[4].Words[1*first4:]
+	for i4 := 0; i4 < n4; i4++ {
+		row5 := (*[1]uint32)(words4[1*i4:])
+		x4 := wire.New(&v.Held[i4])
+		x4.ID = uint8(row5[0])
+	}
+	return nil
+}
+
 func wireGenPack_Strict(packer *wire.Packer, v *Strict) error {
 	words := packer.AddWords(0, 1*1)
 	row := (*[1]uint32)(words[1*0:])
@@ -8547,6 +13323,490 @@ func wireGenUnpack_Strict(tables []wire.Rows, v *Strict) error {
 		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.5))
 		x.Name = blobs2[0].Text
 		x.Level = uint8(row2[2])
+	}
+	return nil
+}
+
+func wireGenMeasureUnion_Effect(e *wire.Encoder, size int64, v Effect) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Heal:
+		content, err := wireGenMeasureVariant_Heal(e, &x)
+		if err != nil {
+			return 0, wire.In(err, ".Heal")
+		}
+		return size + wire.UvarintSize(1) + wire.Framed(content), nil
+	case *Heal:
+		if x == nil {
+			break
+		}
+		content, err := wireGenMeasureVariant_Heal(e, x)
+		if err != nil {
+			return 0, wire.In(err, ".Heal")
+		}
+		return size + wire.UvarintSize(1) + wire.Framed(content), nil
+	case Stun:
+		content, err := wireGenMeasureVariant_Stun(e, &x)
+		if err != nil {
+			return 0, wire.In(err, ".Stun")
+		}
+		return size + wire.UvarintSize(2) + wire.Framed(content), nil
+	case *Stun:
+		if x == nil {
+			break
+		}
+		content, err := wireGenMeasureVariant_Stun(e, x)
+		if err != nil {
+			return 0, wire.In(err, ".Stun")
+		}
+		return size + wire.UvarintSize(2) + wire.Framed(content), nil
+	}
+	return 0, wire.At(wire.NoVariant(v), size, "")
+}
+
+func wireGenWriteVariant_Heal(e *wire.Encoder, dst []byte, v *Heal) []byte {
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Amount
+	return dst
+}
+
+func wireGenWriteVariant_Stun(e *wire.Encoder, dst []byte, v *Stun) []byte {
+	return dst
+}
+
+func wireGenReadUnion_Effect(d *wire.Decoder, v *Effect) error {
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(17) {
+			break
+		}
+		var x Heal
+		if err := wireGenReadVariant_Heal(d, &x); err != nil {
+			return wire.In(err, ".Heal")
+		}
+		*v = x
+	case 2:
+		if !d.Afford(16) {
+			break
+		}
+		var x Stun
+		if err := wireGenReadVariant_Stun(d, &x); err != nil {
+			return wire.In(err, ".Stun")
+		}
+		*v = x
+	default:
+		*v = nil
+	}
+	if d.Failed() {
+		return d.Err("")
+	}
+	d.EndVariant(outer)
+	return nil
+}
+
+func wireGenCheckContent_Unions_195(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[0]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_196(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[1]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_197(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[2]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_198(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[3]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[4]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[5]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[6]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[7]
+	if err := wireGenReadUnion_Effect(d, v); err != nil {
+		return wire.In(err, "")
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
+	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).List
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
+		return d.Err("")
+	}
+	if d.Keep(wire.Cap((*v)), n, 1) {
+		(*v) = (*v)[:n]
+	} else {
+		wire.Make(v, n)
+	}
+	b := d.View(1 * n)
+	for i := range *v {
+		b2 := b[1*i : 1*i+1 : 1*i+1]
+		(*v)[i] = int8(b2[0])
+	}
+	if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+		return wire.In(err, "")
+	}
+	return nil
+}
+
+func wireGenPack_Unions(packer *wire.Packer, v *Unions) error {
+	words2 := packer.AddWords(1, 1*len(v.Rows))
+	spans2 := packer.AddBlobs(1, 9*len(v.Rows))
+	for i := range v.Rows {
+		row2 := (*[1]uint32)(words2[1*i:])
+		blobs2 := (*[9]wire.Span)(spans2[9*i:])
+		x := &v.Rows[i]
+		row2[0] = uint32(x.ID)
+		if x.Effects[0] != nil {
+			var dst []byte
+			{
+				var contentSize int64
+				sum, err := wireGenMeasureUnion_Effect(nil, contentSize, x.Effects[0])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[0]", i)
+				}
+				contentSize = sum
+				if !wire.Fits(packer.Bytes, contentSize) {
+					return wire.At(wire.NoRoom(contentSize), contentSize, "Unions.Rows[].Effects[0]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[0])
+			}
+			blobs2[0] = packer.Blob(dst)
+		}
+		if x.Effects[1] != nil {
+			var dst []byte
+			{
+				var contentSize2 int64
+				sum2, err := wireGenMeasureUnion_Effect(nil, contentSize2, x.Effects[1])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[1]", i)
+				}
+				contentSize2 = sum2
+				if !wire.Fits(packer.Bytes, contentSize2) {
+					return wire.At(wire.NoRoom(contentSize2), contentSize2, "Unions.Rows[].Effects[1]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize2)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[1])
+			}
+			blobs2[1] = packer.Blob(dst)
+		}
+		if x.Effects[2] != nil {
+			var dst []byte
+			{
+				var contentSize3 int64
+				sum3, err := wireGenMeasureUnion_Effect(nil, contentSize3, x.Effects[2])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[2]", i)
+				}
+				contentSize3 = sum3
+				if !wire.Fits(packer.Bytes, contentSize3) {
+					return wire.At(wire.NoRoom(contentSize3), contentSize3, "Unions.Rows[].Effects[2]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize3)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[2])
+			}
+			blobs2[2] = packer.Blob(dst)
+		}
+		if x.Effects[3] != nil {
+			var dst []byte
+			{
+				var contentSize4 int64
+				sum4, err := wireGenMeasureUnion_Effect(nil, contentSize4, x.Effects[3])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[3]", i)
+				}
+				contentSize4 = sum4
+				if !wire.Fits(packer.Bytes, contentSize4) {
+					return wire.At(wire.NoRoom(contentSize4), contentSize4, "Unions.Rows[].Effects[3]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize4)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[3])
+			}
+			blobs2[3] = packer.Blob(dst)
+		}
+		if x.Effects[4] != nil {
+			var dst []byte
+			{
+				var contentSize5 int64
+				sum5, err := wireGenMeasureUnion_Effect(nil, contentSize5, x.Effects[4])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[4]", i)
+				}
+				contentSize5 = sum5
+				if !wire.Fits(packer.Bytes, contentSize5) {
+					return wire.At(wire.NoRoom(contentSize5), contentSize5, "Unions.Rows[].Effects[4]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize5)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[4])
+			}
+			blobs2[4] = packer.Blob(dst)
+		}
+		if x.Effects[5] != nil {
+			var dst []byte
+			{
+				var contentSize6 int64
+				sum6, err := wireGenMeasureUnion_Effect(nil, contentSize6, x.Effects[5])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[5]", i)
+				}
+				contentSize6 = sum6
+				if !wire.Fits(packer.Bytes, contentSize6) {
+					return wire.At(wire.NoRoom(contentSize6), contentSize6, "Unions.Rows[].Effects[5]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize6)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[5])
+			}
+			blobs2[5] = packer.Blob(dst)
+		}
+		if x.Effects[6] != nil {
+			var dst []byte
+			{
+				var contentSize7 int64
+				sum7, err := wireGenMeasureUnion_Effect(nil, contentSize7, x.Effects[6])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[6]", i)
+				}
+				contentSize7 = sum7
+				if !wire.Fits(packer.Bytes, contentSize7) {
+					return wire.At(wire.NoRoom(contentSize7), contentSize7, "Unions.Rows[].Effects[6]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize7)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[6])
+			}
+			blobs2[6] = packer.Blob(dst)
+		}
+		if x.Effects[7] != nil {
+			var dst []byte
+			{
+				var contentSize8 int64
+				sum8, err := wireGenMeasureUnion_Effect(nil, contentSize8, x.Effects[7])
+				if err != nil {
+					return wire.In(err, "Unions.Rows[].Effects[7]", i)
+				}
+				contentSize8 = sum8
+				if !wire.Fits(packer.Bytes, contentSize8) {
+					return wire.At(wire.NoRoom(contentSize8), contentSize8, "Unions.Rows[].Effects[7]", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize8)
+				dst = wireGenWriteUnion_Effect(nil, dst, x.Effects[7])
+			}
+			blobs2[7] = packer.Blob(dst)
+		}
+		if len(x.List) > 0 {
+			var dst []byte
+			{
+				var contentSize9 int64
+				contentSize9 += wire.CountSize(len(x.List))
+				contentSize9 += 1 * int64(len(x.List))
+				if !wire.Fits(packer.Bytes, contentSize9) {
+					return wire.At(wire.NoRoom(contentSize9), contentSize9, "Unions.Rows[].List", i)
+				}
+				dst = wire.Grow(packer.Bytes, contentSize9)
+				dst = wire.AppendCount(dst, wire.Uvarint, len(x.List))
+				b := wire.Spare(dst, 1*len(x.List))
+				dst = dst[:len(dst)+len(b)]
+				for i2 := range x.List {
+					b2 := b[1*i2 : 1*i2+1 : 1*i2+1]
+					b2[0] = uint8(x.List[i2])
+				}
+			}
+			blobs2[8] = packer.Blob(dst)
+		}
+	}
+	return nil
+}
+
+func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
+	first, n := tables[1].Of(0)
+	wire.Resize(&v.Rows, n)
+	words := tables[1].Words[1*first:]
+	allBlobs := tables[1].Blobs[9*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[1]uint32)(words[1*i:])
+		blobs2 := (*[9]wire.Blob)(allBlobs[9*i:])
+		x := &v.Rows[i]
+		x.ID = uint16(row2[0])
+		if content := blobs2[0].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[0])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[0]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[0]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[0]", i)
+			}
+		}
+		if content := blobs2[1].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[1])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[1]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[1]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[1]", i)
+			}
+		}
+		if content := blobs2[2].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[2])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[2]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[2]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[2]", i)
+			}
+		}
+		if content := blobs2[3].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[3])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[3]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[3]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[3]", i)
+			}
+		}
+		if content := blobs2[4].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[4])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[4]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[4]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[4]", i)
+			}
+		}
+		if content := blobs2[5].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[5])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[5]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[5]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[5]", i)
+			}
+		}
+		if content := blobs2[6].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[6])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[6]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[6]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[6]", i)
+			}
+		}
+		if content := blobs2[7].Content; len(content) == 0 {
+			wire.Zero(&x.Effects[7])
+		} else {
+			d := wire.NewDecoder(content, 9)
+			if err := wireGenReadUnion_Effect(d, &x.Effects[7]); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[7]", i)
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].Effects[7]", i)
+			}
+		}
+		if content := blobs2[8].Content; len(content) == 0 {
+			wire.Zero(&x.List)
+		} else {
+			d := wire.NewDecoder(content, 16)
+			start := d.Offset()
+			n2 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+			if !d.AffordSlice(start, n2, 1) {
+				return d.Err("Unions.Rows[].List", i)
+			}
+			if d.Keep(wire.Cap(x.List), n2, 1) {
+				x.List = x.List[:n2]
+			} else {
+				wire.Make(&x.List, n2)
+			}
+			b := d.View(1 * n2)
+			for i2 := range x.List {
+				b2 := b[1*i2 : 1*i2+1 : 1*i2+1]
+				x.List[i2] = int8(b2[0])
+			}
+			if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+				return wire.In(err, "Unions.Rows[].List", i)
+			}
+		}
 	}
 	return nil
 }
@@ -8647,6 +13907,40 @@ func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
 	return dst
 }
 
+func wireGenMeasureVariant_Heal(e *wire.Encoder, v *Heal) (int64, error) {
+	var size int64
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasureVariant_Stun(e *wire.Encoder, v *Stun) (int64, error) {
+	var size int64
+	return size, nil
+}
+
+func wireGenReadVariant_Heal(d *wire.Decoder, v *Heal) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".Amount:1", "")
+	}
+	v.Amount = b[0]
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
+	return nil
+}
+
+func wireGenReadVariant_Stun(d *wire.Decoder, v *Stun) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
+	return nil
+}
+
 func wireGenWriteEach_Monster(e *wire.Encoder, dst []byte, all []Monster) []byte {
 	for i := range all {
 		x := &all[i]
@@ -8718,7 +14012,72 @@ var wireGenTables = wire.Tables{
 			},
 		},
 		7: {
-			Before: wire.Element{Sequence: 24},
+			Before: wire.Element{Sequence: 20},
+			Extensions: []wire.Extension{
+				{ID: 3, Kind: message.KindList, Path: ".Y", Area: wire.NoArea},
+			},
+		},
+		8: {
+			Before: wire.Element{Sequence: 22},
+			Extensions: []wire.Extension{
+				{ID: 3, Kind: message.KindList, Path: "[].Y", Area: wire.NoArea},
+			},
+		},
+		9: {
+			Before: wire.Element{Sequence: -1, Size: 2},
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindList, Path: ".Wait", Area: wire.NoArea},
+				{ID: 2, Kind: message.KindList, Path: ".Next", Area: 7},
+				{ID: 3, Kind: message.KindList, Path: ".At.Y", Area: wire.NoArea},
+				{ID: 4, Kind: message.KindList, Path: ".Seen", Required: true, Area: 8},
+			},
+		},
+		10: {
+			Before: wire.Element{Sequence: 37},
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindList, Path: ".Rows[].Route[].Wait", Area: wire.NoArea},
+				{ID: 2, Kind: message.KindList, Path: ".Rows[].Route[].Next", Area: 7},
+				{ID: 3, Kind: message.KindList, Path: ".Rows[].Route[].At.Y", Area: wire.NoArea},
+				{ID: 4, Kind: message.KindList, Path: ".Rows[].Route[].Seen", Required: true, Area: 8},
+				{ID: 10, Kind: message.KindBool, Path: ".Flag", Required: true},
+				{ID: 11, Kind: message.KindInt64, Path: ".Count"},
+				{ID: 12, Kind: message.KindString, Path: ".Title"},
+				{ID: 13, Kind: message.KindBytes, Path: ".Data"},
+				{ID: 14, Kind: message.KindBytes, Path: ".Color", Size: 3},
+				{ID: 15, Kind: message.KindBytes, Path: ".Hash", Size: 65},
+				{ID: 16, Kind: message.KindList, Path: ".Start", Area: 9},
+				{ID: 17, Kind: message.KindList, Path: ".Notes", Area: wire.NoArea},
+			},
+		},
+		11: {
+			Before: wire.Element{Sequence: 39},
+			Extensions: []wire.Extension{
+				{ID: 3, Kind: message.KindList, Path: "[].Y", Area: wire.NoArea},
+			},
+		},
+		12: {
+			Before: wire.Element{Sequence: 41},
+			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindList, Path: "[].Wait", Area: wire.NoArea},
+				{ID: 2, Kind: message.KindList, Path: "[].Next", Area: 7},
+				{ID: 3, Kind: message.KindList, Path: "[].At.Y", Area: wire.NoArea},
+				{ID: 4, Kind: message.KindList, Path: "[].Seen", Required: true, Area: 8},
+			},
+		},
+		13: {
+			Before: wire.Element{Sequence: 43},
+			Extensions: []wire.Extension{
+				{ID: 3, Kind: message.KindList, Path: "[].Y", Area: wire.NoArea},
+			},
+		},
+		14: {
+			Before: wire.Element{Sequence: 50},
+			Extensions: []wire.Extension{
+				{ID: 3, Kind: message.KindList, Path: "[][].Y", Area: wire.NoArea},
+			},
+		},
+		15: {
+			Before: wire.Element{Sequence: 56},
 			Extensions: []wire.Extension{
 				{ID: 1, Kind: message.KindList, Path: ".Units[].Level", Required: true, Area: wire.NoArea},
 			},
@@ -8745,13 +14104,45 @@ var wireGenTables = wire.Tables{
 		17: {Op: wire.End},
 		18: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
 		19: {Op: wire.End},
-		20: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 2}},
-		21: {Op: wire.SkipVarint},
-		22: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 1}},
+		20: {Op: wire.SkipOptional, Element: wire.Element{Sequence: -1, Size: 2}},
+		21: {Op: wire.End},
+		22: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
 		23: {Op: wire.End},
-		24: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 1}},
-		25: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 20}},
-		26: {Op: wire.End},
+		24: {Op: wire.SkipOptional, Element: wire.Element{Sequence: -1, Size: 2}},
+		25: {Op: wire.End},
+		26: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 1}},
+		27: {Op: wire.SkipTimes, Times: 2, Element: wire.Element{Sequence: 24}},
+		28: {Op: wire.End},
+		29: {Op: wire.SkipVarint},
+		30: {Op: wire.End},
+		31: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 1}},
+		32: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
+		33: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 2}},
+		34: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 26}},
+		35: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 29}},
+		36: {Op: wire.End},
+		37: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 31}},
+		38: {Op: wire.End},
+		39: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
+		40: {Op: wire.End},
+		41: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
+		42: {Op: wire.End},
+		43: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 2}},
+		44: {Op: wire.End},
+		45: {Op: wire.SkipOptional, Element: wire.Element{Sequence: -1, Size: 2}},
+		46: {Op: wire.End},
+		47: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 1}},
+		48: {Op: wire.SkipTimes, Times: 2, Element: wire.Element{Sequence: 45}},
+		49: {Op: wire.End},
+		50: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 47}},
+		51: {Op: wire.End},
+		52: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 2}},
+		53: {Op: wire.SkipVarint},
+		54: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: -1, Size: 1}},
+		55: {Op: wire.End},
+		56: {Op: wire.SkipTimes, Times: 1, Element: wire.Element{Sequence: -1, Size: 1}},
+		57: {Op: wire.SkipCounted, Form: wire.Uvarint, Element: wire.Element{Sequence: 52}},
+		58: {Op: wire.End},
 	},
 }
 
@@ -8911,8 +14302,7 @@ func wireGenCheck13[T wireGenStale_RunGoGenerate13](*T) {}
 
 type wireGenStale_RunGoGenerate14 interface {
 	~struct {
-		ID    uint32      `wire:"key"`
-		Cache [16384]byte `wire:"-"`
+		Amount uint8
 	}
 }
 
@@ -8920,7 +14310,7 @@ func wireGenCheck14[T wireGenStale_RunGoGenerate14](*T) {}
 
 type wireGenStale_RunGoGenerate15 interface {
 	~struct {
-		Value uint8
+		ID    uint32      `wire:"key"`
 		Cache [16384]byte `wire:"-"`
 	}
 }
@@ -8929,8 +14319,8 @@ func wireGenCheck15[T wireGenStale_RunGoGenerate15](*T) {}
 
 type wireGenStale_RunGoGenerate16 interface {
 	~struct {
-		ID    uint32 `wire:"key"`
-		Loose []Loose
+		Value uint8
+		Cache [16384]byte `wire:"-"`
 	}
 }
 
@@ -8938,9 +14328,8 @@ func wireGenCheck16[T wireGenStale_RunGoGenerate16](*T) {}
 
 type wireGenStale_RunGoGenerate17 interface {
 	~struct {
-		Mutex  syncpkg.Mutex `wire:"-"`
-		Rows   []HungryRow
-		Stores []Store
+		ID    uint32 `wire:"key"`
+		Loose []Loose
 	}
 }
 
@@ -8948,8 +14337,9 @@ func wireGenCheck17[T wireGenStale_RunGoGenerate17](*T) {}
 
 type wireGenStale_RunGoGenerate18 interface {
 	~struct {
-		Count uint8
-		Label *string
+		Mutex  syncpkg.Mutex `wire:"-"`
+		Rows   []HungryRow
+		Stores []Store
 	}
 }
 
@@ -8957,8 +14347,8 @@ func wireGenCheck18[T wireGenStale_RunGoGenerate18](*T) {}
 
 type wireGenStale_RunGoGenerate19 interface {
 	~struct {
-		ID    int64 `wire:"key"`
-		Value uint8
+		Count uint8
+		Label *string
 	}
 }
 
@@ -8966,8 +14356,7 @@ func wireGenCheck19[T wireGenStale_RunGoGenerate19](*T) {}
 
 type wireGenStale_RunGoGenerate20 interface {
 	~struct {
-		ID    uint32 `wire:"key"`
-		Value uint8
+		ID uint8 `wire:"key"`
 	}
 }
 
@@ -8975,7 +14364,7 @@ func wireGenCheck20[T wireGenStale_RunGoGenerate20](*T) {}
 
 type wireGenStale_RunGoGenerate21 interface {
 	~struct {
-		ID    uint64 `wire:"key"`
+		ID    int64 `wire:"key"`
 		Value uint8
 	}
 }
@@ -8983,6 +14372,24 @@ type wireGenStale_RunGoGenerate21 interface {
 func wireGenCheck21[T wireGenStale_RunGoGenerate21](*T) {}
 
 type wireGenStale_RunGoGenerate22 interface {
+	~struct {
+		ID    uint32 `wire:"key"`
+		Value uint8
+	}
+}
+
+func wireGenCheck22[T wireGenStale_RunGoGenerate22](*T) {}
+
+type wireGenStale_RunGoGenerate23 interface {
+	~struct {
+		ID    uint64 `wire:"key"`
+		Value uint8
+	}
+}
+
+func wireGenCheck23[T wireGenStale_RunGoGenerate23](*T) {}
+
+type wireGenStale_RunGoGenerate24 interface {
 	~struct {
 		Signed   []Keyed[int8]
 		Wide     []Keyed[int64]
@@ -8997,24 +14404,63 @@ type wireGenStale_RunGoGenerate22 interface {
 	}
 }
 
-func wireGenCheck22[T wireGenStale_RunGoGenerate22](*T) {}
+func wireGenCheck24[T wireGenStale_RunGoGenerate24](*T) {}
 
-type wireGenStale_RunGoGenerate23 interface {
+type wireGenStale_RunGoGenerate25 interface {
 	~int16
 }
 
-func wireGenCheck23[T wireGenStale_RunGoGenerate23](*T) {}
+func wireGenCheck25[T wireGenStale_RunGoGenerate25](*T) {}
 
-type wireGenStale_RunGoGenerate24 interface {
+type wireGenStale_RunGoGenerate26 interface {
+	~struct {
+		At   GrownPoint
+		Wait *uint8       `wire:"ext=1"`
+		Next *GrownPoint  `wire:"ext=2"`
+		Seen []GrownPoint `wire:"ext=4"`
+	}
+}
+
+func wireGenCheck26[T wireGenStale_RunGoGenerate26](*T) {}
+
+type wireGenStale_RunGoGenerate27 interface {
+	~struct {
+		ID     uint8 `wire:"key"`
+		Route  []Stop
+		Here   Stop
+		ByName map[string][2]*GrownPoint
+		Codes  []uint32 `wire:"varint"`
+	}
+}
+
+func wireGenCheck27[T wireGenStale_RunGoGenerate27](*T) {}
+
+type wireGenStale_RunGoGenerate28 interface {
+	~struct {
+		Rows  []ListRow
+		Flag  bool     `wire:"ext=10"`
+		Count *int64   `wire:"ext=11"`
+		Title *string  `wire:"ext=12"`
+		Data  []byte   `wire:"ext=13,optional"`
+		Color [3]byte  `wire:"ext=14,optional"`
+		Hash  [65]byte `wire:"ext=15,optional"`
+		Start Stop     `wire:"ext=16,optional"`
+		Notes []string `wire:"ext=17,optional,len8"`
+	}
+}
+
+func wireGenCheck28[T wireGenStale_RunGoGenerate28](*T) {}
+
+type wireGenStale_RunGoGenerate29 interface {
 	~struct {
 		ID    int8 `wire:"key"`
 		Items map[uint16]Item
 	}
 }
 
-func wireGenCheck24[T wireGenStale_RunGoGenerate24](*T) {}
+func wireGenCheck29[T wireGenStale_RunGoGenerate29](*T) {}
 
-type wireGenStale_RunGoGenerate25 interface {
+type wireGenStale_RunGoGenerate30 interface {
 	~struct {
 		ID      int64    `wire:"key"`
 		Players []Player `wire:"len8"`
@@ -9024,9 +14470,9 @@ type wireGenStale_RunGoGenerate25 interface {
 	}
 }
 
-func wireGenCheck25[T wireGenStale_RunGoGenerate25](*T) {}
+func wireGenCheck30[T wireGenStale_RunGoGenerate30](*T) {}
 
-type wireGenStale_RunGoGenerate26 interface {
+type wireGenStale_RunGoGenerate31 interface {
 	~struct {
 		Teams []Team
 		Sides [2][]Unit
@@ -9036,17 +14482,17 @@ type wireGenStale_RunGoGenerate26 interface {
 	}
 }
 
-func wireGenCheck26[T wireGenStale_RunGoGenerate26](*T) {}
+func wireGenCheck31[T wireGenStale_RunGoGenerate31](*T) {}
 
-type wireGenStale_RunGoGenerate27 interface {
+type wireGenStale_RunGoGenerate32 interface {
 	~struct {
 		None [0]int32
 	}
 }
 
-func wireGenCheck27[T wireGenStale_RunGoGenerate27](*T) {}
+func wireGenCheck32[T wireGenStale_RunGoGenerate32](*T) {}
 
-type wireGenStale_RunGoGenerate28 interface {
+type wireGenStale_RunGoGenerate33 interface {
 	~struct {
 		Bool     bool
 		Int8     int8
@@ -9071,26 +14517,26 @@ type wireGenStale_RunGoGenerate28 interface {
 	}
 }
 
-func wireGenCheck28[T wireGenStale_RunGoGenerate28](*T) {}
+func wireGenCheck33[T wireGenStale_RunGoGenerate33](*T) {}
 
-type wireGenStale_RunGoGenerate29 interface {
+type wireGenStale_RunGoGenerate34 interface {
 	~struct {
 		Own  Words
 		Rows []Words
 	}
 }
 
-func wireGenCheck29[T wireGenStale_RunGoGenerate29](*T) {}
+func wireGenCheck34[T wireGenStale_RunGoGenerate34](*T) {}
 
-type wireGenStale_RunGoGenerate30 interface {
+type wireGenStale_RunGoGenerate35 interface {
 	~struct {
 		X int16
 	}
 }
 
-func wireGenCheck30[T wireGenStale_RunGoGenerate30](*T) {}
+func wireGenCheck35[T wireGenStale_RunGoGenerate35](*T) {}
 
-type wireGenStale_RunGoGenerate31 interface {
+type wireGenStale_RunGoGenerate36 interface {
 	~struct {
 		ID   uint16 `wire:"key"`
 		Pos  OldPoint
@@ -9100,9 +14546,9 @@ type wireGenStale_RunGoGenerate31 interface {
 	}
 }
 
-func wireGenCheck31[T wireGenStale_RunGoGenerate31](*T) {}
+func wireGenCheck36[T wireGenStale_RunGoGenerate36](*T) {}
 
-type wireGenStale_RunGoGenerate32 interface {
+type wireGenStale_RunGoGenerate37 interface {
 	~struct {
 		Tick  uint32
 		Ships []OldShip
@@ -9110,18 +14556,52 @@ type wireGenStale_RunGoGenerate32 interface {
 	}
 }
 
-func wireGenCheck32[T wireGenStale_RunGoGenerate32](*T) {}
+func wireGenCheck37[T wireGenStale_RunGoGenerate37](*T) {}
 
-type wireGenStale_RunGoGenerate33 interface {
+type wireGenStale_RunGoGenerate38 interface {
+	~struct {
+		On    bool
+		Inner *[12]byte
+	}
+}
+
+func wireGenCheck38[T wireGenStale_RunGoGenerate38](*T) {}
+
+type wireGenStale_RunGoGenerate39 interface {
 	~struct {
 		Tick  uint8
 		Units []Unit `wire:"max=200"`
 	}
 }
 
-func wireGenCheck33[T wireGenStale_RunGoGenerate33](*T) {}
+func wireGenCheck39[T wireGenStale_RunGoGenerate39](*T) {}
 
-type wireGenStale_RunGoGenerate34 interface {
+type wireGenStale_RunGoGenerate40 interface {
+	~struct {
+		Items map[uint8]uint8 `wire:"len32"`
+		ID    uint64          `wire:"key"`
+		Outer *Outer
+		Score int64     `wire:"zigzag"`
+		Debt  int64     `wire:"varint"`
+		Seen  time.Time `wire:"varint"`
+		Grid  [33][2]uint8
+	}
+}
+
+func wireGenCheck40[T wireGenStale_RunGoGenerate40](*T) {}
+
+type wireGenStale_RunGoGenerate41 interface {
+	~struct {
+		Rows  []SparseRow `wire:"len16,be"`
+		Bytes []KeyOnly   `wire:"len8"`
+		Own   Words
+		Held  []*KeyOnly
+	}
+}
+
+func wireGenCheck41[T wireGenStale_RunGoGenerate41](*T) {}
+
+type wireGenStale_RunGoGenerate42 interface {
 	~struct {
 		ID    uint16  `wire:"key"`
 		X     float32 `wire:"step=0.5"`
@@ -9130,16 +14610,40 @@ type wireGenStale_RunGoGenerate34 interface {
 	}
 }
 
-func wireGenCheck34[T wireGenStale_RunGoGenerate34](*T) {}
+func wireGenCheck42[T wireGenStale_RunGoGenerate42](*T) {}
 
-type wireGenStale_RunGoGenerate35 interface {
+type wireGenStale_RunGoGenerate43 interface {
 	~struct {
 		Tick  uint8
 		Units []StrictUnit `wire:"max=200"`
 	}
 }
 
-func wireGenCheck35[T wireGenStale_RunGoGenerate35](*T) {}
+func wireGenCheck43[T wireGenStale_RunGoGenerate43](*T) {}
+
+type wireGenStale_RunGoGenerate44 interface {
+	~struct{}
+}
+
+func wireGenCheck44[T wireGenStale_RunGoGenerate44](*T) {}
+
+type wireGenStale_RunGoGenerate45 interface {
+	~struct {
+		ID      uint16 `wire:"key"`
+		Effects [8]Effect
+		List    []int8
+	}
+}
+
+func wireGenCheck45[T wireGenStale_RunGoGenerate45](*T) {}
+
+type wireGenStale_RunGoGenerate46 interface {
+	~struct {
+		Rows []UnionRow
+	}
+}
+
+func wireGenCheck46[T wireGenStale_RunGoGenerate46](*T) {}
 
 func _() {
 	wireGenCheck0((*Vec)(nil))
@@ -9156,28 +14660,39 @@ func _() {
 	wireGenCheck11((*GrownPoint)(nil))
 	wireGenCheck12((*GrownShip)(nil))
 	wireGenCheck13((*Grown)(nil))
-	wireGenCheck14((*HungryRow)(nil))
-	wireGenCheck15((*Loose)(nil))
-	wireGenCheck16((*Store)(nil))
-	wireGenCheck17((*Hungry)(nil))
-	wireGenCheck18((*Item)(nil))
-	wireGenCheck19((*Keyed[int64])(nil))
-	wireGenCheck20((*Keyed[uint32])(nil))
-	wireGenCheck21((*Keyed[uint64])(nil))
-	wireGenCheck22((*Keys)(nil))
-	wireGenCheck23((*Mood)(nil))
-	wireGenCheck24((*Player)(nil))
-	wireGenCheck25((*Team)(nil))
-	wireGenCheck26((*Nested)(nil))
-	wireGenCheck27((*Nothing)(nil))
-	wireGenCheck28((*Words)(nil))
-	wireGenCheck29((*Numbers)(nil))
-	wireGenCheck30((*OldPoint)(nil))
-	wireGenCheck31((*OldShip)(nil))
-	wireGenCheck32((*Old)(nil))
-	wireGenCheck33((*Simple)(nil))
-	wireGenCheck34((*StrictUnit)(nil))
-	wireGenCheck35((*Strict)(nil))
+	wireGenCheck14((*Heal)(nil))
+	wireGenCheck15((*HungryRow)(nil))
+	wireGenCheck16((*Loose)(nil))
+	wireGenCheck17((*Store)(nil))
+	wireGenCheck18((*Hungry)(nil))
+	wireGenCheck19((*Item)(nil))
+	wireGenCheck20((*KeyOnly)(nil))
+	wireGenCheck21((*Keyed[int64])(nil))
+	wireGenCheck22((*Keyed[uint32])(nil))
+	wireGenCheck23((*Keyed[uint64])(nil))
+	wireGenCheck24((*Keys)(nil))
+	wireGenCheck25((*Mood)(nil))
+	wireGenCheck26((*Stop)(nil))
+	wireGenCheck27((*ListRow)(nil))
+	wireGenCheck28((*Lists)(nil))
+	wireGenCheck29((*Player)(nil))
+	wireGenCheck30((*Team)(nil))
+	wireGenCheck31((*Nested)(nil))
+	wireGenCheck32((*Nothing)(nil))
+	wireGenCheck33((*Words)(nil))
+	wireGenCheck34((*Numbers)(nil))
+	wireGenCheck35((*OldPoint)(nil))
+	wireGenCheck36((*OldShip)(nil))
+	wireGenCheck37((*Old)(nil))
+	wireGenCheck38((*Outer)(nil))
+	wireGenCheck39((*Simple)(nil))
+	wireGenCheck40((*SparseRow)(nil))
+	wireGenCheck41((*Sparse)(nil))
+	wireGenCheck42((*StrictUnit)(nil))
+	wireGenCheck43((*Strict)(nil))
+	wireGenCheck44((*Stun)(nil))
+	wireGenCheck45((*UnionRow)(nil))
+	wireGenCheck46((*Unions)(nil))
 	_ = [1]struct{}{}[MoodSad-(-1)]
 	_ = [1]struct{}{}[MoodCalm-(0)]
 }

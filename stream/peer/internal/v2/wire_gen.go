@@ -429,6 +429,16 @@ var wireGenSnapshot_Board = wire.Snapshot[Board]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 0, Size: 4, At: 1, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_Board,
 	Unpack: wireGenUnpack_Board,
 }

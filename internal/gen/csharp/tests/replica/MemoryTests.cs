@@ -20,6 +20,12 @@ static class MemoryTests
 
     public static void ExtensionsMakeNoGarbage() => NoGarbage<Grown>("Grown");
 
+    public static void PlainSnapshotsMakeNoGarbage()
+    {
+        Equal(true, Load("Lists").Skip(3).All(snapshot => snapshot[0] >= 0x80));
+        NoGarbage<Lists>("Lists");
+    }
+
     public static void ADroppedSnapshotMakesNoGarbage()
     {
         var game = new Follower<Simple>();

@@ -1,0 +1,83 @@
+package snapshot
+
+import "slices"
+
+// A snapshot starts with two bytes: a flag, and the low bits of its sequence number. If
+// the flag is set, the rest is the ordinary message. Otherwise the rest starts with a header.
+const (
+	sequenceSize = 2
+	sequenceBits = 15
+	sequenceMask = 1<<sequenceBits - 1
+	plainFlag    = 1 << sequenceBits
+)
+
+// header is all that decides a snapshot's bytes after the first two.
+type header struct {
+	baselines
+	highSeq uint32 // in a full snapshot, the other bits of the sequence number
+}
+
+func (h header) write(w *bitWriter) {
+	if w.number(h.age, 0); h.age == 0 {
+		w.number(h.highSeq, 0)
+	} else {
+		w.number(h.gap, 0)
+	}
+}
+
+// header reads the sequence number, and finds the baselines among the states that the
+// replica holds. It reports whether the rest of the input is the ordinary message.
+func (d *decoder) header(states []*applied) (plain bool, err error) {
+	d.begin(d.tables[0].Path)
+	var from baselines
+	plain, seq, whole := d.flag(), d.bits(sequenceBits), false
+	if !plain {
+		from.age = d.number(0)
+		if second := d.number(0); from.age == 0 && second < 1<<(32-sequenceBits) {
+			seq, whole = seq|second<<sequenceBits, true
+		} else if from.gap = second; uint64(from.age)+uint64(from.gap) >= historyLength {
+			d.malformed("the header's numbers %d and %d are out of range", from.age, second)
+		}
+	}
+	if !d.ok() {
+		return false, d.err
+	}
+	d.newest, d.last, d.older, d.slope = nil, nil, nil, from.slope()
+	if len(states) > 0 {
+		d.newest = states[len(states)-1]
+		if !whole { // it is the number with those low bits that is nearest to the newest
+			seq = d.newest.seq + uint32(width(32-sequenceBits).signed(seq-d.newest.seq))
+		}
+		if int32(seq-d.newest.seq) <= 0 {
+			return false, ErrStale
+		}
+	}
+	d.now.seq = seq
+	if from.age > 0 {
+		d.last = findState(states, seq-from.age)
+	}
+	if from.gap > 0 {
+		d.older = findState(states, seq-from.age-from.gap)
+	}
+	// A source sets the flag only for a viewer that has a baseline. A snapshot that seems
+	// further ahead than a baseline can be old is a very late one whose low bits have wrapped.
+	tooFar := plain && (d.newest == nil || seq-d.newest.seq >= historyLength)
+	if tooFar || from.age > 0 && d.last == nil || from.gap > 0 && d.older == nil {
+		return false, ErrNoBaseline
+	}
+	if whole && peek(d.buf, d.at)>>63 == 0 {
+		// The root's flag is 0, which cannot mean "unchanged" when there is no baseline.
+		d.zerosUpTo((d.at/8 + 1) * 8)
+		plain = true
+	}
+	return plain, d.err
+}
+
+func findState(states []*applied, seq uint32) *applied {
+	for _, state := range slices.Backward(states) {
+		if state.seq == seq {
+			return state
+		}
+	}
+	return nil
+}
