@@ -102,7 +102,8 @@ func (b *Batch) UnmarshalBinary(wire []byte) error {
 	return err
 }
 
-// Clone returns the batch as the caller's own. Its entries share one allocation.
+// Clone returns a copy of the batch that is the caller's to keep. Its entries share one
+// allocation, so keeping one entry keeps the whole batch in memory.
 func (v View) Clone() Batch {
 	b := Batch{UID: v.UID(), CID: v.CID()}
 	if v.Len() > 0 {
@@ -129,6 +130,8 @@ func putEntry(dst []byte, e *Entry) {
 	copy(dst[entryHeaderLen:], e.Content)
 }
 
+// entryTooLarge returns the error for the entry at index, whose size or pointer is over
+// the format's limit. first is the offset of the batch's first entry.
 func entryTooLarge(first, index, pointer, size int) error {
 	reason := fmt.Sprintf("size %d is over the limit of %d", size, MaxContent)
 	if size <= MaxContent {

@@ -23,14 +23,15 @@ func NewReader(src io.Reader) *Reader {
 }
 
 // SetMaxSize limits a batch to n bytes, header included, from the next batch on.
-// The default and the most is [MaxSize]; an empty batch is always accepted.
+// [MaxSize] is both the default and the highest limit. A batch with no entries is always
+// accepted.
 func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(min(max(n, 0), MaxSize) - headerLen) }
 
 // ReadBatch returns the next batch, which is the caller's to keep.
 //
 // The error is io.EOF if the stream ends between batches. After any other error
 // of the source, such as a timeout, the next call goes on where this one
-// stopped. A bad batch is a [*message.Error], and comes from every later call.
+// stopped. A bad batch is a [*message.Error], and every later call returns it.
 func (r *Reader) ReadBatch() (Batch, error) {
 	v, err := r.next()
 	b := v.Clone()
@@ -38,10 +39,12 @@ func (r *Reader) ReadBatch() (Batch, error) {
 	return b, err
 }
 
-// Views returns the remaining batches without copying or allocating. Each is
-// borrowed until the next iteration or the next read from r. An error comes
-// once, last; the end of the stream between batches is none. Under the race
-// detector an expired view is overwritten, so that keeping one fails in tests.
+// Views returns the remaining batches without copying or allocating. Each is borrowed
+// until the next iteration or the next read from r. Under the race detector an expired
+// view is overwritten, so that keeping one fails in tests.
+//
+// The loop ends after it yields an error, and ends without one if the stream ends
+// between batches.
 func (r *Reader) Views() iter.Seq2[View, error] {
 	return func(yield func(View, error) bool) {
 		for {
@@ -56,8 +59,8 @@ func (r *Reader) Views() iter.Seq2[View, error] {
 	}
 }
 
-// Read implements [io.Reader] over the bytes not yet read as batches, those that
-// r has buffered first. Use it to hand the rest of the stream to other code.
+// Read implements [io.Reader] over the bytes not yet read as batches, starting with
+// those that r has buffered. Use it to hand the rest of the stream to other code.
 func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
 
 func (r *Reader) next() (View, error) {

@@ -24,6 +24,7 @@ func ParseView(b []byte) (View, error) {
 	return View{slices.Clip(b)}, nil
 }
 
+// check returns an error unless b is exactly one valid batch.
 func check(b []byte) *message.Error {
 	if len(b) < headerLen {
 		return batchError(0, message.ErrTruncated, fmt.Sprintf("ends after %d of the header's %d bytes", len(b), headerLen))
@@ -41,7 +42,9 @@ func check(b []byte) *message.Error {
 	pointers, body := b[headerLen:first], b[first:]
 	end := 0
 	for at := 0; at+pointerLen <= len(pointers); at += pointerLen {
-		// Going by the pointer, not by end, lets the processor overlap the entries.
+		// In a valid batch, each pointer equals the end of the entry before. Finding the
+		// entry by its pointer means that no iteration has to wait for the last one's
+		// result, so the processor can check several entries at once.
 		pointer := int(int16(binary.LittleEndian.Uint16(pointers[at : at+pointerLen : at+pointerLen])))
 		content := pointer + entryHeaderLen
 		if pointer != end || content > len(body) {

@@ -7,7 +7,8 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// unmarshal stores what parse makes of b in dst, if b is of dst's type.
+// unmarshal checks that the datagram b has the type want, parses it, and stores the
+// frame in dst. On failure dst is unchanged.
 func unmarshal[F Frame](dst *F, b []byte, want Type, parse func([]byte) (F, error)) error {
 	got, err := TypeOf(b)
 	if err != nil {
@@ -43,7 +44,8 @@ func checkSize(b []byte, size int) error {
 	return nil
 }
 
-// finalText returns the text that ends the frame b. Its length is in b[at].
+// finalText returns the text that is the last field of the frame b. Its length is in
+// b[at], and its bytes follow.
 func finalText(b []byte, at int) (string, error) {
 	end := at + 1
 	if at < len(b) {
@@ -62,8 +64,9 @@ func noType(b []byte) error {
 	return &message.Error{Subject: "frame: type", Reason: fmt.Sprintf("%d is outside 0 to %d", b[0], maxType), Err: message.ErrMalformed}
 }
 
-// refuse lets the AppendBinary methods inline, since the compiler charges far
-// less for calling a parameter than for calling a function.
+// refuse returns why(t, n). Calling why directly would put the AppendBinary methods over
+// the compiler's inlining budget, and make them half again as slow. A call of a function
+// parameter counts far less against that budget.
 func refuse(why func(Type, int) error, t Type, n int) error { return why(t, n) }
 
 func textTooLong(t Type, n int) error {

@@ -6,9 +6,9 @@
 // complete frame are padding and are ignored; other trailing bytes are malformed.
 // Text is carried as bytes and never validated.
 //
-// Errors are [*message.Error] values. A failed AppendBinary returns dst as it
-// came, and a failed UnmarshalBinary, which a frame of another type causes too,
-// leaves the value unchanged.
+// Errors are [*message.Error] values. A failed AppendBinary returns dst unchanged.
+// UnmarshalBinary fails on a frame of another type too, and on any failure it leaves
+// the value unchanged.
 //
 // This package has no sockets. Package session runs the protocol over one.
 package frame

@@ -3,11 +3,11 @@ package stream
 import "github.com/gamewire/gamewire/internal/pool"
 
 const (
-	// A chunk grows up to smallChunk bytes, so that a tick's messages share one
-	// write. Past that, growing by copying would take several times the memory of
-	// what is queued, so another chunk is begun instead.
+	// The last chunk grows by copying until it has smallChunk bytes, so that a tick's
+	// messages share one write. Growing further that way would take several times the
+	// memory of what is queued, so a new chunk is started instead.
 	smallChunk = 64 << 10
-	// From bulkLen queued bytes up, chunks are larger, to save writes.
+	// Once bulkLen bytes are queued, new chunks have largeChunk bytes, to save writes.
 	largeChunk = 256 << 10
 	bulkLen    = 1 << 20
 )
@@ -29,7 +29,8 @@ func (c *chunks) extend(n int) []byte {
 	return c.tail.B[used:]
 }
 
-// add adds a copy of p. The queue will then hold total bytes.
+// add adds a copy of p. total is how many bytes the queue holds with p, and chooses the
+// size of any new chunk.
 func (c *chunks) add(p []byte, total int) {
 	if used := len(c.tail.B); len(p) > cap(c.tail.B)-used && cap(c.tail.B) < smallChunk {
 		c.tail.Grow(min(used+len(p), smallChunk))
@@ -49,8 +50,9 @@ func (c *chunks) add(p []byte, total int) {
 	}
 }
 
-// next removes and returns the oldest chunk. It takes the one that the caller has
-// finished with in exchange, so that a steady flow reuses the same two.
+// next removes and returns the oldest chunk. The caller passes in the chunk that it has
+// finished writing, so that a steady flow alternates between the same two buffers and
+// does not go to the pool.
 func (c *chunks) next(finished pool.Buffer) (oldest pool.Buffer) {
 	if len(c.full) == 0 {
 		finished.B = finished.B[:0]

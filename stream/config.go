@@ -11,40 +11,43 @@ import (
 // Config holds the limits of [Serve]. The zero value is safe on the open internet.
 // In every field, zero means the default and a negative value means no limit.
 type Config struct {
-	// MaxConns is how many connections may be open at once. One more is closed as
-	// soon as it is accepted, so that its player can try elsewhere and need not
-	// wait, and the refusals are logged. The default is 10,000.
+	// MaxConns is how many connections may be open at once. Any further one is closed as
+	// soon as it is accepted, so that its player can try elsewhere instead of waiting.
+	// These refusals are logged. The default is 10,000.
 	MaxConns int
-	// MaxConnsPerAddress is the same for one IPv4 address or IPv6 /64 network, so
-	// that one host cannot take every place. Loopback and private addresses are
-	// exempt; behind a proxy that has a public one, turn it off. The default is 256.
+	// MaxConnsPerAddress is the same for one IPv4 address or IPv6 /64 network, so that one
+	// host cannot take every place. Loopback and private addresses are exempt. Turn it off
+	// if players come through a proxy that has a public address. The default is 256.
 	MaxConnsPerAddress int
 
-	// IdleTimeout is how long the handler may wait in reads for a whole message,
-	// after which they fail with [ErrIdle]. That covers silence, a message sent a
-	// byte at a time, and a stalled TLS handshake. The packets of a [PacketReader]
-	// or a batch reader on the Conn count as messages; for any other caller of
-	// [Conn.Read], every byte does. The default is 60 seconds.
+	// IdleTimeout is how long the handler's reads may wait for a whole message before they
+	// fail with [ErrIdle]. That covers a silent peer, a message sent a byte at a time, and
+	// a stalled TLS handshake. If a [PacketReader] or a batch reader reads from the Conn,
+	// each of its packets counts as a message. If other code calls [Conn.Read], each byte
+	// does. The default is 60 seconds.
 	IdleTimeout time.Duration
-	// ReadRate is how many bytes a second are read from one peer, which may save
-	// up one second's worth. A faster peer is read more slowly, and loses nothing.
-	// The default is 256 KiB.
+	// ReadRate is how many bytes a second are read from one peer, with bursts of up to one
+	// second's worth. A peer that sends faster is slowed down, and loses no data. The
+	// default is 256 KiB.
 	ReadRate int
 	// MaxReadSize limits the content of a message that is read, as
 	// [Conn.SetMaxSize] does. A [PacketReader] made on the Conn starts with the
 	// same limit. The default is 64 KiB.
 	MaxReadSize int
 
-	// MaxSendSize is as for [Conn.SetMaxSendSize]. The default is 1 MiB.
+	// MaxSendSize limits the content of a message that is sent, as [Conn.SetMaxSendSize]
+	// does. The default is 1 MiB.
 	MaxSendSize int
-	// MaxQueue is as for [Conn.SetMaxQueue]. The default is 4 MiB.
+	// MaxQueue limits the bytes that wait to be sent to one peer, as [Conn.SetMaxQueue]
+	// does. The default is 4 MiB.
 	MaxQueue int
-	// SendTimeout is as for [Conn.SetSendTimeout]. The default is 10 seconds.
+	// SendTimeout is how long a peer may take no byte while data waits for it, as with
+	// [Conn.SetSendTimeout]. The default is 10 seconds.
 	SendTimeout time.Duration
 
-	// GracePeriod is how long a handler can still send once its reads have ended
-	// with [ErrIdle] or [ErrShutdown]. Then its Conn is closed, which stops a
-	// handler that only sends. The default is 2 seconds.
+	// GracePeriod is how long a handler can still send after its reads have started to
+	// fail with [ErrIdle] or [ErrShutdown]. Then its Conn is closed, so that a handler
+	// that never reads gets an error too. The default is 2 seconds.
 	GracePeriod time.Duration
 
 	// Logger gets panics and accept errors at level Error, handlers' errors and
@@ -53,7 +56,8 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// resolved returns c with a real value in each limit, except that ReadRate is 0 for none.
+// resolved returns c with its defaults filled in, and a huge value for each limit that
+// is turned off. The exception is ReadRate, which is then 0.
 func (c Config) resolved() Config {
 	c.MaxConns = limit(c.MaxConns, 10_000, math.MaxInt)
 	c.MaxConnsPerAddress = limit(c.MaxConnsPerAddress, 256, math.MaxInt)

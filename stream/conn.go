@@ -10,15 +10,17 @@ import (
 	"github.com/gamewire/gamewire/internal/reassembly"
 )
 
-// forever stands for no time limit. Unlike the largest Duration, it can be added to.
+// forever stands for no time limit. The largest Duration would overflow when something
+// is added to it.
 const forever = 100 * 365 * 24 * time.Hour
 
-// Conn is a connection that reads like a [Reader] and sends through a queue, so
-// that no peer can hold up the game. The peer always gets an unbroken run of
-// what was sent: a Conn that cannot deliver a message sends no later one.
+// Conn is a connection that reads like a [Reader] and sends through a queue, so that no
+// peer can hold up the game. The peer never sees a gap: once a Conn cannot deliver a
+// message, it sends no later one.
 //
-// One goroutine at a time may read, and any number may send and close. An idle
-// Conn has no buffers and no goroutine.
+// One goroutine at a time may read, and any number may send and close. An idle Conn has
+// no buffers and no goroutine. Outside [Serve], call Close or Abort on every Conn, even
+// after an error.
 type Conn struct {
 	tracked
 	paced
@@ -33,22 +35,24 @@ type Conn struct {
 	hangUpErr  error
 	hangUpOnce sync.Once
 
-	usesMessages atomic.Bool // so what SendEncoded gets can be checked
+	usesMessages atomic.Bool // c carries Class/Flag messages, so SendEncoded checks the framing
 }
 
-// tracked lets a PacketReader or a batch reader on a Conn find its framing field.
+// tracked lets a PacketReader or a batch reader that reads from a Conn find the Conn's
+// framing field, with no exported method.
 type tracked = reassembly.Tracked
 
-// paced lets package peer say when the next message is best written.
+// paced lets package peer hint whether to write the next message at once, with no
+// exported method.
 type paced = pace.Paced
 
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
 // read deadline, but must not read, write or close it. A server calls [Serve] instead.
 //
-// If conn wraps a socket, give it a method NetConn() net.Conn, as *tls.Conn has,
-// so that [Conn.Close] can see what the peer has received. If its protocol has a
-// way to say goodbye, give it a method CloseWrite() error that does so, and let
-// Read return io.EOF on the peer's goodbye.
+// If conn wraps a socket, give it a method NetConn() net.Conn, as *tls.Conn has, so that
+// [Conn.Close] can see what the peer has received. If its protocol has a closing
+// message, such as TLS's close_notify, give it a method CloseWrite() error that sends
+// one, and let Read return io.EOF when the peer's arrives.
 func NewConn(conn net.Conn) *Conn { return newConn(conn, newTransport(conn)) }
 
 func newConn(conn net.Conn, t transport) *Conn {
@@ -89,9 +93,15 @@ func (c *Conn) SetMaxQueue(n int) {
 	c.out.setMaxQueue(n)
 }
 
-// SetSendTimeout sets how long the peer may take no byte while data waits, and
-// how long [Conn.Close] tries to deliver. The default is 10 seconds, and a d of
-// zero or less restores it.
+// SetSendTimeout sets how long the peer may take no byte while data waits, and how long
+// [Conn.Close] tries to deliver. The default is 10 seconds, and a d of zero or less
+// restores it.
+//
+// A stall is noticed within a twentieth of the timeout on a socket, and under TLS on
+// Linux. On other connections it can take twice the timeout, and progress shows only
+// when the system accepts more data. So under TLS on other systems, or on gVisor, a peer
+// must read enough within the timeout to free part of the socket's send buffer, and at
+// least 16 KiB.
 func (c *Conn) SetSendTimeout(d time.Duration) {
 	if d <= 0 {
 		d = defaultSendTimeout

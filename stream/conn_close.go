@@ -11,19 +11,23 @@ import (
 // Close delivers what is queued and closes the connection. It refuses later
 // sends and unblocks a pending read. Later calls return the same result.
 //
-// Close returns nil only if the peer has acknowledged everything that was sent, or
-// has closed in order after it. Otherwise the error is [ErrSlowPeer] if the send
-// timeout passed first, the cause if the connection broke or failed to close, or
-// [ErrUnconfirmed] if there is no telling. TCP on Linux, with or without TLS,
-// shows acknowledgements. Elsewhere only the peer's own close is proof.
+// Close returns nil only if the peer has acknowledged everything that was sent, or has
+// closed cleanly after the last message. Otherwise the error is [ErrSlowPeer] if the
+// send timeout passed first, the cause if the connection broke or failed to close, or
+// [ErrUnconfirmed] if there is no way to know. Acknowledgements can be seen for TCP on
+// Linux and for Unix sockets, with or without TLS. On other connections, only the peer's
+// own close confirms delivery.
 //
-// Closing a socket while input arrives resets it, which can destroy messages that
-// the peer has not read yet. So Close discards input until the peer closes too or
-// falls silent, but for under two seconds once the peer has acknowledged everything.
+// Closing a socket while input arrives resets it, which can destroy messages that the
+// peer has not read yet. So Close discards input until the peer closes too or falls
+// silent. Once the peer has acknowledged everything, half a second of silence is enough,
+// and Close waits under two seconds in all. Where acknowledgements cannot be seen, it
+// waits for one second of silence or for the send timeout.
 //
 // A game loop that cannot wait calls "go c.Close()", or [Conn.Abort].
 func (c *Conn) Close() error { return c.close(errClosed) }
 
+// closeResult lets every call of Close wait for the first one, and return its error.
 type closeResult struct {
 	done chan struct{}
 	err  error
@@ -51,19 +55,20 @@ func (c *Conn) Abort() {
 	c.in.closed.Store(true)
 }
 
-// drop stops the reads with cause, and closes the connection without waiting.
+// drop makes reads fail with cause, and closes the connection without waiting.
 func (c *Conn) drop(cause error) {
 	c.in.stopped.store(cause)
 	go c.hangUp() // closing TLS or a WebSocket can block
 }
 
+// hangUp closes the underlying connection, once.
 func (c *Conn) hangUp() error {
 	c.hangUpOnce.Do(func() { c.hangUpErr = c.transport.close() })
 	return c.hangUpErr
 }
 
-// deliver ends the user's reads and sends, and returns once it is known what
-// became of the output.
+// deliver makes the user's reads and sends fail with cause, writes what is queued, and
+// waits to learn whether it arrived. It returns Close's result.
 func (c *Conn) deliver(cause error) error {
 	timeout := c.out.close(cause)
 	c.in.stopped.store(cause)
@@ -85,17 +90,22 @@ func (c *Conn) deliver(cause error) error {
 	return (&lingering{c: c, inputEnded: inputEnded}).run(ctx)
 }
 
-// discardInput takes over from the user's reader, since some peers read only
-// once their own writes are done. It returns how the input ended, which is io.EOF
-// if in order, or nil if ctx ended first.
+// discardInput reads and drops the peer's input during Close. Some peers start to read
+// only when their own writes have finished, so they would never take our output if we
+// stopped reading.
+//
+// It returns how the input ended: io.EOF after a clean close, the read's error, or nil
+// if ctx ended first.
 func (c *Conn) discardInput(ctx context.Context) error {
 	conn := c.in.conn
 	for layer := conn; layer != nil; layer = lowerConn(layer) {
 		if secure, ok := layer.(interface{ Handshake() error }); ok {
-			secure.Handshake() // which the interruption below would break
+			secure.Handshake() // let it finish, since interrupting a read would break it for good
 		}
 	}
-	for pause := firstPause; c.in.Reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	// Wait for the user's read to return. It is interrupted repeatedly, since the user may
+	// set the read deadline again in between.
+	for pause := firstPollInterval; c.in.Reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPollInterval) {
 		if c.transport.traits().interruptible {
 			c.in.interrupt()
 		}
@@ -108,8 +118,8 @@ func (c *Conn) discardInput(ctx context.Context) error {
 	conn.SetReadDeadline(time.Time{})
 	for buf := make([]byte, 4<<10); ctx.Err() == nil; {
 		if _, err := c.readConn(buf); reassembly.IsTimeout(err) {
-			conn.SetReadDeadline(time.Time{}) // the user's read loop has set it again
-			sleep(ctx, firstPause)
+			conn.SetReadDeadline(time.Time{}) // the user's read loop has set a deadline again
+			sleep(ctx, firstPollInterval)
 		} else if err != nil {
 			return err
 		}

@@ -14,25 +14,31 @@ import (
 )
 
 const (
-	// quietTime is how long a peer that has acknowledged everything must be silent
-	// before we close without waiting for it. A client that is busy loading still
-	// sends heartbeats, and would get a reset before it has read our last message.
+	// A client that is busy loading may still send heartbeats without reading. If we
+	// closed, its next one would cause a reset, which destroys our last messages in its
+	// receive buffer. So even when a peer has acknowledged everything, we wait until it
+	// closes or has been silent for quietTime.
 	quietTime = 500 * time.Millisecond
 	// lingerTime is the longest that we wait for such a peer.
 	lingerTime = 1750 * time.Millisecond
-	// silenceTime takes the place of both where acknowledgements cannot be seen.
-	// There a peer that keeps sending gets the whole send timeout.
+	// silenceTime replaces both where acknowledgements cannot be seen. There, a peer that
+	// keeps sending gets the whole send timeout.
 	silenceTime = time.Second
-	// settleTime is a short wait for something that is already under way.
+	// settleTime is a short wait for a write or a reset that is already in progress.
 	settleTime = 50 * time.Millisecond
 
-	// No event tells of an acknowledgement, so we poll, at growing intervals.
-	firstPause   = 200 * time.Microsecond
-	longestPause = 25 * time.Millisecond
+	// The system does not signal an acknowledgement, so we poll, at growing intervals.
+	firstPollInterval   = 200 * time.Microsecond
+	longestPollInterval = 25 * time.Millisecond
 )
 
-// lingering is the last stage of Close. Everything is written, and it remains to
-// end the output, find out whether it arrived, and wait until closing is harmless.
+// lingering is the last stage of Close, after everything is written. It half-closes the
+// connection, finds out whether the output arrived, and waits until a full close can no
+// longer destroy it.
+//
+// The evidence depends on the system. If it shows acknowledgements, see decideByAcks;
+// otherwise see decideByPeer. A layer such as TLS or WebSocket adds a closing message of
+// its own, which is a write like any other, and so can cause a reset.
 type lingering struct {
 	c          *Conn
 	inputEnded <-chan error
@@ -44,7 +50,7 @@ type lingering struct {
 	heardAt time.Time // when input last arrived
 
 	ackedAt     time.Time // when everything was first seen to be acknowledged
-	ackedBefore bool      // every message was acknowledged before a layer's goodbye
+	ackedBefore bool      // every message was acknowledged before we sent a layer's closing message
 }
 
 func (l *lingering) run(ctx context.Context) error {
@@ -53,9 +59,9 @@ func (l *lingering) run(ctx context.Context) error {
 		return err
 	}
 	sawAcks := l.status.Known
-	// If the peer's own end is all the evidence there will be, and it has come, a
-	// goodbye would only draw a reset that casts doubt on it.
-	if sawAcks || !l.peerEndedLast() {
+	// Without acknowledgements, the peer's close is the only evidence. If we already have
+	// it, sending a closing message would only cause a reset, which looks like lost data.
+	if sawAcks || !l.peerClosedLast() {
 		if err := l.endOutput(ctx); err != nil {
 			return err
 		}
@@ -64,24 +70,25 @@ func (l *lingering) run(ctx context.Context) error {
 		if err := l.poll(ctx); err != nil {
 			return err
 		}
-		judge := l.judgeByPeer
+		decide := l.decideByPeer
 		if sawAcks {
-			judge = l.judgeByAcks
+			decide = l.decideByAcks
 		}
-		if done, err := judge(ctx.Err() != nil); done {
+		if done, err := decide(ctx.Err() != nil); done {
 			return err
 		}
 	}
 }
 
-// poll pauses, unless it is the first, and updates l. It fails if the Conn was aborted.
+// poll waits for l.pause, lengthens the pause for next time, and updates l. It fails if
+// the Conn was aborted.
 func (l *lingering) poll(ctx context.Context) error {
 	select {
 	case l.end = <-l.inputEnded:
 	case <-ctx.Done():
 	case <-time.After(l.pause):
 	}
-	l.pause = min(max(2*l.pause, firstPause), longestPause)
+	l.pause = min(max(2*l.pause, firstPollInterval), longestPollInterval)
 	if l.c.in.Heard.Swap(false) {
 		l.heardAt = time.Now()
 	}
@@ -91,9 +98,9 @@ func (l *lingering) poll(ctx context.Context) error {
 
 // endOutput tells the peer that no more will come.
 //
-// A peer that has read every message and closes answers a layer's goodbye with a
-// reset, just as one does that has left messages unread. To tell them apart, the
-// goodbye is held back until the messages are acknowledged.
+// A peer that has already closed answers a layer's closing message with a reset, whether
+// or not it got all our messages. To keep that reset from looking like lost data, the
+// closing message is sent only once the messages are acknowledged.
 func (l *lingering) endOutput(ctx context.Context) error {
 	layered := l.c.transport.traits().layered
 	for layered && l.status.Unacked > 0 && !l.status.Ended {
@@ -105,7 +112,7 @@ func (l *lingering) endOutput(ctx context.Context) error {
 			return err
 		}
 	}
-	if l.status.Ended { // only a reset or a timeout ends a connection whose output is open
+	if l.status.Ended { // we have not half-closed yet, so this was a reset or a timeout
 		return l.causeOfEnd(ctx)
 	}
 	if layered && l.status.Known {
@@ -114,18 +121,18 @@ func (l *lingering) endOutput(ctx context.Context) error {
 		ctx, cancel = context.WithTimeout(ctx, lingerTime)
 		defer cancel()
 	}
-	defer context.AfterFunc(ctx, func() { l.c.hangUp() })() // a goodbye can block
-	// A goodbye is a write, and so may be the one call that is told of a reset. Any
-	// other failure shows in the status, or as a peer that does not answer.
+	defer context.AfterFunc(ctx, func() { l.c.hangUp() })() // closeWrite can block, and closing interrupts it
+	// The system reports a reset only once, and this write may be the call that gets it.
+	// Other errors can be ignored here: they show in the status, or the peer never closes.
 	if err := l.c.transport.closeWrite(); !l.status.Known && socket.IsDisconnect(err) {
-		return inDoubt(err)
+		return maybeLost(err)
 	}
 	return nil
 }
 
-// causeOfEnd returns the error for a connection that the system has given up.
+// causeOfEnd returns the error for a connection that the system has ended.
 func (l *lingering) causeOfEnd(ctx context.Context) error {
-	for l.end == nil && ctx.Err() == nil { // the read that gets the cause is about to return
+	for l.end == nil && ctx.Err() == nil { // discardInput's read is about to return the cause
 		if err := l.poll(ctx); err != nil {
 			return err
 		}
@@ -133,10 +140,10 @@ func (l *lingering) causeOfEnd(ctx context.Context) error {
 	if err := l.failure(); err != nil {
 		return err
 	}
-	return inDoubt(syscall.ECONNRESET)
+	return maybeLost(syscall.ECONNRESET)
 }
 
-// failure returns the error for a connection whose input has shown it to be broken.
+// failure returns an error if the input ended with one, or if a reset followed its end.
 func (l *lingering) failure() error {
 	err := l.end
 	if err == io.EOF {
@@ -145,15 +152,18 @@ func (l *lingering) failure() error {
 	if err == nil {
 		return nil
 	}
-	return inDoubt(err)
+	return maybeLost(err)
 }
 
-// judgeByAcks decides where the system shows acknowledgements.
-func (l *lingering) judgeByAcks(expired bool) (done bool, err error) {
-	if l.status.Uncounted { // so the count of zero before the goodbye meant nothing
+// decideByAcks reports whether Close can finish, and with what result, on a system that
+// shows acknowledgements. expired says that the send timeout has passed. If done is
+// false, err means nothing.
+func (l *lingering) decideByAcks(expired bool) (done bool, err error) {
+	if l.status.Uncounted { // this system always reports zero, so the earlier zero proved nothing
 		l.ackedBefore, l.ackedAt = false, time.Time{}
 	}
-	// A layer's goodbye may close the socket, and the peer may answer it with a reset.
+	// Sending a layer's closing message may close the socket, or make the peer reset it.
+	// Neither matters if every message was acknowledged before.
 	if l.ackedBefore && (!l.status.Known || errors.Is(l.end, net.ErrClosed)) {
 		return true, nil
 	}
@@ -163,12 +173,12 @@ func (l *lingering) judgeByAcks(expired bool) (done bool, err error) {
 		return true, err
 	}
 	switch {
-	case !l.status.Known:
-		return true, inDoubt(net.ErrClosed)
-	case l.status.Ended && l.end == nil: // whether by a reset, the read is about to tell
+	case !l.status.Known: // the socket was closed before everything was acknowledged
+		return true, maybeLost(net.ErrClosed)
+	case l.status.Ended && l.end == nil: // wait for the read to say whether it was a reset
 		return expired, ErrUnconfirmed
 	case l.status.Ended && l.status.Unacked > 0:
-		return true, inDoubt(syscall.ECONNRESET)
+		return true, maybeLost(syscall.ECONNRESET)
 	case l.status.Unacked > 0 && !l.ackedBefore:
 		return expired, errUnacknowledged
 	}
@@ -179,29 +189,32 @@ func (l *lingering) judgeByAcks(expired bool) (done bool, err error) {
 	return l.end == io.EOF || quiet || expired || time.Since(l.ackedAt) >= lingerTime, nil
 }
 
-// judgeByPeer decides where the only evidence is how the peer ends its own output.
-func (l *lingering) judgeByPeer(expired bool) (done bool, err error) {
+// decideByPeer is like decideByAcks for a connection that shows no acknowledgements.
+// Delivery is confirmed only if the peer closes cleanly after our last message.
+func (l *lingering) decideByPeer(expired bool) (done bool, err error) {
 	if err := l.failure(); err != nil {
-		if expired && errors.Is(err, net.ErrClosed) { // we cut a goodbye short ourselves
+		if expired && errors.Is(err, net.ErrClosed) { // we closed the connection ourselves, to interrupt closeWrite
 			return true, ErrUnconfirmed
 		}
 		return true, err
 	}
-	if l.end == io.EOF && l.peerEndedLast() {
+	if l.end == io.EOF && l.peerClosedLast() {
 		return true, nil
 	}
 	return expired || time.Since(l.heardAt) >= silenceTime, ErrUnconfirmed
 }
 
-// peerEndedLast reports whether the peer's output has ended, and did so after our
-// last message. An end that came before a message says nothing about it.
-func (l *lingering) peerEndedLast() bool {
+// peerClosedLast reports whether we read the peer's end of file after our last message
+// was queued. If the peer closed earlier, that says nothing about the message.
+func (l *lingering) peerClosedLast() bool {
 	sent := l.c.in.sentAtEOF.Load()
 	return sent != nil && *sent == l.c.out.total()
 }
 
 var errUnacknowledged = fmt.Errorf("%w: closed before it acknowledged the last bytes", ErrSlowPeer)
 
-func inDoubt(cause error) error {
+// maybeLost returns Close's error for a connection that broke before delivery was
+// confirmed.
+func maybeLost(cause error) error {
 	return fmt.Errorf("stream: close: the last bytes may not have arrived: %w", reassembly.Permanent(cause))
 }

@@ -58,20 +58,21 @@ func (c *Conn) readAfterClose() error {
 	return c.in.stopped.load()
 }
 
-// input is the state of a Conn's reading side. It has no lock, since a read may
-// block for ever and others must be able to end it.
+// input is the state of a Conn's reading side. It uses atomics instead of a lock,
+// because a read may block for ever and other goroutines must be able to end it.
 type input struct {
 	conn   net.Conn
 	limits *readLimits // nil unless Serve made the Conn
 	readActivity
 
 	closed  atomic.Bool // the user has closed, so even buffered messages are refused
-	stopped firstError  // why we read no more from the connection
+	stopped firstError  // why the user's reads no longer reach the connection
 
 	broken    firstError            // how reading failed, other than by a timeout or io.EOF
 	sentAtEOF atomic.Pointer[int64] // how much had been queued when io.EOF was first read
-	// lastCall is a send failure that will stop the reads; see Conn.sendFailed.
-	lastCall atomic.Pointer[error]
+	// delayedStop is a send failure that will stop the reads after a delay; see
+	// Conn.sendFailed.
+	delayedStop atomic.Pointer[error]
 }
 
 // firstError keeps the first error that any goroutine gives it.
@@ -87,16 +88,18 @@ func (f *firstError) load() error {
 	return nil
 }
 
-// interrupt makes a read that is under way return. The caller has set in.stopped.
-// A reader sets its flag before it checks that, so one always sees the other.
+// interrupt makes a read in progress return. The caller must set in.stopped first. The
+// reader sets Reading before it checks in.stopped, so either it sees the error and does
+// not read, or this sees the flag and interrupts it.
 func (in *input) interrupt() {
 	if in.Reading.Load() {
 		in.conn.SetReadDeadline(time.Now())
 	}
 }
 
-// takeOverhead returns the bytes that a layer such as WebSocket has read for its
-// own headers. A peer that sends one byte in each frame must pay for those too.
+// takeOverhead returns how many bytes a layer such as WebSocket has read for its own
+// headers. They count against the read rate too, or a peer could exceed it several times
+// over by sending one byte in each frame.
 func (in *input) takeOverhead() int {
 	if layer, ok := in.conn.(socket.FramedLayer); ok {
 		return layer.TakeOverhead()
@@ -104,7 +107,8 @@ func (in *input) takeOverhead() int {
 	return 0
 }
 
-// connSource is what a Conn's Reader reads from.
+// connSource is what a Conn's Reader reads from. It applies Serve's limits, and stops
+// reading once the Conn is closed or has failed.
 type connSource struct{ c *Conn }
 
 func (s connSource) Read(p []byte) (n int, err error) {
@@ -115,7 +119,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	}
 	in.Reading.Store(true)
 	if in.stopped.load() == nil {
-		c.startLastCall()
+		c.startDelayedStop()
 		n, err = c.readConn(p)
 	}
 	in.Reading.Store(false)
@@ -152,9 +156,12 @@ func (c *Conn) readConn(p []byte) (int, error) {
 	return n, err
 }
 
-// explainEOF returns io.EOF if the peer really closed in order. The system
-// reports a reset only once, to whichever read or write comes first, and after
-// that reads give a plain end of file.
+// explainEOF returns the error to report when a read gives end of file.
+//
+// That does not always mean that the peer closed cleanly. The system reports a reset
+// only once, to whichever read or write comes first, and later reads give a plain end of
+// file. So explainEOF returns any reset that an earlier read or a write has seen, and
+// io.EOF only if there was none.
 func (c *Conn) explainEOF() error {
 	if err := c.in.broken.load(); err != nil {
 		return err
@@ -162,16 +169,16 @@ func (c *Conn) explainEOF() error {
 	if c.in.sentAtEOF.Load() != nil {
 		return io.EOF
 	}
-	// A write may have met the reset just now, and not have reported it yet.
-	var patience time.Duration
+	// A write may have got the reset just now, and not have recorded it yet.
+	var wait time.Duration
 	if status := c.transport.status(); status.Ended {
-		patience = silenceTime
+		wait = silenceTime
 	} else if !status.Known {
-		patience = settleTime
+		wait = settleTime
 	}
 	sent := c.out.total()
-	// EPIPE is what a write gets when the peer had closed in order before it.
-	if err := c.out.awaitWrite(patience); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
+	// EPIPE is not a reset: a write gets it when the peer had already closed cleanly.
+	if err := c.out.awaitWrite(wait); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
 		return err
 	}
 	c.in.sentAtEOF.Store(&sent)
@@ -180,23 +187,26 @@ func (c *Conn) explainEOF() error {
 
 // sendFailed passes a failure of the send queue on to the reader.
 //
-// After a failed write the peer's last words, such as the reason for a kick, may
-// still be unread. A socket whose peer has gone ends its own reads after them. In
-// any other case they might never end, so the connection is closed a while after
-// the reader comes for them.
+// A slow peer is dropped at once. After any other failure, the peer's last messages,
+// such as the reason for a kick, may still be unread, so reads must go on working. If
+// the peer of a socket has disconnected, the system ends the reads after those messages.
+// In other cases they might block for ever. So the connection is closed after a delay,
+// which starts when the user next reads.
 func (c *Conn) sendFailed(cause error) {
 	if errors.Is(cause, ErrSlowPeer) {
 		c.drop(cause)
 	} else if cause != errClosed && !(c.transport.traits().onSocket && socket.IsDisconnect(cause)) {
-		c.in.lastCall.Store(&cause)
+		c.in.delayedStop.Store(&cause)
 		if c.in.Reading.Load() {
-			c.startLastCall()
+			c.startDelayedStop()
 		}
 	}
 }
 
-func (c *Conn) startLastCall() {
-	if cause := c.in.lastCall.Load(); cause != nil && c.in.lastCall.CompareAndSwap(cause, nil) {
+// startDelayedStop starts the delay that sendFailed asked for, if it has not started
+// yet.
+func (c *Conn) startDelayedStop() {
+	if cause := c.in.delayedStop.Load(); cause != nil && c.in.delayedStop.CompareAndSwap(cause, nil) {
 		time.AfterFunc(silenceTime, func() { c.drop(*cause) })
 	}
 }

@@ -83,41 +83,34 @@ func (c *Conn) noteMessages() {
 // names the first such connection, and those that allow the size still get m.
 // A receiver that is slow, broken or closed causes no error here and does not delay
 // the others. That connection's own reads report what happened.
-func Broadcast(conns []*Conn, m message.Message) error {
-	var group writeGroup
-	defer group.start()
-	var first error
-	for i, c := range conns {
-		c.noteMessages()
-		if err := group.send(&c.out, m, 0); err != nil && first == nil {
-			first = refusedBy(i, err)
-		}
-	}
-	return first
-}
+func Broadcast(conns []*Conn, m message.Message) error { return broadcast(conns, m, 0) }
 
 // BroadcastEncoded is [Broadcast] for the bytes that [Conn.SendEncoded] takes.
 func BroadcastEncoded(conns []*Conn, b []byte) error {
+	return broadcast(conns, message.Message{Content: b}, encoded)
+}
+
+func broadcast(conns []*Conn, m message.Message, mode sendMode) (first error) {
 	var group writeGroup
 	defer group.start()
-	var first, unframed error
-	checked := false // b is the same for every connection, so it is checked only once
+	var framingErr error
+	checked := false // the bytes are the same for every connection, so one check serves all
 	for i, c := range conns {
 		var err error
-		if c.checksFraming() {
+		if mode&encoded == 0 {
+			c.noteMessages()
+		} else if c.checksFraming() {
 			if !checked {
-				unframed, checked = checkFraming(b), true
+				framingErr, checked = checkFraming(m.Content), true
 			}
-			err = unframed
+			err = framingErr
 		}
 		if err == nil {
-			err = group.send(&c.out, message.Message{Content: b}, encoded)
+			err = group.send(&c.out, m, mode)
 		}
 		if err != nil && first == nil {
-			first = refusedBy(i, err)
+			first = fmt.Errorf("conns[%d]: %w", i, err)
 		}
 	}
 	return first
 }
-
-func refusedBy(index int, err error) error { return fmt.Errorf("conns[%d]: %w", index, err) }

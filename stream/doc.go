@@ -9,7 +9,14 @@
 //   - [Decoder] takes the bytes that an event loop pushes at it.
 //   - [Layout], [PacketReader] and [PacketDecoder] do the same for other headers.
 //
-// Content is limited to 1 MiB, or to 64 KiB for what Serve reads, unless you set
-// another limit. An error that is a timeout loses nothing and can be retried. A
-// framing error is permanent, because nothing shows where the next message starts.
+// Content is limited to 1 MiB, or to 64 KiB for what Serve reads, unless you set another
+// limit. A read that times out loses nothing and can be retried. A framing error is
+// permanent, because there is no way to find where the next message starts. A source
+// that returns no bytes and no error 100 times in a row gives io.ErrNoProgress.
+//
+// An idle Reader, Decoder, Writer or Conn holds under 1 KiB and no goroutine. One that
+// waits inside a message holds a buffer of at most 64 KiB, or eight times what has
+// arrived of that message if that is more. The buffers come from a pool that all
+// connections share, so a borrowed message that is kept too long may come to show
+// another player's bytes.
 package stream

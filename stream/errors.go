@@ -12,9 +12,9 @@ var (
 	// the send queue overflowed, or the peer took no byte for the send timeout.
 	ErrSlowPeer = errors.New("stream: slow peer")
 
-	// ErrUnconfirmed comes from [Conn.Close] when everything was written and
-	// nothing failed, but there is no telling whether it all arrived: the
-	// connection shows no acknowledgements, and the peer did not close in turn.
+	// ErrUnconfirmed comes from [Conn.Close] when everything was written and nothing
+	// failed, but there is no way to know whether it all arrived: the connection does not
+	// show acknowledgements, and the peer did not close its side.
 	ErrUnconfirmed = errors.New("stream: closed without confirmation that everything arrived")
 
 	// ErrIdle ends the reads of a connection under [Serve] whose peer completed no

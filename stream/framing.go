@@ -18,8 +18,9 @@ func checkFraming(b []byte) error {
 	return &message.Error{Subject: sendSubject, Offset: int64(end), Reason: reason, Err: message.ErrMalformed}
 }
 
-// wholePackets returns where the whole packets at the start of b end. measure
-// gives the length that a packet declares, or 0 if no packet starts so.
+// wholePackets returns where the whole packets at the start of b end. measure returns
+// the length that the packet at the start of its argument declares, or 0 if there is no
+// valid header there.
 func wholePackets(b []byte, measure func([]byte) int64) (end int) {
 	for {
 		n := measure(b[end:])
@@ -37,8 +38,9 @@ func messageLen(b []byte) int64 {
 	return headerLen + int64(binary.LittleEndian.Uint32(b[2:]))
 }
 
-// batchLen knows just enough of package batch's header: a count of entries, the
-// total length and two IDs, followed by a pointer for each entry.
+// batchLen reads the total length from a batch's header, since this package must not
+// import package batch. The header has a count of entries, the total length and two IDs.
+// A pointer for each entry follows it.
 func batchLen(b []byte) int64 {
 	const batchHeaderLen, pointerLen = 13, 2
 	if len(b) < batchHeaderLen {

@@ -101,7 +101,7 @@ func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
 	})
 }
 
-// inWireOrder returns a size field's value with its first byte on the wire lowest.
+// inWireOrder returns the integer whose little-endian bytes are the size field.
 func (l *Layout) inWireOrder(field uint64) uint64 {
 	if l.BigEndian {
 		return bits.ReverseBytes64(field) >> (uint(64-8*l.SizeLen) & 63)

@@ -5,12 +5,12 @@ import (
 	"time"
 )
 
-// readLimits holds one connection to Serve's idle timeout and read rate. It works
-// around each read of the connection, not each message, and costs two readings of
-// the clock. It sets no read deadline, so those stay the user's.
+// readLimits enforces Serve's idle timeout and read rate on one connection. It runs
+// before and after each read of the connection, not for each message, and costs two
+// readings of the clock. It sets no read deadline, so the user is free to set one.
 //
-// Only time spent waiting in a read counts as idle. What the handler or the rate
-// limit takes is not the peer's fault.
+// Only time spent waiting in a read counts as idle. Time spent in the handler, or
+// waiting for the rate limit, is not the peer's fault.
 type readLimits struct {
 	maxSize int // for a PacketReader to start with
 	idle    time.Duration
@@ -20,24 +20,24 @@ type readLimits struct {
 
 	// Only the reader uses these.
 	delivered int64         // the stream's offset after the last whole message
-	waited    time.Duration // in reads since that message
+	waited    time.Duration // total time spent in reads since that message
 	readStart time.Duration
-	paidUntil time.Duration // when the bytes read so far are due at the rate
+	paidUntil time.Duration // the earliest time at which the rate allows another read
 
 	// Resetting a timer for each read would be slow. The deadline only moves later,
 	// so the timer is left alone, and when it fires early it is set again.
 	mu       sync.Mutex
-	deadline time.Duration // of the read under way; 0 between reads
+	deadline time.Duration // of the read in progress; 0 between reads
 	timer    *time.Timer
 	armed    bool
 	stopped  bool
 }
 
 const (
-	// burstTime is how much of the rate a peer can save up.
+	// burstTime sets the largest burst: that many seconds' worth of the rate.
 	burstTime = time.Second
-	// A read takes at most this part of a second's bytes, so that the pause after
-	// it is short enough not to need interrupting.
+	// The sleep that enforces the rate cannot be interrupted, so it must be short. One
+	// read therefore takes at most a second's worth of bytes divided by this.
 	readsPerSecond = 8
 )
 
@@ -90,7 +90,8 @@ func (l *readLimits) afterRead(n int) {
 	l.mu.Unlock()
 }
 
-// check runs when the timer fires.
+// check runs when the timer fires. It reports an idle peer if the current read's
+// deadline has passed, and sets the timer again if it has not.
 func (l *readLimits) check() {
 	l.mu.Lock()
 	reading, left := l.deadline != 0 && !l.stopped, l.deadline-time.Since(l.epoch)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/accept"
+	"github.com/gamewire/gamewire/internal/hosts"
 )
 
 // Serve accepts connections from listener, and calls handle for each on a
@@ -51,8 +52,8 @@ type server struct {
 	shuttingDown bool
 }
 
-// accepted starts conn's goroutine. Nothing that conn does happens on the accept
-// loop's: some wrappers block in Close, or even in RemoteAddr.
+// accepted starts conn's goroutine. No method of conn is called on the accept loop's
+// goroutine, because some wrappers block in Close, or even in RemoteAddr.
 func (s *server) accepted(conn net.Conn) {
 	s.mu.Lock()
 	full := s.open >= s.config.MaxConns
@@ -84,15 +85,12 @@ func cappedSource(addr net.Addr) netip.Prefix {
 	if addr == nil {
 		return netip.Prefix{}
 	}
-	remote, err := netip.ParseAddrPort(addr.String())
-	ip := remote.Addr().Unmap()
-	if err != nil || !ip.IsGlobalUnicast() || ip.IsPrivate() {
-		return netip.Prefix{}
-	}
-	return netip.PrefixFrom(ip, min(ip.BitLen(), 64)).Masked()
+	remote, _ := netip.ParseAddrPort(addr.String()) // an address of another kind is exempt
+	return hosts.Network(remote.Addr())
 }
 
-// admit counts a connection from source, and reports whether it is within the cap.
+// admit counts a connection from source, and reports whether it is within the cap. It
+// must be followed by release in either case.
 func (s *server) admit(source netip.Prefix) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -149,7 +147,7 @@ type servedConn struct {
 	config *Config
 
 	mu       sync.Mutex
-	grace    *time.Timer // runs from when Serve ends the reads
+	grace    *time.Timer // started by endReads
 	finished bool
 }
 

@@ -48,9 +48,9 @@ func logCloseError(logger *slog.Logger, c *Conn, handlerErr, err error) {
 
 func remote(c *Conn) slog.Attr { return slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr())) }
 
-// endedNormally reports whether a handler's error only says that the peer left, or
-// that we closed or shut down. It checks what happened to c, so that an io.EOF or
-// a reset from elsewhere, such as the handler's database, is not taken for that.
+// endedNormally reports whether a handler's error only says that the peer left, or that
+// we closed or shut down. An io.EOF or a reset could also come from elsewhere, such as
+// the handler's database. So it counts only if c itself has seen it.
 func (c *Conn) endedNormally(err error) bool {
 	shutdown := errors.Is(c.in.stopped.load(), ErrShutdown)
 	switch {
@@ -73,7 +73,8 @@ type repeatedEvent struct {
 	loggedAt time.Time
 }
 
-// log counts the event, and logs it with its total so far if that is due.
+// log counts the event. It logs it, with the total so far, unless it has done so within
+// repeatInterval.
 func (e *repeatedEvent) log(logger *slog.Logger, level slog.Level, text string, attrs ...slog.Attr) {
 	e.mu.Lock()
 	e.total++

@@ -11,23 +11,24 @@ import (
 	"github.com/gamewire/gamewire/internal/socket"
 )
 
-// A transport is what a Conn does differently for each kind of connection: a
-// socket, a layer over another connection as TLS is, an in-memory pipe, or an
-// opaque connection of which only the net.Conn methods are known.
+// A transport hides the differences between kinds of connection from a Conn. There are
+// four: a socket; a layer over another connection, such as TLS; an in-memory pipe; and
+// an opaque connection, of which only the net.Conn methods are known.
 type transport interface {
 	traits() traits
 
 	// tryWrite writes what the connection takes without blocking, perhaps nothing.
 	tryWrite(p []byte) (int, error)
-	// write writes a part of p, or fails with ErrSlowPeer if the peer takes no
-	// byte within timeout. If the connection's Write cannot be interrupted, write
-	// reports the stall to owner, which must then close the transport.
+	// write writes some of p, and may block. It fails with ErrSlowPeer if the peer takes
+	// no byte within timeout. Some connections' Write cannot be interrupted by a deadline.
+	// For those, write reports the stall to owner, which unblocks it by closing the
+	// transport.
 	write(p []byte, timeout time.Duration, owner failer) (int, error)
 
 	// status tells how much of the output the peer has acknowledged.
 	status() socket.Status
-	// lateError returns a failure, such as a reset, that followed the end of the
-	// input. It is given the latest status.
+	// lateError returns an error, such as a reset, that arrived after a read gave end of
+	// file. Its argument is the latest result of status.
 	lateError(socket.Status) error
 
 	// closeWrite tells the peer that no more will come, if there is a way to.
@@ -35,19 +36,22 @@ type transport interface {
 	close() error
 }
 
+// failer is the part of a sendQueue that a transport reports a stall to.
 type failer interface{ fail(cause error) }
 
+// traits are the facts about a transport that change what a Conn does.
 type traits struct {
-	// onSocket: a socket is at the bottom, so when a write fails, reads end too.
+	// onSocket: the lowest layer is a socket, so reads end by themselves once a write has
+	// found the peer gone.
 	onSocket bool
-	// interruptible: an expired read deadline does no harm to writes. On some
-	// opaque connections, such as websocket.NetConn's, it closes the connection.
+	// interruptible: a read can be interrupted with a deadline without harming writes.
+	// Some opaque connections, such as websocket.NetConn's, close when a deadline expires.
 	interruptible bool
 	// unbuffered: a write returns only when the peer has read it.
 	unbuffered bool
-	// layered: closeWrite sends a goodbye of the layer's own, as TLS does.
+	// layered: closeWrite writes a closing message, such as TLS's close_notify.
 	layered bool
-	// direct: tryWrite can write.
+	// canTryWrite: tryWrite is supported. Otherwise it never writes anything.
 	canTryWrite bool
 }
 
@@ -62,6 +66,7 @@ func newTransport(conn net.Conn) transport {
 	if s := socket.Of(conn); s != nil {
 		return &socketTransport{opaqueTransport{conn}, s}
 	}
+	// net.Pipe's type is not exported, but its address identifies it.
 	if addr := conn.LocalAddr(); addr != nil && addr.Network() == "pipe" && addr.String() == "pipe" {
 		return &pipeTransport{opaqueTransport{conn}}
 	}
@@ -76,8 +81,8 @@ func lowerConn(conn net.Conn) net.Conn {
 	return nil
 }
 
-// opaqueTransport is any net.Conn. The other kinds embed it, and replace the
-// methods for which they know better.
+// opaqueTransport works on any net.Conn. The other transports embed it, and override the
+// methods that they can do better.
 type opaqueTransport struct{ conn net.Conn }
 
 func (*opaqueTransport) traits() traits                { return traits{} }
@@ -87,7 +92,7 @@ func (*opaqueTransport) lateError(socket.Status) error { return nil }
 func (t *opaqueTransport) close() error                { return t.conn.Close() }
 
 func (t *opaqueTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
-	return writePatiently(t.conn, p[:min(len(p), opaquePiece)], timeout, owner)
+	return writeWithOneDeadline(t.conn, p[:min(len(p), maxOpaqueWrite)], timeout, owner)
 }
 
 func (t *opaqueTransport) closeWrite() error {
@@ -117,11 +122,11 @@ func (t *socketTransport) tryWrite(p []byte) (int, error) { return t.socket.TryW
 func (t *socketTransport) status() socket.Status          { return t.socket.Status() }
 
 func (t *socketTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
-	// Most writes fit in the socket's buffer, and this way set no timer.
+	// Most writes fit in the socket's buffer. Trying first saves setting a deadline.
 	if n, err := t.tryWrite(p); n > 0 || err != nil {
 		return n, err
 	}
-	if !t.socket.CanTryWrite() { // conn may be a wrapper that embeds the socket
+	if !t.socket.CanTryWrite() { // conn may be a wrapper whose Write ignores deadlines
 		defer failIfStuck(timeout, owner).Stop()
 	}
 	return writePolling(t.conn, p, timeout)
@@ -131,8 +136,8 @@ func (t *socketTransport) lateError(status socket.Status) error {
 	if status.Known {
 		return t.socket.TakeError()
 	}
-	// Elsewhere only a read shows a reset. It may have to wait for one that is
-	// close behind the goodbye of a layer above.
+	// On other systems only a read shows a reset. If the end of file was a layer's closing
+	// message, the reset may still be on its way, so the read waits a little.
 	t.conn.SetReadDeadline(time.Now().Add(settleTime))
 	if _, err := io.Copy(io.Discard, t.conn); !reassembly.IsTimeout(err) {
 		return err
@@ -156,16 +161,16 @@ func (t *layeredTransport) status() socket.Status                { return t.lowe
 func (t *layeredTransport) lateError(status socket.Status) error { return t.lower.lateError(status) }
 
 func (t *layeredTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
-	return writeWatched(t.conn, t.lower, p[:min(len(p), layeredPiece)], timeout, owner)
+	return writeWatched(t.conn, t.lower, p[:min(len(p), maxLayeredWrite)], timeout, owner)
 }
 
 func (t *layeredTransport) closeWrite() error {
 	return cmp.Or(t.opaqueTransport.closeWrite(), t.lower.closeWrite())
 }
 
-// close closes the layer. TLS would wait for seconds to say goodbye to a peer
-// that does not read, so the connection under it is soon cut. A goodbye that
-// fails for that reason, or because the peer has left, loses no message.
+// close closes the layer. If the peer does not read, TLS would block for seconds on its
+// closing message, so a timer soon closes the connection below. The closing message may
+// then fail, as it does if the peer has left. That loses no data, and is not an error.
 func (t *layeredTransport) close() error {
 	defer time.AfterFunc(settleTime, func() { t.lower.close() }).Stop()
 	if err := t.conn.Close(); !socket.IsDisconnect(err) && !errors.Is(err, net.ErrClosed) {
@@ -174,8 +179,8 @@ func (t *layeredTransport) close() error {
 	return nil
 }
 
-// directLayerTransport is a layer that can write without blocking, as a WebSocket
-// can that runs straight over TCP.
+// directLayerTransport is a layer that can write without blocking, such as a WebSocket
+// that runs directly over TCP.
 type directLayerTransport struct {
 	layeredTransport
 	layer socket.FramedLayer

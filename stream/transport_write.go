@@ -9,20 +9,22 @@ import (
 	"time"
 )
 
-// A slow peer must be kept and a stalled one dropped, but a blocked Write shows
-// no progress until it returns, and the system may not wake it until megabytes
-// have left. Each function here gets round that in the way its connection allows.
+// A slow peer must be kept and a stalled one dropped, so we need to know whether a
+// blocked write is making progress. But Write reports nothing until it returns, and the
+// system may not wake it until megabytes of its buffer are free. The three write
+// functions below each detect progress in the way that their kind of connection allows.
 
 const (
 	// polls is how often a blocked write is checked for progress within the timeout.
 	polls = 20
-	// The most that one Write is given where only its return shows progress.
-	opaquePiece  = 64 << 10
-	layeredPiece = 16 << 10 // one TLS record, which is one write below in any case
+	// Where progress shows only when Write returns, each Write gets at most this much, so
+	// that a slow peer can finish it within the timeout.
+	maxOpaqueWrite  = 64 << 10
+	maxLayeredWrite = 16 << 10 // one TLS record; TLS would split a larger write anyway
 )
 
-// writePolling is for a socket, whose Write can be interrupted and retried at
-// will. Each retry takes whatever room the peer has made.
+// writePolling is for a socket, where a deadline interrupts a Write without harm. It
+// retries with short deadlines, and each retry uses any room that the peer has freed.
 func writePolling(conn net.Conn, p []byte, timeout time.Duration) (int, error) {
 	for range polls {
 		if n, err := writeWithin(conn, p, timeout/polls); n > 0 || err != nil {
@@ -32,34 +34,36 @@ func writePolling(conn net.Conn, p []byte, timeout time.Duration) (int, error) {
 	return 0, stalled(timeout)
 }
 
-// writePatiently is for a connection that a write deadline may break. It gets the
-// whole timeout, and then one retry for any room that did not wake the write.
-func writePatiently(conn net.Conn, p []byte, timeout time.Duration, owner failer) (int, error) {
+// writeWithOneDeadline is for an opaque connection, which an expired write deadline
+// might break. So the first Write gets the whole timeout. If it writes nothing, one
+// short retry checks for room that was too small to wake it.
+func writeWithOneDeadline(conn net.Conn, p []byte, timeout time.Duration, owner failer) (int, error) {
 	defer failIfStuck(timeout, owner).Stop()
 	if n, err := writeWithin(conn, p, timeout); n > 0 || err != nil {
 		return n, err
 	}
-	// An error now may be the first deadline's doing, so it counts as the stall.
+	// An error here may have been caused by the expired deadline, so it counts as a stall.
 	if n, _ := writeWithin(conn, p, timeout/polls); n > 0 {
 		return n, nil
 	}
 	return 0, stalled(timeout)
 }
 
-// writeWatched is for a layer such as TLS, which a write deadline does break. It
-// sets none, and watches the acknowledgements on the connection below instead.
+// writeWatched is for a layer such as TLS, which an expired write deadline always
+// breaks. It sets no deadline. Instead a watchdog polls the unacknowledged bytes of the
+// connection below, and reports a stall if their count does not change for the timeout.
 func writeWatched(conn net.Conn, lower transport, p []byte, timeout time.Duration, owner failer) (int, error) {
 	done := make(chan struct{})
 	watchdog := time.AfterFunc(timeout/polls, func() {
-		for unacked, still := lower.status().Unacked, 1; still < polls; {
+		for unacked, stalledPolls := lower.status().Unacked, 1; stalledPolls < polls; {
 			select {
 			case <-done:
 				return
 			case <-time.After(timeout / polls):
 			}
-			still++
+			stalledPolls++
 			if now := lower.status().Unacked; now != unacked {
-				unacked, still = now, 0
+				unacked, stalledPolls = now, 0
 			}
 		}
 		owner.fail(stalled(timeout))
@@ -77,23 +81,25 @@ func writeWatched(conn net.Conn, lower transport, p []byte, timeout time.Duratio
 func writeWithin(conn net.Conn, p []byte, wait time.Duration) (int, error) {
 	deadline := time.Now().Add(wait)
 	conn.SetWriteDeadline(deadline)
-	defer conn.SetWriteDeadline(time.Time{}) // a read may write too, as under TLS
+	defer conn.SetWriteDeadline(time.Time{}) // under TLS a read can write too, and must not inherit it
 	n, err := conn.Write(p)
 	switch {
 	case err == nil && n < len(p):
 		return n, io.ErrShortWrite
 	case err == nil:
 		return n, nil
-	// Not every connection reports an expired deadline as one, so the clock counts
-	// too. An error of the system never is one, and would not come a second time.
+	// Not every connection returns os.ErrDeadlineExceeded for an expired deadline, so any
+	// error after the deadline counts as one. The exception is an error from the system,
+	// such as a reset, which is reported only once and must not be lost.
 	case errors.Is(err, os.ErrDeadlineExceeded), !isSystemError(err) && !time.Now().Before(deadline):
 		return n, nil
 	}
 	return n, err
 }
 
-// failIfStuck reports a stall soon after timeout, for a Write that ignores its
-// deadline, as one does that waits for a handshake.
+// failIfStuck reports a stall soon after timeout, unless the returned timer is stopped.
+// It guards against a Write that ignores its deadline, for example while it waits for a
+// handshake.
 func failIfStuck(timeout time.Duration, owner failer) *time.Timer {
 	return time.AfterFunc(timeout+timeout/10, func() { owner.fail(stalled(timeout)) })
 }

@@ -4,17 +4,20 @@ import (
 	"maps"
 	"net/netip"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/hosts"
 )
 
-// One small datagram can make the server send one to every player, and while it
-// sends it reads nothing. So whatever makes it send is charged to a budget first.
-// Costs are in datagrams.
+// One small datagram can make the server send a datagram to every player, so one player
+// could keep it busy sending. To prevent that, every frame that makes the server send is
+// first charged to a budget. Costs are counted in datagrams sent.
 const (
-	// burst is how much unused budget can be saved up, in time.
+	// burst is the size of a budget: this many seconds' worth of its rate.
 	burst = 8 * time.Second
 
-	// minCost is the least that a text, a roster or a refusal costs. Without it, a
-	// whole budget could be aimed at one player, whose socket would overflow.
+	// minCost is the least that a text, a roster or a refusal costs. If a text to one
+	// player cost only 1, a sender could aim its whole budget at that player and overflow
+	// its socket.
 	minCost = 16
 
 	// householdSize is how many players can log in at once on one host's budget.
@@ -29,7 +32,8 @@ const (
 // zero value is full.
 type budget struct{ fullAt time.Time }
 
-// price returns how long a budget with the given rate takes to regain cost.
+// price converts a cost in datagrams to time: how long a budget that refills at rate
+// datagrams a second takes to regain it.
 func price(cost, rate int) time.Duration {
 	if rate == unlimited {
 		return 0
@@ -37,8 +41,8 @@ func price(cost, rate int) time.Duration {
 	return time.Duration(cost) * time.Second / time.Duration(rate)
 }
 
-// spend takes price out of the budget, and reports whether there was enough. A
-// full budget can pay any price, so that a low rate never forbids a frame for good.
+// spend takes price out of the budget, and reports whether there was enough. A full
+// budget can pay any price. Otherwise, with a low rate, some frames could never be sent.
 func (b *budget) spend(now time.Time, price time.Duration) bool {
 	debt := max(b.fullAt.Sub(now), 0)
 	if debt > 0 && debt+price > burst {
@@ -62,9 +66,11 @@ const (
 
 type budgets [activities]budget
 
-// inherit takes on the debts of a player who is leaving. A new player starts
-// with these, or else logging in again would refill every budget. As the new
-// player may be somebody else, a second's worth is always left.
+// inherit raises b's debts to those of a player who is leaving.
+//
+// A player could refill its budgets by logging in again, perhaps from another port. So
+// every new player starts with the debts of those who left. Since the new player may be
+// somebody else, it always gets at least one second's worth.
 func (b *budgets) inherit(now time.Time, from *budgets) {
 	for i := range b {
 		debt := min(from[i].fullAt.Sub(now), burst-time.Second)
@@ -74,7 +80,8 @@ func (b *budgets) inherit(now time.Time, from *budgets) {
 	}
 }
 
-// origin is the server's record of a host, which outlasts its sessions.
+// origin is the server's record of a host. It is kept for a while after the host's last
+// session ends.
 type origin struct {
 	seats    int
 	logins   budget
@@ -85,8 +92,9 @@ type origin struct {
 	spent     int // of Config.Allowance
 }
 
-// origins holds the hosts that have been heard from lately. A host gets a record
-// only by spending the budget that all logins share, which bounds their number.
+// origins holds the records of recent hosts. Forged addresses cannot make it grow
+// without bound, because a host gets a record only after a charge to a budget that all
+// hosts share.
 type origins struct {
 	cfg     *Config
 	records map[identity]*origin
@@ -95,15 +103,11 @@ type origins struct {
 
 // key returns the same value for all addresses of one host.
 func (o *origins) key(from identity) identity {
-	ip := from.udp.Addr()
-	if !ip.IsGlobalUnicast() || ip.IsPrivate() || o.cfg.MaxPerHost == unlimited {
+	network := hosts.Network(from.udp.Addr())
+	if !network.IsValid() || o.cfg.MaxPerHost == unlimited {
 		return from
 	}
-	if ip.Is6() {
-		// A subscriber gets at least a /64, and can use any address in it.
-		ip = netip.PrefixFrom(ip, 64).Masked().Addr()
-	}
-	return identity{udp: netip.AddrPortFrom(ip, 0)}
+	return identity{udp: netip.AddrPortFrom(network.Addr(), 0)}
 }
 
 // find returns the record of from's host, which is blank if none is kept.
@@ -114,7 +118,7 @@ func (o *origins) find(from identity) *origin {
 	return new(origin)
 }
 
-// keep is like find, but keeps a blank record too.
+// keep is like find, but stores the record if it is new.
 func (o *origins) keep(from identity) *origin {
 	record := o.find(from)
 	o.records[o.key(from)] = record
@@ -125,7 +129,7 @@ func (o *origins) keep(from identity) *origin {
 func (o *origins) spend(now time.Time, from identity, cost int, shared *budget) bool {
 	hostPrice := price(cost, o.cfg.SendRate)
 	if o.key(from) != from && o.cfg.MaxPerHost > householdSize {
-		// A host that may seat more players must be able to log them all in.
+		// MaxPerHost has been raised, so lower the price until that many can log in at once.
 		hostPrice = hostPrice * householdSize / time.Duration(min(o.cfg.MaxPerHost, idCount))
 	}
 	logins := o.find(from).logins
@@ -136,7 +140,8 @@ func (o *origins) spend(now time.Time, from identity, cost int, shared *budget) 
 	return true
 }
 
-// sweep now and then forgets the hosts that there is no more reason to remember.
+// sweep deletes the records of hosts that have no players, no debt and no recent
+// session. It does the work at most once in each burst period.
 func (o *origins) sweep(now time.Time) {
 	if now.Before(o.sweepAt) {
 		return

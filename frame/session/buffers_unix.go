@@ -16,10 +16,12 @@ func growBuffers(fd uintptr, read, write int) {
 	}
 }
 
-// tryBuffer returns the largest size up to want that a socket can ask for, and
-// what it then gets. The BSDs refuse a size that is too large. Linux silently
-// caps it, perhaps below what the socket had, and that cannot be undone. So the
-// trial is made on a spare socket.
+// tryBuffer returns the largest buffer size up to want that a socket can ask for, and
+// the size that it then gets.
+//
+// The BSDs refuse a size that is too large. Linux silently caps it, perhaps below the
+// size that the socket had before, and that cannot be undone. So this tries it on a
+// temporary socket.
 func tryBuffer(option, want int) (ask, granted int) {
 	syscall.ForkLock.RLock() // no child process may inherit the socket
 	defer syscall.ForkLock.RUnlock()

@@ -12,8 +12,9 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// Client is one player's session. It answers probes, probes a silent server and
-// keeps the roster, which it repairs if news of a player is lost.
+// Client is one player's session. It answers the server's probes, and probes the server
+// when that falls silent. It also keeps the roster of players, and requests it again
+// when a datagram about a player may have been lost.
 type Client struct {
 	node  *node
 	rules *clientRules
@@ -63,8 +64,9 @@ func Join(ctx context.Context, conn net.PacketConn, server net.Addr, name string
 	return nil, c.explain(err)
 }
 
-// explain adds to the error of a failed login what the user cannot see: that a
-// server with several addresses may have answered from the wrong one.
+// explain adds a likely cause to the error of a failed login. A server that listens on
+// several addresses may answer from another one than the client used. The client ignores
+// that answer, and the user would see only a timeout.
 func (c *Client) explain(err error) error {
 	const advice = "bind the server to the address that clients use"
 	switch stray := c.rules.stray; {
@@ -88,15 +90,15 @@ func checkLogin(server address, name string) error {
 	return nil
 }
 
-// Receive waits for the next event. The players who were there first come as
-// [Joined] events, like later ones; the client itself does not. Once the session
-// has ended and its last event is taken, Receive returns why: [ErrTimeout],
-// [ErrDropped], [net.ErrClosed], or the error of a broken conn.
+// Receive waits for the next event. Players who logged in before this client are
+// reported as [Joined] events too, but the client itself is not. Once the session has
+// ended and its last event is taken, Receive returns why: [ErrTimeout], [ErrDropped],
+// [net.ErrClosed], or the error of a broken conn.
 func (c *Client) Receive(ctx context.Context) (Event, error) { return c.node.queue.receive(ctx) }
 
-// Drain yields the events that are waiting when the loop starts, and never waits
-// for more. Those after a break stay queued. Once the session has ended, the
-// error of [Client.Receive] comes last.
+// Drain yields the events that are waiting when the loop starts, and never waits for
+// more. If the loop breaks, the rest stay queued. Once the session has ended, Drain
+// yields the error of [Client.Receive] after the last event.
 func (c *Client) Drain() iter.Seq2[Event, error] { return c.node.queue.drain }
 
 // Send writes a [frame.Data], [frame.Raw] or [frame.Text] to the server, and

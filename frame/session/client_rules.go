@@ -8,25 +8,28 @@ import (
 )
 
 const (
-	// A first login is sent this many times an interval until it is answered.
+	// Until the first login is answered, it is sent this many times in each probe
+	// interval.
 	loginsPerInterval = 10
 
-	// News of players can be lost, so a client repeats its login to get the list
-	// again: after this many intervals, or after one while it has reason to doubt.
+	// A datagram about a player can be lost, so a client repeats its login to get the
+	// roster again. It does so every relistIntervals probe intervals, and every interval
+	// while it has a sign that its roster is wrong.
 	relistIntervals = 6
 
-	// A player who is absent from this many lists in a row has left. One list
-	// proves little, as each entry is a datagram of its own.
+	// A player who is missing from this many rosters in a row is taken to have left. One
+	// is not enough, since each entry is a datagram of its own and may be lost.
 	maxAbsences = 8
 )
 
 // neighbour is the client's record of another player.
 type neighbour struct {
 	Player
-	listed   bool // named since the last login
-	absences int
+	listed   bool // the server has named this player since our last login
+	absences int  // rosters in a row that did not name it
 }
 
+// clientRules is the client's side of the protocol; see rules.
 type clientRules struct {
 	cfg      *Config
 	out      effects
@@ -46,7 +49,7 @@ type clientRules struct {
 	loginAt  time.Time
 	reviewAt time.Time
 	asking   bool // the last login has had no answer yet
-	answered bool // it has, and its list awaits review
+	answered bool // the last login was answered, and review has yet to check the roster that followed
 	doubt    bool // the roster may be wrong
 }
 
@@ -69,8 +72,9 @@ func (r *clientRules) receive(now time.Time, from address, f frame.Frame) (verdi
 	return v, err
 }
 
-// noteStray remembers what may be the server's answer from another of its
-// addresses. Following it would let any stranger take the server's place.
+// noteStray remembers a login answer that came from the server's port on another IP
+// address, for Join's error message. The client does not switch to that address, since
+// any stranger could then take the server's place.
 func (r *clientRules) noteStray(from address, f frame.Frame) {
 	user, ok := f.(frame.User)
 	if ok && !r.joined() && user.Kind() != frame.UserOther && from.udp.IsValid() && from.udp.Port() == r.server.udp.Port() {
@@ -121,8 +125,8 @@ func (r *clientRules) answer(now time.Time, id frame.ID) (verdict, error) {
 		r.admitted()
 	case id == r.self.ID:
 	case r.asking:
-		// The session had ended, and the login may have begun another. Take that
-		// one's ID, so that stop logs out of it.
+		// A different ID means that our session had ended, and the repeated login may have
+		// started a new one. Take the new ID, so that stop logs out of that session.
 		r.self.ID = id
 		return accepted, fmt.Errorf("%w, or has restarted", ErrDropped)
 	default: // a late answer to an older login
@@ -135,7 +139,8 @@ func (r *clientRules) answer(now time.Time, id frame.ID) (verdict, error) {
 
 func (r *clientRules) text(now time.Time, f frame.Text) error {
 	if id, why, ok := parseDeparture(f); ok {
-		// Comparing names keeps late news from removing the ID's next holder.
+		// The name is compared too, so that a late notice cannot remove the next player who
+		// gets the same ID.
 		if f == departure(r.self, why) {
 			return fmt.Errorf("%w (%v)", ErrDropped, why)
 		}
@@ -161,13 +166,15 @@ func (r *clientRules) text(now time.Time, f frame.Text) error {
 	return nil
 }
 
+// meet adds a player that the server has named to the roster.
 func (r *clientRules) meet(now time.Time, f frame.User) {
 	if n := r.others[f.ID]; n != nil {
 		if n.Name == f.Name {
 			n.listed = true
 			return
 		}
-		// Either this news or what came before is late.
+		// The ID has a new name. Either its old holder has left or this datagram is late,
+		// and the next roster will tell which.
 		r.part(now, n, Unlisted)
 		r.doubt = true
 	}
@@ -181,14 +188,17 @@ func (r *clientRules) meet(now time.Time, f frame.User) {
 	r.emit(now, Event{Kind: Joined, Player: n.Player})
 }
 
+// part removes n from the roster.
 func (r *clientRules) part(now time.Time, n *neighbour, why Reason) {
 	r.others[n.ID] = nil
 	r.emit(now, Event{Kind: Left, Reason: why, Player: n.Player})
 }
 
-// review checks the roster against the last list, at most once an interval, and
-// may ask for another. It runs only when the server has just been heard, so the
-// login is very unlikely to find the session ended.
+// review removes players that the server no longer lists, and may repeat the login to
+// get the roster again. It does so at most once in each probe interval.
+//
+// A login would start a new session if ours had ended. To make that unlikely, review
+// runs only just after a frame from the server.
 func (r *clientRules) review(now time.Time) {
 	if now.Before(r.reviewAt) {
 		return
@@ -225,7 +235,7 @@ func (r *clientRules) tick(now time.Time) (time.Time, error) {
 		}
 		return r.due, nil
 	}
-	// A server gets as long to answer a first login as to end a silence.
+	// The first login times out after as long as a silent server would.
 	if r.logins == loginsPerInterval*(r.cfg.MaxMissed+1) {
 		return now, ErrTimeout
 	}

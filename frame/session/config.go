@@ -38,54 +38,57 @@ type Config struct {
 	// accepted: from 259 to 65,507, which is the default.
 	MaxDatagram int
 
-	// MaxQueue is how many bytes of received frames may wait for the
-	// application, 4 MiB by default. Each frame counts 256 bytes more than its
-	// payload or text. One that does not fit is dropped, unless no other waits or
-	// FairShare makes room. On a server, keep it a few times MaxDatagram.
+	// MaxQueue is how many bytes of received frames may wait for the application, 4 MiB by
+	// default. Each frame counts 256 bytes more than its payload or text. When the queue
+	// is full, frames are dropped and counted in [Stats.Overflow]; FairShare says whose.
+	// An empty queue takes any frame. On a server, keep MaxQueue a few times MaxDatagram.
 	MaxQueue int
 
 	// The remaining fields are for servers. A negative number turns a limit off.
 
-	// FairShare is how many bytes of one player's frames may wait ahead of a
-	// later frame from another: by default MaxQueue/512, and at most 8 KiB. The
-	// rest of that player's frames wait their turn behind it. When the queue is
-	// full, they are dropped first, starting with the player who has the most.
-	// With FairShare off, the queue is strictly first come, first served.
+	// FairShare keeps one player's flood from delaying the others' frames. At most this
+	// many bytes of one player's frames wait ahead of a later frame from another player,
+	// and the rest move back. When the queue is full, the player with the most waiting
+	// loses frames first. The default is MaxQueue/512, but at most 8 KiB. With FairShare
+	// off, events come strictly in the order of arrival.
 	FairShare int
 
-	// SendRate is how many datagrams a second one player's texts may make the
-	// server send: 1,000 by default, and eight seconds' worth at once. A text
-	// counts one for each receiver and at least 16, so in a full room a player can
-	// send 62 lines in a burst and then 7 a second. A player's repeated logins,
-	// its probes, and a host's new logins each have a budget of the same size.
-	// Frames over budget are dropped and counted in [Stats.Throttled].
+	// SendRate keeps one player from making the server send a flood. It is how many
+	// datagrams a second one player's texts may cause, with bursts of up to eight seconds'
+	// worth. The default is 1,000. A text counts one for each receiver, but at least 16,
+	// so in a full room a player can send 62 lines at once and then 7 a second. Separate
+	// budgets of the same size cover a player's repeated logins, its probes, and each
+	// host's new logins. Frames over budget are dropped and counted in [Stats.Throttled].
 	SendRate int
 
-	// LoginRate is like SendRate, for all new logins together: 4,000 by default,
-	// which lets a whole room join at once. A login counts three for each player
-	// (the roster, and news of the arrival and the departure) and at least 48.
-	// Refusals count 16, in a budget of the same size. A login over budget gets no
-	// answer, and the client repeats it.
+	// LoginRate is like SendRate, for the datagrams that all new logins together cause.
+	// The default is 4,000, which lets a whole room join at once. A login counts three for
+	// each player in the room (a roster entry, and the notices of its arrival and its
+	// departure), but at least 48. A refusal counts 16, against a separate budget of the
+	// same size. A login over budget gets no answer, and the client repeats it.
 	LoginRate int
 
-	// MaxPerHost is how many players may share a public IPv4 address or an IPv6
-	// /64: by default half of MaxPlayers, but from 4 to 16. Loopback, private and
-	// link-local addresses are exempt: each of their ports counts as a host. Turn
-	// it off behind a proxy, and the same goes for every address.
+	// MaxPerHost is how many players may share a public IPv4 address or an IPv6 /64
+	// network. The default is half of MaxPlayers, but at least 4 and at most 16. For a
+	// loopback, private or link-local address, each port counts as a host of its own.
+	// Turning MaxPerHost off does the same for every address, which a server behind a
+	// proxy needs.
 	MaxPerHost int
 
-	// Allowance is how many bytes a host is sent, beyond one roster, for players
-	// that have not yet answered a probe: 4 KiB by default. Each datagram counts
-	// 48 bytes of headers. The server probes when half is spent, and holds what
-	// does not fit until the answer comes. So a login with a forged source address
-	// does not aim the game's traffic at that address.
+	// Allowance keeps a login with a forged source address from aiming the game's traffic
+	// at that address. Until its players have answered a probe, a host is sent one roster
+	// and at most this many further bytes, 4 KiB by default. Each datagram counts 48 bytes
+	// extra for its headers. The server probes when half of the allowance is used, and
+	// holds what does not fit until the answer comes.
 	Allowance int
 
-	// MaxHeld is how many bytes may be held for players that have yet to answer a
-	// probe, 32 MiB by default. Half is open to any of them, and half is reserved
-	// in 128 equal parts. One player may have 4,096 datagrams held, or one for each
-	// 8 KiB if that is more. MaxHeld also bounds the work that waits for Hooks:
-	// MaxHeld/128 bytes of text for each player, and one login for each 32 KiB.
+	// MaxHeld limits the memory for datagrams that Allowance holds back, 32 MiB by
+	// default. Half of it is shared, and the other half is reserved in equal parts for the
+	// 128 players. One player may have 4,096 datagrams held, or MaxHeld/8192 if that is
+	// more. The rest are dropped and counted in [Stats.Withheld].
+	//
+	// MaxHeld also limits what may wait for Hooks: MaxHeld/128 bytes of text for each
+	// player, and MaxHeld/32768 logins.
 	MaxHeld int
 
 	// Hooks let the application refuse logins and veto texts. Nil allows all.
@@ -110,6 +113,7 @@ func (c Config) complete() (Config, error) {
 	return c, err
 }
 
+// setting gives a zero field its default, and checks the field's range.
 func setting[T int | time.Duration](name string, field *T, standard, least, most T) error {
 	*field = cmp.Or(*field, standard)
 	if *field < least || *field > most {
@@ -128,7 +132,7 @@ func limit(field, standard int) int {
 
 // Stats counts datagrams since a [Server] or a [Client] started.
 type Stats struct {
-	Read uint64 // every datagram, those that the next seven fields count included
+	Read uint64 // every datagram read, including those that the next seven fields count
 
 	Malformed uint64 // dropped: not a frame
 	Oversize  uint64 // dropped: over Config.MaxDatagram

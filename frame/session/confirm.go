@@ -11,34 +11,36 @@ import (
 // party. So until a player has answered a probe, its host gets one roster and
 // Config.Allowance, and the rest is held.
 //
-// Only an Alive that follows a probe counts: other frames can be sent without
-// listening, or be some other service's reply to our datagrams. But an Alive
-// carries no secret, and existing clients can return none. A forger who also
-// forges the answer is confirmed, and is then bound by the budgets alone.
+// Only an Alive that follows a probe confirms the address. Any other frame could be sent
+// blindly by the forger, or be the reply of some other service at that address.
+//
+// An Alive carries no secret, and the format has no way for existing clients to echo
+// one. So a forger can forge the answer too, and is then limited only by the budgets.
 
 const (
 	// headerSize is what IPv6 and UDP add to a datagram.
 	headerSize = 48
 
-	// firstRetry is how soon an unanswered probe is repeated while it holds up
-	// traffic. The wait then doubles, up to Config.ProbeInterval.
+	// firstRetry is how soon an unanswered probe is repeated when the allowance is running
+	// out. The wait then doubles, up to Config.ProbeInterval.
 	firstRetry = 250 * time.Millisecond
 )
 
 // probation is the state of a seat whose address is not yet confirmed.
 type probation struct {
-	probed bool // an Alive now would be an answer
+	probed bool // a probe has been sent, so an Alive now confirms the address
 
 	retryWait time.Duration // zero until the allowance runs low
 	retryAt   time.Time
 
-	// What this seat has used of its host's share, to give back on confirmation.
+	// What this seat has used of its host's roster and allowance. The host gets both back
+	// when the seat is confirmed.
 	gotRoster bool
 	spent     int
 
 	held        [][]byte
 	heldBytes   int
-	holdsRoster bool
+	holdsRoster bool // held includes a roster, so a repeated login need not add another
 }
 
 // tell sends f to s, now or once s is confirmed.
@@ -52,8 +54,8 @@ func (r *serverRules) tell(now time.Time, s *seat, f frame.Frame) {
 	r.out.send(s.addr, f)
 }
 
-// clear reports whether the datagram b may be sent to s, which is on probation.
-// If not, it has held a copy of b, or counted it as withheld.
+// clear reports whether the datagram b may be sent now to s, which is on probation. If
+// not, clear has either held a copy of b for later or counted it as withheld.
 func (r *serverRules) clear(now time.Time, s *seat, b []byte) bool {
 	p, size := s.probation, len(b)+headerSize
 	fits := len(p.held) == 0 && size <= r.cfg.Allowance-s.origin.spent
@@ -77,7 +79,8 @@ func (r *serverRules) clear(now time.Time, s *seat, b []byte) bool {
 
 // canHold reports whether Config.MaxHeld leaves p room for a datagram.
 func (r *serverRules) canHold(p *probation, size int) bool {
-	// All that is held is sent in one go, and other players wait meanwhile.
+	// The held datagrams are all sent at once while other players wait, so their number is
+	// limited as well as their size.
 	if len(p.held) >= max(r.cfg.MaxHeld/(8<<10), 4096) {
 		return false
 	}
@@ -85,7 +88,8 @@ func (r *serverRules) canHold(p *probation, size int) bool {
 	return size <= half-r.heldBytes || size <= half/idCount-p.heldBytes
 }
 
-// challenge probes s, though it may not be silent, and schedules a retry.
+// challenge probes s to confirm its address, even if s is not silent, and schedules a
+// retry.
 func (r *serverRules) challenge(now time.Time, s *seat) {
 	p := s.probation
 	p.retryWait = min(max(2*p.retryWait, firstRetry), r.cfg.ProbeInterval)
@@ -100,7 +104,8 @@ func (r *serverRules) probe(s *seat, missed int) {
 	r.out.send(s.addr, frame.Probe{Missed: uint8(missed)})
 }
 
-// confirm takes an Alive from s. If it answers a probe, what was held is sent.
+// confirm handles an Alive from s. If it answers a probe, the probation ends and the
+// held datagrams are sent.
 func (r *serverRules) confirm(s *seat) {
 	p := s.probation
 	if p == nil || !p.probed {

@@ -11,9 +11,23 @@
 // server send, and a fair share of the queue. See [Config] for the limits, and
 // [Hooks] to refuse a login or veto a text.
 //
-// Frames may be lost, repeated or reordered, as any datagram may. They carry no
-// secret and are not encrypted, so a source address is the only identity there
-// is: whoever can forge a player's address can act as that player.
+// Frames may be lost, repeated or reordered, as any datagram may. They carry no secret
+// and are not encrypted, so a source address is the only identity there is: whoever can
+// forge a player's address can act as that player. On the open internet, pass a conn
+// that authenticates its peers. A player whose address changes must log in again.
+//
+// A client that restarts on the same port under the same name continues its session, and
+// the server gets no event. So do not send a player's state on [Joined]. Let the client
+// ask for it, and repeat the request until the state arrives, which also covers loss.
+//
+// Both sides enlarge their socket's buffers, and never shrink them: to 4 MiB for
+// receiving, and 128 KiB for sending. Linux silently caps the first at
+// net.core.rmem_max, often 212,992 bytes. Raise that to 4194304 on a busy server,
+// because datagrams that the system drops do not show in [Stats].
+//
+// A Server or Client stops with the conn's error after 100 failed reads in a row, not
+// counting ICMP reports. On a conn that is not UDP, a write that takes over 100 ms fails
+// and is counted in [Stats.WriteErrors].
 package session
 
 import "errors"

@@ -10,8 +10,10 @@ import (
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// encode passes the bytes of an application's frame to use. It calls no method
-// through the interface, which would make every caller allocate its frame.
+// encode encodes an application's frame in a pooled buffer, and lends the bytes to use.
+//
+// Calling AppendBinary through the interface would make f escape to the heap, and so
+// cost every Send an allocation. The type switch avoids that.
 func (n *node) encode(f frame.Frame, use func([]byte) error) (err error) {
 	if err := n.ended(); err != nil {
 		return err

@@ -73,7 +73,7 @@ const (
 
 // String returns the reason in lower-case words, such as "timed out".
 func (r Reason) String() string {
-	// Departures carry these words on the wire.
+	// These words are part of the protocol: see departure.
 	return nameOf(r, "logged out", "timed out", "replaced", "kicked", "closed", "unlisted")
 }
 

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// frameOverhead covers a waiting event's entry and its frame's header, with
-	// room for the allocator's rounding. It makes the limit in bytes a limit in
-	// count too.
+	// frameOverhead is added to each frame's size. It covers the frame's entry and its
+	// interface value, as the allocator rounds them. So a flood of empty frames is limited
+	// too.
 	frameOverhead = 256
 
 	// maxSpares is how many entries are kept for reuse.
@@ -25,7 +25,7 @@ type entry struct {
 	next *entry
 }
 
-// line is a list of entries, first in and first out.
+// line is a first-in, first-out list of entries.
 type line struct {
 	first, last *entry
 	len, bytes  int
@@ -51,21 +51,23 @@ func (l *line) pop() *entry {
 
 // lane is one player's part of a fairQueue.
 type lane struct {
-	readyBytes int  // of its frames in the ready line
-	deferred   line // its later frames
-	unjoined   bool // its Joined is deferred, so all its frames must be
+	readyBytes int  // the size of its frames in the ready line
+	deferred   line // its frames that are over its share
+	unjoined   bool // its Joined event is still deferred, so its frames must wait too
 }
+
+func (l *lane) bytes() int { return l.readyBytes + l.deferred.bytes }
 
 // fairQueue orders events so that one player's flood neither delays nor crowds
 // out the others. It has no lock.
 //
-// Events are taken from the ready line, in order of arrival. But a player has at
-// most its share there. Its further frames are deferred, and move to the back of
-// the line as its earlier ones are taken. When the queue is full, it drops
-// deferred frames of the player who has the most.
+// The application takes events from the ready line, in order. But a player may have only
+// its share of bytes in that line. Its further frames are deferred in its own lane, and
+// move to the back of the ready line as its earlier ones are taken. When the queue is
+// full, it drops the deferred frames of the player who has the most waiting.
 //
-// Joins and leaves are never dropped and keep their order. A Left waits for its
-// player's deferred frames, and later joins and leaves wait for that Left.
+// Joins and leaves are never dropped and keep their order. A Left waits for its player's
+// deferred frames, and later joins and leaves wait for that Left.
 type fairQueue struct {
 	maxBytes int
 	share    int // if unlimited, all players have the same lane
@@ -106,13 +108,13 @@ func (q *fairQueue) laneOf(e *Event) *lane {
 	return q.lanes[id]
 }
 
-// add queues an event, and returns how many frames were dropped: others to make
-// room for it, or itself.
+// add queues an event, and returns how many frames were dropped. That counts older
+// frames that made room for it, and the event itself if there was still no room.
 func (q *fairQueue) add(event *Event) (dropped int) {
 	l, size := q.laneOf(event), frameSize(event.Frame)
 	for size > 0 && q.bytes > 0 && size > q.maxBytes-q.bytes {
 		dropped++
-		if !q.evict(l.readyBytes + l.deferred.bytes) {
+		if !q.evict(l.bytes()) {
 			return dropped
 		}
 	}
@@ -156,15 +158,15 @@ func (q *fairQueue) take() Event {
 	return event
 }
 
-// evict drops the oldest deferred frame of the player who has the most waiting,
-// if that is more than rival bytes.
-func (q *fairQueue) evict(rival int) bool {
+// evict makes room for a new frame, whose sender has newcomerBytes waiting. It drops the
+// oldest deferred frame of the player who has the most waiting, if that player has more
+// than the sender. It reports whether it dropped one.
+func (q *fairQueue) evict(newcomerBytes int) bool {
 	if len(q.crowded) == 0 {
 		return false
 	}
-	total := func(l *lane) int { return l.readyBytes + l.deferred.bytes }
-	l := slices.MaxFunc(q.crowded, func(a, b *lane) int { return cmp.Compare(total(a), total(b)) })
-	if total(l) <= rival {
+	l := slices.MaxFunc(q.crowded, func(a, b *lane) int { return cmp.Compare(a.bytes(), b.bytes()) })
+	if l.bytes() <= newcomerBytes {
 		return false
 	}
 	q.discard(q.undefer(l))
@@ -206,7 +208,8 @@ func (q *fairQueue) undefer(l *lane) *entry {
 	return l.deferred.pop()
 }
 
-// discard forgets an entry that is in no line.
+// discard takes an entry that has left its line out of the totals, and keeps it for
+// reuse.
 func (q *fairQueue) discard(e *entry) {
 	q.len, q.bytes = q.len-1, q.bytes-e.size
 	if *e = (entry{}); q.spares.len < maxSpares {

@@ -27,11 +27,12 @@ func (a *arrival) mayFanOut() bool {
 
 // inbox lets a server go on reading while it sends.
 //
-// A burst of chat in a full room takes tens of milliseconds to relay. If the
-// reader did that itself, a receive buffer of the usual size would overflow
-// meanwhile, and the system would drop everyone's datagrams. So the reader leaves
-// such frames to a worker goroutine. To keep the order, whatever arrives while
-// the worker is busy waits for it too. At other times game data takes no detour.
+// A burst of chat in a full room takes tens of milliseconds to relay. If the reading
+// goroutine did that itself, a receive buffer of the usual size would overflow
+// meanwhile, and the system would drop everyone's datagrams. So it passes frames that
+// may fan out to a worker goroutine. To keep the order, whatever arrives while the
+// worker is busy goes to the worker too. At other times the reader handles game data
+// itself.
 type inbox struct {
 	mu       sync.Mutex
 	progress sync.Cond // signals that bytes has fallen; its L is mu
@@ -45,8 +46,9 @@ func newInbox() *inbox {
 	return in
 }
 
-// put takes a if it has to wait, and reports whether a worker must be started.
-// While the inbox is full, put blocks, which leaves datagrams in the socket.
+// put queues a for the worker if it may fan out, or if the worker is busy. It reports
+// whether it did, and whether the caller must start a worker. While the inbox is full,
+// put blocks, so further datagrams stay in the socket.
 func (in *inbox) put(a *arrival) (taken, startWorker bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()

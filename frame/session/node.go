@@ -12,21 +12,24 @@ import (
 )
 
 const (
-	// After a read fails for no known reason, the next waits for readPause, and
-	// maxReadFailures in a row mean that the conn is broken.
+	// After a read fails for an unknown reason, the reader waits for readPause. After
+	// maxReadFailures such failures in a row, the conn counts as broken.
 	readPause       = 10 * time.Millisecond
 	maxReadFailures = 100
 
-	// Errors about one peer or datagram prove nothing of the conn, and good
-	// datagrams wait behind them, so the reader pauses only after this many in a row.
+	// An unreachable peer or an oversize datagram does not mean that the conn is broken,
+	// and good datagrams may be waiting behind the error. So the reader retries at once,
+	// and pauses only after this many in a row, so as not to spin.
 	readErrorBurst = 256
 
-	// closeTimeout bounds the goodbyes, on a conn whose writes block.
+	// closeTimeout limits how long Close spends on telling peers, if the conn's writes
+	// block.
 	closeTimeout = time.Second
 )
 
-// node is what a Server and a Client share: it gives rules a socket, a clock and
-// a queue. Its mutex is held whenever rules run, and so for their effects.
+// node is the part that a Server and a Client share. It connects their rules to a
+// socket, a timer and the event queue, and implements effects for them. mu is locked
+// whenever the rules run, and so in every method of effects.
 type node struct {
 	cfg   Config
 	sock  *socket
@@ -85,7 +88,7 @@ func (n *node) start(r rules) error {
 	return nil
 }
 
-// tick returns how long to wait for the next one.
+// tick runs the rules' timers, and returns how long to wait before the next tick.
 func (n *node) tick() time.Duration {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -98,20 +101,21 @@ func (n *node) tick() time.Duration {
 }
 
 func (n *node) readLoop() {
-	// No UDP datagram fills this buffer, and any other that does is oversize.
+	// This is larger than any UDP datagram. If another kind of conn fills it, the
+	// truncated datagram is over MaxDatagram and is dropped.
 	buf := make([]byte, 1<<16)
-	var passing, failures int
+	var peerErrors, failures int // both count errors in a row
 	for n.ended() == nil {
 		size, from, err := n.sock.read(buf)
 		switch {
 		case err == nil:
-			passing, failures = 0, 0
+			peerErrors, failures = 0, 0
 			n.arrive(buf[:size], from)
 		case errors.Is(err, net.ErrClosed) || errors.Is(err, io.EOF) || failures == maxReadFailures:
 			n.end(fmt.Errorf("session: %w", err))
 		case isUnreachable(err) || isOversize(err):
 			n.countReadError(err)
-			if passing++; passing%readErrorBurst == 0 {
+			if peerErrors++; peerErrors%readErrorBurst == 0 {
 				time.Sleep(readPause)
 			}
 		default:

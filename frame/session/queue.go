@@ -5,16 +5,17 @@ import (
 	"sync"
 )
 
-// maxBacklog is how many roster events may wait before joins are held back.
+// maxBacklog is how many joins and leaves may wait in the queue. They are never dropped,
+// so from then on the rules admit no new player.
 const maxBacklog = 1024
 
 // queue hands events from the rules to the application's goroutines.
 type queue struct {
-	wake chan struct{} // holds a token if there may be something to take
+	wake chan struct{} // has a value when a receiver should check the queue again
 
 	mu     sync.Mutex
 	events fairQueue
-	err    error // comes after the last event
+	err    error // why the queue was closed; receivers get it after the last event
 }
 
 func newQueue(maxBytes, share int) *queue {

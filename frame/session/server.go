@@ -40,9 +40,9 @@ func NewServer(conn net.PacketConn, cfg Config) (*Server, error) {
 // [net.ErrClosed], or the error of a broken conn.
 func (s *Server) Receive(ctx context.Context) (Event, error) { return s.node.queue.receive(ctx) }
 
-// Drain yields as many events as are waiting when the loop starts, and never
-// waits for more. Those after a break stay queued. Once the server has stopped,
-// the error of [Server.Receive] comes last.
+// Drain yields as many events as are waiting when the loop starts, and never waits for
+// more. If the loop breaks, the rest stay queued. Once the server has stopped, Drain
+// yields the error of [Server.Receive] after the last event.
 func (s *Server) Drain() iter.Seq2[Event, error] { return s.node.queue.drain }
 
 // Send writes a [frame.Data], [frame.Raw] or [frame.Text] to one player, and
@@ -53,8 +53,9 @@ func (s *Server) Drain() iter.Seq2[Event, error] { return s.node.queue.drain }
 // [message.ErrMalformed]. A frame over [Config.MaxDatagram], or too large for the
 // system, is [message.ErrTooLarge].
 //
-// Past [Config.Allowance], a copy of the frame is held until the player has
-// answered its first probe, which takes one round trip.
+// Send normally writes before it returns. But if a new player has used up
+// [Config.Allowance], a copy of the frame is held until that player answers its first
+// probe, which takes one round trip.
 func (s *Server) Send(to Player, f frame.Frame) error {
 	if err := checkSystemText(f, to.ID); err != nil {
 		return err
@@ -98,8 +99,9 @@ func (s *Server) Broadcast(f frame.Frame) error {
 	})
 }
 
-// holds reports whether the rules have taken b over, so that it must not be
-// written to seat now. The node's mutex must be held.
+// holds reports whether seat's address is unconfirmed and its allowance has no room for
+// b. The rules have then held or dropped b, and the caller must not write it. The node's
+// mutex must be locked.
 func (s *Server) holds(seat *seat, b []byte) bool {
 	return seat.probation != nil && !s.rules.clear(time.Now(), seat, b)
 }

@@ -10,7 +10,8 @@ import (
 // Config.MaxHeld. Most of it is the stack of the hook's goroutine.
 const pendingLoginSize = 32 << 10
 
-// login answers a login, whether or not its address has a session.
+// login handles a Login frame. It may repeat the login of a running session, which asks
+// for the roster again, or start a new session.
 func (r *serverRules) login(now time.Time, from address, name string) verdict {
 	if s := r.byAddr[from.identity]; s != nil && name == s.Name {
 		if !r.spend(now, s, relisting, max(len(r.byAddr), minCost)) {
@@ -21,7 +22,7 @@ func (r *serverRules) login(now time.Time, from address, name string) verdict {
 	}
 	if pending, ok := r.pendingLogins[from.identity]; ok {
 		if pending == name {
-			return accepted // a retry, which the same answer will serve
+			return accepted // a retry of the login that the hook is deciding
 		}
 		return overflow
 	}
@@ -32,9 +33,9 @@ func (r *serverRules) login(now time.Time, from address, name string) verdict {
 		return r.refuse(from)
 	}
 
-	// The roster, the news of this arrival and the news of the departure are all
-	// paid for now, since a logout cannot be refused. Paying before the hook is
-	// asked also protects the hook.
+	// The roster and the notices of both the arrival and the departure are charged now,
+	// since a logout cannot be refused later. Charging before the hook is asked also
+	// protects the hook from floods.
 	if !r.origins.spend(now, from.identity, 3*max(len(r.byAddr)+1, minCost), &r.logins) {
 		return throttled
 	}
@@ -96,13 +97,15 @@ func (r *serverRules) admit(now time.Time, from address, name string) {
 
 // welcome tells s its own ID and then who else is there.
 func (r *serverRules) welcome(now time.Time, s *seat) {
-	// The ID is no larger than the login, so it is of no use to a forger.
+	// This answer is no larger than the login, so a forger gains nothing from it, and it
+	// need not wait for the address to be confirmed.
 	r.out.send(s.addr, frame.User{ID: s.ID})
 
 	p := s.probation
 	if p != nil && p.holdsRoster {
 		return
 	}
+	// An unconfirmed host gets one roster that does not count against its allowance.
 	free := p == nil || !s.origin.gotRoster
 	for other := range present(&r.byID) {
 		switch entry := (frame.User{ID: other.ID, Name: other.Name}); {

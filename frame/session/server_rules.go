@@ -22,6 +22,7 @@ type seat struct {
 	loggingOut  bool // the session ends after the last of them
 }
 
+// serverRules is the server's side of the protocol; see rules.
 type serverRules struct {
 	cfg *Config
 	out effects
@@ -32,7 +33,7 @@ type serverRules struct {
 
 	byID          [idCount]*seat
 	byAddr        map[identity]*seat
-	free          []frame.ID // longest free first
+	free          []frame.ID // unused IDs, oldest first, so that an ID is reused as late as possible
 	sessions      uint64
 	pendingLogins map[identity]string // the names that the hook is being asked about
 
@@ -157,7 +158,7 @@ func (r *serverRules) leave(now time.Time, s *seat, why Reason) {
 	if why == Kicked || why == Closed {
 		r.out.send(s.addr, news)
 	}
-	if why != Closed { // when all are leaving, each needs only its own news
+	if why != Closed { // when the server closes, each player needs only its own notice
 		r.tellAll(now, news)
 	}
 	r.out.emit(Event{Kind: Left, Reason: why, Player: s.Player, Addr: s.addr.addr, Time: now})
@@ -165,7 +166,7 @@ func (r *serverRules) leave(now time.Time, s *seat, why Reason) {
 
 func (r *serverRules) tick(now time.Time) (time.Time, error) {
 	r.origins.sweep(now)
-	// A challenge can start at any time, and its retry must not wait for long.
+	// A challenge can start between ticks, so tick often enough for its first retry.
 	next := now.Add(min(r.cfg.ProbeInterval, firstRetry))
 	for s := range present(&r.byID) {
 		if !s.check(now, r.cfg, func(missed int) { r.probe(s, missed) }) {

@@ -16,7 +16,7 @@ type letter struct {
 	to *seat
 }
 
-// text takes a text that s sent under its own ID.
+// text handles a text that s sent under its own ID.
 func (r *serverRules) text(now time.Time, s *seat, text frame.Text) verdict {
 	if text == ping(s.ID) {
 		if !r.spend(now, s, pinging, 1) {
@@ -51,8 +51,8 @@ func (r *serverRules) text(now time.Time, s *seat, text frame.Text) verdict {
 
 func (l letter) size() int { return frameOverhead + len(l.Body) }
 
-// askAboutText puts the oldest of s's waiting texts to the application's hook.
-// Asking about one at a time keeps them in order.
+// askAboutText asks the application's hook about the oldest of s's waiting texts. Asking
+// about one at a time keeps them in order.
 func (r *serverRules) askAboutText(s *seat) {
 	l := s.letters[0]
 	r.out.consult(func() bool { return r.allowText(s.Player, l.Text) }, func(now time.Time, allowed bool) {

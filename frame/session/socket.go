@@ -18,8 +18,8 @@ const (
 	// 208 KiB overflow at two small datagrams from each of 128 players.
 	readBuffer = 4 << 20
 
-	// writeBuffer is the least that its send buffer is asked to hold. macOS sends
-	// no datagram larger than that buffer, which starts at 9,216 bytes.
+	// writeBuffer is the least that its send buffer is asked to hold. macOS refuses a
+	// datagram that is larger than that buffer, which has 9,216 bytes by default.
 	writeBuffer = 128 << 10
 
 	// writeTimeout bounds a write on conns that, unlike UDP, wait for the receiver.
@@ -32,8 +32,8 @@ type identity struct {
 	other string
 }
 
-// address is where a datagram came from or goes to. On the fast path addr is
-// nil until resolved fills it in.
+// address is where a datagram came from or goes to. To save an allocation for each read
+// of a UDP socket, addr is left nil until resolved fills it in.
 type address struct {
 	identity
 	addr net.Addr
@@ -109,8 +109,9 @@ func (s *socket) read(b []byte) (int, address, error) {
 	return n, addressOf(from), nil
 }
 
-// write sends one datagram. A peer that cannot be reached is no error, as it is
-// none on most sockets: the datagram is lost, and probes will settle the matter.
+// write sends one datagram. Most sockets do not report an unreachable peer, so when one
+// does, that is not treated as an error either. The datagram counts as lost, and
+// unanswered probes will end the session.
 func (s *socket) write(b []byte, to *address) (err error) {
 	if !to.udp.IsValid() {
 		_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
@@ -144,8 +145,8 @@ const (
 	wsaHostUnreachable    syscall.Errno = 10065
 )
 
-// isUnreachable reports whether err is about a peer, often by way of an ICMP
-// message that an earlier write drew, and not about the socket.
+// isUnreachable reports whether err is about one peer and not about the socket. Such an
+// error often reports an ICMP reply to an earlier write.
 func isUnreachable(err error) bool {
 	return isAny(err, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EHOSTUNREACH, syscall.ENETUNREACH,
 		wsaConnectionReset, wsaNetworkReset, wsaHostUnreachable, wsaNetworkUnreachable)

@@ -18,8 +18,8 @@ const (
 // when it returns. It returns nil once ctx ends, and an error if the listener
 // was closed by someone else.
 //
-// Any other error passes, as when the process is out of file descriptors until
-// a player leaves. Loop gives it to report, and retries after a growing pause.
+// Any other error is taken to be temporary, such as running out of file descriptors
+// until a player leaves. Loop passes it to report, and retries after a growing pause.
 func Loop(ctx context.Context, listener net.Listener, handle func(net.Conn), report func(error)) error {
 	closed := make(chan struct{})
 	ctx, cancel := context.WithCancel(ctx)
@@ -38,7 +38,8 @@ func Loop(ctx context.Context, listener net.Listener, handle func(net.Conn), rep
 			pause = firstPause
 			handle(conn)
 		case ctx.Err() != nil:
-		// Listeners from outside package net, such as KCP's, use the other two.
+		// Listeners from outside package net, such as KCP's, report that they are closed
+		// with io.ErrClosedPipe or io.EOF.
 		case errors.Is(err, net.ErrClosed), errors.Is(err, io.ErrClosedPipe), err == io.EOF:
 			return err
 		default:

@@ -35,8 +35,8 @@ func Merge(listeners []net.Listener) *Merged {
 	return m
 }
 
-// forward passes on errors too. It waits for each result to be taken, so a caller
-// that backs off also slows the retries here.
+// forward passes one listener's connections and errors to Accept. It waits for each
+// result to be taken, so a caller that backs off after an error also slows this loop.
 func (m *Merged) forward(listener net.Listener) {
 	for {
 		conn, err := listener.Accept()

@@ -1,13 +1,13 @@
 package socket
 
-// FramedLayer is what a connection of package ws tells package stream, which must
-// not import it.
+// FramedLayer is implemented by the connections of package ws. Package stream uses these
+// methods through this interface, because it must not import ws.
 type FramedLayer interface {
-	// TryWrite is like [Socket.TryWrite]. The layer may have begun a frame with
-	// the bytes that it did not count as written, so the caller's next write must
-	// start with those.
+	// TryWrite is like [Socket.TryWrite]. The layer may already have sent the header of a
+	// frame that includes bytes it did not count as written. So the caller's next write
+	// must start with the rest of p.
 	TryWrite(p []byte) (int, error)
-	// TakeOverhead returns how many bytes the last Read took from the socket for
-	// the layer's own use, beside those that it returned.
+	// TakeOverhead returns how many bytes the last Read took from the socket for the
+	// layer's own headers, in addition to the bytes that it returned.
 	TakeOverhead() int
 }

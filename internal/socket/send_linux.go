@@ -7,8 +7,8 @@ import (
 	"unsafe"
 )
 
-// send is send(2), which package syscall offers only without its count, or as the
-// slower sendmsg.
+// send is send(2). Package syscall's Sendto does not return the count, and its SendmsgN
+// is slower.
 func send(fd uintptr, p []byte, flags int) (int, error) {
 	n, _, errno := syscall.Syscall6(syscall.SYS_SENDTO, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), uintptr(flags), 0, 0)
 	if errno != 0 {

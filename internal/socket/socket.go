@@ -1,6 +1,6 @@
-// Package socket asks the operating system what package net does not tell: how
-// much of a socket's output the peer has acknowledged, and whether a write would
-// block. Only Linux answers both.
+// Package socket gives two things that package net does not: the count of a socket's
+// output that the peer has not acknowledged, and a write that never blocks. For TCP both
+// work only on Linux.
 package socket
 
 import (
@@ -12,19 +12,19 @@ import (
 
 // Status is what the system knows about the delivery of a socket's output.
 type Status struct {
-	// Known is false where the system does not tell, and once the socket is closed.
+	// Known is false if the system gives no such information, or the socket is closed.
 	Known bool
 	// Unacked is how many written bytes the peer has not acknowledged.
 	Unacked int
-	// Uncounted says that the system does not count them, so that Unacked shows
-	// only whether there are any, and only after a half-close.
+	// Uncounted says that the system does not count unacknowledged bytes, as on gVisor.
+	// That can be detected only after a half-close, and Unacked is then 1.
 	Uncounted bool
 	// Ended says that the connection is over: both sides have closed, or it was
 	// reset or timed out.
 	Ended bool
 }
 
-// Socket is the system's side of a connection.
+// Socket gives access to the file descriptor of a connection.
 type Socket struct {
 	conn   net.Conn
 	raw    syscall.RawConn
@@ -74,7 +74,8 @@ func (s *Socket) TryWrite(p []byte) (int, error) {
 // CanTryWrite reports whether TryWrite ever writes anything.
 func (s *Socket) CanTryWrite() bool { return s.direct != nil }
 
-// IsDisconnect reports whether err is how a read or write tells that the peer has gone.
+// IsDisconnect reports whether err, from a read or a write, means that the peer has
+// gone.
 func IsDisconnect(err error) bool {
 	// On Windows the syscall package's ECONNRESET is an invented number. These
 	// are the real WSAECONNABORTED and WSAECONNRESET.

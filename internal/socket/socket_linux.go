@@ -22,7 +22,8 @@ func (s *Socket) tcpStatus() (status Status) {
 		multipath, _ = tcp.MultipathTCP()
 	}
 	s.raw.Control(func(fd uintptr) {
-		// This getter returns the first four bytes of any option. The first is the state.
+		// Package syscall has no getter for TCP_INFO. This one returns the first four bytes
+		// of any option, and the first byte of TCP_INFO is the state.
 		info, err := syscall.GetsockoptInet4Addr(int(fd), syscall.IPPROTO_TCP, syscall.TCP_INFO)
 		if err != nil && !multipath {
 			return
@@ -45,7 +46,7 @@ func interpret(state uint8, unacked int, multipath bool) Status {
 	}
 	switch state {
 	case stateFinWait1, stateLastAck, stateClosing: // our FIN is not acknowledged
-		if unacked == 0 { // a true count would include the FIN
+		if unacked == 0 { // a real count includes the FIN, so this system does not count
 			return Status{Known: true, Unacked: 1, Uncounted: true}
 		}
 		status.Unacked--
@@ -55,8 +56,8 @@ func interpret(state uint8, unacked int, multipath bool) Status {
 	return status
 }
 
-// TakeError returns and clears an error, such as a reset, that no read or write
-// has met yet.
+// TakeError returns and clears an error, such as a reset, that no read or write has
+// reported yet.
 func (s *Socket) TakeError() (err error) {
 	s.raw.Control(func(fd uintptr) {
 		if code, _ := syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_ERROR); code > 0 {
