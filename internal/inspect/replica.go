@@ -42,7 +42,7 @@ func (*state) WireSnapshot() *wire.Snapshot[state] { return handover.description
 func (*state) AppendBinary(dst []byte) ([]byte, error) { return dst, errors.ErrUnsupported }
 
 func newReplica(m *schema.Message) *replica {
-	description := &wire.Snapshot[state]{Unpack: func(tables []wire.Rows, s *state) error {
+	description := &wire.Snapshot[state]{Plain: m.Snapshot.Plain, Unpack: func(tables []wire.Rows, s *state) error {
 		s.tables = tables
 		return nil
 	}}
@@ -132,8 +132,12 @@ func (r *replica) describe(d *decoder, data []byte) (note string, err error) {
 }
 
 // baselineAge returns how much older the baseline of a valid snapshot is, or 0 if it has
-// none. That is the number after the first 16 bits, and is under 64.
+// none. That is the number after the first 16 bits, and is under 64. A snapshot whose first
+// bit is set is the ordinary message, which builds on nothing.
 func baselineAge(data []byte) uint32 {
+	if data[0] >= 0x80 {
+		return 0
+	}
 	c := cursor.New(append(slices.Clone(data[2:min(len(data), 4)]), 0))
 	next := uint16(c.Uint(2, true))
 	zeros := bits.LeadingZeros16(next)

@@ -105,7 +105,7 @@ func TestWhoGetsAFullSnapshot(t *testing.T) {
 	after(1, true)
 	after(63, false)
 	after(64, true)
-	after(1<<16+1<<15, true) // which the low half of the number alone would put in the past
+	after(1<<16+1<<14, true) // which the low bits of the number alone would put in the past
 	after(1, false)
 	p.viewer = snapshot.Viewer{}
 	after(1, true)

@@ -57,6 +57,9 @@ func snapshotSuites() []suite {
 
 const handDelta = "varint delta by hand"
 
+// sequenceMask has the bits of a sequence number that a snapshot's first two bytes hold.
+const sequenceMask = 1<<15 - 1
+
 func traceOf[T any, P snapshot.Declared[T]](label string, shape deltaShape[T], load func() []T) trace {
 	return trace{
 		label:   label,
@@ -110,7 +113,7 @@ func (p *publisher[T]) play(states []T) (ticks int) {
 			p.viewers[i].Ack(p.seq - uint32(i%p.lags))
 		}
 		// Counting the ticks saves decoding them, as long as the numbers stay in step.
-		if binary.BigEndian.Uint16(p.out) == uint16(p.seq) {
+		if binary.BigEndian.Uint16(p.out)&sequenceMask == uint16(p.seq)&sequenceMask {
 			ticks++
 		}
 	}
@@ -151,7 +154,7 @@ func applyRace[T any, P snapshot.Declared[T]](shape deltaShape[T], states []T) r
 	return race{ops: len(states), contenders: []contender{
 		timed("Apply", func() (sum int) {
 			for _, data := range snapshots[len(states):] {
-				binary.BigEndian.PutUint16(data, uint16(seq+1))
+				binary.BigEndian.PutUint16(data, binary.BigEndian.Uint16(data)&^sequenceMask|uint16(seq+1)&sequenceMask)
 				seq = must(replica.Apply(data, &world))
 				sum += shape.checksum(&world)
 			}

@@ -38,7 +38,7 @@ static class Replicas
         void Apply(byte[] snapshot)
         {
             // A replica refuses a snapshot twice, so each is renumbered to follow the last.
-            BinaryPrimitives.WriteUInt16BigEndian(snapshot, (ushort)(replica.Sequence + 1));
+            BinaryPrimitives.WriteUInt16BigEndian(snapshot, (ushort)((snapshot[0] & 0x80u) << 8 | (replica.Sequence + 1) & 0x7fff));
             if (replica.Apply(snapshot, world) != SnapshotResult.Applied) throw new InvalidDataException("a snapshot was not applied");
             if (!visitEntities) return;
             foreach (EntityKey _ in replica.Came) entities++;

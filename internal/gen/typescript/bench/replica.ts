@@ -44,10 +44,10 @@ function trace<T, Lists>(type: SnapshotType<T, Lists>, listOf: (state: T | Immut
       let replica = type.newReplica();
       return (visit) => {
         // A replica refuses a snapshot twice, so each run renumbers them to follow the last run's.
-        // That changes only the low 16 bits, so it takes a new replica when those run out.
-        if (replica.sequence + snapshots.length > 0xffff) replica = type.newReplica();
+        // That changes only the low 15 bits, so it takes a new replica when those run out.
+        if (replica.sequence + snapshots.length > 0x7fff) replica = type.newReplica();
         for (const bytes of snapshots) {
-          bytes[0] = (replica.sequence + 1) >> 8;
+          bytes[0] = ((bytes[0] ?? 0) & 0x80) | ((replica.sequence + 1) >> 8);
           bytes[1] = replica.sequence + 1;
           if (replica.apply(bytes) !== "applied" || replica.value === undefined) throw new Error("a snapshot was not applied");
           visit?.(byID(listOf(replica.value), inSteps));

@@ -45,10 +45,12 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum2
 	size += wire.Counted(len(v.Ground))
 	size += e.EndList(3)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "World")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Teams))
 	pairs2, order2 := wire.Sorted(e, v.Teams)
@@ -283,6 +285,34 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 	},
+	Plain: [][]wire.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 0},
+		},
+		2: {
+			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
+		},
+		3: {
+			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
+			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 2},
+		},
+		4: {
+			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
+		},
+		5: {
+			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 4},
+		},
+		6: {
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 1},
+			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 5},
+			{Op: 3, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
 }
@@ -305,7 +335,7 @@ func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
 		b := wire.Spare(dst, 1)
 		dst = dst[:len(dst)+len(b)]
 		b[0] = uint8(x.ID)
-		dst = binary.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.5))))
 	}
 	return dst
 }

@@ -15,7 +15,7 @@ static class Traces
         File.ReadAllLines(Path.Combine(Environment.GetEnvironmentVariable("TRACES")!, name)).Select(Convert.FromBase64String).ToArray();
 
     /// <summary>Returns a snapshot which says that nothing has changed since the one that is age ticks older.</summary>
-    public static byte[] Unchanged(uint sequence, uint age) => FromBits(Binary(sequence & 0xffff, 16) + Number(age) + Number(0) + "0");
+    public static byte[] Unchanged(uint sequence, uint age) => FromBits(Binary(sequence & 0x7fff, 16) + Number(age) + Number(0) + "0");
 
     public static string Binary(uint value, int bits) => Convert.ToString(value, 2).PadLeft(bits, '0');
 
