@@ -62,6 +62,16 @@ func TestSchemaAndItsFlags(t *testing.T) {
 	}
 }
 
+func TestSummaryKeepsANameThatIsNotASCII(t *testing.T) {
+	counts := tally{rows: map[tallyKey]*tallyRow{}}
+	counts.add("Caf\u00e9\x1b", "", 6)
+	for asJSON, want := range map[bool]string{true: `"Caf\u00e9\u001b"`, false: `"Caf\u00e9\x1b"`} {
+		var out strings.Builder
+		wiretest.NoError(t, counts.write(&out, asJSON))
+		contains(t, out.String(), want)
+	}
+}
+
 func TestSummaryComesWhenAPipeIsInterrupted(t *testing.T) {
 	stdin, typed := io.Pipe()
 	defer typed.Close()

@@ -16,6 +16,14 @@ func RouteName(route message.Route) string {
 	return strconv.Itoa(int(route.Class)) + "/" + strconv.Itoa(int(route.Flag))
 }
 
+// Spell returns a name as a line shows it. A Go name need not be ASCII, and an edited
+// wire.json may hold anything.
+func Spell(name string, asJSON bool) string {
+	w := writer{json: asJSON}
+	w.word(name)
+	return string(w.buf)
+}
+
 // Names is a set of messages' names.
 type Names map[string]bool
 
@@ -84,7 +92,8 @@ func (p *Protocol) noSuchName(name string) error {
 	}
 	nearest := slices.Sorted(maps.Keys(distances))
 	slices.SortStableFunc(nearest, func(a, b string) int { return distances[a] - distances[b] })
-	return fmt.Errorf("no message is named %q; the nearest are %s", name, strings.Join(nearest[:3], ", "))
+	return fmt.Errorf("no message is named %q; the nearest are %s, %s and %s",
+		name, Spell(nearest[0], false), Spell(nearest[1], false), Spell(nearest[2], false))
 }
 
 // editDistance returns the fewest bytes to insert, delete or replace to turn a into b.
