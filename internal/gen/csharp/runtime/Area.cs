@@ -1,7 +1,10 @@
 #nullable enable
 namespace Wire.Runtime
 {
+    using System.ComponentModel;
+
     /// <summary>What a step skips. The Count ops also name the forms of a count.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public enum Op
     {
         /// <summary>Ends a sequence of steps.</summary>
@@ -42,6 +45,7 @@ namespace Wire.Runtime
     }
 
     /// <summary>An extension field that a reader knows.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class Extension
     {
         internal const int StringKind = 12, BytesKind = 13, ListKind = 14;
@@ -68,6 +72,7 @@ namespace Wire.Runtime
     }
 
     /// <summary>The extension fields that can end one content.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class Area
     {
         /// <summary>The numbers in a step: its Op, its times, and its element's sequence and size.</summary>
@@ -104,6 +109,7 @@ namespace Wire.Runtime
     }
 
     /// <summary>A reader's progress through an extension area.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public struct AreaWalk
     {
         internal readonly Area Area;

@@ -51,6 +51,7 @@ namespace Wire.Runtime
                 return isAscii;
             }
 #endif
+            if (text.Length > 0 && text[0] >= 0x80) return false;
             int all = 0;
             for (int i = 0; i < text.Length; i++)
             {

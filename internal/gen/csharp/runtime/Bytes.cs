@@ -2,10 +2,12 @@
 namespace Wire.Runtime
 {
     using System;
+    using System.ComponentModel;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
     /// <summary>Gets at numbers of fixed width.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static class Bytes
     {
         internal const MethodImplOptions Inline = MethodImplOptions.AggressiveInlining;

@@ -7,9 +7,13 @@ namespace Wire.Runtime
     using System.Threading.Tasks;
 
     /// <summary>
-    /// A call that waits for its answer. Completing it runs the code that awaits it, there and
-    /// then, so that this code sees the game as it was before the next message.
+    /// A call that waits for its answer. The code that awaits it resumes at once when it completes,
+    /// so that code runs in order with the handlers of the messages before and after the answer.
     /// </summary>
+    /// <remarks>
+    /// Once its token is cancelled, a call ends as cancelled whatever else happens. The caller
+    /// may be a destroyed object, which must not go on to handle a reply or an error.
+    /// </remarks>
     internal abstract class PendingCall
     {
         public uint Id;
@@ -19,8 +23,6 @@ namespace Wire.Runtime
         public abstract void Reply(ReadOnlySpan<byte> content);
 
         public abstract void Fail(Exception error);
-
-        public abstract void Cancel();
 
         public abstract void TimeOut();
     }
@@ -36,6 +38,7 @@ namespace Wire.Runtime
 
         public override void Reply(ReadOnlySpan<byte> content)
         {
+            if (EndIfCancelled()) return;
             try
             {
                 reply.ReadFrom(content);
@@ -48,11 +51,14 @@ namespace Wire.Runtime
             result.TrySetResult(reply);
         }
 
-        public override void Fail(Exception error) => result.TrySetException(error);
-
-        public override void Cancel() => result.TrySetCanceled(Cancellation);
+        public override void Fail(Exception error)
+        {
+            if (!EndIfCancelled()) result.TrySetException(error);
+        }
 
         public override void TimeOut() => Fail(ClientException.Local(Reason.Timeout, "no " + typeof(TReply).Name + " came in time"));
+
+        bool EndIfCancelled() => Cancellation.IsCancellationRequested && result.TrySetCanceled(Cancellation);
     }
 
     /// <summary>A client's unanswered calls. Whoever takes one out completes it, outside the lock.</summary>
@@ -100,11 +106,7 @@ namespace Wire.Runtime
         {
             List<PendingCall>? all = TakeDue(long.MaxValue);
             if (all == null) return;
-            foreach (PendingCall call in all)
-            {
-                if (call.Cancellation.IsCancellationRequested) call.Cancel();
-                else call.Fail(cause.Copy());
-            }
+            foreach (PendingCall call in all) call.Fail(cause.Copy());
         }
     }
 }

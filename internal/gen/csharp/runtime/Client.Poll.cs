@@ -14,7 +14,9 @@ namespace Wire
         readonly Handler?[]?[] handlers = new Handler?[256][];
 
         MessageBuffer arrived = new MessageBuffer();
-        List<Exception>? thrown;
+        int delivered;           // the bytes of arrived that have been handled
+        bool decoding;           // a WireException now is the server's fault, and not a handler's
+        List<Exception>? thrown; // by the game's code, during this Poll
         int polling;
         bool raisedClosed;
 
@@ -42,8 +44,7 @@ namespace Wire
             throw new AggregateException(errors);
         }
 
-        /// <summary>Gives the messages with that header to handler. A control message can have one too.</summary>
-        internal void AddHandler(byte messageClass, byte flag, Handler handler)
+        void AddHandler(byte messageClass, byte flag, Handler handler)
         {
             RequireNotStarted();
             ref Handler? slot = ref (handlers[messageClass] ??= new Handler?[256])[flag];
@@ -76,38 +77,21 @@ namespace Wire
                 accepted = true;
                 connecting.TrySetResult(true);
             }
-            DeliverAll(arrived.Written);
+            DeliverAll();
             if (cause != null) Finish(cause);
             else GiveUp(Calls.TakeDue(now));
         }
 
-        void DeliverAll(Span<byte> messages)
+        // The try blocks are outside the loop over the messages, where they would keep its variables out of registers.
+        void DeliverAll()
         {
-            for (int at = 0, size; at < messages.Length && End == null; at += MessageBuffer.HeaderSize + size)
+            for (delivered = 0; delivered < arrived.Length && End == null;)
             {
-                size = MessageBuffer.ContentSize(messages.Slice(at));
-                byte messageClass = messages[at], flag = messages[at + 1];
-                Span<byte> content = messages.Slice(at + MessageBuffer.HeaderSize, size);
-                Handler? handler = handlers[messageClass]?[flag];
-                bool decoded = false;
                 try
                 {
-                    if (handler != null)
-                    {
-                        handler.Read(content);
-                        decoded = true;
-                        handler.Run();
-                    }
-                    else if (messageClass == Control.Class && (ControlFlag)flag is ControlFlag.Reply or ControlFlag.Failure)
-                    {
-                        Answer((ControlFlag)flag, content);
-                    }
-                    else
-                    {
-                        Link.CountSkipped();
-                    }
+                    DeliverRest();
                 }
-                catch (WireException error) when (!decoded)
+                catch (WireException error) when (decoding)
                 {
                     ClientException cause = ClientException.Local(Reason.Unreadable, error.Message, error);
                     Link.End(cause);
@@ -115,7 +99,32 @@ namespace Wire
                 }
                 catch (Exception error)
                 {
-                    (thrown ??= new List<Exception>()).Add(error);
+                    ThrowAfterPoll(error);
+                }
+            }
+        }
+
+        void DeliverRest()
+        {
+            for (Span<byte> messages = arrived.Written; delivered < messages.Length && End == null;)
+            {
+                int at = delivered, start = at + MessageBuffer.HeaderSize, size = MessageBuffer.ContentSize(messages, at);
+                byte messageClass = messages[at], flag = messages[at + 1];
+                delivered = start + size;
+                decoding = true;
+                if (handlers[messageClass]?[flag] is Handler handler)
+                {
+                    handler.Read(new ReadOnlySpan<byte>(arrived.Array, start, size));
+                    decoding = false;
+                    handler.Run();
+                }
+                else if (messageClass == Control.Class && (ControlFlag)flag is ControlFlag.Reply or ControlFlag.Failure)
+                {
+                    Answer((ControlFlag)flag, messages.Slice(start, size));
+                }
+                else
+                {
+                    Link.CountSkipped();
                 }
             }
         }
@@ -124,12 +133,8 @@ namespace Wire
         {
             Control answer = Control.Read(flag, content);
             PendingCall? call = Calls.Take(answer.Id);
-            if (call == null) return;
-
-            // Whoever cancelled may be gone, such as a destroyed object, and must not go on as if it were not.
-            if (call.Cancellation.IsCancellationRequested) call.Cancel();
-            else if (flag == ControlFlag.Reply) call.Reply(content.Slice(Control.IdSize));
-            else call.Fail(ClientException.Remote(answer.Reason, answer.Text));
+            if (flag == ControlFlag.Reply) call?.Reply(content.Slice(Control.IdSize));
+            else call?.Fail(ClientException.Remote(answer.Reason, answer.Text));
         }
 
         void GiveUp(List<PendingCall>? due)
@@ -138,8 +143,7 @@ namespace Wire
             foreach (PendingCall call in due)
             {
                 Link.SendControl(ControlFlag.Cancel, call.Id);
-                if (call.Cancellation.IsCancellationRequested) call.Cancel();
-                else call.TimeOut();
+                call.TimeOut();
             }
         }
 
@@ -152,15 +156,17 @@ namespace Wire
             }
             catch (Exception error)
             {
-                (thrown ??= new List<Exception>()).Add(error);
+                ThrowAfterPoll(error);
             }
         }
+
+        void ThrowAfterPoll(Exception error) => (thrown ??= new List<Exception>()).Add(error);
 
         /// <summary>
         /// Handles one kind of message in two steps, since a WireException from Read is the server's
         /// fault and ends the connection, while anything from Run is the game's.
         /// </summary>
-        internal abstract class Handler
+        abstract class Handler
         {
             public abstract void Read(ReadOnlySpan<byte> content);
 

@@ -44,26 +44,3 @@ namespace Wire
         }
     }
 }
-
-namespace Wire.Runtime
-{
-    using System;
-    using System.Buffers.Binary;
-
-    internal sealed partial class Link
-    {
-        /// <summary>Tells the server that the snapshot with that route and sequence number has been applied.</summary>
-        public void Acknowledge(byte messageClass, byte flag, uint sequence)
-        {
-            Span<byte> content = stackalloc byte[6];
-            (content[0], content[1]) = (messageClass, flag);
-            BinaryPrimitives.WriteUInt32LittleEndian(content.Slice(2), sequence);
-            lock (gate)
-            {
-                outgoing.Begin(Control.Class, (byte)ControlFlag.Acknowledge);
-                outgoing.Append(content);
-                SendOutgoing();
-            }
-        }
-    }
-}

@@ -24,7 +24,8 @@ namespace Wire
         int maxReadSize = 1 << 20;
         volatile bool started, accepted;
 
-        // The end as the game knows it. The link may have ended earlier, behind messages that Poll has yet to handle.
+        // Why the connection ended, once Poll or Dispose has said so. The link may know earlier,
+        // but the game must first get the messages that came before the end.
         ClientException? end;
 
         /// <summary>Makes a client of the protocol that wiregen wrote as Protocol.Instance.</summary>
@@ -37,10 +38,10 @@ namespace Wire
         /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it too.</summary>
         public event Action<ClientException>? Closed;
 
-        /// <summary>Whether Send may be called. Only Poll and Dispose change it, so it holds for the rest of a frame.</summary>
+        /// <summary>Whether Send may be called. Only Poll and Dispose change it, so after you check it Send will not find the connection ended.</summary>
         public bool IsConnected => accepted && End == null;
 
-        /// <summary>The latest round-trip time. It is zero for the first round trip or two.</summary>
+        /// <summary>The round-trip time as the server last measured it. It is zero until the server's first measurement arrives.</summary>
         public TimeSpan RoundTripTime => Link.RoundTripTime;
 
         /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
@@ -78,7 +79,13 @@ namespace Wire
             if (started || End != null) throw new InvalidOperationException("a Client connects only once, and not after Dispose; make a new one");
             cancelConnecting = cancellation;
             started = true;
-            if (!cancellation.IsCancellationRequested) Link.Start(transport, maxReadSize);
+
+            // A cancelled attempt opens the transport too, so that it is always closed and can free what it holds.
+            Link.Start(transport, maxReadSize);
+            if (cancellation.IsCancellationRequested) Dispose();
+
+            // A Dispose on another thread may have run too early to see this task.
+            if (End is ClientException cause) FailConnecting(cause);
             return connecting.Task;
         }
 
@@ -139,9 +146,14 @@ namespace Wire
         void Finish(ClientException cause)
         {
             if (Interlocked.CompareExchange(ref end, cause, null) != null) return;
-            if (started && cancelConnecting.IsCancellationRequested) connecting.TrySetCanceled(cancelConnecting);
-            else if (started) connecting.TrySetException(cause.Copy());
+            if (started) FailConnecting(cause);
             Calls.FailAll(cause);
+        }
+
+        void FailConnecting(ClientException cause)
+        {
+            if (cancelConnecting.IsCancellationRequested) connecting.TrySetCanceled(cancelConnecting);
+            else connecting.TrySetException(cause.Copy());
         }
 
         void RequireNotStarted()
@@ -152,7 +164,7 @@ namespace Wire
         void RequireSendable(IRoutedMessage message)
         {
             if (message == null) throw new ArgumentNullException(nameof(message));
-            protocol.ConstructorOf(message.GetType());
+            protocol.RequireMember(message);
             if (!accepted && End == null) throw new InvalidOperationException("the client is not connected yet; await ConnectAsync or check IsConnected");
         }
     }

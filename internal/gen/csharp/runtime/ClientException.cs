@@ -77,7 +77,7 @@ namespace Wire
             new ClientException(reason, "", reason + ": " + detail, inner);
 
         internal static ClientException Remote(Reason reason, string text) =>
-            new ClientException(reason, text, (reason > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
+            new ClientException(reason, text, (reason is < Reason.Kicked or > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
 
         /// <summary>Throwing an exception overwrites its stack trace, so each throw needs its own.</summary>
         internal ClientException Copy() => new ClientException(Reason, Text, Message, InnerException);

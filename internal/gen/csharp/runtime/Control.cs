@@ -12,8 +12,8 @@ namespace Wire.Runtime
     }
 
     /// <summary>
-    /// Writes the control messages that a client sends, and reads those that it gets, as the
-    /// page on wire formats gives them. In one that was read, the flag says which fields are set.
+    /// Writes the control messages that a client sends, and reads those that it gets. Their bytes
+    /// are described in docs/wire-formats.md. Read sets only the fields of the message that it read.
     /// </summary>
     internal struct Control
     {
@@ -41,9 +41,8 @@ namespace Wire.Runtime
         public static void WriteFingerprint(MessageBuffer output, ReadOnlySpan<byte> fingerprint)
         {
             output.Begin(Class, (byte)ControlFlag.Fingerprint);
-            int count = fingerprint.Length;
-            for (; count >= 0x80; count >>= 7) output.AppendByte((byte)(count & 0x7f | 0x80));
-            output.AppendByte((byte)count);
+            var writer = new Writer(output.GetSpan());
+            writer.Finish(writer.Uvarint(0, (ulong)fingerprint.Length), "Fingerprint", output);
             output.Append(fingerprint);
         }
 
@@ -62,7 +61,15 @@ namespace Wire.Runtime
             request.WriteTo(output);
         }
 
-        /// <summary>So that the format can grow, other flags are no error, and nor are bytes after the last field.</summary>
+        public static void WriteAcknowledge(MessageBuffer output, byte messageClass, byte flag, uint sequence)
+        {
+            output.Begin(Class, (byte)ControlFlag.Acknowledge);
+            output.AppendByte(messageClass);
+            output.AppendByte(flag);
+            output.AppendUInt32(sequence);
+        }
+
+        /// <summary>Reads a control message. It ignores unknown flags and bytes after the last field, so that the format can grow.</summary>
         /// <exception cref="WireException">The content is bad.</exception>
         public static Control Read(ControlFlag flag, Span<byte> content)
         {

@@ -44,7 +44,7 @@ namespace Wire.Runtime
 
         public void MoveTo(int start) => offset = start;
 
-        /// <summary>Counts the offset from start, unless it already counts from something further in.</summary>
+        /// <summary>Makes the offset relative to start, where a variant or a list's value begins. Only the innermost of those counts.</summary>
         public void Rebase(int start)
         {
             if (!rebased) offset -= start;

@@ -8,13 +8,13 @@ namespace Wire.Runtime
     {
         const int HeaderSize = MessageBuffer.HeaderSize;
 
-        // A browser's WebSocket cannot stop reading, so the inbox needs a limit beyond IsFull.
+        // IsFull asks the transport to stop reading. A browser's WebSocket cannot, so past this limit the connection ends.
         const int InboxLimit = 4 * QueueLimit;
 
         readonly MessageBuffer unfinished = new MessageBuffer(); // the start of a message whose rest has not come
         MessageBuffer inbox = new MessageBuffer();               // whole messages, for Poll
         int readLimit;
-        bool queried;
+        bool sentFingerprint;
 
         public bool IsFull
         {
@@ -25,8 +25,8 @@ namespace Wire.Runtime
         }
 
         /// <summary>
-        /// Swaps a buffer that Poll has finished with for the inbox. If the link has ended it returns
-        /// why, and then nothing will follow these messages.
+        /// Gives Poll the messages that have arrived, and reuses its previous buffer as the new inbox.
+        /// If the link has ended it returns why, and no message will follow these.
         /// </summary>
         public ClientException? TakeInbox(ref MessageBuffer messages, out bool wasWelcomed)
         {
@@ -44,7 +44,7 @@ namespace Wire.Runtime
             {
                 if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
                 if (end != null || bytes.IsEmpty) return;
-                heard = true;
+                heardSinceCheck = true;
                 if (inbox.Length >= InboxLimit)
                 {
                     End(ClientException.Local(Reason.Overflow, "over " + InboxLimit + " bytes were waiting for Poll"));
@@ -80,34 +80,41 @@ namespace Wire.Runtime
         }
 
         // Accepts the whole messages at the start of bytes, and returns the rest.
-        // Declared messages that follow each other go to the inbox in one copy.
         Span<byte> AcceptWhole(Span<byte> bytes)
         {
-            int copied = 0, at = 0;
-            try
+            while (true)
             {
-                for (long size; (size = SizeWanted(bytes.Slice(at))) <= bytes.Length - at; at += (int)size)
-                {
-                    if (welcomed && bytes[at] != Control.Class) continue;
-                    inbox.Append(bytes.Slice(copied, at - copied));
-                    copied = at + (int)size;
-                    if (welcomed) AcceptControl(bytes.Slice(at, (int)size));
-                    else AcceptHandshake(bytes.Slice(at, (int)size));
-                }
+                // The game's messages need nothing from the link, so a run of them goes to the inbox in one copy.
+                int run = welcomed ? GameMessagesLength(bytes) : 0;
+                inbox.Append(bytes.Slice(0, run));
+                bytes = bytes.Slice(run);
+
+                long size = SizeWanted(bytes);
+                if (size > bytes.Length) return bytes;
+                if (welcomed) AcceptControl(bytes.Slice(0, (int)size));
+                else AcceptHandshake(bytes.Slice(0, (int)size));
+                bytes = bytes.Slice((int)size);
             }
-            finally
+        }
+
+        // Returns where the first message starts that is a control message, is unfinished or has a bad size.
+        int GameMessagesLength(Span<byte> bytes)
+        {
+            int at = 0;
+            while (bytes.Length - at >= HeaderSize && bytes[at] != Control.Class)
             {
-                // The messages before a bad header are good, and the game still gets them.
-                if (at > copied) inbox.Append(bytes.Slice(copied, at - copied));
+                int size = MessageBuffer.ContentSize(bytes, at);
+                if (size < 0 || size > readLimit || size > bytes.Length - at - HeaderSize) break;
+                at += HeaderSize + size;
             }
-            return bytes.Slice(at);
+            return at;
         }
 
         // Returns the size of the message that bytes start with, or of a header until that is whole.
         long SizeWanted(Span<byte> bytes)
         {
             if (bytes.Length < HeaderSize) return HeaderSize;
-            int size = MessageBuffer.ContentSize(bytes);
+            int size = MessageBuffer.ContentSize(bytes, 0);
             if (size < 0 || size > readLimit) throw BadSize(size);
             return (long)HeaderSize + size;
         }
@@ -126,7 +133,7 @@ namespace Wire.Runtime
             {
                 Control ping = Control.Read(flag, message.Slice(HeaderSize));
                 Interlocked.Exchange(ref roundTripMicros, ping.RoundTripMicros);
-                ponged = true;
+                pongedSinceCheck = true;
                 SendControl(ControlFlag.Pong, ping.Stamp);
             }
             else if (flag == ControlFlag.Goodbye)
@@ -136,7 +143,7 @@ namespace Wire.Runtime
             }
             else
             {
-                // Answers keep their place among the messages. Poll skips what it has no use for.
+                // The answer to a call must reach the game in order with its messages. Poll skips unknown flags.
                 inbox.Append(message);
             }
         }
@@ -148,8 +155,8 @@ namespace Wire.Runtime
             {
                 case var _ when message[0] != Control.Class:
                     throw OutOfTurn(message);
-                case ControlFlag.Query when !queried:
-                    queried = true;
+                case ControlFlag.Query when !sentFingerprint:
+                    sentFingerprint = true;
                     Control.WriteFingerprint(outgoing, protocol.Fingerprint.Span);
                     SendOutgoing();
                     break;
@@ -174,7 +181,7 @@ namespace Wire.Runtime
                 throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
             }
             (sendLimit, intervalMillis, patience) = (welcome.SizeLimit, welcome.IntervalMillis, welcome.Patience);
-            (welcomed, heard, silentChecks, nextCheck) = (true, false, 0, Clock() + intervalMillis);
+            (welcomed, heardSinceCheck, silentChecks, nextCheck) = (true, false, 0, Clock() + intervalMillis);
         }
 
         static WireException OutOfTurn(Span<byte> message) =>

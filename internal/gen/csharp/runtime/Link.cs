@@ -15,7 +15,7 @@ namespace Wire.Runtime
     {
         public const int QueueLimit = 4 << 20;
 
-        // The handshake's 10 seconds are counted in checks too, so that a long frame does not use them up.
+        // The server has 10 seconds to accept the connection. As in KeepAlive, they are counted as checks.
         const int HandshakeCheckMillis = 1000, HandshakeChecks = 10;
 
         static readonly Stopwatch uptime = Stopwatch.StartNew();
@@ -28,12 +28,15 @@ namespace Wire.Runtime
         readonly MessageBuffer outgoing = new MessageBuffer(); // the one message being sent
         ITransport? transport;
         ClientException? end;
-        bool welcomed, sending;
+        bool welcomed; // the server has accepted the connection
+        bool sending;  // the transport's Send is running
         long sendLimit, sendQueueLimit = QueueLimit;
 
+        // A check runs once in each interval. The connection ends when patience checks in a row
+        // find that nothing has arrived, or never if patience is 0. The server's Welcome sets both.
         long intervalMillis = HandshakeCheckMillis, nextCheck;
         uint patience = HandshakeChecks, silentChecks;
-        bool heard, ponged; // since the last check
+        bool heardSinceCheck, pongedSinceCheck;
 
         long roundTripMicros, skipped;
 
@@ -58,7 +61,7 @@ namespace Wire.Runtime
                 }
                 catch (Exception error)
                 {
-                    // What did not open is not ours to close: it may be carrying another client.
+                    // Open may have failed because another client is using the transport, so do not close it.
                     transport = null;
                     Ended(error);
                 }
@@ -74,7 +77,7 @@ namespace Wire.Runtime
             }
         }
 
-        /// <summary>Gives a transport with no thread its turn.</summary>
+        /// <summary>Does the reading and the keep-alive check for a transport that has no thread of its own.</summary>
         public void Poll()
         {
             try
@@ -117,7 +120,18 @@ namespace Wire.Runtime
             }
         }
 
-        // This counts checks and not time, so that a pause of this process is not taken for the server's silence.
+        /// <summary>Tells the server that the snapshot with that route and sequence number has been applied.</summary>
+        public void Acknowledge(byte messageClass, byte flag, uint sequence)
+        {
+            lock (gate)
+            {
+                Control.WriteAcknowledge(outgoing, messageClass, flag, sequence);
+                SendOutgoing();
+            }
+        }
+
+        // A debugger or a suspended app can pause this process for minutes, which would look like a
+        // silent server. So silence is counted in checks, and a pause of any length is one check.
         public int KeepAlive()
         {
             lock (gate)
@@ -143,18 +157,28 @@ namespace Wire.Runtime
             {
                 if (end != null) return end;
                 end = cause;
-                transport?.Close(flush: cause.Reason == Reason.Closed);
+                try
+                {
+                    transport?.Close(flush: cause.Reason == Reason.Closed);
+                }
+                catch (Exception)
+                {
+                    // A transport that has broken often cannot close either. The game must
+                    // still learn the first cause, and its waiting calls must still fail.
+                }
                 return cause;
             }
         }
 
         void Check()
         {
-            if (welcomed && (heard || IsFull))
+            // While the inbox is full the transport does not read, so silence says nothing about the server.
+            if (welcomed && (heardSinceCheck || IsFull))
             {
-                // Pings can be stuck behind other messages, but the server must still hear from us.
-                if (!ponged) SendControl(ControlFlag.Pong, 0);
-                (heard, ponged, silentChecks) = (false, false, 0);
+                // The server drops a client that it does not hear from. Its Pings may be queued
+                // behind a long message, so send a Pong without waiting for one.
+                if (!pongedSinceCheck) SendControl(ControlFlag.Pong, 0);
+                (heardSinceCheck, pongedSinceCheck, silentChecks) = (false, false, 0);
             }
             else if (patience > 0 && ++silentChecks >= patience)
             {
@@ -171,13 +195,14 @@ namespace Wire.Runtime
             SendOutgoing();
         }
 
-        // After the end a message is dropped, like any that was still on its way. Poll reports why.
+        // Once the link has ended, a message is dropped without an error. The game cannot know
+        // of the end until Poll reports it, and messages that were sent just before are lost too.
         void SendOutgoing()
         {
             if (end != null) return;
             ReadOnlySpan<byte> message = outgoing.Finish();
 
-            // A message that the server allows must fit the queue, and leave room for those behind it.
+            // The server may allow messages larger than the queue. Raise the limit so that one fits, with room for others.
             sendQueueLimit = Math.Max(sendQueueLimit, 2L * message.Length);
             sending = true;
             try

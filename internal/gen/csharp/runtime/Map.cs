@@ -3,6 +3,7 @@ namespace Wire.Runtime
 {
     using System;
     using System.Collections.Generic;
+    using System.ComponentModel;
     using System.Runtime.CompilerServices;
     using System.Runtime.InteropServices;
 
@@ -11,6 +12,7 @@ namespace Wire.Runtime
     /// key and the value that had the same place in the dictionary. While the pairs turn out
     /// to be the same objects as before, the hash table is not touched at all.
     /// </summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class Map<TKey, TValue> : Dictionary<TKey, TValue> where TKey : notnull
     {
         // The first `live` pairs were in the dictionary during the last read. The rest are spares.
@@ -41,7 +43,7 @@ namespace Wire.Runtime
         }
 
         /// <summary>
-        /// Is Put for a string key, given with its count as it was on the wire. Keys that
+        /// Like Put, for a string key. encodedKey is its count and bytes on the wire. Keys that
         /// differ only in bytes that are not UTF-8 read as the same string. They are not
         /// repeats, so the last one wins.
         /// </summary>
@@ -62,7 +64,7 @@ namespace Wire.Runtime
         {
             inexactKeys = null;
 
-            // What the user has removed since the last read is the user's now.
+            // The game may still be using a value that it has removed from the map, so do not read into that again.
             if (Count < live) Array.Clear(pairs, Count, live - Count);
             int grown = 0;
             if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
@@ -93,6 +95,7 @@ namespace Wire.Runtime
     /// Compares keys of 32 or 64 bits. Their own hash codes are easy to make collide, which would
     /// let a peer make reading a map take quadratic time. HashCode is seeded anew in every process.
     /// </summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class NumberKeys<TKey> : IEqualityComparer<TKey> where TKey : struct
     {
         /// <summary>The one instance.</summary>
@@ -109,7 +112,8 @@ namespace Wire.Runtime
         }
     }
 
-    /// <summary>Is NumberKeys for strings, whose hash codes Mono does not seed.</summary>
+    /// <summary>Like NumberKeys, for strings, whose hash codes Mono does not seed.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class TextKeys : IEqualityComparer<string>
     {
         /// <summary>The one instance.</summary>

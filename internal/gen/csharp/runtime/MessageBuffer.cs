@@ -4,6 +4,7 @@ namespace Wire.Runtime
     using System;
     using System.Buffers;
     using System.Buffers.Binary;
+    using System.Runtime.CompilerServices;
 
     /// <summary>
     /// Messages with their headers, back to back. Unlike ArrayBufferWriter, it lets a header's
@@ -18,8 +19,9 @@ namespace Wire.Runtime
 
         public Span<byte> Written => new Span<byte>(Array, 0, Length);
 
-        /// <summary>Returns the content size that a message's header declares.</summary>
-        public static int ContentSize(ReadOnlySpan<byte> message) => BinaryPrimitives.ReadInt32LittleEndian(message.Slice(2));
+        /// <summary>Returns the content size in the header at that position. It avoids Slice, which is slow on Mono.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public static int ContentSize(Span<byte> bytes, int at) => bytes[at + 2] | bytes[at + 3] << 8 | bytes[at + 4] << 16 | bytes[at + 5] << 24;
 
         /// <summary>Empties the buffer and starts one message in it.</summary>
         public void Begin(byte messageClass, byte flag)

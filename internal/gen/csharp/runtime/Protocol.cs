@@ -3,6 +3,7 @@ namespace Wire
 {
     using System;
     using System.Collections.Generic;
+    using System.ComponentModel;
 
     /// <summary>A message declared with //wire:message, which gets no answer.</summary>
     public interface IOneWayMessage : IRoutedMessage
@@ -13,6 +14,7 @@ namespace Wire
     public interface ICall<TReply> : IRoutedMessage where TReply : class, IMessage
     {
         /// <summary>Returns an empty reply to read into.</summary>
+        [EditorBrowsable(EditorBrowsableState.Never)]
         TReply NewReply();
     }
 
@@ -21,24 +23,39 @@ namespace Wire
     {
         readonly Dictionary<Type, Func<IRoutedMessage>> constructors = new Dictionary<Type, Func<IRoutedMessage>>();
 
+        // The same types by Class and then by Flag, which is quicker for Send than hashing a Type.
+        readonly Type?[]?[] types = new Type?[256][];
+
         /// <summary>
         /// For generated code, which gives the bytes in base 64. It lists the constructors
         /// because "new T()" works by reflection, which code stripping can break.
         /// </summary>
+        [EditorBrowsable(EditorBrowsableState.Never)]
         public ProtocolInfo(string fingerprint, string digest, Func<IRoutedMessage>[] messages)
         {
             Fingerprint = Convert.FromBase64String(fingerprint);
             Digest = Convert.FromBase64String(digest);
-            foreach (Func<IRoutedMessage> create in messages) constructors[create().GetType()] = create;
+            foreach (Func<IRoutedMessage> create in messages)
+            {
+                IRoutedMessage message = create();
+                constructors[message.GetType()] = create;
+                (types[message.Class] ??= new Type?[256])[message.Flag] = message.GetType();
+            }
         }
 
         /// <summary>What the server compares with its own version. It is opaque to a client.</summary>
-        public ReadOnlyMemory<byte> Fingerprint { get; }
+        internal ReadOnlyMemory<byte> Fingerprint { get; }
 
-        /// <summary>The 16-byte hash of the fingerprint, which is all that equal versions exchange.</summary>
-        public ReadOnlyMemory<byte> Digest { get; }
+        /// <summary>The 16-byte hash of the fingerprint. The server asks for the fingerprint only if its own hash differs.</summary>
+        internal ReadOnlyMemory<byte> Digest { get; }
 
         /// <summary>Refuses a message of another protocol, whose bytes the server would misread.</summary>
+        internal void RequireMember(IRoutedMessage message)
+        {
+            if ((object?)types[message.Class]?[message.Flag] != (object)message.GetType()) ConstructorOf(message.GetType());
+        }
+
+        /// <summary>Returns what makes a message of that type, or throws if the protocol has none.</summary>
         internal Func<IRoutedMessage> ConstructorOf(Type type) =>
             constructors.TryGetValue(type, out Func<IRoutedMessage>? create)
                 ? create

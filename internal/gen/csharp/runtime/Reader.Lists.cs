@@ -2,12 +2,14 @@
 namespace Wire.Runtime
 {
     using System;
+    using System.ComponentModel;
     using System.Runtime.CompilerServices;
 
     /// <summary>
     /// A reader's place in one extension list, or the root of a content's lists. Cursors form
     /// a tree that a thread keeps from one read to the next, so that it is allocated once.
     /// </summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class ListCursor
     {
         internal readonly ListCursor? Outer;

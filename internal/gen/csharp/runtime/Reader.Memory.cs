@@ -38,8 +38,8 @@ namespace Wire.Runtime
         }
 
         /// <summary>
-        /// Adds this read's allocations to held, the most that the message can be holding.
-        /// If it returns true the caller must trim the message, after emptying it if the read failed.
+        /// Adds this read's allocations to held, an upper bound on the message's memory.
+        /// If that passes the budget it returns true, and the caller must trim the message, after emptying it if the read failed.
         /// </summary>
         [MethodImpl(Bytes.Inline)]
         public bool MustTrim(int length, ref long held)

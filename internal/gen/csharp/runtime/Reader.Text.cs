@@ -77,8 +77,8 @@ namespace Wire.Runtime
         {
             if (Strings.Same(text, value)) return;
 
-            // Short strings come and go in every frame. If the old one were not taken off, their
-            // sum would soon pass the budget, and the message would lose its spares for nothing.
+            // Short strings may change in every frame. If only the new ones were counted, the sum
+            // would soon pass the budget and the message would be trimmed. So subtract the old one.
             allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
             value = Strings.Get(text);
         }

@@ -2,6 +2,7 @@
 namespace Wire.Runtime
 {
     using System;
+    using System.ComponentModel;
     using System.Globalization;
     using System.Runtime.CompilerServices;
 
@@ -10,6 +11,7 @@ namespace Wire.Runtime
     /// them as arguments, so that they stay in registers. A method that reads returns the
     /// position after its value, or -1 once it has recorded a fault.
     /// </summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public partial struct Reader
     {
         Fault? fault;

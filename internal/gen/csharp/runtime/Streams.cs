@@ -3,10 +3,12 @@ namespace Wire.Runtime
 {
     using System;
     using System.Buffers;
+    using System.ComponentModel;
     using System.IO;
     using System.Runtime.InteropServices;
 
     /// <summary>Puts BinaryReader and BinaryWriter on top of ReadFrom and WriteTo.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static class Streams
     {
         [ThreadStatic] static ArrayBufferWriter<byte>? idle;

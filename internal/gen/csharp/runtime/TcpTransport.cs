@@ -48,7 +48,7 @@ namespace Wire
         /// <summary>
         /// Completes, without Poll, once the connection has ended and its socket is closed. A program that
         /// exits right after Client.Dispose waits for this, so that its last messages leave. That takes
-        /// 10 seconds at most. It never completes if the transport was not opened.
+        /// 10 seconds at most. It never completes if ConnectAsync has not taken the transport.
         /// </summary>
         public Task Completion => completion.Task;
 
@@ -87,7 +87,8 @@ namespace Wire
                 closing = true;
                 WakeWriter();
 
-                // Closing a socket can block, so a timer's thread does it. With nothing ever sent there is nothing to wait for.
+                // Closing a socket can block, so a timer's thread does it. If nothing was ever
+                // sent the transport is still connecting, and has nothing to flush.
                 abort.CancelAfter(flush && everSent ? FlushMillis : 0);
             }
         }
@@ -117,8 +118,8 @@ namespace Wire
                 Thread reader = StartThread("gamewire reader", () => ReadAll(stream, link));
                 WriteAll(socket, stream, link);
 
-                // To close while input arrives would reset the connection, and could destroy what the
-                // server has not read yet. So the reader goes on until the server closes too.
+                // Closing a socket that has unread input resets the connection, and the server may then
+                // lose our last messages. So keep reading until the server has closed its side.
                 reader.Join();
             }
             catch (Exception error)
@@ -131,9 +132,9 @@ namespace Wire
             }
         }
 
-        // Tries the host's addresses in turn. One that never answers, as with a broken IPv6 route,
-        // must leave time for the next. The connect is a blocking one because .NET would otherwise
-        // emulate all later blocking calls, which makes garbage.
+        // Tries the host's addresses in turn. All but the last have a time limit, since one may never
+        // answer, as with a broken IPv6 route. It avoids ConnectAsync: after one asynchronous call,
+        // .NET emulates all of that socket's blocking calls, which makes garbage.
         Socket Connect()
         {
             IPAddress[] addresses = Dns.GetHostAddresses(host);
@@ -205,7 +206,8 @@ namespace Wire
             }
             catch (Exception)
             {
-                // The reader meets the same failure, but first it may find the server's reason.
+                // The reader will meet the same failure and report it. Before that it may read the
+                // server's Goodbye, which tells the player more than this error does.
             }
             lock (gate) (writerIsDone, queued) = (true, 0);
         }

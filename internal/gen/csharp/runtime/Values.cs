@@ -3,9 +3,11 @@ namespace Wire.Runtime
 {
     using System;
     using System.Collections.Generic;
+    using System.ComponentModel;
     using System.Runtime.CompilerServices;
 
     /// <summary>Makes, empties and converts the values of fields.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static class Values
     {
         internal const long MicrosecondsBefore1970 = 62135596800000000, MicrosecondsToYear10000 = 253402300800000000;
@@ -18,7 +20,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public static TimeSpan Duration(long nanoseconds) => new TimeSpan(nanoseconds / NanosecondsPerTick);
 
-        /// <summary>Returns an array of zeros. Unlike new, this is spelt alike for an array of arrays.</summary>
+        /// <summary>Returns an array of zeros. Generated code uses it because "new T[n]" has another syntax if T is an array.</summary>
         public static T[] Array<T>(int length) => new T[length];
 
         /// <summary>Sets every element to zero.</summary>

@@ -13,8 +13,8 @@ namespace Wire
     /// </summary>
     public sealed class WireList<T> : IList<T>, IReadOnlyList<T>
     {
-        // The slots from Used on are empty, or hold spares that ReadFrom left there. An element
-        // that the user removes is the user's, so it must never stay behind as a spare.
+        // The slots from Used on are empty, or hold spares that ReadFrom left there. The game may
+        // still be using an element that it has removed, so that must never stay behind as a spare.
         internal T[] Slots;
         internal int Used;
 

@@ -7,7 +7,7 @@ namespace Wire.Runtime
     /// <summary>
     /// Bytes that cannot yet go where they belong: the values of one extension list, or a
     /// content that outgrew the output's free space. Lists form a tree that a thread keeps from
-    /// one write to the next. A write that fails does not give it back, so a kept tree is empty.
+    /// one write to the next. A failed write drops the tree, so its bytes cannot reach the next one.
     /// </summary>
     internal sealed class SideBuffer
     {

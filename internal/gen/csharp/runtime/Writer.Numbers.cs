@@ -98,8 +98,8 @@ namespace Wire.Runtime
             return at + b.Length;
         }
 
-        // A time of no Kind could be local or UTC, and a guess would be hours out in silence.
-        // The two ends of the range are no real moments, and a new field holds the lower one.
+        // A DateTime of unspecified Kind could be local or UTC, and a wrong guess would shift it by
+        // hours, so it is refused. MinValue (the default) and MaxValue are markers, and pass as they are.
         long UtcTicks(int at, DateTime time)
         {
             if (time == DateTime.MinValue || time == DateTime.MaxValue) return time.Ticks;

@@ -11,6 +11,9 @@ namespace Wire.Runtime
         // Up to this length, a loop is faster than a call of the encoder.
         const int ShortText = 24;
 
+        // A char takes up to three bytes, so up to this length a string's count takes one.
+        const int LongestWithOneByteCount = 0x7f / 3;
+
         /// <summary>Writes a count and a string.</summary>
         [MethodImpl(Bytes.Inline)]
         public int String(int at, Op form, int limit, string? value)
@@ -63,18 +66,22 @@ namespace Wire.Runtime
 
         int AnyString(int at, Op form, int limit, string? value)
         {
-            int length = Measure(at, value);
-            return length < 0 || (at = Count(at, form, limit, length)) < 0 ? -1 : Text(at, value!, length);
+            // If the size of the count is known, the text need not be measured first.
+            bool inOnePass = (form == Op.Count || form == Op.Count8) && value?.Length <= LongestWithOneByteCount;
+            int length = Measure(at, value, inOnePass ? Room(at, 1 + 3 * LongestWithOneByteCount).Slice(1) : default);
+            if (length < 0 || (at = Count(at, form, limit, length)) < 0) return -1;
+            return inOnePass ? at + length : Text(at, value!, length);
         }
 
         int Text(int at, string value, int length) => at + Strict.Utf8.GetBytes(value, Room(at, length));
 
-        int Measure(int at, string? value)
+        // Returns the length of value in UTF-8. If there is a destination, it also writes value there.
+        int Measure(int at, string? value, Span<byte> destination = default)
         {
             if (value == null) return Null(at, "");
             try
             {
-                return Strict.Utf8.GetByteCount(value);
+                return destination.IsEmpty ? Strict.Utf8.GetByteCount(value) : Strict.Utf8.GetBytes(value, destination);
             }
             catch (EncoderFallbackException)
             {
@@ -89,10 +96,10 @@ namespace Wire.Runtime
             return length >= 0 && value!.IndexOf('\0') >= 0 ? Fail(Cause.Malformed, at, "the string has a zero byte") : length;
         }
 
-        // A class of its own, since IL2CPP checks for a static constructor in the methods of a type that has one.
+        // IL2CPP adds a check to the methods of any type with a static constructor, so this field is kept out of Writer.
         static class Strict
         {
-            // Encoding.UTF8 would replace what it cannot encode, in silence.
+            // Encoding.UTF8 would silently replace half of a surrogate pair. This one throws.
             public static readonly UTF8Encoding Utf8 = new UTF8Encoding(false, true);
         }
     }

@@ -3,14 +3,16 @@ namespace Wire.Runtime
 {
     using System;
     using System.Buffers;
+    using System.ComponentModel;
     using System.Runtime.CompilerServices;
 
     /// <summary>
-    /// The state of one WriteTo. It writes straight into the output's free space, which counts
-    /// only once the whole value has proved good. If that space runs out it goes on in a buffer
+    /// The state of one WriteTo. It writes straight into the output's free space, and calls Advance
+    /// only once the whole value has been written. If that space runs out it goes on in a buffer
     /// that the thread keeps, and copies at the end. Like a Reader, it takes the position as an
     /// argument and returns the next one, or -1 once it has recorded a fault.
     /// </summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public ref partial struct Writer
     {
         const int MaxContent = int.MaxValue - 1;
@@ -19,7 +21,7 @@ namespace Wire.Runtime
 
         Span<byte> buffer;
 
-        // The owner of buffer, or null while that is the output's.
+        // The side buffer that is being written, or null while buffer is the output's free space.
         SideBuffer? side;
         Fault? fault;
 

@@ -17,7 +17,7 @@ sealed class FakeServer : ITransport
     public readonly List<bool> Closes = new List<bool>(); // the flush of each
     public long Now;
     public bool Discards;
-    public Action? OnSend;
+    public Action? OnSend, OnClose;
     public ITransportLink Link = null!;
 
     readonly List<byte> sent = new List<byte>();
@@ -117,5 +117,9 @@ sealed class FakeServer : ITransport
     {
     }
 
-    void ITransport.Close(bool flush) => Closes.Add(flush);
+    void ITransport.Close(bool flush)
+    {
+        Closes.Add(flush);
+        OnClose?.Invoke();
+    }
 }

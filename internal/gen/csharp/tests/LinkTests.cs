@@ -79,6 +79,14 @@ static class LinkTests
         Equal((true, true), (connecting.IsCanceled, done.Client.IsConnected));
     }
 
+    public static void AnAttemptThatWasCancelledAlreadyClosesItsTransport()
+    {
+        var server = new FakeServer();
+        Equal(true, server.Client.ConnectAsync(server, new CancellationToken(canceled: true)).IsCanceled);
+        server.Client.Poll();
+        server.EndedWith(Reason.Closed);
+    }
+
     public static void ReadsMayBeSplitAnywhere()
     {
         string longText = new string('x', 3000);
@@ -231,6 +239,19 @@ static class LinkTests
         server.Got(Say("a"));
         server.Client.Poll();
         server.EndedWith(Reason.Overflow);
+    }
+
+    public static void ATransportThatCannotCloseStillEndsTheClient()
+    {
+        FakeServer broken = new FakeServer().Connect(), disposed = new FakeServer().Connect();
+        Task lost = broken.Client.CallAsync(new Ask()), closed = disposed.Client.CallAsync(new Ask());
+        broken.OnSend = () => throw new TimeoutException();
+        broken.OnClose = disposed.OnClose = () => throw new ObjectDisposedException("socket");
+        broken.Client.Send(new Chat());
+        broken.Client.Poll();
+        disposed.Client.Dispose();
+        Equal((Reason.Lost, Reason.Closed), (Failure(lost), Failure(closed)));
+        Equal(typeof(TimeoutException), broken.EndedWith(Reason.Lost).InnerException!.GetType());
     }
 
     public static void ATransportThatMisbehavesIsLost()

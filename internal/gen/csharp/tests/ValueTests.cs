@@ -92,6 +92,64 @@ static class ValueTests
         Equal(new string('你', 33) + "\uFFFD", world.Motto);
     }
 
+    public static void OneOtherCharacterIsNoticedAtAnyPlaceAndLength()
+    {
+        var reused = new Chat();
+        for (int length = 1; length <= 70; length++)
+        {
+            string plain = new string(Enumerable.Range(0, length).Select(i => (char)('0' + i)).ToArray());
+            for (int place = 0; place < length; place++)
+            {
+                // The last has the same low byte as the character that it replaces.
+                foreach (char other in new[] { '!', '\u0080', '你', (char)(plain[place] + 0x100) })
+                {
+                    foreach (string text in new[] { plain, plain.Remove(place, 1).Insert(place, other.ToString()) })
+                    {
+                        var want = new MemoryStream();
+                        new BinaryWriter(want).Write(text);
+                        Equal(Convert.ToBase64String(want.ToArray()), Convert.ToBase64String(Encode(new Chat { Text = text })));
+                        reused.ReadFrom(want.ToArray());
+                        Equal(text, reused.Text);
+                    }
+                }
+            }
+        }
+
+        // A char past ASCII is not the byte with the same number.
+        reused.Text = "caf\u00e9";
+        reused.ReadFrom(new byte[] { 4, 99, 97, 102, 0xe9 });
+        Equal("caf\uFFFD", reused.Text);
+    }
+
+    public static void TheOutputMayRunOutAnywhere()
+    {
+        var track = new Track { Path = new[] { new Vec3 { X = 1 }, new Vec3 { Z = 2 } } };
+        var want = new MemoryStream();
+        var byHand = new BinaryWriter(want);
+        byHand.Write((byte)9);
+        for (byte i = 0; i < 9; i++)
+        {
+            var mark = new Mark { Pos = { Y = i }, Target = i % 2 == 0 ? null : 7u + i, Lap = i % 3 == 0 ? null : i, Done = i > 4 };
+            track.Marks.Add(mark);
+            foreach (float f in new float[] { 0, i, 0 }) byHand.Write(f);
+            byHand.Write(mark.Target != null);
+            if (mark.Target is uint target) byHand.Write(target);
+            byHand.Write(mark.Lap != null);
+            if (mark.Lap is byte lap) byHand.Write(lap);
+            byHand.Write(mark.Done);
+        }
+        byHand.Write((byte)2);
+        foreach (float f in new float[] { 1, 0, 0, 0, 0, 2 }) byHand.Write(f);
+        for (int capacity = 1; capacity < want.Length + 30; capacity++)
+        {
+            var output = new ArrayBufferWriter<byte>(capacity);
+            track.WriteTo(output);
+            Equal(Convert.ToBase64String(want.ToArray()), Convert.ToBase64String(output.WrittenSpan));
+        }
+        track.Marks[2] = null!;
+        Refused("Malformed Track.Marks[2] 36", track);
+    }
+
     public static void KeysThatOnlyReadAlikeAreNoRepeats()
     {
         World world = Decode<World>(new byte[] { 0, 0, 0, 0, 2, 1, 0xfe, 7, 1, 0xff, 8 });

@@ -75,6 +75,21 @@ type Hungry struct {
 	Shelves []Shelf
 }
 
+// Track has lists of structs that are only numbers, which have a loop of their own.
+//
+//wire:message 1 3
+type Track struct {
+	Marks []Mark
+	Path  []Vec3
+}
+
+type Mark struct {
+	Pos    Vec3
+	Target *uint32
+	Lap    *uint8
+	Done   bool
+}
+
 //wire:message 3 1
 type Chat struct{ Text string }
 
