@@ -117,7 +117,7 @@ func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
 	g.line("/// <inheritdoc/>")
 	g.line("public void WriteTo(system::Buffers.IBufferWriter<byte> output) => %s.%s(output, this);", codec, g.messageWriter(m))
 	g.blank()
-	g.doc("Reads to the end of the reader's stream, which must hold one message's content.")
+	g.doc("Reads all that is left of the reader's stream, which must be seekable and hold one message's content.")
 	g.line("public static %s Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new %[1]s(), %q);", c.name, m.Name)
 	g.blank()
 	g.doc("Writes the message's content, or throws and writes nothing.")

@@ -22,8 +22,9 @@ namespace Wire
 
         /// <summary>
         /// Runs the handlers and completes the calls for what has arrived, in order, on this thread.
-        /// It never waits. A handler that throws harms neither the connection nor the other messages:
-        /// Poll finishes, and then throws that exception, or an AggregateException of several.
+        /// It never waits, and makes no garbage of its own. A handler that throws
+        /// harms neither the connection nor the other messages: Poll finishes, and then throws that
+        /// exception, or an AggregateException of several.
         /// </summary>
         public void Poll()
         {

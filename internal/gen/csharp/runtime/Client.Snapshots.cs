@@ -12,8 +12,14 @@ namespace Wire
         /// <summary>
         /// Has Poll apply each snapshot of a T, acknowledge it, and call handler. Call it before connecting.
         /// Every call gets the same T, which the next snapshot overwrites in place, so copy what you need of
-        /// an old state. An entity's object stays with its key for as long as the entity is there.
+        /// an old state. An entity's object stays with its key for as long as the entity is there, and
+        /// may then serve another. The keys that came and went are valid until the next snapshot.
         /// </summary>
+        /// <remarks>
+        /// Steady play makes no garbage, once the history of 64 states has filled at the world's largest
+        /// size. A world that shrinks by half and by more than 512 KiB gives memory back, and allocates
+        /// when it grows again. The limits are Go's, with a value's memory counted in C#'s sizes.
+        /// </remarks>
         public void OnSnapshot<T>(SnapshotHandler<T> handler) where T : class, ISnapshot
         {
             if (handler == null) throw new ArgumentNullException(nameof(handler));

@@ -9,7 +9,8 @@ namespace Wire
     /// <summary>
     /// One connection to a Go server of package peer. Register handlers, call ConnectAsync once,
     /// and call Poll in every frame. Handlers run and tasks complete within Poll, so never block
-    /// its thread on one of these tasks. Once connected, any thread may send, call and dispose.
+    /// its thread on one of these tasks. Once connected, any thread may send and call. Dispose
+    /// works on any thread at any time. To reconnect, make a new client.
     /// </summary>
     public sealed partial class Client : IDisposable
     {
@@ -35,7 +36,7 @@ namespace Wire
             Link = new Link(protocol);
         }
 
-        /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it too.</summary>
+        /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it, and also fails the task of ConnectAsync.</summary>
         public event Action<ClientException>? Closed;
 
         /// <summary>Whether Send may be called. Only Poll and Dispose change it, so after you check it Send will not find the connection ended.</summary>
@@ -107,7 +108,7 @@ namespace Wire
         /// Sends request, and returns its reply, which is yours to keep. The task fails with a
         /// <see cref="ClientException"/>, or with a <see cref="WireException"/> if the request or the reply is
         /// invalid. A call that timed out or was cancelled may still take effect. The timeout may be
-        /// Timeout.InfiniteTimeSpan.
+        /// Timeout.InfiniteTimeSpan. A call allocates its task and its reply.
         /// </summary>
         public Task<TReply> CallAsync<TReply>(ICall<TReply> request, TimeSpan timeout, CancellationToken cancellation = default)
             where TReply : class, IMessage

@@ -70,7 +70,7 @@ namespace Wire
         /// <summary>The kind of reason.</summary>
         public Reason Reason { get; }
 
-        /// <summary>The server's words for the player, or "". Show them as plain text, not as rich text.</summary>
+        /// <summary>The server's words for the player, or "" if it gave none, as when the connection is lost. Show them as plain text, not as rich text.</summary>
         public string Text { get; }
 
         internal static ClientException Local(Reason reason, string detail, Exception? inner = null) =>

@@ -18,7 +18,10 @@ namespace Wire
         TReply NewReply();
     }
 
-    /// <summary>One version of a protocol. wiregen writes it as Protocol.Instance, beside your types.</summary>
+    /// <summary>
+    /// One version of a protocol. wiregen writes it as Protocol.Instance, beside your types. If the namespace
+    /// already has a Protocol, the class takes the package's and the file's names, as in ChatMessagesProtocol.
+    /// </summary>
     public sealed class ProtocolInfo
     {
         readonly Dictionary<Type, Func<IRoutedMessage>> constructors = new Dictionary<Type, Func<IRoutedMessage>>();

@@ -9,6 +9,10 @@ namespace Wire
     /// and Close one at a time, under the lock that the link's members take. So do not call the
     /// link while you hold a lock that these need.
     /// </summary>
+    /// <remarks>
+    /// A transport that reads only in Poll cannot answer Pings between frames, so a frame
+    /// longer than the server's idle timeout ends the connection.
+    /// </remarks>
     public interface ITransport
     {
         /// <summary>How many of the bytes given to Send are still waiting, as in a WebSocket's bufferedAmount.</summary>

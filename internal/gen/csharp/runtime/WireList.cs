@@ -6,7 +6,7 @@ namespace Wire
     using System.Collections.Generic;
 
     /// <summary>
-    /// A Go slice. Use it as a List or as an array.
+    /// A Go slice. Use it as a List or as an array. It converts from an array, and to a ReadOnlySpan.
     /// An array cannot change its length, and a List forgets its elements when it shrinks,
     /// so reading into either would make garbage whenever a count changes. This list keeps
     /// the elements that a shorter message did not need, for the next longer one.
