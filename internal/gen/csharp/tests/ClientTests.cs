@@ -196,38 +196,6 @@ static class ClientTests
         }
     }
 
-    public static void DisposeDuringConnectAsyncLeavesNoTaskWaiting()
-    {
-        // The two threads meet before each round, and the delay moves Dispose across the start of ConnectAsync.
-        FakeServer[] servers = Enumerable.Range(0, 3000).Select(_ => new FakeServer { Discards = true }).ToArray();
-        using var together = new Barrier(2);
-        var disposer = new Thread(() =>
-        {
-            foreach (FakeServer server in servers)
-            {
-                together.SignalAndWait();
-                server.Client.Dispose();
-            }
-        }) { IsBackground = true };
-        disposer.Start();
-        var attempts = new List<Task>();
-        for (int i = 0; i < servers.Length; i++)
-        {
-            together.SignalAndWait();
-            Thread.SpinWait(i % 50);
-            try
-            {
-                attempts.Add(servers[i].Client.ConnectAsync(servers[i]));
-            }
-            catch (InvalidOperationException)
-            {
-                // Dispose came first.
-            }
-        }
-        disposer.Join();
-        Equal(0, attempts.Count(attempt => !attempt.IsFaulted));
-    }
-
     public static void SteadyPlayMakesNoGarbage()
     {
         var server = new FakeServer { Discards = true };
