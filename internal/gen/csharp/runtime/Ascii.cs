@@ -43,12 +43,12 @@ namespace Wire.Runtime
             if (FitsGroups(text.Length))
             {
                 int last = text.Length - 4, step = Step(text.Length);
-                bool isAscii = Narrow(text, out Vector128<uint> groups);
+                if (!Narrow(text, out Vector128<uint> groups)) return false;
                 Group(bytes, 0) = groups.GetElement(0);
                 Group(bytes, step) = groups.GetElement(1);
                 Group(bytes, last - step) = groups.GetElement(2);
                 Group(bytes, last) = groups.GetElement(3);
-                return isAscii;
+                return true;
             }
 #endif
             if (text.Length > 0 && text[0] >= 0x80) return false;
@@ -120,9 +120,10 @@ namespace Wire.Runtime
         static bool Narrow(ReadOnlySpan<char> text, out Vector128<uint> groups)
         {
             int last = text.Length - 4, step = Step(text.Length);
-            ulong a = Group(text, 0), b = Group(text, step), c = Group(text, last - step), d = Group(text, last);
-            groups = Vector128.Narrow(Vector128.Create(a, b).AsUInt16(), Vector128.Create(c, d).AsUInt16()).AsUInt32();
-            return ((a | b | c | d) & 0xff80ff80ff80ff80) == 0;
+            Vector128<ushort> low = Vector128.Create(Group(text, 0), Group(text, step)).AsUInt16();
+            Vector128<ushort> high = Vector128.Create(Group(text, last - step), Group(text, last)).AsUInt16();
+            groups = Vector128.Narrow(low, high).AsUInt32();
+            return ((low | high) & Vector128.Create((ushort)0xff80)) == Vector128<ushort>.Zero;
         }
 
         [MethodImpl(Bytes.Inline)]
