@@ -105,14 +105,25 @@ func (r *bitReader) numbers(values []uint32, order uint) {
 	}
 }
 
-// shortNumbers reads numbers up to the first whose code has over 32 bits, and returns the
-// values that are left and the new position. Most of a snapshot is read here, so it takes
-// several numbers from each load of the input, and makes no call.
+// codeLengths has the length of a number of order 0, by the first byte of its code. A first
+// byte of 0 gets a length that is too long for shortNumbers. The table stands in for
+// bits.LeadingZeros64, which compiles to an instruction that is slow on AMD processors.
+var codeLengths = func() (lengths [256]uint8) {
+	for first := range lengths {
+		lengths[first] = uint8(max(2*bits.LeadingZeros8(uint8(first)), 1))
+	}
+	lengths[0] = 64
+	return lengths
+}()
+
+// shortNumbers reads numbers up to the first whose code has over 32 bits or starts with 8
+// zeros, and returns the values that are left and the new position. Most of a snapshot is
+// read here, so it takes several numbers from each load of the input, and makes no call.
 func shortNumbers(values []uint32, order uint, buf []byte, at int) ([]uint32, int) {
 	for i := 0; i < len(values); {
 		window := peek(buf, at)
 		for last := at + 57 - 32; at <= last && i < len(values); i++ {
-			n := max(2*uint(bits.LeadingZeros64(window|1)), 1) + order
+			n := uint(codeLengths[window>>56]) + order
 			if n > 32 {
 				return values[i:], at
 			}

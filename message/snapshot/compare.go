@@ -7,8 +7,8 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// This file finds how a table differs from the baseline's. Whether a row has changed is
-// hard to predict, so the loops over all rows do not branch on it.
+// This file finds how a table differs from the baseline's. The processor cannot predict
+// whether a row has changed, so the loops over all rows avoid branching on that.
 
 // difference is how one table differs from the baseline's.
 type difference struct {
@@ -58,7 +58,7 @@ func (p *published) rows(table int) *wire.PackedRows {
 	return &p.Tables[table]
 }
 
-// noRows stands for a table of a baseline that there is not. It is never written to.
+// noRows stands for each table of a missing baseline. It is never written to.
 var noRows wire.PackedRows
 
 func (p *published) blob(s wire.Span) []byte { return p.Bytes[s.Start:s.End] }
@@ -107,7 +107,8 @@ func (e *encoder) compareRows(d *difference) {
 }
 
 // compareRun compares the rows at the start of a and b for as long as their keys are the
-// same. It returns the start of differs, with a 1 for each row that is not.
+// same. It returns a prefix of differs with an element for each of those rows: 1 if the
+// row has changed, and 0 if not.
 func compareRun(differs []uint8, a, b []uint32, keys, stride int) []uint8 {
 	a = a[:min(len(a), len(b))]
 	b = b[:len(a)]

@@ -19,9 +19,9 @@ type decoder struct {
 	newest           *applied // of those that the replica holds, or nil
 	now, last, older *applied // the last two are nil if there is no such baseline
 	slope            int64
-	rowsLeft         int   // that the input may still add
-	memoryLeft       int64 // that its contents may still take
-	addedMemory      int64 // that the new rows take in a value
+	rowsLeft         int   // how many more rows the input may add
+	memoryLeft       int64 // how much more memory its contents may take
+	addedMemory      int64 // what the new rows take in a value
 
 	// The rest is memory to work in.
 	patches                              []patch // by table
@@ -197,8 +197,8 @@ func (d *decoder) addedKeys(p *patch, n int) {
 	}
 }
 
-// merge fills the new table with the baseline's rows in the runs that kept bounds, and a
-// zero row for each of keys in its place among them.
+// merge fills the new table with the baseline's kept rows, and inserts a row of zeros for
+// each new key, in order. kept has the start and the end of each run of kept rows.
 func (p *patch) merge(kept, keys []uint32) {
 	for ; len(kept) > 0; kept = kept[2:] {
 		for from, end := int(kept[0]), int(kept[1]); from < end; {

@@ -12,18 +12,18 @@ import (
 // columns reads a group's columns for the changed rows and then for the added ones.
 func (d *decoder) columns(p *patch, columns []wire.Column) {
 	d.begin(p.Path)
-	plain := d.flag()
+	raw := d.flag()
 	if len(p.changes) > 0 {
-		d.columnsOf(p, columns, false, plain)
+		d.columnsOf(p, columns, false, raw)
 	}
 	if len(p.added) > 0 {
-		d.columnsOf(p, columns, true, plain)
+		d.columnsOf(p, columns, true, raw)
 	}
 }
 
-func (d *decoder) columnsOf(p *patch, columns []wire.Column, added, plain bool) {
+func (d *decoder) columnsOf(p *patch, columns []wire.Column, added, raw bool) {
 	for ; len(columns) > 0 && d.ok(); columns = columns[1:] {
-		if !plain {
+		if !raw {
 			d.begin(p.Path)
 			skipped := d.number(0)
 			if skipped > uint32(len(columns)) {
@@ -37,13 +37,13 @@ func (d *decoder) columnsOf(p *patch, columns []wire.Column, added, plain bool) 
 		c := &columns[0]
 		switch d.begin(c.Path); {
 		case isBlob(c):
-			d.blobs(p, c, added, plain)
+			d.blobs(p, c, added, raw)
 		case added:
-			for i, word := range d.addedWords(p, c, len(p.added), plain) {
+			for i, word := range d.addedWords(p, c, len(p.added), raw) {
 				p.now.Words[int(p.added[i])+c.At] = word
 			}
 		default:
-			d.changedWords(p, c, plain)
+			d.changedWords(p, c, raw)
 		}
 	}
 }
@@ -54,20 +54,20 @@ type form uint8
 const (
 	denseForm form = iota
 	sparseForm
-	plainForm
+	rawForm
 )
 
-// form reads a column's form, unless its whole group is plain.
-func (d *decoder) form(plainGroup bool) form {
+// form reads a column's form, unless its whole group is raw.
+func (d *decoder) form(rawGroup bool) form {
 	switch {
-	case plainGroup:
-		return plainForm
+	case rawGroup:
+		return rawForm
 	case !d.flag():
 		return denseForm
 	case !d.flag():
 		return sparseForm
 	}
-	return plainForm
+	return rawForm
 }
 
 // list reads the order and the n numbers of a dense or a sparse list.
@@ -92,7 +92,7 @@ func (d *decoder) list(f form, n int) []uint32 {
 	return d.values
 }
 
-func (d *decoder) plainWords(c *wire.Column, n int) []uint32 {
+func (d *decoder) rawWords(c *wire.Column, n int) []uint32 {
 	d.values = resized(d.values, n)
 	for i := 0; i < n && d.ok(); i++ {
 		switch c.Kind {
@@ -108,10 +108,10 @@ func (d *decoder) plainWords(c *wire.Column, n int) []uint32 {
 }
 
 // addedWords reads and returns a column's words in n new rows.
-func (d *decoder) addedWords(p *patch, c *wire.Column, n int, plainGroup bool) []uint32 {
-	f := d.form(plainGroup)
-	if f == plainForm {
-		return d.plainWords(c, n)
+func (d *decoder) addedWords(p *patch, c *wire.Column, n int, rawGroup bool) []uint32 {
+	f := d.form(rawGroup)
+	if f == rawForm {
+		return d.rawWords(c, n)
 	}
 	width, step, fromPrevious := widthOf(c), keyStep(p.Table, c), d.flag()
 	words := d.list(f, n)
@@ -126,36 +126,51 @@ func (d *decoder) addedWords(p *patch, c *wire.Column, n int, plainGroup bool) [
 	return words
 }
 
-func (d *decoder) changedWords(p *patch, c *wire.Column, plainGroup bool) {
-	now, older, changes, at := p.now.Words, p.older.Words, p.changes, int32(c.At)
-	f := d.form(plainGroup)
-	if f == plainForm {
-		for i, word := range d.plainWords(c, len(changes)) {
-			now[changes[i].now+at] = word
+// changedWords reads a column of the changed rows, whose words are the baseline's so far.
+func (d *decoder) changedWords(p *patch, c *wire.Column, rawGroup bool) {
+	now, changes := p.now.Words[c.At:], p.changes
+	f := d.form(rawGroup)
+	if f == rawForm {
+		for i, word := range d.rawWords(c, len(changes)) {
+			now[changes[i].now] = word
 		}
 		return
 	}
-	width, slope, onLine := widthOf(c), d.slope, d.flag()
-	for i, residual := range d.list(f, len(changes)) {
-		row := changes[i]
-		word := &now[row.now+at] // which is the baseline's so far
-		predicted := *word
-		if onLine && row.older >= 0 {
-			predicted += width.extrapolate(predicted-older[row.older+at], slope)
-		}
-		*word = width.restore(residual, predicted)
+	onLine := d.flag()
+	residuals := d.list(f, len(changes))
+	if onLine && len(p.older.Words) > 0 {
+		addToLine(now, p.older.Words[c.At:], changes, residuals, widthOf(c), d.slope)
+		return
+	}
+	for i, residual := range residuals {
+		word := &now[changes[i].now]
+		*word = widthOf(c).restore(residual, *word)
 	}
 }
 
-func (d *decoder) blobs(p *patch, c *wire.Column, added, plainGroup bool) {
+// addToLine adds the residuals to the prediction that each word carries on as it did
+// between the two baselines. It is a function of its own so that its variables fit in registers.
+func addToLine(now, older []uint32, changes []change, residuals []uint32, w width, slope int64) {
+	changes = changes[:len(residuals)]
+	for i, residual := range residuals {
+		word := &now[changes[i].now]
+		predicted := *word
+		if at := changes[i].older; at >= 0 {
+			predicted += w.extrapolate(predicted-older[at], slope)
+		}
+		*word = w.restore(residual, predicted)
+	}
+}
+
+func (d *decoder) blobs(p *patch, c *wire.Column, added, rawGroup bool) {
 	n := len(p.changes)
 	if added {
 		n = len(p.added)
 	}
 	var lengths []uint32
-	if f := d.form(plainGroup); f == plainForm {
+	if f := d.form(rawGroup); f == rawForm {
 		d.values = resized(d.values, n)
-		d.numbers(d.values, plainLengthOrder)
+		d.numbers(d.values, rawLengthOrder)
 		lengths = d.values
 	} else {
 		lengths = d.list(f, n)

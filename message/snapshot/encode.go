@@ -12,7 +12,7 @@ type encoder struct {
 	now, last, older *published // the last two are nil if there is no such baseline
 	slope            int64
 	addedRows        int64
-	addedMemory      int64 // that those rows take in a value
+	addedMemory      int64 // what those rows take in a value
 
 	// The rest is memory to work in.
 	differences []difference // by table

@@ -14,25 +14,25 @@ func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bo
 	changed := len(d.changes) > 0 && e.predictedColumns(w, d, columns, false)
 	changed = len(d.added) > 0 && e.predictedColumns(w, d, columns, true) || changed
 
-	// When values are random and rows are few, saying how each column is coded costs more
-	// than it saves. The plain form says nothing, and takes no more than a message would.
-	size, plainRow := w.length-start.length, 0
+	// When values are random and rows are few, the bits that say how each column is coded
+	// cost more than the coding saves. So try the raw form too, which has no such bits.
+	size, rawRow := w.length-start.length, 0
 	for i := range columns {
-		plainRow += leastPlainBits(&columns[i])
+		rawRow += leastRawBits(&columns[i])
 	}
-	if size > plainRow*(len(d.changes)+len(d.added)) {
-		plain := e.borrowWriter()
-		if e.plainColumns(plain, d, columns); plain.length < size {
+	if size > rawRow*(len(d.changes)+len(d.added)) {
+		raw := e.borrowWriter()
+		if e.rawColumns(raw, d, columns); raw.length < size {
 			w.bitPosition = start
-			w.include(plain)
+			w.include(raw)
 		}
-		e.idleWriters = append(e.idleWriters, plain)
+		e.idleWriters = append(e.idleWriters, raw)
 	}
 	return changed
 }
 
-// predictedColumns writes each column that has anything to say about the changed rows or
-// the added ones, after the number of columns that it skips.
+// predictedColumns writes the columns of the changed rows, or of the added ones. It skips
+// those in which no value differs, and writes before each other how many it has skipped.
 func (e *encoder) predictedColumns(w *bitWriter, d *difference, columns []wire.Column, added bool) (wrote bool) {
 	skipped := uint32(0)
 	for i := range columns {
@@ -59,14 +59,14 @@ func (e *encoder) predictedColumns(w *bitWriter, d *difference, columns []wire.C
 	return wrote
 }
 
-func (e *encoder) plainColumns(w *bitWriter, d *difference, columns []wire.Column) {
+func (e *encoder) rawColumns(w *bitWriter, d *difference, columns []wire.Column) {
 	w.flag(true)
 	for _, added := range [...]bool{false, true} {
 		for i := range columns {
 			if c := &columns[i]; isBlob(c) {
 				e.blobs(w, d, c, added, true)
 			} else {
-				writePlain(w, c, e.lists.wordsOf(d, c, added))
+				writeRaw(w, c, e.lists.wordsOf(d, c, added))
 			}
 		}
 	}
@@ -130,9 +130,9 @@ func (e *encoder) addedWords(w *bitWriter, d *difference, c *wire.Column, maySki
 	return true
 }
 
-// blobs writes a column of blobs: for each row 0 if it stays as it is, or else one more
-// than its length, and then the bytes. It reports whether any does not stay.
-func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, plain bool) (needed bool) {
+// blobs writes a column of blobs: for each row 0 if its blob is unchanged, or else one more
+// than its length, and then the bytes. It reports whether any has changed.
+func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, raw bool) (needed bool) {
 	n := len(d.changes)
 	if added {
 		n = len(d.added)
@@ -155,8 +155,8 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, plai
 		}
 	}
 	e.lists.spans = spans
-	if plain {
-		w.numbers(lengths, plainLengthOrder)
+	if raw {
+		w.numbers(lengths, rawLengthOrder)
 	} else if len(spans) > 0 {
 		code := bestCode(lengths)
 		w.bits(code.form(), code.formBits())

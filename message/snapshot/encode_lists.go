@@ -44,10 +44,10 @@ func (l *listWriter) writeWords(w *bitWriter, d *difference, c *wire.Column, add
 		residuals = l.second
 	}
 	code := bestCode(residuals)
-	if code.size > leastPlainBits(c)*len(residuals) {
-		if words := l.wordsOf(d, c, added); code.size > plainBits(c, words) {
+	if code.size > leastRawBits(c)*len(residuals) {
+		if words := l.wordsOf(d, c, added); code.size > rawBits(c, words) {
 			w.bits(0b11, 2)
-			writePlain(w, c, words)
+			writeRaw(w, c, words)
 			return
 		}
 	}
@@ -100,7 +100,7 @@ func bestCode(values []uint32) listCode {
 	}
 	counts[0] = 0
 	sparse := counts.bestOrder(others, longest)
-	// This is the cost of the count, and of gaps that are all of the mean length.
+	// Estimate the positions as their count, and gaps that all have the mean length.
 	sparse.size += 2 + 2*bits.Len(uint(others)) + others*max(1, 2*bits.Len(uint((n-others)/(others+1)))-2)
 	if sparse.sparse = true; sparse.size < dense.size {
 		return sparse
@@ -115,8 +115,8 @@ func (counts *lengthCounts) bestOrder(n, longest int) listCode {
 		size += 2 * length * int(counts[length])
 	}
 	best := listCode{size: size + 1}
-	// One more order costs a bit for each number that fitted already, and saves one for
-	// each that still does not fit.
+	// Raising the order by one adds a bit to each number that was already under 2^order, and
+	// removes one from each number that is still not under the new limit.
 	fitting := int(counts[0])
 	for order := 1; order <= min(longest, 31); order++ {
 		size += fitting - (n - fitting - int(counts[order]))
@@ -128,41 +128,41 @@ func (counts *lengthCounts) bestOrder(n, longest int) listCode {
 	return best
 }
 
-// leastPlainBits returns the fewest bits that one value of a column takes in the plain form.
-func leastPlainBits(c *wire.Column) int {
+// leastRawBits returns the fewest bits that one value of a column takes in the raw form.
+func leastRawBits(c *wire.Column) int {
 	switch {
 	case isBlob(c):
-		return plainLengthOrder + 1
+		return rawLengthOrder + 1
 	case c.Kind == wire.FixedColumn:
 		return int(c.Bits)
 	}
 	return 8
 }
 
-// plainVarint returns the number that a word is written as, in a column of varints.
-func plainVarint(c *wire.Column, word uint32) uint32 {
+// rawVarint returns the number that a word is written as, in a column of varints.
+func rawVarint(c *wire.Column, word uint32) uint32 {
 	if c.Kind == wire.ZigzagColumn {
 		return widthOf(c).residual(word, 0)
 	}
 	return word
 }
 
-func plainBits(c *wire.Column, words []uint32) (total int) {
+func rawBits(c *wire.Column, words []uint32) (total int) {
 	if c.Kind == wire.FixedColumn {
 		return int(c.Bits) * len(words)
 	}
 	for _, word := range words {
-		total += 8 * cursor.UvarintSize(uint64(plainVarint(c, word)))
+		total += 8 * cursor.UvarintSize(uint64(rawVarint(c, word)))
 	}
 	return total
 }
 
-func writePlain(w *bitWriter, c *wire.Column, words []uint32) {
+func writeRaw(w *bitWriter, c *wire.Column, words []uint32) {
 	for _, word := range words {
 		if c.Kind == wire.FixedColumn {
 			w.bits(uint64(word), uint(c.Bits))
 		} else {
-			w.varint(plainVarint(c, word))
+			w.varint(rawVarint(c, word))
 		}
 	}
 }

@@ -24,8 +24,8 @@ func (r *Replica[T]) Came() iter.Seq[Entity] { return r.onlyIn(0, 1) }
 // Went is like [Replica.Came], for the entities that the last Apply removed.
 func (r *Replica[T]) Went() iter.Seq[Entity] { return r.onlyIn(1, 0) }
 
-// onlyIn returns the entities that are in one state and not in another. Each is given by
-// how many were applied after it.
+// onlyIn returns the entities that are in one state and not in another. A state is given
+// by its age: 0 is the last that was applied, and 1 the one before.
 func (r *Replica[T]) onlyIn(one, other int) iter.Seq[Entity] {
 	words := func(ago, table int) []uint32 {
 		if ago >= len(r.states) {

@@ -9,9 +9,15 @@ import (
 )
 
 // This file has the limits and the arithmetic that the two sides must agree on.
+//
+// A state is held as tables of rows, one table for each keyed list. A row is made of words,
+// which are integers of up to 32 bits, and blobs, which are byte strings. A baseline is an
+// earlier state that the receiver has acknowledged. "Snapshots" in docs/wire-formats.md
+// defines these terms and the others.
 
-// Declared is a pointer to a struct T that has a //wire:snapshot directive. Callers
-// name only T, as in NewSource[World]().
+// Declared is a pointer to a struct T that has a //wire:snapshot directive. wiregen
+// generates the methods, which only this package calls. Go infers this type from T, so
+// callers write just NewSource[World]().
 type Declared[T any] interface {
 	*T
 	AppendBinary(dst []byte) ([]byte, error)
@@ -35,7 +41,7 @@ const (
 
 // The orders of the numbers that are not in a list. Others have order 0.
 const (
-	plainLengthOrder     = 3
+	rawLengthOrder       = 3
 	extensionLengthOrder = 5
 )
 
@@ -51,7 +57,7 @@ func mayAdd(size int, rows, memory int64) bool {
 // rowSize returns what one row of t counts towards maxSize, apart from its blobs' bytes.
 func rowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }
 
-// rowCount returns how many rows of t those words are.
+// rowCount returns the number of rows in the words of a table.
 func rowCount(t *wire.Table, words []uint32) int {
 	if len(t.Keys) == 0 {
 		return 1 // the message's own table, which may have no words
@@ -79,8 +85,8 @@ func (b baselines) slope() int64 {
 	return int64((b.age<<slopeBits + b.gap/2) / b.gap)
 }
 
-// A width does arithmetic on the words of a column, which wrap at its number of bits.
-// It is how many of the 32 are unused.
+// A width does arithmetic on the words of a column, which wrap at the column's number of
+// bits. Its value is the number of unused high bits in a uint32, so 24 for a byte.
 type width uint8
 
 func widthOf(c *wire.Column) width { return width(32 - c.Bits) }
@@ -99,8 +105,8 @@ func (w width) restore(residual, predicted uint32) uint32 {
 	return w.wrap(predicted + (residual>>1 ^ -(residual & 1)))
 }
 
-// extrapolate returns how far a word is expected to have moved since the baseline, if it
-// moved that far between the two baselines.
+// extrapolate returns how far a word is expected to have moved since the baseline, given
+// how far it moved between the two baselines.
 func (w width) extrapolate(moved uint32, slope int64) uint32 {
 	return uint32((int64(w.signed(moved))*slope + 1<<(slopeBits-1)) >> slopeBits)
 }
@@ -150,7 +156,7 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 	}
 }
 
-// rowAt returns the index of the row of t whose words start there.
+// rowAt returns the index of the row of t whose first word is at start.
 func rowAt(t *wire.Table, start int32) int { return int(start) / max(t.Words, 1) }
 
 // sizeFault is the fault of a snapshot that is over maxSize.
@@ -163,8 +169,9 @@ func memoryFault(memory, limit int64) wire.Fault {
 	return cursor.Faultf(cursor.ErrTooLarge, "the snapshot's value needs %d bytes of memory, past the limit of %d", memory, limit)
 }
 
-// reuse returns s with no elements. It lets go of memory that is far more than the n
-// elements that are expected, or each slot of a history could keep its largest.
+// reuse empties s, for about n new elements. If every state in a history kept the largest
+// slice that it ever had, memory would never shrink after a peak. So a slice that is far too
+// large is dropped instead.
 func reuse[E any](s []E, n int) []E {
 	if cap(s) > 4*n+256 {
 		return nil

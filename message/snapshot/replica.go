@@ -12,7 +12,8 @@ import (
 // These two are expected on a link that can repeat or reorder. Drop the snapshot, and
 // apply the next as usual.
 var (
-	// ErrStale means that the replica already holds this snapshot or a newer one.
+	// ErrStale means that the replica already holds this snapshot or a newer one. If
+	// it persists, the server has started a new [Viewer], which needs a new replica.
 	ErrStale = errors.New("snapshot: not newer than the last one applied")
 
 	// ErrNoBaseline means that a snapshot is a change from one that the replica does
@@ -66,7 +67,7 @@ func (r *Replica[T]) Apply(data []byte, v *T) (seq uint32, err error) {
 		return 0, err
 	}
 	if err := r.unpack(next.tables, v); err != nil {
-		return 0, err // which cannot be, since every content has been tried
+		return 0, err // not expected, since decode has checked every content
 	}
 
 	r.spare = nil

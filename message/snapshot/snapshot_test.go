@@ -114,6 +114,27 @@ func TestWhoGetsAFullSnapshot(t *testing.T) {
 	after(1, false)
 }
 
+// The low bits of a very late snapshot's number can put it ahead of the newest.
+func TestVeryLateSnapshotsAreDropped(t *testing.T) {
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	var late [][]byte
+	for tick := range uint32(32_000) {
+		// Each random clock makes a plain snapshot, and each repeated one a change.
+		state := traces.Battle{Tick: tick / 2 * (tick / 2) * 0x9e3779b1}
+		wiretest.NoError(t, source.Publish(&state))
+		data, seq := p.receive(t, source)
+		if p.viewer.Ack(seq); tick < 6 {
+			late = append(late, data)
+		}
+		for _, data := range late {
+			if _, err := p.replica.Apply(data, &p.battle); err != snapshot.ErrStale && err != snapshot.ErrNoBaseline {
+				t.Fatalf("%x at tick %d: %v", data, tick, err)
+			}
+		}
+	}
+	wiretest.Equal(t, true, slices.ContainsFunc(late, func(data []byte) bool { return data[0] >= 0x80 }))
+}
+
 func TestAcksOfWhatWasNotSentAreIgnored(t *testing.T) {
 	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
 	for tick := range uint32(10) {

@@ -8,7 +8,8 @@ import (
 )
 
 // Source holds the recent states of a T, and encodes the newest for each [Viewer]. It
-// keeps the last 64, or fewer if they would pass 64 MiB.
+// keeps the last 64, or fewer if they would pass 64 MiB. With only one viewer, it keeps
+// just those that the viewer can still use.
 //
 // A Source is for one goroutine at a time, such as a game's loop.
 type Source[T any] struct {
@@ -45,8 +46,9 @@ func (s *Source[T]) Publish(v *T) error {
 }
 
 // Append appends the newest snapshot to dst, as changes from what viewer has
-// acknowledged. A viewer that is new or too far behind gets a full snapshot. Viewers with
-// the same acknowledgements share one encoding, and so cost only a copy each.
+// acknowledged. A viewer that is new, or whose newest acknowledgement is of a state that is
+// no longer kept, gets a full snapshot. Viewers with the same acknowledgements share one
+// encoding, and so cost only a copy each.
 //
 // Before the first [Source.Publish], it appends nothing.
 func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
@@ -101,7 +103,9 @@ type encoding struct {
 // ago returns the state that is that many ticks old.
 func (h *history) ago(ticks uint32) *published { return h.states[(h.tick-ticks)%historyLength] }
 
-// noteUse records that a viewer has been given those baselines. Its later ones can only be newer.
+// noteUse works out how many states must be kept, given the baselines that a viewer has just
+// been sent a snapshot against. A viewer's baselines only move forward, so if no other viewer
+// uses this source, the states before them will never be needed.
 func (h *history) noteUse(viewer *Viewer, from baselines) {
 	if h.firstViewer == nil {
 		h.firstViewer = viewer
@@ -119,7 +123,7 @@ func (h *history) dropOldest() {
 	h.spare, h.size, *oldest = *oldest, h.size-(*oldest).size, nil
 }
 
-// blank returns the spare state, with no rows.
+// blank returns the spare state, emptied for the next value to be packed into.
 func (h *history) blank() *published {
 	if h.spare == nil {
 		h.spare = &published{Packer: wire.Packer{Tables: make([]wire.PackedRows, len(h.encoder.tables))}}
@@ -157,7 +161,9 @@ func (h *history) add(next *published) error {
 	h.spare = nil
 	if h.needed > 0 {
 		if h.kept > h.needed {
-			h.dropOldest() // just one, so that a lag that varies does not allocate again and again
+			// Dropping all the unneeded states at once would free memory that must be allocated
+			// again as soon as the viewer's lag grows. So drop one a tick, and reuse it as the spare.
+			h.dropOldest()
 		}
 		h.needed++
 	}
@@ -181,7 +187,8 @@ func (h *history) encoding(seq uint32, from baselines) encoding {
 			return made
 		}
 	}
-	// Viewers choose their baselines, so they could ask for thousands of encodings.
+	// Viewers choose their baselines by what they acknowledge, so they could ask for thousands
+	// of encodings in one tick. Empty the cache when it grows too large.
 	if out.whole() > maxHistorySize {
 		h.encodings, out.bitPosition = h.encodings[:0], bitPosition{}
 	}

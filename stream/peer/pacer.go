@@ -27,7 +27,7 @@ type pacer struct {
 	draining                bool
 
 	lastSend time.Time
-	nudges   uint // sent since the last acknowledgement, only because of a long silence
+	nudges   uint // how many were sent since the last acknowledgement only to end a long silence
 }
 
 type sending struct {

@@ -8,7 +8,7 @@ namespace Wire.Runtime
     // one buffer, and at the end the state gathers them and the baseline's into one of its own.
     internal sealed partial class Decoder
     {
-        const int PlainLengthOrder = 3;
+        const int RawLengthOrder = 3;
 
         byte[] arrived = Array.Empty<byte>();
         int arrivedUsed;
@@ -35,10 +35,10 @@ namespace Wire.Runtime
             trialMemory = 0;
         }
 
-        void ReadBlobs(Patch p, Column column, int[] starts, int count, bool plainGroup)
+        void ReadBlobs(Patch p, Column column, int[] starts, int count, bool rawGroup)
         {
-            Form form = ReadForm(plainGroup);
-            if (form == Form.Plain) bits.Numbers(Scratch.Room(ref values, count), count, PlainLengthOrder);
+            Form form = ReadForm(rawGroup);
+            if (form == Form.Raw) bits.Numbers(Scratch.Room(ref values, count), count, RawLengthOrder);
             else ReadList(form, count);
             for (int i = 0; i < count; i++)
             {

@@ -14,22 +14,22 @@ namespace Wire.Runtime
         {
             Dense,
             Sparse,
-            Plain,
+            Raw,
         }
 
         void ReadColumns(Patch p, Column[] columns)
         {
             bits.Begin(p.Table.Path);
-            bool plain = bits.Flag();
-            if (p.ChangedCount > 0) ReadPass(p, columns, false, plain);
-            if (p.AddedCount > 0) ReadPass(p, columns, true, plain);
+            bool raw = bits.Flag();
+            if (p.ChangedCount > 0) ReadPass(p, columns, false, raw);
+            if (p.AddedCount > 0) ReadPass(p, columns, true, raw);
         }
 
-        void ReadPass(Patch p, Column[] columns, bool added, bool plain)
+        void ReadPass(Patch p, Column[] columns, bool added, bool raw)
         {
             for (int next = 0; next < columns.Length; next++)
             {
-                if (!plain)
+                if (!raw)
                 {
                     bits.Begin(p.Table.Path);
                     uint skipped = bits.Number();
@@ -40,21 +40,21 @@ namespace Wire.Runtime
                 bits.Begin(column.Path);
                 if (column.Kind >= ColumnKind.String)
                 {
-                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, plain);
+                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, raw);
                 }
                 else if (added)
                 {
-                    ReadAddedWords(p.Table, column, p.AddedCount, plain);
+                    ReadAddedWords(p.Table, column, p.AddedCount, raw);
                     Store(p.Now.Words, p.Added, p.AddedCount, column.At);
                 }
                 else
                 {
-                    ReadChangedWords(p, column, plain);
+                    ReadChangedWords(p, column, raw);
                 }
             }
         }
 
-        Form ReadForm(bool plainGroup) => plainGroup ? Form.Plain : !bits.Flag() ? Form.Dense : !bits.Flag() ? Form.Sparse : Form.Plain;
+        Form ReadForm(bool rawGroup) => rawGroup ? Form.Raw : !bits.Flag() ? Form.Dense : !bits.Flag() ? Form.Sparse : Form.Raw;
 
         // Reads a dense or a sparse list to values.
         void ReadList(Form form, int count)
@@ -73,7 +73,7 @@ namespace Wire.Runtime
             for (int i = 0; i < listed; i++) all[indexes[i]] = unchecked(nonzero[i] + 1);
         }
 
-        void ReadPlainWords(Column column, int count)
+        void ReadRawWords(Column column, int count)
         {
             uint[] all = Scratch.Room(ref values, count);
             for (int i = 0; i < count; i++)
@@ -88,12 +88,12 @@ namespace Wire.Runtime
         }
 
         // Reads a column's words in new rows to values.
-        void ReadAddedWords(Table table, Column column, int count, bool plainGroup)
+        void ReadAddedWords(Table table, Column column, int count, bool rawGroup)
         {
-            Form form = ReadForm(plainGroup);
-            if (form == Form.Plain)
+            Form form = ReadForm(rawGroup);
+            if (form == Form.Raw)
             {
-                ReadPlainWords(column, count);
+                ReadRawWords(column, count);
                 return;
             }
             bool fromPrevious = bits.Flag();
@@ -105,12 +105,12 @@ namespace Wire.Runtime
             for (int i = 0; i < count; i++) all[i] = previous = unchecked((fromPrevious ? previous + step : 0) + Unzigzag(all[i])) & column.Mask;
         }
 
-        void ReadChangedWords(Patch p, Column column, bool plainGroup)
+        void ReadChangedWords(Patch p, Column column, bool rawGroup)
         {
-            Form form = ReadForm(plainGroup);
-            if (form == Form.Plain)
+            Form form = ReadForm(rawGroup);
+            if (form == Form.Raw)
             {
-                ReadPlainWords(column, p.ChangedCount);
+                ReadRawWords(column, p.ChangedCount);
                 Store(p.Now.Words, p.Changed, p.ChangedCount, column.At);
                 return;
             }

@@ -29,10 +29,10 @@ import {
 // How a column's numbers are written.
 const DENSE_FORM = 0;
 const SPARSE_FORM = 1;
-const PLAIN_FORM = 2;
-type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof PLAIN_FORM;
+const RAW_FORM = 2;
+type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof RAW_FORM;
 
-const PLAIN_LENGTH_ORDER = 3;
+const RAW_LENGTH_ORDER = 3;
 
 /** What a blob takes besides its value, and what the Uint8Array of a content's bytes does. */
 const BLOB_MEMORY = 64;
@@ -41,17 +41,17 @@ const BLOB_BYTES_MEMORY = 208;
 /** Reads a group's columns for the changed rows, and then for the added ones. */
 export function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
   beginPart(d.r, p.table.path);
-  const plain = readFlag(d.r);
-  if (p.changedCount > 0) readPass(d, p, group, false, plain);
-  if (p.addedCount > 0) readPass(d, p, group, true, plain);
+  const raw = readFlag(d.r);
+  if (p.changedCount > 0) readPass(d, p, group, false, raw);
+  if (p.addedCount > 0) readPass(d, p, group, true, raw);
 }
 
-function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, added: boolean, plain: boolean): void {
+function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, added: boolean, raw: boolean): void {
   const r = d.r;
   const rows = added ? p.added : p.changed;
   const count = added ? p.addedCount : p.changedCount;
   for (let i = 0; i < columns.length; i++) {
-    if (!plain) {
+    if (!raw) {
       beginPart(r, p.table.path);
       const skipped = readNumber(r, 0);
       if (skipped > columns.length - i) throw partError(r, "malformed", `${skipped} columns are skipped where ${columns.length - i} are left`);
@@ -60,10 +60,10 @@ function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, a
     const column = columns[i];
     if (column === undefined) return;
     beginPart(r, column.path);
-    const form = plain ? PLAIN_FORM : readColumnForm(r);
+    const form = raw ? RAW_FORM : readColumnForm(r);
     if ("read" in column) {
       readBlobs(d, p, column, form, rows, count);
-    } else if (added || form === PLAIN_FORM) {
+    } else if (added || form === RAW_FORM) {
       readWords(r, p, column, form, count);
       for (let j = 0; j < count; j++) p.now.words[(rows[j] ?? 0) + column.at] = p.values[j] ?? 0;
     } else {
@@ -74,10 +74,10 @@ function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, a
   }
 }
 
-/** Reads the form of a column whose group is not plain. */
+/** Reads the form of a column whose group is not raw. */
 export function readColumnForm(r: BitReader): ColumnForm {
   if (!readFlag(r)) return DENSE_FORM;
-  return readFlag(r) ? PLAIN_FORM : SPARSE_FORM;
+  return readFlag(r) ? RAW_FORM : SPARSE_FORM;
 }
 
 /** Reads the order and the numbers of a dense or a sparse list into p.values. */
@@ -103,11 +103,11 @@ function wordMask(column: WordColumn): number {
   return (-1 >>> (32 - column.bits)) | 0;
 }
 
-/** Reads words that do not depend on a baseline into p.values: those of added rows, or any in the plain form. */
+/** Reads words that do not depend on a baseline into p.values: those of added rows, or any in the raw form. */
 export function readWords(r: BitReader, p: TablePatch, column: WordColumn, form: ColumnForm, count: number): void {
   const values = p.values;
   const mask = wordMask(column);
-  if (form === PLAIN_FORM) {
+  if (form === RAW_FORM) {
     for (let i = 0; i < count; i++) {
       if (column.kind === FIXED_COLUMN) values[i] = readBits(r, column.bits);
       else values[i] = (column.kind === VARINT_COLUMN ? readBitVarint(r) : unzigzag(readBitVarint(r))) & mask;
@@ -146,7 +146,7 @@ function addResiduals(p: TablePatch, column: WordColumn, slope: number): void {
 }
 
 function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: ColumnForm, rows: Int32Array, count: number): void {
-  if (form === PLAIN_FORM) readNumbers(d.r, p.values, count, PLAIN_LENGTH_ORDER);
+  if (form === RAW_FORM) readNumbers(d.r, p.values, count, RAW_LENGTH_ORDER);
   else readList(d.r, p, form, count);
   for (let i = 0; i < count; i++) {
     // A length is sent as one more than it is, and 0 leaves the blob as it was.
