@@ -32,6 +32,7 @@ export {
   type Reader, charge, chargePresent, enterVariant, need, noPresenceByte, readLength, take, truncatedRun,
 } from "./reader.ts";
 export type { Layout } from "./skip.ts";
+export type { PlainPlan } from "./snapshot_plain_values.ts";
 export { snapshot } from "./snapshot_replica.ts";
 export type { BlobColumn, Table } from "./snapshot_tables.ts";
 export {

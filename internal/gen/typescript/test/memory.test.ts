@@ -4,6 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { type Codec, WireError, memoryInUse, shapes, zero } from "./support.ts";
 
+/** The heap also grows by what the engine allocates for itself meanwhile, such as compiled code. */
+const ENGINE_MEMORY = 512 * 1024;
+
 /** Returns a message of zeros, but for a list at that offset whose elements all have the same bytes. */
 function withList<T>(codec: Codec<T>, offset: number, count: number, element: number[]): Uint8Array {
   const empty = codec.encode(zero(codec));
@@ -22,7 +25,7 @@ function holdsToBudget<T>(name: string, codec: Codec<T>, offset: number, element
       const input = withList(codec, offset, count, element);
       try {
         const [, used] = measure(input);
-        assert.ok(used <= 4 * 2 ** 20 + 32 * input.length, `${input.length} bytes took ${used}`);
+        assert.ok(used <= 4 * 2 ** 20 + 32 * input.length + ENGINE_MEMORY, `${input.length} bytes took ${used}`);
       } catch (error) {
         if (!(error instanceof WireError)) throw error;
         assert.equal(error.cause, "too large");
