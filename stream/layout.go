@@ -70,70 +70,75 @@ func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen)
 //
 // Send the result with [Conn.SendEncoded], or write it anywhere.
 func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
-	// The two fast paths only accept. Every other case and every error is in appendAny.
+	// To pass a Packet to a function, the compiler stores it in memory and at once copies
+	// it with wider loads, which stalls the processor and doubles the time. Inlining avoids
+	// that copy, but only as long as nothing here takes the address of l.
+	//
+	// The two fast paths only accept. Every other case, and every error, is in appendAny.
+	header, content := p.Header, p.Content
 	return inline.Call2(func() ([]byte, error) {
 		if l.Uvarint {
 			if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust == 0 && !l.BigEndian {
-				return append(binary.AppendUvarint(dst, uint64(len(p.Content))), p.Content...), nil
+				return append(binary.AppendUvarint(dst, uint64(len(content))), content...), nil
 			}
-			return l.appendAny(dst, p)
+			return l.appendAny(dst, header, content)
 		}
 
 		// Copying or clearing a header of unknown length is a function call, which would
 		// take a third of the time. So a header of 4 to 8 bytes is built in one integer,
 		// and moved as its first four bytes and its last four, which may overlap.
 		start, n := len(dst), l.HeaderLen
-		field, mask := uint64(len(p.Content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
+		field, mask := uint64(len(content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
 		if n < 4 || n > 8 || l.SizeLen < 1 || l.SizeLen > n || uint(l.SizeOffset) > uint(n-l.SizeLen) ||
-			l.SizeAdjust > 0 || field > mask || len(p.Header) != 0 && len(p.Header) != n || n > cap(dst)-start {
-			return l.appendAny(dst, p)
+			l.SizeAdjust > 0 || field > mask || len(header) != 0 && len(header) != n || n > cap(dst)-start {
+			return l.appendAny(dst, header, content)
 		}
 		fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
-		header := l.inWireOrder(field) << fieldShift
-		if len(p.Header) != 0 {
-			given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
-			header |= given &^ (mask << fieldShift)
+		word := inWireOrder(field, l.SizeLen, l.BigEndian) << fieldShift
+		if len(header) != 0 {
+			given := uint64(binary.LittleEndian.Uint32(header)) | uint64(binary.LittleEndian.Uint32(header[n-4:]))<<lastShift
+			word |= given &^ (mask << fieldShift)
 		}
 		dst = dst[:start+n]
-		binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(header))
-		binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(header>>lastShift))
-		return append(dst, p.Content...), nil
+		binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(word))
+		binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(word>>lastShift))
+		return append(dst, content...), nil
 	})
 }
 
 // inWireOrder returns the integer whose little-endian bytes are the size field.
-func (l *Layout) inWireOrder(field uint64) uint64 {
-	if l.BigEndian {
-		return bits.ReverseBytes64(field) >> (uint(64-8*l.SizeLen) & 63)
+func inWireOrder(field uint64, sizeLen int, bigEndian bool) uint64 {
+	if bigEndian {
+		return bits.ReverseBytes64(field) >> (uint(64-8*sizeLen) & 63)
 	}
 	return field
 }
 
 // appendAny is Append for any layout but a valid Uvarint one.
-func (l Layout) appendAny(dst []byte, p Packet) ([]byte, error) {
-	size := len(p.Content)
+func (l Layout) appendAny(dst, header, content []byte) ([]byte, error) {
+	size := len(content)
 	field := uint64(size) - uint64(l.SizeAdjust)
 	switch err := l.check(); {
 	case err != nil:
 		return dst, err
-	case len(p.Header) != 0 && len(p.Header) != l.HeaderLen:
-		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(p.Header), l.HeaderLen))
+	case len(header) != 0 && len(header) != l.HeaderLen:
+		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(header), l.HeaderLen))
 	case size < l.SizeAdjust:
 		return dst, packetError(message.ErrMalformed, fmt.Sprintf("size %d is below the least possible, %d", size, l.SizeAdjust))
 	case field > maxField(l.SizeLen):
 		return dst, packetError(message.ErrTooLarge, fmt.Sprintf("size %d does not fit a %d-byte field", field, l.SizeLen))
 	}
 	start := len(dst)
-	if len(p.Header) != 0 {
-		dst = append(dst, p.Header...)
+	if len(header) != 0 {
+		dst = append(dst, header...)
 	} else {
 		dst = append(dst, make([]byte, l.HeaderLen)...)
 	}
-	field = l.inWireOrder(field)
+	field = inWireOrder(field, l.SizeLen, l.BigEndian)
 	for i, out := 0, dst[start+l.SizeOffset:][:l.SizeLen]; i < len(out); i++ {
 		out[i], field = byte(field), field>>8
 	}
-	return append(dst, p.Content...), nil
+	return append(dst, content...), nil
 }
 
 func packetError(cause error, reason string) error {

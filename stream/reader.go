@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -34,22 +33,18 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 // error of the source, such as a timeout, the next call goes on where this one
 // stopped. A framing error is a [*message.Error], and every later call returns it.
 func (r *Reader) ReadMessage() (message.Message, error) {
-	return inline.Call2(func() (message.Message, error) {
-		r.in.Expire()
-		// Small messages are cut from a shared copy of the buffer; see Buffer.Own. The last
-		// one in that copy takes the slow path, which may have a pooled buffer to return.
-		if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
-			size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
-			if size <= uint(r.in.Limit()) && size < uint(len(body)) {
-				r.in.Pos += headerLen + int(size)
-				return message.Message{Class: ahead[0], Flag: ahead[1], Content: body[:size:size]}, nil
-			}
+	r.in.Expire()
+	// Small messages are cut from a shared copy of the buffer; see Buffer.Own. Parsing
+	// the header in that copy, instead of through the loop below, halves the time for
+	// each. The last message in the copy goes through the loop, since Own may then have
+	// a pooled buffer to return.
+	if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
+		size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
+		if size <= uint(r.in.Limit()) && size < uint(len(body)) {
+			r.in.Pos += headerLen + int(size)
+			return message.Message{Class: ahead[0], Flag: ahead[1], Content: body[:size:size]}, nil
 		}
-		return r.readSlowly()
-	})
-}
-
-func (r *Reader) readSlowly() (message.Message, error) {
+	}
 	for m, err := range messages(&r.in) {
 		if err == nil {
 			m.Content = r.in.Own(len(m.Content))
@@ -73,7 +68,7 @@ func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.
 // those that r has buffered. Use it to hand the rest of the stream to other code.
 func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
 
-// messages is the fast loop under Views, Feed and readSlowly. It accepts a message
+// messages is the fast loop under Views, Feed and ReadMessage. It accepts a message
 // that lies whole in the window, and leaves everything else to Fill.
 //
 // The compiler inlines the caller's loop body only if yield is called in one place.

@@ -67,6 +67,7 @@ func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.E
 
 func (f *Format) sizeField(header []byte) uint64 {
 	field := header[f.SizeOffset : f.SizeOffset+f.SizeLen]
+	// This is the size field of messages and batches, where the loop below would be slow.
 	if len(field) == 4 && !f.BigEndian {
 		return uint64(binary.LittleEndian.Uint32(field))
 	}

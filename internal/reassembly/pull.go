@@ -3,8 +3,6 @@ package reassembly
 import (
 	"errors"
 	"io"
-
-	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // maxEmptyReads is how many reads in a row may return nothing before the source
@@ -71,34 +69,32 @@ func (b *Buffer) readFailed(f *Format, err error) error {
 
 // readSource returns bytes or an error, never both or neither.
 func (b *Buffer) readSource(p []byte) (int, error) {
-	return inline.Call2(func() (int, error) {
-		if err := b.deferredErr; err != nil {
-			b.deferredErr = nil
-			return 0, err
+	if err := b.deferredErr; err != nil {
+		b.deferredErr = nil
+		return 0, err
+	}
+	for range maxEmptyReads {
+		outermost := b.tracker != nil && b.tracker.outermost == nil
+		if outermost {
+			b.tracker.outermost = b
 		}
-		for range maxEmptyReads {
-			outermost := b.tracker != nil && b.tracker.outermost == nil
-			if outermost {
-				b.tracker.outermost = b
-			}
-			n, err := b.source.Read(p)
-			if outermost {
-				b.tracker.outermost = nil
-			}
-			switch {
-			case uint(n) > uint(len(p)):
-				return 0, errBadCount
-			case n > 0 && err != nil:
-				b.deferredErr = ReadError(b.source, err)
-				return n, nil
-			case n > 0:
-				return n, nil
-			case err != nil:
-				return 0, ReadError(b.source, err)
-			}
+		n, err := b.source.Read(p)
+		if outermost {
+			b.tracker.outermost = nil
 		}
-		return 0, io.ErrNoProgress
-	})
+		switch {
+		case uint(n) > uint(len(p)):
+			return 0, errBadCount
+		case n > 0 && err != nil:
+			b.deferredErr = ReadError(b.source, err)
+			return n, nil
+		case n > 0:
+			return n, nil
+		case err != nil:
+			return 0, ReadError(b.source, err)
+		}
+	}
+	return 0, io.ErrNoProgress
 }
 
 // Read returns raw bytes, for a caller that frames the rest of the stream itself.

@@ -83,18 +83,8 @@ func appendInputs() []input {
 		return input{label, func() race {
 			messages, header, buf := streamSizes[0].messages(), randomBytes(newRandom(), l.HeaderLen), make([]byte, 0, 64)
 			return race{ops: len(messages), contenders: []contender{
-				timed("Append", func() (sum int) {
-					for _, m := range messages {
-						sum += touchEnd(must(l.Append(buf, stream.Packet{Header: header, Content: m.Content})))
-					}
-					return sum
-				}),
-				timed("append by hand", func() (sum int) {
-					for _, m := range messages {
-						sum += touchEnd(must(byHand(buf, header, m.Content)))
-					}
-					return sum
-				}),
+				timed("Append", func() int { return appendWithHeader(l, buf, header, messages) }),
+				timed("append by hand", func() int { return appendWithHeaderByHand(byHand, buf, header, messages) }),
 			}}
 		}}
 	}
@@ -108,6 +98,25 @@ func appendInputs() []input {
 		column("4-byte header", stream.Layout{HeaderLen: 4, SizeLen: 2}, sizeFirst),
 		column("12-byte header", stream.Layout{HeaderLen: 12, SizeLen: 2}, sizeFirst),
 	}
+}
+
+// The compiler inlines nothing into a copy of a closure, as those in appendInputs
+// are. So the two loops are functions, and must not be inlined into them.
+
+//go:noinline
+func appendWithHeader(l stream.Layout, buf, header []byte, messages []message.Message) (sum int) {
+	for _, m := range messages {
+		sum += touchEnd(must(l.Append(buf, stream.Packet{Header: header, Content: m.Content})))
+	}
+	return sum
+}
+
+//go:noinline
+func appendWithHeaderByHand(add func(dst, header, content []byte) ([]byte, error), buf, header []byte, messages []message.Message) (sum int) {
+	for _, m := range messages {
+		sum += touchEnd(must(add(buf, header, m.Content)))
+	}
+	return sum
 }
 
 func touchEnd(b []byte) int { return len(b) + int(b[len(b)-1]) }

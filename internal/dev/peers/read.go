@@ -23,12 +23,11 @@ func readSuites() []suite {
 	reading := func(sizes []sizeRange, chunk int) []input {
 		return inputs(sizes, func(messages []message.Message) []contender { return readContenders(messages, chunk) })
 	}
-	return []suite{
+	return append([]suite{
 		{"read-mss", "Reading messages, 1,460 bytes a read", reading(streamSizes, 1460), ratios},
 		{"read-bulk", "Reading messages, 64 KiB a read", reading(streamSizes, 64<<10), ratios},
 		{"read-other", "Reading other sizes, 9,000 bytes a read", reading(otherSizes, 9000), ratios},
-		socketReadSuite(ratios),
-	}
+	}, socketReadSuites(ratios)...)
 }
 
 func readContenders(messages []message.Message, chunk int) []contender {

@@ -9,19 +9,27 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// socketReadSuite shows what giving the buffer back, and growing it only as bytes
+// socketReadSuites show what giving the buffer back, and growing it only as bytes
 // arrive, costs when each read is a system call.
-func socketReadSuite(ratios []ratio) suite {
-	small := streamSizes[1]
-	small.count /= 10
-	columns := []input{{small.label + ", 1,460 B a read", func() race { return socketReadRace(small.messages(), 1460) }}}
-	for _, s := range []sizeRange{streamSizes[1], streamSizes[2], otherSizes[3], streamSizes[3], otherSizes[4]} {
-		columns = append(columns, input{s.label, func() race { return socketReadRace(s.messages(), burstLen) }})
+func socketReadSuites(ratios []ratio) []suite {
+	columns := func(readerAlone bool) []input {
+		column := func(s sizeRange, burst int) input {
+			return input{s.label, func() race { return socketReadRace(s.messages(), burst, readerAlone) }}
+		}
+		all := []input{column(sizeRange{"8-256 B, 1,460 B a read", 8, 256, 3000}, 1460)}
+		for _, s := range []sizeRange{streamSizes[2], otherSizes[3], streamSizes[3], otherSizes[4]} {
+			s.count /= 2
+			all = append(all, column(s, burstLen))
+		}
+		return all
 	}
-	return suite{"read-socket", "Reading messages from a loopback socket; the reader's time alone", columns, ratios}
+	return []suite{
+		{"read-socket", "Messages through a loopback socket, with the time of both ends", columns(false), ratios},
+		{"read-socket-alone", "The same, with the reader's time alone", columns(true), ratios},
+	}
 }
 
-func socketReadRace(messages []message.Message, burst int) race {
+func socketReadRace(messages []message.Message, burst int, readerAlone bool) race {
 	l := newLoopback()
 	near, far := l.roomyPair()
 	wire, src := encodeAll(messages, message.Message.AppendBinary), &socketSource{near: near, far: far, burst: burst}
@@ -38,8 +46,10 @@ func socketReadRace(messages []message.Message, burst int) race {
 	}
 	all = append(all, bufioContenders(messages, from)...)
 	all = append(all, pushers(from, loopBuffer, newMessageWalker)...)
-	for i, c := range all {
-		all[i] = src.withoutSending(c, len(messages))
+	if readerAlone {
+		for i, c := range all {
+			all[i] = src.withoutSending(c, len(messages))
+		}
 	}
 	return race{len(messages), all, l.close}
 }
