@@ -287,6 +287,8 @@ func (d *decoder) extensions(p *patch, known []wire.Group) {
 				d.malformed("extension %d does not have the length that it gives", id)
 			}
 			known = known[1:]
+		} else if p.Skipped != nil {
+			p.Skipped(uint8(id))
 		}
 		d.at, previous = end, id
 	}

@@ -169,7 +169,9 @@ func (d *decoder) plainArea(first, end int) {
 		}
 		fieldEnd := d.at + 8*int(length)
 		if count, step := countInstances(d.instances[first:], id); step == nil {
-			d.at = fieldEnd
+			if d.at = fieldEnd; d.tables[0].Skipped != nil {
+				d.tables[0].Skipped(uint8(id))
+			}
 		} else if kind != step.Size || isList(step) && int64(d.varint()) != count {
 			d.malformed("extension %d is not of kind %d, with %d values", id, step.Size, count)
 		} else {

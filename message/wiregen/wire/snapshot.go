@@ -37,6 +37,9 @@ type Table struct {
 	// RowMemory is what one row takes in a value, apart from its blobs.
 	RowMemory int64
 	Group     Group
+	// Skipped, unless it is nil, is told of each unknown extension that a replica passes over.
+	// It is for wiredump. A plain snapshot has all its extensions in the message's own table.
+	Skipped func(id uint8)
 }
 
 // Group is a table's fixed fields, or all that one extension adds to them.

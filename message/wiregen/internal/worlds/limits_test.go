@@ -148,6 +148,18 @@ func TestSizeLimits(t *testing.T) {
 	}
 }
 
+func TestUnknownExtensionsAreReported(t *testing.T) {
+	var skipped []uint8
+	root := &new(Simple).WireSnapshot().Tables[0]
+	root.Skipped = func(id uint8) { skipped = append(skipped, id) }
+	defer func() { root.Skipped = nil }()
+	for _, data := range []string{"\x00\x01\xf0\x94\x1e\x5a\x80", "\x00\x01\xc0\x05\x00\x09\x02\x01\x07"} { // as changes, and plain
+		_, err := snapshot.NewReplica[Simple]().Apply([]byte(data), new(Simple))
+		wiretest.NoError(t, err)
+	}
+	wiretest.Equal(t, []uint8{7, 9}, skipped)
+}
+
 func TestSkippedFields(t *testing.T) {
 	got := hungryRows(1, 1)
 	got.Mutex.Lock()
