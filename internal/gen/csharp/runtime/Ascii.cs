@@ -39,6 +39,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public static bool Copy(string text, Span<byte> bytes)
         {
+            if (text.Length > 0 && text[0] >= 0x80) return false;
 #if NET8_0_OR_GREATER
             if (FitsGroups(text.Length))
             {
@@ -51,7 +52,6 @@ namespace Wire.Runtime
                 return true;
             }
 #endif
-            if (text.Length > 0 && text[0] >= 0x80) return false;
             int all = 0;
             for (int i = 0; i < text.Length; i++)
             {
