@@ -26,8 +26,9 @@
 //
 //	call, reply    the ID that joins a call to its reply
 //	for            the call that this answers or cancels, or the snapshot that it acknowledges
-//	seq, baseline  a snapshot's number, and that of the one which it changes
+//	seq, baseline  a snapshot's number, and that of the one which it changes, if any
 //	came, went     the entities that a snapshot adds and removes
+//	unknown        a snapshot's extensions that the schema lacks, whose values cannot be read
 //	note           why a message is shown in hex, though nothing is wrong with it
 //	error          the field that does not fit, its offset in the content, and the cause
 //
@@ -49,9 +50,6 @@
 //	an unknown extension $ext5=uint8(7)     "$ext5":{"uint8":7}
 //	a shortened list     [1 2 ...+8]        [1,2,{"$more":8}]
 //	a shortened string   "ab"...+8          {"$text":"ab","$more":8}
-//
-// The exception is an extension that a newer server has added to a snapshot's rows: it is
-// skipped, as a client would skip it.
 //
 // -only and -skip take names, or patterns such as 'peer.*'. Calls and replies go by the
 // names of what they carry. A call's name covers its answers too, and a snapshot's its

@@ -23,6 +23,13 @@ type replica struct {
 	*snapshot.Replica[state]
 	newest  uint32 // the last sequence number that was applied
 	started bool
+	skipped []skippedExtension // in the snapshot that is being applied
+}
+
+// skippedExtension is one that the sender has and the schema lacks.
+type skippedExtension struct {
+	table *schema.Table
+	id    uint8
 }
 
 // state is a replica's tables, which are valid until it applies the next snapshot.
@@ -42,6 +49,7 @@ func (*state) WireSnapshot() *wire.Snapshot[state] { return handover.description
 func (*state) AppendBinary(dst []byte) ([]byte, error) { return dst, errors.ErrUnsupported }
 
 func newReplica(m *schema.Message) *replica {
+	r := &replica{declared: m}
 	description := &wire.Snapshot[state]{Plain: m.Snapshot.Plain, Unpack: func(tables []wire.Rows, s *state) error {
 		s.tables = tables
 		return nil
@@ -53,12 +61,18 @@ func newReplica(m *schema.Message) *replica {
 		} else if t.Kind != schema.TableRoot {
 			table.Parent, table.Limit = t.Parent.Index, int(t.Type.Limit())
 		}
+		table.Skipped = func(id uint8) {
+			if x := (skippedExtension{t, id}); !slices.Contains(r.skipped, x) {
+				r.skipped = append(r.skipped, x)
+			}
+		}
 		description.Tables = append(description.Tables, table)
 	}
 	handover.Lock()
 	defer handover.Unlock()
 	handover.description = description
-	return &replica{declared: m, Replica: snapshot.NewReplica[state]()}
+	r.Replica = snapshot.NewReplica[state]()
+	return r
 }
 
 func describeGroup(g *schema.Group) wire.Group {
@@ -103,6 +117,7 @@ func checkContent(in *wire.Decoder, n *schema.Node) error {
 // If the snapshot is sound but cannot be applied, the note says why.
 func (r *replica) describe(d *decoder, data []byte) (note string, err error) {
 	var now state
+	r.skipped = r.skipped[:0]
 	seq, err := r.Apply(data, &now)
 	switch {
 	case errors.Is(err, snapshot.ErrStale):
@@ -126,9 +141,15 @@ func (r *replica) describe(d *decoder, data []byte) (note string, err error) {
 	}
 	r.entities(d, "came", r.Came())
 	r.entities(d, "went", r.Went())
-	return "", d.body(r.declared.Name, func() bool {
-		return d.node(now.tables, r.declared.Snapshot.Tables[0].Row, row{r.declared.Snapshot.Tables[0], 0})
-	})
+	if len(r.skipped) > 0 {
+		d.member("unknown")
+		d.list(len(r.skipped), func(i int) bool {
+			d.word(fmt.Sprintf("%s.$ext%d", r.skipped[i].table.Path, r.skipped[i].id))
+			return true
+		})
+	}
+	root := r.declared.Snapshot.Tables[0]
+	return "", d.body(root.Path, func() bool { return d.node(now.tables, root.Row, row{root, 0}) })
 }
 
 // baselineAge returns how much older the baseline of a valid snapshot is, or 0 if it has

@@ -17,7 +17,7 @@ import (
 func worldMessages(t wiretest.TB) (messages []message.Message) {
 	source, replica, viewer := snapshot.NewSource[camp.World](), snapshot.NewReplica[camp.World](), new(snapshot.Viewer)
 	for tick, units := range [][]camp.Unit{{{ID: -1, X: 1.5}}, {{ID: 2}}, {{ID: 2, X: 1}}, {{ID: 2, X: 2}}} {
-		world := camp.World{Teams: map[uint64]camp.Team{math.MaxUint64: {Units: units}}, Flags: []camp.Flag{{Up: true, Wind: 4}}, Ground: strings.Repeat(".", 40)}
+		world := camp.World{Teams: map[uint64]camp.Team{math.MaxUint64: {Units: units}}, Flags: []camp.Flag{{Up: true, Wind: 4}}, Round: 7, Ground: strings.Repeat(".", 40)}
 		wiretest.NoError(t, source.Publish(&world))
 		data := source.Append(nil, viewer)
 		seq, err := replica.Apply(data, new(camp.World))
@@ -32,7 +32,7 @@ func worldMessages(t wiretest.TB) (messages []message.Message) {
 func TestSnapshots(t *testing.T) {
 	const (
 		team = "18446744073709551615"
-		rest = `]}] Flags=[{Up=true Wind=4}] Ground="................"...+24}`
+		rest = `]}] Flags=[{Up=true Wind=4}] Ground="................"...+24 Round=7}`
 	)
 	wiretest.Equal(t, []string{
 		`World seq=1 baseline=none came=[Teams[` + team + `] ...+1] {Teams=[` + team + `:{Units=[{ID=-1 X=1.5}` + rest,
@@ -60,10 +60,24 @@ func TestSnapshotsThatCannotBeApplied(t *testing.T) {
 	}
 }
 
-func TestUnknownExtensionInASnapshotsContent(t *testing.T) {
-	older := strings.Replace(camp.Schema, `"ext": 3`, `"ext": 9`, 1)
+func TestUnknownExtensionsInASnapshot(t *testing.T) {
+	older := strings.NewReplacer(`"ext": 3`, `"ext": 8`, `"ext": 5`, `"ext": 9`).Replace(camp.Schema)
 	line := describe(t, load(t, older), inspect.Options{JSON: true}, worldMessages(t)[0])[0]
-	if want := `"Flags":{"$value":[{"Up":true}],"$ext3":{"list":"0104"}}`; !strings.Contains(line, want) {
+	// Where an unknown list is reported depends on the form that the source picks.
+	if !strings.Contains(line, `"World.$ext5"`) || !strings.Contains(line, `$ext3"`) {
+		t.Errorf("%s lacks extension 3 or 5", line)
+	}
+}
+
+func TestExtensionThatASnapshotLacksIsZero(t *testing.T) {
+	const spare = `"extensions": [{"name": "Spare", "ext": 1, "type": {"kind": "array", "length": 65, "elem": {"kind": "struct", "name": "Gear"}}}],`
+	const gear = `{"id": "Gear", "fields": [
+		{"name": "Name", "type": {"kind": "string"}}, {"name": "Seal", "type": {"kind": "bytes", "count": "fixed", "length": 2}},
+		{"name": "Made", "type": {"kind": "time"}}, {"name": "Worn", "type": {"kind": "optional", "elem": {"kind": "bool"}}},
+		{"name": "Uses", "type": {"kind": "int8"}}]},`
+	newer := strings.NewReplacer(`"id": "Unit",`, `"id": "Unit",`+spare, `"structs": [`, `"structs": [`+gear).Replace(camp.Schema)
+	line := describe(t, load(t, newer), inspect.Options{Short: 1}, worldMessages(t)[0])[0]
+	if want := `Spare=[{Name="" Seal=0x0000 Made=0001-01-01T00:00:00Z Worn=nil Uses=0} ...+64]`; !strings.Contains(line, want) {
 		t.Errorf("got %s\nwant %s", line, want)
 	}
 }

@@ -18,6 +18,7 @@ type World struct {
 	Flags []Flag
 	// Ground never changes. It makes a change much shorter than the whole state.
 	Ground string
+	Round  uint8 `wire:"ext=5,optional"`
 }
 
 // Team is a group of units.

@@ -45,6 +45,7 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum2
 	size += wire.Counted(len(v.Ground))
 	size += e.EndList(3)
+	size += 4
 	if !wire.HasRoom(dst, size) {
 		var err error
 		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
@@ -65,7 +66,11 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Flags))
 	dst = wireGenWriteEach_Flag(e, dst, v.Flags)
 	dst = wire.AppendString(dst, v.Ground)
-	dst = e.AppendList(dst) // extension 3
+	dst = e.AppendList(dst)    // extension 3
+	dst = append(dst, 5, 2, 1) // extension 5
+	b3 := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = v.Round
 	return dst, nil
 }
 
@@ -128,9 +133,14 @@ func (v *World) UnmarshalBinary(data []byte) error {
 	if d.Failed() {
 		return wireGenForget_World(v, d.Err("World.Ground"))
 	}
-	var values [1][]byte
+	var values [2][]byte
 	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
 		return wireGenForget_World(v, wire.In(err, "World"))
+	}
+	if values[1] == nil {
+		wire.Zero(&v.Round)
+	} else {
+		v.Round = values[1][0]
 	}
 	return nil
 }
@@ -152,7 +162,7 @@ var Protocol = &message.Protocol{
 	Names: map[message.Route]string{
 		{Class: 1, Flag: 1}: "World",
 	},
-	Fingerprint: "\x01\x01\xf8\x2b\xb0\xad\x00\x01\x8a\x6b\x4d\xcf\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x01\x01\xe5\x69\x9e\x04\x01\x00\x02\x01\x20\xbe\xc2\x92\x01\x01\x03\x01\x1c\xb2\xa1\x53\x01\x00\x04\x01\xa0\x6a\x16\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x06\x01\x15\x43\x15\x56\x01\x00\x07\x01\xd3\xa0\x22\xcd\x00\x01\x20\xbe\xc2\x92\x03\x01\x05\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x00\x01\xd9\xf3\x6a\x5a\x01\x04\x0b\x01\xc2\xc3\xbe\x90\x02\x06\x0c\x80\x04\x0a\x01\x8d\x8b\xa3\x2a\x01\x00\x0d\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x02\x82\x04\x0e\xe6\xb4\x87\xd6\x3b\x0f",
+	Fingerprint: "\x01\x01\xf8\x2b\xb0\xad\x00\x01\x8a\x6b\x4d\xcf\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x01\x01\xe5\x69\x9e\x04\x01\x00\x02\x01\x20\xbe\xc2\x92\x01\x01\x03\x01\x1c\xb2\xa1\x53\x01\x00\x04\x01\xa0\x6a\x16\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x06\x01\x15\x43\x15\x56\x01\x00\x07\x01\xd3\xa0\x22\xcd\x00\x01\x20\xbe\xc2\x92\x03\x01\x05\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x00\x01\xd9\xf3\x6a\x5a\x01\x04\x0b\x01\xd0\x51\xa4\x9d\x01\x04\x0b\x01\xc2\xc3\xbe\x90\x03\x06\x0c\x0a\x0d\x80\x04\x0a\x01\x8d\x8b\xa3\x2a\x01\x00\x0e\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x02\x82\x04\x0f\xe6\xb4\x87\xd6\x3b\x10",
 }
 
 func wireGenMeasure_Team(e *wire.Encoder, size int64, v *Team) (int64, error) {
@@ -250,13 +260,21 @@ func wireGenReadEach_Flag(d *wire.Decoder, all []Flag) error {
 var wireGenSnapshot_World = wire.Snapshot[World]{
 	Tables: []wire.Table{
 		0: {
-			Path: "World", Words: 0, Blobs: 2,
+			Path: "World", Words: 1, Blobs: 2,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_World_10},
 					{Path: "World.Ground", Kind: wire.TextColumn, At: 1, Limit: wire.NoLimit},
 				},
 				Tables: []int{1},
+				Extensions: []wire.Group{
+					{
+						ID: 5, Required: false, Path: "World.Round",
+						Columns: []wire.Column{
+							{Path: "World.Round", Kind: wire.FixedColumn, At: 0, Bits: 8},
+						},
+					},
+				},
 			},
 		},
 		1: {
@@ -308,9 +326,13 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 4},
 		},
 		6: {
+			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
+		},
+		7: {
 			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 1},
 			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 5},
 			{Op: 3, Encoding: 2, Size: 4, At: 1, Body: 0},
+			{Op: 9, Encoding: 0, Size: 2, At: 5, Body: 6},
 		},
 	},
 	Pack:   wireGenPack_World,
@@ -363,7 +385,9 @@ func wireGenCheckContent_World_10(d *wire.Decoder) error {
 }
 
 func wireGenPack_World(packer *wire.Packer, v *World) error {
+	words := packer.AddWords(0, 1*1)
 	spans := packer.AddBlobs(0, 2*1)
+	row := (*[1]uint32)(words[1*0:])
 	blobs := (*[2]wire.Span)(spans[2*0:])
 	words2 := packer.AddWords(1, 2*len(v.Teams))
 	pairs, order := wire.SortIntegers(packer.Maps(), v.Teams)
@@ -407,10 +431,12 @@ func wireGenPack_World(packer *wire.Packer, v *World) error {
 		blobs[0] = packer.Blob(dst)
 	}
 	blobs[1] = packer.Blob(append(packer.Bytes, v.Ground...))
+	row[0] = uint32(v.Round)
 	return nil
 }
 
 func wireGenUnpack_World(tables []wire.Rows, v *World) error {
+	row := (*[1]uint32)(tables[0].Words[1*0:])
 	blobs := (*[2]wire.Blob)(tables[0].Blobs[2*0:])
 	first, n := tables[1].Of(0)
 	wire.NewMap(&v.Teams, n)
@@ -453,6 +479,7 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 		}
 	}
 	v.Ground = blobs[1].Text
+	v.Round = uint8(row[0])
 	return nil
 }
 
@@ -462,6 +489,7 @@ var wireGenTables = wire.Tables{
 			Before: wire.Element{Sequence: 8},
 			Extensions: []wire.Extension{
 				{ID: 3, Kind: message.KindList, Path: ".Flags[].Wind", Area: wire.NoArea},
+				{ID: 5, Kind: message.KindUint8, Path: ".Round"},
 			},
 		},
 		1: {
@@ -523,6 +551,7 @@ type wireGenStale_RunGoGenerate3 interface {
 		Teams  map[uint64]Team
 		Flags  []Flag
 		Ground string
+		Round  uint8 `wire:"ext=5,optional"`
 	}
 }
 
