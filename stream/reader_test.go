@@ -63,7 +63,7 @@ func TestErrorTexts(t *testing.T) {
 }
 
 func TestMessagesAroundBufferSizes(t *testing.T) {
-	for _, edge := range []int{181, 512 + 6, 4096, 4096 + 64, 16<<10 + 64, 48 << 10, 64<<10 + 64, 256<<10 + 64} {
+	for _, edge := range []int{173, 512 + 6, 4096, 4096 + 64, 16<<10 + 64, 48 << 10, 64<<10 + 64, 256<<10 + 64} {
 		for total := edge - 1; total <= edge+1; total++ {
 			for _, want := range [][]message.Message{sized(total-6, 1), sized(20, total-6-26, total-6, 0)} {
 				got, err := defaultCodec.decode(t, wiretest.Stream(want...), 100_000)

@@ -21,7 +21,8 @@ const (
 	// packets, when the read may block for a long time. Reading there is slow, and
 	// a stream returns to it whenever a read ends exactly at a packet's end. The size
 	// is prime so that a run of equal packets cannot make that happen on every read.
-	idleLen = 181
+	// It is also as large as it can be while an idle stream.Conn stays under 1 KiB.
+	idleLen = 173
 
 	// busyLen is the size of the pooled buffer that a stream reads into while it is
 	// in the middle of a packet.
