@@ -12,14 +12,15 @@ import (
 type Route struct{ Class, Flag uint8 }
 
 // Declared is a struct that has a //wire:message, //wire:call or //wire:snapshot
-// directive. wiregen writes these methods for it.
+// directive. wiregen writes these methods for it, so you never implement them yourself.
 type Declared interface {
 	encoding.BinaryAppender
 	// WireRoute returns the Class and Flag of the directive.
 	WireRoute() Route
 }
 
-// Decodable is a [Declared] type T that can make a new T from a message's content.
+// Decodable is a [Declared] type T that can make a new T from a message's content. It is
+// only a constraint, which lets [Handle] infer the type from a handler.
 type Decodable[T any] interface {
 	Declared
 	// WireDecode ignores its receiver, and returns a value that shares no memory
@@ -55,8 +56,8 @@ var ErrIncompatible = errors.New("incompatible protocol")
 // Protocol describes one version of a package's declared messages. wiregen writes
 // it to the package's variable Protocol.
 type Protocol struct {
-	// Fingerprint is a compact outline of every message, to send to a peer. It is
-	// binary, and holds hashes in place of names.
+	// Fingerprint is a compact description of every message's fields, for a peer to pass
+	// to [Protocol.Check]. It is binary, and holds hashes in place of names.
 	Fingerprint string
 	// Names gives the name of each message's type.
 	Names map[Route]string

@@ -1,8 +1,10 @@
 // Package message holds what gamewire's formats share: the [Message], the values
 // inside its content, and the errors.
 //
-// A [Reader] and a [Writer] handle values byte for byte as .NET's BinaryReader
-// and BinaryWriter do, so a C# or Unity client needs no library. [Extensions]
-// let a message grow without breaking older peers, and a [Mux] routes messages
-// to handlers.
+// Most programs declare their messages as Go types and let wiregen write the codecs.
+// [Handle] then routes each type to its handler on a [Mux].
+//
+// To write a codec by hand, use a [Reader] and a [Writer]. They handle values byte for
+// byte as .NET's BinaryReader and BinaryWriter do, so a C# or Unity client needs no
+// library. [Extensions] let such a message grow without breaking older peers.
 package message

@@ -112,7 +112,9 @@ func (e Extensions) Require(keys ...AnyKey) error {
 func (e Extensions) AppendBinary(dst []byte) ([]byte, error) { return append(dst, e.fields()...), nil }
 
 // MarshalBinary implements [encoding.BinaryMarshaler]. It never fails.
-func (e Extensions) MarshalBinary() ([]byte, error) { return slices.Clip(append([]byte(nil), e.fields()...)), nil }
+func (e Extensions) MarshalBinary() ([]byte, error) {
+	return slices.Clip(append([]byte(nil), e.fields()...)), nil
+}
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. On failure e is
 // unchanged.

@@ -1,9 +1,11 @@
 package message_test
 
 import (
+	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -125,9 +127,42 @@ func TestExtensionsAreWrittenInOneForm(t *testing.T) {
 func TestExtensionAllocations(t *testing.T) {
 	wire, key := []byte("\x00\x02\x01\x05\x02\x02\x01\x07"), message.NewKey[uint8](2)
 	var e message.Extensions
-	wiretest.Allocs(t, 1, func() { e = message.NewReader(wire).ReadExtensions() })
+	wiretest.Allocs(t, 0, func() { e = message.NewReader(wire).ReadExtensions() })
+	wiretest.Allocs(t, 0, func() { key.Set(&e, 7) })
 	wiretest.Allocs(t, 0, func() { key.Get(e) })
 	wiretest.Allocs(t, 0, func() { e = message.NewReader(wire[:0]).ReadExtensions() })
+}
+
+// Small sets are stored in the struct and large ones outside it, so every size around
+// the change is tried.
+func TestCopiesOfExtensionsAreIndependentAtEverySize(t *testing.T) {
+	text, flag := message.NewKey[string](1), message.NewKey[bool](2)
+	for size := range 140 {
+		var original message.Extensions
+		value := strings.Repeat("x", size)
+		text.Set(&original, value)
+		on, off, emptied := original, original, original
+		flag.Set(&on, true)
+		flag.Set(&off, false)
+		text.Delete(&emptied)
+
+		wire := string(binary.AppendUvarint([]byte{1, 12}, uint64(size))) + value
+		wiretest.Equal(t, wire, string(wiretest.Encode(t, original)))
+		wiretest.Equal(t, wire+"\x02\x01\x01\x01", string(wiretest.Encode(t, on)))
+		wiretest.Equal(t, wire+"\x02\x01\x01\x00", string(wiretest.Encode(t, off)))
+		wiretest.Equal(t, message.Extensions{}, emptied)
+		wiretest.Equal(t, on, parseExtensions(t, wiretest.Encode(t, on)))
+	}
+}
+
+func TestAFailedGetReturnsTheZeroValue(t *testing.T) {
+	e := parseExtensions(t, []byte("\x01\x02\x01\x07"))
+	number, err := message.NewKey[float64](1).Get(e)
+	wiretest.Fails(t, err, message.ErrMalformed)
+	wiretest.Equal(t, 0, number)
+	b, err := message.NewKey[[]byte](2).Get(e)
+	wiretest.Fails(t, err, message.ErrMissing)
+	wiretest.Equal(t, true, b == nil)
 }
 
 func extensionsLikeMap(t *rapid.T) {

@@ -31,9 +31,9 @@ const (
 // String returns a name such as "uint8", or "kind 99" for an unknown kind.
 func (k Kind) String() string { return cursor.KindName(uint8(k)) }
 
-// List is the value of an extension field of [KindList], which is how a generated
-// message grows below its top level. It is a content of its own: a count, the
-// field's value for each instance of its struct, and any extension fields.
+// List is the value of an extension field of [KindList]. Generated code uses that kind for
+// an extension of a nested struct, which has one value for each instance of the struct.
+// The bytes are a count, those values, and then any extension fields of their own.
 type List []byte
 
 // Field is one extension field, with its value still encoded.

@@ -17,7 +17,7 @@ import (
 // those of [Reader.View] are the caller's to keep.
 type Reader struct {
 	c   cursor.Cursor
-	err error // c's fault, once Err has been asked for it
+	err error // c's fault as an *Error, made by the first call of Err
 }
 
 // NewReader returns a Reader of b, which must not change while it is read.

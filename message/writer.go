@@ -17,7 +17,7 @@ import (
 type Writer struct {
 	buf   []byte
 	start int  // the length of the slice that NewWriter was given
-	given bool // the caller gave buf, and may go on appending to it
+	given bool // buf came from NewWriter, so Bytes leaves its spare capacity to the caller
 	err   error
 }
 
@@ -28,7 +28,8 @@ func NewWriter(dst []byte) *Writer { return &Writer{buf: dst, start: len(dst), g
 // write failed, it returns only that dst, and the first failure. The result is the
 // caller's to keep unless [Writer.Reset] is called.
 func (w *Writer) Bytes() ([]byte, error) {
-	// Checking the total here spares every string a check of its own.
+	// A string too long for its count would make the total too large, so this one check
+	// serves for them all.
 	if w.err != nil || len(w.buf)-w.start >= math.MaxInt32 {
 		return w.failure()
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/cursor"
-	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // WriteCount writes a list's length as a uvarint32. A negative n is
@@ -48,13 +47,11 @@ func (w *Writer) WriteCount32BE(n int) {
 
 // checkCount reports whether n lies between 0 and limit, and fails w if not.
 func (w *Writer) checkCount(n, limit int) bool {
-	return inline.Call(func() bool {
-		if uint(n) > uint(limit) {
-			w.fail(cursor.LengthFault(n, limit))
-			return false
-		}
-		return true
-	})
+	if uint(n) > uint(limit) {
+		w.fail(cursor.LengthFault(n, limit))
+		return false
+	}
+	return true
 }
 
 // WriteString writes a uvarint32 count of bytes and then the bytes, as .NET's
@@ -64,7 +61,9 @@ func (w *Writer) WriteString(s string) { w.buf = cursor.AppendString(w.buf, s) }
 // WriteString8 is [Writer.WriteString] for a uint8 count. More than 255 bytes
 // are [ErrTooLarge].
 func (w *Writer) WriteString8(s string) {
-	w.checkCount(len(s), math.MaxUint8)
+	if len(s) > math.MaxUint8 {
+		w.fail(cursor.LengthFault(len(s), math.MaxUint8))
+	}
 	b := w.extend(1 + len(s))
 	b[0] = uint8(len(s))
 	copy(b[1:], s)
@@ -73,7 +72,9 @@ func (w *Writer) WriteString8(s string) {
 // WriteString16 is [Writer.WriteString] for a uint16 count. More than 65,535
 // bytes are [ErrTooLarge].
 func (w *Writer) WriteString16(s string) {
-	w.checkCount(len(s), math.MaxUint16)
+	if len(s) > math.MaxUint16 {
+		w.fail(cursor.LengthFault(len(s), math.MaxUint16))
+	}
 	b := w.extend(2 + len(s))
 	binary.LittleEndian.PutUint16(b, uint16(len(s)))
 	copy(b[2:], s)

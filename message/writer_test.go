@@ -1,6 +1,7 @@
 package message_test
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -73,5 +74,32 @@ func TestWriterAtItsLimits(t *testing.T) {
 	for size, count := range map[int]string{127: "\x7f", 128: "\x80\x01", 200: "\xc8\x01"} {
 		s := strings.Repeat("x", size)
 		wiretest.Equal(t, count+s, string(written(t, func(w *writer) { w.WriteString(s) })))
+	}
+}
+
+// A caller may write into the middle of a larger buffer, whose later bytes it still needs.
+func TestWritesTouchNothingPastTheirEnd(t *testing.T) {
+	check := func(want []byte, write func(*writer)) {
+		t.Helper()
+		for _, spare := range []int{0, 1, 40} {
+			filler := strings.Repeat("#", spare)
+			buf := []byte(strings.Repeat("#", len(want)) + filler)
+			w := message.NewWriter(buf[:0:len(buf)])
+			write(w)
+			got, err := w.Bytes()
+			wiretest.NoError(t, err)
+			wiretest.Equal(t, want, got)
+			wiretest.Equal(t, string(want)+filler, string(buf))
+		}
+	}
+	for bits := range 64 {
+		for _, n := range []uint64{1<<bits - 1, 1 << bits} {
+			check(binary.AppendUvarint(nil, n), func(w *writer) { w.WriteUvarint64(n) })
+		}
+	}
+	for n := range 20 {
+		s := "abcdefghijklmnopqrst"[:n]
+		check(append([]byte{byte(n)}, s...), func(w *writer) { w.WriteString(s) })
+		check(append([]byte(s), make([]byte, 20-n)...), func(w *writer) { w.WriteFixedString(s, 20) })
 	}
 }

@@ -1,8 +1,7 @@
 package stream
 
 import (
-	"sync"
-
+	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -28,7 +27,7 @@ func SendValue[M message.Declared](c *Conn, v M) error {
 		return err
 	}
 	q.inPlace.fitted(route, dst, out)
-	// add's copy is skipped if the content is already where it belongs.
+	// add copies the content to where it already is, which Go skips.
 	return q.add(message.Message{Class: route.Class, Flag: route.Flag, Content: out[len(dst):]}, 0)
 }
 
@@ -101,19 +100,14 @@ func (p *inPlace) fitted(route message.Route, dst, out []byte) bool {
 	return true
 }
 
-var scratchBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// withEncoded encodes v in a pooled buffer, and lends the message to send.
+// withEncoded encodes v in a scratch buffer, and lends the message to send.
 func withEncoded[M message.Declared](v M, send func(message.Message) error) error {
-	scratch := scratchBuffers.Get().(*[]byte)
-	defer scratchBuffers.Put(scratch)
+	scratch := pool.GetScratch()
 	content, err := v.AppendBinary(*scratch)
-	if err != nil {
-		return err
+	if err == nil {
+		route := v.WireRoute()
+		err = send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
 	}
-	if len(content) <= message.DefaultMaxSize { // a rare huge value must not stay in the pool
-		*scratch = content[:0]
-	}
-	route := v.WireRoute()
-	return send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
+	pool.PutScratch(scratch, content)
+	return err
 }

@@ -136,3 +136,13 @@ func TestValuesThatOutgrowTheirRoomStopAllocating(t *testing.T) {
 		w.Flush()
 	})
 }
+
+func ExampleBufferValue() {
+	var out bytes.Buffer
+	w := stream.NewWriter(&out)
+	if err := stream.BufferValue(w, game.Say{Text: "hi"}); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Println(w.Flush(), out.Bytes())
+	// Output: <nil> [3 1 3 0 0 0 2 104 105]
+}

@@ -16,22 +16,25 @@ const _ = wire.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Joined) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 20
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Joined"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 20
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Joined"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 20)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.ID)
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Width))
-	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Height))
-	binary.LittleEndian.PutUint64(b[12:], uint64(v.TickLength))
-	return dst, nil
+		b := wire.Spare(dst, 20)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], v.ID)
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Width))
+		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Height))
+		binary.LittleEndian.PutUint64(b[12:], uint64(v.TickLength))
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -58,13 +61,6 @@ func (v *Joined) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Joined) WireDecode(content []byte) (v Joined, err error) {
-	if len(content) == 20 {
-		v.ID = binary.LittleEndian.Uint32(content[0:])
-		v.Width = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
-		v.Height = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
-		wire.Set(&v.TickLength, int64(binary.LittleEndian.Uint64(content[12:])))
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -189,20 +185,23 @@ func (Say) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Steer) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 8
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Steer"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 8
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Steer"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.X))
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Y))
-	return dst, nil
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.X))
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Y))
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -227,11 +226,6 @@ func (v *Steer) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Steer) WireDecode(content []byte) (v Steer, err error) {
-	if len(content) == 8 {
-		v.X = math.Float32frombits(binary.LittleEndian.Uint32(content[0:]))
-		v.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -66,20 +66,23 @@ func (Login) WireReply() (reply Welcome) { return reply }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 2
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 2
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = uint8(v.DX)
-	b[1] = uint8(v.DY)
-	return dst, nil
+		b := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = uint8(v.DX)
+		b[1] = uint8(v.DY)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -104,11 +107,6 @@ func (v *Move) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Move) WireDecode(content []byte) (v Move, err error) {
-	if len(content) == 2 {
-		v.DX = int8(content[0])
-		v.DY = int8(content[1])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -121,19 +119,22 @@ func (Move) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Welcome) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 4
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Welcome"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 4
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Welcome"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.ID)
-	return dst, nil
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], v.ID)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -157,10 +158,6 @@ func (v *Welcome) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Welcome) WireDecode(content []byte) (v Welcome, err error) {
-	if len(content) == 4 {
-		v.ID = binary.LittleEndian.Uint32(content[0:])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -70,20 +70,23 @@ func (EnterRoom) WireReply() (reply Entered) { return reply }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 16
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Entered"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 16
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Entered"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 16)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
-	binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
-	return dst, nil
+		b := wire.Spare(dst, 16)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+		binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -108,11 +111,6 @@ func (v *Entered) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Entered) WireDecode(content []byte) (v Entered, err error) {
-	if len(content) == 16 {
-		v.RoomID = binary.LittleEndian.Uint64(content[0:])
-		v.PlayerID = binary.LittleEndian.Uint64(content[8:])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -1,8 +1,8 @@
-// Package budget prices the memory of decoded values. The generator uses it to
-// bound a type's cost in advance, and generated code to charge for what it meets.
+// Package budget estimates the memory that decoded values take. The generator uses it to
+// bound a type's cost in advance, and generated code to charge for each allocation.
 //
-// Each price is at least what Go's allocator takes on 64 bits, so the same messages
-// decode on every platform.
+// Each estimate is at least what Go's allocator takes on 64 bits, and is used on every
+// platform, so that they all accept the same messages.
 package budget
 
 // Description is the documented budget, for errors.
@@ -17,7 +17,7 @@ func Total(size int64) int64 { return 4<<20 - 32<<10 + 29*size }
 // up to a size class, and a large one to whole pages.
 func Allocation(size int64) int64 { return size + min(size>>2, 8<<10) + 16 }
 
-// huge is past any budget, and small enough that a count times it cannot overflow.
+// huge is more than any budget, yet small enough that a count times it cannot overflow.
 const huge = 1 << 31
 
 // Slice returns the cost of a slice of n elements.
@@ -33,8 +33,8 @@ func Map(n, pairSize int64) int64 {
 	return header + Allocation(max(8, 3*n)*(pairSize+padding))
 }
 
-// Variable returns the cost of a value that is decoded to a variable and then
-// copied to the heap. A large variable is on the heap too.
+// Variable returns the cost of a value that is decoded to a local variable and then copied
+// to the heap. Go puts a large variable on the heap as well, so that costs twice.
 func Variable(size int64) int64 {
 	if size > 64<<10 {
 		return 2 * Allocation(size)

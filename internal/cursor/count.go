@@ -3,8 +3,6 @@ package cursor
 import (
 	"encoding/binary"
 	"math"
-
-	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // Form says how a count is written.
@@ -27,16 +25,14 @@ const MaxCount = math.MaxInt32
 // that many elements of at least minSize bytes each. The result is then safe to
 // allocate and to loop over, unless minSize is 0.
 func (c *Cursor) Count(form Form, limit, minSize int) int {
-	return inline.Call(func() int {
-		// The usual case: a one-byte count of elements that are not huge.
-		if at := c.Off; form <= Len8 && uint(at) < uint(len(c.Buf)) && minSize < 1<<20 {
-			if n := int(c.Buf[at]); n < 0x80 && n <= limit && n*minSize < len(c.Buf)-at {
-				c.Off = at + 1
-				return n
-			}
+	// The usual case: a one-byte count of elements that are not huge.
+	if at := c.Off; form <= Len8 && uint(at) < uint(len(c.Buf)) && minSize < 1<<20 {
+		if n := int(c.Buf[at]); n < 0x80 && n <= limit && n*minSize < len(c.Buf)-at {
+			c.Off = at + 1
+			return n
 		}
-		return c.longCount(form, limit, minSize)
-	})
+	}
+	return c.longCount(form, limit, minSize)
 }
 
 func (c *Cursor) longCount(form Form, limit, minSize int) int {
@@ -79,19 +75,17 @@ func LengthFault(n, limit int) *Fault {
 
 // AppendCount appends n, which fits the form.
 func AppendCount(dst []byte, form Form, n int) []byte {
-	return inline.Call(func() []byte {
-		switch form {
-		case Uvarint:
-			return binary.AppendUvarint(dst, uint64(uint32(n)))
-		case Len8:
-			return append(dst, byte(n))
-		case Len16:
-			return binary.LittleEndian.AppendUint16(dst, uint16(n))
-		case Len16BE:
-			return binary.BigEndian.AppendUint16(dst, uint16(n))
-		case Len32:
-			return binary.LittleEndian.AppendUint32(dst, uint32(n))
-		}
-		return binary.BigEndian.AppendUint32(dst, uint32(n))
-	})
+	switch form {
+	case Uvarint:
+		return binary.AppendUvarint(dst, uint64(uint32(n)))
+	case Len8:
+		return append(dst, byte(n))
+	case Len16:
+		return binary.LittleEndian.AppendUint16(dst, uint16(n))
+	case Len16BE:
+		return binary.BigEndian.AppendUint16(dst, uint16(n))
+	case Len32:
+		return binary.LittleEndian.AppendUint32(dst, uint32(n))
+	}
+	return binary.BigEndian.AppendUint32(dst, uint32(n))
 }

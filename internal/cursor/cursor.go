@@ -22,7 +22,7 @@ type Fault struct {
 	Reason string
 	// Offset is where the value starts in the input. A writer knows its own.
 	Offset int
-	// InField says that the extension field with that ID is at fault as a whole.
+	// InField says that the fault is in the header of the extension field with that ID.
 	InField bool
 	ID      uint8
 }
@@ -35,21 +35,21 @@ func Faultf(cause error, format string, args ...any) *Fault {
 // Cursor is a position in some input. The first failure sticks, and later reads
 // give zero values.
 type Cursor struct {
-	// Buf is the input, up to End. A failure empties it, so that every later read
-	// falls short without a check of its own.
+	// Buf is the input, and End its length. A failure empties Buf, so that every later
+	// read fails its ordinary length check and needs no other.
 	Buf []byte
 	// Off is the next byte to read.
 	Off int
 	End int
 
-	// Reads of fixed size must inline, and a call to build an error would put them
-	// over the compiler's budget. So they only note how many bytes they needed, and
-	// Fault builds the error later. need is not 0 after any failure.
+	// Fixed-size reads must inline, and a call to build an error would put them over the
+	// compiler's budget. So they only store in need how many bytes they wanted, and Fault
+	// builds the error later. need is nonzero after any kind of failure.
 	need  int
 	fault *Fault
 
-	// Short strings are cut from text, a copy of some of the input. The byte at Off
-	// is text[Off-textAt], if that exists.
+	// Short strings are substrings of text, which is a copy of part of the input. The byte
+	// at Off is text[Off-textAt], if that is in range.
 	text   string
 	textAt int
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// kinds gives each extension kind's name, and its size, which is 0 where any goes.
+// kinds gives each extension kind's name and size. A size of 0 means that it varies.
 var kinds = [...]struct {
 	name string
 	size int
@@ -22,7 +22,7 @@ func KindName(kind uint8) string {
 	return kinds[kind].name
 }
 
-// KindSize returns the size of every value of that kind, or 0 if any size goes.
+// KindSize returns the size of every value of that kind, or 0 if it varies or the kind is unknown.
 func KindSize(kind uint8) int {
 	if int(kind) >= len(kinds) {
 		return 0

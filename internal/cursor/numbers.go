@@ -101,8 +101,8 @@ func Zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
 // Unzigzag undoes [Zigzag].
 func Unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
 
-// Steps returns the multiple of step that is nearest to x. The conversion rounds the
-// quotient, which keeps the compiler from fusing it with the sum on some processors.
+// Steps returns x as a whole number of steps, rounded to the nearest. The conversion to
+// float64 forbids a fused multiply-add, which would round differently on some processors.
 func Steps(x, step float64) float64 { return math.Floor(float64(x/step) + 0.5) }
 
 // StepsFit reports whether a result of [Steps] can be sent.

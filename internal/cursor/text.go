@@ -8,9 +8,10 @@ import (
 	"github.com/gamewire/gamewire/internal/inline"
 )
 
-// An allocation for each string would take most of a decoder's time. So short
-// strings are cut from one copy of up to textBlock bytes of the input, which is
-// also the most memory that one kept string can pin.
+// An allocation for each string would take most of a decoder's time. So up to textBlock
+// bytes of the input are copied to one string, and the strings among them are substrings
+// of it. textBlock is then the most memory that one kept string can keep alive. A string
+// longer than shortString never starts a new copy.
 const (
 	textBlock   = 512
 	shortString = 127
@@ -28,7 +29,7 @@ func (c *Cursor) String(form Form, limit int) string {
 	})
 }
 
-// copied reads a string in the usual case: it is short, and is in c.text.
+// copied reads a string in the usual case, in which it is short and lies in c.text.
 func (c *Cursor) copied(form Form, limit int) (string, bool) {
 	return inline.Call2(func() (string, bool) {
 		if at := c.Off - c.textAt; uint(at) < uint(len(c.text)) {
@@ -145,7 +146,7 @@ func (c *Cursor) cut(at, n int) string {
 	case n > shortString:
 		return string(c.Buf[at : at+n])
 	default:
-		// The copy may pass End, so that the strings of many variants share it too.
+		// End may be that of one variant. The copy goes past it, so that later variants share it.
 		c.text, c.textAt = string(c.Buf[at:at+min(textBlock, cap(c.Buf)-at)]), at
 	}
 	return c.text[at-c.textAt:][:n]
@@ -204,6 +205,8 @@ func AppendString(dst []byte, s string) []byte {
 	})
 }
 
+// appendAnyString is kept out of AppendString, where it would nest one [inline.Call] in another.
+//
 //go:noinline
 func appendAnyString(dst []byte, s string) []byte {
 	return append(AppendUvarint(dst, uint64(len(s))), s...)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -89,38 +90,27 @@ func Broadcast[L Link, M Message](to []L, v M) error {
 	return err
 }
 
-var (
-	connLists = sync.Pool{New: func() any { return new([]*stream.Conn) }}
-	scratches = sync.Pool{New: func() any { return new([]byte) }}
-)
-
-// releaseScratch gives back memory that was used for encoding, unless it has grown huge.
-func releaseScratch(scratch *[]byte, used []byte) {
-	if len(used) <= message.DefaultMaxSize {
-		*scratch = used[:0]
-	}
-	scratches.Put(scratch)
-}
+var connLists = sync.Pool{New: func() any { return new([]*stream.Conn) }}
 
 // sendControl queues c whatever the size limit is. Most callers ignore a failure,
 // because it also ends the connection's reads.
 func (l *link) sendControl(c control) error {
-	scratch := scratches.Get().(*[]byte)
+	scratch := pool.GetScratch()
 	b := c.appendMessage(*scratch)
 	err := l.conn.SendEncoded(b)
-	releaseScratch(scratch, b)
+	pool.PutScratch(scratch, b)
 	return err
 }
 
 // sendWrapped queues a Call or a Reply that holds v. If v is at fault, unsent says why.
 func sendWrapped[V encoding.BinaryAppender](l *link, c control, v V) (unsent error) {
-	scratch := scratches.Get().(*[]byte)
+	scratch := pool.GetScratch()
 	b, err := v.AppendBinary(c.appendContent(*scratch))
 	if err == nil {
 		if err = l.conn.Send(message.Message{Class: controlClass, Flag: c.flag, Content: b}); err != nil && !isAboutBytes(err) {
 			err = nil
 		}
 	}
-	releaseScratch(scratch, b)
+	pool.PutScratch(scratch, b)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
@@ -36,7 +37,7 @@ func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T],
 		return err
 	}
 	route, now := P(v).WireRoute(), time.Now()
-	scratch := scratches.Get().(*[]byte)
+	scratch := pool.GetScratch()
 	b := *scratch
 	for _, player := range to {
 		f, failure := player.base().readyFeed(route, now)
@@ -46,7 +47,7 @@ func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T],
 		}
 		err = cmp.Or(err, failure)
 	}
-	releaseScratch(scratch, b)
+	pool.PutScratch(scratch, b)
 	return err
 }
 
@@ -58,7 +59,7 @@ func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T],
 func BroadcastViews[T any, P Snapshot[T], L Link](to []L, view func(L) *T) (err error) {
 	var zero T
 	route, now := P(&zero).WireRoute(), time.Now()
-	scratch := scratches.Get().(*[]byte)
+	scratch := pool.GetScratch()
 	b := *scratch
 	for _, player := range to {
 		f, failure := player.base().readyFeed(route, now)
@@ -67,7 +68,7 @@ func BroadcastViews[T any, P Snapshot[T], L Link](to []L, view func(L) *T) (err 
 		}
 		err = cmp.Or(err, failure)
 	}
-	releaseScratch(scratch, b)
+	pool.PutScratch(scratch, b)
 	return err
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// traits is what decides which code a type needs in Go.
+// traits are the properties of a type that decide which Go code it needs.
 type traits struct {
 	checked bool // the measuring pass has to check a value, even if its size is fixed
 	encoder bool // it has a map or an extension list, and so needs a wire.Encoder
@@ -20,13 +20,14 @@ func (a traits) and(b traits) traits {
 	return traits{a.checked || b.checked, a.encoder || b.encoder, a.memory || b.memory, max(a.expansion, b.expansion)}
 }
 
-// facts remembers the traits of structs, since one may be reached in very many ways.
+// facts caches the traits of structs, since the number of paths to one can be exponential.
 type facts struct{ contents map[*schema.Struct]traits }
 
 func newFacts() *facts { return &facts{map[*schema.Struct]traits{}} }
 
 func (f *facts) traitsOf(t *schema.Type) traits {
-	// holding returns inner's traits behind an allocation of that cost, for that much input.
+	// holding returns the traits of a value that allocates cost bytes for each input bytes
+	// of its encoding, to hold something with the traits inner.
 	holding := func(inner traits, cost, input int64) traits {
 		inner.memory, inner.expansion = true, min(inner.expansion+cost/input+1, 1<<30)
 		return inner

@@ -19,8 +19,8 @@ type function struct {
 	// encoder is the *wire.Encoder in scope, or nil, and decoder the *wire.Decoder.
 	encoder, decoder string
 
-	// While measuring, the size so far is the variable size plus unadded, so that
-	// neighbouring constants become one addition.
+	// While measuring, the size so far is the generated variable that size names, plus the
+	// constant unadded. Holding constants back lets neighbouring ones become one addition.
 	size    string
 	unadded int64
 
@@ -33,8 +33,9 @@ type function struct {
 	// blocks is the result of declareBlocks for the loop that is being printed.
 	blocks map[*schema.Type]string
 
-	// ownLoops says that a list's elements are written here, and not by a call. A
-	// message does so for its own lists, which are often too short to repay one.
+	// ownLoops says to print the loop over a list's elements here, in place of a call to a
+	// function. A message does so for its own lists, which are often so short that the
+	// call would be a large share of the time.
 	ownLoops bool
 }
 
@@ -122,8 +123,8 @@ func (at place) text() string {
 	return at.expr
 }
 
-// hasFunctions reports whether t is a struct that is not written out where it is
-// used. Only a type that can be spelled can be a function's parameter.
+// hasFunctions reports whether t is a struct that gets functions of its own, in place of
+// code at each use. That needs a type name that this package can refer to.
 func hasFunctions(t *schema.Type) bool {
 	return t.Kind == schema.KindStruct && !t.Flat && t.Struct.Go.Code != ""
 }
@@ -142,9 +143,10 @@ func (f *function) loop(at place, body func(elem place)) {
 	f.line("}")
 }
 
-// structFunction returns the name of the function that handles one named struct, or
-// a slice of them if t is a list or an array. print gets the parameter, and a
-// function that calls its argument at each struct.
+// structFunction returns the name of the function that handles one named struct, or a
+// slice of them if t is a list or an array. The first time, it calls print to print it.
+// print gets the name, the parameter's declaration, and each, which prints a body for the
+// one struct or in a loop over the slice.
 func (f *file) structFunction(verb string, t *schema.Type, print func(name, param string, each func(*function, func(place)))) string {
 	if t.Kind == schema.KindStruct {
 		return f.helper(verb, t.Struct.ID, func(name string) {

@@ -4,8 +4,9 @@ import "github.com/gamewire/gamewire/internal/schema"
 
 // This file has what makes the loops over lists and maps faster.
 
-// fitsInLoop reports whether a loop may hold the code for t's fields, in place of a
-// call. The struct must be small and hold no map, or the code could outgrow the schema.
+// fitsInLoop reports whether the code for t's fields may be printed inside a loop, in
+// place of a call. The struct must be small and hold no map, or repeating its code at each
+// use could make the output far larger than the declarations.
 func (f *facts) fitsInLoop(t *schema.Type) bool {
 	const maxFields = 12
 	return hasFunctions(t) && len(t.Struct.Fields) <= maxFields && !f.traitsOf(t).encoder
@@ -19,7 +20,8 @@ func (f *facts) encodesEarly(t *schema.Type) bool {
 // declareBlocks prints a wire.Block for each optional number of a struct, before a
 // loop that reads it. It returns their names by the optional's type.
 func (f *function) declareBlocks(elem *schema.Type) map[*schema.Type]string {
-	// The field's type may have no name here, so a zero struct stands in for it.
+	// The field's type may be unexported in another package, so the generated code infers
+	// it from a zero struct. A large struct would take too long to zero.
 	const quickToZero = 1 << 10
 	if elem.Go.Size > quickToZero {
 		return nil

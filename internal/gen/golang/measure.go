@@ -16,7 +16,7 @@ func (f *function) offset() string {
 	return fmt.Sprint(f.size, "+", f.unadded)
 }
 
-// add adds an amount to the size, with the constants that have gathered.
+// add prints the addition of an amount to the size, along with any constants held back.
 func (f *function) add(amount string) {
 	if f.unadded != 0 {
 		amount = fmt.Sprint(f.unadded, " + ", amount)
@@ -25,7 +25,8 @@ func (f *function) add(amount string) {
 	f.unadded = 0
 }
 
-// flush makes the variable hold the whole size, as it must where control flow joins.
+// flush prints the addition of any constants held back. It is needed before a branch or a
+// loop, and at the end of one.
 func (f *function) flush() {
 	if f.unadded != 0 {
 		f.line("%s += %d", f.size, f.unadded)
@@ -33,7 +34,7 @@ func (f *function) flush() {
 	f.unadded = 0
 }
 
-// refuseIf prints a test, and the error of the place for which it holds.
+// refuseIf prints a test, and the return of that fault for the place if the test is true.
 func (f *function) refuseIf(at place, test, fault string) {
 	f.failIf(test, f.expr("$wire.At(%s, %s, %s)", fault, f.offset(), at.where()))
 }
@@ -219,7 +220,8 @@ func (f *function) eachPair(at place, pairs, order string, body func(key, value 
 	f.line("}")
 }
 
-// checkLength refuses a length over a limit that the content's own does not imply.
+// checkLength prints a check of a length against its field's limit. A limit that no
+// content can reach needs none, since the total size is checked.
 func (f *function) checkLength(at place) {
 	if at.Limit() <= schema.MaxContent {
 		f.refuseIf(at, fmt.Sprintf("len(%s) > %d", at.expr, at.Limit()), f.expr("$wire.TooLong(len(%s), %d)", at.expr, at.Limit()))

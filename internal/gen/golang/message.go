@@ -68,6 +68,13 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	fn, at := f.function("return dst, %s"), whole(m.Struct, v, m.Name)
 	f.line("\n// AppendBinary implements [encoding.BinaryAppender].")
 	f.line("func (v %s) AppendBinary(dst []byte) ([]byte, error) {", receiver)
+	const maxInlinedFields = 12
+	if run, ok := soleRun(m.Struct); ok && len(run.Leaves()) <= maxInlinedFields {
+		f.line("return $wire.Inline(func() ([]byte, error) {\ndst := dst")
+		defer f.line("})\n}")
+	} else {
+		defer f.line("}")
+	}
 	if f.contentTraits(m.Struct).encoder {
 		f.line("e := $wire.NewEncoder()\ndefer e.Release()")
 	} else {
@@ -80,7 +87,7 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	f.line("}\n")
 	fn.ownLoops = true
 	fn.writeContent(at)
-	f.line("return dst, nil\n}")
+	f.line("return dst, nil")
 }
 
 func (f *file) unmarshalBinary(m *schema.Message) {
@@ -92,7 +99,7 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 	f.line("// of v's slices and keeps none of data. After a failure, v is partly overwritten.")
 	f.line("func (v *%s) UnmarshalBinary(data []byte) error {", m.Name)
 	at := whole(m.Struct, "(*v)", m.Name)
-	if run, ok := soleRun(m.Struct); ok {
+	if run, ok := soleRun(m.Struct); ok { // it needs no decoder
 		f.line("if len(data) != %d {", run.Size)
 		fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", run.Size, runSizes(run)))
 		if f.line("}"); run.Size > 0 {
@@ -107,8 +114,8 @@ func (f *file) unmarshalBinary(m *schema.Message) {
 	f.line("return nil\n}")
 }
 
-// soleRun returns the fields of a struct that is one fixed run, as most small messages
-// are. Such a struct is read with no wire.Decoder.
+// soleRun returns the fields of a struct that is one run of fixed-size fields, as most
+// small messages are.
 func soleRun(s *schema.Struct) (schema.Piece, bool) {
 	if s.Plain && len(s.Pieces) == 1 && s.Pieces[0].Run {
 		return s.Pieces[0], true
@@ -122,18 +129,12 @@ func (f *file) wireDecode(m *schema.Message, receiver string) {
 	if m.Struct.Go.Locks {
 		f.line("$wire.New(&v)")
 	}
-	if run, ok := soleRun(m.Struct); ok && run.Size > 0 {
-		// For so little work, the call to UnmarshalBinary would be a large share of the time.
-		fn := f.function("")
-		f.line("if len(content) == %d {", run.Size)
-		fn.moveFields(whole(m.Struct, "v", m.Name), run.Fields, fn.get, "content", 0)
-		f.line("return v, nil\n}")
-	}
 	f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
 }
 
-// forgetter returns the function that drops a value's memory after a failure.
-// Otherwise each of many bad messages could leave its memory in another element.
+// forgetter returns the name of a function that zeroes a value's slices, maps and pointers
+// after a failed decode. A reused value could otherwise gather memory without limit, with
+// each bad message leaving its allocations in a different element.
 func (f *file) forgetter(s *schema.Struct) string {
 	return f.helper("forget", s.ID, func(name string) {
 		f.line("\nfunc %s(v *%s, err error) error {", name, f.code(s.Go.Code))

@@ -156,8 +156,8 @@ func (f *file) reader(t *schema.Type) string {
 	})
 }
 
-// stringGaps returns the number of bytes before each string of a list's element,
-// counting from the string before. It is nil unless all else has a fixed size.
+// stringGaps returns, for each string of a list's element, the number of bytes between it
+// and the previous string. It returns nil unless all the other fields have a fixed size.
 func stringGaps(s *schema.Struct) (gaps []byte) {
 	var gap, total int64
 	for _, field := range s.Fields {
@@ -189,7 +189,7 @@ func (f *function) readGappedString(at place) {
 	f.stringsRead++
 }
 
-// readOptional never reuses what a pointer points to, which other values may share.
+// readOptional always allocates, because other values may share what the old pointer points to.
 func (f *function) readOptional(at place) {
 	f.line("if %s.Present(%d) {", f.decoder, budget.Allocation(at.Elem.Go.Size))
 	if at.Elem.Plain && at.Elem.MinSize == 0 {

@@ -16,11 +16,12 @@ type Tables struct {
 // NoArea stands for an area in which no extension is declared.
 const NoArea = -1
 
-// Area is the extension area at the end of a content.
+// Area describes the extension fields at the end of a content: a message, a variant or
+// an extension list.
 type Area struct {
 	Extensions []Extension // by ascending ID
-	// Before says how to skip what comes before the area: a message's or a variant's
-	// fixed part, or one of a list's values. It is set only if the area has lists.
+	// Before says how to skip the bytes that come before the area: the fixed part of a
+	// message or a variant, or each value of a list. It is set only if the area has lists.
 	Before Element
 }
 
@@ -30,9 +31,9 @@ type Extension struct {
 	Kind     message.Kind
 	Path     string
 	Required bool
-	Size     int // of a byte array, else 0
-	Max      int // of a string or bytes, or 0 for no limit
-	Area     int // that ends a list
+	Size     int // the length of a byte array, or 0
+	Max      int // the most bytes of a string or a byte slice, or 0 for no limit
+	Area     int // for a list, the index of its own area in Tables.Areas, or NoArea
 }
 
 func (t *Tables) extensions(area int) []Extension {
@@ -52,10 +53,11 @@ func indexOf(declared []Extension, id uint8) int {
 	return -1
 }
 
-// Finish reads the rest of a content as its extension area. It checks the declared
-// fields, and checks and skips the others. values has an element for each declared
-// field, which is set to part of the input if that is there and is not a list.
-// t may be nil for [NoArea].
+// Finish reads the rest of a content as the extension area with that index. It checks
+// each declared field against its declaration, and skips unknown fields that are well formed.
+//
+// values has an element for each declared field. Finish sets it to the field's bytes in
+// the input, unless the field is absent or a list. t may be nil if area is [NoArea].
 func (d *Decoder) Finish(t *Tables, area int, values [][]byte) error {
 	declared, lists := t.extensions(area), d.lists
 	var seen cursor.IDSet
@@ -104,8 +106,8 @@ func (d *Decoder) Finish(t *Tables, area int, values [][]byte) error {
 	return nil
 }
 
-// leftOver returns the error of bytes that are no extension field. They are most
-// likely a field that the sender has added, so the error does not call them one.
+// leftOver returns the error for trailing bytes that do not parse as an extension field.
+// The likeliest cause is a sender that declares more fixed fields, so the error says so.
 func (d *Decoder) leftOver(at int) error {
 	f := d.c.Fault()
 	reason := fmt.Sprintf("%d bytes are left over, as if the sender declared other fields; read as an extension, %s", d.c.End-at, f.Reason)

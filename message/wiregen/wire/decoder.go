@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/cursor"
-	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // Decoder reads one message. As in a message.Reader, the first failure sticks.
@@ -17,10 +16,11 @@ type Decoder struct {
 	lists  *openLists // of the innermost content, if its area has any
 }
 
-// NewDecoder returns a Decoder of data. A value of the message's type takes at most
-// expansion bytes of memory for each byte of its encoding.
+// NewDecoder returns a Decoder of data. expansion is the most bytes of memory that a
+// value of the message's type can need for each byte of its encoding.
 func NewDecoder(data []byte, expansion int64) *Decoder {
-	// Copying in a whole cursor.New would take a tenth of a small message's time.
+	// This does not call cursor.New, because copying its result takes a tenth of the
+	// time of a small message.
 	return &Decoder{c: cursor.Cursor{Buf: data[:len(data):len(data)], End: len(data)}, memory: newAllowance(len(data), expansion)}
 }
 
@@ -30,7 +30,7 @@ func (d *Decoder) Failed() bool { return d.c.Failed() }
 // More reports whether any bytes are unread.
 func (d *Decoder) More() bool { return d.c.Off < len(d.c.Buf) }
 
-// Offset returns the place of the next byte.
+// Offset returns the offset of the next byte in the input.
 func (d *Decoder) Offset() int { return d.c.Off }
 
 // Err returns d's failure as the error of the field at path.
@@ -50,9 +50,9 @@ func (d *Decoder) Has(n int) bool {
 	return !d.Failed()
 }
 
-// Short is [Decoder.Err] for a fixed run that View has failed to read, and finds the
-// value at fault. The values are members of path, with their sizes, as in
-// ".ID:4 .Pos.X:4".
+// Short is [Decoder.Err] for a run of fixed-size fields that [Decoder.View] failed to
+// read as a whole. It finds the first field that was cut short, and names it. values lists
+// the fields under path with their sizes, as in ".ID:4 .Pos.X:4".
 func (d *Decoder) Short(values, path string, indexes ...int) error {
 	again := cursor.New(d.c.Buf[:d.c.End])
 	again.Off = d.c.Off
@@ -69,8 +69,9 @@ func (d *Decoder) Short(values, path string, indexes ...int) error {
 	return d.Err(path+name, indexes...)
 }
 
-// CheckRun checks a message that is one fixed run of that size, when data has another.
-// The values are as for [Decoder.Short].
+// CheckRun checks data whose length is not that of its message, which is one run of
+// fixed-size fields. Shorter data is an error, and longer data must end in extension
+// fields. values is as for [Decoder.Short].
 func CheckRun(data []byte, size int, values string) error {
 	d := NewDecoder(data, 0)
 	if d.View(size); d.Failed() {
@@ -79,7 +80,7 @@ func CheckRun(data []byte, size int, values string) error {
 	return d.Finish(nil, NoArea, nil)
 }
 
-// Encoding says how an integer is written, where that is not plain.
+// Encoding says how a time or a signed varint is written.
 type Encoding uint8
 
 // The encodings.
@@ -167,33 +168,15 @@ func RepeatedKey(at int, path string, indexes ...int) error {
 	return At(cursor.Faultf(cursor.ErrMalformed, "the key comes twice"), int64(at), path, indexes...)
 }
 
-// Outer is the content around a variant.
+// Outer is the state of the content that a variant is in, for [Decoder.EndVariant] to restore.
 type Outer struct {
 	end   int
 	lists *openLists
 }
 
-// BeginVariant reads a union's number and length, and ends the input with the
-// variant until [Decoder.EndVariant]. The number is 0 for nil and on failure.
+// BeginVariant reads a union's variant number and length. Until [Decoder.EndVariant],
+// the input ends where the variant does. The number is 0 for nil and on failure.
 func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
-	return inline.Call2(func() (uint32, Outer) {
-		// The usual case: the number and the length take a byte each. A nil has no
-		// length, and the arithmetic spares a branch that could not be predicted.
-		if at, in := d.c.Off, d.c.Buf; at+1 < len(in) && d.lists == nil {
-			number := in[at]
-			present := int(Bit(number != 0))
-			size, start := int(in[at+1])&-present, at+1+present
-			if int(number)|size < 0x80 && size <= len(in)-start {
-				d.c.Off = start
-				d.c.SetEnd(start + size)
-				return uint32(number), Outer{end: len(in)}
-			}
-		}
-		return d.beginAnyVariant()
-	})
-}
-
-func (d *Decoder) beginAnyVariant() (number uint32, outer Outer) {
 	outer, d.lists = Outer{d.c.End, d.lists}, nil
 	size := 0
 	if number = uint32(d.c.Uvarint(32)); number != 0 {

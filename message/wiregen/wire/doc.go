@@ -1,21 +1,26 @@
-// Package wire holds the small steps that wiregen's generated code is made of.
-// It is for that code alone, and changes with the generator: to write a codec by
+// Package wire is the runtime of the Go code that wiregen generates. It is for that
+// code alone, and may change with any release of the generator. To write a codec by
 // hand, use package message.
 //
-// A path names a field for an error, with [] for each index that follows it:
-// ".Entities[].Name", 3. A function of generated code knows only its own part of
-// the path, and its callers add theirs with [In].
+// Generated code encodes in two passes. The measuring pass checks the value and adds up
+// its size. The writing pass appends it to a slice that has room, and cannot fail. An
+// [Encoder] carries maps and extension lists from the first to the second. A [Decoder]
+// reads a message in one pass, and charges what it allocates to a memory budget.
+//
+// A path names a field in an error. Each [] in it is filled in by one of the indexes
+// that follow it, so ".Entities[].Name", 3 gives ".Entities[3].Name". A generated
+// function knows only its own part of the path, and its callers prefix theirs with [In].
 package wire
 
-// RunGoGenerateUnlessVersion2 is named by all code that fits this package. A release
-// that needs other code replaces it, so that old output fails to compile with the fix
-// in the compiler's message.
+// RunGoGenerateUnlessVersion2 is referred to by every generated file. A release that
+// cannot run the older generated code renames it. That code then fails to compile, and
+// the compiler's message says what to do.
 const RunGoGenerateUnlessVersion2 = true
 
-// OutdatedCodeRunGoGenerate is what the compiler names when it meets the output of
-// the first wiregen.
+// OutdatedCodeRunGoGenerate appears in the compiler's message about code from the first
+// release of wiregen. See [Room].
 type OutdatedCodeRunGoGenerate struct{}
 
-// Room stops that output from compiling. It had no version check, but every one
-// of its messages calls Room with a byte slice.
+// Room makes code from the first release of wiregen fail to compile with a helpful
+// message. That code has no version check, but always calls Room with a byte slice.
 func Room(OutdatedCodeRunGoGenerate) int64 { return 0 }

@@ -1,27 +1,26 @@
 package wire
 
-// Optional fields and unions take branches that the processor cannot predict, and
-// two passes over a map would mispredict each of them twice. Straight after a pair
-// is measured, though, the processor still knows which way they went. So the
-// measuring pass also encodes each pair, into the Encoder, and the writing pass
-// copies the result.
+// Optional fields and unions take branches that the processor cannot predict, and two
+// passes over a map would mispredict each of them twice. Right after a pair is measured,
+// though, its branches are still fresh in the predictor. So the measuring pass also
+// encodes each pair into the Encoder, and the writing pass only copies the result.
 
-// maxEarly is the most bytes of one Encoder that are encoded early. It keeps a value
-// that no message can hold from taking much memory before it is refused.
+// maxEarly is the most bytes that one Encoder encodes early. Without it, a map that is
+// too large for any message would be copied whole before it was refused.
 const maxEarly = 64 << 10
 
-// Early encodes the first pairs of a map while they are measured. Their values must
-// have no use for the Encoder themselves.
+// Early encodes the first pairs of a map during the measuring pass. It is only for values
+// that need no Encoder themselves, so they hold no map and no extension list.
 type Early struct {
 	start, end int64 // the content's size before these pairs, and with them
 	pairs      int
 }
 
-// NewEarly starts on a map's pairs, when the content has that size.
+// NewEarly returns an Early for one map. size is the content's size before the first pair.
 func NewEarly(size int64) Early { return Early{start: size, end: size} }
 
-// Takes reports whether to encode the pair that has brought the content to that size.
-// Once it has refused one pair of a map, it refuses the rest.
+// Takes reports whether to encode the pair that was just measured. size is the content's
+// size with that pair. Once Takes has refused one pair of a map, it refuses the rest.
 func (y *Early) Takes(e *Encoder, size int64) bool {
 	return int64(len(e.fields))+size-y.end <= maxEarly
 }

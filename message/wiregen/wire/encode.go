@@ -9,9 +9,6 @@ import (
 	"github.com/gamewire/gamewire/internal/cursor"
 )
 
-// Generated code encodes in two passes. The first checks the value and adds up its
-// size. The second writes it to a slice that has room, and cannot fail.
-
 // Form says how a count is written.
 type Form = cursor.Form
 
@@ -42,7 +39,7 @@ func CountSize(n int) int64 {
 // Counted returns the size of n bytes with a uvarint count before them.
 func Counted(n int) int64 { return CountSize(n) + int64(n) }
 
-// Framed returns the size of a variant's content with its length before it.
+// Framed is [Counted] for a variant's content, whose size has not been checked yet.
 func Framed(size int64) int64 { return UvarintSize(uint64(size)) + size }
 
 // Zigzag returns the varint that stands for n.
@@ -82,16 +79,21 @@ func NoVariant(v any) Fault {
 	return cursor.Faultf(cursor.ErrMalformed, "%T is nil, or is not a variant in the union's directive", v)
 }
 
-// Fits reports whether a content of that size can follow dst. A count that has no
-// limit of its own is below its content's size, and so needs no other check.
+// Fits reports whether a message can hold a content of that size, and dst's length would
+// not overflow. It also covers every count that has no limit of its own, since a count
+// is smaller than the content that it is in.
 func Fits(dst []byte, size int64) bool {
 	return size <= int64(min(math.MaxInt32-1, math.MaxInt-len(dst)))
 }
 
-// NoRoom is the fault of a content that does not fit.
+// NoRoom is the fault of a content that [Fits] refuses.
 func NoRoom(size int64) Fault {
 	return cursor.Faultf(cursor.ErrTooLarge, "no message can hold %d bytes of content", size)
 }
+
+// Inline returns encode(). The AppendBinary method of a small message of fixed size passes
+// its whole body, which lets the compiler inline it. A call would take a fifth of its time.
+func Inline(encode func() ([]byte, error)) ([]byte, error) { return encode() }
 
 // HasRoom reports whether a content of that size [Fits], within dst's capacity.
 func HasRoom(dst []byte, size int64) bool {
@@ -109,7 +111,7 @@ func MakeRoom(dst []byte, size int64, name string) ([]byte, error) {
 // Grow returns dst with the capacity for size more bytes.
 func Grow(dst []byte, size int64) []byte { return slices.Grow(dst, int(size)) }
 
-// Spare returns the n bytes after dst's end, for which it has the capacity.
+// Spare returns the n bytes of capacity that follow dst's length.
 func Spare(dst []byte, n int) []byte { return dst[len(dst) : len(dst)+n : len(dst)+n] }
 
 // AppendUvarint appends n as a varint.
@@ -129,8 +131,9 @@ func BeginVariant(dst []byte, number uint64) []byte {
 	return append(binary.AppendUvarint(dst, number), 0)
 }
 
-// EndVariant fills in the length of the variant at dst[start:]. Measuring it again
-// would cost more than moving the few variants whose length needs more than a byte.
+// EndVariant fills in the length of the variant at dst[start:]. [BeginVariant] left one
+// byte for it, so a variant of 128 bytes or more is moved to make room. That is cheaper
+// than measuring every variant a second time.
 func EndVariant(dst []byte, start int) []byte {
 	if size := len(dst) - start; size < 0x80 {
 		dst[start-1] = byte(size)

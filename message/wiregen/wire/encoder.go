@@ -10,27 +10,27 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// Encoder carries work from the measuring pass to the writing pass, which meets the
-// same things in the same order. Only messages with maps or with extension lists
-// need one.
+// Encoder carries work from the measuring pass to the writing pass, which visits the same
+// fields in the same order. Only messages with maps or with extension lists need one.
 //
-// A nested struct's extension is met in the middle of a content, but belongs at its
-// end. So the measuring pass encodes each such value at once, into its [List].
+// The extension of a nested struct is visited in the middle of a content, but is sent at
+// its end. So the measuring pass encodes each such value right away, into its [List].
 type Encoder struct {
 	sorters []sorter // one for each map type that this Encoder has met
 
 	open  []*List // of the contents that are being measured, outermost first
 	scope int     // where the innermost content's lists start in open
 
-	// The fields of the lists that have ended, and the size of each. Among them are
-	// the pairs from each [Early], with their count and size. The writing pass has
-	// taken that many bytes and sizes.
+	// fields holds bytes that are ready for the writing pass to copy: finished lists, and
+	// the pairs from each [Early]. sizes has the length of each piece, after the number of
+	// pairs for an Early. takenBytes and takenSizes are the writing pass's position in them.
 	fields                 []byte
 	sizes                  []int
 	takenBytes, takenSizes int
 }
 
-// List gathers one extension's values. It is the Encoder of what is within them.
+// List gathers the values of one extension, from every instance of its struct. Its own
+// Encoder serves the maps and extensions inside those values.
 type List struct {
 	Encoder
 	// Values holds the encoded values.
@@ -49,7 +49,7 @@ var (
 // NewEncoder returns an Encoder, which must be released.
 func NewEncoder() *Encoder { return encoders.Get().(*Encoder) }
 
-// Release gives e back, in whatever state a failure has left it.
+// Release returns e to its pool. It is safe after a failure, too.
 func (e *Encoder) Release() {
 	e.reset()
 	encoders.Put(e)
@@ -82,8 +82,8 @@ func (e *Encoder) Begin() (outer int) {
 // End returns to the content around a variant.
 func (e *Encoder) End(outer int) { e.scope = outer }
 
-// Add counts one more value in the list with that ID, and returns the list for the
-// caller to append the value to. wanted is false for a nil pointer.
+// Add counts one more value in the list with that ID, and returns the list for the caller
+// to append the value to. wanted is false for a nil pointer: a list of only those is left out.
 func (e *Encoder) Add(id uint8, wanted bool) *List {
 	at := e.find(id)
 	if at < 0 {

@@ -16,7 +16,7 @@ func At(f Fault, offset int64, path string, indexes ...int) error {
 	return In(&message.Error{Offset: offset, Reason: f.Reason, Err: f.Cause}, path, indexes...)
 }
 
-// In puts path before the field that err names. err must come from this package.
+// In prefixes path to the field that err names. err must come from this package.
 func In(err error, path string, indexes ...int) error {
 	for _, i := range indexes {
 		path = strings.Replace(path, "[]", "["+strconv.Itoa(i)+"]", 1)

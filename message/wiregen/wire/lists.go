@@ -8,10 +8,10 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// A nested struct's extensions lie in lists at the end of the content, but each value
-// is wanted when its struct is read. So the decoder first skips to the extension
-// area, and opens a decoder on each list. Faults that it meets on the way are left
-// for the reading that follows, which can name their fields.
+// The extensions of a nested struct are sent in lists at the end of the content, but each
+// value is needed when its struct is read. So the decoder first skips ahead to the extension
+// area, and opens a decoder on each list. It ignores any fault that it meets while skipping,
+// because the real read will meet it too, and can name the field.
 
 // openLists has an element for each extension that one content declares.
 type openLists struct {
@@ -29,7 +29,8 @@ type listDecoder struct {
 
 var openListsPool = sync.Pool{New: func() any { return new(openLists) }}
 
-// release is not called after a failure, which leaves the lists to the collector.
+// release returns o to its pool. After a failure it is not called, and the garbage
+// collector takes the lists.
 func (o *openLists) release() {
 	for i := range o.of {
 		if inner := o.of[i].lists; inner != nil {
@@ -97,7 +98,7 @@ func (l *listDecoder) check() Fault {
 // Op says what a [Step] skips.
 type Op uint8
 
-// The last three say how many times the step's Element comes.
+// The operations. Each comment says what is skipped. The last three repeat the Element of their [Step].
 const (
 	End          Op = iota // ends a sequence of steps
 	SkipVarint             // bytes up to the first one below 0x80
@@ -124,8 +125,8 @@ type Element struct {
 	Size     int64
 }
 
-// skip moves c past n elements. One with a sequence takes at least a byte, so a
-// false count cannot make it loop for long.
+// skip moves c past n elements. An element that has a sequence of steps takes at least
+// one byte, so a forged count cannot make the loop outlast the input.
 func (t *Tables) skip(c *cursor.Cursor, n int64, e Element) {
 	if e.Sequence < 0 {
 		c.View(int(min(n*e.Size, NoLimit)))

@@ -10,9 +10,9 @@ import (
 
 // allowance is what is left of a message's memory budget.
 //
-// A few bytes of input can stand for a large value, and a reused value can hold
-// slices that are far longer than this message needs. The two are counted apart,
-// so that whether a message decodes never depends on what was decoded before it.
+// Memory can exceed the input in two ways: a few bytes can stand for a large value, and a
+// reused value can hold slices that are far longer than this message needs. The two are
+// counted separately, so that whether a message decodes never depends on earlier ones.
 type allowance struct {
 	needed int64 // for the memory that a new value would take
 	spare  int64 // for the unused capacity of reused slices
@@ -34,15 +34,13 @@ func (d *Decoder) overBudget(at int, bytes int64) bool {
 	return false
 }
 
-// AffordSlice charges for a slice whose count was read at that offset. It reports
-// whether it could, and the count was good.
+// AffordSlice charges the budget for a slice of n elements, whose count was read at that
+// offset. It returns false if d has failed, or fails now for lack of budget.
 func (d *Decoder) AffordSlice(at, n int, elemSize int64) bool {
-	return inline.Call(func() bool {
-		if n == 0 {
-			return !d.Failed()
-		}
-		return d.take(at, budget.Slice(int64(n), elemSize))
-	})
+	if n == 0 {
+		return !d.Failed()
+	}
+	return d.take(at, budget.Slice(int64(n), elemSize))
 }
 
 // AffordMap is [Decoder.AffordSlice] for a map.
@@ -59,7 +57,7 @@ func (d *Decoder) Present(cost int64) bool {
 	return inline.Call(func() bool { return d.c.Byte() != 0 && d.take(d.c.Off-1, cost) })
 }
 
-// Afford charges for a variant, and reports whether it could.
+// Afford charges the budget for a variant. If too little is left, it fails d and returns false.
 func (d *Decoder) Afford(cost int64) bool { return d.take(d.c.Off, cost) }
 
 // Keep reports whether a slice with that capacity can hold n elements, and is not
@@ -73,9 +71,9 @@ func (d *Decoder) Keep(capacity, n int, elemSize int64) bool {
 	return true
 }
 
-// KeepToClear is [Decoder.Keep] for elements that hold pointers. The unused ones
-// would keep an earlier message's memory alive, so the caller zeroes them. That must
-// not take long for a short message, so a slice with very many is not kept.
+// KeepToClear is [Decoder.Keep] for elements that hold pointers. The caller zeroes the
+// unused elements, which would keep an earlier message's memory alive. A short message
+// must not take long because of that, so a slice with very many unused elements is not kept.
 func (d *Decoder) KeepToClear(capacity, n int, elemSize int64) bool {
 	const quickToClear = 16 << 10
 	return (capacity>>2 <= n || int64(capacity)*elemSize <= quickToClear) && d.Keep(capacity, n, elemSize)

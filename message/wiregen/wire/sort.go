@@ -15,9 +15,9 @@ type Pair[K cmp.Ordered, V any] struct {
 // sorter is a [sorted] of any type.
 type sorter interface{ reset() }
 
-// sorted holds the entries of all the maps of one type in a message. Going through
-// a map is slow, so the measuring pass does it once for both passes. Values can be
-// large, so it sorts their indexes.
+// sorted holds the entries of all the maps of one type in a message. Iterating over a map
+// is slow, so the measuring pass copies the entries and the writing pass reuses them.
+// Values can be large, so their indexes are sorted instead.
 type sorted[K cmp.Ordered, V any] struct {
 	pairs []Pair[K, V]
 	order []uint64 // for each map, the indexes of its own pairs by ascending key
@@ -40,7 +40,8 @@ func sortedOf[K cmp.Ordered, V any](e *Encoder) *sorted[K, V] {
 	return s
 }
 
-// add copies m's entries, and makes room for their order with that much to spare.
+// add copies m's entries. It returns them, and a slice for their order that has spare
+// more elements of capacity.
 func (s *sorted[K, V]) add(m map[K]V, spare int) ([]Pair[K, V], []uint64) {
 	start, end := len(s.pairs), len(s.pairs)+len(m)
 	s.pairs, s.order = slices.Grow(s.pairs, len(m))[:end], slices.Grow(s.order, len(m)+spare)[:end]

@@ -239,24 +239,27 @@ func (List) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Move) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 22
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 22
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 22)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.Seq)
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.X))
-	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Y))
-	binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Z))
-	binary.LittleEndian.PutUint32(b[16:], math.Float32bits(v.Yaw))
-	binary.LittleEndian.PutUint16(b[20:], v.Buttons)
-	return dst, nil
+		b := wire.Spare(dst, 22)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], v.Seq)
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.X))
+		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Y))
+		binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Z))
+		binary.LittleEndian.PutUint32(b[16:], math.Float32bits(v.Yaw))
+		binary.LittleEndian.PutUint16(b[20:], v.Buttons)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -285,15 +288,6 @@ func (v *Move) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Move) WireDecode(content []byte) (v Move, err error) {
-	if len(content) == 22 {
-		v.Seq = binary.LittleEndian.Uint32(content[0:])
-		v.X = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
-		v.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
-		v.Z = math.Float32frombits(binary.LittleEndian.Uint32(content[12:]))
-		v.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(content[16:]))
-		v.Buttons = binary.LittleEndian.Uint16(content[20:])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

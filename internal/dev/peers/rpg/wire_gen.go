@@ -16,23 +16,26 @@ const _ = wire.RunGoGenerateUnlessVersion2
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Input) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 17
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Input"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 17
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Input"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 17)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.Seq)
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Move.X))
-	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Move.Y))
-	binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Move.Z))
-	b[16] = wire.Bit(v.Attack)
-	return dst, nil
+		b := wire.Spare(dst, 17)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], v.Seq)
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Move.X))
+		binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Move.Y))
+		binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Move.Z))
+		b[16] = wire.Bit(v.Attack)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -60,14 +63,6 @@ func (v *Input) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Input) WireDecode(content []byte) (v Input, err error) {
-	if len(content) == 17 {
-		v.Seq = binary.LittleEndian.Uint32(content[0:])
-		v.Move.X = math.Float32frombits(binary.LittleEndian.Uint32(content[4:]))
-		v.Move.Y = math.Float32frombits(binary.LittleEndian.Uint32(content[8:]))
-		v.Move.Z = math.Float32frombits(binary.LittleEndian.Uint32(content[12:]))
-		v.Attack = content[16] != 0
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -57,19 +57,22 @@ func (Count) WireReply() (reply Counted) { return reply }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Counted) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 4
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Counted"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 4
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Counted"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.Messages)
-	return dst, nil
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], v.Messages)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -93,10 +96,6 @@ func (v *Counted) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Counted) WireDecode(content []byte) (v Counted, err error) {
-	if len(content) == 4 {
-		v.Messages = binary.LittleEndian.Uint32(content[0:])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -980,20 +980,23 @@ func (EnterRoom) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 16
-	if !wirepkg.HasRoom(dst, size) {
-		var err error
-		if dst, err = wirepkg.MakeRoom(dst, size, "Entered"); err != nil {
-			return dst, err
+	return wirepkg.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 16
+		if !wirepkg.HasRoom(dst, size) {
+			var err error
+			if dst, err = wirepkg.MakeRoom(dst, size, "Entered"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wirepkg.Spare(dst, 16)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint64(b[0:], v.RoomID)
-	binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
-	return dst, nil
+		b := wirepkg.Spare(dst, 16)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], v.RoomID)
+		binary.LittleEndian.PutUint64(b[8:], v.PlayerID)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -1018,11 +1021,6 @@ func (v *Entered) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Entered) WireDecode(content []byte) (v Entered, err error) {
-	if len(content) == 16 {
-		v.RoomID = binary.LittleEndian.Uint64(content[0:])
-		v.PlayerID = binary.LittleEndian.Uint64(content[8:])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -4001,46 +3999,6 @@ func (v *Numbers) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Numbers) WireDecode(content []byte) (v Numbers, err error) {
-	if len(content) == 122 {
-		v.Bool = content[0] != 0
-		v.Int8 = int8(content[1])
-		v.Uint8 = content[2]
-		v.Int16 = int16(binary.LittleEndian.Uint16(content[3:]))
-		v.Uint16 = binary.LittleEndian.Uint16(content[5:])
-		v.Int32 = int32(binary.LittleEndian.Uint32(content[7:]))
-		v.Uint32 = binary.LittleEndian.Uint32(content[11:])
-		v.Int64 = int64(binary.LittleEndian.Uint64(content[15:]))
-		v.Uint64 = binary.LittleEndian.Uint64(content[23:])
-		v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(content[31:]))
-		v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(content[35:]))
-		v.Flag = content[43] != 0
-		wirepkg.Set(&v.Level, int16(binary.LittleEndian.Uint16(content[44:])))
-		wirepkg.Set(&v.Ratio, math.Float32frombits(binary.LittleEndian.Uint32(content[46:])))
-		wirepkg.Set(&v.Team, content[50])
-		wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(content[51:])))
-		v.Digest = [5]byte(content[59:])
-		v.Color[0] = binary.LittleEndian.Uint16(content[64:])
-		v.Color[1] = binary.LittleEndian.Uint16(content[66:])
-		v.Color[2] = binary.LittleEndian.Uint16(content[68:])
-		for i := range v.Slots {
-			b := content[70+4*i : 70+4*i+4 : 70+4*i+4]
-			v.Slots[i] = int32(binary.LittleEndian.Uint32(b[0:]))
-		}
-		for i2 := range v.Box {
-			x := &v.Box[i2]
-			b2 := content[94+8*i2 : 94+8*i2+8 : 94+8*i2+8]
-			x.X = math.Float32frombits(binary.LittleEndian.Uint32(b2[0:]))
-			x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b2[4:]))
-		}
-		for i3 := range v.Grid {
-			b3 := content[110+6*i3 : 110+6*i3+6 : 110+6*i3+6]
-			for i4 := range v.Grid[i3] {
-				b4 := b3[1*i4 : 1*i4+1 : 1*i4+1]
-				v.Grid[i3][i4] = b4[0] != 0
-			}
-		}
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
@@ -6499,19 +6457,22 @@ func (Required) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Response) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 1
-	if !wirepkg.HasRoom(dst, size) {
-		var err error
-		if dst, err = wirepkg.MakeRoom(dst, size, "Response"); err != nil {
-			return dst, err
+	return wirepkg.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 1
+		if !wirepkg.HasRoom(dst, size) {
+			var err error
+			if dst, err = wirepkg.MakeRoom(dst, size, "Response"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = uint8(v.Result)
-	return dst, nil
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = uint8(v.Result)
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -6535,10 +6496,6 @@ func (v *Response) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Response) WireDecode(content []byte) (v Response, err error) {
-	if len(content) == 1 {
-		wirepkg.Set(&v.Result, content[0])
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }

@@ -1032,10 +1032,12 @@ func (v Lists) AppendBinary(dst []byte) ([]byte, error) {
 	size += 2 + wire.Counted(len(v.Data))
 	size += 74 + e.EndList(16)
 	size += e.EndList(17)
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Lists")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Lists"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
 	dst = wireGenWriteEach_ListRow(e, dst, v.Rows)
@@ -1329,15 +1331,18 @@ func (Nested) WireSnapshot() *wire.Snapshot[Nested] { return &wireGenSnapshot_Ne
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Nothing) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Nothing"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Nothing"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	return dst, nil
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -1653,10 +1658,12 @@ func (v Sparse) AppendBinary(dst []byte) ([]byte, error) {
 			size += 1
 		}
 	}
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Sparse")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Sparse"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Len16BE, len(v.Rows))
 	dst = wireGenWriteEach_SparseRow_be(e, dst, v.Rows)
@@ -1860,10 +1867,12 @@ func (v Unions) AppendBinary(dst []byte) ([]byte, error) {
 		return dst, wire.In(err, "Unions.Rows")
 	}
 	size = sum
-	if !wire.Fits(dst, size) {
-		return dst, wire.At(wire.NoRoom(size), 0, "Unions")
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Unions"); err != nil {
+			return dst, err
+		}
 	}
-	dst = wire.Grow(dst, size)
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rows))
 	for i := range v.Rows {
@@ -4098,7 +4107,7 @@ func wireGenWriteEach_ListRow(e *wire.Encoder, dst []byte, all []ListRow) []byte
 		}
 		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Codes))
 		for i4 := range x.Codes {
-			dst = binary.AppendUvarint(dst, uint64(x.Codes[i4]))
+			dst = wire.AppendUvarint(dst, uint64(x.Codes[i4]))
 		}
 	}
 	return dst
@@ -6372,9 +6381,9 @@ func wireGenWriteEach_SparseRow_be(e *wire.Encoder, dst []byte, all []SparseRow)
 			dst = append(dst, 1)
 			dst = wireGenWrite_Outer(e, dst, x.Outer)
 		}
-		dst = binary.AppendUvarint(dst, wire.Zigzag(x.Score))
-		dst = binary.AppendUvarint(dst, uint64(x.Debt))
-		dst = binary.AppendUvarint(dst, uint64(x.Seen.UnixMicro()))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(x.Score))
+		dst = wire.AppendUvarint(dst, uint64(x.Debt))
+		dst = wire.AppendUvarint(dst, uint64(x.Seen.UnixMicro()))
 		b4 := wire.Spare(dst, 66)
 		dst = dst[:len(dst)+len(b4)]
 		for i3 := range x.Grid {
@@ -10069,7 +10078,7 @@ func wireGenPack_Lists(packer *wire.Packer, v *Lists) error {
 				dst = wire.Grow(packer.Bytes, contentSize4)
 				dst = wire.AppendCount(dst, wire.Uvarint, len(x.Codes))
 				for i7 := range x.Codes {
-					dst = binary.AppendUvarint(dst, uint64(x.Codes[i7]))
+					dst = wire.AppendUvarint(dst, uint64(x.Codes[i7]))
 				}
 			}
 			blobs2[3] = packer.Blob(dst)

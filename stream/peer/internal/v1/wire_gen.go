@@ -155,20 +155,23 @@ func (Note) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Score) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	size += 8
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
-			return dst, err
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 8
+		if !wire.HasRoom(dst, size) {
+			var err error
+			if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
+				return dst, err
+			}
 		}
-	}
 
-	b := wire.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], uint32(v.Points))
-	binary.LittleEndian.PutUint32(b[4:], uint32(v.Lives))
-	return dst, nil
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], uint32(v.Points))
+		binary.LittleEndian.PutUint32(b[4:], uint32(v.Lives))
+		return dst, nil
+	})
 }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
@@ -193,11 +196,6 @@ func (v *Score) UnmarshalBinary(data []byte) error {
 
 // WireDecode returns a new value from a message's content.
 func (Score) WireDecode(content []byte) (v Score, err error) {
-	if len(content) == 8 {
-		v.Points = int32(binary.LittleEndian.Uint32(content[0:]))
-		v.Lives = int32(binary.LittleEndian.Uint32(content[4:]))
-		return v, nil
-	}
 	err = v.UnmarshalBinary(content)
 	return v, err
 }
