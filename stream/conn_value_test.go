@@ -94,7 +94,7 @@ func (n filler) AppendBinary(dst []byte) ([]byte, error) {
 func sendSizes(t *testing.T, size filler, send func(message.Declared) error) []byte {
 	t.Helper()
 	var want []message.Message
-	for _, n := range []filler{3, 0, 20, size, 5, size, 1} {
+	for _, n := range []filler{3, 100, 100, 0, 20, size, 5, size, 1} {
 		wiretest.NoError(t, send(n))
 		wiretest.Fails(t, send(game.Say{Text: strings.Repeat("x", 201)}), message.ErrTooLarge)
 		want = append(want, message.Message{Class: 9, Flag: 9, Content: bytes.Repeat([]byte{byte(n)}, int(n))})
