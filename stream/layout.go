@@ -75,34 +75,33 @@ func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
 	// that copy, but only as long as nothing here takes the address of l.
 	//
 	// The two fast paths only accept. Every other case, and every error, is in appendAny.
-	header, content := p.Header, p.Content
 	return inline.Call2(func() ([]byte, error) {
 		if l.Uvarint {
 			if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust == 0 && !l.BigEndian {
-				return append(binary.AppendUvarint(dst, uint64(len(content))), content...), nil
+				return append(binary.AppendUvarint(dst, uint64(len(p.Content))), p.Content...), nil
 			}
-			return l.appendAny(dst, header, content)
+			return l.appendAny(dst, p.Header, p.Content)
 		}
 
 		// Copying or clearing a header of unknown length is a function call, which would
 		// take a third of the time. So a header of 4 to 8 bytes is built in one integer,
 		// and moved as its first four bytes and its last four, which may overlap.
 		start, n := len(dst), l.HeaderLen
-		field, mask := uint64(len(content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
+		field, mask := uint64(len(p.Content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
 		if n < 4 || n > 8 || l.SizeLen < 1 || l.SizeLen > n || uint(l.SizeOffset) > uint(n-l.SizeLen) ||
-			l.SizeAdjust > 0 || field > mask || len(header) != 0 && len(header) != n || n > cap(dst)-start {
-			return l.appendAny(dst, header, content)
+			l.SizeAdjust > 0 || field > mask || len(p.Header) != 0 && len(p.Header) != n || n > cap(dst)-start {
+			return l.appendAny(dst, p.Header, p.Content)
 		}
 		fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
 		word := inWireOrder(field, l.SizeLen, l.BigEndian) << fieldShift
-		if len(header) != 0 {
-			given := uint64(binary.LittleEndian.Uint32(header)) | uint64(binary.LittleEndian.Uint32(header[n-4:]))<<lastShift
+		if len(p.Header) != 0 {
+			given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
 			word |= given &^ (mask << fieldShift)
 		}
 		dst = dst[:start+n]
 		binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(word))
 		binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(word>>lastShift))
-		return append(dst, content...), nil
+		return append(dst, p.Content...), nil
 	})
 }
 

@@ -15,11 +15,13 @@ const (
 	// A Writer writes without a Flush once it has buffered this much. Where each write
 	// is a system call, the larger size is faster. Elsewhere the smaller one is, because
 	// it stays in the processor's first cache.
-	//
-	// Content is copied behind its header so that both go out in one write. From twice
-	// the flush size up, a second write is cheaper than that copy.
 	systemFlushLen = 64 << 10
 	otherFlushLen  = 16 << 10
+
+	// Content is copied behind its header so that both go out in one write. For content of
+	// directLen bytes or more, or of the flush size if that is larger, a second write is
+	// cheaper than the copy.
+	directLen = 32 << 10
 
 	// A TCP socket takes header and content in one vectored write, with no copy.
 	// WriteMessage does that for content of vectoredLen bytes or more.
@@ -64,7 +66,7 @@ func NewWriter(dst io.Writer) *Writer {
 // SetMaxSize limits content to n bytes. The default is [message.DefaultMaxSize].
 func (w *Writer) SetMaxSize(n int) {
 	w.limit = reassembly.ClampLimit(n)
-	w.copyLimit = min(w.limit, 2*w.flushLen-1)
+	w.copyLimit = min(w.limit, max(directLen, w.flushLen)-1)
 }
 
 // WriteMessage writes any buffered messages and then m. They have gone out when

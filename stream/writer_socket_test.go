@@ -17,10 +17,10 @@ func TestWriterMakesFewWritesToAConnection(t *testing.T) {
 		wiretest.NoError(t, w.BufferMessage(m))
 	}
 	wiretest.NoError(t, w.Flush())
-	for _, m := range sized(128<<10-1, 128<<10) {
+	for _, m := range sized(64<<10-1, 64<<10) {
 		wiretest.NoError(t, w.WriteMessage(m))
 	}
-	wiretest.Equal(t, []int{65600, 34400, 128<<10 + 5, 6, 128 << 10}, writes)
+	wiretest.Equal(t, []int{65600, 34400, 64<<10 + 5, 6, 64 << 10}, writes)
 }
 
 // A bare TCP socket gets large content in a vectored write, behind what is buffered.
