@@ -17,7 +17,7 @@ import (
 	"github.com/gamewire/gamewire/stream"
 )
 
-// The tests of packages shapes and worlds, under message/wiregen/internal, compare every
+// The tests of packages shapes and worlds, under internal/dev/conformance, compare every
 // type and tag with an independent codec. These pin the spelling, and what lies between messages.
 
 const schemaText = `{"wiregen": 1, "messages": [

@@ -1,5 +1,5 @@
 // The law, the vectors and the fuzz target for Apply need worlds of every shape, and are
-// with those in message/wiregen/internal/worlds.
+// with those in internal/dev/conformance/worlds.
 package snapshot_test
 
 import (

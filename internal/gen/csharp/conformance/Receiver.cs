@@ -1,4 +1,4 @@
-// The requests about snapshots, which are described in message/wiregen/internal/worlds/interop_test.go.
+// The requests about snapshots, which are described in internal/dev/conformance/worlds/interop_test.go.
 #nullable enable
 using System;
 using System.Linq;

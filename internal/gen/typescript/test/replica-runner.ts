@@ -1,5 +1,5 @@
 // TypeScript's runner for the conformance tests of replicas. The top of interop_test.go, in
-// message/wiregen/internal/worlds, describes the requests.
+// internal/dev/conformance/worlds, describes the requests.
 
 import type { SnapshotType } from "./generated/gamewire.ts";
 import * as worlds from "./generated/worlds.ts";

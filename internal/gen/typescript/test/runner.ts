@@ -1,5 +1,5 @@
 // TypeScript's runner for the conformance tests. The top of interop_test.go, in
-// message/wiregen/internal/shapes, describes the requests.
+// internal/dev/conformance/shapes, describes the requests.
 
 import type { Codec } from "./generated/gamewire.ts";
 import * as shapes from "./generated/shapes.ts";

@@ -1,4 +1,4 @@
-// The replica's tests are built on the code of package message/wiregen/internal/worlds. Its
+// The replica's tests are built on the code of package internal/dev/conformance/worlds. Its
 // csharp_test.go runs them, after writing the snapshots that they read.
 #nullable enable
 using System;

@@ -1,0 +1,161 @@
+package evolution
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/dev/conformance/model"
+)
+
+var leaves = map[string]reflect.Type{
+	"bool": reflect.TypeFor[bool](), "int": reflect.TypeFor[int](), "uint": reflect.TypeFor[uint](),
+	"int8": reflect.TypeFor[int8](), "uint16": reflect.TypeFor[uint16](), "int32": reflect.TypeFor[int32](),
+	"int64": reflect.TypeFor[int64](), "uint64": reflect.TypeFor[uint64](),
+	"float32": reflect.TypeFor[float32](), "float64": reflect.TypeFor[float64](),
+	"string": reflect.TypeFor[string](), "[]byte": reflect.TypeFor[[]byte](), "[3]byte": reflect.TypeFor[[3]byte](),
+	"time.Time": reflect.TypeFor[time.Time](), "time.Duration": reflect.TypeFor[time.Duration](),
+}
+
+// An author writes and edits a random protocol.
+type author struct {
+	model.Drawer
+	*protocol
+	// times allows package time, which costs the loader a run of the go command.
+	times bool
+}
+
+// drawProtocol returns a protocol whose last few structs are its messages.
+func drawProtocol(d model.Drawer, types, messages int, times bool) author {
+	a := author{d, new(protocol), times}
+	a.addStruct()
+	for range types {
+		model.OneOf(d, a.addStruct, a.addStruct, a.addUnion, a.addEnum)()
+	}
+	for range messages {
+		a.addMessage()
+	}
+	return a
+}
+
+func (a author) newName(prefix string) string {
+	a.serial++
+	return prefix + strconv.Itoa(a.serial)
+}
+
+// before returns the declarations of that sort whose index is below limit.
+func (a author) before(limit int, s sort) (indexes []int) {
+	for i, d := range a.declarations[:limit] {
+		if d.sort == s {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (a author) addStruct() {
+	at := len(a.declarations)
+	// Each option that can reach into a struct finds a number to change in this field.
+	d := declaration{sort: structSort, name: a.newName("Struct"), fields: []field{{name: a.newName("Number"), typ: expression{word: "int32"}}}}
+	for range 1 + a.Pick(3) {
+		d.fields = append(d.fields, a.field(at))
+	}
+	for range a.Pick(3) {
+		d.fields = slices.Insert(d.fields, 1+a.Pick(len(d.fields)), a.extension(at, a.Pick(4) > 0))
+	}
+	a.declarations = append(a.declarations, d)
+}
+
+func (a author) addUnion() {
+	d := declaration{sort: unionSort, name: a.newName("Union")}
+	for _, content := range slices.Backward(a.before(len(a.declarations), structSort)) {
+		if len(d.variants) == 0 || a.Pick(2) == 1 {
+			d.variants = append(d.variants, variant{len(d.variants) + 1, content})
+		}
+	}
+	a.declarations = append(a.declarations, d)
+}
+
+func (a author) addEnum() {
+	d := declaration{sort: enumSort, name: a.newName("Enum"), base: model.OneOf(a.Drawer, "int8", "uint16", "int", "uint64")}
+	for value := range 2 + a.Pick(2) {
+		d.constants = append(d.constants, constant{a.newName("Constant"), value})
+	}
+	a.declarations = append(a.declarations, d)
+}
+
+func (a author) addMessage() {
+	reply := noReply
+	if a.Pick(4) == 3 {
+		reply = len(a.declarations)
+		a.addStruct()
+	}
+	a.messages = append(a.messages, route{len(a.messages) + 1, len(a.declarations), reply})
+	a.addStruct()
+}
+
+// field returns a fixed field for the struct with that index.
+func (a author) field(owner int) field {
+	f := field{name: a.newName("Field"), typ: a.expression(owner, 2)}
+	if a.Pick(2) == 1 {
+		f.option = a.option(f.typ)
+	}
+	return f
+}
+
+func (a author) extension(owner int, optional bool) field {
+	f := a.field(owner)
+	a.lastID++
+	f.id, f.optional = a.lastID, optional
+	return f
+}
+
+func (a author) expression(owner, depth int) expression {
+	switch choice := a.Pick(7); {
+	case choice >= 4 && depth > 0:
+		elem := a.expression(owner, depth-1)
+		e := expression{word: model.OneOf(a.Drawer, "[]", "[]", "[2]", "*", "map"), elem: &elem}
+		if e.word == "*" && (elem.word == "*" || elem.word == "" && a.declarations[elem.declared].sort == unionSort) {
+			return elem // which can be nil already
+		}
+		if enums := a.before(owner, enumSort); e.word == "map" && len(enums) > 0 && a.Pick(3) == 2 {
+			e.key = &expression{declared: model.OneOf(a.Drawer, enums...)}
+		} else if e.word == "map" {
+			e.key = &expression{word: model.OneOf(a.Drawer, "string", "int8", "int", "uint64")}
+		}
+		return e
+	case choice >= 2 && owner > 0:
+		return expression{declared: a.Pick(owner)}
+	}
+	words := slices.DeleteFunc(slices.Sorted(maps.Keys(leaves)), func(word string) bool { return !a.times && strings.HasPrefix(word, "time.") })
+	return expression{word: model.OneOf(a.Drawer, words...)}
+}
+
+// option returns one that suits the type, or none.
+func (a author) option(e expression) string {
+	suitable, t := []string{""}, a.model(e)
+	if t.Kind == model.Pointer {
+		t = t.Elem
+	}
+	switch t.Kind {
+	case model.String:
+		suitable = []string{"len8", "len16", "len32,be", "cstring", "fixed=4", "max=3"}
+	case model.Bytes, model.Slice, model.Map:
+		suitable = []string{"len8", "len16,be", "len32", "max=2"}
+	}
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	switch {
+	case t.Kind == model.Float:
+		suitable = append(suitable, "step=0.5", "step=0.01", "be")
+	case t.Kind == model.Struct, t.Signed && t.Bits > 8:
+		suitable = append(suitable, "varint", "zigzag", "be")
+	case t.Kind == model.Integer:
+		suitable = append(suitable, "varint")
+	}
+	return model.OneOf(a.Drawer, suitable...)
+}

@@ -1,0 +1,154 @@
+package evolution
+
+import (
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/dev/conformance/model"
+)
+
+// An edit changes one declaration that a message uses, if it can.
+type edit struct {
+	name  string
+	of    sort
+	apply func(a author, d *declaration, index int) bool
+}
+
+// try applies e to some declaration, and reports whether one suited it.
+func (a author) try(e edit) bool {
+	used := a.used()
+	candidates := slices.DeleteFunc(a.before(len(used), e.of), func(i int) bool { return !used[i] })
+	for len(candidates) > 0 {
+		pick := a.Pick(len(candidates))
+		if i := candidates[pick]; e.apply(a, &a.declarations[i], i) {
+			return true
+		}
+		candidates = slices.Delete(candidates, pick, pick+1)
+	}
+	return false
+}
+
+// onField makes an edit of one field that suits it. It spares a struct's first
+// field, which the options of other structs rely on.
+func onField(name string, suits func(field) bool, change func(a author, f *field, owner int)) edit {
+	return edit{name, structSort, func(a author, d *declaration, owner int) bool {
+		suitable := d.matching(suits)
+		if len(suitable) > 0 {
+			change(a, &d.fields[model.OneOf(a.Drawer, suitable...)], owner)
+		}
+		return len(suitable) > 0
+	}}
+}
+
+func (d *declaration) matching(suits func(field) bool) (indexes []int) {
+	for i, f := range d.fields {
+		if i > 0 && suits(f) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func anyField(field) bool      { return true }
+func isFixed(f field) bool     { return f.id == 0 }
+func isExtension(f field) bool { return f.id > 0 }
+
+func addField(name string, draw func(a author, owner int) field) edit {
+	return edit{name, structSort, func(a author, d *declaration, owner int) bool {
+		d.fields = slices.Insert(d.fields, 1+a.Pick(len(d.fields)), draw(a, owner))
+		return true
+	}}
+}
+
+func renameType(a author, d *declaration, _ int) bool {
+	d.name = a.newName("Renamed")
+	return true
+}
+
+// swapTwo makes an edit that exchanges something between two fields.
+func swapTwo(name string, suits func(field) bool, swap func(f, g *field)) edit {
+	return edit{name, structSort, func(a author, d *declaration, _ int) bool {
+		suitable := d.matching(suits)
+		if len(suitable) < 2 {
+			return false
+		}
+		i := a.Pick(len(suitable) - 1)
+		swap(&d.fields[suitable[i]], &d.fields[suitable[i+1]])
+		return true
+	}}
+}
+
+var addOptionalExtension = addField("add an optional extension", func(a author, owner int) field { return a.extension(owner, true) })
+
+// compatibleEdits are those that the documentation allows.
+var compatibleEdits = []edit{
+	addOptionalExtension, addOptionalExtension, addOptionalExtension,
+	{"add a message", structSort, func(a author, _ *declaration, _ int) bool { a.addMessage(); return true }},
+	{"add a variant", unionSort, func(a author, d *declaration, index int) bool {
+		for _, content := range a.before(index, structSort) {
+			if !slices.ContainsFunc(d.variants, func(v variant) bool { return v.content == content }) {
+				d.variants = append(d.variants, variant{100 + len(d.variants), content})
+				return true
+			}
+		}
+		return false
+	}},
+	{"add a constant", enumSort, func(a author, d *declaration, _ int) bool {
+		d.constants = slices.Insert(d.constants, a.Pick(len(d.constants)+1), constant{a.newName("Constant"), a.Pick(6)})
+		return true
+	}},
+	{"rename a struct", structSort, renameType},
+	{"rename a union", unionSort, renameType},
+	{"rename an enum", enumSort, renameType},
+	onField("rename a field with was", func(f field) bool { return f.was == "" }, func(a author, f *field, _ int) { f.name, f.was = a.newName("Renamed"), f.name }),
+	{"declare an extension elsewhere in its struct", structSort, func(_ author, d *declaration, _ int) bool {
+		i := slices.IndexFunc(d.fields, isExtension)
+		if i >= 0 {
+			d.fields = slices.Concat(d.fields[:i], d.fields[i+1:], d.fields[i:i+1])
+		}
+		return i >= 0
+	}},
+}
+
+// riskyEdits usually break peers. Whether one has is found by trying its bytes, since
+// it may, say, replace a type by the same type.
+var riskyEdits = []edit{
+	addField("add a fixed field", author.field),
+	addField("add a required extension", func(a author, owner int) field { return a.extension(owner, false) }),
+	{"remove a field", structSort, func(a author, d *declaration, _ int) bool {
+		i := 1 + a.Pick(len(d.fields)-1)
+		d.fields = slices.Delete(d.fields, i, i+1)
+		return true
+	}},
+	swapTwo("swap two fields", isFixed, func(f, g *field) { *f, *g = *g, *f }),
+	swapTwo("swap the names of two fields", anyField, func(f, g *field) { f.name, f.was, g.name, g.was = g.name, g.was, f.name, f.was }),
+	swapTwo("swap two IDs", isExtension, func(f, g *field) { f.id, g.id = g.id, f.id }),
+	onField("change a type", anyField, func(a author, f *field, owner int) { f.typ, f.option = a.expression(owner, 2), "" }),
+	onField("change an option", anyField, func(a author, f *field, _ int) { f.option = a.option(f.typ) }),
+	onField("use an ID again", isExtension, func(a author, f *field, _ int) { f.name, f.was = a.newName("Other"), "" }),
+	onField("make a pointer extension a required value", func(f field) bool { return isExtension(f) && f.typ.word == "*" },
+		func(_ author, f *field, _ int) { f.typ, f.optional = *f.typ.elem, false }),
+	onField("make a fixed field an extension", isFixed, func(a author, f *field, _ int) { a.lastID++; f.id, f.optional = a.lastID, true }),
+	{"move an extension to the struct around it", structSort, func(a author, d *declaration, _ int) bool {
+		for _, i := range d.matching(func(f field) bool { return isFixed(f) && f.typ.word == "" }) {
+			inner := &a.declarations[d.fields[i].typ.declared]
+			if x := slices.IndexFunc(inner.fields, isExtension); x >= 0 {
+				d.fields, inner.fields = append(d.fields, inner.fields[x]), slices.Concat(inner.fields[:x], inner.fields[x+1:])
+				return true
+			}
+		}
+		return false
+	}},
+	{"swap two variants", unionSort, func(_ author, d *declaration, _ int) bool {
+		last := len(d.variants) - 1
+		d.variants[0].content, d.variants[last].content = d.variants[last].content, d.variants[0].content
+		return last > 0
+	}},
+	{"renumber a constant", enumSort, func(a author, d *declaration, _ int) bool {
+		d.constants[a.Pick(len(d.constants))].value += 1 + a.Pick(9)
+		return true
+	}},
+	{"swap two Flags", structSort, func(a author, _ *declaration, _ int) bool {
+		a.messages[0].flag, a.messages[1].flag = a.messages[1].flag, a.messages[0].flag
+		return true
+	}},
+}

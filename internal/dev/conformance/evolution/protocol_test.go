@@ -1,0 +1,210 @@
+package evolution
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gamewire/gamewire/internal/dev/conformance/model"
+)
+
+// A protocol is the source of one version. A declaration refers only to earlier
+// ones, and by their index, so that no edit can make a type recursive.
+type protocol struct {
+	declarations []declaration
+	messages     []route
+	serial       int // makes each field's and constant's name unique
+	lastID       int // of an extension
+}
+
+// A route makes a struct a message, or a call if it has a reply.
+type route struct{ flag, content, reply int }
+
+const noReply = -1
+
+type sort int
+
+const (
+	structSort sort = iota
+	unionSort
+	enumSort
+)
+
+type declaration struct {
+	sort      sort
+	name      string
+	fields    []field
+	variants  []variant
+	base      string // of an enum
+	constants []constant
+}
+
+type variant struct{ number, content int }
+
+type constant struct {
+	name  string
+	value int
+}
+
+type field struct {
+	name, was string
+	typ       expression
+	option    string
+	id        int // of an extension, or 0
+	optional  bool
+}
+
+// An expression is a type. Its word is a built-in or time type, or "[]", "[2]", "*" or
+// "map" before an element. It is empty for a declared type.
+type expression struct {
+	word      string
+	declared  int
+	key, elem *expression
+}
+
+// clone returns a copy that can be edited. Expressions are replaced, never changed.
+func (p *protocol) clone() *protocol {
+	c := *p
+	c.declarations, c.messages = slices.Clone(p.declarations), slices.Clone(p.messages)
+	for i := range c.declarations {
+		d := &c.declarations[i]
+		d.fields, d.variants, d.constants = slices.Clone(d.fields), slices.Clone(d.variants), slices.Clone(d.constants)
+	}
+	return &c
+}
+
+func (f field) tag() string {
+	options := []string{f.option}
+	if f.id > 0 {
+		options = append(options, "ext="+strconv.Itoa(f.id))
+	}
+	if f.optional && f.typ.word != "*" {
+		options = append(options, "optional")
+	}
+	if f.was != "" {
+		options = append(options, "was="+f.was)
+	}
+	return strings.Trim(strings.Join(options, ","), ",")
+}
+
+func (p *protocol) spell(e expression) string {
+	switch {
+	case e.key != nil:
+		return "map[" + p.spell(*e.key) + "]" + p.spell(*e.elem)
+	case e.elem != nil:
+		return e.word + p.spell(*e.elem)
+	case e.word == "":
+		return p.declarations[e.declared].name
+	}
+	return e.word
+}
+
+// source returns the Go file that declares p.
+func (p *protocol) source() string {
+	var b strings.Builder
+	for i, d := range p.declarations {
+		for _, m := range p.messages {
+			if m.content == i && m.reply == noReply {
+				fmt.Fprintf(&b, "//wire:message 1 %d\n", m.flag)
+			} else if m.content == i {
+				fmt.Fprintf(&b, "//wire:call 1 %d %s\n", m.flag, p.declarations[m.reply].name)
+			}
+		}
+		switch d.sort {
+		case structSort:
+			fmt.Fprintf(&b, "type %s struct {\n", d.name)
+			for _, f := range d.fields {
+				if fmt.Fprintf(&b, "\t%s %s", f.name, p.spell(f.typ)); f.tag() != "" {
+					fmt.Fprintf(&b, " `wire:%q`", f.tag())
+				}
+				b.WriteString("\n")
+			}
+			b.WriteString("}\n")
+		case unionSort:
+			b.WriteString("//wire:union")
+			for _, v := range d.variants {
+				fmt.Fprintf(&b, " %d=%s", v.number, p.declarations[v.content].name)
+			}
+			fmt.Fprintf(&b, "\ntype %s interface{ is%[1]s() }\n", d.name)
+			for _, v := range d.variants {
+				fmt.Fprintf(&b, "func (%s) is%s() {}\n", p.declarations[v.content].name, d.name)
+			}
+		case enumSort:
+			fmt.Fprintf(&b, "type %s %s\n", d.name, d.base)
+			for _, c := range d.constants {
+				fmt.Fprintf(&b, "const %s %s = %d\n", c.name, d.name, c.value)
+			}
+		}
+		b.WriteString("\n")
+	}
+	if strings.Contains(b.String(), "time.") {
+		return "package protocol\n\nimport \"time\"\n\n" + b.String()
+	}
+	return "package protocol\n\n" + b.String()
+}
+
+// model returns the model of a type.
+func (p *protocol) model(e expression) *model.Type {
+	switch {
+	case e.key != nil:
+		return &model.Type{Kind: model.Map, Key: p.model(*e.key), Elem: p.model(*e.elem)}
+	case e.word == "[2]":
+		return &model.Type{Kind: model.Array, Len: 2, Elem: p.model(*e.elem)}
+	case e.word == "[]":
+		return &model.Type{Kind: model.Slice, Elem: p.model(*e.elem)}
+	case e.word == "*":
+		return &model.Type{Kind: model.Pointer, Elem: p.model(*e.elem)}
+	case e.word != "":
+		return model.Unions{}.TypeOf(leaves[e.word])
+	}
+	d := p.declarations[e.declared]
+	t := &model.Type{Kind: model.Struct, Name: d.name}
+	for _, f := range d.fields {
+		t.Fields = append(t.Fields, model.NewField(f.name, p.model(f.typ), f.tag()))
+	}
+	for _, v := range d.variants {
+		t.Kind, t.Variants = model.Union, append(t.Variants, model.Variant{Number: uint32(v.number), Type: p.model(expression{declared: v.content})})
+	}
+	if d.sort == enumSort {
+		return p.model(expression{word: d.base})
+	}
+	return t
+}
+
+// contents returns the index of each message's struct, each followed by its reply's.
+func (p *protocol) contents() (all []int) {
+	for _, m := range p.messages {
+		if all = append(all, m.content); m.reply != noReply {
+			all = append(all, m.reply)
+		}
+	}
+	return all
+}
+
+// used reports, for each declaration, whether some message needs it.
+func (p *protocol) used() []bool {
+	used := make([]bool, len(p.declarations))
+	for _, i := range p.contents() {
+		used[i] = true
+	}
+	var use func(*expression)
+	use = func(e *expression) {
+		if e != nil {
+			used[e.declared] = used[e.declared] || e.word == ""
+			use(e.key)
+			use(e.elem)
+		}
+	}
+	for i, d := range slices.Backward(p.declarations) {
+		if used[i] {
+			for _, f := range d.fields {
+				use(&f.typ)
+			}
+			for _, v := range d.variants {
+				used[v.content] = true
+			}
+		}
+	}
+	return used
+}

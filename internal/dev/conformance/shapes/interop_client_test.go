@@ -1,0 +1,214 @@
+//go:build interop
+
+package shapes
+
+import (
+	"bufio"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/dev/conformance/model"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
+)
+
+// A client is a running runner. interop_test.go describes the protocol.
+type client struct {
+	requests io.Writer
+	answers  *bufio.Reader
+
+	millisecondTimes, tickDurations, floatDurations, oneNaN bool
+}
+
+// eachClient runs test as a subtest for each runner in INTEROP_CLIENTS.
+func eachClient(t *testing.T, test func(*testing.T, *client)) {
+	runners := strings.Fields(os.Getenv("INTEROP_CLIENTS"))
+	if len(runners) == 0 {
+		t.Fatal(`INTEROP_CLIENTS names no runner; set it as in "dotnet=/path/a typescript=/path/b"`)
+	}
+	for _, runner := range runners {
+		name, path, _ := strings.Cut(runner, "=")
+		t.Run(name, func(t *testing.T) { test(t, startClient(t, path)) })
+	}
+}
+
+func startClient(t *testing.T, path string) *client {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Stderr = os.Stderr
+	requests, err := cmd.StdinPipe()
+	wiretest.NoError(t, err)
+	answers, err := cmd.StdoutPipe()
+	wiretest.NoError(t, err)
+	wiretest.NoError(t, cmd.Start())
+	t.Cleanup(func() {
+		wiretest.NoError(t, requests.Close())
+		wiretest.NoError(t, cmd.Wait())
+	})
+
+	c := &client{requests: requests, answers: bufio.NewReader(answers)}
+	traits := map[string]*bool{"millisecond-times": &c.millisecondTimes, "tick-durations": &c.tickDurations, "float-durations": &c.floatDurations, "one-nan": &c.oneNaN}
+	for trait := range strings.FieldsSeq(c.ask(t, "traits").result) {
+		if traits[trait] == nil {
+			t.Fatalf("unknown trait %q", trait)
+		}
+		*traits[trait] = true
+	}
+	return c
+}
+
+// An answer has a result, a fault, or the cause unfit.
+type answer struct {
+	result string
+	fault  model.Fault
+}
+
+const unfit = "unfit"
+
+func (c *client) ask(t wiretest.TB, words ...string) (a answer) {
+	t.Helper()
+	request := strings.Join(words, " ")
+	_, err := fmt.Fprintln(c.requests, request)
+	wiretest.NoError(t, err)
+	line, err := c.answers.ReadString('\n')
+	switch status, rest, _ := strings.Cut(strings.TrimSpace(line), " "); {
+	case err != nil:
+	case status == "ok":
+		a.result = rest
+	case status == unfit:
+		a.fault.Cause = unfit
+	default:
+		if _, err = fmt.Sscanf(line, "error %s %s %d\n", &a.fault.Cause, &a.fault.Field, &a.fault.Offset); err == nil {
+			a.fault.Field, err = url.QueryUnescape(a.fault.Field)
+		}
+	}
+	if err != nil {
+		t.Fatalf("%.4000s\nwas answered with %.4000q: %v", request, line, err)
+	}
+	return a
+}
+
+// read checks that the client decodes content as the model does, and then that it
+// encodes what it has decoded.
+func (c *client) read(t wiretest.TB, verb string, m model.Message, content []byte) {
+	t.Helper()
+	want, wantFault := m.Decode(content)
+	a := c.ask(t, verb, m.Name, fmt.Sprintf("b%x", content))
+	if m.KeysMerge(content, withReplacements) {
+		return // the client sees a repeated key where Go does not
+	}
+	if a.fault != wantFault {
+		t.Fatalf("%s %s b%.2000x\n got %+v\nwant %+v", verb, m.Name, content, a.fault, wantFault)
+	}
+	if wantFault.Failed() {
+		return
+	}
+	got, err := m.Parse(a.result)
+	if err != nil || !c.same(m, want, got) {
+		t.Fatalf("%s %s b%.2000x\n got %.8000s\nwant %.8000s\n(parse error: %v)", verb, m.Name, content, a.result, m.Format(want), err)
+	}
+	// A description has no NaN's own bits, nor the exact value of a long float duration.
+	if c.holdable(m, got).Equal(got) {
+		if m.OneNaN(want).Equal(m.OneNaN(got)) {
+			got = want
+		}
+		c.checkBytes(t, m, got, c.ask(t, "rewrite", m.Name), got.Equal(want) && !c.oneNaN)
+	}
+}
+
+// write checks that the client encodes v as the model does.
+func (c *client) write(t wiretest.TB, m model.Message, v model.Value) {
+	t.Helper()
+	a := c.ask(t, "write", m.Name, m.Format(v))
+	if a.fault.Cause != unfit || !m.Exceeds(v) {
+		c.checkBytes(t, m, v, a, false)
+	}
+}
+
+// checkBytes compares an answer with the encoding of v. Unless exactNaNs is set, a NaN
+// may have become another, as it does when a description widens a float32.
+func (c *client) checkBytes(t wiretest.TB, m model.Message, v model.Value, a answer, exactNaNs bool) {
+	t.Helper()
+	want, wantFault := m.Encode(v)
+	got, err := hex.DecodeString(strings.TrimPrefix(a.result, "b"))
+	wiretest.NoError(t, err)
+	if a.fault == wantFault && slices.Equal(want, got) {
+		return
+	}
+	if written, f := m.Decode(got); !exactNaNs && !a.fault.Failed() && !wantFault.Failed() && !f.Failed() && len(got) == len(want) {
+		if meant, _ := m.Decode(want); !meant.Equal(written) && m.OneNaN(meant).Equal(m.OneNaN(written)) {
+			return
+		}
+	}
+	t.Fatalf("encoding %s %.8000s\n got %.2000x, %+v\nwant %.2000x, %+v", m.Name, m.Format(v), got, a.fault, want, wantFault)
+}
+
+// holdable rounds v's times and durations to ones that the client holds exactly.
+func (c *client) holdable(m model.Message, v model.Value) model.Value {
+	return m.Transform(v, func(t *model.Type, v model.Value) model.Value {
+		switch n := int64(v.Bits); {
+		case t.Kind == model.Time && c.millisecondTimes:
+			v.Bits = uint64(n - (n%1000+1000)%1000)
+		case t.Kind == model.Duration && c.tickDurations:
+			v.Bits = uint64(n - n%100)
+		case t.Kind == model.Duration && c.floatDurations:
+			v.Bits = uint64(n % (1 << 50))
+		}
+		return v
+	})
+}
+
+// Decoders differ in how many U+FFFD they give for one run of bad bytes.
+var badText = regexp.MustCompile("\ufffd+")
+
+func withReplacements(text string) string {
+	return badText.ReplaceAllString(strings.ToValidUTF8(text, "\ufffd"), "\ufffd")
+}
+
+// same reports whether got is what the client should have made of want.
+func (c *client) same(m model.Message, want, got model.Value) bool {
+	plain := func(v model.Value) model.Value {
+		return m.Sorted(m.Transform(m.OneNaN(v), func(t *model.Type, v model.Value) model.Value {
+			if t.Kind == model.String {
+				v.Text = withReplacements(v.Text)
+			}
+			return v
+		}))
+	}
+	var durations []int64
+	want = m.Transform(plain(want), func(t *model.Type, v model.Value) model.Value {
+		if t.Kind == model.Duration {
+			durations = append(durations, int64(v.Bits))
+		} else if t.Kind == model.Time {
+			return c.holdable(model.Message{Type: t}, v)
+		}
+		return v
+	})
+	// Each duration that is near enough to the one in its place takes its value.
+	return want.Equal(m.Transform(plain(got), func(t *model.Type, v model.Value) model.Value {
+		if t.Kind == model.Duration && len(durations) > 0 {
+			if c.near(durations[0], int64(v.Bits)) {
+				v.Bits = uint64(durations[0])
+			}
+			durations = durations[1:]
+		}
+		return v
+	}))
+}
+
+func (c *client) near(want, got int64) bool {
+	gap, _ := new(big.Int).Sub(big.NewInt(want), big.NewInt(got)).Float64()
+	return c.tickDurations && math.Abs(gap) < 100 || c.floatDurations && math.Abs(gap) <= math.Abs(float64(want))/(1<<50)
+}
