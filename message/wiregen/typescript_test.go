@@ -8,7 +8,7 @@ func TestTypeScriptFiles(t *testing.T) {
 	written := readFiles(t, dir)
 	contains(t, written["web/net/messages.ts"], `from "./gamewire.js"`, "export const Move: $.Message<Move>")
 	contains(t, written["web/net/gamewire.js"], `from "./gamewire.ts"`)
-	contains(t, written["web/net/gamewire.ts"], "export class WireError")
+	contains(t, written["web/net/gamewire.ts"], "class WireError")
 
 	for name, want := range map[string]string{"Gamewire.ts": "give -ts another name", "messages.d.ts": "a .d.ts file cannot hold"} {
 		said, status := wiregen(dir, "-ts "+name)

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"sync"
 	"testing"
 	"time"
 
@@ -71,14 +70,17 @@ func (s site) serve(t *testing.T, config stream.Config, handle func(*stream.Conn
 	t.Cleanup(func() { wiretest.NoError(t, await(t, stopped)) })
 }
 
+func TestMain(m *testing.M) { wiretest.RunWaiting(m) }
+
 // overBoth runs test in parallel over ws and wss.
 func overBoth(t *testing.T, test func(*testing.T, site)) {
 	t.Parallel()
-	var both sync.WaitGroup // they mostly wait, so they need not have a core each
 	for name, secure := range map[string]bool{"ws": false, "wss": true} {
-		both.Go(func() { t.Run(name, func(t *testing.T) { test(t, newSite(t, secure)) }) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newSite(t, secure))
+		})
 	}
-	both.Wait()
 }
 
 func bounded(t *testing.T, conn net.Conn) net.Conn {

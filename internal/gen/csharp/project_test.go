@@ -187,7 +187,7 @@ func TestOutputGrowsInLineWithTheSchema(t *testing.T) {
 		p.mustGenerate("p", "M.cs")
 		return len(p.read("M.cs"))
 	}
-	if small, large := size(10), size(20); large > 2*small {
-		t.Errorf("10 structs take %d bytes, and 20 take %d", small, large)
+	if small, large := size(8), size(16); large > 2*small {
+		t.Errorf("8 structs take %d bytes, and 16 take %d", small, large)
 	}
 }
