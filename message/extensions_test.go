@@ -62,6 +62,7 @@ func carry[T message.Value](t *testing.T, from message.Extensions, to *message.E
 	wiretest.NoError(t, err)
 	wiretest.Equal(t, want, got)
 	key.Set(to, want)
+	wiretest.NoError(t, to.Require(key))
 }
 
 func TestKeysOfEveryKind(t *testing.T) {
@@ -81,6 +82,12 @@ func TestKeysOfEveryKind(t *testing.T) {
 	carry(t, read, built, 11, "部屋")
 	carry(t, read, built, 10, math.Pi)
 	wiretest.Equal(t, row.Wire, wiretest.Encode(t, built))
+}
+
+func TestListKeys(t *testing.T) {
+	wire, built := []byte("\x01\x0e\x02\x01\x07"), new(message.Extensions)
+	carry(t, parseExtensions(t, wire), built, 1, message.List{1, 7})
+	wiretest.Equal(t, wire, wiretest.Encode(t, built))
 }
 
 func TestExtensionErrors(t *testing.T) {
