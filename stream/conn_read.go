@@ -172,7 +172,9 @@ func (c *Conn) explainEOF() error {
 	// A write may have got the reset just now, and not have recorded it yet.
 	var wait time.Duration
 	if status := c.transport.status(); status.Ended {
-		wait = silenceTime
+		// A write on an ended connection cannot block, so this wait is normally brief. The
+		// limit is long because an overloaded process may not run the writer for seconds.
+		wait = defaultSendTimeout
 	} else if !status.Known {
 		wait = settleTime
 	}
