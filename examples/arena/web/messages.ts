@@ -22,11 +22,13 @@ export interface Joined {
 /** Said passes a line on to everyone. */
 export interface Said {
   From: number;
+  /** At most 360 bytes of UTF-8. */
   Text: string;
 }
 
 /** Say is a player's line for the chat. */
 export interface Say {
+  /** At most 360 bytes of UTF-8. */
   Text: string;
 }
 
@@ -63,7 +65,7 @@ export const Steer: $.Message<Steer> = /* @__PURE__ */ $.message(1, 3, /* @__PUR
  * World is everything that moves. It is sent every tick, as changes from what each
  * player already has.
  */
-export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2]);
+export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2], () => plain$World);
 
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
@@ -81,7 +83,9 @@ export const protocol: $.Protocol = {
 function read$Joined(r: $.Reader): Joined {
   let field = "";
   try {
-    const at = $.takeRun(r, 12, ".ID:4 .Width:4 .Height:4");
+    const at = r.at;
+    if (r.end - at < 12) throw $.truncatedRun(r, at, ".ID:4 .Width:4 .Height:4");
+    r.at = at + 12;
     const $ID = r.view.getUint32(at, true);
     const $Width = r.view.getFloat32(at + 4, true);
     const $Height = r.view.getFloat32(at + 8, true);
@@ -118,7 +122,9 @@ function write$Joined(w: $.Writer, value: Joined): void {
 function read$Said(r: $.Reader): Said {
   let field = "";
   try {
-    const at = $.takeRun(r, 4, ".From:4");
+    const at = r.at;
+    if (r.end - at < 4) throw $.truncatedRun(r, at, ".From:4");
+    r.at = at + 4;
     const $From = r.view.getUint32(at, true);
     field = ".Text";
     const $Text = $.readString(r, $.COUNT, 360);
@@ -168,7 +174,9 @@ function write$Say(w: $.Writer, value: Say): void {
 }
 
 function read$Steer(r: $.Reader): Steer {
-  const at = $.takeRun(r, 8, ".X:4 .Y:4");
+  const at = r.at;
+  if (r.end - at < 8) throw $.truncatedRun(r, at, ".X:4 .Y:4");
+  r.at = at + 8;
   const $X = r.view.getFloat32(at, true);
   const $Y = r.view.getFloat32(at + 4, true);
   return { X: $X, Y: $Y };
@@ -191,9 +199,9 @@ function read$Body(r: $.Reader): Body {
     field = ".ID";
     const $ID = $.readVarint(r, $.VARINT, 0, 4294967295);
     field = ".X";
-    const $X = $.readStepped(r, 0.25, 32);
+    const $X = Math.fround($.readZigzag(r) * 0.25);
     field = ".Y";
-    const $Y = $.readStepped(r, 0.25, 32);
+    const $Y = Math.fround($.readZigzag(r) * 0.25);
     return { ID: $ID, X: $X, Y: $Y };
   } catch (error) {
     throw $.within(error, field);
@@ -218,7 +226,9 @@ function read$World$Players(r: $.Reader): Body[] {
 function read$World(r: $.Reader): World {
   let field = "";
   try {
-    const at = $.takeRun(r, 4, ".Tick:4");
+    const at = r.at;
+    if (r.end - at < 4) throw $.truncatedRun(r, at, ".Tick:4");
+    r.at = at + 4;
     const $Tick = r.view.getUint32(at, true);
     field = ".Players";
     const $Players = read$World$Players(r);
@@ -239,10 +249,12 @@ function write$Body(w: $.Writer, value: Body): void {
     $.writeVarint(w, $ID, $.VARINT, 0, 4294967295);
     field = ".X";
     const $X = value.X;
-    $.writeStepped(w, $X, 0.25, 32);
+    if (typeof $X !== "number") throw $.wrongType(w, w.at, $X, "a number");
+    $.writeSteps(w, Math.floor(Math.fround($X) / 0.25 + 0.5));
     field = ".Y";
     const $Y = value.Y;
-    $.writeStepped(w, $Y, 0.25, 32);
+    if (typeof $Y !== "number") throw $.wrongType(w, w.at, $Y, "a number");
+    $.writeSteps(w, Math.floor(Math.fround($Y) / 0.25 + 0.5));
   } catch (error) {
     throw $.within(error, field);
   }
@@ -324,3 +336,9 @@ const table$World$0: $.Table<World, undefined> = {
   key: () => undefined,
   unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0) >>> 0, Players: $.unpackList(state, table$World$1, row), Bots: $.unpackList(state, table$World$2, row) }),
 };
+
+const plain$World: $.PlainPlan = [
+  [[0, 2, 4, 0, 0], [0, 4, 4, 1, 0], [0, 4, 4, 2, 0]],
+  [[0, 2, 4, 0, 0], [0, 4, 4, 1, 0], [0, 4, 4, 2, 0]],
+  [[0, 0, 4, 0, 0], [7, 2, 4, 1, 0], [7, 2, 4, 2, 1]],
+];

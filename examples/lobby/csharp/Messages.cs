@@ -38,7 +38,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeEnterRoom(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static EnterRoom Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new EnterRoom(), "EnterRoom");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -65,7 +65,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeEntered(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static Entered Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new Entered(), "Entered");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -100,7 +100,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeLeaveRoom(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static LeaveRoom Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new LeaveRoom(), "LeaveRoom");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -125,7 +125,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeLeft(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static Left Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new Left(), "Left");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -160,7 +160,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeListRooms(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static ListRooms Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new ListRooms(), "ListRooms");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -196,7 +196,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeMatched(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static Matched Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new Matched(), "Matched");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -237,7 +237,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeOpenRoom(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static OpenRoom Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new OpenRoom(), "OpenRoom");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -281,7 +281,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeRoomInfo(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static RoomInfo Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new RoomInfo(), "RoomInfo");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -309,7 +309,7 @@ namespace LobbyClient
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeRoomList(output, this);
 
-        /// <summary>Reads to the end of the reader's stream, which must hold one message's content.</summary>
+        /// <summary>Reads all that is left of the reader's stream, which must be seekable and hold one message's content.</summary>
         public static RoomList Read(system::IO.BinaryReader reader) => runtime::Streams.Read(reader, new RoomList(), "RoomList");
 
         /// <summary>Writes the message's content, or throws and writes nothing.</summary>
@@ -340,8 +340,9 @@ namespace LobbyClient
     #region codec: MainMessagesCodec ""
     internal sealed class MainMessagesCodec : runtime::IRegenerateEveryProtocolWithOneWiregen1
     {
-        const system::Runtime.CompilerServices.MethodImplOptions inline =
-            system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining;
+        const system::Runtime.CompilerServices.MethodImplOptions
+            inline = system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining,
+            noInline = system::Runtime.CompilerServices.MethodImplOptions.NoInlining;
 
         [system::Runtime.CompilerServices.MethodImpl(inline)]
         static int ReadEnterRoom(system::Span<byte> b, int at, ref runtime::Reader r, EnterRoom v)
@@ -578,7 +579,7 @@ namespace LobbyClient
             return at;
         }
 
-        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        [system::Runtime.CompilerServices.MethodImpl(noInline)]
         static int ReadMatched(system::Span<byte> b, int at, ref runtime::Reader r, Matched v)
         {
             if ((at = ReadRoomInfo(b, at, ref r, v.Room ?? (v.Room = r.Made(new RoomInfo(), 88)))) < 0) return r.In(".Room");
@@ -660,7 +661,7 @@ namespace LobbyClient
             return at;
         }
 
-        [system::Runtime.CompilerServices.MethodImpl(inline)]
+        [system::Runtime.CompilerServices.MethodImpl(noInline)]
         static int WriteMatched(ref runtime::Writer w, int at, Matched v)
         {
             if (v is null) return w.Null(at, "");
@@ -775,7 +776,7 @@ namespace LobbyClient
             w.Finish(WriteRoomInfo(ref w, 0, v), "RoomInfo", output);
         }
 
-        [system::Runtime.CompilerServices.MethodImpl(system::Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        [system::Runtime.CompilerServices.MethodImpl(noInline)]
         static int FillRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count, int i)
         {
             for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new RoomInfo(), 88));

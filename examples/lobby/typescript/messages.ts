@@ -5,6 +5,7 @@ import * as $ from "./gamewire.js";
 /** EnterRoom takes a seat in a room. */
 export interface EnterRoom {
   RoomID: bigint;
+  /** Exactly 20 bytes. */
   Password: Uint8Array;
 }
 
@@ -45,6 +46,7 @@ export interface Matched {
 export interface OpenRoom {
   Title: string;
   Size: number;
+  /** Exactly 20 bytes. */
   Password: Uint8Array;
   Rule: number;
 }
@@ -212,7 +214,9 @@ function read$RoomInfo(r: $.Reader): RoomInfo {
     field = ".Title";
     const $Title = $.readString(r, $.COUNT8, 255);
     field = "";
-    const at = $.takeRun(r, 2, ".Size:1 .Rule:1");
+    const at = r.at;
+    if (r.end - at < 2) throw $.truncatedRun(r, at, ".Size:1 .Rule:1");
+    r.at = at + 2;
     const $Size = r.view.getUint8(at);
     const $Rule = r.view.getUint8(at + 1);
     field = ".Members";
@@ -298,7 +302,9 @@ function readContent$OpenRoom(r: $.Reader): OpenRoom {
     field = ".Title";
     const $Title = $.readString(r, $.COUNT8, 255);
     field = "";
-    const at = $.takeRun(r, 1, ".Size:1");
+    const at = r.at;
+    if (r.end - at < 1) throw $.truncatedRun(r, at, ".Size:1");
+    r.at = at + 1;
     const $Size = r.view.getUint8(at);
     const places = $.readArea(r, area$1);
     field = ".Password";
