@@ -56,6 +56,7 @@ func tlsBeforeHandshake(t *testing.T) (server, client *tls.Conn) {
 }
 
 func TestCloseLetsAHandshakeFinish(t *testing.T) {
+	t.Parallel()
 	server, client := tlsBeforeHandshake(t)
 	c, m := stream.NewConn(server), sized(10)[0]
 	read := pendingRead(c)
@@ -75,6 +76,8 @@ func TestPeerThatNeverShakesHandsIsDropped(t *testing.T) {
 	wiretest.NoError(t, c.Send(message.Message{}))
 	wiretest.ErrorIs(t, pendingRead(c)(), stream.ErrSlowPeer)
 }
+
+func TestMain(m *testing.M) { wiretest.RunWaiting(m) }
 
 func onSockets(t *testing.T, test func(t *testing.T, c *stream.Conn, peer net.Conn)) {
 	for name, pair := range map[string]func(*testing.T) (net.Conn, net.Conn){"tcp": tcpPair, "tls": tlsPair} {
@@ -118,6 +121,7 @@ func TestConcurrentSendersKeepTheirOrder(t *testing.T) {
 // Lone answers are written by the sender. They must stay whole and in order when
 // the socket fills up under them.
 func TestAnswersToAPeerThatReadsLate(t *testing.T) {
+	t.Parallel()
 	near, peer := tcpPair(t)
 	near.(*net.TCPConn).SetWriteBuffer(8 << 10)
 	c, answers := stream.NewConn(near), sized(slices.Repeat([]int{9001}, 200)...)
@@ -134,6 +138,7 @@ func TestAnswersToAPeerThatReadsLate(t *testing.T) {
 }
 
 func TestCloseDeliversDespiteUnreadInput(t *testing.T) {
+	t.Parallel()
 	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
 		want := sized(slices.Repeat([]int{1000}, 1000)...)
 		peer.Write([]byte("never read"))
@@ -170,6 +175,7 @@ func TestCloseUnblocksAReadWhileItWaits(t *testing.T) {
 }
 
 func TestStalledSocketIsDroppedWithNoHole(t *testing.T) {
+	t.Parallel()
 	onSockets(t, func(t *testing.T, c *stream.Conn, peer net.Conn) {
 		numbered := func(i int) message.Message {
 			return message.Message{Class: uint8(i), Content: wiretest.Noise(uint64(i), 100_000)}

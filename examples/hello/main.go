@@ -25,7 +25,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	browsers := ws.NewListener("localhost:*") // the pages that may connect
+	browsers := ws.NewListener("localhost:*") // other origins that may connect
 	http.Handle("/play", browsers)
 	go func() { log.Fatal(http.ListenAndServe("localhost:8000", nil)) }()
 	log.Print(play(ctx, tcp, browsers))
@@ -70,7 +70,7 @@ func play(ctx context.Context, listeners ...net.Listener) error {
 			world.Heroes = append(world.Heroes, p.hero)
 		}
 		if err := peer.BroadcastSnapshot(source, server.Conns(), &world); err != nil {
-			return err
+			log.Print(err) // a bad value, such as NaN
 		}
 	}
 }

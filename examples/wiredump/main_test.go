@@ -113,6 +113,7 @@ func TestUsage(t *testing.T) {
 		"-max-size -1":                  "negative",
 		"-listen a":                     "go together",
 		"-to b":                         "go together",
+		"-listen :0 -to ws://b:1/play":  "-to takes host:port",
 		"-listen a -to b -hex":          "reads TCP",
 		"-listen a -to b file":          "reads TCP",
 		"-listen a -to b -format frame": "reads TCP",

@@ -179,6 +179,11 @@ func (c *comparison) structs(path string, old, next *Struct) {
 		if inPlace {
 			now = next.Fields[i]
 		}
+		if now == nil && i < len(next.Fields) && find(old.Fields, next.Fields[i].sameName) == nil && sameShape(f.Type, next.Fields[i].Type) {
+			// A new name in the same place is one change, and not a removal and an addition.
+			now = next.Fields[i]
+			c.breaks(path+"."+f.Name, "the field seems renamed to %s; if so tag that was=%s, and otherwise keep it", now.Name, f.Name)
+		}
 		if now == nil {
 			c.breaks(path+"."+f.Name, "the field was removed or renamed; keep it, or tag its new name was=%s", f.Name)
 			continue

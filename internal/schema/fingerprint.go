@@ -7,8 +7,8 @@ import (
 )
 
 // Fingerprint returns the outline of p's routed messages that peers compare when
-// they connect. It has all that decides how bytes are understood, and leaves out
-// what only makes a reader refuse them with an error, such as max.
+// they connect. It has all that decides how bytes are understood. That includes max,
+// since a peer with a lower one would be disconnected in the middle of a game.
 //
 // Shipped clients hold their fingerprints for good, so the descriptions and keys in
 // this file must never change.
@@ -109,8 +109,8 @@ func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.
 	var shape string
 	t := field.Type
 	for depth := uint64(0); ; t, depth = t.Elem, depth+1 {
-		if shape += " " + string(t.Kind) + t.form(); t.Key != nil {
-			shape += " " + string(t.Key.Kind) + t.Key.form()
+		if shape += " " + string(t.Kind) + t.options(); t.Key != nil {
+			shape += " " + string(t.Key.Kind) + t.Key.options()
 			if t.Key.Enum != nil {
 				links = append(links, fingerprint.Link{Key: 3 + depth, Part: f.enum(t.Key.Enum)})
 			}

@@ -157,16 +157,8 @@ func (t *Type) String() string {
 	return string(t.Kind) + t.options()
 }
 
-func (t *Type) options() string {
-	if t.Max > 0 {
-		return fmt.Sprintf("%s max=%d", t.form(), t.Max)
-	}
-	return t.form()
-}
-
-// form spells the options that decide t's own bytes. Fingerprints hash it, so the
-// spelling must never change.
-func (t *Type) form() (form string) {
+// options spells t's own tag options. Fingerprints hash it, so the spelling must never change.
+func (t *Type) options() (form string) {
 	if t.Count != CountUvarint {
 		form += " " + string(t.Count)
 	}
@@ -178,6 +170,9 @@ func (t *Type) form() (form string) {
 	}
 	if t.Encoding == Stepped {
 		form += "=" + strconv.FormatFloat(t.Step, 'g', -1, 64)
+	}
+	if t.Max > 0 {
+		form += fmt.Sprintf(" max=%d", t.Max)
 	}
 	return form
 }

@@ -76,12 +76,13 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"listed gets routed": {edits: []string{"\ntype Save", "\n//wire:message 9 9\ntype Save"}},
 
 		"swapped":             {[]string{"HP, MaxHP", "MaxHP, HP"}, "World.Entities[].MaxHP: the field has moved before HP", "World"},
-		"renamed":             {[]string{"HP, ", "Life, "}, "World.Entities[].HP: the field was removed or renamed; keep it, or tag its new name was=HP", "World"},
+		"renamed":             {[]string{"HP, ", "Life, "}, "World.Entities[].HP: the field seems renamed to Life; if so tag that was=HP", "World"},
+		"removed":             {[]string{"HP, MaxHP", "MaxHP"}, "World.Entities[].HP: the field was removed or renamed", "World"},
 		"added":               {[]string{"Owner int", "Owner int; Color [3]uint8"}, `Scene.Units[].Color: the field is new`, "Scene"},
 		"widened":             {[]string{"Gold int", "Gold int64"}, "Bought.Gold: its type was int32, and is now int64", "Buy"},
 		"stepped":             {[]string{"Pos Vec", `Pos Vec 'wire:"step=0.5"'`}, "Pos.X: its type was float32, and is now float32 step=0.5", "World"},
 		"in an extension":     {[]string{"Left int", "Left uint"}, "World.Entities[].Buff.Left: its type was", "World"},
-		"in a variant":        {[]string{"Sword struct{ Power", "Sword struct{ Edge"}, "World.Gear[].Sword.Power: the field was removed", "World"},
+		"in a variant":        {[]string{"Sword struct{ Power", "Sword struct{ Edge"}, "World.Gear[].Sword.Power: the field seems renamed", "World"},
 		"renumbered constant": {[]string{"iota; KindB", "iota; KindNew; KindB"}, "the constant KindB was 1, and is now 2", "World"},
 		"reused constant":     {[]string{"KindB", "KindC"}, "the constant KindB was removed or renamed", "World"},
 		"traded variants":     {[]string{"1=Sword 2=Shield", "2=Sword 1=Shield"}, "the variant was number 1, and is now 2", "World"},
@@ -91,6 +92,7 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"ID used again":       {[]string{"Z int8", "W int8"}, "extension ID 2 belonged to World.Entities[].Pos.Z", "World"},
 		"ID on fewer structs": {[]string{"Vel Vec", "Vel struct{ X, Y float32 }"}, "extension 2 is no longer on the same structs", "World"},
 		"other key":           {[]string{`Serial int 'wire:"key"'; Owner int`, `Serial int; Owner int 'wire:"key"'`}, "the key of a snapshot's list changed", "Scene"},
+		"other limit":         {[]string{"max=20", "max=30"}, "its type was string max=20, and is now string max=30", "World"},
 		"required removed":    {[]string{`; Rule uint8 'wire:"ext=9"'`, ""}, "World.Rule: extension 9 was removed", "World"},
 
 		// Nothing is misread yet, so peers still connect.
@@ -98,7 +100,6 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"made optional":    {[]string{"ext=9", "ext=9,optional"}, "changed between required and optional", ""},
 		"variant removed":  {[]string{" 2=Shield", ""}, "Gear[].Shield: the variant was removed", ""},
 		"message removed":  {[]string{"//wire:message 3 2\n", ""}, "Leave: the message was removed", ""},
-		"other limit":      {[]string{"max=20", "max=30"}, "its type was string max=20, and is now string max=30", ""},
 		"listed changed":   {[]string{"Level int", "Level bool"}, "Save.Level: its type was int32", ""},
 		"listed replaced":  {[]string{"Save struct{ Level", "Slot struct{ Stage", "-type Save", "-type Slot"}, "Save: the message was removed, or renamed and changed", ""},
 	} {

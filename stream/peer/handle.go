@@ -36,7 +36,8 @@ type Response[R any] interface {
 
 // Handle passes each message of type M to h, which may keep it. An error of h ends
 // the player's connection: a [Refusal] kicks the player with its text, and any other
-// is logged. Messages with no handler are skipped, and counted in [Conn.Skipped].
+// is logged. Messages with no handler are skipped and counted in [Conn.Skipped],
+// and the first of each declared type is logged.
 //
 // Like the other Handle functions, it panics if h is nil, if the type has a handler
 // already or is not of the server's protocol, or if the server has started.

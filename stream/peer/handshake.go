@@ -3,6 +3,7 @@ package peer
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"strings"
 	"time"
@@ -30,7 +31,8 @@ func (c *Conn) shakeHands() bool {
 		return c.welcome()
 	case errors.Is(err, message.ErrIncompatible):
 		// The client's error names the kind of reason by itself.
-		c.end(err, reasonIncompatible, strings.TrimPrefix(err.Error(), "message: "+message.ErrIncompatible.Error()+": "))
+		c.log(slog.LevelInfo, "peer: refused a client of another version", "error", err.Error())
+		c.expel(err, reasonIncompatible, strings.TrimPrefix(err.Error(), "message: "+message.ErrIncompatible.Error()+": "))
 	case errors.Is(err, message.ErrMalformed):
 		c.end(err, reasonBadMessage, err.Error())
 	default:

@@ -52,6 +52,8 @@ type host struct {
 	protocol *message.Protocol
 	started  atomic.Bool
 
+	unhandled sync.Map // the routes that noteUnhandled has logged
+
 	// These are set when the server starts.
 	digest       [16]byte
 	welcome      control
@@ -83,8 +85,9 @@ func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), l
 	}
 	s := &Server[P]{join: join, leave: leave}
 	s.protocol, s.conns, s.overdue = protocol, map[*Conn]bool{}, make(chan struct{})
-	s.messages.HandleFallback(func(p *player[P], _ message.Message) error {
+	s.messages.HandleFallback(func(p *player[P], m message.Message) error {
 		p.skipped.Add(1)
+		s.noteUnhandled(message.Route{Class: m.Class, Flag: m.Flag})
 		return nil
 	})
 	s.messages.Handle(controlClass, flagCall, (*player[P]).handleCall)
@@ -198,6 +201,16 @@ func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
 	s.mu.Unlock()
 	for _, c := range conns {
 		c.end(stream.ErrShutdown, reasonShutdown, "")
+	}
+}
+
+// noteUnhandled logs the first message of each declared type that has no handler. A newer
+// client's unknown messages are normal, but a declared one suggests a forgotten Handle.
+func (h *host) noteUnhandled(route message.Route) {
+	if name, declared := h.protocol.Names[route]; declared {
+		if _, logged := h.unhandled.LoadOrStore(route, true); !logged {
+			h.logger.Warn("peer: skipping a message that has no handler", "message", name)
+		}
 	}
 }
 

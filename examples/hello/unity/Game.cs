@@ -15,7 +15,7 @@ sealed class Game
     public async void Start()
     {
         client.OnSnapshot<World>((world, came, went) => { foreach (Hero hero in world.Heroes) Draw(hero); });
-        client.Closed += why => ShowDialog($"{why.Reason}: {why.Text}");
+        client.Closed += why => ShowDialog(why.Message);
         await client.ConnectAsync(new TcpTransport("localhost", 7000));
         Welcome welcome = await client.CallAsync(new Login { Name = "ada" });
     }

@@ -34,7 +34,7 @@ func (f *file) unionMeasurer(u *schema.Union) string {
 		f.line("switch x := v.(type) {\ncase nil:\nreturn size + 1, nil")
 		f.eachCase(u, func(v *schema.Variant, pointer string) {
 			if pointer == "x" {
-				f.line("if x == nil {\nbreak\n}")
+				f.line("if x == nil {\nreturn 0, $wire.At($wire.NilVariant(v), size, \"\")\n}")
 			}
 			f.line("content, err := %s(e, %s)\nif err != nil {\nreturn 0, $wire.In(err, %q)\n}", f.variantMeasurer(v.Struct), pointer, "."+v.Name)
 			f.line("return size + $wire.UvarintSize(%d) + $wire.Framed(content), nil", v.Number)

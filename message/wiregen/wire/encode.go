@@ -73,10 +73,14 @@ func TooLong(n, limit int) Fault { return cursor.LengthFault(n, limit) }
 // TooWide is the fault of an int or a uint that does not fit 32 bits.
 func TooWide() Fault { return cursor.IntFault() }
 
-// NoVariant is the fault of a union that holds v, a nil pointer or a type that its
-// directive does not list.
+// NoVariant is the fault of a union that holds v, whose type its directive does not list.
 func NoVariant(v any) Fault {
-	return cursor.Faultf(cursor.ErrMalformed, "%T is nil, or is not a variant in the union's directive", v)
+	return cursor.Faultf(cursor.ErrMalformed, "%T is not a variant in the union's //wire:union directive", v)
+}
+
+// NilVariant is the fault of a union that holds v, a nil pointer.
+func NilVariant(v any) Fault {
+	return cursor.Faultf(cursor.ErrMalformed, "the union holds a nil %T; to send no variant, leave the union itself nil", v)
 }
 
 // Fits reports whether a message can hold a content of that size, and dst's length would

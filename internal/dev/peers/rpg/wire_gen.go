@@ -555,7 +555,7 @@ func wireGenMeasureUnion_ItemData(e *wire.Encoder, size int64, v ItemData) (int6
 		return size + wire.UvarintSize(1) + wire.Framed(content), nil
 	case *Weapon:
 		if x == nil {
-			break
+			return 0, wire.At(wire.NilVariant(v), size, "")
 		}
 		content, err := wireGenMeasureVariant_Weapon(e, x)
 		if err != nil {
@@ -570,7 +570,7 @@ func wireGenMeasureUnion_ItemData(e *wire.Encoder, size int64, v ItemData) (int6
 		return size + wire.UvarintSize(2) + wire.Framed(content), nil
 	case *Potion:
 		if x == nil {
-			break
+			return 0, wire.At(wire.NilVariant(v), size, "")
 		}
 		content, err := wireGenMeasureVariant_Potion(e, x)
 		if err != nil {
@@ -585,7 +585,7 @@ func wireGenMeasureUnion_ItemData(e *wire.Encoder, size int64, v ItemData) (int6
 		return size + wire.UvarintSize(3) + wire.Framed(content), nil
 	case *Key:
 		if x == nil {
-			break
+			return 0, wire.At(wire.NilVariant(v), size, "")
 		}
 		content, err := wireGenMeasureVariant_Key(e, x)
 		if err != nil {
