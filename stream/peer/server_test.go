@@ -129,6 +129,7 @@ func TestSendingToADepartedPlayerIsNoError(t *testing.T) {
 		wiretest.ErrorIs(t, Broadcast(both, v1.Note{Text: strings.Repeat("x", 100)}), message.ErrTooLarge)
 		wiretest.NoError(t, Broadcast(both, v1.Note{Text: "hi"}))
 		wiretest.Equal(t, "hi", (<-notes).Text)
+		synctest.Wait() // for the write that was under way when the player left
 		wiretest.Equal(t, 0, gone.Queued())
 	})
 }
