@@ -65,8 +65,9 @@ static class Describer
         TimeSpan duration => "d" + duration.Ticks * 100,
         Enum constant => "l" + constant.ToString("D"),
 
-        // The runtime lets an array of sbyte, or of an enum, pass for one of bytes.
-        byte[] bytes when value.GetType() == typeof(byte[]) => Hex.Format(bytes),
+        // A byte[] pattern would also match an array of sbyte. And Mono 6 tests it by reading an
+        // array's header, which can crash on a smaller object, such as a struct with no fields.
+        _ when value.GetType() == typeof(byte[]) => Hex.Format((byte[])value),
         Wire.WireList<byte> bytes => Hex.Format(bytes.ToArray()),
         _ => value.GetType().IsPrimitive ? "l" + value : null,
     };
