@@ -262,14 +262,17 @@ func TestLastWordsSurviveAFailedWrite(t *testing.T) {
 }
 
 func TestIdleConnIsSmall(t *testing.T) {
+	// The runtime keeps some 10 KB for the threads and goroutines that sockets wake, so
+	// that must be spread over many connections.
+	const count = 800
 	var sockets, peers []net.Conn
-	for range heldCount {
+	for range count {
 		near, far := tcpPair(t)
 		sockets, peers = append(sockets, near), append(peers, far)
 	}
 	m, buf := sized(100_000)[0], make([]byte, 100_006)
 	goroutines, i := runtime.NumGoroutine(), -1
-	holdsUnder(t, 1024, func() *stream.Conn {
+	manyHoldUnder(t, count, 1024, func() *stream.Conn {
 		i++
 		c := stream.NewConn(sockets[i])
 		wiretest.NoError(t, c.Send(m))

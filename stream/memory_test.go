@@ -20,7 +20,13 @@ const heldCount = 100
 // holdsUnder fails the test unless what build returns keeps under limit bytes alive.
 func holdsUnder[T any](t *testing.T, limit int, build func() T) {
 	t.Helper()
-	kept := make([]T, heldCount)
+	manyHoldUnder(t, heldCount, limit, build)
+}
+
+// manyHoldUnder is holdsUnder for a given number of values.
+func manyHoldUnder[T any](t *testing.T, count, limit int, build func() T) {
+	t.Helper()
+	kept := make([]T, count)
 	before := wiretest.LiveHeap()
 	for i := range kept {
 		kept[i] = build()
