@@ -84,23 +84,38 @@ func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
 		}
 
 		// Copying or clearing a header of unknown length is a function call, which would
-		// take a third of the time. So a header of 4 to 8 bytes is built in one integer,
-		// and moved as its first four bytes and its last four, which may overlap.
+		// take a third of the time. So a header of 4 to 16 bytes is moved as two integers,
+		// its first bytes and its last, which may overlap.
 		start, n := len(dst), l.HeaderLen
 		field, mask := uint64(len(p.Content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
-		if n < 4 || n > 8 || l.SizeLen < 1 || l.SizeLen > n || uint(l.SizeOffset) > uint(n-l.SizeLen) ||
+		if n < 4 || n > 16 || l.SizeLen < 1 || l.SizeLen > 8 || l.SizeOffset < 0 || l.SizeOffset > n-l.SizeLen ||
 			l.SizeAdjust > 0 || field > mask || len(p.Header) != 0 && len(p.Header) != n || n > cap(dst)-start {
 			return l.appendAny(dst, p.Header, p.Content)
 		}
-		fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
-		word := inWireOrder(field, l.SizeLen, l.BigEndian) << fieldShift
-		if len(p.Header) != 0 {
-			given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
-			word |= given &^ (mask << fieldShift)
-		}
+		field = inWireOrder(field, l.SizeLen, l.BigEndian)
 		dst = dst[:start+n]
-		binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(word))
-		binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(word>>lastShift))
+		if n <= 8 {
+			fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
+			word := field << fieldShift
+			if len(p.Header) != 0 {
+				given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
+				word |= given &^ (mask << fieldShift)
+			}
+			binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(word))
+			binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(word>>lastShift))
+		} else {
+			// A third integer, written last, has the size field and the bytes around it.
+			var first, last, around uint64
+			at := min(l.SizeOffset, n-8)
+			if len(p.Header) != 0 {
+				first, last = binary.LittleEndian.Uint64(p.Header), binary.LittleEndian.Uint64(p.Header[n-8:])
+				around = binary.LittleEndian.Uint64(p.Header[at : at+8])
+			}
+			fieldShift := uint(8*(l.SizeOffset-at)) & 63
+			binary.LittleEndian.PutUint64(dst[start:start+8:start+8], first)
+			binary.LittleEndian.PutUint64(dst[start+n-8:start+n:start+n], last)
+			binary.LittleEndian.PutUint64(dst[start+at:start+at+8:start+at+8], around&^(mask<<fieldShift)|field<<fieldShift)
+		}
 		return append(dst, p.Content...), nil
 	})
 }

@@ -13,7 +13,7 @@ import (
 // takes the general path, which must give the same bytes or the same error.
 func TestAppendDoesNotDependOnRoom(t *testing.T) {
 	var layouts []stream.Layout
-	for headerLen := 3; headerLen <= 9; headerLen++ {
+	for headerLen := 3; headerLen <= 17; headerLen++ {
 		for offset := -1; offset <= headerLen; offset++ {
 			for sizeLen := range 10 {
 				for _, adjust := range []int{0, 1, -headerLen, -256} {

@@ -76,8 +76,8 @@ func (h foreignHeader) contenders(messages []message.Message, chunk int) []conte
 	)
 }
 
-// appendInputs are headers with a field of the caller's, on both sides of the
-// lengths for which Append has a fast path.
+// appendInputs are headers with a field of the caller's, one for each of the
+// two ways in which Append moves a header.
 func appendInputs() []input {
 	column := func(label string, l stream.Layout, byHand func(dst, header, content []byte) ([]byte, error)) input {
 		return input{label, func() race {
