@@ -16,8 +16,12 @@ import (
 	"github.com/gamewire/gamewire/internal/dev/peers/rpg/variants"
 )
 
-// typescriptTools is the npm project that has the rivals, and the contenders' source.
-const typescriptTools = "../../gen/typescript"
+const (
+	// typescriptTools is the npm project that has the rivals, and the contenders' source.
+	typescriptTools = "../../gen/typescript"
+	// typescriptBundles is within that project, so that Node finds the rivals from there.
+	typescriptBundles = typescriptTools + "/node_modules/.cache/bench"
+)
 
 // typescriptWarmUp is long enough for V8 to optimize a contender.
 var typescriptWarmUp = 150 * time.Millisecond
@@ -83,14 +87,14 @@ func typescriptSuites() []clientSuite {
 		var inputs []input
 		for _, c := range columns {
 			inputs = append(inputs, input{c.label, func() race {
-				return typescriptRace(c.contents(), []string{"bench/main.ts", job, c.message}, "gamewire", "protobufjs", "msgpackr")
+				return typescriptRace(c.contents(), []string{"main", job, c.message}, "gamewire", "protobufjs", "msgpackr")
 			}})
 		}
 		return clientSuite{suite{name, title, inputs, []ratio{versus("gamewire", "protobufjs", "msgpackr")}}, prepareTypeScript}
 	}
 	client := func(label, job string, c typescriptColumn) input {
 		return input{label, func() race {
-			return typescriptRace(c.contents(), []string{"bench/client.ts", job, c.message}, "Client", "framing by hand")
+			return typescriptRace(c.contents(), []string{"client", job, c.message}, "Client", "framing by hand")
 		}}
 	}
 	return []clientSuite{
@@ -114,11 +118,15 @@ func typescriptSuites() []clientSuite {
 func typescriptRace(contents [][]byte, script []string, libraries ...string) race {
 	var races []race
 	for _, library := range libraries {
-		command := exec.Command("node", slices.Concat([]string{"--import", "./strip.js"}, script, []string{library})...)
-		command.Dir = typescriptTools
+		command := typescriptCommand(script[0], slices.Concat(script[1:], []string{library})...)
 		races = append(races, externalRace(command, contents, typescriptWarmUp))
 	}
 	return joinRaces(races...)
+}
+
+// typescriptCommand runs the bundle of a script in bench/.
+func typescriptCommand(script string, arguments ...string) *exec.Cmd {
+	return exec.Command("node", append([]string{filepath.Join(typescriptBundles, script+".mjs")}, arguments...)...)
 }
 
 // joinRaces returns one race of the contenders of several processes.
@@ -141,15 +149,24 @@ func prepareTypeScript() error {
 	if _, err := os.Stat(filepath.Join(typescriptTools, "node_modules")); err != nil {
 		return fmt.Errorf("run this command in internal/dev/peers, after `npm ci --ignore-scripts` in %s: %w", typescriptTools, err)
 	}
-	return generateTypeScript()
+	return buildTypeScript()
 }
 
-// generateTypeScript writes the codecs that the contenders import, which are not committed.
-var generateTypeScript = sync.OnceValue(func() error {
+// buildTypeScript writes the codecs that the contenders import, which are not committed.
+// Then it bundles the contenders, since that is how a page gets them.
+var buildTypeScript = sync.OnceValue(func() error {
 	for _, dir := range []string{"rpg", "rpg/variants", "entity", "../traces"} {
 		if said, err := exec.Command("go", "-C", dir, "generate").CombinedOutput(); err != nil {
 			return fmt.Errorf("go generate in %s: %w\n%s", dir, err, said)
 		}
+	}
+	bundle := exec.Command(typescriptTools+"/node_modules/.bin/esbuild", "--bundle", "--format=esm", "--platform=node", "--packages=external",
+		"--out-extension:.js=.mjs", "--outdir="+typescriptBundles)
+	for _, script := range []string{"main", "client", "replica"} {
+		bundle.Args = append(bundle.Args, typescriptTools+"/bench/"+script+".ts")
+	}
+	if said, err := bundle.CombinedOutput(); err != nil {
+		return fmt.Errorf("esbuild: %w\n%s", err, said)
 	}
 	return nil
 })

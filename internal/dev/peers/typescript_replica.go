@@ -65,9 +65,7 @@ func replicaSuite() clientSuite {
 }
 
 func (t replicaTrace) command(arguments ...string) *exec.Cmd {
-	command := exec.Command("node", append([]string{"--import", "./strip.js", "bench/replica.ts", t.message}, arguments...)...)
-	command.Dir = typescriptTools
-	return command
+	return typescriptCommand("replica", append([]string{t.message}, arguments...)...)
 }
 
 // race starts a process for each contender, and for each of Colyseus's two settings.
