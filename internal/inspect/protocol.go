@@ -8,8 +8,6 @@
 package inspect
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,10 +28,7 @@ type Protocol struct {
 // Load reads the text of a wire.json.
 func Load(text []byte) (*Protocol, error) {
 	declared, err := schema.Parse(text)
-	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
-		before := text[:min(syntax.Offset, int64(len(text)))]
-		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(before, []byte("\n")), err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if err := checkSchema(declared); err != nil {

@@ -143,7 +143,7 @@ func TestAgainstReadsFilesAsTheyAreSaved(t *testing.T) {
 	text, _ := version(t, firstVersion)
 	mustGenerate(t, files{"p.go": firstVersion, "old.json": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")}.write(t), "-against old.json")
 	for want, bad := range map[string]string{
-		"not a wire.json in UTF-8":      "\xff\xfe{\x00",
+		"save it as UTF-8":              "\xff\xfe{\x00",
 		"unexpected end of JSON":        text[:len(text)/2],
 		`it has no "wiregen" version`:   `{"name": "client"}`,
 		"has version 2":                 strings.Replace(text, `"wiregen": 1`, `"wiregen": 2`, 1),
@@ -152,4 +152,21 @@ func TestAgainstReadsFilesAsTheyAreSaved(t *testing.T) {
 		refused(t, files{"p.go": firstVersion, "old.json": bad}, "-against old.json", "old.json: ", want)
 	}
 	refused(t, files{"p.go": firstVersion}, "-against absent.json", "absent.json")
+}
+
+func TestDamagedSchemasAreRefusedWithTheCause(t *testing.T) {
+	const notUTF8 = "this is not UTF-8 text: if it is UTF-16, as from PowerShell's >, save it as UTF-8"
+	for name, c := range map[string]struct{ text, want string }{
+		"UTF-16":              {"\xff\xfe{\x00}\x00", notUTF8},
+		"UTF-16 with no mark": {"{\x00}\x00", notUTF8},
+		"Windows-1252":        {"{\"wiregen\": 1, \"package\": \"caf\xe9\"}", notUTF8},
+		"merge conflict":      {"\ufeff{\r\n\r\n<<<<<<< HEAD\r\n", "line 3: not a wire.json: invalid character '<'"},
+		"unclosed string":     {"{\n\"wiregen\n}", "line 2: not a wire.json: "},
+		"wrong type":          {"{\n\"wiregen\": \"1\"\n}", "line 2: not a wire.json: "},
+		"empty":               {"", "line 1: not a wire.json: "},
+	} {
+		if _, err := schema.Parse([]byte(c.text)); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
 }
