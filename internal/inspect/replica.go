@@ -23,6 +23,7 @@ type replica struct {
 	*snapshot.Replica[state]
 	newest  uint32 // the last sequence number that was applied
 	started bool
+	misfit  bool               // some snapshot did not fit the schema, and later ones may build on it
 	skipped []skippedExtension // in the snapshot that is being applied
 }
 
@@ -122,11 +123,14 @@ func (r *replica) describe(d *decoder, data []byte) (note string, err error) {
 	switch {
 	case errors.Is(err, snapshot.ErrStale):
 		return "it is no newer than an earlier snapshot, so a client drops it", nil
+	case errors.Is(err, snapshot.ErrNoBaseline) && r.misfit:
+		return "this snapshot's baseline did not fit the schema, or the capture lacks it", nil
 	case errors.Is(err, snapshot.ErrNoBaseline) && !r.started:
 		return "the capture starts after this snapshot's baseline, so the state is unknown until a full snapshot comes", nil
 	case errors.Is(err, snapshot.ErrNoBaseline):
 		return fmt.Sprintf("the capture lacks this snapshot's baseline; the last that could be applied was %d", r.newest), nil
 	case err != nil:
+		r.misfit = true
 		return "", err
 	}
 	if r.newest, r.started = seq, true; d.muted > 0 {

@@ -44,19 +44,29 @@ func TestSnapshots(t *testing.T) {
 
 func TestSnapshotsThatCannotBeApplied(t *testing.T) {
 	sent := worldMessages(t)
-	cut := message.Message{Class: 1, Flag: 1, Content: sent[0].Content[:5]}
-	lines := describe(t, load(t, camp.Schema), inspect.Options{}, sent[1], cut, sent[0], sent[0], sent[2], sent[1])
+	cut := message.Message{Class: 1, Flag: 1, Content: sent[1].Content[:5]}
+	lines := describe(t, load(t, camp.Schema), inspect.Options{}, sent[1], sent[0], sent[0], sent[2], cut, sent[2], sent[1])
 	for i, want := range []string{
 		`^World note="the capture starts after this snapshot's baseline.*" content=0x\w+$`,
-		`^World error=".*World.* at byte .*" content=0x\w{10}$`,
 		`^World seq=1 `,
 		`^World note="it is no newer than`,
 		`^World note="the capture lacks this snapshot's baseline; the last that could be applied was 1"`,
+		`^World error=".*World.* at byte .*" content=0x\w{10}$`,
+		`^World note="this snapshot's baseline did not fit the schema, or`,
 		`^World seq=2 `,
 	} {
 		if !regexp.MustCompile(want).MatchString(lines[i]) {
 			t.Errorf("got %s\nwant %s", lines[i], want)
 		}
+	}
+}
+
+func TestCaptureIsNotBlamedForABaselineThatDidNotFit(t *testing.T) {
+	sent := worldMessages(t)
+	sent[0].Content = sent[0].Content[:5]
+	line := describe(t, load(t, camp.Schema), inspect.Options{}, sent[:2]...)[1]
+	if want := "baseline did not fit the schema"; !strings.Contains(line, want) {
+		t.Errorf("got %s\nwant %s", line, want)
 	}
 }
 
