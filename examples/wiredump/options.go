@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/gamewire/gamewire/internal/inspect"
 	"github.com/gamewire/gamewire/message"
@@ -150,11 +149,15 @@ func (o options) check(files int, named schemaFlags) error {
 		return errors.New("-listen and -to go together")
 	case o.listen != "" && (o.hex || o.decimal || files > 0 || o.format == "frame"):
 		return errors.New("-listen reads TCP, so it takes no file, -hex, -decimal or -format frame")
-	case strings.Contains(o.to, "/"):
-		return errors.New("-to takes host:port and not a URL; a WebSocket's path is the one that the client asks for")
 	case o.hasLayout() && o.format != "stream":
 		return errors.New("the layout flags need -format stream")
-	case o.hasLayout():
+	}
+	if o.listen != "" {
+		if err := checkAddresses(o.listen, o.to); err != nil {
+			return err
+		}
+	}
+	if o.hasLayout() {
 		_, err := stream.NewPacketDecoder(o.layout)
 		return err
 	}

@@ -111,7 +111,9 @@ func (p *proxy) relay(out *side, src, dst *net.TCPConn) {
 	out.flush()
 	if errors.Is(err, wsstream.ErrPlainHTTP) {
 		p.log.Printf("%s%v; forwarded but not shown", out.label(), err)
-	} else if err != nil && (ended == nil || ended == io.EOF) {
+	} else if err != nil && ended == io.EOF {
+		p.log.Printf("%s%v", out.label(), err)
+	} else if err != nil && ended == nil {
 		p.log.Printf("%s%v; any further bytes are forwarded but not shown", out.label(), err)
 	}
 	if ended == nil {

@@ -85,7 +85,8 @@ func TestProxyForwardsWhatItCannotDecode(t *testing.T) {
 	carry(t, server, client, []byte(hi+hi[:7]))
 	contains(t, r.stop(),
 		"conn=1 sender=client: stream: message at byte 8: size 539959380 is over the limit",
-		"conn=1 sender=server: stream: message at byte 8: ends after 1 of 2")
+		"; any further bytes are forwarded but not shown\n",
+		"conn=1 sender=server: stream: message at byte 8: ends after 1 of 2 content bytes\n")
 	wiretest.Equal(t, `{"conn":1,"sender":"client",`+hiJSON[1:]+`{"conn":1,"sender":"server",`+hiJSON[1:], stdout.String())
 }
 
@@ -163,10 +164,35 @@ func TestProxyOutlivesItsServer(t *testing.T) {
 		_, err := bounded(t)(net.Dial("tcp", r.addr)).Read(make([]byte, 1))
 		wiretest.ErrorIs(t, err, io.EOF)
 	}
-	_, stderr, status := wiredump("-listen "+r.addr+" -to "+r.addr, "")
+	_, stderr, status := wiredump("-listen "+r.addr+" -to "+r.server.Addr().String(), "")
 	contains(t, stderr, "listen tcp")
 	wiretest.Equal(t, 1, status)
 	contains(t, r.stop(), "conn=1: dial tcp", "conn=2: dial tcp")
+}
+
+func TestProxyAddressesAreCheckedBeforeItListens(t *testing.T) {
+	const loop = "-to is wiredump's own address"
+	for args, want := range map[string]string{
+		"-listen 7001 -to localhost:7000":           "-listen takes host:port",
+		"-listen localhost:7001 -to 7000":           "-to takes host:port",
+		"-listen localhost:7001 -to localhost":      "-to takes host:port",
+		"-listen localhost:7000 -to localhost:7000": loop,
+		"-listen 127.0.0.1:7000 -to localhost:7000": loop,
+		"-listen :7000 -to 127.0.0.1:7000":          loop,
+		"-listen 0.0.0.0:7000 -to :7000":            loop,
+		"-listen 127.0.0.1:7000 -to :7000":          loop,
+		"-listen :7000 -to 192.0.2.1:7000":          "",
+		"-listen 192.0.2.1:7000 -to 127.0.0.1:7000": "",
+		"-listen 127.0.0.2:7000 -to 127.0.0.1:7000": "",
+		"-listen :7001 -to :7000":                   "",
+	} {
+		t.Run(args, func(t *testing.T) {
+			var stderr strings.Builder
+			_, err := parseOptions(strings.Fields(args), &stderr) // which opens no socket
+			contains(t, stderr.String(), want)
+			wiretest.Equal(t, want == "", err == nil)
+		})
+	}
 }
 
 // flakyListener fails its first Accept, as when the process is out of file descriptors.
