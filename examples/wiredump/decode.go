@@ -49,7 +49,8 @@ func (p *side) label() string {
 func (p *side) dump(raw io.Reader) error {
 	buffered := bufio.NewReader(raw)
 	src := io.Reader(buffered)
-	if wsstream.IsHTTP(buffered) {
+	isHTTP := wsstream.IsHTTP(buffered)
+	if isHTTP {
 		unwrapped, err := wsstream.NewReader(buffered, func(note string) {
 			p.flush()
 			p.log.Print(p.label(), note)
@@ -68,10 +69,15 @@ func (p *side) dump(raw io.Reader) error {
 	start, _ := buffered.Peek(min(buffered.Buffered(), message.HeaderLen))
 	isText := len(start) > 0 && len(bytes.Trim(start, "0123456789abcdefABCDEFxX ,:-[{\t\r\n\ufeff")) == 0
 	err := p.dumpMessages(src)
-	if bad := new(message.Error); isText && errors.As(err, &bad) && bad.Offset == 0 && !p.opts.hex && !p.opts.decimal && p.conn == 0 {
+	// When a capture's very first header is bad, the capture is more likely at fault than
+	// the sender. So the error says what to check.
+	switch bad := new(message.Error); {
+	case p.conn != 0 || isHTTP || !errors.As(err, &bad) || bad.Offset != 0:
+		return err
+	case isText && !p.opts.hex && !p.opts.decimal:
 		return fmt.Errorf("%w; if the input is text, use -hex or -decimal", err)
 	}
-	return err
+	return fmt.Errorf("%w; check that the capture starts with a message, or with a WebSocket's handshake", err)
 }
 
 func (p *side) dumpMessages(src io.Reader) error {

@@ -64,3 +64,20 @@ func TestTextWithoutItsFlagGetsAdvice(t *testing.T) {
 	_, stderr, _ := wiredump("", "01 00 02 00 00 00 68 69\n")
 	contains(t, stderr, "over the limit", "use -hex or -decimal")
 }
+
+func TestCaptureThatStartsMidStreamGetsAdvice(t *testing.T) {
+	const advice = "check that the capture starts with a message, or with a WebSocket's handshake"
+	const handshake = "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n\r\n"
+	for input, advised := range map[string]bool{
+		hi[3:] + hi:                     true,
+		"\x82\x08" + hi:                 true, // a WebSocket's frame
+		hi + hi[:7]:                     false,
+		handshake + "\x82\x07" + hi[:7]: false,
+	} {
+		_, stderr, status := wiredump("", input)
+		wiretest.Equal(t, 1, status)
+		if strings.Contains(stderr, advice) != advised {
+			t.Errorf("%q: advice is wanted: %t, but got %s", input, advised, stderr)
+		}
+	}
+}
