@@ -25,7 +25,7 @@ func (s *session) dumpCapture(stdin io.Reader) error {
 	only, _ := s.newSides(0)
 	only.sender = ""
 	buf := make([]byte, 64<<10)
-	// Any read may block, so what is known by then is shown first.
+	// A read from a pipe may block for long, so the output is flushed before each one.
 	input := &pieceReader{next: func() ([]byte, error) {
 		if err := only.flush(); err != nil {
 			return nil, err

@@ -29,7 +29,7 @@
 //	seq, baseline  a snapshot's number, and that of the one which it changes, if any
 //	came, went     the entities that a snapshot adds and removes
 //	unknown        a snapshot's extensions that the schema lacks, whose values cannot be read
-//	note           why a message is shown in hex, though nothing is wrong with it
+//	note           why a sound message is shown in hex, or that a Hello is of another version
 //	error          the field that does not fit, its offset in the content, and the cause
 //
 // A snapshot's fields are the whole state after it. A reply needs its call in the capture,

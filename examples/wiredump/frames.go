@@ -44,7 +44,7 @@ func oneByteOver(src io.Reader, maxSize int) io.Reader {
 	return io.LimitReader(src, min(int64(maxSize), math.MaxInt64-1)+1)
 }
 
-// printFrame leaves out a line of 0.
+// printFrame prints one datagram. line is where text input spelled it, or 0 for binary input.
 func (p *side) printFrame(datagram []byte, offset, line int64) error {
 	if len(datagram) > p.opts.maxSize {
 		return fmt.Errorf("the datagram is over the limit of %d bytes", p.opts.maxSize)

@@ -141,7 +141,8 @@ func (p *printer) list(name string, n int, item func(i int)) {
 	p.either("", "]")
 }
 
-// content comes last in its record.
+// content prints b's size and bytes. In text those take rows of their own, so it must be
+// the last field of its record.
 func (p *printer) content(b []byte) {
 	p.number("size", int64(len(b)))
 	if p.short > 0 && p.short <= (len(b)-1)/rowLen {
