@@ -32,7 +32,7 @@ func checkState(tables []wire.Table, state *applied, end int) error {
 		return newError(sizeFault(state.size), tables[0].Path, end)
 	}
 	// Each snapshot's contents keep to a budget, but they could add up over many.
-	if limit := maxRowMemory + 32*blobBytes; memory > limit {
+	if limit := maxValueMemory(blobBytes); memory > limit {
 		return newError(memoryFault(memory, limit), tables[0].Path, end)
 	}
 	return nil

@@ -39,8 +39,10 @@
 // consist of very short strings, unions or lists.
 //
 // So that a small input cannot make a replica allocate much, a snapshot may add at most one
-// entity for each of its bits, and 4 MiB plus 29 times its length of memory. A source pads a
-// snapshot with zeros where it would pass either limit.
+// entity for each of its bits. Those entities may take 4 MiB plus 29 times its length of
+// memory, and so may the values that it sends whole. A source pads a snapshot with zeros
+// where it would pass a limit. It goes by its own version of the type, so a newer replica,
+// whose entities are larger, can refuse a snapshot that adds over 4 MiB of them.
 //
 // docs/snapshots.md is the guide, and docs/wire-formats.md gives every bit.
 package snapshot

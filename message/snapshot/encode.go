@@ -13,6 +13,7 @@ type encoder struct {
 	slope            int64
 	addedRows        int64
 	addedMemory      int64 // what those rows take in a value
+	contents         contentSet
 
 	// The rest is memory to work in.
 	differences []difference // by table
@@ -28,6 +29,7 @@ func (e *encoder) encode(h header, now, last, older *published) (flagged bool) {
 	start := w.bitPosition
 	e.now, e.last, e.older, e.slope = now, last, older, h.slope()
 	e.addedRows, e.addedMemory = 0, 0
+	e.contents.reset(now)
 	if h.age == 0 {
 		e.last = nil
 	}
@@ -45,7 +47,8 @@ func (e *encoder) encode(h header, now, last, older *published) (flagged bool) {
 	e.table(w, 0)
 	w.align()
 	// Rows that are all alike can take fewer bytes than a replica demands for so many.
-	for !mayAdd(sequenceSize+w.whole()-start.whole(), e.addedRows, e.addedMemory) {
+	size := sequenceSize + w.whole() - start.whole()
+	for memory := max(e.addedMemory, e.contents.memory(now, size)); !mayAdd(size, e.addedRows, memory); size++ {
 		w.bits(0, 8)
 	}
 

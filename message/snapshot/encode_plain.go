@@ -18,14 +18,16 @@ type plainEncoder struct {
 	leastRowSize []int64 // by table: the fewest bytes that a row takes in a message, apart from its blobs
 	listsInBlobs bool    // some content can have extension lists
 
-	state   *published
-	out     []byte
-	written bool // out holds the newest state
+	state         *published
+	out           []byte
+	written       bool  // out holds the newest state
+	contentMemory int64 // that out must allow for
 
 	// The rest is memory to work in.
-	blobs   bitReader // of state.Bytes
-	nextRow []int     // by table
-	areas   []area    // by content
+	blobs    bitReader // of state.Bytes
+	nextRow  []int     // by table
+	areas    []area    // by content
+	contents contentSet
 }
 
 // area is the extension fields of a content that have not been copied yet, in bits of plainEncoder.blobs.
@@ -84,7 +86,7 @@ func (e *plainEncoder) shorterThan(limit int, state *published) (message []byte,
 	if !e.written {
 		e.encode(state)
 	}
-	return e.out, len(e.out) < limit && mayAdd(sequenceSize+len(e.out), rows-1, memory)
+	return e.out, len(e.out) < limit && mayAdd(sequenceSize+len(e.out), rows-1, max(memory, e.contentMemory))
 }
 
 func (e *plainEncoder) encode(state *published) {
@@ -96,6 +98,12 @@ func (e *plainEncoder) encode(state *published) {
 	e.row(e.rootSteps(), place{})
 	e.extensionArea(0)
 	e.state, e.blobs, e.written = nil, bitReader{}, true
+
+	e.contents.reset(state)
+	for i := range e.tables {
+		e.contents.addGroup(&e.tables[i], &e.tables[i].Group, state.Tables[i].Blobs)
+	}
+	e.contentMemory = e.contents.memory(state, sequenceSize+len(e.out))
 }
 
 // row writes the values that a sequence of steps takes from one row.

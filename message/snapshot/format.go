@@ -54,6 +54,9 @@ func mayAdd(size int, rows, memory int64) bool {
 	return rows <= 8*int64(size) && memory <= budget.Total(int64(size))
 }
 
+// maxValueMemory bounds what a whole state takes in a value, given the bytes of its blobs.
+func maxValueMemory(blobBytes int64) int64 { return maxRowMemory + 32*blobBytes }
+
 // rowSize returns what one row of t counts towards maxSize, apart from its blobs' bytes.
 func rowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }
 

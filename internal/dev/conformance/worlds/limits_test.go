@@ -80,6 +80,16 @@ func hungryRows(first, n int) *Hungry {
 	return v
 }
 
+// hungryStores returns n contents, each of which takes a quarter of a small input's budget.
+func hungryStores(n int, value uint8) *Hungry {
+	v := &Hungry{Stores: make([]Store, n)}
+	for i := range v.Stores {
+		v.Stores[i] = Store{uint32(i), make([]Loose, 60)}
+		v.Stores[i].Loose[0].Value = value
+	}
+	return v
+}
+
 func fullSnapshot[T any, P snapshot.Declared[T]](t *testing.T, v *T) []byte {
 	t.Helper()
 	source := snapshot.NewSource[T, P]()
@@ -92,14 +102,10 @@ func TestSmallInputsAllocateLittle(t *testing.T) {
 	padded := fullSnapshot(t, hungryRows(1, 400))
 	_, err := snapshot.NewReplica[Hungry]().Apply(padded, new(Hungry))
 	wiretest.NoError(t, err)
-	stores := make([]Store, 5)
-	for i := range stores {
-		stores[i] = Store{uint32(i), make([]Loose, 60)} // each is within the budget
-	}
 	for name, data := range map[string][]byte{
 		"more rows than bits":      padded[:40],
 		"rows past the budget":     padded[:60],
-		"contents past the budget": fullSnapshot(t, &Hungry{Stores: stores}),
+		"contents past the budget": fullSnapshot(t, hungryStores(5, 0))[:1000],
 	} {
 		t.Run(name, func(t *testing.T) {
 			allocated := wiretest.AllocatedBytes(func() { _, err = snapshot.NewReplica[Hungry]().Apply(data, new(Hungry)) })
@@ -107,6 +113,32 @@ func TestSmallInputsAllocateLittle(t *testing.T) {
 				t.Fatalf("%d bytes of input allocated %d", len(data), allocated)
 			}
 		})
+	}
+}
+
+func TestSourcePadsForTheMemoryOfContents(t *testing.T) {
+	source, replica := snapshot.NewSource[Hungry](), snapshot.NewReplica[Hungry]()
+	var viewer snapshot.Viewer
+	for _, tick := range []struct {
+		name   string
+		state  *Hungry
+		padded bool
+	}{
+		{"full", hungryStores(5, 0), true},
+		{"unchanged", hungryStores(5, 0), false},
+		{"all changed", hungryStores(5, 1), true},
+		{"a few added", hungryStores(9, 1), false},
+		{"many added", hungryStores(14, 1), true},
+	} {
+		wiretest.NoError(t, source.Publish(tick.state))
+		data := source.Append(nil, &viewer)
+		var got Hungry
+		seq, err := replica.Apply(data, &got)
+		if err != nil || len(data) > 1000 != tick.padded {
+			t.Fatalf("%s takes %d bytes: %v", tick.name, len(data), err)
+		}
+		wiretest.Equal(t, wiretest.Encode(t, tick.state), wiretest.Encode(t, &got))
+		viewer.Ack(seq)
 	}
 }
 
