@@ -68,6 +68,13 @@ func leastSize(steps []transcode.Step) (size int64) {
 	return size
 }
 
+// reset prepares e for a new state.
+func (e *plainEncoder) reset(state *published) {
+	notes := mostNotes(state.size)
+	e.out, e.instances, e.areas, e.written = reuse(e.out, int(state.size)), reuse(e.instances, notes), reuse(e.areas, notes), false
+	e.contents.reset(state)
+}
+
 // shorterThan returns the newest state's message, if that is shorter than limit and a
 // replica would accept it. In ordinary play the number of rows alone rules that out, so
 // the message is not even written. Otherwise it is written once for all viewers.
@@ -93,13 +100,12 @@ func (e *plainEncoder) encode(state *published) {
 	// A bitReader loads 8 bytes at a time, and so needs that many after its input.
 	state.Bytes = slices.Grow(state.Bytes, 8)
 	e.blobs = bitReader{buf: state.Bytes[:len(state.Bytes)+8], end: 8 * len(state.Bytes)}
-	e.state, e.out, e.instances, e.areas = state, reuse(e.out, int(state.size)), e.instances[:0], e.areas[:0]
+	e.state = state
 	clear(e.nextRow)
 	e.row(e.rootSteps(), place{})
 	e.extensionArea(0)
 	e.state, e.blobs, e.written = nil, bitReader{}, true
 
-	e.contents.reset(state)
 	for i := range e.tables {
 		e.contents.addGroup(&e.tables[i], &e.tables[i].Group, state.Tables[i].Blobs)
 	}

@@ -172,7 +172,8 @@ func (h *history) add(next *published) error {
 	}
 	h.tick, h.kept, h.size = h.tick+1, h.kept+1, h.size+next.size
 	h.states[h.tick%historyLength] = next
-	h.encodings, h.encoder.out.bitPosition, h.encoder.plain.written = h.encodings[:0], bitPosition{}, false
+	h.encodings, h.encoder.out.bitPosition = h.encodings[:0], bitPosition{}
+	h.encoder.plain.reset(next)
 	return nil
 }
 

@@ -180,6 +180,34 @@ func TestSizeLimits(t *testing.T) {
 	}
 }
 
+// For a plain snapshot, each side notes every content and extension. The notes far outweigh the rows.
+func TestMemoryOfALargePlainSnapshotIsLetGo(t *testing.T) {
+	before, d := wiretest.LiveHeap(), dice{rand.New(rand.NewPCG(1, 2))}
+	source, replica := snapshot.NewSource[Grown](), snapshot.NewReplica[Grown]()
+	play := func(ships int) {
+		state := &Grown{Ships: make([]GrownShip, ships)}
+		for i := range state.Ships {
+			point := GrownPoint{int16(d.Uint32()), int16(d.Uint32())}
+			state.Ships[i] = GrownShip{ID: uint16(i), Route: []GrownPoint{point}, Name: strings.Repeat("x", 20)}
+		}
+		wiretest.NoError(t, source.Publish(state))
+		data := source.Append(nil, new(snapshot.Viewer))
+		if ships > 0 {
+			data = append([]byte{data[0], data[1], 0xc0}, wiretest.Encode(t, state)...)
+		}
+		_, err := replica.Apply(data, new(Grown))
+		wiretest.NoError(t, err)
+	}
+	play(5000)
+	for range 140 {
+		play(0)
+	}
+	if held := wiretest.LiveHeap() - before; held > 1<<20 {
+		t.Fatalf("%d bytes are held", held)
+	}
+	play(0)
+}
+
 func TestUnknownExtensionsAreReported(t *testing.T) {
 	var skipped []uint8
 	root := &new(Simple).WireSnapshot().Tables[0]
