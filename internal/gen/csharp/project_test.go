@@ -170,6 +170,16 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestClashWithAGeneratedClassNamesBothSides(t *testing.T) {
+	p := sharing(t)
+	p.write("c/p.go", "package p\n//wire:message 1 3\ntype Protocol struct{ N int8 }")
+	p.mustGenerate("a", "Assets/A.cs")
+	const want = "Protocol is a class that wiregen adds in the first but m/c.Protocol in the second"
+	if _, err := p.generate("c", "Assets/C.cs"); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("want %q, got %v", want, err)
+	}
+}
+
 func TestDocCommentsStayComments(t *testing.T) {
 	var p printer
 	p.doc("a < b\u2028class Evil {}\x01")

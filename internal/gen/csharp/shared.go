@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -80,6 +81,7 @@ func declarationsIn(sources []source) (all []declaration) {
 
 // settle leaves one copy of each declaration in sources, which share a namespace.
 func settle(sources []source) error {
+	const added = "a class that wiregen adds" // a protocol or a codec, which has no Go type to name
 	type owner struct{ path, origin string }
 	owners, isClass := map[string]owner{}, map[string]bool{}
 	for _, d := range declarationsIn(sources) {
@@ -96,7 +98,7 @@ func settle(sources []source) error {
 			if taken && first.origin != d.origin && clash == nil {
 				clash = fmt.Errorf("%s and %s have one namespace, and %s is %s in the first but %s in the second; "+
 					"give one of them another name with -rename, or another -namespace. If a file is outdated, delete it",
-					first.path, s.path, d.name, first.origin, d.origin)
+					first.path, s.path, d.name, cmp.Or(first.origin, added), cmp.Or(d.origin, added))
 			}
 			// This file's codecs were written for a struct, before another file needed a class.
 			warning := ""
