@@ -29,7 +29,9 @@ var (
 type Error struct {
 	// Subject is the package and the thing at fault, as in "stream: message".
 	Subject string
-	// Offset is where that thing starts in the input, or in the output.
+	// Offset is where that thing starts in the input, or in the output. When generated
+	// code fails to encode inside a union's variant, or an extension that is sent as a
+	// list, it counts from the start of that variant or value.
 	Offset int64
 	// Reason says what was found and what was allowed.
 	Reason string

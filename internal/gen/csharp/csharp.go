@@ -31,8 +31,9 @@ const runtimeHeader = gen.Marker + `. DO NOT EDIT.
 // This is gamewire's runtime, which all generated protocols share. A project needs
 // exactly one copy. Within Assets, or a folder with a .csproj or project.godot, move it
 // where you like: wiregen updates it there. Elsewhere wiregen writes one beside each
-// output, and you keep one. If you use assembly definitions, or have a global type called
-// Wire, put this file in an assembly of its own that the others reference.
+// output, and you keep one. If you use assembly definitions, put this file in one that
+// the others reference. A global type of yours called Wire would hide this namespace, so
+// move that type into a namespace.
 //
 // Start with Wire.Client and Wire.IMessage. Wire.Runtime is only for generated code.
 //
