@@ -48,7 +48,8 @@ func (e Entry) Message() message.Message {
 }
 
 // Batch is many entries under one header. UID names a user and CID is a sub-ID of
-// that user, such as a character; the application gives both their meaning.
+// that user, such as a character; the application gives both their meaning. They are
+// whatever the peer wrote, and prove nothing about who sent the batch.
 type Batch struct {
 	UID, CID int32
 	Entries  []Entry

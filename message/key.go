@@ -13,7 +13,8 @@ type Value interface {
 }
 
 // Key binds an extension field's ID to its type, so that reading or writing it
-// as another type does not compile.
+// as another type does not compile. A string or []byte key takes a value of any
+// length, so check the length yourself.
 type Key[T Value] struct{ id uint8 }
 
 // AnyKey is a [Key] of any type, as [Extensions.Require] takes it.

@@ -13,7 +13,7 @@ import (
 // little-endian. The zero value is ready to use.
 //
 // The first failure sticks, so write every field and then check the error of
-// [Writer.Bytes] once.
+// [Writer.Bytes] once. Content of 2 GiB or more is [ErrTooLarge].
 type Writer struct {
 	buf   []byte
 	start int  // the length of the slice that NewWriter was given

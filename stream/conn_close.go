@@ -16,7 +16,8 @@ import (
 // send timeout passed first, the cause if the connection broke or failed to close, or
 // [ErrUnconfirmed] if there is no way to know. Acknowledgements can be seen for TCP on
 // Linux and for Unix sockets, with or without TLS. On other connections, only the peer's
-// own close confirms delivery.
+// own close confirms delivery. An acknowledgement comes from the peer's system, so it
+// does not show that the peer's program has read anything.
 //
 // Closing a socket while input arrives resets it, which can destroy messages that the
 // peer has not read yet. So Close discards input until the peer closes too or falls

@@ -66,7 +66,8 @@ func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen)
 
 // Append appends p to dst and fills in its size field, whatever p.Header has
 // there. An empty p.Header stands for a header of zeros, and a Uvarint layout
-// ignores it. On failure Append returns dst unchanged.
+// ignores it. Only the size field limits the content, so keep to what the peer
+// reads. On failure Append returns dst unchanged.
 //
 // Send the result with [Conn.SendEncoded], or write it anywhere.
 func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
