@@ -10,7 +10,7 @@ import (
 // A replica refuses a snapshot whose contents need more memory than its length allows, and
 // some thousands of small maps are enough for that. So the source has to know how much they
 // need, and pad the snapshot. Only decoding them tells, which is slow and allocates. But
-// each column's Limit bounds the memory for one byte, and that nearly always settles it.
+// each column's Expansion bounds the memory for one byte, and that nearly always settles it.
 type contentSet struct {
 	members []content
 	bound   int64 // on their memory together
@@ -30,7 +30,7 @@ func (s *contentSet) reset(state *published) {
 func (s *contentSet) add(c *wire.Column, span wire.Span) {
 	if c.Kind == wire.ContentColumn && span.Start < span.End {
 		s.members = append(s.members, content{c, span})
-		s.bound += int64(span.End-span.Start) * int64(c.Limit)
+		s.bound += int64(span.End-span.Start) * c.Expansion
 	}
 }
 

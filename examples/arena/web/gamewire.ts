@@ -132,7 +132,10 @@ class WireError extends Error {
   declare readonly cause: Cause;
   /** The path of the value at fault, as in "Snapshot.Entities[3].HP". */
   readonly field: string;
-  /** Where that value starts in the input, or in the output. */
+  /**
+   * Where that value starts in the input, or in the output. When encoding fails inside a union's
+   * variant, or an extension that is sent as a list, it counts from the start of that variant or value.
+   */
   readonly offset: number;
   /** What was found and what was allowed. */
   readonly reason: string;

@@ -4,8 +4,9 @@
 // This is gamewire's runtime, which all generated protocols share. A project needs
 // exactly one copy. Within Assets, or a folder with a .csproj or project.godot, move it
 // where you like: wiregen updates it there. Elsewhere wiregen writes one beside each
-// output, and you keep one. If you use assembly definitions, or have a global type called
-// Wire, put this file in an assembly of its own that the others reference.
+// output, and you keep one. If you use assembly definitions, put this file in one that
+// the others reference. A global type of yours called Wire would hide this namespace, so
+// move that type into a namespace.
 //
 // Start with Wire.Client and Wire.IMessage. Wire.Runtime is only for generated code.
 //
@@ -1756,8 +1757,9 @@ namespace Wire
         /// </summary>
         /// <remarks>
         /// It allocates only for a new string, a variant or optional object that was not there before,
-        /// and more capacity. A list or map that shrinks keeps its spare elements, and each thread
-        /// remembers up to 2,048 short strings, so changing counts and moving names make no garbage.
+        /// more capacity, and each map key that has U+FFFD. A list or map that shrinks keeps its spare
+        /// elements, and each thread remembers up to 2,048 short strings, so changing counts and moving
+        /// names make no garbage.
         /// A read allocates, and a reused value keeps, at most 4 MiB plus 32 times the content,
         /// counted in C#'s sizes. Content that needs more is <see cref="Cause.TooLarge"/>.
         /// </remarks>
@@ -1815,7 +1817,10 @@ namespace Wire
         /// <summary>The path of the field in Go's names, as in "Snapshot.Entities[3].Health".</summary>
         public string Field { get; }
 
-        /// <summary>Where the field starts in the content.</summary>
+        /// <summary>
+        /// Where the field starts in the content. When writing fails inside a union's variant, or an
+        /// extension that is sent as a list, it counts from the start of that variant or value.
+        /// </summary>
         public long Offset { get; }
     }
 }

@@ -90,8 +90,7 @@ func (s *snapshotPrinter) columns(field string, columns []*schema.Column) {
 		case c.Kind == schema.ColumnText:
 			details = "Limit: " + s.limit(c.Node.Type)
 		case c.Kind == schema.ColumnContent:
-			// A content's limit is the most memory that each of its bytes can decode to.
-			details = fmt.Sprintf("Limit: %d, Check: %s", s.traitsOf(c.Node.Type).expansion, s.checker(c.Node))
+			details = fmt.Sprintf("Expansion: %d, Check: %s", s.traitsOf(c.Node.Type).expansion, s.checker(c.Node))
 		case c.Time:
 			details += ", Time: true"
 		case c.Signed && field == "Keys":

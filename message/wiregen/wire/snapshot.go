@@ -77,6 +77,8 @@ type Column struct {
 
 	// Limit is the most bytes of a text.
 	Limit int
+	// Expansion is the most memory that one byte of a content can decode to.
+	Expansion int64
 	// Check decodes a content to a variable of its own.
 	Check func(d *Decoder) error
 }

@@ -263,7 +263,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			Path: "World", Words: 1, Blobs: 2,
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Limit: 16, Check: wireGenCheckContent_World_10},
+					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_World_10},
 					{Path: "World.Ground", Kind: wire.TextColumn, At: 1, Limit: wire.NoLimit},
 				},
 				Tables: []int{1},
