@@ -105,10 +105,8 @@ function readWideVarint(r: Reader, encoding: Encoding): void {
   throw truncated(r, r.at, r.end - r.at + 1);
 }
 
-/** Writes the 64-bit integer that is in wide. */
-function writeWide(w: Writer, encoding: Encoding): void {
-  const high = wide.getInt32(4, true);
-  const low = wide.getInt32(0, true);
+/** Writes a 64-bit integer, given as two int32 halves. */
+function writeWide(w: Writer, high: number, low: number, encoding: Encoding): void {
   if (encoding === ZIGZAG) {
     const sign = high >> 31;
     writeWideVarint(w, ((high << 1) | (low >>> 31)) ^ sign, (low << 1) ^ sign);
@@ -144,14 +142,14 @@ export function writeBigInt(w: Writer, value: bigint, encoding: Encoding, signed
     throw refusal(w, w.at, "too large", `the number does not fit ${signed ? "an int64" : "a uint64"}`);
   }
   wide.setBigInt64(0, value, true);
-  writeWide(w, encoding);
+  writeWide(w, wide.getInt32(4, true), wide.getInt32(0, true), encoding);
 }
 
-/** Puts whole * scale + rest in wide. The product can be too large for a number to hold exactly. */
-function setScaled(whole: number, scale: number, rest: number): void {
+/** Writes whole * scale + rest as a 64-bit integer. The product can be too large for a number to hold exactly. */
+function writeScaled(w: Writer, whole: number, scale: number, rest: number, encoding: Encoding): void {
   const high = Math.floor(whole / TWO_TO_32);
   const low = (whole - high * TWO_TO_32) * scale + rest;
-  setWide(high * scale + Math.floor(low / TWO_TO_32), low);
+  writeWide(w, (high * scale + Math.floor(low / TWO_TO_32)) | 0, low | 0, encoding);
 }
 
 // The years 1 to 9999, in milliseconds since 1970.
@@ -181,8 +179,7 @@ export function writeTime(w: Writer, value: Date, encoding: Encoding): void {
   const ms = value.getTime();
   if (Number.isNaN(ms)) throw refusal(w, w.at, "malformed", "the Date is invalid");
   if (ms < FIRST_TIME || ms > LAST_TIME) throw refusal(w, w.at, "too large", TIME_RANGE);
-  setScaled(ms, 1000, 0);
-  writeWide(w, encoding);
+  writeScaled(w, ms, 1000, 0, encoding);
 }
 
 /** Reads nanoseconds as milliseconds, with a fraction. */
@@ -203,6 +200,5 @@ export function writeDuration(w: Writer, ms: number, encoding: Encoding): void {
   // This quotient rounds down, so both ends of the range fit an int64.
   if (Math.abs(ms) > TWO_TO_63 / 1e6) throw refusal(w, w.at, "too large", "the duration is over 292 years");
   const whole = Math.trunc(ms);
-  setScaled(whole, 1e6, Math.round((ms - whole) * 1e6));
-  writeWide(w, encoding);
+  writeScaled(w, whole, 1e6, Math.round((ms - whole) * 1e6), encoding);
 }

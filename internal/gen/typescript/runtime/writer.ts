@@ -158,8 +158,9 @@ export function endCounted(w: Writer, start: number, form: CountForm): void {
 
 /** Writes a variant's number, and makes the offsets of errors count from the start of its content, as in Go. */
 export function beginVariant(w: Writer, variant: number): void {
-  writeUvarint(w, variant);
-  writeByte(w, 0); // room for the length
+  if (variant < 0x80) writeByte(w, variant);
+  else writeUvarint(w, variant);
+  reserve(w, 1); // for the length
   w.origin = w.at;
 }
 
