@@ -141,12 +141,13 @@ type change struct{ now, last, older int32 }
 // findOlder sets where each changed row is in older, the second baseline's words. It
 // gives -1 to a row that is not there.
 func findOlder(t *wire.Table, changes []change, last, older []uint32) {
-	at := 0
+	at, shift := 0, 0
 	for i := range changes {
 		c := &changes[i]
-		// Most often no row has come or gone, and the key is in the same place.
-		if same := int(c.last); len(t.Keys) == 1 && same < len(older) && older[same] == last[same] {
-			c.older, at = c.last, same
+		// Most often no row has come or gone since the last one that was found, so this one
+		// has shifted just as far.
+		if guess := int(c.last) + shift; len(t.Keys) == 1 && uint(guess) < uint(len(older)) && older[guess] == last[c.last] {
+			c.older, at = int32(guess), guess
 			continue
 		}
 		key := last[c.last:]
@@ -154,7 +155,7 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 			at += t.Words
 		}
 		if c.older = -1; at < len(older) && compareKeys(t.Keys, older[at:], key) == 0 {
-			c.older = int32(at)
+			c.older, shift = int32(at), at-int(c.last)
 		}
 	}
 }
