@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 )
 
 // maxRepeated bounds the bytes that one "*" line stands for, so that a mistyped offset is
@@ -38,16 +37,13 @@ type Dump struct {
 	err    error
 }
 
-// followRow matches the first row of Follow Stream, whose text column has no bars.
-var followRow = regexp.MustCompile(`^[\s\x{feff}]*[0-9A-F]{8}  [0-9a-f ]{49}[^|]`)
-
 func newDump(src *bufio.Reader, datagrams bool) *Dump {
 	d := &Dump{datagrams: datagrams}
 	text := io.Reader(src)
 	// The first row must say who sent it, which depends on how later rows are indented.
 	// So a dump that may have two sides is read whole. That of xxd or hexdump is streamed.
-	head := peekLine(src)
-	if followRow.Match(head) || !bytes.ContainsAny(head, ":|") {
+	var first row
+	if first.parse(0, bytes.TrimRight(peekLine(src), " \t")); !first.oneSided {
 		whole, err := io.ReadAll(src)
 		d.clientIndent, d.twoSided = findSides(whole)
 		text, d.err = bytes.NewReader(whole), err

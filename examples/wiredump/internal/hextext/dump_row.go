@@ -7,9 +7,10 @@ import (
 
 // row is one line of a dump. hexdump's last line has an offset and no bytes.
 type row struct {
-	indent int
-	offset uint64
-	bytes  []byte
+	indent   int
+	offset   uint64
+	bytes    []byte
+	oneSided bool // it has xxd's colon or hexdump's bars, so it is not from Follow Stream
 }
 
 // cutIndent returns the width of a line's indent, and the rest of the line.
@@ -35,6 +36,7 @@ func (r *row) parse(indent int, text []byte) (refusal string) {
 		r.offset = r.offset<<4 | uint64(nibbles[c])
 	}
 	text, isXXD := bytes.CutPrefix(text[digits:], []byte(":"))
+	r.oneSided = isXXD
 	var group []byte
 	for isXXD || len(r.bytes) < 16 {
 		rest := bytes.TrimLeft(text, " \t")
@@ -59,7 +61,11 @@ func (r *row) parse(indent int, text []byte) (refusal string) {
 		}
 		return ""
 	}
-	if barred := len(text) >= 2 && text[0] == '|' && text[len(text)-1] == '|'; barred && spells(text[1:len(text)-1], r.bytes) || spells(text, r.bytes) {
+	if spells(text, r.bytes) {
+		return ""
+	}
+	if len(text) >= 2 && text[0] == '|' && text[len(text)-1] == '|' && spells(text[1:len(text)-1], r.bytes) {
+		r.oneSided = true
 		return ""
 	}
 	return "what follows the hex is not the text of its bytes: correct the row, or remove its text column"

@@ -82,6 +82,25 @@ func TestDumpsThatCouldBeMisreadAreRefused(t *testing.T) {
 	refusal(t, err, "line 2", "where each datagram ends")
 }
 
+func TestTheFirstRowsTextDoesNotHideTheSecondSide(t *testing.T) {
+	for _, style := range []string{"Follow Stream", "an older Wireshark's Follow"} {
+		for _, first := range []string{"|a", "||", "|a|", "a:"} {
+			text := rowStyles[style](0, []byte(first)) + "\n    " + rowStyles[style](0, []byte("b"))
+			if !NewHex(strings.NewReader(text), false).(*Dump).TwoSided() {
+				t.Errorf("only one side was found in\n%s", text)
+			}
+		}
+	}
+}
+
+func TestOneSidedDumpsAreStreamed(t *testing.T) {
+	for _, style := range []string{"xxd", "hexdump -C"} {
+		unfinished := io.MultiReader(strings.NewReader(rowStyles[style](0, []byte("ab"))+"\n"), iotest.ErrReader(io.ErrNoProgress))
+		got, _ := io.ReadAll(NewHex(unfinished, false))
+		wiretest.Equal(t, style+": ab", style+": "+string(got))
+	}
+}
+
 // datagrams returns each that is not empty, as its line and its hex.
 func datagrams(r Reader) (all []string, err error) {
 	for line, ok := r.NextDatagram(); ok && err == nil; line, ok = r.NextDatagram() {
