@@ -13,7 +13,7 @@ import (
 // each column's Expansion bounds the memory for one byte, and that nearly always settles it.
 type contentSet struct {
 	members []content
-	bound   int64 // on their memory together
+	bound   int64 // the most memory that the members can take together
 }
 
 type content struct {

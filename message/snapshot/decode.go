@@ -75,7 +75,7 @@ func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 		return d.err
 	}
 	err = checkState(d.tables, next, len(data))
-	d.instances, d.contents = reuse(d.instances, mostNotes(next.size)), reuse(d.contents, mostNotes(next.size))
+	d.instances, d.contents = reuse(d.instances, maxRecords(next.size)), reuse(d.contents, maxRecords(next.size))
 	if err == nil && d.addedMemory > allowed {
 		err = newError(memoryFault(d.addedMemory, allowed), d.tables[0].Path, len(data))
 	}

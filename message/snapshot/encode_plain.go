@@ -21,7 +21,7 @@ type plainEncoder struct {
 	state         *published
 	out           []byte
 	written       bool  // out holds the newest state
-	contentMemory int64 // that out must allow for
+	contentMemory int64 // what the contents in out take once they are decoded
 
 	// The rest is memory to work in.
 	blobs    bitReader // of state.Bytes
@@ -70,8 +70,8 @@ func leastSize(steps []transcode.Step) (size int64) {
 
 // reset prepares e for a new state.
 func (e *plainEncoder) reset(state *published) {
-	notes := mostNotes(state.size)
-	e.out, e.instances, e.areas, e.written = reuse(e.out, int(state.size)), reuse(e.instances, notes), reuse(e.areas, notes), false
+	records := maxRecords(state.size)
+	e.out, e.instances, e.areas, e.written = reuse(e.out, int(state.size)), reuse(e.instances, records), reuse(e.areas, records), false
 	e.contents.reset(state)
 }
 

@@ -144,8 +144,8 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 	at, shift := 0, 0
 	for i := range changes {
 		c := &changes[i]
-		// Most often no row has come or gone since the last one that was found, so this one
-		// has shifted just as far.
+		// Searching for each key is slow. Rows seldom come or go, so first guess that this
+		// row's position differs between the baselines by as much as the previous row's did.
 		if guess := int(c.last) + shift; len(t.Keys) == 1 && uint(guess) < uint(len(older)) && older[guess] == last[c.last] {
 			c.older, at = int32(guess), guess
 			continue

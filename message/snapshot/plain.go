@@ -39,9 +39,10 @@ type walker struct {
 	instances []instance
 }
 
-// mostNotes returns about how many instances or contents a state of that size can have. Each
-// side lets go of the room for many more, which a larger state's plain snapshot has left.
-func mostNotes(size int64) int { return int(min(size, maxSize) / 4) }
+// maxRecords estimates how many instances or contents a state of that size can have. A plain
+// snapshot needs a record of each, and those slices would stay large after the world has
+// shrunk. Passing this estimate to reuse frees them.
+func maxRecords(size int64) int { return int(min(size, maxSize) / 4) }
 
 func (w *walker) rootSteps() int { return len(w.plan) - 1 }
 

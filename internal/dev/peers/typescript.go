@@ -87,14 +87,14 @@ func typescriptSuites() []clientSuite {
 		var inputs []input
 		for _, c := range columns {
 			inputs = append(inputs, input{c.label, func() race {
-				return typescriptRace(c.contents(), []string{"main", job, c.message}, "gamewire", "protobufjs", "msgpackr")
+				return typescriptRace(c.contents(), "main", []string{job, c.message}, "gamewire", "protobufjs", "msgpackr")
 			}})
 		}
 		return clientSuite{suite{name, title, inputs, []ratio{versus("gamewire", "protobufjs", "msgpackr")}}, prepareTypeScript}
 	}
 	client := func(label, job string, c typescriptColumn) input {
 		return input{label, func() race {
-			return typescriptRace(c.contents(), []string{"client", job, c.message}, "Client", "framing by hand")
+			return typescriptRace(c.contents(), "client", []string{job, c.message}, "Client", "framing by hand")
 		}}
 	}
 	return []clientSuite{
@@ -115,10 +115,10 @@ func typescriptSuites() []clientSuite {
 
 // typescriptRace runs a script with its arguments once for each library, whose name is the
 // last argument. bench/main.ts says why each needs a process of its own.
-func typescriptRace(contents [][]byte, script []string, libraries ...string) race {
+func typescriptRace(contents [][]byte, script string, arguments []string, libraries ...string) race {
 	var races []race
 	for _, library := range libraries {
-		command := typescriptCommand(script[0], slices.Concat(script[1:], []string{library})...)
+		command := typescriptCommand(script, slices.Concat(arguments, []string{library})...)
 		races = append(races, externalRace(command, contents, typescriptWarmUp))
 	}
 	return joinRaces(races...)

@@ -43,7 +43,8 @@ func newDump(src *bufio.Reader, datagrams bool) *Dump {
 	// The first row must say who sent it, which depends on how later rows are indented.
 	// So a dump that may have two sides is read whole. That of xxd or hexdump is streamed.
 	var first row
-	if first.parse(0, bytes.TrimRight(peekLine(src), " \t")); !first.oneSided {
+	first.parse(0, bytes.TrimRight(peekLine(src), " \t")) // readRow reports any fault in it
+	if !first.oneSided {
 		whole, err := io.ReadAll(src)
 		d.clientIndent, d.twoSided = findSides(whole)
 		text, d.err = bytes.NewReader(whole), err
