@@ -65,8 +65,18 @@ func (Joined) WireDecode(content []byte) (v Joined, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Joined) WireDecodeWithin(content []byte, maxMemory int64) (v Joined, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 24, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Joined) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Joined) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Joined) WireMessage() {}
@@ -101,22 +111,7 @@ func (v Said) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Said) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Said(v, d.Short(".From:4", "Said"))
-	}
-	v.From = binary.LittleEndian.Uint32(b[0:])
-	v.Text = d.String(wire.Uvarint, 360)
-	if d.Failed() {
-		return wireGenForget_Said(v, d.Err("Said.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Said(v, wire.In(err, "Said"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Said(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -125,8 +120,20 @@ func (Said) WireDecode(content []byte) (v Said, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Said) WireDecodeWithin(content []byte, maxMemory int64) (v Said, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Said(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Said) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Said) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Said) WireMessage() {}
@@ -158,17 +165,7 @@ func (v Say) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Say) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, 360)
-	if d.Failed() {
-		return wireGenForget_Say(v, d.Err("Say.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Say(v, wire.In(err, "Say"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Say(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -177,8 +174,20 @@ func (Say) WireDecode(content []byte) (v Say, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Say) WireDecodeWithin(content []byte, maxMemory int64) (v Say, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Say(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Say) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Say) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Say) WireMessage() {}
@@ -230,8 +239,18 @@ func (Steer) WireDecode(content []byte) (v Steer, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Steer) WireDecodeWithin(content []byte, maxMemory int64) (v Steer, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 8, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Steer) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Steer) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Steer) WireMessage() {}
@@ -287,42 +306,7 @@ func (v World) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *World) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_World(v, d.Short(".Tick:4", "World"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
-	if d.Failed() {
-		return wireGenForget_World(v, d.Err("World.Players"))
-	}
-	if d.Keep(wire.Cap(v.Players), n, 12) {
-		v.Players = v.Players[:n]
-	} else {
-		wire.Make(&v.Players, n)
-	}
-	if err := wireGenReadEach_Body(d, v.Players); err != nil {
-		return wireGenForget_World(v, wire.In(err, "World.Players"))
-	}
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
-	if d.Failed() {
-		return wireGenForget_World(v, d.Err("World.Bots"))
-	}
-	if d.Keep(wire.Cap(v.Bots), n2, 12) {
-		v.Bots = v.Bots[:n2]
-	} else {
-		wire.Make(&v.Bots, n2)
-	}
-	if err := wireGenReadEach_Body(d, v.Bots); err != nil {
-		return wireGenForget_World(v, wire.In(err, "World.Bots"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_World(v, wire.In(err, "World"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_World(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -331,8 +315,20 @@ func (World) WireDecode(content []byte) (v World, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (World) WireDecodeWithin(content []byte, maxMemory int64) (v World, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_World(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (World) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (World) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_World }
@@ -349,14 +345,35 @@ var Protocol = &message.Protocol{
 	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x82\x82\xeb\xa8\x00\x01\x87\x42\xb5\x34\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xe4\x08\xf2\x24\x01\x00\x0f\x01\x00\xe6\x9a\x2e\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x12\x03\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\xe4\x08\xf2\x24\x01\x00\x15\x01\xdb\x33\xdb\x2e\x00\x01\x15\xdb\x97\xb7\x00\x01\x42\x81\xda\xdd\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x19\x03\x1a\x05\x1b\x01\xcc\xe1\xd6\x6d\x01\x00\x1c\x01\x0a\x07\x83\xc1\x01\x00\x1c\x01\x20\xbe\xc2\x92\x03\x01\x18\x03\x1d\x05\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\x8d\x8b\xa3\x2a\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x06\x86\x04\x16\x82\x08\x10\x84\x08\x0c\x80\xd8\xb8\xba\x25\x11\xf8\x84\xfc\xc2\x27\x0d\xac\xa4\xbc\xb3\x37\x17\xe6\xb4\x87\xd6\x3b\x22\xe0\xd9\x95\x8f\x3f\x07",
 }
 
-func wireGenForget_Said(v *Said, err error) error {
-	wire.Zero(&v.Text)
-	return err
+func wireGenReadMessage_Said(d *wire.Decoder, v *Said) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Said(v, d.Short(".From:4", "Said"))
+	}
+	v.From = binary.LittleEndian.Uint32(b[0:])
+	v.Text = d.String(wire.Uvarint, 360)
+	if d.Failed() {
+		return wireGenForget_Said(v, d.Err("Said.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Said(v, wire.In(err, "Said"))
+		}
+	}
+	return nil
 }
 
-func wireGenForget_Say(v *Say, err error) error {
-	wire.Zero(&v.Text)
-	return err
+func wireGenReadMessage_Say(d *wire.Decoder, v *Say) error {
+	v.Text = d.String(wire.Uvarint, 360)
+	if d.Failed() {
+		return wireGenForget_Say(v, d.Err("Say.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Say(v, wire.In(err, "Say"))
+		}
+	}
+	return nil
 }
 
 func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, error) {
@@ -377,26 +394,41 @@ func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, er
 	return size, nil
 }
 
-func wireGenForget_World(v *World, err error) error {
-	wire.Zero(&v.Players)
-	wire.Zero(&v.Bots)
-	return err
-}
-
-func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
-	for i := range all {
-		x := &all[i]
-		wire.Set(&x.ID, d.Unsigned(32))
-		if d.Failed() {
-			return d.Err("[].ID", i)
-		}
-		wire.Set(&x.X, d.Stepped(0.25))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.25))
-		if d.Failed() {
-			return d.Err("[].Y", i)
+func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_World(v, d.Short(".Tick:4", "World"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
+	if !d.AffordSlice(start, n, 12) {
+		return wireGenForget_World(v, d.Err("World.Players"))
+	}
+	if d.Keep(wire.Cap(v.Players), n, 12) {
+		v.Players = v.Players[:n]
+	} else {
+		wire.Make(&v.Players, n)
+	}
+	if err := wireGenReadEach_Body(d, v.Players); err != nil {
+		return wireGenForget_World(v, wire.In(err, "World.Players"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+	if !d.AffordSlice(start2, n2, 12) {
+		return wireGenForget_World(v, d.Err("World.Bots"))
+	}
+	if d.Keep(wire.Cap(v.Bots), n2, 12) {
+		v.Bots = v.Bots[:n2]
+	} else {
+		wire.Make(&v.Bots, n2)
+	}
+	if err := wireGenReadEach_Body(d, v.Bots); err != nil {
+		return wireGenForget_World(v, wire.In(err, "World.Bots"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_World(v, wire.In(err, "World"))
 		}
 	}
 	return nil
@@ -459,6 +491,41 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 	},
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
+}
+
+func wireGenForget_Said(v *Said, err error) error {
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireGenForget_Say(v *Say, err error) error {
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireGenForget_World(v *World, err error) error {
+	wire.Zero(&v.Players)
+	wire.Zero(&v.Bots)
+	return err
+}
+
+func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
+	for i := range all {
+		x := &all[i]
+		wire.Set(&x.ID, d.Unsigned(32))
+		if d.Failed() {
+			return d.Err("[].ID", i)
+		}
+		wire.Set(&x.X, d.Stepped(0.25))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.25))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+	}
+	return nil
 }
 
 func wireGenPack_World(packer *wire.Packer, v *World) error {

@@ -39,17 +39,7 @@ func (v Login) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Login) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Name = d.String(wire.Uvarint, 32)
-	if d.Failed() {
-		return wireGenForget_Login(v, d.Err("Login.Name"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Login(v, wire.In(err, "Login"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Login(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -58,8 +48,20 @@ func (Login) WireDecode(content []byte) (v Login, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Login) WireDecodeWithin(content []byte, maxMemory int64) (v Login, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Login(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Login) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Login) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Login) WireReply() (reply Welcome) { return reply }
@@ -111,8 +113,18 @@ func (Move) WireDecode(content []byte) (v Move, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Move) WireDecodeWithin(content []byte, maxMemory int64) (v Move, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 2, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Move) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Move) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Move) WireMessage() {}
@@ -162,6 +174,13 @@ func (Welcome) WireDecode(content []byte) (v Welcome, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Welcome) WireDecodeWithin(content []byte, maxMemory int64) (v Welcome, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 4, err
+}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -200,26 +219,7 @@ func (v World) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *World) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
-	if d.Failed() {
-		return wireGenForget_World(v, d.Err("World.Heroes"))
-	}
-	if d.KeepToClear(wire.Cap(v.Heroes), n, 32) {
-		v.Heroes = v.Heroes[:n]
-		wire.ClearFrom(v.Heroes, n)
-	} else {
-		wire.Make(&v.Heroes, n)
-	}
-	if err := wireGenReadEach_Hero(d, v.Heroes); err != nil {
-		return wireGenForget_World(v, wire.In(err, "World.Heroes"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_World(v, wire.In(err, "World"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_World(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -228,8 +228,20 @@ func (World) WireDecode(content []byte) (v World, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (World) WireDecodeWithin(content []byte, maxMemory int64) (v World, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_World(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (World) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (World) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_World }
@@ -244,9 +256,17 @@ var Protocol = &message.Protocol{
 	Fingerprint: "\x01\x01\xd9\x5c\x7c\xac\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x01\x01\x41\x4e\x5b\xf6\x00\x01\x20\xbe\xc2\x92\x01\x01\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xa9\x84\xf1\xb3\x02\x00\x02\x02\x05\x01\xb5\x30\xdb\x2c\x00\x01\xdc\x60\x03\xb7\x00\x01\xc1\xac\xfa\x6b\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x48\x32\xdb\x2d\x00\x01\xaa\xd1\x58\x0a\x00\x01\xab\xbc\x56\xe0\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x04\x01\x0e\x03\x0f\x05\x10\x07\x11\x01\xe0\x4a\x97\xbf\x01\x00\x12\x01\x20\xbe\xc2\x92\x01\x01\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\x8d\x8b\xa3\x2a\x01\x00\x15\x01\xdb\x33\xdb\x2e\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x06\x84\x04\x0c\x86\x04\x16\xa4\xaf\xef\xde\x2a\x07\xe8\xa8\xe1\xf2\x2f\x0d\xe6\xb4\x87\xd6\x3b\x17",
 }
 
-func wireGenForget_Login(v *Login, err error) error {
-	wire.Zero(&v.Name)
-	return err
+func wireGenReadMessage_Login(d *wire.Decoder, v *Login) error {
+	v.Name = d.String(wire.Uvarint, 32)
+	if d.Failed() {
+		return wireGenForget_Login(v, d.Err("Login.Name"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Login(v, wire.In(err, "Login"))
+		}
+	}
+	return nil
 }
 
 func wireGenMeasureEach_Hero(e *wire.Encoder, size int64, all []Hero) (int64, error) {
@@ -267,30 +287,24 @@ func wireGenMeasureEach_Hero(e *wire.Encoder, size int64, all []Hero) (int64, er
 	return size, nil
 }
 
-func wireGenForget_World(v *World, err error) error {
-	wire.Zero(&v.Heroes)
-	return err
-}
-
-func wireGenReadEach_Hero(d *wire.Decoder, all []Hero) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		x.Name = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err("[].Name", i)
-		}
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Y", i)
+func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
+	if !d.AffordSlice(start, n, 32) {
+		return wireGenForget_World(v, d.Err("World.Heroes"))
+	}
+	if d.KeepToClear(wire.Cap(v.Heroes), n, 32) {
+		v.Heroes = v.Heroes[:n]
+		wire.ClearFrom(v.Heroes, n)
+	} else {
+		wire.Make(&v.Heroes, n)
+	}
+	if err := wireGenReadEach_Hero(d, v.Heroes); err != nil {
+		return wireGenForget_World(v, wire.In(err, "World.Heroes"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_World(v, wire.In(err, "World"))
 		}
 	}
 	return nil
@@ -332,6 +346,40 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 	},
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
+}
+
+func wireGenForget_Login(v *Login, err error) error {
+	wire.Zero(&v.Name)
+	return err
+}
+
+func wireGenForget_World(v *World, err error) error {
+	wire.Zero(&v.Heroes)
+	return err
+}
+
+func wireGenReadEach_Hero(d *wire.Decoder, all []Hero) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+	}
+	return nil
 }
 
 func wireGenPack_World(packer *wire.Packer, v *World) error {

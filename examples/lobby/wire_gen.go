@@ -42,18 +42,7 @@ func (v EnterRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *EnterRoom) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(8)
-	if len(b) < 8 {
-		return d.Short(".RoomID:8", "EnterRoom")
-	}
-	v.RoomID = binary.LittleEndian.Uint64(b[0:])
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
-		return wire.In(err, "EnterRoom")
-	}
-	v.Password = [20]byte(values[0][0:])
-	return nil
+	return wireGenReadMessage_EnterRoom(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -62,8 +51,20 @@ func (EnterRoom) WireDecode(content []byte) (v EnterRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (EnterRoom) WireDecodeWithin(content []byte, maxMemory int64) (v EnterRoom, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_EnterRoom(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (EnterRoom) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (EnterRoom) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (EnterRoom) WireReply() (reply Entered) { return reply }
@@ -115,6 +116,13 @@ func (Entered) WireDecode(content []byte) (v Entered, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Entered) WireDecodeWithin(content []byte, maxMemory int64) (v Entered, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 16, err
+}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -137,13 +145,7 @@ func (v LeaveRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "LeaveRoom")
-		}
-	}
-	return nil
+	return wireGenReadMessage_LeaveRoom(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -152,8 +154,20 @@ func (LeaveRoom) WireDecode(content []byte) (v LeaveRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (LeaveRoom) WireDecodeWithin(content []byte, maxMemory int64) (v LeaveRoom, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_LeaveRoom(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (LeaveRoom) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (LeaveRoom) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (LeaveRoom) WireReply() (reply Left) { return reply }
@@ -180,19 +194,22 @@ func (v Left) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Left) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Left")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Left(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (Left) WireDecode(content []byte) (v Left, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Left) WireDecodeWithin(content []byte, maxMemory int64) (v Left, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Left(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -217,13 +234,7 @@ func (v ListRooms) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *ListRooms) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "ListRooms")
-		}
-	}
-	return nil
+	return wireGenReadMessage_ListRooms(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -232,8 +243,20 @@ func (ListRooms) WireDecode(content []byte) (v ListRooms, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (ListRooms) WireDecodeWithin(content []byte, maxMemory int64) (v ListRooms, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_ListRooms(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (ListRooms) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (ListRooms) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (ListRooms) WireReply() (reply RoomList) { return reply }
@@ -266,16 +289,7 @@ func (v Matched) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Matched) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	if err := wireGenRead_RoomInfo(d, &v.Room); err != nil {
-		return wireGenForget_Matched(v, wire.In(err, "Matched.Room"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Matched(v, wire.In(err, "Matched"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Matched(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -284,8 +298,20 @@ func (Matched) WireDecode(content []byte) (v Matched, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Matched) WireDecodeWithin(content []byte, maxMemory int64) (v Matched, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Matched(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Matched) WireRoute() message.Route { return message.Route{Class: 3, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Matched) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Matched) WireMessage() {}
@@ -330,23 +356,7 @@ func (v OpenRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *OpenRoom) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Title = d.String(wire.Len8, 255)
-	if d.Failed() {
-		return wireGenForget_OpenRoom(v, d.Err("OpenRoom.Title"))
-	}
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
-	}
-	v.Size = b[0]
-	var values [2][]byte
-	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
-		return wireGenForget_OpenRoom(v, wire.In(err, "OpenRoom"))
-	}
-	v.Password = [20]byte(values[0][0:])
-	v.Rule = values[1][0]
-	return nil
+	return wireGenReadMessage_OpenRoom(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -355,8 +365,20 @@ func (OpenRoom) WireDecode(content []byte) (v OpenRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (OpenRoom) WireDecodeWithin(content []byte, maxMemory int64) (v OpenRoom, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_OpenRoom(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (OpenRoom) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (OpenRoom) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (OpenRoom) WireReply() (reply Entered) { return reply }
@@ -407,42 +429,7 @@ func (v RoomInfo) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomInfo) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(8)
-	if len(b) < 8 {
-		return wireGenForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
-	}
-	v.ID = binary.LittleEndian.Uint64(b[0:])
-	v.Title = d.String(wire.Len8, 255)
-	if d.Failed() {
-		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Title"))
-	}
-	b2 := d.View(2)
-	if len(b2) < 2 {
-		return wireGenForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
-	}
-	v.Size = b2[0]
-	v.Rule = b2[1]
-	n := d.Count(wire.Len8, 255, 8)
-	if d.Failed() {
-		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
-	}
-	if d.Keep(wire.Cap(v.Members), n, 8) {
-		v.Members = v.Members[:n]
-	} else {
-		wire.Make(&v.Members, n)
-	}
-	b3 := d.View(8 * n)
-	for i := range v.Members {
-		b4 := b3[8*i : 8*i+8 : 8*i+8]
-		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_RoomInfo(v, wire.In(err, "RoomInfo"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RoomInfo(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -451,8 +438,20 @@ func (RoomInfo) WireDecode(content []byte) (v RoomInfo, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RoomInfo) WireDecodeWithin(content []byte, maxMemory int64) (v RoomInfo, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RoomInfo(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (RoomInfo) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (RoomInfo) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (RoomInfo) WireMessage() {}
@@ -505,33 +504,22 @@ func (v RoomList) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomList) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 22)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
-	if !d.AffordSlice(start, n, 56) {
-		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rooms), n, 56) {
-		v.Rooms = v.Rooms[:n]
-		wire.ClearFrom(v.Rooms, n)
-	} else {
-		wire.Make(&v.Rooms, n)
-	}
-	if err := wireGenReadEach_RoomInfo(d, v.Rooms); err != nil {
-		return wireGenForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_RoomList(v, wire.In(err, "RoomList"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RoomList(wire.NewDecoder(data, 22), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (RoomList) WireDecode(content []byte) (v RoomList, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RoomList) WireDecodeWithin(content []byte, maxMemory int64) (v RoomList, memory int64, err error) {
+	d := wire.NewDecoder(content, 22)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RoomList(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
 }
 
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
@@ -545,6 +533,47 @@ var Protocol = &message.Protocol{
 		{Class: 3, Flag: 2}: "RoomInfo",
 	},
 	Fingerprint: "\x01\x01\xa3\x4e\x77\x9a\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\xc2\xc3\xbe\x90\x00\x01\x6f\x29\x09\x6f\x01\x04\x02\x01\xc2\xc3\xbe\x90\x02\x03\x03\x80\x04\x01\x01\xc5\xeb\x8d\x2c\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x06\x01\xa9\x84\xf1\xb3\x02\x00\x04\x02\x07\x01\x48\x32\xdb\x2d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa9\x84\xf1\xb3\x02\x00\x0b\x02\x0b\x01\xdb\x33\xdb\x2e\x00\x01\xa2\xc0\x62\x6a\x00\x01\x5b\xd4\xda\x12\x00\x01\xac\x7c\xc9\xe1\x00\x01\x8f\xef\x8d\xdb\x00\x01\x1d\x82\x88\x5c\x00\x01\x20\xbe\xc2\x92\x05\x01\x0e\x03\x0f\x05\x10\x07\x11\x09\x12\x01\x26\xef\x9b\x13\x01\x00\x13\x01\x20\xbe\xc2\x92\x01\x01\x14\x01\xc2\xc3\xbe\x90\x01\x80\x04\x15\x01\xa9\x84\xf1\xb3\x02\x00\x0b\x02\x16\x01\x4b\xc7\xe2\xb7\x00\x01\xfb\x1a\xda\x3c\x01\x00\x13\x01\x20\xbe\xc2\x92\x01\x01\x19\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\xc6\x3b\xbb\x89\x00\x01\x20\xbe\xc2\x92\x02\x01\x0f\x03\x10\x01\x58\x3f\xd0\x0a\x01\x04\x02\x01\xc2\xc3\xbe\x90\x03\x03\x03\x05\x1f\x80\x04\x1e\x01\xa9\x84\xf1\xb3\x02\x00\x20\x02\x07\x01\xb5\x30\xdb\x2c\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x13\x01\xe4\x08\xf2\x24\x01\x00\x23\x01\x59\x3d\xbb\x8a\x00\x01\xb5\x05\x28\xfb\x0c\x82\x04\x21\x84\x04\x08\x86\x04\x0c\x88\x04\x17\x84\x0c\x24\x86\x0c\x1c\xe4\xc7\xbc\xad\x26\x09\xae\xec\xbb\x9a\x2a\x18\xee\xee\x9f\xad\x33\x1d\xc6\xeb\xe1\x87\x34\x0d\xac\xdf\x96\xe9\x38\x22\x84\xb1\x85\xcf\x3b\x25",
+}
+
+func wireGenReadMessage_EnterRoom(d *wire.Decoder, v *EnterRoom) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return d.Short(".RoomID:8", "EnterRoom")
+	}
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wire.In(err, "EnterRoom")
+	}
+	v.Password = [20]byte(values[0][0:])
+	return nil
+}
+
+func wireGenReadMessage_LeaveRoom(d *wire.Decoder, v *LeaveRoom) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "LeaveRoom")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Left(d *wire.Decoder, v *Left) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Left")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_ListRooms(d *wire.Decoder, v *ListRooms) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "ListRooms")
+		}
+	}
+	return nil
 }
 
 func wireGenMeasure_RoomInfo(e *wire.Encoder, size int64, v *RoomInfo) (int64, error) {
@@ -577,6 +606,114 @@ func wireGenWrite_RoomInfo(e *wire.Encoder, dst []byte, v *RoomInfo) []byte {
 		binary.LittleEndian.PutUint64(b4[0:], v.Members[i])
 	}
 	return dst
+}
+
+func wireGenReadMessage_Matched(d *wire.Decoder, v *Matched) error {
+	if err := wireGenRead_RoomInfo(d, &v.Room); err != nil {
+		return wireGenForget_Matched(v, wire.In(err, "Matched.Room"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Matched(v, wire.In(err, "Matched"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_OpenRoom(d *wire.Decoder, v *OpenRoom) error {
+	v.Title = d.String(wire.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_OpenRoom(v, d.Err("OpenRoom.Title"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
+	}
+	v.Size = b[0]
+	var values [2][]byte
+	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
+		return wireGenForget_OpenRoom(v, wire.In(err, "OpenRoom"))
+	}
+	v.Password = [20]byte(values[0][0:])
+	v.Rule = values[1][0]
+	return nil
+}
+
+func wireGenReadMessage_RoomInfo(d *wire.Decoder, v *RoomInfo) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireGenForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
+	}
+	v.ID = binary.LittleEndian.Uint64(b[0:])
+	v.Title = d.String(wire.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Title"))
+	}
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireGenForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
+	}
+	v.Size = b2[0]
+	v.Rule = b2[1]
+	start := d.Offset()
+	n := d.Count(wire.Len8, 255, 8)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
+	}
+	if d.Keep(wire.Cap(v.Members), n, 8) {
+		v.Members = v.Members[:n]
+	} else {
+		wire.Make(&v.Members, n)
+	}
+	b3 := d.View(8 * n)
+	for i := range v.Members {
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_RoomInfo(v, wire.In(err, "RoomInfo"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_RoomInfo(e *wire.Encoder, size int64, all []RoomInfo) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wire.At(wire.TooLong(len(x.Title), 255), size+8, "[].Title", i)
+		}
+		size += 9 + int64(len(x.Title))
+		if len(x.Members) > 255 {
+			return 0, wire.At(wire.TooLong(len(x.Members), 255), size+2, "[].Members", i)
+		}
+		size += 3 + 8*int64(len(x.Members))
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_RoomList(d *wire.Decoder, v *RoomList) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
+	if !d.AffordSlice(start, n, 56) {
+		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rooms), n, 56) {
+		v.Rooms = v.Rooms[:n]
+		wire.ClearFrom(v.Rooms, n)
+	} else {
+		wire.Make(&v.Rooms, n)
+	}
+	if err := wireGenReadEach_RoomInfo(d, v.Rooms); err != nil {
+		return wireGenForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_RoomList(v, wire.In(err, "RoomList"))
+		}
+	}
+	return nil
 }
 
 func wireGenForget_Matched(v *Matched, err error) error {
@@ -627,21 +764,6 @@ func wireGenForget_RoomInfo(v *RoomInfo, err error) error {
 	wire.Zero(&v.Title)
 	wire.Zero(&v.Members)
 	return err
-}
-
-func wireGenMeasureEach_RoomInfo(e *wire.Encoder, size int64, all []RoomInfo) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		if len(x.Title) > 255 {
-			return 0, wire.At(wire.TooLong(len(x.Title), 255), size+8, "[].Title", i)
-		}
-		size += 9 + int64(len(x.Title))
-		if len(x.Members) > 255 {
-			return 0, wire.At(wire.TooLong(len(x.Members), 255), size+2, "[].Members", i)
-		}
-		size += 3 + 8*int64(len(x.Members))
-	}
-	return size, nil
 }
 
 func wireGenForget_RoomList(v *RoomList, err error) error {

@@ -5,6 +5,12 @@
 // platform, so that they all accept the same messages.
 package budget
 
+import "math"
+
+// Unlimited is the budget of a client, which reads whatever its server may send. It only
+// keeps a slice's size from overflowing on 32 bits.
+const Unlimited = math.MaxInt >> 1
+
 // Description is the documented budget, for errors.
 const Description = "4 MiB plus 32 times the input"
 

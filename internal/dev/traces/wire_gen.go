@@ -59,31 +59,7 @@ func (v Battle) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Battle) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Battle(v, d.Short(".Tick:4", "Battle"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
-	if d.Failed() {
-		return wireGenForget_Battle(v, d.Err("Battle.Fighters"))
-	}
-	if d.KeepToClear(wire.Cap(v.Fighters), n, 40) {
-		v.Fighters = v.Fighters[:n]
-		wire.ClearFrom(v.Fighters, n)
-	} else {
-		wire.Make(&v.Fighters, n)
-	}
-	if err := wireGenReadEach_Fighter(d, v.Fighters); err != nil {
-		return wireGenForget_Battle(v, wire.In(err, "Battle.Fighters"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Battle(v, wire.In(err, "Battle"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Battle(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -92,8 +68,20 @@ func (Battle) WireDecode(content []byte) (v Battle, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Battle) WireDecodeWithin(content []byte, maxMemory int64) (v Battle, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Battle(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Battle) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Battle) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Battle) WireSnapshot() *wire.Snapshot[Battle] { return &wireGenSnapshot_Battle }
@@ -136,25 +124,7 @@ func (v Crowd) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Crowd) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
-	if d.Failed() {
-		return wireGenForget_Crowd(v, d.Err("Crowd.Walkers"))
-	}
-	if d.Keep(wire.Cap(v.Walkers), n, 16) {
-		v.Walkers = v.Walkers[:n]
-	} else {
-		wire.Make(&v.Walkers, n)
-	}
-	if err := wireGenReadEach_Walker(d, v.Walkers); err != nil {
-		return wireGenForget_Crowd(v, wire.In(err, "Crowd.Walkers"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Crowd(v, wire.In(err, "Crowd"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Crowd(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -163,8 +133,20 @@ func (Crowd) WireDecode(content []byte) (v Crowd, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Crowd) WireDecodeWithin(content []byte, maxMemory int64) (v Crowd, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Crowd(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Crowd) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Crowd) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Crowd) WireSnapshot() *wire.Snapshot[Crowd] { return &wireGenSnapshot_Crowd }
@@ -211,25 +193,7 @@ func (v Pile) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Pile) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
-	if d.Failed() {
-		return wireGenForget_Pile(v, d.Err("Pile.Bodies"))
-	}
-	if d.Keep(wire.Cap(v.Bodies), n, 32) {
-		v.Bodies = v.Bodies[:n]
-	} else {
-		wire.Make(&v.Bodies, n)
-	}
-	if err := wireGenReadEach_Body(d, v.Bodies); err != nil {
-		return wireGenForget_Pile(v, wire.In(err, "Pile.Bodies"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Pile(v, wire.In(err, "Pile"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Pile(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -238,8 +202,20 @@ func (Pile) WireDecode(content []byte) (v Pile, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Pile) WireDecodeWithin(content []byte, maxMemory int64) (v Pile, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Pile(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Pile) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Pile) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Pile) WireSnapshot() *wire.Snapshot[Pile] { return &wireGenSnapshot_Pile }
@@ -272,38 +248,29 @@ func wireGenMeasureEach_Fighter(e *wire.Encoder, size int64, all []Fighter) (int
 	return size, nil
 }
 
-func wireGenForget_Battle(v *Battle, err error) error {
-	wire.Zero(&v.Fighters)
-	return err
-}
-
-func wireGenReadEach_Fighter(d *wire.Decoder, all []Fighter) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Y", i)
-		}
-		b2 := d.View(5)
-		if len(b2) < 5 {
-			return d.Short(".Heading:1 .Health:2 .Team:1 .Attacking:1", "[]", i)
-		}
-		x.Heading = b2[0]
-		x.Health = binary.LittleEndian.Uint16(b2[1:])
-		x.Team = b2[3]
-		x.Attacking = b2[4] != 0
-		x.Name = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err("[].Name", i)
+func wireGenReadMessage_Battle(d *wire.Decoder, v *Battle) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Battle(v, d.Short(".Tick:4", "Battle"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 12)
+	if !d.AffordSlice(start, n, 40) {
+		return wireGenForget_Battle(v, d.Err("Battle.Fighters"))
+	}
+	if d.KeepToClear(wire.Cap(v.Fighters), n, 40) {
+		v.Fighters = v.Fighters[:n]
+		wire.ClearFrom(v.Fighters, n)
+	} else {
+		wire.Make(&v.Fighters, n)
+	}
+	if err := wireGenReadEach_Fighter(d, v.Fighters); err != nil {
+		return wireGenForget_Battle(v, wire.In(err, "Battle.Fighters"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Battle(v, wire.In(err, "Battle"))
 		}
 	}
 	return nil
@@ -381,30 +348,23 @@ func wireGenMeasureEach_Walker(e *wire.Encoder, size int64, all []Walker) (int64
 	return size, nil
 }
 
-func wireGenForget_Crowd(v *Crowd, err error) error {
-	wire.Zero(&v.Walkers)
-	return err
-}
-
-func wireGenReadEach_Walker(d *wire.Decoder, all []Walker) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Y", i)
-		}
-		wire.Set(&x.Z, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Z", i)
+func wireGenReadMessage_Crowd(d *wire.Decoder, v *Crowd) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
+	if !d.AffordSlice(start, n, 16) {
+		return wireGenForget_Crowd(v, d.Err("Crowd.Walkers"))
+	}
+	if d.Keep(wire.Cap(v.Walkers), n, 16) {
+		v.Walkers = v.Walkers[:n]
+	} else {
+		wire.Make(&v.Walkers, n)
+	}
+	if err := wireGenReadEach_Walker(d, v.Walkers); err != nil {
+		return wireGenForget_Crowd(v, wire.In(err, "Crowd.Walkers"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Crowd(v, wire.In(err, "Crowd"))
 		}
 	}
 	return nil
@@ -490,46 +450,23 @@ func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, er
 	return size, nil
 }
 
-func wireGenForget_Pile(v *Pile, err error) error {
-	wire.Zero(&v.Bodies)
-	return err
-}
-
-func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Y", i)
-		}
-		wire.Set(&x.Z, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Z", i)
-		}
-		wire.Set(&x.QX, d.Stepped(0.002))
-		if d.Failed() {
-			return d.Err("[].QX", i)
-		}
-		wire.Set(&x.QY, d.Stepped(0.002))
-		if d.Failed() {
-			return d.Err("[].QY", i)
-		}
-		wire.Set(&x.QZ, d.Stepped(0.002))
-		if d.Failed() {
-			return d.Err("[].QZ", i)
-		}
-		wire.Set(&x.QW, d.Stepped(0.002))
-		if d.Failed() {
-			return d.Err("[].QW", i)
+func wireGenReadMessage_Pile(d *wire.Decoder, v *Pile) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
+	if !d.AffordSlice(start, n, 32) {
+		return wireGenForget_Pile(v, d.Err("Pile.Bodies"))
+	}
+	if d.Keep(wire.Cap(v.Bodies), n, 32) {
+		v.Bodies = v.Bodies[:n]
+	} else {
+		wire.Make(&v.Bodies, n)
+	}
+	if err := wireGenReadEach_Body(d, v.Bodies); err != nil {
+		return wireGenForget_Pile(v, wire.In(err, "Pile.Bodies"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Pile(v, wire.In(err, "Pile"))
 		}
 	}
 	return nil
@@ -581,6 +518,43 @@ var wireGenSnapshot_Pile = wire.Snapshot[Pile]{
 	Unpack: wireGenUnpack_Pile,
 }
 
+func wireGenForget_Battle(v *Battle, err error) error {
+	wire.Zero(&v.Fighters)
+	return err
+}
+
+func wireGenReadEach_Fighter(d *wire.Decoder, all []Fighter) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+		b2 := d.View(5)
+		if len(b2) < 5 {
+			return d.Short(".Heading:1 .Health:2 .Team:1 .Attacking:1", "[]", i)
+		}
+		x.Heading = b2[0]
+		x.Health = binary.LittleEndian.Uint16(b2[1:])
+		x.Team = b2[3]
+		x.Attacking = b2[4] != 0
+		x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+	}
+	return nil
+}
+
 func wireGenPack_Battle(packer *wire.Packer, v *Battle) error {
 	words := packer.AddWords(0, 1*1)
 	row := (*[1]uint32)(words[1*0:])
@@ -630,6 +604,35 @@ func wireGenUnpack_Battle(tables []wire.Rows, v *Battle) error {
 	return nil
 }
 
+func wireGenForget_Crowd(v *Crowd, err error) error {
+	wire.Zero(&v.Walkers)
+	return err
+}
+
+func wireGenReadEach_Walker(d *wire.Decoder, all []Walker) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+		wire.Set(&x.Z, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Z", i)
+		}
+	}
+	return nil
+}
+
 func wireGenPack_Crowd(packer *wire.Packer, v *Crowd) error {
 	words2 := packer.AddWords(1, 4*len(v.Walkers))
 	for i := range v.Walkers {
@@ -660,6 +663,51 @@ func wireGenUnpack_Crowd(tables []wire.Rows, v *Crowd) error {
 		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.01))
 		wire.Set(&x.Y, float64(float64(int32(row2[2]))*0.01))
 		wire.Set(&x.Z, float64(float64(int32(row2[3]))*0.01))
+	}
+	return nil
+}
+
+func wireGenForget_Pile(v *Pile, err error) error {
+	wire.Zero(&v.Bodies)
+	return err
+}
+
+func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+		wire.Set(&x.Z, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Z", i)
+		}
+		wire.Set(&x.QX, d.Stepped(0.002))
+		if d.Failed() {
+			return d.Err("[].QX", i)
+		}
+		wire.Set(&x.QY, d.Stepped(0.002))
+		if d.Failed() {
+			return d.Err("[].QY", i)
+		}
+		wire.Set(&x.QZ, d.Stepped(0.002))
+		if d.Failed() {
+			return d.Err("[].QZ", i)
+		}
+		wire.Set(&x.QW, d.Stepped(0.002))
+		if d.Failed() {
+			return d.Err("[].QW", i)
+		}
 	}
 	return nil
 }

@@ -24,9 +24,6 @@ type function struct {
 	size    string
 	unadded int64
 
-	// withinBudget says that no input can make this message pass its memory budget.
-	withinBudget bool
-
 	// While reading a list's element, its result of stringGaps and the strings so far.
 	gaps        []byte
 	stringsRead int

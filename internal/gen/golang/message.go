@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -46,6 +45,8 @@ func (f *file) roleMethods(m *schema.Message, receiver string) {
 	}
 	f.line("\n// WireRoute returns the Class and Flag of the type's directive.")
 	f.line("func (%s) WireRoute() $message.Route { return $message.Route{Class: %d, Flag: %d} }", receiver, m.Class, m.Flag)
+	f.line("\n// WireProtocol returns the protocol that the type belongs to.")
+	f.line("func (%s) WireProtocol() *$message.Protocol { return %s }", receiver, f.protocolName())
 
 	if m.Role == schema.RoleMessage {
 		f.line("\n// WireMessage marks a type that is neither a call nor a snapshot.\nfunc (%s) WireMessage() {}", receiver)
@@ -91,27 +92,38 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 }
 
 func (f *file) unmarshalBinary(m *schema.Message) {
-	fn, all := f.function("return %s"), f.contentTraits(m.Struct)
-	if all.memory {
-		fn.failure = "return " + f.forgetter(m.Struct) + "(v, %s)"
-	}
 	f.line("\n// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory")
 	f.line("// of v's slices and keeps none of data. After a failure, v is partly overwritten.")
 	f.line("func (v *%s) UnmarshalBinary(data []byte) error {", m.Name)
+	run, ok := soleRun(m.Struct)
+	if !ok {
+		f.line("return %s($wire.NewDecoder(data, %d), v)\n}", f.messageReader(m), f.contentTraits(m.Struct).expansion)
+		return
+	}
+	// A single run needs no decoder.
+	fn := f.function("return %s")
 	at := whole(m.Struct, "(*v)", m.Name)
-	if run, ok := soleRun(m.Struct); ok { // it needs no decoder
-		f.line("if len(data) != %d {", run.Size)
-		fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", run.Size, runSizes(run)))
-		if f.line("}"); run.Size > 0 {
-			f.line("b := data[:%d]", run.Size)
-			fn.moveFields(at, run.Fields, fn.get, fn.local("b"), 0)
-		}
-	} else {
-		f.line("d := $wire.NewDecoder(data, %d)", all.expansion)
-		fn.withinBudget = all.expansion <= budget.Allocation(0) // the least of any message with a list
-		fn.readContent(at)
+	f.line("if len(data) != %d {", run.Size)
+	fn.call(at, f.expr("$wire.CheckRun(data, %d, %q)", run.Size, runSizes(run)))
+	f.line("}")
+	if run.Size > 0 {
+		f.line("b := data[:%d]", run.Size)
+		fn.moveFields(at, run.Fields, fn.get, fn.local("b"), 0)
 	}
 	f.line("return nil\n}")
+}
+
+// messageReader returns the name of a function that reads all of a decoder's input as m.
+func (f *file) messageReader(m *schema.Message) string {
+	return f.helper("readMessage", m.Name, func(name string) {
+		fn := f.function("return %s")
+		if f.contentTraits(m.Struct).memory {
+			fn.failure = "return " + f.forgetter(m.Struct) + "(v, %s)"
+		}
+		f.line("\nfunc %s(d *$wire.Decoder, v *%s) error {", name, m.Name)
+		fn.readContent(whole(m.Struct, "(*v)", m.Name))
+		f.line("return nil\n}")
+	})
 }
 
 // soleRun returns the fields of a struct that is one run of fixed-size fields, as most
@@ -124,12 +136,24 @@ func soleRun(s *schema.Struct) (schema.Piece, bool) {
 }
 
 func (f *file) wireDecode(m *schema.Message, receiver string) {
+	allocate, pointer := "", "&v"
+	if m.Struct.Go.Locks {
+		allocate, pointer = f.expr("$wire.New(&v)\n"), "v"
+	}
 	f.line("\n// WireDecode returns a new value from a message's content.")
 	f.line("func (%s) WireDecode(content []byte) (v %[1]s, err error) {", receiver)
-	if m.Struct.Go.Locks {
-		f.line("$wire.New(&v)")
+	f.line("%serr = v.UnmarshalBinary(content)\nreturn v, err\n}", allocate)
+
+	f.line("\n// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It")
+	f.line("// also returns the memory that it took.")
+	f.line("func (%s) WireDecodeWithin(content []byte, maxMemory int64) (v %[1]s, memory int64, err error) {", receiver)
+	if _, ok := soleRun(m.Struct); ok {
+		f.line("%serr = v.UnmarshalBinary(content)\nreturn v, %d, err\n}", allocate, m.Struct.Go.Size)
+		return
 	}
-	f.line("err = v.UnmarshalBinary(content)\nreturn v, err\n}")
+	f.line("%sd := $wire.NewDecoder(content, %d)\nd.SetBudget(maxMemory)", allocate, f.contentTraits(m.Struct).expansion)
+	f.line("err = %s(d, %s)", f.messageReader(m), pointer)
+	f.line("return v, %d + d.Spent(maxMemory), err\n}", m.Struct.Go.Size)
 }
 
 // forgetter returns the name of a function that zeroes a value's slices, maps and pointers
@@ -171,10 +195,7 @@ func (f *file) protocol(p *schema.Protocol) {
 	if !slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
 		return
 	}
-	name := "Protocol"
-	for f.Declaration(name) != "" {
-		name = "Wire" + name
-	}
+	name := f.protocolName()
 	f.line("\n// %s describes this version of the package's messages, for a peer to compare with its own.", name)
 	f.line("var %s = &$message.Protocol{\nNames: map[$message.Route]string{", name)
 	for _, m := range p.Messages {
@@ -183,4 +204,13 @@ func (f *file) protocol(p *schema.Protocol) {
 		}
 	}
 	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
+}
+
+// protocolName returns the name of the variable that describes the protocol.
+func (f *file) protocolName() string {
+	name := "Protocol"
+	for f.Declaration(name) != "" {
+		name = "Wire" + name
+	}
+	return name
 }

@@ -209,11 +209,6 @@ func (f *function) readOptional(at place) {
 func (f *function) readCount(at place, afford string, elemSize int64) string {
 	d, n := f.decoder, f.local("n")
 	count := fmt.Sprintf("%s := %s.Count(%s, %s, %d)", n, d, f.form(at.Type), f.limit(at.Type), min(at.ElemMinSize(), schema.MaxContent))
-	if f.withinBudget {
-		f.line("%s", count)
-		f.checkRead(at)
-		return n
-	}
 	start := f.local("start")
 	f.line("%s := %s.Offset()\n%s", start, d, count)
 	f.failIf(fmt.Sprintf("!%s.%s(%s, %s, %d)", d, afford, start, n, elemSize), fmt.Sprintf("%s.Err(%s)", d, at.where()))

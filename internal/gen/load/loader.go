@@ -26,7 +26,10 @@ type Asked struct {
 }
 
 // methods are the names that the generated Go may take on a message.
-var methods = []string{"AppendBinary", "MarshalBinary", "UnmarshalBinary", "WireRoute", "WireDecode", "WireMessage", "WireReply", "WireSnapshot"}
+var methods = []string{
+	"AppendBinary", "MarshalBinary", "UnmarshalBinary",
+	"WireRoute", "WireProtocol", "WireDecode", "WireDecodeWithin", "WireMessage", "WireReply", "WireSnapshot",
+}
 
 // loader turns Go types into schema nodes. The nodes point at each other as they
 // are made, and get their names at the end, when every type is known.

@@ -23,10 +23,31 @@ func newAllowance(size int, expansion int64) allowance {
 	return allowance{total, total - int64(size)*expansion}
 }
 
+// SetBudget replaces the memory budget of a Decoder that has read nothing yet.
+func (d *Decoder) SetBudget(maxMemory int64) { d.memory.needed = maxMemory }
+
+// Spent returns how much of the budget maxMemory has been charged, also after a failure.
+func (d *Decoder) Spent(maxMemory int64) int64 {
+	spent := maxMemory - d.memory.needed
+	if d.lists == nil {
+		return spent
+	}
+	// A list that failed has not given back the budget that it was lent.
+	for i := range d.lists.of {
+		if list := &d.lists.of[i]; list.count > 0 && list.instances > 0 {
+			spent = max(spent, list.Spent(maxMemory))
+		}
+	}
+	return spent
+}
+
 // take charges for the value at that offset, and reports whether it could.
 func (d *Decoder) take(at int, bytes int64) bool {
+	if bytes > d.memory.needed {
+		return d.overBudget(at, bytes)
+	}
 	d.memory.needed -= bytes
-	return d.memory.needed >= 0 || d.overBudget(at, bytes)
+	return true
 }
 
 func (d *Decoder) overBudget(at int, bytes int64) bool {

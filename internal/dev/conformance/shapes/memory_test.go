@@ -70,6 +70,36 @@ func TestExtensionsShareTheBudget(t *testing.T) {
 	wiretest.Fails(t, err, msg.ErrTooLarge)
 }
 
+func TestDecodingWithinABudgetReportsItsMemory(t *testing.T) {
+	const shelves, spares = 20, 3000
+	list := slices.Concat(count(shelves), slices.Repeat(slices.Concat(count(spares), make([]byte, spares)), shelves))
+	inExtension := slices.Concat(hungry("Shelves", shelves), []byte{3, byte(msg.KindList)}, count(len(list)), list)
+	for name, c := range map[string]struct {
+		content   []byte
+		maxMemory int64
+		fits      bool
+	}{
+		"past the default budget":   {hungry("Cached", 30_000), 1 << 30, true},
+		"past a smaller budget":     {hungry("Cached", 1000), 1 << 16, false},
+		"failing in a list":         {inExtension, 4 << 20, false},
+		"failing after it has read": {append(hungry("Cached", 1000), 9), 4 << 20, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var memory int64
+			var err error
+			used := wiretest.AllocatedBytes(func() { _, memory, err = Hungry{}.WireDecodeWithin(c.content, c.maxMemory) })
+			wiretest.Equal(t, c.fits, err == nil)
+			const slack = 16 << 10
+			if int64(used) > memory+slack || memory > 2*int64(used)+slack {
+				t.Errorf("it allocated %d bytes, and reported %d", used, memory)
+			}
+			if memory > c.maxMemory+slack {
+				t.Errorf("it took %d bytes of a budget of %d", memory, c.maxMemory)
+			}
+		})
+	}
+}
+
 func TestCountsAreNotTrusted(t *testing.T) {
 	const size = 1 << 18
 	// Each of these lists claims all the bytes that are left.

@@ -49,32 +49,22 @@ func (v Answer) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Answer) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 9)
-	if d.Present(17) {
-		p := wirepkg.New(&v.Yes)
-		b := d.View(1)
-		if len(b) < 1 {
-			return wireGenForget_Answer(v, d.Err("Answer.Yes"))
-		}
-		(*p) = b[0] != 0
-	} else {
-		if d.Failed() {
-			return wireGenForget_Answer(v, d.Err("Answer.Yes"))
-		}
-		v.Yes = nil
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Answer(v, wirepkg.In(err, "Answer"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Answer(wirepkg.NewDecoder(data, 9), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (Answer) WireDecode(content []byte) (v Answer, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Answer) WireDecodeWithin(content []byte, maxMemory int64) (v Answer, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 9)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Answer(d, &v)
+	return v, 8 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -119,30 +109,7 @@ func (v Arena) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Arena) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Arena(v, d.Short(".Tick:4", "Arena"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if d.Failed() {
-		return wireGenForget_Arena(v, d.Err("Arena.Fighters"))
-	}
-	if d.Keep(wirepkg.Cap(v.Fighters), n, 16) {
-		v.Fighters = v.Fighters[:n]
-	} else {
-		wirepkg.Make(&v.Fighters, n)
-	}
-	if err := wireGenReadEach_Fighter(d, v.Fighters); err != nil {
-		return wireGenForget_Arena(v, wirepkg.In(err, "Arena.Fighters"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Arena(v, wirepkg.In(err, "Arena"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Arena(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -151,8 +118,20 @@ func (Arena) WireDecode(content []byte) (v Arena, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Arena) WireDecodeWithin(content []byte, maxMemory int64) (v Arena, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Arena(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Arena) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 8} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Arena) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Arena) WireSnapshot() *wirepkg.Snapshot[Arena] { return &wireGenSnapshot_Arena }
@@ -225,42 +204,7 @@ func (v Army) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Army) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 19)
-	d.Open(&wireGenTables, 1)
-	if err := wireGenRead_Member(d, &v.Leader); err != nil {
-		return wireGenForget_Army(v, wirepkg.In(err, "Army.Leader"))
-	}
-	if err := wireGenRead_Marker(d, &v.Marker); err != nil {
-		return wireGenForget_Army(v, wirepkg.In(err, "Army.Marker"))
-	}
-	if list := d.Next(2); list != nil {
-		start := list.Offset()
-		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !list.AffordSlice(start, n, 2) {
-			return wireGenForget_Army(v, list.Err("Army.Reserve"))
-		}
-		if list.Keep(wirepkg.Cap(v.Reserve), n, 2) {
-			v.Reserve = v.Reserve[:n]
-		} else {
-			wirepkg.Make(&v.Reserve, n)
-		}
-		if err := wireGenReadEach_Member(list, v.Reserve); err != nil {
-			return wireGenForget_Army(v, wirepkg.In(err, "Army.Reserve"))
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.Reserve)
-	}
-	var values [5][]byte
-	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
-		return wireGenForget_Army(v, wirepkg.In(err, "Army"))
-	}
-	if values[4] == nil {
-		wirepkg.Zero(&v.Size)
-	} else {
-		wirepkg.Set(&v.Size, int32(binary.LittleEndian.Uint32(values[4][0:])))
-	}
-	return nil
+	return wireGenReadMessage_Army(wirepkg.NewDecoder(data, 19), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -269,8 +213,20 @@ func (Army) WireDecode(content []byte) (v Army, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Army) WireDecodeWithin(content []byte, maxMemory int64) (v Army, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 19)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Army(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Army) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 14} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Army) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Army) WireMessage() {}
@@ -336,55 +292,7 @@ func (v Awkward) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Awkward) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 22)
-	b := d.View(12)
-	if len(b) < 12 {
-		return wireGenForget_Awkward(v, d.Short(".class:1 .event:1 .value:1 .r:1 .Awkward:1 .Awkward_:1 .Read:1 .Write:1 .Wire:1 .ToString:1 .GetType:1 .System.Equals:1", "Awkward"))
-	}
-	v.class = b[0]
-	v.event = b[1]
-	v.value = b[2]
-	v.r = b[3]
-	v.Awkward = b[4]
-	v.Awkward_ = b[5]
-	v.Read = b[6]
-	v.Write = b[7]
-	v.Wire = b[8]
-	v.ToString = b[9]
-	v.GetType = b[10]
-	v.System.Equals = b[11] != 0
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 16) {
-		return wireGenForget_Awkward(v, d.Err("Awkward.BinaryReader"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.BinaryReader), n, 16) {
-		v.BinaryReader = v.BinaryReader[:n]
-		wirepkg.ClearFrom(v.BinaryReader, n)
-	} else {
-		wirepkg.Make(&v.BinaryReader, n)
-	}
-	if err := wireGenReadEach_Exception(d, v.BinaryReader); err != nil {
-		return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward.BinaryReader"))
-	}
-	if err := wireGenReadEach_Read(d, v.Exception[:]); err != nil {
-		return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward.Exception"))
-	}
-	b2 := d.View(1)
-	if len(b2) < 1 {
-		return wireGenForget_Awkward(v, d.Short(".List.IO.Math:1", "Awkward"))
-	}
-	wirepkg.Set(&v.List.IO.Math, int8(b2[0]))
-	v.名前 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Awkward(v, d.Err("Awkward.名前"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Awkward(wirepkg.NewDecoder(data, 22), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -393,8 +301,20 @@ func (Awkward) WireDecode(content []byte) (v Awkward, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Awkward) WireDecodeWithin(content []byte, maxMemory int64) (v Awkward, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 22)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Awkward(d, &v)
+	return v, 96 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Awkward) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 8} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Awkward) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Awkward) WireMessage() {}
@@ -517,137 +437,7 @@ func (v BigEndian) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *BigEndian) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 66)
-	if err := wireGenRead_Integers_be(d, &v.All); err != nil {
-		return wireGenForget_BigEndian(v, wirepkg.In(err, "BigEndian.All"))
-	}
-	b := d.View(12)
-	if len(b) < 12 {
-		return wireGenForget_BigEndian(v, d.Short(".Float32:4 .Float64:8", "BigEndian"))
-	}
-	v.Float32 = math.Float32frombits(binary.BigEndian.Uint32(b[0:]))
-	v.Float64 = math.Float64frombits(binary.BigEndian.Uint64(b[4:]))
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
-	if !d.AffordSlice(start, n, 8) {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Path"))
-	}
-	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
-		v.Path = v.Path[:n]
-	} else {
-		wirepkg.Make(&v.Path, n)
-	}
-	b2 := d.View(8 * n)
-	for i := range v.Path {
-		x := &v.Path[i]
-		b3 := b2[8*i : 8*i+8 : 8*i+8]
-		x.X = math.Float32frombits(binary.BigEndian.Uint32(b3[0:]))
-		x.Y = math.Float32frombits(binary.BigEndian.Uint32(b3[4:]))
-	}
-	b4 := d.View(6)
-	if len(b4) < 6 {
-		return wireGenForget_BigEndian(v, d.Short(".Color:6", "BigEndian"))
-	}
-	v.Color[0] = binary.BigEndian.Uint16(b4[0:])
-	v.Color[1] = binary.BigEndian.Uint16(b4[2:])
-	v.Color[2] = binary.BigEndian.Uint16(b4[4:])
-	v.Text = d.String(wirepkg.Len16BE, 65535)
-	if d.Failed() {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Text"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Len32BE, wirepkg.NoLimit))
-	if d.Failed() {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Bytes"))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Len16BE, 65535, 2)
-	if !d.AffordSlice(start2, n2, 2) {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Ports"))
-	}
-	if d.Keep(wirepkg.Cap(v.Ports), n2, 2) {
-		v.Ports = v.Ports[:n2]
-	} else {
-		wirepkg.Make(&v.Ports, n2)
-	}
-	b5 := d.View(2 * n2)
-	for i2 := range v.Ports {
-		b6 := b5[2*i2 : 2*i2+2 : 2*i2+2]
-		wirepkg.Set(&v.Ports[i2], binary.BigEndian.Uint16(b6[0:]))
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wirepkg.Len32BE, wirepkg.NoLimit, 6)
-	if !d.AffordMap(start3, n3, 6) {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Table"))
-	}
-	wirepkg.NewMap(&v.Table, n3)
-	for i3 := 0; i3 < n3; i3++ {
-		start4 := d.Offset()
-		pair := wirepkg.NewPair(v.Table)
-		b7 := d.View(4)
-		if len(b7) < 4 {
-			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
-		}
-		pair.Key = int32(binary.BigEndian.Uint32(b7[0:]))
-		b8 := d.View(2)
-		if len(b8) < 2 {
-			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
-		}
-		pair.Value = binary.BigEndian.Uint16(b8[0:])
-		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
-			return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start4, "BigEndian.Table[]", i3))
-		}
-	}
-	start5 := d.Offset()
-	n4 := d.Count(wirepkg.Len8, 255, 4)
-	if !d.AffordSlice(start5, n4, 4) {
-		return wireGenForget_BigEndian(v, d.Err("BigEndian.Small"))
-	}
-	if d.Keep(wirepkg.Cap(v.Small), n4, 4) {
-		v.Small = v.Small[:n4]
-	} else {
-		wirepkg.Make(&v.Small, n4)
-	}
-	b9 := d.View(4 * n4)
-	for i4 := range v.Small {
-		b10 := b9[4*i4 : 4*i4+4 : 4*i4+4]
-		v.Small[i4] = binary.BigEndian.Uint32(b10[0:])
-	}
-	if d.Present(26) {
-		p := wirepkg.New(&v.Maybe)
-		start6 := d.Offset()
-		n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
-		if !d.AffordMap(start6, n5, 24) {
-			return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe"))
-		}
-		wirepkg.NewMap(p, n5)
-		for i5 := 0; i5 < n5; i5++ {
-			start7 := d.Offset()
-			pair2 := wirepkg.NewPair((*p))
-			pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if d.Failed() {
-				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
-			}
-			b11 := d.View(8)
-			if len(b11) < 8 {
-				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
-			}
-			pair2.Value = binary.BigEndian.Uint64(b11[0:])
-			if (*p)[pair2.Key] = pair2.Value; len((*p)) == i5 {
-				return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start7, "BigEndian.Maybe[]", i5))
-			}
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_BigEndian(v, wirepkg.In(err, "BigEndian"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_BigEndian(wirepkg.NewDecoder(data, 66), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -656,8 +446,20 @@ func (BigEndian) WireDecode(content []byte) (v BigEndian, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (BigEndian) WireDecodeWithin(content []byte, maxMemory int64) (v BigEndian, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 66)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_BigEndian(d, &v)
+	return v, 240 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (BigEndian) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (BigEndian) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (BigEndian) WireMessage() {}
@@ -728,71 +530,7 @@ func (v Choices) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Choices) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 198)
-	if d.Present(18) {
-		p := wirepkg.New(&v.Maybe)
-		b := d.View(2)
-		if len(b) < 2 {
-			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
-		}
-		(*p) = binary.LittleEndian.Uint16(b[0:])
-	} else {
-		if d.Failed() {
-			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start, n, 2) {
-		return wireGenForget_Choices(v, d.Err("Choices.Flags"))
-	}
-	wirepkg.NewMap(&v.Flags, n)
-	for i := 0; i < n; i++ {
-		start2 := d.Offset()
-		pair := wirepkg.NewPair(v.Flags)
-		b2 := d.View(1)
-		if len(b2) < 1 {
-			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
-		}
-		pair.Key = int8(b2[0])
-		b3 := d.View(1)
-		if len(b3) < 1 {
-			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
-		}
-		pair.Value = b3[0] != 0
-		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
-			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start2, "Choices.Flags[]", i))
-		}
-	}
-	start3 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start3, n2, 17) {
-		return wireGenForget_Choices(v, d.Err("Choices.Words"))
-	}
-	wirepkg.NewMap(&v.Words, n2)
-	for i2 := 0; i2 < n2; i2++ {
-		start4 := d.Offset()
-		pair2 := wirepkg.NewPair(v.Words)
-		pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
-		}
-		b4 := d.View(1)
-		if len(b4) < 1 {
-			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
-		}
-		pair2.Value = b4[0]
-		if v.Words[pair2.Key] = pair2.Value; len(v.Words) == i2 {
-			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start4, "Choices.Words[]", i2))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Choices(v, wirepkg.In(err, "Choices"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Choices(wirepkg.NewDecoder(data, 198), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -801,8 +539,20 @@ func (Choices) WireDecode(content []byte) (v Choices, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Choices) WireDecodeWithin(content []byte, maxMemory int64) (v Choices, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 198)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Choices(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Choices) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 11} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Choices) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Choices) WireMessage() {}
@@ -847,24 +597,7 @@ func (v Clock) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Clock) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	b := d.View(16)
-	if len(b) < 16 {
-		return d.Short(".Int:4 .Uint:4 .Wait:8", "Clock")
-	}
-	wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(b[0:])))
-	wirepkg.Set(&v.Uint, binary.LittleEndian.Uint32(b[4:]))
-	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b[8:])))
-	v.When = d.Time(wirepkg.LittleEndian)
-	if d.Failed() {
-		return d.Err("Clock.When")
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wirepkg.In(err, "Clock")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Clock(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -873,8 +606,20 @@ func (Clock) WireDecode(content []byte) (v Clock, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Clock) WireDecodeWithin(content []byte, maxMemory int64) (v Clock, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Clock(d, &v)
+	return v, 48 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Clock) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 10} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Clock) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Clock) WireMessage() {}
@@ -901,13 +646,7 @@ func (v Empty) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Empty) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wirepkg.In(err, "Empty")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Empty(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -916,8 +655,20 @@ func (Empty) WireDecode(content []byte) (v Empty, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Empty) WireDecodeWithin(content []byte, maxMemory int64) (v Empty, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Empty(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Empty) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Empty) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Empty) WireMessage() {}
@@ -952,18 +703,7 @@ func (v EnterRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *EnterRoom) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	b := d.View(8)
-	if len(b) < 8 {
-		return d.Short(".RoomID:8", "EnterRoom")
-	}
-	v.RoomID = binary.LittleEndian.Uint64(b[0:])
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 2, values[:]); err != nil {
-		return wirepkg.In(err, "EnterRoom")
-	}
-	v.Password = [20]byte(values[0][0:])
-	return nil
+	return wireGenReadMessage_EnterRoom(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -972,8 +712,20 @@ func (EnterRoom) WireDecode(content []byte) (v EnterRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (EnterRoom) WireDecodeWithin(content []byte, maxMemory int64) (v EnterRoom, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_EnterRoom(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (EnterRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 12} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (EnterRoom) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (EnterRoom) WireMessage() {}
@@ -1025,8 +777,18 @@ func (Entered) WireDecode(content []byte) (v Entered, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Entered) WireDecodeWithin(content []byte, maxMemory int64) (v Entered, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 16, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Entered) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 16} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Entered) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Entered) WireMessage() {}
@@ -1065,30 +827,7 @@ func (v Entity) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Entity) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	b := d.View(12)
-	if len(b) < 12 {
-		return wireGenForget_Entity(v, d.Short(".ID:4 .Pos.X:4 .Pos.Y:4", "Entity"))
-	}
-	v.ID = binary.LittleEndian.Uint32(b[0:])
-	v.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
-	v.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
-	v.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Entity(v, d.Err("Entity.Name"))
-	}
-	b2 := d.View(3)
-	if len(b2) < 3 {
-		return wireGenForget_Entity(v, d.Short(".Health:2 .Alive:1", "Entity"))
-	}
-	v.Health = int16(binary.LittleEndian.Uint16(b2[0:]))
-	v.Alive = b2[2] != 0
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Entity(v, wirepkg.In(err, "Entity"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Entity(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1097,8 +836,20 @@ func (Entity) WireDecode(content []byte) (v Entity, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Entity) WireDecodeWithin(content []byte, maxMemory int64) (v Entity, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Entity(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Entity) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 7} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Entity) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Entity) WireMessage() {}
@@ -1177,76 +928,7 @@ func (v Enums) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Enums) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	b := d.View(40)
-	if len(b) < 40 {
-		return wireGenForget_Enums(v, d.Short(".Tilt:1 .Mood:1 .Depth:2 .Port:2 .Zone:4 .Mask:4 .Debt:8 .Rights:8 .Phase:4 .Lane:4 .Faction:2", "Enums"))
-	}
-	wirepkg.Set(&v.Tilt, int8(b[0]))
-	wirepkg.Set(&v.Mood, b[1])
-	wirepkg.Set(&v.Depth, int16(binary.LittleEndian.Uint16(b[2:])))
-	wirepkg.Set(&v.Port, binary.LittleEndian.Uint16(b[4:]))
-	wirepkg.Set(&v.Zone, int32(binary.LittleEndian.Uint32(b[6:])))
-	wirepkg.Set(&v.Mask, binary.LittleEndian.Uint32(b[10:]))
-	wirepkg.Set(&v.Debt, int64(binary.LittleEndian.Uint64(b[14:])))
-	wirepkg.Set(&v.Rights, binary.LittleEndian.Uint64(b[22:]))
-	wirepkg.Set(&v.Phase, int32(binary.LittleEndian.Uint32(b[30:])))
-	wirepkg.Set(&v.Lane, binary.LittleEndian.Uint32(b[34:]))
-	wirepkg.Set(&v.Faction, int16(binary.LittleEndian.Uint16(b[38:])))
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if d.Failed() {
-		return wireGenForget_Enums(v, d.Err("Enums.Moods"))
-	}
-	if d.Keep(wirepkg.Cap(v.Moods), n, 1) {
-		v.Moods = v.Moods[:n]
-	} else {
-		wirepkg.Make(&v.Moods, n)
-	}
-	b2 := d.View(1 * n)
-	for i := range v.Moods {
-		b3 := b2[1*i : 1*i+1 : 1*i+1]
-		wirepkg.Set(&v.Moods[i], b3[0])
-	}
-	b4 := d.View(2)
-	if len(b4) < 2 {
-		return wireGenForget_Enums(v, d.Short(".Pair:2", "Enums"))
-	}
-	wirepkg.Set(&v.Pair[0], b4[0])
-	wirepkg.Set(&v.Pair[1], b4[1])
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if d.Failed() {
-		return wireGenForget_Enums(v, d.Err("Enums.Debts"))
-	}
-	if d.Keep(wirepkg.Cap(v.Debts), n2, 8) {
-		v.Debts = v.Debts[:n2]
-	} else {
-		wirepkg.Make(&v.Debts, n2)
-	}
-	for i2 := range v.Debts {
-		wirepkg.Set(&v.Debts[i2], d.Signed(wirepkg.ZigzagVarint, 64))
-		if d.Failed() {
-			return wireGenForget_Enums(v, d.Err("Enums.Debts[]", i2))
-		}
-	}
-	if d.Present(26) {
-		p := wirepkg.New(&v.Maybe)
-		b5 := d.View(8)
-		if len(b5) < 8 {
-			return wireGenForget_Enums(v, d.Err("Enums.Maybe"))
-		}
-		wirepkg.Set(p, binary.LittleEndian.Uint64(b5[0:]))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Enums(v, d.Err("Enums.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Enums(v, wirepkg.In(err, "Enums"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Enums(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1255,8 +937,20 @@ func (Enums) WireDecode(content []byte) (v Enums, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Enums) WireDecodeWithin(content []byte, maxMemory int64) (v Enums, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Enums(d, &v)
+	return v, 120 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Enums) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Enums) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Enums) WireMessage() {}
@@ -1423,104 +1117,7 @@ func (v Extended) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Extended) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 41)
-	v.Title = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Extended(v, d.Err("Extended.Title"))
-	}
-	var values [18][]byte
-	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
-		return wireGenForget_Extended(v, wirepkg.In(err, "Extended"))
-	}
-	if values[0] == nil {
-		wirepkg.Zero(&v.Bool)
-	} else {
-		p := wirepkg.New(&v.Bool)
-		(*p) = values[0][0] != 0
-	}
-	v.Password = [20]byte(values[1][0:])
-	v.Rule = values[2][0]
-	wirepkg.SetString(&v.Motto, string(values[3]))
-	wirepkg.SetBytes(d, &v.Avatar, values[4])
-	if values[5] == nil {
-		wirepkg.Zero(&v.Int8)
-	} else {
-		p2 := wirepkg.New(&v.Int8)
-		(*p2) = int8(values[5][0])
-	}
-	if values[6] == nil {
-		wirepkg.Zero(&v.Uint16)
-	} else {
-		p3 := wirepkg.New(&v.Uint16)
-		(*p3) = binary.LittleEndian.Uint16(values[6][0:])
-	}
-	if values[7] == nil {
-		wirepkg.Zero(&v.Level)
-	} else {
-		p4 := wirepkg.New(&v.Level)
-		wirepkg.Set(p4, int16(binary.LittleEndian.Uint16(values[7][0:])))
-	}
-	if values[8] == nil {
-		wirepkg.Zero(&v.Uint32)
-	} else {
-		p5 := wirepkg.New(&v.Uint32)
-		(*p5) = binary.LittleEndian.Uint32(values[8][0:])
-	}
-	if values[9] == nil {
-		wirepkg.Zero(&v.Int32)
-	} else {
-		p6 := wirepkg.New(&v.Int32)
-		(*p6) = int32(binary.LittleEndian.Uint32(values[9][0:]))
-	}
-	if values[10] == nil {
-		wirepkg.Zero(&v.Uint64)
-	} else {
-		p7 := wirepkg.New(&v.Uint64)
-		(*p7) = binary.LittleEndian.Uint64(values[10][0:])
-	}
-	if values[11] == nil {
-		wirepkg.Zero(&v.Int64)
-	} else {
-		p8 := wirepkg.New(&v.Int64)
-		(*p8) = int64(binary.LittleEndian.Uint64(values[11][0:]))
-	}
-	if values[12] == nil {
-		wirepkg.Zero(&v.Ratio)
-	} else {
-		p9 := wirepkg.New(&v.Ratio)
-		wirepkg.Set(p9, math.Float32frombits(binary.LittleEndian.Uint32(values[12][0:])))
-	}
-	if values[13] == nil {
-		wirepkg.Zero(&v.Float64)
-	} else {
-		p10 := wirepkg.New(&v.Float64)
-		(*p10) = math.Float64frombits(binary.LittleEndian.Uint64(values[13][0:]))
-	}
-	if values[14] == nil {
-		wirepkg.Zero(&v.Note)
-	} else {
-		p11 := wirepkg.New(&v.Note)
-		(*p11) = string(values[14])
-	}
-	if values[15] == nil {
-		wirepkg.Zero(&v.Key)
-	} else {
-		p12 := wirepkg.New(&v.Key)
-		(*p12) = [130]byte(values[15][0:])
-	}
-	if values[16] == nil {
-		wirepkg.Zero(&v.Digest)
-	} else {
-		p13 := wirepkg.New(&v.Digest)
-		(*p13) = [5]byte(values[16][0:])
-	}
-	if values[17] == nil {
-		wirepkg.Zero(&v.Last)
-	} else {
-		p14 := wirepkg.New(&v.Last)
-		wirepkg.SetBytes(d, p14, values[17])
-	}
-	return nil
+	return wireGenReadMessage_Extended(wirepkg.NewDecoder(data, 41), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1529,8 +1126,20 @@ func (Extended) WireDecode(content []byte) (v Extended, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Extended) WireDecodeWithin(content []byte, maxMemory int64) (v Extended, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 41)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Extended(d, &v)
+	return v, 200 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Extended) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 6} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Extended) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Extended) WireMessage() {}
@@ -1571,34 +1180,7 @@ func (v Handshake) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Handshake) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	wirepkg.Set(&v.PacketID, d.Signed(wirepkg.Varint, 32))
-	if d.Failed() {
-		return wireGenForget_Handshake(v, d.Err("Handshake.PacketID"))
-	}
-	wirepkg.Set(&v.Version, d.Signed(wirepkg.Varint, 32))
-	if d.Failed() {
-		return wireGenForget_Handshake(v, d.Err("Handshake.Version"))
-	}
-	v.Address = d.String(wirepkg.Uvarint, 255)
-	if d.Failed() {
-		return wireGenForget_Handshake(v, d.Err("Handshake.Address"))
-	}
-	b := d.View(2)
-	if len(b) < 2 {
-		return wireGenForget_Handshake(v, d.Short(".Port:2", "Handshake"))
-	}
-	v.Port = binary.BigEndian.Uint16(b[0:])
-	wirepkg.Set(&v.Next, d.Signed(wirepkg.Varint, 32))
-	if d.Failed() {
-		return wireGenForget_Handshake(v, d.Err("Handshake.Next"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Handshake(v, wirepkg.In(err, "Handshake"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Handshake(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1607,8 +1189,20 @@ func (Handshake) WireDecode(content []byte) (v Handshake, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Handshake) WireDecodeWithin(content []byte, maxMemory int64) (v Handshake, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Handshake(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Handshake) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Handshake) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Handshake) WireMessage() {}
@@ -1647,21 +1241,7 @@ func (v Holder) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Holder) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 42)
-	if err := wireGenReadUnion_Event(d, &v.Event); err != nil {
-		return wireGenForget_Holder(v, wirepkg.In(err, "Holder.Event"))
-	}
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Holder(v, d.Short(".After:1", "Holder"))
-	}
-	v.After = b[0]
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Holder(v, wirepkg.In(err, "Holder"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Holder(wirepkg.NewDecoder(data, 42), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1670,8 +1250,20 @@ func (Holder) WireDecode(content []byte) (v Holder, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Holder) WireDecodeWithin(content []byte, maxMemory int64) (v Holder, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 42)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Holder(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Holder) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 12} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Holder) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Holder) WireMessage() {}
@@ -1818,184 +1410,7 @@ func (v Hungry) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Hungry) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 1344)
-	d.Open(&wireGenTables, 4)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 1025) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Cached"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Cached), n, 1025) {
-		v.Cached = v.Cached[:n]
-		wirepkg.ClearFrom(v.Cached, 0) // of the skipped fields of earlier elements, too
-	} else {
-		wirepkg.Make(&v.Cached, n)
-	}
-	b := d.View(1 * n)
-	for i := range v.Cached {
-		x := &v.Cached[i]
-		b2 := b[1*i : 1*i+1 : 1*i+1]
-		x.ID = b2[0]
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start2, n2, 1025) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Padded"))
-	}
-	if d.Keep(wirepkg.Cap(v.Padded), n2, 1025) {
-		v.Padded = v.Padded[:n2]
-	} else {
-		wirepkg.Make(&v.Padded, n2)
-	}
-	if err := wireGenReadEach_Padded(d, v.Padded); err != nil {
-		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Padded"))
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start3, n3, 8) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Pointers"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Pointers), n3, 8) {
-		v.Pointers = v.Pointers[:n3]
-		wirepkg.ClearFrom(v.Pointers, n3)
-	} else {
-		wirepkg.Make(&v.Pointers, n3)
-	}
-	for i2 := range v.Pointers {
-		if d.Present(1297) {
-			p := wirepkg.New(&v.Pointers[i2])
-			if err := wireGenRead_Padded(d, p); err != nil {
-				return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Pointers[]", i2))
-			}
-		} else {
-			if d.Failed() {
-				return wireGenForget_Hungry(v, d.Err("Hungry.Pointers[]", i2))
-			}
-			v.Pointers[i2] = nil
-		}
-	}
-	start4 := d.Offset()
-	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if !d.AffordMap(start4, n4, 1029) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Table"))
-	}
-	wirepkg.NewMap(&v.Table, n4)
-	for i3 := 0; i3 < n4; i3++ {
-		start5 := d.Offset()
-		pair := wirepkg.NewPair(v.Table)
-		b3 := d.View(4)
-		if len(b3) < 4 {
-			return wireGenForget_Hungry(v, d.Err("Hungry.Table[]", i3))
-		}
-		pair.Key = binary.LittleEndian.Uint32(b3[0:])
-		if err := wireGenRead_Padded(d, &pair.Value); err != nil {
-			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Table[]", i3))
-		}
-		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
-			return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start5, "Hungry.Table[]", i3))
-		}
-	}
-	start6 := d.Offset()
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start6, n5, 16) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Meals"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Meals), n5, 16) {
-		v.Meals = v.Meals[:n5]
-		wirepkg.ClearFrom(v.Meals, n5)
-	} else {
-		wirepkg.Make(&v.Meals, n5)
-	}
-	for i4 := range v.Meals {
-		if err := wireGenReadUnion_Meal(d, &v.Meals[i4]); err != nil {
-			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Meals[]", i4))
-		}
-	}
-	start7 := d.Offset()
-	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start7, n6, 24) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Lists"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Lists), n6, 24) {
-		v.Lists = v.Lists[:n6]
-		wirepkg.ClearFrom(v.Lists, n6)
-	} else {
-		wirepkg.Make(&v.Lists, n6)
-	}
-	for i5 := range v.Lists {
-		start8 := d.Offset()
-		n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !d.AffordSlice(start8, n7, 24) {
-			return wireGenForget_Hungry(v, d.Err("Hungry.Lists[]", i5))
-		}
-		if d.KeepToClear(wirepkg.Cap(v.Lists[i5]), n7, 24) {
-			v.Lists[i5] = v.Lists[i5][:n7]
-			wirepkg.ClearFrom(v.Lists[i5], n7)
-		} else {
-			wirepkg.Make(&v.Lists[i5], n7)
-		}
-		for i6 := range v.Lists[i5] {
-			wirepkg.SetBytes(d, &v.Lists[i5][i6], d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
-			if d.Failed() {
-				return wireGenForget_Hungry(v, d.Err("Hungry.Lists[][]", i5, i6))
-			}
-		}
-	}
-	start9 := d.Offset()
-	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start9, n8, 8) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Tables"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Tables), n8, 8) {
-		v.Tables = v.Tables[:n8]
-		wirepkg.ClearFrom(v.Tables, n8)
-	} else {
-		wirepkg.Make(&v.Tables, n8)
-	}
-	for i7 := range v.Tables {
-		start10 := d.Offset()
-		n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-		if !d.AffordMap(start10, n9, 2) {
-			return wireGenForget_Hungry(v, d.Err("Hungry.Tables[]", i7))
-		}
-		wirepkg.NewMap(&v.Tables[i7], n9)
-		for i8 := 0; i8 < n9; i8++ {
-			start11 := d.Offset()
-			pair2 := wirepkg.NewPair(v.Tables[i7])
-			b4 := d.View(1)
-			if len(b4) < 1 {
-				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
-			}
-			pair2.Key = b4[0]
-			b5 := d.View(1)
-			if len(b5) < 1 {
-				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
-			}
-			pair2.Value = b5[0]
-			if v.Tables[i7][pair2.Key] = pair2.Value; len(v.Tables[i7]) == i8 {
-				return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start11, "Hungry.Tables[][]", i7, i8))
-			}
-		}
-	}
-	start12 := d.Offset()
-	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordSlice(start12, n10, 96) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Shelves"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Shelves), n10, 96) {
-		v.Shelves = v.Shelves[:n10]
-		wirepkg.ClearFrom(v.Shelves, n10)
-	} else {
-		wirepkg.Make(&v.Shelves, n10)
-	}
-	if err := wireGenReadEach_Shelf(d, v.Shelves); err != nil {
-		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Shelves"))
-	}
-	var values [3][]byte
-	if err := d.Finish(&wireGenTables, 4, values[:]); err != nil {
-		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry"))
-	}
-	return nil
+	return wireGenReadMessage_Hungry(wirepkg.NewDecoder(data, 1344), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2004,8 +1419,20 @@ func (Hungry) WireDecode(content []byte) (v Hungry, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Hungry) WireDecodeWithin(content []byte, maxMemory int64) (v Hungry, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 1344)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Hungry(d, &v)
+	return v, 176 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Hungry) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 6} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Hungry) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Hungry) WireMessage() {}
@@ -2112,99 +1539,7 @@ func (v Keywords) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Keywords) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 123)
-	b := d.View(16)
-	if len(b) < 16 {
-		return wireGenForget_Keywords(v, d.Short(".constructor:1 .__proto__:1 .toString:1 .prototype:1 .object:1 .this:1 .null:1 .delete:1 .function:1 .await:1 .Class:1 .Flag:1 .ReadFrom:1 .WriteTo:1 .GetHashCode:1 .Length:1", "Keywords"))
-	}
-	v.constructor = b[0]
-	v.__proto__ = b[1]
-	v.toString = b[2]
-	v.prototype = b[3]
-	v.object = b[4]
-	v.this = b[5]
-	v.null = b[6]
-	v.delete = b[7]
-	v.function = b[8]
-	v.await = b[9]
-	v.Class = b[10]
-	v.Flag = b[11]
-	v.ReadFrom = b[12]
-	v.WriteTo = b[13]
-	v.GetHashCode = b[14]
-	v.Length = b[15]
-	if err := wireGenRead_Array(d, &v.Array); err != nil {
-		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Array"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start, n, 2) {
-		return wireGenForget_Keywords(v, d.Err("Keywords.Map"))
-	}
-	wirepkg.NewMap(&v.Map, n)
-	for i := 0; i < n; i++ {
-		start2 := d.Offset()
-		pair := wirepkg.NewPair(v.Map)
-		b2 := d.View(1)
-		if len(b2) < 1 {
-			return wireGenForget_Keywords(v, d.Err("Keywords.Map[]", i))
-		}
-		wirepkg.Set(&pair.Key, b2[0])
-		b3 := d.View(1)
-		if len(b3) < 1 {
-			return wireGenForget_Keywords(v, d.Short(".Size:1", "Keywords.Map[]", i))
-		}
-		pair.Value.Size = b3[0]
-		if v.Map[pair.Key] = pair.Value; len(v.Map) == i {
-			return wireGenForget_Keywords(v, wirepkg.RepeatedKey(start2, "Keywords.Map[]", i))
-		}
-	}
-	if d.Present(26) {
-		p := wirepkg.New(&v.Date)
-		b4 := d.View(8)
-		if len(b4) < 8 {
-			return wireGenForget_Keywords(v, d.Short(".DateTime.Ticks:8", "Keywords.Date"))
-		}
-		p.DateTime.Ticks = int64(binary.LittleEndian.Uint64(b4[0:]))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Keywords(v, d.Err("Keywords.Date"))
-		}
-		v.Date = nil
-	}
-	if err := wireGenReadUnion_Object(d, &v.Object); err != nil {
-		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Object"))
-	}
-	start3 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordSlice(start3, n2, 2) {
-		return wireGenForget_Keywords(v, d.Err("Keywords.Dictionary"))
-	}
-	if d.Keep(wirepkg.Cap(v.Dictionary), n2, 2) {
-		v.Dictionary = v.Dictionary[:n2]
-	} else {
-		wirepkg.Make(&v.Dictionary, n2)
-	}
-	b5 := d.View(2 * n2)
-	for i2 := range v.Dictionary {
-		x := &v.Dictionary[i2]
-		b6 := b5[2*i2 : 2*i2+2 : 2*i2+2]
-		x.Count = b6[0]
-		x.Keys = b6[1]
-	}
-	if err := wireGenRead_List(d, &v.List); err != nil {
-		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.List"))
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 5, values[:]); err != nil {
-		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords"))
-	}
-	if values[0] == nil {
-		wirepkg.Zero(&v.Mode)
-	} else {
-		wirepkg.Set(&v.Mode, int16(binary.LittleEndian.Uint16(values[0][0:])))
-	}
-	return nil
+	return wireGenReadMessage_Keywords(wirepkg.NewDecoder(data, 123), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2213,8 +1548,20 @@ func (Keywords) WireDecode(content []byte) (v Keywords, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Keywords) WireDecodeWithin(content []byte, maxMemory int64) (v Keywords, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 123)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Keywords(d, &v)
+	return v, 120 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Keywords) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Keywords) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Keywords) WireMessage() {}
@@ -2331,60 +1678,7 @@ func (v Large) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Large) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Large(v, d.Short(".Before:1", "Large"))
-	}
-	v.Before = b[0]
-	if err := wireGenRead_Pose(d, &v.Pose); err != nil {
-		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pose"))
-	}
-	b2 := d.View(2)
-	if len(b2) < 2 {
-		return wireGenForget_Large(v, d.Short(".After:2", "Large"))
-	}
-	v.After = binary.LittleEndian.Uint16(b2[0:])
-	if !d.Has(144) {
-		return wireGenForget_Large(v, d.Err("Large.Pair"))
-	}
-	if err := wireGenReadEach_Pose(d, v.Pair[:]); err != nil {
-		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pair"))
-	}
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 72)
-	if d.Failed() {
-		return wireGenForget_Large(v, d.Err("Large.Poses"))
-	}
-	if d.Keep(wirepkg.Cap(v.Poses), n, 80) {
-		v.Poses = v.Poses[:n]
-	} else {
-		wirepkg.Make(&v.Poses, n)
-	}
-	if err := wireGenReadEach_Pose(d, v.Poses); err != nil {
-		return wireGenForget_Large(v, wirepkg.In(err, "Large.Poses"))
-	}
-	if d.Present(116) {
-		p := wirepkg.New(&v.Maybe)
-		if err := wireGenRead_Pose(d, p); err != nil {
-			return wireGenForget_Large(v, wirepkg.In(err, "Large.Maybe"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Large(v, d.Err("Large.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	b3 := d.View(1)
-	if len(b3) < 1 {
-		return wireGenForget_Large(v, d.Short(".Last:1", "Large"))
-	}
-	v.Last = b3[0] != 0
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Large(v, wirepkg.In(err, "Large"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Large(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2393,8 +1687,20 @@ func (Large) WireDecode(content []byte) (v Large, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Large) WireDecodeWithin(content []byte, maxMemory int64) (v Large, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Large(d, &v)
+	return v, 296 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Large) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 6} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Large) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Large) WireMessage() {}
@@ -2421,13 +1727,7 @@ func (v LeaveRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *LeaveRoom) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wirepkg.In(err, "LeaveRoom")
-		}
-	}
-	return nil
+	return wireGenReadMessage_LeaveRoom(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2436,8 +1736,20 @@ func (LeaveRoom) WireDecode(content []byte) (v LeaveRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (LeaveRoom) WireDecodeWithin(content []byte, maxMemory int64) (v LeaveRoom, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_LeaveRoom(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (LeaveRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 13} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (LeaveRoom) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (LeaveRoom) WireMessage() {}
@@ -2587,147 +1899,7 @@ func (v Limits) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Limits) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 123)
-	v.Text = d.String(wirepkg.Uvarint, 5)
-	if d.Failed() {
-		return wireGenForget_Limits(v, d.Err("Limits.Text"))
-	}
-	wirepkg.SetString(&v.Short, d.String(wirepkg.Len8, 3))
-	if d.Failed() {
-		return wireGenForget_Limits(v, d.Err("Limits.Short"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Uvarint, 130))
-	if d.Failed() {
-		return wireGenForget_Limits(v, d.Err("Limits.Bytes"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Len32, 2, 2)
-	if !d.AffordSlice(start, n, 2) {
-		return wireGenForget_Limits(v, d.Err("Limits.List"))
-	}
-	if d.Keep(wirepkg.Cap(v.List), n, 2) {
-		v.List = v.List[:n]
-	} else {
-		wirepkg.Make(&v.List, n)
-	}
-	b := d.View(2 * n)
-	for i := range v.List {
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		v.List[i] = binary.LittleEndian.Uint16(b2[0:])
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, 3, 1)
-	if !d.AffordSlice(start2, n2, 16) {
-		return wireGenForget_Limits(v, d.Err("Limits.Words"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Words), n2, 16) {
-		v.Words = v.Words[:n2]
-		wirepkg.ClearFrom(v.Words, n2)
-	} else {
-		wirepkg.Make(&v.Words, n2)
-	}
-	for i2 := range v.Words {
-		v.Words[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.Words[]", i2))
-		}
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wirepkg.Uvarint, 2, 2)
-	if !d.AffordMap(start3, n3, 2) {
-		return wireGenForget_Limits(v, d.Err("Limits.Table"))
-	}
-	wirepkg.NewMap(&v.Table, n3)
-	for i3 := 0; i3 < n3; i3++ {
-		start4 := d.Offset()
-		pair := wirepkg.NewPair(v.Table)
-		b3 := d.View(1)
-		if len(b3) < 1 {
-			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
-		}
-		pair.Key = b3[0]
-		b4 := d.View(1)
-		if len(b4) < 1 {
-			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
-		}
-		pair.Value = b4[0]
-		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
-			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start4, "Limits.Table[]", i3))
-		}
-	}
-	start5 := d.Offset()
-	n4 := d.Count(wirepkg.Len8, 255, 3)
-	if !d.AffordMap(start5, n4, 3) {
-		return wireGenForget_Limits(v, d.Err("Limits.Small"))
-	}
-	wirepkg.NewMap(&v.Small, n4)
-	for i4 := 0; i4 < n4; i4++ {
-		start6 := d.Offset()
-		pair2 := wirepkg.NewPair(v.Small)
-		b5 := d.View(2)
-		if len(b5) < 2 {
-			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
-		}
-		pair2.Key = binary.LittleEndian.Uint16(b5[0:])
-		b6 := d.View(1)
-		if len(b6) < 1 {
-			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
-		}
-		pair2.Value = b6[0] != 0
-		if v.Small[pair2.Key] = pair2.Value; len(v.Small) == i4 {
-			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start6, "Limits.Small[]", i4))
-		}
-	}
-	if d.Present(36) {
-		p := wirepkg.New(&v.Maybe)
-		(*p) = d.String(wirepkg.Uvarint, 1)
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.Maybe"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	v.CString = d.CString(wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Limits(v, d.Err("Limits.CString"))
-	}
-	wirepkg.SetString(&v.CLimited, d.CString(4))
-	if d.Failed() {
-		return wireGenForget_Limits(v, d.Err("Limits.CLimited"))
-	}
-	if d.Present(36) {
-		p2 := wirepkg.New(&v.CMaybe)
-		(*p2) = d.CString(wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.CMaybe"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.CMaybe"))
-		}
-		v.CMaybe = nil
-	}
-	if d.Present(36) {
-		p3 := wirepkg.New(&v.Fixed)
-		(*p3) = d.FixedString(3)
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.Fixed"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Limits(v, d.Err("Limits.Fixed"))
-		}
-		v.Fixed = nil
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Limits(v, wirepkg.In(err, "Limits"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Limits(wirepkg.NewDecoder(data, 123), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2736,8 +1908,20 @@ func (Limits) WireDecode(content []byte) (v Limits, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Limits) WireDecodeWithin(content []byte, maxMemory int64) (v Limits, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 123)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Limits(d, &v)
+	return v, 176 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Limits) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 6} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Limits) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Limits) WireMessage() {}
@@ -2764,13 +1948,7 @@ func (v ListRooms) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *ListRooms) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wirepkg.In(err, "ListRooms")
-		}
-	}
-	return nil
+	return wireGenReadMessage_ListRooms(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -2779,8 +1957,20 @@ func (ListRooms) WireDecode(content []byte) (v ListRooms, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (ListRooms) WireDecodeWithin(content []byte, maxMemory int64) (v ListRooms, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_ListRooms(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (ListRooms) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 14} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (ListRooms) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (ListRooms) WireMessage() {}
@@ -2962,225 +2152,7 @@ func (v Lists) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Lists) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 54)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordSlice(start, n, 2) {
-		return wireGenForget_Lists(v, d.Err("Lists.Levels"))
-	}
-	if d.Keep(wirepkg.Cap(v.Levels), n, 2) {
-		v.Levels = v.Levels[:n]
-	} else {
-		wirepkg.Make(&v.Levels, n)
-	}
-	b := d.View(2 * n)
-	for i := range v.Levels {
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		wirepkg.Set(&v.Levels[i], int16(binary.LittleEndian.Uint16(b2[0:])))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Len8, 255, 1)
-	if !d.AffordSlice(start2, n2, 1) {
-		return wireGenForget_Lists(v, d.Err("Lists.Teams"))
-	}
-	if d.Keep(wirepkg.Cap(v.Teams), n2, 1) {
-		v.Teams = v.Teams[:n2]
-	} else {
-		wirepkg.Make(&v.Teams, n2)
-	}
-	b3 := d.View(1 * n2)
-	for i2 := range v.Teams {
-		b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
-		wirepkg.Set(&v.Teams[i2], b4[0])
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wirepkg.Len16, 65535, 8)
-	if !d.AffordSlice(start3, n3, 8) {
-		return wireGenForget_Lists(v, d.Err("Lists.Path"))
-	}
-	if d.Keep(wirepkg.Cap(v.Path), n3, 8) {
-		v.Path = v.Path[:n3]
-	} else {
-		wirepkg.Make(&v.Path, n3)
-	}
-	b5 := d.View(8 * n3)
-	for i3 := range v.Path {
-		x := &v.Path[i3]
-		b6 := b5[8*i3 : 8*i3+8 : 8*i3+8]
-		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
-		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
-	}
-	start4 := d.Offset()
-	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 3)
-	if !d.AffordSlice(start4, n4, 24) {
-		return wireGenForget_Lists(v, d.Err("Lists.Badges"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Badges), n4, 24) {
-		v.Badges = v.Badges[:n4]
-		wirepkg.ClearFrom(v.Badges, n4)
-	} else {
-		wirepkg.Make(&v.Badges, n4)
-	}
-	if err := wireGenReadEach_Badge(d, v.Badges); err != nil {
-		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Badges"))
-	}
-	start5 := d.Offset()
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start5, n5, 24) {
-		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Rows), n5, 24) {
-		v.Rows = v.Rows[:n5]
-		wirepkg.ClearFrom(v.Rows, n5)
-	} else {
-		wirepkg.Make(&v.Rows, n5)
-	}
-	for i4 := range v.Rows {
-		start6 := d.Offset()
-		n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
-		if !d.AffordSlice(start6, n6, 4) {
-			return wireGenForget_Lists(v, d.Err("Lists.Rows[]", i4))
-		}
-		if d.Keep(wirepkg.Cap(v.Rows[i4]), n6, 4) {
-			v.Rows[i4] = v.Rows[i4][:n6]
-		} else {
-			wirepkg.Make(&v.Rows[i4], n6)
-		}
-		b7 := d.View(4 * n6)
-		for i5 := range v.Rows[i4] {
-			b8 := b7[4*i5 : 4*i5+4 : 4*i5+4]
-			v.Rows[i4][i5] = binary.LittleEndian.Uint32(b8[0:])
-		}
-	}
-	start7 := d.Offset()
-	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start7, n7, 24) {
-		return wireGenForget_Lists(v, d.Err("Lists.Words"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Words), n7, 24) {
-		v.Words = v.Words[:n7]
-		wirepkg.ClearFrom(v.Words, n7)
-	} else {
-		wirepkg.Make(&v.Words, n7)
-	}
-	for i6 := range v.Words {
-		start8 := d.Offset()
-		n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !d.AffordSlice(start8, n8, 16) {
-			return wireGenForget_Lists(v, d.Err("Lists.Words[]", i6))
-		}
-		if d.KeepToClear(wirepkg.Cap(v.Words[i6]), n8, 16) {
-			v.Words[i6] = v.Words[i6][:n8]
-			wirepkg.ClearFrom(v.Words[i6], n8)
-		} else {
-			wirepkg.Make(&v.Words[i6], n8)
-		}
-		for i7 := range v.Words[i6] {
-			v.Words[i6][i7] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if d.Failed() {
-				return wireGenForget_Lists(v, d.Err("Lists.Words[][]", i6, i7))
-			}
-		}
-	}
-	start9 := d.Offset()
-	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if !d.AffordSlice(start9, n9, 5) {
-		return wireGenForget_Lists(v, d.Err("Lists.Digests"))
-	}
-	if d.Keep(wirepkg.Cap(v.Digests), n9, 5) {
-		v.Digests = v.Digests[:n9]
-	} else {
-		wirepkg.Make(&v.Digests, n9)
-	}
-	b9 := d.View(5 * n9)
-	for i8 := range v.Digests {
-		b10 := b9[5*i8 : 5*i8+5 : 5*i8+5]
-		v.Digests[i8] = [5]byte(b10[0:])
-	}
-	for i9 := range v.Pair {
-		v.Pair[i9] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Lists(v, d.Err("Lists.Pair[]", i9))
-		}
-	}
-	start10 := d.Offset()
-	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
-	if !d.AffordSlice(start10, n10, 48) {
-		return wireGenForget_Lists(v, d.Err("Lists.Players"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Players), n10, 48) {
-		v.Players = v.Players[:n10]
-		wirepkg.ClearFrom(v.Players, 0) // of the skipped fields of earlier elements, too
-	} else {
-		wirepkg.Make(&v.Players, n10)
-	}
-	if err := wireGenReadEach_Player(d, v.Players); err != nil {
-		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Players"))
-	}
-	if err := wireGenRead_Player(d, &v.Owner); err != nil {
-		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Owner"))
-	}
-	b11 := d.View(12)
-	if len(b11) < 12 {
-		return wireGenForget_Lists(v, d.Short(".Score.Home:1 .Score.Away:1 .Hashes:10", "Lists"))
-	}
-	v.Score.Home = b11[0]
-	v.Score.Away = b11[1]
-	for i10 := range v.Hashes {
-		b12 := b11[2+5*i10 : 2+5*i10+5 : 2+5*i10+5]
-		v.Hashes[i10] = [5]byte(b12[0:])
-	}
-	start11 := d.Offset()
-	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 84)
-	if !d.AffordSlice(start11, n11, 176) {
-		return wireGenForget_Lists(v, d.Err("Lists.Tiles"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Tiles), n11, 176) {
-		v.Tiles = v.Tiles[:n11]
-		wirepkg.ClearFrom(v.Tiles, n11)
-	} else {
-		wirepkg.Make(&v.Tiles, n11)
-	}
-	for i11 := range v.Tiles {
-		for i12 := range v.Tiles[i11] {
-			x2 := &v.Tiles[i11][i12]
-			b13 := d.View(40)
-			if len(b13) < 40 {
-				return wireGenForget_Lists(v, d.Short(".Corners:40", "Lists.Tiles[][]", i11, i12))
-			}
-			for i13 := range x2.Corners {
-				x3 := &x2.Corners[i13]
-				b14 := b13[8*i13 : 8*i13+8 : 8*i13+8]
-				x3.X = math.Float32frombits(binary.LittleEndian.Uint32(b14[0:]))
-				x3.Y = math.Float32frombits(binary.LittleEndian.Uint32(b14[4:]))
-			}
-			for i14 := range x2.Names {
-				start12 := d.Offset()
-				n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-				if !d.AffordSlice(start12, n12, 16) {
-					return wireGenForget_Lists(v, d.Err("Lists.Tiles[][].Names[]", i11, i12, i14))
-				}
-				if d.KeepToClear(wirepkg.Cap(x2.Names[i14]), n12, 16) {
-					x2.Names[i14] = x2.Names[i14][:n12]
-					wirepkg.ClearFrom(x2.Names[i14], n12)
-				} else {
-					wirepkg.Make(&x2.Names[i14], n12)
-				}
-				for i15 := range x2.Names[i14] {
-					wirepkg.SetString(&x2.Names[i14][i15], d.String(wirepkg.Uvarint, wirepkg.NoLimit))
-					if d.Failed() {
-						return wireGenForget_Lists(v, d.Err("Lists.Tiles[][].Names[][]", i11, i12, i14, i15))
-					}
-				}
-			}
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Lists(v, wirepkg.In(err, "Lists"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Lists(wirepkg.NewDecoder(data, 54), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -3189,8 +2161,20 @@ func (Lists) WireDecode(content []byte) (v Lists, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Lists) WireDecodeWithin(content []byte, maxMemory int64) (v Lists, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 54)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Lists(d, &v)
+	return v, 312 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Lists) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Lists) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Lists) WireMessage() {}
@@ -3534,347 +2518,7 @@ func (v Maps) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Maps) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 487)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start, n, 2) {
-		return wireGenForget_Maps(v, d.Err("Maps.Flags"))
-	}
-	wirepkg.NewMap(&v.Flags, n)
-	for i := 0; i < n; i++ {
-		start2 := d.Offset()
-		pair := wirepkg.NewPair(v.Flags)
-		b := d.View(1)
-		if len(b) < 1 {
-			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
-		}
-		pair.Key = b[0]
-		b2 := d.View(1)
-		if len(b2) < 1 {
-			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
-		}
-		pair.Value = b2[0] != 0
-		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start2, "Maps.Flags[]", i))
-		}
-	}
-	start3 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 3)
-	if !d.AffordMap(start3, n2, 18) {
-		return wireGenForget_Maps(v, d.Err("Maps.Signed"))
-	}
-	wirepkg.NewMap(&v.Signed, n2)
-	for i2 := 0; i2 < n2; i2++ {
-		start4 := d.Offset()
-		pair2 := wirepkg.NewPair(v.Signed)
-		b3 := d.View(2)
-		if len(b3) < 2 {
-			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
-		}
-		pair2.Key = int16(binary.LittleEndian.Uint16(b3[0:]))
-		pair2.Value = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
-		}
-		if v.Signed[pair2.Key] = pair2.Value; len(v.Signed) == i2 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start4, "Maps.Signed[]", i2))
-		}
-	}
-	start5 := d.Offset()
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
-	if !d.AffordMap(start5, n3, 16) {
-		return wireGenForget_Maps(v, d.Err("Maps.Ints"))
-	}
-	wirepkg.NewMap(&v.Ints, n3)
-	for i3 := 0; i3 < n3; i3++ {
-		start6 := d.Offset()
-		pair3 := wirepkg.NewPair(v.Ints)
-		b4 := d.View(4)
-		if len(b4) < 4 {
-			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
-		}
-		wirepkg.Set(&pair3.Key, int32(binary.LittleEndian.Uint32(b4[0:])))
-		b5 := d.View(4)
-		if len(b5) < 4 {
-			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
-		}
-		wirepkg.Set(&pair3.Value, binary.LittleEndian.Uint32(b5[0:]))
-		if v.Ints[pair3.Key] = pair3.Value; len(v.Ints) == i3 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start6, "Maps.Ints[]", i3))
-		}
-	}
-	start7 := d.Offset()
-	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
-	if !d.AffordMap(start7, n4, 12) {
-		return wireGenForget_Maps(v, d.Err("Maps.Wide"))
-	}
-	wirepkg.NewMap(&v.Wide, n4)
-	for i4 := 0; i4 < n4; i4++ {
-		start8 := d.Offset()
-		pair4 := wirepkg.NewPair(v.Wide)
-		b6 := d.View(8)
-		if len(b6) < 8 {
-			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
-		}
-		pair4.Key = binary.LittleEndian.Uint64(b6[0:])
-		b7 := d.View(4)
-		if len(b7) < 4 {
-			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
-		}
-		pair4.Value = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
-		if v.Wide[pair4.Key] = pair4.Value; len(v.Wide) == i4 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start8, "Maps.Wide[]", i4))
-		}
-	}
-	start9 := d.Offset()
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
-	if !d.AffordMap(start9, n5, 32) {
-		return wireGenForget_Maps(v, d.Err("Maps.Negative"))
-	}
-	wirepkg.NewMap(&v.Negative, n5)
-	for i5 := 0; i5 < n5; i5++ {
-		start10 := d.Offset()
-		pair5 := wirepkg.NewPair(v.Negative)
-		b8 := d.View(8)
-		if len(b8) < 8 {
-			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
-		}
-		pair5.Key = int64(binary.LittleEndian.Uint64(b8[0:]))
-		pair5.Value = d.Time(wirepkg.LittleEndian)
-		if d.Failed() {
-			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
-		}
-		if v.Negative[pair5.Key] = pair5.Value; len(v.Negative) == i5 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start10, "Maps.Negative[]", i5))
-		}
-	}
-	start11 := d.Offset()
-	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if !d.AffordMap(start11, n6, 20) {
-		return wireGenForget_Maps(v, d.Err("Maps.Words"))
-	}
-	wirepkg.NewMap(&v.Words, n6)
-	for i6 := 0; i6 < n6; i6++ {
-		start12 := d.Offset()
-		pair6 := wirepkg.NewPair(v.Words)
-		pair6.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
-		}
-		b9 := d.View(4)
-		if len(b9) < 4 {
-			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
-		}
-		pair6.Value = int32(binary.LittleEndian.Uint32(b9[0:]))
-		if v.Words[pair6.Key] = pair6.Value; len(v.Words) == i6 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start12, "Maps.Words[]", i6))
-		}
-	}
-	start13 := d.Offset()
-	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start13, n7, 40) {
-		return wireGenForget_Maps(v, d.Err("Maps.Names"))
-	}
-	wirepkg.NewMap(&v.Names, n7)
-	for i7 := 0; i7 < n7; i7++ {
-		start14 := d.Offset()
-		pair7 := wirepkg.NewPair(v.Names)
-		wirepkg.SetString(&pair7.Key, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
-		if d.Failed() {
-			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
-		}
-		wirepkg.SetBytes(d, &pair7.Value, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
-		if d.Failed() {
-			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
-		}
-		if v.Names[pair7.Key] = pair7.Value; len(v.Names) == i7 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start14, "Maps.Names[]", i7))
-		}
-	}
-	start15 := d.Offset()
-	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
-	if !d.AffordMap(start15, n8, 9) {
-		return wireGenForget_Maps(v, d.Err("Maps.Moods"))
-	}
-	wirepkg.NewMap(&v.Moods, n8)
-	for i8 := 0; i8 < n8; i8++ {
-		start16 := d.Offset()
-		pair8 := wirepkg.NewPair(v.Moods)
-		b10 := d.View(1)
-		if len(b10) < 1 {
-			return wireGenForget_Maps(v, d.Err("Maps.Moods[]", i8))
-		}
-		wirepkg.Set(&pair8.Key, b10[0])
-		b11 := d.View(8)
-		if len(b11) < 8 {
-			return wireGenForget_Maps(v, d.Short(".X:4 .Y:4", "Maps.Moods[]", i8))
-		}
-		pair8.Value.X = math.Float32frombits(binary.LittleEndian.Uint32(b11[0:]))
-		pair8.Value.Y = math.Float32frombits(binary.LittleEndian.Uint32(b11[4:]))
-		if v.Moods[pair8.Key] = pair8.Value; len(v.Moods) == i8 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start16, "Maps.Moods[]", i8))
-		}
-	}
-	start17 := d.Offset()
-	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
-	if !d.AffordMap(start17, n9, 16) {
-		return wireGenForget_Maps(v, d.Err("Maps.Debts"))
-	}
-	wirepkg.NewMap(&v.Debts, n9)
-	for i9 := 0; i9 < n9; i9++ {
-		start18 := d.Offset()
-		pair9 := wirepkg.NewPair(v.Debts)
-		b12 := d.View(8)
-		if len(b12) < 8 {
-			return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
-		}
-		wirepkg.Set(&pair9.Key, int64(binary.LittleEndian.Uint64(b12[0:])))
-		if d.Present(66) {
-			p := wirepkg.New(&pair9.Value)
-			if err := wireGenRead_Entity(d, p); err != nil {
-				return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Debts[]", i9))
-			}
-		} else {
-			if d.Failed() {
-				return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
-			}
-			pair9.Value = nil
-		}
-		if v.Debts[pair9.Key] = pair9.Value; len(v.Debts) == i9 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start18, "Maps.Debts[]", i9))
-		}
-	}
-	start19 := d.Offset()
-	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
-	if !d.AffordMap(start19, n10, 4) {
-		return wireGenForget_Maps(v, d.Err("Maps.Set"))
-	}
-	wirepkg.NewMap(&v.Set, n10)
-	for i10 := 0; i10 < n10; i10++ {
-		start20 := d.Offset()
-		pair10 := wirepkg.NewPair(v.Set)
-		b13 := d.View(4)
-		if len(b13) < 4 {
-			return wireGenForget_Maps(v, d.Err("Maps.Set[]", i10))
-		}
-		pair10.Key = binary.LittleEndian.Uint32(b13[0:])
-		if v.Set[pair10.Key] = pair10.Value; len(v.Set) == i10 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start20, "Maps.Set[]", i10))
-		}
-	}
-	start21 := d.Offset()
-	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start21, n11, 9) {
-		return wireGenForget_Maps(v, d.Err("Maps.Nested"))
-	}
-	wirepkg.NewMap(&v.Nested, n11)
-	for i11 := 0; i11 < n11; i11++ {
-		start22 := d.Offset()
-		pair11 := wirepkg.NewPair(v.Nested)
-		b14 := d.View(1)
-		if len(b14) < 1 {
-			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
-		}
-		wirepkg.Set(&pair11.Key, int8(b14[0]))
-		start23 := d.Offset()
-		n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-		if !d.AffordMap(start23, n12, 40) {
-			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
-		}
-		wirepkg.NewMap(&pair11.Value, n12)
-		for i12 := 0; i12 < n12; i12++ {
-			start24 := d.Offset()
-			pair12 := wirepkg.NewPair(pair11.Value)
-			pair12.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if d.Failed() {
-				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
-			}
-			start25 := d.Offset()
-			n13 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-			if !d.AffordSlice(start25, n13, 2) {
-				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
-			}
-			if d.Keep(wirepkg.Cap(pair12.Value), n13, 2) {
-				pair12.Value = pair12.Value[:n13]
-			} else {
-				wirepkg.Make(&pair12.Value, n13)
-			}
-			b15 := d.View(2 * n13)
-			for i13 := range pair12.Value {
-				b16 := b15[2*i13 : 2*i13+2 : 2*i13+2]
-				pair12.Value[i13] = binary.LittleEndian.Uint16(b16[0:])
-			}
-			if pair11.Value[pair12.Key] = pair12.Value; len(pair11.Value) == i12 {
-				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start24, "Maps.Nested[][]", i11, i12))
-			}
-		}
-		if v.Nested[pair11.Key] = pair11.Value; len(v.Nested) == i11 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start22, "Maps.Nested[]", i11))
-		}
-	}
-	start26 := d.Offset()
-	n14 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start26, n14, 8) {
-		return wireGenForget_Maps(v, d.Err("Maps.Rows"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Rows), n14, 8) {
-		v.Rows = v.Rows[:n14]
-		wirepkg.ClearFrom(v.Rows, n14)
-	} else {
-		wirepkg.Make(&v.Rows, n14)
-	}
-	for i14 := range v.Rows {
-		start27 := d.Offset()
-		n15 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
-		if !d.AffordMap(start27, n15, 4) {
-			return wireGenForget_Maps(v, d.Err("Maps.Rows[]", i14))
-		}
-		wirepkg.NewMap(&v.Rows[i14], n15)
-		for i15 := 0; i15 < n15; i15++ {
-			start28 := d.Offset()
-			pair13 := wirepkg.NewPair(v.Rows[i14])
-			b17 := d.View(2)
-			if len(b17) < 2 {
-				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
-			}
-			wirepkg.Set(&pair13.Key, binary.LittleEndian.Uint16(b17[0:]))
-			b18 := d.View(2)
-			if len(b18) < 2 {
-				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
-			}
-			wirepkg.Set(&pair13.Value, int16(binary.LittleEndian.Uint16(b18[0:])))
-			if v.Rows[i14][pair13.Key] = pair13.Value; len(v.Rows[i14]) == i15 {
-				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start28, "Maps.Rows[][]", i14, i15))
-			}
-		}
-	}
-	start29 := d.Offset()
-	n16 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
-	if !d.AffordMap(start29, n16, 49) {
-		return wireGenForget_Maps(v, d.Err("Maps.Grids"))
-	}
-	wirepkg.NewMap(&v.Grids, n16)
-	for i16 := 0; i16 < n16; i16++ {
-		start30 := d.Offset()
-		pair14 := wirepkg.NewPair(v.Grids)
-		b19 := d.View(1)
-		if len(b19) < 1 {
-			return wireGenForget_Maps(v, d.Err("Maps.Grids[]", i16))
-		}
-		wirepkg.Set(&pair14.Key, b19[0])
-		if err := wireGenReadEach_SlotOfName(d, pair14.Value[:]); err != nil {
-			return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Grids[]", i16))
-		}
-		if v.Grids[pair14.Key] = pair14.Value; len(v.Grids) == i16 {
-			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start30, "Maps.Grids[]", i16))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Maps(v, wirepkg.In(err, "Maps"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Maps(wirepkg.NewDecoder(data, 487), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -3883,8 +2527,20 @@ func (Maps) WireDecode(content []byte) (v Maps, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Maps) WireDecodeWithin(content []byte, maxMemory int64) (v Maps, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 487)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Maps(d, &v)
+	return v, 120 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Maps) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Maps) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Maps) WireMessage() {}
@@ -4003,8 +2659,18 @@ func (Numbers) WireDecode(content []byte) (v Numbers, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Numbers) WireDecodeWithin(content []byte, maxMemory int64) (v Numbers, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 144, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Numbers) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Numbers) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Numbers) WireMessage() {}
@@ -4049,23 +2715,7 @@ func (v OpenRoom) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *OpenRoom) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	v.Title = d.String(wirepkg.Len8, 255)
-	if d.Failed() {
-		return wireGenForget_OpenRoom(v, d.Err("OpenRoom.Title"))
-	}
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
-	}
-	v.Size = b[0]
-	var values [2][]byte
-	if err := d.Finish(&wireGenTables, 6, values[:]); err != nil {
-		return wireGenForget_OpenRoom(v, wirepkg.In(err, "OpenRoom"))
-	}
-	v.Password = [20]byte(values[0][0:])
-	v.Rule = values[1][0]
-	return nil
+	return wireGenReadMessage_OpenRoom(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -4074,8 +2724,20 @@ func (OpenRoom) WireDecode(content []byte) (v OpenRoom, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (OpenRoom) WireDecodeWithin(content []byte, maxMemory int64) (v OpenRoom, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_OpenRoom(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (OpenRoom) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 11} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (OpenRoom) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (OpenRoom) WireMessage() {}
@@ -4500,296 +3162,7 @@ func (v Optionals) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Optionals) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 198)
-	d.Open(&wireGenTables, 7)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Optionals(v, d.Short(".First:1", "Optionals"))
-	}
-	v.First = b[0]
-	if list := d.Next(1); list != nil {
-		v.When = list.Time(wirepkg.LittleEndian)
-		if list.Failed() {
-			return wireGenForget_Optionals(v, list.Err("Optionals.When"))
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.When)
-	}
-	if list2 := d.Next(3); list2 != nil {
-		if list2.Present(46) {
-			p := wirepkg.New(&v.Until)
-			(*p) = list2.Time(wirepkg.LittleEndian)
-			if list2.Failed() {
-				return wireGenForget_Optionals(v, list2.Err("Optionals.Until"))
-			}
-		} else {
-			if list2.Failed() {
-				return wireGenForget_Optionals(v, list2.Err("Optionals.Until"))
-			}
-			v.Until = nil
-		}
-		d.Return(list2)
-	} else {
-		wirepkg.Zero(&v.Until)
-	}
-	if list3 := d.Next(5); list3 != nil {
-		wirepkg.Set(&v.Varint, list3.Signed(wirepkg.Varint, 16))
-		if list3.Failed() {
-			return wireGenForget_Optionals(v, list3.Err("Optionals.Varint"))
-		}
-		d.Return(list3)
-	} else {
-		wirepkg.Zero(&v.Varint)
-	}
-	if list4 := d.Next(7); list4 != nil {
-		if list4.Present(26) {
-			p2 := wirepkg.New(&v.Zigzag)
-			(*p2) = list4.Signed(wirepkg.ZigzagVarint, 64)
-			if list4.Failed() {
-				return wireGenForget_Optionals(v, list4.Err("Optionals.Zigzag"))
-			}
-		} else {
-			if list4.Failed() {
-				return wireGenForget_Optionals(v, list4.Err("Optionals.Zigzag"))
-			}
-			v.Zigzag = nil
-		}
-		d.Return(list4)
-	} else {
-		wirepkg.Zero(&v.Zigzag)
-	}
-	if list5 := d.Next(9); list5 != nil {
-		b2 := list5.View(2)
-		if len(b2) < 2 {
-			return wireGenForget_Optionals(v, list5.Err("Optionals.Port"))
-		}
-		v.Port = binary.BigEndian.Uint16(b2[0:])
-		d.Return(list5)
-	} else {
-		wirepkg.Zero(&v.Port)
-	}
-	if list6 := d.Next(11); list6 != nil {
-		v.Step = list6.Stepped(0.1)
-		if list6.Failed() {
-			return wireGenForget_Optionals(v, list6.Err("Optionals.Step"))
-		}
-		d.Return(list6)
-	} else {
-		wirepkg.Zero(&v.Step)
-	}
-	if list7 := d.Next(13); list7 != nil {
-		v.Short = list7.String(wirepkg.Len8, 255)
-		if list7.Failed() {
-			return wireGenForget_Optionals(v, list7.Err("Optionals.Short"))
-		}
-		d.Return(list7)
-	} else {
-		wirepkg.Zero(&v.Short)
-	}
-	if list8 := d.Next(15); list8 != nil {
-		v.Fixed = list8.FixedString(4)
-		if list8.Failed() {
-			return wireGenForget_Optionals(v, list8.Err("Optionals.Fixed"))
-		}
-		d.Return(list8)
-	} else {
-		wirepkg.Zero(&v.Fixed)
-	}
-	if list9 := d.Next(17); list9 != nil {
-		v.CString = list9.CString(wirepkg.NoLimit)
-		if list9.Failed() {
-			return wireGenForget_Optionals(v, list9.Err("Optionals.CString"))
-		}
-		d.Return(list9)
-	} else {
-		wirepkg.Zero(&v.CString)
-	}
-	if list10 := d.Next(18); list10 != nil {
-		wirepkg.SetBytes(list10, &v.Blob, list10.Bytes(wirepkg.Len16, 65535))
-		if list10.Failed() {
-			return wireGenForget_Optionals(v, list10.Err("Optionals.Blob"))
-		}
-		d.Return(list10)
-	} else {
-		wirepkg.Zero(&v.Blob)
-	}
-	if list11 := d.Next(19); list11 != nil {
-		start := list11.Offset()
-		n := list11.Count(wirepkg.Uvarint, 3, 1)
-		if !list11.AffordSlice(start, n, 16) {
-			return wireGenForget_Optionals(v, list11.Err("Optionals.List"))
-		}
-		if list11.KeepToClear(wirepkg.Cap(v.List), n, 16) {
-			v.List = v.List[:n]
-			wirepkg.ClearFrom(v.List, n)
-		} else {
-			wirepkg.Make(&v.List, n)
-		}
-		for i := range v.List {
-			wirepkg.SetString(&v.List[i], list11.String(wirepkg.Uvarint, wirepkg.NoLimit))
-			if list11.Failed() {
-				return wireGenForget_Optionals(v, list11.Err("Optionals.List[]", i))
-			}
-		}
-		d.Return(list11)
-	} else {
-		wirepkg.Zero(&v.List)
-	}
-	if list12 := d.Next(20); list12 != nil {
-		start2 := list12.Offset()
-		n2 := list12.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !list12.AffordSlice(start2, n2, 1) {
-			return wireGenForget_Optionals(v, list12.Err("Optionals.Moods"))
-		}
-		if list12.Keep(wirepkg.Cap(v.Moods), n2, 1) {
-			v.Moods = v.Moods[:n2]
-		} else {
-			wirepkg.Make(&v.Moods, n2)
-		}
-		b3 := list12.View(1 * n2)
-		for i2 := range v.Moods {
-			b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
-			wirepkg.Set(&v.Moods[i2], b4[0])
-		}
-		d.Return(list12)
-	} else {
-		wirepkg.Zero(&v.Moods)
-	}
-	if list13 := d.Next(21); list13 != nil {
-		b5 := list13.View(8)
-		if len(b5) < 8 {
-			return wireGenForget_Optionals(v, list13.Err("Optionals.Array"))
-		}
-		v.Array[0] = int32(binary.LittleEndian.Uint32(b5[0:]))
-		v.Array[1] = int32(binary.LittleEndian.Uint32(b5[4:]))
-		d.Return(list13)
-	} else {
-		wirepkg.Zero(&v.Array)
-	}
-	if list14 := d.Next(22); list14 != nil {
-		start3 := list14.Offset()
-		n3 := list14.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-		if !list14.AffordMap(start3, n3, 17) {
-			return wireGenForget_Optionals(v, list14.Err("Optionals.Table"))
-		}
-		wirepkg.NewMap(&v.Table, n3)
-		for i3 := 0; i3 < n3; i3++ {
-			start4 := list14.Offset()
-			pair := wirepkg.NewPair(v.Table)
-			pair.Key = list14.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if list14.Failed() {
-				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
-			}
-			b6 := list14.View(1)
-			if len(b6) < 1 {
-				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
-			}
-			pair.Value = b6[0]
-			if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
-				return wireGenForget_Optionals(v, wirepkg.RepeatedKey(start4, "Optionals.Table[]", i3))
-			}
-		}
-		d.Return(list14)
-	} else {
-		wirepkg.Zero(&v.Table)
-	}
-	if list15 := d.Next(23); list15 != nil {
-		if err := wireGenReadUnion_Item(list15, &v.Item); err != nil {
-			return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals.Item"))
-		}
-		d.Return(list15)
-	} else {
-		wirepkg.Zero(&v.Item)
-	}
-	if list16 := d.Next(24); list16 != nil {
-		if list16.Present(66) {
-			p3 := wirepkg.New(&v.Entity)
-			if err := wireGenRead_Entity(list16, p3); err != nil {
-				return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals.Entity"))
-			}
-		} else {
-			if list16.Failed() {
-				return wireGenForget_Optionals(v, list16.Err("Optionals.Entity"))
-			}
-			v.Entity = nil
-		}
-		d.Return(list16)
-	} else {
-		wirepkg.Zero(&v.Entity)
-	}
-	if list17 := d.Next(25); list17 != nil {
-		d.Return(list17)
-	} else {
-		wirepkg.Zero(&v.Empty)
-	}
-	if list18 := d.Next(26); list18 != nil {
-		d.Return(list18)
-	} else {
-		wirepkg.Zero(&v.None)
-	}
-	if list19 := d.Next(200); list19 != nil {
-		b7 := list19.View(8)
-		if len(b7) < 8 {
-			return wireGenForget_Optionals(v, list19.Short(".X:4 .Y:4", "Optionals.Vec"))
-		}
-		v.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
-		v.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b7[4:]))
-		d.Return(list19)
-	} else {
-		wirepkg.Zero(&v.Vec)
-	}
-	var values [28][]byte
-	if err := d.Finish(&wireGenTables, 7, values[:]); err != nil {
-		return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals"))
-	}
-	if values[0] == nil {
-		wirepkg.Zero(&v.Bool)
-	} else {
-		v.Bool = values[0][0] != 0
-	}
-	if values[2] == nil {
-		wirepkg.Zero(&v.Int)
-	} else {
-		wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(values[2][0:])))
-	}
-	if values[4] == nil {
-		wirepkg.Zero(&v.Uint)
-	} else {
-		p4 := wirepkg.New(&v.Uint)
-		wirepkg.Set(p4, binary.LittleEndian.Uint32(values[4][0:]))
-	}
-	if values[6] == nil {
-		wirepkg.Zero(&v.Mood)
-	} else {
-		wirepkg.Set(&v.Mood, values[6][0])
-	}
-	if values[8] == nil {
-		wirepkg.Zero(&v.Wait)
-	} else {
-		wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(values[8][0:])))
-	}
-	if values[10] == nil {
-		wirepkg.Zero(&v.Float)
-	} else {
-		v.Float = math.Float32frombits(binary.LittleEndian.Uint32(values[10][0:]))
-	}
-	if values[12] == nil {
-		wirepkg.Zero(&v.Text)
-	} else {
-		v.Text = string(values[12])
-	}
-	if values[14] == nil {
-		wirepkg.Zero(&v.Bytes)
-	} else {
-		wirepkg.SetBytes(d, &v.Bytes, values[14])
-	}
-	if values[16] == nil {
-		wirepkg.Zero(&v.Digest)
-	} else {
-		v.Digest = [5]byte(values[16][0:])
-	}
-	return nil
+	return wireGenReadMessage_Optionals(wirepkg.NewDecoder(data, 198), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -4798,8 +3171,20 @@ func (Optionals) WireDecode(content []byte) (v Optionals, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Optionals) WireDecodeWithin(content []byte, maxMemory int64) (v Optionals, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 198)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Optionals(d, &v)
+	return v, 336 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Optionals) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Optionals) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Optionals) WireMessage() {}
@@ -4854,47 +3239,7 @@ func (v Packed) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Packed) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	wirepkg.Set(&v.Narrow, d.Signed(wirepkg.Varint, 8))
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Narrow"))
-	}
-	wirepkg.Set(&v.Unsigned, d.Unsigned(16))
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Unsigned"))
-	}
-	wirepkg.Set(&v.Signed, d.Signed(wirepkg.ZigzagVarint, 16))
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Signed"))
-	}
-	n := d.Count(wirepkg.Len16BE, 2, 2)
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Ports"))
-	}
-	if d.Keep(wirepkg.Cap(v.Ports), n, 2) {
-		v.Ports = v.Ports[:n]
-	} else {
-		wirepkg.Make(&v.Ports, n)
-	}
-	b := d.View(2 * n)
-	for i := range v.Ports {
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		v.Ports[i] = binary.BigEndian.Uint16(b2[0:])
-	}
-	wirepkg.Set(&v.Yaw, d.Stepped(0.25))
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Yaw"))
-	}
-	v.Name = d.CString(4)
-	if d.Failed() {
-		return wireGenForget_Packed(v, d.Err("Packed.Name"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Packed(v, wirepkg.In(err, "Packed"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Packed(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -4903,8 +3248,20 @@ func (Packed) WireDecode(content []byte) (v Packed, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Packed) WireDecodeWithin(content []byte, maxMemory int64) (v Packed, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Packed(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Packed) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 13} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Packed) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Packed) WireMessage() {}
@@ -5076,141 +3433,7 @@ func (v Places) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Places) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 203)
-	d.Open(&wireGenTables, 8)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start, n, 18) {
-		return wireGenForget_Places(v, d.Err("Places.Table"))
-	}
-	wirepkg.NewMap(&v.Table, n)
-	for i := 0; i < n; i++ {
-		start2 := d.Offset()
-		pair := wirepkg.NewPair(v.Table)
-		pair.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Places(v, d.Err("Places.Table[]", i))
-		}
-		if err := wireGenRead_Member(d, &pair.Value); err != nil {
-			return wireGenForget_Places(v, wirepkg.In(err, "Places.Table[]", i))
-		}
-		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
-			return wireGenForget_Places(v, wirepkg.RepeatedKey(start2, "Places.Table[]", i))
-		}
-	}
-	if d.Present(18) {
-		p := wirepkg.New(&v.Maybe)
-		if err := wireGenRead_Member(d, p); err != nil {
-			return wireGenForget_Places(v, wirepkg.In(err, "Places.Maybe"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Places(v, d.Err("Places.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	start3 := d.Offset()
-	n2 := d.Count(wirepkg.Len16BE, 65535, 1)
-	if !d.AffordSlice(start3, n2, 8) {
-		return wireGenForget_Places(v, d.Err("Places.Holes"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Holes), n2, 8) {
-		v.Holes = v.Holes[:n2]
-		wirepkg.ClearFrom(v.Holes, n2)
-	} else {
-		wirepkg.Make(&v.Holes, n2)
-	}
-	for i2 := range v.Holes {
-		if d.Present(18) {
-			p2 := wirepkg.New(&v.Holes[i2])
-			if err := wireGenRead_Member(d, p2); err != nil {
-				return wireGenForget_Places(v, wirepkg.In(err, "Places.Holes[]", i2))
-			}
-		} else {
-			if d.Failed() {
-				return wireGenForget_Places(v, d.Err("Places.Holes[]", i2))
-			}
-			v.Holes[i2] = nil
-		}
-	}
-	for i3 := range v.Grid {
-		start4 := d.Offset()
-		n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if !d.AffordSlice(start4, n3, 2) {
-			return wireGenForget_Places(v, d.Err("Places.Grid[]", i3))
-		}
-		if d.Keep(wirepkg.Cap(v.Grid[i3]), n3, 2) {
-			v.Grid[i3] = v.Grid[i3][:n3]
-		} else {
-			wirepkg.Make(&v.Grid[i3], n3)
-		}
-		if err := wireGenReadEach_Member(d, v.Grid[i3]); err != nil {
-			return wireGenForget_Places(v, wirepkg.In(err, "Places.Grid[]", i3))
-		}
-	}
-	start5 := d.Offset()
-	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start5, n4, 16) {
-		return wireGenForget_Places(v, d.Err("Places.Events"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Events), n4, 16) {
-		v.Events = v.Events[:n4]
-		wirepkg.ClearFrom(v.Events, n4)
-	} else {
-		wirepkg.Make(&v.Events, n4)
-	}
-	for i4 := range v.Events {
-		if err := wireGenReadUnion_Event(d, &v.Events[i4]); err != nil {
-			return wireGenForget_Places(v, wirepkg.In(err, "Places.Events[]", i4))
-		}
-	}
-	if err := wireGenRead_Marker(d, &v.Marker); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Marker"))
-	}
-	if err := wireGenReadEach_Marker(d, v.Markers[:]); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Markers"))
-	}
-	if err := wireGenRead_TaggedOfName(d, &v.Generic); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Generic"))
-	}
-	if err := wireGenRead_Banner(d, &v.Banner); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Banner"))
-	}
-	if err := wireGenRead_Limits(d, &v.Limits); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Limits"))
-	}
-	start6 := d.Offset()
-	n5 := d.Count(wirepkg.Len16, 65535, 1)
-	if !d.AffordSlice(start6, n5, 8) {
-		return wireGenForget_Places(v, d.Err("Places.Packed"))
-	}
-	if d.Keep(wirepkg.Cap(v.Packed), n5, 8) {
-		v.Packed = v.Packed[:n5]
-	} else {
-		wirepkg.Make(&v.Packed, n5)
-	}
-	for i5 := range v.Packed {
-		v.Packed[i5] = d.Signed(wirepkg.ZigzagVarint, 64)
-		if d.Failed() {
-			return wireGenForget_Places(v, d.Err("Places.Packed[]", i5))
-		}
-	}
-	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Len32BE, wirepkg.NoLimit))
-	if d.Failed() {
-		return wireGenForget_Places(v, d.Err("Places.Bytes"))
-	}
-	v.When = d.Time(wirepkg.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Places(v, d.Err("Places.When"))
-	}
-	if err := wireGenRead_Member(d, &v.Member); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places.Member"))
-	}
-	var values [5][]byte
-	if err := d.Finish(&wireGenTables, 8, values[:]); err != nil {
-		return wireGenForget_Places(v, wirepkg.In(err, "Places"))
-	}
-	return nil
+	return wireGenReadMessage_Places(wirepkg.NewDecoder(data, 203), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -5219,8 +3442,20 @@ func (Places) WireDecode(content []byte) (v Places, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Places) WireDecodeWithin(content []byte, maxMemory int64) (v Places, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 203)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Places(d, &v)
+	return v, 472 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Places) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Places) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Places) WireMessage() {}
@@ -5480,260 +3715,7 @@ func (v Pointers) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Pointers) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 137)
-	if d.Present(17) {
-		p := wirepkg.New(&v.Bool)
-		b := d.View(1)
-		if len(b) < 1 {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Bool"))
-		}
-		(*p) = b[0] != 0
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Bool"))
-		}
-		v.Bool = nil
-	}
-	if d.Present(26) {
-		p2 := wirepkg.New(&v.Int)
-		b2 := d.View(4)
-		if len(b2) < 4 {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Int"))
-		}
-		wirepkg.Set(p2, int32(binary.LittleEndian.Uint32(b2[0:])))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Int"))
-		}
-		v.Int = nil
-	}
-	if d.Present(21) {
-		p3 := wirepkg.New(&v.Float)
-		b3 := d.View(4)
-		if len(b3) < 4 {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Float"))
-		}
-		(*p3) = math.Float32frombits(binary.LittleEndian.Uint32(b3[0:]))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Float"))
-		}
-		v.Float = nil
-	}
-	if d.Present(46) {
-		p4 := wirepkg.New(&v.When)
-		(*p4) = d.Time(wirepkg.LittleEndian)
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.When"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.When"))
-		}
-		v.When = nil
-	}
-	if d.Present(26) {
-		p5 := wirepkg.New(&v.Wait)
-		b4 := d.View(8)
-		if len(b4) < 8 {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Wait"))
-		}
-		wirepkg.Set(p5, int64(binary.LittleEndian.Uint64(b4[0:])))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Wait"))
-		}
-		v.Wait = nil
-	}
-	if d.Present(36) {
-		p6 := wirepkg.New(&v.Name)
-		wirepkg.SetString(p6, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Name"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Name"))
-		}
-		v.Name = nil
-	}
-	if d.Present(46) {
-		p7 := wirepkg.New(&v.Bytes)
-		wirepkg.SetBytes(d, p7, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Bytes"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Bytes"))
-		}
-		v.Bytes = nil
-	}
-	if d.Present(22) {
-		p8 := wirepkg.New(&v.Digest)
-		b5 := d.View(5)
-		if len(b5) < 5 {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Digest"))
-		}
-		(*p8) = [5]byte(b5[0:])
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Digest"))
-		}
-		v.Digest = nil
-	}
-	if d.Present(26) {
-		p9 := wirepkg.New(&v.Vec)
-		b6 := d.View(8)
-		if len(b6) < 8 {
-			return wireGenForget_Pointers(v, d.Short(".X:4 .Y:4", "Pointers.Vec"))
-		}
-		p9.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
-		p9.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Vec"))
-		}
-		v.Vec = nil
-	}
-	if d.Present(66) {
-		p10 := wirepkg.New(&v.Entity)
-		if err := wireGenRead_Entity(d, p10); err != nil {
-			return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers.Entity"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Entity"))
-		}
-		v.Entity = nil
-	}
-	if d.Present(16) {
-		wirepkg.New(&v.Empty)
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Empty"))
-		}
-		v.Empty = nil
-	}
-	if d.Present(46) {
-		p11 := wirepkg.New(&v.List)
-		start := d.Offset()
-		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-		if !d.AffordSlice(start, n, 2) {
-			return wireGenForget_Pointers(v, d.Err("Pointers.List"))
-		}
-		if d.Keep(wirepkg.Cap((*p11)), n, 2) {
-			(*p11) = (*p11)[:n]
-		} else {
-			wirepkg.Make(p11, n)
-		}
-		b7 := d.View(2 * n)
-		for i := range *p11 {
-			b8 := b7[2*i : 2*i+2 : 2*i+2]
-			(*p11)[i] = int16(binary.LittleEndian.Uint16(b8[0:]))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.List"))
-		}
-		v.List = nil
-	}
-	if d.Present(56) {
-		p12 := wirepkg.New(&v.Array)
-		for i2 := range *p12 {
-			(*p12)[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if d.Failed() {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Array[]", i2))
-			}
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Array"))
-		}
-		v.Array = nil
-	}
-	if d.Present(26) {
-		p13 := wirepkg.New(&v.Table)
-		start2 := d.Offset()
-		n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-		if !d.AffordMap(start2, n2, 2) {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Table"))
-		}
-		wirepkg.NewMap(p13, n2)
-		for i3 := 0; i3 < n2; i3++ {
-			start3 := d.Offset()
-			pair := wirepkg.NewPair((*p13))
-			b9 := d.View(1)
-			if len(b9) < 1 {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
-			}
-			pair.Key = b9[0]
-			b10 := d.View(1)
-			if len(b10) < 1 {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
-			}
-			pair.Value = b10[0] != 0
-			if (*p13)[pair.Key] = pair.Value; len((*p13)) == i3 {
-				return wireGenForget_Pointers(v, wirepkg.RepeatedKey(start3, "Pointers.Table[]", i3))
-			}
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Pointers(v, d.Err("Pointers.Table"))
-		}
-		v.Table = nil
-	}
-	start4 := d.Offset()
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start4, n3, 8) {
-		return wireGenForget_Pointers(v, d.Err("Pointers.Holes"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Holes), n3, 8) {
-		v.Holes = v.Holes[:n3]
-		wirepkg.ClearFrom(v.Holes, n3)
-	} else {
-		wirepkg.Make(&v.Holes, n3)
-	}
-	for i4 := range v.Holes {
-		if d.Present(21) {
-			p14 := wirepkg.New(&v.Holes[i4])
-			b11 := d.View(4)
-			if len(b11) < 4 {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Holes[]", i4))
-			}
-			(*p14) = int32(binary.LittleEndian.Uint32(b11[0:]))
-		} else {
-			if d.Failed() {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Holes[]", i4))
-			}
-			v.Holes[i4] = nil
-		}
-	}
-	for i5 := range v.Slots {
-		if d.Present(26) {
-			p15 := wirepkg.New(&v.Slots[i5])
-			b12 := d.View(8)
-			if len(b12) < 8 {
-				return wireGenForget_Pointers(v, d.Short(".X:4 .Y:4", "Pointers.Slots[]", i5))
-			}
-			p15.X = math.Float32frombits(binary.LittleEndian.Uint32(b12[0:]))
-			p15.Y = math.Float32frombits(binary.LittleEndian.Uint32(b12[4:]))
-		} else {
-			if d.Failed() {
-				return wireGenForget_Pointers(v, d.Err("Pointers.Slots[]", i5))
-			}
-			v.Slots[i5] = nil
-		}
-	}
-	if err := wireGenRead_SlotOfOptionalSlotOfUint16(d, &v.Boxed); err != nil {
-		return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers.Boxed"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Pointers(wirepkg.NewDecoder(data, 137), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -5742,8 +3724,20 @@ func (Pointers) WireDecode(content []byte) (v Pointers, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Pointers) WireDecodeWithin(content []byte, maxMemory int64) (v Pointers, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 137)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Pointers(d, &v)
+	return v, 168 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Pointers) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Pointers) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Pointers) WireMessage() {}
@@ -5772,17 +3766,7 @@ func (v Question) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Question) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	v.Text = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Question(v, d.Err("Question.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Question(v, wirepkg.In(err, "Question"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Question(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -5791,8 +3775,20 @@ func (Question) WireDecode(content []byte) (v Question, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Question) WireDecodeWithin(content []byte, maxMemory int64) (v Question, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Question(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Question) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 7} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Question) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Question) WireReply() (reply Answer) { return reply }
@@ -5833,27 +3829,7 @@ func (v RCON) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RCON) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
-	b := d.View(8)
-	if len(b) < 8 {
-		return wireGenForget_RCON(v, d.Short(".ID:4 .Type:4", "RCON"))
-	}
-	v.ID = int32(binary.LittleEndian.Uint32(b[0:]))
-	v.Type = int32(binary.LittleEndian.Uint32(b[4:]))
-	v.Body = d.CString(wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_RCON(v, d.Err("RCON.Body"))
-	}
-	v.End = d.CString(wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_RCON(v, d.Err("RCON.End"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_RCON(v, wirepkg.In(err, "RCON"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RCON(wirepkg.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -5862,8 +3838,20 @@ func (RCON) WireDecode(content []byte) (v RCON, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RCON) WireDecodeWithin(content []byte, maxMemory int64) (v RCON, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RCON(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (RCON) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (RCON) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (RCON) WireMessage() {}
@@ -5951,77 +3939,7 @@ func (v Reach) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Reach) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 128)
-	d.Open(&wireGenTables, 9)
-	if err := wireGenRead_Mixed(d, &v.Plain); err != nil {
-		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Plain"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
-	if !d.AffordSlice(start, n, 136) {
-		return wireGenForget_Reach(v, d.Err("Reach.Packed"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Packed), n, 136) {
-		v.Packed = v.Packed[:n]
-		wirepkg.ClearFrom(v.Packed, n)
-	} else {
-		wirepkg.Make(&v.Packed, n)
-	}
-	if err := wireGenReadEach_Mixed_step0_5_zigzag(d, v.Packed); err != nil {
-		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Packed"))
-	}
-	if d.Present(186) {
-		p := wirepkg.New(&v.Turned)
-		if err := wireGenRead_Mixed_be(d, p); err != nil {
-			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Turned"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Reach(v, d.Err("Reach.Turned"))
-		}
-		v.Turned = nil
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 20)
-	if !d.AffordMap(start2, n2, 140) {
-		return wireGenForget_Reach(v, d.Err("Reach.Keyed"))
-	}
-	wirepkg.NewMap(&v.Keyed, n2)
-	for i := 0; i < n2; i++ {
-		start3 := d.Offset()
-		pair := wirepkg.NewPair(v.Keyed)
-		wirepkg.Set(&pair.Key, d.Signed(wirepkg.Varint, 32))
-		if d.Failed() {
-			return wireGenForget_Reach(v, d.Err("Reach.Keyed[]", i))
-		}
-		if err := wireGenRead_Mixed_varint(d, &pair.Value); err != nil {
-			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Keyed[]", i))
-		}
-		if v.Keyed[pair.Key] = pair.Value; len(v.Keyed) == i {
-			return wireGenForget_Reach(v, wirepkg.RepeatedKey(start3, "Reach.Keyed[]", i))
-		}
-	}
-	start4 := d.Offset()
-	n3 := d.Count(wirepkg.Len16BE, 65535, 1)
-	if !d.AffordSlice(start4, n3, 4) {
-		return wireGenForget_Reach(v, d.Err("Reach.Both"))
-	}
-	if d.Keep(wirepkg.Cap(v.Both), n3, 4) {
-		v.Both = v.Both[:n3]
-	} else {
-		wirepkg.Make(&v.Both, n3)
-	}
-	for i2 := range v.Both {
-		wirepkg.Set(&v.Both[i2], d.Unsigned(32))
-		if d.Failed() {
-			return wireGenForget_Reach(v, d.Err("Reach.Both[]", i2))
-		}
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 9, values[:]); err != nil {
-		return wireGenForget_Reach(v, wirepkg.In(err, "Reach"))
-	}
-	return nil
+	return wireGenReadMessage_Reach(wirepkg.NewDecoder(data, 128), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6030,8 +3948,20 @@ func (Reach) WireDecode(content []byte) (v Reach, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Reach) WireDecodeWithin(content []byte, maxMemory int64) (v Reach, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 128)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Reach(d, &v)
+	return v, 200 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Reach) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Reach) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Reach) WireMessage() {}
@@ -6182,102 +4112,7 @@ func (v Realm) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Realm) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 178)
-	d.Open(&wireGenTables, 15)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Realm(v, d.Short(".Tick:4", "Realm"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	if err := wireGenRead_Spot(d, &v.Home); err != nil {
-		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Home"))
-	}
-	if err := wireGenReadEach_Spot(d, v.Corners[:]); err != nil {
-		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Corners"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Len8, 255, 10)
-	if !d.AffordSlice(start, n, 104) {
-		return wireGenForget_Realm(v, d.Err("Realm.Towns"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Towns), n, 104) {
-		v.Towns = v.Towns[:n]
-		wirepkg.ClearFrom(v.Towns, n)
-	} else {
-		wirepkg.Make(&v.Towns, n)
-	}
-	if err := wireGenReadEach_Town(d, v.Towns); err != nil {
-		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Towns"))
-	}
-	v.Motto = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Realm(v, d.Err("Realm.Motto"))
-	}
-	if list := d.Next(2); list != nil {
-		if list.Present(56) {
-			p := wirepkg.New(&v.Ruler)
-			if err := wireGenRead_Citizen(list, p); err != nil {
-				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Ruler"))
-			}
-		} else {
-			if list.Failed() {
-				return wireGenForget_Realm(v, list.Err("Realm.Ruler"))
-			}
-			v.Ruler = nil
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.Ruler)
-	}
-	if list2 := d.Next(3); list2 != nil {
-		start2 := list2.Offset()
-		n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
-		if !list2.AffordMap(start2, n2, 120) {
-			return wireGenForget_Realm(v, list2.Err("Realm.Markets"))
-		}
-		wirepkg.NewMap(&v.Markets, n2)
-		for i := 0; i < n2; i++ {
-			start3 := list2.Offset()
-			pair := wirepkg.NewPair(v.Markets)
-			pair.Key = list2.String(wirepkg.Uvarint, wirepkg.NoLimit)
-			if list2.Failed() {
-				return wireGenForget_Realm(v, list2.Err("Realm.Markets[]", i))
-			}
-			if err := wireGenRead_Town(list2, &pair.Value); err != nil {
-				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Markets[]", i))
-			}
-			if v.Markets[pair.Key] = pair.Value; len(v.Markets) == i {
-				return wireGenForget_Realm(v, wirepkg.RepeatedKey(start3, "Realm.Markets[]", i))
-			}
-		}
-		d.Return(list2)
-	} else {
-		wirepkg.Zero(&v.Markets)
-	}
-	if list3 := d.Next(4); list3 != nil {
-		if err := wireGenReadUnion_Event(list3, &v.Event); err != nil {
-			return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Event"))
-		}
-		d.Return(list3)
-	} else {
-		wirepkg.Zero(&v.Event)
-	}
-	var values [10][]byte
-	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
-		return wireGenForget_Realm(v, wirepkg.In(err, "Realm"))
-	}
-	if values[0] == nil {
-		wirepkg.Zero(&v.Season)
-	} else {
-		p2 := wirepkg.New(&v.Season)
-		(*p2) = values[0][0]
-	}
-	if values[9] == nil {
-		wirepkg.Zero(&v.Taxes)
-	} else {
-		v.Taxes = binary.LittleEndian.Uint16(values[9][0:])
-	}
-	return nil
+	return wireGenReadMessage_Realm(wirepkg.NewDecoder(data, 178), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6286,8 +4121,20 @@ func (Realm) WireDecode(content []byte) (v Realm, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Realm) WireDecodeWithin(content []byte, maxMemory int64) (v Realm, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 178)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Realm(d, &v)
+	return v, 128 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Realm) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Realm) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Realm) WireMessage() {}
@@ -6387,60 +4234,7 @@ func (v Required) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Required) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 17)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if d.Failed() {
-		return wireGenForget_Required(v, d.Err("Required.Seals"))
-	}
-	if d.Keep(wirepkg.Cap(v.Seals), n, 2) {
-		v.Seals = v.Seals[:n]
-	} else {
-		wirepkg.Make(&v.Seals, n)
-	}
-	if err := wireGenReadEach_Seal(d, v.Seals); err != nil {
-		return wireGenForget_Required(v, wirepkg.In(err, "Required.Seals"))
-	}
-	if list := d.Next(1); list != nil {
-		v.When = list.Time(wirepkg.LittleEndian)
-		if list.Failed() {
-			return wireGenForget_Required(v, list.Err("Required.When"))
-		}
-		d.Return(list)
-	} else {
-		wirepkg.Zero(&v.When)
-	}
-	if list2 := d.Next(4); list2 != nil {
-		if err := wireGenReadUnion_Loot(list2, &v.Loot); err != nil {
-			return wireGenForget_Required(v, wirepkg.In(err, "Required.Loot"))
-		}
-		d.Return(list2)
-	} else {
-		wirepkg.Zero(&v.Loot)
-	}
-	if list3 := d.Next(5); list3 != nil {
-		n2 := list3.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-		if list3.Failed() {
-			return wireGenForget_Required(v, list3.Err("Required.Inner"))
-		}
-		if list3.Keep(wirepkg.Cap(v.Inner), n2, 2) {
-			v.Inner = v.Inner[:n2]
-		} else {
-			wirepkg.Make(&v.Inner, n2)
-		}
-		if err := wireGenReadEach_Seal(list3, v.Inner); err != nil {
-			return wireGenForget_Required(v, wirepkg.In(err, "Required.Inner"))
-		}
-		d.Return(list3)
-	} else {
-		wirepkg.Zero(&v.Inner)
-	}
-	var values [5][]byte
-	if err := d.Finish(&wireGenTables, 17, values[:]); err != nil {
-		return wireGenForget_Required(v, wirepkg.In(err, "Required"))
-	}
-	wirepkg.Set(&v.Count, int32(binary.LittleEndian.Uint32(values[2][0:])))
-	return nil
+	return wireGenReadMessage_Required(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6449,8 +4243,20 @@ func (Required) WireDecode(content []byte) (v Required, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Required) WireDecodeWithin(content []byte, maxMemory int64) (v Required, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Required(d, &v)
+	return v, 96 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Required) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Required) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Required) WireMessage() {}
@@ -6500,8 +4306,18 @@ func (Response) WireDecode(content []byte) (v Response, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Response) WireDecodeWithin(content []byte, maxMemory int64) (v Response, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 1, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Response) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 15} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Response) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Response) WireMessage() {}
@@ -6552,42 +4368,7 @@ func (v RoomInfo) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomInfo) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	b := d.View(8)
-	if len(b) < 8 {
-		return wireGenForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
-	}
-	v.ID = binary.LittleEndian.Uint64(b[0:])
-	v.Title = d.String(wirepkg.Len8, 255)
-	if d.Failed() {
-		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Title"))
-	}
-	b2 := d.View(2)
-	if len(b2) < 2 {
-		return wireGenForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
-	}
-	v.Size = b2[0]
-	v.Rule = b2[1]
-	n := d.Count(wirepkg.Len8, 255, 8)
-	if d.Failed() {
-		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
-	}
-	if d.Keep(wirepkg.Cap(v.Members), n, 8) {
-		v.Members = v.Members[:n]
-	} else {
-		wirepkg.Make(&v.Members, n)
-	}
-	b3 := d.View(8 * n)
-	for i := range v.Members {
-		b4 := b3[8*i : 8*i+8 : 8*i+8]
-		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_RoomInfo(v, wirepkg.In(err, "RoomInfo"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RoomInfo(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6596,8 +4377,20 @@ func (RoomInfo) WireDecode(content []byte) (v RoomInfo, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RoomInfo) WireDecodeWithin(content []byte, maxMemory int64) (v RoomInfo, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RoomInfo(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (RoomInfo) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 17} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (RoomInfo) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (RoomInfo) WireMessage() {}
@@ -6650,27 +4443,7 @@ func (v RoomList) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomList) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 22)
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
-	if !d.AffordSlice(start, n, 56) {
-		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Rooms), n, 56) {
-		v.Rooms = v.Rooms[:n]
-		wirepkg.ClearFrom(v.Rooms, n)
-	} else {
-		wirepkg.Make(&v.Rooms, n)
-	}
-	if err := wireGenReadEach_RoomInfo(d, v.Rooms); err != nil {
-		return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList.Rooms"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RoomList(wirepkg.NewDecoder(data, 22), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6679,8 +4452,20 @@ func (RoomList) WireDecode(content []byte) (v RoomList, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RoomList) WireDecodeWithin(content []byte, maxMemory int64) (v RoomList, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 22)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RoomList(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (RoomList) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 18} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (RoomList) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (RoomList) WireMessage() {}
@@ -6829,134 +4614,7 @@ func (v Scalars) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Scalars) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 32)
-	b := d.View(12)
-	if len(b) < 12 {
-		return wireGenForget_Scalars(v, d.Short(".Int:4 .Uint:4 .Score:4", "Scalars"))
-	}
-	wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(b[0:])))
-	wirepkg.Set(&v.Uint, binary.LittleEndian.Uint32(b[4:]))
-	wirepkg.Set(&v.Score, int32(binary.LittleEndian.Uint32(b[8:])))
-	v.When = d.Time(wirepkg.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Scalars(v, d.Err("Scalars.When"))
-	}
-	b2 := d.View(8)
-	if len(b2) < 8 {
-		return wireGenForget_Scalars(v, d.Short(".Wait:8", "Scalars"))
-	}
-	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b2[0:])))
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
-	if !d.AffordSlice(start, n, 8) {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Ints"))
-	}
-	if d.Keep(wirepkg.Cap(v.Ints), n, 8) {
-		v.Ints = v.Ints[:n]
-	} else {
-		wirepkg.Make(&v.Ints, n)
-	}
-	b3 := d.View(4 * n)
-	for i := range v.Ints {
-		b4 := b3[4*i : 4*i+4 : 4*i+4]
-		wirepkg.Set(&v.Ints[i], int32(binary.LittleEndian.Uint32(b4[0:])))
-	}
-	b5 := d.View(8)
-	if len(b5) < 8 {
-		return wireGenForget_Scalars(v, d.Short(".Uints:8", "Scalars"))
-	}
-	wirepkg.Set(&v.Uints[0], binary.LittleEndian.Uint32(b5[0:]))
-	wirepkg.Set(&v.Uints[1], binary.LittleEndian.Uint32(b5[4:]))
-	for i2 := range v.Span {
-		v.Span[i2] = d.Time(wirepkg.LittleEndian)
-		if d.Failed() {
-			return wireGenForget_Scalars(v, d.Err("Scalars.Span[]", i2))
-		}
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
-	if !d.AffordSlice(start2, n2, 24) {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Log"))
-	}
-	if d.Keep(wirepkg.Cap(v.Log), n2, 24) {
-		v.Log = v.Log[:n2]
-	} else {
-		wirepkg.Make(&v.Log, n2)
-	}
-	for i3 := range v.Log {
-		v.Log[i3] = d.Time(wirepkg.LittleEndian)
-		if d.Failed() {
-			return wireGenForget_Scalars(v, d.Err("Scalars.Log[]", i3))
-		}
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
-	if !d.AffordSlice(start3, n3, 8) {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Delays"))
-	}
-	if d.Keep(wirepkg.Cap(v.Delays), n3, 8) {
-		v.Delays = v.Delays[:n3]
-	} else {
-		wirepkg.Make(&v.Delays, n3)
-	}
-	b6 := d.View(8 * n3)
-	for i4 := range v.Delays {
-		b7 := b6[8*i4 : 8*i4+8 : 8*i4+8]
-		wirepkg.Set(&v.Delays[i4], int64(binary.LittleEndian.Uint64(b7[0:])))
-	}
-	*(*time.Time)(&v.Stamp) = d.Time(wirepkg.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Stamp"))
-	}
-	start4 := d.Offset()
-	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start4, n4, 24) {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Packed"))
-	}
-	if d.Keep(wirepkg.Cap(v.Packed), n4, 24) {
-		v.Packed = v.Packed[:n4]
-	} else {
-		wirepkg.Make(&v.Packed, n4)
-	}
-	for i5 := range v.Packed {
-		*(*time.Time)(&v.Packed[i5]) = d.Time(wirepkg.ZigzagVarint)
-		if d.Failed() {
-			return wireGenForget_Scalars(v, d.Err("Scalars.Packed[]", i5))
-		}
-	}
-	start5 := d.Offset()
-	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 14)
-	if !d.AffordSlice(start5, n5, 48) {
-		return wireGenForget_Scalars(v, d.Err("Scalars.Stamps"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Stamps), n5, 48) {
-		v.Stamps = v.Stamps[:n5]
-		wirepkg.ClearFrom(v.Stamps, n5)
-	} else {
-		wirepkg.Make(&v.Stamps, n5)
-	}
-	for i6 := range v.Stamps {
-		x := &v.Stamps[i6]
-		x.At = d.Time(wirepkg.LittleEndian)
-		if d.Failed() {
-			return wireGenForget_Scalars(v, d.Err("Scalars.Stamps[].At", i6))
-		}
-		x.Code = d.FixedString(2)
-		if d.Failed() {
-			return wireGenForget_Scalars(v, d.Err("Scalars.Stamps[].Code", i6))
-		}
-		b8 := d.View(4)
-		if len(b8) < 4 {
-			return wireGenForget_Scalars(v, d.Short(".Size:4", "Scalars.Stamps[]", i6))
-		}
-		wirepkg.Set(&x.Size, binary.LittleEndian.Uint32(b8[0:]))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Scalars(v, wirepkg.In(err, "Scalars"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Scalars(wirepkg.NewDecoder(data, 32), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -6965,8 +4623,20 @@ func (Scalars) WireDecode(content []byte) (v Scalars, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Scalars) WireDecodeWithin(content []byte, maxMemory int64) (v Scalars, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 32)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Scalars(d, &v)
+	return v, 264 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Scalars) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Scalars) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Scalars) WireMessage() {}
@@ -7016,31 +4686,7 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	b := d.View(8)
-	if len(b) < 8 {
-		return wireGenForget_Snapshot(v, d.Short(".Tick:8", "Snapshot"))
-	}
-	v.Tick = binary.LittleEndian.Uint64(b[0:])
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
-	if d.Failed() {
-		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Entities), n, 40) {
-		v.Entities = v.Entities[:n]
-		wirepkg.ClearFrom(v.Entities, n)
-	} else {
-		wirepkg.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
-		return wireGenForget_Snapshot(v, wirepkg.In(err, "Snapshot.Entities"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Snapshot(v, wirepkg.In(err, "Snapshot"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Snapshot(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -7049,8 +4695,20 @@ func (Snapshot) WireDecode(content []byte) (v Snapshot, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Snapshot) WireDecodeWithin(content []byte, maxMemory int64) (v Snapshot, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Snapshot(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Snapshot) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Snapshot) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Snapshot) WireMessage() {}
@@ -7089,25 +4747,7 @@ func (v Squad) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Squad) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 18)
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if d.Failed() {
-		return wireGenForget_Squad(v, d.Err("Squad.Members"))
-	}
-	if d.Keep(wirepkg.Cap(v.Members), n, 2) {
-		v.Members = v.Members[:n]
-	} else {
-		wirepkg.Make(&v.Members, n)
-	}
-	if err := wireGenReadEach_Member(d, v.Members); err != nil {
-		return wireGenForget_Squad(v, wirepkg.In(err, "Squad.Members"))
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 18, values[:]); err != nil {
-		return wireGenForget_Squad(v, wirepkg.In(err, "Squad"))
-	}
-	return nil
+	return wireGenReadMessage_Squad(wirepkg.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -7116,8 +4756,20 @@ func (Squad) WireDecode(content []byte) (v Squad, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Squad) WireDecodeWithin(content []byte, maxMemory int64) (v Squad, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Squad(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Squad) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 3, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Squad) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Squad) WireMessage() {}
@@ -7238,83 +4890,7 @@ func (v Steps) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Steps) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 158)
-	wirepkg.Set(&v.Float32, d.Stepped(0.01))
-	if d.Failed() {
-		return wireGenForget_Steps(v, d.Err("Steps.Float32"))
-	}
-	v.Float64 = d.Stepped(0.01)
-	if d.Failed() {
-		return wireGenForget_Steps(v, d.Err("Steps.Float64"))
-	}
-	v.Exact = d.Stepped(0.25)
-	if d.Failed() {
-		return wireGenForget_Steps(v, d.Err("Steps.Exact"))
-	}
-	wirepkg.Set(&v.Coarse, d.Stepped(10))
-	if d.Failed() {
-		return wireGenForget_Steps(v, d.Err("Steps.Coarse"))
-	}
-	v.Fine = d.Stepped(1e-09)
-	if d.Failed() {
-		return wireGenForget_Steps(v, d.Err("Steps.Fine"))
-	}
-	if err := wireGenRead_Vec_step0_1(d, &v.Pos); err != nil {
-		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Pos"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordSlice(start, n, 8) {
-		return wireGenForget_Steps(v, d.Err("Steps.Path"))
-	}
-	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
-		v.Path = v.Path[:n]
-	} else {
-		wirepkg.Make(&v.Path, n)
-	}
-	if err := wireGenReadEach_Vec_step0_5(d, v.Path); err != nil {
-		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Path"))
-	}
-	if d.Present(21) {
-		p := wirepkg.New(&v.Maybe)
-		wirepkg.Set(p, d.Stepped(0.1))
-		if d.Failed() {
-			return wireGenForget_Steps(v, d.Err("Steps.Maybe"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Steps(v, d.Err("Steps.Maybe"))
-		}
-		v.Maybe = nil
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start2, n2, 9) {
-		return wireGenForget_Steps(v, d.Err("Steps.Table"))
-	}
-	wirepkg.NewMap(&v.Table, n2)
-	for i := 0; i < n2; i++ {
-		start3 := d.Offset()
-		pair := wirepkg.NewPair(v.Table)
-		b := d.View(1)
-		if len(b) < 1 {
-			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
-		}
-		pair.Key = b[0]
-		pair.Value = d.Stepped(0.3)
-		if d.Failed() {
-			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
-		}
-		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
-			return wireGenForget_Steps(v, wirepkg.RepeatedKey(start3, "Steps.Table[]", i))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Steps(v, wirepkg.In(err, "Steps"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Steps(wirepkg.NewDecoder(data, 158), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -7323,8 +4899,20 @@ func (Steps) WireDecode(content []byte) (v Steps, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Steps) WireDecodeWithin(content []byte, maxMemory int64) (v Steps, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 158)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Steps(d, &v)
+	return v, 88 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Steps) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Steps) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Steps) WireMessage() {}
@@ -7396,57 +4984,7 @@ func (v Texts) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Texts) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 17)
-	v.Plain = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Plain"))
-	}
-	v.Short = d.String(wirepkg.Len8, 255)
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Short"))
-	}
-	v.Medium = d.String(wirepkg.Len16, 65535)
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Medium"))
-	}
-	v.Long = d.String(wirepkg.Len32, wirepkg.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Long"))
-	}
-	v.Fixed = d.FixedString(20)
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Fixed"))
-	}
-	wirepkg.SetString(&v.Name, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Name"))
-	}
-	wirepkg.SetString(&v.Tag, d.FixedString(4))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Tag"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Bytes"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes8, d.Bytes(wirepkg.Len8, 255))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Bytes8"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes16, d.Bytes(wirepkg.Len16, 65535))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Bytes16"))
-	}
-	wirepkg.SetBytes(d, &v.Bytes32, d.Bytes(wirepkg.Len32, wirepkg.NoLimit))
-	if d.Failed() {
-		return wireGenForget_Texts(v, d.Err("Texts.Bytes32"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Texts(v, wirepkg.In(err, "Texts"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Texts(wirepkg.NewDecoder(data, 17), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -7455,8 +4993,20 @@ func (Texts) WireDecode(content []byte) (v Texts, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Texts) WireDecodeWithin(content []byte, maxMemory int64) (v Texts, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 17)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Texts(d, &v)
+	return v, 208 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Texts) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 0, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Texts) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Texts) WireMessage() {}
@@ -7560,70 +5110,7 @@ func (v Unions) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Unions) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 244)
-	if err := wireGenReadUnion_Item(d, &v.Item); err != nil {
-		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Item"))
-	}
-	if err := wireGenReadUnion_Loot(d, &v.Loot); err != nil {
-		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Loot"))
-	}
-	start := d.Offset()
-	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if !d.AffordSlice(start, n, 16) {
-		return wireGenForget_Unions(v, d.Err("Unions.Bag"))
-	}
-	if d.KeepToClear(wirepkg.Cap(v.Bag), n, 16) {
-		v.Bag = v.Bag[:n]
-		wirepkg.ClearFrom(v.Bag, n)
-	} else {
-		wirepkg.Make(&v.Bag, n)
-	}
-	for i := range v.Bag {
-		if err := wireGenReadUnion_Item(d, &v.Bag[i]); err != nil {
-			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Bag[]", i))
-		}
-	}
-	for i2 := range v.Hands {
-		if err := wireGenReadUnion_Item(d, &v.Hands[i2]); err != nil {
-			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Hands[]", i2))
-		}
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
-	if !d.AffordMap(start2, n2, 17) {
-		return wireGenForget_Unions(v, d.Err("Unions.Slots"))
-	}
-	wirepkg.NewMap(&v.Slots, n2)
-	for i3 := 0; i3 < n2; i3++ {
-		start3 := d.Offset()
-		pair := wirepkg.NewPair(v.Slots)
-		b := d.View(1)
-		if len(b) < 1 {
-			return wireGenForget_Unions(v, d.Err("Unions.Slots[]", i3))
-		}
-		pair.Key = b[0]
-		if err := wireGenReadUnion_Item(d, &pair.Value); err != nil {
-			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Slots[]", i3))
-		}
-		if v.Slots[pair.Key] = pair.Value; len(v.Slots) == i3 {
-			return wireGenForget_Unions(v, wirepkg.RepeatedKey(start3, "Unions.Slots[]", i3))
-		}
-	}
-	if err := wireGenRead_SlotOfLoot(d, &v.Spare); err != nil {
-		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Spare"))
-	}
-	b2 := d.View(2)
-	if len(b2) < 2 {
-		return wireGenForget_Unions(v, d.Short(".Coin.Worth:1 .After:1", "Unions"))
-	}
-	v.Coin.Worth = b2[0]
-	v.After = b2[1]
-	if d.More() {
-		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
-			return wireGenForget_Unions(v, wirepkg.In(err, "Unions"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Unions(wirepkg.NewDecoder(data, 244), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -7632,8 +5119,20 @@ func (Unions) WireDecode(content []byte) (v Unions, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Unions) WireDecodeWithin(content []byte, maxMemory int64) (v Unions, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 244)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Unions(d, &v)
+	return v, 128 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Unions) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 1, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Unions) WireProtocol() *messagepkg.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Unions) WireMessage() {}
@@ -7984,7 +5483,5054 @@ func (v Values) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Values) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 33)
+	return wireGenReadMessage_Values(wirepkg.NewDecoder(data, 33), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Values) WireDecode(content []byte) (v Values, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Values) WireDecodeWithin(content []byte, maxMemory int64) (v Values, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 33)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Values(d, &v)
+	return v, 216 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Values) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 15} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Values) WireProtocol() *messagepkg.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Values) WireMessage() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Varints) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	sum, err := wireGenMeasure_Integers_varint(nil, size, &v.All)
+	if err != nil {
+		return dst, wirepkg.In(err, "Varints.All")
+	}
+	size = sum
+	size += wirepkg.CountSize(len(v.List))
+	for i := range v.List {
+		size += wirepkg.UvarintSize(uint64(uint32(v.List[i])))
+	}
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Varints"); err != nil {
+			return dst, err
+		}
+	}
+
+	dst = wireGenWrite_Integers_varint(nil, dst, &v.All)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.List))
+	for i2 := range v.List {
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.List[i2])))
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Varints) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Varints) UnmarshalBinary(data []byte) error {
+	return wireGenReadMessage_Varints(wirepkg.NewDecoder(data, 16), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Varints) WireDecode(content []byte) (v Varints, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Varints) WireDecodeWithin(content []byte, maxMemory int64) (v Varints, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Varints(d, &v)
+	return v, 112 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Varints) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Varints) WireProtocol() *messagepkg.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Varints) WireMessage() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Zigzags) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	sum, err := wireGenMeasure_Integers_zigzag(nil, size, &v.All)
+	if err != nil {
+		return dst, wirepkg.In(err, "Zigzags.All")
+	}
+	size = sum
+	for i := range v.Pair {
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Pair[i])))
+	}
+	if !wirepkg.HasRoom(dst, size) {
+		var err error
+		if dst, err = wirepkg.MakeRoom(dst, size, "Zigzags"); err != nil {
+			return dst, err
+		}
+	}
+
+	dst = wireGenWrite_Integers_zigzag(nil, dst, &v.All)
+	for i2 := range v.Pair {
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Pair[i2])))
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Zigzags) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Zigzags) UnmarshalBinary(data []byte) error {
+	return wireGenReadMessage_Zigzags(wirepkg.NewDecoder(data, 0), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Zigzags) WireDecode(content []byte) (v Zigzags, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Zigzags) WireDecodeWithin(content []byte, maxMemory int64) (v Zigzags, memory int64, err error) {
+	d := wirepkg.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Zigzags(d, &v)
+	return v, 96 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Zigzags) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Zigzags) WireProtocol() *messagepkg.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Zigzags) WireMessage() {}
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &messagepkg.Protocol{
+	Names: map[messagepkg.Route]string{
+		{Class: 1, Flag: 8}:  "Arena",
+		{Class: 4, Flag: 14}: "Army",
+		{Class: 0, Flag: 8}:  "Awkward",
+		{Class: 2, Flag: 3}:  "BigEndian",
+		{Class: 4, Flag: 11}: "Choices",
+		{Class: 4, Flag: 10}: "Clock",
+		{Class: 0, Flag: 5}:  "Empty",
+		{Class: 0, Flag: 12}: "EnterRoom",
+		{Class: 0, Flag: 16}: "Entered",
+		{Class: 0, Flag: 7}:  "Entity",
+		{Class: 1, Flag: 2}:  "Enums",
+		{Class: 0, Flag: 6}:  "Extended",
+		{Class: 4, Flag: 1}:  "Handshake",
+		{Class: 4, Flag: 12}: "Holder",
+		{Class: 3, Flag: 6}:  "Hungry",
+		{Class: 4, Flag: 3}:  "Keywords",
+		{Class: 1, Flag: 6}:  "Large",
+		{Class: 0, Flag: 13}: "LeaveRoom",
+		{Class: 2, Flag: 6}:  "Limits",
+		{Class: 0, Flag: 14}: "ListRooms",
+		{Class: 0, Flag: 3}:  "Lists",
+		{Class: 1, Flag: 4}:  "Maps",
+		{Class: 0, Flag: 1}:  "Numbers",
+		{Class: 0, Flag: 11}: "OpenRoom",
+		{Class: 3, Flag: 1}:  "Optionals",
+		{Class: 4, Flag: 13}: "Packed",
+		{Class: 3, Flag: 5}:  "Places",
+		{Class: 1, Flag: 3}:  "Pointers",
+		{Class: 1, Flag: 7}:  "Question",
+		{Class: 4, Flag: 2}:  "RCON",
+		{Class: 2, Flag: 5}:  "Reach",
+		{Class: 3, Flag: 4}:  "Realm",
+		{Class: 3, Flag: 2}:  "Required",
+		{Class: 0, Flag: 15}: "Response",
+		{Class: 0, Flag: 17}: "RoomInfo",
+		{Class: 0, Flag: 18}: "RoomList",
+		{Class: 1, Flag: 1}:  "Scalars",
+		{Class: 0, Flag: 4}:  "Snapshot",
+		{Class: 3, Flag: 3}:  "Squad",
+		{Class: 2, Flag: 4}:  "Steps",
+		{Class: 0, Flag: 2}:  "Texts",
+		{Class: 1, Flag: 5}:  "Unions",
+		{Class: 4, Flag: 15}: "Values",
+		{Class: 2, Flag: 1}:  "Varints",
+		{Class: 2, Flag: 2}:  "Zigzags",
+	},
+	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x02\x03\x03\x01\x52\x73\x3c\xa3\x01\x00\x04\x02\x55\x8b\xd9\xb5\xb3\x70\xcb\xd0\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x05\x05\x06\x01\x1e\x1a\xd7\x0e\x01\x00\x07\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x08\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\x8d\x8b\xa3\x2a\x01\x00\x0a\x01\x97\xcd\xe2\xbb\x00\x01\x48\xad\xad\x93\x00\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\x7d\xcd\xed\xe4\x01\x00\x0e\x01\x20\xbe\xc2\x92\x00\x01\xb0\xa8\x01\x67\x01\x00\x10\x01\x20\xbe\xc2\x92\x02\x01\x0f\x03\x11\x01\xc2\xc3\xbe\x90\x00\x01\x1d\x25\x7e\x6c\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x0a\x14\x01\xfb\xc6\x57\x6d\x02\x00\x0e\x04\x15\x01\x36\x72\x6a\xeb\x01\x04\x13\x01\x12\x6b\xbc\xcd\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x10\x01\xed\xef\xda\x9b\x02\x00\x10\x04\x19\x01\x9d\xff\xbc\xc9\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x04\x16\x0a\x17\x0c\x18\x0e\x1a\x12\x1b\x80\x04\x12\x01\xe4\x08\xf2\x24\x01\x00\x1c\x01\x97\x46\x9f\x9c\x00\x01\x63\x3f\x4b\x63\x00\x01\x83\x67\xd2\x28\x00\x01\x1e\x5a\x55\x8e\x00\x01\x25\x0a\xc6\x4b\x00\x01\xa8\x94\xa3\x5c\x00\x01\xcd\x2c\x25\x08\x00\x01\x55\x40\x0d\x5c\x00\x01\x2c\x0c\xdb\x16\x00\x01\x70\xfa\x6b\x79\x00\x01\x95\x20\x15\x2d\x00\x01\x93\xe0\x86\xb7\x00\x01\xe4\x16\xf3\x9e\x00\x01\x20\xbe\xc2\x92\x01\x01\x2a\x01\x65\x89\x8c\xd3\x01\x00\x2b\x01\x6d\xb6\x0a\x0b\x00\x01\x20\xbe\xc2\x92\x01\x01\x2d\x01\x3a\x6c\x06\xa2\x01\x00\x2e\x01\x60\xb3\x56\x74\x00\x01\x20\xbe\xc2\x92\x01\x01\x30\x01\x01\x99\x23\xe5\x01\x00\x31\x01\xba\xc4\x7f\x30\x00\x01\x20\xbe\xc2\x92\x01\x01\x33\x01\x2a\x12\x00\xf4\x01\x00\x34\x01\x20\xbe\xc2\x92\x01\x01\x35\x01\x9a\x60\x8b\xe2\x01\x00\x36\x01\x79\x31\xdd\x80\x00\x01\x20\xbe\xc2\x92\x10\x01\x1f\x03\x20\x05\x21\x07\x22\x09\x23\x0b\x24\x0d\x25\x0f\x26\x11\x27\x13\x28\x15\x29\x17\x2c\x19\x2f\x1b\x32\x1d\x37\x1f\x38\x01\xc2\xc3\xbe\x90\x01\x80\x04\x39\x01\xe4\x08\xf2\x24\x01\x00\x3a\x01\x47\xb5\x0c\x3d\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x0c\x89\xf1\x60\x00\x01\xb6\xfe\xa3\xe9\x00\x01\xd0\x22\xdc\x78\x00\x01\xfe\x9d\x25\x9b\x00\x01\xf0\x3d\x8d\xa8\x00\x01\x98\xc7\x05\xfc\x00\x01\x8f\xb7\x86\x1a\x00\x01\x47\x0b\x8c\xd5\x00\x01\xd9\x1a\x1b\x11\x00\x01\xe3\xc1\x84\x11\x00\x01\x67\x69\x38\x76\x00\x01\x6c\xdc\x28\xab\x00\x01\x00\xb0\x6c\x81\x04\xb2\xeb\xd8\x91\x22\x48\xc6\x87\xa6\x98\x22\x47\xce\xa5\xc3\xe3\x2e\x4a\xd8\xf1\xc6\xb2\x35\x49\x01\x29\x66\xf6\x5f\x01\x02\x4b\x01\xdb\xe1\xf3\x67\x00\x01\x79\x2f\x55\x1c\x00\x01\x20\xbe\xc2\x92\x0d\x01\x3d\x03\x3e\x05\x3f\x07\x40\x09\x41\x0b\x42\x0d\x43\x0f\x44\x11\x45\x13\x46\x15\x4c\x17\x4d\x19\x4e\x01\xdd\xad\x1b\xd1\x01\x00\x4f\x01\x04\xa6\x03\x2c\x00\x01\x60\x38\xcf\x28\x00\x01\x29\x25\x25\x53\x00\x01\x48\xda\x97\x73\x00\x01\x20\xbe\xc2\x92\x02\x01\x53\x03\x54\x01\xdf\x76\x70\x40\x01\x00\x55\x01\xd1\xa7\x33\xbc\x00\x01\xb8\x09\x4f\xb4\x00\x01\x16\x95\xa9\x32\x00\x01\x0a\xa4\x21\xac\x00\x01\xec\x64\xe4\x86\x00\x01\x00\xb0\x6c\x81\x02\xd8\x93\xa3\xee\x30\x5a\x94\x90\x8d\xc2\x35\x5b\x01\x82\x9d\x95\xa3\x01\x02\x5c\x01\x79\x6d\x90\xdd\x00\x01\x8f\x29\x83\x2e\x00\x01\x93\x7f\xf5\x03\x00\x01\x20\xbe\xc2\x92\x0b\x01\x50\x03\x51\x05\x52\x07\x56\x09\x57\x0b\x58\x0d\x59\x0f\x5d\x11\x5e\x13\x5f\x15\x60\x01\xc2\xc3\xbe\x90\x01\x80\x04\x61\x01\xe4\x08\xf2\x24\x01\x00\x62\x01\x72\xef\x9a\x34\x00\x01\xbc\x11\xed\xf2\x00\x01\x4b\x92\xb7\xc7\x00\x01\x79\xa2\x27\x7c\x00\x01\x20\xbe\xc2\x92\x03\x01\x65\x03\x66\x05\x67\x01\xc2\xc3\xbe\x90\x01\x80\x04\x68\x01\xe4\x08\xf2\x24\x01\x00\x69\x01\x20\x32\x9f\x8f\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\x00\xc1\x34\xdd\x00\x01\xd2\x77\x2e\x27\x00\x01\x20\xbe\xc2\x92\x04\x01\x6c\x03\x6d\x05\x6e\x07\x6f\x01\xc2\xc3\xbe\x90\x01\x80\x04\x70\x01\xe4\x08\xf2\x24\x01\x00\x71\x01\xb3\x33\x9f\x90\x00\x01\xe4\x08\xf2\x24\x01\x00\x19\x01\xd0\xa0\x0c\x30\x00\x01\xa3\x4e\x77\x9a\x00\x01\x20\xbe\xc2\x92\x01\x01\x76\x01\x6f\x29\x09\x6f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\x78\x80\x04\x77\x01\xe4\x08\xf2\x24\x01\x00\x79\x01\x6a\x2d\xeb\x1d\x00\x01\xc5\xeb\x8d\x2c\x00\x01\x20\xbe\xc2\x92\x02\x01\x76\x03\x7c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x7d\x01\xe4\x08\xf2\x24\x01\x00\x7e\x01\x1e\x27\xeb\x19\x00\x01\x41\x4e\x5b\xf6\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x82\x01\x03\x83\x01\x01\x52\x73\x3c\xa3\x01\x00\x84\x01\x01\xab\xbc\x56\xe0\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\x20\xbe\xc2\x92\x05\x01\x81\x01\x03\x85\x01\x05\x86\x01\x07\x87\x01\x09\x88\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x89\x01\x01\xe4\x08\xf2\x24\x01\x00\x8a\x01\x01\xf6\xa3\x0c\x32\x00\x01\xaf\xa8\x0c\x35\x00\x02\xf5\xa1\x6d\xc4\x03\x20\x8c\xd9\x00\x01\x1c\xa7\x0c\x34\x00\x01\x53\x01\x5d\x5b\x00\x01\x00\xb0\x6c\x81\x05\xb8\x9c\xe5\xc0\x26\x90\x01\xde\xa2\xe5\xd0\x26\x8e\x01\xa6\x85\xe8\xb5\x2b\x8f\x01\xea\x87\xed\xc6\x38\x8d\x01\x86\x80\xe1\x98\x3b\x8d\x01\x01\x5a\x51\x80\x69\x01\x02\x91\x01\x01\x2b\x0a\xcd\x14\x00\x01\x61\xcb\x6f\x03\x00\x01\x00\xb0\x6c\x81\x02\xc2\xad\xfe\xb6\x20\x93\x01\xd6\xa8\xe8\xcc\x22\x94\x01\x01\xc4\xaa\x9e\x3e\x01\x02\x95\x01\x01\x31\x5d\x3e\x2f\x01\x02\x5c\x01\x51\xea\x15\x94\x00\x01\xf9\x8d\xa3\x97\x00\x01\x00\xb0\x6c\x81\x02\xa2\xa9\xaf\xc1\x32\x99\x01\xf2\xb7\x9c\xfa\x32\x98\x01\x01\xbf\xe1\x98\x33\x01\x02\x9a\x01\x01\x22\xf9\xd2\xa6\x00\x01\x90\x1b\x68\x23\x00\x01\x00\xb0\x6c\x81\x02\xa0\xee\xc0\xb6\x24\x9c\x01\xc4\xe4\x97\xed\x34\x9d\x01\x01\xc6\x18\xf2\x0d\x01\x02\x9e\x01\x01\x19\x44\xae\x92\x00\x01\xdf\xa3\x48\xd2\x00\x01\xd1\x8c\xb1\xae\x00\x01\x49\xb1\x53\x89\x00\x01\x00\xb0\x6c\x81\x04\x92\xc5\x9d\x95\x31\xa2\x01\xb2\x90\xf2\xaa\x32\xa1\x01\xa2\xb3\x8c\xeb\x35\xa3\x01\xbe\x8f\xc5\xa4\x3a\xa0\x01\x01\xef\x6a\x46\x0d\x01\x02\xa4\x01\x01\xf4\xb3\xa8\x86\x00\x01\x19\x28\xad\xf1\x00\x01\x00\xb0\x6c\x81\x02\xe8\xcf\xc5\xea\x30\xa7\x01\xb2\xa0\xe9\x9a\x3e\xa6\x01\x01\x90\x8d\x0e\xf4\x01\x02\xa8\x01\x01\xc3\x80\xab\x75\x00\x01\xc5\x83\xdb\x08\x00\x01\x00\xb0\x6c\x81\x04\x8a\x8f\xdc\x8d\x21\x8d\x01\xd6\xa8\xe8\xcc\x22\xaa\x01\xde\xa2\xe5\xd0\x26\xab\x01\x86\x83\xdc\xda\x2e\x93\x01\x01\xb4\x60\x84\xb1\x01\x02\xac\x01\x01\x4f\x86\x8c\xf0\x00\x01\x00\xb0\x6c\x81\x02\xc4\xe4\x97\xed\x34\xae\x01\x9e\x99\xe4\x88\x3e\x9c\x01\x01\x24\x6e\x5a\x09\x01\x02\xaf\x01\x01\xdd\x28\x30\xc7\x00\x01\xca\xff\xe6\xfd\x00\x01\x7f\x58\xf2\xba\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb1\x01\xb8\x9c\xe5\xc0\x26\xb3\x01\xde\xa2\xe5\xd0\x26\xb2\x01\xfe\xe1\x92\xaf\x37\x8f\x01\xba\xa3\x81\xf3\x38\x93\x01\x94\xff\xb7\xde\x3f\x8d\x01\x01\xcd\x06\x55\x3e\x01\x02\xb4\x01\x01\x19\x07\x18\x25\x01\x02\x91\x01\x01\x4b\xcc\x4b\xd6\x01\x02\x91\x01\x01\xcc\x10\x11\x81\x01\x02\xa4\x01\x01\x95\x15\xe1\x76\x01\x02\xa8\x01\x01\x20\xbe\xc2\x92\x0f\x01\x4c\x03\x92\x01\x05\x96\x01\x07\x97\x01\x09\x9b\x01\x0b\x9f\x01\x0d\xa5\x01\x0f\xa9\x01\x11\xad\x01\x13\xb0\x01\x15\xb5\x01\x17\xb6\x01\x19\xb7\x01\x1b\xb8\x01\x1d\xb9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xba\x01\x01\xe4\x08\xf2\x24\x01\x00\xbb\x01\x01\x48\x32\xdb\x2d\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x01\x01\xbe\x01\x01\x06\x7b\x36\x2e\x01\x04\x13\x01\x58\x3f\xd0\x0a\x01\x04\x13\x01\xf4\xa7\x81\x8f\x01\x04\x13\x01\x18\xc1\xd9\xcf\x01\x04\x13\x01\x62\x45\x28\xc6\x01\x04\x13\x01\x6a\x66\x90\xc5\x01\x04\x13\x01\xc2\x1f\xf7\x8e\x01\x04\x13\x01\x42\xfd\x69\x70\x01\x04\x13\x01\xfe\xdf\x11\x84\x01\x04\x13\x01\x1e\x15\xee\x98\x01\x04\x13\x01\x94\xdb\x01\xc3\x01\x04\x13\x01\x2c\xb3\xf3\x40\x01\x04\x13\x01\xae\xfe\xec\x39\x01\x04\x13\x01\x25\xc0\xe7\x0f\x01\x04\x13\x01\xc5\x0e\x23\x3b\x01\x04\x13\x01\x71\xb0\x92\x60\x01\x04\x13\x01\x3d\xa7\x13\x51\x01\x04\x13\x01\xc2\xc3\xbe\x90\x13\x00\xc0\x01\x03\x78\x05\xc1\x01\x07\xc2\x01\x09\xc3\x01\x14\xc4\x01\x16\xc5\x01\x18\xc6\x01\x1a\xc7\x01\x1c\xc8\x01\x1e\xc9\x01\x20\xca\x01\x22\xcb\x01\x24\xcc\x01\x26\xcd\x01\x28\xce\x01\x2a\xcf\x01\xfe\x03\xd0\x01\x80\x04\xbf\x01\x01\xe4\x08\xf2\x24\x01\x00\xd1\x01\x01\x89\xa5\x0c\x33\x00\x01\xd2\x59\xdd\x21\x00\x01\x47\x7f\xfa\x78\x00\x01\x9f\xf0\x24\x49\x00\x01\xa2\x52\x49\xc4\x00\x01\x46\x9f\xf9\xbe\x00\x01\x20\xbe\xc2\x92\x05\x01\xd4\x01\x03\xd5\x01\x05\xd6\x01\x07\xd7\x01\x09\xd8\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd9\x01\x01\xe4\x08\xf2\x24\x01\x00\xda\x01\x01\xd5\xf9\x9c\x93\x00\x01\xb6\xc4\xd9\x99\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xdd\x01\x01\x17\x7e\x01\xe9\x01\x04\x13\x01\x75\x04\x17\x79\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x3c\xe0\x01\x01\x9e\xaa\x82\xf9\x02\x00\x84\x01\x04\xe1\x01\x01\xc2\xc3\xbe\x90\x04\x02\xdf\x01\x04\xe2\x01\x0a\x17\x80\x04\xde\x01\x01\xb3\xc2\xa9\xe6\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\xe4\x01\x80\x04\x10\x01\xd5\xab\x0c\x37\x00\x01\xf4\xd6\xde\xdb\x04\x02\xe3\x01\x04\xe5\x01\xe2\xc6\x80\xbd\x22\x8f\x01\x84\xfd\xfd\x8f\x33\xe6\x01\x01\xcc\x43\xdb\xd8\x01\x00\xe7\x01\x01\x01\x19\x80\xe2\x00\x01\x20\xbe\xc2\x92\x02\x01\xe8\x01\x03\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xea\x01\x01\xe4\x08\xf2\x24\x01\x00\xeb\x01\x01\xd9\x36\x9f\x92\x00\x01\xee\x22\x2a\xdd\x01\x00\x0e\x01\xf6\x48\xa4\x19\x01\x00\x0e\x01\x18\x7b\x40\x44\x01\x00\x0e\x01\x27\x35\xbf\x56\x01\x00\x0e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xf4\xd6\xde\xdb\x02\x02\xf2\x01\xe6\xd4\x82\xc9\x25\x8f\x01\x01\xce\xba\xd1\xad\x01\x00\xf3\x01\x01\x41\x07\x11\x75\x00\x01\xb2\x7d\x77\xe7\x00\x01\xfe\xa3\x1f\x80\x00\x01\x0f\xf6\x2e\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xf7\x01\x03\xf8\x01\x01\xde\x08\x9a\x2e\x01\x00\xf9\x01\x01\x20\xbe\xc2\x92\x08\x01\xee\x01\x03\xef\x01\x05\xf0\x01\x07\xf1\x01\x09\xf4\x01\x0b\xf5\x01\x0d\xf6\x01\x0f\xfa\x01\x01\x57\x39\xe3\x0c\x01\x04\x13\x01\x50\x96\x9a\x9b\x01\x04\x13\x01\x52\x39\x52\x55\x02\x00\x0e\x04\x13\x01\xc2\xc3\xbe\x90\x04\x02\xfc\x01\x04\xfd\x01\x06\xfe\x01\x80\x04\xfb\x01\x01\xe4\x08\xf2\x24\x01\x00\xff\x01\x01\xa5\x43\xbb\x8e\x00\x01\xd3\x74\x28\xfa\x00\x01\x9d\x26\x31\x06\x00\x01\xb5\xe8\xbf\xcb\x00\x01\x11\x7a\xf5\x73\x00\x01\x6e\x92\xca\xfd\x00\x01\x29\xda\x49\x4b\x00\x01\xc4\x97\xec\xab\x00\x01\x9e\x46\x19\x38\x00\x01\xe1\x66\x5d\xc3\x00\x01\x0d\x96\xa6\xa7\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\x85\xce\xdc\x75\x00\x01\x45\x27\xfd\x42\x00\x01\xd2\x86\x55\xb5\x00\x01\x45\x03\x0e\x90\x00\x01\x20\xbe\xc2\x92\x01\x01\xf8\x01\x01\x49\x8d\x16\x1c\x01\x00\x92\x02\x01\x20\xbe\xc2\x92\x01\x01\x93\x02\x01\xa4\xa3\xdb\xca\x01\x00\x94\x02\x01\x20\xbe\xc2\x92\x01\x01\x95\x02\x01\xf7\xe4\x6a\x77\x01\x00\x96\x02\x01\x71\x7f\x91\xf2\x00\x01\x36\x46\xcc\x20\x00\x01\x42\xaa\x0c\x36\x00\x01\xe4\x32\x3b\x6d\x00\x01\x63\xa2\x0c\x31\x00\x01\x99\xd9\x40\xe7\x00\x01\x00\xb0\x6c\x81\x08\xec\x98\xe2\x8c\x24\xe6\x01\xc6\x89\xe5\x90\x26\x9d\x02\xb8\x9c\xe5\xc0\x26\x98\x02\x84\xa9\xe5\xe0\x26\x9b\x02\xaa\xaf\xe5\xf0\x26\x99\x02\xc8\xcb\xd9\xd3\x2d\x9a\x02\xb2\xe6\x86\xf4\x3c\x9c\x02\xe2\xfd\x8b\xa9\x3e\x8f\x01\x01\xac\x7c\xc9\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x9f\x02\x01\xb8\xf9\xd7\x07\x02\x00\xa0\x02\x06\x9e\x02\x01\x22\xbe\xef\xc0\x00\x01\x20\xbe\xc2\x92\x01\x01\xa2\x02\x01\x29\xff\xa9\xd4\x01\x00\xa3\x02\x01\x20\xbe\xc2\x92\x01\x01\xa4\x02\x01\x04\x4f\xf4\x15\x01\x00\xa5\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x2e\x01\x06\x34\x12\x73\x00\x01\x20\xbe\xc2\x92\x01\x01\xa8\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa9\x02\x01\xf4\xd6\xde\xdb\x04\x02\xa7\x02\x04\xaa\x02\xc0\xc2\xb3\xbd\x23\xe6\x01\xe2\xf3\xec\xb8\x3e\x8f\x01\x01\xe5\xc8\xc3\x7b\x01\x00\xab\x02\x01\x54\xc2\xfd\x8c\x00\x01\xed\xe5\xdf\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xad\x02\x03\xae\x02\x01\xf0\x2e\x32\xab\x01\x00\xaf\x02\x01\x0f\x2e\xf6\x7e\x00\x01\x20\xbe\xc2\x92\x01\x01\xb1\x02\x01\x81\x9d\x97\xc4\x01\x00\xb2\x02\x01\x20\xbe\xc2\x92\x01\x01\xb3\x02\x01\x9a\x60\x8b\xe2\x01\x00\xb4\x02\x01\x20\xbe\xc2\x92\x16\x01\x82\x02\x03\x83\x02\x05\x84\x02\x07\x85\x02\x09\x86\x02\x0b\x87\x02\x0d\x88\x02\x0f\x89\x02\x11\x8a\x02\x13\x8b\x02\x15\x8c\x02\x17\x8d\x02\x19\x8e\x02\x1b\x8f\x02\x1d\x90\x02\x1f\x91\x02\x21\x97\x02\x23\xa1\x02\x25\xa6\x02\x27\xac\x02\x29\xb0\x02\x2b\xb5\x02\x01\x43\xad\x61\x9b\x00\x01\x70\x30\xe4\x6f\x00\x01\xa0\xa8\x90\x9a\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb7\x02\xb8\x9c\xe5\xc0\x26\xb8\x02\xaa\xaf\xe5\xf0\x26\xb9\x02\xe0\xc1\xa1\xfe\x2d\x8f\x01\xc0\xa2\x85\xa9\x33\xe6\x01\x86\xb5\x8d\xb6\x33\x93\x01\x01\xb9\x49\x55\x29\x02\x02\xba\x02\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xbb\x02\x80\x04\xb6\x02\x01\xe4\x08\xf2\x24\x01\x00\xbc\x02\x01\xaf\xf6\x9c\x91\x00\x01\x9a\xb5\x1e\x52\x00\x01\x7c\x6e\x0d\x8c\x01\x00\x84\x01\x01\x27\xa9\x62\x04\x01\x00\x84\x01\x01\x70\x62\x3e\x06\x01\x00\x84\x01\x01\x3a\xf9\x49\x57\x01\x00\x84\x01\x01\x19\x15\x26\xb3\x01\x00\x84\x01\x01\xad\x6a\x11\xd9\x01\x00\x84\x01\x01\xa2\x25\x56\x41\x01\x00\x84\x01\x01\x81\xb9\x78\xb2\x01\x00\x84\x01\x01\x6e\x4d\x00\x31\x00\x01\x9d\x92\xab\x80\x00\x01\x89\x11\x52\x78\x00\x01\x20\xbe\xc2\x92\x0b\x01\xc0\x02\x03\xc1\x02\x05\xc2\x02\x07\xc3\x02\x09\xc4\x02\x0b\xc5\x02\x0d\xc6\x02\x0f\xc7\x02\x11\xc8\x02\x13\xc9\x02\x15\xca\x02\x01\x9d\x40\x0e\x80\x01\x00\xcb\x02\x01\xa0\x1e\x91\x44\x00\x01\xb0\xf3\xba\xd4\x01\x00\xcb\x02\x01\x90\xb2\xf0\xeb\x01\x00\xcb\x02\x01\x56\xf8\x7c\x0d\x01\x00\xcb\x02\x01\xb5\xbb\x7a\xf1\x01\x00\x10\x01\xbe\x6f\xf1\x8b\x01\x00\x10\x01\x83\xd2\xc8\xcc\x01\x00\x10\x01\x2c\xe2\xbb\xc8\x01\x00\x10\x01\x99\x0f\x7e\x40\x01\x00\x10\x01\xe2\x6a\xc5\x9b\x01\x00\x10\x01\xd7\x74\xd4\xdd\x01\x00\x10\x01\x70\x36\x14\xf2\x01\x00\x10\x01\xdd\x0d\xef\x38\x01\x00\x10\x01\x66\x07\x74\xb1\x01\x00\x10\x01\x6b\xd7\xf3\xf0\x01\x00\x10\x01\x34\x76\xa2\x0c\x01\x00\x10\x01\xc1\x0b\x22\x05\x01\x00\x10\x01\x4a\x63\xb8\xcf\x01\x00\x10\x01\x5f\x76\x6e\xd0\x01\x00\x10\x01\x18\xeb\xc9\x24\x01\x00\x10\x01\x25\xe5\x7b\x79\x01\x00\x10\x01\x20\xbe\xc2\x92\x11\x01\xd1\x02\x03\xd2\x02\x05\xd3\x02\x07\xd4\x02\x09\xd5\x02\x0b\xd6\x02\x0d\xd7\x02\x0f\xd8\x02\x11\xd9\x02\x13\xda\x02\x15\xdb\x02\x17\xdc\x02\x19\xdd\x02\x1b\xde\x02\x1d\xdf\x02\x1f\xe0\x02\x21\xe1\x02\x01\x3e\xb5\x6d\x90\x01\x00\xe2\x02\x01\xc8\x17\xac\x4e\x01\x00\xe2\x02\x01\x9f\xbb\xf7\x09\x00\x01\x20\xbe\xc2\x92\x09\x01\xbf\x02\x03\xcc\x02\x05\xcd\x02\x07\xce\x02\x09\xcf\x02\x0b\xd0\x02\x0d\xe3\x02\x0f\xe4\x02\x11\xe5\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x02\x01\xe4\x08\xf2\x24\x01\x00\xe7\x02\x01\x71\xca\xe2\xb9\x00\x01\xfd\x2e\xeb\x1e\x00\x01\x8f\xfd\x67\x90\x00\x01\x5d\x70\xe4\x8d\x00\x01\x3c\x61\x54\x23\x00\x01\x37\x3e\xe4\x89\x00\x01\x55\x8a\x5e\x9d\x00\x01\xc8\xf1\x3f\x80\x00\x01\x7a\x8b\xe5\x94\x00\x01\x0a\xa4\x7b\xd5\x00\x01\x38\xfe\xa1\x87\x00\x01\x7a\xd1\xa1\x4f\x00\x01\xfb\x76\x98\x47\x00\x01\x0e\xfe\x4a\xf2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xeb\x02\x03\xec\x02\x05\xed\x02\x07\xee\x02\x09\xef\x02\x0b\xf0\x02\x0d\xf1\x02\x0f\xf2\x02\x11\xf3\x02\x13\xf4\x02\x15\xf5\x02\x17\xf6\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf7\x02\x01\xe4\x08\xf2\x24\x01\x00\xf8\x02\x01\x51\xf7\x9a\x39\x00\x01\xf8\x23\xeb\x17\x00\x01\x64\xee\x98\x54\x00\x01\x74\xfe\x3d\x4d\x00\x01\x13\x13\xe5\x84\x01\x00\x84\x01\x01\x31\x04\x3c\x3c\x00\x01\x5b\xd4\xda\x12\x00\x01\x20\xbe\xc2\x92\x02\x01\xff\x02\x03\x80\x03\x01\xa2\x29\xe3\xa2\x01\x00\x81\x03\x01\x29\x9e\x7c\x0c\x00\x01\x0f\xae\x03\xed\x00\x01\x65\x9f\x8a\xf5\x00\x01\xc8\xcd\xbe\xde\x00\x01\xbe\xce\x9f\x7f\x01\x00\x84\x01\x01\xf8\x5f\x04\xc6\x00\x01\xab\x7b\x7b\xdc\x00\x01\x20\xbe\xc2\x92\x02\x01\x89\x03\x03\xad\x02\x01\x22\xc9\x6d\x9c\x01\x00\x8a\x03\x01\x20\xbe\xc2\x92\x03\x01\x87\x03\x03\x88\x03\x05\x8b\x03\x01\xcc\xe1\xd6\x6d\x01\x00\x8c\x03\x01\xad\xbc\x75\xf3\x01\x00\x8c\x03\x01\x4a\x13\x0c\xb6\x00\x01\xa7\x2e\x27\xfc\x00\x01\x20\xbe\xc2\x92\x02\x01\x8f\x03\x03\x90\x03\x01\x6e\x3f\xf5\x1d\x01\x00\x91\x03\x01\xc8\xf7\x9f\x44\x00\x01\x97\x0a\x0d\xe1\x01\x00\x84\x01\x01\x2c\xe5\xd5\x4e\x00\x01\x20\xbe\xc2\x92\x02\x01\x94\x03\x03\x95\x03\x01\x51\x54\xcd\xe4\x01\x00\x96\x03\x01\x20\xbe\xc2\x92\x0d\x01\xfc\x02\x03\xfd\x02\x05\xfe\x02\x07\x82\x03\x09\x83\x03\x0b\x84\x03\x0d\x85\x03\x0f\x86\x03\x11\x8d\x03\x13\x8e\x03\x15\x92\x03\x17\x93\x03\x19\x97\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x98\x03\x01\xe4\x08\xf2\x24\x01\x00\x99\x03\x01\x16\x4f\x2a\x1e\x00\x01\x9e\xc6\x46\x5d\x00\x01\x9a\x5a\x9d\xa4\x00\x01\xd5\x55\x80\x34\x00\x01\xa8\x87\x9e\xc1\x00\x01\x2d\x03\x6a\xc1\x00\x01\xc9\x2f\x00\xab\x00\x01\x12\x68\xe7\xf9\x02\x00\x84\x01\x06\x91\x01\x01\xa9\xf4\x34\x34\x02\x00\x89\x01\x06\xa4\x01\x01\xf3\x58\x90\x41\x01\x00\x10\x01\x0d\xb9\xe3\xe8\x01\x06\x4b\x01\x43\xe6\x33\x55\x02\x02\x95\x01\x08\x5c\x01\xdb\xb2\x9c\xa3\x01\x00\x8a\x03\x01\x20\xbe\xc2\x92\x0d\x01\x9b\x03\x03\x9c\x03\x05\x9d\x03\x07\x9e\x03\x09\x9f\x03\x0b\xa0\x03\x0d\xa1\x03\x0f\xa2\x03\x11\xa3\x03\x13\xa4\x03\x15\xa5\x03\x17\xa6\x03\x19\xa7\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa8\x03\x01\xe4\x08\xf2\x24\x01\x00\xa9\x03\x01\x4b\xc7\xe2\xb7\x00\x01\x73\x15\x08\xe6\x00\x01\x83\xc7\x51\x3c\x00\x01\x75\xf9\x11\x44\x00\x01\x57\x3c\xc9\x57\x00\x01\x4d\x3e\x02\x57\x00\x01\xf7\x16\xc7\xf4\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\xad\xd8\xec\x90\x00\x01\xb7\x30\x4a\x31\x00\x01\xaf\x9d\x49\xa5\x00\x01\xfc\xf1\x84\xde\x00\x01\xa6\xbc\x3a\x86\x00\x01\x88\x87\xa1\xe6\x00\x01\xd0\x3e\xd5\xb6\x00\x01\xe5\x7e\x22\x17\x01\x00\x84\x01\x01\x5b\xdc\x60\xfa\x00\x01\xc0\x90\x5b\xb2\x00\x01\x8b\xe6\xed\x19\x01\x00\x10\x01\x20\xbe\xc2\x92\x17\x01\xac\x03\x03\x3d\x05\x3e\x07\xad\x03\x09\xae\x03\x0b\xaf\x03\x0d\xb0\x03\x0f\xb1\x03\x11\xb2\x03\x13\xb3\x03\x15\xb4\x03\x17\xb5\x03\x19\xb6\x03\x1b\xb7\x03\x1d\xb8\x03\x1f\x6e\x21\xb9\x03\x23\xba\x03\x25\xbb\x03\x27\xbc\x03\x29\xbd\x03\x2b\xbe\x03\x2d\xbf\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc0\x03\x01\xe4\x08\xf2\x24\x01\x00\xc1\x03\x01\x20\xbe\xc2\x92\x02\x01\x80\x03\x03\x9f\x02\x01\xc2\xc3\xbe\x90\x03\x03\x78\x05\xc1\x01\x80\x04\xc3\x03\x01\xe4\x08\xf2\x24\x01\x00\xc4\x03\x01\xd7\x2b\xeb\x1c\x00\x01\x09\xd4\x50\x00\x00\x01\x20\xbe\xc2\x92\x01\x01\xc7\x03\x01\x54\x18\xbf\x5a\x01\x04\x13\x01\xaf\xd2\x38\x72\x01\x04\x13\x01\x1b\x23\x49\x30\x01\x04\x13\x01\xc7\x9a\x77\x95\x01\x04\x13\x01\x6d\x17\x86\x37\x01\x04\x13\x01\xba\x08\xb5\x75\x01\x04\x13\x01\x37\x00\x71\xe2\x02\x02\x91\x01\x04\x13\x01\x01\x30\x4d\x8c\x01\x04\x13\x01\x05\x7f\x3b\xb6\x01\x04\x13\x01\x9f\x66\x3d\x94\x01\x04\x13\x01\xc3\x7a\x15\xcb\x01\x04\x13\x01\xc0\x02\xc3\x7e\x01\x04\x13\x01\x1f\x7c\x39\x69\x01\x04\x13\x01\xc0\xe6\xba\x8a\x01\x04\x13\x01\x3b\xf7\x18\x65\x01\x04\x13\x01\xfe\x5a\x94\xb8\x01\x04\x13\x01\xdb\x09\x88\x9c\x01\x04\x13\x01\x3d\xc5\xbb\xf6\x01\x04\x13\x01\xaa\xdb\x6a\x39\x01\x04\x13\x01\x4b\xe6\x04\xff\x01\x04\x13\x01\xd2\x03\xe0\x52\x02\x02\x91\x01\x04\x13\x01\x51\xb5\xe6\x77\x01\x04\x13\x01\xb7\x74\xae\x9e\x01\x04\x13\x01\x1c\x17\x3f\x57\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x02\x01\xe0\x03\x03\xe1\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe2\x03\x01\x86\xcb\x0e\xb2\x00\x01\x7d\xfe\x8e\x25\x00\x01\x20\xbe\xc2\x92\x02\x01\xe4\x03\x03\xe5\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x03\x01\xa3\xa6\x41\xda\x00\x01\x20\xbe\xc2\x92\x01\x01\xe8\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe9\x03\x01\xf4\xd6\xde\xdb\x04\x02\x19\x0e\xea\x03\xd8\xc8\xca\xa7\x2a\x8c\x01\xd6\xea\x87\xb2\x3d\x8f\x01\x01\x12\xba\xc4\x3f\x01\x00\xeb\x03\x01\xa5\x1c\x12\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\xec\x03\x03\xed\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xee\x03\x01\x32\xf1\x4f\x45\x00\x01\x9f\x5d\x06\x7d\x00\x01\x6d\x97\xc9\xba\x00\x01\x52\x00\x67\xe8\x00\x01\xcf\xb2\x15\x70\x00\x01\x20\xbe\xc2\x92\x04\x01\xf1\x03\x03\xf2\x03\x05\xf3\x03\x07\xf4\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf5\x03\x01\xa9\x9f\xd6\x1d\x00\x01\xf4\xd6\xde\xdb\x0c\x02\xe3\x03\x04\xe7\x03\x06\xea\x03\x08\x19\xd8\x04\xef\x03\xfe\xff\xff\xff\x0f\xf6\x03\x98\x95\xe5\xdd\x24\xe6\x01\xec\xcf\xaa\xe0\x27\xf0\x03\xd8\xc8\xca\xa7\x2a\x9a\x02\xf8\xa7\xba\xd9\x37\xf7\x03\xec\x90\xf6\xd0\x39\x8f\x01\xd6\xea\x87\xb2\x3d\x9c\x02\x01\x0a\x90\x28\x47\x02\x00\xf8\x03\x04\x13\x01\x18\x39\xde\xb8\x02\x00\x89\x01\x04\x13\x01\x38\x6f\xd3\xab\x02\x00\x10\x04\x19\x01\x60\x07\xa4\xb0\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x84\x01\x01\xf3\x54\x73\x44\x02\x00\x84\x01\x04\xfd\x03\x01\xc2\xc3\xbe\x90\x1d\x00\xc9\x03\x02\xca\x03\x04\xcb\x03\x06\xcc\x03\x08\xcd\x03\x0a\xce\x03\x0c\xcf\x03\x0e\xd0\x03\x10\xd1\x03\x12\xd2\x03\x14\xd3\x03\x16\xd4\x03\x18\xd5\x03\x1a\xd6\x03\x1c\xd7\x03\x1e\xd8\x03\x20\xd9\x03\x22\xda\x03\x24\xdb\x03\x26\xdc\x03\x28\xdd\x03\x2a\xde\x03\x2c\xdf\x03\x2e\xf9\x03\x30\xfa\x03\x32\xfb\x03\x34\xfc\x03\x90\x03\xfe\x03\x80\x04\xc8\x03\x01\xe4\x08\xf2\x24\x01\x00\xff\x03\x01\x7b\x03\xb9\x8d\x00\x01\x3d\xa8\xe9\x8f\x00\x01\xc9\x1d\x45\xb6\x00\x01\xdd\x94\xa0\xbd\x00\x01\xf7\xb7\x82\xfd\x00\x01\xe9\x57\xe8\xcf\x00\x01\xc8\xd5\x9e\xa3\x00\x01\x20\xbe\xc2\x92\x06\x01\x82\x04\x03\x83\x04\x05\x84\x04\x07\x85\x04\x09\x86\x04\x0b\x87\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x88\x04\x01\xe4\x08\xf2\x24\x01\x00\x89\x04\x01\x46\x35\x9f\x91\x00\x01\x3f\xa5\x32\x79\x01\x00\x0e\x01\x56\xf8\x7c\x0d\x01\x00\x0e\x01\x80\xe8\x43\x11\x01\x00\x0e\x01\x0a\xc4\xf0\x44\x01\x00\x0e\x01\x4e\x6e\x34\x99\x01\x00\x0e\x01\x41\x88\x19\x7e\x01\x00\xe7\x01\x01\x9b\xdc\x68\xbb\x01\x00\x10\x01\xfb\x99\x55\x92\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xb5\x01\x01\xb8\x86\x6b\xce\x01\x00\x94\x04\x01\x1e\xe7\x53\x62\x01\x00\xf7\x02\x01\x94\xa3\x9c\x8b\x00\x01\x7c\x54\x7d\x3a\x01\x00\x0e\x01\x20\xbe\xc2\x92\x0f\x01\x8c\x04\x03\x8d\x04\x05\x8e\x04\x07\x8f\x04\x09\x90\x04\x0b\x91\x04\x0d\x11\x0f\x92\x04\x11\x93\x04\x13\x95\x04\x15\x96\x04\x17\x97\x04\x19\x59\x1b\x6f\x1d\x98\x04\x01\x0e\x07\x86\x7b\x01\x04\x13\x01\x67\xf6\x7c\x6e\x01\x04\x13\x01\xa4\xfa\x9c\x69\x02\x00\x10\x04\x19\x01\x70\xdd\xde\xd2\x01\x04\x13\x01\xe2\xef\x62\x3a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x0a\x9a\x04\x0c\x9b\x04\x0e\x9c\x04\x10\x9d\x04\x12\x9e\x04\x80\x04\x99\x04\x01\xe4\x08\xf2\x24\x01\x00\x9f\x04\x01\xa0\x38\xbb\x87\x00\x01\x15\x8e\x06\xbc\x00\x01\xba\x0b\xb3\x41\x00\x01\x50\xbd\x7b\x78\x00\x01\xf8\x59\x23\x0c\x00\x01\x0c\xb3\xf3\x69\x00\x01\xff\xe9\x7a\x14\x00\x01\x1b\xba\x4c\xff\x00\x01\x44\x8a\x12\x24\x00\x01\xc0\x74\xbf\x42\x01\x00\x84\x01\x01\xcf\xa9\x62\xfc\x01\x00\x89\x01\x01\x53\xc9\x2f\xf4\x01\x00\x10\x01\xbf\xe5\x9e\xfc\x00\x01\xad\x6f\xf9\xd6\x00\x01\x45\x2d\x1f\x49\x00\x01\x28\x39\x93\x1c\x00\x01\x4d\x3f\x3c\xc5\x01\x00\x84\x01\x01\xf1\x8b\x6a\x0e\x00\x01\x20\xbe\xc2\x92\x02\x01\xb2\x04\x03\xad\x02\x01\xfb\xaa\x17\xed\x01\x00\xb3\x04\x01\x20\xbe\xc2\x92\x02\x01\xb4\x04\x03\xad\x02\x01\x7c\x85\xb6\x1d\x01\x00\xb5\x04\x01\x20\xbe\xc2\x92\x11\x01\xa2\x04\x03\xa3\x04\x05\xa4\x04\x07\xa5\x04\x09\xa6\x04\x0b\xa7\x04\x0d\xa8\x04\x0f\xa9\x04\x11\xaa\x04\x13\xab\x04\x15\xac\x04\x17\xad\x04\x19\xae\x04\x1b\xaf\x04\x1d\xb0\x04\x1f\xb1\x04\x21\xb6\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb7\x04\x01\xe4\x08\xf2\x24\x01\x00\xb8\x04\x01\xdb\x33\xdb\x2e\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\xbb\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbc\x04\x01\x0c\x0a\x50\x27\x00\x01\x20\xbe\xc2\x92\x01\x01\xbe\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbf\x04\x01\xa9\x84\xf1\xb3\x02\x00\xbd\x04\x02\xc0\x04\x01\xde\xc8\xe2\xb8\x00\x01\x1c\x76\xef\x69\x00\x01\x39\x43\x83\x53\x00\x01\x22\x89\x0c\x9b\x00\x01\x53\x52\xd1\x63\x00\x01\x20\xbe\xc2\x92\x04\x01\xc3\x04\x03\xc4\x04\x05\xc5\x04\x07\xc6\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc7\x04\x01\xe4\x08\xf2\x24\x01\x00\xc8\x04\x01\x1c\xf5\x9c\x90\x00\x01\x60\x05\xa4\x63\x00\x01\xae\x8e\xb8\x18\x00\x01\xa2\x3c\x3c\x44\x00\x01\x4f\x91\x0f\x4e\x00\x01\xc3\x3b\xf9\x64\x00\x01\x51\x00\xc6\x1a\x00\x01\x21\x83\x70\xe3\x00\x01\xcb\x1c\xa7\x8e\x00\x01\x5f\xc1\x3a\x89\x00\x01\xb1\x3c\x21\xc3\x01\x00\xf8\x03\x01\x20\xbe\xc2\x92\x0c\x01\xcb\x04\x03\xcc\x04\x05\xcd\x04\x07\xce\x04\x09\xcf\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\xc0\x7a\xf9\x15\x01\x00\xd5\x04\x01\x98\x60\xb4\xf6\x00\x01\x04\x13\x1a\xd0\x00\x01\x8c\x80\xf7\xea\x00\x01\x0b\xd6\x02\x80\x00\x01\x20\xbe\xc2\x92\x0c\x01\xd7\x04\x03\xd8\x04\x05\xd9\x04\x07\xce\x04\x09\xda\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x44\x64\x92\xc0\x01\x00\xdb\x04\x01\xd9\x83\xef\x00\x00\x01\x67\x3a\x3c\xdb\x00\x01\xcb\x8a\x0b\xc6\x00\x01\x20\xbe\xc2\x92\x0c\x01\xdd\x04\x03\xde\x04\x05\xdf\x04\x07\x58\x09\xcf\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x36\x43\x3c\xc5\x01\x00\xe0\x04\x01\x12\x19\x16\xc2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xe2\x04\x03\xcc\x04\x05\xd9\x04\x07\xce\x04\x09\xda\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x70\x1e\x4e\xe5\x01\x00\xe3\x04\x01\x86\x7d\x37\x23\x00\x01\x20\xbe\xc2\x92\x05\x01\xd6\x04\x03\xdc\x04\x05\xe1\x04\x07\xe4\x04\x09\xe5\x04\x01\x65\xcc\xf3\x9b\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xe7\x04\x80\x04\xe6\x04\x01\xe4\x08\xf2\x24\x01\x00\xe8\x04\x01\x4c\xec\x9a\x32\x00\x01\x0f\x1e\x28\x77\x01\x00\x84\x01\x01\xe8\x5b\xaf\x5b\x01\x00\x84\x01\x01\x43\xaa\xf2\x4d\x01\x00\x84\x01\x01\x2f\xbe\x56\xea\x00\x01\x20\xbe\xc2\x92\x02\x01\xee\x04\x03\xeb\x04\x01\xf9\x07\x25\x4a\x01\x00\xef\x04\x01\x20\xbe\xc2\x92\x03\x01\x86\x01\x03\xed\x04\x05\xf0\x04\x01\x78\xb9\x55\xd8\x01\x00\xf1\x04\x01\x13\x68\x61\x87\x00\x01\x20\xbe\xc2\x92\x05\x01\x00\x03\xeb\x04\x05\xec\x04\x07\xf2\x04\x09\xf3\x04\x01\x51\x58\x92\xf1\x01\x04\x13\x01\xc0\xce\x8a\x82\x01\x04\x13\x01\x75\x59\xbe\xee\x02\x00\x0e\x04\x15\x01\x22\x57\x22\xca\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xf7\x04\x3c\xf8\x04\x01\xf5\x44\x7d\x1b\x01\x00\x84\x01\x01\x20\xbe\xc2\x92\x02\x01\x86\x01\x03\xfa\x04\x01\x84\xc6\x1e\x2f\x02\x00\xfb\x04\x04\xf9\x04\x01\xc2\xc3\xbe\x90\x03\x28\xf6\x04\x2a\xfc\x04\x3c\xf8\x04\x01\xa3\xa5\x9a\xce\x02\x00\xef\x04\x04\xfd\x04\x01\x7c\xe9\xc9\x2c\x01\x04\x13\x01\x8a\x6b\x4d\xcf\x00\x01\xfb\xec\x00\x3a\x00\x01\x20\xbe\xc2\x92\x02\x01\x80\x05\x03\x81\x05\x01\x5a\xaa\xd7\x63\x02\x00\x82\x05\x04\xe1\x01\x01\xcb\x43\x11\x32\x01\x04\x13\x01\xbf\x85\x83\x45\x02\x00\xfb\x04\x04\xf9\x04\x01\xf6\xb7\xfe\x66\x01\x04\x13\x01\xc2\xc3\xbe\x90\x05\x14\xff\x04\x16\x83\x05\x28\x84\x05\x2a\x85\x05\x3c\x86\x05\x01\xc3\x70\x22\x2c\x02\x00\xf1\x04\x04\x87\x05\x01\x39\xfd\xad\x5a\x02\x00\xe7\x01\x04\x13\x01\x2d\x94\xe6\x71\x01\x04\x13\x01\xc7\x73\x8a\x81\x02\x00\x82\x05\x04\xe1\x01\x01\xdd\xd1\x96\x9a\x01\x04\x13\x01\x39\x6d\xb5\x50\x02\x00\xfb\x04\x04\xf9\x04\x01\xc8\x33\x2a\xee\x01\x04\x13\x01\x9e\x40\x0f\x5f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x0b\x02\xf5\x04\x04\xfe\x04\x06\x88\x05\x08\x89\x05\x14\x8a\x05\x16\x8b\x05\x28\x8c\x05\x2a\x8d\x05\x3c\x8e\x05\x90\x03\x8f\x05\x80\x04\xf4\x04\x01\xe4\x08\xf2\x24\x01\x00\x90\x05\x01\x33\x3a\xbb\x88\x00\x01\xec\x94\x8b\x4c\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\x93\x05\x01\x26\x73\xbd\x4f\x01\x04\x13\x01\x15\x7e\x80\x20\x01\x04\x13\x01\xb1\x2e\x77\x1b\x02\x00\xeb\x03\x04\x13\x01\x4d\x63\x1b\x4a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x05\x98\x05\x01\xb7\x9f\xd4\x4c\x02\x00\x0e\x04\x99\x05\x01\xc2\xc3\xbe\x90\x06\x03\xca\x03\x05\x95\x05\x07\x96\x05\x09\x97\x05\x0b\x9a\x05\x80\x04\x94\x05\x01\xe4\x08\xf2\x24\x01\x00\x9b\x05\x01\x59\x3d\xbb\x8a\x00\x01\xe4\xf7\x78\x54\x00\x01\x20\xbe\xc2\x92\x01\x01\x9e\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x9f\x05\x01\xe4\x08\xf2\x24\x01\x00\xa0\x05\x01\x8b\x25\xeb\x18\x00\x01\xa2\xc0\x62\x6a\x00\x01\x8f\xef\x8d\xdb\x00\x01\x1d\x82\x88\x5c\x00\x01\x20\xbe\xc2\x92\x05\x01\xa3\x05\x03\x80\x03\x05\x9f\x02\x07\xa4\x05\x09\xa5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa6\x05\x01\xe4\x08\xf2\x24\x01\x00\xa7\x05\x01\xb1\x28\xeb\x1a\x00\x01\x26\xef\x9b\x13\x01\x00\xa6\x05\x01\x20\xbe\xc2\x92\x01\x01\xaa\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xab\x05\x01\xe4\x08\xf2\x24\x01\x00\xac\x05\x01\xac\x1d\xeb\x13\x00\x01\xe1\xe2\x0a\xac\x00\x01\x2d\xdf\x6e\xc0\x00\x01\x09\xd9\x55\x70\x00\x01\xa4\x90\x6e\x66\x00\x01\xc8\xfa\x88\x75\x00\x01\x81\x85\x91\x57\x00\x01\x6d\x0c\x5b\xb8\x00\x01\x30\x50\x63\xf4\x00\x01\xf1\xac\xf7\x9b\x00\x01\x08\x60\xb8\x89\x00\x01\xdd\x3c\x4a\x90\x00\x01\x20\xbe\xc2\x92\x03\x01\xb7\x05\x03\xb8\x05\x05\xb9\x05\x01\x10\x43\x72\x5e\x01\x00\xba\x05\x01\x20\xbe\xc2\x92\x0d\x01\x6c\x03\x6d\x05\xaf\x05\x07\x6f\x09\x6e\x0b\xb0\x05\x0d\xb1\x05\x0f\xb2\x05\x11\xb3\x05\x13\xb4\x05\x15\xb5\x05\x17\xb6\x05\x19\xbb\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbc\x05\x01\xe4\x08\xf2\x24\x01\x00\xbd\x05\x01\xb5\x30\xdb\x2c\x00\x01\xd6\x08\x8b\xb3\x00\x01\x8b\x2e\x67\x4b\x01\x00\x89\x01\x01\x20\xbe\xc2\x92\x02\x01\xc0\x05\x03\xc1\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc2\x05\x01\xe4\x08\xf2\x24\x01\x00\xc3\x05\x01\x61\x34\x02\x04\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xc5\x05\x01\xc2\xc3\xbe\x90\x02\x0a\x17\x80\x04\xc6\x05\x01\xe4\x08\xf2\x24\x01\x00\xc7\x05\x01\xc6\x3b\xbb\x89\x00\x01\x0b\x32\x64\x5d\x00\x01\xc7\x1a\xe7\x9b\x00\x01\x96\x21\x07\x6d\x00\x01\x07\x5e\x0b\x53\x00\x01\x16\x7e\xbf\x5c\x00\x01\x3e\x65\x4d\xcb\x00\x01\x47\xf3\x00\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xcf\x05\x03\xd0\x05\x01\x52\x73\x3c\xa3\x01\x00\xd1\x05\x01\xdf\x76\x70\x40\x01\x00\x82\x05\x01\x70\x10\x38\xc8\x00\x01\xeb\xf2\xf2\xbb\x00\x01\x20\xbe\xc2\x92\x09\x01\xca\x05\x03\xcb\x05\x05\xcc\x05\x07\xcd\x05\x09\xce\x05\x0b\xd2\x05\x0d\xd3\x05\x0f\xd4\x05\x11\xd5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd6\x05\x01\xe4\x08\xf2\x24\x01\x00\xd7\x05\x01\xdf\xed\x9a\x33\x00\x01\xd8\x21\xf8\x9a\x00\x01\x97\xb2\x28\xec\x00\x01\xf7\xc9\x1a\xcc\x00\x01\x46\x71\xa6\xff\x00\x01\x51\x61\x10\xee\x00\x01\x3f\x18\x7c\x98\x00\x01\xf4\x51\x9e\xda\x00\x01\x54\xba\xff\xb4\x00\x01\x90\x3e\xf3\xb5\x00\x01\x20\xbe\xc2\x92\x0b\x01\xda\x05\x03\xdb\x05\x05\xdc\x05\x07\xdd\x05\x09\xde\x05\x0b\x86\x01\x0d\xdf\x05\x0f\xf8\x01\x11\xe0\x05\x13\xe1\x05\x15\xe2\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe3\x05\x01\xe4\x08\xf2\x24\x01\x00\xe4\x05\x01\x04\x5d\xd0\xcf\x01\x00\xeb\x03\x01\x08\xbd\x4a\xe3\x01\x00\xf8\x03\x01\xfc\x99\x47\x97\x01\x00\xf8\x03\x01\xd3\x63\x56\x35\x01\x00\xf8\x03\x01\xb1\x3c\x21\xc3\x01\x00\xeb\x03\x01\x20\xbe\xc2\x92\x02\x01\xea\x05\x03\xad\x02\x01\x19\x5a\x6e\xd5\x01\x00\xeb\x05\x01\x15\x6c\x98\xaa\x01\x00\xe9\x03\x01\x20\xbe\xc2\x92\x08\x01\xd4\x04\x03\xe6\x05\x05\xe7\x05\x07\xe8\x05\x09\xe9\x05\x0b\xec\x05\x0d\xed\x05\x0f\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xee\x05\x01\xe4\x08\xf2\x24\x01\x00\xef\x05\x01\xb8\xc5\xe2\xb6\x00\x01\x7d\x8c\x5b\x2c\x00\x01\xc9\x35\xf4\x1f\x00\x01\x11\x45\xa2\xf3\x00\x01\x85\xee\x16\x0b\x00\x01\xa9\xa8\x24\xcc\x00\x01\xad\xb0\xa9\x98\x00\x01\x4d\xff\xa2\x44\x00\x01\x33\xfa\x1b\xf1\x00\x01\x87\x3e\x09\x11\x00\x01\xbd\x59\xe7\xb6\x00\x01\x7c\x3b\xb3\x8d\x00\x01\x40\x30\xe9\x3a\x00\x01\xcd\x7d\xa7\x61\x00\x01\xb2\x90\xf3\xe3\x00\x01\x62\x53\x6e\x4e\x00\x01\x7e\x3a\x12\x2f\x00\x01\x71\x4d\xdd\xad\x00\x01\x6d\x05\xe2\x49\x00\x01\xdd\xad\x43\x50\x00\x01\xf6\xe0\x4c\xa2\x00\x01\xbe\x2b\x87\x1e\x00\x01\x40\x11\x98\xc2\x00\x01\x5a\x2c\xf8\x00\x00\x01\xad\xf6\x3b\x68\x00\x01\xca\x5f\x55\x0b\x00\x01\xc9\x7d\x6e\x19\x00\x01\x20\xbe\xc2\x92\x1b\x01\xa2\x04\x03\xf2\x05\x05\xf3\x05\x07\xf4\x05\x09\xf5\x05\x0b\xf6\x05\x0d\xf7\x05\x0f\xf8\x05\x11\xf9\x05\x13\xfa\x05\x15\xfb\x05\x17\xfc\x05\x19\xfd\x05\x1b\xfe\x05\x1d\xff\x05\x1f\x80\x06\x21\x81\x06\x23\x82\x06\x25\x83\x06\x27\x84\x06\x29\x85\x06\x2b\x86\x06\x2d\x87\x06\x2f\x88\x06\x31\x89\x06\x33\x8a\x06\x35\x8b\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x8c\x06\x01\xe4\x08\xf2\x24\x01\x00\x8d\x06\x01\x04\x45\x9f\x9b\x00\x01\xc5\xc6\x56\xe2\x00\x01\xef\xbc\x7c\x0f\x00\x01\x4b\x20\xb7\x50\x00\x01\x2d\x66\x7d\x61\x00\x01\xdf\x00\x84\x8f\x00\x01\x75\x26\x26\xf9\x00\x01\xff\x06\x0c\x87\x00\x01\x47\xbf\x11\xd6\x00\x01\xf0\x7c\xc7\x3e\x00\x01\xc8\xfd\xfe\xf3\x00\x01\x11\xe0\x33\x5c\x01\x02\x4b\x01\x7c\xf0\x37\xac\x00\x01\xb2\x48\x37\x93\x00\x01\x20\xbe\xc2\x92\x0d\x01\x90\x06\x03\x91\x06\x05\x92\x06\x07\x93\x06\x09\x94\x06\x0b\x95\x06\x0d\x96\x06\x0f\x97\x06\x11\x98\x06\x13\x99\x06\x15\x9a\x06\x17\x9b\x06\x19\x9c\x06\x01\xdd\xad\x1b\xd1\x01\x00\x9d\x06\x01\x95\xa8\xb0\x87\x00\x01\x20\xbe\xc2\x92\x02\x01\x9e\x06\x03\x9f\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa0\x06\x01\xe4\x08\xf2\x24\x01\x00\xa1\x06\x01\x00\xe6\x9a\x2e\x00\x01\xdf\xde\xc9\xec\x00\x01\x09\x77\xba\x70\x00\x01\x65\x06\xa7\x4e\x00\x01\x85\xf1\xc1\x06\x00\x01\xda\x5f\xeb\xc9\x00\x01\x83\x6e\x00\x52\x01\x02\x4b\x01\x9e\xb3\x47\x7e\x00\x01\x38\x34\x16\xf4\x00\x01\x20\xbe\xc2\x92\x0d\x01\xa4\x06\x03\x91\x06\x05\xa5\x06\x07\x93\x06\x09\xa6\x06\x0b\x95\x06\x0d\xa7\x06\x0f\x97\x06\x11\xa8\x06\x13\x99\x06\x15\xa9\x06\x17\xaa\x06\x19\xab\x06\x01\xdd\xad\x1b\xd1\x01\x00\xac\x06\x01\xee\xaf\xa5\x28\x00\x01\x20\xbe\xc2\x92\x02\x01\xad\x06\x03\xae\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\xaf\x06\x01\xe4\x08\xf2\x24\x01\x00\xb0\x06\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x5a\x02\xc2\x03\x04\xe5\x05\x06\x9a\x03\x08\xc4\x05\x0a\x74\x0c\xd2\x01\x0e\x8b\x01\x10\x3b\x16\xc5\x03\x18\x7a\x1a\x74\x1c\x74\x1e\xa1\x05\x20\x7f\x22\xa8\x05\x24\xad\x05\x82\x04\xbe\x05\x84\x04\xbc\x01\x86\x04\xb9\x04\x88\x04\xaa\x03\x8a\x04\xf0\x05\x8c\x04\xe8\x02\x8e\x04\xc1\x04\x90\x04\x0b\x82\x08\xa2\x06\x84\x08\xb1\x06\x86\x08\x63\x88\x08\xd8\x05\x8a\x08\xe9\x04\x8c\x08\xf9\x02\x82\x0c\x80\x04\x84\x0c\x9c\x05\x86\x0c\xc8\x05\x88\x0c\x91\x05\x8a\x0c\xa0\x04\x8c\x0c\x80\x02\x82\x10\xdb\x01\x84\x10\xc9\x04\x86\x10\xbd\x02\x94\x10\x72\x96\x10\x6a\x98\x10\xec\x01\x9a\x10\x8a\x04\x9c\x10\x1d\x9e\x10\x8e\x06\x8c\xb7\xf6\x86\x20\xdc\x01\xca\x81\xb8\x8a\x20\xc2\x04\x80\xa7\xf5\xc8\x20\x3c\xd2\xc2\xf5\xd8\x20\xbd\x01\x80\xa2\x9c\xe0\x20\xd3\x01\xac\xfe\x96\x9e\x21\x9a\x02\xe0\xb4\xee\xfd\x22\x92\x05\xde\xa6\xb1\xb5\x23\xed\x01\x88\xed\x92\xda\x24\x1e\xec\xe1\xaa\xee\x25\xae\x05\xe4\xc7\xbc\xad\x26\x7b\x8c\x96\xf8\xe5\x26\xab\x03\x94\xfa\xd3\xbd\x27\xbf\x05\xbe\xa3\xe4\xda\x27\x6b\xae\xec\xbb\x9a\x2a\xfb\x02\x80\xc9\xa5\x9e\x2a\x9d\x05\xfc\x8b\xcc\xda\x2a\xa2\x05\xb8\x96\xd7\xf0\x2a\x81\x02\xe4\xf1\xfe\xb7\x2b\xb2\x06\xec\xf7\xca\x8f\x2d\x64\x82\xac\xa8\xd5\x2d\x8b\x04\xb6\x89\xe9\xd4\x31\x8f\x06\xe8\xb7\xf7\x92\x32\xa3\x06\xca\x93\xbc\xb9\x33\xfa\x02\xc6\xeb\xe1\x87\x34\xea\x02\xfa\xc0\xc6\x80\x35\xa1\x04\xfa\x83\xfc\xb5\x37\x73\xf6\xb2\x93\xfb\x37\xca\x04\xf4\xcb\xd9\x89\x38\x8c\x01\xac\xdf\x96\xe9\x38\xc6\x03\xda\xbe\xb8\xe3\x39\x9c\x02\x9c\xfe\xb8\x95\x3a\x75\xa8\xaf\xdc\xc6\x3a\xd9\x05\x92\xdf\xe3\xe3\x3a\x8f\x01\xf6\xe8\xd2\xf7\x3a\xba\x04\x84\xb1\x85\xcf\x3b\xa9\x05\xae\xf7\x98\xec\x3c\xe6\x01\xe8\xc3\xf0\xff\x3c\x80\x01\xca\x8e\x86\xce\x3d\xf1\x05\xea\xdd\xec\x96\x3e\xbe\x02\xa8\xfd\xdc\x98\x3e\xe9\x02\x90\x8a\xd3\xa2\x3e\x0c\xb0\x88\xc6\xab\x3e\xea\x04\xbc\xdb\x8c\xa8\x3f\x81\x04\xa2\xf5\xd7\xb7\x3f\xc9\x05",
+}
+
+func wireGenReadMessage_Answer(d *wirepkg.Decoder, v *Answer) error {
+	if d.Present(17) {
+		p := wirepkg.New(&v.Yes)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Answer(v, d.Err("Answer.Yes"))
+		}
+		(*p) = b[0] != 0
+	} else {
+		if d.Failed() {
+			return wireGenForget_Answer(v, d.Err("Answer.Yes"))
+		}
+		v.Yes = nil
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Answer(v, wirepkg.In(err, "Answer"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Fighter(e *wirepkg.Encoder, size int64, all []Fighter) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		sum, err := wireGenMeasure_Vec_step0_01(e, size+2, &x.Pos)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Pos", i)
+		}
+		size = sum
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenWrite_Vec_step0_01(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
+	return dst
+}
+
+func wireGenReadMessage_Arena(d *wirepkg.Decoder, v *Arena) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Arena(v, d.Short(".Tick:4", "Arena"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordSlice(start, n, 16) {
+		return wireGenForget_Arena(v, d.Err("Arena.Fighters"))
+	}
+	if d.Keep(wirepkg.Cap(v.Fighters), n, 16) {
+		v.Fighters = v.Fighters[:n]
+	} else {
+		wirepkg.Make(&v.Fighters, n)
+	}
+	if err := wireGenReadEach_Fighter(d, v.Fighters); err != nil {
+		return wireGenForget_Arena(v, wirepkg.In(err, "Arena.Fighters"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Arena(v, wirepkg.In(err, "Arena"))
+		}
+	}
+	return nil
+}
+
+var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
+	Tables: []wirepkg.Table{
+		0: {
+			Path: "Arena", Words: 1, Blobs: 0,
+			Group: wirepkg.Group{
+				Columns: []wirepkg.Column{
+					{Path: "Arena.Tick", Kind: wirepkg.FixedColumn, At: 0, Bits: 32},
+				},
+				Tables: []int{1},
+			},
+		},
+		1: {
+			Path: "Arena.Fighters", Words: 4, Blobs: 0,
+			Parent: 0, Limit: wirepkg.NoLimit, RowMemory: 16,
+			Keys: []wirepkg.Column{
+				{Path: "Arena.Fighters", Kind: wirepkg.FixedColumn, At: 0, Bits: 16},
+			},
+			Group: wirepkg.Group{
+				Columns: []wirepkg.Column{
+					{Path: "Arena.Fighters[].Pos.X", Kind: wirepkg.ZigzagColumn, At: 1, Bits: 32},
+					{Path: "Arena.Fighters[].Pos.Y", Kind: wirepkg.ZigzagColumn, At: 2, Bits: 32},
+					{Path: "Arena.Fighters[].Health", Kind: wirepkg.FixedColumn, At: 3, Bits: 8},
+				},
+			},
+		},
+	},
+	Plain: [][]wirepkg.PlainStep{
+		0: {
+			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
+			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
+			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
+		},
+		1: {
+			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
+			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
+		},
+	},
+	Pack:   wireGenPack_Arena,
+	Unpack: wireGenUnpack_Arena,
+}
+
+func wireGenMeasure_Member(e *wirepkg.Encoder, size int64, v *Member) (int64, error) {
+	{ // extension 5
+		list := e.Add(5, true)
+		var valueSize int64
+		valueSize += 1
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Shield")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = v.Shield
+		list.Values = dst
+	}
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasure_Marker(e *wirepkg.Encoder, size int64, v *Marker) (int64, error) {
+	{ // extension 6
+		list := e.Add(6, v.Note != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Note != nil {
+			valueSize += wirepkg.Counted(len((*v.Note)))
+		}
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Note")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		if v.Note == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wirepkg.AppendString(dst, string((*v.Note)))
+		}
+		list.Values = dst
+	}
+	{ // extension 7
+		list2 := e.Add(7, true)
+		var valueSize2 int64
+		if !wirepkg.Fits(list2.Values, valueSize2) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Empty")
+		}
+		dst := wirepkg.Grow(list2.Values, valueSize2)
+		list2.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Member(e *wirepkg.Encoder, size int64, all []Member) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 5
+			list := e.Add(5, true)
+			var valueSize int64
+			valueSize += 1
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Shield", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = x.Shield
+			list.Values = dst
+		}
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_Member(e *wirepkg.Encoder, dst []byte, all []Member) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.ID
+	}
+	return dst
+}
+
+func wireGenWrite_Member(e *wirepkg.Encoder, dst []byte, v *Member) []byte {
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.ID
+	return dst
+}
+
+func wireGenReadMessage_Army(d *wirepkg.Decoder, v *Army) error {
+	d.Open(&wireGenTables, 1)
+	if err := wireGenRead_Member(d, &v.Leader); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army.Leader"))
+	}
+	if err := wireGenRead_Marker(d, &v.Marker); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army.Marker"))
+	}
+	if list := d.Next(2); list != nil {
+		start := list.Offset()
+		n := list.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list.AffordSlice(start, n, 2) {
+			return wireGenForget_Army(v, list.Err("Army.Reserve"))
+		}
+		if list.Keep(wirepkg.Cap(v.Reserve), n, 2) {
+			v.Reserve = v.Reserve[:n]
+		} else {
+			wirepkg.Make(&v.Reserve, n)
+		}
+		if err := wireGenReadEach_Member(list, v.Reserve); err != nil {
+			return wireGenForget_Army(v, wirepkg.In(err, "Army.Reserve"))
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Reserve)
+	}
+	var values [5][]byte
+	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
+		return wireGenForget_Army(v, wirepkg.In(err, "Army"))
+	}
+	if values[4] == nil {
+		wirepkg.Zero(&v.Size)
+	} else {
+		wirepkg.Set(&v.Size, int32(binary.LittleEndian.Uint32(values[4][0:])))
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Exception(e *wirepkg.Encoder, size int64, all []Exception) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Message))
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Read(e *wirepkg.Encoder, size int64, all []Read) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Finalize))
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_Awkward(d *wirepkg.Decoder, v *Awkward) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireGenForget_Awkward(v, d.Short(".class:1 .event:1 .value:1 .r:1 .Awkward:1 .Awkward_:1 .Read:1 .Write:1 .Wire:1 .ToString:1 .GetType:1 .System.Equals:1", "Awkward"))
+	}
+	v.class = b[0]
+	v.event = b[1]
+	v.value = b[2]
+	v.r = b[3]
+	v.Awkward = b[4]
+	v.Awkward_ = b[5]
+	v.Read = b[6]
+	v.Write = b[7]
+	v.Wire = b[8]
+	v.ToString = b[9]
+	v.GetType = b[10]
+	v.System.Equals = b[11] != 0
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 16) {
+		return wireGenForget_Awkward(v, d.Err("Awkward.BinaryReader"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.BinaryReader), n, 16) {
+		v.BinaryReader = v.BinaryReader[:n]
+		wirepkg.ClearFrom(v.BinaryReader, n)
+	} else {
+		wirepkg.Make(&v.BinaryReader, n)
+	}
+	if err := wireGenReadEach_Exception(d, v.BinaryReader); err != nil {
+		return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward.BinaryReader"))
+	}
+	if err := wireGenReadEach_Read(d, v.Exception[:]); err != nil {
+		return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward.Exception"))
+	}
+	b2 := d.View(1)
+	if len(b2) < 1 {
+		return wireGenForget_Awkward(v, d.Short(".List.IO.Math:1", "Awkward"))
+	}
+	wirepkg.Set(&v.List.IO.Math, int8(b2[0]))
+	v.名前 = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Awkward(v, d.Err("Awkward.名前"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Awkward(v, wirepkg.In(err, "Awkward"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasure_Integers_be(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
+	if int64(v.Int) != int64(int32(v.Int)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size+30, ".Int")
+	}
+	if int64(v.Uint) != int64(uint32(v.Uint)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size+34, ".Uint")
+	}
+	if fault := wirepkg.CheckTime(v.When); fault != nil {
+		return 0, wirepkg.At(fault, size+39, ".When")
+	}
+	size += 55
+	return size, nil
+}
+
+func wireGenWrite_Integers_be(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
+	b := wirepkg.Spare(dst, 39)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = uint8(v.Int8)
+	b[1] = v.Uint8
+	binary.BigEndian.PutUint16(b[2:], uint16(v.Int16))
+	binary.BigEndian.PutUint16(b[4:], v.Uint16)
+	binary.BigEndian.PutUint32(b[6:], uint32(v.Int32))
+	binary.BigEndian.PutUint32(b[10:], v.Uint32)
+	binary.BigEndian.PutUint64(b[14:], uint64(v.Int64))
+	binary.BigEndian.PutUint64(b[22:], v.Uint64)
+	binary.BigEndian.PutUint32(b[30:], uint32(v.Int))
+	binary.BigEndian.PutUint32(b[34:], uint32(v.Uint))
+	b[38] = uint8(v.Tilt)
+	b2 := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b2)]
+	binary.BigEndian.PutUint64(b2[0:], uint64(v.When.UnixMicro()))
+	b3 := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b3)]
+	binary.BigEndian.PutUint64(b3[0:], uint64(v.Wait))
+	return dst
+}
+
+func wireGenReadMessage_BigEndian(d *wirepkg.Decoder, v *BigEndian) error {
+	if err := wireGenRead_Integers_be(d, &v.All); err != nil {
+		return wireGenForget_BigEndian(v, wirepkg.In(err, "BigEndian.All"))
+	}
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireGenForget_BigEndian(v, d.Short(".Float32:4 .Float64:8", "BigEndian"))
+	}
+	v.Float32 = math.Float32frombits(binary.BigEndian.Uint32(b[0:]))
+	v.Float64 = math.Float64frombits(binary.BigEndian.Uint64(b[4:]))
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Path"))
+	}
+	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
+		v.Path = v.Path[:n]
+	} else {
+		wirepkg.Make(&v.Path, n)
+	}
+	b2 := d.View(8 * n)
+	for i := range v.Path {
+		x := &v.Path[i]
+		b3 := b2[8*i : 8*i+8 : 8*i+8]
+		x.X = math.Float32frombits(binary.BigEndian.Uint32(b3[0:]))
+		x.Y = math.Float32frombits(binary.BigEndian.Uint32(b3[4:]))
+	}
+	b4 := d.View(6)
+	if len(b4) < 6 {
+		return wireGenForget_BigEndian(v, d.Short(".Color:6", "BigEndian"))
+	}
+	v.Color[0] = binary.BigEndian.Uint16(b4[0:])
+	v.Color[1] = binary.BigEndian.Uint16(b4[2:])
+	v.Color[2] = binary.BigEndian.Uint16(b4[4:])
+	v.Text = d.String(wirepkg.Len16BE, 65535)
+	if d.Failed() {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Text"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Len32BE, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Bytes"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Len16BE, 65535, 2)
+	if !d.AffordSlice(start2, n2, 2) {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Ports"))
+	}
+	if d.Keep(wirepkg.Cap(v.Ports), n2, 2) {
+		v.Ports = v.Ports[:n2]
+	} else {
+		wirepkg.Make(&v.Ports, n2)
+	}
+	b5 := d.View(2 * n2)
+	for i2 := range v.Ports {
+		b6 := b5[2*i2 : 2*i2+2 : 2*i2+2]
+		wirepkg.Set(&v.Ports[i2], binary.BigEndian.Uint16(b6[0:]))
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Len32BE, wirepkg.NoLimit, 6)
+	if !d.AffordMap(start3, n3, 6) {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Table"))
+	}
+	wirepkg.NewMap(&v.Table, n3)
+	for i3 := 0; i3 < n3; i3++ {
+		start4 := d.Offset()
+		pair := wirepkg.NewPair(v.Table)
+		b7 := d.View(4)
+		if len(b7) < 4 {
+			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
+		}
+		pair.Key = int32(binary.BigEndian.Uint32(b7[0:]))
+		b8 := d.View(2)
+		if len(b8) < 2 {
+			return wireGenForget_BigEndian(v, d.Err("BigEndian.Table[]", i3))
+		}
+		pair.Value = binary.BigEndian.Uint16(b8[0:])
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
+			return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start4, "BigEndian.Table[]", i3))
+		}
+	}
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len8, 255, 4)
+	if !d.AffordSlice(start5, n4, 4) {
+		return wireGenForget_BigEndian(v, d.Err("BigEndian.Small"))
+	}
+	if d.Keep(wirepkg.Cap(v.Small), n4, 4) {
+		v.Small = v.Small[:n4]
+	} else {
+		wirepkg.Make(&v.Small, n4)
+	}
+	b9 := d.View(4 * n4)
+	for i4 := range v.Small {
+		b10 := b9[4*i4 : 4*i4+4 : 4*i4+4]
+		v.Small[i4] = binary.BigEndian.Uint32(b10[0:])
+	}
+	if d.Present(26) {
+		p := wirepkg.New(&v.Maybe)
+		start6 := d.Offset()
+		n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+		if !d.AffordMap(start6, n5, 24) {
+			return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe"))
+		}
+		wirepkg.NewMap(p, n5)
+		for i5 := 0; i5 < n5; i5++ {
+			start7 := d.Offset()
+			pair2 := wirepkg.NewPair((*p))
+			pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if d.Failed() {
+				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
+			}
+			b11 := d.View(8)
+			if len(b11) < 8 {
+				return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe[]", i5))
+			}
+			pair2.Value = binary.BigEndian.Uint64(b11[0:])
+			if (*p)[pair2.Key] = pair2.Value; len((*p)) == i5 {
+				return wireGenForget_BigEndian(v, wirepkg.RepeatedKey(start7, "BigEndian.Maybe[]", i5))
+			}
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_BigEndian(v, d.Err("BigEndian.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_BigEndian(v, wirepkg.In(err, "BigEndian"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Choices(d *wirepkg.Decoder, v *Choices) error {
+	if d.Present(18) {
+		p := wirepkg.New(&v.Maybe)
+		b := d.View(2)
+		if len(b) < 2 {
+			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
+		}
+		(*p) = binary.LittleEndian.Uint16(b[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Choices(v, d.Err("Choices.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
+		return wireGenForget_Choices(v, d.Err("Choices.Flags"))
+	}
+	wirepkg.NewMap(&v.Flags, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wirepkg.NewPair(v.Flags)
+		b2 := d.View(1)
+		if len(b2) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
+		}
+		pair.Key = int8(b2[0])
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Flags[]", i))
+		}
+		pair.Value = b3[0] != 0
+		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
+			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start2, "Choices.Flags[]", i))
+		}
+	}
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start3, n2, 17) {
+		return wireGenForget_Choices(v, d.Err("Choices.Words"))
+	}
+	wirepkg.NewMap(&v.Words, n2)
+	for i2 := 0; i2 < n2; i2++ {
+		start4 := d.Offset()
+		pair2 := wirepkg.NewPair(v.Words)
+		pair2.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
+		}
+		b4 := d.View(1)
+		if len(b4) < 1 {
+			return wireGenForget_Choices(v, d.Err("Choices.Words[]", i2))
+		}
+		pair2.Value = b4[0]
+		if v.Words[pair2.Key] = pair2.Value; len(v.Words) == i2 {
+			return wireGenForget_Choices(v, wirepkg.RepeatedKey(start4, "Choices.Words[]", i2))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Choices(v, wirepkg.In(err, "Choices"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Clock(d *wirepkg.Decoder, v *Clock) error {
+	b := d.View(16)
+	if len(b) < 16 {
+		return d.Short(".Int:4 .Uint:4 .Wait:8", "Clock")
+	}
+	wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(b[0:])))
+	wirepkg.Set(&v.Uint, binary.LittleEndian.Uint32(b[4:]))
+	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b[8:])))
+	v.When = d.Time(wirepkg.LittleEndian)
+	if d.Failed() {
+		return d.Err("Clock.When")
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "Clock")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Empty(d *wirepkg.Decoder, v *Empty) error {
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "Empty")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_EnterRoom(d *wirepkg.Decoder, v *EnterRoom) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return d.Short(".RoomID:8", "EnterRoom")
+	}
+	v.RoomID = binary.LittleEndian.Uint64(b[0:])
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 2, values[:]); err != nil {
+		return wirepkg.In(err, "EnterRoom")
+	}
+	v.Password = [20]byte(values[0][0:])
+	return nil
+}
+
+func wireGenReadMessage_Entity(d *wirepkg.Decoder, v *Entity) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireGenForget_Entity(v, d.Short(".ID:4 .Pos.X:4 .Pos.Y:4", "Entity"))
+	}
+	v.ID = binary.LittleEndian.Uint32(b[0:])
+	v.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[4:]))
+	v.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+	v.Name = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Entity(v, d.Err("Entity.Name"))
+	}
+	b2 := d.View(3)
+	if len(b2) < 3 {
+		return wireGenForget_Entity(v, d.Short(".Health:2 .Alive:1", "Entity"))
+	}
+	v.Health = int16(binary.LittleEndian.Uint16(b2[0:]))
+	v.Alive = b2[2] != 0
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Entity(v, wirepkg.In(err, "Entity"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Enums(d *wirepkg.Decoder, v *Enums) error {
+	b := d.View(40)
+	if len(b) < 40 {
+		return wireGenForget_Enums(v, d.Short(".Tilt:1 .Mood:1 .Depth:2 .Port:2 .Zone:4 .Mask:4 .Debt:8 .Rights:8 .Phase:4 .Lane:4 .Faction:2", "Enums"))
+	}
+	wirepkg.Set(&v.Tilt, int8(b[0]))
+	wirepkg.Set(&v.Mood, b[1])
+	wirepkg.Set(&v.Depth, int16(binary.LittleEndian.Uint16(b[2:])))
+	wirepkg.Set(&v.Port, binary.LittleEndian.Uint16(b[4:]))
+	wirepkg.Set(&v.Zone, int32(binary.LittleEndian.Uint32(b[6:])))
+	wirepkg.Set(&v.Mask, binary.LittleEndian.Uint32(b[10:]))
+	wirepkg.Set(&v.Debt, int64(binary.LittleEndian.Uint64(b[14:])))
+	wirepkg.Set(&v.Rights, binary.LittleEndian.Uint64(b[22:]))
+	wirepkg.Set(&v.Phase, int32(binary.LittleEndian.Uint32(b[30:])))
+	wirepkg.Set(&v.Lane, binary.LittleEndian.Uint32(b[34:]))
+	wirepkg.Set(&v.Faction, int16(binary.LittleEndian.Uint16(b[38:])))
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
+		return wireGenForget_Enums(v, d.Err("Enums.Moods"))
+	}
+	if d.Keep(wirepkg.Cap(v.Moods), n, 1) {
+		v.Moods = v.Moods[:n]
+	} else {
+		wirepkg.Make(&v.Moods, n)
+	}
+	b2 := d.View(1 * n)
+	for i := range v.Moods {
+		b3 := b2[1*i : 1*i+1 : 1*i+1]
+		wirepkg.Set(&v.Moods[i], b3[0])
+	}
+	b4 := d.View(2)
+	if len(b4) < 2 {
+		return wireGenForget_Enums(v, d.Short(".Pair:2", "Enums"))
+	}
+	wirepkg.Set(&v.Pair[0], b4[0])
+	wirepkg.Set(&v.Pair[1], b4[1])
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start2, n2, 8) {
+		return wireGenForget_Enums(v, d.Err("Enums.Debts"))
+	}
+	if d.Keep(wirepkg.Cap(v.Debts), n2, 8) {
+		v.Debts = v.Debts[:n2]
+	} else {
+		wirepkg.Make(&v.Debts, n2)
+	}
+	for i2 := range v.Debts {
+		wirepkg.Set(&v.Debts[i2], d.Signed(wirepkg.ZigzagVarint, 64))
+		if d.Failed() {
+			return wireGenForget_Enums(v, d.Err("Enums.Debts[]", i2))
+		}
+	}
+	if d.Present(26) {
+		p := wirepkg.New(&v.Maybe)
+		b5 := d.View(8)
+		if len(b5) < 8 {
+			return wireGenForget_Enums(v, d.Err("Enums.Maybe"))
+		}
+		wirepkg.Set(p, binary.LittleEndian.Uint64(b5[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Enums(v, d.Err("Enums.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Enums(v, wirepkg.In(err, "Enums"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Extended(d *wirepkg.Decoder, v *Extended) error {
+	v.Title = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Extended(v, d.Err("Extended.Title"))
+	}
+	var values [18][]byte
+	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
+		return wireGenForget_Extended(v, wirepkg.In(err, "Extended"))
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Bool)
+	} else {
+		p := wirepkg.New(&v.Bool)
+		(*p) = values[0][0] != 0
+	}
+	v.Password = [20]byte(values[1][0:])
+	v.Rule = values[2][0]
+	wirepkg.SetString(&v.Motto, string(values[3]))
+	wirepkg.SetBytes(d, &v.Avatar, values[4])
+	if values[5] == nil {
+		wirepkg.Zero(&v.Int8)
+	} else {
+		p2 := wirepkg.New(&v.Int8)
+		(*p2) = int8(values[5][0])
+	}
+	if values[6] == nil {
+		wirepkg.Zero(&v.Uint16)
+	} else {
+		p3 := wirepkg.New(&v.Uint16)
+		(*p3) = binary.LittleEndian.Uint16(values[6][0:])
+	}
+	if values[7] == nil {
+		wirepkg.Zero(&v.Level)
+	} else {
+		p4 := wirepkg.New(&v.Level)
+		wirepkg.Set(p4, int16(binary.LittleEndian.Uint16(values[7][0:])))
+	}
+	if values[8] == nil {
+		wirepkg.Zero(&v.Uint32)
+	} else {
+		p5 := wirepkg.New(&v.Uint32)
+		(*p5) = binary.LittleEndian.Uint32(values[8][0:])
+	}
+	if values[9] == nil {
+		wirepkg.Zero(&v.Int32)
+	} else {
+		p6 := wirepkg.New(&v.Int32)
+		(*p6) = int32(binary.LittleEndian.Uint32(values[9][0:]))
+	}
+	if values[10] == nil {
+		wirepkg.Zero(&v.Uint64)
+	} else {
+		p7 := wirepkg.New(&v.Uint64)
+		(*p7) = binary.LittleEndian.Uint64(values[10][0:])
+	}
+	if values[11] == nil {
+		wirepkg.Zero(&v.Int64)
+	} else {
+		p8 := wirepkg.New(&v.Int64)
+		(*p8) = int64(binary.LittleEndian.Uint64(values[11][0:]))
+	}
+	if values[12] == nil {
+		wirepkg.Zero(&v.Ratio)
+	} else {
+		p9 := wirepkg.New(&v.Ratio)
+		wirepkg.Set(p9, math.Float32frombits(binary.LittleEndian.Uint32(values[12][0:])))
+	}
+	if values[13] == nil {
+		wirepkg.Zero(&v.Float64)
+	} else {
+		p10 := wirepkg.New(&v.Float64)
+		(*p10) = math.Float64frombits(binary.LittleEndian.Uint64(values[13][0:]))
+	}
+	if values[14] == nil {
+		wirepkg.Zero(&v.Note)
+	} else {
+		p11 := wirepkg.New(&v.Note)
+		(*p11) = string(values[14])
+	}
+	if values[15] == nil {
+		wirepkg.Zero(&v.Key)
+	} else {
+		p12 := wirepkg.New(&v.Key)
+		(*p12) = [130]byte(values[15][0:])
+	}
+	if values[16] == nil {
+		wirepkg.Zero(&v.Digest)
+	} else {
+		p13 := wirepkg.New(&v.Digest)
+		(*p13) = [5]byte(values[16][0:])
+	}
+	if values[17] == nil {
+		wirepkg.Zero(&v.Last)
+	} else {
+		p14 := wirepkg.New(&v.Last)
+		wirepkg.SetBytes(d, p14, values[17])
+	}
+	return nil
+}
+
+func wireGenReadMessage_Handshake(d *wirepkg.Decoder, v *Handshake) error {
+	wirepkg.Set(&v.PacketID, d.Signed(wirepkg.Varint, 32))
+	if d.Failed() {
+		return wireGenForget_Handshake(v, d.Err("Handshake.PacketID"))
+	}
+	wirepkg.Set(&v.Version, d.Signed(wirepkg.Varint, 32))
+	if d.Failed() {
+		return wireGenForget_Handshake(v, d.Err("Handshake.Version"))
+	}
+	v.Address = d.String(wirepkg.Uvarint, 255)
+	if d.Failed() {
+		return wireGenForget_Handshake(v, d.Err("Handshake.Address"))
+	}
+	b := d.View(2)
+	if len(b) < 2 {
+		return wireGenForget_Handshake(v, d.Short(".Port:2", "Handshake"))
+	}
+	v.Port = binary.BigEndian.Uint16(b[0:])
+	wirepkg.Set(&v.Next, d.Signed(wirepkg.Varint, 32))
+	if d.Failed() {
+		return wireGenForget_Handshake(v, d.Err("Handshake.Next"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Handshake(v, wirepkg.In(err, "Handshake"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureUnion_Event(e *wirepkg.Encoder, size int64, v Event) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Raid:
+		content, err := wireGenMeasureVariant_Raid(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Raid")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Raid:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Raid(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Raid")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case Truce:
+		content, err := wireGenMeasureVariant_Truce(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Truce")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	case *Truce:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Truce(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Truce")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenWriteUnion_Event(e *wirepkg.Encoder, dst []byte, v Event) []byte {
+	switch x := v.(type) {
+	case Raid:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, &x), len(dst))
+	case *Raid:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, x), len(dst))
+	case Truce:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, &x), len(dst))
+	case *Truce:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenReadMessage_Holder(d *wirepkg.Decoder, v *Holder) error {
+	if err := wireGenReadUnion_Event(d, &v.Event); err != nil {
+		return wireGenForget_Holder(v, wirepkg.In(err, "Holder.Event"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Holder(v, d.Short(".After:1", "Holder"))
+	}
+	v.After = b[0]
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Holder(v, wirepkg.In(err, "Holder"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Padded(e *wirepkg.Encoder, size int64, all []Padded) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 1
+			list := e.Add(1, true)
+			var valueSize int64
+			valueSize += 1024
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Pad", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 1024)
+			dst = dst[:len(dst)+len(b)]
+			*(*[1024]byte)(b[0:]) = x.Pad
+			list.Values = dst
+		}
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Padded(e *wirepkg.Encoder, size int64, v *Padded) (int64, error) {
+	{ // extension 1
+		list := e.Add(1, true)
+		var valueSize int64
+		valueSize += 1024
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Pad")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 1024)
+		dst = dst[:len(dst)+len(b)]
+		*(*[1024]byte)(b[0:]) = v.Pad
+		list.Values = dst
+	}
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasureUnion_Meal(e *wirepkg.Encoder, size int64, v Meal) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Cached:
+		content, err := wireGenMeasureVariant_Cached(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Cached")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Cached:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Cached(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Cached")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenMeasureEach_Shelf(e *wirepkg.Encoder, size int64, all []Shelf) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.CountSize(len(x.Items))
+		for i2 := range x.Items {
+			size += wirepkg.Counted(len(x.Items[i2]))
+		}
+		size += wirepkg.Counted(len(x.Bytes))
+		{ // extension 2
+			list := e.Add(2, true)
+			var valueSize int64
+			valueSize += wirepkg.CountSize(len(x.Notes))
+			for i3 := range x.Notes {
+				valueSize += wirepkg.Counted(len(x.Notes[i3]))
+			}
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Notes", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Notes))
+			for i4 := range x.Notes {
+				dst = wirepkg.AppendString(dst, x.Notes[i4])
+			}
+			list.Values = dst
+		}
+		{ // extension 3
+			list2 := e.Add(3, true)
+			var valueSize2 int64
+			valueSize2 += wirepkg.CountSize(len(x.Spare))
+			valueSize2 += 1 * int64(len(x.Spare))
+			if !wirepkg.Fits(list2.Values, valueSize2) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Spare", i)
+			}
+			dst := wirepkg.Grow(list2.Values, valueSize2)
+			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Spare))
+			b := wirepkg.Spare(dst, 1*len(x.Spare))
+			dst = dst[:len(dst)+len(b)]
+			for i5 := range x.Spare {
+				x2 := &x.Spare[i5]
+				b2 := b[1*i5 : 1*i5+1 : 1*i5+1]
+				b2[0] = x2.ID
+			}
+			list2.Values = dst
+		}
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_Padded(e *wirepkg.Encoder, dst []byte, all []Padded) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.ID
+	}
+	return dst
+}
+
+func wireGenWrite_Padded(e *wirepkg.Encoder, dst []byte, v *Padded) []byte {
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.ID
+	return dst
+}
+
+func wireGenWriteUnion_Meal(e *wirepkg.Encoder, dst []byte, v Meal) []byte {
+	switch x := v.(type) {
+	case Cached:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Cached(e, dst, &x), len(dst))
+	case *Cached:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Cached(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenWriteEach_Shelf(e *wirepkg.Encoder, dst []byte, all []Shelf) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Items))
+		for i2 := range x.Items {
+			dst = wirepkg.AppendString(dst, x.Items[i2])
+		}
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Bytes))
+		dst = append(dst, x.Bytes...)
+	}
+	return dst
+}
+
+func wireGenReadMessage_Hungry(d *wirepkg.Decoder, v *Hungry) error {
+	d.Open(&wireGenTables, 4)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1025) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Cached"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Cached), n, 1025) {
+		v.Cached = v.Cached[:n]
+		wirepkg.ClearFrom(v.Cached, 0) // of the skipped fields of earlier elements, too
+	} else {
+		wirepkg.Make(&v.Cached, n)
+	}
+	b := d.View(1 * n)
+	for i := range v.Cached {
+		x := &v.Cached[i]
+		b2 := b[1*i : 1*i+1 : 1*i+1]
+		x.ID = b2[0]
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start2, n2, 1025) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Padded"))
+	}
+	if d.Keep(wirepkg.Cap(v.Padded), n2, 1025) {
+		v.Padded = v.Padded[:n2]
+	} else {
+		wirepkg.Make(&v.Padded, n2)
+	}
+	if err := wireGenReadEach_Padded(d, v.Padded); err != nil {
+		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Padded"))
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start3, n3, 8) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Pointers"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Pointers), n3, 8) {
+		v.Pointers = v.Pointers[:n3]
+		wirepkg.ClearFrom(v.Pointers, n3)
+	} else {
+		wirepkg.Make(&v.Pointers, n3)
+	}
+	for i2 := range v.Pointers {
+		if d.Present(1297) {
+			p := wirepkg.New(&v.Pointers[i2])
+			if err := wireGenRead_Padded(d, p); err != nil {
+				return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Pointers[]", i2))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Hungry(v, d.Err("Hungry.Pointers[]", i2))
+			}
+			v.Pointers[i2] = nil
+		}
+	}
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start4, n4, 1029) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Table"))
+	}
+	wirepkg.NewMap(&v.Table, n4)
+	for i3 := 0; i3 < n4; i3++ {
+		start5 := d.Offset()
+		pair := wirepkg.NewPair(v.Table)
+		b3 := d.View(4)
+		if len(b3) < 4 {
+			return wireGenForget_Hungry(v, d.Err("Hungry.Table[]", i3))
+		}
+		pair.Key = binary.LittleEndian.Uint32(b3[0:])
+		if err := wireGenRead_Padded(d, &pair.Value); err != nil {
+			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Table[]", i3))
+		}
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
+			return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start5, "Hungry.Table[]", i3))
+		}
+	}
+	start6 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start6, n5, 16) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Meals"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Meals), n5, 16) {
+		v.Meals = v.Meals[:n5]
+		wirepkg.ClearFrom(v.Meals, n5)
+	} else {
+		wirepkg.Make(&v.Meals, n5)
+	}
+	for i4 := range v.Meals {
+		if err := wireGenReadUnion_Meal(d, &v.Meals[i4]); err != nil {
+			return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Meals[]", i4))
+		}
+	}
+	start7 := d.Offset()
+	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start7, n6, 24) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Lists"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Lists), n6, 24) {
+		v.Lists = v.Lists[:n6]
+		wirepkg.ClearFrom(v.Lists, n6)
+	} else {
+		wirepkg.Make(&v.Lists, n6)
+	}
+	for i5 := range v.Lists {
+		start8 := d.Offset()
+		n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start8, n7, 24) {
+			return wireGenForget_Hungry(v, d.Err("Hungry.Lists[]", i5))
+		}
+		if d.KeepToClear(wirepkg.Cap(v.Lists[i5]), n7, 24) {
+			v.Lists[i5] = v.Lists[i5][:n7]
+			wirepkg.ClearFrom(v.Lists[i5], n7)
+		} else {
+			wirepkg.Make(&v.Lists[i5], n7)
+		}
+		for i6 := range v.Lists[i5] {
+			wirepkg.SetBytes(d, &v.Lists[i5][i6], d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+			if d.Failed() {
+				return wireGenForget_Hungry(v, d.Err("Hungry.Lists[][]", i5, i6))
+			}
+		}
+	}
+	start9 := d.Offset()
+	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start9, n8, 8) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Tables"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Tables), n8, 8) {
+		v.Tables = v.Tables[:n8]
+		wirepkg.ClearFrom(v.Tables, n8)
+	} else {
+		wirepkg.Make(&v.Tables, n8)
+	}
+	for i7 := range v.Tables {
+		start10 := d.Offset()
+		n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start10, n9, 2) {
+			return wireGenForget_Hungry(v, d.Err("Hungry.Tables[]", i7))
+		}
+		wirepkg.NewMap(&v.Tables[i7], n9)
+		for i8 := 0; i8 < n9; i8++ {
+			start11 := d.Offset()
+			pair2 := wirepkg.NewPair(v.Tables[i7])
+			b4 := d.View(1)
+			if len(b4) < 1 {
+				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
+			}
+			pair2.Key = b4[0]
+			b5 := d.View(1)
+			if len(b5) < 1 {
+				return wireGenForget_Hungry(v, d.Err("Hungry.Tables[][]", i7, i8))
+			}
+			pair2.Value = b5[0]
+			if v.Tables[i7][pair2.Key] = pair2.Value; len(v.Tables[i7]) == i8 {
+				return wireGenForget_Hungry(v, wirepkg.RepeatedKey(start11, "Hungry.Tables[][]", i7, i8))
+			}
+		}
+	}
+	start12 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start12, n10, 96) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Shelves"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Shelves), n10, 96) {
+		v.Shelves = v.Shelves[:n10]
+		wirepkg.ClearFrom(v.Shelves, n10)
+	} else {
+		wirepkg.Make(&v.Shelves, n10)
+	}
+	if err := wireGenReadEach_Shelf(d, v.Shelves); err != nil {
+		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry.Shelves"))
+	}
+	var values [3][]byte
+	if err := d.Finish(&wireGenTables, 4, values[:]); err != nil {
+		return wireGenForget_Hungry(v, wirepkg.In(err, "Hungry"))
+	}
+	return nil
+}
+
+func wireGenMeasure_Array(e *wirepkg.Encoder, size int64, v *Array) (int64, error) {
+	size += wirepkg.CountSize(len(v.Span))
+	sum, err := wireGenMeasureEach_Span(e, size, v.Span)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Span")
+	}
+	size = sum
+	return size, nil
+}
+
+func wireGenMeasureUnion_Object(e *wirepkg.Encoder, size int64, v Object) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Error:
+		content, err := wireGenMeasureVariant_Error(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Error")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Error:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Error(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Error")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case wireGenVariant_Number2:
+		content, err := wireGenMeasureVariant_Number2(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".number")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	case *wireGenVariant_Number2:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Number2(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".number")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenMeasure_List(e *wirepkg.Encoder, size int64, v *List) (int64, error) {
+	sum, err := wireGenMeasure_String(e, size, &v.String)
+	if err != nil {
+		return 0, wirepkg.In(err, ".String")
+	}
+	size = sum
+	return size, nil
+}
+
+func wireGenWrite_Array(e *wirepkg.Encoder, dst []byte, v *Array) []byte {
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Span))
+	dst = wireGenWriteEach_Span(e, dst, v.Span)
+	return dst
+}
+
+func wireGenWriteUnion_Object(e *wirepkg.Encoder, dst []byte, v Object) []byte {
+	switch x := v.(type) {
+	case Error:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Error(e, dst, &x), len(dst))
+	case *Error:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Error(e, dst, x), len(dst))
+	case wireGenVariant_Number2:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Number2(e, dst, &x), len(dst))
+	case *wireGenVariant_Number2:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Number2(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenWrite_List(e *wirepkg.Encoder, dst []byte, v *List) []byte {
+	dst = wireGenWrite_String(e, dst, &v.String)
+	return dst
+}
+
+func wireGenReadMessage_Keywords(d *wirepkg.Decoder, v *Keywords) error {
+	b := d.View(16)
+	if len(b) < 16 {
+		return wireGenForget_Keywords(v, d.Short(".constructor:1 .__proto__:1 .toString:1 .prototype:1 .object:1 .this:1 .null:1 .delete:1 .function:1 .await:1 .Class:1 .Flag:1 .ReadFrom:1 .WriteTo:1 .GetHashCode:1 .Length:1", "Keywords"))
+	}
+	v.constructor = b[0]
+	v.__proto__ = b[1]
+	v.toString = b[2]
+	v.prototype = b[3]
+	v.object = b[4]
+	v.this = b[5]
+	v.null = b[6]
+	v.delete = b[7]
+	v.function = b[8]
+	v.await = b[9]
+	v.Class = b[10]
+	v.Flag = b[11]
+	v.ReadFrom = b[12]
+	v.WriteTo = b[13]
+	v.GetHashCode = b[14]
+	v.Length = b[15]
+	if err := wireGenRead_Array(d, &v.Array); err != nil {
+		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Array"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
+		return wireGenForget_Keywords(v, d.Err("Keywords.Map"))
+	}
+	wirepkg.NewMap(&v.Map, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wirepkg.NewPair(v.Map)
+		b2 := d.View(1)
+		if len(b2) < 1 {
+			return wireGenForget_Keywords(v, d.Err("Keywords.Map[]", i))
+		}
+		wirepkg.Set(&pair.Key, b2[0])
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return wireGenForget_Keywords(v, d.Short(".Size:1", "Keywords.Map[]", i))
+		}
+		pair.Value.Size = b3[0]
+		if v.Map[pair.Key] = pair.Value; len(v.Map) == i {
+			return wireGenForget_Keywords(v, wirepkg.RepeatedKey(start2, "Keywords.Map[]", i))
+		}
+	}
+	if d.Present(26) {
+		p := wirepkg.New(&v.Date)
+		b4 := d.View(8)
+		if len(b4) < 8 {
+			return wireGenForget_Keywords(v, d.Short(".DateTime.Ticks:8", "Keywords.Date"))
+		}
+		p.DateTime.Ticks = int64(binary.LittleEndian.Uint64(b4[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Keywords(v, d.Err("Keywords.Date"))
+		}
+		v.Date = nil
+	}
+	if err := wireGenReadUnion_Object(d, &v.Object); err != nil {
+		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.Object"))
+	}
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start3, n2, 2) {
+		return wireGenForget_Keywords(v, d.Err("Keywords.Dictionary"))
+	}
+	if d.Keep(wirepkg.Cap(v.Dictionary), n2, 2) {
+		v.Dictionary = v.Dictionary[:n2]
+	} else {
+		wirepkg.Make(&v.Dictionary, n2)
+	}
+	b5 := d.View(2 * n2)
+	for i2 := range v.Dictionary {
+		x := &v.Dictionary[i2]
+		b6 := b5[2*i2 : 2*i2+2 : 2*i2+2]
+		x.Count = b6[0]
+		x.Keys = b6[1]
+	}
+	if err := wireGenRead_List(d, &v.List); err != nil {
+		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords.List"))
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 5, values[:]); err != nil {
+		return wireGenForget_Keywords(v, wirepkg.In(err, "Keywords"))
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Mode)
+	} else {
+		wirepkg.Set(&v.Mode, int16(binary.LittleEndian.Uint16(values[0][0:])))
+	}
+	return nil
+}
+
+func wireGenMeasure_Pose(e *wirepkg.Encoder, size int64, v *Pose) (int64, error) {
+	if int64(v.Frame) != int64(int32(v.Frame)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size+64, ".Frame")
+	}
+	size += 72
+	return size, nil
+}
+
+func wireGenMeasureEach_Pose(e *wirepkg.Encoder, size int64, all []Pose) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if int64(x.Frame) != int64(int32(x.Frame)) {
+			return 0, wirepkg.At(wirepkg.TooWide(), size+64, "[].Frame", i)
+		}
+		size += 72
+	}
+	return size, nil
+}
+
+func wireGenWrite_Pose(e *wirepkg.Encoder, dst []byte, v *Pose) []byte {
+	b := wirepkg.Spare(dst, 72)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Head.X))
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Head.Y))
+	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Chest.X))
+	binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Chest.Y))
+	binary.LittleEndian.PutUint32(b[16:], math.Float32bits(v.Hips.X))
+	binary.LittleEndian.PutUint32(b[20:], math.Float32bits(v.Hips.Y))
+	binary.LittleEndian.PutUint32(b[24:], math.Float32bits(v.LeftHand.X))
+	binary.LittleEndian.PutUint32(b[28:], math.Float32bits(v.LeftHand.Y))
+	binary.LittleEndian.PutUint32(b[32:], math.Float32bits(v.RightHand.X))
+	binary.LittleEndian.PutUint32(b[36:], math.Float32bits(v.RightHand.Y))
+	binary.LittleEndian.PutUint32(b[40:], math.Float32bits(v.LeftFoot.X))
+	binary.LittleEndian.PutUint32(b[44:], math.Float32bits(v.LeftFoot.Y))
+	binary.LittleEndian.PutUint32(b[48:], math.Float32bits(v.RightFoot.X))
+	binary.LittleEndian.PutUint32(b[52:], math.Float32bits(v.RightFoot.Y))
+	binary.LittleEndian.PutUint32(b[56:], math.Float32bits(v.Gaze.X))
+	binary.LittleEndian.PutUint32(b[60:], math.Float32bits(v.Gaze.Y))
+	binary.LittleEndian.PutUint32(b[64:], uint32(v.Frame))
+	b[68] = wirepkg.Bit(v.Moving)
+	*(*[3]byte)(b[69:]) = v.Skin
+	return dst
+}
+
+func wireGenReadMessage_Large(d *wirepkg.Decoder, v *Large) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Large(v, d.Short(".Before:1", "Large"))
+	}
+	v.Before = b[0]
+	if err := wireGenRead_Pose(d, &v.Pose); err != nil {
+		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pose"))
+	}
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireGenForget_Large(v, d.Short(".After:2", "Large"))
+	}
+	v.After = binary.LittleEndian.Uint16(b2[0:])
+	if !d.Has(144) {
+		return wireGenForget_Large(v, d.Err("Large.Pair"))
+	}
+	if err := wireGenReadEach_Pose(d, v.Pair[:]); err != nil {
+		return wireGenForget_Large(v, wirepkg.In(err, "Large.Pair"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 72)
+	if !d.AffordSlice(start, n, 80) {
+		return wireGenForget_Large(v, d.Err("Large.Poses"))
+	}
+	if d.Keep(wirepkg.Cap(v.Poses), n, 80) {
+		v.Poses = v.Poses[:n]
+	} else {
+		wirepkg.Make(&v.Poses, n)
+	}
+	if err := wireGenReadEach_Pose(d, v.Poses); err != nil {
+		return wireGenForget_Large(v, wirepkg.In(err, "Large.Poses"))
+	}
+	if d.Present(116) {
+		p := wirepkg.New(&v.Maybe)
+		if err := wireGenRead_Pose(d, p); err != nil {
+			return wireGenForget_Large(v, wirepkg.In(err, "Large.Maybe"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Large(v, d.Err("Large.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	b3 := d.View(1)
+	if len(b3) < 1 {
+		return wireGenForget_Large(v, d.Short(".Last:1", "Large"))
+	}
+	v.Last = b3[0] != 0
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Large(v, wirepkg.In(err, "Large"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_LeaveRoom(d *wirepkg.Decoder, v *LeaveRoom) error {
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "LeaveRoom")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Limits(d *wirepkg.Decoder, v *Limits) error {
+	v.Text = d.String(wirepkg.Uvarint, 5)
+	if d.Failed() {
+		return wireGenForget_Limits(v, d.Err("Limits.Text"))
+	}
+	wirepkg.SetString(&v.Short, d.String(wirepkg.Len8, 3))
+	if d.Failed() {
+		return wireGenForget_Limits(v, d.Err("Limits.Short"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Uvarint, 130))
+	if d.Failed() {
+		return wireGenForget_Limits(v, d.Err("Limits.Bytes"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Len32, 2, 2)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Limits(v, d.Err("Limits.List"))
+	}
+	if d.Keep(wirepkg.Cap(v.List), n, 2) {
+		v.List = v.List[:n]
+	} else {
+		wirepkg.Make(&v.List, n)
+	}
+	b := d.View(2 * n)
+	for i := range v.List {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		v.List[i] = binary.LittleEndian.Uint16(b2[0:])
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, 3, 1)
+	if !d.AffordSlice(start2, n2, 16) {
+		return wireGenForget_Limits(v, d.Err("Limits.Words"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Words), n2, 16) {
+		v.Words = v.Words[:n2]
+		wirepkg.ClearFrom(v.Words, n2)
+	} else {
+		wirepkg.Make(&v.Words, n2)
+	}
+	for i2 := range v.Words {
+		v.Words[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.Words[]", i2))
+		}
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, 2, 2)
+	if !d.AffordMap(start3, n3, 2) {
+		return wireGenForget_Limits(v, d.Err("Limits.Table"))
+	}
+	wirepkg.NewMap(&v.Table, n3)
+	for i3 := 0; i3 < n3; i3++ {
+		start4 := d.Offset()
+		pair := wirepkg.NewPair(v.Table)
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
+		}
+		pair.Key = b3[0]
+		b4 := d.View(1)
+		if len(b4) < 1 {
+			return wireGenForget_Limits(v, d.Err("Limits.Table[]", i3))
+		}
+		pair.Value = b4[0]
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
+			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start4, "Limits.Table[]", i3))
+		}
+	}
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len8, 255, 3)
+	if !d.AffordMap(start5, n4, 3) {
+		return wireGenForget_Limits(v, d.Err("Limits.Small"))
+	}
+	wirepkg.NewMap(&v.Small, n4)
+	for i4 := 0; i4 < n4; i4++ {
+		start6 := d.Offset()
+		pair2 := wirepkg.NewPair(v.Small)
+		b5 := d.View(2)
+		if len(b5) < 2 {
+			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
+		}
+		pair2.Key = binary.LittleEndian.Uint16(b5[0:])
+		b6 := d.View(1)
+		if len(b6) < 1 {
+			return wireGenForget_Limits(v, d.Err("Limits.Small[]", i4))
+		}
+		pair2.Value = b6[0] != 0
+		if v.Small[pair2.Key] = pair2.Value; len(v.Small) == i4 {
+			return wireGenForget_Limits(v, wirepkg.RepeatedKey(start6, "Limits.Small[]", i4))
+		}
+	}
+	if d.Present(36) {
+		p := wirepkg.New(&v.Maybe)
+		(*p) = d.String(wirepkg.Uvarint, 1)
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.Maybe"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	v.CString = d.CString(wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Limits(v, d.Err("Limits.CString"))
+	}
+	wirepkg.SetString(&v.CLimited, d.CString(4))
+	if d.Failed() {
+		return wireGenForget_Limits(v, d.Err("Limits.CLimited"))
+	}
+	if d.Present(36) {
+		p2 := wirepkg.New(&v.CMaybe)
+		(*p2) = d.CString(wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.CMaybe"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.CMaybe"))
+		}
+		v.CMaybe = nil
+	}
+	if d.Present(36) {
+		p3 := wirepkg.New(&v.Fixed)
+		(*p3) = d.FixedString(3)
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.Fixed"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Limits(v, d.Err("Limits.Fixed"))
+		}
+		v.Fixed = nil
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Limits(v, wirepkg.In(err, "Limits"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_ListRooms(d *wirepkg.Decoder, v *ListRooms) error {
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wirepkg.In(err, "ListRooms")
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Badge(e *wirepkg.Encoder, size int64, all []otherpkg.Badge) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+2, "[].Title", i)
+		}
+		size += 3 + int64(len(x.Title))
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Player(e *wirepkg.Encoder, size int64, all []Player) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 10 + wirepkg.CountSize(len(x.Items))
+		sum, err := wireGenMeasureEach_SlotOfName(e, size, x.Items)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Items", i)
+		}
+		size = sum
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Player(e *wirepkg.Encoder, size int64, v *Player) (int64, error) {
+	size += 10 + wirepkg.CountSize(len(v.Items))
+	sum, err := wireGenMeasureEach_SlotOfName(e, size, v.Items)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Items")
+	}
+	size = sum
+	return size, nil
+}
+
+func wireGenWriteEach_SlotOfName(e *wirepkg.Encoder, dst []byte, all []Slot[Name]) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendString(dst, string(x.Item))
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.Count
+	}
+	return dst
+}
+
+func wireGenWrite_Player(e *wirepkg.Encoder, dst []byte, v *Player) []byte {
+	b := wirepkg.Spare(dst, 10)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Vec.X))
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Vec.Y))
+	binary.LittleEndian.PutUint16(b[8:], v.secret)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Items))
+	dst = wireGenWriteEach_SlotOfName(e, dst, v.Items)
+	return dst
+}
+
+func wireGenReadMessage_Lists(d *wirepkg.Decoder, v *Lists) error {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Lists(v, d.Err("Lists.Levels"))
+	}
+	if d.Keep(wirepkg.Cap(v.Levels), n, 2) {
+		v.Levels = v.Levels[:n]
+	} else {
+		wirepkg.Make(&v.Levels, n)
+	}
+	b := d.View(2 * n)
+	for i := range v.Levels {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		wirepkg.Set(&v.Levels[i], int16(binary.LittleEndian.Uint16(b2[0:])))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Len8, 255, 1)
+	if !d.AffordSlice(start2, n2, 1) {
+		return wireGenForget_Lists(v, d.Err("Lists.Teams"))
+	}
+	if d.Keep(wirepkg.Cap(v.Teams), n2, 1) {
+		v.Teams = v.Teams[:n2]
+	} else {
+		wirepkg.Make(&v.Teams, n2)
+	}
+	b3 := d.View(1 * n2)
+	for i2 := range v.Teams {
+		b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
+		wirepkg.Set(&v.Teams[i2], b4[0])
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Len16, 65535, 8)
+	if !d.AffordSlice(start3, n3, 8) {
+		return wireGenForget_Lists(v, d.Err("Lists.Path"))
+	}
+	if d.Keep(wirepkg.Cap(v.Path), n3, 8) {
+		v.Path = v.Path[:n3]
+	} else {
+		wirepkg.Make(&v.Path, n3)
+	}
+	b5 := d.View(8 * n3)
+	for i3 := range v.Path {
+		x := &v.Path[i3]
+		b6 := b5[8*i3 : 8*i3+8 : 8*i3+8]
+		x.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
+		x.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
+	}
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 3)
+	if !d.AffordSlice(start4, n4, 24) {
+		return wireGenForget_Lists(v, d.Err("Lists.Badges"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Badges), n4, 24) {
+		v.Badges = v.Badges[:n4]
+		wirepkg.ClearFrom(v.Badges, n4)
+	} else {
+		wirepkg.Make(&v.Badges, n4)
+	}
+	if err := wireGenReadEach_Badge(d, v.Badges); err != nil {
+		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Badges"))
+	}
+	start5 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start5, n5, 24) {
+		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Rows), n5, 24) {
+		v.Rows = v.Rows[:n5]
+		wirepkg.ClearFrom(v.Rows, n5)
+	} else {
+		wirepkg.Make(&v.Rows, n5)
+	}
+	for i4 := range v.Rows {
+		start6 := d.Offset()
+		n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+		if !d.AffordSlice(start6, n6, 4) {
+			return wireGenForget_Lists(v, d.Err("Lists.Rows[]", i4))
+		}
+		if d.Keep(wirepkg.Cap(v.Rows[i4]), n6, 4) {
+			v.Rows[i4] = v.Rows[i4][:n6]
+		} else {
+			wirepkg.Make(&v.Rows[i4], n6)
+		}
+		b7 := d.View(4 * n6)
+		for i5 := range v.Rows[i4] {
+			b8 := b7[4*i5 : 4*i5+4 : 4*i5+4]
+			v.Rows[i4][i5] = binary.LittleEndian.Uint32(b8[0:])
+		}
+	}
+	start7 := d.Offset()
+	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start7, n7, 24) {
+		return wireGenForget_Lists(v, d.Err("Lists.Words"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Words), n7, 24) {
+		v.Words = v.Words[:n7]
+		wirepkg.ClearFrom(v.Words, n7)
+	} else {
+		wirepkg.Make(&v.Words, n7)
+	}
+	for i6 := range v.Words {
+		start8 := d.Offset()
+		n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start8, n8, 16) {
+			return wireGenForget_Lists(v, d.Err("Lists.Words[]", i6))
+		}
+		if d.KeepToClear(wirepkg.Cap(v.Words[i6]), n8, 16) {
+			v.Words[i6] = v.Words[i6][:n8]
+			wirepkg.ClearFrom(v.Words[i6], n8)
+		} else {
+			wirepkg.Make(&v.Words[i6], n8)
+		}
+		for i7 := range v.Words[i6] {
+			v.Words[i6][i7] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if d.Failed() {
+				return wireGenForget_Lists(v, d.Err("Lists.Words[][]", i6, i7))
+			}
+		}
+	}
+	start9 := d.Offset()
+	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordSlice(start9, n9, 5) {
+		return wireGenForget_Lists(v, d.Err("Lists.Digests"))
+	}
+	if d.Keep(wirepkg.Cap(v.Digests), n9, 5) {
+		v.Digests = v.Digests[:n9]
+	} else {
+		wirepkg.Make(&v.Digests, n9)
+	}
+	b9 := d.View(5 * n9)
+	for i8 := range v.Digests {
+		b10 := b9[5*i8 : 5*i8+5 : 5*i8+5]
+		v.Digests[i8] = [5]byte(b10[0:])
+	}
+	for i9 := range v.Pair {
+		v.Pair[i9] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Lists(v, d.Err("Lists.Pair[]", i9))
+		}
+	}
+	start10 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
+	if !d.AffordSlice(start10, n10, 48) {
+		return wireGenForget_Lists(v, d.Err("Lists.Players"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Players), n10, 48) {
+		v.Players = v.Players[:n10]
+		wirepkg.ClearFrom(v.Players, 0) // of the skipped fields of earlier elements, too
+	} else {
+		wirepkg.Make(&v.Players, n10)
+	}
+	if err := wireGenReadEach_Player(d, v.Players); err != nil {
+		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Players"))
+	}
+	if err := wireGenRead_Player(d, &v.Owner); err != nil {
+		return wireGenForget_Lists(v, wirepkg.In(err, "Lists.Owner"))
+	}
+	b11 := d.View(12)
+	if len(b11) < 12 {
+		return wireGenForget_Lists(v, d.Short(".Score.Home:1 .Score.Away:1 .Hashes:10", "Lists"))
+	}
+	v.Score.Home = b11[0]
+	v.Score.Away = b11[1]
+	for i10 := range v.Hashes {
+		b12 := b11[2+5*i10 : 2+5*i10+5 : 2+5*i10+5]
+		v.Hashes[i10] = [5]byte(b12[0:])
+	}
+	start11 := d.Offset()
+	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 84)
+	if !d.AffordSlice(start11, n11, 176) {
+		return wireGenForget_Lists(v, d.Err("Lists.Tiles"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Tiles), n11, 176) {
+		v.Tiles = v.Tiles[:n11]
+		wirepkg.ClearFrom(v.Tiles, n11)
+	} else {
+		wirepkg.Make(&v.Tiles, n11)
+	}
+	for i11 := range v.Tiles {
+		for i12 := range v.Tiles[i11] {
+			x2 := &v.Tiles[i11][i12]
+			b13 := d.View(40)
+			if len(b13) < 40 {
+				return wireGenForget_Lists(v, d.Short(".Corners:40", "Lists.Tiles[][]", i11, i12))
+			}
+			for i13 := range x2.Corners {
+				x3 := &x2.Corners[i13]
+				b14 := b13[8*i13 : 8*i13+8 : 8*i13+8]
+				x3.X = math.Float32frombits(binary.LittleEndian.Uint32(b14[0:]))
+				x3.Y = math.Float32frombits(binary.LittleEndian.Uint32(b14[4:]))
+			}
+			for i14 := range x2.Names {
+				start12 := d.Offset()
+				n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+				if !d.AffordSlice(start12, n12, 16) {
+					return wireGenForget_Lists(v, d.Err("Lists.Tiles[][].Names[]", i11, i12, i14))
+				}
+				if d.KeepToClear(wirepkg.Cap(x2.Names[i14]), n12, 16) {
+					x2.Names[i14] = x2.Names[i14][:n12]
+					wirepkg.ClearFrom(x2.Names[i14], n12)
+				} else {
+					wirepkg.Make(&x2.Names[i14], n12)
+				}
+				for i15 := range x2.Names[i14] {
+					wirepkg.SetString(&x2.Names[i14][i15], d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+					if d.Failed() {
+						return wireGenForget_Lists(v, d.Err("Lists.Tiles[][].Names[][]", i11, i12, i14, i15))
+					}
+				}
+			}
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Lists(v, wirepkg.In(err, "Lists"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasure_Entity(e *wirepkg.Encoder, size int64, v *Entity) (int64, error) {
+	size += 12 + wirepkg.Counted(len(v.Name))
+	size += 3
+	return size, nil
+}
+
+func wireGenWrite_Entity(e *wirepkg.Encoder, dst []byte, v *Entity) []byte {
+	b := wirepkg.Spare(dst, 12)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.ID)
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Pos.X))
+	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Pos.Y))
+	dst = wirepkg.AppendString(dst, v.Name)
+	b2 := wirepkg.Spare(dst, 3)
+	dst = dst[:len(dst)+len(b2)]
+	binary.LittleEndian.PutUint16(b2[0:], uint16(v.Health))
+	b2[2] = wirepkg.Bit(v.Alive)
+	return dst
+}
+
+func wireGenMeasureEach_SlotOfName(e *wirepkg.Encoder, size int64, all []Slot[Name]) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Item))
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_Maps(d *wirepkg.Decoder, v *Maps) error {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 2) {
+		return wireGenForget_Maps(v, d.Err("Maps.Flags"))
+	}
+	wirepkg.NewMap(&v.Flags, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wirepkg.NewPair(v.Flags)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
+		}
+		pair.Key = b[0]
+		b2 := d.View(1)
+		if len(b2) < 1 {
+			return wireGenForget_Maps(v, d.Err("Maps.Flags[]", i))
+		}
+		pair.Value = b2[0] != 0
+		if v.Flags[pair.Key] = pair.Value; len(v.Flags) == i {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start2, "Maps.Flags[]", i))
+		}
+	}
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 3)
+	if !d.AffordMap(start3, n2, 18) {
+		return wireGenForget_Maps(v, d.Err("Maps.Signed"))
+	}
+	wirepkg.NewMap(&v.Signed, n2)
+	for i2 := 0; i2 < n2; i2++ {
+		start4 := d.Offset()
+		pair2 := wirepkg.NewPair(v.Signed)
+		b3 := d.View(2)
+		if len(b3) < 2 {
+			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
+		}
+		pair2.Key = int16(binary.LittleEndian.Uint16(b3[0:]))
+		pair2.Value = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Maps(v, d.Err("Maps.Signed[]", i2))
+		}
+		if v.Signed[pair2.Key] = pair2.Value; len(v.Signed) == i2 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start4, "Maps.Signed[]", i2))
+		}
+	}
+	start5 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordMap(start5, n3, 16) {
+		return wireGenForget_Maps(v, d.Err("Maps.Ints"))
+	}
+	wirepkg.NewMap(&v.Ints, n3)
+	for i3 := 0; i3 < n3; i3++ {
+		start6 := d.Offset()
+		pair3 := wirepkg.NewPair(v.Ints)
+		b4 := d.View(4)
+		if len(b4) < 4 {
+			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
+		}
+		wirepkg.Set(&pair3.Key, int32(binary.LittleEndian.Uint32(b4[0:])))
+		b5 := d.View(4)
+		if len(b5) < 4 {
+			return wireGenForget_Maps(v, d.Err("Maps.Ints[]", i3))
+		}
+		wirepkg.Set(&pair3.Value, binary.LittleEndian.Uint32(b5[0:]))
+		if v.Ints[pair3.Key] = pair3.Value; len(v.Ints) == i3 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start6, "Maps.Ints[]", i3))
+		}
+	}
+	start7 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
+	if !d.AffordMap(start7, n4, 12) {
+		return wireGenForget_Maps(v, d.Err("Maps.Wide"))
+	}
+	wirepkg.NewMap(&v.Wide, n4)
+	for i4 := 0; i4 < n4; i4++ {
+		start8 := d.Offset()
+		pair4 := wirepkg.NewPair(v.Wide)
+		b6 := d.View(8)
+		if len(b6) < 8 {
+			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
+		}
+		pair4.Key = binary.LittleEndian.Uint64(b6[0:])
+		b7 := d.View(4)
+		if len(b7) < 4 {
+			return wireGenForget_Maps(v, d.Err("Maps.Wide[]", i4))
+		}
+		pair4.Value = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
+		if v.Wide[pair4.Key] = pair4.Value; len(v.Wide) == i4 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start8, "Maps.Wide[]", i4))
+		}
+	}
+	start9 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordMap(start9, n5, 32) {
+		return wireGenForget_Maps(v, d.Err("Maps.Negative"))
+	}
+	wirepkg.NewMap(&v.Negative, n5)
+	for i5 := 0; i5 < n5; i5++ {
+		start10 := d.Offset()
+		pair5 := wirepkg.NewPair(v.Negative)
+		b8 := d.View(8)
+		if len(b8) < 8 {
+			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
+		}
+		pair5.Key = int64(binary.LittleEndian.Uint64(b8[0:]))
+		pair5.Value = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Maps(v, d.Err("Maps.Negative[]", i5))
+		}
+		if v.Negative[pair5.Key] = pair5.Value; len(v.Negative) == i5 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start10, "Maps.Negative[]", i5))
+		}
+	}
+	start11 := d.Offset()
+	n6 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start11, n6, 20) {
+		return wireGenForget_Maps(v, d.Err("Maps.Words"))
+	}
+	wirepkg.NewMap(&v.Words, n6)
+	for i6 := 0; i6 < n6; i6++ {
+		start12 := d.Offset()
+		pair6 := wirepkg.NewPair(v.Words)
+		pair6.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
+		}
+		b9 := d.View(4)
+		if len(b9) < 4 {
+			return wireGenForget_Maps(v, d.Err("Maps.Words[]", i6))
+		}
+		pair6.Value = int32(binary.LittleEndian.Uint32(b9[0:]))
+		if v.Words[pair6.Key] = pair6.Value; len(v.Words) == i6 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start12, "Maps.Words[]", i6))
+		}
+	}
+	start13 := d.Offset()
+	n7 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start13, n7, 40) {
+		return wireGenForget_Maps(v, d.Err("Maps.Names"))
+	}
+	wirepkg.NewMap(&v.Names, n7)
+	for i7 := 0; i7 < n7; i7++ {
+		start14 := d.Offset()
+		pair7 := wirepkg.NewPair(v.Names)
+		wirepkg.SetString(&pair7.Key, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		if d.Failed() {
+			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
+		}
+		wirepkg.SetBytes(d, &pair7.Value, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+		if d.Failed() {
+			return wireGenForget_Maps(v, d.Err("Maps.Names[]", i7))
+		}
+		if v.Names[pair7.Key] = pair7.Value; len(v.Names) == i7 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start14, "Maps.Names[]", i7))
+		}
+	}
+	start15 := d.Offset()
+	n8 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+	if !d.AffordMap(start15, n8, 9) {
+		return wireGenForget_Maps(v, d.Err("Maps.Moods"))
+	}
+	wirepkg.NewMap(&v.Moods, n8)
+	for i8 := 0; i8 < n8; i8++ {
+		start16 := d.Offset()
+		pair8 := wirepkg.NewPair(v.Moods)
+		b10 := d.View(1)
+		if len(b10) < 1 {
+			return wireGenForget_Maps(v, d.Err("Maps.Moods[]", i8))
+		}
+		wirepkg.Set(&pair8.Key, b10[0])
+		b11 := d.View(8)
+		if len(b11) < 8 {
+			return wireGenForget_Maps(v, d.Short(".X:4 .Y:4", "Maps.Moods[]", i8))
+		}
+		pair8.Value.X = math.Float32frombits(binary.LittleEndian.Uint32(b11[0:]))
+		pair8.Value.Y = math.Float32frombits(binary.LittleEndian.Uint32(b11[4:]))
+		if v.Moods[pair8.Key] = pair8.Value; len(v.Moods) == i8 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start16, "Maps.Moods[]", i8))
+		}
+	}
+	start17 := d.Offset()
+	n9 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 9)
+	if !d.AffordMap(start17, n9, 16) {
+		return wireGenForget_Maps(v, d.Err("Maps.Debts"))
+	}
+	wirepkg.NewMap(&v.Debts, n9)
+	for i9 := 0; i9 < n9; i9++ {
+		start18 := d.Offset()
+		pair9 := wirepkg.NewPair(v.Debts)
+		b12 := d.View(8)
+		if len(b12) < 8 {
+			return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
+		}
+		wirepkg.Set(&pair9.Key, int64(binary.LittleEndian.Uint64(b12[0:])))
+		if d.Present(66) {
+			p := wirepkg.New(&pair9.Value)
+			if err := wireGenRead_Entity(d, p); err != nil {
+				return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Debts[]", i9))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Maps(v, d.Err("Maps.Debts[]", i9))
+			}
+			pair9.Value = nil
+		}
+		if v.Debts[pair9.Key] = pair9.Value; len(v.Debts) == i9 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start18, "Maps.Debts[]", i9))
+		}
+	}
+	start19 := d.Offset()
+	n10 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+	if !d.AffordMap(start19, n10, 4) {
+		return wireGenForget_Maps(v, d.Err("Maps.Set"))
+	}
+	wirepkg.NewMap(&v.Set, n10)
+	for i10 := 0; i10 < n10; i10++ {
+		start20 := d.Offset()
+		pair10 := wirepkg.NewPair(v.Set)
+		b13 := d.View(4)
+		if len(b13) < 4 {
+			return wireGenForget_Maps(v, d.Err("Maps.Set[]", i10))
+		}
+		pair10.Key = binary.LittleEndian.Uint32(b13[0:])
+		if v.Set[pair10.Key] = pair10.Value; len(v.Set) == i10 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start20, "Maps.Set[]", i10))
+		}
+	}
+	start21 := d.Offset()
+	n11 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start21, n11, 9) {
+		return wireGenForget_Maps(v, d.Err("Maps.Nested"))
+	}
+	wirepkg.NewMap(&v.Nested, n11)
+	for i11 := 0; i11 < n11; i11++ {
+		start22 := d.Offset()
+		pair11 := wirepkg.NewPair(v.Nested)
+		b14 := d.View(1)
+		if len(b14) < 1 {
+			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
+		}
+		wirepkg.Set(&pair11.Key, int8(b14[0]))
+		start23 := d.Offset()
+		n12 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start23, n12, 40) {
+			return wireGenForget_Maps(v, d.Err("Maps.Nested[]", i11))
+		}
+		wirepkg.NewMap(&pair11.Value, n12)
+		for i12 := 0; i12 < n12; i12++ {
+			start24 := d.Offset()
+			pair12 := wirepkg.NewPair(pair11.Value)
+			pair12.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if d.Failed() {
+				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
+			}
+			start25 := d.Offset()
+			n13 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+			if !d.AffordSlice(start25, n13, 2) {
+				return wireGenForget_Maps(v, d.Err("Maps.Nested[][]", i11, i12))
+			}
+			if d.Keep(wirepkg.Cap(pair12.Value), n13, 2) {
+				pair12.Value = pair12.Value[:n13]
+			} else {
+				wirepkg.Make(&pair12.Value, n13)
+			}
+			b15 := d.View(2 * n13)
+			for i13 := range pair12.Value {
+				b16 := b15[2*i13 : 2*i13+2 : 2*i13+2]
+				pair12.Value[i13] = binary.LittleEndian.Uint16(b16[0:])
+			}
+			if pair11.Value[pair12.Key] = pair12.Value; len(pair11.Value) == i12 {
+				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start24, "Maps.Nested[][]", i11, i12))
+			}
+		}
+		if v.Nested[pair11.Key] = pair11.Value; len(v.Nested) == i11 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start22, "Maps.Nested[]", i11))
+		}
+	}
+	start26 := d.Offset()
+	n14 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start26, n14, 8) {
+		return wireGenForget_Maps(v, d.Err("Maps.Rows"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Rows), n14, 8) {
+		v.Rows = v.Rows[:n14]
+		wirepkg.ClearFrom(v.Rows, n14)
+	} else {
+		wirepkg.Make(&v.Rows, n14)
+	}
+	for i14 := range v.Rows {
+		start27 := d.Offset()
+		n15 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+		if !d.AffordMap(start27, n15, 4) {
+			return wireGenForget_Maps(v, d.Err("Maps.Rows[]", i14))
+		}
+		wirepkg.NewMap(&v.Rows[i14], n15)
+		for i15 := 0; i15 < n15; i15++ {
+			start28 := d.Offset()
+			pair13 := wirepkg.NewPair(v.Rows[i14])
+			b17 := d.View(2)
+			if len(b17) < 2 {
+				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
+			}
+			wirepkg.Set(&pair13.Key, binary.LittleEndian.Uint16(b17[0:]))
+			b18 := d.View(2)
+			if len(b18) < 2 {
+				return wireGenForget_Maps(v, d.Err("Maps.Rows[][]", i14, i15))
+			}
+			wirepkg.Set(&pair13.Value, int16(binary.LittleEndian.Uint16(b18[0:])))
+			if v.Rows[i14][pair13.Key] = pair13.Value; len(v.Rows[i14]) == i15 {
+				return wireGenForget_Maps(v, wirepkg.RepeatedKey(start28, "Maps.Rows[][]", i14, i15))
+			}
+		}
+	}
+	start29 := d.Offset()
+	n16 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 5)
+	if !d.AffordMap(start29, n16, 49) {
+		return wireGenForget_Maps(v, d.Err("Maps.Grids"))
+	}
+	wirepkg.NewMap(&v.Grids, n16)
+	for i16 := 0; i16 < n16; i16++ {
+		start30 := d.Offset()
+		pair14 := wirepkg.NewPair(v.Grids)
+		b19 := d.View(1)
+		if len(b19) < 1 {
+			return wireGenForget_Maps(v, d.Err("Maps.Grids[]", i16))
+		}
+		wirepkg.Set(&pair14.Key, b19[0])
+		if err := wireGenReadEach_SlotOfName(d, pair14.Value[:]); err != nil {
+			return wireGenForget_Maps(v, wirepkg.In(err, "Maps.Grids[]", i16))
+		}
+		if v.Grids[pair14.Key] = pair14.Value; len(v.Grids) == i16 {
+			return wireGenForget_Maps(v, wirepkg.RepeatedKey(start30, "Maps.Grids[]", i16))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Maps(v, wirepkg.In(err, "Maps"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_OpenRoom(d *wirepkg.Decoder, v *OpenRoom) error {
+	v.Title = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_OpenRoom(v, d.Err("OpenRoom.Title"))
+	}
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_OpenRoom(v, d.Short(".Size:1", "OpenRoom"))
+	}
+	v.Size = b[0]
+	var values [2][]byte
+	if err := d.Finish(&wireGenTables, 6, values[:]); err != nil {
+		return wireGenForget_OpenRoom(v, wirepkg.In(err, "OpenRoom"))
+	}
+	v.Password = [20]byte(values[0][0:])
+	v.Rule = values[1][0]
+	return nil
+}
+
+func wireGenMeasureUnion_Item(e *wirepkg.Encoder, size int64, v Item) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Sword:
+		content, err := wireGenMeasureVariant_Sword(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Sword")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Sword:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Sword(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Sword")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Scroll:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Scroll(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Scroll")
+		}
+		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+	case Coin:
+		content, err := wireGenMeasureVariant_Coin(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Coin")
+		}
+		return size + wirepkg.UvarintSize(3) + wirepkg.Framed(content), nil
+	case *Coin:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Coin(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Coin")
+		}
+		return size + wirepkg.UvarintSize(3) + wirepkg.Framed(content), nil
+	case Junk:
+		content, err := wireGenMeasureVariant_Junk(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Junk")
+		}
+		return size + wirepkg.UvarintSize(4) + wirepkg.Framed(content), nil
+	case *Junk:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Junk(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Junk")
+		}
+		return size + wirepkg.UvarintSize(4) + wirepkg.Framed(content), nil
+	case Chest:
+		content, err := wireGenMeasureVariant_Chest(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Chest")
+		}
+		return size + wirepkg.UvarintSize(300) + wirepkg.Framed(content), nil
+	case *Chest:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Chest(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Chest")
+		}
+		return size + wirepkg.UvarintSize(300) + wirepkg.Framed(content), nil
+	case Gem:
+		content, err := wireGenMeasureVariant_Gem(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Gem")
+		}
+		return size + wirepkg.UvarintSize(2147483647) + wirepkg.Framed(content), nil
+	case *Gem:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Gem(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Gem")
+		}
+		return size + wirepkg.UvarintSize(2147483647) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenWriteUnion_Item(e *wirepkg.Encoder, dst []byte, v Item) []byte {
+	switch x := v.(type) {
+	case Sword:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Sword(e, dst, &x), len(dst))
+	case *Sword:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Sword(e, dst, x), len(dst))
+	case *Scroll:
+		dst = wirepkg.BeginVariant(dst, 2)
+		return wirepkg.EndVariant(wireGenWriteVariant_Scroll(e, dst, x), len(dst))
+	case Coin:
+		dst = wirepkg.BeginVariant(dst, 3)
+		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, &x), len(dst))
+	case *Coin:
+		dst = wirepkg.BeginVariant(dst, 3)
+		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, x), len(dst))
+	case Junk:
+		dst = wirepkg.BeginVariant(dst, 4)
+		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, &x), len(dst))
+	case *Junk:
+		dst = wirepkg.BeginVariant(dst, 4)
+		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, x), len(dst))
+	case Chest:
+		dst = wirepkg.BeginVariant(dst, 300)
+		return wirepkg.EndVariant(wireGenWriteVariant_Chest(e, dst, &x), len(dst))
+	case *Chest:
+		dst = wirepkg.BeginVariant(dst, 300)
+		return wirepkg.EndVariant(wireGenWriteVariant_Chest(e, dst, x), len(dst))
+	case Gem:
+		dst = wirepkg.BeginVariant(dst, 2147483647)
+		return wirepkg.EndVariant(wireGenWriteVariant_Gem(e, dst, &x), len(dst))
+	case *Gem:
+		dst = wirepkg.BeginVariant(dst, 2147483647)
+		return wirepkg.EndVariant(wireGenWriteVariant_Gem(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenReadMessage_Optionals(d *wirepkg.Decoder, v *Optionals) error {
+	d.Open(&wireGenTables, 7)
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Optionals(v, d.Short(".First:1", "Optionals"))
+	}
+	v.First = b[0]
+	if list := d.Next(1); list != nil {
+		v.When = list.Time(wirepkg.LittleEndian)
+		if list.Failed() {
+			return wireGenForget_Optionals(v, list.Err("Optionals.When"))
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.When)
+	}
+	if list2 := d.Next(3); list2 != nil {
+		if list2.Present(46) {
+			p := wirepkg.New(&v.Until)
+			(*p) = list2.Time(wirepkg.LittleEndian)
+			if list2.Failed() {
+				return wireGenForget_Optionals(v, list2.Err("Optionals.Until"))
+			}
+		} else {
+			if list2.Failed() {
+				return wireGenForget_Optionals(v, list2.Err("Optionals.Until"))
+			}
+			v.Until = nil
+		}
+		d.Return(list2)
+	} else {
+		wirepkg.Zero(&v.Until)
+	}
+	if list3 := d.Next(5); list3 != nil {
+		wirepkg.Set(&v.Varint, list3.Signed(wirepkg.Varint, 16))
+		if list3.Failed() {
+			return wireGenForget_Optionals(v, list3.Err("Optionals.Varint"))
+		}
+		d.Return(list3)
+	} else {
+		wirepkg.Zero(&v.Varint)
+	}
+	if list4 := d.Next(7); list4 != nil {
+		if list4.Present(26) {
+			p2 := wirepkg.New(&v.Zigzag)
+			(*p2) = list4.Signed(wirepkg.ZigzagVarint, 64)
+			if list4.Failed() {
+				return wireGenForget_Optionals(v, list4.Err("Optionals.Zigzag"))
+			}
+		} else {
+			if list4.Failed() {
+				return wireGenForget_Optionals(v, list4.Err("Optionals.Zigzag"))
+			}
+			v.Zigzag = nil
+		}
+		d.Return(list4)
+	} else {
+		wirepkg.Zero(&v.Zigzag)
+	}
+	if list5 := d.Next(9); list5 != nil {
+		b2 := list5.View(2)
+		if len(b2) < 2 {
+			return wireGenForget_Optionals(v, list5.Err("Optionals.Port"))
+		}
+		v.Port = binary.BigEndian.Uint16(b2[0:])
+		d.Return(list5)
+	} else {
+		wirepkg.Zero(&v.Port)
+	}
+	if list6 := d.Next(11); list6 != nil {
+		v.Step = list6.Stepped(0.1)
+		if list6.Failed() {
+			return wireGenForget_Optionals(v, list6.Err("Optionals.Step"))
+		}
+		d.Return(list6)
+	} else {
+		wirepkg.Zero(&v.Step)
+	}
+	if list7 := d.Next(13); list7 != nil {
+		v.Short = list7.String(wirepkg.Len8, 255)
+		if list7.Failed() {
+			return wireGenForget_Optionals(v, list7.Err("Optionals.Short"))
+		}
+		d.Return(list7)
+	} else {
+		wirepkg.Zero(&v.Short)
+	}
+	if list8 := d.Next(15); list8 != nil {
+		v.Fixed = list8.FixedString(4)
+		if list8.Failed() {
+			return wireGenForget_Optionals(v, list8.Err("Optionals.Fixed"))
+		}
+		d.Return(list8)
+	} else {
+		wirepkg.Zero(&v.Fixed)
+	}
+	if list9 := d.Next(17); list9 != nil {
+		v.CString = list9.CString(wirepkg.NoLimit)
+		if list9.Failed() {
+			return wireGenForget_Optionals(v, list9.Err("Optionals.CString"))
+		}
+		d.Return(list9)
+	} else {
+		wirepkg.Zero(&v.CString)
+	}
+	if list10 := d.Next(18); list10 != nil {
+		wirepkg.SetBytes(list10, &v.Blob, list10.Bytes(wirepkg.Len16, 65535))
+		if list10.Failed() {
+			return wireGenForget_Optionals(v, list10.Err("Optionals.Blob"))
+		}
+		d.Return(list10)
+	} else {
+		wirepkg.Zero(&v.Blob)
+	}
+	if list11 := d.Next(19); list11 != nil {
+		start := list11.Offset()
+		n := list11.Count(wirepkg.Uvarint, 3, 1)
+		if !list11.AffordSlice(start, n, 16) {
+			return wireGenForget_Optionals(v, list11.Err("Optionals.List"))
+		}
+		if list11.KeepToClear(wirepkg.Cap(v.List), n, 16) {
+			v.List = v.List[:n]
+			wirepkg.ClearFrom(v.List, n)
+		} else {
+			wirepkg.Make(&v.List, n)
+		}
+		for i := range v.List {
+			wirepkg.SetString(&v.List[i], list11.String(wirepkg.Uvarint, wirepkg.NoLimit))
+			if list11.Failed() {
+				return wireGenForget_Optionals(v, list11.Err("Optionals.List[]", i))
+			}
+		}
+		d.Return(list11)
+	} else {
+		wirepkg.Zero(&v.List)
+	}
+	if list12 := d.Next(20); list12 != nil {
+		start2 := list12.Offset()
+		n2 := list12.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list12.AffordSlice(start2, n2, 1) {
+			return wireGenForget_Optionals(v, list12.Err("Optionals.Moods"))
+		}
+		if list12.Keep(wirepkg.Cap(v.Moods), n2, 1) {
+			v.Moods = v.Moods[:n2]
+		} else {
+			wirepkg.Make(&v.Moods, n2)
+		}
+		b3 := list12.View(1 * n2)
+		for i2 := range v.Moods {
+			b4 := b3[1*i2 : 1*i2+1 : 1*i2+1]
+			wirepkg.Set(&v.Moods[i2], b4[0])
+		}
+		d.Return(list12)
+	} else {
+		wirepkg.Zero(&v.Moods)
+	}
+	if list13 := d.Next(21); list13 != nil {
+		b5 := list13.View(8)
+		if len(b5) < 8 {
+			return wireGenForget_Optionals(v, list13.Err("Optionals.Array"))
+		}
+		v.Array[0] = int32(binary.LittleEndian.Uint32(b5[0:]))
+		v.Array[1] = int32(binary.LittleEndian.Uint32(b5[4:]))
+		d.Return(list13)
+	} else {
+		wirepkg.Zero(&v.Array)
+	}
+	if list14 := d.Next(22); list14 != nil {
+		start3 := list14.Offset()
+		n3 := list14.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !list14.AffordMap(start3, n3, 17) {
+			return wireGenForget_Optionals(v, list14.Err("Optionals.Table"))
+		}
+		wirepkg.NewMap(&v.Table, n3)
+		for i3 := 0; i3 < n3; i3++ {
+			start4 := list14.Offset()
+			pair := wirepkg.NewPair(v.Table)
+			pair.Key = list14.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if list14.Failed() {
+				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
+			}
+			b6 := list14.View(1)
+			if len(b6) < 1 {
+				return wireGenForget_Optionals(v, list14.Err("Optionals.Table[]", i3))
+			}
+			pair.Value = b6[0]
+			if v.Table[pair.Key] = pair.Value; len(v.Table) == i3 {
+				return wireGenForget_Optionals(v, wirepkg.RepeatedKey(start4, "Optionals.Table[]", i3))
+			}
+		}
+		d.Return(list14)
+	} else {
+		wirepkg.Zero(&v.Table)
+	}
+	if list15 := d.Next(23); list15 != nil {
+		if err := wireGenReadUnion_Item(list15, &v.Item); err != nil {
+			return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals.Item"))
+		}
+		d.Return(list15)
+	} else {
+		wirepkg.Zero(&v.Item)
+	}
+	if list16 := d.Next(24); list16 != nil {
+		if list16.Present(66) {
+			p3 := wirepkg.New(&v.Entity)
+			if err := wireGenRead_Entity(list16, p3); err != nil {
+				return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals.Entity"))
+			}
+		} else {
+			if list16.Failed() {
+				return wireGenForget_Optionals(v, list16.Err("Optionals.Entity"))
+			}
+			v.Entity = nil
+		}
+		d.Return(list16)
+	} else {
+		wirepkg.Zero(&v.Entity)
+	}
+	if list17 := d.Next(25); list17 != nil {
+		d.Return(list17)
+	} else {
+		wirepkg.Zero(&v.Empty)
+	}
+	if list18 := d.Next(26); list18 != nil {
+		d.Return(list18)
+	} else {
+		wirepkg.Zero(&v.None)
+	}
+	if list19 := d.Next(200); list19 != nil {
+		b7 := list19.View(8)
+		if len(b7) < 8 {
+			return wireGenForget_Optionals(v, list19.Short(".X:4 .Y:4", "Optionals.Vec"))
+		}
+		v.Vec.X = math.Float32frombits(binary.LittleEndian.Uint32(b7[0:]))
+		v.Vec.Y = math.Float32frombits(binary.LittleEndian.Uint32(b7[4:]))
+		d.Return(list19)
+	} else {
+		wirepkg.Zero(&v.Vec)
+	}
+	var values [28][]byte
+	if err := d.Finish(&wireGenTables, 7, values[:]); err != nil {
+		return wireGenForget_Optionals(v, wirepkg.In(err, "Optionals"))
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Bool)
+	} else {
+		v.Bool = values[0][0] != 0
+	}
+	if values[2] == nil {
+		wirepkg.Zero(&v.Int)
+	} else {
+		wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(values[2][0:])))
+	}
+	if values[4] == nil {
+		wirepkg.Zero(&v.Uint)
+	} else {
+		p4 := wirepkg.New(&v.Uint)
+		wirepkg.Set(p4, binary.LittleEndian.Uint32(values[4][0:]))
+	}
+	if values[6] == nil {
+		wirepkg.Zero(&v.Mood)
+	} else {
+		wirepkg.Set(&v.Mood, values[6][0])
+	}
+	if values[8] == nil {
+		wirepkg.Zero(&v.Wait)
+	} else {
+		wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(values[8][0:])))
+	}
+	if values[10] == nil {
+		wirepkg.Zero(&v.Float)
+	} else {
+		v.Float = math.Float32frombits(binary.LittleEndian.Uint32(values[10][0:]))
+	}
+	if values[12] == nil {
+		wirepkg.Zero(&v.Text)
+	} else {
+		v.Text = string(values[12])
+	}
+	if values[14] == nil {
+		wirepkg.Zero(&v.Bytes)
+	} else {
+		wirepkg.SetBytes(d, &v.Bytes, values[14])
+	}
+	if values[16] == nil {
+		wirepkg.Zero(&v.Digest)
+	} else {
+		v.Digest = [5]byte(values[16][0:])
+	}
+	return nil
+}
+
+func wireGenReadMessage_Packed(d *wirepkg.Decoder, v *Packed) error {
+	wirepkg.Set(&v.Narrow, d.Signed(wirepkg.Varint, 8))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Narrow"))
+	}
+	wirepkg.Set(&v.Unsigned, d.Unsigned(16))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Unsigned"))
+	}
+	wirepkg.Set(&v.Signed, d.Signed(wirepkg.ZigzagVarint, 16))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Signed"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Len16BE, 2, 2)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Packed(v, d.Err("Packed.Ports"))
+	}
+	if d.Keep(wirepkg.Cap(v.Ports), n, 2) {
+		v.Ports = v.Ports[:n]
+	} else {
+		wirepkg.Make(&v.Ports, n)
+	}
+	b := d.View(2 * n)
+	for i := range v.Ports {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		v.Ports[i] = binary.BigEndian.Uint16(b2[0:])
+	}
+	wirepkg.Set(&v.Yaw, d.Stepped(0.25))
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Yaw"))
+	}
+	v.Name = d.CString(4)
+	if d.Failed() {
+		return wireGenForget_Packed(v, d.Err("Packed.Name"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Packed(v, wirepkg.In(err, "Packed"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Marker(e *wirepkg.Encoder, size int64, all []Marker) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 6
+			list := e.Add(6, x.Note != nil)
+			var valueSize int64
+			valueSize += 1
+			if x.Note != nil {
+				valueSize += wirepkg.Counted(len((*x.Note)))
+			}
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Note", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			if x.Note == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wirepkg.AppendString(dst, string((*x.Note)))
+			}
+			list.Values = dst
+		}
+		{ // extension 7
+			list2 := e.Add(7, true)
+			var valueSize2 int64
+			if !wirepkg.Fits(list2.Values, valueSize2) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Empty", i)
+			}
+			dst := wirepkg.Grow(list2.Values, valueSize2)
+			list2.Values = dst
+		}
+	}
+	return size, nil
+}
+
+func wireGenMeasure_TaggedOfName(e *wirepkg.Encoder, size int64, v *Tagged[Name]) (int64, error) {
+	{ // extension 8
+		list := e.Add(8, true)
+		var valueSize int64
+		valueSize += wirepkg.Counted(len(v.Tag))
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Tag")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		dst = wirepkg.AppendString(dst, string(v.Tag))
+		list.Values = dst
+	}
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasure_Banner(e *wirepkg.Encoder, size int64, v *otherpkg.Banner) (int64, error) {
+	{ // extension 9
+		list := e.Add(9, true)
+		var valueSize int64
+		valueSize += wirepkg.CountSize(len(v.Colors))
+		valueSize += 4 * int64(len(v.Colors))
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Colors")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Colors))
+		b := wirepkg.Spare(dst, 4*len(v.Colors))
+		dst = dst[:len(dst)+len(b)]
+		for i := range v.Colors {
+			b2 := b[4*i : 4*i+4 : 4*i+4]
+			binary.BigEndian.PutUint32(b2[0:], v.Colors[i])
+		}
+		list.Values = dst
+	}
+	size += 2
+	return size, nil
+}
+
+func wireGenMeasure_Limits(e *wirepkg.Encoder, size int64, v *Limits) (int64, error) {
+	if len(v.Text) > 5 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 5), size, ".Text")
+	}
+	size += wirepkg.Counted(len(v.Text))
+	if len(v.Short) > 3 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Short), 3), size, ".Short")
+	}
+	size += 1 + int64(len(v.Short))
+	if len(v.Bytes) > 130 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Bytes), 130), size, ".Bytes")
+	}
+	size += wirepkg.Counted(len(v.Bytes))
+	if len(v.List) > 2 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.List), 2), size, ".List")
+	}
+	size += 4 + 2*int64(len(v.List))
+	if len(v.Words) > 3 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Words), 3), size, ".Words")
+	}
+	size += wirepkg.CountSize(len(v.Words))
+	for i := range v.Words {
+		size += wirepkg.Counted(len(v.Words[i]))
+	}
+	if len(v.Table) > 2 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Table), 2), size, ".Table")
+	}
+	size += wirepkg.CountSize(len(v.Table))
+	wirepkg.SortIntegers(e, v.Table)
+	size += 2 * int64(len(v.Table))
+	if len(v.Small) > 255 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Small), 255), size, ".Small")
+	}
+	wirepkg.SortIntegers(e, v.Small)
+	size += 1 + 3*int64(len(v.Small))
+	size += 1
+	if v.Maybe != nil {
+		if len((*v.Maybe)) > 1 {
+			return 0, wirepkg.At(wirepkg.TooLong(len((*v.Maybe)), 1), size, ".Maybe")
+		}
+		size += wirepkg.Counted(len((*v.Maybe)))
+	}
+	if fault := wirepkg.CheckZeroEnded(v.CString, wirepkg.NoLimit); fault != nil {
+		return 0, wirepkg.At(fault, size, ".CString")
+	}
+	size += 1 + int64(len(v.CString))
+	if fault := wirepkg.CheckZeroEnded(string(v.CLimited), 4); fault != nil {
+		return 0, wirepkg.At(fault, size, ".CLimited")
+	}
+	size += 1 + int64(len(v.CLimited))
+	size += 1
+	if v.CMaybe != nil {
+		if fault := wirepkg.CheckZeroEnded((*v.CMaybe), wirepkg.NoLimit); fault != nil {
+			return 0, wirepkg.At(fault, size, ".CMaybe")
+		}
+		size += 1 + int64(len((*v.CMaybe)))
+	}
+	size += 1
+	if v.Fixed != nil {
+		if fault := wirepkg.CheckZeroEnded((*v.Fixed), 3); fault != nil {
+			return 0, wirepkg.At(fault, size, ".Fixed")
+		}
+		size += 3
+	}
+	return size, nil
+}
+
+func wireGenWrite_TaggedOfName(e *wirepkg.Encoder, dst []byte, v *Tagged[Name]) []byte {
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.ID
+	return dst
+}
+
+func wireGenWrite_Banner(e *wirepkg.Encoder, dst []byte, v *otherpkg.Banner) []byte {
+	b := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint16(b[0:], uint16(v.Faction))
+	return dst
+}
+
+func wireGenWrite_Limits(e *wirepkg.Encoder, dst []byte, v *Limits) []byte {
+	dst = wirepkg.AppendString(dst, v.Text)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Short))
+	dst = append(dst, v.Short...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.List))
+	b := wirepkg.Spare(dst, 2*len(v.List))
+	dst = dst[:len(dst)+len(b)]
+	for i := range v.List {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		binary.LittleEndian.PutUint16(b2[0:], v.List[i])
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
+	for i2 := range v.Words {
+		dst = wirepkg.AppendString(dst, v.Words[i2])
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Table))
+	pairs, order := wirepkg.Sorted(e, v.Table)
+	for i3 := range order {
+		pair := &pairs[order[i3]]
+		b3 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b3)]
+		b3[0] = pair.Key
+		b4 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b4)]
+		b4[0] = pair.Value
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Small))
+	pairs2, order2 := wirepkg.Sorted(e, v.Small)
+	for i4 := range order2 {
+		pair2 := &pairs2[order2[i4]]
+		b5 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b5)]
+		binary.LittleEndian.PutUint16(b5[0:], pair2.Key)
+		b6 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b6)]
+		b6[0] = wirepkg.Bit(pair2.Value)
+	}
+	if v.Maybe == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendString(dst, (*v.Maybe))
+	}
+	dst = append(append(dst, v.CString...), 0)
+	dst = append(append(dst, v.CLimited...), 0)
+	if v.CMaybe == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = append(append(dst, (*v.CMaybe)...), 0)
+	}
+	if v.Fixed == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wirepkg.AppendFixed(dst, (*v.Fixed), 3)
+	}
+	return dst
+}
+
+func wireGenReadMessage_Places(d *wirepkg.Decoder, v *Places) error {
+	d.Open(&wireGenTables, 8)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start, n, 18) {
+		return wireGenForget_Places(v, d.Err("Places.Table"))
+	}
+	wirepkg.NewMap(&v.Table, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wirepkg.NewPair(v.Table)
+		pair.Key = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Places(v, d.Err("Places.Table[]", i))
+		}
+		if err := wireGenRead_Member(d, &pair.Value); err != nil {
+			return wireGenForget_Places(v, wirepkg.In(err, "Places.Table[]", i))
+		}
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
+			return wireGenForget_Places(v, wirepkg.RepeatedKey(start2, "Places.Table[]", i))
+		}
+	}
+	if d.Present(18) {
+		p := wirepkg.New(&v.Maybe)
+		if err := wireGenRead_Member(d, p); err != nil {
+			return wireGenForget_Places(v, wirepkg.In(err, "Places.Maybe"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Places(v, d.Err("Places.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	start3 := d.Offset()
+	n2 := d.Count(wirepkg.Len16BE, 65535, 1)
+	if !d.AffordSlice(start3, n2, 8) {
+		return wireGenForget_Places(v, d.Err("Places.Holes"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Holes), n2, 8) {
+		v.Holes = v.Holes[:n2]
+		wirepkg.ClearFrom(v.Holes, n2)
+	} else {
+		wirepkg.Make(&v.Holes, n2)
+	}
+	for i2 := range v.Holes {
+		if d.Present(18) {
+			p2 := wirepkg.New(&v.Holes[i2])
+			if err := wireGenRead_Member(d, p2); err != nil {
+				return wireGenForget_Places(v, wirepkg.In(err, "Places.Holes[]", i2))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Places(v, d.Err("Places.Holes[]", i2))
+			}
+			v.Holes[i2] = nil
+		}
+	}
+	for i3 := range v.Grid {
+		start4 := d.Offset()
+		n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !d.AffordSlice(start4, n3, 2) {
+			return wireGenForget_Places(v, d.Err("Places.Grid[]", i3))
+		}
+		if d.Keep(wirepkg.Cap(v.Grid[i3]), n3, 2) {
+			v.Grid[i3] = v.Grid[i3][:n3]
+		} else {
+			wirepkg.Make(&v.Grid[i3], n3)
+		}
+		if err := wireGenReadEach_Member(d, v.Grid[i3]); err != nil {
+			return wireGenForget_Places(v, wirepkg.In(err, "Places.Grid[]", i3))
+		}
+	}
+	start5 := d.Offset()
+	n4 := d.Count(wirepkg.Len32, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start5, n4, 16) {
+		return wireGenForget_Places(v, d.Err("Places.Events"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Events), n4, 16) {
+		v.Events = v.Events[:n4]
+		wirepkg.ClearFrom(v.Events, n4)
+	} else {
+		wirepkg.Make(&v.Events, n4)
+	}
+	for i4 := range v.Events {
+		if err := wireGenReadUnion_Event(d, &v.Events[i4]); err != nil {
+			return wireGenForget_Places(v, wirepkg.In(err, "Places.Events[]", i4))
+		}
+	}
+	if err := wireGenRead_Marker(d, &v.Marker); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Marker"))
+	}
+	if err := wireGenReadEach_Marker(d, v.Markers[:]); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Markers"))
+	}
+	if err := wireGenRead_TaggedOfName(d, &v.Generic); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Generic"))
+	}
+	if err := wireGenRead_Banner(d, &v.Banner); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Banner"))
+	}
+	if err := wireGenRead_Limits(d, &v.Limits); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Limits"))
+	}
+	start6 := d.Offset()
+	n5 := d.Count(wirepkg.Len16, 65535, 1)
+	if !d.AffordSlice(start6, n5, 8) {
+		return wireGenForget_Places(v, d.Err("Places.Packed"))
+	}
+	if d.Keep(wirepkg.Cap(v.Packed), n5, 8) {
+		v.Packed = v.Packed[:n5]
+	} else {
+		wirepkg.Make(&v.Packed, n5)
+	}
+	for i5 := range v.Packed {
+		v.Packed[i5] = d.Signed(wirepkg.ZigzagVarint, 64)
+		if d.Failed() {
+			return wireGenForget_Places(v, d.Err("Places.Packed[]", i5))
+		}
+	}
+	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Len32BE, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireGenForget_Places(v, d.Err("Places.Bytes"))
+	}
+	v.When = d.Time(wirepkg.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Places(v, d.Err("Places.When"))
+	}
+	if err := wireGenRead_Member(d, &v.Member); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places.Member"))
+	}
+	var values [5][]byte
+	if err := d.Finish(&wireGenTables, 8, values[:]); err != nil {
+		return wireGenForget_Places(v, wirepkg.In(err, "Places"))
+	}
+	return nil
+}
+
+func wireGenMeasure_SlotOfOptionalSlotOfUint16(e *wirepkg.Encoder, size int64, v *Slot[*Slot[uint16]]) (int64, error) {
+	size += 1
+	if v.Item != nil {
+		size += 3
+	}
+	size += 1
+	return size, nil
+}
+
+func wireGenWrite_SlotOfOptionalSlotOfUint16(e *wirepkg.Encoder, dst []byte, v *Slot[*Slot[uint16]]) []byte {
+	if v.Item == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b := wirepkg.Spare(dst, 3)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint16(b[0:], v.Item.Item)
+		b[2] = v.Item.Count
+	}
+	b2 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b2)]
+	b2[0] = v.Count
+	return dst
+}
+
+func wireGenReadMessage_Pointers(d *wirepkg.Decoder, v *Pointers) error {
+	if d.Present(17) {
+		p := wirepkg.New(&v.Bool)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Bool"))
+		}
+		(*p) = b[0] != 0
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Bool"))
+		}
+		v.Bool = nil
+	}
+	if d.Present(26) {
+		p2 := wirepkg.New(&v.Int)
+		b2 := d.View(4)
+		if len(b2) < 4 {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Int"))
+		}
+		wirepkg.Set(p2, int32(binary.LittleEndian.Uint32(b2[0:])))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Int"))
+		}
+		v.Int = nil
+	}
+	if d.Present(21) {
+		p3 := wirepkg.New(&v.Float)
+		b3 := d.View(4)
+		if len(b3) < 4 {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Float"))
+		}
+		(*p3) = math.Float32frombits(binary.LittleEndian.Uint32(b3[0:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Float"))
+		}
+		v.Float = nil
+	}
+	if d.Present(46) {
+		p4 := wirepkg.New(&v.When)
+		(*p4) = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.When"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.When"))
+		}
+		v.When = nil
+	}
+	if d.Present(26) {
+		p5 := wirepkg.New(&v.Wait)
+		b4 := d.View(8)
+		if len(b4) < 8 {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Wait"))
+		}
+		wirepkg.Set(p5, int64(binary.LittleEndian.Uint64(b4[0:])))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Wait"))
+		}
+		v.Wait = nil
+	}
+	if d.Present(36) {
+		p6 := wirepkg.New(&v.Name)
+		wirepkg.SetString(p6, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Name"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Name"))
+		}
+		v.Name = nil
+	}
+	if d.Present(46) {
+		p7 := wirepkg.New(&v.Bytes)
+		wirepkg.SetBytes(d, p7, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Bytes"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Bytes"))
+		}
+		v.Bytes = nil
+	}
+	if d.Present(22) {
+		p8 := wirepkg.New(&v.Digest)
+		b5 := d.View(5)
+		if len(b5) < 5 {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Digest"))
+		}
+		(*p8) = [5]byte(b5[0:])
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Digest"))
+		}
+		v.Digest = nil
+	}
+	if d.Present(26) {
+		p9 := wirepkg.New(&v.Vec)
+		b6 := d.View(8)
+		if len(b6) < 8 {
+			return wireGenForget_Pointers(v, d.Short(".X:4 .Y:4", "Pointers.Vec"))
+		}
+		p9.X = math.Float32frombits(binary.LittleEndian.Uint32(b6[0:]))
+		p9.Y = math.Float32frombits(binary.LittleEndian.Uint32(b6[4:]))
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Vec"))
+		}
+		v.Vec = nil
+	}
+	if d.Present(66) {
+		p10 := wirepkg.New(&v.Entity)
+		if err := wireGenRead_Entity(d, p10); err != nil {
+			return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers.Entity"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Entity"))
+		}
+		v.Entity = nil
+	}
+	if d.Present(16) {
+		wirepkg.New(&v.Empty)
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Empty"))
+		}
+		v.Empty = nil
+	}
+	if d.Present(46) {
+		p11 := wirepkg.New(&v.List)
+		start := d.Offset()
+		n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordSlice(start, n, 2) {
+			return wireGenForget_Pointers(v, d.Err("Pointers.List"))
+		}
+		if d.Keep(wirepkg.Cap((*p11)), n, 2) {
+			(*p11) = (*p11)[:n]
+		} else {
+			wirepkg.Make(p11, n)
+		}
+		b7 := d.View(2 * n)
+		for i := range *p11 {
+			b8 := b7[2*i : 2*i+2 : 2*i+2]
+			(*p11)[i] = int16(binary.LittleEndian.Uint16(b8[0:]))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.List"))
+		}
+		v.List = nil
+	}
+	if d.Present(56) {
+		p12 := wirepkg.New(&v.Array)
+		for i2 := range *p12 {
+			(*p12)[i2] = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if d.Failed() {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Array[]", i2))
+			}
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Array"))
+		}
+		v.Array = nil
+	}
+	if d.Present(26) {
+		p13 := wirepkg.New(&v.Table)
+		start2 := d.Offset()
+		n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+		if !d.AffordMap(start2, n2, 2) {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Table"))
+		}
+		wirepkg.NewMap(p13, n2)
+		for i3 := 0; i3 < n2; i3++ {
+			start3 := d.Offset()
+			pair := wirepkg.NewPair((*p13))
+			b9 := d.View(1)
+			if len(b9) < 1 {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
+			}
+			pair.Key = b9[0]
+			b10 := d.View(1)
+			if len(b10) < 1 {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Table[]", i3))
+			}
+			pair.Value = b10[0] != 0
+			if (*p13)[pair.Key] = pair.Value; len((*p13)) == i3 {
+				return wireGenForget_Pointers(v, wirepkg.RepeatedKey(start3, "Pointers.Table[]", i3))
+			}
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Pointers(v, d.Err("Pointers.Table"))
+		}
+		v.Table = nil
+	}
+	start4 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start4, n3, 8) {
+		return wireGenForget_Pointers(v, d.Err("Pointers.Holes"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Holes), n3, 8) {
+		v.Holes = v.Holes[:n3]
+		wirepkg.ClearFrom(v.Holes, n3)
+	} else {
+		wirepkg.Make(&v.Holes, n3)
+	}
+	for i4 := range v.Holes {
+		if d.Present(21) {
+			p14 := wirepkg.New(&v.Holes[i4])
+			b11 := d.View(4)
+			if len(b11) < 4 {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Holes[]", i4))
+			}
+			(*p14) = int32(binary.LittleEndian.Uint32(b11[0:]))
+		} else {
+			if d.Failed() {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Holes[]", i4))
+			}
+			v.Holes[i4] = nil
+		}
+	}
+	for i5 := range v.Slots {
+		if d.Present(26) {
+			p15 := wirepkg.New(&v.Slots[i5])
+			b12 := d.View(8)
+			if len(b12) < 8 {
+				return wireGenForget_Pointers(v, d.Short(".X:4 .Y:4", "Pointers.Slots[]", i5))
+			}
+			p15.X = math.Float32frombits(binary.LittleEndian.Uint32(b12[0:]))
+			p15.Y = math.Float32frombits(binary.LittleEndian.Uint32(b12[4:]))
+		} else {
+			if d.Failed() {
+				return wireGenForget_Pointers(v, d.Err("Pointers.Slots[]", i5))
+			}
+			v.Slots[i5] = nil
+		}
+	}
+	if err := wireGenRead_SlotOfOptionalSlotOfUint16(d, &v.Boxed); err != nil {
+		return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers.Boxed"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Pointers(v, wirepkg.In(err, "Pointers"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Question(d *wirepkg.Decoder, v *Question) error {
+	v.Text = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Question(v, d.Err("Question.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Question(v, wirepkg.In(err, "Question"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_RCON(d *wirepkg.Decoder, v *RCON) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireGenForget_RCON(v, d.Short(".ID:4 .Type:4", "RCON"))
+	}
+	v.ID = int32(binary.LittleEndian.Uint32(b[0:]))
+	v.Type = int32(binary.LittleEndian.Uint32(b[4:]))
+	v.Body = d.CString(wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_RCON(v, d.Err("RCON.Body"))
+	}
+	v.End = d.CString(wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_RCON(v, d.Err("RCON.End"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_RCON(v, wirepkg.In(err, "RCON"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasure_Mixed(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
+	if len(v.Text) > 65535 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size+10, ".Text")
+	}
+	size += 12 + int64(len(v.Text))
+	size += wirepkg.CountSize(len(v.Teams))
+	size += 1 * int64(len(v.Teams))
+	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
+		return 0, wirepkg.At(fault, size+2, ".OwnStep")
+	}
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	size += 1 + wirepkg.Counted(len(v.Bytes))
+	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Item")
+	}
+	size = sum
+	{ // extension 1
+		list := e.Add(1, true)
+		var valueSize int64
+		valueSize += 4
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
+		list.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, size int64, all []Mixed) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(x.Int)))
+		steps := wirepkg.Steps(float64(x.Float), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
+			return 0, wirepkg.At(fault, size, "[].Float", i)
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+		for i2 := range x.Pair {
+			size += wirepkg.UvarintSize(uint64(x.Pair[i2]))
+		}
+		if len(x.Text) > 65535 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Text), 65535), size, "[].Text", i)
+		}
+		size += 2 + int64(len(x.Text))
+		size += wirepkg.CountSize(len(x.Teams))
+		for i3 := range x.Teams {
+			size += wirepkg.UvarintSize(uint64(x.Teams[i3]))
+		}
+		size += wirepkg.UvarintSize(uint64(uint32(x.OwnVarint)))
+		steps2 := wirepkg.Steps(x.OwnStep, 0.25)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
+			return 0, wirepkg.At(fault, size+2, "[].OwnStep", i)
+		}
+		size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
+		size += 1 + wirepkg.Counted(len(x.Bytes))
+		sum, err := wireGenMeasureUnion_Item(e, size+2, x.Item)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Item", i)
+		}
+		size = sum
+		{ // extension 1
+			list := e.Add(1, true)
+			var valueSize int64
+			valueSize += 4
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Added", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 4)
+			dst = dst[:len(dst)+len(b)]
+			binary.LittleEndian.PutUint32(b[0:], uint32(x.Added))
+			list.Values = dst
+		}
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Mixed_be(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
+	if len(v.Text) > 65535 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size+10, ".Text")
+	}
+	size += 12 + int64(len(v.Text))
+	size += wirepkg.CountSize(len(v.Teams))
+	size += 1 * int64(len(v.Teams))
+	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
+		return 0, wirepkg.At(fault, size+2, ".OwnStep")
+	}
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	size += 1 + wirepkg.Counted(len(v.Bytes))
+	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Item")
+	}
+	size = sum
+	{ // extension 1
+		list := e.Add(1, true)
+		var valueSize int64
+		valueSize += 4
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
+		list.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Mixed_varint(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
+	size += wirepkg.UvarintSize(uint64(uint32(v.Int)))
+	size += 4
+	for i := range v.Pair {
+		size += wirepkg.UvarintSize(uint64(v.Pair[i]))
+	}
+	if len(v.Text) > 65535 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size, ".Text")
+	}
+	size += 2 + int64(len(v.Text))
+	size += wirepkg.CountSize(len(v.Teams))
+	for i2 := range v.Teams {
+		size += wirepkg.UvarintSize(uint64(v.Teams[i2]))
+	}
+	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
+	steps := wirepkg.Steps(v.OwnStep, 0.25)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
+		return 0, wirepkg.At(fault, size+2, ".OwnStep")
+	}
+	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	size += 1 + wirepkg.Counted(len(v.Bytes))
+	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Item")
+	}
+	size = sum
+	{ // extension 1
+		list := e.Add(1, true)
+		var valueSize int64
+		valueSize += 4
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
+		list.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenWrite_Mixed(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
+	b := wirepkg.Spare(dst, 10)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint16(b[0:], uint16(v.Int))
+	binary.LittleEndian.PutUint32(b[2:], math.Float32bits(v.Float))
+	binary.LittleEndian.PutUint16(b[6:], v.Pair[0])
+	binary.LittleEndian.PutUint16(b[8:], v.Pair[1])
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Text))
+	dst = append(dst, v.Text...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
+	b2 := wirepkg.Spare(dst, 1*len(v.Teams))
+	dst = dst[:len(dst)+len(b2)]
+	for i := range v.Teams {
+		b3 := b2[1*i : 1*i+1 : 1*i+1]
+		b3[0] = uint8(v.Teams[i])
+	}
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	b4 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b4)]
+	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	b5 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b5)]
+	b5[0] = wirepkg.Bit(v.Bool)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
+	b6 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b6)]
+	*(*[2]byte)(b6[0:]) = v.Digest
+	dst = wireGenWriteUnion_Item(e, dst, v.Item)
+	return dst
+}
+
+func wireGenWriteEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, dst []byte, all []Mixed) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(x.Int)))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Float), 0.5))))
+		for i2 := range x.Pair {
+			dst = wirepkg.AppendUvarint(dst, uint64(x.Pair[i2]))
+		}
+		dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(x.Text))
+		dst = append(dst, x.Text...)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Teams))
+		for i3 := range x.Teams {
+			dst = wirepkg.AppendUvarint(dst, uint64(x.Teams[i3]))
+		}
+		dst = wirepkg.AppendUvarint(dst, uint64(uint32(x.OwnVarint)))
+		b := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b)]
+		binary.BigEndian.PutUint16(b[0:], x.OwnOrder)
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(x.OwnStep, 0.25))))
+		b2 := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = wirepkg.Bit(x.Bool)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Bytes))
+		dst = append(dst, x.Bytes...)
+		b3 := wirepkg.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b3)]
+		*(*[2]byte)(b3[0:]) = x.Digest
+		dst = wireGenWriteUnion_Item(e, dst, x.Item)
+	}
+	return dst
+}
+
+func wireGenWrite_Mixed_be(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
+	b := wirepkg.Spare(dst, 10)
+	dst = dst[:len(dst)+len(b)]
+	binary.BigEndian.PutUint16(b[0:], uint16(v.Int))
+	binary.BigEndian.PutUint32(b[2:], math.Float32bits(v.Float))
+	binary.BigEndian.PutUint16(b[6:], v.Pair[0])
+	binary.BigEndian.PutUint16(b[8:], v.Pair[1])
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len(v.Text))
+	dst = append(dst, v.Text...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
+	b2 := wirepkg.Spare(dst, 1*len(v.Teams))
+	dst = dst[:len(dst)+len(b2)]
+	for i := range v.Teams {
+		b3 := b2[1*i : 1*i+1 : 1*i+1]
+		b3[0] = uint8(v.Teams[i])
+	}
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	b4 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b4)]
+	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	b5 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b5)]
+	b5[0] = wirepkg.Bit(v.Bool)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
+	b6 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b6)]
+	*(*[2]byte)(b6[0:]) = v.Digest
+	dst = wireGenWriteUnion_Item(e, dst, v.Item)
+	return dst
+}
+
+func wireGenWrite_Mixed_varint(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
+	b := wirepkg.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Float))
+	for i := range v.Pair {
+		dst = wirepkg.AppendUvarint(dst, uint64(v.Pair[i]))
+	}
+	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Text))
+	dst = append(dst, v.Text...)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
+	for i2 := range v.Teams {
+		dst = wirepkg.AppendUvarint(dst, uint64(v.Teams[i2]))
+	}
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
+	b2 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b2)]
+	binary.BigEndian.PutUint16(b2[0:], v.OwnOrder)
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
+	b3 := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b3)]
+	b3[0] = wirepkg.Bit(v.Bool)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
+	b4 := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b4)]
+	*(*[2]byte)(b4[0:]) = v.Digest
+	dst = wireGenWriteUnion_Item(e, dst, v.Item)
+	return dst
+}
+
+func wireGenReadMessage_Reach(d *wirepkg.Decoder, v *Reach) error {
+	d.Open(&wireGenTables, 9)
+	if err := wireGenRead_Mixed(d, &v.Plain); err != nil {
+		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Plain"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordSlice(start, n, 136) {
+		return wireGenForget_Reach(v, d.Err("Reach.Packed"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Packed), n, 136) {
+		v.Packed = v.Packed[:n]
+		wirepkg.ClearFrom(v.Packed, n)
+	} else {
+		wirepkg.Make(&v.Packed, n)
+	}
+	if err := wireGenReadEach_Mixed_step0_5_zigzag(d, v.Packed); err != nil {
+		return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Packed"))
+	}
+	if d.Present(186) {
+		p := wirepkg.New(&v.Turned)
+		if err := wireGenRead_Mixed_be(d, p); err != nil {
+			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Turned"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Reach(v, d.Err("Reach.Turned"))
+		}
+		v.Turned = nil
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 20)
+	if !d.AffordMap(start2, n2, 140) {
+		return wireGenForget_Reach(v, d.Err("Reach.Keyed"))
+	}
+	wirepkg.NewMap(&v.Keyed, n2)
+	for i := 0; i < n2; i++ {
+		start3 := d.Offset()
+		pair := wirepkg.NewPair(v.Keyed)
+		wirepkg.Set(&pair.Key, d.Signed(wirepkg.Varint, 32))
+		if d.Failed() {
+			return wireGenForget_Reach(v, d.Err("Reach.Keyed[]", i))
+		}
+		if err := wireGenRead_Mixed_varint(d, &pair.Value); err != nil {
+			return wireGenForget_Reach(v, wirepkg.In(err, "Reach.Keyed[]", i))
+		}
+		if v.Keyed[pair.Key] = pair.Value; len(v.Keyed) == i {
+			return wireGenForget_Reach(v, wirepkg.RepeatedKey(start3, "Reach.Keyed[]", i))
+		}
+	}
+	start4 := d.Offset()
+	n3 := d.Count(wirepkg.Len16BE, 65535, 1)
+	if !d.AffordSlice(start4, n3, 4) {
+		return wireGenForget_Reach(v, d.Err("Reach.Both"))
+	}
+	if d.Keep(wirepkg.Cap(v.Both), n3, 4) {
+		v.Both = v.Both[:n3]
+	} else {
+		wirepkg.Make(&v.Both, n3)
+	}
+	for i2 := range v.Both {
+		wirepkg.Set(&v.Both[i2], d.Unsigned(32))
+		if d.Failed() {
+			return wireGenForget_Reach(v, d.Err("Reach.Both[]", i2))
+		}
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 9, values[:]); err != nil {
+		return wireGenForget_Reach(v, wirepkg.In(err, "Reach"))
+	}
+	return nil
+}
+
+func wireGenMeasure_Spot(e *wirepkg.Encoder, size int64, v *Spot) (int64, error) {
+	{ // extension 30
+		list := e.Add(30, true)
+		var valueSize int64
+		valueSize += 1
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Floor")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = uint8(v.Floor)
+		list.Values = dst
+	}
+	size += 8
+	return size, nil
+}
+
+func wireGenMeasureEach_Spot(e *wirepkg.Encoder, size int64, all []Spot) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 30
+			list := e.Add(30, true)
+			var valueSize int64
+			valueSize += 1
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Floor", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = uint8(x.Floor)
+			list.Values = dst
+		}
+		size += 8
+	}
+	return size, nil
+}
+
+func wireGenMeasureEach_Town(e *wirepkg.Encoder, size int64, all []Town) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += wirepkg.Counted(len(x.Name))
+		sum, err := wireGenMeasure_Spot(e, size, &x.Gate)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Gate", i)
+		}
+		size = sum
+		size += wirepkg.CountSize(len(x.Citizens))
+		sum2, err := wireGenMeasureEach_Citizen(e, size, x.Citizens)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Citizens", i)
+		}
+		size = sum2
+		{ // extension 10
+			list := e.Add(10, true)
+			var valueSize int64
+			if fault := wirepkg.CheckTime(x.Founded); fault != nil {
+				return 0, wirepkg.At(fault, valueSize, "[].Founded", i)
+			}
+			valueSize += 8
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Founded", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 8)
+			dst = dst[:len(dst)+len(b)]
+			binary.LittleEndian.PutUint64(b[0:], uint64(x.Founded.UnixMicro()))
+			list.Values = dst
+		}
+		{ // extension 11
+			list2 := e.Add(11, true)
+			var valueSize2 int64
+			valueSize2 += wirepkg.CountSize(len(x.Roads))
+			for i2 := range x.Roads {
+				valueSize2 += wirepkg.CountSize(len(x.Roads[i2]))
+				sum3, err := wireGenMeasureEach_Spot_step0_5((&list2.Encoder), valueSize2, x.Roads[i2])
+				if err != nil {
+					return 0, wirepkg.In(err, "[].Roads[]", i, i2)
+				}
+				valueSize2 = sum3
+			}
+			if !wirepkg.Fits(list2.Values, valueSize2) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Roads", i)
+			}
+			dst := wirepkg.Grow(list2.Values, valueSize2)
+			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Roads))
+			for i3 := range x.Roads {
+				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Roads[i3]))
+				dst = wireGenWriteEach_Spot_step0_5((&list2.Encoder), dst, x.Roads[i3])
+			}
+			list2.Values = dst
+		}
+	}
+	return size, nil
+}
+
+func wireGenMeasure_Citizen(e *wirepkg.Encoder, size int64, v *Citizen) (int64, error) {
+	sum, err := wireGenMeasure_Spot(e, size+2, &v.Home)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Home")
+	}
+	size = sum
+	{ // extension 20
+		list := e.Add(20, v.Title != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Title != nil {
+			if len((*v.Title)) > 20 {
+				return 0, wirepkg.At(wirepkg.TooLong(len((*v.Title)), 20), valueSize, ".Title")
+			}
+			valueSize += wirepkg.Counted(len((*v.Title)))
+		}
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Title")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		if v.Title == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wirepkg.AppendString(dst, (*v.Title))
+		}
+		list.Values = dst
+	}
+	{ // extension 21
+		list2 := e.Add(21, v.Pet != nil)
+		var valueSize2 int64
+		valueSize2 += 1
+		if v.Pet != nil {
+			sum2, err := wireGenMeasure_Pet((&list2.Encoder), valueSize2, v.Pet)
+			if err != nil {
+				return 0, wirepkg.In(err, ".Pet")
+			}
+			valueSize2 = sum2
+		}
+		if !wirepkg.Fits(list2.Values, valueSize2) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Pet")
+		}
+		dst := wirepkg.Grow(list2.Values, valueSize2)
+		if v.Pet == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wireGenWrite_Pet((&list2.Encoder), dst, v.Pet)
+		}
+		list2.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenWrite_Citizen(e *wirepkg.Encoder, dst []byte, v *Citizen) []byte {
+	b := wirepkg.Spare(dst, 2)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint16(b[0:], v.ID)
+	dst = wireGenWrite_Spot(e, dst, &v.Home)
+	return dst
+}
+
+func wireGenMeasure_Town(e *wirepkg.Encoder, size int64, v *Town) (int64, error) {
+	size += wirepkg.Counted(len(v.Name))
+	sum, err := wireGenMeasure_Spot(e, size, &v.Gate)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Gate")
+	}
+	size = sum
+	size += wirepkg.CountSize(len(v.Citizens))
+	sum2, err := wireGenMeasureEach_Citizen(e, size, v.Citizens)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Citizens")
+	}
+	size = sum2
+	{ // extension 10
+		list := e.Add(10, true)
+		var valueSize int64
+		if fault := wirepkg.CheckTime(v.Founded); fault != nil {
+			return 0, wirepkg.At(fault, valueSize, ".Founded")
+		}
+		valueSize += 8
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Founded")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		b := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], uint64(v.Founded.UnixMicro()))
+		list.Values = dst
+	}
+	{ // extension 11
+		list2 := e.Add(11, true)
+		var valueSize2 int64
+		valueSize2 += wirepkg.CountSize(len(v.Roads))
+		for i := range v.Roads {
+			valueSize2 += wirepkg.CountSize(len(v.Roads[i]))
+			sum3, err := wireGenMeasureEach_Spot_step0_5((&list2.Encoder), valueSize2, v.Roads[i])
+			if err != nil {
+				return 0, wirepkg.In(err, ".Roads[]", i)
+			}
+			valueSize2 = sum3
+		}
+		if !wirepkg.Fits(list2.Values, valueSize2) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Roads")
+		}
+		dst := wirepkg.Grow(list2.Values, valueSize2)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Roads))
+		for i2 := range v.Roads {
+			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Roads[i2]))
+			dst = wireGenWriteEach_Spot_step0_5((&list2.Encoder), dst, v.Roads[i2])
+		}
+		list2.Values = dst
+	}
+	return size, nil
+}
+
+func wireGenWrite_Town(e *wirepkg.Encoder, dst []byte, v *Town) []byte {
+	dst = wirepkg.AppendString(dst, v.Name)
+	dst = wireGenWrite_Spot(e, dst, &v.Gate)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Citizens))
+	dst = wireGenWriteEach_Citizen(e, dst, v.Citizens)
+	return dst
+}
+
+func wireGenWrite_Spot(e *wirepkg.Encoder, dst []byte, v *Spot) []byte {
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.X))
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Y))
+	return dst
+}
+
+func wireGenWriteEach_Spot(e *wirepkg.Encoder, dst []byte, all []Spot) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(x.X))
+		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Y))
+	}
+	return dst
+}
+
+func wireGenWriteEach_Town(e *wirepkg.Encoder, dst []byte, all []Town) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wirepkg.AppendString(dst, x.Name)
+		dst = wireGenWrite_Spot(e, dst, &x.Gate)
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Citizens))
+		dst = wireGenWriteEach_Citizen(e, dst, x.Citizens)
+	}
+	return dst
+}
+
+func wireGenReadMessage_Realm(d *wirepkg.Decoder, v *Realm) error {
+	d.Open(&wireGenTables, 15)
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Realm(v, d.Short(".Tick:4", "Realm"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	if err := wireGenRead_Spot(d, &v.Home); err != nil {
+		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Home"))
+	}
+	if err := wireGenReadEach_Spot(d, v.Corners[:]); err != nil {
+		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Corners"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Len8, 255, 10)
+	if !d.AffordSlice(start, n, 104) {
+		return wireGenForget_Realm(v, d.Err("Realm.Towns"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Towns), n, 104) {
+		v.Towns = v.Towns[:n]
+		wirepkg.ClearFrom(v.Towns, n)
+	} else {
+		wirepkg.Make(&v.Towns, n)
+	}
+	if err := wireGenReadEach_Town(d, v.Towns); err != nil {
+		return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Towns"))
+	}
+	v.Motto = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Realm(v, d.Err("Realm.Motto"))
+	}
+	if list := d.Next(2); list != nil {
+		if list.Present(56) {
+			p := wirepkg.New(&v.Ruler)
+			if err := wireGenRead_Citizen(list, p); err != nil {
+				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Ruler"))
+			}
+		} else {
+			if list.Failed() {
+				return wireGenForget_Realm(v, list.Err("Realm.Ruler"))
+			}
+			v.Ruler = nil
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.Ruler)
+	}
+	if list2 := d.Next(3); list2 != nil {
+		start2 := list2.Offset()
+		n2 := list2.Count(wirepkg.Uvarint, wirepkg.NoLimit, 11)
+		if !list2.AffordMap(start2, n2, 120) {
+			return wireGenForget_Realm(v, list2.Err("Realm.Markets"))
+		}
+		wirepkg.NewMap(&v.Markets, n2)
+		for i := 0; i < n2; i++ {
+			start3 := list2.Offset()
+			pair := wirepkg.NewPair(v.Markets)
+			pair.Key = list2.String(wirepkg.Uvarint, wirepkg.NoLimit)
+			if list2.Failed() {
+				return wireGenForget_Realm(v, list2.Err("Realm.Markets[]", i))
+			}
+			if err := wireGenRead_Town(list2, &pair.Value); err != nil {
+				return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Markets[]", i))
+			}
+			if v.Markets[pair.Key] = pair.Value; len(v.Markets) == i {
+				return wireGenForget_Realm(v, wirepkg.RepeatedKey(start3, "Realm.Markets[]", i))
+			}
+		}
+		d.Return(list2)
+	} else {
+		wirepkg.Zero(&v.Markets)
+	}
+	if list3 := d.Next(4); list3 != nil {
+		if err := wireGenReadUnion_Event(list3, &v.Event); err != nil {
+			return wireGenForget_Realm(v, wirepkg.In(err, "Realm.Event"))
+		}
+		d.Return(list3)
+	} else {
+		wirepkg.Zero(&v.Event)
+	}
+	var values [10][]byte
+	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
+		return wireGenForget_Realm(v, wirepkg.In(err, "Realm"))
+	}
+	if values[0] == nil {
+		wirepkg.Zero(&v.Season)
+	} else {
+		p2 := wirepkg.New(&v.Season)
+		(*p2) = values[0][0]
+	}
+	if values[9] == nil {
+		wirepkg.Zero(&v.Taxes)
+	} else {
+		v.Taxes = binary.LittleEndian.Uint16(values[9][0:])
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Seal(e *wirepkg.Encoder, size int64, all []Seal) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 2
+			list := e.Add(2, true)
+			var valueSize int64
+			valueSize += 1
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Mark", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			b := wirepkg.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = x.Mark
+			list.Values = dst
+		}
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenMeasureUnion_Loot(e *wirepkg.Encoder, size int64, v Loot) (int64, error) {
+	switch x := v.(type) {
+	case nil:
+		return size + 1, nil
+	case Junk:
+		content, err := wireGenMeasureVariant_Junk(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Junk")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case *Junk:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Junk(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Junk")
+		}
+		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
+	case Coin:
+		content, err := wireGenMeasureVariant_Coin(e, &x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Coin")
+		}
+		return size + wirepkg.UvarintSize(7) + wirepkg.Framed(content), nil
+	case *Coin:
+		if x == nil {
+			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
+		}
+		content, err := wireGenMeasureVariant_Coin(e, x)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Coin")
+		}
+		return size + wirepkg.UvarintSize(7) + wirepkg.Framed(content), nil
+	}
+	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+}
+
+func wireGenWriteUnion_Loot(e *wirepkg.Encoder, dst []byte, v Loot) []byte {
+	switch x := v.(type) {
+	case Junk:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, &x), len(dst))
+	case *Junk:
+		dst = wirepkg.BeginVariant(dst, 1)
+		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, x), len(dst))
+	case Coin:
+		dst = wirepkg.BeginVariant(dst, 7)
+		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, &x), len(dst))
+	case *Coin:
+		dst = wirepkg.BeginVariant(dst, 7)
+		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, x), len(dst))
+	}
+	return append(dst, 0)
+}
+
+func wireGenWriteEach_Seal(e *wirepkg.Encoder, dst []byte, all []Seal) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wirepkg.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.ID
+	}
+	return dst
+}
+
+func wireGenReadMessage_Required(d *wirepkg.Decoder, v *Required) error {
+	d.Open(&wireGenTables, 17)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Required(v, d.Err("Required.Seals"))
+	}
+	if d.Keep(wirepkg.Cap(v.Seals), n, 2) {
+		v.Seals = v.Seals[:n]
+	} else {
+		wirepkg.Make(&v.Seals, n)
+	}
+	if err := wireGenReadEach_Seal(d, v.Seals); err != nil {
+		return wireGenForget_Required(v, wirepkg.In(err, "Required.Seals"))
+	}
+	if list := d.Next(1); list != nil {
+		v.When = list.Time(wirepkg.LittleEndian)
+		if list.Failed() {
+			return wireGenForget_Required(v, list.Err("Required.When"))
+		}
+		d.Return(list)
+	} else {
+		wirepkg.Zero(&v.When)
+	}
+	if list2 := d.Next(4); list2 != nil {
+		if err := wireGenReadUnion_Loot(list2, &v.Loot); err != nil {
+			return wireGenForget_Required(v, wirepkg.In(err, "Required.Loot"))
+		}
+		d.Return(list2)
+	} else {
+		wirepkg.Zero(&v.Loot)
+	}
+	if list3 := d.Next(5); list3 != nil {
+		start2 := list3.Offset()
+		n2 := list3.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+		if !list3.AffordSlice(start2, n2, 2) {
+			return wireGenForget_Required(v, list3.Err("Required.Inner"))
+		}
+		if list3.Keep(wirepkg.Cap(v.Inner), n2, 2) {
+			v.Inner = v.Inner[:n2]
+		} else {
+			wirepkg.Make(&v.Inner, n2)
+		}
+		if err := wireGenReadEach_Seal(list3, v.Inner); err != nil {
+			return wireGenForget_Required(v, wirepkg.In(err, "Required.Inner"))
+		}
+		d.Return(list3)
+	} else {
+		wirepkg.Zero(&v.Inner)
+	}
+	var values [5][]byte
+	if err := d.Finish(&wireGenTables, 17, values[:]); err != nil {
+		return wireGenForget_Required(v, wirepkg.In(err, "Required"))
+	}
+	wirepkg.Set(&v.Count, int32(binary.LittleEndian.Uint32(values[2][0:])))
+	return nil
+}
+
+func wireGenReadMessage_RoomInfo(d *wirepkg.Decoder, v *RoomInfo) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireGenForget_RoomInfo(v, d.Short(".ID:8", "RoomInfo"))
+	}
+	v.ID = binary.LittleEndian.Uint64(b[0:])
+	v.Title = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Title"))
+	}
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireGenForget_RoomInfo(v, d.Short(".Size:1 .Rule:1", "RoomInfo"))
+	}
+	v.Size = b2[0]
+	v.Rule = b2[1]
+	start := d.Offset()
+	n := d.Count(wirepkg.Len8, 255, 8)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_RoomInfo(v, d.Err("RoomInfo.Members"))
+	}
+	if d.Keep(wirepkg.Cap(v.Members), n, 8) {
+		v.Members = v.Members[:n]
+	} else {
+		wirepkg.Make(&v.Members, n)
+	}
+	b3 := d.View(8 * n)
+	for i := range v.Members {
+		b4 := b3[8*i : 8*i+8 : 8*i+8]
+		v.Members[i] = binary.LittleEndian.Uint64(b4[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_RoomInfo(v, wirepkg.In(err, "RoomInfo"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_RoomInfo(e *wirepkg.Encoder, size int64, all []RoomInfo) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		if len(x.Title) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+8, "[].Title", i)
+		}
+		size += 9 + int64(len(x.Title))
+		if len(x.Members) > 255 {
+			return 0, wirepkg.At(wirepkg.TooLong(len(x.Members), 255), size+2, "[].Members", i)
+		}
+		size += 3 + 8*int64(len(x.Members))
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_RoomList(d *wirepkg.Decoder, v *RoomList) error {
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 12)
+	if !d.AffordSlice(start, n, 56) {
+		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Rooms), n, 56) {
+		v.Rooms = v.Rooms[:n]
+		wirepkg.ClearFrom(v.Rooms, n)
+	} else {
+		wirepkg.Make(&v.Rooms, n)
+	}
+	if err := wireGenReadEach_RoomInfo(d, v.Rooms); err != nil {
+		return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList.Rooms"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_RoomList(v, wirepkg.In(err, "RoomList"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Scalars(d *wirepkg.Decoder, v *Scalars) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return wireGenForget_Scalars(v, d.Short(".Int:4 .Uint:4 .Score:4", "Scalars"))
+	}
+	wirepkg.Set(&v.Int, int32(binary.LittleEndian.Uint32(b[0:])))
+	wirepkg.Set(&v.Uint, binary.LittleEndian.Uint32(b[4:]))
+	wirepkg.Set(&v.Score, int32(binary.LittleEndian.Uint32(b[8:])))
+	v.When = d.Time(wirepkg.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Scalars(v, d.Err("Scalars.When"))
+	}
+	b2 := d.View(8)
+	if len(b2) < 8 {
+		return wireGenForget_Scalars(v, d.Short(".Wait:8", "Scalars"))
+	}
+	wirepkg.Set(&v.Wait, int64(binary.LittleEndian.Uint64(b2[0:])))
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 4)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Ints"))
+	}
+	if d.Keep(wirepkg.Cap(v.Ints), n, 8) {
+		v.Ints = v.Ints[:n]
+	} else {
+		wirepkg.Make(&v.Ints, n)
+	}
+	b3 := d.View(4 * n)
+	for i := range v.Ints {
+		b4 := b3[4*i : 4*i+4 : 4*i+4]
+		wirepkg.Set(&v.Ints[i], int32(binary.LittleEndian.Uint32(b4[0:])))
+	}
+	b5 := d.View(8)
+	if len(b5) < 8 {
+		return wireGenForget_Scalars(v, d.Short(".Uints:8", "Scalars"))
+	}
+	wirepkg.Set(&v.Uints[0], binary.LittleEndian.Uint32(b5[0:]))
+	wirepkg.Set(&v.Uints[1], binary.LittleEndian.Uint32(b5[4:]))
+	for i2 := range v.Span {
+		v.Span[i2] = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Scalars(v, d.Err("Scalars.Span[]", i2))
+		}
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start2, n2, 24) {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Log"))
+	}
+	if d.Keep(wirepkg.Cap(v.Log), n2, 24) {
+		v.Log = v.Log[:n2]
+	} else {
+		wirepkg.Make(&v.Log, n2)
+	}
+	for i3 := range v.Log {
+		v.Log[i3] = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Scalars(v, d.Err("Scalars.Log[]", i3))
+		}
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 8)
+	if !d.AffordSlice(start3, n3, 8) {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Delays"))
+	}
+	if d.Keep(wirepkg.Cap(v.Delays), n3, 8) {
+		v.Delays = v.Delays[:n3]
+	} else {
+		wirepkg.Make(&v.Delays, n3)
+	}
+	b6 := d.View(8 * n3)
+	for i4 := range v.Delays {
+		b7 := b6[8*i4 : 8*i4+8 : 8*i4+8]
+		wirepkg.Set(&v.Delays[i4], int64(binary.LittleEndian.Uint64(b7[0:])))
+	}
+	*(*time.Time)(&v.Stamp) = d.Time(wirepkg.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Stamp"))
+	}
+	start4 := d.Offset()
+	n4 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start4, n4, 24) {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Packed"))
+	}
+	if d.Keep(wirepkg.Cap(v.Packed), n4, 24) {
+		v.Packed = v.Packed[:n4]
+	} else {
+		wirepkg.Make(&v.Packed, n4)
+	}
+	for i5 := range v.Packed {
+		*(*time.Time)(&v.Packed[i5]) = d.Time(wirepkg.ZigzagVarint)
+		if d.Failed() {
+			return wireGenForget_Scalars(v, d.Err("Scalars.Packed[]", i5))
+		}
+	}
+	start5 := d.Offset()
+	n5 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 14)
+	if !d.AffordSlice(start5, n5, 48) {
+		return wireGenForget_Scalars(v, d.Err("Scalars.Stamps"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Stamps), n5, 48) {
+		v.Stamps = v.Stamps[:n5]
+		wirepkg.ClearFrom(v.Stamps, n5)
+	} else {
+		wirepkg.Make(&v.Stamps, n5)
+	}
+	for i6 := range v.Stamps {
+		x := &v.Stamps[i6]
+		x.At = d.Time(wirepkg.LittleEndian)
+		if d.Failed() {
+			return wireGenForget_Scalars(v, d.Err("Scalars.Stamps[].At", i6))
+		}
+		x.Code = d.FixedString(2)
+		if d.Failed() {
+			return wireGenForget_Scalars(v, d.Err("Scalars.Stamps[].Code", i6))
+		}
+		b8 := d.View(4)
+		if len(b8) < 4 {
+			return wireGenForget_Scalars(v, d.Short(".Size:4", "Scalars.Stamps[]", i6))
+		}
+		wirepkg.Set(&x.Size, binary.LittleEndian.Uint32(b8[0:]))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Scalars(v, wirepkg.In(err, "Scalars"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Entity(e *wirepkg.Encoder, size int64, all []Entity) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 12 + wirepkg.Counted(len(x.Name))
+		size += 3
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_Snapshot(d *wirepkg.Decoder, v *Snapshot) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return wireGenForget_Snapshot(v, d.Short(".Tick:8", "Snapshot"))
+	}
+	v.Tick = binary.LittleEndian.Uint64(b[0:])
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 16)
+	if !d.AffordSlice(start, n, 40) {
+		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Entities), n, 40) {
+		v.Entities = v.Entities[:n]
+		wirepkg.ClearFrom(v.Entities, n)
+	} else {
+		wirepkg.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
+		return wireGenForget_Snapshot(v, wirepkg.In(err, "Snapshot.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Snapshot(v, wirepkg.In(err, "Snapshot"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Squad(d *wirepkg.Decoder, v *Squad) error {
+	d.Open(&wireGenTables, 18)
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Squad(v, d.Err("Squad.Members"))
+	}
+	if d.Keep(wirepkg.Cap(v.Members), n, 2) {
+		v.Members = v.Members[:n]
+	} else {
+		wirepkg.Make(&v.Members, n)
+	}
+	if err := wireGenReadEach_Member(d, v.Members); err != nil {
+		return wireGenForget_Squad(v, wirepkg.In(err, "Squad.Members"))
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 18, values[:]); err != nil {
+		return wireGenForget_Squad(v, wirepkg.In(err, "Squad"))
+	}
+	return nil
+}
+
+func wireGenMeasure_Vec_step0_1(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
+	steps := wirepkg.Steps(float64(v.X), 0.1)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
+		return 0, wirepkg.At(fault, size, ".X")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	steps2 := wirepkg.Steps(float64(v.Y), 0.1)
+	if fault := wirepkg.CheckSteps(steps2); fault != nil {
+		return 0, wirepkg.At(fault, size, ".Y")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
+	return size, nil
+}
+
+func wireGenMeasureEach_Vec_step0_5(e *wirepkg.Encoder, size int64, all []otherpkg.Vec) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		steps := wirepkg.Steps(float64(x.X), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
+			return 0, wirepkg.At(fault, size, "[].X", i)
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
+			return 0, wirepkg.At(fault, size, "[].Y", i)
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
+	}
+	return size, nil
+}
+
+func wireGenWrite_Vec_step0_1(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
+	return dst
+}
+
+func wireGenReadMessage_Steps(d *wirepkg.Decoder, v *Steps) error {
+	wirepkg.Set(&v.Float32, d.Stepped(0.01))
+	if d.Failed() {
+		return wireGenForget_Steps(v, d.Err("Steps.Float32"))
+	}
+	v.Float64 = d.Stepped(0.01)
+	if d.Failed() {
+		return wireGenForget_Steps(v, d.Err("Steps.Float64"))
+	}
+	v.Exact = d.Stepped(0.25)
+	if d.Failed() {
+		return wireGenForget_Steps(v, d.Err("Steps.Exact"))
+	}
+	wirepkg.Set(&v.Coarse, d.Stepped(10))
+	if d.Failed() {
+		return wireGenForget_Steps(v, d.Err("Steps.Coarse"))
+	}
+	v.Fine = d.Stepped(1e-09)
+	if d.Failed() {
+		return wireGenForget_Steps(v, d.Err("Steps.Fine"))
+	}
+	if err := wireGenRead_Vec_step0_1(d, &v.Pos); err != nil {
+		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Pos"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_Steps(v, d.Err("Steps.Path"))
+	}
+	if d.Keep(wirepkg.Cap(v.Path), n, 8) {
+		v.Path = v.Path[:n]
+	} else {
+		wirepkg.Make(&v.Path, n)
+	}
+	if err := wireGenReadEach_Vec_step0_5(d, v.Path); err != nil {
+		return wireGenForget_Steps(v, wirepkg.In(err, "Steps.Path"))
+	}
+	if d.Present(21) {
+		p := wirepkg.New(&v.Maybe)
+		wirepkg.Set(p, d.Stepped(0.1))
+		if d.Failed() {
+			return wireGenForget_Steps(v, d.Err("Steps.Maybe"))
+		}
+	} else {
+		if d.Failed() {
+			return wireGenForget_Steps(v, d.Err("Steps.Maybe"))
+		}
+		v.Maybe = nil
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start2, n2, 9) {
+		return wireGenForget_Steps(v, d.Err("Steps.Table"))
+	}
+	wirepkg.NewMap(&v.Table, n2)
+	for i := 0; i < n2; i++ {
+		start3 := d.Offset()
+		pair := wirepkg.NewPair(v.Table)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
+		}
+		pair.Key = b[0]
+		pair.Value = d.Stepped(0.3)
+		if d.Failed() {
+			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
+		}
+		if v.Table[pair.Key] = pair.Value; len(v.Table) == i {
+			return wireGenForget_Steps(v, wirepkg.RepeatedKey(start3, "Steps.Table[]", i))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Steps(v, wirepkg.In(err, "Steps"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Texts(d *wirepkg.Decoder, v *Texts) error {
+	v.Plain = d.String(wirepkg.Uvarint, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Plain"))
+	}
+	v.Short = d.String(wirepkg.Len8, 255)
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Short"))
+	}
+	v.Medium = d.String(wirepkg.Len16, 65535)
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Medium"))
+	}
+	v.Long = d.String(wirepkg.Len32, wirepkg.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Long"))
+	}
+	v.Fixed = d.FixedString(20)
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Fixed"))
+	}
+	wirepkg.SetString(&v.Name, d.String(wirepkg.Uvarint, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Name"))
+	}
+	wirepkg.SetString(&v.Tag, d.FixedString(4))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Tag"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes, d.Bytes(wirepkg.Uvarint, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Bytes"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes8, d.Bytes(wirepkg.Len8, 255))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Bytes8"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes16, d.Bytes(wirepkg.Len16, 65535))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Bytes16"))
+	}
+	wirepkg.SetBytes(d, &v.Bytes32, d.Bytes(wirepkg.Len32, wirepkg.NoLimit))
+	if d.Failed() {
+		return wireGenForget_Texts(v, d.Err("Texts.Bytes32"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Texts(v, wirepkg.In(err, "Texts"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasure_SlotOfLoot(e *wirepkg.Encoder, size int64, v *Slot[Loot]) (int64, error) {
+	sum, err := wireGenMeasureUnion_Loot(e, size, v.Item)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Item")
+	}
+	size = sum
+	size += 1
+	return size, nil
+}
+
+func wireGenWrite_SlotOfLoot(e *wirepkg.Encoder, dst []byte, v *Slot[Loot]) []byte {
+	dst = wireGenWriteUnion_Loot(e, dst, v.Item)
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Count
+	return dst
+}
+
+func wireGenReadMessage_Unions(d *wirepkg.Decoder, v *Unions) error {
+	if err := wireGenReadUnion_Item(d, &v.Item); err != nil {
+		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Item"))
+	}
+	if err := wireGenReadUnion_Loot(d, &v.Loot); err != nil {
+		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Loot"))
+	}
+	start := d.Offset()
+	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
+	if !d.AffordSlice(start, n, 16) {
+		return wireGenForget_Unions(v, d.Err("Unions.Bag"))
+	}
+	if d.KeepToClear(wirepkg.Cap(v.Bag), n, 16) {
+		v.Bag = v.Bag[:n]
+		wirepkg.ClearFrom(v.Bag, n)
+	} else {
+		wirepkg.Make(&v.Bag, n)
+	}
+	for i := range v.Bag {
+		if err := wireGenReadUnion_Item(d, &v.Bag[i]); err != nil {
+			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Bag[]", i))
+		}
+	}
+	for i2 := range v.Hands {
+		if err := wireGenReadUnion_Item(d, &v.Hands[i2]); err != nil {
+			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Hands[]", i2))
+		}
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 2)
+	if !d.AffordMap(start2, n2, 17) {
+		return wireGenForget_Unions(v, d.Err("Unions.Slots"))
+	}
+	wirepkg.NewMap(&v.Slots, n2)
+	for i3 := 0; i3 < n2; i3++ {
+		start3 := d.Offset()
+		pair := wirepkg.NewPair(v.Slots)
+		b := d.View(1)
+		if len(b) < 1 {
+			return wireGenForget_Unions(v, d.Err("Unions.Slots[]", i3))
+		}
+		pair.Key = b[0]
+		if err := wireGenReadUnion_Item(d, &pair.Value); err != nil {
+			return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Slots[]", i3))
+		}
+		if v.Slots[pair.Key] = pair.Value; len(v.Slots) == i3 {
+			return wireGenForget_Unions(v, wirepkg.RepeatedKey(start3, "Unions.Slots[]", i3))
+		}
+	}
+	if err := wireGenRead_SlotOfLoot(d, &v.Spare); err != nil {
+		return wireGenForget_Unions(v, wirepkg.In(err, "Unions.Spare"))
+	}
+	b2 := d.View(2)
+	if len(b2) < 2 {
+		return wireGenForget_Unions(v, d.Short(".Coin.Worth:1 .After:1", "Unions"))
+	}
+	v.Coin.Worth = b2[0]
+	v.After = b2[1]
+	if d.More() {
+		if err := d.Finish(nil, wirepkg.NoArea, nil); err != nil {
+			return wireGenForget_Unions(v, wirepkg.In(err, "Unions"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Values(d *wirepkg.Decoder, v *Values) error {
 	if d.Present(17) {
 		p := wirepkg.New(&v.Bool)
 		b := d.View(1)
@@ -8331,60 +10877,56 @@ func (v *Values) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (Values) WireDecode(content []byte) (v Values, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
+func wireGenMeasure_Integers_varint(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
+	size += wirepkg.UvarintSize(uint64(uint32(v.Int8)))
+	size += wirepkg.UvarintSize(uint64(v.Uint8))
+	size += wirepkg.UvarintSize(uint64(uint32(v.Int16)))
+	size += wirepkg.UvarintSize(uint64(v.Uint16))
+	size += wirepkg.UvarintSize(uint64(uint32(v.Int32)))
+	size += wirepkg.UvarintSize(uint64(v.Uint32))
+	size += wirepkg.UvarintSize(uint64(v.Int64))
+	size += wirepkg.UvarintSize(v.Uint64)
+	if int64(v.Int) != int64(int32(v.Int)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Int")
+	}
+	size += wirepkg.UvarintSize(uint64(uint32(v.Int)))
+	if int64(v.Uint) != int64(uint32(v.Uint)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Uint")
+	}
+	size += wirepkg.UvarintSize(uint64(v.Uint))
+	size += wirepkg.UvarintSize(uint64(uint32(v.Tilt)))
+	if fault := wirepkg.CheckTime(v.When); fault != nil {
+		return 0, wirepkg.At(fault, size, ".When")
+	}
+	size += wirepkg.UvarintSize(uint64(v.When.UnixMicro()))
+	size += wirepkg.UvarintSize(uint64(v.Wait))
+	return size, nil
 }
 
-// WireRoute returns the Class and Flag of the type's directive.
-func (Values) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 4, Flag: 15} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Values) WireMessage() {}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Varints) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	sum, err := wireGenMeasure_Integers_varint(nil, size, &v.All)
-	if err != nil {
-		return dst, wirepkg.In(err, "Varints.All")
-	}
-	size = sum
-	size += wirepkg.CountSize(len(v.List))
-	for i := range v.List {
-		size += wirepkg.UvarintSize(uint64(uint32(v.List[i])))
-	}
-	if !wirepkg.HasRoom(dst, size) {
-		var err error
-		if dst, err = wirepkg.MakeRoom(dst, size, "Varints"); err != nil {
-			return dst, err
-		}
-	}
-
-	dst = wireGenWrite_Integers_varint(nil, dst, &v.All)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.List))
-	for i2 := range v.List {
-		dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.List[i2])))
-	}
-	return dst, nil
+func wireGenWrite_Integers_varint(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int8)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int16)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int32)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Int64))
+	dst = wirepkg.AppendUvarint(dst, v.Uint64)
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
+	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Tilt)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.When.UnixMicro()))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Wait))
+	return dst
 }
 
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Varints) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Varints) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 16)
+func wireGenReadMessage_Varints(d *wirepkg.Decoder, v *Varints) error {
 	if err := wireGenRead_Integers_varint(d, &v.All); err != nil {
 		return wireGenForget_Varints(v, wirepkg.In(err, "Varints.All"))
 	}
+	start := d.Offset()
 	n := d.Count(wirepkg.Uvarint, wirepkg.NoLimit, 1)
-	if d.Failed() {
+	if !d.AffordSlice(start, n, 2) {
 		return wireGenForget_Varints(v, d.Err("Varints.List"))
 	}
 	if d.Keep(wirepkg.Cap(v.List), n, 2) {
@@ -8406,53 +10948,50 @@ func (v *Varints) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (Varints) WireDecode(content []byte) (v Varints, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
+func wireGenMeasure_Integers_zigzag(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int8)))
+	size += wirepkg.UvarintSize(uint64(v.Uint8))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int16)))
+	size += wirepkg.UvarintSize(uint64(v.Uint16))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int32)))
+	size += wirepkg.UvarintSize(uint64(v.Uint32))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(v.Int64))
+	size += wirepkg.UvarintSize(v.Uint64)
+	if int64(v.Int) != int64(int32(v.Int)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Int")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int)))
+	if int64(v.Uint) != int64(uint32(v.Uint)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Uint")
+	}
+	size += wirepkg.UvarintSize(uint64(v.Uint))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Tilt)))
+	if fault := wirepkg.CheckTime(v.When); fault != nil {
+		return 0, wirepkg.At(fault, size, ".When")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.When.UnixMicro())))
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Wait)))
+	return size, nil
 }
 
-// WireRoute returns the Class and Flag of the type's directive.
-func (Varints) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 1} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Varints) WireMessage() {}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Zigzags) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	sum, err := wireGenMeasure_Integers_zigzag(nil, size, &v.All)
-	if err != nil {
-		return dst, wirepkg.In(err, "Zigzags.All")
-	}
-	size = sum
-	for i := range v.Pair {
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Pair[i])))
-	}
-	if !wirepkg.HasRoom(dst, size) {
-		var err error
-		if dst, err = wirepkg.MakeRoom(dst, size, "Zigzags"); err != nil {
-			return dst, err
-		}
-	}
-
-	dst = wireGenWrite_Integers_zigzag(nil, dst, &v.All)
-	for i2 := range v.Pair {
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Pair[i2])))
-	}
-	return dst, nil
+func wireGenWrite_Integers_zigzag(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int8)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int16)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int32)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(v.Int64))
+	dst = wirepkg.AppendUvarint(dst, v.Uint64)
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int)))
+	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Tilt)))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.When.UnixMicro())))
+	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Wait)))
+	return dst
 }
 
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Zigzags) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Zigzags) UnmarshalBinary(data []byte) error {
-	d := wirepkg.NewDecoder(data, 0)
+func wireGenReadMessage_Zigzags(d *wirepkg.Decoder, v *Zigzags) error {
 	if err := wireGenRead_Integers_zigzag(d, &v.All); err != nil {
 		return wirepkg.In(err, "Zigzags.All")
 	}
@@ -8470,92 +11009,23 @@ func (v *Zigzags) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (Zigzags) WireDecode(content []byte) (v Zigzags, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (Zigzags) WireRoute() messagepkg.Route { return messagepkg.Route{Class: 2, Flag: 2} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Zigzags) WireMessage() {}
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &messagepkg.Protocol{
-	Names: map[messagepkg.Route]string{
-		{Class: 1, Flag: 8}:  "Arena",
-		{Class: 4, Flag: 14}: "Army",
-		{Class: 0, Flag: 8}:  "Awkward",
-		{Class: 2, Flag: 3}:  "BigEndian",
-		{Class: 4, Flag: 11}: "Choices",
-		{Class: 4, Flag: 10}: "Clock",
-		{Class: 0, Flag: 5}:  "Empty",
-		{Class: 0, Flag: 12}: "EnterRoom",
-		{Class: 0, Flag: 16}: "Entered",
-		{Class: 0, Flag: 7}:  "Entity",
-		{Class: 1, Flag: 2}:  "Enums",
-		{Class: 0, Flag: 6}:  "Extended",
-		{Class: 4, Flag: 1}:  "Handshake",
-		{Class: 4, Flag: 12}: "Holder",
-		{Class: 3, Flag: 6}:  "Hungry",
-		{Class: 4, Flag: 3}:  "Keywords",
-		{Class: 1, Flag: 6}:  "Large",
-		{Class: 0, Flag: 13}: "LeaveRoom",
-		{Class: 2, Flag: 6}:  "Limits",
-		{Class: 0, Flag: 14}: "ListRooms",
-		{Class: 0, Flag: 3}:  "Lists",
-		{Class: 1, Flag: 4}:  "Maps",
-		{Class: 0, Flag: 1}:  "Numbers",
-		{Class: 0, Flag: 11}: "OpenRoom",
-		{Class: 3, Flag: 1}:  "Optionals",
-		{Class: 4, Flag: 13}: "Packed",
-		{Class: 3, Flag: 5}:  "Places",
-		{Class: 1, Flag: 3}:  "Pointers",
-		{Class: 1, Flag: 7}:  "Question",
-		{Class: 4, Flag: 2}:  "RCON",
-		{Class: 2, Flag: 5}:  "Reach",
-		{Class: 3, Flag: 4}:  "Realm",
-		{Class: 3, Flag: 2}:  "Required",
-		{Class: 0, Flag: 15}: "Response",
-		{Class: 0, Flag: 17}: "RoomInfo",
-		{Class: 0, Flag: 18}: "RoomList",
-		{Class: 1, Flag: 1}:  "Scalars",
-		{Class: 0, Flag: 4}:  "Snapshot",
-		{Class: 3, Flag: 3}:  "Squad",
-		{Class: 2, Flag: 4}:  "Steps",
-		{Class: 0, Flag: 2}:  "Texts",
-		{Class: 1, Flag: 5}:  "Unions",
-		{Class: 4, Flag: 15}: "Values",
-		{Class: 2, Flag: 1}:  "Varints",
-		{Class: 2, Flag: 2}:  "Zigzags",
-	},
-	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x02\x01\x02\x03\x03\x01\x52\x73\x3c\xa3\x01\x00\x04\x02\x55\x8b\xd9\xb5\xb3\x70\xcb\xd0\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x05\x05\x06\x01\x1e\x1a\xd7\x0e\x01\x00\x07\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x08\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\x8d\x8b\xa3\x2a\x01\x00\x0a\x01\x97\xcd\xe2\xbb\x00\x01\x48\xad\xad\x93\x00\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\x7d\xcd\xed\xe4\x01\x00\x0e\x01\x20\xbe\xc2\x92\x00\x01\xb0\xa8\x01\x67\x01\x00\x10\x01\x20\xbe\xc2\x92\x02\x01\x0f\x03\x11\x01\xc2\xc3\xbe\x90\x00\x01\x1d\x25\x7e\x6c\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x0a\x14\x01\xfb\xc6\x57\x6d\x02\x00\x0e\x04\x15\x01\x36\x72\x6a\xeb\x01\x04\x13\x01\x12\x6b\xbc\xcd\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x10\x01\xed\xef\xda\x9b\x02\x00\x10\x04\x19\x01\x9d\xff\xbc\xc9\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x04\x16\x0a\x17\x0c\x18\x0e\x1a\x12\x1b\x80\x04\x12\x01\xe4\x08\xf2\x24\x01\x00\x1c\x01\x97\x46\x9f\x9c\x00\x01\x63\x3f\x4b\x63\x00\x01\x83\x67\xd2\x28\x00\x01\x1e\x5a\x55\x8e\x00\x01\x25\x0a\xc6\x4b\x00\x01\xa8\x94\xa3\x5c\x00\x01\xcd\x2c\x25\x08\x00\x01\x55\x40\x0d\x5c\x00\x01\x2c\x0c\xdb\x16\x00\x01\x70\xfa\x6b\x79\x00\x01\x95\x20\x15\x2d\x00\x01\x93\xe0\x86\xb7\x00\x01\xe4\x16\xf3\x9e\x00\x01\x20\xbe\xc2\x92\x01\x01\x2a\x01\x65\x89\x8c\xd3\x01\x00\x2b\x01\x6d\xb6\x0a\x0b\x00\x01\x20\xbe\xc2\x92\x01\x01\x2d\x01\x3a\x6c\x06\xa2\x01\x00\x2e\x01\x60\xb3\x56\x74\x00\x01\x20\xbe\xc2\x92\x01\x01\x30\x01\x01\x99\x23\xe5\x01\x00\x31\x01\xba\xc4\x7f\x30\x00\x01\x20\xbe\xc2\x92\x01\x01\x33\x01\x2a\x12\x00\xf4\x01\x00\x34\x01\x20\xbe\xc2\x92\x01\x01\x35\x01\x9a\x60\x8b\xe2\x01\x00\x36\x01\x79\x31\xdd\x80\x00\x01\x20\xbe\xc2\x92\x10\x01\x1f\x03\x20\x05\x21\x07\x22\x09\x23\x0b\x24\x0d\x25\x0f\x26\x11\x27\x13\x28\x15\x29\x17\x2c\x19\x2f\x1b\x32\x1d\x37\x1f\x38\x01\xc2\xc3\xbe\x90\x01\x80\x04\x39\x01\xe4\x08\xf2\x24\x01\x00\x3a\x01\x47\xb5\x0c\x3d\x00\x01\xdd\x19\x8e\xfa\x00\x01\x27\xad\xdf\x53\x00\x01\x0c\x89\xf1\x60\x00\x01\xb6\xfe\xa3\xe9\x00\x01\xd0\x22\xdc\x78\x00\x01\xfe\x9d\x25\x9b\x00\x01\xf0\x3d\x8d\xa8\x00\x01\x98\xc7\x05\xfc\x00\x01\x8f\xb7\x86\x1a\x00\x01\x47\x0b\x8c\xd5\x00\x01\xd9\x1a\x1b\x11\x00\x01\xe3\xc1\x84\x11\x00\x01\x67\x69\x38\x76\x00\x01\x6c\xdc\x28\xab\x00\x01\x00\xb0\x6c\x81\x04\xb2\xeb\xd8\x91\x22\x48\xc6\x87\xa6\x98\x22\x47\xce\xa5\xc3\xe3\x2e\x4a\xd8\xf1\xc6\xb2\x35\x49\x01\x29\x66\xf6\x5f\x01\x02\x4b\x01\xdb\xe1\xf3\x67\x00\x01\x79\x2f\x55\x1c\x00\x01\x20\xbe\xc2\x92\x0d\x01\x3d\x03\x3e\x05\x3f\x07\x40\x09\x41\x0b\x42\x0d\x43\x0f\x44\x11\x45\x13\x46\x15\x4c\x17\x4d\x19\x4e\x01\xdd\xad\x1b\xd1\x01\x00\x4f\x01\x04\xa6\x03\x2c\x00\x01\x60\x38\xcf\x28\x00\x01\x29\x25\x25\x53\x00\x01\x48\xda\x97\x73\x00\x01\x20\xbe\xc2\x92\x02\x01\x53\x03\x54\x01\xdf\x76\x70\x40\x01\x00\x55\x01\xd1\xa7\x33\xbc\x00\x01\xb8\x09\x4f\xb4\x00\x01\x16\x95\xa9\x32\x00\x01\x0a\xa4\x21\xac\x00\x01\xec\x64\xe4\x86\x00\x01\x00\xb0\x6c\x81\x02\xd8\x93\xa3\xee\x30\x5a\x94\x90\x8d\xc2\x35\x5b\x01\x82\x9d\x95\xa3\x01\x02\x5c\x01\x79\x6d\x90\xdd\x00\x01\x8f\x29\x83\x2e\x00\x01\x93\x7f\xf5\x03\x00\x01\x20\xbe\xc2\x92\x0b\x01\x50\x03\x51\x05\x52\x07\x56\x09\x57\x0b\x58\x0d\x59\x0f\x5d\x11\x5e\x13\x5f\x15\x60\x01\xc2\xc3\xbe\x90\x01\x80\x04\x61\x01\xe4\x08\xf2\x24\x01\x00\x62\x01\x72\xef\x9a\x34\x00\x01\xbc\x11\xed\xf2\x00\x01\x4b\x92\xb7\xc7\x00\x01\x79\xa2\x27\x7c\x00\x01\x20\xbe\xc2\x92\x03\x01\x65\x03\x66\x05\x67\x01\xc2\xc3\xbe\x90\x01\x80\x04\x68\x01\xe4\x08\xf2\x24\x01\x00\x69\x01\x20\x32\x9f\x8f\x00\x01\x66\xb8\x9e\xdf\x00\x01\x0e\x93\x82\xa1\x00\x01\x00\xc1\x34\xdd\x00\x01\xd2\x77\x2e\x27\x00\x01\x20\xbe\xc2\x92\x04\x01\x6c\x03\x6d\x05\x6e\x07\x6f\x01\xc2\xc3\xbe\x90\x01\x80\x04\x70\x01\xe4\x08\xf2\x24\x01\x00\x71\x01\xb3\x33\x9f\x90\x00\x01\xe4\x08\xf2\x24\x01\x00\x19\x01\xd0\xa0\x0c\x30\x00\x01\xa3\x4e\x77\x9a\x00\x01\x20\xbe\xc2\x92\x01\x01\x76\x01\x6f\x29\x09\x6f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\x78\x80\x04\x77\x01\xe4\x08\xf2\x24\x01\x00\x79\x01\x6a\x2d\xeb\x1d\x00\x01\xc5\xeb\x8d\x2c\x00\x01\x20\xbe\xc2\x92\x02\x01\x76\x03\x7c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x7d\x01\xe4\x08\xf2\x24\x01\x00\x7e\x01\x1e\x27\xeb\x19\x00\x01\x41\x4e\x5b\xf6\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x82\x01\x03\x83\x01\x01\x52\x73\x3c\xa3\x01\x00\x84\x01\x01\xab\xbc\x56\xe0\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\x20\xbe\xc2\x92\x05\x01\x81\x01\x03\x85\x01\x05\x86\x01\x07\x87\x01\x09\x88\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x89\x01\x01\xe4\x08\xf2\x24\x01\x00\x8a\x01\x01\xf6\xa3\x0c\x32\x00\x01\xaf\xa8\x0c\x35\x00\x02\xf5\xa1\x6d\xc4\x03\x20\x8c\xd9\x00\x01\x1c\xa7\x0c\x34\x00\x01\x53\x01\x5d\x5b\x00\x01\x00\xb0\x6c\x81\x05\xb8\x9c\xe5\xc0\x26\x90\x01\xde\xa2\xe5\xd0\x26\x8e\x01\xa6\x85\xe8\xb5\x2b\x8f\x01\xea\x87\xed\xc6\x38\x8d\x01\x86\x80\xe1\x98\x3b\x8d\x01\x01\x5a\x51\x80\x69\x01\x02\x91\x01\x01\x2b\x0a\xcd\x14\x00\x01\x61\xcb\x6f\x03\x00\x01\x00\xb0\x6c\x81\x02\xc2\xad\xfe\xb6\x20\x93\x01\xd6\xa8\xe8\xcc\x22\x94\x01\x01\xc4\xaa\x9e\x3e\x01\x02\x95\x01\x01\x31\x5d\x3e\x2f\x01\x02\x5c\x01\x51\xea\x15\x94\x00\x01\xf9\x8d\xa3\x97\x00\x01\x00\xb0\x6c\x81\x02\xa2\xa9\xaf\xc1\x32\x99\x01\xf2\xb7\x9c\xfa\x32\x98\x01\x01\xbf\xe1\x98\x33\x01\x02\x9a\x01\x01\x22\xf9\xd2\xa6\x00\x01\x90\x1b\x68\x23\x00\x01\x00\xb0\x6c\x81\x02\xa0\xee\xc0\xb6\x24\x9c\x01\xc4\xe4\x97\xed\x34\x9d\x01\x01\xc6\x18\xf2\x0d\x01\x02\x9e\x01\x01\x19\x44\xae\x92\x00\x01\xdf\xa3\x48\xd2\x00\x01\xd1\x8c\xb1\xae\x00\x01\x49\xb1\x53\x89\x00\x01\x00\xb0\x6c\x81\x04\x92\xc5\x9d\x95\x31\xa2\x01\xb2\x90\xf2\xaa\x32\xa1\x01\xa2\xb3\x8c\xeb\x35\xa3\x01\xbe\x8f\xc5\xa4\x3a\xa0\x01\x01\xef\x6a\x46\x0d\x01\x02\xa4\x01\x01\xf4\xb3\xa8\x86\x00\x01\x19\x28\xad\xf1\x00\x01\x00\xb0\x6c\x81\x02\xe8\xcf\xc5\xea\x30\xa7\x01\xb2\xa0\xe9\x9a\x3e\xa6\x01\x01\x90\x8d\x0e\xf4\x01\x02\xa8\x01\x01\xc3\x80\xab\x75\x00\x01\xc5\x83\xdb\x08\x00\x01\x00\xb0\x6c\x81\x04\x8a\x8f\xdc\x8d\x21\x8d\x01\xd6\xa8\xe8\xcc\x22\xaa\x01\xde\xa2\xe5\xd0\x26\xab\x01\x86\x83\xdc\xda\x2e\x93\x01\x01\xb4\x60\x84\xb1\x01\x02\xac\x01\x01\x4f\x86\x8c\xf0\x00\x01\x00\xb0\x6c\x81\x02\xc4\xe4\x97\xed\x34\xae\x01\x9e\x99\xe4\x88\x3e\x9c\x01\x01\x24\x6e\x5a\x09\x01\x02\xaf\x01\x01\xdd\x28\x30\xc7\x00\x01\xca\xff\xe6\xfd\x00\x01\x7f\x58\xf2\xba\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb1\x01\xb8\x9c\xe5\xc0\x26\xb3\x01\xde\xa2\xe5\xd0\x26\xb2\x01\xfe\xe1\x92\xaf\x37\x8f\x01\xba\xa3\x81\xf3\x38\x93\x01\x94\xff\xb7\xde\x3f\x8d\x01\x01\xcd\x06\x55\x3e\x01\x02\xb4\x01\x01\x19\x07\x18\x25\x01\x02\x91\x01\x01\x4b\xcc\x4b\xd6\x01\x02\x91\x01\x01\xcc\x10\x11\x81\x01\x02\xa4\x01\x01\x95\x15\xe1\x76\x01\x02\xa8\x01\x01\x20\xbe\xc2\x92\x0f\x01\x4c\x03\x92\x01\x05\x96\x01\x07\x97\x01\x09\x9b\x01\x0b\x9f\x01\x0d\xa5\x01\x0f\xa9\x01\x11\xad\x01\x13\xb0\x01\x15\xb5\x01\x17\xb6\x01\x19\xb7\x01\x1b\xb8\x01\x1d\xb9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xba\x01\x01\xe4\x08\xf2\x24\x01\x00\xbb\x01\x01\x48\x32\xdb\x2d\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x01\x01\xbe\x01\x01\x06\x7b\x36\x2e\x01\x04\x13\x01\x58\x3f\xd0\x0a\x01\x04\x13\x01\xf4\xa7\x81\x8f\x01\x04\x13\x01\x18\xc1\xd9\xcf\x01\x04\x13\x01\x62\x45\x28\xc6\x01\x04\x13\x01\x6a\x66\x90\xc5\x01\x04\x13\x01\xc2\x1f\xf7\x8e\x01\x04\x13\x01\x42\xfd\x69\x70\x01\x04\x13\x01\xfe\xdf\x11\x84\x01\x04\x13\x01\x1e\x15\xee\x98\x01\x04\x13\x01\x94\xdb\x01\xc3\x01\x04\x13\x01\x2c\xb3\xf3\x40\x01\x04\x13\x01\xae\xfe\xec\x39\x01\x04\x13\x01\x25\xc0\xe7\x0f\x01\x04\x13\x01\xc5\x0e\x23\x3b\x01\x04\x13\x01\x71\xb0\x92\x60\x01\x04\x13\x01\x3d\xa7\x13\x51\x01\x04\x13\x01\xc2\xc3\xbe\x90\x13\x00\xc0\x01\x03\x78\x05\xc1\x01\x07\xc2\x01\x09\xc3\x01\x14\xc4\x01\x16\xc5\x01\x18\xc6\x01\x1a\xc7\x01\x1c\xc8\x01\x1e\xc9\x01\x20\xca\x01\x22\xcb\x01\x24\xcc\x01\x26\xcd\x01\x28\xce\x01\x2a\xcf\x01\xfe\x03\xd0\x01\x80\x04\xbf\x01\x01\xe4\x08\xf2\x24\x01\x00\xd1\x01\x01\x89\xa5\x0c\x33\x00\x01\xd2\x59\xdd\x21\x00\x01\x47\x7f\xfa\x78\x00\x01\x9f\xf0\x24\x49\x00\x01\xa2\x52\x49\xc4\x00\x01\x46\x9f\xf9\xbe\x00\x01\x20\xbe\xc2\x92\x05\x01\xd4\x01\x03\xd5\x01\x05\xd6\x01\x07\xd7\x01\x09\xd8\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd9\x01\x01\xe4\x08\xf2\x24\x01\x00\xda\x01\x01\xd5\xf9\x9c\x93\x00\x01\xb6\xc4\xd9\x99\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xdd\x01\x01\x17\x7e\x01\xe9\x01\x04\x13\x01\x75\x04\x17\x79\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x3c\xe0\x01\x01\x9e\xaa\x82\xf9\x02\x00\x84\x01\x04\xe1\x01\x01\xc2\xc3\xbe\x90\x04\x02\xdf\x01\x04\xe2\x01\x0a\x17\x80\x04\xde\x01\x01\xb3\xc2\xa9\xe6\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x03\xe4\x01\x80\x04\x10\x01\xd5\xab\x0c\x37\x00\x01\xf4\xd6\xde\xdb\x04\x02\xe3\x01\x04\xe5\x01\xe2\xc6\x80\xbd\x22\x8f\x01\x84\xfd\xfd\x8f\x33\xe6\x01\x01\xcc\x43\xdb\xd8\x01\x00\xe7\x01\x01\x01\x19\x80\xe2\x00\x01\x20\xbe\xc2\x92\x02\x01\xe8\x01\x03\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xea\x01\x01\xe4\x08\xf2\x24\x01\x00\xeb\x01\x01\xd9\x36\x9f\x92\x00\x01\xee\x22\x2a\xdd\x01\x00\x0e\x01\xf6\x48\xa4\x19\x01\x00\x0e\x01\x18\x7b\x40\x44\x01\x00\x0e\x01\x27\x35\xbf\x56\x01\x00\x0e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\xf4\xd6\xde\xdb\x02\x02\xf2\x01\xe6\xd4\x82\xc9\x25\x8f\x01\x01\xce\xba\xd1\xad\x01\x00\xf3\x01\x01\x41\x07\x11\x75\x00\x01\xb2\x7d\x77\xe7\x00\x01\xfe\xa3\x1f\x80\x00\x01\x0f\xf6\x2e\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xf7\x01\x03\xf8\x01\x01\xde\x08\x9a\x2e\x01\x00\xf9\x01\x01\x20\xbe\xc2\x92\x08\x01\xee\x01\x03\xef\x01\x05\xf0\x01\x07\xf1\x01\x09\xf4\x01\x0b\xf5\x01\x0d\xf6\x01\x0f\xfa\x01\x01\x57\x39\xe3\x0c\x01\x04\x13\x01\x50\x96\x9a\x9b\x01\x04\x13\x01\x52\x39\x52\x55\x02\x00\x0e\x04\x13\x01\xc2\xc3\xbe\x90\x04\x02\xfc\x01\x04\xfd\x01\x06\xfe\x01\x80\x04\xfb\x01\x01\xe4\x08\xf2\x24\x01\x00\xff\x01\x01\xa5\x43\xbb\x8e\x00\x01\xd3\x74\x28\xfa\x00\x01\x9d\x26\x31\x06\x00\x01\xb5\xe8\xbf\xcb\x00\x01\x11\x7a\xf5\x73\x00\x01\x6e\x92\xca\xfd\x00\x01\x29\xda\x49\x4b\x00\x01\xc4\x97\xec\xab\x00\x01\x9e\x46\x19\x38\x00\x01\xe1\x66\x5d\xc3\x00\x01\x0d\x96\xa6\xa7\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\x85\xce\xdc\x75\x00\x01\x45\x27\xfd\x42\x00\x01\xd2\x86\x55\xb5\x00\x01\x45\x03\x0e\x90\x00\x01\x20\xbe\xc2\x92\x01\x01\xf8\x01\x01\x49\x8d\x16\x1c\x01\x00\x92\x02\x01\x20\xbe\xc2\x92\x01\x01\x93\x02\x01\xa4\xa3\xdb\xca\x01\x00\x94\x02\x01\x20\xbe\xc2\x92\x01\x01\x95\x02\x01\xf7\xe4\x6a\x77\x01\x00\x96\x02\x01\x71\x7f\x91\xf2\x00\x01\x36\x46\xcc\x20\x00\x01\x42\xaa\x0c\x36\x00\x01\xe4\x32\x3b\x6d\x00\x01\x63\xa2\x0c\x31\x00\x01\x99\xd9\x40\xe7\x00\x01\x00\xb0\x6c\x81\x08\xec\x98\xe2\x8c\x24\xe6\x01\xc6\x89\xe5\x90\x26\x9d\x02\xb8\x9c\xe5\xc0\x26\x98\x02\x84\xa9\xe5\xe0\x26\x9b\x02\xaa\xaf\xe5\xf0\x26\x99\x02\xc8\xcb\xd9\xd3\x2d\x9a\x02\xb2\xe6\x86\xf4\x3c\x9c\x02\xe2\xfd\x8b\xa9\x3e\x8f\x01\x01\xac\x7c\xc9\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x9f\x02\x01\xb8\xf9\xd7\x07\x02\x00\xa0\x02\x06\x9e\x02\x01\x22\xbe\xef\xc0\x00\x01\x20\xbe\xc2\x92\x01\x01\xa2\x02\x01\x29\xff\xa9\xd4\x01\x00\xa3\x02\x01\x20\xbe\xc2\x92\x01\x01\xa4\x02\x01\x04\x4f\xf4\x15\x01\x00\xa5\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x2e\x01\x06\x34\x12\x73\x00\x01\x20\xbe\xc2\x92\x01\x01\xa8\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa9\x02\x01\xf4\xd6\xde\xdb\x04\x02\xa7\x02\x04\xaa\x02\xc0\xc2\xb3\xbd\x23\xe6\x01\xe2\xf3\xec\xb8\x3e\x8f\x01\x01\xe5\xc8\xc3\x7b\x01\x00\xab\x02\x01\x54\xc2\xfd\x8c\x00\x01\xed\xe5\xdf\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xad\x02\x03\xae\x02\x01\xf0\x2e\x32\xab\x01\x00\xaf\x02\x01\x0f\x2e\xf6\x7e\x00\x01\x20\xbe\xc2\x92\x01\x01\xb1\x02\x01\x81\x9d\x97\xc4\x01\x00\xb2\x02\x01\x20\xbe\xc2\x92\x01\x01\xb3\x02\x01\x9a\x60\x8b\xe2\x01\x00\xb4\x02\x01\x20\xbe\xc2\x92\x16\x01\x82\x02\x03\x83\x02\x05\x84\x02\x07\x85\x02\x09\x86\x02\x0b\x87\x02\x0d\x88\x02\x0f\x89\x02\x11\x8a\x02\x13\x8b\x02\x15\x8c\x02\x17\x8d\x02\x19\x8e\x02\x1b\x8f\x02\x1d\x90\x02\x1f\x91\x02\x21\x97\x02\x23\xa1\x02\x25\xa6\x02\x27\xac\x02\x29\xb0\x02\x2b\xb5\x02\x01\x43\xad\x61\x9b\x00\x01\x70\x30\xe4\x6f\x00\x01\xa0\xa8\x90\x9a\x00\x01\x00\xb0\x6c\x81\x06\xd6\xa8\xe8\xcc\x22\xb7\x02\xb8\x9c\xe5\xc0\x26\xb8\x02\xaa\xaf\xe5\xf0\x26\xb9\x02\xe0\xc1\xa1\xfe\x2d\x8f\x01\xc0\xa2\x85\xa9\x33\xe6\x01\x86\xb5\x8d\xb6\x33\x93\x01\x01\xb9\x49\x55\x29\x02\x02\xba\x02\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xbb\x02\x80\x04\xb6\x02\x01\xe4\x08\xf2\x24\x01\x00\xbc\x02\x01\xaf\xf6\x9c\x91\x00\x01\x9a\xb5\x1e\x52\x00\x01\x7c\x6e\x0d\x8c\x01\x00\x84\x01\x01\x27\xa9\x62\x04\x01\x00\x84\x01\x01\x70\x62\x3e\x06\x01\x00\x84\x01\x01\x3a\xf9\x49\x57\x01\x00\x84\x01\x01\x19\x15\x26\xb3\x01\x00\x84\x01\x01\xad\x6a\x11\xd9\x01\x00\x84\x01\x01\xa2\x25\x56\x41\x01\x00\x84\x01\x01\x81\xb9\x78\xb2\x01\x00\x84\x01\x01\x6e\x4d\x00\x31\x00\x01\x9d\x92\xab\x80\x00\x01\x89\x11\x52\x78\x00\x01\x20\xbe\xc2\x92\x0b\x01\xc0\x02\x03\xc1\x02\x05\xc2\x02\x07\xc3\x02\x09\xc4\x02\x0b\xc5\x02\x0d\xc6\x02\x0f\xc7\x02\x11\xc8\x02\x13\xc9\x02\x15\xca\x02\x01\x9d\x40\x0e\x80\x01\x00\xcb\x02\x01\xa0\x1e\x91\x44\x00\x01\xb0\xf3\xba\xd4\x01\x00\xcb\x02\x01\x90\xb2\xf0\xeb\x01\x00\xcb\x02\x01\x56\xf8\x7c\x0d\x01\x00\xcb\x02\x01\xb5\xbb\x7a\xf1\x01\x00\x10\x01\xbe\x6f\xf1\x8b\x01\x00\x10\x01\x83\xd2\xc8\xcc\x01\x00\x10\x01\x2c\xe2\xbb\xc8\x01\x00\x10\x01\x99\x0f\x7e\x40\x01\x00\x10\x01\xe2\x6a\xc5\x9b\x01\x00\x10\x01\xd7\x74\xd4\xdd\x01\x00\x10\x01\x70\x36\x14\xf2\x01\x00\x10\x01\xdd\x0d\xef\x38\x01\x00\x10\x01\x66\x07\x74\xb1\x01\x00\x10\x01\x6b\xd7\xf3\xf0\x01\x00\x10\x01\x34\x76\xa2\x0c\x01\x00\x10\x01\xc1\x0b\x22\x05\x01\x00\x10\x01\x4a\x63\xb8\xcf\x01\x00\x10\x01\x5f\x76\x6e\xd0\x01\x00\x10\x01\x18\xeb\xc9\x24\x01\x00\x10\x01\x25\xe5\x7b\x79\x01\x00\x10\x01\x20\xbe\xc2\x92\x11\x01\xd1\x02\x03\xd2\x02\x05\xd3\x02\x07\xd4\x02\x09\xd5\x02\x0b\xd6\x02\x0d\xd7\x02\x0f\xd8\x02\x11\xd9\x02\x13\xda\x02\x15\xdb\x02\x17\xdc\x02\x19\xdd\x02\x1b\xde\x02\x1d\xdf\x02\x1f\xe0\x02\x21\xe1\x02\x01\x3e\xb5\x6d\x90\x01\x00\xe2\x02\x01\xc8\x17\xac\x4e\x01\x00\xe2\x02\x01\x9f\xbb\xf7\x09\x00\x01\x20\xbe\xc2\x92\x09\x01\xbf\x02\x03\xcc\x02\x05\xcd\x02\x07\xce\x02\x09\xcf\x02\x0b\xd0\x02\x0d\xe3\x02\x0f\xe4\x02\x11\xe5\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x02\x01\xe4\x08\xf2\x24\x01\x00\xe7\x02\x01\x71\xca\xe2\xb9\x00\x01\xfd\x2e\xeb\x1e\x00\x01\x8f\xfd\x67\x90\x00\x01\x5d\x70\xe4\x8d\x00\x01\x3c\x61\x54\x23\x00\x01\x37\x3e\xe4\x89\x00\x01\x55\x8a\x5e\x9d\x00\x01\xc8\xf1\x3f\x80\x00\x01\x7a\x8b\xe5\x94\x00\x01\x0a\xa4\x7b\xd5\x00\x01\x38\xfe\xa1\x87\x00\x01\x7a\xd1\xa1\x4f\x00\x01\xfb\x76\x98\x47\x00\x01\x0e\xfe\x4a\xf2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xeb\x02\x03\xec\x02\x05\xed\x02\x07\xee\x02\x09\xef\x02\x0b\xf0\x02\x0d\xf1\x02\x0f\xf2\x02\x11\xf3\x02\x13\xf4\x02\x15\xf5\x02\x17\xf6\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf7\x02\x01\xe4\x08\xf2\x24\x01\x00\xf8\x02\x01\x51\xf7\x9a\x39\x00\x01\xf8\x23\xeb\x17\x00\x01\x64\xee\x98\x54\x00\x01\x74\xfe\x3d\x4d\x00\x01\x13\x13\xe5\x84\x01\x00\x84\x01\x01\x31\x04\x3c\x3c\x00\x01\x5b\xd4\xda\x12\x00\x01\x20\xbe\xc2\x92\x02\x01\xff\x02\x03\x80\x03\x01\xa2\x29\xe3\xa2\x01\x00\x81\x03\x01\x29\x9e\x7c\x0c\x00\x01\x0f\xae\x03\xed\x00\x01\x65\x9f\x8a\xf5\x00\x01\xc8\xcd\xbe\xde\x00\x01\xbe\xce\x9f\x7f\x01\x00\x84\x01\x01\xf8\x5f\x04\xc6\x00\x01\xab\x7b\x7b\xdc\x00\x01\x20\xbe\xc2\x92\x02\x01\x89\x03\x03\xad\x02\x01\x22\xc9\x6d\x9c\x01\x00\x8a\x03\x01\x20\xbe\xc2\x92\x03\x01\x87\x03\x03\x88\x03\x05\x8b\x03\x01\xcc\xe1\xd6\x6d\x01\x00\x8c\x03\x01\xad\xbc\x75\xf3\x01\x00\x8c\x03\x01\x4a\x13\x0c\xb6\x00\x01\xa7\x2e\x27\xfc\x00\x01\x20\xbe\xc2\x92\x02\x01\x8f\x03\x03\x90\x03\x01\x6e\x3f\xf5\x1d\x01\x00\x91\x03\x01\xc8\xf7\x9f\x44\x00\x01\x97\x0a\x0d\xe1\x01\x00\x84\x01\x01\x2c\xe5\xd5\x4e\x00\x01\x20\xbe\xc2\x92\x02\x01\x94\x03\x03\x95\x03\x01\x51\x54\xcd\xe4\x01\x00\x96\x03\x01\x20\xbe\xc2\x92\x0d\x01\xfc\x02\x03\xfd\x02\x05\xfe\x02\x07\x82\x03\x09\x83\x03\x0b\x84\x03\x0d\x85\x03\x0f\x86\x03\x11\x8d\x03\x13\x8e\x03\x15\x92\x03\x17\x93\x03\x19\x97\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x98\x03\x01\xe4\x08\xf2\x24\x01\x00\x99\x03\x01\x16\x4f\x2a\x1e\x00\x01\x9e\xc6\x46\x5d\x00\x01\x9a\x5a\x9d\xa4\x00\x01\xd5\x55\x80\x34\x00\x01\xa8\x87\x9e\xc1\x00\x01\x2d\x03\x6a\xc1\x00\x01\xc9\x2f\x00\xab\x00\x01\x12\x68\xe7\xf9\x02\x00\x84\x01\x06\x91\x01\x01\xa9\xf4\x34\x34\x02\x00\x89\x01\x06\xa4\x01\x01\xf3\x58\x90\x41\x01\x00\x10\x01\x0d\xb9\xe3\xe8\x01\x06\x4b\x01\x43\xe6\x33\x55\x02\x02\x95\x01\x08\x5c\x01\xdb\xb2\x9c\xa3\x01\x00\x8a\x03\x01\x20\xbe\xc2\x92\x0d\x01\x9b\x03\x03\x9c\x03\x05\x9d\x03\x07\x9e\x03\x09\x9f\x03\x0b\xa0\x03\x0d\xa1\x03\x0f\xa2\x03\x11\xa3\x03\x13\xa4\x03\x15\xa5\x03\x17\xa6\x03\x19\xa7\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa8\x03\x01\xe4\x08\xf2\x24\x01\x00\xa9\x03\x01\x4b\xc7\xe2\xb7\x00\x01\x73\x15\x08\xe6\x00\x01\x83\xc7\x51\x3c\x00\x01\x75\xf9\x11\x44\x00\x01\x57\x3c\xc9\x57\x00\x01\x4d\x3e\x02\x57\x00\x01\xf7\x16\xc7\xf4\x00\x01\x2f\x7b\xfe\x38\x00\x01\x6b\x95\xfd\xa5\x00\x01\xc7\x38\xe5\x32\x00\x01\xad\xd8\xec\x90\x00\x01\xb7\x30\x4a\x31\x00\x01\xaf\x9d\x49\xa5\x00\x01\xfc\xf1\x84\xde\x00\x01\xa6\xbc\x3a\x86\x00\x01\x88\x87\xa1\xe6\x00\x01\xd0\x3e\xd5\xb6\x00\x01\xe5\x7e\x22\x17\x01\x00\x84\x01\x01\x5b\xdc\x60\xfa\x00\x01\xc0\x90\x5b\xb2\x00\x01\x8b\xe6\xed\x19\x01\x00\x10\x01\x20\xbe\xc2\x92\x17\x01\xac\x03\x03\x3d\x05\x3e\x07\xad\x03\x09\xae\x03\x0b\xaf\x03\x0d\xb0\x03\x0f\xb1\x03\x11\xb2\x03\x13\xb3\x03\x15\xb4\x03\x17\xb5\x03\x19\xb6\x03\x1b\xb7\x03\x1d\xb8\x03\x1f\x6e\x21\xb9\x03\x23\xba\x03\x25\xbb\x03\x27\xbc\x03\x29\xbd\x03\x2b\xbe\x03\x2d\xbf\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc0\x03\x01\xe4\x08\xf2\x24\x01\x00\xc1\x03\x01\x20\xbe\xc2\x92\x02\x01\x80\x03\x03\x9f\x02\x01\xc2\xc3\xbe\x90\x03\x03\x78\x05\xc1\x01\x80\x04\xc3\x03\x01\xe4\x08\xf2\x24\x01\x00\xc4\x03\x01\xd7\x2b\xeb\x1c\x00\x01\x09\xd4\x50\x00\x00\x01\x20\xbe\xc2\x92\x01\x01\xc7\x03\x01\x54\x18\xbf\x5a\x01\x04\x13\x01\xaf\xd2\x38\x72\x01\x04\x13\x01\x1b\x23\x49\x30\x01\x04\x13\x01\xc7\x9a\x77\x95\x01\x04\x13\x01\x6d\x17\x86\x37\x01\x04\x13\x01\xba\x08\xb5\x75\x01\x04\x13\x01\x37\x00\x71\xe2\x02\x02\x91\x01\x04\x13\x01\x01\x30\x4d\x8c\x01\x04\x13\x01\x05\x7f\x3b\xb6\x01\x04\x13\x01\x9f\x66\x3d\x94\x01\x04\x13\x01\xc3\x7a\x15\xcb\x01\x04\x13\x01\xc0\x02\xc3\x7e\x01\x04\x13\x01\x1f\x7c\x39\x69\x01\x04\x13\x01\xc0\xe6\xba\x8a\x01\x04\x13\x01\x3b\xf7\x18\x65\x01\x04\x13\x01\xfe\x5a\x94\xb8\x01\x04\x13\x01\xdb\x09\x88\x9c\x01\x04\x13\x01\x3d\xc5\xbb\xf6\x01\x04\x13\x01\xaa\xdb\x6a\x39\x01\x04\x13\x01\x4b\xe6\x04\xff\x01\x04\x13\x01\xd2\x03\xe0\x52\x02\x02\x91\x01\x04\x13\x01\x51\xb5\xe6\x77\x01\x04\x13\x01\xb7\x74\xae\x9e\x01\x04\x13\x01\x1c\x17\x3f\x57\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x02\x01\xe0\x03\x03\xe1\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe2\x03\x01\x86\xcb\x0e\xb2\x00\x01\x7d\xfe\x8e\x25\x00\x01\x20\xbe\xc2\x92\x02\x01\xe4\x03\x03\xe5\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe6\x03\x01\xa3\xa6\x41\xda\x00\x01\x20\xbe\xc2\x92\x01\x01\xe8\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe9\x03\x01\xf4\xd6\xde\xdb\x04\x02\x19\x0e\xea\x03\xd8\xc8\xca\xa7\x2a\x8c\x01\xd6\xea\x87\xb2\x3d\x8f\x01\x01\x12\xba\xc4\x3f\x01\x00\xeb\x03\x01\xa5\x1c\x12\x9f\x00\x01\x20\xbe\xc2\x92\x02\x01\xec\x03\x03\xed\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xee\x03\x01\x32\xf1\x4f\x45\x00\x01\x9f\x5d\x06\x7d\x00\x01\x6d\x97\xc9\xba\x00\x01\x52\x00\x67\xe8\x00\x01\xcf\xb2\x15\x70\x00\x01\x20\xbe\xc2\x92\x04\x01\xf1\x03\x03\xf2\x03\x05\xf3\x03\x07\xf4\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\xf5\x03\x01\xa9\x9f\xd6\x1d\x00\x01\xf4\xd6\xde\xdb\x0c\x02\xe3\x03\x04\xe7\x03\x06\xea\x03\x08\x19\xd8\x04\xef\x03\xfe\xff\xff\xff\x0f\xf6\x03\x98\x95\xe5\xdd\x24\xe6\x01\xec\xcf\xaa\xe0\x27\xf0\x03\xd8\xc8\xca\xa7\x2a\x9a\x02\xf8\xa7\xba\xd9\x37\xf7\x03\xec\x90\xf6\xd0\x39\x8f\x01\xd6\xea\x87\xb2\x3d\x9c\x02\x01\x0a\x90\x28\x47\x02\x00\xf8\x03\x04\x13\x01\x18\x39\xde\xb8\x02\x00\x89\x01\x04\x13\x01\x38\x6f\xd3\xab\x02\x00\x10\x04\x19\x01\x60\x07\xa4\xb0\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x84\x01\x01\xf3\x54\x73\x44\x02\x00\x84\x01\x04\xfd\x03\x01\xc2\xc3\xbe\x90\x1d\x00\xc9\x03\x02\xca\x03\x04\xcb\x03\x06\xcc\x03\x08\xcd\x03\x0a\xce\x03\x0c\xcf\x03\x0e\xd0\x03\x10\xd1\x03\x12\xd2\x03\x14\xd3\x03\x16\xd4\x03\x18\xd5\x03\x1a\xd6\x03\x1c\xd7\x03\x1e\xd8\x03\x20\xd9\x03\x22\xda\x03\x24\xdb\x03\x26\xdc\x03\x28\xdd\x03\x2a\xde\x03\x2c\xdf\x03\x2e\xf9\x03\x30\xfa\x03\x32\xfb\x03\x34\xfc\x03\x90\x03\xfe\x03\x80\x04\xc8\x03\x01\xe4\x08\xf2\x24\x01\x00\xff\x03\x01\x7b\x03\xb9\x8d\x00\x01\x3d\xa8\xe9\x8f\x00\x01\xc9\x1d\x45\xb6\x00\x01\xdd\x94\xa0\xbd\x00\x01\xf7\xb7\x82\xfd\x00\x01\xe9\x57\xe8\xcf\x00\x01\xc8\xd5\x9e\xa3\x00\x01\x20\xbe\xc2\x92\x06\x01\x82\x04\x03\x83\x04\x05\x84\x04\x07\x85\x04\x09\x86\x04\x0b\x87\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x88\x04\x01\xe4\x08\xf2\x24\x01\x00\x89\x04\x01\x46\x35\x9f\x91\x00\x01\x3f\xa5\x32\x79\x01\x00\x0e\x01\x56\xf8\x7c\x0d\x01\x00\x0e\x01\x80\xe8\x43\x11\x01\x00\x0e\x01\x0a\xc4\xf0\x44\x01\x00\x0e\x01\x4e\x6e\x34\x99\x01\x00\x0e\x01\x41\x88\x19\x7e\x01\x00\xe7\x01\x01\x9b\xdc\x68\xbb\x01\x00\x10\x01\xfb\x99\x55\x92\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xb5\x01\x01\xb8\x86\x6b\xce\x01\x00\x94\x04\x01\x1e\xe7\x53\x62\x01\x00\xf7\x02\x01\x94\xa3\x9c\x8b\x00\x01\x7c\x54\x7d\x3a\x01\x00\x0e\x01\x20\xbe\xc2\x92\x0f\x01\x8c\x04\x03\x8d\x04\x05\x8e\x04\x07\x8f\x04\x09\x90\x04\x0b\x91\x04\x0d\x11\x0f\x92\x04\x11\x93\x04\x13\x95\x04\x15\x96\x04\x17\x97\x04\x19\x59\x1b\x6f\x1d\x98\x04\x01\x0e\x07\x86\x7b\x01\x04\x13\x01\x67\xf6\x7c\x6e\x01\x04\x13\x01\xa4\xfa\x9c\x69\x02\x00\x10\x04\x19\x01\x70\xdd\xde\xd2\x01\x04\x13\x01\xe2\xef\x62\x3a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x06\x0a\x9a\x04\x0c\x9b\x04\x0e\x9c\x04\x10\x9d\x04\x12\x9e\x04\x80\x04\x99\x04\x01\xe4\x08\xf2\x24\x01\x00\x9f\x04\x01\xa0\x38\xbb\x87\x00\x01\x15\x8e\x06\xbc\x00\x01\xba\x0b\xb3\x41\x00\x01\x50\xbd\x7b\x78\x00\x01\xf8\x59\x23\x0c\x00\x01\x0c\xb3\xf3\x69\x00\x01\xff\xe9\x7a\x14\x00\x01\x1b\xba\x4c\xff\x00\x01\x44\x8a\x12\x24\x00\x01\xc0\x74\xbf\x42\x01\x00\x84\x01\x01\xcf\xa9\x62\xfc\x01\x00\x89\x01\x01\x53\xc9\x2f\xf4\x01\x00\x10\x01\xbf\xe5\x9e\xfc\x00\x01\xad\x6f\xf9\xd6\x00\x01\x45\x2d\x1f\x49\x00\x01\x28\x39\x93\x1c\x00\x01\x4d\x3f\x3c\xc5\x01\x00\x84\x01\x01\xf1\x8b\x6a\x0e\x00\x01\x20\xbe\xc2\x92\x02\x01\xb2\x04\x03\xad\x02\x01\xfb\xaa\x17\xed\x01\x00\xb3\x04\x01\x20\xbe\xc2\x92\x02\x01\xb4\x04\x03\xad\x02\x01\x7c\x85\xb6\x1d\x01\x00\xb5\x04\x01\x20\xbe\xc2\x92\x11\x01\xa2\x04\x03\xa3\x04\x05\xa4\x04\x07\xa5\x04\x09\xa6\x04\x0b\xa7\x04\x0d\xa8\x04\x0f\xa9\x04\x11\xaa\x04\x13\xab\x04\x15\xac\x04\x17\xad\x04\x19\xae\x04\x1b\xaf\x04\x1d\xb0\x04\x1f\xb1\x04\x21\xb6\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xb7\x04\x01\xe4\x08\xf2\x24\x01\x00\xb8\x04\x01\xdb\x33\xdb\x2e\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\xbb\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbc\x04\x01\x0c\x0a\x50\x27\x00\x01\x20\xbe\xc2\x92\x01\x01\xbe\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbf\x04\x01\xa9\x84\xf1\xb3\x02\x00\xbd\x04\x02\xc0\x04\x01\xde\xc8\xe2\xb8\x00\x01\x1c\x76\xef\x69\x00\x01\x39\x43\x83\x53\x00\x01\x22\x89\x0c\x9b\x00\x01\x53\x52\xd1\x63\x00\x01\x20\xbe\xc2\x92\x04\x01\xc3\x04\x03\xc4\x04\x05\xc5\x04\x07\xc6\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc7\x04\x01\xe4\x08\xf2\x24\x01\x00\xc8\x04\x01\x1c\xf5\x9c\x90\x00\x01\x60\x05\xa4\x63\x00\x01\xae\x8e\xb8\x18\x00\x01\xa2\x3c\x3c\x44\x00\x01\x4f\x91\x0f\x4e\x00\x01\xc3\x3b\xf9\x64\x00\x01\x51\x00\xc6\x1a\x00\x01\x21\x83\x70\xe3\x00\x01\xcb\x1c\xa7\x8e\x00\x01\x5f\xc1\x3a\x89\x00\x01\xb1\x3c\x21\xc3\x01\x00\xf8\x03\x01\x20\xbe\xc2\x92\x0c\x01\xcb\x04\x03\xcc\x04\x05\xcd\x04\x07\xce\x04\x09\xcf\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\xc0\x7a\xf9\x15\x01\x00\xd5\x04\x01\x98\x60\xb4\xf6\x00\x01\x04\x13\x1a\xd0\x00\x01\x8c\x80\xf7\xea\x00\x01\x0b\xd6\x02\x80\x00\x01\x20\xbe\xc2\x92\x0c\x01\xd7\x04\x03\xd8\x04\x05\xd9\x04\x07\xce\x04\x09\xda\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x44\x64\x92\xc0\x01\x00\xdb\x04\x01\xd9\x83\xef\x00\x00\x01\x67\x3a\x3c\xdb\x00\x01\xcb\x8a\x0b\xc6\x00\x01\x20\xbe\xc2\x92\x0c\x01\xdd\x04\x03\xde\x04\x05\xdf\x04\x07\x58\x09\xcf\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x36\x43\x3c\xc5\x01\x00\xe0\x04\x01\x12\x19\x16\xc2\x00\x01\x20\xbe\xc2\x92\x0c\x01\xe2\x04\x03\xcc\x04\x05\xd9\x04\x07\xce\x04\x09\xda\x04\x0b\xd0\x04\x0d\xd1\x04\x0f\xd2\x04\x11\xac\x03\x13\xf8\x01\x15\xd3\x04\x17\xd4\x04\x01\x70\x1e\x4e\xe5\x01\x00\xe3\x04\x01\x86\x7d\x37\x23\x00\x01\x20\xbe\xc2\x92\x05\x01\xd6\x04\x03\xdc\x04\x05\xe1\x04\x07\xe4\x04\x09\xe5\x04\x01\x65\xcc\xf3\x9b\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xe7\x04\x80\x04\xe6\x04\x01\xe4\x08\xf2\x24\x01\x00\xe8\x04\x01\x4c\xec\x9a\x32\x00\x01\x0f\x1e\x28\x77\x01\x00\x84\x01\x01\xe8\x5b\xaf\x5b\x01\x00\x84\x01\x01\x43\xaa\xf2\x4d\x01\x00\x84\x01\x01\x2f\xbe\x56\xea\x00\x01\x20\xbe\xc2\x92\x02\x01\xee\x04\x03\xeb\x04\x01\xf9\x07\x25\x4a\x01\x00\xef\x04\x01\x20\xbe\xc2\x92\x03\x01\x86\x01\x03\xed\x04\x05\xf0\x04\x01\x78\xb9\x55\xd8\x01\x00\xf1\x04\x01\x13\x68\x61\x87\x00\x01\x20\xbe\xc2\x92\x05\x01\x00\x03\xeb\x04\x05\xec\x04\x07\xf2\x04\x09\xf3\x04\x01\x51\x58\x92\xf1\x01\x04\x13\x01\xc0\xce\x8a\x82\x01\x04\x13\x01\x75\x59\xbe\xee\x02\x00\x0e\x04\x15\x01\x22\x57\x22\xca\x01\x04\x13\x01\xc2\xc3\xbe\x90\x02\x02\xf7\x04\x3c\xf8\x04\x01\xf5\x44\x7d\x1b\x01\x00\x84\x01\x01\x20\xbe\xc2\x92\x02\x01\x86\x01\x03\xfa\x04\x01\x84\xc6\x1e\x2f\x02\x00\xfb\x04\x04\xf9\x04\x01\xc2\xc3\xbe\x90\x03\x28\xf6\x04\x2a\xfc\x04\x3c\xf8\x04\x01\xa3\xa5\x9a\xce\x02\x00\xef\x04\x04\xfd\x04\x01\x7c\xe9\xc9\x2c\x01\x04\x13\x01\x8a\x6b\x4d\xcf\x00\x01\xfb\xec\x00\x3a\x00\x01\x20\xbe\xc2\x92\x02\x01\x80\x05\x03\x81\x05\x01\x5a\xaa\xd7\x63\x02\x00\x82\x05\x04\xe1\x01\x01\xcb\x43\x11\x32\x01\x04\x13\x01\xbf\x85\x83\x45\x02\x00\xfb\x04\x04\xf9\x04\x01\xf6\xb7\xfe\x66\x01\x04\x13\x01\xc2\xc3\xbe\x90\x05\x14\xff\x04\x16\x83\x05\x28\x84\x05\x2a\x85\x05\x3c\x86\x05\x01\xc3\x70\x22\x2c\x02\x00\xf1\x04\x04\x87\x05\x01\x39\xfd\xad\x5a\x02\x00\xe7\x01\x04\x13\x01\x2d\x94\xe6\x71\x01\x04\x13\x01\xc7\x73\x8a\x81\x02\x00\x82\x05\x04\xe1\x01\x01\xdd\xd1\x96\x9a\x01\x04\x13\x01\x39\x6d\xb5\x50\x02\x00\xfb\x04\x04\xf9\x04\x01\xc8\x33\x2a\xee\x01\x04\x13\x01\x9e\x40\x0f\x5f\x01\x04\x13\x01\xc2\xc3\xbe\x90\x0b\x02\xf5\x04\x04\xfe\x04\x06\x88\x05\x08\x89\x05\x14\x8a\x05\x16\x8b\x05\x28\x8c\x05\x2a\x8d\x05\x3c\x8e\x05\x90\x03\x8f\x05\x80\x04\xf4\x04\x01\xe4\x08\xf2\x24\x01\x00\x90\x05\x01\x33\x3a\xbb\x88\x00\x01\xec\x94\x8b\x4c\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\x93\x05\x01\x26\x73\xbd\x4f\x01\x04\x13\x01\x15\x7e\x80\x20\x01\x04\x13\x01\xb1\x2e\x77\x1b\x02\x00\xeb\x03\x04\x13\x01\x4d\x63\x1b\x4a\x01\x04\x13\x01\xc2\xc3\xbe\x90\x01\x05\x98\x05\x01\xb7\x9f\xd4\x4c\x02\x00\x0e\x04\x99\x05\x01\xc2\xc3\xbe\x90\x06\x03\xca\x03\x05\x95\x05\x07\x96\x05\x09\x97\x05\x0b\x9a\x05\x80\x04\x94\x05\x01\xe4\x08\xf2\x24\x01\x00\x9b\x05\x01\x59\x3d\xbb\x8a\x00\x01\xe4\xf7\x78\x54\x00\x01\x20\xbe\xc2\x92\x01\x01\x9e\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\x9f\x05\x01\xe4\x08\xf2\x24\x01\x00\xa0\x05\x01\x8b\x25\xeb\x18\x00\x01\xa2\xc0\x62\x6a\x00\x01\x8f\xef\x8d\xdb\x00\x01\x1d\x82\x88\x5c\x00\x01\x20\xbe\xc2\x92\x05\x01\xa3\x05\x03\x80\x03\x05\x9f\x02\x07\xa4\x05\x09\xa5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa6\x05\x01\xe4\x08\xf2\x24\x01\x00\xa7\x05\x01\xb1\x28\xeb\x1a\x00\x01\x26\xef\x9b\x13\x01\x00\xa6\x05\x01\x20\xbe\xc2\x92\x01\x01\xaa\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xab\x05\x01\xe4\x08\xf2\x24\x01\x00\xac\x05\x01\xac\x1d\xeb\x13\x00\x01\xe1\xe2\x0a\xac\x00\x01\x2d\xdf\x6e\xc0\x00\x01\x09\xd9\x55\x70\x00\x01\xa4\x90\x6e\x66\x00\x01\xc8\xfa\x88\x75\x00\x01\x81\x85\x91\x57\x00\x01\x6d\x0c\x5b\xb8\x00\x01\x30\x50\x63\xf4\x00\x01\xf1\xac\xf7\x9b\x00\x01\x08\x60\xb8\x89\x00\x01\xdd\x3c\x4a\x90\x00\x01\x20\xbe\xc2\x92\x03\x01\xb7\x05\x03\xb8\x05\x05\xb9\x05\x01\x10\x43\x72\x5e\x01\x00\xba\x05\x01\x20\xbe\xc2\x92\x0d\x01\x6c\x03\x6d\x05\xaf\x05\x07\x6f\x09\x6e\x0b\xb0\x05\x0d\xb1\x05\x0f\xb2\x05\x11\xb3\x05\x13\xb4\x05\x15\xb5\x05\x17\xb6\x05\x19\xbb\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xbc\x05\x01\xe4\x08\xf2\x24\x01\x00\xbd\x05\x01\xb5\x30\xdb\x2c\x00\x01\xd6\x08\x8b\xb3\x00\x01\x8b\x2e\x67\x4b\x01\x00\x89\x01\x01\x20\xbe\xc2\x92\x02\x01\xc0\x05\x03\xc1\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xc2\x05\x01\xe4\x08\xf2\x24\x01\x00\xc3\x05\x01\x61\x34\x02\x04\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\xc5\x05\x01\xc2\xc3\xbe\x90\x02\x0a\x17\x80\x04\xc6\x05\x01\xe4\x08\xf2\x24\x01\x00\xc7\x05\x01\xc6\x3b\xbb\x89\x00\x01\x0b\x32\x64\x5d\x00\x01\xc7\x1a\xe7\x9b\x00\x01\x96\x21\x07\x6d\x00\x01\x07\x5e\x0b\x53\x00\x01\x16\x7e\xbf\x5c\x00\x01\x3e\x65\x4d\xcb\x00\x01\x47\xf3\x00\x3e\x00\x01\x20\xbe\xc2\x92\x02\x01\xcf\x05\x03\xd0\x05\x01\x52\x73\x3c\xa3\x01\x00\xd1\x05\x01\xdf\x76\x70\x40\x01\x00\x82\x05\x01\x70\x10\x38\xc8\x00\x01\xeb\xf2\xf2\xbb\x00\x01\x20\xbe\xc2\x92\x09\x01\xca\x05\x03\xcb\x05\x05\xcc\x05\x07\xcd\x05\x09\xce\x05\x0b\xd2\x05\x0d\xd3\x05\x0f\xd4\x05\x11\xd5\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xd6\x05\x01\xe4\x08\xf2\x24\x01\x00\xd7\x05\x01\xdf\xed\x9a\x33\x00\x01\xd8\x21\xf8\x9a\x00\x01\x97\xb2\x28\xec\x00\x01\xf7\xc9\x1a\xcc\x00\x01\x46\x71\xa6\xff\x00\x01\x51\x61\x10\xee\x00\x01\x3f\x18\x7c\x98\x00\x01\xf4\x51\x9e\xda\x00\x01\x54\xba\xff\xb4\x00\x01\x90\x3e\xf3\xb5\x00\x01\x20\xbe\xc2\x92\x0b\x01\xda\x05\x03\xdb\x05\x05\xdc\x05\x07\xdd\x05\x09\xde\x05\x0b\x86\x01\x0d\xdf\x05\x0f\xf8\x01\x11\xe0\x05\x13\xe1\x05\x15\xe2\x05\x01\xc2\xc3\xbe\x90\x01\x80\x04\xe3\x05\x01\xe4\x08\xf2\x24\x01\x00\xe4\x05\x01\x04\x5d\xd0\xcf\x01\x00\xeb\x03\x01\x08\xbd\x4a\xe3\x01\x00\xf8\x03\x01\xfc\x99\x47\x97\x01\x00\xf8\x03\x01\xd3\x63\x56\x35\x01\x00\xf8\x03\x01\xb1\x3c\x21\xc3\x01\x00\xeb\x03\x01\x20\xbe\xc2\x92\x02\x01\xea\x05\x03\xad\x02\x01\x19\x5a\x6e\xd5\x01\x00\xeb\x05\x01\x15\x6c\x98\xaa\x01\x00\xe9\x03\x01\x20\xbe\xc2\x92\x08\x01\xd4\x04\x03\xe6\x05\x05\xe7\x05\x07\xe8\x05\x09\xe9\x05\x0b\xec\x05\x0d\xed\x05\x0f\xe9\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\xee\x05\x01\xe4\x08\xf2\x24\x01\x00\xef\x05\x01\xb8\xc5\xe2\xb6\x00\x01\x7d\x8c\x5b\x2c\x00\x01\xc9\x35\xf4\x1f\x00\x01\x11\x45\xa2\xf3\x00\x01\x85\xee\x16\x0b\x00\x01\xa9\xa8\x24\xcc\x00\x01\xad\xb0\xa9\x98\x00\x01\x4d\xff\xa2\x44\x00\x01\x33\xfa\x1b\xf1\x00\x01\x87\x3e\x09\x11\x00\x01\xbd\x59\xe7\xb6\x00\x01\x7c\x3b\xb3\x8d\x00\x01\x40\x30\xe9\x3a\x00\x01\xcd\x7d\xa7\x61\x00\x01\xb2\x90\xf3\xe3\x00\x01\x62\x53\x6e\x4e\x00\x01\x7e\x3a\x12\x2f\x00\x01\x71\x4d\xdd\xad\x00\x01\x6d\x05\xe2\x49\x00\x01\xdd\xad\x43\x50\x00\x01\xf6\xe0\x4c\xa2\x00\x01\xbe\x2b\x87\x1e\x00\x01\x40\x11\x98\xc2\x00\x01\x5a\x2c\xf8\x00\x00\x01\xad\xf6\x3b\x68\x00\x01\xca\x5f\x55\x0b\x00\x01\xc9\x7d\x6e\x19\x00\x01\x20\xbe\xc2\x92\x1b\x01\xa2\x04\x03\xf2\x05\x05\xf3\x05\x07\xf4\x05\x09\xf5\x05\x0b\xf6\x05\x0d\xf7\x05\x0f\xf8\x05\x11\xf9\x05\x13\xfa\x05\x15\xfb\x05\x17\xfc\x05\x19\xfd\x05\x1b\xfe\x05\x1d\xff\x05\x1f\x80\x06\x21\x81\x06\x23\x82\x06\x25\x83\x06\x27\x84\x06\x29\x85\x06\x2b\x86\x06\x2d\x87\x06\x2f\x88\x06\x31\x89\x06\x33\x8a\x06\x35\x8b\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x8c\x06\x01\xe4\x08\xf2\x24\x01\x00\x8d\x06\x01\x04\x45\x9f\x9b\x00\x01\xc5\xc6\x56\xe2\x00\x01\xef\xbc\x7c\x0f\x00\x01\x4b\x20\xb7\x50\x00\x01\x2d\x66\x7d\x61\x00\x01\xdf\x00\x84\x8f\x00\x01\x75\x26\x26\xf9\x00\x01\xff\x06\x0c\x87\x00\x01\x47\xbf\x11\xd6\x00\x01\xf0\x7c\xc7\x3e\x00\x01\xc8\xfd\xfe\xf3\x00\x01\x11\xe0\x33\x5c\x01\x02\x4b\x01\x7c\xf0\x37\xac\x00\x01\xb2\x48\x37\x93\x00\x01\x20\xbe\xc2\x92\x0d\x01\x90\x06\x03\x91\x06\x05\x92\x06\x07\x93\x06\x09\x94\x06\x0b\x95\x06\x0d\x96\x06\x0f\x97\x06\x11\x98\x06\x13\x99\x06\x15\x9a\x06\x17\x9b\x06\x19\x9c\x06\x01\xdd\xad\x1b\xd1\x01\x00\x9d\x06\x01\x95\xa8\xb0\x87\x00\x01\x20\xbe\xc2\x92\x02\x01\x9e\x06\x03\x9f\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\xa0\x06\x01\xe4\x08\xf2\x24\x01\x00\xa1\x06\x01\x00\xe6\x9a\x2e\x00\x01\xdf\xde\xc9\xec\x00\x01\x09\x77\xba\x70\x00\x01\x65\x06\xa7\x4e\x00\x01\x85\xf1\xc1\x06\x00\x01\xda\x5f\xeb\xc9\x00\x01\x83\x6e\x00\x52\x01\x02\x4b\x01\x9e\xb3\x47\x7e\x00\x01\x38\x34\x16\xf4\x00\x01\x20\xbe\xc2\x92\x0d\x01\xa4\x06\x03\x91\x06\x05\xa5\x06\x07\x93\x06\x09\xa6\x06\x0b\x95\x06\x0d\xa7\x06\x0f\x97\x06\x11\xa8\x06\x13\x99\x06\x15\xa9\x06\x17\xaa\x06\x19\xab\x06\x01\xdd\xad\x1b\xd1\x01\x00\xac\x06\x01\xee\xaf\xa5\x28\x00\x01\x20\xbe\xc2\x92\x02\x01\xad\x06\x03\xae\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\xaf\x06\x01\xe4\x08\xf2\x24\x01\x00\xb0\x06\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x5a\x02\xc2\x03\x04\xe5\x05\x06\x9a\x03\x08\xc4\x05\x0a\x74\x0c\xd2\x01\x0e\x8b\x01\x10\x3b\x16\xc5\x03\x18\x7a\x1a\x74\x1c\x74\x1e\xa1\x05\x20\x7f\x22\xa8\x05\x24\xad\x05\x82\x04\xbe\x05\x84\x04\xbc\x01\x86\x04\xb9\x04\x88\x04\xaa\x03\x8a\x04\xf0\x05\x8c\x04\xe8\x02\x8e\x04\xc1\x04\x90\x04\x0b\x82\x08\xa2\x06\x84\x08\xb1\x06\x86\x08\x63\x88\x08\xd8\x05\x8a\x08\xe9\x04\x8c\x08\xf9\x02\x82\x0c\x80\x04\x84\x0c\x9c\x05\x86\x0c\xc8\x05\x88\x0c\x91\x05\x8a\x0c\xa0\x04\x8c\x0c\x80\x02\x82\x10\xdb\x01\x84\x10\xc9\x04\x86\x10\xbd\x02\x94\x10\x72\x96\x10\x6a\x98\x10\xec\x01\x9a\x10\x8a\x04\x9c\x10\x1d\x9e\x10\x8e\x06\x8c\xb7\xf6\x86\x20\xdc\x01\xca\x81\xb8\x8a\x20\xc2\x04\x80\xa7\xf5\xc8\x20\x3c\xd2\xc2\xf5\xd8\x20\xbd\x01\x80\xa2\x9c\xe0\x20\xd3\x01\xac\xfe\x96\x9e\x21\x9a\x02\xe0\xb4\xee\xfd\x22\x92\x05\xde\xa6\xb1\xb5\x23\xed\x01\x88\xed\x92\xda\x24\x1e\xec\xe1\xaa\xee\x25\xae\x05\xe4\xc7\xbc\xad\x26\x7b\x8c\x96\xf8\xe5\x26\xab\x03\x94\xfa\xd3\xbd\x27\xbf\x05\xbe\xa3\xe4\xda\x27\x6b\xae\xec\xbb\x9a\x2a\xfb\x02\x80\xc9\xa5\x9e\x2a\x9d\x05\xfc\x8b\xcc\xda\x2a\xa2\x05\xb8\x96\xd7\xf0\x2a\x81\x02\xe4\xf1\xfe\xb7\x2b\xb2\x06\xec\xf7\xca\x8f\x2d\x64\x82\xac\xa8\xd5\x2d\x8b\x04\xb6\x89\xe9\xd4\x31\x8f\x06\xe8\xb7\xf7\x92\x32\xa3\x06\xca\x93\xbc\xb9\x33\xfa\x02\xc6\xeb\xe1\x87\x34\xea\x02\xfa\xc0\xc6\x80\x35\xa1\x04\xfa\x83\xfc\xb5\x37\x73\xf6\xb2\x93\xfb\x37\xca\x04\xf4\xcb\xd9\x89\x38\x8c\x01\xac\xdf\x96\xe9\x38\xc6\x03\xda\xbe\xb8\xe3\x39\x9c\x02\x9c\xfe\xb8\x95\x3a\x75\xa8\xaf\xdc\xc6\x3a\xd9\x05\x92\xdf\xe3\xe3\x3a\x8f\x01\xf6\xe8\xd2\xf7\x3a\xba\x04\x84\xb1\x85\xcf\x3b\xa9\x05\xae\xf7\x98\xec\x3c\xe6\x01\xe8\xc3\xf0\xff\x3c\x80\x01\xca\x8e\x86\xce\x3d\xf1\x05\xea\xdd\xec\x96\x3e\xbe\x02\xa8\xfd\xdc\x98\x3e\xe9\x02\x90\x8a\xd3\xa2\x3e\x0c\xb0\x88\xc6\xab\x3e\xea\x04\xbc\xdb\x8c\xa8\x3f\x81\x04\xa2\xf5\xd7\xb7\x3f\xc9\x05",
-}
-
 func wireGenForget_Answer(v *Answer, err error) error {
 	wirepkg.Zero(&v.Yes)
 	return err
 }
 
-func wireGenMeasureEach_Fighter(e *wirepkg.Encoder, size int64, all []Fighter) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		sum, err := wireGenMeasure_Vec_step0_01(e, size+2, &x.Pos)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Pos", i)
-		}
-		size = sum
-		size += 1
+func wireGenMeasure_Vec_step0_01(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
+	steps := wirepkg.Steps(float64(v.X), 0.01)
+	if fault := wirepkg.CheckSteps(steps); fault != nil {
+		return 0, wirepkg.At(fault, size, ".X")
 	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+	steps2 := wirepkg.Steps(float64(v.Y), 0.01)
+	if fault := wirepkg.CheckSteps(steps2); fault != nil {
+		return 0, wirepkg.At(fault, size, ".Y")
+	}
+	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 	return size, nil
-}
-
-func wireGenWrite_Vec_step0_01(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.01))))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.01))))
-	return dst
 }
 
 func wireGenForget_Arena(v *Arena, err error) error {
@@ -8583,134 +11053,41 @@ func wireGenReadEach_Fighter(d *wirepkg.Decoder, all []Fighter) error {
 	return nil
 }
 
-var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
-	Tables: []wirepkg.Table{
-		0: {
-			Path: "Arena", Words: 1, Blobs: 0,
-			Group: wirepkg.Group{
-				Columns: []wirepkg.Column{
-					{Path: "Arena.Tick", Kind: wirepkg.FixedColumn, At: 0, Bits: 32},
-				},
-				Tables: []int{1},
-			},
-		},
-		1: {
-			Path: "Arena.Fighters", Words: 4, Blobs: 0,
-			Parent: 0, Limit: wirepkg.NoLimit, RowMemory: 16,
-			Keys: []wirepkg.Column{
-				{Path: "Arena.Fighters", Kind: wirepkg.FixedColumn, At: 0, Bits: 16},
-			},
-			Group: wirepkg.Group{
-				Columns: []wirepkg.Column{
-					{Path: "Arena.Fighters[].Pos.X", Kind: wirepkg.ZigzagColumn, At: 1, Bits: 32},
-					{Path: "Arena.Fighters[].Pos.Y", Kind: wirepkg.ZigzagColumn, At: 2, Bits: 32},
-					{Path: "Arena.Fighters[].Health", Kind: wirepkg.FixedColumn, At: 3, Bits: 8},
-				},
-			},
-		},
-	},
-	Plain: [][]wirepkg.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
-	Pack:   wireGenPack_Arena,
-	Unpack: wireGenUnpack_Arena,
+func wireGenPack_Arena(packer *wirepkg.Packer, v *Arena) error {
+	words := packer.AddWords(0, 1*1)
+	row := (*[1]uint32)(words[1*0:])
+	row[0] = v.Tick
+	words2 := packer.AddWords(1, 4*len(v.Fighters))
+	for i := range v.Fighters {
+		row2 := (*[4]uint32)(words2[4*i:])
+		x := &v.Fighters[i]
+		row2[0] = uint32(x.ID)
+		if !wirepkg.PutSteps(&row2[1], wirepkg.Steps(float64(x.Pos.X), 0.01)) {
+			return wirepkg.ErrUnfit
+		}
+		if !wirepkg.PutSteps(&row2[2], wirepkg.Steps(float64(x.Pos.Y), 0.01)) {
+			return wirepkg.ErrUnfit
+		}
+		row2[3] = uint32(x.Health)
+	}
+	return nil
 }
 
-func wireGenMeasure_Member(e *wirepkg.Encoder, size int64, v *Member) (int64, error) {
-	{ // extension 5
-		list := e.Add(5, true)
-		var valueSize int64
-		valueSize += 1
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Shield")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = v.Shield
-		list.Values = dst
+func wireGenUnpack_Arena(tables []wirepkg.Rows, v *Arena) error {
+	row := (*[1]uint32)(tables[0].Words[1*0:])
+	v.Tick = row[0]
+	first, n := tables[1].Of(0)
+	wirepkg.Resize(&v.Fighters, n)
+	words := tables[1].Words[4*first:]
+	for i := 0; i < n; i++ {
+		row2 := (*[4]uint32)(words[4*i:])
+		x := &v.Fighters[i]
+		x.ID = uint16(row2[0])
+		wirepkg.Set(&x.Pos.X, float64(float64(int32(row2[1]))*0.01))
+		wirepkg.Set(&x.Pos.Y, float64(float64(int32(row2[2]))*0.01))
+		x.Health = uint8(row2[3])
 	}
-	size += 1
-	return size, nil
-}
-
-func wireGenMeasure_Marker(e *wirepkg.Encoder, size int64, v *Marker) (int64, error) {
-	{ // extension 6
-		list := e.Add(6, v.Note != nil)
-		var valueSize int64
-		valueSize += 1
-		if v.Note != nil {
-			valueSize += wirepkg.Counted(len((*v.Note)))
-		}
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Note")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		if v.Note == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wirepkg.AppendString(dst, string((*v.Note)))
-		}
-		list.Values = dst
-	}
-	{ // extension 7
-		list2 := e.Add(7, true)
-		var valueSize2 int64
-		if !wirepkg.Fits(list2.Values, valueSize2) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Empty")
-		}
-		dst := wirepkg.Grow(list2.Values, valueSize2)
-		list2.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenMeasureEach_Member(e *wirepkg.Encoder, size int64, all []Member) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 5
-			list := e.Add(5, true)
-			var valueSize int64
-			valueSize += 1
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Shield", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 1)
-			dst = dst[:len(dst)+len(b)]
-			b[0] = x.Shield
-			list.Values = dst
-		}
-		size += 1
-	}
-	return size, nil
-}
-
-func wireGenWriteEach_Member(e *wirepkg.Encoder, dst []byte, all []Member) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.ID
-	}
-	return dst
-}
-
-func wireGenWrite_Member(e *wirepkg.Encoder, dst []byte, v *Member) []byte {
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.ID
-	return dst
+	return nil
 }
 
 func wireGenForget_Army(v *Army, err error) error {
@@ -8786,22 +11163,6 @@ func wireGenReadEach_Member(d *wirepkg.Decoder, all []Member) error {
 	return nil
 }
 
-func wireGenMeasureEach_Exception(e *wirepkg.Encoder, size int64, all []Exception) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.Counted(len(x.Message))
-	}
-	return size, nil
-}
-
-func wireGenMeasureEach_Read(e *wirepkg.Encoder, size int64, all []Read) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.Counted(len(x.Finalize))
-	}
-	return size, nil
-}
-
 func wireGenForget_Awkward(v *Awkward, err error) error {
 	wirepkg.Zero(&v.BinaryReader)
 	wirepkg.Zero(&v.Exception)
@@ -8839,43 +11200,6 @@ func wireGenReadEach_Read(d *wirepkg.Decoder, all []Read) error {
 		}
 	}
 	return nil
-}
-
-func wireGenMeasure_Integers_be(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
-	if int64(v.Int) != int64(int32(v.Int)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size+30, ".Int")
-	}
-	if int64(v.Uint) != int64(uint32(v.Uint)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size+34, ".Uint")
-	}
-	if fault := wirepkg.CheckTime(v.When); fault != nil {
-		return 0, wirepkg.At(fault, size+39, ".When")
-	}
-	size += 55
-	return size, nil
-}
-
-func wireGenWrite_Integers_be(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
-	b := wirepkg.Spare(dst, 39)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = uint8(v.Int8)
-	b[1] = v.Uint8
-	binary.BigEndian.PutUint16(b[2:], uint16(v.Int16))
-	binary.BigEndian.PutUint16(b[4:], v.Uint16)
-	binary.BigEndian.PutUint32(b[6:], uint32(v.Int32))
-	binary.BigEndian.PutUint32(b[10:], v.Uint32)
-	binary.BigEndian.PutUint64(b[14:], uint64(v.Int64))
-	binary.BigEndian.PutUint64(b[22:], v.Uint64)
-	binary.BigEndian.PutUint32(b[30:], uint32(v.Int))
-	binary.BigEndian.PutUint32(b[34:], uint32(v.Uint))
-	b[38] = uint8(v.Tilt)
-	b2 := wirepkg.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b2)]
-	binary.BigEndian.PutUint64(b2[0:], uint64(v.When.UnixMicro()))
-	b3 := wirepkg.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b3)]
-	binary.BigEndian.PutUint64(b3[0:], uint64(v.Wait))
-	return dst
 }
 
 func wireGenForget_BigEndian(v *BigEndian, err error) error {
@@ -8962,60 +11286,70 @@ func wireGenForget_Handshake(v *Handshake, err error) error {
 	return err
 }
 
-func wireGenMeasureUnion_Event(e *wirepkg.Encoder, size int64, v Event) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Raid:
-		content, err := wireGenMeasureVariant_Raid(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Raid")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Raid:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Raid(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Raid")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case Truce:
-		content, err := wireGenMeasureVariant_Truce(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Truce")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	case *Truce:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Truce(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Truce")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
+func wireGenMeasureVariant_Raid(e *wirepkg.Encoder, v *Raid) (int64, error) {
+	var size int64
+	outer := e.Begin()
+	size += wirepkg.CountSize(len(v.Raiders))
+	sum, err := wireGenMeasureEach_Member(e, size, v.Raiders)
+	if err != nil {
+		return 0, wirepkg.In(err, ".Raiders")
 	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+	size = sum
+	{ // extension 2
+		list := e.Add(2, v.Target != nil)
+		var valueSize int64
+		valueSize += 1
+		if v.Target != nil {
+			sum2, err := wireGenMeasure_Spot((&list.Encoder), valueSize, v.Target)
+			if err != nil {
+				return 0, wirepkg.In(err, ".Target")
+			}
+			valueSize = sum2
+		}
+		if !wirepkg.Fits(list.Values, valueSize) {
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Target")
+		}
+		dst := wirepkg.Grow(list.Values, valueSize)
+		if v.Target == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			dst = wireGenWrite_Spot((&list.Encoder), dst, v.Target)
+		}
+		list.Values = dst
+	}
+	if len(v.Leader) > 8 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Leader), 8), size, ".Leader")
+	}
+	size += 2 + wirepkg.Counted(len(v.Leader))
+	size += e.EndList(2)
+	size += e.EndList(5)
+	e.End(outer)
+	return size, nil
 }
 
-func wireGenWriteUnion_Event(e *wirepkg.Encoder, dst []byte, v Event) []byte {
-	switch x := v.(type) {
-	case Raid:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, &x), len(dst))
-	case *Raid:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Raid(e, dst, x), len(dst))
-	case Truce:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, &x), len(dst))
-	case *Truce:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Truce(e, dst, x), len(dst))
-	}
-	return append(dst, 0)
+func wireGenMeasureVariant_Truce(e *wirepkg.Encoder, v *Truce) (int64, error) {
+	var size int64
+	size += 4
+	return size, nil
+}
+
+func wireGenWriteVariant_Raid(e *wirepkg.Encoder, dst []byte, v *Raid) []byte {
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Raiders))
+	dst = wireGenWriteEach_Member(e, dst, v.Raiders)
+	dst = append(dst, 1, 12) // extension 1
+	dst = wirepkg.AppendString(dst, v.Leader)
+	dst = e.AppendList(dst) // extension 2
+	dst = e.AppendList(dst) // extension 5
+	return dst
+}
+
+func wireGenWriteVariant_Truce(e *wirepkg.Encoder, dst []byte, v *Truce) []byte {
+	dst = append(dst, 1, 2, 1) // extension 1
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Days
+	return dst
 }
 
 func wireGenForget_Holder(v *Holder, err error) error {
@@ -9054,155 +11388,16 @@ func wireGenReadUnion_Event(d *wirepkg.Decoder, v *Event) error {
 	return nil
 }
 
-func wireGenMeasureEach_Padded(e *wirepkg.Encoder, size int64, all []Padded) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 1
-			list := e.Add(1, true)
-			var valueSize int64
-			valueSize += 1024
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Pad", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 1024)
-			dst = dst[:len(dst)+len(b)]
-			*(*[1024]byte)(b[0:]) = x.Pad
-			list.Values = dst
-		}
-		size += 1
-	}
-	return size, nil
-}
-
-func wireGenMeasure_Padded(e *wirepkg.Encoder, size int64, v *Padded) (int64, error) {
-	{ // extension 1
-		list := e.Add(1, true)
-		var valueSize int64
-		valueSize += 1024
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Pad")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 1024)
-		dst = dst[:len(dst)+len(b)]
-		*(*[1024]byte)(b[0:]) = v.Pad
-		list.Values = dst
-	}
+func wireGenMeasureVariant_Cached(e *wirepkg.Encoder, v *Cached) (int64, error) {
+	var size int64
 	size += 1
 	return size, nil
 }
 
-func wireGenMeasureUnion_Meal(e *wirepkg.Encoder, size int64, v Meal) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Cached:
-		content, err := wireGenMeasureVariant_Cached(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Cached")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Cached:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Cached(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Cached")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
-}
-
-func wireGenMeasureEach_Shelf(e *wirepkg.Encoder, size int64, all []Shelf) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.CountSize(len(x.Items))
-		for i2 := range x.Items {
-			size += wirepkg.Counted(len(x.Items[i2]))
-		}
-		size += wirepkg.Counted(len(x.Bytes))
-		{ // extension 2
-			list := e.Add(2, true)
-			var valueSize int64
-			valueSize += wirepkg.CountSize(len(x.Notes))
-			for i3 := range x.Notes {
-				valueSize += wirepkg.Counted(len(x.Notes[i3]))
-			}
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Notes", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Notes))
-			for i4 := range x.Notes {
-				dst = wirepkg.AppendString(dst, x.Notes[i4])
-			}
-			list.Values = dst
-		}
-		{ // extension 3
-			list2 := e.Add(3, true)
-			var valueSize2 int64
-			valueSize2 += wirepkg.CountSize(len(x.Spare))
-			valueSize2 += 1 * int64(len(x.Spare))
-			if !wirepkg.Fits(list2.Values, valueSize2) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Spare", i)
-			}
-			dst := wirepkg.Grow(list2.Values, valueSize2)
-			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Spare))
-			b := wirepkg.Spare(dst, 1*len(x.Spare))
-			dst = dst[:len(dst)+len(b)]
-			for i5 := range x.Spare {
-				x2 := &x.Spare[i5]
-				b2 := b[1*i5 : 1*i5+1 : 1*i5+1]
-				b2[0] = x2.ID
-			}
-			list2.Values = dst
-		}
-	}
-	return size, nil
-}
-
-func wireGenWriteEach_Padded(e *wirepkg.Encoder, dst []byte, all []Padded) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.ID
-	}
-	return dst
-}
-
-func wireGenWrite_Padded(e *wirepkg.Encoder, dst []byte, v *Padded) []byte {
+func wireGenWriteVariant_Cached(e *wirepkg.Encoder, dst []byte, v *Cached) []byte {
 	b := wirepkg.Spare(dst, 1)
 	dst = dst[:len(dst)+len(b)]
 	b[0] = v.ID
-	return dst
-}
-
-func wireGenWriteUnion_Meal(e *wirepkg.Encoder, dst []byte, v Meal) []byte {
-	switch x := v.(type) {
-	case Cached:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Cached(e, dst, &x), len(dst))
-	case *Cached:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Cached(e, dst, x), len(dst))
-	}
-	return append(dst, 0)
-}
-
-func wireGenWriteEach_Shelf(e *wirepkg.Encoder, dst []byte, all []Shelf) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Items))
-		for i2 := range x.Items {
-			dst = wirepkg.AppendString(dst, x.Items[i2])
-		}
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Bytes))
-		dst = append(dst, x.Bytes...)
-	}
 	return dst
 }
 
@@ -9353,89 +11548,59 @@ func wireGenReadEach_Shelf(d *wirepkg.Decoder, all []Shelf) error {
 	return nil
 }
 
-func wireGenMeasure_Array(e *wirepkg.Encoder, size int64, v *Array) (int64, error) {
-	size += wirepkg.CountSize(len(v.Span))
-	sum, err := wireGenMeasureEach_Span(e, size, v.Span)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Span")
+func wireGenMeasureEach_Span(e *wirepkg.Encoder, size int64, all []Span) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		sum, err := wireGenMeasure_Uint8Array(e, size, &x.Uint8Array)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Uint8Array", i)
+		}
+		size = sum
 	}
-	size = sum
 	return size, nil
 }
 
-func wireGenMeasureUnion_Object(e *wirepkg.Encoder, size int64, v Object) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Error:
-		content, err := wireGenMeasureVariant_Error(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Error")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Error:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Error(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Error")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case wireGenVariant_Number2:
-		content, err := wireGenMeasureVariant_Number2(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".number")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	case *wireGenVariant_Number2:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Number2(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".number")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
-}
-
-func wireGenMeasure_List(e *wirepkg.Encoder, size int64, v *List) (int64, error) {
-	sum, err := wireGenMeasure_String(e, size, &v.String)
-	if err != nil {
-		return 0, wirepkg.In(err, ".String")
-	}
-	size = sum
+func wireGenMeasureVariant_Error(e *wirepkg.Encoder, v *Error) (int64, error) {
+	var size int64
+	size += wirepkg.Counted(len(v.Message))
 	return size, nil
 }
 
-func wireGenWrite_Array(e *wirepkg.Encoder, dst []byte, v *Array) []byte {
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Span))
-	dst = wireGenWriteEach_Span(e, dst, v.Span)
+type wireGenVariant_Number2 = number
+
+func wireGenMeasureVariant_Number2(e *wirepkg.Encoder, v *number) (int64, error) {
+	var size int64
+	size += 8
+	return size, nil
+}
+
+func wireGenMeasure_String(e *wirepkg.Encoder, size int64, v *String) (int64, error) {
+	size += wirepkg.Counted(len(v.Value))
+	return size, nil
+}
+
+func wireGenWriteEach_Span(e *wirepkg.Encoder, dst []byte, all []Span) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wireGenWrite_Uint8Array(e, dst, &x.Uint8Array)
+	}
 	return dst
 }
 
-func wireGenWriteUnion_Object(e *wirepkg.Encoder, dst []byte, v Object) []byte {
-	switch x := v.(type) {
-	case Error:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Error(e, dst, &x), len(dst))
-	case *Error:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Error(e, dst, x), len(dst))
-	case wireGenVariant_Number2:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Number2(e, dst, &x), len(dst))
-	case *wireGenVariant_Number2:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Number2(e, dst, x), len(dst))
-	}
-	return append(dst, 0)
+func wireGenWriteVariant_Error(e *wirepkg.Encoder, dst []byte, v *Error) []byte {
+	dst = wirepkg.AppendString(dst, v.Message)
+	return dst
 }
 
-func wireGenWrite_List(e *wirepkg.Encoder, dst []byte, v *List) []byte {
-	dst = wireGenWrite_String(e, dst, &v.String)
+func wireGenWriteVariant_Number2(e *wirepkg.Encoder, dst []byte, v *number) []byte {
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint64(b[0:], math.Float64bits(v.NaN))
+	return dst
+}
+
+func wireGenWrite_String(e *wirepkg.Encoder, dst []byte, v *String) []byte {
+	dst = wirepkg.AppendString(dst, v.Value)
 	return dst
 }
 
@@ -9503,50 +11668,6 @@ func wireGenRead_List(d *wirepkg.Decoder, v *List) error {
 		return wirepkg.In(err, ".String")
 	}
 	return nil
-}
-
-func wireGenMeasure_Pose(e *wirepkg.Encoder, size int64, v *Pose) (int64, error) {
-	if int64(v.Frame) != int64(int32(v.Frame)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size+64, ".Frame")
-	}
-	size += 72
-	return size, nil
-}
-
-func wireGenMeasureEach_Pose(e *wirepkg.Encoder, size int64, all []Pose) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		if int64(x.Frame) != int64(int32(x.Frame)) {
-			return 0, wirepkg.At(wirepkg.TooWide(), size+64, "[].Frame", i)
-		}
-		size += 72
-	}
-	return size, nil
-}
-
-func wireGenWrite_Pose(e *wirepkg.Encoder, dst []byte, v *Pose) []byte {
-	b := wirepkg.Spare(dst, 72)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Head.X))
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Head.Y))
-	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Chest.X))
-	binary.LittleEndian.PutUint32(b[12:], math.Float32bits(v.Chest.Y))
-	binary.LittleEndian.PutUint32(b[16:], math.Float32bits(v.Hips.X))
-	binary.LittleEndian.PutUint32(b[20:], math.Float32bits(v.Hips.Y))
-	binary.LittleEndian.PutUint32(b[24:], math.Float32bits(v.LeftHand.X))
-	binary.LittleEndian.PutUint32(b[28:], math.Float32bits(v.LeftHand.Y))
-	binary.LittleEndian.PutUint32(b[32:], math.Float32bits(v.RightHand.X))
-	binary.LittleEndian.PutUint32(b[36:], math.Float32bits(v.RightHand.Y))
-	binary.LittleEndian.PutUint32(b[40:], math.Float32bits(v.LeftFoot.X))
-	binary.LittleEndian.PutUint32(b[44:], math.Float32bits(v.LeftFoot.Y))
-	binary.LittleEndian.PutUint32(b[48:], math.Float32bits(v.RightFoot.X))
-	binary.LittleEndian.PutUint32(b[52:], math.Float32bits(v.RightFoot.Y))
-	binary.LittleEndian.PutUint32(b[56:], math.Float32bits(v.Gaze.X))
-	binary.LittleEndian.PutUint32(b[60:], math.Float32bits(v.Gaze.Y))
-	binary.LittleEndian.PutUint32(b[64:], uint32(v.Frame))
-	b[68] = wirepkg.Bit(v.Moving)
-	*(*[3]byte)(b[69:]) = v.Skin
-	return dst
 }
 
 func wireGenForget_Large(v *Large, err error) error {
@@ -9626,62 +11747,6 @@ func wireGenForget_Limits(v *Limits, err error) error {
 	wirepkg.Zero(&v.CMaybe)
 	wirepkg.Zero(&v.Fixed)
 	return err
-}
-
-func wireGenMeasureEach_Badge(e *wirepkg.Encoder, size int64, all []otherpkg.Badge) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		if len(x.Title) > 255 {
-			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+2, "[].Title", i)
-		}
-		size += 3 + int64(len(x.Title))
-	}
-	return size, nil
-}
-
-func wireGenMeasureEach_Player(e *wirepkg.Encoder, size int64, all []Player) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += 10 + wirepkg.CountSize(len(x.Items))
-		sum, err := wireGenMeasureEach_SlotOfName(e, size, x.Items)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Items", i)
-		}
-		size = sum
-	}
-	return size, nil
-}
-
-func wireGenMeasure_Player(e *wirepkg.Encoder, size int64, v *Player) (int64, error) {
-	size += 10 + wirepkg.CountSize(len(v.Items))
-	sum, err := wireGenMeasureEach_SlotOfName(e, size, v.Items)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Items")
-	}
-	size = sum
-	return size, nil
-}
-
-func wireGenWriteEach_SlotOfName(e *wirepkg.Encoder, dst []byte, all []Slot[Name]) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendString(dst, string(x.Item))
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.Count
-	}
-	return dst
-}
-
-func wireGenWrite_Player(e *wirepkg.Encoder, dst []byte, v *Player) []byte {
-	b := wirepkg.Spare(dst, 10)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Vec.X))
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Vec.Y))
-	binary.LittleEndian.PutUint16(b[8:], v.secret)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Items))
-	dst = wireGenWriteEach_SlotOfName(e, dst, v.Items)
-	return dst
 }
 
 func wireGenForget_Lists(v *Lists, err error) error {
@@ -9773,35 +11838,6 @@ func wireGenRead_Player(d *wirepkg.Decoder, v *Player) error {
 	return nil
 }
 
-func wireGenMeasure_Entity(e *wirepkg.Encoder, size int64, v *Entity) (int64, error) {
-	size += 12 + wirepkg.Counted(len(v.Name))
-	size += 3
-	return size, nil
-}
-
-func wireGenWrite_Entity(e *wirepkg.Encoder, dst []byte, v *Entity) []byte {
-	b := wirepkg.Spare(dst, 12)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.ID)
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Pos.X))
-	binary.LittleEndian.PutUint32(b[8:], math.Float32bits(v.Pos.Y))
-	dst = wirepkg.AppendString(dst, v.Name)
-	b2 := wirepkg.Spare(dst, 3)
-	dst = dst[:len(dst)+len(b2)]
-	binary.LittleEndian.PutUint16(b2[0:], uint16(v.Health))
-	b2[2] = wirepkg.Bit(v.Alive)
-	return dst
-}
-
-func wireGenMeasureEach_SlotOfName(e *wirepkg.Encoder, size int64, all []Slot[Name]) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.Counted(len(x.Item))
-		size += 1
-	}
-	return size, nil
-}
-
 func wireGenForget_Maps(v *Maps, err error) error {
 	wirepkg.Zero(&v.Flags)
 	wirepkg.Zero(&v.Signed)
@@ -9866,135 +11902,118 @@ func wireGenForget_OpenRoom(v *OpenRoom, err error) error {
 	return err
 }
 
-func wireGenMeasureUnion_Item(e *wirepkg.Encoder, size int64, v Item) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Sword:
-		content, err := wireGenMeasureVariant_Sword(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Sword")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Sword:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Sword(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Sword")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Scroll:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Scroll(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Scroll")
-		}
-		return size + wirepkg.UvarintSize(2) + wirepkg.Framed(content), nil
-	case Coin:
-		content, err := wireGenMeasureVariant_Coin(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Coin")
-		}
-		return size + wirepkg.UvarintSize(3) + wirepkg.Framed(content), nil
-	case *Coin:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Coin(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Coin")
-		}
-		return size + wirepkg.UvarintSize(3) + wirepkg.Framed(content), nil
-	case Junk:
-		content, err := wireGenMeasureVariant_Junk(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Junk")
-		}
-		return size + wirepkg.UvarintSize(4) + wirepkg.Framed(content), nil
-	case *Junk:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Junk(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Junk")
-		}
-		return size + wirepkg.UvarintSize(4) + wirepkg.Framed(content), nil
-	case Chest:
-		content, err := wireGenMeasureVariant_Chest(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Chest")
-		}
-		return size + wirepkg.UvarintSize(300) + wirepkg.Framed(content), nil
-	case *Chest:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Chest(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Chest")
-		}
-		return size + wirepkg.UvarintSize(300) + wirepkg.Framed(content), nil
-	case Gem:
-		content, err := wireGenMeasureVariant_Gem(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Gem")
-		}
-		return size + wirepkg.UvarintSize(2147483647) + wirepkg.Framed(content), nil
-	case *Gem:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Gem(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Gem")
-		}
-		return size + wirepkg.UvarintSize(2147483647) + wirepkg.Framed(content), nil
+func wireGenMeasureVariant_Sword(e *wirepkg.Encoder, v *Sword) (int64, error) {
+	var size int64
+	if int64(v.Damage) != int64(int32(v.Damage)) {
+		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Damage")
 	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
+	size += 8
+	return size, nil
 }
 
-func wireGenWriteUnion_Item(e *wirepkg.Encoder, dst []byte, v Item) []byte {
-	switch x := v.(type) {
-	case Sword:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Sword(e, dst, &x), len(dst))
-	case *Sword:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Sword(e, dst, x), len(dst))
-	case *Scroll:
-		dst = wirepkg.BeginVariant(dst, 2)
-		return wirepkg.EndVariant(wireGenWriteVariant_Scroll(e, dst, x), len(dst))
-	case Coin:
-		dst = wirepkg.BeginVariant(dst, 3)
-		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, &x), len(dst))
-	case *Coin:
-		dst = wirepkg.BeginVariant(dst, 3)
-		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, x), len(dst))
-	case Junk:
-		dst = wirepkg.BeginVariant(dst, 4)
-		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, &x), len(dst))
-	case *Junk:
-		dst = wirepkg.BeginVariant(dst, 4)
-		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, x), len(dst))
-	case Chest:
-		dst = wirepkg.BeginVariant(dst, 300)
-		return wirepkg.EndVariant(wireGenWriteVariant_Chest(e, dst, &x), len(dst))
-	case *Chest:
-		dst = wirepkg.BeginVariant(dst, 300)
-		return wirepkg.EndVariant(wireGenWriteVariant_Chest(e, dst, x), len(dst))
-	case Gem:
-		dst = wirepkg.BeginVariant(dst, 2147483647)
-		return wirepkg.EndVariant(wireGenWriteVariant_Gem(e, dst, &x), len(dst))
-	case *Gem:
-		dst = wirepkg.BeginVariant(dst, 2147483647)
-		return wirepkg.EndVariant(wireGenWriteVariant_Gem(e, dst, x), len(dst))
+func wireGenMeasureVariant_Scroll(e *wirepkg.Encoder, v *Scroll) (int64, error) {
+	var size int64
+	if len(v.Text) > 200 {
+		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 200), size, ".Text")
 	}
-	return append(dst, 0)
+	size += wirepkg.Counted(len(v.Text))
+	size += wirepkg.CountSize(len(v.Runes))
+	size += 2 * int64(len(v.Runes))
+	return size, nil
+}
+
+func wireGenMeasureVariant_Coin(e *wirepkg.Encoder, v *Coin) (int64, error) {
+	var size int64
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasureVariant_Junk(e *wirepkg.Encoder, v *Junk) (int64, error) {
+	var size int64
+	return size, nil
+}
+
+func wireGenMeasureVariant_Chest(e *wirepkg.Encoder, v *Chest) (int64, error) {
+	var size int64
+	size += wirepkg.CountSize(len(v.Loot))
+	for i := range v.Loot {
+		sum, err := wireGenMeasureUnion_Loot(e, size, v.Loot[i])
+		if err != nil {
+			return 0, wirepkg.In(err, ".Loot[]", i)
+		}
+		size = sum
+	}
+	size += 1
+	if v.Opened != nil {
+		if fault := wirepkg.CheckTime((*v.Opened)); fault != nil {
+			return 0, wirepkg.At(fault, size, ".Opened")
+		}
+		size += 8
+	}
+	return size, nil
+}
+
+func wireGenMeasureVariant_Gem(e *wirepkg.Encoder, v *Gem) (int64, error) {
+	var size int64
+	size += 4
+	return size, nil
+}
+
+func wireGenWriteVariant_Sword(e *wirepkg.Encoder, dst []byte, v *Sword) []byte {
+	b := wirepkg.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], uint32(v.Damage))
+	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Speed))
+	return dst
+}
+
+func wireGenWriteVariant_Scroll(e *wirepkg.Encoder, dst []byte, v *Scroll) []byte {
+	dst = wirepkg.AppendString(dst, v.Text)
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Runes))
+	b := wirepkg.Spare(dst, 2*len(v.Runes))
+	dst = dst[:len(dst)+len(b)]
+	for i := range v.Runes {
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		binary.LittleEndian.PutUint16(b2[0:], v.Runes[i])
+	}
+	return dst
+}
+
+func wireGenWriteVariant_Coin(e *wirepkg.Encoder, dst []byte, v *Coin) []byte {
+	b := wirepkg.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Worth
+	return dst
+}
+
+func wireGenWriteVariant_Junk(e *wirepkg.Encoder, dst []byte, v *Junk) []byte {
+	return dst
+}
+
+func wireGenWriteVariant_Chest(e *wirepkg.Encoder, dst []byte, v *Chest) []byte {
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Loot))
+	for i := range v.Loot {
+		dst = wireGenWriteUnion_Loot(e, dst, v.Loot[i])
+	}
+	if v.Opened == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b := wirepkg.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], uint64((*v.Opened).UnixMicro()))
+	}
+	return dst
+}
+
+func wireGenWriteVariant_Gem(e *wirepkg.Encoder, dst []byte, v *Gem) []byte {
+	b := wirepkg.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Kind
+	b[1] = v.Type
+	b[2] = v.Variant
+	b[3] = v.Tag
+	return dst
 }
 
 func wireGenForget_Optionals(v *Optionals, err error) error {
@@ -10086,223 +12105,6 @@ func wireGenForget_Packed(v *Packed, err error) error {
 	wirepkg.Zero(&v.Ports)
 	wirepkg.Zero(&v.Name)
 	return err
-}
-
-func wireGenMeasureEach_Marker(e *wirepkg.Encoder, size int64, all []Marker) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 6
-			list := e.Add(6, x.Note != nil)
-			var valueSize int64
-			valueSize += 1
-			if x.Note != nil {
-				valueSize += wirepkg.Counted(len((*x.Note)))
-			}
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Note", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			if x.Note == nil {
-				dst = append(dst, 0)
-			} else {
-				dst = append(dst, 1)
-				dst = wirepkg.AppendString(dst, string((*x.Note)))
-			}
-			list.Values = dst
-		}
-		{ // extension 7
-			list2 := e.Add(7, true)
-			var valueSize2 int64
-			if !wirepkg.Fits(list2.Values, valueSize2) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Empty", i)
-			}
-			dst := wirepkg.Grow(list2.Values, valueSize2)
-			list2.Values = dst
-		}
-	}
-	return size, nil
-}
-
-func wireGenMeasure_TaggedOfName(e *wirepkg.Encoder, size int64, v *Tagged[Name]) (int64, error) {
-	{ // extension 8
-		list := e.Add(8, true)
-		var valueSize int64
-		valueSize += wirepkg.Counted(len(v.Tag))
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Tag")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		dst = wirepkg.AppendString(dst, string(v.Tag))
-		list.Values = dst
-	}
-	size += 1
-	return size, nil
-}
-
-func wireGenMeasure_Banner(e *wirepkg.Encoder, size int64, v *otherpkg.Banner) (int64, error) {
-	{ // extension 9
-		list := e.Add(9, true)
-		var valueSize int64
-		valueSize += wirepkg.CountSize(len(v.Colors))
-		valueSize += 4 * int64(len(v.Colors))
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Colors")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Colors))
-		b := wirepkg.Spare(dst, 4*len(v.Colors))
-		dst = dst[:len(dst)+len(b)]
-		for i := range v.Colors {
-			b2 := b[4*i : 4*i+4 : 4*i+4]
-			binary.BigEndian.PutUint32(b2[0:], v.Colors[i])
-		}
-		list.Values = dst
-	}
-	size += 2
-	return size, nil
-}
-
-func wireGenMeasure_Limits(e *wirepkg.Encoder, size int64, v *Limits) (int64, error) {
-	if len(v.Text) > 5 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 5), size, ".Text")
-	}
-	size += wirepkg.Counted(len(v.Text))
-	if len(v.Short) > 3 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Short), 3), size, ".Short")
-	}
-	size += 1 + int64(len(v.Short))
-	if len(v.Bytes) > 130 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Bytes), 130), size, ".Bytes")
-	}
-	size += wirepkg.Counted(len(v.Bytes))
-	if len(v.List) > 2 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.List), 2), size, ".List")
-	}
-	size += 4 + 2*int64(len(v.List))
-	if len(v.Words) > 3 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Words), 3), size, ".Words")
-	}
-	size += wirepkg.CountSize(len(v.Words))
-	for i := range v.Words {
-		size += wirepkg.Counted(len(v.Words[i]))
-	}
-	if len(v.Table) > 2 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Table), 2), size, ".Table")
-	}
-	size += wirepkg.CountSize(len(v.Table))
-	wirepkg.SortIntegers(e, v.Table)
-	size += 2 * int64(len(v.Table))
-	if len(v.Small) > 255 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Small), 255), size, ".Small")
-	}
-	wirepkg.SortIntegers(e, v.Small)
-	size += 1 + 3*int64(len(v.Small))
-	size += 1
-	if v.Maybe != nil {
-		if len((*v.Maybe)) > 1 {
-			return 0, wirepkg.At(wirepkg.TooLong(len((*v.Maybe)), 1), size, ".Maybe")
-		}
-		size += wirepkg.Counted(len((*v.Maybe)))
-	}
-	if fault := wirepkg.CheckZeroEnded(v.CString, wirepkg.NoLimit); fault != nil {
-		return 0, wirepkg.At(fault, size, ".CString")
-	}
-	size += 1 + int64(len(v.CString))
-	if fault := wirepkg.CheckZeroEnded(string(v.CLimited), 4); fault != nil {
-		return 0, wirepkg.At(fault, size, ".CLimited")
-	}
-	size += 1 + int64(len(v.CLimited))
-	size += 1
-	if v.CMaybe != nil {
-		if fault := wirepkg.CheckZeroEnded((*v.CMaybe), wirepkg.NoLimit); fault != nil {
-			return 0, wirepkg.At(fault, size, ".CMaybe")
-		}
-		size += 1 + int64(len((*v.CMaybe)))
-	}
-	size += 1
-	if v.Fixed != nil {
-		if fault := wirepkg.CheckZeroEnded((*v.Fixed), 3); fault != nil {
-			return 0, wirepkg.At(fault, size, ".Fixed")
-		}
-		size += 3
-	}
-	return size, nil
-}
-
-func wireGenWrite_TaggedOfName(e *wirepkg.Encoder, dst []byte, v *Tagged[Name]) []byte {
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.ID
-	return dst
-}
-
-func wireGenWrite_Banner(e *wirepkg.Encoder, dst []byte, v *otherpkg.Banner) []byte {
-	b := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint16(b[0:], uint16(v.Faction))
-	return dst
-}
-
-func wireGenWrite_Limits(e *wirepkg.Encoder, dst []byte, v *Limits) []byte {
-	dst = wirepkg.AppendString(dst, v.Text)
-	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Short))
-	dst = append(dst, v.Short...)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	dst = wirepkg.AppendCount(dst, wirepkg.Len32, len(v.List))
-	b := wirepkg.Spare(dst, 2*len(v.List))
-	dst = dst[:len(dst)+len(b)]
-	for i := range v.List {
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		binary.LittleEndian.PutUint16(b2[0:], v.List[i])
-	}
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Words))
-	for i2 := range v.Words {
-		dst = wirepkg.AppendString(dst, v.Words[i2])
-	}
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Table))
-	pairs, order := wirepkg.Sorted(e, v.Table)
-	for i3 := range order {
-		pair := &pairs[order[i3]]
-		b3 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b3)]
-		b3[0] = pair.Key
-		b4 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b4)]
-		b4[0] = pair.Value
-	}
-	dst = wirepkg.AppendCount(dst, wirepkg.Len8, len(v.Small))
-	pairs2, order2 := wirepkg.Sorted(e, v.Small)
-	for i4 := range order2 {
-		pair2 := &pairs2[order2[i4]]
-		b5 := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b5)]
-		binary.LittleEndian.PutUint16(b5[0:], pair2.Key)
-		b6 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b6)]
-		b6[0] = wirepkg.Bit(pair2.Value)
-	}
-	if v.Maybe == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = wirepkg.AppendString(dst, (*v.Maybe))
-	}
-	dst = append(append(dst, v.CString...), 0)
-	dst = append(append(dst, v.CLimited...), 0)
-	if v.CMaybe == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = append(append(dst, (*v.CMaybe)...), 0)
-	}
-	if v.Fixed == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = wirepkg.AppendFixed(dst, (*v.Fixed), 3)
-	}
-	return dst
 }
 
 func wireGenForget_Places(v *Places, err error) error {
@@ -10535,31 +12337,6 @@ func wireGenRead_Limits(d *wirepkg.Decoder, v *Limits) error {
 	return nil
 }
 
-func wireGenMeasure_SlotOfOptionalSlotOfUint16(e *wirepkg.Encoder, size int64, v *Slot[*Slot[uint16]]) (int64, error) {
-	size += 1
-	if v.Item != nil {
-		size += 3
-	}
-	size += 1
-	return size, nil
-}
-
-func wireGenWrite_SlotOfOptionalSlotOfUint16(e *wirepkg.Encoder, dst []byte, v *Slot[*Slot[uint16]]) []byte {
-	if v.Item == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		b := wirepkg.Spare(dst, 3)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint16(b[0:], v.Item.Item)
-		b[2] = v.Item.Count
-	}
-	b2 := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b2)]
-	b2[0] = v.Count
-	return dst
-}
-
 func wireGenForget_Pointers(v *Pointers, err error) error {
 	wirepkg.Zero(&v.Bool)
 	wirepkg.Zero(&v.Int)
@@ -10613,296 +12390,6 @@ func wireGenForget_RCON(v *RCON, err error) error {
 	wirepkg.Zero(&v.Body)
 	wirepkg.Zero(&v.End)
 	return err
-}
-
-func wireGenMeasure_Mixed(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
-	if len(v.Text) > 65535 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size+10, ".Text")
-	}
-	size += 12 + int64(len(v.Text))
-	size += wirepkg.CountSize(len(v.Teams))
-	size += 1 * int64(len(v.Teams))
-	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	steps := wirepkg.Steps(v.OwnStep, 0.25)
-	if fault := wirepkg.CheckSteps(steps); fault != nil {
-		return 0, wirepkg.At(fault, size+2, ".OwnStep")
-	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-	size += 1 + wirepkg.Counted(len(v.Bytes))
-	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Item")
-	}
-	size = sum
-	{ // extension 1
-		list := e.Add(1, true)
-		var valueSize int64
-		valueSize += 4
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
-		list.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenMeasureEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, size int64, all []Mixed) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(x.Int)))
-		steps := wirepkg.Steps(float64(x.Float), 0.5)
-		if fault := wirepkg.CheckSteps(steps); fault != nil {
-			return 0, wirepkg.At(fault, size, "[].Float", i)
-		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-		for i2 := range x.Pair {
-			size += wirepkg.UvarintSize(uint64(x.Pair[i2]))
-		}
-		if len(x.Text) > 65535 {
-			return 0, wirepkg.At(wirepkg.TooLong(len(x.Text), 65535), size, "[].Text", i)
-		}
-		size += 2 + int64(len(x.Text))
-		size += wirepkg.CountSize(len(x.Teams))
-		for i3 := range x.Teams {
-			size += wirepkg.UvarintSize(uint64(x.Teams[i3]))
-		}
-		size += wirepkg.UvarintSize(uint64(uint32(x.OwnVarint)))
-		steps2 := wirepkg.Steps(x.OwnStep, 0.25)
-		if fault := wirepkg.CheckSteps(steps2); fault != nil {
-			return 0, wirepkg.At(fault, size+2, "[].OwnStep", i)
-		}
-		size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
-		size += 1 + wirepkg.Counted(len(x.Bytes))
-		sum, err := wireGenMeasureUnion_Item(e, size+2, x.Item)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Item", i)
-		}
-		size = sum
-		{ // extension 1
-			list := e.Add(1, true)
-			var valueSize int64
-			valueSize += 4
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Added", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 4)
-			dst = dst[:len(dst)+len(b)]
-			binary.LittleEndian.PutUint32(b[0:], uint32(x.Added))
-			list.Values = dst
-		}
-	}
-	return size, nil
-}
-
-func wireGenMeasure_Mixed_be(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
-	if len(v.Text) > 65535 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size+10, ".Text")
-	}
-	size += 12 + int64(len(v.Text))
-	size += wirepkg.CountSize(len(v.Teams))
-	size += 1 * int64(len(v.Teams))
-	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	steps := wirepkg.Steps(v.OwnStep, 0.25)
-	if fault := wirepkg.CheckSteps(steps); fault != nil {
-		return 0, wirepkg.At(fault, size+2, ".OwnStep")
-	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-	size += 1 + wirepkg.Counted(len(v.Bytes))
-	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Item")
-	}
-	size = sum
-	{ // extension 1
-		list := e.Add(1, true)
-		var valueSize int64
-		valueSize += 4
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
-		list.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenMeasure_Mixed_varint(e *wirepkg.Encoder, size int64, v *Mixed) (int64, error) {
-	size += wirepkg.UvarintSize(uint64(uint32(v.Int)))
-	size += 4
-	for i := range v.Pair {
-		size += wirepkg.UvarintSize(uint64(v.Pair[i]))
-	}
-	if len(v.Text) > 65535 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 65535), size, ".Text")
-	}
-	size += 2 + int64(len(v.Text))
-	size += wirepkg.CountSize(len(v.Teams))
-	for i2 := range v.Teams {
-		size += wirepkg.UvarintSize(uint64(v.Teams[i2]))
-	}
-	size += wirepkg.UvarintSize(uint64(uint32(v.OwnVarint)))
-	steps := wirepkg.Steps(v.OwnStep, 0.25)
-	if fault := wirepkg.CheckSteps(steps); fault != nil {
-		return 0, wirepkg.At(fault, size+2, ".OwnStep")
-	}
-	size += 2 + wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-	size += 1 + wirepkg.Counted(len(v.Bytes))
-	sum, err := wireGenMeasureUnion_Item(e, size+2, v.Item)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Item")
-	}
-	size = sum
-	{ // extension 1
-		list := e.Add(1, true)
-		var valueSize int64
-		valueSize += 4
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Added")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], uint32(v.Added))
-		list.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenWrite_Mixed(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
-	b := wirepkg.Spare(dst, 10)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint16(b[0:], uint16(v.Int))
-	binary.LittleEndian.PutUint32(b[2:], math.Float32bits(v.Float))
-	binary.LittleEndian.PutUint16(b[6:], v.Pair[0])
-	binary.LittleEndian.PutUint16(b[8:], v.Pair[1])
-	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Text))
-	dst = append(dst, v.Text...)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
-	b2 := wirepkg.Spare(dst, 1*len(v.Teams))
-	dst = dst[:len(dst)+len(b2)]
-	for i := range v.Teams {
-		b3 := b2[1*i : 1*i+1 : 1*i+1]
-		b3[0] = uint8(v.Teams[i])
-	}
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
-	b4 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b4)]
-	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
-	b5 := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b5)]
-	b5[0] = wirepkg.Bit(v.Bool)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	b6 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b6)]
-	*(*[2]byte)(b6[0:]) = v.Digest
-	dst = wireGenWriteUnion_Item(e, dst, v.Item)
-	return dst
-}
-
-func wireGenWriteEach_Mixed_step0_5_zigzag(e *wirepkg.Encoder, dst []byte, all []Mixed) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(x.Int)))
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Float), 0.5))))
-		for i2 := range x.Pair {
-			dst = wirepkg.AppendUvarint(dst, uint64(x.Pair[i2]))
-		}
-		dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(x.Text))
-		dst = append(dst, x.Text...)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Teams))
-		for i3 := range x.Teams {
-			dst = wirepkg.AppendUvarint(dst, uint64(x.Teams[i3]))
-		}
-		dst = wirepkg.AppendUvarint(dst, uint64(uint32(x.OwnVarint)))
-		b := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b)]
-		binary.BigEndian.PutUint16(b[0:], x.OwnOrder)
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(x.OwnStep, 0.25))))
-		b2 := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = wirepkg.Bit(x.Bool)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Bytes))
-		dst = append(dst, x.Bytes...)
-		b3 := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b3)]
-		*(*[2]byte)(b3[0:]) = x.Digest
-		dst = wireGenWriteUnion_Item(e, dst, x.Item)
-	}
-	return dst
-}
-
-func wireGenWrite_Mixed_be(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
-	b := wirepkg.Spare(dst, 10)
-	dst = dst[:len(dst)+len(b)]
-	binary.BigEndian.PutUint16(b[0:], uint16(v.Int))
-	binary.BigEndian.PutUint32(b[2:], math.Float32bits(v.Float))
-	binary.BigEndian.PutUint16(b[6:], v.Pair[0])
-	binary.BigEndian.PutUint16(b[8:], v.Pair[1])
-	dst = wirepkg.AppendCount(dst, wirepkg.Len16BE, len(v.Text))
-	dst = append(dst, v.Text...)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
-	b2 := wirepkg.Spare(dst, 1*len(v.Teams))
-	dst = dst[:len(dst)+len(b2)]
-	for i := range v.Teams {
-		b3 := b2[1*i : 1*i+1 : 1*i+1]
-		b3[0] = uint8(v.Teams[i])
-	}
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
-	b4 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b4)]
-	binary.BigEndian.PutUint16(b4[0:], v.OwnOrder)
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
-	b5 := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b5)]
-	b5[0] = wirepkg.Bit(v.Bool)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	b6 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b6)]
-	*(*[2]byte)(b6[0:]) = v.Digest
-	dst = wireGenWriteUnion_Item(e, dst, v.Item)
-	return dst
-}
-
-func wireGenWrite_Mixed_varint(e *wirepkg.Encoder, dst []byte, v *Mixed) []byte {
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
-	b := wirepkg.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.Float))
-	for i := range v.Pair {
-		dst = wirepkg.AppendUvarint(dst, uint64(v.Pair[i]))
-	}
-	dst = wirepkg.AppendCount(dst, wirepkg.Len16, len(v.Text))
-	dst = append(dst, v.Text...)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Teams))
-	for i2 := range v.Teams {
-		dst = wirepkg.AppendUvarint(dst, uint64(v.Teams[i2]))
-	}
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.OwnVarint)))
-	b2 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b2)]
-	binary.BigEndian.PutUint16(b2[0:], v.OwnOrder)
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(v.OwnStep, 0.25))))
-	b3 := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b3)]
-	b3[0] = wirepkg.Bit(v.Bool)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	b4 := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b4)]
-	*(*[2]byte)(b4[0:]) = v.Digest
-	dst = wireGenWriteUnion_Item(e, dst, v.Item)
-	return dst
 }
 
 func wireGenForget_Reach(v *Reach, err error) error {
@@ -11216,27 +12703,76 @@ func wireGenRead_Mixed_varint(d *wirepkg.Decoder, v *Mixed) error {
 	return nil
 }
 
-func wireGenMeasure_Spot(e *wirepkg.Encoder, size int64, v *Spot) (int64, error) {
-	{ // extension 30
-		list := e.Add(30, true)
-		var valueSize int64
-		valueSize += 1
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Floor")
+func wireGenMeasureEach_Citizen(e *wirepkg.Encoder, size int64, all []Citizen) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		sum, err := wireGenMeasure_Spot(e, size+2, &x.Home)
+		if err != nil {
+			return 0, wirepkg.In(err, "[].Home", i)
 		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = uint8(v.Floor)
-		list.Values = dst
+		size = sum
+		{ // extension 20
+			list := e.Add(20, x.Title != nil)
+			var valueSize int64
+			valueSize += 1
+			if x.Title != nil {
+				if len((*x.Title)) > 20 {
+					return 0, wirepkg.At(wirepkg.TooLong(len((*x.Title)), 20), valueSize, "[].Title", i)
+				}
+				valueSize += wirepkg.Counted(len((*x.Title)))
+			}
+			if !wirepkg.Fits(list.Values, valueSize) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Title", i)
+			}
+			dst := wirepkg.Grow(list.Values, valueSize)
+			if x.Title == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wirepkg.AppendString(dst, (*x.Title))
+			}
+			list.Values = dst
+		}
+		{ // extension 21
+			list2 := e.Add(21, x.Pet != nil)
+			var valueSize2 int64
+			valueSize2 += 1
+			if x.Pet != nil {
+				sum2, err := wireGenMeasure_Pet((&list2.Encoder), valueSize2, x.Pet)
+				if err != nil {
+					return 0, wirepkg.In(err, "[].Pet", i)
+				}
+				valueSize2 = sum2
+			}
+			if !wirepkg.Fits(list2.Values, valueSize2) {
+				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Pet", i)
+			}
+			dst := wirepkg.Grow(list2.Values, valueSize2)
+			if x.Pet == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = append(dst, 1)
+				dst = wireGenWrite_Pet((&list2.Encoder), dst, x.Pet)
+			}
+			list2.Values = dst
+		}
 	}
-	size += 8
 	return size, nil
 }
 
-func wireGenMeasureEach_Spot(e *wirepkg.Encoder, size int64, all []Spot) (int64, error) {
+func wireGenMeasureEach_Spot_step0_5(e *wirepkg.Encoder, size int64, all []Spot) (int64, error) {
 	for i := range all {
 		x := &all[i]
+		steps := wirepkg.Steps(float64(x.X), 0.5)
+		if fault := wirepkg.CheckSteps(steps); fault != nil {
+			return 0, wirepkg.At(fault, size, "[].X", i)
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
+		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
+		if fault := wirepkg.CheckSteps(steps2); fault != nil {
+			return 0, wirepkg.At(fault, size, "[].Y", i)
+		}
+		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
 		{ // extension 30
 			list := e.Add(30, true)
 			var valueSize int64
@@ -11250,220 +12786,59 @@ func wireGenMeasureEach_Spot(e *wirepkg.Encoder, size int64, all []Spot) (int64,
 			b[0] = uint8(x.Floor)
 			list.Values = dst
 		}
-		size += 8
 	}
 	return size, nil
 }
 
-func wireGenMeasureEach_Town(e *wirepkg.Encoder, size int64, all []Town) (int64, error) {
+func wireGenWriteEach_Spot_step0_5(e *wirepkg.Encoder, dst []byte, all []Spot) []byte {
 	for i := range all {
 		x := &all[i]
-		size += wirepkg.Counted(len(x.Name))
-		sum, err := wireGenMeasure_Spot(e, size, &x.Gate)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Gate", i)
-		}
-		size = sum
-		size += wirepkg.CountSize(len(x.Citizens))
-		sum2, err := wireGenMeasureEach_Citizen(e, size, x.Citizens)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Citizens", i)
-		}
-		size = sum2
-		{ // extension 10
-			list := e.Add(10, true)
-			var valueSize int64
-			if fault := wirepkg.CheckTime(x.Founded); fault != nil {
-				return 0, wirepkg.At(fault, valueSize, "[].Founded", i)
-			}
-			valueSize += 8
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Founded", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 8)
-			dst = dst[:len(dst)+len(b)]
-			binary.LittleEndian.PutUint64(b[0:], uint64(x.Founded.UnixMicro()))
-			list.Values = dst
-		}
-		{ // extension 11
-			list2 := e.Add(11, true)
-			var valueSize2 int64
-			valueSize2 += wirepkg.CountSize(len(x.Roads))
-			for i2 := range x.Roads {
-				valueSize2 += wirepkg.CountSize(len(x.Roads[i2]))
-				sum3, err := wireGenMeasureEach_Spot_step0_5((&list2.Encoder), valueSize2, x.Roads[i2])
-				if err != nil {
-					return 0, wirepkg.In(err, "[].Roads[]", i, i2)
-				}
-				valueSize2 = sum3
-			}
-			if !wirepkg.Fits(list2.Values, valueSize2) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Roads", i)
-			}
-			dst := wirepkg.Grow(list2.Values, valueSize2)
-			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Roads))
-			for i3 := range x.Roads {
-				dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Roads[i3]))
-				dst = wireGenWriteEach_Spot_step0_5((&list2.Encoder), dst, x.Roads[i3])
-			}
-			list2.Values = dst
-		}
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
+		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
 	}
-	return size, nil
-}
-
-func wireGenMeasure_Citizen(e *wirepkg.Encoder, size int64, v *Citizen) (int64, error) {
-	sum, err := wireGenMeasure_Spot(e, size+2, &v.Home)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Home")
-	}
-	size = sum
-	{ // extension 20
-		list := e.Add(20, v.Title != nil)
-		var valueSize int64
-		valueSize += 1
-		if v.Title != nil {
-			if len((*v.Title)) > 20 {
-				return 0, wirepkg.At(wirepkg.TooLong(len((*v.Title)), 20), valueSize, ".Title")
-			}
-			valueSize += wirepkg.Counted(len((*v.Title)))
-		}
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Title")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		if v.Title == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wirepkg.AppendString(dst, (*v.Title))
-		}
-		list.Values = dst
-	}
-	{ // extension 21
-		list2 := e.Add(21, v.Pet != nil)
-		var valueSize2 int64
-		valueSize2 += 1
-		if v.Pet != nil {
-			sum2, err := wireGenMeasure_Pet((&list2.Encoder), valueSize2, v.Pet)
-			if err != nil {
-				return 0, wirepkg.In(err, ".Pet")
-			}
-			valueSize2 = sum2
-		}
-		if !wirepkg.Fits(list2.Values, valueSize2) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Pet")
-		}
-		dst := wirepkg.Grow(list2.Values, valueSize2)
-		if v.Pet == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wireGenWrite_Pet((&list2.Encoder), dst, v.Pet)
-		}
-		list2.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenWrite_Citizen(e *wirepkg.Encoder, dst []byte, v *Citizen) []byte {
-	b := wirepkg.Spare(dst, 2)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint16(b[0:], v.ID)
-	dst = wireGenWrite_Spot(e, dst, &v.Home)
 	return dst
 }
 
-func wireGenMeasure_Town(e *wirepkg.Encoder, size int64, v *Town) (int64, error) {
+func wireGenMeasure_Pet(e *wirepkg.Encoder, size int64, v *Pet) (int64, error) {
 	size += wirepkg.Counted(len(v.Name))
-	sum, err := wireGenMeasure_Spot(e, size, &v.Gate)
+	sum, err := wireGenMeasure_Spot(e, size, &v.Bed)
 	if err != nil {
-		return 0, wirepkg.In(err, ".Gate")
+		return 0, wirepkg.In(err, ".Bed")
 	}
 	size = sum
-	size += wirepkg.CountSize(len(v.Citizens))
-	sum2, err := wireGenMeasureEach_Citizen(e, size, v.Citizens)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Citizens")
-	}
-	size = sum2
-	{ // extension 10
-		list := e.Add(10, true)
+	{ // extension 1
+		list := e.Add(1, true)
 		var valueSize int64
-		if fault := wirepkg.CheckTime(v.Founded); fault != nil {
-			return 0, wirepkg.At(fault, valueSize, ".Founded")
+		valueSize += wirepkg.CountSize(len(v.Tricks))
+		sum2, err := wireGenMeasureEach_Member((&list.Encoder), valueSize, v.Tricks)
+		if err != nil {
+			return 0, wirepkg.In(err, ".Tricks")
 		}
-		valueSize += 8
+		valueSize = sum2
 		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Founded")
+			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Tricks")
 		}
 		dst := wirepkg.Grow(list.Values, valueSize)
-		b := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], uint64(v.Founded.UnixMicro()))
+		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Tricks))
+		dst = wireGenWriteEach_Member((&list.Encoder), dst, v.Tricks)
 		list.Values = dst
-	}
-	{ // extension 11
-		list2 := e.Add(11, true)
-		var valueSize2 int64
-		valueSize2 += wirepkg.CountSize(len(v.Roads))
-		for i := range v.Roads {
-			valueSize2 += wirepkg.CountSize(len(v.Roads[i]))
-			sum3, err := wireGenMeasureEach_Spot_step0_5((&list2.Encoder), valueSize2, v.Roads[i])
-			if err != nil {
-				return 0, wirepkg.In(err, ".Roads[]", i)
-			}
-			valueSize2 = sum3
-		}
-		if !wirepkg.Fits(list2.Values, valueSize2) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, ".Roads")
-		}
-		dst := wirepkg.Grow(list2.Values, valueSize2)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Roads))
-		for i2 := range v.Roads {
-			dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Roads[i2]))
-			dst = wireGenWriteEach_Spot_step0_5((&list2.Encoder), dst, v.Roads[i2])
-		}
-		list2.Values = dst
 	}
 	return size, nil
 }
 
-func wireGenWrite_Town(e *wirepkg.Encoder, dst []byte, v *Town) []byte {
+func wireGenWrite_Pet(e *wirepkg.Encoder, dst []byte, v *Pet) []byte {
 	dst = wirepkg.AppendString(dst, v.Name)
-	dst = wireGenWrite_Spot(e, dst, &v.Gate)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Citizens))
-	dst = wireGenWriteEach_Citizen(e, dst, v.Citizens)
+	dst = wireGenWrite_Spot(e, dst, &v.Bed)
 	return dst
 }
 
-func wireGenWrite_Spot(e *wirepkg.Encoder, dst []byte, v *Spot) []byte {
-	b := wirepkg.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], math.Float32bits(v.X))
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Y))
-	return dst
-}
-
-func wireGenWriteEach_Spot(e *wirepkg.Encoder, dst []byte, all []Spot) []byte {
+func wireGenWriteEach_Citizen(e *wirepkg.Encoder, dst []byte, all []Citizen) []byte {
 	for i := range all {
 		x := &all[i]
-		b := wirepkg.Spare(dst, 8)
+		b := wirepkg.Spare(dst, 2)
 		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], math.Float32bits(x.X))
-		binary.LittleEndian.PutUint32(b[4:], math.Float32bits(x.Y))
-	}
-	return dst
-}
-
-func wireGenWriteEach_Town(e *wirepkg.Encoder, dst []byte, all []Town) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendString(dst, x.Name)
-		dst = wireGenWrite_Spot(e, dst, &x.Gate)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(x.Citizens))
-		dst = wireGenWriteEach_Citizen(e, dst, x.Citizens)
+		binary.LittleEndian.PutUint16(b[0:], x.ID)
+		dst = wireGenWrite_Spot(e, dst, &x.Home)
 	}
 	return dst
 }
@@ -11699,93 +13074,6 @@ func wireGenRead_Town(d *wirepkg.Decoder, v *Town) error {
 	return nil
 }
 
-func wireGenMeasureEach_Seal(e *wirepkg.Encoder, size int64, all []Seal) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 2
-			list := e.Add(2, true)
-			var valueSize int64
-			valueSize += 1
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Mark", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 1)
-			dst = dst[:len(dst)+len(b)]
-			b[0] = x.Mark
-			list.Values = dst
-		}
-		size += 1
-	}
-	return size, nil
-}
-
-func wireGenMeasureUnion_Loot(e *wirepkg.Encoder, size int64, v Loot) (int64, error) {
-	switch x := v.(type) {
-	case nil:
-		return size + 1, nil
-	case Junk:
-		content, err := wireGenMeasureVariant_Junk(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Junk")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case *Junk:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Junk(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Junk")
-		}
-		return size + wirepkg.UvarintSize(1) + wirepkg.Framed(content), nil
-	case Coin:
-		content, err := wireGenMeasureVariant_Coin(e, &x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Coin")
-		}
-		return size + wirepkg.UvarintSize(7) + wirepkg.Framed(content), nil
-	case *Coin:
-		if x == nil {
-			return 0, wirepkg.At(wirepkg.NilVariant(v), size, "")
-		}
-		content, err := wireGenMeasureVariant_Coin(e, x)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Coin")
-		}
-		return size + wirepkg.UvarintSize(7) + wirepkg.Framed(content), nil
-	}
-	return 0, wirepkg.At(wirepkg.NoVariant(v), size, "")
-}
-
-func wireGenWriteUnion_Loot(e *wirepkg.Encoder, dst []byte, v Loot) []byte {
-	switch x := v.(type) {
-	case Junk:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, &x), len(dst))
-	case *Junk:
-		dst = wirepkg.BeginVariant(dst, 1)
-		return wirepkg.EndVariant(wireGenWriteVariant_Junk(e, dst, x), len(dst))
-	case Coin:
-		dst = wirepkg.BeginVariant(dst, 7)
-		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, &x), len(dst))
-	case *Coin:
-		dst = wirepkg.BeginVariant(dst, 7)
-		return wirepkg.EndVariant(wireGenWriteVariant_Coin(e, dst, x), len(dst))
-	}
-	return append(dst, 0)
-}
-
-func wireGenWriteEach_Seal(e *wirepkg.Encoder, dst []byte, all []Seal) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.ID
-	}
-	return dst
-}
-
 func wireGenForget_Required(v *Required, err error) error {
 	wirepkg.Zero(&v.Seals)
 	wirepkg.Zero(&v.Loot)
@@ -11852,21 +13140,6 @@ func wireGenForget_RoomInfo(v *RoomInfo, err error) error {
 	return err
 }
 
-func wireGenMeasureEach_RoomInfo(e *wirepkg.Encoder, size int64, all []RoomInfo) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		if len(x.Title) > 255 {
-			return 0, wirepkg.At(wirepkg.TooLong(len(x.Title), 255), size+8, "[].Title", i)
-		}
-		size += 9 + int64(len(x.Title))
-		if len(x.Members) > 255 {
-			return 0, wirepkg.At(wirepkg.TooLong(len(x.Members), 255), size+2, "[].Members", i)
-		}
-		size += 3 + 8*int64(len(x.Members))
-	}
-	return size, nil
-}
-
 func wireGenForget_RoomList(v *RoomList, err error) error {
 	wirepkg.Zero(&v.Rooms)
 	return err
@@ -11918,15 +13191,6 @@ func wireGenForget_Scalars(v *Scalars, err error) error {
 	return err
 }
 
-func wireGenMeasureEach_Entity(e *wirepkg.Encoder, size int64, all []Entity) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += 12 + wirepkg.Counted(len(x.Name))
-		size += 3
-	}
-	return size, nil
-}
-
 func wireGenForget_Snapshot(v *Snapshot, err error) error {
 	wirepkg.Zero(&v.Entities)
 	return err
@@ -11964,43 +13228,6 @@ func wireGenReadEach_Entity(d *wirepkg.Decoder, all []Entity) error {
 func wireGenForget_Squad(v *Squad, err error) error {
 	wirepkg.Zero(&v.Members)
 	return err
-}
-
-func wireGenMeasure_Vec_step0_1(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
-	steps := wirepkg.Steps(float64(v.X), 0.1)
-	if fault := wirepkg.CheckSteps(steps); fault != nil {
-		return 0, wirepkg.At(fault, size, ".X")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-	steps2 := wirepkg.Steps(float64(v.Y), 0.1)
-	if fault := wirepkg.CheckSteps(steps2); fault != nil {
-		return 0, wirepkg.At(fault, size, ".Y")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
-	return size, nil
-}
-
-func wireGenMeasureEach_Vec_step0_5(e *wirepkg.Encoder, size int64, all []otherpkg.Vec) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		steps := wirepkg.Steps(float64(x.X), 0.5)
-		if fault := wirepkg.CheckSteps(steps); fault != nil {
-			return 0, wirepkg.At(fault, size, "[].X", i)
-		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
-		if fault := wirepkg.CheckSteps(steps2); fault != nil {
-			return 0, wirepkg.At(fault, size, "[].Y", i)
-		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
-	}
-	return size, nil
-}
-
-func wireGenWrite_Vec_step0_1(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) []byte {
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.X), 0.1))))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(v.Y), 0.1))))
-	return dst
 }
 
 func wireGenForget_Steps(v *Steps, err error) error {
@@ -12050,24 +13277,6 @@ func wireGenForget_Texts(v *Texts, err error) error {
 	wirepkg.Zero(&v.Bytes16)
 	wirepkg.Zero(&v.Bytes32)
 	return err
-}
-
-func wireGenMeasure_SlotOfLoot(e *wirepkg.Encoder, size int64, v *Slot[Loot]) (int64, error) {
-	sum, err := wireGenMeasureUnion_Loot(e, size, v.Item)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Item")
-	}
-	size = sum
-	size += 1
-	return size, nil
-}
-
-func wireGenWrite_SlotOfLoot(e *wirepkg.Encoder, dst []byte, v *Slot[Loot]) []byte {
-	dst = wireGenWriteUnion_Loot(e, dst, v.Item)
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Count
-	return dst
 }
 
 func wireGenForget_Unions(v *Unions, err error) error {
@@ -12121,49 +13330,6 @@ func wireGenForget_Values(v *Values, err error) error {
 	wirepkg.Zero(&v.CString)
 	wirepkg.Zero(&v.Time)
 	return err
-}
-
-func wireGenMeasure_Integers_varint(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
-	size += wirepkg.UvarintSize(uint64(uint32(v.Int8)))
-	size += wirepkg.UvarintSize(uint64(v.Uint8))
-	size += wirepkg.UvarintSize(uint64(uint32(v.Int16)))
-	size += wirepkg.UvarintSize(uint64(v.Uint16))
-	size += wirepkg.UvarintSize(uint64(uint32(v.Int32)))
-	size += wirepkg.UvarintSize(uint64(v.Uint32))
-	size += wirepkg.UvarintSize(uint64(v.Int64))
-	size += wirepkg.UvarintSize(v.Uint64)
-	if int64(v.Int) != int64(int32(v.Int)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Int")
-	}
-	size += wirepkg.UvarintSize(uint64(uint32(v.Int)))
-	if int64(v.Uint) != int64(uint32(v.Uint)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Uint")
-	}
-	size += wirepkg.UvarintSize(uint64(v.Uint))
-	size += wirepkg.UvarintSize(uint64(uint32(v.Tilt)))
-	if fault := wirepkg.CheckTime(v.When); fault != nil {
-		return 0, wirepkg.At(fault, size, ".When")
-	}
-	size += wirepkg.UvarintSize(uint64(v.When.UnixMicro()))
-	size += wirepkg.UvarintSize(uint64(v.Wait))
-	return size, nil
-}
-
-func wireGenWrite_Integers_varint(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int8)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int16)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int32)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Int64))
-	dst = wirepkg.AppendUvarint(dst, v.Uint64)
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Int)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
-	dst = wirepkg.AppendUvarint(dst, uint64(uint32(v.Tilt)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.When.UnixMicro()))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Wait))
-	return dst
 }
 
 func wireGenForget_Varints(v *Varints, err error) error {
@@ -12227,49 +13393,6 @@ func wireGenRead_Integers_varint(d *wirepkg.Decoder, v *Integers) error {
 	return nil
 }
 
-func wireGenMeasure_Integers_zigzag(e *wirepkg.Encoder, size int64, v *Integers) (int64, error) {
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int8)))
-	size += wirepkg.UvarintSize(uint64(v.Uint8))
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int16)))
-	size += wirepkg.UvarintSize(uint64(v.Uint16))
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int32)))
-	size += wirepkg.UvarintSize(uint64(v.Uint32))
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(v.Int64))
-	size += wirepkg.UvarintSize(v.Uint64)
-	if int64(v.Int) != int64(int32(v.Int)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Int")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Int)))
-	if int64(v.Uint) != int64(uint32(v.Uint)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Uint")
-	}
-	size += wirepkg.UvarintSize(uint64(v.Uint))
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Tilt)))
-	if fault := wirepkg.CheckTime(v.When); fault != nil {
-		return 0, wirepkg.At(fault, size, ".When")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.When.UnixMicro())))
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(v.Wait)))
-	return size, nil
-}
-
-func wireGenWrite_Integers_zigzag(e *wirepkg.Encoder, dst []byte, v *Integers) []byte {
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int8)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint8))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int16)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint16))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int32)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint32))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(v.Int64))
-	dst = wirepkg.AppendUvarint(dst, v.Uint64)
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Int)))
-	dst = wirepkg.AppendUvarint(dst, uint64(v.Uint))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Tilt)))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.When.UnixMicro())))
-	dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(v.Wait)))
-	return dst
-}
-
 func wireGenRead_Integers_zigzag(d *wirepkg.Decoder, v *Integers) error {
 	wirepkg.Set(&v.Int8, d.Signed(wirepkg.ZigzagVarint, 8))
 	if d.Failed() {
@@ -12326,20 +13449,6 @@ func wireGenRead_Integers_zigzag(d *wirepkg.Decoder, v *Integers) error {
 	return nil
 }
 
-func wireGenMeasure_Vec_step0_01(e *wirepkg.Encoder, size int64, v *otherpkg.Vec) (int64, error) {
-	steps := wirepkg.Steps(float64(v.X), 0.01)
-	if fault := wirepkg.CheckSteps(steps); fault != nil {
-		return 0, wirepkg.At(fault, size, ".X")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-	steps2 := wirepkg.Steps(float64(v.Y), 0.01)
-	if fault := wirepkg.CheckSteps(steps2); fault != nil {
-		return 0, wirepkg.At(fault, size, ".Y")
-	}
-	size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
-	return size, nil
-}
-
 func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
 	wirepkg.Set(&v.X, d.Stepped(0.01))
 	if d.Failed() {
@@ -12350,109 +13459,6 @@ func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
 		return d.Err(".Y")
 	}
 	return nil
-}
-
-func wireGenPack_Arena(packer *wirepkg.Packer, v *Arena) error {
-	words := packer.AddWords(0, 1*1)
-	row := (*[1]uint32)(words[1*0:])
-	row[0] = v.Tick
-	words2 := packer.AddWords(1, 4*len(v.Fighters))
-	for i := range v.Fighters {
-		row2 := (*[4]uint32)(words2[4*i:])
-		x := &v.Fighters[i]
-		row2[0] = uint32(x.ID)
-		if !wirepkg.PutSteps(&row2[1], wirepkg.Steps(float64(x.Pos.X), 0.01)) {
-			return wirepkg.ErrUnfit
-		}
-		if !wirepkg.PutSteps(&row2[2], wirepkg.Steps(float64(x.Pos.Y), 0.01)) {
-			return wirepkg.ErrUnfit
-		}
-		row2[3] = uint32(x.Health)
-	}
-	return nil
-}
-
-func wireGenUnpack_Arena(tables []wirepkg.Rows, v *Arena) error {
-	row := (*[1]uint32)(tables[0].Words[1*0:])
-	v.Tick = row[0]
-	first, n := tables[1].Of(0)
-	wirepkg.Resize(&v.Fighters, n)
-	words := tables[1].Words[4*first:]
-	for i := 0; i < n; i++ {
-		row2 := (*[4]uint32)(words[4*i:])
-		x := &v.Fighters[i]
-		x.ID = uint16(row2[0])
-		wirepkg.Set(&x.Pos.X, float64(float64(int32(row2[1]))*0.01))
-		wirepkg.Set(&x.Pos.Y, float64(float64(int32(row2[2]))*0.01))
-		x.Health = uint8(row2[3])
-	}
-	return nil
-}
-
-func wireGenMeasureVariant_Raid(e *wirepkg.Encoder, v *Raid) (int64, error) {
-	var size int64
-	outer := e.Begin()
-	size += wirepkg.CountSize(len(v.Raiders))
-	sum, err := wireGenMeasureEach_Member(e, size, v.Raiders)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Raiders")
-	}
-	size = sum
-	{ // extension 2
-		list := e.Add(2, v.Target != nil)
-		var valueSize int64
-		valueSize += 1
-		if v.Target != nil {
-			sum2, err := wireGenMeasure_Spot((&list.Encoder), valueSize, v.Target)
-			if err != nil {
-				return 0, wirepkg.In(err, ".Target")
-			}
-			valueSize = sum2
-		}
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Target")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		if v.Target == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			dst = wireGenWrite_Spot((&list.Encoder), dst, v.Target)
-		}
-		list.Values = dst
-	}
-	if len(v.Leader) > 8 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Leader), 8), size, ".Leader")
-	}
-	size += 2 + wirepkg.Counted(len(v.Leader))
-	size += e.EndList(2)
-	size += e.EndList(5)
-	e.End(outer)
-	return size, nil
-}
-
-func wireGenMeasureVariant_Truce(e *wirepkg.Encoder, v *Truce) (int64, error) {
-	var size int64
-	size += 4
-	return size, nil
-}
-
-func wireGenWriteVariant_Raid(e *wirepkg.Encoder, dst []byte, v *Raid) []byte {
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Raiders))
-	dst = wireGenWriteEach_Member(e, dst, v.Raiders)
-	dst = append(dst, 1, 12) // extension 1
-	dst = wirepkg.AppendString(dst, v.Leader)
-	dst = e.AppendList(dst) // extension 2
-	dst = e.AppendList(dst) // extension 5
-	return dst
-}
-
-func wireGenWriteVariant_Truce(e *wirepkg.Encoder, dst []byte, v *Truce) []byte {
-	dst = append(dst, 1, 2, 1) // extension 1
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Days
-	return dst
 }
 
 func wireGenReadVariant_Raid(d *wirepkg.Decoder, v *Raid) error {
@@ -12507,19 +13513,6 @@ func wireGenReadVariant_Truce(d *wirepkg.Decoder, v *Truce) error {
 	return nil
 }
 
-func wireGenMeasureVariant_Cached(e *wirepkg.Encoder, v *Cached) (int64, error) {
-	var size int64
-	size += 1
-	return size, nil
-}
-
-func wireGenWriteVariant_Cached(e *wirepkg.Encoder, dst []byte, v *Cached) []byte {
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.ID
-	return dst
-}
-
 func wireGenReadVariant_Cached(d *wirepkg.Decoder, v *Cached) error {
 	b := d.View(1)
 	if len(b) < 1 {
@@ -12534,59 +13527,14 @@ func wireGenReadVariant_Cached(d *wirepkg.Decoder, v *Cached) error {
 	return nil
 }
 
-func wireGenMeasureEach_Span(e *wirepkg.Encoder, size int64, all []Span) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		sum, err := wireGenMeasure_Uint8Array(e, size, &x.Uint8Array)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Uint8Array", i)
-		}
-		size = sum
-	}
+func wireGenMeasure_Uint8Array(e *wirepkg.Encoder, size int64, v *Uint8Array) (int64, error) {
+	size += wirepkg.Counted(len(v.Bytes))
 	return size, nil
 }
 
-func wireGenMeasureVariant_Error(e *wirepkg.Encoder, v *Error) (int64, error) {
-	var size int64
-	size += wirepkg.Counted(len(v.Message))
-	return size, nil
-}
-
-type wireGenVariant_Number2 = number
-
-func wireGenMeasureVariant_Number2(e *wirepkg.Encoder, v *number) (int64, error) {
-	var size int64
-	size += 8
-	return size, nil
-}
-
-func wireGenMeasure_String(e *wirepkg.Encoder, size int64, v *String) (int64, error) {
-	size += wirepkg.Counted(len(v.Value))
-	return size, nil
-}
-
-func wireGenWriteEach_Span(e *wirepkg.Encoder, dst []byte, all []Span) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wireGenWrite_Uint8Array(e, dst, &x.Uint8Array)
-	}
-	return dst
-}
-
-func wireGenWriteVariant_Error(e *wirepkg.Encoder, dst []byte, v *Error) []byte {
-	dst = wirepkg.AppendString(dst, v.Message)
-	return dst
-}
-
-func wireGenWriteVariant_Number2(e *wirepkg.Encoder, dst []byte, v *number) []byte {
-	b := wirepkg.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint64(b[0:], math.Float64bits(v.NaN))
-	return dst
-}
-
-func wireGenWrite_String(e *wirepkg.Encoder, dst []byte, v *String) []byte {
-	dst = wirepkg.AppendString(dst, v.Value)
+func wireGenWrite_Uint8Array(e *wirepkg.Encoder, dst []byte, v *Uint8Array) []byte {
+	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
+	dst = append(dst, v.Bytes...)
 	return dst
 }
 
@@ -12638,120 +13586,6 @@ func wireGenRead_String(d *wirepkg.Decoder, v *String) error {
 func wireGenForget_Player(v *Player, err error) error {
 	wirepkg.Zero(&v.Items)
 	return err
-}
-
-func wireGenMeasureVariant_Sword(e *wirepkg.Encoder, v *Sword) (int64, error) {
-	var size int64
-	if int64(v.Damage) != int64(int32(v.Damage)) {
-		return 0, wirepkg.At(wirepkg.TooWide(), size, ".Damage")
-	}
-	size += 8
-	return size, nil
-}
-
-func wireGenMeasureVariant_Scroll(e *wirepkg.Encoder, v *Scroll) (int64, error) {
-	var size int64
-	if len(v.Text) > 200 {
-		return 0, wirepkg.At(wirepkg.TooLong(len(v.Text), 200), size, ".Text")
-	}
-	size += wirepkg.Counted(len(v.Text))
-	size += wirepkg.CountSize(len(v.Runes))
-	size += 2 * int64(len(v.Runes))
-	return size, nil
-}
-
-func wireGenMeasureVariant_Coin(e *wirepkg.Encoder, v *Coin) (int64, error) {
-	var size int64
-	size += 1
-	return size, nil
-}
-
-func wireGenMeasureVariant_Junk(e *wirepkg.Encoder, v *Junk) (int64, error) {
-	var size int64
-	return size, nil
-}
-
-func wireGenMeasureVariant_Chest(e *wirepkg.Encoder, v *Chest) (int64, error) {
-	var size int64
-	size += wirepkg.CountSize(len(v.Loot))
-	for i := range v.Loot {
-		sum, err := wireGenMeasureUnion_Loot(e, size, v.Loot[i])
-		if err != nil {
-			return 0, wirepkg.In(err, ".Loot[]", i)
-		}
-		size = sum
-	}
-	size += 1
-	if v.Opened != nil {
-		if fault := wirepkg.CheckTime((*v.Opened)); fault != nil {
-			return 0, wirepkg.At(fault, size, ".Opened")
-		}
-		size += 8
-	}
-	return size, nil
-}
-
-func wireGenMeasureVariant_Gem(e *wirepkg.Encoder, v *Gem) (int64, error) {
-	var size int64
-	size += 4
-	return size, nil
-}
-
-func wireGenWriteVariant_Sword(e *wirepkg.Encoder, dst []byte, v *Sword) []byte {
-	b := wirepkg.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], uint32(v.Damage))
-	binary.LittleEndian.PutUint32(b[4:], math.Float32bits(v.Speed))
-	return dst
-}
-
-func wireGenWriteVariant_Scroll(e *wirepkg.Encoder, dst []byte, v *Scroll) []byte {
-	dst = wirepkg.AppendString(dst, v.Text)
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Runes))
-	b := wirepkg.Spare(dst, 2*len(v.Runes))
-	dst = dst[:len(dst)+len(b)]
-	for i := range v.Runes {
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		binary.LittleEndian.PutUint16(b2[0:], v.Runes[i])
-	}
-	return dst
-}
-
-func wireGenWriteVariant_Coin(e *wirepkg.Encoder, dst []byte, v *Coin) []byte {
-	b := wirepkg.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Worth
-	return dst
-}
-
-func wireGenWriteVariant_Junk(e *wirepkg.Encoder, dst []byte, v *Junk) []byte {
-	return dst
-}
-
-func wireGenWriteVariant_Chest(e *wirepkg.Encoder, dst []byte, v *Chest) []byte {
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Loot))
-	for i := range v.Loot {
-		dst = wireGenWriteUnion_Loot(e, dst, v.Loot[i])
-	}
-	if v.Opened == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		b := wirepkg.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], uint64((*v.Opened).UnixMicro()))
-	}
-	return dst
-}
-
-func wireGenWriteVariant_Gem(e *wirepkg.Encoder, dst []byte, v *Gem) []byte {
-	b := wirepkg.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Kind
-	b[1] = v.Type
-	b[2] = v.Variant
-	b[3] = v.Tag
-	return dst
 }
 
 func wireGenReadVariant_Sword(d *wirepkg.Decoder, v *Sword) error {
@@ -12874,146 +13708,6 @@ func wireGenReadVariant_Gem(d *wirepkg.Decoder, v *Gem) error {
 	return nil
 }
 
-func wireGenMeasureEach_Citizen(e *wirepkg.Encoder, size int64, all []Citizen) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		sum, err := wireGenMeasure_Spot(e, size+2, &x.Home)
-		if err != nil {
-			return 0, wirepkg.In(err, "[].Home", i)
-		}
-		size = sum
-		{ // extension 20
-			list := e.Add(20, x.Title != nil)
-			var valueSize int64
-			valueSize += 1
-			if x.Title != nil {
-				if len((*x.Title)) > 20 {
-					return 0, wirepkg.At(wirepkg.TooLong(len((*x.Title)), 20), valueSize, "[].Title", i)
-				}
-				valueSize += wirepkg.Counted(len((*x.Title)))
-			}
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Title", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			if x.Title == nil {
-				dst = append(dst, 0)
-			} else {
-				dst = append(dst, 1)
-				dst = wirepkg.AppendString(dst, (*x.Title))
-			}
-			list.Values = dst
-		}
-		{ // extension 21
-			list2 := e.Add(21, x.Pet != nil)
-			var valueSize2 int64
-			valueSize2 += 1
-			if x.Pet != nil {
-				sum2, err := wireGenMeasure_Pet((&list2.Encoder), valueSize2, x.Pet)
-				if err != nil {
-					return 0, wirepkg.In(err, "[].Pet", i)
-				}
-				valueSize2 = sum2
-			}
-			if !wirepkg.Fits(list2.Values, valueSize2) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize2), valueSize2, "[].Pet", i)
-			}
-			dst := wirepkg.Grow(list2.Values, valueSize2)
-			if x.Pet == nil {
-				dst = append(dst, 0)
-			} else {
-				dst = append(dst, 1)
-				dst = wireGenWrite_Pet((&list2.Encoder), dst, x.Pet)
-			}
-			list2.Values = dst
-		}
-	}
-	return size, nil
-}
-
-func wireGenMeasureEach_Spot_step0_5(e *wirepkg.Encoder, size int64, all []Spot) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		steps := wirepkg.Steps(float64(x.X), 0.5)
-		if fault := wirepkg.CheckSteps(steps); fault != nil {
-			return 0, wirepkg.At(fault, size, "[].X", i)
-		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps)))
-		steps2 := wirepkg.Steps(float64(x.Y), 0.5)
-		if fault := wirepkg.CheckSteps(steps2); fault != nil {
-			return 0, wirepkg.At(fault, size, "[].Y", i)
-		}
-		size += wirepkg.UvarintSize(wirepkg.Zigzag(int64(steps2)))
-		{ // extension 30
-			list := e.Add(30, true)
-			var valueSize int64
-			valueSize += 1
-			if !wirepkg.Fits(list.Values, valueSize) {
-				return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, "[].Floor", i)
-			}
-			dst := wirepkg.Grow(list.Values, valueSize)
-			b := wirepkg.Spare(dst, 1)
-			dst = dst[:len(dst)+len(b)]
-			b[0] = uint8(x.Floor)
-			list.Values = dst
-		}
-	}
-	return size, nil
-}
-
-func wireGenWriteEach_Spot_step0_5(e *wirepkg.Encoder, dst []byte, all []Spot) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.X), 0.5))))
-		dst = wirepkg.AppendUvarint(dst, wirepkg.Zigzag(int64(wirepkg.Steps(float64(x.Y), 0.5))))
-	}
-	return dst
-}
-
-func wireGenMeasure_Pet(e *wirepkg.Encoder, size int64, v *Pet) (int64, error) {
-	size += wirepkg.Counted(len(v.Name))
-	sum, err := wireGenMeasure_Spot(e, size, &v.Bed)
-	if err != nil {
-		return 0, wirepkg.In(err, ".Bed")
-	}
-	size = sum
-	{ // extension 1
-		list := e.Add(1, true)
-		var valueSize int64
-		valueSize += wirepkg.CountSize(len(v.Tricks))
-		sum2, err := wireGenMeasureEach_Member((&list.Encoder), valueSize, v.Tricks)
-		if err != nil {
-			return 0, wirepkg.In(err, ".Tricks")
-		}
-		valueSize = sum2
-		if !wirepkg.Fits(list.Values, valueSize) {
-			return 0, wirepkg.At(wirepkg.NoRoom(valueSize), valueSize, ".Tricks")
-		}
-		dst := wirepkg.Grow(list.Values, valueSize)
-		dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Tricks))
-		dst = wireGenWriteEach_Member((&list.Encoder), dst, v.Tricks)
-		list.Values = dst
-	}
-	return size, nil
-}
-
-func wireGenWrite_Pet(e *wirepkg.Encoder, dst []byte, v *Pet) []byte {
-	dst = wirepkg.AppendString(dst, v.Name)
-	dst = wireGenWrite_Spot(e, dst, &v.Bed)
-	return dst
-}
-
-func wireGenWriteEach_Citizen(e *wirepkg.Encoder, dst []byte, all []Citizen) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wirepkg.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint16(b[0:], x.ID)
-		dst = wireGenWrite_Spot(e, dst, &x.Home)
-	}
-	return dst
-}
-
 func wireGenReadEach_Citizen(d *wirepkg.Decoder, all []Citizen) error {
 	for i := range all {
 		x := &all[i]
@@ -13114,17 +13808,6 @@ func wireGenRead_Pet(d *wirepkg.Decoder, v *Pet) error {
 		wirepkg.Zero(&v.Tricks)
 	}
 	return nil
-}
-
-func wireGenMeasure_Uint8Array(e *wirepkg.Encoder, size int64, v *Uint8Array) (int64, error) {
-	size += wirepkg.Counted(len(v.Bytes))
-	return size, nil
-}
-
-func wireGenWrite_Uint8Array(e *wirepkg.Encoder, dst []byte, v *Uint8Array) []byte {
-	dst = wirepkg.AppendCount(dst, wirepkg.Uvarint, len(v.Bytes))
-	dst = append(dst, v.Bytes...)
-	return dst
 }
 
 func wireGenRead_Uint8Array(d *wirepkg.Decoder, v *Uint8Array) error {

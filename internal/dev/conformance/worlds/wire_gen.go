@@ -123,91 +123,7 @@ func (v Blobs) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Blobs) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 332)
-	if err := wireGenRead_Texts(d, &v.Own); err != nil {
-		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Own"))
-	}
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 80)
-	if !d.AffordSlice(start, n, 272) {
-		return wireGenForget_Blobs(v, d.Err("Blobs.Rows"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rows), n, 272) {
-		v.Rows = v.Rows[:n]
-		wire.ClearFrom(v.Rows, n)
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	if err := wireGenReadEach_Texts(d, v.Rows); err != nil {
-		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Rows"))
-	}
-	if err := wireGenRead_Sealed(d, &v.Sealed); err != nil {
-		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Sealed"))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start2, n2, 24) {
-		return wireGenForget_Blobs(v, d.Err("Blobs.Rooms"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rooms), n2, 24) {
-		v.Rooms = v.Rooms[:n2]
-		wire.ClearFrom(v.Rooms, n2)
-	} else {
-		wire.Make(&v.Rooms, n2)
-	}
-	if err := wireGenReadEach_Room(d, v.Rooms); err != nil {
-		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Rooms"))
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordMap(start3, n3, 40) {
-		return wireGenForget_Blobs(v, d.Err("Blobs.ByName"))
-	}
-	wire.NewMap(&v.ByName, n3)
-	for i := 0; i < n3; i++ {
-		start4 := d.Offset()
-		pair := wire.NewPair(v.ByName)
-		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
-		}
-		start5 := d.Offset()
-		n4 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-		if !d.AffordSlice(start5, n4, 8) {
-			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
-		}
-		if d.KeepToClear(wire.Cap(pair.Value), n4, 8) {
-			pair.Value = pair.Value[:n4]
-			wire.ClearFrom(pair.Value, n4)
-		} else {
-			wire.Make(&pair.Value, n4)
-		}
-		for i2 := range pair.Value {
-			if d.Present(18) {
-				p := wire.New(&pair.Value[i2])
-				b := d.View(2)
-				if len(b) < 2 {
-					return wireGenForget_Blobs(v, d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i, i2))
-				}
-				p.ID = int8(b[0])
-				p.Value = b[1]
-			} else {
-				if d.Failed() {
-					return wireGenForget_Blobs(v, d.Err("Blobs.ByName[][]", i, i2))
-				}
-				pair.Value[i2] = nil
-			}
-		}
-		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
-			return wireGenForget_Blobs(v, wire.RepeatedKey(start4, "Blobs.ByName[]", i))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Blobs(v, wire.In(err, "Blobs"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Blobs(wire.NewDecoder(data, 332), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -216,8 +132,20 @@ func (Blobs) WireDecode(content []byte) (v Blobs, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Blobs) WireDecodeWithin(content []byte, maxMemory int64) (v Blobs, memory int64, err error) {
+	d := wire.NewDecoder(content, 332)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Blobs(d, &v)
+	return v, 384 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Blobs) WireRoute() message.Route { return message.Route{Class: 1, Flag: 6} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Blobs) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Blobs) WireSnapshot() *wire.Snapshot[Blobs] { return &wireGenSnapshot_Blobs }
@@ -320,82 +248,7 @@ func (v Grown) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Grown) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 114)
-	d.Open(&wireGenTables, 3)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Grown(v, d.Short(".Tick:4", "Grown"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
-	if !d.AffordSlice(start, n, 136) {
-		return wireGenForget_Grown(v, d.Err("Grown.Ships"))
-	}
-	if d.KeepToClear(wire.Cap(v.Ships), n, 136) {
-		v.Ships = v.Ships[:n]
-		wire.ClearFrom(v.Ships, n)
-	} else {
-		wire.Make(&v.Ships, n)
-	}
-	if err := wireGenReadEach_GrownShip(d, v.Ships); err != nil {
-		return wireGenForget_Grown(v, wire.In(err, "Grown.Ships"))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start2, n2, 4) {
-		return wireGenForget_Grown(v, d.Err("Grown.Trail"))
-	}
-	if d.Keep(wire.Cap(v.Trail), n2, 4) {
-		v.Trail = v.Trail[:n2]
-	} else {
-		wire.Make(&v.Trail, n2)
-	}
-	if err := wireGenReadEach_GrownPoint(d, v.Trail); err != nil {
-		return wireGenForget_Grown(v, wire.In(err, "Grown.Trail"))
-	}
-	if list := d.Next(2); list != nil {
-		start3 := list.Offset()
-		n3 := list.Count(wire.Uvarint, wire.NoLimit, 8)
-		if !list.AffordSlice(start3, n3, 136) {
-			return wireGenForget_Grown(v, list.Err("Grown.Shots"))
-		}
-		if list.KeepToClear(wire.Cap(v.Shots), n3, 136) {
-			v.Shots = v.Shots[:n3]
-			wire.ClearFrom(v.Shots, n3)
-		} else {
-			wire.Make(&v.Shots, n3)
-		}
-		if err := wireGenReadEach_GrownShip(list, v.Shots); err != nil {
-			return wireGenForget_Grown(v, wire.In(err, "Grown.Shots"))
-		}
-		d.Return(list)
-	} else {
-		wire.Zero(&v.Shots)
-	}
-	if list2 := d.Next(255); list2 != nil {
-		b2 := list2.View(65)
-		if len(b2) < 65 {
-			return wireGenForget_Grown(v, list2.Err("Grown.Height"))
-		}
-		for i := range v.Height {
-			b3 := b2[1*i : 1*i+1 : 1*i+1]
-			v.Height[i] = int8(b3[0])
-		}
-		d.Return(list2)
-	} else {
-		wire.Zero(&v.Height)
-	}
-	var values [10][]byte
-	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
-		return wireGenForget_Grown(v, wire.In(err, "Grown"))
-	}
-	if values[1] == nil {
-		wire.Zero(&v.Wind)
-	} else {
-		v.Wind = values[1][0]
-	}
-	return nil
+	return wireGenReadMessage_Grown(wire.NewDecoder(data, 114), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -404,8 +257,20 @@ func (Grown) WireDecode(content []byte) (v Grown, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Grown) WireDecodeWithin(content []byte, maxMemory int64) (v Grown, memory int64, err error) {
+	d := wire.NewDecoder(content, 114)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Grown(d, &v)
+	return v, 160 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Grown) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Grown) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Grown) WireSnapshot() *wire.Snapshot[Grown] { return &wireGenSnapshot_Grown }
@@ -463,44 +328,7 @@ func (v *Hungry) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Hungry) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 20492)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-	if !d.AffordSlice(start, n, 16388) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Rows"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rows), n, 16388) {
-		v.Rows = v.Rows[:n]
-		wire.ClearFrom(v.Rows, 0) // of the skipped fields of earlier elements, too
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	b := d.View(4 * n)
-	for i := range v.Rows {
-		x := &v.Rows[i]
-		b2 := b[4*i : 4*i+4 : 4*i+4]
-		x.ID = binary.LittleEndian.Uint32(b2[0:])
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 5)
-	if !d.AffordSlice(start2, n2, 32) {
-		return wireGenForget_Hungry(v, d.Err("Hungry.Stores"))
-	}
-	if d.KeepToClear(wire.Cap(v.Stores), n2, 32) {
-		v.Stores = v.Stores[:n2]
-		wire.ClearFrom(v.Stores, n2)
-	} else {
-		wire.Make(&v.Stores, n2)
-	}
-	if err := wireGenReadEach_Store(d, v.Stores); err != nil {
-		return wireGenForget_Hungry(v, wire.In(err, "Hungry.Stores"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Hungry(v, wire.In(err, "Hungry"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Hungry(wire.NewDecoder(data, 20492), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -510,8 +338,21 @@ func (*Hungry) WireDecode(content []byte) (v *Hungry, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (*Hungry) WireDecodeWithin(content []byte, maxMemory int64) (v *Hungry, memory int64, err error) {
+	wire.New(&v)
+	d := wire.NewDecoder(content, 20492)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Hungry(d, v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (*Hungry) WireRoute() message.Route { return message.Route{Class: 1, Flag: 7} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (*Hungry) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage hides that of any embedded message.
 func (*Hungry) WireMessage(hidden bool) {}
@@ -742,222 +583,7 @@ func (v Keys) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Keys) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 167)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start, n, 2) {
-		return wireGenForget_Keys(v, d.Err("Keys.Signed"))
-	}
-	if d.Keep(wire.Cap(v.Signed), n, 2) {
-		v.Signed = v.Signed[:n]
-	} else {
-		wire.Make(&v.Signed, n)
-	}
-	b := d.View(2 * n)
-	for i := range v.Signed {
-		x := &v.Signed[i]
-		b2 := b[2*i : 2*i+2 : 2*i+2]
-		x.ID = int8(b2[0])
-		x.Value = b2[1]
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 9)
-	if !d.AffordSlice(start2, n2, 16) {
-		return wireGenForget_Keys(v, d.Err("Keys.Wide"))
-	}
-	if d.Keep(wire.Cap(v.Wide), n2, 16) {
-		v.Wide = v.Wide[:n2]
-	} else {
-		wire.Make(&v.Wide, n2)
-	}
-	b3 := d.View(9 * n2)
-	for i2 := range v.Wide {
-		x2 := &v.Wide[i2]
-		b4 := b3[9*i2 : 9*i2+9 : 9*i2+9]
-		x2.ID = int64(binary.LittleEndian.Uint64(b4[0:]))
-		x2.Value = b4[8]
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wire.Uvarint, wire.NoLimit, 9)
-	if !d.AffordSlice(start3, n3, 16) {
-		return wireGenForget_Keys(v, d.Err("Keys.Unsigned"))
-	}
-	if d.Keep(wire.Cap(v.Unsigned), n3, 16) {
-		v.Unsigned = v.Unsigned[:n3]
-	} else {
-		wire.Make(&v.Unsigned, n3)
-	}
-	b5 := d.View(9 * n3)
-	for i3 := range v.Unsigned {
-		x3 := &v.Unsigned[i3]
-		b6 := b5[9*i3 : 9*i3+9 : 9*i3+9]
-		x3.ID = binary.LittleEndian.Uint64(b6[0:])
-		x3.Value = b6[8]
-	}
-	start4 := d.Offset()
-	n4 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start4, n4, 8) {
-		return wireGenForget_Keys(v, d.Err("Keys.Pointers"))
-	}
-	if d.KeepToClear(wire.Cap(v.Pointers), n4, 8) {
-		v.Pointers = v.Pointers[:n4]
-		wire.ClearFrom(v.Pointers, n4)
-	} else {
-		wire.Make(&v.Pointers, n4)
-	}
-	for i4 := range v.Pointers {
-		if d.Present(26) {
-			p := wire.New(&v.Pointers[i4])
-			b7 := d.View(5)
-			if len(b7) < 5 {
-				return wireGenForget_Keys(v, d.Short(".ID:4 .Value:1", "Keys.Pointers[]", i4))
-			}
-			p.ID = binary.LittleEndian.Uint32(b7[0:])
-			p.Value = b7[4]
-		} else {
-			if d.Failed() {
-				return wireGenForget_Keys(v, d.Err("Keys.Pointers[]", i4))
-			}
-			v.Pointers[i4] = nil
-		}
-	}
-	start5 := d.Offset()
-	n5 := d.Count(wire.Uvarint, wire.NoLimit, 7)
-	if !d.AffordSlice(start5, n5, 16) {
-		return wireGenForget_Keys(v, d.Err("Keys.Embedded"))
-	}
-	if d.Keep(wire.Cap(v.Embedded), n5, 16) {
-		v.Embedded = v.Embedded[:n5]
-	} else {
-		wire.Make(&v.Embedded, n5)
-	}
-	if err := wireGenReadEach_Monster(d, v.Embedded); err != nil {
-		return wireGenForget_Keys(v, wire.In(err, "Keys.Embedded"))
-	}
-	start6 := d.Offset()
-	n6 := d.Count(wire.Uvarint, 300, 4)
-	if !d.AffordMap(start6, n6, 10) {
-		return wireGenForget_Keys(v, d.Err("Keys.Map"))
-	}
-	wire.NewMap(&v.Map, n6)
-	for i5 := 0; i5 < n6; i5++ {
-		start7 := d.Offset()
-		pair := wire.NewPair(v.Map)
-		b8 := d.View(2)
-		if len(b8) < 2 {
-			return wireGenForget_Keys(v, d.Err("Keys.Map[]", i5))
-		}
-		pair.Key = int16(binary.LittleEndian.Uint16(b8[0:]))
-		wire.Set(&pair.Value.X, d.Stepped(0.01))
-		if d.Failed() {
-			return wireGenForget_Keys(v, d.Err("Keys.Map[].X", i5))
-		}
-		wire.Set(&pair.Value.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return wireGenForget_Keys(v, d.Err("Keys.Map[].Y", i5))
-		}
-		if v.Map[pair.Key] = pair.Value; len(v.Map) == i5 {
-			return wireGenForget_Keys(v, wire.RepeatedKey(start7, "Keys.Map[]", i5))
-		}
-	}
-	start8 := d.Offset()
-	n7 := d.Count(wire.Uvarint, wire.NoLimit, 9)
-	if !d.AffordMap(start8, n7, 9) {
-		return wireGenForget_Keys(v, d.Err("Keys.WideMap"))
-	}
-	wire.NewMap(&v.WideMap, n7)
-	for i6 := 0; i6 < n7; i6++ {
-		start9 := d.Offset()
-		pair2 := wire.NewPair(v.WideMap)
-		b9 := d.View(8)
-		if len(b9) < 8 {
-			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
-		}
-		pair2.Key = binary.LittleEndian.Uint64(b9[0:])
-		b10 := d.View(1)
-		if len(b10) < 1 {
-			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
-		}
-		pair2.Value = b10[0] != 0
-		if v.WideMap[pair2.Key] = pair2.Value; len(v.WideMap) == i6 {
-			return wireGenForget_Keys(v, wire.RepeatedKey(start9, "Keys.WideMap[]", i6))
-		}
-	}
-	start10 := d.Offset()
-	n8 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordMap(start10, n8, 2) {
-		return wireGenForget_Keys(v, d.Err("Keys.Set"))
-	}
-	wire.NewMap(&v.Set, n8)
-	for i7 := 0; i7 < n8; i7++ {
-		start11 := d.Offset()
-		pair3 := wire.NewPair(v.Set)
-		b11 := d.View(2)
-		if len(b11) < 2 {
-			return wireGenForget_Keys(v, d.Err("Keys.Set[]", i7))
-		}
-		wire.Set(&pair3.Key, int16(binary.LittleEndian.Uint16(b11[0:])))
-		if v.Set[pair3.Key] = pair3.Value; len(v.Set) == i7 {
-			return wireGenForget_Keys(v, wire.RepeatedKey(start11, "Keys.Set[]", i7))
-		}
-	}
-	start12 := d.Offset()
-	n9 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordMap(start12, n9, 9) {
-		return wireGenForget_Keys(v, d.Err("Keys.Optional"))
-	}
-	wire.NewMap(&v.Optional, n9)
-	for i8 := 0; i8 < n9; i8++ {
-		start13 := d.Offset()
-		pair4 := wire.NewPair(v.Optional)
-		b12 := d.View(1)
-		if len(b12) < 1 {
-			return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
-		}
-		pair4.Key = b12[0]
-		if d.Present(26) {
-			p2 := wire.New(&pair4.Value)
-			if err := wireGenRead_Vec(d, p2); err != nil {
-				return wireGenForget_Keys(v, wire.In(err, "Keys.Optional[]", i8))
-			}
-		} else {
-			if d.Failed() {
-				return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
-			}
-			pair4.Value = nil
-		}
-		if v.Optional[pair4.Key] = pair4.Value; len(v.Optional) == i8 {
-			return wireGenForget_Keys(v, wire.RepeatedKey(start13, "Keys.Optional[]", i8))
-		}
-	}
-	start14 := d.Offset()
-	n10 := d.Count(wire.Uvarint, wire.NoLimit, 5)
-	if !d.AffordMap(start14, n10, 24) {
-		return wireGenForget_Keys(v, d.Err("Keys.Names"))
-	}
-	wire.NewMap(&v.Names, n10)
-	for i9 := 0; i9 < n10; i9++ {
-		start15 := d.Offset()
-		pair5 := wire.NewPair(v.Names)
-		b13 := d.View(4)
-		if len(b13) < 4 {
-			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
-		}
-		wire.Set(&pair5.Key, int32(binary.LittleEndian.Uint32(b13[0:])))
-		pair5.Value = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
-		}
-		if v.Names[pair5.Key] = pair5.Value; len(v.Names) == i9 {
-			return wireGenForget_Keys(v, wire.RepeatedKey(start15, "Keys.Names[]", i9))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Keys(v, wire.In(err, "Keys"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Keys(wire.NewDecoder(data, 167), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -966,8 +592,20 @@ func (Keys) WireDecode(content []byte) (v Keys, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Keys) WireDecodeWithin(content []byte, maxMemory int64) (v Keys, memory int64, err error) {
+	d := wire.NewDecoder(content, 167)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Keys(d, &v)
+	return v, 160 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Keys) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Keys) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Keys) WireSnapshot() *wire.Snapshot[Keys] { return &wireGenSnapshot_Keys }
@@ -1084,85 +722,7 @@ func (v Lists) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Lists) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 214)
-	d.Open(&wireGenTables, 10)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
-	if !d.AffordSlice(start, n, 112) {
-		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rows), n, 112) {
-		v.Rows = v.Rows[:n]
-		wire.ClearFrom(v.Rows, n)
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	if err := wireGenReadEach_ListRow(d, v.Rows); err != nil {
-		return wireGenForget_Lists(v, wire.In(err, "Lists.Rows"))
-	}
-	if list := d.Next(16); list != nil {
-		if err := wireGenRead_Stop(list, &v.Start); err != nil {
-			return wireGenForget_Lists(v, wire.In(err, "Lists.Start"))
-		}
-		d.Return(list)
-	} else {
-		wire.Zero(&v.Start)
-	}
-	if list2 := d.Next(17); list2 != nil {
-		start2 := list2.Offset()
-		n2 := list2.Count(wire.Len8, 255, 1)
-		if !list2.AffordSlice(start2, n2, 16) {
-			return wireGenForget_Lists(v, list2.Err("Lists.Notes"))
-		}
-		if list2.KeepToClear(wire.Cap(v.Notes), n2, 16) {
-			v.Notes = v.Notes[:n2]
-			wire.ClearFrom(v.Notes, n2)
-		} else {
-			wire.Make(&v.Notes, n2)
-		}
-		for i := range v.Notes {
-			v.Notes[i] = list2.String(wire.Uvarint, wire.NoLimit)
-			if list2.Failed() {
-				return wireGenForget_Lists(v, list2.Err("Lists.Notes[]", i))
-			}
-		}
-		d.Return(list2)
-	} else {
-		wire.Zero(&v.Notes)
-	}
-	var values [12][]byte
-	if err := d.Finish(&wireGenTables, 10, values[:]); err != nil {
-		return wireGenForget_Lists(v, wire.In(err, "Lists"))
-	}
-	v.Flag = values[4][0] != 0
-	if values[5] == nil {
-		wire.Zero(&v.Count)
-	} else {
-		p := wire.New(&v.Count)
-		(*p) = int64(binary.LittleEndian.Uint64(values[5][0:]))
-	}
-	if values[6] == nil {
-		wire.Zero(&v.Title)
-	} else {
-		p2 := wire.New(&v.Title)
-		(*p2) = string(values[6])
-	}
-	if values[7] == nil {
-		wire.Zero(&v.Data)
-	} else {
-		wire.SetBytes(d, &v.Data, values[7])
-	}
-	if values[8] == nil {
-		wire.Zero(&v.Color)
-	} else {
-		v.Color = [3]byte(values[8][0:])
-	}
-	if values[9] == nil {
-		wire.Zero(&v.Hash)
-	} else {
-		v.Hash = [65]byte(values[9][0:])
-	}
-	return nil
+	return wireGenReadMessage_Lists(wire.NewDecoder(data, 214), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1171,8 +731,20 @@ func (Lists) WireDecode(content []byte) (v Lists, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Lists) WireDecodeWithin(content []byte, maxMemory int64) (v Lists, memory int64, err error) {
+	d := wire.NewDecoder(content, 214)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Lists(d, &v)
+	return v, 216 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Lists) WireRoute() message.Route { return message.Route{Class: 3, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Lists) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Lists) WireSnapshot() *wire.Snapshot[Lists] { return &wireGenSnapshot_Lists }
@@ -1254,67 +826,7 @@ func (v Nested) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Nested) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 139)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 13)
-	if !d.AffordSlice(start, n, 64) {
-		return wireGenForget_Nested(v, d.Err("Nested.Teams"))
-	}
-	if d.KeepToClear(wire.Cap(v.Teams), n, 64) {
-		v.Teams = v.Teams[:n]
-		wire.ClearFrom(v.Teams, n)
-	} else {
-		wire.Make(&v.Teams, n)
-	}
-	if err := wireGenReadEach_Team(d, v.Teams); err != nil {
-		return wireGenForget_Nested(v, wire.In(err, "Nested.Teams"))
-	}
-	for i := range v.Sides {
-		start2 := d.Offset()
-		n2 := d.Count(wire.Uvarint, wire.NoLimit, 4)
-		if !d.AffordSlice(start2, n2, 24) {
-			return wireGenForget_Nested(v, d.Err("Nested.Sides[]", i))
-		}
-		if d.KeepToClear(wire.Cap(v.Sides[i]), n2, 24) {
-			v.Sides[i] = v.Sides[i][:n2]
-			wire.ClearFrom(v.Sides[i], n2)
-		} else {
-			wire.Make(&v.Sides[i], n2)
-		}
-		if err := wireGenReadEach_Unit(d, v.Sides[i]); err != nil {
-			return wireGenForget_Nested(v, wire.In(err, "Nested.Sides[]", i))
-		}
-	}
-	if d.Present(96) {
-		p := wire.New(&v.Boss)
-		if err := wireGenRead_Team(d, p); err != nil {
-			return wireGenForget_Nested(v, wire.In(err, "Nested.Boss"))
-		}
-	} else {
-		if d.Failed() {
-			return wireGenForget_Nested(v, d.Err("Nested.Boss"))
-		}
-		v.Boss = nil
-	}
-	b := d.View(131)
-	if len(b) < 131 {
-		return wireGenForget_Nested(v, d.Short(".Grid:66 .Long:65", "Nested"))
-	}
-	for i2 := range v.Grid {
-		b2 := b[2*i2 : 2*i2+2 : 2*i2+2]
-		v.Grid[i2][0] = b2[0] != 0
-		v.Grid[i2][1] = b2[1] != 0
-	}
-	for i3 := range v.Long {
-		b3 := b[66+1*i3 : 66+1*i3+1 : 66+1*i3+1]
-		v.Long[i3] = int8(b3[0])
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Nested(v, wire.In(err, "Nested"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Nested(wire.NewDecoder(data, 139), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1323,8 +835,20 @@ func (Nested) WireDecode(content []byte) (v Nested, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Nested) WireDecodeWithin(content []byte, maxMemory int64) (v Nested, memory int64, err error) {
+	d := wire.NewDecoder(content, 139)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Nested(d, &v)
+	return v, 216 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Nested) WireRoute() message.Route { return message.Route{Class: 1, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Nested) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Nested) WireSnapshot() *wire.Snapshot[Nested] { return &wireGenSnapshot_Nested }
@@ -1368,8 +892,18 @@ func (Nothing) WireDecode(content []byte) (v Nothing, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Nothing) WireDecodeWithin(content []byte, maxMemory int64) (v Nothing, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 0, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Nothing) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Nothing) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Nothing) WireSnapshot() *wire.Snapshot[Nothing] { return &wireGenSnapshot_Nothing }
@@ -1410,28 +944,7 @@ func (v Numbers) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Numbers) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	if err := wireGenRead_Words(d, &v.Own); err != nil {
-		return wireGenForget_Numbers(v, wire.In(err, "Numbers.Own"))
-	}
-	n := d.Count(wire.Uvarint, wire.NoLimit, 64)
-	if d.Failed() {
-		return wireGenForget_Numbers(v, d.Err("Numbers.Rows"))
-	}
-	if d.Keep(wire.Cap(v.Rows), n, 128) {
-		v.Rows = v.Rows[:n]
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	if err := wireGenReadEach_Words(d, v.Rows); err != nil {
-		return wireGenForget_Numbers(v, wire.In(err, "Numbers.Rows"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Numbers(v, wire.In(err, "Numbers"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Numbers(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1440,8 +953,20 @@ func (Numbers) WireDecode(content []byte) (v Numbers, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Numbers) WireDecodeWithin(content []byte, maxMemory int64) (v Numbers, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Numbers(d, &v)
+	return v, 152 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Numbers) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Numbers) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Numbers) WireSnapshot() *wire.Snapshot[Numbers] { return &wireGenSnapshot_Numbers }
@@ -1491,48 +1016,7 @@ func (v Old) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Old) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 89)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Old(v, d.Short(".Tick:4", "Old"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
-	if !d.AffordSlice(start, n, 24) {
-		return wireGenForget_Old(v, d.Err("Old.Ships"))
-	}
-	if d.KeepToClear(wire.Cap(v.Ships), n, 24) {
-		v.Ships = v.Ships[:n]
-		wire.ClearFrom(v.Ships, n)
-	} else {
-		wire.Make(&v.Ships, n)
-	}
-	if err := wireGenReadEach_OldShip(d, v.Ships); err != nil {
-		return wireGenForget_Old(v, wire.In(err, "Old.Ships"))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start2, n2, 2) {
-		return wireGenForget_Old(v, d.Err("Old.Trail"))
-	}
-	if d.Keep(wire.Cap(v.Trail), n2, 2) {
-		v.Trail = v.Trail[:n2]
-	} else {
-		wire.Make(&v.Trail, n2)
-	}
-	b2 := d.View(2 * n2)
-	for i := range v.Trail {
-		x := &v.Trail[i]
-		b3 := b2[2*i : 2*i+2 : 2*i+2]
-		x.X = int16(binary.LittleEndian.Uint16(b3[0:]))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Old(v, wire.In(err, "Old"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Old(wire.NewDecoder(data, 89), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1541,8 +1025,20 @@ func (Old) WireDecode(content []byte) (v Old, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Old) WireDecodeWithin(content []byte, maxMemory int64) (v Old, memory int64, err error) {
+	d := wire.NewDecoder(content, 89)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Old(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Old) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Old) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Old) WireSnapshot() *wire.Snapshot[Old] { return &wireGenSnapshot_Old }
@@ -1590,31 +1086,7 @@ func (v Simple) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Simple) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Simple(v, d.Short(".Tick:1", "Simple"))
-	}
-	v.Tick = b[0]
-	n := d.Count(wire.Uvarint, 200, 4)
-	if d.Failed() {
-		return wireGenForget_Simple(v, d.Err("Simple.Units"))
-	}
-	if d.KeepToClear(wire.Cap(v.Units), n, 24) {
-		v.Units = v.Units[:n]
-		wire.ClearFrom(v.Units, n)
-	} else {
-		wire.Make(&v.Units, n)
-	}
-	if err := wireGenReadEach_Unit(d, v.Units); err != nil {
-		return wireGenForget_Simple(v, wire.In(err, "Simple.Units"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Simple(v, wire.In(err, "Simple"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Simple(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1623,8 +1095,20 @@ func (Simple) WireDecode(content []byte) (v Simple, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Simple) WireDecodeWithin(content []byte, maxMemory int64) (v Simple, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Simple(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Simple) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Simple) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Simple) WireSnapshot() *wire.Snapshot[Simple] { return &wireGenSnapshot_Simple }
@@ -1699,72 +1183,7 @@ func (v Sparse) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Sparse) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 126)
-	start := d.Offset()
-	n := d.Count(wire.Len16BE, 65535, 82)
-	if !d.AffordSlice(start, n, 136) {
-		return wireGenForget_Sparse(v, d.Err("Sparse.Rows"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rows), n, 136) {
-		v.Rows = v.Rows[:n]
-		wire.ClearFrom(v.Rows, n)
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	if err := wireGenReadEach_SparseRow_be(d, v.Rows); err != nil {
-		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Rows"))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Len8, 255, 1)
-	if !d.AffordSlice(start2, n2, 1) {
-		return wireGenForget_Sparse(v, d.Err("Sparse.Bytes"))
-	}
-	if d.Keep(wire.Cap(v.Bytes), n2, 1) {
-		v.Bytes = v.Bytes[:n2]
-	} else {
-		wire.Make(&v.Bytes, n2)
-	}
-	b := d.View(1 * n2)
-	for i := range v.Bytes {
-		x := &v.Bytes[i]
-		b2 := b[1*i : 1*i+1 : 1*i+1]
-		x.ID = b2[0]
-	}
-	if err := wireGenRead_Words(d, &v.Own); err != nil {
-		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Own"))
-	}
-	start3 := d.Offset()
-	n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start3, n3, 8) {
-		return wireGenForget_Sparse(v, d.Err("Sparse.Held"))
-	}
-	if d.KeepToClear(wire.Cap(v.Held), n3, 8) {
-		v.Held = v.Held[:n3]
-		wire.ClearFrom(v.Held, n3)
-	} else {
-		wire.Make(&v.Held, n3)
-	}
-	for i2 := range v.Held {
-		if d.Present(17) {
-			p := wire.New(&v.Held[i2])
-			b3 := d.View(1)
-			if len(b3) < 1 {
-				return wireGenForget_Sparse(v, d.Short(".ID:1", "Sparse.Held[]", i2))
-			}
-			p.ID = b3[0]
-		} else {
-			if d.Failed() {
-				return wireGenForget_Sparse(v, d.Err("Sparse.Held[]", i2))
-			}
-			v.Held[i2] = nil
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Sparse(v, wire.In(err, "Sparse"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Sparse(wire.NewDecoder(data, 126), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1773,8 +1192,20 @@ func (Sparse) WireDecode(content []byte) (v Sparse, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Sparse) WireDecodeWithin(content []byte, maxMemory int64) (v Sparse, memory int64, err error) {
+	d := wire.NewDecoder(content, 126)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Sparse(d, &v)
+	return v, 200 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Sparse) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Sparse) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Sparse) WireSnapshot() *wire.Snapshot[Sparse] { return &wireGenSnapshot_Sparse }
@@ -1819,31 +1250,7 @@ func (v Strict) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Strict) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 15)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Strict(v, d.Short(".Tick:1", "Strict"))
-	}
-	v.Tick = b[0]
-	n := d.Count(wire.Uvarint, 200, 4)
-	if d.Failed() {
-		return wireGenForget_Strict(v, d.Err("Strict.Units"))
-	}
-	if d.KeepToClear(wire.Cap(v.Units), n, 32) {
-		v.Units = v.Units[:n]
-		wire.ClearFrom(v.Units, n)
-	} else {
-		wire.Make(&v.Units, n)
-	}
-	if err := wireGenReadEach_StrictUnit(d, v.Units); err != nil {
-		return wireGenForget_Strict(v, wire.In(err, "Strict.Units"))
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
-		return wireGenForget_Strict(v, wire.In(err, "Strict"))
-	}
-	return nil
+	return wireGenReadMessage_Strict(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1852,8 +1259,20 @@ func (Strict) WireDecode(content []byte) (v Strict, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Strict) WireDecodeWithin(content []byte, maxMemory int64) (v Strict, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Strict(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Strict) WireRoute() message.Route { return message.Route{Class: 2, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Strict) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Strict) WireSnapshot() *wire.Snapshot[Strict] { return &wireGenSnapshot_Strict }
@@ -1903,27 +1322,7 @@ func (v Unions) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Unions) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 35)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
-	if !d.AffordSlice(start, n, 160) {
-		return wireGenForget_Unions(v, d.Err("Unions.Rows"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rows), n, 160) {
-		v.Rows = v.Rows[:n]
-		wire.ClearFrom(v.Rows, n)
-	} else {
-		wire.Make(&v.Rows, n)
-	}
-	if err := wireGenReadEach_UnionRow(d, v.Rows); err != nil {
-		return wireGenForget_Unions(v, wire.In(err, "Unions.Rows"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Unions(v, wire.In(err, "Unions"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Unions(wire.NewDecoder(data, 35), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -1932,8 +1331,20 @@ func (Unions) WireDecode(content []byte) (v Unions, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Unions) WireDecodeWithin(content []byte, maxMemory int64) (v Unions, memory int64, err error) {
+	d := wire.NewDecoder(content, 35)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Unions(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Unions) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Unions) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Unions) WireSnapshot() *wire.Snapshot[Unions] { return &wireGenSnapshot_Unions }
@@ -2260,324 +1671,88 @@ func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
 	return dst
 }
 
-func wireGenForget_Blobs(v *Blobs, err error) error {
-	wire.Zero(&v.Own)
-	wire.Zero(&v.Rows)
-	wire.Zero(&v.Sealed)
-	wire.Zero(&v.Rooms)
-	wire.Zero(&v.ByName)
-	return err
-}
-
-func wireGenRead_Texts(d *wire.Decoder, v *Texts) error {
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".ID:1", "")
+func wireGenReadMessage_Blobs(d *wire.Decoder, v *Blobs) error {
+	if err := wireGenRead_Texts(d, &v.Own); err != nil {
+		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Own"))
 	}
-	v.ID = b[0]
-	v.String = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return d.Err(".String")
-	}
-	v.Short = d.String(wire.Len8, 40)
-	if d.Failed() {
-		return d.Err(".Short")
-	}
-	v.Fixed = d.FixedString(4)
-	if d.Failed() {
-		return d.Err(".Fixed")
-	}
-	v.CString = d.CString(wire.NoLimit)
-	if d.Failed() {
-		return d.Err(".CString")
-	}
-	wire.SetBytes(d, &v.Bytes, d.Bytes(wire.Uvarint, 300))
-	if d.Failed() {
-		return d.Err(".Bytes")
-	}
-	b2 := d.View(65)
-	if len(b2) < 65 {
-		return d.Short(".Hash:65", "")
-	}
-	v.Hash = [65]byte(b2[0:])
 	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start, n, 8) {
-		return d.Err(".Path")
+	n := d.Count(wire.Uvarint, wire.NoLimit, 80)
+	if !d.AffordSlice(start, n, 272) {
+		return wireGenForget_Blobs(v, d.Err("Blobs.Rows"))
 	}
-	if d.Keep(wire.Cap(v.Path), n, 8) {
-		v.Path = v.Path[:n]
+	if d.KeepToClear(wire.Cap(v.Rows), n, 272) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
 	} else {
-		wire.Make(&v.Path, n)
+		wire.Make(&v.Rows, n)
 	}
-	if err := wireGenReadEach_Vec(d, v.Path); err != nil {
-		return wire.In(err, ".Path")
+	if err := wireGenReadEach_Texts(d, v.Rows); err != nil {
+		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Rows"))
+	}
+	if err := wireGenRead_Sealed(d, &v.Sealed); err != nil {
+		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Sealed"))
 	}
 	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
-	if !d.AffordMap(start2, n2, 18) {
-		return d.Err(".Scores")
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start2, n2, 24) {
+		return wireGenForget_Blobs(v, d.Err("Blobs.Rooms"))
 	}
-	wire.NewMap(&v.Scores, n2)
-	for i := 0; i < n2; i++ {
-		start3 := d.Offset()
-		pair := wire.NewPair(v.Scores)
+	if d.KeepToClear(wire.Cap(v.Rooms), n2, 24) {
+		v.Rooms = v.Rooms[:n2]
+		wire.ClearFrom(v.Rooms, n2)
+	} else {
+		wire.Make(&v.Rooms, n2)
+	}
+	if err := wireGenReadEach_Room(d, v.Rooms); err != nil {
+		return wireGenForget_Blobs(v, wire.In(err, "Blobs.Rooms"))
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordMap(start3, n3, 40) {
+		return wireGenForget_Blobs(v, d.Err("Blobs.ByName"))
+	}
+	wire.NewMap(&v.ByName, n3)
+	for i := 0; i < n3; i++ {
+		start4 := d.Offset()
+		pair := wire.NewPair(v.ByName)
 		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
-			return d.Err(".Scores[]", i)
+			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
 		}
-		b3 := d.View(2)
-		if len(b3) < 2 {
-			return d.Err(".Scores[]", i)
-		}
-		pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
-		if v.Scores[pair.Key] = pair.Value; len(v.Scores) == i {
-			return wire.RepeatedKey(start3, ".Scores[]", i)
-		}
-	}
-	start4 := d.Offset()
-	n3 := d.Count(wire.Uvarint, wire.NoLimit, 8)
-	if !d.AffordSlice(start4, n3, 24) {
-		return d.Err(".Times")
-	}
-	if d.Keep(wire.Cap(v.Times), n3, 24) {
-		v.Times = v.Times[:n3]
-	} else {
-		wire.Make(&v.Times, n3)
-	}
-	for i2 := range v.Times {
-		v.Times[i2] = d.Time(wire.LittleEndian)
-		if d.Failed() {
-			return d.Err(".Times[]", i2)
-		}
-	}
-	if err := wireGenReadUnion_Action(d, &v.Action); err != nil {
-		return wire.In(err, ".Action")
-	}
-	for i3 := range v.Pair {
-		v.Pair[i3] = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err(".Pair[]", i3)
-		}
-	}
-	return nil
-}
-
-func wireGenReadEach_Texts(d *wire.Decoder, all []Texts) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
-		}
-		x.ID = b[0]
-		x.String = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err("[].String", i)
-		}
-		x.Short = d.String(wire.Len8, 40)
-		if d.Failed() {
-			return d.Err("[].Short", i)
-		}
-		x.Fixed = d.FixedString(4)
-		if d.Failed() {
-			return d.Err("[].Fixed", i)
-		}
-		x.CString = d.CString(wire.NoLimit)
-		if d.Failed() {
-			return d.Err("[].CString", i)
-		}
-		wire.SetBytes(d, &x.Bytes, d.Bytes(wire.Uvarint, 300))
-		if d.Failed() {
-			return d.Err("[].Bytes", i)
-		}
-		b2 := d.View(65)
-		if len(b2) < 65 {
-			return d.Short(".Hash:65", "[]", i)
-		}
-		x.Hash = [65]byte(b2[0:])
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
-		if !d.AffordSlice(start, n, 8) {
-			return d.Err("[].Path", i)
-		}
-		if d.Keep(wire.Cap(x.Path), n, 8) {
-			x.Path = x.Path[:n]
-		} else {
-			wire.Make(&x.Path, n)
-		}
-		if err := wireGenReadEach_Vec(d, x.Path); err != nil {
-			return wire.In(err, "[].Path", i)
-		}
-		start2 := d.Offset()
-		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
-		if !d.AffordMap(start2, n2, 18) {
-			return d.Err("[].Scores", i)
-		}
-		wire.NewMap(&x.Scores, n2)
-		for i2 := 0; i2 < n2; i2++ {
-			start3 := d.Offset()
-			pair := wire.NewPair(x.Scores)
-			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
-			if d.Failed() {
-				return d.Err("[].Scores[]", i, i2)
-			}
-			b3 := d.View(2)
-			if len(b3) < 2 {
-				return d.Err("[].Scores[]", i, i2)
-			}
-			pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
-			if x.Scores[pair.Key] = pair.Value; len(x.Scores) == i2 {
-				return wire.RepeatedKey(start3, "[].Scores[]", i, i2)
-			}
-		}
-		start4 := d.Offset()
-		n3 := d.Count(wire.Uvarint, wire.NoLimit, 8)
-		if !d.AffordSlice(start4, n3, 24) {
-			return d.Err("[].Times", i)
-		}
-		if d.Keep(wire.Cap(x.Times), n3, 24) {
-			x.Times = x.Times[:n3]
-		} else {
-			wire.Make(&x.Times, n3)
-		}
-		for i3 := range x.Times {
-			x.Times[i3] = d.Time(wire.LittleEndian)
-			if d.Failed() {
-				return d.Err("[].Times[]", i, i3)
-			}
-		}
-		if err := wireGenReadUnion_Action(d, &x.Action); err != nil {
-			return wire.In(err, "[].Action", i)
-		}
-		for i4 := range x.Pair {
-			x.Pair[i4] = d.String(wire.Uvarint, wire.NoLimit)
-			if d.Failed() {
-				return d.Err("[].Pair[]", i, i4)
-			}
-		}
-	}
-	return nil
-}
-
-func wireGenRead_Sealed(d *wire.Decoder, v *foreignpkg.Sealed) error {
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start, n, 1) {
-		return d.Err(".Notes")
-	}
-	if d.Keep(wire.Cap(v.Notes), n, 1) {
-		v.Notes = v.Notes[:n]
-	} else {
-		wire.Make(&v.Notes, n)
-	}
-	b := d.View(1 * n)
-	for i := range v.Notes {
-		x := &v.Notes[i]
-		b2 := b[1*i : 1*i+1 : 1*i+1]
-		wire.Set(&x.Level, int8(b2[0]))
-	}
-	start2 := d.Offset()
-	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start2, n2, 32) {
-		return d.Err(".Seals")
-	}
-	if d.KeepToClear(wire.Cap(v.Seals), n2, 32) {
-		v.Seals = v.Seals[:n2]
-		wire.ClearFrom(v.Seals, n2)
-	} else {
-		wire.Make(&v.Seals, n2)
-	}
-	for i2 := range v.Seals {
-		x2 := &v.Seals[i2]
-		b3 := d.View(1)
-		if len(b3) < 1 {
-			return d.Short(".ID:1", ".Seals[]", i2)
-		}
-		wire.Set(&x2.ID, int8(b3[0]))
-		start3 := d.Offset()
-		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-		if !d.AffordSlice(start3, n3, 1) {
-			return d.Err(".Seals[].Notes", i2)
-		}
-		if d.Keep(wire.Cap(x2.Notes), n3, 1) {
-			x2.Notes = x2.Notes[:n3]
-		} else {
-			wire.Make(&x2.Notes, n3)
-		}
-		b4 := d.View(1 * n3)
-		for i3 := range x2.Notes {
-			x3 := &x2.Notes[i3]
-			b5 := b4[1*i3 : 1*i3+1 : 1*i3+1]
-			wire.Set(&x3.Level, int8(b5[0]))
-		}
-	}
-	start4 := d.Offset()
-	n4 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordMap(start4, n4, 9) {
-		return d.Err(".ByID")
-	}
-	wire.NewMap(&v.ByID, n4)
-	for i4 := 0; i4 < n4; i4++ {
 		start5 := d.Offset()
-		pair := wire.NewPair(v.ByID)
-		b6 := d.View(1)
-		if len(b6) < 1 {
-			return d.Err(".ByID[]", i4)
+		n4 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start5, n4, 8) {
+			return wireGenForget_Blobs(v, d.Err("Blobs.ByName[]", i))
 		}
-		wire.Set(&pair.Key, int8(b6[0]))
-		if d.Present(56) {
-			p := wire.New(&pair.Value)
-			b7 := d.View(1)
-			if len(b7) < 1 {
-				return d.Short(".ID:1", ".ByID[]", i4)
-			}
-			wire.Set(&p.ID, int8(b7[0]))
-			start6 := d.Offset()
-			n5 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-			if !d.AffordSlice(start6, n5, 1) {
-				return d.Err(".ByID[].Notes", i4)
-			}
-			if d.Keep(wire.Cap(p.Notes), n5, 1) {
-				p.Notes = p.Notes[:n5]
-			} else {
-				wire.Make(&p.Notes, n5)
-			}
-			b8 := d.View(1 * n5)
-			for i5 := range p.Notes {
-				x4 := &p.Notes[i5]
-				b9 := b8[1*i5 : 1*i5+1 : 1*i5+1]
-				wire.Set(&x4.Level, int8(b9[0]))
-			}
+		if d.KeepToClear(wire.Cap(pair.Value), n4, 8) {
+			pair.Value = pair.Value[:n4]
+			wire.ClearFrom(pair.Value, n4)
 		} else {
-			if d.Failed() {
-				return d.Err(".ByID[]", i4)
-			}
-			pair.Value = nil
+			wire.Make(&pair.Value, n4)
 		}
-		if v.ByID[pair.Key] = pair.Value; len(v.ByID) == i4 {
-			return wire.RepeatedKey(start5, ".ByID[]", i4)
+		for i2 := range pair.Value {
+			if d.Present(18) {
+				p := wire.New(&pair.Value[i2])
+				b := d.View(2)
+				if len(b) < 2 {
+					return wireGenForget_Blobs(v, d.Short(".ID:1 .Value:1", "Blobs.ByName[][]", i, i2))
+				}
+				p.ID = int8(b[0])
+				p.Value = b[1]
+			} else {
+				if d.Failed() {
+					return wireGenForget_Blobs(v, d.Err("Blobs.ByName[][]", i, i2))
+				}
+				pair.Value[i2] = nil
+			}
+		}
+		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
+			return wireGenForget_Blobs(v, wire.RepeatedKey(start4, "Blobs.ByName[]", i))
 		}
 	}
-	return nil
-}
-
-func wireGenReadEach_Room(d *wire.Decoder, all []Room) error {
-	for i := range all {
-		x := &all[i]
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-		if !d.AffordSlice(start, n, 24) {
-			return d.Err("[].Units", i)
-		}
-		if d.KeepToClear(wire.Cap(x.Units), n, 24) {
-			x.Units = x.Units[:n]
-			wire.ClearFrom(x.Units, n)
-		} else {
-			wire.Make(&x.Units, n)
-		}
-		if err := wireGenReadEach_Unit(d, x.Units); err != nil {
-			return wire.In(err, "[].Units", i)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Blobs(v, wire.In(err, "Blobs"))
 		}
 	}
 	return nil
@@ -2592,19 +1767,19 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 					{Path: "Blobs.Own.ID", Kind: wire.FixedColumn, At: 0, Bits: 8},
 					{Path: "Blobs.Own.String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_89},
-					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_90},
+					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_72},
+					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_73},
 					{Path: "Blobs.Own.Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_91},
-					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_92},
-					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_93},
-					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_94},
-					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_95},
+					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_74},
+					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_75},
+					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_76},
+					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_77},
+					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_78},
 					{Path: "Blobs.Own.Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
-					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Expansion: 16, Check: wireGenCheckContent_Blobs_96},
-					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Expansion: 48, Check: wireGenCheckContent_Blobs_97},
-					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Expansion: 332, Check: wireGenCheckContent_Blobs_98},
+					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Expansion: 16, Check: wireGenCheckContent_Blobs_79},
+					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Expansion: 48, Check: wireGenCheckContent_Blobs_80},
+					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Expansion: 332, Check: wireGenCheckContent_Blobs_81},
 				},
 				Tables: []int{1, 2, 3},
 			},
@@ -2619,14 +1794,14 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Rows[].String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_99},
-					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_100},
+					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_82},
+					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_83},
 					{Path: "Blobs.Rows[].Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_101},
-					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_102},
-					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_103},
-					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_104},
-					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_105},
+					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_84},
+					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_85},
+					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_86},
+					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_87},
+					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_88},
 					{Path: "Blobs.Rows[].Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
 				},
@@ -2640,7 +1815,7 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_106},
+					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_89},
 				},
 			},
 		},
@@ -2654,7 +1829,7 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Sealed.ByID[]", Kind: wire.FixedColumn, At: 1, Bits: 1},
 					{Path: "Blobs.Sealed.ByID[].ID", Kind: wire.FixedColumn, At: 2, Bits: 8},
-					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_107},
+					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_90},
 				},
 			},
 		},
@@ -3002,163 +2177,80 @@ func wireGenWriteEach_GrownPoint(e *wire.Encoder, dst []byte, all []GrownPoint) 
 	return dst
 }
 
-func wireGenForget_Grown(v *Grown, err error) error {
-	wire.Zero(&v.Ships)
-	wire.Zero(&v.Trail)
-	wire.Zero(&v.Shots)
-	return err
-}
-
-func wireGenReadEach_GrownShip(d *wire.Decoder, all []GrownShip) error {
-	block := wire.BlockFor(GrownShip{}.Shield)
-	for i := range all {
-		x := &all[i]
-		b := d.View(2)
-		if len(b) < 2 {
-			return d.Short(".ID:2", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint16(b[0:])
-		if err := wireGenRead_GrownPoint(d, &x.Pos); err != nil {
-			return wire.In(err, "[].Pos", i)
-		}
-		if err := wireGenRead_GrownPoint(d, &x.Aim); err != nil {
-			return wire.In(err, "[].Aim", i)
-		}
-		if d.Present(21) {
-			p := wire.New(&x.Pet)
-			if err := wireGenRead_GrownPoint(d, p); err != nil {
-				return wire.In(err, "[].Pet", i)
-			}
-		} else {
-			if d.Failed() {
-				return d.Err("[].Pet", i)
-			}
-			x.Pet = nil
-		}
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 3)
-		if !d.AffordMap(start, n, 5) {
-			return d.Err("[].Guns", i)
-		}
-		wire.NewMap(&x.Guns, n)
-		for i2 := 0; i2 < n; i2++ {
-			start2 := d.Offset()
-			pair := wire.NewPair(x.Guns)
-			b2 := d.View(1)
-			if len(b2) < 1 {
-				return d.Err("[].Guns[]", i, i2)
-			}
-			pair.Key = b2[0]
-			if err := wireGenRead_GrownPoint(d, &pair.Value); err != nil {
-				return wire.In(err, "[].Guns[]", i, i2)
-			}
-			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
-				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
-			}
-		}
-		if list := d.Next(0); list != nil {
-			if list.Present(18) {
-				p2 := wire.NewIn(&block, 8, &x.Shield)
-				b3 := list.View(2)
-				if len(b3) < 2 {
-					return list.Err("[].Shield", i)
-				}
-				(*p2) = binary.LittleEndian.Uint16(b3[0:])
-			} else {
-				if list.Failed() {
-					return list.Err("[].Shield", i)
-				}
-				x.Shield = nil
-			}
-			d.Return(list)
-		} else {
-			wire.Zero(&x.Shield)
-		}
-		if list2 := d.Next(4); list2 != nil {
-			x.Name = list2.String(wire.Uvarint, wire.NoLimit)
-			if list2.Failed() {
-				return list2.Err("[].Name", i)
-			}
-			d.Return(list2)
-		} else {
-			wire.Zero(&x.Name)
-		}
-		if list3 := d.Next(5); list3 != nil {
-			x.Seen = list3.Time(wire.LittleEndian)
-			if list3.Failed() {
-				return list3.Err("[].Seen", i)
-			}
-			d.Return(list3)
-		} else {
-			wire.Zero(&x.Seen)
-		}
-		if list4 := d.Next(6); list4 != nil {
-			if err := wireGenRead_GrownPoint(list4, &x.Home); err != nil {
-				return wire.In(err, "[].Home", i)
-			}
-			d.Return(list4)
-		} else {
-			wire.Zero(&x.Home)
-		}
-		if list5 := d.Next(7); list5 != nil {
-			start3 := list5.Offset()
-			n2 := list5.Count(wire.Uvarint, wire.NoLimit, 2)
-			if !list5.AffordSlice(start3, n2, 4) {
-				return list5.Err("[].Route", i)
-			}
-			if list5.Keep(wire.Cap(x.Route), n2, 4) {
-				x.Route = x.Route[:n2]
-			} else {
-				wire.Make(&x.Route, n2)
-			}
-			if err := wireGenReadEach_GrownPoint(list5, x.Route); err != nil {
-				return wire.In(err, "[].Route", i)
-			}
-			d.Return(list5)
-		} else {
-			wire.Zero(&x.Route)
-		}
-		if list6 := d.Next(8); list6 != nil {
-			start4 := list6.Offset()
-			n3 := list6.Count(wire.Uvarint, wire.NoLimit, 4)
-			if !list6.AffordSlice(start4, n3, 24) {
-				return list6.Err("[].Cargo", i)
-			}
-			if list6.KeepToClear(wire.Cap(x.Cargo), n3, 24) {
-				x.Cargo = x.Cargo[:n3]
-				wire.ClearFrom(x.Cargo, n3)
-			} else {
-				wire.Make(&x.Cargo, n3)
-			}
-			if err := wireGenReadEach_Unit(list6, x.Cargo); err != nil {
-				return wire.In(err, "[].Cargo", i)
-			}
-			d.Return(list6)
-		} else {
-			wire.Zero(&x.Cargo)
-		}
+func wireGenReadMessage_Grown(d *wire.Decoder, v *Grown) error {
+	d.Open(&wireGenTables, 3)
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Grown(v, d.Short(".Tick:4", "Grown"))
 	}
-	return nil
-}
-
-func wireGenReadEach_GrownPoint(d *wire.Decoder, all []GrownPoint) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(2)
-		if len(b) < 2 {
-			return d.Short(".X:2", "[]", i)
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
+	if !d.AffordSlice(start, n, 136) {
+		return wireGenForget_Grown(v, d.Err("Grown.Ships"))
+	}
+	if d.KeepToClear(wire.Cap(v.Ships), n, 136) {
+		v.Ships = v.Ships[:n]
+		wire.ClearFrom(v.Ships, n)
+	} else {
+		wire.Make(&v.Ships, n)
+	}
+	if err := wireGenReadEach_GrownShip(d, v.Ships); err != nil {
+		return wireGenForget_Grown(v, wire.In(err, "Grown.Ships"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start2, n2, 4) {
+		return wireGenForget_Grown(v, d.Err("Grown.Trail"))
+	}
+	if d.Keep(wire.Cap(v.Trail), n2, 4) {
+		v.Trail = v.Trail[:n2]
+	} else {
+		wire.Make(&v.Trail, n2)
+	}
+	if err := wireGenReadEach_GrownPoint(d, v.Trail); err != nil {
+		return wireGenForget_Grown(v, wire.In(err, "Grown.Trail"))
+	}
+	if list := d.Next(2); list != nil {
+		start3 := list.Offset()
+		n3 := list.Count(wire.Uvarint, wire.NoLimit, 8)
+		if !list.AffordSlice(start3, n3, 136) {
+			return wireGenForget_Grown(v, list.Err("Grown.Shots"))
 		}
-		x.X = int16(binary.LittleEndian.Uint16(b[0:]))
-		if list := d.Next(3); list != nil {
-			b2 := list.View(2)
-			if len(b2) < 2 {
-				return list.Err("[].Y", i)
-			}
-			x.Y = int16(binary.LittleEndian.Uint16(b2[0:]))
-			d.Return(list)
+		if list.KeepToClear(wire.Cap(v.Shots), n3, 136) {
+			v.Shots = v.Shots[:n3]
+			wire.ClearFrom(v.Shots, n3)
 		} else {
-			wire.Zero(&x.Y)
+			wire.Make(&v.Shots, n3)
 		}
+		if err := wireGenReadEach_GrownShip(list, v.Shots); err != nil {
+			return wireGenForget_Grown(v, wire.In(err, "Grown.Shots"))
+		}
+		d.Return(list)
+	} else {
+		wire.Zero(&v.Shots)
+	}
+	if list2 := d.Next(255); list2 != nil {
+		b2 := list2.View(65)
+		if len(b2) < 65 {
+			return wireGenForget_Grown(v, list2.Err("Grown.Height"))
+		}
+		for i := range v.Height {
+			b3 := b2[1*i : 1*i+1 : 1*i+1]
+			v.Height[i] = int8(b3[0])
+		}
+		d.Return(list2)
+	} else {
+		wire.Zero(&v.Height)
+	}
+	var values [10][]byte
+	if err := d.Finish(&wireGenTables, 3, values[:]); err != nil {
+		return wireGenForget_Grown(v, wire.In(err, "Grown"))
+	}
+	if values[1] == nil {
+		wire.Zero(&v.Wind)
+	} else {
+		v.Wind = values[1][0]
 	}
 	return nil
 }
@@ -3170,7 +2262,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Grown.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Grown_113},
+					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Grown_98},
 				},
 				Tables: []int{1},
 				Extensions: []wire.Group{
@@ -3251,7 +2343,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Ships[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_114},
+							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_99},
 						},
 					},
 					{
@@ -3356,7 +2448,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Shots[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_115},
+							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_100},
 						},
 					},
 					{
@@ -3606,36 +2698,41 @@ func wireGenMeasureEach_Store(e *wire.Encoder, size int64, all []Store) (int64, 
 	return size, nil
 }
 
-func wireGenForget_Hungry(v *Hungry, err error) error {
-	wire.Zero(&v.Rows)
-	wire.Zero(&v.Stores)
-	return err
-}
-
-func wireGenReadEach_Store(d *wire.Decoder, all []Store) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 1)
-		if !d.AffordSlice(start, n, 16385) {
-			return d.Err("[].Loose", i)
-		}
-		if d.KeepToClear(wire.Cap(x.Loose), n, 16385) {
-			x.Loose = x.Loose[:n]
-			wire.ClearFrom(x.Loose, 0) // of the skipped fields of earlier elements, too
-		} else {
-			wire.Make(&x.Loose, n)
-		}
-		b2 := d.View(1 * n)
-		for i2 := range x.Loose {
-			x2 := &x.Loose[i2]
-			b3 := b2[1*i2 : 1*i2+1 : 1*i2+1]
-			x2.Value = b3[0]
+func wireGenReadMessage_Hungry(d *wire.Decoder, v *Hungry) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+	if !d.AffordSlice(start, n, 16388) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 16388) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, 0) // of the skipped fields of earlier elements, too
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	b := d.View(4 * n)
+	for i := range v.Rows {
+		x := &v.Rows[i]
+		b2 := b[4*i : 4*i+4 : 4*i+4]
+		x.ID = binary.LittleEndian.Uint32(b2[0:])
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 5)
+	if !d.AffordSlice(start2, n2, 32) {
+		return wireGenForget_Hungry(v, d.Err("Hungry.Stores"))
+	}
+	if d.KeepToClear(wire.Cap(v.Stores), n2, 32) {
+		v.Stores = v.Stores[:n2]
+		wire.ClearFrom(v.Stores, n2)
+	} else {
+		wire.Make(&v.Stores, n2)
+	}
+	if err := wireGenReadEach_Store(d, v.Stores); err != nil {
+		return wireGenForget_Hungry(v, wire.In(err, "Hungry.Stores"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Hungry(v, wire.In(err, "Hungry"))
 		}
 	}
 	return nil
@@ -3665,7 +2762,7 @@ var wireGenSnapshot_Hungry = wire.Snapshot[Hungry]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Expansion: 20483, Check: wireGenCheckContent_Hungry_118},
+					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Expansion: 20483, Check: wireGenCheckContent_Hungry_105},
 				},
 			},
 		},
@@ -3730,43 +2827,220 @@ func wireGenWrite_Base(e *wire.Encoder, dst []byte, v *Base) []byte {
 	return dst
 }
 
-func wireGenForget_Keys(v *Keys, err error) error {
-	wire.Zero(&v.Signed)
-	wire.Zero(&v.Wide)
-	wire.Zero(&v.Unsigned)
-	wire.Zero(&v.Pointers)
-	wire.Zero(&v.Embedded)
-	wire.Zero(&v.Map)
-	wire.Zero(&v.WideMap)
-	wire.Zero(&v.Set)
-	wire.Zero(&v.Optional)
-	wire.Zero(&v.Names)
-	return err
-}
-
-func wireGenReadEach_Monster(d *wire.Decoder, all []Monster) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".Health:1", "[]", i)
-		}
-		x.Health = b[0]
-		if err := wireGenRead_Base(d, &x.Base); err != nil {
-			return wire.In(err, "[].Base", i)
+func wireGenReadMessage_Keys(d *wire.Decoder, v *Keys) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 2) {
+		return wireGenForget_Keys(v, d.Err("Keys.Signed"))
+	}
+	if d.Keep(wire.Cap(v.Signed), n, 2) {
+		v.Signed = v.Signed[:n]
+	} else {
+		wire.Make(&v.Signed, n)
+	}
+	b := d.View(2 * n)
+	for i := range v.Signed {
+		x := &v.Signed[i]
+		b2 := b[2*i : 2*i+2 : 2*i+2]
+		x.ID = int8(b2[0])
+		x.Value = b2[1]
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 9)
+	if !d.AffordSlice(start2, n2, 16) {
+		return wireGenForget_Keys(v, d.Err("Keys.Wide"))
+	}
+	if d.Keep(wire.Cap(v.Wide), n2, 16) {
+		v.Wide = v.Wide[:n2]
+	} else {
+		wire.Make(&v.Wide, n2)
+	}
+	b3 := d.View(9 * n2)
+	for i2 := range v.Wide {
+		x2 := &v.Wide[i2]
+		b4 := b3[9*i2 : 9*i2+9 : 9*i2+9]
+		x2.ID = int64(binary.LittleEndian.Uint64(b4[0:]))
+		x2.Value = b4[8]
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wire.Uvarint, wire.NoLimit, 9)
+	if !d.AffordSlice(start3, n3, 16) {
+		return wireGenForget_Keys(v, d.Err("Keys.Unsigned"))
+	}
+	if d.Keep(wire.Cap(v.Unsigned), n3, 16) {
+		v.Unsigned = v.Unsigned[:n3]
+	} else {
+		wire.Make(&v.Unsigned, n3)
+	}
+	b5 := d.View(9 * n3)
+	for i3 := range v.Unsigned {
+		x3 := &v.Unsigned[i3]
+		b6 := b5[9*i3 : 9*i3+9 : 9*i3+9]
+		x3.ID = binary.LittleEndian.Uint64(b6[0:])
+		x3.Value = b6[8]
+	}
+	start4 := d.Offset()
+	n4 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start4, n4, 8) {
+		return wireGenForget_Keys(v, d.Err("Keys.Pointers"))
+	}
+	if d.KeepToClear(wire.Cap(v.Pointers), n4, 8) {
+		v.Pointers = v.Pointers[:n4]
+		wire.ClearFrom(v.Pointers, n4)
+	} else {
+		wire.Make(&v.Pointers, n4)
+	}
+	for i4 := range v.Pointers {
+		if d.Present(26) {
+			p := wire.New(&v.Pointers[i4])
+			b7 := d.View(5)
+			if len(b7) < 5 {
+				return wireGenForget_Keys(v, d.Short(".ID:4 .Value:1", "Keys.Pointers[]", i4))
+			}
+			p.ID = binary.LittleEndian.Uint32(b7[0:])
+			p.Value = b7[4]
+		} else {
+			if d.Failed() {
+				return wireGenForget_Keys(v, d.Err("Keys.Pointers[]", i4))
+			}
+			v.Pointers[i4] = nil
 		}
 	}
-	return nil
-}
-
-func wireGenRead_Vec(d *wire.Decoder, v *Vec) error {
-	wire.Set(&v.X, d.Stepped(0.01))
-	if d.Failed() {
-		return d.Err(".X")
+	start5 := d.Offset()
+	n5 := d.Count(wire.Uvarint, wire.NoLimit, 7)
+	if !d.AffordSlice(start5, n5, 16) {
+		return wireGenForget_Keys(v, d.Err("Keys.Embedded"))
 	}
-	wire.Set(&v.Y, d.Stepped(0.01))
-	if d.Failed() {
-		return d.Err(".Y")
+	if d.Keep(wire.Cap(v.Embedded), n5, 16) {
+		v.Embedded = v.Embedded[:n5]
+	} else {
+		wire.Make(&v.Embedded, n5)
+	}
+	if err := wireGenReadEach_Monster(d, v.Embedded); err != nil {
+		return wireGenForget_Keys(v, wire.In(err, "Keys.Embedded"))
+	}
+	start6 := d.Offset()
+	n6 := d.Count(wire.Uvarint, 300, 4)
+	if !d.AffordMap(start6, n6, 10) {
+		return wireGenForget_Keys(v, d.Err("Keys.Map"))
+	}
+	wire.NewMap(&v.Map, n6)
+	for i5 := 0; i5 < n6; i5++ {
+		start7 := d.Offset()
+		pair := wire.NewPair(v.Map)
+		b8 := d.View(2)
+		if len(b8) < 2 {
+			return wireGenForget_Keys(v, d.Err("Keys.Map[]", i5))
+		}
+		pair.Key = int16(binary.LittleEndian.Uint16(b8[0:]))
+		wire.Set(&pair.Value.X, d.Stepped(0.01))
+		if d.Failed() {
+			return wireGenForget_Keys(v, d.Err("Keys.Map[].X", i5))
+		}
+		wire.Set(&pair.Value.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return wireGenForget_Keys(v, d.Err("Keys.Map[].Y", i5))
+		}
+		if v.Map[pair.Key] = pair.Value; len(v.Map) == i5 {
+			return wireGenForget_Keys(v, wire.RepeatedKey(start7, "Keys.Map[]", i5))
+		}
+	}
+	start8 := d.Offset()
+	n7 := d.Count(wire.Uvarint, wire.NoLimit, 9)
+	if !d.AffordMap(start8, n7, 9) {
+		return wireGenForget_Keys(v, d.Err("Keys.WideMap"))
+	}
+	wire.NewMap(&v.WideMap, n7)
+	for i6 := 0; i6 < n7; i6++ {
+		start9 := d.Offset()
+		pair2 := wire.NewPair(v.WideMap)
+		b9 := d.View(8)
+		if len(b9) < 8 {
+			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
+		}
+		pair2.Key = binary.LittleEndian.Uint64(b9[0:])
+		b10 := d.View(1)
+		if len(b10) < 1 {
+			return wireGenForget_Keys(v, d.Err("Keys.WideMap[]", i6))
+		}
+		pair2.Value = b10[0] != 0
+		if v.WideMap[pair2.Key] = pair2.Value; len(v.WideMap) == i6 {
+			return wireGenForget_Keys(v, wire.RepeatedKey(start9, "Keys.WideMap[]", i6))
+		}
+	}
+	start10 := d.Offset()
+	n8 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordMap(start10, n8, 2) {
+		return wireGenForget_Keys(v, d.Err("Keys.Set"))
+	}
+	wire.NewMap(&v.Set, n8)
+	for i7 := 0; i7 < n8; i7++ {
+		start11 := d.Offset()
+		pair3 := wire.NewPair(v.Set)
+		b11 := d.View(2)
+		if len(b11) < 2 {
+			return wireGenForget_Keys(v, d.Err("Keys.Set[]", i7))
+		}
+		wire.Set(&pair3.Key, int16(binary.LittleEndian.Uint16(b11[0:])))
+		if v.Set[pair3.Key] = pair3.Value; len(v.Set) == i7 {
+			return wireGenForget_Keys(v, wire.RepeatedKey(start11, "Keys.Set[]", i7))
+		}
+	}
+	start12 := d.Offset()
+	n9 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordMap(start12, n9, 9) {
+		return wireGenForget_Keys(v, d.Err("Keys.Optional"))
+	}
+	wire.NewMap(&v.Optional, n9)
+	for i8 := 0; i8 < n9; i8++ {
+		start13 := d.Offset()
+		pair4 := wire.NewPair(v.Optional)
+		b12 := d.View(1)
+		if len(b12) < 1 {
+			return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
+		}
+		pair4.Key = b12[0]
+		if d.Present(26) {
+			p2 := wire.New(&pair4.Value)
+			if err := wireGenRead_Vec(d, p2); err != nil {
+				return wireGenForget_Keys(v, wire.In(err, "Keys.Optional[]", i8))
+			}
+		} else {
+			if d.Failed() {
+				return wireGenForget_Keys(v, d.Err("Keys.Optional[]", i8))
+			}
+			pair4.Value = nil
+		}
+		if v.Optional[pair4.Key] = pair4.Value; len(v.Optional) == i8 {
+			return wireGenForget_Keys(v, wire.RepeatedKey(start13, "Keys.Optional[]", i8))
+		}
+	}
+	start14 := d.Offset()
+	n10 := d.Count(wire.Uvarint, wire.NoLimit, 5)
+	if !d.AffordMap(start14, n10, 24) {
+		return wireGenForget_Keys(v, d.Err("Keys.Names"))
+	}
+	wire.NewMap(&v.Names, n10)
+	for i9 := 0; i9 < n10; i9++ {
+		start15 := d.Offset()
+		pair5 := wire.NewPair(v.Names)
+		b13 := d.View(4)
+		if len(b13) < 4 {
+			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
+		}
+		wire.Set(&pair5.Key, int32(binary.LittleEndian.Uint32(b13[0:])))
+		pair5.Value = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Keys(v, d.Err("Keys.Names[]", i9))
+		}
+		if v.Names[pair5.Key] = pair5.Value; len(v.Names) == i9 {
+			return wireGenForget_Keys(v, wire.RepeatedKey(start15, "Keys.Names[]", i9))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Keys(v, wire.In(err, "Keys"))
+		}
 	}
 	return nil
 }
@@ -4113,146 +3387,83 @@ func wireGenWriteEach_ListRow(e *wire.Encoder, dst []byte, all []ListRow) []byte
 	return dst
 }
 
-func wireGenForget_Lists(v *Lists, err error) error {
-	wire.Zero(&v.Rows)
-	wire.Zero(&v.Count)
-	wire.Zero(&v.Title)
-	wire.Zero(&v.Data)
-	wire.Zero(&v.Start)
-	wire.Zero(&v.Notes)
-	return err
-}
-
-func wireGenReadEach_ListRow(d *wire.Decoder, all []ListRow) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
-		}
-		x.ID = b[0]
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
-		if !d.AffordSlice(start, n, 48) {
-			return d.Err("[].Route", i)
-		}
-		if d.KeepToClear(wire.Cap(x.Route), n, 48) {
-			x.Route = x.Route[:n]
-			wire.ClearFrom(x.Route, n)
-		} else {
-			wire.Make(&x.Route, n)
-		}
-		if err := wireGenReadEach_Stop(d, x.Route); err != nil {
-			return wire.In(err, "[].Route", i)
-		}
-		if err := wireGenRead_Stop(d, &x.Here); err != nil {
-			return wire.In(err, "[].Here", i)
-		}
-		start2 := d.Offset()
-		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
-		if !d.AffordMap(start2, n2, 32) {
-			return d.Err("[].ByName", i)
-		}
-		wire.NewMap(&x.ByName, n2)
-		for i2 := 0; i2 < n2; i2++ {
-			start3 := d.Offset()
-			pair := wire.NewPair(x.ByName)
-			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
-			if d.Failed() {
-				return d.Err("[].ByName[]", i, i2)
-			}
-			for i3 := range pair.Value {
-				if d.Present(21) {
-					p := wire.New(&pair.Value[i3])
-					if err := wireGenRead_GrownPoint(d, p); err != nil {
-						return wire.In(err, "[].ByName[][]", i, i2, i3)
-					}
-				} else {
-					if d.Failed() {
-						return d.Err("[].ByName[][]", i, i2, i3)
-					}
-					pair.Value[i3] = nil
-				}
-			}
-			if x.ByName[pair.Key] = pair.Value; len(x.ByName) == i2 {
-				return wire.RepeatedKey(start3, "[].ByName[]", i, i2)
-			}
-		}
-		start4 := d.Offset()
-		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-		if !d.AffordSlice(start4, n3, 4) {
-			return d.Err("[].Codes", i)
-		}
-		if d.Keep(wire.Cap(x.Codes), n3, 4) {
-			x.Codes = x.Codes[:n3]
-		} else {
-			wire.Make(&x.Codes, n3)
-		}
-		for i4 := range x.Codes {
-			wire.Set(&x.Codes[i4], d.Unsigned(32))
-			if d.Failed() {
-				return d.Err("[].Codes[]", i, i4)
-			}
-		}
+func wireGenReadMessage_Lists(d *wire.Decoder, v *Lists) error {
+	d.Open(&wireGenTables, 10)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	if !d.AffordSlice(start, n, 112) {
+		return wireGenForget_Lists(v, d.Err("Lists.Rows"))
 	}
-	return nil
-}
-
-func wireGenRead_Stop(d *wire.Decoder, v *Stop) error {
-	if err := wireGenRead_GrownPoint(d, &v.At); err != nil {
-		return wire.In(err, ".At")
+	if d.KeepToClear(wire.Cap(v.Rows), n, 112) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
 	}
-	if list := d.Next(1); list != nil {
-		if list.Present(17) {
-			p := wire.New(&v.Wait)
-			b := list.View(1)
-			if len(b) < 1 {
-				return list.Err(".Wait")
-			}
-			(*p) = b[0]
-		} else {
-			if list.Failed() {
-				return list.Err(".Wait")
-			}
-			v.Wait = nil
+	if err := wireGenReadEach_ListRow(d, v.Rows); err != nil {
+		return wireGenForget_Lists(v, wire.In(err, "Lists.Rows"))
+	}
+	if list := d.Next(16); list != nil {
+		if err := wireGenRead_Stop(list, &v.Start); err != nil {
+			return wireGenForget_Lists(v, wire.In(err, "Lists.Start"))
 		}
 		d.Return(list)
 	} else {
-		wire.Zero(&v.Wait)
+		wire.Zero(&v.Start)
 	}
-	if list2 := d.Next(2); list2 != nil {
-		if list2.Present(21) {
-			p2 := wire.New(&v.Next)
-			if err := wireGenRead_GrownPoint(list2, p2); err != nil {
-				return wire.In(err, ".Next")
-			}
+	if list2 := d.Next(17); list2 != nil {
+		start2 := list2.Offset()
+		n2 := list2.Count(wire.Len8, 255, 1)
+		if !list2.AffordSlice(start2, n2, 16) {
+			return wireGenForget_Lists(v, list2.Err("Lists.Notes"))
+		}
+		if list2.KeepToClear(wire.Cap(v.Notes), n2, 16) {
+			v.Notes = v.Notes[:n2]
+			wire.ClearFrom(v.Notes, n2)
 		} else {
+			wire.Make(&v.Notes, n2)
+		}
+		for i := range v.Notes {
+			v.Notes[i] = list2.String(wire.Uvarint, wire.NoLimit)
 			if list2.Failed() {
-				return list2.Err(".Next")
+				return wireGenForget_Lists(v, list2.Err("Lists.Notes[]", i))
 			}
-			v.Next = nil
 		}
 		d.Return(list2)
 	} else {
-		wire.Zero(&v.Next)
+		wire.Zero(&v.Notes)
 	}
-	if list3 := d.Next(4); list3 != nil {
-		start := list3.Offset()
-		n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
-		if !list3.AffordSlice(start, n, 4) {
-			return list3.Err(".Seen")
-		}
-		if list3.Keep(wire.Cap(v.Seen), n, 4) {
-			v.Seen = v.Seen[:n]
-		} else {
-			wire.Make(&v.Seen, n)
-		}
-		if err := wireGenReadEach_GrownPoint(list3, v.Seen); err != nil {
-			return wire.In(err, ".Seen")
-		}
-		d.Return(list3)
+	var values [12][]byte
+	if err := d.Finish(&wireGenTables, 10, values[:]); err != nil {
+		return wireGenForget_Lists(v, wire.In(err, "Lists"))
+	}
+	v.Flag = values[4][0] != 0
+	if values[5] == nil {
+		wire.Zero(&v.Count)
 	} else {
-		wire.Zero(&v.Seen)
+		p := wire.New(&v.Count)
+		(*p) = int64(binary.LittleEndian.Uint64(values[5][0:]))
+	}
+	if values[6] == nil {
+		wire.Zero(&v.Title)
+	} else {
+		p2 := wire.New(&v.Title)
+		(*p2) = string(values[6])
+	}
+	if values[7] == nil {
+		wire.Zero(&v.Data)
+	} else {
+		wire.SetBytes(d, &v.Data, values[7])
+	}
+	if values[8] == nil {
+		wire.Zero(&v.Color)
+	} else {
+		v.Color = [3]byte(values[8][0:])
+	}
+	if values[9] == nil {
+		wire.Zero(&v.Hash)
+	} else {
+		v.Hash = [65]byte(values[9][0:])
 	}
 	return nil
 }
@@ -4302,7 +3513,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 15, Required: false, Path: "Lists.Hash",
 						Columns: []wire.Column{
-							{Path: "Lists.Hash", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Lists_128},
+							{Path: "Lists.Hash", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Lists_119},
 						},
 					},
 					{
@@ -4342,7 +3553,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 							{
 								ID: 4, Required: true, Path: "Lists.Start.Seen",
 								Columns: []wire.Column{
-									{Path: "Lists.Start.Seen", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_129},
+									{Path: "Lists.Start.Seen", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_120},
 								},
 							},
 						},
@@ -4350,7 +3561,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 17, Required: false, Path: "Lists.Notes",
 						Columns: []wire.Column{
-							{Path: "Lists.Notes", Kind: wire.ContentColumn, At: 4, Expansion: 22, Check: wireGenCheckContent_Lists_130},
+							{Path: "Lists.Notes", Kind: wire.ContentColumn, At: 4, Expansion: 22, Check: wireGenCheckContent_Lists_121},
 						},
 					},
 				},
@@ -4364,10 +3575,10 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Lists.Rows[].Route", Kind: wire.ContentColumn, At: 0, Expansion: 47, Check: wireGenCheckContent_Lists_131},
+					{Path: "Lists.Rows[].Route", Kind: wire.ContentColumn, At: 0, Expansion: 47, Check: wireGenCheckContent_Lists_122},
 					{Path: "Lists.Rows[].Here.At.X", Kind: wire.FixedColumn, At: 1, Bits: 16},
-					{Path: "Lists.Rows[].ByName", Kind: wire.ContentColumn, At: 2, Expansion: 190, Check: wireGenCheckContent_Lists_132},
-					{Path: "Lists.Rows[].Codes", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_133},
+					{Path: "Lists.Rows[].ByName", Kind: wire.ContentColumn, At: 2, Expansion: 190, Check: wireGenCheckContent_Lists_123},
+					{Path: "Lists.Rows[].Codes", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_124},
 				},
 				Extensions: []wire.Group{
 					{
@@ -4401,7 +3612,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 4, Required: true, Path: "Lists.Rows[].Here.Seen",
 						Columns: []wire.Column{
-							{Path: "Lists.Rows[].Here.Seen", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Lists_134},
+							{Path: "Lists.Rows[].Here.Seen", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Lists_125},
 						},
 					},
 				},
@@ -4751,158 +3962,65 @@ func wireGenWrite_Team(e *wire.Encoder, dst []byte, v *Team) []byte {
 	return dst
 }
 
-func wireGenForget_Nested(v *Nested, err error) error {
-	wire.Zero(&v.Teams)
-	wire.Zero(&v.Sides)
-	wire.Zero(&v.Boss)
-	return err
-}
-
-func wireGenReadEach_Team(d *wire.Decoder, all []Team) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(8)
-		if len(b) < 8 {
-			return d.Short(".ID:8", "[]", i)
-		}
-		x.ID = int64(binary.LittleEndian.Uint64(b[0:]))
-		start := d.Offset()
-		n := d.Count(wire.Len8, 255, 2)
-		if !d.AffordSlice(start, n, 16) {
-			return d.Err("[].Players", i)
-		}
-		if d.KeepToClear(wire.Cap(x.Players), n, 16) {
-			x.Players = x.Players[:n]
-			wire.ClearFrom(x.Players, n)
-		} else {
-			wire.Make(&x.Players, n)
-		}
-		if err := wireGenReadEach_Player(d, x.Players); err != nil {
-			return wire.In(err, "[].Players", i)
-		}
-		if d.Present(26) {
-			p := wire.New(&x.Flag)
-			if err := wireGenRead_Vec(d, p); err != nil {
-				return wire.In(err, "[].Flag", i)
-			}
-		} else {
-			if d.Failed() {
-				return d.Err("[].Flag", i)
-			}
-			x.Flag = nil
-		}
-		for i2 := range x.Corners {
-			if d.Present(26) {
-				p2 := wire.New(&x.Corners[i2])
-				if err := wireGenRead_Vec(d, p2); err != nil {
-					return wire.In(err, "[].Corners[]", i, i2)
-				}
-			} else {
-				if d.Failed() {
-					return d.Err("[].Corners[]", i, i2)
-				}
-				x.Corners[i2] = nil
-			}
-		}
-		if d.Present(103) {
-			p3 := wire.New(&x.Extra)
-			b2 := d.View(70)
-			if len(b2) < 70 {
-				return d.Err("[].Extra", i)
-			}
-			for i3 := range *p3 {
-				b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
-				(*p3)[i3] = b3[0] != 0
-			}
-		} else {
-			if d.Failed() {
-				return d.Err("[].Extra", i)
-			}
-			x.Extra = nil
-		}
-	}
-	return nil
-}
-
-func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(2)
-		if len(b) < 2 {
-			return d.Short(".ID:2", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint16(b[0:])
-		wire.Set(&x.X, d.Stepped(0.5))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		x.Name = d.String(wire.Uvarint, 8)
-		if d.Failed() {
-			return d.Err("[].Name", i)
-		}
-	}
-	return nil
-}
-
-func wireGenRead_Team(d *wire.Decoder, v *Team) error {
-	b := d.View(8)
-	if len(b) < 8 {
-		return d.Short(".ID:8", "")
-	}
-	v.ID = int64(binary.LittleEndian.Uint64(b[0:]))
+func wireGenReadMessage_Nested(d *wire.Decoder, v *Nested) error {
 	start := d.Offset()
-	n := d.Count(wire.Len8, 255, 2)
-	if !d.AffordSlice(start, n, 16) {
-		return d.Err(".Players")
+	n := d.Count(wire.Uvarint, wire.NoLimit, 13)
+	if !d.AffordSlice(start, n, 64) {
+		return wireGenForget_Nested(v, d.Err("Nested.Teams"))
 	}
-	if d.KeepToClear(wire.Cap(v.Players), n, 16) {
-		v.Players = v.Players[:n]
-		wire.ClearFrom(v.Players, n)
+	if d.KeepToClear(wire.Cap(v.Teams), n, 64) {
+		v.Teams = v.Teams[:n]
+		wire.ClearFrom(v.Teams, n)
 	} else {
-		wire.Make(&v.Players, n)
+		wire.Make(&v.Teams, n)
 	}
-	if err := wireGenReadEach_Player(d, v.Players); err != nil {
-		return wire.In(err, ".Players")
+	if err := wireGenReadEach_Team(d, v.Teams); err != nil {
+		return wireGenForget_Nested(v, wire.In(err, "Nested.Teams"))
 	}
-	if d.Present(26) {
-		p := wire.New(&v.Flag)
-		if err := wireGenRead_Vec(d, p); err != nil {
-			return wire.In(err, ".Flag")
+	for i := range v.Sides {
+		start2 := d.Offset()
+		n2 := d.Count(wire.Uvarint, wire.NoLimit, 4)
+		if !d.AffordSlice(start2, n2, 24) {
+			return wireGenForget_Nested(v, d.Err("Nested.Sides[]", i))
 		}
-	} else {
-		if d.Failed() {
-			return d.Err(".Flag")
-		}
-		v.Flag = nil
-	}
-	for i := range v.Corners {
-		if d.Present(26) {
-			p2 := wire.New(&v.Corners[i])
-			if err := wireGenRead_Vec(d, p2); err != nil {
-				return wire.In(err, ".Corners[]", i)
-			}
+		if d.KeepToClear(wire.Cap(v.Sides[i]), n2, 24) {
+			v.Sides[i] = v.Sides[i][:n2]
+			wire.ClearFrom(v.Sides[i], n2)
 		} else {
-			if d.Failed() {
-				return d.Err(".Corners[]", i)
-			}
-			v.Corners[i] = nil
+			wire.Make(&v.Sides[i], n2)
+		}
+		if err := wireGenReadEach_Unit(d, v.Sides[i]); err != nil {
+			return wireGenForget_Nested(v, wire.In(err, "Nested.Sides[]", i))
 		}
 	}
-	if d.Present(103) {
-		p3 := wire.New(&v.Extra)
-		b2 := d.View(70)
-		if len(b2) < 70 {
-			return d.Err(".Extra")
-		}
-		for i2 := range *p3 {
-			b3 := b2[1*i2 : 1*i2+1 : 1*i2+1]
-			(*p3)[i2] = b3[0] != 0
+	if d.Present(96) {
+		p := wire.New(&v.Boss)
+		if err := wireGenRead_Team(d, p); err != nil {
+			return wireGenForget_Nested(v, wire.In(err, "Nested.Boss"))
 		}
 	} else {
 		if d.Failed() {
-			return d.Err(".Extra")
+			return wireGenForget_Nested(v, d.Err("Nested.Boss"))
 		}
-		v.Extra = nil
+		v.Boss = nil
+	}
+	b := d.View(131)
+	if len(b) < 131 {
+		return wireGenForget_Nested(v, d.Short(".Grid:66 .Long:65", "Nested"))
+	}
+	for i2 := range v.Grid {
+		b2 := b[2*i2 : 2*i2+2 : 2*i2+2]
+		v.Grid[i2][0] = b2[0] != 0
+		v.Grid[i2][1] = b2[1] != 0
+	}
+	for i3 := range v.Long {
+		b3 := b[66+1*i3 : 66+1*i3+1 : 66+1*i3+1]
+		v.Long[i3] = int8(b3[0])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Nested(v, wire.In(err, "Nested"))
+		}
 	}
 	return nil
 }
@@ -5850,140 +4968,27 @@ func wireGenWriteEach_Words(e *wire.Encoder, dst []byte, all []Words) []byte {
 	return dst
 }
 
-func wireGenForget_Numbers(v *Numbers, err error) error {
-	wire.Zero(&v.Rows)
-	return err
-}
-
-func wireGenRead_Words(d *wire.Decoder, v *Words) error {
-	b := d.View(3)
-	if len(b) < 3 {
-		return d.Short(".Bool:1 .Int8:1 .Uint8:1", "")
+func wireGenReadMessage_Numbers(d *wire.Decoder, v *Numbers) error {
+	if err := wireGenRead_Words(d, &v.Own); err != nil {
+		return wireGenForget_Numbers(v, wire.In(err, "Numbers.Own"))
 	}
-	v.Bool = b[0] != 0
-	v.Int8 = int8(b[1])
-	v.Uint8 = b[2]
-	wire.Set(&v.Int16, d.Signed(wire.ZigzagVarint, 16))
-	if d.Failed() {
-		return d.Err(".Int16")
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 64)
+	if !d.AffordSlice(start, n, 128) {
+		return wireGenForget_Numbers(v, d.Err("Numbers.Rows"))
 	}
-	b2 := d.View(6)
-	if len(b2) < 6 {
-		return d.Short(".Uint16:2 .ID:4", "")
+	if d.Keep(wire.Cap(v.Rows), n, 128) {
+		v.Rows = v.Rows[:n]
+	} else {
+		wire.Make(&v.Rows, n)
 	}
-	v.Uint16 = binary.BigEndian.Uint16(b2[0:])
-	v.ID = int32(binary.LittleEndian.Uint32(b2[2:]))
-	wire.Set(&v.Uint32, d.Unsigned(32))
-	if d.Failed() {
-		return d.Err(".Uint32")
+	if err := wireGenReadEach_Words(d, v.Rows); err != nil {
+		return wireGenForget_Numbers(v, wire.In(err, "Numbers.Rows"))
 	}
-	b3 := d.View(8)
-	if len(b3) < 8 {
-		return d.Short(".Int:4 .Uint:4", "")
-	}
-	wire.Set(&v.Int, int32(binary.LittleEndian.Uint32(b3[0:])))
-	wire.Set(&v.Uint, binary.LittleEndian.Uint32(b3[4:]))
-	wire.Set(&v.Small, d.Signed(wire.Varint, 8))
-	if d.Failed() {
-		return d.Err(".Small")
-	}
-	v.Int64 = d.Signed(wire.ZigzagVarint, 64)
-	if d.Failed() {
-		return d.Err(".Int64")
-	}
-	b4 := d.View(20)
-	if len(b4) < 20 {
-		return d.Short(".Uint64:8 .Float32:4 .Float64:8", "")
-	}
-	v.Uint64 = binary.LittleEndian.Uint64(b4[0:])
-	v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
-	v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
-	wire.Set(&v.Step32, d.Stepped(0.01))
-	if d.Failed() {
-		return d.Err(".Step32")
-	}
-	v.Step64 = d.Stepped(0.3)
-	if d.Failed() {
-		return d.Err(".Step64")
-	}
-	v.Time = d.Time(wire.LittleEndian)
-	if d.Failed() {
-		return d.Err(".Time")
-	}
-	b5 := d.View(13)
-	if len(b5) < 13 {
-		return d.Short(".Duration:8 .Mood:2 .Color:3", "")
-	}
-	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b5[0:])))
-	wire.Set(&v.Mood, int16(binary.LittleEndian.Uint16(b5[8:])))
-	v.Color = [3]byte(b5[10:])
-	return nil
-}
-
-func wireGenReadEach_Words(d *wire.Decoder, all []Words) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(3)
-		if len(b) < 3 {
-			return d.Short(".Bool:1 .Int8:1 .Uint8:1", "[]", i)
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Numbers(v, wire.In(err, "Numbers"))
 		}
-		x.Bool = b[0] != 0
-		x.Int8 = int8(b[1])
-		x.Uint8 = b[2]
-		wire.Set(&x.Int16, d.Signed(wire.ZigzagVarint, 16))
-		if d.Failed() {
-			return d.Err("[].Int16", i)
-		}
-		b2 := d.View(6)
-		if len(b2) < 6 {
-			return d.Short(".Uint16:2 .ID:4", "[]", i)
-		}
-		x.Uint16 = binary.BigEndian.Uint16(b2[0:])
-		x.ID = int32(binary.LittleEndian.Uint32(b2[2:]))
-		wire.Set(&x.Uint32, d.Unsigned(32))
-		if d.Failed() {
-			return d.Err("[].Uint32", i)
-		}
-		b3 := d.View(8)
-		if len(b3) < 8 {
-			return d.Short(".Int:4 .Uint:4", "[]", i)
-		}
-		wire.Set(&x.Int, int32(binary.LittleEndian.Uint32(b3[0:])))
-		wire.Set(&x.Uint, binary.LittleEndian.Uint32(b3[4:]))
-		wire.Set(&x.Small, d.Signed(wire.Varint, 8))
-		if d.Failed() {
-			return d.Err("[].Small", i)
-		}
-		x.Int64 = d.Signed(wire.ZigzagVarint, 64)
-		if d.Failed() {
-			return d.Err("[].Int64", i)
-		}
-		b4 := d.View(20)
-		if len(b4) < 20 {
-			return d.Short(".Uint64:8 .Float32:4 .Float64:8", "[]", i)
-		}
-		x.Uint64 = binary.LittleEndian.Uint64(b4[0:])
-		x.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
-		x.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
-		wire.Set(&x.Step32, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Step32", i)
-		}
-		x.Step64 = d.Stepped(0.3)
-		if d.Failed() {
-			return d.Err("[].Step64", i)
-		}
-		x.Time = d.Time(wire.LittleEndian)
-		if d.Failed() {
-			return d.Err("[].Time", i)
-		}
-		b5 := d.View(13)
-		if len(b5) < 13 {
-			return d.Short(".Duration:8 .Mood:2 .Color:3", "[]", i)
-		}
-		wire.Set(&x.Duration, int64(binary.LittleEndian.Uint64(b5[0:])))
-		wire.Set(&x.Mood, int16(binary.LittleEndian.Uint16(b5[8:])))
-		x.Color = [3]byte(b5[10:])
 	}
 	return nil
 }
@@ -6163,57 +5168,45 @@ func wireGenWriteEach_OldShip(e *wire.Encoder, dst []byte, all []OldShip) []byte
 	return dst
 }
 
-func wireGenForget_Old(v *Old, err error) error {
-	wire.Zero(&v.Ships)
-	wire.Zero(&v.Trail)
-	return err
-}
-
-func wireGenReadEach_OldShip(d *wire.Decoder, all []OldShip) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(6)
-		if len(b) < 6 {
-			return d.Short(".ID:2 .Pos.X:2 .Aim.X:2", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint16(b[0:])
-		x.Pos.X = int16(binary.LittleEndian.Uint16(b[2:]))
-		x.Aim.X = int16(binary.LittleEndian.Uint16(b[4:]))
-		if d.Present(18) {
-			p := wire.New(&x.Pet)
-			b2 := d.View(2)
-			if len(b2) < 2 {
-				return d.Short(".X:2", "[].Pet", i)
-			}
-			p.X = int16(binary.LittleEndian.Uint16(b2[0:]))
-		} else {
-			if d.Failed() {
-				return d.Err("[].Pet", i)
-			}
-			x.Pet = nil
-		}
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 3)
-		if !d.AffordMap(start, n, 3) {
-			return d.Err("[].Guns", i)
-		}
-		wire.NewMap(&x.Guns, n)
-		for i2 := 0; i2 < n; i2++ {
-			start2 := d.Offset()
-			pair := wire.NewPair(x.Guns)
-			b3 := d.View(1)
-			if len(b3) < 1 {
-				return d.Err("[].Guns[]", i, i2)
-			}
-			pair.Key = b3[0]
-			b4 := d.View(2)
-			if len(b4) < 2 {
-				return d.Short(".X:2", "[].Guns[]", i, i2)
-			}
-			pair.Value.X = int16(binary.LittleEndian.Uint16(b4[0:]))
-			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
-				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
-			}
+func wireGenReadMessage_Old(d *wire.Decoder, v *Old) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Old(v, d.Short(".Tick:4", "Old"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
+	if !d.AffordSlice(start, n, 24) {
+		return wireGenForget_Old(v, d.Err("Old.Ships"))
+	}
+	if d.KeepToClear(wire.Cap(v.Ships), n, 24) {
+		v.Ships = v.Ships[:n]
+		wire.ClearFrom(v.Ships, n)
+	} else {
+		wire.Make(&v.Ships, n)
+	}
+	if err := wireGenReadEach_OldShip(d, v.Ships); err != nil {
+		return wireGenForget_Old(v, wire.In(err, "Old.Ships"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start2, n2, 2) {
+		return wireGenForget_Old(v, d.Err("Old.Trail"))
+	}
+	if d.Keep(wire.Cap(v.Trail), n2, 2) {
+		v.Trail = v.Trail[:n2]
+	} else {
+		wire.Make(&v.Trail, n2)
+	}
+	b2 := d.View(2 * n2)
+	for i := range v.Trail {
+		x := &v.Trail[i]
+		b3 := b2[2*i : 2*i+2 : 2*i+2]
+		x.X = int16(binary.LittleEndian.Uint16(b3[0:]))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Old(v, wire.In(err, "Old"))
 		}
 	}
 	return nil
@@ -6226,7 +5219,7 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Old.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Old_146},
+					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Old_145},
 				},
 				Tables: []int{1},
 			},
@@ -6289,9 +5282,32 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 	Unpack: wireGenUnpack_Old,
 }
 
-func wireGenForget_Simple(v *Simple, err error) error {
-	wire.Zero(&v.Units)
-	return err
+func wireGenReadMessage_Simple(d *wire.Decoder, v *Simple) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Simple(v, d.Short(".Tick:1", "Simple"))
+	}
+	v.Tick = b[0]
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, 200, 4)
+	if !d.AffordSlice(start, n, 24) {
+		return wireGenForget_Simple(v, d.Err("Simple.Units"))
+	}
+	if d.KeepToClear(wire.Cap(v.Units), n, 24) {
+		v.Units = v.Units[:n]
+		wire.ClearFrom(v.Units, n)
+	} else {
+		wire.Make(&v.Units, n)
+	}
+	if err := wireGenReadEach_Unit(d, v.Units); err != nil {
+		return wireGenForget_Simple(v, wire.In(err, "Simple.Units"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Simple(v, wire.In(err, "Simple"))
+		}
+	}
+	return nil
 }
 
 var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
@@ -6394,74 +5410,69 @@ func wireGenWriteEach_SparseRow_be(e *wire.Encoder, dst []byte, all []SparseRow)
 	return dst
 }
 
-func wireGenForget_Sparse(v *Sparse, err error) error {
-	wire.Zero(&v.Rows)
-	wire.Zero(&v.Bytes)
-	wire.Zero(&v.Held)
-	return err
-}
-
-func wireGenReadEach_SparseRow_be(d *wire.Decoder, all []SparseRow) error {
-	for i := range all {
-		x := &all[i]
-		start := d.Offset()
-		n := d.Count(wire.Len32BE, wire.NoLimit, 2)
-		if !d.AffordMap(start, n, 2) {
-			return d.Err("[].Items", i)
-		}
-		wire.NewMap(&x.Items, n)
-		for i2 := 0; i2 < n; i2++ {
-			start2 := d.Offset()
-			pair := wire.NewPair(x.Items)
-			b := d.View(1)
-			if len(b) < 1 {
-				return d.Err("[].Items[]", i, i2)
+func wireGenReadMessage_Sparse(d *wire.Decoder, v *Sparse) error {
+	start := d.Offset()
+	n := d.Count(wire.Len16BE, 65535, 82)
+	if !d.AffordSlice(start, n, 136) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 136) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	if err := wireGenReadEach_SparseRow_be(d, v.Rows); err != nil {
+		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Rows"))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Len8, 255, 1)
+	if !d.AffordSlice(start2, n2, 1) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Bytes"))
+	}
+	if d.Keep(wire.Cap(v.Bytes), n2, 1) {
+		v.Bytes = v.Bytes[:n2]
+	} else {
+		wire.Make(&v.Bytes, n2)
+	}
+	b := d.View(1 * n2)
+	for i := range v.Bytes {
+		x := &v.Bytes[i]
+		b2 := b[1*i : 1*i+1 : 1*i+1]
+		x.ID = b2[0]
+	}
+	if err := wireGenRead_Words(d, &v.Own); err != nil {
+		return wireGenForget_Sparse(v, wire.In(err, "Sparse.Own"))
+	}
+	start3 := d.Offset()
+	n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start3, n3, 8) {
+		return wireGenForget_Sparse(v, d.Err("Sparse.Held"))
+	}
+	if d.KeepToClear(wire.Cap(v.Held), n3, 8) {
+		v.Held = v.Held[:n3]
+		wire.ClearFrom(v.Held, n3)
+	} else {
+		wire.Make(&v.Held, n3)
+	}
+	for i2 := range v.Held {
+		if d.Present(17) {
+			p := wire.New(&v.Held[i2])
+			b3 := d.View(1)
+			if len(b3) < 1 {
+				return wireGenForget_Sparse(v, d.Short(".ID:1", "Sparse.Held[]", i2))
 			}
-			pair.Key = b[0]
-			b2 := d.View(1)
-			if len(b2) < 1 {
-				return d.Err("[].Items[]", i, i2)
-			}
-			pair.Value = b2[0]
-			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
-				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
-			}
-		}
-		b3 := d.View(8)
-		if len(b3) < 8 {
-			return d.Short(".ID:8", "[]", i)
-		}
-		x.ID = binary.BigEndian.Uint64(b3[0:])
-		if d.Present(36) {
-			p := wire.New(&x.Outer)
-			if err := wireGenRead_Outer(d, p); err != nil {
-				return wire.In(err, "[].Outer", i)
-			}
+			p.ID = b3[0]
 		} else {
 			if d.Failed() {
-				return d.Err("[].Outer", i)
+				return wireGenForget_Sparse(v, d.Err("Sparse.Held[]", i2))
 			}
-			x.Outer = nil
+			v.Held[i2] = nil
 		}
-		x.Score = d.Signed(wire.ZigzagVarint, 64)
-		if d.Failed() {
-			return d.Err("[].Score", i)
-		}
-		x.Debt = d.Signed(wire.Varint, 64)
-		if d.Failed() {
-			return d.Err("[].Debt", i)
-		}
-		x.Seen = d.Time(wire.Varint)
-		if d.Failed() {
-			return d.Err("[].Seen", i)
-		}
-		b4 := d.View(66)
-		if len(b4) < 66 {
-			return d.Short(".Grid:66", "[]", i)
-		}
-		for i3 := range x.Grid {
-			b5 := b4[2*i3 : 2*i3+2 : 2*i3+2]
-			x.Grid[i3] = [2]byte(b5[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Sparse(v, wire.In(err, "Sparse"))
 		}
 	}
 	return nil
@@ -6534,39 +5545,39 @@ var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
 					{Path: "Sparse.Rows[].Debt", Kind: wire.VarintColumn, At: 20, Bits: 32},
 					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 21, Bits: 32, Time: true},
 					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 22, Bits: 32},
-					{Path: "Sparse.Rows[].Grid[0]", Kind: wire.ContentColumn, At: 0, Expansion: 0, Check: wireGenCheckContent_Sparse_154},
-					{Path: "Sparse.Rows[].Grid[1]", Kind: wire.ContentColumn, At: 1, Expansion: 0, Check: wireGenCheckContent_Sparse_155},
-					{Path: "Sparse.Rows[].Grid[2]", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Sparse_156},
-					{Path: "Sparse.Rows[].Grid[3]", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Sparse_157},
-					{Path: "Sparse.Rows[].Grid[4]", Kind: wire.ContentColumn, At: 4, Expansion: 0, Check: wireGenCheckContent_Sparse_158},
-					{Path: "Sparse.Rows[].Grid[5]", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Sparse_159},
-					{Path: "Sparse.Rows[].Grid[6]", Kind: wire.ContentColumn, At: 6, Expansion: 0, Check: wireGenCheckContent_Sparse_160},
-					{Path: "Sparse.Rows[].Grid[7]", Kind: wire.ContentColumn, At: 7, Expansion: 0, Check: wireGenCheckContent_Sparse_161},
-					{Path: "Sparse.Rows[].Grid[8]", Kind: wire.ContentColumn, At: 8, Expansion: 0, Check: wireGenCheckContent_Sparse_162},
-					{Path: "Sparse.Rows[].Grid[9]", Kind: wire.ContentColumn, At: 9, Expansion: 0, Check: wireGenCheckContent_Sparse_163},
-					{Path: "Sparse.Rows[].Grid[10]", Kind: wire.ContentColumn, At: 10, Expansion: 0, Check: wireGenCheckContent_Sparse_164},
-					{Path: "Sparse.Rows[].Grid[11]", Kind: wire.ContentColumn, At: 11, Expansion: 0, Check: wireGenCheckContent_Sparse_165},
-					{Path: "Sparse.Rows[].Grid[12]", Kind: wire.ContentColumn, At: 12, Expansion: 0, Check: wireGenCheckContent_Sparse_166},
-					{Path: "Sparse.Rows[].Grid[13]", Kind: wire.ContentColumn, At: 13, Expansion: 0, Check: wireGenCheckContent_Sparse_167},
-					{Path: "Sparse.Rows[].Grid[14]", Kind: wire.ContentColumn, At: 14, Expansion: 0, Check: wireGenCheckContent_Sparse_168},
-					{Path: "Sparse.Rows[].Grid[15]", Kind: wire.ContentColumn, At: 15, Expansion: 0, Check: wireGenCheckContent_Sparse_169},
-					{Path: "Sparse.Rows[].Grid[16]", Kind: wire.ContentColumn, At: 16, Expansion: 0, Check: wireGenCheckContent_Sparse_170},
-					{Path: "Sparse.Rows[].Grid[17]", Kind: wire.ContentColumn, At: 17, Expansion: 0, Check: wireGenCheckContent_Sparse_171},
-					{Path: "Sparse.Rows[].Grid[18]", Kind: wire.ContentColumn, At: 18, Expansion: 0, Check: wireGenCheckContent_Sparse_172},
-					{Path: "Sparse.Rows[].Grid[19]", Kind: wire.ContentColumn, At: 19, Expansion: 0, Check: wireGenCheckContent_Sparse_173},
-					{Path: "Sparse.Rows[].Grid[20]", Kind: wire.ContentColumn, At: 20, Expansion: 0, Check: wireGenCheckContent_Sparse_174},
-					{Path: "Sparse.Rows[].Grid[21]", Kind: wire.ContentColumn, At: 21, Expansion: 0, Check: wireGenCheckContent_Sparse_175},
-					{Path: "Sparse.Rows[].Grid[22]", Kind: wire.ContentColumn, At: 22, Expansion: 0, Check: wireGenCheckContent_Sparse_176},
-					{Path: "Sparse.Rows[].Grid[23]", Kind: wire.ContentColumn, At: 23, Expansion: 0, Check: wireGenCheckContent_Sparse_177},
-					{Path: "Sparse.Rows[].Grid[24]", Kind: wire.ContentColumn, At: 24, Expansion: 0, Check: wireGenCheckContent_Sparse_178},
-					{Path: "Sparse.Rows[].Grid[25]", Kind: wire.ContentColumn, At: 25, Expansion: 0, Check: wireGenCheckContent_Sparse_179},
-					{Path: "Sparse.Rows[].Grid[26]", Kind: wire.ContentColumn, At: 26, Expansion: 0, Check: wireGenCheckContent_Sparse_180},
-					{Path: "Sparse.Rows[].Grid[27]", Kind: wire.ContentColumn, At: 27, Expansion: 0, Check: wireGenCheckContent_Sparse_181},
-					{Path: "Sparse.Rows[].Grid[28]", Kind: wire.ContentColumn, At: 28, Expansion: 0, Check: wireGenCheckContent_Sparse_182},
-					{Path: "Sparse.Rows[].Grid[29]", Kind: wire.ContentColumn, At: 29, Expansion: 0, Check: wireGenCheckContent_Sparse_183},
-					{Path: "Sparse.Rows[].Grid[30]", Kind: wire.ContentColumn, At: 30, Expansion: 0, Check: wireGenCheckContent_Sparse_184},
-					{Path: "Sparse.Rows[].Grid[31]", Kind: wire.ContentColumn, At: 31, Expansion: 0, Check: wireGenCheckContent_Sparse_185},
-					{Path: "Sparse.Rows[].Grid[32]", Kind: wire.ContentColumn, At: 32, Expansion: 0, Check: wireGenCheckContent_Sparse_186},
+					{Path: "Sparse.Rows[].Grid[0]", Kind: wire.ContentColumn, At: 0, Expansion: 0, Check: wireGenCheckContent_Sparse_155},
+					{Path: "Sparse.Rows[].Grid[1]", Kind: wire.ContentColumn, At: 1, Expansion: 0, Check: wireGenCheckContent_Sparse_156},
+					{Path: "Sparse.Rows[].Grid[2]", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Sparse_157},
+					{Path: "Sparse.Rows[].Grid[3]", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Sparse_158},
+					{Path: "Sparse.Rows[].Grid[4]", Kind: wire.ContentColumn, At: 4, Expansion: 0, Check: wireGenCheckContent_Sparse_159},
+					{Path: "Sparse.Rows[].Grid[5]", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Sparse_160},
+					{Path: "Sparse.Rows[].Grid[6]", Kind: wire.ContentColumn, At: 6, Expansion: 0, Check: wireGenCheckContent_Sparse_161},
+					{Path: "Sparse.Rows[].Grid[7]", Kind: wire.ContentColumn, At: 7, Expansion: 0, Check: wireGenCheckContent_Sparse_162},
+					{Path: "Sparse.Rows[].Grid[8]", Kind: wire.ContentColumn, At: 8, Expansion: 0, Check: wireGenCheckContent_Sparse_163},
+					{Path: "Sparse.Rows[].Grid[9]", Kind: wire.ContentColumn, At: 9, Expansion: 0, Check: wireGenCheckContent_Sparse_164},
+					{Path: "Sparse.Rows[].Grid[10]", Kind: wire.ContentColumn, At: 10, Expansion: 0, Check: wireGenCheckContent_Sparse_165},
+					{Path: "Sparse.Rows[].Grid[11]", Kind: wire.ContentColumn, At: 11, Expansion: 0, Check: wireGenCheckContent_Sparse_166},
+					{Path: "Sparse.Rows[].Grid[12]", Kind: wire.ContentColumn, At: 12, Expansion: 0, Check: wireGenCheckContent_Sparse_167},
+					{Path: "Sparse.Rows[].Grid[13]", Kind: wire.ContentColumn, At: 13, Expansion: 0, Check: wireGenCheckContent_Sparse_168},
+					{Path: "Sparse.Rows[].Grid[14]", Kind: wire.ContentColumn, At: 14, Expansion: 0, Check: wireGenCheckContent_Sparse_169},
+					{Path: "Sparse.Rows[].Grid[15]", Kind: wire.ContentColumn, At: 15, Expansion: 0, Check: wireGenCheckContent_Sparse_170},
+					{Path: "Sparse.Rows[].Grid[16]", Kind: wire.ContentColumn, At: 16, Expansion: 0, Check: wireGenCheckContent_Sparse_171},
+					{Path: "Sparse.Rows[].Grid[17]", Kind: wire.ContentColumn, At: 17, Expansion: 0, Check: wireGenCheckContent_Sparse_172},
+					{Path: "Sparse.Rows[].Grid[18]", Kind: wire.ContentColumn, At: 18, Expansion: 0, Check: wireGenCheckContent_Sparse_173},
+					{Path: "Sparse.Rows[].Grid[19]", Kind: wire.ContentColumn, At: 19, Expansion: 0, Check: wireGenCheckContent_Sparse_174},
+					{Path: "Sparse.Rows[].Grid[20]", Kind: wire.ContentColumn, At: 20, Expansion: 0, Check: wireGenCheckContent_Sparse_175},
+					{Path: "Sparse.Rows[].Grid[21]", Kind: wire.ContentColumn, At: 21, Expansion: 0, Check: wireGenCheckContent_Sparse_176},
+					{Path: "Sparse.Rows[].Grid[22]", Kind: wire.ContentColumn, At: 22, Expansion: 0, Check: wireGenCheckContent_Sparse_177},
+					{Path: "Sparse.Rows[].Grid[23]", Kind: wire.ContentColumn, At: 23, Expansion: 0, Check: wireGenCheckContent_Sparse_178},
+					{Path: "Sparse.Rows[].Grid[24]", Kind: wire.ContentColumn, At: 24, Expansion: 0, Check: wireGenCheckContent_Sparse_179},
+					{Path: "Sparse.Rows[].Grid[25]", Kind: wire.ContentColumn, At: 25, Expansion: 0, Check: wireGenCheckContent_Sparse_180},
+					{Path: "Sparse.Rows[].Grid[26]", Kind: wire.ContentColumn, At: 26, Expansion: 0, Check: wireGenCheckContent_Sparse_181},
+					{Path: "Sparse.Rows[].Grid[27]", Kind: wire.ContentColumn, At: 27, Expansion: 0, Check: wireGenCheckContent_Sparse_182},
+					{Path: "Sparse.Rows[].Grid[28]", Kind: wire.ContentColumn, At: 28, Expansion: 0, Check: wireGenCheckContent_Sparse_183},
+					{Path: "Sparse.Rows[].Grid[29]", Kind: wire.ContentColumn, At: 29, Expansion: 0, Check: wireGenCheckContent_Sparse_184},
+					{Path: "Sparse.Rows[].Grid[30]", Kind: wire.ContentColumn, At: 30, Expansion: 0, Check: wireGenCheckContent_Sparse_185},
+					{Path: "Sparse.Rows[].Grid[31]", Kind: wire.ContentColumn, At: 31, Expansion: 0, Check: wireGenCheckContent_Sparse_186},
+					{Path: "Sparse.Rows[].Grid[32]", Kind: wire.ContentColumn, At: 32, Expansion: 0, Check: wireGenCheckContent_Sparse_187},
 				},
 				Tables: []int{2},
 			},
@@ -6845,37 +5856,30 @@ func wireGenWriteEach_StrictUnit(e *wire.Encoder, dst []byte, all []StrictUnit) 
 	return dst
 }
 
-func wireGenForget_Strict(v *Strict, err error) error {
-	wire.Zero(&v.Units)
-	return err
-}
-
-func wireGenReadEach_StrictUnit(d *wire.Decoder, all []StrictUnit) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(2)
-		if len(b) < 2 {
-			return d.Short(".ID:2", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint16(b[0:])
-		wire.Set(&x.X, d.Stepped(0.5))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		x.Name = d.String(wire.Uvarint, 8)
-		if d.Failed() {
-			return d.Err("[].Name", i)
-		}
-		if list := d.Next(1); list != nil {
-			b2 := list.View(1)
-			if len(b2) < 1 {
-				return list.Err("[].Level", i)
-			}
-			x.Level = b2[0]
-			d.Return(list)
-		} else {
-			wire.Zero(&x.Level)
-		}
+func wireGenReadMessage_Strict(d *wire.Decoder, v *Strict) error {
+	d.Open(&wireGenTables, 15)
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Strict(v, d.Short(".Tick:1", "Strict"))
+	}
+	v.Tick = b[0]
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, 200, 4)
+	if !d.AffordSlice(start, n, 32) {
+		return wireGenForget_Strict(v, d.Err("Strict.Units"))
+	}
+	if d.KeepToClear(wire.Cap(v.Units), n, 32) {
+		v.Units = v.Units[:n]
+		wire.ClearFrom(v.Units, n)
+	} else {
+		wire.Make(&v.Units, n)
+	}
+	if err := wireGenReadEach_StrictUnit(d, v.Units); err != nil {
+		return wireGenForget_Strict(v, wire.In(err, "Strict.Units"))
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 15, values[:]); err != nil {
+		return wireGenForget_Strict(v, wire.In(err, "Strict"))
 	}
 	return nil
 }
@@ -6967,38 +5971,24 @@ func wireGenWriteUnion_Effect(e *wire.Encoder, dst []byte, v Effect) []byte {
 	return append(dst, 0)
 }
 
-func wireGenForget_Unions(v *Unions, err error) error {
-	wire.Zero(&v.Rows)
-	return err
-}
-
-func wireGenReadEach_UnionRow(d *wire.Decoder, all []UnionRow) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(2)
-		if len(b) < 2 {
-			return d.Short(".ID:2", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint16(b[0:])
-		for i2 := range x.Effects {
-			if err := wireGenReadUnion_Effect(d, &x.Effects[i2]); err != nil {
-				return wire.In(err, "[].Effects[]", i, i2)
-			}
-		}
-		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 1)
-		if !d.AffordSlice(start, n, 1) {
-			return d.Err("[].List", i)
-		}
-		if d.Keep(wire.Cap(x.List), n, 1) {
-			x.List = x.List[:n]
-		} else {
-			wire.Make(&x.List, n)
-		}
-		b2 := d.View(1 * n)
-		for i3 := range x.List {
-			b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
-			x.List[i3] = int8(b3[0])
+func wireGenReadMessage_Unions(d *wire.Decoder, v *Unions) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 11)
+	if !d.AffordSlice(start, n, 160) {
+		return wireGenForget_Unions(v, d.Err("Unions.Rows"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rows), n, 160) {
+		v.Rows = v.Rows[:n]
+		wire.ClearFrom(v.Rows, n)
+	} else {
+		wire.Make(&v.Rows, n)
+	}
+	if err := wireGenReadEach_UnionRow(d, v.Rows); err != nil {
+		return wireGenForget_Unions(v, wire.In(err, "Unions.Rows"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Unions(v, wire.In(err, "Unions"))
 		}
 	}
 	return nil
@@ -7020,15 +6010,15 @@ var wireGenSnapshot_Unions = wire.Snapshot[Unions]{
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Unions.Rows[].Effects[0]", Kind: wire.ContentColumn, At: 0, Expansion: 9, Check: wireGenCheckContent_Unions_195},
-					{Path: "Unions.Rows[].Effects[1]", Kind: wire.ContentColumn, At: 1, Expansion: 9, Check: wireGenCheckContent_Unions_196},
-					{Path: "Unions.Rows[].Effects[2]", Kind: wire.ContentColumn, At: 2, Expansion: 9, Check: wireGenCheckContent_Unions_197},
-					{Path: "Unions.Rows[].Effects[3]", Kind: wire.ContentColumn, At: 3, Expansion: 9, Check: wireGenCheckContent_Unions_198},
-					{Path: "Unions.Rows[].Effects[4]", Kind: wire.ContentColumn, At: 4, Expansion: 9, Check: wireGenCheckContent_Unions_199},
-					{Path: "Unions.Rows[].Effects[5]", Kind: wire.ContentColumn, At: 5, Expansion: 9, Check: wireGenCheckContent_Unions_200},
-					{Path: "Unions.Rows[].Effects[6]", Kind: wire.ContentColumn, At: 6, Expansion: 9, Check: wireGenCheckContent_Unions_201},
-					{Path: "Unions.Rows[].Effects[7]", Kind: wire.ContentColumn, At: 7, Expansion: 9, Check: wireGenCheckContent_Unions_202},
-					{Path: "Unions.Rows[].List", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Unions_203},
+					{Path: "Unions.Rows[].Effects[0]", Kind: wire.ContentColumn, At: 0, Expansion: 9, Check: wireGenCheckContent_Unions_199},
+					{Path: "Unions.Rows[].Effects[1]", Kind: wire.ContentColumn, At: 1, Expansion: 9, Check: wireGenCheckContent_Unions_200},
+					{Path: "Unions.Rows[].Effects[2]", Kind: wire.ContentColumn, At: 2, Expansion: 9, Check: wireGenCheckContent_Unions_201},
+					{Path: "Unions.Rows[].Effects[3]", Kind: wire.ContentColumn, At: 3, Expansion: 9, Check: wireGenCheckContent_Unions_202},
+					{Path: "Unions.Rows[].Effects[4]", Kind: wire.ContentColumn, At: 4, Expansion: 9, Check: wireGenCheckContent_Unions_203},
+					{Path: "Unions.Rows[].Effects[5]", Kind: wire.ContentColumn, At: 5, Expansion: 9, Check: wireGenCheckContent_Unions_204},
+					{Path: "Unions.Rows[].Effects[6]", Kind: wire.ContentColumn, At: 6, Expansion: 9, Check: wireGenCheckContent_Unions_205},
+					{Path: "Unions.Rows[].Effects[7]", Kind: wire.ContentColumn, At: 7, Expansion: 9, Check: wireGenCheckContent_Unions_206},
+					{Path: "Unions.Rows[].List", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Unions_207},
 				},
 			},
 		},
@@ -7163,53 +6153,330 @@ func wireGenWriteUnion_Action(e *wire.Encoder, dst []byte, v Action) []byte {
 	return append(dst, 0)
 }
 
-func wireGenReadEach_Vec(d *wire.Decoder, all []Vec) error {
+func wireGenForget_Blobs(v *Blobs, err error) error {
+	wire.Zero(&v.Own)
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Sealed)
+	wire.Zero(&v.Rooms)
+	wire.Zero(&v.ByName)
+	return err
+}
+
+func wireGenRead_Texts(d *wire.Decoder, v *Texts) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".ID:1", "")
+	}
+	v.ID = b[0]
+	v.String = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return d.Err(".String")
+	}
+	v.Short = d.String(wire.Len8, 40)
+	if d.Failed() {
+		return d.Err(".Short")
+	}
+	v.Fixed = d.FixedString(4)
+	if d.Failed() {
+		return d.Err(".Fixed")
+	}
+	v.CString = d.CString(wire.NoLimit)
+	if d.Failed() {
+		return d.Err(".CString")
+	}
+	wire.SetBytes(d, &v.Bytes, d.Bytes(wire.Uvarint, 300))
+	if d.Failed() {
+		return d.Err(".Bytes")
+	}
+	b2 := d.View(65)
+	if len(b2) < 65 {
+		return d.Short(".Hash:65", "")
+	}
+	v.Hash = [65]byte(b2[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 8) {
+		return d.Err(".Path")
+	}
+	if d.Keep(wire.Cap(v.Path), n, 8) {
+		v.Path = v.Path[:n]
+	} else {
+		wire.Make(&v.Path, n)
+	}
+	if err := wireGenReadEach_Vec(d, v.Path); err != nil {
+		return wire.In(err, ".Path")
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+	if !d.AffordMap(start2, n2, 18) {
+		return d.Err(".Scores")
+	}
+	wire.NewMap(&v.Scores, n2)
+	for i := 0; i < n2; i++ {
+		start3 := d.Offset()
+		pair := wire.NewPair(v.Scores)
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err(".Scores[]", i)
+		}
+		b3 := d.View(2)
+		if len(b3) < 2 {
+			return d.Err(".Scores[]", i)
+		}
+		pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
+		if v.Scores[pair.Key] = pair.Value; len(v.Scores) == i {
+			return wire.RepeatedKey(start3, ".Scores[]", i)
+		}
+	}
+	start4 := d.Offset()
+	n3 := d.Count(wire.Uvarint, wire.NoLimit, 8)
+	if !d.AffordSlice(start4, n3, 24) {
+		return d.Err(".Times")
+	}
+	if d.Keep(wire.Cap(v.Times), n3, 24) {
+		v.Times = v.Times[:n3]
+	} else {
+		wire.Make(&v.Times, n3)
+	}
+	for i2 := range v.Times {
+		v.Times[i2] = d.Time(wire.LittleEndian)
+		if d.Failed() {
+			return d.Err(".Times[]", i2)
+		}
+	}
+	if err := wireGenReadUnion_Action(d, &v.Action); err != nil {
+		return wire.In(err, ".Action")
+	}
+	for i3 := range v.Pair {
+		v.Pair[i3] = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err(".Pair[]", i3)
+		}
+	}
+	return nil
+}
+
+func wireGenReadEach_Texts(d *wire.Decoder, all []Texts) error {
 	for i := range all {
 		x := &all[i]
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		x.ID = b[0]
+		x.String = d.String(wire.Uvarint, wire.NoLimit)
 		if d.Failed() {
-			return d.Err("[].Y", i)
+			return d.Err("[].String", i)
+		}
+		x.Short = d.String(wire.Len8, 40)
+		if d.Failed() {
+			return d.Err("[].Short", i)
+		}
+		x.Fixed = d.FixedString(4)
+		if d.Failed() {
+			return d.Err("[].Fixed", i)
+		}
+		x.CString = d.CString(wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[].CString", i)
+		}
+		wire.SetBytes(d, &x.Bytes, d.Bytes(wire.Uvarint, 300))
+		if d.Failed() {
+			return d.Err("[].Bytes", i)
+		}
+		b2 := d.View(65)
+		if len(b2) < 65 {
+			return d.Short(".Hash:65", "[]", i)
+		}
+		x.Hash = [65]byte(b2[0:])
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !d.AffordSlice(start, n, 8) {
+			return d.Err("[].Path", i)
+		}
+		if d.Keep(wire.Cap(x.Path), n, 8) {
+			x.Path = x.Path[:n]
+		} else {
+			wire.Make(&x.Path, n)
+		}
+		if err := wireGenReadEach_Vec(d, x.Path); err != nil {
+			return wire.In(err, "[].Path", i)
+		}
+		start2 := d.Offset()
+		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+		if !d.AffordMap(start2, n2, 18) {
+			return d.Err("[].Scores", i)
+		}
+		wire.NewMap(&x.Scores, n2)
+		for i2 := 0; i2 < n2; i2++ {
+			start3 := d.Offset()
+			pair := wire.NewPair(x.Scores)
+			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return d.Err("[].Scores[]", i, i2)
+			}
+			b3 := d.View(2)
+			if len(b3) < 2 {
+				return d.Err("[].Scores[]", i, i2)
+			}
+			pair.Value = int16(binary.LittleEndian.Uint16(b3[0:]))
+			if x.Scores[pair.Key] = pair.Value; len(x.Scores) == i2 {
+				return wire.RepeatedKey(start3, "[].Scores[]", i, i2)
+			}
+		}
+		start4 := d.Offset()
+		n3 := d.Count(wire.Uvarint, wire.NoLimit, 8)
+		if !d.AffordSlice(start4, n3, 24) {
+			return d.Err("[].Times", i)
+		}
+		if d.Keep(wire.Cap(x.Times), n3, 24) {
+			x.Times = x.Times[:n3]
+		} else {
+			wire.Make(&x.Times, n3)
+		}
+		for i3 := range x.Times {
+			x.Times[i3] = d.Time(wire.LittleEndian)
+			if d.Failed() {
+				return d.Err("[].Times[]", i, i3)
+			}
+		}
+		if err := wireGenReadUnion_Action(d, &x.Action); err != nil {
+			return wire.In(err, "[].Action", i)
+		}
+		for i4 := range x.Pair {
+			x.Pair[i4] = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return d.Err("[].Pair[]", i, i4)
+			}
 		}
 	}
 	return nil
 }
 
-func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
-	number, outer := d.BeginVariant()
-	switch number {
-	case 1:
-		if !d.Afford(26) {
-			break
-		}
-		var x Walk
-		if err := wireGenReadVariant_Walk(d, &x); err != nil {
-			return wire.In(err, ".Walk")
-		}
-		*v = x
-	case 2:
-		if !d.Afford(46) {
-			break
-		}
-		var x Summon
-		if err := wireGenReadVariant_Summon(d, &x); err != nil {
-			return wire.In(err, ".Summon")
-		}
-		*v = x
-	default:
-		*v = nil
+func wireGenRead_Sealed(d *wire.Decoder, v *foreignpkg.Sealed) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1) {
+		return d.Err(".Notes")
 	}
-	if d.Failed() {
-		return d.Err("")
+	if d.Keep(wire.Cap(v.Notes), n, 1) {
+		v.Notes = v.Notes[:n]
+	} else {
+		wire.Make(&v.Notes, n)
 	}
-	d.EndVariant(outer)
+	b := d.View(1 * n)
+	for i := range v.Notes {
+		x := &v.Notes[i]
+		b2 := b[1*i : 1*i+1 : 1*i+1]
+		wire.Set(&x.Level, int8(b2[0]))
+	}
+	start2 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start2, n2, 32) {
+		return d.Err(".Seals")
+	}
+	if d.KeepToClear(wire.Cap(v.Seals), n2, 32) {
+		v.Seals = v.Seals[:n2]
+		wire.ClearFrom(v.Seals, n2)
+	} else {
+		wire.Make(&v.Seals, n2)
+	}
+	for i2 := range v.Seals {
+		x2 := &v.Seals[i2]
+		b3 := d.View(1)
+		if len(b3) < 1 {
+			return d.Short(".ID:1", ".Seals[]", i2)
+		}
+		wire.Set(&x2.ID, int8(b3[0]))
+		start3 := d.Offset()
+		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start3, n3, 1) {
+			return d.Err(".Seals[].Notes", i2)
+		}
+		if d.Keep(wire.Cap(x2.Notes), n3, 1) {
+			x2.Notes = x2.Notes[:n3]
+		} else {
+			wire.Make(&x2.Notes, n3)
+		}
+		b4 := d.View(1 * n3)
+		for i3 := range x2.Notes {
+			x3 := &x2.Notes[i3]
+			b5 := b4[1*i3 : 1*i3+1 : 1*i3+1]
+			wire.Set(&x3.Level, int8(b5[0]))
+		}
+	}
+	start4 := d.Offset()
+	n4 := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordMap(start4, n4, 9) {
+		return d.Err(".ByID")
+	}
+	wire.NewMap(&v.ByID, n4)
+	for i4 := 0; i4 < n4; i4++ {
+		start5 := d.Offset()
+		pair := wire.NewPair(v.ByID)
+		b6 := d.View(1)
+		if len(b6) < 1 {
+			return d.Err(".ByID[]", i4)
+		}
+		wire.Set(&pair.Key, int8(b6[0]))
+		if d.Present(56) {
+			p := wire.New(&pair.Value)
+			b7 := d.View(1)
+			if len(b7) < 1 {
+				return d.Short(".ID:1", ".ByID[]", i4)
+			}
+			wire.Set(&p.ID, int8(b7[0]))
+			start6 := d.Offset()
+			n5 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+			if !d.AffordSlice(start6, n5, 1) {
+				return d.Err(".ByID[].Notes", i4)
+			}
+			if d.Keep(wire.Cap(p.Notes), n5, 1) {
+				p.Notes = p.Notes[:n5]
+			} else {
+				wire.Make(&p.Notes, n5)
+			}
+			b8 := d.View(1 * n5)
+			for i5 := range p.Notes {
+				x4 := &p.Notes[i5]
+				b9 := b8[1*i5 : 1*i5+1 : 1*i5+1]
+				wire.Set(&x4.Level, int8(b9[0]))
+			}
+		} else {
+			if d.Failed() {
+				return d.Err(".ByID[]", i4)
+			}
+			pair.Value = nil
+		}
+		if v.ByID[pair.Key] = pair.Value; len(v.ByID) == i4 {
+			return wire.RepeatedKey(start5, ".ByID[]", i4)
+		}
+	}
 	return nil
 }
 
-func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
+func wireGenReadEach_Room(d *wire.Decoder, all []Room) error {
+	for i := range all {
+		x := &all[i]
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+		if !d.AffordSlice(start, n, 24) {
+			return d.Err("[].Units", i)
+		}
+		if d.KeepToClear(wire.Cap(x.Units), n, 24) {
+			x.Units = x.Units[:n]
+			wire.ClearFrom(x.Units, n)
+		} else {
+			wire.Make(&x.Units, n)
+		}
+		if err := wireGenReadEach_Unit(d, x.Units); err != nil {
+			return wire.In(err, "[].Units", i)
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_Blobs_72(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -7221,7 +6488,7 @@ func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_73(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -7233,7 +6500,7 @@ func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_91(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_74(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -7246,7 +6513,7 @@ func wireGenCheckContent_Blobs_91(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_92(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_75(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -7267,7 +6534,7 @@ func wireGenCheckContent_Blobs_92(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_93(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_76(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -7297,7 +6564,7 @@ func wireGenCheckContent_Blobs_93(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_94(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_77(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -7321,7 +6588,7 @@ func wireGenCheckContent_Blobs_94(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_95(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_78(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Own.Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -7332,7 +6599,7 @@ func wireGenCheckContent_Blobs_95(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_96(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_79(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Sealed.Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -7356,7 +6623,7 @@ func wireGenCheckContent_Blobs_96(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_97(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_80(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).Rooms
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -7378,7 +6645,7 @@ func wireGenCheckContent_Blobs_97(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_98(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_81(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Blobs)(nil)).ByName
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -7430,7 +6697,7 @@ func wireGenCheckContent_Blobs_98(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_99(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_82(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Fixed
 	(*v) = d.FixedString(4)
 	if d.Failed() {
@@ -7442,7 +6709,7 @@ func wireGenCheckContent_Blobs_99(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_100(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_83(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).CString
 	(*v) = d.CString(wire.NoLimit)
 	if d.Failed() {
@@ -7454,7 +6721,7 @@ func wireGenCheckContent_Blobs_100(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_101(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_84(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -7467,7 +6734,7 @@ func wireGenCheckContent_Blobs_101(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_102(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_85(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Path
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -7488,7 +6755,7 @@ func wireGenCheckContent_Blobs_102(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_103(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_86(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Scores
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -7518,7 +6785,7 @@ func wireGenCheckContent_Blobs_103(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_104(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_87(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Times
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 8)
@@ -7542,7 +6809,7 @@ func wireGenCheckContent_Blobs_104(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_105(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_88(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Rows).Action
 	if err := wireGenReadUnion_Action(d, v); err != nil {
 		return wire.In(err, "")
@@ -7553,7 +6820,7 @@ func wireGenCheckContent_Blobs_105(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_106(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_89(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Blobs)(nil)).Sealed.Seals).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -7577,7 +6844,7 @@ func wireGenCheckContent_Blobs_106(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Blobs_107(d *wire.Decoder) error {
+func wireGenCheckContent_Blobs_90(d *wire.Decoder) error {
 	v := &wire.NewPointee((*wire.NewValue(wire.NewPointee((*Blobs)(nil)).Sealed.ByID))).Notes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -8812,26 +8079,168 @@ func wireGenWrite_GrownPoint(e *wire.Encoder, dst []byte, v *GrownPoint) []byte 
 	return dst
 }
 
-func wireGenRead_GrownPoint(d *wire.Decoder, v *GrownPoint) error {
-	b := d.View(2)
-	if len(b) < 2 {
-		return d.Short(".X:2", "")
-	}
-	v.X = int16(binary.LittleEndian.Uint16(b[0:]))
-	if list := d.Next(3); list != nil {
-		b2 := list.View(2)
-		if len(b2) < 2 {
-			return list.Err(".Y")
+func wireGenForget_Grown(v *Grown, err error) error {
+	wire.Zero(&v.Ships)
+	wire.Zero(&v.Trail)
+	wire.Zero(&v.Shots)
+	return err
+}
+
+func wireGenReadEach_GrownShip(d *wire.Decoder, all []GrownShip) error {
+	block := wire.BlockFor(GrownShip{}.Shield)
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".ID:2", "[]", i)
 		}
-		v.Y = int16(binary.LittleEndian.Uint16(b2[0:]))
-		d.Return(list)
-	} else {
-		wire.Zero(&v.Y)
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		if err := wireGenRead_GrownPoint(d, &x.Pos); err != nil {
+			return wire.In(err, "[].Pos", i)
+		}
+		if err := wireGenRead_GrownPoint(d, &x.Aim); err != nil {
+			return wire.In(err, "[].Aim", i)
+		}
+		if d.Present(21) {
+			p := wire.New(&x.Pet)
+			if err := wireGenRead_GrownPoint(d, p); err != nil {
+				return wire.In(err, "[].Pet", i)
+			}
+		} else {
+			if d.Failed() {
+				return d.Err("[].Pet", i)
+			}
+			x.Pet = nil
+		}
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 3)
+		if !d.AffordMap(start, n, 5) {
+			return d.Err("[].Guns", i)
+		}
+		wire.NewMap(&x.Guns, n)
+		for i2 := 0; i2 < n; i2++ {
+			start2 := d.Offset()
+			pair := wire.NewPair(x.Guns)
+			b2 := d.View(1)
+			if len(b2) < 1 {
+				return d.Err("[].Guns[]", i, i2)
+			}
+			pair.Key = b2[0]
+			if err := wireGenRead_GrownPoint(d, &pair.Value); err != nil {
+				return wire.In(err, "[].Guns[]", i, i2)
+			}
+			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
+				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
+			}
+		}
+		if list := d.Next(0); list != nil {
+			if list.Present(18) {
+				p2 := wire.NewIn(&block, 8, &x.Shield)
+				b3 := list.View(2)
+				if len(b3) < 2 {
+					return list.Err("[].Shield", i)
+				}
+				(*p2) = binary.LittleEndian.Uint16(b3[0:])
+			} else {
+				if list.Failed() {
+					return list.Err("[].Shield", i)
+				}
+				x.Shield = nil
+			}
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Shield)
+		}
+		if list2 := d.Next(4); list2 != nil {
+			x.Name = list2.String(wire.Uvarint, wire.NoLimit)
+			if list2.Failed() {
+				return list2.Err("[].Name", i)
+			}
+			d.Return(list2)
+		} else {
+			wire.Zero(&x.Name)
+		}
+		if list3 := d.Next(5); list3 != nil {
+			x.Seen = list3.Time(wire.LittleEndian)
+			if list3.Failed() {
+				return list3.Err("[].Seen", i)
+			}
+			d.Return(list3)
+		} else {
+			wire.Zero(&x.Seen)
+		}
+		if list4 := d.Next(6); list4 != nil {
+			if err := wireGenRead_GrownPoint(list4, &x.Home); err != nil {
+				return wire.In(err, "[].Home", i)
+			}
+			d.Return(list4)
+		} else {
+			wire.Zero(&x.Home)
+		}
+		if list5 := d.Next(7); list5 != nil {
+			start3 := list5.Offset()
+			n2 := list5.Count(wire.Uvarint, wire.NoLimit, 2)
+			if !list5.AffordSlice(start3, n2, 4) {
+				return list5.Err("[].Route", i)
+			}
+			if list5.Keep(wire.Cap(x.Route), n2, 4) {
+				x.Route = x.Route[:n2]
+			} else {
+				wire.Make(&x.Route, n2)
+			}
+			if err := wireGenReadEach_GrownPoint(list5, x.Route); err != nil {
+				return wire.In(err, "[].Route", i)
+			}
+			d.Return(list5)
+		} else {
+			wire.Zero(&x.Route)
+		}
+		if list6 := d.Next(8); list6 != nil {
+			start4 := list6.Offset()
+			n3 := list6.Count(wire.Uvarint, wire.NoLimit, 4)
+			if !list6.AffordSlice(start4, n3, 24) {
+				return list6.Err("[].Cargo", i)
+			}
+			if list6.KeepToClear(wire.Cap(x.Cargo), n3, 24) {
+				x.Cargo = x.Cargo[:n3]
+				wire.ClearFrom(x.Cargo, n3)
+			} else {
+				wire.Make(&x.Cargo, n3)
+			}
+			if err := wireGenReadEach_Unit(list6, x.Cargo); err != nil {
+				return wire.In(err, "[].Cargo", i)
+			}
+			d.Return(list6)
+		} else {
+			wire.Zero(&x.Cargo)
+		}
 	}
 	return nil
 }
 
-func wireGenCheckContent_Grown_113(d *wire.Decoder) error {
+func wireGenReadEach_GrownPoint(d *wire.Decoder, all []GrownPoint) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".X:2", "[]", i)
+		}
+		x.X = int16(binary.LittleEndian.Uint16(b[0:]))
+		if list := d.Next(3); list != nil {
+			b2 := list.View(2)
+			if len(b2) < 2 {
+				return list.Err("[].Y", i)
+			}
+			x.Y = int16(binary.LittleEndian.Uint16(b2[0:]))
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Y)
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_Grown_98(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Grown)(nil)).Trail
 	d.Open(&wireGenTables, 4)
 	start := d.Offset()
@@ -8853,7 +8262,7 @@ func wireGenCheckContent_Grown_113(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_114(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_99(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Ships).Route
 	d.Open(&wireGenTables, 5)
 	start := d.Offset()
@@ -8875,7 +8284,7 @@ func wireGenCheckContent_Grown_114(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Grown_115(d *wire.Decoder) error {
+func wireGenCheckContent_Grown_100(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Grown)(nil)).Shots).Route
 	d.Open(&wireGenTables, 6)
 	start := d.Offset()
@@ -9282,7 +8691,42 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 	return nil
 }
 
-func wireGenCheckContent_Hungry_118(d *wire.Decoder) error {
+func wireGenForget_Hungry(v *Hungry, err error) error {
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Stores)
+	return err
+}
+
+func wireGenReadEach_Store(d *wire.Decoder, all []Store) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start, n, 16385) {
+			return d.Err("[].Loose", i)
+		}
+		if d.KeepToClear(wire.Cap(x.Loose), n, 16385) {
+			x.Loose = x.Loose[:n]
+			wire.ClearFrom(x.Loose, 0) // of the skipped fields of earlier elements, too
+		} else {
+			wire.Make(&x.Loose, n)
+		}
+		b2 := d.View(1 * n)
+		for i2 := range x.Loose {
+			x2 := &x.Loose[i2]
+			b3 := b2[1*i2 : 1*i2+1 : 1*i2+1]
+			x2.Value = b3[0]
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_Hungry_105(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Hungry)(nil)).Stores).Loose
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -9403,14 +8847,43 @@ func wireGenMeasure_Base(e *wire.Encoder, size int64, v *Base) (int64, error) {
 	return size, nil
 }
 
-func wireGenRead_Base(d *wire.Decoder, v *Base) error {
-	b := d.View(4)
-	if len(b) < 4 {
-		return d.Short(".ID:4", "")
+func wireGenForget_Keys(v *Keys, err error) error {
+	wire.Zero(&v.Signed)
+	wire.Zero(&v.Wide)
+	wire.Zero(&v.Unsigned)
+	wire.Zero(&v.Pointers)
+	wire.Zero(&v.Embedded)
+	wire.Zero(&v.Map)
+	wire.Zero(&v.WideMap)
+	wire.Zero(&v.Set)
+	wire.Zero(&v.Optional)
+	wire.Zero(&v.Names)
+	return err
+}
+
+func wireGenReadEach_Monster(d *wire.Decoder, all []Monster) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".Health:1", "[]", i)
+		}
+		x.Health = b[0]
+		if err := wireGenRead_Base(d, &x.Base); err != nil {
+			return wire.In(err, "[].Base", i)
+		}
 	}
-	v.ID = binary.LittleEndian.Uint32(b[0:])
-	if err := wireGenRead_Vec(d, &v.Pos); err != nil {
-		return wire.In(err, ".Pos")
+	return nil
+}
+
+func wireGenRead_Vec(d *wire.Decoder, v *Vec) error {
+	wire.Set(&v.X, d.Stepped(0.01))
+	if d.Failed() {
+		return d.Err(".X")
+	}
+	wire.Set(&v.Y, d.Stepped(0.01))
+	if d.Failed() {
+		return d.Err(".Y")
 	}
 	return nil
 }
@@ -9713,70 +9186,151 @@ func wireGenWriteEach_Stop(e *wire.Encoder, dst []byte, all []Stop) []byte {
 	return dst
 }
 
-func wireGenReadEach_Stop(d *wire.Decoder, all []Stop) error {
-	block := wire.BlockFor(Stop{}.Wait)
+func wireGenForget_Lists(v *Lists, err error) error {
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Count)
+	wire.Zero(&v.Title)
+	wire.Zero(&v.Data)
+	wire.Zero(&v.Start)
+	wire.Zero(&v.Notes)
+	return err
+}
+
+func wireGenReadEach_ListRow(d *wire.Decoder, all []ListRow) error {
 	for i := range all {
 		x := &all[i]
-		if err := wireGenRead_GrownPoint(d, &x.At); err != nil {
-			return wire.In(err, "[].At", i)
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
 		}
-		if list := d.Next(1); list != nil {
-			if list.Present(17) {
-				p := wire.NewIn(&block, 16, &x.Wait)
-				b := list.View(1)
-				if len(b) < 1 {
-					return list.Err("[].Wait", i)
-				}
-				(*p) = b[0]
-			} else {
-				if list.Failed() {
-					return list.Err("[].Wait", i)
-				}
-				x.Wait = nil
-			}
-			d.Return(list)
-		} else {
-			wire.Zero(&x.Wait)
+		x.ID = b[0]
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !d.AffordSlice(start, n, 48) {
+			return d.Err("[].Route", i)
 		}
-		if list2 := d.Next(2); list2 != nil {
-			if list2.Present(21) {
-				p2 := wire.New(&x.Next)
-				if err := wireGenRead_GrownPoint(list2, p2); err != nil {
-					return wire.In(err, "[].Next", i)
-				}
-			} else {
-				if list2.Failed() {
-					return list2.Err("[].Next", i)
-				}
-				x.Next = nil
-			}
-			d.Return(list2)
+		if d.KeepToClear(wire.Cap(x.Route), n, 48) {
+			x.Route = x.Route[:n]
+			wire.ClearFrom(x.Route, n)
 		} else {
-			wire.Zero(&x.Next)
+			wire.Make(&x.Route, n)
 		}
-		if list3 := d.Next(4); list3 != nil {
-			start := list3.Offset()
-			n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
-			if !list3.AffordSlice(start, n, 4) {
-				return list3.Err("[].Seen", i)
+		if err := wireGenReadEach_Stop(d, x.Route); err != nil {
+			return wire.In(err, "[].Route", i)
+		}
+		if err := wireGenRead_Stop(d, &x.Here); err != nil {
+			return wire.In(err, "[].Here", i)
+		}
+		start2 := d.Offset()
+		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
+		if !d.AffordMap(start2, n2, 32) {
+			return d.Err("[].ByName", i)
+		}
+		wire.NewMap(&x.ByName, n2)
+		for i2 := 0; i2 < n2; i2++ {
+			start3 := d.Offset()
+			pair := wire.NewPair(x.ByName)
+			pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+			if d.Failed() {
+				return d.Err("[].ByName[]", i, i2)
 			}
-			if list3.Keep(wire.Cap(x.Seen), n, 4) {
-				x.Seen = x.Seen[:n]
-			} else {
-				wire.Make(&x.Seen, n)
+			for i3 := range pair.Value {
+				if d.Present(21) {
+					p := wire.New(&pair.Value[i3])
+					if err := wireGenRead_GrownPoint(d, p); err != nil {
+						return wire.In(err, "[].ByName[][]", i, i2, i3)
+					}
+				} else {
+					if d.Failed() {
+						return d.Err("[].ByName[][]", i, i2, i3)
+					}
+					pair.Value[i3] = nil
+				}
 			}
-			if err := wireGenReadEach_GrownPoint(list3, x.Seen); err != nil {
-				return wire.In(err, "[].Seen", i)
+			if x.ByName[pair.Key] = pair.Value; len(x.ByName) == i2 {
+				return wire.RepeatedKey(start3, "[].ByName[]", i, i2)
 			}
-			d.Return(list3)
+		}
+		start4 := d.Offset()
+		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start4, n3, 4) {
+			return d.Err("[].Codes", i)
+		}
+		if d.Keep(wire.Cap(x.Codes), n3, 4) {
+			x.Codes = x.Codes[:n3]
 		} else {
-			wire.Zero(&x.Seen)
+			wire.Make(&x.Codes, n3)
+		}
+		for i4 := range x.Codes {
+			wire.Set(&x.Codes[i4], d.Unsigned(32))
+			if d.Failed() {
+				return d.Err("[].Codes[]", i, i4)
+			}
 		}
 	}
 	return nil
 }
 
-func wireGenCheckContent_Lists_128(d *wire.Decoder) error {
+func wireGenRead_Stop(d *wire.Decoder, v *Stop) error {
+	if err := wireGenRead_GrownPoint(d, &v.At); err != nil {
+		return wire.In(err, ".At")
+	}
+	if list := d.Next(1); list != nil {
+		if list.Present(17) {
+			p := wire.New(&v.Wait)
+			b := list.View(1)
+			if len(b) < 1 {
+				return list.Err(".Wait")
+			}
+			(*p) = b[0]
+		} else {
+			if list.Failed() {
+				return list.Err(".Wait")
+			}
+			v.Wait = nil
+		}
+		d.Return(list)
+	} else {
+		wire.Zero(&v.Wait)
+	}
+	if list2 := d.Next(2); list2 != nil {
+		if list2.Present(21) {
+			p2 := wire.New(&v.Next)
+			if err := wireGenRead_GrownPoint(list2, p2); err != nil {
+				return wire.In(err, ".Next")
+			}
+		} else {
+			if list2.Failed() {
+				return list2.Err(".Next")
+			}
+			v.Next = nil
+		}
+		d.Return(list2)
+	} else {
+		wire.Zero(&v.Next)
+	}
+	if list3 := d.Next(4); list3 != nil {
+		start := list3.Offset()
+		n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
+		if !list3.AffordSlice(start, n, 4) {
+			return list3.Err(".Seen")
+		}
+		if list3.Keep(wire.Cap(v.Seen), n, 4) {
+			v.Seen = v.Seen[:n]
+		} else {
+			wire.Make(&v.Seen, n)
+		}
+		if err := wireGenReadEach_GrownPoint(list3, v.Seen); err != nil {
+			return wire.In(err, ".Seen")
+		}
+		d.Return(list3)
+	} else {
+		wire.Zero(&v.Seen)
+	}
+	return nil
+}
+
+func wireGenCheckContent_Lists_119(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Lists)(nil)).Hash
 	b := d.View(65)
 	if len(b) < 65 {
@@ -9789,7 +9343,7 @@ func wireGenCheckContent_Lists_128(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_129(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_120(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Lists)(nil)).Start.Seen
 	d.Open(&wireGenTables, 11)
 	start := d.Offset()
@@ -9811,7 +9365,7 @@ func wireGenCheckContent_Lists_129(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_130(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_121(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Lists)(nil)).Notes
 	start := d.Offset()
 	n := d.Count(wire.Len8, 255, 1)
@@ -9836,7 +9390,7 @@ func wireGenCheckContent_Lists_130(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_131(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_122(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Route
 	d.Open(&wireGenTables, 12)
 	start := d.Offset()
@@ -9859,7 +9413,7 @@ func wireGenCheckContent_Lists_131(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_132(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_123(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).ByName
 	d.Open(&wireGenTables, 14)
 	start := d.Offset()
@@ -9898,7 +9452,7 @@ func wireGenCheckContent_Lists_132(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_133(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_124(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Codes
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -9922,7 +9476,7 @@ func wireGenCheckContent_Lists_133(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Lists_134(d *wire.Decoder) error {
+func wireGenCheckContent_Lists_125(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Lists)(nil)).Rows).Here.Seen
 	d.Open(&wireGenTables, 13)
 	start := d.Offset()
@@ -10449,49 +10003,158 @@ func wireGenWriteEach_Player(e *wire.Encoder, dst []byte, all []Player) []byte {
 	return dst
 }
 
-func wireGenReadEach_Player(d *wire.Decoder, all []Player) error {
+func wireGenForget_Nested(v *Nested, err error) error {
+	wire.Zero(&v.Teams)
+	wire.Zero(&v.Sides)
+	wire.Zero(&v.Boss)
+	return err
+}
+
+func wireGenReadEach_Team(d *wire.Decoder, all []Team) error {
 	for i := range all {
 		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
+		b := d.View(8)
+		if len(b) < 8 {
+			return d.Short(".ID:8", "[]", i)
 		}
-		x.ID = int8(b[0])
+		x.ID = int64(binary.LittleEndian.Uint64(b[0:]))
 		start := d.Offset()
-		n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-		if !d.AffordMap(start, n, 18) {
-			return d.Err("[].Items", i)
+		n := d.Count(wire.Len8, 255, 2)
+		if !d.AffordSlice(start, n, 16) {
+			return d.Err("[].Players", i)
 		}
-		wire.NewMap(&x.Items, n)
-		for i2 := 0; i2 < n; i2++ {
-			start2 := d.Offset()
-			pair := wire.NewPair(x.Items)
-			b2 := d.View(2)
-			if len(b2) < 2 {
-				return d.Err("[].Items[]", i, i2)
+		if d.KeepToClear(wire.Cap(x.Players), n, 16) {
+			x.Players = x.Players[:n]
+			wire.ClearFrom(x.Players, n)
+		} else {
+			wire.Make(&x.Players, n)
+		}
+		if err := wireGenReadEach_Player(d, x.Players); err != nil {
+			return wire.In(err, "[].Players", i)
+		}
+		if d.Present(26) {
+			p := wire.New(&x.Flag)
+			if err := wireGenRead_Vec(d, p); err != nil {
+				return wire.In(err, "[].Flag", i)
 			}
-			pair.Key = binary.LittleEndian.Uint16(b2[0:])
-			b3 := d.View(1)
-			if len(b3) < 1 {
-				return d.Short(".Count:1", "[].Items[]", i, i2)
+		} else {
+			if d.Failed() {
+				return d.Err("[].Flag", i)
 			}
-			pair.Value.Count = b3[0]
-			if d.Present(36) {
-				p := wire.New(&pair.Value.Label)
-				(*p) = d.String(wire.Uvarint, wire.NoLimit)
-				if d.Failed() {
-					return d.Err("[].Items[].Label", i, i2)
+			x.Flag = nil
+		}
+		for i2 := range x.Corners {
+			if d.Present(26) {
+				p2 := wire.New(&x.Corners[i2])
+				if err := wireGenRead_Vec(d, p2); err != nil {
+					return wire.In(err, "[].Corners[]", i, i2)
 				}
 			} else {
 				if d.Failed() {
-					return d.Err("[].Items[].Label", i, i2)
+					return d.Err("[].Corners[]", i, i2)
 				}
-				pair.Value.Label = nil
-			}
-			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
-				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
+				x.Corners[i2] = nil
 			}
 		}
+		if d.Present(103) {
+			p3 := wire.New(&x.Extra)
+			b2 := d.View(70)
+			if len(b2) < 70 {
+				return d.Err("[].Extra", i)
+			}
+			for i3 := range *p3 {
+				b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
+				(*p3)[i3] = b3[0] != 0
+			}
+		} else {
+			if d.Failed() {
+				return d.Err("[].Extra", i)
+			}
+			x.Extra = nil
+		}
+	}
+	return nil
+}
+
+func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".ID:2", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		wire.Set(&x.X, d.Stepped(0.5))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		x.Name = d.String(wire.Uvarint, 8)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+	}
+	return nil
+}
+
+func wireGenRead_Team(d *wire.Decoder, v *Team) error {
+	b := d.View(8)
+	if len(b) < 8 {
+		return d.Short(".ID:8", "")
+	}
+	v.ID = int64(binary.LittleEndian.Uint64(b[0:]))
+	start := d.Offset()
+	n := d.Count(wire.Len8, 255, 2)
+	if !d.AffordSlice(start, n, 16) {
+		return d.Err(".Players")
+	}
+	if d.KeepToClear(wire.Cap(v.Players), n, 16) {
+		v.Players = v.Players[:n]
+		wire.ClearFrom(v.Players, n)
+	} else {
+		wire.Make(&v.Players, n)
+	}
+	if err := wireGenReadEach_Player(d, v.Players); err != nil {
+		return wire.In(err, ".Players")
+	}
+	if d.Present(26) {
+		p := wire.New(&v.Flag)
+		if err := wireGenRead_Vec(d, p); err != nil {
+			return wire.In(err, ".Flag")
+		}
+	} else {
+		if d.Failed() {
+			return d.Err(".Flag")
+		}
+		v.Flag = nil
+	}
+	for i := range v.Corners {
+		if d.Present(26) {
+			p2 := wire.New(&v.Corners[i])
+			if err := wireGenRead_Vec(d, p2); err != nil {
+				return wire.In(err, ".Corners[]", i)
+			}
+		} else {
+			if d.Failed() {
+				return d.Err(".Corners[]", i)
+			}
+			v.Corners[i] = nil
+		}
+	}
+	if d.Present(103) {
+		p3 := wire.New(&v.Extra)
+		b2 := d.View(70)
+		if len(b2) < 70 {
+			return d.Err(".Extra")
+		}
+		for i2 := range *p3 {
+			b3 := b2[1*i2 : 1*i2+1 : 1*i2+1]
+			(*p3)[i2] = b3[0] != 0
+		}
+	} else {
+		if d.Failed() {
+			return d.Err(".Extra")
+		}
+		v.Extra = nil
 	}
 	return nil
 }
@@ -11387,6 +11050,144 @@ func wireGenUnpack_Nothing(tables []wire.Rows, v *Nothing) error {
 	return nil
 }
 
+func wireGenForget_Numbers(v *Numbers, err error) error {
+	wire.Zero(&v.Rows)
+	return err
+}
+
+func wireGenRead_Words(d *wire.Decoder, v *Words) error {
+	b := d.View(3)
+	if len(b) < 3 {
+		return d.Short(".Bool:1 .Int8:1 .Uint8:1", "")
+	}
+	v.Bool = b[0] != 0
+	v.Int8 = int8(b[1])
+	v.Uint8 = b[2]
+	wire.Set(&v.Int16, d.Signed(wire.ZigzagVarint, 16))
+	if d.Failed() {
+		return d.Err(".Int16")
+	}
+	b2 := d.View(6)
+	if len(b2) < 6 {
+		return d.Short(".Uint16:2 .ID:4", "")
+	}
+	v.Uint16 = binary.BigEndian.Uint16(b2[0:])
+	v.ID = int32(binary.LittleEndian.Uint32(b2[2:]))
+	wire.Set(&v.Uint32, d.Unsigned(32))
+	if d.Failed() {
+		return d.Err(".Uint32")
+	}
+	b3 := d.View(8)
+	if len(b3) < 8 {
+		return d.Short(".Int:4 .Uint:4", "")
+	}
+	wire.Set(&v.Int, int32(binary.LittleEndian.Uint32(b3[0:])))
+	wire.Set(&v.Uint, binary.LittleEndian.Uint32(b3[4:]))
+	wire.Set(&v.Small, d.Signed(wire.Varint, 8))
+	if d.Failed() {
+		return d.Err(".Small")
+	}
+	v.Int64 = d.Signed(wire.ZigzagVarint, 64)
+	if d.Failed() {
+		return d.Err(".Int64")
+	}
+	b4 := d.View(20)
+	if len(b4) < 20 {
+		return d.Short(".Uint64:8 .Float32:4 .Float64:8", "")
+	}
+	v.Uint64 = binary.LittleEndian.Uint64(b4[0:])
+	v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
+	v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
+	wire.Set(&v.Step32, d.Stepped(0.01))
+	if d.Failed() {
+		return d.Err(".Step32")
+	}
+	v.Step64 = d.Stepped(0.3)
+	if d.Failed() {
+		return d.Err(".Step64")
+	}
+	v.Time = d.Time(wire.LittleEndian)
+	if d.Failed() {
+		return d.Err(".Time")
+	}
+	b5 := d.View(13)
+	if len(b5) < 13 {
+		return d.Short(".Duration:8 .Mood:2 .Color:3", "")
+	}
+	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b5[0:])))
+	wire.Set(&v.Mood, int16(binary.LittleEndian.Uint16(b5[8:])))
+	v.Color = [3]byte(b5[10:])
+	return nil
+}
+
+func wireGenReadEach_Words(d *wire.Decoder, all []Words) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(3)
+		if len(b) < 3 {
+			return d.Short(".Bool:1 .Int8:1 .Uint8:1", "[]", i)
+		}
+		x.Bool = b[0] != 0
+		x.Int8 = int8(b[1])
+		x.Uint8 = b[2]
+		wire.Set(&x.Int16, d.Signed(wire.ZigzagVarint, 16))
+		if d.Failed() {
+			return d.Err("[].Int16", i)
+		}
+		b2 := d.View(6)
+		if len(b2) < 6 {
+			return d.Short(".Uint16:2 .ID:4", "[]", i)
+		}
+		x.Uint16 = binary.BigEndian.Uint16(b2[0:])
+		x.ID = int32(binary.LittleEndian.Uint32(b2[2:]))
+		wire.Set(&x.Uint32, d.Unsigned(32))
+		if d.Failed() {
+			return d.Err("[].Uint32", i)
+		}
+		b3 := d.View(8)
+		if len(b3) < 8 {
+			return d.Short(".Int:4 .Uint:4", "[]", i)
+		}
+		wire.Set(&x.Int, int32(binary.LittleEndian.Uint32(b3[0:])))
+		wire.Set(&x.Uint, binary.LittleEndian.Uint32(b3[4:]))
+		wire.Set(&x.Small, d.Signed(wire.Varint, 8))
+		if d.Failed() {
+			return d.Err("[].Small", i)
+		}
+		x.Int64 = d.Signed(wire.ZigzagVarint, 64)
+		if d.Failed() {
+			return d.Err("[].Int64", i)
+		}
+		b4 := d.View(20)
+		if len(b4) < 20 {
+			return d.Short(".Uint64:8 .Float32:4 .Float64:8", "[]", i)
+		}
+		x.Uint64 = binary.LittleEndian.Uint64(b4[0:])
+		x.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
+		x.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
+		wire.Set(&x.Step32, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Step32", i)
+		}
+		x.Step64 = d.Stepped(0.3)
+		if d.Failed() {
+			return d.Err("[].Step64", i)
+		}
+		x.Time = d.Time(wire.LittleEndian)
+		if d.Failed() {
+			return d.Err("[].Time", i)
+		}
+		b5 := d.View(13)
+		if len(b5) < 13 {
+			return d.Short(".Duration:8 .Mood:2 .Color:3", "[]", i)
+		}
+		wire.Set(&x.Duration, int64(binary.LittleEndian.Uint64(b5[0:])))
+		wire.Set(&x.Mood, int16(binary.LittleEndian.Uint16(b5[8:])))
+		x.Color = [3]byte(b5[10:])
+	}
+	return nil
+}
+
 func wireGenPack_Numbers(packer *wire.Packer, v *Numbers) error {
 	words := packer.AddWords(0, 27*1)
 	row := (*[27]uint32)(words[27*0:])
@@ -11524,7 +11325,63 @@ func wireGenUnpack_Numbers(tables []wire.Rows, v *Numbers) error {
 	return nil
 }
 
-func wireGenCheckContent_Old_146(d *wire.Decoder) error {
+func wireGenForget_Old(v *Old, err error) error {
+	wire.Zero(&v.Ships)
+	wire.Zero(&v.Trail)
+	return err
+}
+
+func wireGenReadEach_OldShip(d *wire.Decoder, all []OldShip) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(6)
+		if len(b) < 6 {
+			return d.Short(".ID:2 .Pos.X:2 .Aim.X:2", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		x.Pos.X = int16(binary.LittleEndian.Uint16(b[2:]))
+		x.Aim.X = int16(binary.LittleEndian.Uint16(b[4:]))
+		if d.Present(18) {
+			p := wire.New(&x.Pet)
+			b2 := d.View(2)
+			if len(b2) < 2 {
+				return d.Short(".X:2", "[].Pet", i)
+			}
+			p.X = int16(binary.LittleEndian.Uint16(b2[0:]))
+		} else {
+			if d.Failed() {
+				return d.Err("[].Pet", i)
+			}
+			x.Pet = nil
+		}
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 3)
+		if !d.AffordMap(start, n, 3) {
+			return d.Err("[].Guns", i)
+		}
+		wire.NewMap(&x.Guns, n)
+		for i2 := 0; i2 < n; i2++ {
+			start2 := d.Offset()
+			pair := wire.NewPair(x.Guns)
+			b3 := d.View(1)
+			if len(b3) < 1 {
+				return d.Err("[].Guns[]", i, i2)
+			}
+			pair.Key = b3[0]
+			b4 := d.View(2)
+			if len(b4) < 2 {
+				return d.Short(".X:2", "[].Guns[]", i, i2)
+			}
+			pair.Value.X = int16(binary.LittleEndian.Uint16(b4[0:]))
+			if x.Guns[pair.Key] = pair.Value; len(x.Guns) == i2 {
+				return wire.RepeatedKey(start2, "[].Guns[]", i, i2)
+			}
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_Old_145(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Old)(nil)).Trail
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -11656,6 +11513,11 @@ func wireGenUnpack_Old(tables []wire.Rows, v *Old) error {
 	return nil
 }
 
+func wireGenForget_Simple(v *Simple, err error) error {
+	wire.Zero(&v.Units)
+	return err
+}
+
 func wireGenPack_Simple(packer *wire.Packer, v *Simple) error {
 	words := packer.AddWords(0, 1*1)
 	row := (*[1]uint32)(words[1*0:])
@@ -11722,29 +11584,80 @@ func wireGenWrite_Outer(e *wire.Encoder, dst []byte, v *Outer) []byte {
 	return dst
 }
 
-func wireGenRead_Outer(d *wire.Decoder, v *Outer) error {
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".On:1", "")
-	}
-	v.On = b[0] != 0
-	if d.Present(31) {
-		p := wire.New(&v.Inner)
-		b2 := d.View(12)
-		if len(b2) < 12 {
-			return d.Err(".Inner")
+func wireGenForget_Sparse(v *Sparse, err error) error {
+	wire.Zero(&v.Rows)
+	wire.Zero(&v.Bytes)
+	wire.Zero(&v.Held)
+	return err
+}
+
+func wireGenReadEach_SparseRow_be(d *wire.Decoder, all []SparseRow) error {
+	for i := range all {
+		x := &all[i]
+		start := d.Offset()
+		n := d.Count(wire.Len32BE, wire.NoLimit, 2)
+		if !d.AffordMap(start, n, 2) {
+			return d.Err("[].Items", i)
 		}
-		(*p) = [12]byte(b2[0:])
-	} else {
+		wire.NewMap(&x.Items, n)
+		for i2 := 0; i2 < n; i2++ {
+			start2 := d.Offset()
+			pair := wire.NewPair(x.Items)
+			b := d.View(1)
+			if len(b) < 1 {
+				return d.Err("[].Items[]", i, i2)
+			}
+			pair.Key = b[0]
+			b2 := d.View(1)
+			if len(b2) < 1 {
+				return d.Err("[].Items[]", i, i2)
+			}
+			pair.Value = b2[0]
+			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
+				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
+			}
+		}
+		b3 := d.View(8)
+		if len(b3) < 8 {
+			return d.Short(".ID:8", "[]", i)
+		}
+		x.ID = binary.BigEndian.Uint64(b3[0:])
+		if d.Present(36) {
+			p := wire.New(&x.Outer)
+			if err := wireGenRead_Outer(d, p); err != nil {
+				return wire.In(err, "[].Outer", i)
+			}
+		} else {
+			if d.Failed() {
+				return d.Err("[].Outer", i)
+			}
+			x.Outer = nil
+		}
+		x.Score = d.Signed(wire.ZigzagVarint, 64)
 		if d.Failed() {
-			return d.Err(".Inner")
+			return d.Err("[].Score", i)
 		}
-		v.Inner = nil
+		x.Debt = d.Signed(wire.Varint, 64)
+		if d.Failed() {
+			return d.Err("[].Debt", i)
+		}
+		x.Seen = d.Time(wire.Varint)
+		if d.Failed() {
+			return d.Err("[].Seen", i)
+		}
+		b4 := d.View(66)
+		if len(b4) < 66 {
+			return d.Short(".Grid:66", "[]", i)
+		}
+		for i3 := range x.Grid {
+			b5 := b4[2*i3 : 2*i3+2 : 2*i3+2]
+			x.Grid[i3] = [2]byte(b5[0:])
+		}
 	}
 	return nil
 }
 
-func wireGenCheckContent_Sparse_154(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[0]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11757,7 +11670,7 @@ func wireGenCheckContent_Sparse_154(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[1]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11770,7 +11683,7 @@ func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[2]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11783,7 +11696,7 @@ func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[3]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11796,7 +11709,7 @@ func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[4]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11809,7 +11722,7 @@ func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[5]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11822,7 +11735,7 @@ func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[6]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11835,7 +11748,7 @@ func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[7]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11848,7 +11761,7 @@ func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[8]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11861,7 +11774,7 @@ func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[9]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11874,7 +11787,7 @@ func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[10]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11887,7 +11800,7 @@ func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[11]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11900,7 +11813,7 @@ func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[12]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11913,7 +11826,7 @@ func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[13]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11926,7 +11839,7 @@ func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[14]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11939,7 +11852,7 @@ func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[15]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11952,7 +11865,7 @@ func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[16]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11965,7 +11878,7 @@ func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[17]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11978,7 +11891,7 @@ func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[18]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11991,7 +11904,7 @@ func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[19]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12004,7 +11917,7 @@ func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[20]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12017,7 +11930,7 @@ func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[21]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12030,7 +11943,7 @@ func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[22]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12043,7 +11956,7 @@ func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[23]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12056,7 +11969,7 @@ func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[24]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12069,7 +11982,7 @@ func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[25]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12082,7 +11995,7 @@ func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[26]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12095,7 +12008,7 @@ func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[27]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12108,7 +12021,7 @@ func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[28]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12121,7 +12034,7 @@ func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[29]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12134,7 +12047,7 @@ func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[30]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12147,7 +12060,7 @@ func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[31]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12160,7 +12073,7 @@ func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_187(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[32]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -13291,6 +13204,41 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 	return nil
 }
 
+func wireGenForget_Strict(v *Strict, err error) error {
+	wire.Zero(&v.Units)
+	return err
+}
+
+func wireGenReadEach_StrictUnit(d *wire.Decoder, all []StrictUnit) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".ID:2", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		wire.Set(&x.X, d.Stepped(0.5))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		x.Name = d.String(wire.Uvarint, 8)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+		if list := d.Next(1); list != nil {
+			b2 := list.View(1)
+			if len(b2) < 1 {
+				return list.Err("[].Level", i)
+			}
+			x.Level = b2[0]
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Level)
+		}
+	}
+	return nil
+}
+
 func wireGenPack_Strict(packer *wire.Packer, v *Strict) error {
 	words := packer.AddWords(0, 1*1)
 	row := (*[1]uint32)(words[1*0:])
@@ -13385,38 +13333,44 @@ func wireGenWriteVariant_Stun(e *wire.Encoder, dst []byte, v *Stun) []byte {
 	return dst
 }
 
-func wireGenReadUnion_Effect(d *wire.Decoder, v *Effect) error {
-	number, outer := d.BeginVariant()
-	switch number {
-	case 1:
-		if !d.Afford(17) {
-			break
+func wireGenForget_Unions(v *Unions, err error) error {
+	wire.Zero(&v.Rows)
+	return err
+}
+
+func wireGenReadEach_UnionRow(d *wire.Decoder, all []UnionRow) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(2)
+		if len(b) < 2 {
+			return d.Short(".ID:2", "[]", i)
 		}
-		var x Heal
-		if err := wireGenReadVariant_Heal(d, &x); err != nil {
-			return wire.In(err, ".Heal")
+		x.ID = binary.LittleEndian.Uint16(b[0:])
+		for i2 := range x.Effects {
+			if err := wireGenReadUnion_Effect(d, &x.Effects[i2]); err != nil {
+				return wire.In(err, "[].Effects[]", i, i2)
+			}
 		}
-		*v = x
-	case 2:
-		if !d.Afford(16) {
-			break
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+		if !d.AffordSlice(start, n, 1) {
+			return d.Err("[].List", i)
 		}
-		var x Stun
-		if err := wireGenReadVariant_Stun(d, &x); err != nil {
-			return wire.In(err, ".Stun")
+		if d.Keep(wire.Cap(x.List), n, 1) {
+			x.List = x.List[:n]
+		} else {
+			wire.Make(&x.List, n)
 		}
-		*v = x
-	default:
-		*v = nil
+		b2 := d.View(1 * n)
+		for i3 := range x.List {
+			b3 := b2[1*i3 : 1*i3+1 : 1*i3+1]
+			x.List[i3] = int8(b3[0])
+		}
 	}
-	if d.Failed() {
-		return d.Err("")
-	}
-	d.EndVariant(outer)
 	return nil
 }
 
-func wireGenCheckContent_Unions_195(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[0]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13427,7 +13381,7 @@ func wireGenCheckContent_Unions_195(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_196(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[1]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13438,7 +13392,7 @@ func wireGenCheckContent_Unions_196(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_197(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[2]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13449,7 +13403,7 @@ func wireGenCheckContent_Unions_197(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_198(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[3]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13460,7 +13414,7 @@ func wireGenCheckContent_Unions_198(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[4]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13471,7 +13425,7 @@ func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_204(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[5]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13482,7 +13436,7 @@ func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_205(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[6]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13493,7 +13447,7 @@ func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_206(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[7]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13504,7 +13458,7 @@ func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_207(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).List
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -13852,6 +13806,298 @@ func wireGenWriteVariant_Summon(e *wire.Encoder, dst []byte, v *Summon) []byte {
 	return dst
 }
 
+func wireGenReadEach_Vec(d *wire.Decoder, all []Vec) error {
+	for i := range all {
+		x := &all[i]
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+	}
+	return nil
+}
+
+func wireGenReadUnion_Action(d *wire.Decoder, v *Action) error {
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(26) {
+			break
+		}
+		var x Walk
+		if err := wireGenReadVariant_Walk(d, &x); err != nil {
+			return wire.In(err, ".Walk")
+		}
+		*v = x
+	case 2:
+		if !d.Afford(46) {
+			break
+		}
+		var x Summon
+		if err := wireGenReadVariant_Summon(d, &x); err != nil {
+			return wire.In(err, ".Summon")
+		}
+		*v = x
+	default:
+		*v = nil
+	}
+	if d.Failed() {
+		return d.Err("")
+	}
+	d.EndVariant(outer)
+	return nil
+}
+
+func wireGenWriteEach_Room(e *wire.Encoder, dst []byte, all []Room) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Units))
+		dst = wireGenWriteEach_Unit(e, dst, x.Units)
+	}
+	return dst
+}
+
+func wireGenRead_GrownPoint(d *wire.Decoder, v *GrownPoint) error {
+	b := d.View(2)
+	if len(b) < 2 {
+		return d.Short(".X:2", "")
+	}
+	v.X = int16(binary.LittleEndian.Uint16(b[0:]))
+	if list := d.Next(3); list != nil {
+		b2 := list.View(2)
+		if len(b2) < 2 {
+			return list.Err(".Y")
+		}
+		v.Y = int16(binary.LittleEndian.Uint16(b2[0:]))
+		d.Return(list)
+	} else {
+		wire.Zero(&v.Y)
+	}
+	return nil
+}
+
+func wireGenRead_Base(d *wire.Decoder, v *Base) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return d.Short(".ID:4", "")
+	}
+	v.ID = binary.LittleEndian.Uint32(b[0:])
+	if err := wireGenRead_Vec(d, &v.Pos); err != nil {
+		return wire.In(err, ".Pos")
+	}
+	return nil
+}
+
+func wireGenReadEach_Stop(d *wire.Decoder, all []Stop) error {
+	block := wire.BlockFor(Stop{}.Wait)
+	for i := range all {
+		x := &all[i]
+		if err := wireGenRead_GrownPoint(d, &x.At); err != nil {
+			return wire.In(err, "[].At", i)
+		}
+		if list := d.Next(1); list != nil {
+			if list.Present(17) {
+				p := wire.NewIn(&block, 16, &x.Wait)
+				b := list.View(1)
+				if len(b) < 1 {
+					return list.Err("[].Wait", i)
+				}
+				(*p) = b[0]
+			} else {
+				if list.Failed() {
+					return list.Err("[].Wait", i)
+				}
+				x.Wait = nil
+			}
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Wait)
+		}
+		if list2 := d.Next(2); list2 != nil {
+			if list2.Present(21) {
+				p2 := wire.New(&x.Next)
+				if err := wireGenRead_GrownPoint(list2, p2); err != nil {
+					return wire.In(err, "[].Next", i)
+				}
+			} else {
+				if list2.Failed() {
+					return list2.Err("[].Next", i)
+				}
+				x.Next = nil
+			}
+			d.Return(list2)
+		} else {
+			wire.Zero(&x.Next)
+		}
+		if list3 := d.Next(4); list3 != nil {
+			start := list3.Offset()
+			n := list3.Count(wire.Uvarint, wire.NoLimit, 2)
+			if !list3.AffordSlice(start, n, 4) {
+				return list3.Err("[].Seen", i)
+			}
+			if list3.Keep(wire.Cap(x.Seen), n, 4) {
+				x.Seen = x.Seen[:n]
+			} else {
+				wire.Make(&x.Seen, n)
+			}
+			if err := wireGenReadEach_GrownPoint(list3, x.Seen); err != nil {
+				return wire.In(err, "[].Seen", i)
+			}
+			d.Return(list3)
+		} else {
+			wire.Zero(&x.Seen)
+		}
+	}
+	return nil
+}
+
+func wireGenMeasure_Item(e *wire.Encoder, size int64, v *Item) (int64, error) {
+	size += 2
+	if v.Label != nil {
+		size += wire.Counted(len((*v.Label)))
+	}
+	return size, nil
+}
+
+func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
+	b := wire.Spare(dst, 1)
+	dst = dst[:len(dst)+len(b)]
+	b[0] = v.Count
+	if v.Label == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wire.AppendString(dst, (*v.Label))
+	}
+	return dst
+}
+
+func wireGenReadEach_Player(d *wire.Decoder, all []Player) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
+		}
+		x.ID = int8(b[0])
+		start := d.Offset()
+		n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+		if !d.AffordMap(start, n, 18) {
+			return d.Err("[].Items", i)
+		}
+		wire.NewMap(&x.Items, n)
+		for i2 := 0; i2 < n; i2++ {
+			start2 := d.Offset()
+			pair := wire.NewPair(x.Items)
+			b2 := d.View(2)
+			if len(b2) < 2 {
+				return d.Err("[].Items[]", i, i2)
+			}
+			pair.Key = binary.LittleEndian.Uint16(b2[0:])
+			b3 := d.View(1)
+			if len(b3) < 1 {
+				return d.Short(".Count:1", "[].Items[]", i, i2)
+			}
+			pair.Value.Count = b3[0]
+			if d.Present(36) {
+				p := wire.New(&pair.Value.Label)
+				(*p) = d.String(wire.Uvarint, wire.NoLimit)
+				if d.Failed() {
+					return d.Err("[].Items[].Label", i, i2)
+				}
+			} else {
+				if d.Failed() {
+					return d.Err("[].Items[].Label", i, i2)
+				}
+				pair.Value.Label = nil
+			}
+			if x.Items[pair.Key] = pair.Value; len(x.Items) == i2 {
+				return wire.RepeatedKey(start2, "[].Items[]", i, i2)
+			}
+		}
+	}
+	return nil
+}
+
+func wireGenRead_Outer(d *wire.Decoder, v *Outer) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".On:1", "")
+	}
+	v.On = b[0] != 0
+	if d.Present(31) {
+		p := wire.New(&v.Inner)
+		b2 := d.View(12)
+		if len(b2) < 12 {
+			return d.Err(".Inner")
+		}
+		(*p) = [12]byte(b2[0:])
+	} else {
+		if d.Failed() {
+			return d.Err(".Inner")
+		}
+		v.Inner = nil
+	}
+	return nil
+}
+
+func wireGenMeasureVariant_Heal(e *wire.Encoder, v *Heal) (int64, error) {
+	var size int64
+	size += 1
+	return size, nil
+}
+
+func wireGenMeasureVariant_Stun(e *wire.Encoder, v *Stun) (int64, error) {
+	var size int64
+	return size, nil
+}
+
+func wireGenReadUnion_Effect(d *wire.Decoder, v *Effect) error {
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(17) {
+			break
+		}
+		var x Heal
+		if err := wireGenReadVariant_Heal(d, &x); err != nil {
+			return wire.In(err, ".Heal")
+		}
+		*v = x
+	case 2:
+		if !d.Afford(16) {
+			break
+		}
+		var x Stun
+		if err := wireGenReadVariant_Stun(d, &x); err != nil {
+			return wire.In(err, ".Stun")
+		}
+		*v = x
+	default:
+		*v = nil
+	}
+	if d.Failed() {
+		return d.Err("")
+	}
+	d.EndVariant(outer)
+	return nil
+}
+
+func wireGenWriteEach_Monster(e *wire.Encoder, dst []byte, all []Monster) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = x.Health
+		dst = wireGenWrite_Base(e, dst, &x.Base)
+	}
+	return dst
+}
+
 func wireGenReadVariant_Walk(d *wire.Decoder, v *Walk) error {
 	if err := wireGenRead_Vec(d, &v.To); err != nil {
 		return wire.In(err, ".To")
@@ -13886,47 +14132,6 @@ func wireGenReadVariant_Summon(d *wire.Decoder, v *Summon) error {
 	return nil
 }
 
-func wireGenWriteEach_Room(e *wire.Encoder, dst []byte, all []Room) []byte {
-	for i := range all {
-		x := &all[i]
-		dst = wire.AppendCount(dst, wire.Uvarint, len(x.Units))
-		dst = wireGenWriteEach_Unit(e, dst, x.Units)
-	}
-	return dst
-}
-
-func wireGenMeasure_Item(e *wire.Encoder, size int64, v *Item) (int64, error) {
-	size += 2
-	if v.Label != nil {
-		size += wire.Counted(len((*v.Label)))
-	}
-	return size, nil
-}
-
-func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
-	b := wire.Spare(dst, 1)
-	dst = dst[:len(dst)+len(b)]
-	b[0] = v.Count
-	if v.Label == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = wire.AppendString(dst, (*v.Label))
-	}
-	return dst
-}
-
-func wireGenMeasureVariant_Heal(e *wire.Encoder, v *Heal) (int64, error) {
-	var size int64
-	size += 1
-	return size, nil
-}
-
-func wireGenMeasureVariant_Stun(e *wire.Encoder, v *Stun) (int64, error) {
-	var size int64
-	return size, nil
-}
-
 func wireGenReadVariant_Heal(d *wire.Decoder, v *Heal) error {
 	b := d.View(1)
 	if len(b) < 1 {
@@ -13948,17 +14153,6 @@ func wireGenReadVariant_Stun(d *wire.Decoder, v *Stun) error {
 		}
 	}
 	return nil
-}
-
-func wireGenWriteEach_Monster(e *wire.Encoder, dst []byte, all []Monster) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = x.Health
-		dst = wireGenWrite_Base(e, dst, &x.Base)
-	}
-	return dst
 }
 
 var wireGenTables = wire.Tables{

@@ -41,7 +41,10 @@ func (v Room) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Room) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
+	return wireOfRoomReadMessage_Room(wire.NewDecoder(data, 0), v)
+}
+
+func wireOfRoomReadMessage_Room(d *wire.Decoder, v *Room) error {
 	var values [2][]byte
 	if err := d.Finish(&wireOfRoomTables, 0, values[:]); err != nil {
 		return wire.In(err, "Room")

@@ -58,14 +58,26 @@ func (v Snapshot) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Snapshot) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
+	return wireOfSnapshotReadMessage_Snapshot(wire.NewDecoder(data, 16), v)
+}
+
+func wireOfSnapshotMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 24 + wire.Counted(len(x.Name))
+	}
+	return size, nil
+}
+
+func wireOfSnapshotReadMessage_Snapshot(d *wire.Decoder, v *Snapshot) error {
 	b := d.View(4)
 	if len(b) < 4 {
 		return wireOfSnapshotForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
 	}
 	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 25)
-	if d.Failed() {
+	if !d.AffordSlice(start, n, 48) {
 		return wireOfSnapshotForget_Snapshot(v, d.Err("Snapshot.Entities"))
 	}
 	if d.KeepToClear(wire.Cap(v.Entities), n, 48) {
@@ -83,14 +95,6 @@ func (v *Snapshot) UnmarshalBinary(data []byte) error {
 		}
 	}
 	return nil
-}
-
-func wireOfSnapshotMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += 24 + wire.Counted(len(x.Name))
-	}
-	return size, nil
 }
 
 func wireOfSnapshotForget_Snapshot(v *Snapshot, err error) error {

@@ -48,33 +48,7 @@ func (v Cast) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Cast) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(6)
-	if len(b) < 6 {
-		return wireGenForget_Cast(v, d.Short(".Seq:4 .Spell:2", "Cast"))
-	}
-	v.Seq = binary.LittleEndian.Uint32(b[0:])
-	v.Spell = binary.LittleEndian.Uint16(b[4:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-	if d.Failed() {
-		return wireGenForget_Cast(v, d.Err("Cast.Targets"))
-	}
-	if d.Keep(wire.Cap(v.Targets), n, 4) {
-		v.Targets = v.Targets[:n]
-	} else {
-		wire.Make(&v.Targets, n)
-	}
-	b2 := d.View(4 * n)
-	for i := range v.Targets {
-		b3 := b2[4*i : 4*i+4 : 4*i+4]
-		v.Targets[i] = binary.LittleEndian.Uint32(b3[0:])
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Cast(v, wire.In(err, "Cast"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Cast(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -83,8 +57,20 @@ func (Cast) WireDecode(content []byte) (v Cast, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Cast) WireDecodeWithin(content []byte, maxMemory int64) (v Cast, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Cast(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Cast) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Cast) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Cast) WireMessage() {}
@@ -118,26 +104,7 @@ func (v Chat) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Chat) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Chat(v, d.Short(".Channel:1", "Chat"))
-	}
-	v.Channel = b[0]
-	v.To = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Chat(v, d.Err("Chat.To"))
-	}
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Chat(v, d.Err("Chat.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Chat(v, wire.In(err, "Chat"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Chat(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -146,8 +113,20 @@ func (Chat) WireDecode(content []byte) (v Chat, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Chat) WireDecodeWithin(content []byte, maxMemory int64) (v Chat, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Chat(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Chat) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Chat) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Chat) WireMessage() {}
@@ -198,31 +177,7 @@ func (v List) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *List) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_List(v, d.Short(".Tick:4", "List"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 25)
-	if d.Failed() {
-		return wireGenForget_List(v, d.Err("List.Entities"))
-	}
-	if d.KeepToClear(wire.Cap(v.Entities), n, 48) {
-		v.Entities = v.Entities[:n]
-		wire.ClearFrom(v.Entities, n)
-	} else {
-		wire.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
-		return wireGenForget_List(v, wire.In(err, "List.Entities"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_List(v, wire.In(err, "List"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_List(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -231,8 +186,20 @@ func (List) WireDecode(content []byte) (v List, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (List) WireDecodeWithin(content []byte, maxMemory int64) (v List, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_List(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (List) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (List) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (List) WireMessage() {}
@@ -292,8 +259,18 @@ func (Move) WireDecode(content []byte) (v Move, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Move) WireDecodeWithin(content []byte, maxMemory int64) (v Move, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 24, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Move) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Move) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Move) WireMessage() {}
@@ -329,7 +306,134 @@ func (v Reply) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Reply) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
+	return wireGenReadMessage_Reply(wire.NewDecoder(data, 0), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Reply) WireDecode(content []byte) (v Reply, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Reply) WireDecodeWithin(content []byte, maxMemory int64) (v Reply, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Reply(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Reply) WireRoute() message.Route { return message.Route{Class: 1, Flag: 5} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Reply) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Reply) WireMessage() {}
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &message.Protocol{
+	Names: map[message.Route]string{
+		{Class: 1, Flag: 3}: "Cast",
+		{Class: 1, Flag: 2}: "Chat",
+		{Class: 1, Flag: 4}: "List",
+		{Class: 1, Flag: 1}: "Move",
+		{Class: 1, Flag: 5}: "Reply",
+	},
+	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\xa0\xa4\xd0\x7b\x00\x01\x30\x9b\x88\xcf\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x01\x05\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xe4\x08\xf2\x24\x01\x00\x04\x01\xdb\x33\xdb\x2e\x00\x01\xe4\xc1\x26\xe8\x00\x01\xad\x36\x3d\x4b\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x03\x01\x07\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x48\x32\xdb\x2d\x00\x01\x15\xdb\x97\xb7\x00\x01\x41\x4e\x5b\xf6\x00\x01\x9f\x5d\x06\x7d\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\xa3\x68\xc7\x09\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\xab\xbc\x56\xe0\x00\x01\x20\xbe\xc2\x92\x09\x01\x0f\x03\x10\x05\x11\x07\x12\x09\x13\x0b\x14\x0d\x15\x0f\x16\x11\x17\x01\x8b\x2e\x67\x4b\x01\x00\x18\x01\x20\xbe\xc2\x92\x02\x01\x0e\x03\x19\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\x4b\xc7\xe2\xb7\x00\x01\x31\xf4\x6d\x00\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x11\x05\x12\x07\x13\x09\x14\x0b\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\xe4\x08\xf2\x24\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xd4\xbe\xbf\xe3\x00\x01\x92\xa5\xd1\x68\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x23\x05\x11\x07\x12\x09\x13\x0b\x24\x01\xc2\xc3\xbe\x90\x01\x80\x04\x25\x01\xe4\x08\xf2\x24\x01\x00\x26\x01\xb8\xc5\xe2\xb6\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x0c\x86\x04\x05\x88\x04\x1c\x8a\x04\x27\x96\xe3\xce\xa7\x24\x0d\xdc\xf1\x8c\xa5\x25\x06\xe8\xa8\xe1\xf2\x2f\x22\xc2\xde\xc9\xd2\x31\x1d\x8e\x8f\xd4\x9c\x3a\x28",
+}
+
+func wireGenReadMessage_Cast(d *wire.Decoder, v *Cast) error {
+	b := d.View(6)
+	if len(b) < 6 {
+		return wireGenForget_Cast(v, d.Short(".Seq:4 .Spell:2", "Cast"))
+	}
+	v.Seq = binary.LittleEndian.Uint32(b[0:])
+	v.Spell = binary.LittleEndian.Uint16(b[4:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+	if !d.AffordSlice(start, n, 4) {
+		return wireGenForget_Cast(v, d.Err("Cast.Targets"))
+	}
+	if d.Keep(wire.Cap(v.Targets), n, 4) {
+		v.Targets = v.Targets[:n]
+	} else {
+		wire.Make(&v.Targets, n)
+	}
+	b2 := d.View(4 * n)
+	for i := range v.Targets {
+		b3 := b2[4*i : 4*i+4 : 4*i+4]
+		v.Targets[i] = binary.LittleEndian.Uint32(b3[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Cast(v, wire.In(err, "Cast"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Chat(d *wire.Decoder, v *Chat) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Chat(v, d.Short(".Channel:1", "Chat"))
+	}
+	v.Channel = b[0]
+	v.To = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Chat(v, d.Err("Chat.To"))
+	}
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Chat(v, d.Err("Chat.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Chat(v, wire.In(err, "Chat"))
+		}
+	}
+	return nil
+}
+
+func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		size += 24 + wire.Counted(len(x.Name))
+	}
+	return size, nil
+}
+
+func wireGenReadMessage_List(d *wire.Decoder, v *List) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_List(v, d.Short(".Tick:4", "List"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 25)
+	if !d.AffordSlice(start, n, 48) {
+		return wireGenForget_List(v, d.Err("List.Entities"))
+	}
+	if d.KeepToClear(wire.Cap(v.Entities), n, 48) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
+		return wireGenForget_List(v, wire.In(err, "List.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_List(v, wire.In(err, "List"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Reply(d *wire.Decoder, v *Reply) error {
 	b := d.View(17)
 	if len(b) < 17 {
 		return wireGenForget_Reply(v, d.Short(".Seq:4 .Code:1 .X:4 .Y:4 .Z:4", "Reply"))
@@ -351,30 +455,6 @@ func (v *Reply) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (Reply) WireDecode(content []byte) (v Reply, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (Reply) WireRoute() message.Route { return message.Route{Class: 1, Flag: 5} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Reply) WireMessage() {}
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &message.Protocol{
-	Names: map[message.Route]string{
-		{Class: 1, Flag: 3}: "Cast",
-		{Class: 1, Flag: 2}: "Chat",
-		{Class: 1, Flag: 4}: "List",
-		{Class: 1, Flag: 1}: "Move",
-		{Class: 1, Flag: 5}: "Reply",
-	},
-	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\xa0\xa4\xd0\x7b\x00\x01\x30\x9b\x88\xcf\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x01\x05\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xe4\x08\xf2\x24\x01\x00\x04\x01\xdb\x33\xdb\x2e\x00\x01\xe4\xc1\x26\xe8\x00\x01\xad\x36\x3d\x4b\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x03\x01\x07\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x48\x32\xdb\x2d\x00\x01\x15\xdb\x97\xb7\x00\x01\x41\x4e\x5b\xf6\x00\x01\x9f\x5d\x06\x7d\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\xa3\x68\xc7\x09\x00\x01\x39\x7b\x3c\xf2\x00\x01\x1e\x60\x51\x85\x00\x01\xab\xbc\x56\xe0\x00\x01\x20\xbe\xc2\x92\x09\x01\x0f\x03\x10\x05\x11\x07\x12\x09\x13\x0b\x14\x0d\x15\x0f\x16\x11\x17\x01\x8b\x2e\x67\x4b\x01\x00\x18\x01\x20\xbe\xc2\x92\x02\x01\x0e\x03\x19\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\x4b\xc7\xe2\xb7\x00\x01\x31\xf4\x6d\x00\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x11\x05\x12\x07\x13\x09\x14\x0b\x1e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1f\x01\xe4\x08\xf2\x24\x01\x00\x20\x01\xb5\x30\xdb\x2c\x00\x01\xd4\xbe\xbf\xe3\x00\x01\x92\xa5\xd1\x68\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x23\x05\x11\x07\x12\x09\x13\x0b\x24\x01\xc2\xc3\xbe\x90\x01\x80\x04\x25\x01\xe4\x08\xf2\x24\x01\x00\x26\x01\xb8\xc5\xe2\xb6\x00\x01\xb5\x05\x28\xfb\x0a\x82\x04\x21\x84\x04\x0c\x86\x04\x05\x88\x04\x1c\x8a\x04\x27\x96\xe3\xce\xa7\x24\x0d\xdc\xf1\x8c\xa5\x25\x06\xe8\xa8\xe1\xf2\x2f\x22\xc2\xde\xc9\xd2\x31\x1d\x8e\x8f\xd4\x9c\x3a\x28",
-}
-
 func wireGenForget_Cast(v *Cast, err error) error {
 	wire.Zero(&v.Targets)
 	return err
@@ -384,14 +464,6 @@ func wireGenForget_Chat(v *Chat, err error) error {
 	wire.Zero(&v.To)
 	wire.Zero(&v.Text)
 	return err
-}
-
-func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		size += 24 + wire.Counted(len(x.Name))
-	}
-	return size, nil
 }
 
 func wireGenForget_List(v *List, err error) error {

@@ -67,8 +67,18 @@ func (Input) WireDecode(content []byte) (v Input, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Input) WireDecodeWithin(content []byte, maxMemory int64) (v Input, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 20, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Input) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Input) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Input) WireMessage() {}
@@ -133,7 +143,206 @@ func (v Inventory) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Inventory) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 82)
+	return wireGenReadMessage_Inventory(wire.NewDecoder(data, 82), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Inventory) WireDecode(content []byte) (v Inventory, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Inventory) WireDecodeWithin(content []byte, maxMemory int64) (v Inventory, memory int64, err error) {
+	d := wire.NewDecoder(content, 82)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Inventory(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Inventory) WireRoute() message.Route { return message.Route{Class: 4, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Inventory) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Inventory) WireMessage() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
+func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if fault := wire.CheckTime(v.Time); fault != nil {
+		return dst, wire.At(fault, size+4, "Snapshot.Time")
+	}
+	size += 12 + wire.CountSize(len(v.Entities))
+	sum, err := wireGenMeasureEach_Entity(nil, size, v.Entities)
+	if err != nil {
+		return dst, wire.In(err, "Snapshot.Entities")
+	}
+	size = sum
+	if !wire.HasRoom(dst, size) {
+		var err error
+		if dst, err = wire.MakeRoom(dst, size, "Snapshot"); err != nil {
+			return dst, err
+		}
+	}
+
+	b := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.Tick)
+	b2 := wire.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b2)]
+	binary.LittleEndian.PutUint64(b2[0:], uint64(v.Time.UnixMicro()))
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
+	for i := range v.Entities {
+		x := &v.Entities[i]
+		b3 := wire.Spare(dst, 41)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint32(b3[0:], uint32(x.ID))
+		binary.LittleEndian.PutUint32(b3[4:], uint32(x.Kind))
+		binary.LittleEndian.PutUint32(b3[8:], math.Float32bits(x.Pos.X))
+		binary.LittleEndian.PutUint32(b3[12:], math.Float32bits(x.Pos.Y))
+		binary.LittleEndian.PutUint32(b3[16:], math.Float32bits(x.Pos.Z))
+		binary.LittleEndian.PutUint32(b3[20:], math.Float32bits(x.Vel.X))
+		binary.LittleEndian.PutUint32(b3[24:], math.Float32bits(x.Vel.Y))
+		binary.LittleEndian.PutUint32(b3[28:], math.Float32bits(x.Vel.Z))
+		binary.LittleEndian.PutUint32(b3[32:], math.Float32bits(x.Yaw))
+		binary.LittleEndian.PutUint16(b3[36:], x.HP)
+		binary.LittleEndian.PutUint16(b3[38:], x.MaxHP)
+		b3[40] = uint8(x.Anim)
+		if x.Target == nil {
+			dst = append(dst, 0)
+		} else {
+			dst = append(dst, 1)
+			b4 := wire.Spare(dst, 4)
+			dst = dst[:len(dst)+len(b4)]
+			binary.LittleEndian.PutUint32(b4[0:], uint32((*x.Target)))
+		}
+	}
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Snapshot) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Snapshot) UnmarshalBinary(data []byte) error {
+	return wireGenReadMessage_Snapshot(wire.NewDecoder(data, 16), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Snapshot) WireDecode(content []byte) (v Snapshot, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Snapshot) WireDecodeWithin(content []byte, maxMemory int64) (v Snapshot, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Snapshot(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Snapshot) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Snapshot) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Snapshot) WireMessage() {}
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &message.Protocol{
+	Names: map[message.Route]string{
+		{Class: 2, Flag: 1}: "Input",
+		{Class: 4, Flag: 1}: "Inventory",
+		{Class: 2, Flag: 2}: "Snapshot",
+	},
+	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x02\x05\x03\x01\xed\xf8\xd0\xb6\x01\x00\x04\x01\xb3\x5a\x8f\xe2\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x05\x05\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x07\x01\xe4\x08\xf2\x24\x01\x00\x08\x01\x00\xe6\x9a\x2e\x00\x01\x1b\xf5\x65\x52\x00\x01\x41\x4e\x5b\xf6\x00\x01\x30\xd7\x6a\xf2\x00\x01\x30\xc1\x01\xba\x00\x01\xad\x74\xb1\xff\x00\x01\xab\xbc\x56\xe0\x00\x01\x5d\xad\x60\xaa\x00\x01\x20\xbe\xc2\x92\x02\x01\x10\x03\x11\x01\x57\xfb\x25\xda\x01\x00\x12\x01\x17\xd2\xbd\xb0\x00\x01\x9e\x2d\x71\x86\x00\x01\xb0\xa6\xbf\xf5\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x03\x01\x15\x03\x16\x05\x17\x01\xc2\xc3\xbe\x90\x01\x80\x04\x18\x01\x1c\xa7\x0c\x34\x00\x01\xa3\x10\x21\x30\x00\x01\x23\x13\x5c\x0c\x00\x01\x20\xbe\xc2\x92\x02\x01\x1b\x03\x1c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1d\x01\xd5\xab\x0c\x37\x00\x01\x06\x92\x4e\xee\x00\x01\x20\xbe\xc2\x92\x01\x01\x20\x01\xc2\xc3\xbe\x90\x01\x80\x04\x21\x01\x42\xaa\x0c\x36\x00\x01\xf4\xd6\xde\xdb\x06\x02\x19\x04\x1e\x06\x22\x94\xd4\xb0\xb5\x35\x1f\xc2\x8d\x88\xfc\x36\x1a\x98\xa4\xd6\xd1\x39\x23\x01\x36\x4f\xbe\x13\x01\x00\x24\x01\x20\xbe\xc2\x92\x07\x01\x0c\x03\x0d\x05\x0e\x07\x0f\x09\x13\x0b\x14\x0d\x25\x01\x95\x31\x8f\xfe\x01\x00\x26\x01\x20\xbe\xc2\x92\x02\x01\x0b\x03\x27\x01\xc2\xc3\xbe\x90\x01\x80\x04\x28\x01\xe4\x08\xf2\x24\x01\x00\x29\x01\xd5\xf9\x9c\x93\x00\x01\x15\xdb\x97\xb7\x00\x01\xcd\xef\x54\x5f\x00\x01\xaf\xa8\x0c\x35\x00\x01\x52\xba\xfb\x71\x00\x01\xfb\x21\x0d\xb3\x00\x01\xb2\x2d\xf6\x4a\x00\x01\xc0\x22\xa6\x8e\x00\x01\x00\xb0\x6c\x81\x08\xb8\x9c\xe5\xc0\x26\x30\xde\xa2\xe5\xd0\x26\x2f\x84\xa9\xe5\xe0\x26\x32\xaa\xaf\xe5\xf0\x26\x31\xe4\xb6\xb1\xaf\x29\x1f\xa4\xe9\xdd\x9f\x2e\x2e\x80\x8b\xb1\xea\x31\x23\xf6\x87\xe9\xb0\x36\x1a\x01\x2b\xff\xe3\x56\x01\x02\x33\x01\x52\x73\x3c\xa3\x01\x00\x04\x01\xc1\x6a\xd0\xf8\x01\x00\x04\x01\xa3\x68\xc7\x09\x00\x01\x04\xcc\x87\xb6\x00\x01\x80\x5f\xa8\x77\x00\x01\xe2\x1c\x94\x48\x00\x01\xa5\x60\x0c\xe7\x00\x01\x6c\x2d\x9d\xb1\x00\x01\xfe\xc4\x37\x60\x00\x01\x00\xb0\x6c\x81\x08\xb8\x9c\xe5\xc0\x26\x3b\xde\xa2\xe5\xd0\x26\x3a\x84\xa9\xe5\xe0\x26\x3d\xaa\xaf\xe5\xf0\x26\x3c\xc4\xf3\xa0\x89\x29\x2e\xfc\x93\xbe\x83\x2c\x23\xd8\xb5\xe9\x99\x36\x1f\xca\x82\xe3\xf0\x3c\x1a\x01\xb8\x76\xfc\xc1\x01\x02\x3e\x01\xc5\xea\x81\x81\x00\x01\x20\xbe\xc2\x92\x09\x01\x0c\x03\x34\x05\x35\x07\x36\x09\x37\x0b\x38\x0d\x39\x0f\x3f\x11\x40\x01\x8b\x2e\x67\x4b\x01\x00\x41\x01\x20\xbe\xc2\x92\x03\x01\x2c\x03\x2d\x05\x42\x01\xc2\xc3\xbe\x90\x01\x80\x04\x43\x01\xe4\x08\xf2\x24\x01\x00\x44\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x06\x82\x08\x09\x84\x08\x45\x82\x10\x2a\xb6\x84\x9f\xf9\x33\x0a\xbe\xf3\x96\x8d\x39\x2b\xda\xbe\xb8\xe3\x39\x46",
+}
+
+func wireGenMeasure_Item(e *wire.Encoder, size int64, v *Item) (int64, error) {
+	if int64(v.Count) != int64(int32(v.Count)) {
+		return 0, wire.At(wire.TooWide(), size+4, ".Count")
+	}
+	size += 9
+	if v.CustomName != nil {
+		size += wire.Counted(len((*v.CustomName)))
+	}
+	size += 1
+	if v.Durability != nil {
+		size += 2
+	}
+	size += 1
+	if v.Enchant != nil {
+		sum, err := wireGenMeasure_Enchantment(e, size, v.Enchant)
+		if err != nil {
+			return 0, wire.In(err, ".Enchant")
+		}
+		size = sum
+	}
+	size += 1
+	if v.ExpiresAt != nil {
+		if fault := wire.CheckTime((*v.ExpiresAt)); fault != nil {
+			return 0, wire.At(fault, size, ".ExpiresAt")
+		}
+		size += 8
+	}
+	sum2, err := wireGenMeasureUnion_ItemData(e, size, v.Data)
+	if err != nil {
+		return 0, wire.In(err, ".Data")
+	}
+	size = sum2
+	return size, nil
+}
+
+func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
+	b := wire.Spare(dst, 8)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.ID)
+	binary.LittleEndian.PutUint32(b[4:], uint32(v.Count))
+	if v.CustomName == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wire.AppendString(dst, (*v.CustomName))
+	}
+	if v.Durability == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b2 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		binary.LittleEndian.PutUint16(b2[0:], (*v.Durability))
+	}
+	if v.Enchant == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		dst = wireGenWrite_Enchantment(e, dst, v.Enchant)
+	}
+	if v.ExpiresAt == nil {
+		dst = append(dst, 0)
+	} else {
+		dst = append(dst, 1)
+		b3 := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b3)]
+		binary.LittleEndian.PutUint64(b3[0:], uint64((*v.ExpiresAt).UnixMicro()))
+	}
+	dst = wireGenWriteUnion_ItemData(e, dst, v.Data)
+	return dst
+}
+
+func wireGenReadMessage_Inventory(d *wire.Decoder, v *Inventory) error {
 	b := d.View(4)
 	if len(b) < 4 {
 		return wireGenForget_Inventory(v, d.Short(".Gold:4", "Inventory"))
@@ -223,264 +432,6 @@ func (v *Inventory) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (Inventory) WireDecode(content []byte) (v Inventory, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (Inventory) WireRoute() message.Route { return message.Route{Class: 4, Flag: 1} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Inventory) WireMessage() {}
-
-// AppendBinary implements [encoding.BinaryAppender].
-func (v Snapshot) AppendBinary(dst []byte) ([]byte, error) {
-	var size int64
-	if fault := wire.CheckTime(v.Time); fault != nil {
-		return dst, wire.At(fault, size+4, "Snapshot.Time")
-	}
-	size += 12 + wire.CountSize(len(v.Entities))
-	sum, err := wireGenMeasureEach_Entity(nil, size, v.Entities)
-	if err != nil {
-		return dst, wire.In(err, "Snapshot.Entities")
-	}
-	size = sum
-	if !wire.HasRoom(dst, size) {
-		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Snapshot"); err != nil {
-			return dst, err
-		}
-	}
-
-	b := wire.Spare(dst, 4)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.Tick)
-	b2 := wire.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b2)]
-	binary.LittleEndian.PutUint64(b2[0:], uint64(v.Time.UnixMicro()))
-	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
-	for i := range v.Entities {
-		x := &v.Entities[i]
-		b3 := wire.Spare(dst, 41)
-		dst = dst[:len(dst)+len(b3)]
-		binary.LittleEndian.PutUint32(b3[0:], uint32(x.ID))
-		binary.LittleEndian.PutUint32(b3[4:], uint32(x.Kind))
-		binary.LittleEndian.PutUint32(b3[8:], math.Float32bits(x.Pos.X))
-		binary.LittleEndian.PutUint32(b3[12:], math.Float32bits(x.Pos.Y))
-		binary.LittleEndian.PutUint32(b3[16:], math.Float32bits(x.Pos.Z))
-		binary.LittleEndian.PutUint32(b3[20:], math.Float32bits(x.Vel.X))
-		binary.LittleEndian.PutUint32(b3[24:], math.Float32bits(x.Vel.Y))
-		binary.LittleEndian.PutUint32(b3[28:], math.Float32bits(x.Vel.Z))
-		binary.LittleEndian.PutUint32(b3[32:], math.Float32bits(x.Yaw))
-		binary.LittleEndian.PutUint16(b3[36:], x.HP)
-		binary.LittleEndian.PutUint16(b3[38:], x.MaxHP)
-		b3[40] = uint8(x.Anim)
-		if x.Target == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = append(dst, 1)
-			b4 := wire.Spare(dst, 4)
-			dst = dst[:len(dst)+len(b4)]
-			binary.LittleEndian.PutUint32(b4[0:], uint32((*x.Target)))
-		}
-	}
-	return dst, nil
-}
-
-// MarshalBinary implements [encoding.BinaryMarshaler].
-func (v Snapshot) MarshalBinary() ([]byte, error) {
-	b, err := v.AppendBinary(nil)
-	return b[:len(b):len(b)], err
-}
-
-// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
-// of v's slices and keeps none of data. After a failure, v is partly overwritten.
-func (v *Snapshot) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	v.Time = d.Time(wire.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Snapshot(v, d.Err("Snapshot.Time"))
-	}
-	n := d.Count(wire.Uvarint, wire.NoLimit, 42)
-	if d.Failed() {
-		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
-	}
-	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
-		v.Entities = v.Entities[:n]
-		wire.ClearFrom(v.Entities, n)
-	} else {
-		wire.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
-		return wireGenForget_Snapshot(v, wire.In(err, "Snapshot.Entities"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Snapshot(v, wire.In(err, "Snapshot"))
-		}
-	}
-	return nil
-}
-
-// WireDecode returns a new value from a message's content.
-func (Snapshot) WireDecode(content []byte) (v Snapshot, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (Snapshot) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Snapshot) WireMessage() {}
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &message.Protocol{
-	Names: map[message.Route]string{
-		{Class: 2, Flag: 1}: "Input",
-		{Class: 4, Flag: 1}: "Inventory",
-		{Class: 2, Flag: 2}: "Snapshot",
-	},
-	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\x20\xbe\xc2\x92\x03\x01\x01\x03\x02\x05\x03\x01\xed\xf8\xd0\xb6\x01\x00\x04\x01\xb3\x5a\x8f\xe2\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x05\x05\x06\x01\xc2\xc3\xbe\x90\x01\x80\x04\x07\x01\xe4\x08\xf2\x24\x01\x00\x08\x01\x00\xe6\x9a\x2e\x00\x01\x1b\xf5\x65\x52\x00\x01\x41\x4e\x5b\xf6\x00\x01\x30\xd7\x6a\xf2\x00\x01\x30\xc1\x01\xba\x00\x01\xad\x74\xb1\xff\x00\x01\xab\xbc\x56\xe0\x00\x01\x5d\xad\x60\xaa\x00\x01\x20\xbe\xc2\x92\x02\x01\x10\x03\x11\x01\x57\xfb\x25\xda\x01\x00\x12\x01\x17\xd2\xbd\xb0\x00\x01\x9e\x2d\x71\x86\x00\x01\xb0\xa6\xbf\xf5\x00\x01\xfb\x96\x60\x5c\x00\x01\x20\xbe\xc2\x92\x03\x01\x15\x03\x16\x05\x17\x01\xc2\xc3\xbe\x90\x01\x80\x04\x18\x01\x1c\xa7\x0c\x34\x00\x01\xa3\x10\x21\x30\x00\x01\x23\x13\x5c\x0c\x00\x01\x20\xbe\xc2\x92\x02\x01\x1b\x03\x1c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1d\x01\xd5\xab\x0c\x37\x00\x01\x06\x92\x4e\xee\x00\x01\x20\xbe\xc2\x92\x01\x01\x20\x01\xc2\xc3\xbe\x90\x01\x80\x04\x21\x01\x42\xaa\x0c\x36\x00\x01\xf4\xd6\xde\xdb\x06\x02\x19\x04\x1e\x06\x22\x94\xd4\xb0\xb5\x35\x1f\xc2\x8d\x88\xfc\x36\x1a\x98\xa4\xd6\xd1\x39\x23\x01\x36\x4f\xbe\x13\x01\x00\x24\x01\x20\xbe\xc2\x92\x07\x01\x0c\x03\x0d\x05\x0e\x07\x0f\x09\x13\x0b\x14\x0d\x25\x01\x95\x31\x8f\xfe\x01\x00\x26\x01\x20\xbe\xc2\x92\x02\x01\x0b\x03\x27\x01\xc2\xc3\xbe\x90\x01\x80\x04\x28\x01\xe4\x08\xf2\x24\x01\x00\x29\x01\xd5\xf9\x9c\x93\x00\x01\x15\xdb\x97\xb7\x00\x01\xcd\xef\x54\x5f\x00\x01\xaf\xa8\x0c\x35\x00\x01\x52\xba\xfb\x71\x00\x01\xfb\x21\x0d\xb3\x00\x01\xb2\x2d\xf6\x4a\x00\x01\xc0\x22\xa6\x8e\x00\x01\x00\xb0\x6c\x81\x08\xb8\x9c\xe5\xc0\x26\x30\xde\xa2\xe5\xd0\x26\x2f\x84\xa9\xe5\xe0\x26\x32\xaa\xaf\xe5\xf0\x26\x31\xe4\xb6\xb1\xaf\x29\x1f\xa4\xe9\xdd\x9f\x2e\x2e\x80\x8b\xb1\xea\x31\x23\xf6\x87\xe9\xb0\x36\x1a\x01\x2b\xff\xe3\x56\x01\x02\x33\x01\x52\x73\x3c\xa3\x01\x00\x04\x01\xc1\x6a\xd0\xf8\x01\x00\x04\x01\xa3\x68\xc7\x09\x00\x01\x04\xcc\x87\xb6\x00\x01\x80\x5f\xa8\x77\x00\x01\xe2\x1c\x94\x48\x00\x01\xa5\x60\x0c\xe7\x00\x01\x6c\x2d\x9d\xb1\x00\x01\xfe\xc4\x37\x60\x00\x01\x00\xb0\x6c\x81\x08\xb8\x9c\xe5\xc0\x26\x3b\xde\xa2\xe5\xd0\x26\x3a\x84\xa9\xe5\xe0\x26\x3d\xaa\xaf\xe5\xf0\x26\x3c\xc4\xf3\xa0\x89\x29\x2e\xfc\x93\xbe\x83\x2c\x23\xd8\xb5\xe9\x99\x36\x1f\xca\x82\xe3\xf0\x3c\x1a\x01\xb8\x76\xfc\xc1\x01\x02\x3e\x01\xc5\xea\x81\x81\x00\x01\x20\xbe\xc2\x92\x09\x01\x0c\x03\x34\x05\x35\x07\x36\x09\x37\x0b\x38\x0d\x39\x0f\x3f\x11\x40\x01\x8b\x2e\x67\x4b\x01\x00\x41\x01\x20\xbe\xc2\x92\x03\x01\x2c\x03\x2d\x05\x42\x01\xc2\xc3\xbe\x90\x01\x80\x04\x43\x01\xe4\x08\xf2\x24\x01\x00\x44\x01\x05\xf1\x9a\x35\x00\x01\xb5\x05\x28\xfb\x06\x82\x08\x09\x84\x08\x45\x82\x10\x2a\xb6\x84\x9f\xf9\x33\x0a\xbe\xf3\x96\x8d\x39\x2b\xda\xbe\xb8\xe3\x39\x46",
-}
-
-func wireGenMeasure_Item(e *wire.Encoder, size int64, v *Item) (int64, error) {
-	if int64(v.Count) != int64(int32(v.Count)) {
-		return 0, wire.At(wire.TooWide(), size+4, ".Count")
-	}
-	size += 9
-	if v.CustomName != nil {
-		size += wire.Counted(len((*v.CustomName)))
-	}
-	size += 1
-	if v.Durability != nil {
-		size += 2
-	}
-	size += 1
-	if v.Enchant != nil {
-		sum, err := wireGenMeasure_Enchantment(e, size, v.Enchant)
-		if err != nil {
-			return 0, wire.In(err, ".Enchant")
-		}
-		size = sum
-	}
-	size += 1
-	if v.ExpiresAt != nil {
-		if fault := wire.CheckTime((*v.ExpiresAt)); fault != nil {
-			return 0, wire.At(fault, size, ".ExpiresAt")
-		}
-		size += 8
-	}
-	sum2, err := wireGenMeasureUnion_ItemData(e, size, v.Data)
-	if err != nil {
-		return 0, wire.In(err, ".Data")
-	}
-	size = sum2
-	return size, nil
-}
-
-func wireGenWrite_Item(e *wire.Encoder, dst []byte, v *Item) []byte {
-	b := wire.Spare(dst, 8)
-	dst = dst[:len(dst)+len(b)]
-	binary.LittleEndian.PutUint32(b[0:], v.ID)
-	binary.LittleEndian.PutUint32(b[4:], uint32(v.Count))
-	if v.CustomName == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = wire.AppendString(dst, (*v.CustomName))
-	}
-	if v.Durability == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		b2 := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b2)]
-		binary.LittleEndian.PutUint16(b2[0:], (*v.Durability))
-	}
-	if v.Enchant == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		dst = wireGenWrite_Enchantment(e, dst, v.Enchant)
-	}
-	if v.ExpiresAt == nil {
-		dst = append(dst, 0)
-	} else {
-		dst = append(dst, 1)
-		b3 := wire.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b3)]
-		binary.LittleEndian.PutUint64(b3[0:], uint64((*v.ExpiresAt).UnixMicro()))
-	}
-	dst = wireGenWriteUnion_ItemData(e, dst, v.Data)
-	return dst
-}
-
-func wireGenForget_Inventory(v *Inventory, err error) error {
-	wire.Zero(&v.Slots)
-	return err
-}
-
-func wireGenRead_Enchantment(d *wire.Decoder, v *Enchantment) error {
-	v.Name = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return d.Err(".Name")
-	}
-	b := d.View(1)
-	if len(b) < 1 {
-		return d.Short(".Level:1", "")
-	}
-	v.Level = b[0]
-	return nil
-}
-
-func wireGenReadUnion_ItemData(d *wire.Decoder, v *ItemData) error {
-	number, outer := d.BeginVariant()
-	switch number {
-	case 1:
-		if !d.Afford(46) {
-			break
-		}
-		var x Weapon
-		if err := wireGenReadVariant_Weapon(d, &x); err != nil {
-			return wire.In(err, ".Weapon")
-		}
-		*v = x
-	case 2:
-		if !d.Afford(36) {
-			break
-		}
-		var x Potion
-		if err := wireGenReadVariant_Potion(d, &x); err != nil {
-			return wire.In(err, ".Potion")
-		}
-		*v = x
-	case 3:
-		if !d.Afford(21) {
-			break
-		}
-		var x Key
-		if err := wireGenReadVariant_Key(d, &x); err != nil {
-			return wire.In(err, ".Key")
-		}
-		*v = x
-	default:
-		*v = nil
-	}
-	if d.Failed() {
-		return d.Err("")
-	}
-	d.EndVariant(outer)
-	return nil
-}
-
 func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64, error) {
 	for i := range all {
 		x := &all[i]
@@ -495,43 +446,33 @@ func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64
 	return size, nil
 }
 
-func wireGenForget_Snapshot(v *Snapshot, err error) error {
-	wire.Zero(&v.Entities)
-	return err
-}
-
-func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
-	block := wire.BlockFor(Entity{}.Target)
-	for i := range all {
-		x := &all[i]
-		b := d.View(41)
-		if len(b) < 41 {
-			return d.Short(".ID:4 .Kind:4 .Pos.X:4 .Pos.Y:4 .Pos.Z:4 .Vel.X:4 .Vel.Y:4 .Vel.Z:4 .Yaw:4 .HP:2 .MaxHP:2 .Anim:1", "[]", i)
-		}
-		wire.Set(&x.ID, binary.LittleEndian.Uint32(b[0:]))
-		wire.Set(&x.Kind, int32(binary.LittleEndian.Uint32(b[4:])))
-		x.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
-		x.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[12:]))
-		x.Pos.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[16:]))
-		x.Vel.X = math.Float32frombits(binary.LittleEndian.Uint32(b[20:]))
-		x.Vel.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[24:]))
-		x.Vel.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[28:]))
-		x.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[32:]))
-		x.HP = binary.LittleEndian.Uint16(b[36:])
-		x.MaxHP = binary.LittleEndian.Uint16(b[38:])
-		wire.Set(&x.Anim, b[40])
-		if d.Present(21) {
-			p := wire.NewIn(&block, 4, &x.Target)
-			b2 := d.View(4)
-			if len(b2) < 4 {
-				return d.Err("[].Target", i)
-			}
-			wire.Set(p, binary.LittleEndian.Uint32(b2[0:]))
-		} else {
-			if d.Failed() {
-				return d.Err("[].Target", i)
-			}
-			x.Target = nil
+func wireGenReadMessage_Snapshot(d *wire.Decoder, v *Snapshot) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Snapshot(v, d.Short(".Tick:4", "Snapshot"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	v.Time = d.Time(wire.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Snapshot(v, d.Err("Snapshot.Time"))
+	}
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 42)
+	if !d.AffordSlice(start, n, 64) {
+		return wireGenForget_Snapshot(v, d.Err("Snapshot.Entities"))
+	}
+	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
+		return wireGenForget_Snapshot(v, wire.In(err, "Snapshot.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Snapshot(v, wire.In(err, "Snapshot"))
 		}
 	}
 	return nil
@@ -628,46 +569,101 @@ func wireGenWriteUnion_ItemData(e *wire.Encoder, dst []byte, v ItemData) []byte 
 	return append(dst, 0)
 }
 
-func wireGenReadVariant_Weapon(d *wire.Decoder, v *Weapon) error {
-	b := d.View(12)
-	if len(b) < 12 {
-		return d.Short(".MinDamage:4 .MaxDamage:4 .Speed:4", "")
+func wireGenForget_Inventory(v *Inventory, err error) error {
+	wire.Zero(&v.Slots)
+	return err
+}
+
+func wireGenRead_Enchantment(d *wire.Decoder, v *Enchantment) error {
+	v.Name = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return d.Err(".Name")
 	}
-	wire.Set(&v.MinDamage, int32(binary.LittleEndian.Uint32(b[0:])))
-	wire.Set(&v.MaxDamage, int32(binary.LittleEndian.Uint32(b[4:])))
-	v.Speed = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
-		}
+	b := d.View(1)
+	if len(b) < 1 {
+		return d.Short(".Level:1", "")
 	}
+	v.Level = b[0]
 	return nil
 }
 
-func wireGenReadVariant_Potion(d *wire.Decoder, v *Potion) error {
-	b := d.View(12)
-	if len(b) < 12 {
-		return d.Short(".Heal:4 .Duration:8", "")
-	}
-	wire.Set(&v.Heal, int32(binary.LittleEndian.Uint32(b[0:])))
-	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b[4:])))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
+func wireGenReadUnion_ItemData(d *wire.Decoder, v *ItemData) error {
+	number, outer := d.BeginVariant()
+	switch number {
+	case 1:
+		if !d.Afford(46) {
+			break
 		}
+		var x Weapon
+		if err := wireGenReadVariant_Weapon(d, &x); err != nil {
+			return wire.In(err, ".Weapon")
+		}
+		*v = x
+	case 2:
+		if !d.Afford(36) {
+			break
+		}
+		var x Potion
+		if err := wireGenReadVariant_Potion(d, &x); err != nil {
+			return wire.In(err, ".Potion")
+		}
+		*v = x
+	case 3:
+		if !d.Afford(21) {
+			break
+		}
+		var x Key
+		if err := wireGenReadVariant_Key(d, &x); err != nil {
+			return wire.In(err, ".Key")
+		}
+		*v = x
+	default:
+		*v = nil
 	}
+	if d.Failed() {
+		return d.Err("")
+	}
+	d.EndVariant(outer)
 	return nil
 }
 
-func wireGenReadVariant_Key(d *wire.Decoder, v *Key) error {
-	b := d.View(4)
-	if len(b) < 4 {
-		return d.Short(".Door:4", "")
-	}
-	wire.Set(&v.Door, binary.LittleEndian.Uint32(b[0:]))
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "")
+func wireGenForget_Snapshot(v *Snapshot, err error) error {
+	wire.Zero(&v.Entities)
+	return err
+}
+
+func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
+	block := wire.BlockFor(Entity{}.Target)
+	for i := range all {
+		x := &all[i]
+		b := d.View(41)
+		if len(b) < 41 {
+			return d.Short(".ID:4 .Kind:4 .Pos.X:4 .Pos.Y:4 .Pos.Z:4 .Vel.X:4 .Vel.Y:4 .Vel.Z:4 .Yaw:4 .HP:2 .MaxHP:2 .Anim:1", "[]", i)
+		}
+		wire.Set(&x.ID, binary.LittleEndian.Uint32(b[0:]))
+		wire.Set(&x.Kind, int32(binary.LittleEndian.Uint32(b[4:])))
+		x.Pos.X = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+		x.Pos.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[12:]))
+		x.Pos.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[16:]))
+		x.Vel.X = math.Float32frombits(binary.LittleEndian.Uint32(b[20:]))
+		x.Vel.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[24:]))
+		x.Vel.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[28:]))
+		x.Yaw = math.Float32frombits(binary.LittleEndian.Uint32(b[32:]))
+		x.HP = binary.LittleEndian.Uint16(b[36:])
+		x.MaxHP = binary.LittleEndian.Uint16(b[38:])
+		wire.Set(&x.Anim, b[40])
+		if d.Present(21) {
+			p := wire.NewIn(&block, 4, &x.Target)
+			b2 := d.View(4)
+			if len(b2) < 4 {
+				return d.Err("[].Target", i)
+			}
+			wire.Set(p, binary.LittleEndian.Uint32(b2[0:]))
+		} else {
+			if d.Failed() {
+				return d.Err("[].Target", i)
+			}
+			x.Target = nil
 		}
 	}
 	return nil
@@ -722,6 +718,51 @@ func wireGenWriteVariant_Key(e *wire.Encoder, dst []byte, v *Key) []byte {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], uint32(v.Door))
 	return dst
+}
+
+func wireGenReadVariant_Weapon(d *wire.Decoder, v *Weapon) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return d.Short(".MinDamage:4 .MaxDamage:4 .Speed:4", "")
+	}
+	wire.Set(&v.MinDamage, int32(binary.LittleEndian.Uint32(b[0:])))
+	wire.Set(&v.MaxDamage, int32(binary.LittleEndian.Uint32(b[4:])))
+	v.Speed = math.Float32frombits(binary.LittleEndian.Uint32(b[8:]))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
+	return nil
+}
+
+func wireGenReadVariant_Potion(d *wire.Decoder, v *Potion) error {
+	b := d.View(12)
+	if len(b) < 12 {
+		return d.Short(".Heal:4 .Duration:8", "")
+	}
+	wire.Set(&v.Heal, int32(binary.LittleEndian.Uint32(b[0:])))
+	wire.Set(&v.Duration, int64(binary.LittleEndian.Uint64(b[4:])))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
+	return nil
+}
+
+func wireGenReadVariant_Key(d *wire.Decoder, v *Key) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return d.Short(".Door:4", "")
+	}
+	wire.Set(&v.Door, binary.LittleEndian.Uint32(b[0:]))
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "")
+		}
+	}
+	return nil
 }
 
 // The rest restates the declarations that this file was made from. If it does not

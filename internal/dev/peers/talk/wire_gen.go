@@ -48,33 +48,7 @@ func (v Cast) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Cast) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(6)
-	if len(b) < 6 {
-		return wireGenForget_Cast(v, d.Short(".Seq:4 .Spell:2", "Cast"))
-	}
-	v.Seq = binary.LittleEndian.Uint32(b[0:])
-	v.Spell = binary.LittleEndian.Uint16(b[4:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
-	if d.Failed() {
-		return wireGenForget_Cast(v, d.Err("Cast.Targets"))
-	}
-	if d.Keep(wire.Cap(v.Targets), n, 4) {
-		v.Targets = v.Targets[:n]
-	} else {
-		wire.Make(&v.Targets, n)
-	}
-	b2 := d.View(4 * n)
-	for i := range v.Targets {
-		b3 := b2[4*i : 4*i+4 : 4*i+4]
-		v.Targets[i] = binary.LittleEndian.Uint32(b3[0:])
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Cast(v, wire.In(err, "Cast"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Cast(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -83,8 +57,20 @@ func (Cast) WireDecode(content []byte) (v Cast, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Cast) WireDecodeWithin(content []byte, maxMemory int64) (v Cast, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Cast(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Cast) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Cast) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Cast) WireReply() (reply Reply) { return reply }
@@ -118,26 +104,7 @@ func (v Chat) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Chat) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	b := d.View(1)
-	if len(b) < 1 {
-		return wireGenForget_Chat(v, d.Short(".Channel:1", "Chat"))
-	}
-	v.Channel = b[0]
-	v.To = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Chat(v, d.Err("Chat.To"))
-	}
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Chat(v, d.Err("Chat.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Chat(v, wire.In(err, "Chat"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Chat(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -146,8 +113,20 @@ func (Chat) WireDecode(content []byte) (v Chat, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Chat) WireDecodeWithin(content []byte, maxMemory int64) (v Chat, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Chat(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Chat) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Chat) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Chat) WireMessage() {}
@@ -207,8 +186,18 @@ func (Move) WireDecode(content []byte) (v Move, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Move) WireDecodeWithin(content []byte, maxMemory int64) (v Move, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 24, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Move) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Move) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Move) WireMessage() {}
@@ -244,7 +233,87 @@ func (v Reply) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Reply) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
+	return wireGenReadMessage_Reply(wire.NewDecoder(data, 0), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Reply) WireDecode(content []byte) (v Reply, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Reply) WireDecodeWithin(content []byte, maxMemory int64) (v Reply, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Reply(d, &v)
+	return v, 40 + d.Spent(maxMemory), err
+}
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &message.Protocol{
+	Names: map[message.Route]string{
+		{Class: 2, Flag: 1}: "Cast",
+		{Class: 1, Flag: 2}: "Chat",
+		{Class: 1, Flag: 1}: "Move",
+	},
+	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\xa0\xa4\xd0\x7b\x00\x01\x30\x9b\x88\xcf\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x01\x05\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xd4\xbe\xbf\xe3\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\x92\xa5\xd1\x68\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x05\x05\x06\x07\x07\x09\x08\x0b\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa9\x84\xf1\xb3\x02\x00\x04\x02\x0b\x01\x00\xe6\x9a\x2e\x00\x01\xe4\xc1\x26\xe8\x00\x01\xad\x36\x3d\x4b\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x03\x01\x0e\x03\x0f\x05\x10\x01\xc2\xc3\xbe\x90\x01\x80\x04\x11\x01\xe4\x08\xf2\x24\x01\x00\x12\x01\x48\x32\xdb\x2d\x00\x01\xa3\x68\xc7\x09\x00\x01\x31\xf4\x6d\x00\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x06\x05\x07\x07\x08\x09\x15\x0b\x16\x01\xc2\xc3\xbe\x90\x01\x80\x04\x17\x01\xe4\x08\xf2\x24\x01\x00\x18\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x19\x84\x04\x13\x82\x08\x0c\x96\xe3\xce\xa7\x24\x14\xdc\xf1\x8c\xa5\x25\x0d\xe8\xa8\xe1\xf2\x2f\x1a",
+}
+
+func wireGenReadMessage_Cast(d *wire.Decoder, v *Cast) error {
+	b := d.View(6)
+	if len(b) < 6 {
+		return wireGenForget_Cast(v, d.Short(".Seq:4 .Spell:2", "Cast"))
+	}
+	v.Seq = binary.LittleEndian.Uint32(b[0:])
+	v.Spell = binary.LittleEndian.Uint16(b[4:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 4)
+	if !d.AffordSlice(start, n, 4) {
+		return wireGenForget_Cast(v, d.Err("Cast.Targets"))
+	}
+	if d.Keep(wire.Cap(v.Targets), n, 4) {
+		v.Targets = v.Targets[:n]
+	} else {
+		wire.Make(&v.Targets, n)
+	}
+	b2 := d.View(4 * n)
+	for i := range v.Targets {
+		b3 := b2[4*i : 4*i+4 : 4*i+4]
+		v.Targets[i] = binary.LittleEndian.Uint32(b3[0:])
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Cast(v, wire.In(err, "Cast"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Chat(d *wire.Decoder, v *Chat) error {
+	b := d.View(1)
+	if len(b) < 1 {
+		return wireGenForget_Chat(v, d.Short(".Channel:1", "Chat"))
+	}
+	v.Channel = b[0]
+	v.To = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Chat(v, d.Err("Chat.To"))
+	}
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Chat(v, d.Err("Chat.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Chat(v, wire.In(err, "Chat"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Reply(d *wire.Decoder, v *Reply) error {
 	b := d.View(17)
 	if len(b) < 17 {
 		return wireGenForget_Reply(v, d.Short(".Seq:4 .Code:1 .X:4 .Y:4 .Z:4", "Reply"))
@@ -264,22 +333,6 @@ func (v *Reply) UnmarshalBinary(data []byte) error {
 		}
 	}
 	return nil
-}
-
-// WireDecode returns a new value from a message's content.
-func (Reply) WireDecode(content []byte) (v Reply, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &message.Protocol{
-	Names: map[message.Route]string{
-		{Class: 2, Flag: 1}: "Cast",
-		{Class: 1, Flag: 2}: "Chat",
-		{Class: 1, Flag: 1}: "Move",
-	},
-	Fingerprint: "\x01\x01\xbd\x78\x3f\x5f\x00\x01\xa0\xa4\xd0\x7b\x00\x01\x30\x9b\x88\xcf\x00\x01\x20\xbe\xc2\x92\x03\x01\x00\x03\x01\x05\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xd4\xbe\xbf\xe3\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\xd6\x09\x22\xa6\x00\x01\x92\xa5\xd1\x68\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x05\x05\x06\x07\x07\x09\x08\x0b\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa9\x84\xf1\xb3\x02\x00\x04\x02\x0b\x01\x00\xe6\x9a\x2e\x00\x01\xe4\xc1\x26\xe8\x00\x01\xad\x36\x3d\x4b\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x03\x01\x0e\x03\x0f\x05\x10\x01\xc2\xc3\xbe\x90\x01\x80\x04\x11\x01\xe4\x08\xf2\x24\x01\x00\x12\x01\x48\x32\xdb\x2d\x00\x01\xa3\x68\xc7\x09\x00\x01\x31\xf4\x6d\x00\x00\x01\x20\xbe\xc2\x92\x06\x01\x00\x03\x06\x05\x07\x07\x08\x09\x15\x0b\x16\x01\xc2\xc3\xbe\x90\x01\x80\x04\x17\x01\xe4\x08\xf2\x24\x01\x00\x18\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x19\x84\x04\x13\x82\x08\x0c\x96\xe3\xce\xa7\x24\x14\xdc\xf1\x8c\xa5\x25\x0d\xe8\xa8\xe1\xf2\x2f\x1a",
 }
 
 func wireGenForget_Cast(v *Cast, err error) error {

@@ -34,13 +34,7 @@ func (v Count) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Count) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Count")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Count(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -49,8 +43,20 @@ func (Count) WireDecode(content []byte) (v Count, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Count) WireDecodeWithin(content []byte, maxMemory int64) (v Count, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Count(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Count) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Count) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Count) WireReply() (reply Counted) { return reply }
@@ -100,6 +106,13 @@ func (Counted) WireDecode(content []byte) (v Counted, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Counted) WireDecodeWithin(content []byte, maxMemory int64) (v Counted, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 4, err
+}
+
 // AppendBinary implements [encoding.BinaryAppender].
 func (v KickMe) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
@@ -122,13 +135,7 @@ func (v KickMe) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *KickMe) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "KickMe")
-		}
-	}
-	return nil
+	return wireGenReadMessage_KickMe(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -137,8 +144,20 @@ func (KickMe) WireDecode(content []byte) (v KickMe, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (KickMe) WireDecodeWithin(content []byte, maxMemory int64) (v KickMe, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_KickMe(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (KickMe) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (KickMe) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (KickMe) WireMessage() {}
@@ -172,7 +191,62 @@ func (v Numbered) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Numbered) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 17)
+	return wireGenReadMessage_Numbered(wire.NewDecoder(data, 17), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Numbered) WireDecode(content []byte) (v Numbered, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Numbered) WireDecodeWithin(content []byte, maxMemory int64) (v Numbered, memory int64, err error) {
+	d := wire.NewDecoder(content, 17)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Numbered(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Numbered) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Numbered) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Numbered) WireMessage() {}
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &message.Protocol{
+	Names: map[message.Route]string{
+		{Class: 2, Flag: 1}: "Count",
+		{Class: 1, Flag: 2}: "KickMe",
+		{Class: 1, Flag: 1}: "Numbered",
+	},
+	Fingerprint: "\x01\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x00\x01\x42\x2a\x7e\xfd\x00\x01\x20\xbe\xc2\x92\x01\x01\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xa9\x84\xf1\xb3\x02\x00\x01\x02\x04\x01\x00\xe6\x9a\x2e\x00\x01\xe4\x08\xf2\x24\x01\x00\x01\x01\x48\x32\xdb\x2d\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\xcd\x7a\x9b\x73\x00\x01\x20\xbe\xc2\x92\x03\x01\x09\x03\x0a\x05\x0b\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0c\x01\xe4\x08\xf2\x24\x01\x00\x0d\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x0e\x84\x04\x07\x82\x08\x05\x82\xaf\xf0\xa0\x22\x0f\xd2\x83\xb5\x85\x28\x08\xa8\xe2\xbd\x9e\x3c\x06",
+}
+
+func wireGenReadMessage_Count(d *wire.Decoder, v *Count) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Count")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_KickMe(d *wire.Decoder, v *KickMe) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "KickMe")
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Numbered(d *wire.Decoder, v *Numbered) error {
 	b := d.View(2)
 	if len(b) < 2 {
 		return wireGenForget_Numbered(v, d.Short(".Class:1 .Flag:1", "Numbered"))
@@ -189,28 +263,6 @@ func (v *Numbered) UnmarshalBinary(data []byte) error {
 		}
 	}
 	return nil
-}
-
-// WireDecode returns a new value from a message's content.
-func (Numbered) WireDecode(content []byte) (v Numbered, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (Numbered) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
-
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Numbered) WireMessage() {}
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &message.Protocol{
-	Names: map[message.Route]string{
-		{Class: 2, Flag: 1}: "Count",
-		{Class: 1, Flag: 2}: "KickMe",
-		{Class: 1, Flag: 1}: "Numbered",
-	},
-	Fingerprint: "\x01\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x00\x01\x42\x2a\x7e\xfd\x00\x01\x20\xbe\xc2\x92\x01\x01\x02\x01\xc2\xc3\xbe\x90\x01\x80\x04\x03\x01\xa9\x84\xf1\xb3\x02\x00\x01\x02\x04\x01\x00\xe6\x9a\x2e\x00\x01\xe4\x08\xf2\x24\x01\x00\x01\x01\x48\x32\xdb\x2d\x00\x01\x83\xac\xed\xbd\x00\x01\x8b\xed\x83\x9b\x00\x01\xcd\x7a\x9b\x73\x00\x01\x20\xbe\xc2\x92\x03\x01\x09\x03\x0a\x05\x0b\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0c\x01\xe4\x08\xf2\x24\x01\x00\x0d\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x0e\x84\x04\x07\x82\x08\x05\x82\xaf\xf0\xa0\x22\x0f\xd2\x83\xb5\x85\x28\x08\xa8\xe2\xbd\x9e\x3c\x06",
 }
 
 func wireGenForget_Numbered(v *Numbered, err error) error {

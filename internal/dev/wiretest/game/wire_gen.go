@@ -50,32 +50,7 @@ func (v Path) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Path) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 18)
-	d.Open(&wireGenTables, 0)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
-	if !d.AffordSlice(start, n, 16) {
-		return wireGenForget_Path(v, d.Err("Path.Points"))
-	}
-	if d.KeepToClear(wire.Cap(v.Points), n, 16) {
-		v.Points = v.Points[:n]
-		wire.ClearFrom(v.Points, n)
-	} else {
-		wire.Make(&v.Points, n)
-	}
-	if err := wireGenReadEach_Point_step0_01(d, v.Points); err != nil {
-		return wireGenForget_Path(v, wire.In(err, "Path.Points"))
-	}
-	var values [2][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
-		return wireGenForget_Path(v, wire.In(err, "Path"))
-	}
-	if values[0] == nil {
-		wire.Zero(&v.Run)
-	} else {
-		v.Run = values[0][0] != 0
-	}
-	return nil
+	return wireGenReadMessage_Path(wire.NewDecoder(data, 18), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -84,8 +59,20 @@ func (Path) WireDecode(content []byte) (v Path, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Path) WireDecodeWithin(content []byte, maxMemory int64) (v Path, memory int64, err error) {
+	d := wire.NewDecoder(content, 18)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Path(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Path) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Path) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Path) WireMessage() {}
@@ -117,17 +104,7 @@ func (v Say) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Say) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, 200)
-	if d.Failed() {
-		return wireGenForget_Say(v, d.Err("Say.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Say(v, wire.In(err, "Say"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Say(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -136,8 +113,20 @@ func (Say) WireDecode(content []byte) (v Say, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Say) WireDecodeWithin(content []byte, maxMemory int64) (v Say, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Say(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Say) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Say) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Say) WireMessage() {}
@@ -185,35 +174,7 @@ func (v Scores) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Scores) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 93)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 5)
-	if !d.AffordMap(start, n, 24) {
-		return wireGenForget_Scores(v, d.Err("Scores.ByName"))
-	}
-	wire.NewMap(&v.ByName, n)
-	for i := 0; i < n; i++ {
-		start2 := d.Offset()
-		pair := wire.NewPair(v.ByName)
-		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
-		}
-		b := d.View(4)
-		if len(b) < 4 {
-			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
-		}
-		wire.Set(&pair.Value, int32(binary.LittleEndian.Uint32(b[0:])))
-		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
-			return wireGenForget_Scores(v, wire.RepeatedKey(start2, "Scores.ByName[]", i))
-		}
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Scores(v, wire.In(err, "Scores"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Scores(wire.NewDecoder(data, 93), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -222,8 +183,20 @@ func (Scores) WireDecode(content []byte) (v Scores, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Scores) WireDecodeWithin(content []byte, maxMemory int64) (v Scores, memory int64, err error) {
+	d := wire.NewDecoder(content, 93)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Scores(d, &v)
+	return v, 8 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Scores) WireRoute() message.Route { return message.Route{Class: 3, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Scores) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Scores) WireMessage() {}
@@ -283,6 +256,78 @@ func wireGenWriteEach_Point_step0_01(e *wire.Encoder, dst []byte, all []Point) [
 		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
 	}
 	return dst
+}
+
+func wireGenReadMessage_Path(d *wire.Decoder, v *Path) error {
+	d.Open(&wireGenTables, 0)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 16) {
+		return wireGenForget_Path(v, d.Err("Path.Points"))
+	}
+	if d.KeepToClear(wire.Cap(v.Points), n, 16) {
+		v.Points = v.Points[:n]
+		wire.ClearFrom(v.Points, n)
+	} else {
+		wire.Make(&v.Points, n)
+	}
+	if err := wireGenReadEach_Point_step0_01(d, v.Points); err != nil {
+		return wireGenForget_Path(v, wire.In(err, "Path.Points"))
+	}
+	var values [2][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wireGenForget_Path(v, wire.In(err, "Path"))
+	}
+	if values[0] == nil {
+		wire.Zero(&v.Run)
+	} else {
+		v.Run = values[0][0] != 0
+	}
+	return nil
+}
+
+func wireGenReadMessage_Say(d *wire.Decoder, v *Say) error {
+	v.Text = d.String(wire.Uvarint, 200)
+	if d.Failed() {
+		return wireGenForget_Say(v, d.Err("Say.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Say(v, wire.In(err, "Say"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Scores(d *wire.Decoder, v *Scores) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 5)
+	if !d.AffordMap(start, n, 24) {
+		return wireGenForget_Scores(v, d.Err("Scores.ByName"))
+	}
+	wire.NewMap(&v.ByName, n)
+	for i := 0; i < n; i++ {
+		start2 := d.Offset()
+		pair := wire.NewPair(v.ByName)
+		pair.Key = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
+		}
+		b := d.View(4)
+		if len(b) < 4 {
+			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
+		}
+		wire.Set(&pair.Value, int32(binary.LittleEndian.Uint32(b[0:])))
+		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
+			return wireGenForget_Scores(v, wire.RepeatedKey(start2, "Scores.ByName[]", i))
+		}
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Scores(v, wire.In(err, "Scores"))
+		}
+	}
+	return nil
 }
 
 func wireGenForget_Path(v *Path, err error) error {

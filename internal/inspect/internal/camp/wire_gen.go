@@ -83,7 +83,89 @@ func (v World) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *World) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 77)
+	return wireGenReadMessage_World(wire.NewDecoder(data, 77), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (World) WireDecode(content []byte) (v World, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (World) WireDecodeWithin(content []byte, maxMemory int64) (v World, memory int64, err error) {
+	d := wire.NewDecoder(content, 77)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_World(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (World) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (World) WireProtocol() *message.Protocol { return Protocol }
+
+// WireSnapshot describes the type to package snapshot.
+func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_World }
+
+// Protocol describes this version of the package's messages, for a peer to compare with its own.
+var Protocol = &message.Protocol{
+	Names: map[message.Route]string{
+		{Class: 1, Flag: 1}: "World",
+	},
+	Fingerprint: "\x01\x01\xf8\x2b\xb0\xad\x00\x01\x8a\x6b\x4d\xcf\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x01\x01\xe5\x69\x9e\x04\x01\x00\x02\x01\x20\xbe\xc2\x92\x01\x01\x03\x01\x1c\xb2\xa1\x53\x01\x00\x04\x01\xa0\x6a\x16\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x06\x01\x15\x43\x15\x56\x01\x00\x07\x01\xd3\xa0\x22\xcd\x00\x01\x20\xbe\xc2\x92\x03\x01\x05\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x00\x01\xd9\xf3\x6a\x5a\x01\x04\x0b\x01\xd0\x51\xa4\x9d\x01\x04\x0b\x01\xc2\xc3\xbe\x90\x03\x06\x0c\x0a\x0d\x80\x04\x0a\x01\x8d\x8b\xa3\x2a\x01\x00\x0e\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x02\x82\x04\x0f\xe6\xb4\x87\xd6\x3b\x10",
+}
+
+func wireGenMeasure_Team(e *wire.Encoder, size int64, v *Team) (int64, error) {
+	size += wire.CountSize(len(v.Units))
+	sum, err := wireGenMeasureEach_Unit(e, size, v.Units)
+	if err != nil {
+		return 0, wire.In(err, ".Units")
+	}
+	size = sum
+	return size, nil
+}
+
+func wireGenWrite_Team(e *wire.Encoder, dst []byte, v *Team) []byte {
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Units))
+	dst = wireGenWriteEach_Unit(e, dst, v.Units)
+	return dst
+}
+
+func wireGenMeasureEach_Flag(e *wire.Encoder, size int64, all []Flag) (int64, error) {
+	for i := range all {
+		x := &all[i]
+		{ // extension 3
+			list := e.Add(3, true)
+			var valueSize int64
+			valueSize += 1
+			if !wire.Fits(list.Values, valueSize) {
+				return 0, wire.At(wire.NoRoom(valueSize), valueSize, "[].Wind", i)
+			}
+			dst := wire.Grow(list.Values, valueSize)
+			b := wire.Spare(dst, 1)
+			dst = dst[:len(dst)+len(b)]
+			b[0] = x.Wind
+			list.Values = dst
+		}
+		size += 1
+	}
+	return size, nil
+}
+
+func wireGenWriteEach_Flag(e *wire.Encoder, dst []byte, all []Flag) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = wire.Bit(x.Up)
+	}
+	return dst
+}
+
+func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 	d.Open(&wireGenTables, 0)
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 9)
@@ -145,125 +227,13 @@ func (v *World) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-// WireDecode returns a new value from a message's content.
-func (World) WireDecode(content []byte) (v World, err error) {
-	err = v.UnmarshalBinary(content)
-	return v, err
-}
-
-// WireRoute returns the Class and Flag of the type's directive.
-func (World) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
-
-// WireSnapshot describes the type to package snapshot.
-func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_World }
-
-// Protocol describes this version of the package's messages, for a peer to compare with its own.
-var Protocol = &message.Protocol{
-	Names: map[message.Route]string{
-		{Class: 1, Flag: 1}: "World",
-	},
-	Fingerprint: "\x01\x01\xf8\x2b\xb0\xad\x00\x01\x8a\x6b\x4d\xcf\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x01\x01\xe5\x69\x9e\x04\x01\x00\x02\x01\x20\xbe\xc2\x92\x01\x01\x03\x01\x1c\xb2\xa1\x53\x01\x00\x04\x01\xa0\x6a\x16\xe1\x00\x01\x20\xbe\xc2\x92\x01\x01\x06\x01\x15\x43\x15\x56\x01\x00\x07\x01\xd3\xa0\x22\xcd\x00\x01\x20\xbe\xc2\x92\x03\x01\x05\x03\x08\x05\x09\x01\xc2\xc3\xbe\x90\x00\x01\xd9\xf3\x6a\x5a\x01\x04\x0b\x01\xd0\x51\xa4\x9d\x01\x04\x0b\x01\xc2\xc3\xbe\x90\x03\x06\x0c\x0a\x0d\x80\x04\x0a\x01\x8d\x8b\xa3\x2a\x01\x00\x0e\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x02\x82\x04\x0f\xe6\xb4\x87\xd6\x3b\x10",
-}
-
-func wireGenMeasure_Team(e *wire.Encoder, size int64, v *Team) (int64, error) {
-	size += wire.CountSize(len(v.Units))
-	sum, err := wireGenMeasureEach_Unit(e, size, v.Units)
-	if err != nil {
-		return 0, wire.In(err, ".Units")
-	}
-	size = sum
-	return size, nil
-}
-
-func wireGenWrite_Team(e *wire.Encoder, dst []byte, v *Team) []byte {
-	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Units))
-	dst = wireGenWriteEach_Unit(e, dst, v.Units)
-	return dst
-}
-
-func wireGenMeasureEach_Flag(e *wire.Encoder, size int64, all []Flag) (int64, error) {
-	for i := range all {
-		x := &all[i]
-		{ // extension 3
-			list := e.Add(3, true)
-			var valueSize int64
-			valueSize += 1
-			if !wire.Fits(list.Values, valueSize) {
-				return 0, wire.At(wire.NoRoom(valueSize), valueSize, "[].Wind", i)
-			}
-			dst := wire.Grow(list.Values, valueSize)
-			b := wire.Spare(dst, 1)
-			dst = dst[:len(dst)+len(b)]
-			b[0] = x.Wind
-			list.Values = dst
-		}
-		size += 1
-	}
-	return size, nil
-}
-
-func wireGenWriteEach_Flag(e *wire.Encoder, dst []byte, all []Flag) []byte {
-	for i := range all {
-		x := &all[i]
-		b := wire.Spare(dst, 1)
-		dst = dst[:len(dst)+len(b)]
-		b[0] = wire.Bit(x.Up)
-	}
-	return dst
-}
-
-func wireGenForget_World(v *World, err error) error {
-	wire.Zero(&v.Teams)
-	wire.Zero(&v.Flags)
-	wire.Zero(&v.Ground)
-	return err
-}
-
-func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
-		}
-		x.ID = int8(b[0])
-		wire.Set(&x.X, d.Stepped(0.5))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-	}
-	return nil
-}
-
-func wireGenReadEach_Flag(d *wire.Decoder, all []Flag) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".Up:1", "[]", i)
-		}
-		x.Up = b[0] != 0
-		if list := d.Next(3); list != nil {
-			b2 := list.View(1)
-			if len(b2) < 1 {
-				return list.Err("[].Wind", i)
-			}
-			x.Wind = b2[0]
-			d.Return(list)
-		} else {
-			wire.Zero(&x.Wind)
-		}
-	}
-	return nil
-}
-
 var wireGenSnapshot_World = wire.Snapshot[World]{
 	Tables: []wire.Table{
 		0: {
 			Path: "World", Words: 1, Blobs: 2,
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_World_10},
+					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_World_11},
 					{Path: "World.Ground", Kind: wire.TextColumn, At: 1, Limit: wire.NoLimit},
 				},
 				Tables: []int{1},
@@ -362,7 +332,52 @@ func wireGenWriteEach_Unit(e *wire.Encoder, dst []byte, all []Unit) []byte {
 	return dst
 }
 
-func wireGenCheckContent_World_10(d *wire.Decoder) error {
+func wireGenForget_World(v *World, err error) error {
+	wire.Zero(&v.Teams)
+	wire.Zero(&v.Flags)
+	wire.Zero(&v.Ground)
+	return err
+}
+
+func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
+		}
+		x.ID = int8(b[0])
+		wire.Set(&x.X, d.Stepped(0.5))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+	}
+	return nil
+}
+
+func wireGenReadEach_Flag(d *wire.Decoder, all []Flag) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".Up:1", "[]", i)
+		}
+		x.Up = b[0] != 0
+		if list := d.Next(3); list != nil {
+			b2 := list.View(1)
+			if len(b2) < 1 {
+				return list.Err("[].Wind", i)
+			}
+			x.Wind = b2[0]
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Wind)
+		}
+	}
+	return nil
+}
+
+func wireGenCheckContent_World_11(d *wire.Decoder) error {
 	v := &wire.NewPointee((*World)(nil)).Flags
 	d.Open(&wireGenTables, 1)
 	start := d.Offset()

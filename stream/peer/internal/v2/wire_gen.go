@@ -48,34 +48,7 @@ func (v Board) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Board) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Board(v, d.Short(".Tick:4", "Board"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
-	if d.Failed() {
-		return wireGenForget_Board(v, d.Err("Board.Pieces"))
-	}
-	if d.Keep(wire.Cap(v.Pieces), n, 8) {
-		v.Pieces = v.Pieces[:n]
-	} else {
-		wire.Make(&v.Pieces, n)
-	}
-	b2 := d.View(6 * n)
-	for i := range v.Pieces {
-		x := &v.Pieces[i]
-		b3 := b2[6*i : 6*i+6 : 6*i+6]
-		x.ID = binary.LittleEndian.Uint16(b3[0:])
-		x.X = int32(binary.LittleEndian.Uint32(b3[2:]))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Board(v, wire.In(err, "Board"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Board(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -84,8 +57,20 @@ func (Board) WireDecode(content []byte) (v Board, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Board) WireDecodeWithin(content []byte, maxMemory int64) (v Board, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Board(d, &v)
+	return v, 32 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Board) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Board) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (Board) WireSnapshot() *wire.Snapshot[Board] { return &wireGenSnapshot_Board }
@@ -114,17 +99,7 @@ func (v Echo) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Echo) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Echo(v, d.Err("Echo.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Echo(v, wire.In(err, "Echo"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Echo(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -133,8 +108,20 @@ func (Echo) WireDecode(content []byte) (v Echo, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Echo) WireDecodeWithin(content []byte, maxMemory int64) (v Echo, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Echo(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Echo) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Echo) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Echo) WireReply() (reply Echoed) { return reply }
@@ -163,23 +150,22 @@ func (v Echoed) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Echoed) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Echoed(v, d.Err("Echoed.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Echoed(v, wire.In(err, "Echoed"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Echoed(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (Echoed) WireDecode(content []byte) (v Echoed, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Echoed) WireDecodeWithin(content []byte, maxMemory int64) (v Echoed, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Echoed(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -211,21 +197,7 @@ func (v Note) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Note) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Note(v, d.Err("Note.Text"))
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
-		return wireGenForget_Note(v, wire.In(err, "Note"))
-	}
-	if values[0] == nil {
-		wire.Zero(&v.Mood)
-	} else {
-		v.Mood = values[0][0]
-	}
-	return nil
+	return wireGenReadMessage_Note(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -234,8 +206,20 @@ func (Note) WireDecode(content []byte) (v Note, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Note) WireDecodeWithin(content []byte, maxMemory int64) (v Note, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Note(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Note) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Note) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Note) WireMessage() {}
@@ -287,8 +271,18 @@ func (Score) WireDecode(content []byte) (v Score, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Score) WireDecodeWithin(content []byte, maxMemory int64) (v Score, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 8, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Score) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Score) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Score) WireMessage() {}
@@ -317,17 +311,7 @@ func (v Shout) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Shout) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Shout(v, d.Err("Shout.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Shout(v, wire.In(err, "Shout"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Shout(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -336,8 +320,20 @@ func (Shout) WireDecode(content []byte) (v Shout, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Shout) WireDecodeWithin(content []byte, maxMemory int64) (v Shout, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Shout(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Shout) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Shout) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Shout) WireReply() (reply Echoed) { return reply }
@@ -364,13 +360,7 @@ func (v Wave) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Wave) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Wave")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Wave(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -379,8 +369,20 @@ func (Wave) WireDecode(content []byte) (v Wave, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Wave) WireDecodeWithin(content []byte, maxMemory int64) (v Wave, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Wave(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Wave) WireRoute() message.Route { return message.Route{Class: 1, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Wave) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Wave) WireMessage() {}
@@ -398,9 +400,35 @@ var Protocol = &message.Protocol{
 	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x01\x03\x02\x01\x83\xdd\x38\x4c\x01\x00\x03\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x05\x01\x8d\x8b\xa3\x2a\x01\x00\x06\x01\x7b\x03\xb9\x8d\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa9\x84\xf1\xb3\x02\x00\x0b\x02\x0b\x01\x00\xe6\x9a\x2e\x00\x01\xc2\xc3\xbe\x90\x00\x01\x37\x00\x71\xe2\x01\x04\x0e\x01\xc2\xc3\xbe\x90\x02\x02\x0f\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x10\x01\xb5\x30\xdb\x2c\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x13\x03\x14\x01\xc2\xc3\xbe\x90\x01\x80\x04\x15\x01\xe4\x08\xf2\x24\x01\x00\x16\x01\x48\x32\xdb\x2d\x00\x01\x05\xf1\x9a\x35\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\xdb\x33\xdb\x2e\x00\x01\xb5\x05\x28\xfb\x0c\x82\x04\x11\x84\x04\x17\x86\x04\x1c\x82\x08\x0c\x84\x08\x0c\x82\x0c\x07\xba\x85\x86\xc4\x22\x12\xe8\xb3\xb6\xc9\x25\x1d\xc8\xae\xeb\xb7\x27\x0d\x84\x99\xd5\xde\x2b\x19\xea\x88\xd8\xfe\x2e\x18\x96\xcf\xf8\x98\x38\x08",
 }
 
-func wireGenForget_Board(v *Board, err error) error {
-	wire.Zero(&v.Pieces)
-	return err
+func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Board(v, d.Short(".Tick:4", "Board"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 6)
+	if !d.AffordSlice(start, n, 8) {
+		return wireGenForget_Board(v, d.Err("Board.Pieces"))
+	}
+	if d.Keep(wire.Cap(v.Pieces), n, 8) {
+		v.Pieces = v.Pieces[:n]
+	} else {
+		wire.Make(&v.Pieces, n)
+	}
+	b2 := d.View(6 * n)
+	for i := range v.Pieces {
+		x := &v.Pieces[i]
+		b3 := b2[6*i : 6*i+6 : 6*i+6]
+		x.ID = binary.LittleEndian.Uint16(b3[0:])
+		x.X = int32(binary.LittleEndian.Uint32(b3[2:]))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Board(v, wire.In(err, "Board"))
+		}
+	}
+	return nil
 }
 
 var wireGenSnapshot_Board = wire.Snapshot[Board]{
@@ -441,23 +469,73 @@ var wireGenSnapshot_Board = wire.Snapshot[Board]{
 	Unpack: wireGenUnpack_Board,
 }
 
-func wireGenForget_Echo(v *Echo, err error) error {
-	wire.Zero(&v.Text)
-	return err
+func wireGenReadMessage_Echo(d *wire.Decoder, v *Echo) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Echo(v, d.Err("Echo.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Echo(v, wire.In(err, "Echo"))
+		}
+	}
+	return nil
 }
 
-func wireGenForget_Echoed(v *Echoed, err error) error {
-	wire.Zero(&v.Text)
-	return err
+func wireGenReadMessage_Echoed(d *wire.Decoder, v *Echoed) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Echoed(v, d.Err("Echoed.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Echoed(v, wire.In(err, "Echoed"))
+		}
+	}
+	return nil
 }
 
-func wireGenForget_Note(v *Note, err error) error {
-	wire.Zero(&v.Text)
-	return err
+func wireGenReadMessage_Note(d *wire.Decoder, v *Note) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Note(v, d.Err("Note.Text"))
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wireGenForget_Note(v, wire.In(err, "Note"))
+	}
+	if values[0] == nil {
+		wire.Zero(&v.Mood)
+	} else {
+		v.Mood = values[0][0]
+	}
+	return nil
 }
 
-func wireGenForget_Shout(v *Shout, err error) error {
-	wire.Zero(&v.Text)
+func wireGenReadMessage_Shout(d *wire.Decoder, v *Shout) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Shout(v, d.Err("Shout.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Shout(v, wire.In(err, "Shout"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Wave(d *wire.Decoder, v *Wave) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Wave")
+		}
+	}
+	return nil
+}
+
+func wireGenForget_Board(v *Board, err error) error {
+	wire.Zero(&v.Pieces)
 	return err
 }
 
@@ -488,6 +566,26 @@ func wireGenUnpack_Board(tables []wire.Rows, v *Board) error {
 		x.X = int32(row2[1])
 	}
 	return nil
+}
+
+func wireGenForget_Echo(v *Echo, err error) error {
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireGenForget_Echoed(v *Echoed, err error) error {
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireGenForget_Note(v *Note, err error) error {
+	wire.Zero(&v.Text)
+	return err
+}
+
+func wireGenForget_Shout(v *Shout, err error) error {
+	wire.Zero(&v.Text)
+	return err
 }
 
 var wireGenTables = wire.Tables{

@@ -36,17 +36,7 @@ func (v Echo) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Echo) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Echo(v, d.Err("Echo.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Echo(v, wire.In(err, "Echo"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Echo(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -55,8 +45,20 @@ func (Echo) WireDecode(content []byte) (v Echo, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Echo) WireDecodeWithin(content []byte, maxMemory int64) (v Echo, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Echo(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Echo) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Echo) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Echo) WireReply() (reply Echoed) { return reply }
@@ -85,23 +87,22 @@ func (v Echoed) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Echoed) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Echoed(v, d.Err("Echoed.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Echoed(v, wire.In(err, "Echoed"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Echoed(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (Echoed) WireDecode(content []byte) (v Echoed, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Echoed) WireDecodeWithin(content []byte, maxMemory int64) (v Echoed, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Echoed(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -128,17 +129,7 @@ func (v Note) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Note) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	v.Text = d.String(wire.Uvarint, wire.NoLimit)
-	if d.Failed() {
-		return wireGenForget_Note(v, d.Err("Note.Text"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Note(v, wire.In(err, "Note"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Note(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -147,8 +138,20 @@ func (Note) WireDecode(content []byte) (v Note, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Note) WireDecodeWithin(content []byte, maxMemory int64) (v Note, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Note(d, &v)
+	return v, 16 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Note) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Note) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Note) WireMessage() {}
@@ -200,8 +203,18 @@ func (Score) WireDecode(content []byte) (v Score, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Score) WireDecodeWithin(content []byte, maxMemory int64) (v Score, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 8, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Score) WireRoute() message.Route { return message.Route{Class: 1, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Score) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Score) WireMessage() {}
@@ -214,6 +227,45 @@ var Protocol = &message.Protocol{
 		{Class: 1, Flag: 2}: "Score",
 	},
 	Fingerprint: "\x01\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x01\x01\xa9\x84\xf1\xb3\x02\x00\x02\x02\x02\x01\x00\xe6\x9a\x2e\x00\x01\xe4\x08\xf2\x24\x01\x00\x02\x01\xb5\x30\xdb\x2c\x00\x01\x10\x1a\xe3\xd3\x00\x01\x8e\x58\xbf\xa4\x00\x01\x20\xbe\xc2\x92\x02\x01\x07\x03\x08\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\xe4\x08\xf2\x24\x01\x00\x0a\x01\x48\x32\xdb\x2d\x00\x01\xb5\x05\x28\xfb\x06\x82\x04\x05\x84\x04\x0b\x82\x08\x03\xba\x85\x86\xc4\x22\x06\xc8\xae\xeb\xb7\x27\x04\xea\x88\xd8\xfe\x2e\x0c",
+}
+
+func wireGenReadMessage_Echo(d *wire.Decoder, v *Echo) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Echo(v, d.Err("Echo.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Echo(v, wire.In(err, "Echo"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Echoed(d *wire.Decoder, v *Echoed) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Echoed(v, d.Err("Echoed.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Echoed(v, wire.In(err, "Echoed"))
+		}
+	}
+	return nil
+}
+
+func wireGenReadMessage_Note(d *wire.Decoder, v *Note) error {
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Note(v, d.Err("Note.Text"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Note(v, wire.In(err, "Note"))
+		}
+	}
+	return nil
 }
 
 func wireGenForget_Echo(v *Echo, err error) error {

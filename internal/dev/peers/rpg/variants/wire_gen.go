@@ -72,36 +72,7 @@ func (v Compact) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Compact) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 18)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Compact(v, d.Short(".Tick:4", "Compact"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	v.Time = d.Time(wire.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Compact(v, d.Err("Compact.Time"))
-	}
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 13)
-	if !d.AffordSlice(start, n, 64) {
-		return wireGenForget_Compact(v, d.Err("Compact.Entities"))
-	}
-	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
-		v.Entities = v.Entities[:n]
-		wire.ClearFrom(v.Entities, n)
-	} else {
-		wire.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_CompactEntity(d, v.Entities); err != nil {
-		return wireGenForget_Compact(v, wire.In(err, "Compact.Entities"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Compact(v, wire.In(err, "Compact"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_Compact(wire.NewDecoder(data, 18), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -110,8 +81,20 @@ func (Compact) WireDecode(content []byte) (v Compact, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Compact) WireDecodeWithin(content []byte, maxMemory int64) (v Compact, memory int64, err error) {
+	d := wire.NewDecoder(content, 18)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Compact(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Compact) WireRoute() message.Route { return message.Route{Class: 2, Flag: 3} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Compact) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Compact) WireMessage() {}
@@ -161,35 +144,7 @@ func (v Grown) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Grown) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	d.Open(&wireGenTables, 0)
-	b := d.View(4)
-	if len(b) < 4 {
-		return wireGenForget_Grown(v, d.Short(".Tick:4", "Grown"))
-	}
-	v.Tick = binary.LittleEndian.Uint32(b[0:])
-	v.Time = d.Time(wire.LittleEndian)
-	if d.Failed() {
-		return wireGenForget_Grown(v, d.Err("Grown.Time"))
-	}
-	n := d.Count(wire.Uvarint, wire.NoLimit, 39)
-	if d.Failed() {
-		return wireGenForget_Grown(v, d.Err("Grown.Entities"))
-	}
-	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
-		v.Entities = v.Entities[:n]
-		wire.ClearFrom(v.Entities, n)
-	} else {
-		wire.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_GrownEntity(d, v.Entities); err != nil {
-		return wireGenForget_Grown(v, wire.In(err, "Grown.Entities"))
-	}
-	var values [2][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
-		return wireGenForget_Grown(v, wire.In(err, "Grown"))
-	}
-	return nil
+	return wireGenReadMessage_Grown(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -198,8 +153,20 @@ func (Grown) WireDecode(content []byte) (v Grown, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Grown) WireDecodeWithin(content []byte, maxMemory int64) (v Grown, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Grown(d, &v)
+	return v, 56 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Grown) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Grown) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Grown) WireMessage() {}
@@ -253,57 +220,33 @@ func wireGenWrite_Vec3_step0_0625(e *wire.Encoder, dst []byte, v *rpgpkg.Vec3) [
 	return dst
 }
 
-func wireGenForget_Compact(v *Compact, err error) error {
-	wire.Zero(&v.Entities)
-	return err
-}
-
-func wireGenReadEach_CompactEntity(d *wire.Decoder, all []CompactEntity) error {
-	block := wire.BlockFor(CompactEntity{}.Target)
-	for i := range all {
-		x := &all[i]
-		wire.Set(&x.ID, d.Unsigned(32))
-		if d.Failed() {
-			return d.Err("[].ID", i)
-		}
-		wire.Set(&x.Kind, d.Signed(wire.Varint, 32))
-		if d.Failed() {
-			return d.Err("[].Kind", i)
-		}
-		if err := wireGenRead_Vec3_step0_0625(d, &x.Pos); err != nil {
-			return wire.In(err, "[].Pos", i)
-		}
-		if err := wireGenRead_Vec3_step0_0625(d, &x.Vel); err != nil {
-			return wire.In(err, "[].Vel", i)
-		}
-		wire.Set(&x.Yaw, d.Stepped(0.0625))
-		if d.Failed() {
-			return d.Err("[].Yaw", i)
-		}
-		wire.Set(&x.HP, d.Unsigned(16))
-		if d.Failed() {
-			return d.Err("[].HP", i)
-		}
-		wire.Set(&x.MaxHP, d.Unsigned(16))
-		if d.Failed() {
-			return d.Err("[].MaxHP", i)
-		}
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".Anim:1", "[]", i)
-		}
-		wire.Set(&x.Anim, b[0])
-		if d.Present(21) {
-			p := wire.NewIn(&block, 4, &x.Target)
-			wire.Set(p, d.Unsigned(32))
-			if d.Failed() {
-				return d.Err("[].Target", i)
-			}
-		} else {
-			if d.Failed() {
-				return d.Err("[].Target", i)
-			}
-			x.Target = nil
+func wireGenReadMessage_Compact(d *wire.Decoder, v *Compact) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Compact(v, d.Short(".Tick:4", "Compact"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	v.Time = d.Time(wire.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Compact(v, d.Err("Compact.Time"))
+	}
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 13)
+	if !d.AffordSlice(start, n, 64) {
+		return wireGenForget_Compact(v, d.Err("Compact.Entities"))
+	}
+	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_CompactEntity(d, v.Entities); err != nil {
+		return wireGenForget_Compact(v, wire.In(err, "Compact.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Compact(v, wire.In(err, "Compact"))
 		}
 	}
 	return nil
@@ -374,6 +317,113 @@ func wireGenWriteEach_GrownEntity(e *wire.Encoder, dst []byte, all []GrownEntity
 	return dst
 }
 
+func wireGenReadMessage_Grown(d *wire.Decoder, v *Grown) error {
+	d.Open(&wireGenTables, 0)
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Grown(v, d.Short(".Tick:4", "Grown"))
+	}
+	v.Tick = binary.LittleEndian.Uint32(b[0:])
+	v.Time = d.Time(wire.LittleEndian)
+	if d.Failed() {
+		return wireGenForget_Grown(v, d.Err("Grown.Time"))
+	}
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 39)
+	if !d.AffordSlice(start, n, 64) {
+		return wireGenForget_Grown(v, d.Err("Grown.Entities"))
+	}
+	if d.KeepToClear(wire.Cap(v.Entities), n, 64) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_GrownEntity(d, v.Entities); err != nil {
+		return wireGenForget_Grown(v, wire.In(err, "Grown.Entities"))
+	}
+	var values [2][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wireGenForget_Grown(v, wire.In(err, "Grown"))
+	}
+	return nil
+}
+
+func wireGenMeasure_Vec3_step0_0625(e *wire.Encoder, size int64, v *rpgpkg.Vec3) (int64, error) {
+	steps := wire.Steps(float64(v.X), 0.0625)
+	if fault := wire.CheckSteps(steps); fault != nil {
+		return 0, wire.At(fault, size, ".X")
+	}
+	size += wire.UvarintSize(wire.Zigzag(int64(steps)))
+	steps2 := wire.Steps(float64(v.Y), 0.0625)
+	if fault := wire.CheckSteps(steps2); fault != nil {
+		return 0, wire.At(fault, size, ".Y")
+	}
+	size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
+	steps3 := wire.Steps(float64(v.Z), 0.0625)
+	if fault := wire.CheckSteps(steps3); fault != nil {
+		return 0, wire.At(fault, size, ".Z")
+	}
+	size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
+	return size, nil
+}
+
+func wireGenForget_Compact(v *Compact, err error) error {
+	wire.Zero(&v.Entities)
+	return err
+}
+
+func wireGenReadEach_CompactEntity(d *wire.Decoder, all []CompactEntity) error {
+	block := wire.BlockFor(CompactEntity{}.Target)
+	for i := range all {
+		x := &all[i]
+		wire.Set(&x.ID, d.Unsigned(32))
+		if d.Failed() {
+			return d.Err("[].ID", i)
+		}
+		wire.Set(&x.Kind, d.Signed(wire.Varint, 32))
+		if d.Failed() {
+			return d.Err("[].Kind", i)
+		}
+		if err := wireGenRead_Vec3_step0_0625(d, &x.Pos); err != nil {
+			return wire.In(err, "[].Pos", i)
+		}
+		if err := wireGenRead_Vec3_step0_0625(d, &x.Vel); err != nil {
+			return wire.In(err, "[].Vel", i)
+		}
+		wire.Set(&x.Yaw, d.Stepped(0.0625))
+		if d.Failed() {
+			return d.Err("[].Yaw", i)
+		}
+		wire.Set(&x.HP, d.Unsigned(16))
+		if d.Failed() {
+			return d.Err("[].HP", i)
+		}
+		wire.Set(&x.MaxHP, d.Unsigned(16))
+		if d.Failed() {
+			return d.Err("[].MaxHP", i)
+		}
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".Anim:1", "[]", i)
+		}
+		wire.Set(&x.Anim, b[0])
+		if d.Present(21) {
+			p := wire.NewIn(&block, 4, &x.Target)
+			wire.Set(p, d.Unsigned(32))
+			if d.Failed() {
+				return d.Err("[].Target", i)
+			}
+		} else {
+			if d.Failed() {
+				return d.Err("[].Target", i)
+			}
+			x.Target = nil
+		}
+	}
+	return nil
+}
+
 func wireGenForget_Grown(v *Grown, err error) error {
 	wire.Zero(&v.Entities)
 	return err
@@ -428,25 +478,6 @@ func wireGenReadEach_GrownEntity(d *wire.Decoder, all []GrownEntity) error {
 		}
 	}
 	return nil
-}
-
-func wireGenMeasure_Vec3_step0_0625(e *wire.Encoder, size int64, v *rpgpkg.Vec3) (int64, error) {
-	steps := wire.Steps(float64(v.X), 0.0625)
-	if fault := wire.CheckSteps(steps); fault != nil {
-		return 0, wire.At(fault, size, ".X")
-	}
-	size += wire.UvarintSize(wire.Zigzag(int64(steps)))
-	steps2 := wire.Steps(float64(v.Y), 0.0625)
-	if fault := wire.CheckSteps(steps2); fault != nil {
-		return 0, wire.At(fault, size, ".Y")
-	}
-	size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
-	steps3 := wire.Steps(float64(v.Z), 0.0625)
-	if fault := wire.CheckSteps(steps3); fault != nil {
-		return 0, wire.At(fault, size, ".Z")
-	}
-	size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
-	return size, nil
 }
 
 func wireGenRead_Vec3_step0_0625(d *wire.Decoder, v *rpgpkg.Vec3) error {
