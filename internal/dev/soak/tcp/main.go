@@ -10,6 +10,8 @@
 // message, if the wrong peers are dropped, if heap or goroutines stay above their
 // start, or if the cost grows out of line. It needs two file descriptors for each
 // connection.
+//
+// The command in the directory hostile adds players who attack the server.
 package main
 
 import (

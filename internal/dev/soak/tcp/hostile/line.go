@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"net"
+
+	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/stream"
+)
+
+// The control messages, as docs/wire-formats.md gives them.
+const (
+	controlClass = 255
+
+	flagHello       = 1
+	flagQuery       = 2
+	flagFingerprint = 3
+	flagWelcome     = 4
+	flagGoodbye     = 5
+	flagPing        = 6
+	flagPong        = 7
+	flagCall        = 8
+	flagReply       = 9
+	flagAck         = 16
+)
+
+var worldRoute = new(World).WireRoute()
+
+// line is a player's connection, spoken by hand. A peer.Client cannot misbehave, and
+// hundreds that each decoded the world would take the processor from the server.
+//
+// Any goroutine may send, and one may read.
+type line struct {
+	socket *net.TCPConn
+	reader *stream.Reader
+	close  context.CancelFunc
+}
+
+// dial returns a line that is closed when ctx ends, at the latest.
+func dial(ctx context.Context, address string) (*line, error) {
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	l := &line{socket: socket.(*net.TCPConn), reader: stream.NewReader(socket)}
+	l.socket.SetLinger(0) // or thousands of closed connections would each keep a port for a minute
+	ctx, l.close = context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { socket.Close() })
+	return l, nil
+}
+
+func (l *line) send(messages []byte) error {
+	_, err := l.socket.Write(messages)
+	return err
+}
+
+// join shakes hands as a client of the server's own version.
+func (l *line) join() error {
+	if err := l.send(encodeHello(Protocol.Fingerprint)); err != nil {
+		return err
+	}
+	return l.expect(flagWelcome)
+}
+
+// claimAnotherVersion shakes hands up to where the server asks for the fingerprint.
+func (l *line) claimAnotherVersion() error {
+	if err := l.send(encodeHello("another version")); err != nil {
+		return err
+	}
+	return l.expect(flagQuery)
+}
+
+// expect reads a control message of that flag.
+func (l *line) expect(flag uint8) error {
+	m, err := l.reader.ReadMessage()
+	if err == nil && (m.Class != controlClass || m.Flag != flag) {
+		return fmt.Errorf("got message %d/%d %.200q in place of control message %d", m.Class, m.Flag, m.Content, flag)
+	}
+	return err
+}
+
+// listen answers pings and reports snapshots and replies, until the connection ends.
+// A failed send needs no check here, since the next read fails too.
+func (l *line) listen(onSnapshot func(seq uint32), onReply func()) error {
+	const sequenceMask = 1<<15 - 1
+	for m, err := range l.reader.Views() {
+		if err != nil {
+			return err
+		}
+		switch (message.Route{Class: m.Class, Flag: m.Flag}) {
+		case worldRoute:
+			onSnapshot(uint32(binary.BigEndian.Uint16(m.Content) & sequenceMask))
+		case controlRoute(flagPing):
+			l.send(encode(controlRoute(flagPong), m.Content[:4]))
+		case controlRoute(flagReply):
+			onReply()
+		case controlRoute(flagGoodbye):
+			return fmt.Errorf("the server said goodbye: %q", m.Content)
+		}
+	}
+	return net.ErrClosed
+}
+
+func (l *line) acknowledge(seq uint32) {
+	content := binary.LittleEndian.AppendUint32([]byte{worldRoute.Class, worldRoute.Flag}, seq)
+	l.send(encode(controlRoute(flagAck), content))
+}
+
+func controlRoute(flag uint8) message.Route { return message.Route{Class: controlClass, Flag: flag} }
+
+// encode returns a whole message.
+func encode(route message.Route, content []byte) []byte {
+	header := binary.LittleEndian.AppendUint32([]byte{route.Class, route.Flag}, uint32(len(content)))
+	return append(header, content...)
+}
+
+func encodeHello(outline string) []byte {
+	const markAndVersion = "GWIR\x01"
+	digest := fingerprint.Digest(outline)
+	return encode(controlRoute(flagHello), append([]byte(markAndVersion), digest[:]...))
+}
+
+func encodeFingerprint(outline string) []byte {
+	length := binary.AppendUvarint(nil, uint64(len(outline)))
+	return encode(controlRoute(flagFingerprint), append(length, outline...))
+}
+
+// encodeCalls returns count calls of one request, whose IDs ascend from firstID.
+func encodeCalls(request message.Declared, firstID uint32, count int) []byte {
+	route := request.WireRoute()
+	var calls []byte
+	for i := range uint32(count) {
+		content := binary.LittleEndian.AppendUint32(nil, firstID+i)
+		content = append(content, route.Class, route.Flag)
+		content, err := request.AppendBinary(content)
+		if err != nil {
+			panic(err) // every value of these requests is valid
+		}
+		calls = append(calls, encode(controlRoute(flagCall), content)...)
+	}
+	return calls
+}
