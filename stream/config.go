@@ -36,10 +36,10 @@ type Config struct {
 	MaxReadSize int
 
 	// MaxSendSize limits the content of a message that is sent, as [Conn.SetMaxSendSize]
-	// does. The default is 1 MiB.
+	// does. Package peer tells its clients, which then read as much. The default is 1 MiB.
 	MaxSendSize int
 	// MaxQueue limits the bytes that wait to be sent to one peer, as [Conn.SetMaxQueue]
-	// does. The default is 4 MiB.
+	// does. The default is 4 MiB, or four times MaxSendSize if that is more.
 	MaxQueue int
 	// SendTimeout is how long a peer may take no byte while data waits for it, as with
 	// [Conn.SetSendTimeout]. The default is 10 seconds.
@@ -64,8 +64,8 @@ func (c Config) resolved() Config {
 	c.IdleTimeout = min(limit(c.IdleTimeout, time.Minute, forever), forever)
 	c.ReadRate = limit(c.ReadRate, 256<<10, 0)
 	c.MaxReadSize = limit(c.MaxReadSize, 64<<10, math.MaxInt)
+	c.MaxQueue = limit(c.MaxQueue, max(defaultMaxQueue, times(4, c.MaxSendSize)), math.MaxInt)
 	c.MaxSendSize = limit(c.MaxSendSize, message.DefaultMaxSize, math.MaxInt)
-	c.MaxQueue = limit(c.MaxQueue, defaultMaxQueue, math.MaxInt)
 	c.SendTimeout = limit(c.SendTimeout, defaultSendTimeout, forever)
 	c.GracePeriod = limit(c.GracePeriod, 2*time.Second, forever)
 	if c.Logger == nil {
@@ -73,6 +73,9 @@ func (c Config) resolved() Config {
 	}
 	return c
 }
+
+// times returns n times a size without overflow, or zero if the size is negative.
+func times(n, size int) int { return n * min(max(size, 0), math.MaxInt/n) }
 
 func limit[T int | time.Duration](value, byDefault, none T) T {
 	switch {

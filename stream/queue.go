@@ -37,6 +37,7 @@ type sendQueue struct {
 	maxSize    int
 	maxQueue   int
 	timeout    time.Duration
+	served     bool // the limits come from a Config
 	maxSizeSet bool // the user set maxSize, so it no longer follows the read limit
 
 	canTryWrite bool  // a copy of the transport's trait, to save a call for each send
@@ -133,7 +134,11 @@ func (q *sendQueue) add(m message.Message, mode sendMode) error {
 // tooLarge returns an error if even an empty queue would not take m.
 func (q *sendQueue) tooLarge(m message.Message, mode sendMode) error {
 	if len(m.Content) > q.maxSize && mode&encoded == 0 {
-		return tooLarge(q.accepted, len(m.Content), q.maxSize)
+		reason := reassembly.OverLimit(uint64(len(m.Content)), q.maxSize)
+		if q.served {
+			reason += "; raise Config.MaxSendSize"
+		}
+		return &message.Error{Subject: messageFormat.Subject, Offset: q.accepted, Reason: reason, Err: message.ErrTooLarge}
 	}
 	if size := mode.size(m); size > q.maxQueue {
 		reason := fmt.Sprintf("%d bytes are more than the whole queue's limit of %d", size, q.maxQueue)

@@ -154,6 +154,7 @@ type servedConn struct {
 func newServedConn(conn net.Conn, config *Config) *servedConn {
 	c := &servedConn{Conn: NewConn(conn), config: config}
 	c.noteMessages()
+	c.out.served = true
 	c.SetMaxSize(config.MaxReadSize)
 	c.SetMaxSendSize(config.MaxSendSize)
 	c.SetMaxQueue(config.MaxQueue)

@@ -15,6 +15,7 @@ const (
 	controlClass = 255
 
 	flagHello   = 1
+	flagWelcome = 4
 	flagCall    = 8
 	flagReply   = 9
 	flagFailure = 10
@@ -34,24 +35,20 @@ var reasons = func() *schema.Enum {
 // controls describes each control message, by its Flag. The names have a prefix, so that a
 // game can have a Ping of its own.
 var controls = func() map[uint8]*schema.Struct {
-	field := func(name string, t schema.Type) *schema.Field {
-		t.MinSize = 1 // a lower bound, which tells the decoder that the value takes bytes
-		return &schema.Field{Name: name, Type: &t}
-	}
-	u8 := func(name string) *schema.Field { return field(name, schema.Type{Kind: schema.KindUint8}) }
-	u32 := func(name string) *schema.Field { return field(name, schema.Type{Kind: schema.KindUint32}) }
+	u8 := func(name string) *schema.Field { return controlField(name, schema.Type{Kind: schema.KindUint8}) }
+	u32 := func(name string) *schema.Field { return controlField(name, schema.Type{Kind: schema.KindUint32}) }
 	control := func(name string, fields ...*schema.Field) *schema.Struct {
 		return &schema.Struct{Name: "peer." + name, Fields: fields}
 	}
-	mark := field("Mark", schema.Type{Kind: schema.KindString, Count: schema.CountFixed, Length: 4})
-	digest := field("Digest", schema.Type{Kind: schema.KindBytes, Count: schema.CountFixed, Length: 16})
-	reason := field("Reason", schema.Type{Kind: schema.KindUint8, Enum: reasons})
-	text := field("Text", schema.Type{Kind: schema.KindString})
+	mark := controlField("Mark", schema.Type{Kind: schema.KindString, Count: schema.CountFixed, Length: 4})
+	digest := controlField("Digest", schema.Type{Kind: schema.KindBytes, Count: schema.CountFixed, Length: 16})
+	reason := controlField("Reason", schema.Type{Kind: schema.KindUint8, Enum: reasons})
+	text := controlField("Text", schema.Type{Kind: schema.KindString})
 	return map[uint8]*schema.Struct{
 		flagHello:   control("Hello", mark, u8("Version"), digest),
 		2:           control("Query"),
-		3:           control("Fingerprint", field("Fingerprint", schema.Type{Kind: schema.KindBytes})),
-		4:           control("Welcome", u8("Version"), u32("SizeLimit"), u32("IntervalMillis"), u32("Patience")),
+		3:           control("Fingerprint", controlField("Fingerprint", schema.Type{Kind: schema.KindBytes})),
+		flagWelcome: control("Welcome", u8("Version"), u32("SizeLimit"), u32("IntervalMillis"), u32("Patience")),
 		5:           control("Goodbye", reason, text),
 		6:           control("Ping", u32("Stamp"), u32("RoundTripMicros")),
 		7:           control("Pong", u32("Stamp")),
@@ -62,6 +59,14 @@ var controls = func() map[uint8]*schema.Struct {
 		flagAck:     control("Ack", u8("Class"), u8("Flag"), u32("Seq")),
 	}
 }()
+
+// welcomeEnd is the last field of a Welcome, which a server may leave out.
+var welcomeEnd = &schema.Struct{Fields: []*schema.Field{controlField("SendLimit", schema.Type{Kind: schema.KindUint32})}}
+
+func controlField(name string, t schema.Type) *schema.Field {
+	t.MinSize = 1 // a lower bound, which tells the decoder that the value takes bytes
+	return &schema.Field{Name: name, Type: &t}
+}
 
 // identifyControl works out what a known control message is about. A Call or a Reply
 // stands for the declared message that it carries, where that is known.
@@ -108,7 +113,11 @@ func (c *Conversation) identifyControl(flag uint8, content []byte) entry {
 
 // control reads a control message, which may have grown by any bytes after its last field.
 func (d *decoder) control(c *cursor.Cursor, s *schema.Struct) bool {
-	if d.both("{"); !d.fields(c, nil, s) {
+	d.both("{")
+	if !d.fields(c, nil, s) {
+		return false
+	}
+	if s == controls[flagWelcome] && c.Len() >= 4 && !d.fields(c, nil, welcomeEnd) {
 		return false
 	}
 	if c.Len() > 0 {

@@ -21,8 +21,9 @@ const clientQueueSize = 4 << 20
 // Client is one connection to a [Server]. Register its handlers with [On], and then
 // call [Client.Connect] or [Client.Start], once. After that any goroutine may use it.
 type Client struct {
-	// MaxReadSize limits the content of a message from the server. Zero means 1 MiB,
-	// and a negative value means no limit.
+	// MaxReadSize limits the content of a message from the server. Zero means whatever
+	// the server says that it may send, which is its Config.MaxSendSize. A negative value
+	// means no limit.
 	MaxReadSize int
 
 	link
@@ -201,6 +202,9 @@ func (c *Client) read() {
 
 func (c *Client) readMessages() error {
 	for m, err := range c.conn.Views() {
+		if errors.Is(err, message.ErrTooLarge) {
+			return fmt.Errorf("%w; the limit is Client.MaxReadSize or, if that is zero, the server's Config.MaxSendSize", err)
+		}
 		if err != nil {
 			return readError(err)
 		}

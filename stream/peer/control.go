@@ -30,6 +30,9 @@ const (
 	controlVersion = 1
 	helloMark      = "GWIR"
 	maxTextLen     = 1024
+	// maxFailureSize is the content of the longest control message that holds no reply: an
+	// ID, a reason, and a text with its length.
+	maxFailureSize = 4 + 1 + 2 + maxTextLen
 )
 
 // control is one control message. Its flag says which other fields are in use.
@@ -45,6 +48,7 @@ type control struct {
 	rttMicros uint32 // Ping
 
 	sizeLimit, intervalMillis, patience uint32 // Welcome
+	sendLimit                           uint32 // Welcome; zero if the server does not say
 
 	digest  [16]byte // Hello
 	text    string   // Goodbye, Failure, and the fingerprint of a Fingerprint
@@ -62,6 +66,9 @@ func (c *control) appendContent(b []byte) []byte {
 	case flagWelcome:
 		b = le.AppendUint32(append(b, c.version), c.sizeLimit)
 		b = le.AppendUint32(le.AppendUint32(b, c.intervalMillis), c.patience)
+		if c.sendLimit != 0 {
+			b = le.AppendUint32(b, c.sendLimit)
+		}
 	case flagGoodbye:
 		b = appendText(append(b, byte(c.reason)), shorten(c.text))
 	case flagPing:
@@ -108,7 +115,8 @@ func (c *control) parse(m message.Message) error {
 	var r message.Reader
 	r.Reset(m.Content)
 	valid := true
-	switch c.flag = m.Flag; c.flag {
+	c.flag = m.Flag
+	switch c.flag {
 	case flagHello:
 		mark := r.View(len(helloMark))
 		c.version = r.ReadUint8()
@@ -117,7 +125,13 @@ func (c *control) parse(m message.Message) error {
 	case flagFingerprint:
 		c.text = r.ReadString()
 	case flagWelcome:
-		c.version, c.sizeLimit, c.intervalMillis, c.patience = r.ReadUint8(), r.ReadUint32(), r.ReadUint32(), r.ReadUint32()
+		c.version = r.ReadUint8()
+		c.sizeLimit = r.ReadUint32()
+		c.intervalMillis = r.ReadUint32()
+		c.patience = r.ReadUint32()
+		if r.Len() >= 4 {
+			c.sendLimit = r.ReadUint32()
+		}
 		valid = c.version > 0 && c.intervalMillis > 0
 	case flagGoodbye:
 		c.reason, c.text = reason(r.ReadUint8()), r.ReadString()

@@ -18,6 +18,7 @@ type controlRow struct {
 	wiretest.Row
 	Flag, Version, Reason                     uint8
 	ID, Stamp, RTT, Limit, Interval, Patience uint32
+	SendLimit                                 uint32
 	Route                                     message.Route
 	Digest, Content                           wiretest.Hex
 	Text                                      string
@@ -26,9 +27,13 @@ type controlRow struct {
 func (r controlRow) want() control {
 	c := control{
 		flag: r.Flag, version: r.Version, reason: reason(r.Reason), route: r.Route, id: r.ID, stamp: r.Stamp, rttMicros: r.RTT,
-		sizeLimit: r.Limit, intervalMillis: r.Interval, patience: r.Patience, text: r.Text, content: r.Content,
+		sizeLimit: r.Limit, intervalMillis: r.Interval, patience: r.Patience, sendLimit: r.SendLimit, text: r.Text, content: r.Content,
 	}
-	if copy(c.digest[:], r.Digest); r.Flag == flagFingerprint {
+	if r.Name == "a longer welcome" {
+		c.sendLimit = 9 // the vector's extra bytes are where this field is
+	}
+	copy(c.digest[:], r.Digest)
+	if r.Flag == flagFingerprint {
 		c.text, c.content = string(r.Content), nil
 	}
 	return c

@@ -151,15 +151,27 @@ func (p *player[P]) handleCancel(m message.Message) error {
 
 // answer sends reply, or the failure that err stands for.
 func answer[R Response[R]](c *Conn, id uint32, name string, reply R, err error) {
-	if !c.open.Load() && err == nil {
+	if err != nil {
+		c.failCall(id, name, err)
 		return
 	}
-	if err == nil {
-		if err = sendWrapped(&c.link, control{flag: flagReply, id: id}, reply); err == nil {
-			return
-		}
+	if !c.open.Load() {
+		return
 	}
-	c.failCall(id, name, err)
+	err = sendWrapped(&c.link, control{flag: flagReply, id: id}, reply)
+	if err != nil {
+		c.log(slog.LevelError, "peer: cannot send a reply", "handler", name, "error", err.Error())
+		c.sendControl(control{flag: flagFailure, id: id, reason: reasonInternal, text: sizeAdvice(err)})
+	}
+}
+
+// sizeAdvice returns what a caller is told about a reply that could not be sent. An error
+// about size is no secret: it gives the limit and its setting, and quotes no content.
+func sizeAdvice(err error) string {
+	if errors.Is(err, message.ErrTooLarge) {
+		return "the reply is too large: " + err.Error()
+	}
+	return ""
 }
 
 func (c *Conn) failCall(id uint32, name string, err error) {

@@ -86,6 +86,9 @@ func (c *Client) shakeHands() (control, error) {
 			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.version)
 		case m.flag == flagWelcome:
 			c.conn.SetMaxSendSize(int(min(m.sizeLimit, math.MaxInt32)))
+			if c.MaxReadSize == 0 && m.sendLimit != 0 {
+				c.conn.SetMaxSize(int(min(m.sendLimit, math.MaxInt32)))
+			}
 			return m, nil
 		case isKnownFlag(m.flag):
 			return m, outOfTurn(controlClass, m.flag)

@@ -54,7 +54,7 @@ func TestEqualVersionsExchangeOnlyAHash(t *testing.T) {
 		s.run()
 		later := v1Hello
 		later.version = 9
-		want := control{flag: flagWelcome, version: 1, sizeLimit: 64 << 10, intervalMillis: 5000, patience: 12}
+		want := control{flag: flagWelcome, version: 1, sizeLimit: 64 << 10, intervalMillis: 5000, patience: 12, sendLimit: 1 << 20}
 		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0], controlOptions...)
 	})
 }

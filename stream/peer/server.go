@@ -158,6 +158,7 @@ func (s *Server[P]) prepare() {
 	s.welcome = control{
 		flag: flagWelcome, version: controlVersion,
 		sizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
+		sendLimit:      uint32(max(limit(s.Config.MaxSendSize, message.DefaultMaxSize), maxFailureSize)),
 		intervalMillis: uint32(s.pingInterval.Milliseconds()),
 	}
 	if idle > 0 {
