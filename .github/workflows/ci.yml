@@ -19,6 +19,8 @@ jobs:
       FUZZTIME: ${{ github.event_name == 'schedule' && '500000x' || '2000x' }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # .ci/released builds clients from an earlier commit
       - uses: actions/setup-go@v5
         with:
           go-version: stable

@@ -144,7 +144,7 @@ func run(t *testing.T, dir, program string, args ...string) []byte {
 // build compiles a command of the module in dir, and returns the program's path.
 func build(t *testing.T, dir, command string) string {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), filepath.Base(command)+".exe")
-	run(t, dir, "go", "build", "-o", program, command)
+	program := filepath.Join(t.TempDir(), "program.exe")
+	run(t, dir, "go", "build", "-trimpath", "-o", program, command)
 	return program
 }
