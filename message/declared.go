@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gamewire/gamewire/internal/fingerprint"
 )
@@ -69,20 +70,52 @@ type Protocol struct {
 //
 // Versions that wiregen -against calls compatible always pass.
 func (p *Protocol) Check(peerFingerprint string) error {
-	key, differs, fault := fingerprint.Compare(p.Fingerprint, peerFingerprint)
+	path, differs, fault := fingerprint.Compare(p.Fingerprint, peerFingerprint)
 	if fault != nil {
 		return &Error{Subject: "message: fingerprint", Offset: int64(fault.Offset), Reason: fault.Reason, Err: fault.Cause}
 	}
 	if !differs {
 		return nil
 	}
+	if len(path) == 0 {
+		return fmt.Errorf("message: %w", ErrIncompatible)
+	}
+	return fmt.Errorf("message: %w: %s", ErrIncompatible, p.explain(path))
+}
+
+// explain says what differs at the end of a path of fingerprint keys, and how to fix it.
+func (p *Protocol) explain(path []uint64) string {
 	for route, name := range p.Names {
-		switch key {
-		case fingerprint.RouteKey(route.Class, route.Flag):
-			return fmt.Errorf("message: %w: the two sides declare %s differently", ErrIncompatible, name)
-		case fingerprint.NameKey(name):
-			return fmt.Errorf("message: %w: the two sides give %s different Classes or Flags", ErrIncompatible, name)
+		number := fingerprint.RouteKey(route.Class, route.Flag)
+		switch path[0] {
+		case number:
+			return explainMessage(name, path)
+		case fingerprint.NamesOfKey(number):
+			return fmt.Sprintf("%s has Class %d and Flag %d on one side, and another message has them on the other; give a new message an unused Flag, %s",
+				name, route.Class, route.Flag, orWas)
+		case fingerprint.NameKey(name), fingerprint.AnyNameKey(name):
+			return fmt.Sprintf("the two sides give %s different Classes or Flags", name)
 		}
 	}
-	return fmt.Errorf("message: %w", ErrIncompatible)
+	if fingerprint.IsAnyNameKey(path[0]) {
+		return "the two sides give a renamed message different Classes or Flags"
+	}
+	return "the two sides declare a message differently"
+}
+
+const orWas = "or put //wire:was OldName above one that was only renamed"
+
+// explainMessage is explain for a path that leads into the message with that name.
+func explainMessage(name string, path []uint64) string {
+	last := path[len(path)-1]
+	variant, isVariant := fingerprint.NumberIn(last)
+	switch {
+	case last == fingerprint.ReplyNamesKey:
+		return fmt.Sprintf("the two sides have different types as the reply of %s; give a new reply a new call, %s", name, orWas)
+	case isVariant:
+		return fmt.Sprintf("the two sides have different types as variant %d of a union in %s; give a new variant an unused number, %s", variant, name, orWas)
+	case slices.Contains(path, fingerprint.ConstantsKey):
+		return fmt.Sprintf("the two sides disagree on a constant in %s; keep each constant's value, %s", name, orWas)
+	}
+	return fmt.Sprintf("the two sides declare %s differently", name)
 }

@@ -3,11 +3,13 @@ package message_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/dev/wiretest/game"
+	"github.com/gamewire/gamewire/internal/fingerprint"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -78,9 +80,37 @@ func TestCheckOfFingerprints(t *testing.T) {
 		}
 	}
 	want := map[string]bool{"": true}
-	for _, name := range []string{"Say", "Path", "Scores"} {
+	for route, name := range game.Protocol.Names {
 		want[": the two sides declare "+name+" differently"] = true
 		want[": the two sides give "+name+" different Classes or Flags"] = true
+		want[fmt.Sprintf(": %s has Class %d and Flag %d on one side, and another message has them on the other; "+
+			"give a new message an unused Flag, or put //wire:was OldName above one that was only renamed", name, route.Class, route.Flag)] = true
 	}
 	wiretest.Equal(t, want, said)
+}
+
+func TestCheckSaysWhatDiffers(t *testing.T) {
+	// leadingTo returns a fingerprint in which the keys lead to a part with that tag.
+	leadingTo := func(tag uint32, keys []uint64) string {
+		var b fingerprint.Builder
+		part := b.Add(fingerprint.Part{Tags: []uint32{tag}})
+		for _, key := range slices.Backward(keys) {
+			part = b.Add(fingerprint.Part{Tags: []uint32{0}, Links: []fingerprint.Link{{Key: key, Part: part}}})
+		}
+		return b.String()
+	}
+	buy := fingerprint.RouteKey(4, 2)
+	for want, keys := range map[string][]uint64{
+		"as the reply of Buy; give a new reply a new call, or put //wire:was":                    {buy, fingerprint.ReplyNamesKey},
+		"as variant 7 of a union in Buy; give a new variant an unused number, or put //wire:was": {buy, 0, fingerprint.NamesOfKey(7)},
+		"a constant in Buy; keep each constant's value, or put //wire:was":                       {buy, 0, fingerprint.ConstantsKey, fingerprint.NameKey("3")},
+		"give a renamed message different Classes or Flags":                                      {fingerprint.AnyNameKey("Purchase")},
+		"declare a message differently":                                                          {buy + 1},
+	} {
+		ours := message.Protocol{Fingerprint: leadingTo(1, keys), Names: map[message.Route]string{{Class: 4, Flag: 2}: "Buy"}}
+		err := ours.Check(leadingTo(2, keys))
+		if !errors.Is(err, message.ErrIncompatible) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
 }

@@ -11,40 +11,41 @@ import (
 // its own, while honest versions pair each part with very few.
 const workPerByte = 16
 
-// Compare returns the key of the first link from our last part that does not
-// match theirs, if there is one.
-func Compare(ours, theirs string) (key uint64, differs bool, fault *cursor.Fault) {
+// Compare reports whether two fingerprints differ. If so, path has the keys of the
+// links that lead from our last part to the first part that does not match theirs.
+func Compare(ours, theirs string) (path []uint64, differs bool, fault *cursor.Fault) {
 	if ours == theirs {
-		return 0, false, nil
+		return nil, false, nil
 	}
 	c := comparison{matched: map[[2]int]bool{}, work: workPerByte * (len(ours) + len(theirs))}
-	if c.ours, fault = parse(ours); fault != nil {
-		return 0, false, fault
+	c.ours, fault = parse(ours)
+	if fault != nil {
+		return nil, false, fault
 	}
-	if c.theirs, fault = parse(theirs); fault != nil {
-		return 0, false, fault
+	c.theirs, fault = parse(theirs)
+	if fault != nil {
+		return nil, false, fault
 	}
-	key, match := c.parts(len(c.ours)-1, len(c.theirs)-1)
+	match := c.parts(len(c.ours)-1, len(c.theirs)-1)
 	if c.work < 0 {
-		return 0, false, cursor.Faultf(cursor.ErrTooLarge, "comparing its %d bytes takes too many steps", len(theirs))
+		return nil, false, cursor.Faultf(cursor.ErrTooLarge, "comparing its %d bytes takes too many steps", len(theirs))
 	}
-	return key, !match, nil
+	slices.Reverse(c.path)
+	return c.path, !match, nil
 }
 
 type comparison struct {
 	ours, theirs []parsed
 	matched      map[[2]int]bool
-	work         int // steps left
+	work         int      // steps left
+	path         []uint64 // from the mismatch back up
 }
 
-// noKey stands for a difference that is under none of our links.
-const noKey = ^uint64(0)
-
-// parts compares two parts, and on a mismatch returns the key of our link to it. It
-// follows our links only, so the peer cannot deepen the recursion.
-func (c *comparison) parts(i, j int) (key uint64, match bool) {
+// parts reports whether two parts match. It follows our links only, so the peer
+// cannot deepen the recursion.
+func (c *comparison) parts(i, j int) bool {
 	if c.matched[[2]int{i, j}] {
-		return 0, true
+		return true
 	}
 	ours, theirs := &c.ours[i], &c.theirs[j]
 	c.work -= len(ours.Tags) + len(ours.Links)
@@ -53,21 +54,23 @@ func (c *comparison) parts(i, j int) (key uint64, match bool) {
 		return found
 	})
 	if c.work < 0 || !sharesTag {
-		return noKey, false
+		return false
 	}
 	unmet := theirs.required
 	for _, link := range ours.Links {
 		at, found := slices.BinarySearchFunc(theirs.Links, link.Key, func(l Link, key uint64) int { return cmp.Compare(l.Key, key) })
-		if match = !link.Required; found {
-			_, match = c.parts(link.Part, theirs.Links[at].Part)
+		match := !link.Required
+		if found {
+			match = c.parts(link.Part, theirs.Links[at].Part)
 			if theirs.Links[at].Required {
 				unmet--
 			}
 		}
 		if !match {
-			return link.Key, false
+			c.path = append(c.path, link.Key)
+			return false
 		}
 	}
 	c.matched[[2]int{i, j}] = unmet == 0
-	return noKey, unmet == 0
+	return unmet == 0
 }

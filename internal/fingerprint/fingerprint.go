@@ -40,13 +40,6 @@ func Hash(text string) uint32 {
 	return h.Sum32()
 }
 
-// RouteKey is the key of the link from the last part to a message.
-func RouteKey(class, flag uint8) uint64 { return uint64(class)<<8 | uint64(flag) }
-
-// NameKey is the key of a link that is found by name. It is above every key that
-// is a number.
-func NameKey(name string) uint64 { return 1<<32 | uint64(Hash(name)) }
-
 // Builder writes a fingerprint. The zero value is ready to use.
 type Builder struct {
 	parts []byte

@@ -9,22 +9,31 @@ import (
 // with old. Each names the place, the change and the way to avoid it.
 //
 // These are compatible: a new message, variant, constant or optional extension, a
-// renamed type, and a field that is renamed with was. Any other change is listed,
-// even if no byte would be misread yet: an extension that is removed leaves its ID
-// free to be used again.
+// rename that is declared with was, and a new name for a type that is only nested. Any
+// other change is listed, even if no byte would be misread yet: an extension that is
+// removed leaves its ID free to be used again.
 func Compare(old, next *Protocol) []string {
 	c := newComparison()
-	for _, m := range old.Messages {
-		c.message(m, old, next)
-	}
+	c.messages(old, next)
 	return c.changes
 }
 
+// Succession is a struct of one version, and the one in its place in the next.
+type Succession struct{ Old, Next *Struct }
+
+// Successions returns the structs that [Compare] holds to each other, whatever their names.
+func Successions(old, next *Protocol) []Succession {
+	c := newComparison()
+	c.messages(old, next)
+	return c.successions
+}
+
 type comparison struct {
-	changes    []string
-	snapshot   bool // the current message is one, so keys matter
-	placements placements
-	compared   map[comparedPair]bool
+	changes     []string
+	successions []Succession
+	snapshot    bool // the current message is one, so keys matter
+	placements  placements
+	compared    map[comparedPair]bool
 }
 
 // comparedPair is two structs, areas, unions or enums.
@@ -58,50 +67,6 @@ func find[T any](items []*T, match func(*T) bool) *T {
 	return nil
 }
 
-func (c *comparison) message(m *Message, old, next *Protocol) {
-	named := func(p *Protocol, name string) *Message {
-		return find(p.Messages, func(other *Message) bool { return other.Name == name })
-	}
-	c.snapshot = m.Role == RoleSnapshot
-	now := named(next, m.Name)
-	switch {
-	case m.Role == RoleReply: // it is compared with its call
-	case m.Role == RoleContent && now != nil:
-		c.area(m.Name, m.Struct.Area, now.Struct.Area)
-	case m.Role == RoleContent:
-		// With no route to go by, a new message that is like it counts as its new name.
-		if !slices.ContainsFunc(next.Messages, func(other *Message) bool {
-			trial := newComparison()
-			if named(old, other.Name) == nil {
-				trial.area(m.Name, m.Struct.Area, other.Struct.Area)
-				return len(trial.changes) == 0
-			}
-			return false
-		}) {
-			c.breaks(m.Name, "the message was removed, or renamed and changed; keep it")
-		}
-	case now != nil && now.Routed() && (now.Class != m.Class || now.Flag != m.Flag):
-		c.breaks(m.Name, "its Class and Flag were %d %d, and are now %d %d; put them back", m.Class, m.Flag, now.Class, now.Flag)
-	default:
-		c.routed(m, find(next.Messages, func(other *Message) bool { return other.Routed() && other.Class == m.Class && other.Flag == m.Flag }))
-	}
-}
-
-func (c *comparison) routed(old, next *Message) {
-	if next == nil {
-		c.breaks(old.Name, "the message was removed; keep it, so that Class %d and Flag %d are not used again", old.Class, old.Flag)
-		return
-	}
-	if old.Role != next.Role {
-		c.breaks(next.Name, "it was a %s, and is now a %s; add a new one under another Flag", old.Role, next.Role)
-		return
-	}
-	c.area(next.Name, old.Struct.Area, next.Struct.Area)
-	if old.Reply != nil {
-		c.area(next.Reply.Name, old.Reply.Struct.Area, next.Reply.Struct.Area)
-	}
-}
-
 // area compares two contents.
 func (c *comparison) area(path string, old, next *Area) {
 	if !c.isNew(old, next) {
@@ -115,7 +80,7 @@ func (c *comparison) area(path string, old, next *Area) {
 		switch now, ok := next.Find(x.Ext); {
 		case !ok:
 			c.breaks(path+x.Path, "extension %d was removed or given another ID; keep it, so that the ID is not used again", x.Ext)
-		case !x.sameName(now.Field):
+		case !sameName(x.Field, now.Field):
 			c.breaks(path+now.Path, "extension ID %d belonged to %s; choose an unused ID, or add was=%s if the field was only renamed", x.Ext, path+x.Path, x.Name)
 		case fieldsStayed && c.placements.of(old.Before, x.Ext) != c.placements.of(next.Before, x.Ext):
 			c.breaks(path+now.Path, "extension %d is no longer on the same structs of the message; give the others a field with an unused ID", x.Ext)
@@ -123,6 +88,7 @@ func (c *comparison) area(path string, old, next *Area) {
 			c.breaks(path+now.Path, "extension %d changed between required and optional; put it back", x.Ext)
 		default:
 			c.area(path+now.Path, x.listArea, now.listArea)
+			c.constants(path+now.Path, x.Field, now.Field)
 		}
 	}
 	for _, x := range next.Extensions {
@@ -132,30 +98,23 @@ func (c *comparison) area(path string, old, next *Area) {
 	}
 }
 
-func (f *Field) sameName(other *Field) bool {
-	return slices.ContainsFunc(f.names(), func(name string) bool { return slices.Contains(other.names(), name) })
-}
-
 func (c *comparison) types(path string, old, next *Type) {
 	if !sameShape(old, next) {
 		c.breaks(path, "its type was %v, and is now %v; put it back, and add the new one as an optional extension", old, next)
 		return
 	}
-	for ; old.Elem != nil; old, next = old.Elem, next.Elem {
+	for old.Elem != nil {
 		if old.Kind != KindOptional {
 			path += "[]"
 		}
-		if old.Key != nil {
-			c.enums(path, old.Key.Enum, next.Key.Enum)
-		}
+		old = old.Elem
+		next = next.Elem
 	}
 	switch old.Kind {
 	case KindStruct:
 		c.structs(path, old.Struct, next.Struct)
 	case KindUnion:
 		c.unions(path, old.Union, next.Union)
-	default:
-		c.enums(path, old.Enum, next.Enum)
 	}
 }
 
@@ -171,15 +130,16 @@ func (c *comparison) structs(path string, old, next *Struct) {
 	if !c.isNew(old, next) {
 		return
 	}
-	inPlace := slices.EqualFunc(old.Fields, next.Fields, (*Field).sameName)
+	c.successions = append(c.successions, Succession{old, next})
+	inPlace := slices.EqualFunc(old.Fields, next.Fields, sameName)
 	before := len(c.changes)
 	var kept []*Field // of next, in the order of old
 	for i, f := range old.Fields {
-		now := find(next.Fields, f.sameName)
+		now := next.fieldLike(f)
 		if inPlace {
 			now = next.Fields[i]
 		}
-		if now == nil && i < len(next.Fields) && find(old.Fields, next.Fields[i].sameName) == nil && sameShape(f.Type, next.Fields[i].Type) {
+		if now == nil && i < len(next.Fields) && old.fieldLike(next.Fields[i]) == nil && sameShape(f.Type, next.Fields[i].Type) {
 			// A new name in the same place is one change, and not a removal and an addition.
 			now = next.Fields[i]
 			c.breaks(path+"."+f.Name, "the field seems renamed to %s; if so tag that was=%s, and otherwise keep it", now.Name, f.Name)
@@ -188,10 +148,12 @@ func (c *comparison) structs(path string, old, next *Struct) {
 			c.breaks(path+"."+f.Name, "the field was removed or renamed; keep it, or tag its new name was=%s", f.Name)
 			continue
 		}
-		if kept = append(kept, now); c.snapshot && f.Key != now.Key {
+		kept = append(kept, now)
+		if c.snapshot && f.Key != now.Key {
 			c.breaks(path+"."+now.Name, "the key of a snapshot's list changed; put it back")
 		}
 		c.types(path+"."+now.Name, f.Type, now.Type)
+		c.constants(path+"."+now.Name, f, now)
 	}
 	for _, f := range next.Fields {
 		switch {
@@ -207,40 +169,7 @@ func (c *comparison) structs(path string, old, next *Struct) {
 	}
 }
 
-func (c *comparison) unions(path string, old, next *Union) {
-	if !c.isNew(old, next) {
-		return
-	}
-	for _, v := range old.Variants {
-		byName := find(next.Variants, func(other *Variant) bool { return other.Name == v.Name })
-		switch now := find(next.Variants, func(other *Variant) bool { return other.Number == v.Number }); {
-		case byName != nil && byName != now:
-			c.breaks(path+"."+v.Name, "the variant was number %d, and is now %d; put it back", v.Number, byName.Number)
-		case now == nil:
-			c.breaks(path+"."+v.Name, "the variant was removed; keep it, so that number %d is not used again", v.Number)
-		default:
-			c.area(path+"."+now.Name, v.Struct.Area, now.Struct.Area)
-		}
-	}
-}
-
-// enums compares the constants of two integers, either of which may have none.
-func (c *comparison) enums(path string, old, next *Enum) {
-	if old == nil || !c.isNew(old, next) {
-		return
-	}
-	values := map[string]string{}
-	if next != nil {
-		for _, constant := range next.Constants {
-			values[constant.Name] = constant.Value
-		}
-	}
-	for _, constant := range old.Constants {
-		switch now, ok := values[constant.Name]; {
-		case !ok:
-			c.breaks(path, "the constant %s was removed or renamed; keep it, so that %s does not take on another meaning", constant.Name, constant.Value)
-		case now != constant.Value:
-			c.breaks(path, "the constant %s was %s, and is now %s; put it back, and add new constants at the end", constant.Name, constant.Value, now)
-		}
-	}
+// fieldLike returns the fixed field of s that shares a name with f, or nil.
+func (s *Struct) fieldLike(f *Field) *Field {
+	return find(s.Fields, func(other *Field) bool { return sameName(f, other) })
 }

@@ -11,9 +11,20 @@ import (
 // since a peer with a lower one would be disconnected in the middle of a game.
 //
 // Shipped clients hold their fingerprints for good, so the descriptions and keys in
-// this file must never change.
-func (p *Protocol) Fingerprint() string {
-	f := &fingerprinter{placements: placements{}, structs: map[inMessage[*Struct]]int{}, areas: map[inMessage[*Area]]int{}, unions: map[inMessage[*Union]]int{}, enums: map[*Enum]int{}}
+// this file must never change. A new check is an optional link under a new key, which
+// is passed over when the other side lacks it.
+func (p *Protocol) Fingerprint() string { return p.fingerprint(true) }
+
+// FirstFingerprint returns the fingerprint that the first release gave p, which its
+// clients and recordings still carry. It lacks the links that hold a number to its
+// names, and knows neither earlier names of constants nor [Enum.Unexported].
+func (p *Protocol) FirstFingerprint() string { return p.fingerprint(false) }
+
+func (p *Protocol) fingerprint(withNames bool) string {
+	f := &fingerprinter{
+		withNames: withNames, placements: placements{}, enums: map[*Enum]int{},
+		structs: map[inMessage[*Struct]]int{}, areas: map[inMessage[*Area]]int{}, unions: map[inMessage[*Union]]int{},
+	}
 	var links []fingerprint.Link
 	for _, m := range p.Messages {
 		if !m.Routed() {
@@ -24,7 +35,10 @@ func (p *Protocol) Fingerprint() string {
 		if m.Reply != nil {
 			contents = append(contents, fingerprint.Link{Key: 1, Part: f.area(m.Reply.Struct.Area)})
 		}
-		links = append(links, f.numbered(m.Name, fingerprint.RouteKey(m.Class, m.Flag), f.add(contents, string(m.Role)))...)
+		if m.Reply != nil && withNames {
+			contents = append(contents, fingerprint.Link{Key: fingerprint.ReplyNamesKey, Part: f.add(nil, m.Reply.Names()...)})
+		}
+		links = append(links, f.numbered(m.Names(), fingerprint.RouteKey(m.Class, m.Flag), f.add(contents, string(m.Role)))...)
 	}
 	f.add(links, "protocol")
 	return f.String()
@@ -32,6 +46,7 @@ func (p *Protocol) Fingerprint() string {
 
 type fingerprinter struct {
 	fingerprint.Builder
+	withNames  bool // false for FirstFingerprint
 	placements placements
 	snapshot   bool // the current message is one, so keys matter
 
@@ -66,11 +81,19 @@ func (f *fingerprinter) add(links []fingerprint.Link, descriptions ...string) in
 	return f.Add(part)
 }
 
-// numbered links to a message or a variant by its number. A type may be renamed,
-// but if both sides know a name it must have the same number, or two types with
-// like fields could trade places unseen.
-func (f *fingerprinter) numbered(name string, number uint64, part int) []fingerprint.Link {
-	return []fingerprint.Link{{Key: number, Part: part}, {Key: fingerprint.NameKey(name), Part: f.add(nil, fmt.Sprint(number))}}
+// numbered links to a message or a variant by its number. Two types may have like
+// fields, so it also holds the number and the names to each other: both sides must give
+// a name the same number, and know a number by some name that they share.
+func (f *fingerprinter) numbered(names []string, number uint64, part int) []fingerprint.Link {
+	numberPart := f.add(nil, fmt.Sprint(number))
+	links := []fingerprint.Link{{Key: number, Part: part}, {Key: fingerprint.NameKey(names[0]), Part: numberPart}}
+	if !f.withNames {
+		return links
+	}
+	for _, name := range names {
+		links = append(links, fingerprint.Link{Key: fingerprint.AnyNameKey(name), Part: numberPart})
+	}
+	return append(links, fingerprint.Link{Key: fingerprint.NamesOfKey(number), Part: f.add(nil, names...)})
 }
 
 // area returns the part of a content: its extensions under their IDs, and what
@@ -108,27 +131,29 @@ func (f *fingerprinter) structure(s *Struct) int {
 func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.Link) int {
 	var shape string
 	t := field.Type
-	for depth := uint64(0); ; t, depth = t.Elem, depth+1 {
-		if shape += " " + string(t.Kind) + t.options(); t.Key != nil {
+	depth := 0
+	for {
+		shape += " " + string(t.Kind) + t.options()
+		if t.Key != nil {
 			shape += " " + string(t.Key.Kind) + t.Key.options()
-			if t.Key.Enum != nil {
-				links = append(links, fingerprint.Link{Key: 3 + depth, Part: f.enum(t.Key.Enum)})
-			}
+			links = append(links, f.linkToEnum(3+uint64(depth), field.enumAt(depth, t))...)
 		}
 		if t.Elem == nil {
 			break
 		}
+		t = t.Elem
+		depth++
 	}
 	switch {
 	case t.Struct != nil:
 		links = append(links, fingerprint.Link{Key: 0, Part: f.structure(t.Struct)})
 	case t.Union != nil:
 		links = append(links, fingerprint.Link{Key: 0, Part: f.union(t.Union)})
-	case t.Enum != nil:
-		links = append(links, fingerprint.Link{Key: 1, Part: f.enum(t.Enum)})
+	default:
+		links = append(links, f.linkToEnum(1, field.enumAt(depth, t))...)
 	}
 	var descriptions []string
-	for _, name := range field.names() {
+	for _, name := range field.Names() {
 		descriptions = append(descriptions, name+shape+suffix)
 	}
 	return f.add(links, descriptions...)
@@ -138,31 +163,63 @@ func (f *fingerprinter) union(u *Union) int {
 	return memoize(f.unions, inMessage[*Union]{u, f.snapshot}, func() int {
 		var links []fingerprint.Link
 		for _, v := range u.Variants {
-			links = append(links, f.numbered(v.Name, uint64(v.Number), f.area(v.Struct.Area))...)
+			links = append(links, f.numbered(v.Names(), uint64(v.Number), f.area(v.Struct.Area))...)
 		}
 		return f.add(links, "union")
 	})
 }
 
-// enum links each name to its value, and each value to its names.
+// linkToEnum returns a link to e, or none if e is nil or has nothing to check.
+func (f *fingerprinter) linkToEnum(key uint64, e *Enum) []fingerprint.Link {
+	if e == nil || len(e.Constants) == 0 && !f.withNames {
+		return nil
+	}
+	return []fingerprint.Link{{Key: key, Part: f.enum(e)}}
+}
+
+// enum links each name that clients get to its value, and each such value to its names.
+// That is all that the first release's clients have. Later ones also have a part that
+// does the same for every constant, under each of its names.
 func (f *fingerprinter) enum(e *Enum) int {
 	return memoize(f.enums, e, func() int {
-		names := map[string][]string{}
-		for _, c := range e.Constants {
-			names[c.Value] = append(names[c.Value], c.Name)
-		}
+		names := f.namesByValue(e)
 		var links []fingerprint.Link
 		for _, c := range e.Constants {
-			links = append(links,
-				fingerprint.Link{Key: fingerprint.NameKey(c.Name), Part: f.add(nil, c.Value)},
-				fingerprint.Link{Key: fingerprint.NameKey(c.Value), Part: f.add(nil, names[c.Value]...)})
+			links = append(links, f.constant(c.Value, []string{c.Name}, names[c.Value])...)
+		}
+		if f.withNames {
+			var all []fingerprint.Link
+			for _, c := range e.allConstants() {
+				all = append(all, f.constant(c.Value, c.Names(), names[c.Value])...)
+			}
+			links = append(links, fingerprint.Link{Key: fingerprint.ConstantsKey, Part: f.add(all, "constants")})
 		}
 		return f.add(links, "enum")
 	})
 }
 
-// names returns the field's name and its earlier ones.
-func (f *Field) names() []string { return append([]string{f.Name}, f.Was...) }
+// namesByValue returns the names by which the other side may know each value.
+func (f *fingerprinter) namesByValue(e *Enum) map[string][]string {
+	names := map[string][]string{}
+	if !f.withNames {
+		for _, c := range e.Constants {
+			names[c.Value] = append(names[c.Value], c.Name)
+		}
+		return names
+	}
+	for _, c := range e.allConstants() {
+		names[c.Value] = append(names[c.Value], c.Names()...)
+	}
+	return names
+}
+
+// constant links each of a constant's names to its value, and the value to all of its names.
+func (f *fingerprinter) constant(value string, names, namesOfValue []string) (links []fingerprint.Link) {
+	for _, name := range names {
+		links = append(links, fingerprint.Link{Key: fingerprint.NameKey(name), Part: f.add(nil, value)})
+	}
+	return append(links, fingerprint.Link{Key: fingerprint.NameKey(value), Part: f.add(nil, namesOfValue...)})
+}
 
 // placements tells which instances an extension's list has values for. Two
 // versions that disagree on that would give the values to the wrong structs.

@@ -35,11 +35,12 @@ const (
 // Message is a struct that is encoded as a whole content.
 type Message struct {
 	// Name is the Go type's name. In every language, an error's path starts with it.
-	Name     string `json:"name"`
-	Role     Role   `json:"role"`
-	Class    uint8  `json:"class,omitempty"`
-	Flag     uint8  `json:"flag,omitempty"`
-	StructID string `json:"struct"`
+	Name     string   `json:"name"`
+	Was      []string `json:"was,omitempty"` // its earlier names
+	Role     Role     `json:"role"`
+	Class    uint8    `json:"class,omitempty"`
+	Flag     uint8    `json:"flag,omitempty"`
+	StructID string   `json:"struct"`
 	// ReplyName names the message that answers a call.
 	ReplyName string `json:"reply,omitempty"`
 
@@ -90,6 +91,11 @@ type Field struct {
 	// embedded struct that has that integer.
 	Key bool `json:"key,omitempty"`
 
+	// Unexported has the constants of integers in Type that are no [Enum], because
+	// clients get none of their constants. Its key is how many times Elem leads from
+	// Type to the integer, or to the map that has the integer as its key.
+	Unexported map[int][]Constant `json:"unexported,omitempty"`
+
 	// Ext is an extension's ID, and Required says that a reader refuses its absence.
 	Ext      uint8 `json:"ext,omitempty"`
 	Required bool  `json:"required,omitempty"`
@@ -113,9 +119,10 @@ type Union struct {
 
 // Variant is one of a union's structs. A struct may be a variant of several unions.
 type Variant struct {
-	Number   uint32 `json:"number"`
-	Name     string `json:"name"` // the Go type's
-	StructID string `json:"struct"`
+	Number   uint32   `json:"number"`
+	Name     string   `json:"name"`          // the Go type's
+	Was      []string `json:"was,omitempty"` // its earlier names
+	StructID string   `json:"struct"`
 
 	Struct *Struct `json:"-"`
 	// Pointer says that Go holds a pointer to the struct in the interface.
@@ -129,6 +136,9 @@ type Enum struct {
 	Name      string     `json:"name"`
 	Kind      Kind       `json:"kind"`
 	Constants []Constant `json:"constants"` // in the order of their declarations
+	// Unexported are the constants that clients do not get. They can be sent like
+	// the others, so versions must agree on them too.
+	Unexported []Constant `json:"unexported,omitempty"`
 
 	Doc    string   `json:"-"`
 	Go     GoType   `json:"-"`
@@ -137,8 +147,9 @@ type Enum struct {
 
 // Constant is a named value of an [Enum]. Several may have one value.
 type Constant struct {
-	Name  string `json:"name"`
-	Value string `json:"value"` // in decimal, since no number type holds every int64 and uint64
+	Name  string   `json:"name"`
+	Was   []string `json:"was,omitempty"` // its earlier names
+	Value string   `json:"value"`         // in decimal, since no number type holds every int64 and uint64
 
 	Doc string `json:"-"`
 }

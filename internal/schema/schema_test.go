@@ -3,32 +3,77 @@ package schema_test
 import (
 	"encoding/hex"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/schema"
+	"github.com/gamewire/gamewire/message"
 )
 
-// shipped returns a wire.json of the first version of that format.
-func shipped(t wiretest.TB) string {
-	text, err := os.ReadFile("../../testdata/wire.json")
+func vector(t wiretest.TB, name string) string {
+	text, err := os.ReadFile("../../testdata/" + name)
 	wiretest.NoError(t, err)
 	return strings.ReplaceAll(string(text), "\r", "")
 }
 
-// Clients keep their fingerprints for good, and teams keep their wire.json.
-func TestShippedSchemaKeepsItsMeaning(t *testing.T) {
-	p, err := schema.Parse([]byte(shipped(t)))
+func hexVector(t wiretest.TB, name string) string {
+	data, err := hex.DecodeString(strings.Join(strings.Fields(vector(t, name)), ""))
+	wiretest.NoError(t, err)
+	return string(data)
+}
+
+// shipped returns a wire.json of the first version of that format.
+func shipped(t wiretest.TB) string { return vector(t, "wire.json") }
+
+// parseExactly parses text, and checks that nothing of it is lost.
+func parseExactly(t wiretest.TB, text string) *schema.Protocol {
+	p, err := schema.Parse([]byte(text))
 	wiretest.NoError(t, err)
 	again, err := p.JSON()
 	wiretest.NoError(t, err)
-	wiretest.Equal(t, shipped(t), string(again))
-
-	want, err := os.ReadFile("../../testdata/fingerprint.hex")
-	wiretest.NoError(t, err)
-	wiretest.Equal(t, strings.Join(strings.Fields(string(want)), ""), hex.EncodeToString([]byte(p.Fingerprint())))
+	wiretest.Equal(t, text, string(again))
+	return p
 }
+
+// Clients keep their fingerprints for good, and teams keep their wire.json.
+func TestShippedSchemaKeepsItsMeaning(t *testing.T) {
+	first, renamed := parseExactly(t, shipped(t)), parseExactly(t, vector(t, "wire-was.json"))
+	wiretest.Equal(t, nil, schema.Compare(first, renamed))
+
+	fingerprints := []string{hexVector(t, "fingerprint.hex"), hexVector(t, "fingerprint-names.hex"), hexVector(t, "fingerprint-was.hex")}
+	wiretest.Equal(t, fingerprints, []string{first.FirstFingerprint(), first.Fingerprint(), renamed.Fingerprint()})
+	for _, ours := range fingerprints {
+		for _, theirs := range fingerprints {
+			wiretest.NoError(t, (&message.Protocol{Fingerprint: ours}).Check(theirs))
+		}
+	}
+}
+
+// The first release's wire.json has the names of types, and its fingerprints do not
+// hold a number to them.
+func TestOnlyFirstFingerprintsPassARenameWithNoWas(t *testing.T) {
+	first := parseExactly(t, shipped(t))
+	for what, rename := range map[string]func(*schema.Protocol){
+		"a message": func(p *schema.Protocol) { p.Messages[0].Name = "Other" },
+		"a reply":   func(p *schema.Protocol) { p.Messages[slices.IndexFunc(p.Messages, isCall)].Reply.Name = "Other" },
+		"a variant": func(p *schema.Protocol) { p.Unions[0].Variants[0].Name = "Other" },
+	} {
+		t.Run(what, func(t *testing.T) {
+			next := parseExactly(t, shipped(t))
+			rename(next)
+			wiretest.Equal(t, 1, len(schema.Compare(first, next)))
+
+			today, released := &message.Protocol{Fingerprint: next.Fingerprint()}, &message.Protocol{Fingerprint: hexVector(t, "fingerprint.hex")}
+			wiretest.ErrorIs(t, today.Check(first.Fingerprint()), message.ErrIncompatible)
+			wiretest.NoError(t, today.Check(released.Fingerprint))
+			wiretest.NoError(t, released.Check(today.Fingerprint))
+		})
+	}
+}
+
+func isCall(m *schema.Message) bool { return m.Role == schema.RoleCall }
 
 func TestBadSchemas(t *testing.T) {
 	withType := func(of string) string {
@@ -64,6 +109,7 @@ func TestBadSchemas(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(shipped(f))
+	f.Add(vector(f, "wire-was.json"))
 	good, err := schema.Parse([]byte(shipped(f)))
 	wiretest.NoError(f, err)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -43,7 +43,12 @@ type Save struct{ Level int }
 
 // version generates a source, and returns its wire.json and its protocol.
 func version(t *testing.T, source string) (string, *message.Protocol) {
-	dir := files{"p.go": source}.write(t)
+	return versionOf(t, files{"p.go": source})
+}
+
+func versionOf(t *testing.T, source files) (string, *message.Protocol) {
+	t.Helper()
+	dir := source.write(t)
 	mustGenerate(t, dir, "")
 	text := readFiles(t, dir)["wire.json"]
 	parsed, err := schema.Parse([]byte(text))
@@ -70,7 +75,7 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"new constants":      {edits: []string{"KindB;", "KindB; KindC;", "kindCount", "kindCount; KindFirst = KindA"}},
 		"first constants":    {edits: []string{"Owner int }", "Owner Team }\ntype Team int32\nconst Red Team = 1"}},
 		"new extensions":     {edits: []string{"Left int", `Left int; More []Buff2 'wire:"ext=3,optional"' }` + "\ntype Buff2 struct{ A bool", "Gold int", `Gold int; Gems *int 'wire:"ext=1"'`}},
-		"renamed types":      {edits: []string{"Entity", "Actor", "Sword", "Blade", "World", "Level", "Bought", "Receipt", "Save", "Slot"}},
+		"renamed types":      {edits: []string{"Entity", "Actor", "Kind ", "Sort ", "[Kind]", "[Sort]", "kindCount", "sortCount", "Save", "Slot"}},
 		"renamed fields":     {edits: []string{"HP, MaxHP uint16", `Life uint16 'wire:"was=HP"'; MaxHP uint16`, `Z int8 'wire:"`, `Up int8 'wire:"was=Z,`}},
 		"key out of use":     {edits: []string{`ID uint32 'wire:"key"'`, "ID uint32"}},
 		"listed gets routed": {edits: []string{"\ntype Save", "\n//wire:message 9 9\ntype Save"}},
@@ -137,6 +142,16 @@ func TestAFieldCanBeRenamedAgain(t *testing.T) {
 		_, protocol := version(t, field(third))
 		wiretest.NoError(t, second.Check(protocol.Fingerprint))
 	}
+}
+
+func TestAgainstChecksEveryFile(t *testing.T) {
+	source := files{"p.go": firstVersion}
+	source["v1.json"], _ = version(t, strings.ReplaceAll(firstVersion, "Gold int", "Gold bool"))
+	source["v2.json"], _ = version(t, strings.ReplaceAll(firstVersion, "Left int", "Left bool"))
+	source["v3.json"], _ = version(t, firstVersion)
+	refused(t, source, "-against v1.json -against absent.json -against v2.json -against v3.json",
+		"breaking: v1.json: Bought.Gold: ", "absent.json", "breaking: v2.json: World.Entities[].Buff.Left: ")
+	mustGenerate(t, source.write(t), "-against v3.json -against v3.json")
 }
 
 func TestAgainstReadsFilesAsTheyAreSaved(t *testing.T) {

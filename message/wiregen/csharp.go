@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +26,21 @@ func (p *plan) csharpFiles(protocol *schema.Protocol) ([]output, error) {
 		outputs = append(outputs, output{path, files[path]})
 	}
 	return outputs, nil
+}
+
+// csharpKindChanges returns a line for each C# type that the outputs turn from a struct
+// into a class, or back, in the files that they replace.
+func csharpKindChanges(outputs []output) (lines []string) {
+	for _, o := range outputs {
+		if filepath.Ext(o.path) != ".cs" {
+			continue
+		}
+		earlier, _ := os.ReadFile(o.path) // there may be none, and save reports any other fault
+		for _, change := range csharp.KindChangesInFile(earlier, o.text) {
+			lines = append(lines, o.path+": "+change)
+		}
+	}
+	return lines
 }
 
 // importPath returns the path by which others import the package. Outside a module

@@ -82,3 +82,5 @@ func contains(t *testing.T, text string, parts ...string) {
 		}
 	}
 }
+
+func lineCount(text string) int { return strings.Count(text, "\n") }

@@ -14,7 +14,7 @@ import (
 type job struct {
 	types, renames    []string
 	cs, namespace, ts string
-	against           string
+	against           []string
 
 	dir             string
 	file, line, pkg string // of the go:generate line, if there is one
@@ -44,9 +44,10 @@ func (j *job) parse(args []string, stderr io.Writer) error {
 	list := func(items *[]string) func(string) error {
 		return func(text string) error {
 			given := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
-			if *items = append(*items, given...); len(given) == 0 {
+			if len(given) == 0 {
 				return errors.New("the list is empty")
 			}
+			*items = append(*items, given...)
 			return nil
 		}
 	}
@@ -55,10 +56,11 @@ func (j *job) parse(args []string, stderr io.Writer) error {
 	flags.StringVar(&j.cs, "cs", "", "also write C# to this `file`, and its runtime beside it")
 	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
 	flags.StringVar(&j.ts, "ts", "", "also write TypeScript to this `file`, and its runtime beside it")
-	flags.Func("against", "write nothing, and list each change that breaks the version in this wire.json `file`", func(name string) error {
-		if j.against = name; name == "" { // an unset variable in a script must not pass for a check
+	flags.Func("against", "write nothing, and list each change that breaks the version in this wire.json `file`; give it once for each version", func(name string) error {
+		if name == "" { // an unset variable in a script must not pass for a check
 			return errors.New("it names no file")
 		}
+		j.against = append(j.against, name)
 		return nil
 	})
 	err := flags.Parse(args)

@@ -17,7 +17,7 @@
 //	-ts file.ts       also write TypeScript, and its runtime beside it
 //	-rename Old=New   give a type another name in clients
 //	-type A,B         structs that get methods without a directive; clients get only these
-//	-against OLD.json write nothing, and list each change that breaks that version
+//	-against OLD.json write nothing, and list each change that breaks that version; may be repeated
 //
 // docs/wiregen.md lists the directives, types and tags. The rest of this page is finer points.
 //
@@ -34,8 +34,9 @@
 // # Types
 //
 // A named type is sent as the type under it, and its own methods are not called. An int
-// or a uint that does not fit 32 bits is ErrTooLarge. An enum's unexported constants count
-// only if it has no exported one. The zero time.Time survives the trip.
+// or a uint that does not fit 32 bits is ErrTooLarge. Clients get an enum's unexported
+// constants only if it is of this package and has no exported one. The zero time.Time
+// survives the trip.
 //
 // A union's variant can be sent as a struct or as a pointer to it. It is read as a pointer
 // if the directive has a *, or if only that fits the interface. Writing a nil pointer, or a
@@ -66,6 +67,7 @@
 //   - a slice whose elements take no bytes
 //   - a struct that embeds a message and is not one itself
 //   - a route or an extension ID that is used twice
+//   - an earlier name that another message, variant, constant or field has or had
 //   - a misspelt or misplaced tag or directive, or an option that changes nothing
 //   - a type or constant that differs between builds
 //   - a package that hides a builtin such as len or byte
@@ -80,7 +82,6 @@ import (
 	"os"
 
 	"github.com/gamewire/gamewire/internal/gen/load"
-	"github.com/gamewire/gamewire/internal/schema"
 
 	// go mod vendor copies only what is imported, and it runs before there is any
 	// generated code to import this.
@@ -99,53 +100,41 @@ func command(j job, args []string, stderr io.Writer) int {
 	} else if err != nil {
 		return 2
 	}
-	if err := run(j); err != nil {
+	if err := run(j, stderr); err != nil {
 		fmt.Fprintln(stderr, err)
 		return 1
 	}
 	return 0
 }
 
-func run(j job) error {
+// run does the job, and prints to notes what the user should know even if it succeeds.
+func run(j job, notes io.Writer) error {
 	pkg, err := load.Open(j.dir, j.pkg, j.file)
 	if err != nil {
 		return err
 	}
 	p := newPlan(j, pkg)
 	protocol, err := pkg.Protocol(p.request())
-	if err = errors.Join(p.check(), err); err != nil {
+	if err := errors.Join(p.check(), err); err != nil {
 		return err
 	}
 	if len(protocol.Messages) == 0 {
 		return fmt.Errorf("%s: package %s has no message; put a directive such as //wire:message 1 1 above a struct, or list structs with -type", j.position(), pkg.Name())
 	}
-	if j.against != "" {
-		return compare(j, protocol)
+	if len(j.against) > 0 {
+		return p.compare(protocol, notes)
 	}
 	// Nothing is written until everything is made.
 	outputs, err := p.outputs(protocol)
 	if err != nil {
 		return err
 	}
+	kindChanges := csharpKindChanges(outputs) // while the earlier files are still there
 	if err := save(outputs); err != nil {
 		return err
 	}
+	for _, note := range kindChanges {
+		fmt.Fprintln(notes, "note:", note)
+	}
 	return p.removeOutdated(outputs)
-}
-
-// compare returns an error with a line for each breaking change.
-func compare(j job, protocol *schema.Protocol) error {
-	text, err := os.ReadFile(j.path(j.against))
-	if err != nil {
-		return err
-	}
-	old, err := schema.Parse(text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", j.against, err)
-	}
-	var changes []error
-	for _, change := range schema.Compare(old, protocol) {
-		changes = append(changes, errors.New("breaking: "+change))
-	}
-	return errors.Join(changes...)
 }

@@ -31,7 +31,7 @@ type plan struct {
 func newPlan(j job, source *load.Package) *plan {
 	p := &plan{job: j, source: source}
 	for _, line := range source.Lines {
-		if other := (job{dir: j.dir, from: line.Position}); other.parse(line.Args, io.Discard) == nil && other.against == "" {
+		if other := (job{dir: j.dir, from: line.Position}); other.parse(line.Args, io.Discard) == nil && len(other.against) == 0 {
 			p.lines = append(p.lines, other)
 		}
 	}
@@ -122,14 +122,17 @@ func headerTypes(code []byte) []string {
 
 func isDeclared(m *schema.Message) bool { return m.Role != schema.RoleContent }
 
+// givesClients reports whether j's clients get m.
+func (j job) givesClients(m *schema.Message) bool {
+	return slices.Contains(j.types, m.Name) || len(j.types) == 0 && isDeclared(m)
+}
+
 // outputs makes every file of the job.
 func (p *plan) outputs(whole *schema.Protocol) (all []output, err error) {
 	add := func(files []output, failure error) { all, err = append(all, files...), errors.Join(err, failure) }
 
 	// Clients come first, as the likelier to be out of reach when they are saved.
-	forClients := whole.Only(func(m *schema.Message) bool {
-		return slices.Contains(p.types, m.Name) || len(p.types) == 0 && isDeclared(m)
-	})
+	forClients := whole.Only(p.givesClients)
 	if p.cs != "" {
 		add(p.csharpFiles(forClients))
 	}

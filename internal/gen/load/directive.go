@@ -30,10 +30,12 @@ var (
 	}
 	// nearDirective also matches what is likely meant as one, and would silently be a comment.
 	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*((message|snapshot|call\s+\S+)\s+\S+\s+\S+\s*(//|\*/|$)|union\s+\d)`)
+	// nearWas does the same for //wire:was.
+	nearWas = regexp.MustCompile(`^//wire:was\b|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*was[\s=]+[\pL\d_.]+(\s*,\s*[\pL\d_.]+)*\s*(//|\*/|$)`)
 )
 
-// directivesOn returns the directives in the comment of the type named at pos.
-func (p *Package) directivesOn(pos token.Pos) (all []directive) {
+// directivesAt returns the directives in the comment of what is named at pos, whatever their verbs.
+func (p *Package) directivesAt(pos token.Pos) (all []directive) {
 	group := p.commentAt(pos)
 	if group == nil {
 		return nil
@@ -41,12 +43,17 @@ func (p *Package) directivesOn(pos token.Pos) (all []directive) {
 	for _, comment := range group.List {
 		if text, ok := strings.CutPrefix(comment.Text, "//wire:"); ok {
 			text, _, _ = strings.Cut(text, "//")
-			if words := strings.Fields(strings.ReplaceAll(text, ",", " ")); len(words) > 0 && usages[words[0]] != "" {
+			if words := strings.Fields(strings.ReplaceAll(text, ",", " ")); len(words) > 0 {
 				all = append(all, directive{comment.Pos(), words[0], words[1:]})
 			}
 		}
 	}
 	return all
+}
+
+// directivesOn returns those that make the type named at pos a message or a union.
+func (p *Package) directivesOn(pos token.Pos) []directive {
+	return slices.DeleteFunc(p.directivesAt(pos), func(d directive) bool { return usages[d.verb] == "" })
 }
 
 // IsDeclaredMessage reports whether the type with that name has a message's
@@ -76,7 +83,7 @@ func (p *Package) localTypes() (all []*types.TypeName) {
 // loadDirectives adds the messages that have a directive, and refuses every
 // directive that has no effect.
 func (l *loader) loadDirectives() {
-	attached := map[token.Pos]bool{}
+	attached := l.checkWasDirectives()
 	routes := map[[2]uint8]string{}
 	for _, object := range l.localTypes() {
 		for i, d := range l.directivesOn(object.Pos()) {
@@ -100,13 +107,25 @@ func (l *loader) loadDirectives() {
 	for _, file := range l.files {
 		for _, group := range file.Comments {
 			for _, comment := range group.List {
-				if nearDirective.MatchString(comment.Text) && !attached[comment.Pos()] {
-					l.refuse(l.where(comment.Pos()), fmt.Sprintf("%q", comment.Text), errors.New(
-						"this has no effect; write //wire:message, //wire:call, //wire:snapshot or //wire:union with no space in it, directly above a type that is declared once"))
+				if err := strayDirective(comment.Text); err != nil && !attached[comment.Pos()] {
+					l.refuse(l.where(comment.Pos()), fmt.Sprintf("%q", comment.Text), err)
 				}
 			}
 		}
 	}
+}
+
+// strayDirective returns the refusal of a comment that is no working directive, or nil
+// if it is not meant as one.
+func strayDirective(comment string) error {
+	switch {
+	case nearWas.MatchString(comment):
+		return errors.New(`this has no effect; write //wire:was with no space in it, directly above a type or a constant that is declared once, as in ` +
+			wasUsage + `; a field takes the tag wire:"was=OldName"`)
+	case nearDirective.MatchString(comment):
+		return errors.New("this has no effect; write //wire:message, //wire:call, //wire:snapshot, //wire:union or //wire:was with no space in it, directly above a type that is declared once")
+	}
+	return nil
 }
 
 func (l *loader) routedMessage(object *types.TypeName, d directive, routes map[[2]uint8]string) error {

@@ -1,9 +1,14 @@
 package load
 
 import (
+	"cmp"
+	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -14,32 +19,77 @@ type enum struct {
 	origin *origin
 }
 
-// enumOf returns t's enum, or nil if t has no constants.
-func (l *loader) enumOf(t *types.Named, kind schema.Kind) *schema.Enum {
-	e := l.enums[identity(t)]
-	if e == nil {
-		constants := l.constantsOf(t)
-		if len(constants) == 0 {
-			return nil
-		}
-		e = &enum{Enum: &schema.Enum{Kind: kind, Doc: l.docAt(t.Obj().Pos()), Go: schema.GoType{Code: l.spell(t)}}, origin: &origin{named: t}}
-		for _, c := range constants {
-			e.Constants = append(e.Constants, schema.Constant{Name: c.Name(), Value: c.Val().ExactString(), Doc: l.docAt(c.Pos())})
-			l.restateConstant(&e.Source, c)
-		}
-		l.enums[identity(t)] = e
+// addConstants gives node, an integer of the type t, t's constants.
+func (l *loader) addConstants(node *schema.Type, t *types.Named) {
+	if e := l.enums[identity(t)]; e != nil {
+		node.Enum = e.Enum
+		return
 	}
-	return e.Enum
+	public, unexported := l.constantsOf(t)
+	e := &schema.Enum{Kind: node.Kind, Constants: l.describeConstants(public), Unexported: l.describeConstants(unexported)}
+	var holders []nameHolder
+	objects := slices.Concat(public, unexported)
+	for i, c := range slices.Concat(e.Constants, e.Unexported) {
+		holders = append(holders, nameHolder{objects[i], c.Names()})
+		l.restateConstant(&e.Source, objects[i])
+	}
+	l.checkEarlierNames("constant", holders)
+
+	if len(public) == 0 { // clients see a plain integer
+		l.unexported[node] = e.Unexported
+		return
+	}
+	e.Doc = l.docAt(t.Obj().Pos())
+	e.Go.Code = l.spell(t)
+	l.enums[identity(t)] = &enum{e, &origin{named: t}}
+	node.Enum = e
+}
+
+func (l *loader) describeConstants(constants []*types.Const) (described []schema.Constant) {
+	for _, c := range constants {
+		described = append(described, schema.Constant{Name: c.Name(), Was: l.earlierNames(c), Value: c.Val().ExactString(), Doc: l.docAt(c.Pos())})
+	}
+	return described
+}
+
+// unexportedIn returns the value of [schema.Field.Unexported] for a field of the type t.
+func (l *loader) unexportedIn(t *schema.Type) map[int][]schema.Constant {
+	byDepth := map[int][]schema.Constant{}
+	for depth := 0; t != nil; depth++ {
+		if constants := l.unexported[cmp.Or(t.Key, t)]; len(constants) > 0 {
+			byDepth[depth] = constants
+		}
+		t = t.Elem
+	}
+	return byDepth
 }
 
 // constantsOf returns the constants that belong to the protocol, in the order of
-// their declarations.
+// their declarations: those that clients get, and those that they do not.
 //
-// Unexported ones count only in a type of this package that has no exported one:
-// beside those, they are usually bookkeeping such as kindCount, which changes with
-// every new constant. A constant that only some builds have never counts, nor an
-// int or uint that could not be sent.
-func (l *loader) constantsOf(t *types.Named) []*types.Const {
+// Clients get the exported ones, or all if a type of this package has no exported one.
+// A constant that only some builds have never counts, nor an int or uint that could not
+// be sent. The standard library's unexported ones may change with the Go release.
+func (l *loader) constantsOf(t *types.Named) (public, unexported []*types.Const) {
+	all := l.declaredConstants(t)
+	allArePublic := t.Obj().Pkg() == l.pkg && !slices.ContainsFunc(all, (*types.Const).Exported)
+	for _, c := range all {
+		file := l.fileAt(c.Pos())
+		inFewerBuilds := len(file.constraints()) > 0 && !slices.Equal(file.constraints(), l.fileAt(t.Obj().Pos()).constraints())
+		switch {
+		case inFewerBuilds || !fitsWire(c):
+		case c.Exported() || allArePublic:
+			public = append(public, c)
+		case !file.standard && !isCounter(c, t) && !isMadeOfOthers(file.values()[c.Pos()], t):
+			unexported = append(unexported, c)
+		}
+	}
+	return public, unexported
+}
+
+// declaredConstants returns those that t's package declares, in their order. A blank
+// one is not among them: it only moves those that follow it.
+func (l *loader) declaredConstants(t *types.Named) []*types.Const {
 	home := t.Obj().Pkg()
 	if l.constants[home] == nil {
 		l.constants[home] = map[types.Type][]*types.Const{}
@@ -50,15 +100,31 @@ func (l *loader) constantsOf(t *types.Named) []*types.Const {
 			}
 		}
 	}
-	all := slices.Clone(l.constants[home][t])
-	exportedOnly := home != l.pkg || slices.ContainsFunc(all, (*types.Const).Exported)
-	all = slices.DeleteFunc(all, func(c *types.Const) bool {
-		constraints := l.fileAt(c.Pos()).constraints()
-		inFewerBuilds := len(constraints) > 0 && !slices.Equal(constraints, l.fileAt(t.Obj().Pos()).constraints())
-		return exportedOnly && !c.Exported() || inFewerBuilds || !fitsWire(c)
-	})
-	slices.SortFunc(all, func(a, b *types.Const) int { return int(a.Pos() - b.Pos()) })
-	return all
+	return slices.SortedFunc(slices.Values(l.constants[home][t]), func(a, b *types.Const) int { return int(a.Pos() - b.Pos()) })
+}
+
+// counterName matches the names kindcount and numkinds, and captures kind.
+var counterName = regexp.MustCompile(`^(?:(.*)count|num(.+?)(?:ies|es|s)?)$`)
+
+// isCounter reports whether c is named as a count of t's constants, as kindCount and
+// numKinds are for ItemKind. It moves with every new constant, so if it had to keep its
+// value, t could never grow. Only its name tells it from a constant that is sent.
+func isCounter(c *types.Const, t *types.Named) bool {
+	match := counterName.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(c.Name(), "_", "")))
+	return match != nil && strings.Contains(strings.ToLower(t.Obj().Name()), match[1]+match[2])
+}
+
+// isMadeOfOthers reports whether a constant's value is written as another constant of
+// t, or as several joined by |. Those give it its meaning, and it follows them as t grows.
+func isMadeOfOthers(value ast.Expr, t *types.Named) bool {
+	switch value := ast.Unparen(value).(type) {
+	case *ast.Ident:
+		other, ok := t.Obj().Pkg().Scope().Lookup(value.Name).(*types.Const)
+		return ok && types.Identical(other.Type(), t)
+	case *ast.BinaryExpr:
+		return value.Op == token.OR && isMadeOfOthers(value.X, t) && isMadeOfOthers(value.Y, t)
+	}
+	return false
 }
 
 // fitsWire reports whether c, if it is an int or a uint, fits 32 bits.

@@ -13,12 +13,13 @@ import (
 	"sync"
 )
 
-// sourceFile has what the type checker does not keep of a file: its comments and
-// its build constraints. Both are found on first use, since most imported files
+// sourceFile has what the type checker does not keep of a file: its comments, its
+// constants' expressions and its build constraints. All are found on first use, since most imported files
 // are never asked.
 type sourceFile struct {
 	standard    bool // it is in the standard library
 	comments    func() map[token.Pos]*ast.CommentGroup
+	values      func() map[token.Pos]ast.Expr
 	constraints func() []string
 }
 
@@ -27,6 +28,7 @@ func (p *Package) remember(file *ast.File, standard bool) {
 	p.parsed[handle] = &sourceFile{
 		standard:    standard,
 		comments:    sync.OnceValue(func() map[token.Pos]*ast.CommentGroup { return commentsOf(file) }),
+		values:      sync.OnceValue(func() map[token.Pos]ast.Expr { return valuesOf(file) }),
 		constraints: sync.OnceValue(func() []string { return constraintsOf(file, handle.Name()) }),
 	}
 }
@@ -72,6 +74,24 @@ func commentsOf(file *ast.File) map[token.Pos]*ast.CommentGroup {
 		return true
 	})
 	return comments
+}
+
+// valuesOf returns the expression of each package-level constant that has its own.
+func valuesOf(file *ast.File) map[token.Pos]ast.Expr {
+	values := map[token.Pos]ast.Expr{}
+	for _, decl := range file.Decls {
+		group, ok := decl.(*ast.GenDecl)
+		if !ok || group.Tok != token.CONST {
+			continue
+		}
+		for _, spec := range group.Specs {
+			spec := spec.(*ast.ValueSpec)
+			for i := range min(len(spec.Names), len(spec.Values)) {
+				values[spec.Names[i].Pos()] = spec.Values[i]
+			}
+		}
+	}
+	return values
 }
 
 // constraintsOf returns the go:build expressions under which file is compiled.

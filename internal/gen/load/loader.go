@@ -44,6 +44,8 @@ type loader struct {
 	nodes     []*schema.Type
 	sizes     map[types.Type]memory
 	constants map[*types.Package]map[types.Type][]*types.Const
+	// unexported has the constants of each integer that clients get none of.
+	unexported map[*schema.Type][]schema.Constant
 
 	open   []*types.Named   // the named types now being loaded, outermost first
 	source *schema.GoSource // of the struct now being loaded
@@ -55,7 +57,8 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 	l := &loader{
 		Package: p, messages: map[*types.TypeName]*schema.Message{}, records: map[string]*record{},
 		unions: map[string]*union{}, enums: map[string]*enum{}, sizes: map[types.Type]memory{},
-		constants: map[*types.Package]map[types.Type][]*types.Const{}, source: new(schema.GoSource),
+		constants: map[*types.Package]map[types.Type][]*types.Const{}, unexported: map[*schema.Type][]schema.Constant{},
+		source: new(schema.GoSource),
 	}
 	l.loadDirectives()
 	for _, asked := range r.Types {
@@ -67,6 +70,7 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 		}
 	}
 	l.checkEmbedders()
+	l.checkMessageNames()
 
 	protocol := l.assemble(r.Renames)
 	if err := protocol.Resolve(); err != nil {
@@ -109,7 +113,7 @@ func (l *loader) message(object *types.TypeName) *schema.Message {
 			l.refuse(l.where(taken.Pos()), object.Name()+"."+method, errors.New("wiregen writes a method of this name; rename or remove this one"))
 		}
 	}
-	l.messages[object] = &schema.Message{Name: object.Name(), Role: schema.RoleContent, Struct: t.Struct}
+	l.messages[object] = &schema.Message{Name: object.Name(), Was: l.earlierTypeNames(named, l.pkg), Role: schema.RoleContent, Struct: t.Struct}
 	return l.messages[object]
 }
 

@@ -32,31 +32,40 @@ func (o *origin) nameIn(home *types.Package, qualified bool) string {
 	if o.named == nil {
 		return o.parent.nameIn(home, qualified) + gen.Title(o.field)
 	}
-	object := o.named.Obj()
-	name := object.Name()
-	if qualified && object.Pkg() != nil && object.Pkg() != home {
-		name = gen.Title(object.Pkg().Name()) + gen.Title(name)
-	}
-	for i := range o.named.TypeArgs().Len() {
-		name += [2]string{"Of", "And"}[min(i, 1)] + argumentName(o.named.TypeArgs().At(i), home, qualified)
+	return composeName(o.named, func(object *types.TypeName) string {
+		if qualified && object.Pkg() != nil && object.Pkg() != home {
+			return qualify(object.Pkg().Name(), object.Name())
+		}
+		return object.Name()
+	})
+}
+
+// qualify joins the names of a package and of one of its types.
+func qualify(pkg, name string) string { return gen.Title(pkg) + gen.Title(name) }
+
+// composeName joins the names that nameOf gives t and the named types in its type arguments.
+func composeName(t *types.Named, nameOf func(*types.TypeName) string) string {
+	name := nameOf(t.Obj())
+	for i := range t.TypeArgs().Len() {
+		name += [2]string{"Of", "And"}[min(i, 1)] + argumentName(t.TypeArgs().At(i), nameOf)
 	}
 	return name
 }
 
-func argumentName(t types.Type, home *types.Package, qualified bool) string {
+func argumentName(t types.Type, nameOf func(*types.TypeName) string) string {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		return gen.Title((&origin{named: t}).nameIn(home, qualified))
+		return gen.Title(composeName(t, nameOf))
 	case *types.Basic:
 		return gen.Title(notInName.ReplaceAllString(t.Name(), ""))
 	case *types.Pointer:
-		return "Optional" + argumentName(t.Elem(), home, qualified)
+		return "Optional" + argumentName(t.Elem(), nameOf)
 	case *types.Slice:
-		return argumentName(t.Elem(), home, qualified) + "List"
+		return argumentName(t.Elem(), nameOf) + "List"
 	case *types.Array:
-		return fmt.Sprint(argumentName(t.Elem(), home, qualified), "Array", t.Len())
+		return fmt.Sprint(argumentName(t.Elem(), nameOf), "Array", t.Len())
 	case *types.Map:
-		return argumentName(t.Key(), home, qualified) + argumentName(t.Elem(), home, qualified) + "Map"
+		return argumentName(t.Key(), nameOf) + argumentName(t.Elem(), nameOf) + "Map"
 	}
 	return "Struct"
 }

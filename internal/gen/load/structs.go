@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/types"
@@ -126,9 +127,8 @@ func (l *loader) addField(s *schema.Struct, v *types.Var, tag string, outer numb
 	case o.key && typeErr == nil && (!t.Kind.IsInteger() || t.Kind == schema.KindTime || t.Kind == schema.KindDuration):
 		useErr = errors.New("a key is an integer; drop key, or move it to an integer field")
 	}
-	if f.Type = t; t == nil {
-		f.Type = &schema.Type{Kind: schema.KindUint8}
-	}
+	f.Type = cmp.Or(t, &schema.Type{Kind: schema.KindUint8})
+	f.Unexported = l.unexportedIn(f.Type)
 	s.Go.Skips = s.Go.Skips || f.Type.Go.Skips
 	if o.extension {
 		f.Required = !o.optional && f.Type.Kind != schema.KindOptional

@@ -104,7 +104,7 @@ func (l *loader) basic(t types.Type, kind schema.Kind, native bool, n numbers) *
 	}
 	node := number(kind, n)
 	if named, ok := t.(*types.Named); ok && kind.IsInteger() {
-		node.Enum = l.enumOf(named, kind)
+		l.addConstants(node, named)
 	}
 	node.Go.Native = native
 	return node

@@ -66,6 +66,7 @@ func (a author) addStruct() {
 	for range a.Pick(3) {
 		d.fields = slices.Insert(d.fields, 1+a.Pick(len(d.fields)), a.extension(at, a.Pick(4) > 0))
 	}
+	d.meaning = d.name
 	a.declarations = append(a.declarations, d)
 }
 
@@ -82,9 +83,19 @@ func (a author) addUnion() {
 func (a author) addEnum() {
 	d := declaration{sort: enumSort, name: a.newName("Enum"), base: model.OneOf(a.Drawer, "int8", "uint16", "int", "uint64")}
 	for value := range 2 + a.Pick(2) {
-		d.constants = append(d.constants, constant{a.newName("Constant"), value})
+		d.constants = append(d.constants, a.constant(value))
 	}
 	a.declarations = append(a.declarations, d)
+}
+
+// constant returns a new one, which is as likely to be unexported as not.
+func (a author) constant(value int) constant {
+	name := a.constantName()
+	return constant{name: name, meaning: name, value: value}
+}
+
+func (a author) constantName() string {
+	return a.newName(model.OneOf(a.Drawer, "Constant", "constant"))
 }
 
 func (a author) addMessage() {

@@ -1,6 +1,7 @@
 package evolution
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/dev/conformance/model"
@@ -59,10 +60,49 @@ func addField(name string, draw func(a author, owner int) field) edit {
 	}}
 }
 
-func renameType(a author, d *declaration, _ int) bool {
+// renameNested renames a type that no number stands for, which needs no was.
+func renameNested(a author, d *declaration, index int) bool {
+	if a.isNumbered(index) {
+		return false
+	}
 	d.name = a.newName("Renamed")
 	return true
 }
+
+func renameWithWas(a author, d *declaration, _ int) bool {
+	d.was = append(slices.Clone(d.was), d.name)
+	d.name = a.newName("Renamed")
+	return true
+}
+
+// replaceNumbered makes an edit that puts a new type, with the same fields, in the
+// place of one that suits it. In the source this is a rename with no was.
+func replaceNumbered(name string, suits func(a author, index int) bool) edit {
+	return edit{name, structSort, func(a author, d *declaration, index int) bool {
+		if !suits(a, index) {
+			return false
+		}
+		d.name = a.newName("Other")
+		d.meaning = d.name
+		d.was = nil
+		return true
+	}}
+}
+
+// onConstant makes an edit of one constant that suits it.
+func onConstant(name string, suits func(constant) bool, change func(a author, d *declaration, c *constant)) edit {
+	return edit{name, enumSort, func(a author, d *declaration, _ int) bool {
+		i := a.Pick(len(d.constants))
+		if !suits(d.constants[i]) {
+			return false
+		}
+		change(a, d, &d.constants[i])
+		return true
+	}}
+}
+
+func anyConstant(constant) bool    { return true }
+func isUnexported(c constant) bool { return !token.IsExported(c.name) }
 
 // swapTwo makes an edit that exchanges something between two fields.
 func swapTwo(name string, suits func(field) bool, swap func(f, g *field)) edit {
@@ -93,12 +133,18 @@ var compatibleEdits = []edit{
 		return false
 	}},
 	{"add a constant", enumSort, func(a author, d *declaration, _ int) bool {
-		d.constants = slices.Insert(d.constants, a.Pick(len(d.constants)+1), constant{a.newName("Constant"), a.Pick(6)})
+		d.constants = slices.Insert(d.constants, a.Pick(len(d.constants)+1), a.constant(a.Pick(6)))
 		return true
 	}},
-	{"rename a struct", structSort, renameType},
-	{"rename a union", unionSort, renameType},
-	{"rename an enum", enumSort, renameType},
+	{"rename a nested struct", structSort, renameNested},
+	{"rename a union", unionSort, renameNested},
+	{"rename an enum", enumSort, renameNested},
+	{"rename a struct with was", structSort, renameWithWas},
+	{"rename a struct with was", structSort, renameWithWas},
+	onConstant("rename a constant with was", anyConstant, func(a author, _ *declaration, c *constant) {
+		c.was = append(slices.Clone(c.was), c.name)
+		c.name = a.constantName()
+	}),
 	onField("rename a field with was", func(f field) bool { return f.was == "" }, func(a author, f *field, _ int) { f.name, f.was = a.newName("Renamed"), f.name }),
 	{"declare an extension elsewhere in its struct", structSort, func(_ author, d *declaration, _ int) bool {
 		i := slices.IndexFunc(d.fields, isExtension)
@@ -145,6 +191,31 @@ var riskyEdits = []edit{
 	}},
 	{"renumber a constant", enumSort, func(a author, d *declaration, _ int) bool {
 		d.constants[a.Pick(len(d.constants))].value += 1 + a.Pick(9)
+		return true
+	}},
+	onConstant("renumber an unexported constant", isUnexported, func(a author, _ *declaration, c *constant) { c.value += 1 + a.Pick(9) }),
+	onConstant("swap an unexported constant with the first", isUnexported, func(_ author, d *declaration, c *constant) {
+		c.value, d.constants[0].value = d.constants[0].value, c.value
+	}),
+	onConstant("use a constant's value again", anyConstant, func(a author, _ *declaration, c *constant) { *c = a.constant(c.value) }),
+	replaceNumbered("use a route again", func(a author, index int) bool {
+		return slices.ContainsFunc(a.messages, func(m route) bool { return m.content == index })
+	}),
+	replaceNumbered("give a call another reply", func(a author, index int) bool {
+		return slices.ContainsFunc(a.messages, func(m route) bool { return m.reply == index })
+	}),
+	replaceNumbered("use a variant's number again", func(a author, index int) bool {
+		return a.isNumbered(index) && !slices.Contains(a.contents(), index)
+	}),
+	{"give a route to a copy of its message, and move the message", structSort, func(a author, d *declaration, index int) bool {
+		i := slices.IndexFunc(a.messages, func(m route) bool { return m.content == index })
+		if i < 0 {
+			return false
+		}
+		name := a.newName("Other")
+		a.messages = append(a.messages, route{a.messages[i].flag, len(a.declarations), a.messages[i].reply})
+		a.messages[i].flag = 200
+		a.declarations = append(a.declarations, declaration{sort: structSort, name: name, meaning: name, fields: d.fields})
 		return true
 	}},
 	{"swap two Flags", structSort, func(a author, _ *declaration, _ int) bool {

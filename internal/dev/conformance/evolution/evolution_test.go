@@ -46,8 +46,12 @@ func breakingChanges(t wiretest.TB, old, next version) []string {
 }
 
 func (v version) accepts(peer version) bool {
-	own := message.Protocol{Fingerprint: v.loaded.Fingerprint()}
-	return own.Check(peer.loaded.Fingerprint()) == nil
+	return matches(v.loaded.Fingerprint(), peer.loaded.Fingerprint())
+}
+
+func matches(ours, theirs string) bool {
+	own := message.Protocol{Fingerprint: ours}
+	return own.Check(theirs) == nil
 }
 
 // trouble is what went wrong when one version read another's messages.
@@ -83,19 +87,6 @@ func (found *trouble) exchange(d model.Drawer, from, to *protocol) {
 	}
 }
 
-// renumbered returns a constant of old's messages that has another value in next. The
-// bytes cannot show that.
-func renumbered(old, next *protocol) string {
-	for i, used := range old.used() {
-		for _, c := range old.declarations[i].constants {
-			if used && !slices.Contains(next.declarations[i].constants, c) {
-				return c.name + " was renumbered"
-			}
-		}
-	}
-	return ""
-}
-
 // grow returns the next version of a's protocol, after n compatible edits, and their names.
 func (a author) grow(n int) (next author, edits []string) {
 	a.protocol = a.clone()
@@ -111,10 +102,13 @@ func (a author) grow(n int) (next author, edits []string) {
 func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatible bool) bool {
 	t.Helper()
 	old, next := loadVersion(t, dir, a.protocol), loadVersion(t, dir, b.protocol)
-	found := trouble{misread: renumbered(a.protocol, b.protocol)}
+	found := trouble{misread: changedMeaning(a.protocol, b.protocol)}
 	found.exchange(a.Drawer, a.protocol, b.protocol)
 	found.exchange(a.Drawer, b.protocol, a.protocol)
 	changes, connects := breakingChanges(t, old, next), old.accepts(next)
+
+	released, today := old.loaded.FirstFingerprint(), next.loaded.Fingerprint()
+	releasedConnects := matches(today, released)
 
 	var wrong string
 	switch compatible := len(changes) == 0; {
@@ -128,6 +122,10 @@ func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatibl
 		wrong = "compatible versions do not connect"
 	case found.misread != "" && connects:
 		wrong = "versions that misread each other connect"
+	case releasedConnects != matches(released, today):
+		wrong = "only one of today's release and the first accepts the other's fingerprint"
+	case !releasedConnects && (compatible || matches(next.loaded.FirstFingerprint(), released)):
+		wrong = "a client of the first release is refused without cause"
 	default:
 		return found.misread != ""
 	}

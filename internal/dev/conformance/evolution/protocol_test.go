@@ -32,8 +32,11 @@ const (
 )
 
 type declaration struct {
-	sort      sort
-	name      string
+	sort sort
+	name string
+	was  []string
+	// meaning tells what the author means by the type, which no rename changes.
+	meaning   string
 	fields    []field
 	variants  []variant
 	base      string // of an enum
@@ -43,8 +46,10 @@ type declaration struct {
 type variant struct{ number, content int }
 
 type constant struct {
-	name  string
-	value int
+	name    string
+	was     []string
+	meaning string // as of a declaration
+	value   int
 }
 
 type field struct {
@@ -100,6 +105,13 @@ func (p *protocol) spell(e expression) string {
 	return e.word
 }
 
+func wasDirective(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "//wire:was " + strings.Join(names, " ") + "\n"
+}
+
 // source returns the Go file that declares p.
 func (p *protocol) source() string {
 	var b strings.Builder
@@ -111,11 +123,13 @@ func (p *protocol) source() string {
 				fmt.Fprintf(&b, "//wire:call 1 %d %s\n", m.flag, p.declarations[m.reply].name)
 			}
 		}
+		b.WriteString(wasDirective(d.was))
 		switch d.sort {
 		case structSort:
 			fmt.Fprintf(&b, "type %s struct {\n", d.name)
 			for _, f := range d.fields {
-				if fmt.Fprintf(&b, "\t%s %s", f.name, p.spell(f.typ)); f.tag() != "" {
+				fmt.Fprintf(&b, "\t%s %s", f.name, p.spell(f.typ))
+				if f.tag() != "" {
 					fmt.Fprintf(&b, " `wire:%q`", f.tag())
 				}
 				b.WriteString("\n")
@@ -133,7 +147,7 @@ func (p *protocol) source() string {
 		case enumSort:
 			fmt.Fprintf(&b, "type %s %s\n", d.name, d.base)
 			for _, c := range d.constants {
-				fmt.Fprintf(&b, "const %s %s = %d\n", c.name, d.name, c.value)
+				fmt.Fprintf(&b, "%sconst %s %s = %d\n", wasDirective(c.was), c.name, d.name, c.value)
 			}
 		}
 		b.WriteString("\n")
@@ -180,6 +194,13 @@ func (p *protocol) contents() (all []int) {
 		}
 	}
 	return all
+}
+
+// isNumbered reports whether a declaration is a message, a reply or a variant.
+func (p *protocol) isNumbered(index int) bool {
+	return slices.Contains(p.contents(), index) || slices.ContainsFunc(p.declarations, func(d declaration) bool {
+		return slices.ContainsFunc(d.variants, func(v variant) bool { return v.content == index })
+	})
 }
 
 // used reports, for each declaration, whether some message needs it.

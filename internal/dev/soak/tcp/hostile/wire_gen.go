@@ -46,26 +46,7 @@ func (v Inventory) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Inventory) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 1283)
-	d.Open(&wireGenTables, 0)
-	start := d.Offset()
-	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start, n, 1025) {
-		return wireGenForget_Inventory(v, d.Err("Inventory.Items"))
-	}
-	if d.Keep(wire.Cap(v.Items), n, 1025) {
-		v.Items = v.Items[:n]
-	} else {
-		wire.Make(&v.Items, n)
-	}
-	if err := wireGenReadEach_Item(d, v.Items); err != nil {
-		return wireGenForget_Inventory(v, wire.In(err, "Inventory.Items"))
-	}
-	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
-		return wireGenForget_Inventory(v, wire.In(err, "Inventory"))
-	}
-	return nil
+	return wireGenReadMessage_Inventory(wire.NewDecoder(data, 1283), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -74,8 +55,20 @@ func (Inventory) WireDecode(content []byte) (v Inventory, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Inventory) WireDecodeWithin(content []byte, maxMemory int64) (v Inventory, memory int64, err error) {
+	d := wire.NewDecoder(content, 1283)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Inventory(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Inventory) WireRoute() message.Route { return message.Route{Class: 3, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Inventory) WireProtocol() *message.Protocol { return Protocol }
 
 // WireMessage marks a type that is neither a call nor a snapshot.
 func (Inventory) WireMessage() {}
@@ -102,13 +95,7 @@ func (v ListRooms) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *ListRooms) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "ListRooms")
-		}
-	}
-	return nil
+	return wireGenReadMessage_ListRooms(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -117,8 +104,20 @@ func (ListRooms) WireDecode(content []byte) (v ListRooms, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (ListRooms) WireDecodeWithin(content []byte, maxMemory int64) (v ListRooms, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_ListRooms(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (ListRooms) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (ListRooms) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (ListRooms) WireReply() (reply RoomList) { return reply }
@@ -159,32 +158,22 @@ func (v RoomList) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *RoomList) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 9)
-	if d.Failed() {
-		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
-	}
-	if d.KeepToClear(wire.Cap(v.Rooms), n, 24) {
-		v.Rooms = v.Rooms[:n]
-		wire.ClearFrom(v.Rooms, n)
-	} else {
-		wire.Make(&v.Rooms, n)
-	}
-	if err := wireGenReadEach_Room(d, v.Rooms); err != nil {
-		return wireGenForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_RoomList(v, wire.In(err, "RoomList"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_RoomList(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (RoomList) WireDecode(content []byte) (v RoomList, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (RoomList) WireDecodeWithin(content []byte, maxMemory int64) (v RoomList, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_RoomList(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -232,8 +221,18 @@ func (Save) WireDecode(content []byte) (v Save, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Save) WireDecodeWithin(content []byte, maxMemory int64) (v Save, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 2, err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (Save) WireRoute() message.Route { return message.Route{Class: 2, Flag: 2} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Save) WireProtocol() *message.Protocol { return Protocol }
 
 // WireReply returns the zero value of the type that answers this call.
 func (Save) WireReply() (reply Saved) { return reply }
@@ -260,19 +259,22 @@ func (v Saved) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Saved) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 0)
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wire.In(err, "Saved")
-		}
-	}
-	return nil
+	return wireGenReadMessage_Saved(wire.NewDecoder(data, 0), v)
 }
 
 // WireDecode returns a new value from a message's content.
 func (Saved) WireDecode(content []byte) (v Saved, err error) {
 	err = v.UnmarshalBinary(content)
 	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Saved) WireDecodeWithin(content []byte, maxMemory int64) (v Saved, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Saved(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
 }
 
 // AppendBinary implements [encoding.BinaryAppender].
@@ -313,26 +315,7 @@ func (v World) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *World) UnmarshalBinary(data []byte) error {
-	d := wire.NewDecoder(data, 16)
-	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
-	if d.Failed() {
-		return wireGenForget_World(v, d.Err("World.Entities"))
-	}
-	if d.KeepToClear(wire.Cap(v.Entities), n, 32) {
-		v.Entities = v.Entities[:n]
-		wire.ClearFrom(v.Entities, n)
-	} else {
-		wire.Make(&v.Entities, n)
-	}
-	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
-		return wireGenForget_World(v, wire.In(err, "World.Entities"))
-	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_World(v, wire.In(err, "World"))
-		}
-	}
-	return nil
+	return wireGenReadMessage_World(wire.NewDecoder(data, 16), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -341,8 +324,20 @@ func (World) WireDecode(content []byte) (v World, err error) {
 	return v, err
 }
 
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (World) WireDecodeWithin(content []byte, maxMemory int64) (v World, memory int64, err error) {
+	d := wire.NewDecoder(content, 16)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_World(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
 // WireRoute returns the Class and Flag of the type's directive.
 func (World) WireRoute() message.Route { return message.Route{Class: 1, Flag: 1} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (World) WireProtocol() *message.Protocol { return Protocol }
 
 // WireSnapshot describes the type to package snapshot.
 func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_World }
@@ -355,7 +350,7 @@ var Protocol = &message.Protocol{
 		{Class: 2, Flag: 2}: "Save",
 		{Class: 1, Flag: 1}: "World",
 	},
-	Fingerprint: "\x01\x01\x9f\x5d\x06\x7d\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\x22\xc9\x6d\x9c\x01\x00\x01\x01\x20\xbe\xc2\x92\x01\x01\x02\x01\xc2\xc3\xbe\x90\x00\x01\x4a\xea\xbc\xb5\x01\x04\x04\x01\xc2\xc3\xbe\x90\x02\x02\x05\x80\x04\x03\x01\xe4\x08\xf2\x24\x01\x00\x06\x01\x7b\x03\xb9\x8d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x09\x01\xa2\xc0\x62\x6a\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x02\x01\x0b\x03\x0c\x01\x26\xef\x9b\x13\x01\x00\x0d\x01\x20\xbe\xc2\x92\x01\x01\x0e\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0f\x01\xa9\x84\xf1\xb3\x02\x00\x0a\x02\x10\x01\x00\xe6\x9a\x2e\x00\x01\x22\x4a\x06\x5a\x00\x01\x20\xbe\xc2\x92\x01\x01\x13\x01\xc2\xc3\xbe\x90\x01\x80\x04\x14\x01\xa9\x84\xf1\xb3\x02\x00\x15\x02\x0a\x01\x05\xf1\x9a\x35\x00\x01\xaa\xd1\x58\x0a\x00\x01\xab\xbc\x56\xe0\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x04\x01\x18\x03\x19\x05\x1a\x07\x1b\x01\x8b\x2e\x67\x4b\x01\x00\x1c\x01\x20\xbe\xc2\x92\x01\x01\x1d\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1e\x01\x8d\x8b\xa3\x2a\x01\x00\x1f\x01\xb5\x30\xdb\x2c\x00\x01\xb5\x05\x28\xfb\x08\x82\x04\x20\x82\x08\x11\x84\x08\x16\x82\x0c\x07\xd0\xf5\xea\xd2\x29\x17\xae\xec\xbb\x9a\x2a\x12\xbe\xf3\x96\x8d\x39\x08\xe6\xb4\x87\xd6\x3b\x21",
+	Fingerprint: "\x01\x01\x9f\x5d\x06\x7d\x00\x01\x20\xbe\xc2\x92\x01\x01\x00\x01\x22\xc9\x6d\x9c\x01\x00\x01\x01\x20\xbe\xc2\x92\x01\x01\x02\x01\xc2\xc3\xbe\x90\x00\x01\x4a\xea\xbc\xb5\x01\x04\x04\x01\xc2\xc3\xbe\x90\x02\x02\x05\x80\x04\x03\x01\xe4\x08\xf2\x24\x01\x00\x06\x01\x7b\x03\xb9\x8d\x00\x01\xdf\xdc\xd2\xc8\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xa2\xc0\x62\x6a\x00\x01\x6e\x97\x60\x01\x00\x01\x20\xbe\xc2\x92\x02\x01\x0c\x03\x0d\x01\x26\xef\x9b\x13\x01\x00\x0e\x01\x20\xbe\xc2\x92\x01\x01\x0f\x01\xc2\xc3\xbe\x90\x01\x80\x04\x10\x01\x76\x58\xe5\x2e\x00\x01\xa9\x84\xf1\xb3\x03\x00\x0b\x02\x11\x82\x80\x80\x80\x10\x12\x01\x00\xe6\x9a\x2e\x00\x01\x17\x7b\xa7\x51\x00\x01\x22\x4a\x06\x5a\x00\x01\x20\xbe\xc2\x92\x01\x01\x16\x01\xc2\xc3\xbe\x90\x01\x80\x04\x17\x01\xe4\x79\x69\x8a\x00\x01\xa9\x84\xf1\xb3\x03\x00\x18\x02\x0b\x82\x80\x80\x80\x10\x19\x01\x05\xf1\x9a\x35\x00\x01\x68\x5d\x2d\x4d\x00\x01\xaa\xd1\x58\x0a\x00\x01\xab\xbc\x56\xe0\x00\x01\xa0\xf2\xd8\x7d\x00\x01\x5f\x34\x7c\x8d\x00\x01\x20\xbe\xc2\x92\x04\x01\x1d\x03\x1e\x05\x1f\x07\x20\x01\x8b\x2e\x67\x4b\x01\x00\x21\x01\x20\xbe\xc2\x92\x01\x01\x22\x01\xc2\xc3\xbe\x90\x01\x80\x04\x23\x01\x8d\x8b\xa3\x2a\x01\x00\x24\x01\xb5\x30\xdb\x2c\x00\x01\x33\xed\x60\xdd\x00\x01\xb5\x05\x28\xfb\x10\x82\x04\x25\x82\x08\x13\x84\x08\x1a\x82\x0c\x07\xd0\xf5\xea\xd2\x29\x1b\xae\xec\xbb\x9a\x2a\x14\xbe\xf3\x96\x8d\x39\x08\xe6\xb4\x87\xd6\x3b\x26\x82\x84\x80\x80\x40\x27\x82\x88\x80\x80\x40\x15\x84\x88\x80\x80\x40\x1c\x82\x8c\x80\x80\x40\x09\xd0\xf5\xea\xd2\x69\x1b\xae\xec\xbb\x9a\x6a\x14\xbe\xf3\x96\x8d\x79\x08\xe6\xb4\x87\xd6\x7b\x26",
 }
 
 func wireGenMeasureEach_Item(e *wire.Encoder, size int64, all []Item) (int64, error) {
@@ -389,28 +384,32 @@ func wireGenWriteEach_Item(e *wire.Encoder, dst []byte, all []Item) []byte {
 	return dst
 }
 
-func wireGenForget_Inventory(v *Inventory, err error) error {
-	wire.Zero(&v.Items)
-	return err
+func wireGenReadMessage_Inventory(d *wire.Decoder, v *Inventory) error {
+	d.Open(&wireGenTables, 0)
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start, n, 1025) {
+		return wireGenForget_Inventory(v, d.Err("Inventory.Items"))
+	}
+	if d.Keep(wire.Cap(v.Items), n, 1025) {
+		v.Items = v.Items[:n]
+	} else {
+		wire.Make(&v.Items, n)
+	}
+	if err := wireGenReadEach_Item(d, v.Items); err != nil {
+		return wireGenForget_Inventory(v, wire.In(err, "Inventory.Items"))
+	}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wireGenForget_Inventory(v, wire.In(err, "Inventory"))
+	}
+	return nil
 }
 
-func wireGenReadEach_Item(d *wire.Decoder, all []Item) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".Kind:1", "[]", i)
-		}
-		x.Kind = b[0]
-		if list := d.Next(1); list != nil {
-			b2 := list.View(1024)
-			if len(b2) < 1024 {
-				return list.Err("[].Picture", i)
-			}
-			x.Picture = [1024]byte(b2[0:])
-			d.Return(list)
-		} else {
-			wire.Zero(&x.Picture)
+func wireGenReadMessage_ListRooms(d *wire.Decoder, v *ListRooms) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "ListRooms")
 		}
 	}
 	return nil
@@ -424,27 +423,33 @@ func wireGenMeasureEach_Room(e *wire.Encoder, size int64, all []Room) (int64, er
 	return size, nil
 }
 
-func wireGenForget_RoomList(v *RoomList, err error) error {
-	wire.Zero(&v.Rooms)
-	return err
+func wireGenReadMessage_RoomList(d *wire.Decoder, v *RoomList) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 9)
+	if !d.AffordSlice(start, n, 24) {
+		return wireGenForget_RoomList(v, d.Err("RoomList.Rooms"))
+	}
+	if d.KeepToClear(wire.Cap(v.Rooms), n, 24) {
+		v.Rooms = v.Rooms[:n]
+		wire.ClearFrom(v.Rooms, n)
+	} else {
+		wire.Make(&v.Rooms, n)
+	}
+	if err := wireGenReadEach_Room(d, v.Rooms); err != nil {
+		return wireGenForget_RoomList(v, wire.In(err, "RoomList.Rooms"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_RoomList(v, wire.In(err, "RoomList"))
+		}
+	}
+	return nil
 }
 
-func wireGenReadEach_Room(d *wire.Decoder, all []Room) error {
-	gapped := d.StartGaps(9 * len(all))
-	for i := range all {
-		x := &all[i]
-		b := d.View(8)
-		if len(b) < 8 {
-			return d.Short(".ID:8", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint64(b[0:])
-		if gapped {
-			x.Title = d.StringAfterGap(wire.Uvarint, wire.NoLimit, "\b", 1*(len(all)-i)-0)
-		} else {
-			x.Title = d.String(wire.Uvarint, wire.NoLimit)
-		}
-		if d.Failed() {
-			return d.Err("[].Title", i)
+func wireGenReadMessage_Saved(d *wire.Decoder, v *Saved) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Saved")
 		}
 	}
 	return nil
@@ -468,30 +473,24 @@ func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64
 	return size, nil
 }
 
-func wireGenForget_World(v *World, err error) error {
-	wire.Zero(&v.Entities)
-	return err
-}
-
-func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(4)
-		if len(b) < 4 {
-			return d.Short(".ID:4", "[]", i)
-		}
-		x.ID = binary.LittleEndian.Uint32(b[0:])
-		x.Name = d.String(wire.Uvarint, wire.NoLimit)
-		if d.Failed() {
-			return d.Err("[].Name", i)
-		}
-		wire.Set(&x.X, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
-		wire.Set(&x.Y, d.Stepped(0.01))
-		if d.Failed() {
-			return d.Err("[].Y", i)
+func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 7)
+	if !d.AffordSlice(start, n, 32) {
+		return wireGenForget_World(v, d.Err("World.Entities"))
+	}
+	if d.KeepToClear(wire.Cap(v.Entities), n, 32) {
+		v.Entities = v.Entities[:n]
+		wire.ClearFrom(v.Entities, n)
+	} else {
+		wire.Make(&v.Entities, n)
+	}
+	if err := wireGenReadEach_Entity(d, v.Entities); err != nil {
+		return wireGenForget_World(v, wire.In(err, "World.Entities"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_World(v, wire.In(err, "World"))
 		}
 	}
 	return nil
@@ -533,6 +532,88 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 	},
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
+}
+
+func wireGenForget_Inventory(v *Inventory, err error) error {
+	wire.Zero(&v.Items)
+	return err
+}
+
+func wireGenReadEach_Item(d *wire.Decoder, all []Item) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".Kind:1", "[]", i)
+		}
+		x.Kind = b[0]
+		if list := d.Next(1); list != nil {
+			b2 := list.View(1024)
+			if len(b2) < 1024 {
+				return list.Err("[].Picture", i)
+			}
+			x.Picture = [1024]byte(b2[0:])
+			d.Return(list)
+		} else {
+			wire.Zero(&x.Picture)
+		}
+	}
+	return nil
+}
+
+func wireGenForget_RoomList(v *RoomList, err error) error {
+	wire.Zero(&v.Rooms)
+	return err
+}
+
+func wireGenReadEach_Room(d *wire.Decoder, all []Room) error {
+	gapped := d.StartGaps(9 * len(all))
+	for i := range all {
+		x := &all[i]
+		b := d.View(8)
+		if len(b) < 8 {
+			return d.Short(".ID:8", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint64(b[0:])
+		if gapped {
+			x.Title = d.StringAfterGap(wire.Uvarint, wire.NoLimit, "\b", 1*(len(all)-i)-0)
+		} else {
+			x.Title = d.String(wire.Uvarint, wire.NoLimit)
+		}
+		if d.Failed() {
+			return d.Err("[].Title", i)
+		}
+	}
+	return nil
+}
+
+func wireGenForget_World(v *World, err error) error {
+	wire.Zero(&v.Entities)
+	return err
+}
+
+func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(4)
+		if len(b) < 4 {
+			return d.Short(".ID:4", "[]", i)
+		}
+		x.ID = binary.LittleEndian.Uint32(b[0:])
+		x.Name = d.String(wire.Uvarint, wire.NoLimit)
+		if d.Failed() {
+			return d.Err("[].Name", i)
+		}
+		wire.Set(&x.X, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+		wire.Set(&x.Y, d.Stepped(0.01))
+		if d.Failed() {
+			return d.Err("[].Y", i)
+		}
+	}
+	return nil
 }
 
 func wireGenPack_World(packer *wire.Packer, v *World) error {
