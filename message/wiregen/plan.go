@@ -31,7 +31,9 @@ type plan struct {
 func newPlan(j job, source *load.Package) *plan {
 	p := &plan{job: j, source: source}
 	for _, line := range source.Lines {
-		if other := (job{dir: j.dir, from: line.Position}); other.parse(line.Args, io.Discard) == nil && len(other.against) == 0 {
+		other := job{dir: j.dir, from: line.Position}
+		err := other.parse(line.Args, io.Discard)
+		if err == nil && len(other.against) == 0 {
 			p.lines = append(p.lines, other)
 		}
 	}
@@ -129,7 +131,10 @@ func (j job) givesClients(m *schema.Message) bool {
 
 // outputs makes every file of the job.
 func (p *plan) outputs(whole *schema.Protocol) (all []output, err error) {
-	add := func(files []output, failure error) { all, err = append(all, files...), errors.Join(err, failure) }
+	add := func(files []output, failure error) {
+		all = append(all, files...)
+		err = errors.Join(err, failure)
+	}
 
 	// Clients come first, as the likelier to be out of reach when they are saved.
 	forClients := whole.Only(p.givesClients)
