@@ -1,6 +1,7 @@
 // Package ws carries a byte stream over WebSocket, so that browser players reach
 // the same handler as TCP players. A [Listener] is an http.Handler for the web
-// server and a net.Listener for stream.Serve. [Dial] connects a Go client.
+// server and a net.Listener for stream.Serve. [NewHTTPServer] makes a web server
+// that has limits, and [Dial] connects a Go client.
 //
 // The stream is the content of the binary messages, one after another. Their
 // boundaries mean nothing, so a client must reassemble as it would on TCP. A text

@@ -7,7 +7,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -30,7 +29,7 @@ func serveBoth(ctx context.Context, tcp, web net.Listener, handle func(*stream.C
 	browsers := ws.NewListener("https://game.example.com")
 	routes := http.NewServeMux()
 	routes.Handle("/play", browsers)
-	site := &http.Server{Handler: routes, ReadTimeout: 10 * time.Second}
+	site := ws.NewHTTPServer("", routes)
 	defer site.Close()
 	go site.Serve(web) // or ServeTLS, for wss
 
@@ -60,6 +59,18 @@ func Example() {
 	// Output:
 	// hello
 	// hello
+}
+
+// A game's page and its WebSockets share one port, with TLS.
+func ExampleNewHTTPServer() {
+	browsers := ws.NewListener()
+	routes := http.NewServeMux()
+	routes.Handle("GET /", http.FileServer(http.Dir("public")))
+	routes.Handle("GET /play", browsers)
+	site := ws.NewHTTPServer(":443", routes)
+	go func() { log.Fatal(site.ListenAndServeTLS("cert.pem", "key.pem")) }()
+
+	log.Print(stream.Serve(context.Background(), browsers, stream.Config{}, echo))
 }
 
 func must[T any](v T, err error) T {

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,23 +23,33 @@ const acceptTimeout = 5 * time.Second
 // its Shutdown close the connections: they belong to whoever accepted them.
 type Listener struct {
 	origins   []string
+	refusals  throttledLog
 	upgraded  chan *conn
 	closed    chan struct{}
 	closeOnce sync.Once
 }
 
-// NewListener returns a Listener to mount on an HTTP server.
+// NewListener returns a Listener to mount on an HTTP server, such as one from
+// [NewHTTPServer].
 //
 // Any web page can open a WebSocket with its visitor's cookies, so a browser is
 // refused unless its page came from the host and port that it connects to, or
-// matches one of origins. Those are [path.Match] patterns, with or without a
-// scheme: "https://example.com", "*.example.com", "localhost:*", or "*" for every
-// page. A client that sends no Origin header is not a browser, and is let in.
+// matches one of origins. Those are [path.Match] patterns, with or without a scheme:
+//
+//   - "https://example.com" is one site, and "*.example.com" its subdomains. A * also
+//     matches dots, so "example.*" would let in example.evil.com.
+//   - "localhost:*" is that name on any port, or with none. "127.0.0.1:*" and "[::1]:*"
+//     are other origins. A pattern of numbers, such as "192.168.*:*", matches no name.
+//   - "file://" is an Electron app. "null" is a local file in most browsers, but any
+//     site can send it too, from a sandboxed frame.
+//   - "*" is every page, those two included.
+//
+// A client that sends no Origin header is not a browser, and is let in. Refusals are
+// logged to [log/slog.Default], once a minute for each of up to ten origins.
 func NewListener(origins ...string) *Listener {
 	l := &Listener{upgraded: make(chan *conn), closed: make(chan struct{})}
 	for _, origin := range origins {
-		// An address bar adds a slash, which an Origin header never has.
-		l.origins = append(l.origins, strings.TrimSuffix(origin, "/"))
+		l.origins = append(l.origins, normalizePattern(origin))
 	}
 	return l
 }
@@ -58,9 +67,14 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	default:
 	}
+	if !allowsOrigin(r.Header.Get("Origin"), r.Host, l.origins) {
+		l.refuseOrigin(w, r)
+		return
+	}
 	c := &conn{}
 	codec, err := websocket.Accept(&upgrader{w, c}, r, &websocket.AcceptOptions{
-		OriginPatterns: l.origins, CompressionMode: websocket.CompressionDisabled,
+		InsecureSkipVerify: true, // of the origin, which is checked above
+		CompressionMode:    websocket.CompressionDisabled,
 	})
 	if err != nil {
 		return // Accept has answered the request
@@ -74,6 +88,14 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case <-time.After(acceptTimeout):
 		c.closeWith(websocket.StatusTryAgainLater)
 	}
+}
+
+// refuseOrigin also logs why, since a browser hides the answer from the page.
+func (l *Listener) refuseOrigin(w http.ResponseWriter, r *http.Request) {
+	origin := shorten(r.Header.Get("Origin"))
+	l.refusals.warn(origin, "ws: refused a page of another origin; if it is yours, pass the origin to ws.NewListener, or have your proxy keep the Host header",
+		"origin", origin, "host", shorten(r.Host), "allowed", l.origins)
+	http.Error(w, "ws: this server does not allow the page's origin", http.StatusForbidden)
 }
 
 // Accept waits for the next WebSocket. Its only error is [net.ErrClosed].

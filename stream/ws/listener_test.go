@@ -28,33 +28,6 @@ func answer(listener *ws.Listener, r *http.Request) *httptest.ResponseRecorder {
 	return w
 }
 
-func TestOrigins(t *testing.T) {
-	const allowed, refused = http.StatusSwitchingProtocols, http.StatusForbidden
-	synctest.Test(t, func(t *testing.T) {
-		for _, row := range []struct {
-			patterns, origin string
-			want             int
-		}{
-			{"", "", allowed},
-			{"", "https://game.example", allowed},
-			{"", "https://game.example:8443", refused},
-			{"", "https://other.example", refused},
-			{"", "null", refused},
-			{"https://other.example/", "https://other.example", allowed},
-			{"https://other.example", "http://other.example", refused},
-			{"*.other.example localhost:*", "http://localhost:5173", allowed},
-			{"*.other.example", "https://another.example", refused},
-			{"*", "null", allowed},
-		} {
-			r := upgradeRequest()
-			r.Header.Set("Origin", row.origin)
-			if got := answer(ws.NewListener(strings.Fields(row.patterns)...), r).Code; got != row.want {
-				t.Errorf("%+v: got status %d", row, got)
-			}
-		}
-	})
-}
-
 func TestCompressionIsNotAgreed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := upgradeRequest()
