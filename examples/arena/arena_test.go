@@ -5,17 +5,20 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"log"
 	"math"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream"
 	"github.com/gamewire/gamewire/stream/peer"
@@ -45,6 +48,12 @@ func TestServesPageAndGame(t *testing.T) {
 	if conn, err := foreign.Dial(ctx, "ws://"+address+"/play"); err == nil {
 		conn.Close()
 		t.Error("another site's page was let in")
+	}
+
+	greedy := ws.Dialer{Header: http.Header{"Cookie": {strings.Repeat("c", 20<<10)}}}
+	if conn, err := greedy.Dial(ctx, "ws://"+address+"/play"); err == nil {
+		conn.Close()
+		t.Error("a header of 20 KiB was taken")
 	}
 
 	conn, err := ws.Dial(ctx, "ws://"+address+"/play")
@@ -109,6 +118,32 @@ func TestImpossibleSteerKicksOnlyItsSender(t *testing.T) {
 				t.Errorf("the players are %v, want only %d", got, other.id)
 			}
 		})
+	}
+}
+
+func TestABadWorldIsLoggedAndTheGameGoesOn(t *testing.T) {
+	var logged strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
+	synctest.Test(t, func(t *testing.T) {
+		a := newArena()
+		a.bots[0].body.X = float32(math.NaN())
+		listener := wiretest.NewPipeListener()
+		played := make(chan error, 1)
+		go func() { played <- play(t.Context(), a, listener) }()
+		time.Sleep(time.Second + tickLength/2)
+		if len(played) > 0 {
+			t.Fatalf("the game ended with %v", <-played)
+		}
+		t.Cleanup(func() { must(t, <-played) })
+
+		v := newVisitor(t, listener)
+		must(t, peer.Send(v, Say{"still here"}))
+		v.after(time.Second)
+		wiretest.Equal(t, []Said{{v.id, "still here"}}, v.heard)
+	})
+	if got := strings.Count(logged.String(), "cannot send the world"); got != 1 {
+		t.Errorf("got %d lines about the world, want 1:\n%s", got, &logged)
 	}
 }
 

@@ -62,16 +62,15 @@ func serve(ctx context.Context, listener net.Listener) error {
 	routes := http.NewServeMux()
 	routes.Handle("GET /", http.FileServerFS(page))
 	routes.Handle("GET /play", browsers)
-	site := &http.Server{Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute}
+	site := ws.NewHTTPServer("", routes)
 	defer site.Close()
 	go site.Serve(listener)
 
-	return play(ctx, browsers)
+	return play(ctx, newArena(), browsers)
 }
 
 // play runs the game for the listener's players until ctx ends.
-func play(ctx context.Context, listener net.Listener) error {
-	arena := newArena()
+func play(ctx context.Context, arena *arena, listener net.Listener) error {
 	server := peer.NewServer(Protocol, arena.join, arena.leave)
 	server.PingInterval = time.Second            // keeps the page's round-trip time fresh
 	server.Config.IdleTimeout = 10 * time.Second // each end then gives up on a silent peer
@@ -81,6 +80,7 @@ func play(ctx context.Context, listener net.Listener) error {
 	loop := server.Start(ctx, listener)
 	defer loop.Close()
 	ticks := time.Tick(tickLength)
+	failing := false
 	for {
 		<-ticks
 		// Drain runs the handlers on this goroutine, so the arena needs no lock.
@@ -89,8 +89,12 @@ func play(ctx context.Context, listener net.Listener) error {
 		} else if err != nil {
 			return err
 		}
-		if err := arena.tick(); err != nil {
-			return err
+		// One bad value, such as NaN, must not end everyone's game. It may stay in the
+		// world for many ticks, so only the first of them is logged.
+		err := arena.tick()
+		if err != nil && !failing {
+			log.Print("cannot send the world: ", err)
 		}
+		failing = err != nil
 	}
 }

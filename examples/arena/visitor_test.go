@@ -18,7 +18,7 @@ func inArena(t *testing.T, name string, test func(t *testing.T, enter func() *vi
 		synctest.Test(t, func(t *testing.T) {
 			listener := wiretest.NewPipeListener()
 			played := make(chan error)
-			go func() { played <- play(t.Context(), listener) }()
+			go func() { played <- play(t.Context(), newArena(), listener) }()
 			t.Cleanup(func() { must(t, <-played) })
 			time.Sleep(tickLength / 2) // so that the test acts between ticks
 			test(t, func() *visitor { return newVisitor(t, listener) })

@@ -21,14 +21,20 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
-	tcp, err := net.Listen("tcp", "localhost:7000")
+	tcp, err := net.Listen("tcp", "localhost:7777")
 	if err != nil {
 		log.Fatal(err)
 	}
-	browsers := ws.NewListener("localhost:*") // other origins that may connect
-	http.Handle("/play", browsers)
-	go func() { log.Fatal(http.ListenAndServe("localhost:8000", nil)) }()
+	site, browsers := newSite("localhost:8000")
+	go func() { log.Fatal(site.ListenAndServe()) }()
 	log.Print(play(ctx, tcp, browsers))
+}
+
+func newSite(address string) (*http.Server, *ws.Listener) {
+	browsers := ws.NewListener("localhost:*", "127.0.0.1:*", "[::1]:*") // other origins that may connect
+	routes := http.NewServeMux()
+	routes.Handle("/play", browsers)
+	return ws.NewHTTPServer(address, routes), browsers
 }
 
 type player struct {
@@ -37,7 +43,8 @@ type player struct {
 }
 
 func play(ctx context.Context, listeners ...net.Listener) error {
-	players, lastID := map[*player]bool{}, uint32(0)
+	players := map[*player]bool{} // those who have logged in
+	var lastID uint32
 	join := func(c *peer.Conn) (*player, error) {
 		lastID++
 		return &player{c, Hero{ID: lastID}}, nil
@@ -49,7 +56,8 @@ func play(ctx context.Context, listeners ...net.Listener) error {
 		if login.Name == "" {
 			return Welcome{}, peer.Refusal("choose a name")
 		}
-		p.hero.Name, players[p] = login.Name, true
+		p.hero.Name = login.Name
+		players[p] = true
 		return Welcome{ID: p.hero.ID}, nil
 	})
 	peer.Handle(server, func(p *player, move Move) error {
@@ -66,10 +74,12 @@ func play(ctx context.Context, listeners ...net.Listener) error {
 			return err
 		}
 		var world World
+		var audience []*player
 		for p := range players {
+			audience = append(audience, p)
 			world.Heroes = append(world.Heroes, p.hero)
 		}
-		if err := peer.BroadcastSnapshot(source, server.Conns(), &world); err != nil {
+		if err := peer.BroadcastSnapshot(source, audience, &world); err != nil {
 			log.Print(err) // a bad value, such as NaN
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"net"
+	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream"
 	"github.com/gamewire/gamewire/stream/peer"
+	"github.com/gamewire/gamewire/stream/ws"
 )
 
 func TestHeroesWalkAndLeave(t *testing.T) {
@@ -37,6 +40,60 @@ func TestHeroesWalkAndLeave(t *testing.T) {
 		stop()
 		wiretest.ErrorIs(t, <-stopped, stream.ErrShutdown)
 	})
+}
+
+func TestOnlyThoseWhoLogInSeeTheWorld(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		listener := wiretest.NewPipeListener()
+		stopped := make(chan error)
+		go func() { stopped <- play(t.Context(), listener) }()
+		t.Cleanup(func() { wiretest.ErrorIs(t, <-stopped, stream.ErrShutdown) })
+		ada, _ := enter(t, t.Context(), listener.Dial())
+		defer ada.Close()
+
+		stranger := peer.NewClient(Protocol)
+		defer stranger.Close()
+		worlds := 0
+		peer.OnSnapshot(stranger, func(*World, iter.Seq[snapshot.Entity], iter.Seq[snapshot.Entity]) { worlds++ })
+		loop, err := stranger.Start(t.Context(), listener.Dial())
+		wiretest.NoError(t, err)
+		for _, name := range []string{"", "bob"} {
+			_, err := peer.Call(t.Context(), stranger, Login{Name: name})
+			time.Sleep(time.Second)
+			wiretest.NoError(t, loop.Drain())
+			if (err == nil) != (name != "") || (worlds > 0) != (name != "") {
+				t.Errorf("logging in as %q gave %v, and then %d worlds", name, err, worlds)
+			}
+		}
+	})
+}
+
+func TestTheSiteTakesLocalPagesAndHasLimits(t *testing.T) {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	wiretest.NoError(t, err)
+	site, browsers := newSite("")
+	defer site.Close()
+	defer browsers.Close()
+	go site.Serve(socket)
+
+	for _, row := range []struct{ header, value, refusal string }{
+		{"Origin", "http://localhost:5173", ""},
+		{"Origin", "http://127.0.0.1:5173", ""},
+		{"Origin", "http://[::1]:5173", ""},
+		{"Origin", "https://localhost", ""},
+		{"Origin", "capacitor://localhost", ""},
+		{"Origin", "https://localhost.example.com", "403"},
+		{"Cookie", strings.Repeat("c", 20<<10), "431"},
+	} {
+		dialer := ws.Dialer{Header: http.Header{row.header: {row.value}}}
+		conn, err := dialer.Dial(t.Context(), "ws://"+socket.Addr().String()+"/play")
+		if err == nil {
+			conn.Close()
+		}
+		if (err == nil) != (row.refusal == "") || err != nil && !strings.Contains(err.Error(), row.refusal) {
+			t.Errorf("%s: %.40s: got %v, want the refusal %q", row.header, row.value, err, row.refusal)
+		}
+	}
 }
 
 // enter logs a client in and takes one step. seen returns the heroes of its latest snapshot.

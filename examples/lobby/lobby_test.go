@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/stream/peer"
+	"github.com/gamewire/gamewire/stream/ws"
 )
 
 var sesame = Password([]byte("open-sesame-01234567"))
@@ -121,6 +123,14 @@ func TestAMatchAcrossTCPAndWebSocket(t *testing.T) {
 		g.sees(info, true)
 		gets(g, errNotSeated, LeaveRoom{})
 		wiretest.Equal(t, nil, g.rooms())
+	}
+}
+
+func TestTheWebServerHasLimits(t *testing.T) {
+	greedy := ws.Dialer{Header: http.Header{"Cookie": {strings.Repeat("c", 20<<10)}}}
+	if conn, err := greedy.Dial(t.Context(), start(t).url); err == nil {
+		conn.Close()
+		t.Error("a header of 20 KiB was taken")
 	}
 }
 

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"net"
-	"net/http"
-	"time"
 
 	"github.com/gamewire/gamewire/stream/peer"
 	"github.com/gamewire/gamewire/stream/ws"
@@ -23,7 +21,7 @@ func serve(ctx context.Context, tcp, web net.Listener) error {
 	}
 
 	sockets := ws.NewListener()
-	site := &http.Server{Handler: sockets, ReadTimeout: 10 * time.Second}
+	site := ws.NewHTTPServer("", sockets)
 	go site.Serve(web)
 	defer site.Close()
 	return server.Serve(ctx, tcp, sockets)

@@ -18,8 +18,8 @@ import (
 //   - A whole request may take a minute, a response 5 minutes, and the pause before the
 //     next request 30 seconds.
 //   - 512 connections may be open, and 128 from one public IPv4 address or IPv6 /64
-//     network. Each holds at most half a MiB, so all of them 256 MiB, besides
-//     what handler allocates.
+//     network. Each holds about half a MiB at worst, so all of them 256 MiB,
+//     besides what handler allocates.
 //
 // A newcomer is never refused. To make room, the server drops a connection that is
 // between requests, or else the oldest of an address that has many, or else the oldest

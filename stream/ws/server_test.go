@@ -306,7 +306,11 @@ func TestServesAPageAndAGameOverTLS(t *testing.T) {
 }
 
 func TestAVisitorsMemoryIsBounded(t *testing.T) {
-	const visitors, bound = 32, 512 << 10
+	const visitors = 32
+	bound := 512 << 10
+	if wiretest.RaceEnabled {
+		bound += 64 << 10 // the allocator then packs no small strings together
+	}
 	// Each field takes a place in a map, so many short ones are the dearest header.
 	manyFields := unfinished
 	const letters = "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
