@@ -14,16 +14,16 @@ import (
 // at address, and Serve and ServeTLS take a listener. A nil handler means
 // [http.DefaultServeMux]. Until a connection upgrades, it has these limits:
 //
-//   - A request's header may have 16 KiB, and take 10 seconds. So may a TLS handshake.
+//   - A request's header may have 12 KiB. It may take 10 seconds, and so may a TLS handshake.
 //   - A whole request may take a minute, a response 5 minutes, and the pause before the
 //     next request 30 seconds.
-//   - 512 connections may be open, and 128 from one public IPv4 address or IPv6 /64
-//     network. Each holds about half a MiB at worst, so all of them 256 MiB,
-//     besides what handler allocates.
+//   - 256 connections may be open, and 128 from one public IPv4 address or IPv6 /64
+//     network. At worst they hold about 80 MiB together, or 256 MiB with TLS, besides
+//     garbage and what handler allocates.
 //
 // A newcomer is never refused. To make room, the server drops a connection that is
 // between requests, or else the oldest of an address that has many, or else the oldest
-// of all, once that has had a second to finish. It may be a download, so serve large
+// of all, once that has had half a second to finish. It may be a download, so serve large
 // files from elsewhere. The server logs to [log/slog.Default].
 //
 // You may change the sizes and times in the server's fields before it starts. Its
@@ -37,7 +37,7 @@ func NewHTTPServer(address string, handler http.Handler) *http.Server {
 		Addr:              address,
 		Handler:           handler,
 		Protocols:         protocols,
-		MaxHeaderBytes:    12 << 10, // net/http allows 4 KiB more
+		MaxHeaderBytes:    8 << 10, // net/http allows 4 KiB more
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      5 * time.Minute,

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,9 +22,9 @@ import (
 
 // What NewHTTPServer's comment promises.
 const (
-	maxVisitors   = 512
+	maxVisitors   = 256
 	maxPerAddress = 128
-	maxHeader     = 16 << 10
+	maxHeader     = 12 << 10
 )
 
 const (
@@ -204,7 +205,7 @@ func TestAFewAddressesNeitherDelayNorDropOthers(t *testing.T) {
 	onPipeSite(t, nil, func(t *testing.T, s *pipeSite, _ *logBook) {
 		start := time.Now()
 		slow := s.visit("203.0.113.1", unfinished)
-		stalled := s.crowd(1000, func(i int) string { return fromEverywhere(i % 20) }, unfinished)
+		stalled := s.crowd(1000, func(i int) string { return fromEverywhere(i % 10) }, unfinished)
 		expectOldestDropped(t, stalled, 1001-maxVisitors)
 		wiretest.Equal(t, http.StatusOK, slow.status("\r\n"))
 		wiretest.Equal(t, 0, time.Since(start))
@@ -305,66 +306,68 @@ func TestServesAPageAndAGameOverTLS(t *testing.T) {
 	expectBytes(t, bounded(t, must(players.Accept())), []byte("hello"))
 }
 
-func TestAVisitorsMemoryIsBounded(t *testing.T) {
-	const visitors = 32
-	bound := 512 << 10
-	if wiretest.RaceEnabled {
-		bound += 64 << 10 // the allocator then packs no small strings together
-	}
-	// Each field takes a place in a map, so many short ones are the dearest header.
-	manyFields := unfinished
-	const letters = "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
-	for i := 1; len(manyFields) < maxHeader-10; i++ {
-		for n := i; n > 0; n /= len(letters) {
-			manyFields += string(letters[n%len(letters)])
-		}
-		manyFields += ":\n"
-	}
-	// crypto/tls gathers a handshake message before it looks at it. It allows the most,
-	// 256 KiB, for a certificate, even if it has asked for none.
-	longCertificate := func(g *guest) {
-		go io.Copy(io.Discard, g.client)
-		g.client.Write(clientHello())
-		record := make([]byte, 5+16<<10)
-		copy(record, "\x16\x03\x03\x40\x00\x0b\x04\x00\x00")
-		for range 16 {
-			g.client.Write(record)
-		}
-	}
+func TestTheVisitorsMemoryIsBounded(t *testing.T) {
+	const visitors = 16
 	for name, row := range map[string]struct {
 		config *tls.Config
-		stall  func(*guest)
+		stall  func(net.Conn)
+		maxMiB int // for a full server
 	}{
-		"header":    {nil, func(g *guest) { io.WriteString(g.client, manyFields) }},
-		"handshake": {testCertificate(), longCertificate},
-		"both": {testCertificate(), func(g *guest) {
-			io.WriteString(tls.Client(g.client, &tls.Config{InsecureSkipVerify: true}), manyFields)
-			go io.Copy(io.Discard, g.client)
-		}},
+		"header": {nil, sendManyFields, 80},
+		"header in TLS": {testCertificate(), func(conn net.Conn) {
+			sendManyFields(tls.Client(conn, &tls.Config{InsecureSkipVerify: true}))
+		}, 256},
+		"TLS handshake": {testCertificate(), sendHugeHandshake, 256},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onPipeSite(t, row.config, func(t *testing.T, s *pipeSite, _ *logBook) {
 				before := wiretest.LiveHeap()
 				guests := s.crowd(visitors, from(proxy), "")
 				for _, g := range guests {
-					row.stall(g)
+					row.stall(g.client)
 				}
 				expectOldestDropped(t, guests, 0)
-				each := (wiretest.LiveHeap() - before) / visitors
-				t.Logf("%d KiB for each visitor", each>>10)
-				if each > bound {
-					t.Error("a visitor holds too much")
+				heldMiB := (wiretest.LiveHeap() - before) / visitors * maxVisitors >> 20
+				t.Logf("a full server would hold %d MiB", heldMiB)
+				if heldMiB > row.maxMiB {
+					t.Errorf("that is over %d MiB", row.maxMiB)
 				}
 			})
 		})
 	}
 }
 
-// clientHello returns the first record of a TLS 1.2 client.
-func clientHello() []byte {
-	client, server := net.Pipe()
-	defer server.Close()
-	go tls.Client(client, &tls.Config{InsecureSkipVerify: true, MaxVersion: tls.VersionTLS12}).Handshake()
-	record := make([]byte, 4<<10)
-	return record[:must(server.Read(record))]
+// sendManyFields sends the dearest header, and does not finish it. Each field takes a
+// place in a map, so it has as many different names as fit.
+func sendManyFields(conn net.Conn) {
+	const letters = "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
+	header := []byte(unfinished)
+	for i := 1; len(header) < maxHeader-10; i++ {
+		for n := i; n > 0; n /= len(letters) {
+			header = append(header, letters[n%len(letters)])
+		}
+		header = append(header, ":\n"...)
+	}
+	conn.Write(header)
+	go io.Copy(io.Discard, conn)
 }
+
+// sendHugeHandshake sends the dearest TLS handshake, and does not finish it. Its hello
+// names 32,000 protocols, each of which becomes a string. Then comes most of a certificate
+// of 256 KiB, which crypto/tls gathers although it has asked for none.
+func sendHugeHandshake(conn net.Conn) {
+	go io.Copy(io.Discard, conn)
+	config := &tls.Config{InsecureSkipVerify: true, MaxVersion: tls.VersionTLS12, NextProtos: slices.Repeat([]string{"a"}, 32_000)}
+	tls.Client(writeOnly{conn}, config).Handshake() // which ends after the hello
+
+	const recordLen = 14 << 10
+	record := make([]byte, 5+recordLen)
+	copy(record, "\x16\x03\x03\x38\x00"+"\x0b\x04\x00\x00") // the record's header, and the certificate's
+	for range (256 << 10) / recordLen {
+		conn.Write(record)
+	}
+}
+
+type writeOnly struct{ net.Conn }
+
+func (writeOnly) Read([]byte) (int, error) { return 0, io.EOF }

@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// maxVisitors leaves players half of the 1,024 file descriptors that some systems allow.
-	maxVisitors           = 512
+	// maxVisitors leaves players most of the 1,024 file descriptors that some systems allow.
+	maxVisitors           = 256
 	maxVisitorsPerNetwork = 128
 	// A network with more visitors than this has more than a few browsers would open.
 	crowdedNetwork = 16
 	// In a rush, as after a restart, each newcomer would drop an earlier one before that
 	// could finish, and nobody would get in. So a visitor is safe for this long, while
 	// newcomers wait in the kernel's backlog.
-	gracePeriod = time.Second
+	gracePeriod = 500 * time.Millisecond
 )
 
 // visitor is an HTTP connection that has not upgraded.
