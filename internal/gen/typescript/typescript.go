@@ -46,6 +46,8 @@ func File(p *schema.Protocol) ([]byte, error) {
 		return []byte(out.String()), nil
 	}
 	out.line("\nimport * as $ from %q;", "./"+importedFile)
+	out.line("\n/** What a Client knows this file's types by. */")
+	out.line("const owner$ = {};")
 	g.declareTypes(&out, p)
 	for _, m := range p.Messages {
 		g.declareMessage(&out, m)
@@ -58,7 +60,7 @@ func File(p *schema.Protocol) ([]byte, error) {
 func (g *generator) declareMessage(out *printer, m *schema.Message) {
 	name := g.names[m.Struct.Name]
 	const pure = "/* @__PURE__ */ " // lets a bundler drop a message that is not used
-	value := fmt.Sprintf("%s$.codec(%q, %s, %s)", pure, m.Name, g.contentReader(m.Struct, ""), g.contentWriter(m.Struct))
+	value := fmt.Sprintf("%s$.codec(owner$, %q, %s, %s)", pure, m.Name, g.contentReader(m.Struct, ""), g.contentWriter(m.Struct))
 	var of string
 	switch m.Role {
 	case schema.RoleReply, schema.RoleContent:
@@ -96,6 +98,7 @@ func declareProtocol(out *printer, p *schema.Protocol) {
 	out.close("},")
 	out.line(`fingerprint: "%x",`, p.Fingerprint())
 	out.line(`digest: "%x",`, fingerprint.Digest(p.Fingerprint()))
+	out.line("owner: owner$,")
 	out.close("};")
 }
 

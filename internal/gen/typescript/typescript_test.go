@@ -85,7 +85,7 @@ func TestNamesThatTypeScriptUses(t *testing.T) {
 	p := protocol(t,
 		record("class", field("__proto__", schema.KindStruct, "class_"), field("__proto___", schema.KindStruct, "Date")),
 		record("class_"), record("Date", field("At", schema.KindTime, "")))
-	wantAll(t, source(t, p), "export const class__: $.Codec<class__>", `$.codec("class",`,
+	wantAll(t, source(t, p), "export const class__: $.Codec<class__>", `$.codec(owner$, "class",`,
 		"  __proto____: class_;", "  __proto___: Date;", "  At: globalThis.Date;")
 }
 

@@ -15,7 +15,10 @@ export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newRepli
 
 /** A Client's settings. */
 export interface ClientOptions {
-  /** The largest content of a message from the server, in bytes. The default is 1 MiB, and it may be Infinity. */
+  /**
+   * The largest content of a message from the server, in bytes. It may be Infinity. The default is
+   * 1 MiB, or the server's Config.MaxSendSize if that is more.
+   */
   readonly maxReadSize?: number | undefined;
 }
 
@@ -35,8 +38,8 @@ export class Client {
   private readonly connection: Connection;
 
   /** Takes the protocol that the generated file exports. */
-  constructor(protocol: Protocol, { maxReadSize = 1_048_576 }: ClientOptions = {}) {
-    if (!(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
+  constructor(protocol: Protocol, { maxReadSize }: ClientOptions = {}) {
+    if (maxReadSize !== undefined && !(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
     this.protocol = protocol;
     this.connection = new Connection(protocol, maxReadSize);
     this.closed = this.connection.closed;
@@ -145,7 +148,8 @@ export class Client {
    */
   private routeFor<T>(type: Message<T>, usedAs: keyof typeof ADVICE): number {
     const route = routeOf(type.Class, type.Flag);
-    if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
+    const isOurs = type.generated.owner === this.protocol.owner && this.protocol.names[route] === type.name;
+    if (!isOurs) throw new TypeError(`${type.name} is not a message of this client's protocol`);
     const kind = "reply" in type ? "call" : "newReplica" in type ? "snapshot" : "message";
     if (kind !== usedAs) throw new TypeError(`${type.name} ${ADVICE[kind]}`);
     return route;

@@ -27,8 +27,8 @@ export interface Codec<T> {
    * original. A duration is in milliseconds, and is exact to the nanosecond up to about 26 days.
    */
   readonly decode: (bytes: Uint8Array) => T;
-  /** Only for the runtime: the generated functions behind encode and decode. */
-  readonly generated: { readonly read: (r: Reader) => T; readonly write: (w: Writer, value: T) => void };
+  /** Only for the runtime: the generated functions behind encode and decode, and the owner of the type's Protocol. */
+  readonly generated: { readonly read: (r: Reader) => T; readonly write: (w: Writer, value: T) => void; readonly owner: object };
 }
 
 /** A codec with the Class and Flag under which its content is sent. */
@@ -50,15 +50,20 @@ export interface Protocol {
   readonly fingerprint: string;
   /** The hash of the fingerprint, in hex, which is sent first. The server asks for the fingerprint only if its own hash differs. */
   readonly digest: string;
+  /**
+   * Only for the runtime: an object that this protocol shares with its own types, and with no others.
+   * If either pointed to the other, a bundler could not drop what a program does not use.
+   */
+  readonly owner: object;
 }
 
 /** Makes a codec from the generated functions that read and write its content. */
-export function codec<T>(name: string, read: (r: Reader) => T, write: (w: Writer, value: T) => void): Codec<T> {
+export function codec<T>(owner: object, name: string, read: (r: Reader) => T, write: (w: Writer, value: T) => void): Codec<T> {
   const made: Codec<T> = {
     name,
     encode: (value) => encodeAfter(made, value, 0),
     decode: (bytes) => decodePart(made, bytes),
-    generated: { read, write },
+    generated: { read, write, owner },
   };
   return made;
 }

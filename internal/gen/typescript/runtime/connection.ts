@@ -12,6 +12,9 @@ import type { Bytes } from "./writer.ts";
 
 const HANDSHAKE_TIMEOUT = 10_000;
 
+/** The largest content that is read, unless the program sets a limit or the server says that it sends more. */
+const DEFAULT_READ_LIMIT = 1_048_576;
+
 /**
  * A program must get a reply before it gets whatever arrived next. But code that awaits a promise
  * resumes only some microtasks later, one to three for each async function on the way, so the next
@@ -34,6 +37,8 @@ export class Connection {
   skipped = 0;
 
   private readonly protocol: Protocol;
+  /** The program's own limit, if it has set one. */
+  private readonly maxReadSize: number | undefined;
   private readonly input: Reassembler;
   private readonly keepAlive = new KeepAlive();
   private transport: Transport | undefined;
@@ -48,9 +53,10 @@ export class Connection {
   /** Whether read is running or paused, and so will see new input by itself. */
   private reading = false;
 
-  constructor(protocol: Protocol, maxReadSize: number) {
+  constructor(protocol: Protocol, maxReadSize: number | undefined) {
     this.protocol = protocol;
-    this.input = new Reassembler(maxReadSize);
+    this.maxReadSize = maxReadSize;
+    this.input = new Reassembler(maxReadSize ?? DEFAULT_READ_LIMIT);
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
   }
 
@@ -172,6 +178,7 @@ export class Connection {
       return;
     }
     this.welcome = welcome;
+    this.input.maxSize = this.maxReadSize ?? Math.max(welcome.sendLimit, DEFAULT_READ_LIMIT);
     this.keepAlive.start(
       welcome.interval,
       welcome.patience,

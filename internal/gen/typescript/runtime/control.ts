@@ -38,6 +38,8 @@ export interface Welcome {
   readonly interval: number;
   /** How many checks in a row may find the server silent, or 0 for any number. */
   readonly patience: number;
+  /** The largest content that the server sends, or 0 if it does not say. */
+  readonly sendLimit: number;
 }
 
 function bytesOfHex(hex: string): number[] {
@@ -108,9 +110,13 @@ function nextReason(r: Reader): PeerError {
 /** Reads a Welcome. */
 export function readWelcome(content: Uint8Array): Welcome {
   return readControl("Welcome", content, (r) => {
-    const welcome = { version: r.view.getUint8(take(r, 1)), limit: nextUint32(r), interval: nextUint32(r), patience: nextUint32(r) };
-    if (welcome.version === 0 || welcome.interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
-    return welcome;
+    const version = r.view.getUint8(take(r, 1));
+    const limit = nextUint32(r);
+    const interval = nextUint32(r);
+    const patience = nextUint32(r);
+    const sendLimit = r.end - r.at >= 4 ? nextUint32(r) : 0;
+    if (version === 0 || interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
+    return { version, limit, interval, patience, sendLimit };
   });
 }
 

@@ -36,8 +36,9 @@ export class Reassembler {
   bytes: Uint8Array = new Uint8Array(0);
   /** The size of the content of the message that peek last found. */
   size = 0;
+  /** The largest content that peek accepts. */
+  maxSize: number;
 
-  private readonly maxSize: number;
   /** The bytes from at to end have not been taken yet. */
   private at = 0;
   private end = 0;
@@ -74,7 +75,10 @@ export class Reassembler {
     if (room < 0) return -1;
     const size = (bytes[at + 2] ?? 0) | ((bytes[at + 3] ?? 0) << 8) | ((bytes[at + 4] ?? 0) << 16) | ((bytes[at + 5] ?? 0) << 24);
     if (size < 0) throw new WireError("malformed", 2, `a size of ${size} is negative`, "header");
-    if (size > this.maxSize) throw new WireError("too large", 2, `a size of ${size} is over the maxReadSize of ${this.maxSize}`, "header");
+    if (size > this.maxSize) {
+      const setting = "the limit is the Client's maxReadSize or, if that is not set, the server's Config.MaxSendSize";
+      throw new WireError("too large", 2, `a size of ${size} is over ${this.maxSize}; ${setting}`, "header");
+    }
     this.size = size;
     return size > room ? -1 : routeOf(bytes[at] ?? 0, bytes[at + 1] ?? 0);
   }

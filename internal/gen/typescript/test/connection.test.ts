@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { Ask, Chat, FakeSocket, News, chat, connected, endsWith, goodbye, packet, ping, pong, protocol, rig, settled, u32, welcome } from "./fake.ts";
+import { Ask, Chat, FakeSocket, News, chat, connected, endsWith, goodbye, packet, ping, pong, protocol, rig, settled, u32, welcome, welcomeSending } from "./fake.ts";
 import { Client, WireError } from "./generated/gamewire.ts";
 import { refuses, shapes } from "./support.ts";
 
@@ -67,6 +67,23 @@ void test("maxReadSize is exact", async (t) => {
   assert.equal(seen.length, 1);
   assert.throws(() => new Client(protocol, { maxReadSize: NaN }), RangeError);
 });
+
+for (const [name, terms, maxReadSize, limit] of [
+  ["1 MiB if the server names none", welcome(), undefined, 1 << 20],
+  ["the server's", welcomeSending(3_000_000), undefined, 3_000_000],
+  ["at least 1 MiB, so that any control message fits", welcomeSending(9), undefined, 1 << 20],
+  ["the program's if that is lower", welcomeSending(3_000_000), 1 << 20, 1 << 20],
+  ["the program's if that is higher", welcome(), 2_000_000, 2_000_000],
+] as const) {
+  void test(`the limit on reading is ${name}`, async (t) => {
+    const { client, socket } = await connected(t, terms, { maxReadSize });
+    socket.deliver(packet("0909", "00".repeat(limit)), "0909" + u32(limit + 1));
+    await settled();
+    const why = await endsWith(client.closed, "unreadable");
+    assert.equal(client.skipped, 1);
+    assert.match(why.message, /maxReadSize/);
+  });
+}
 
 void test("a text message ends the connection", async (t) => {
   const { client, socket } = await connected(t);

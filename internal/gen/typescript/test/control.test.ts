@@ -38,7 +38,11 @@ function checkReason(error: unknown, v: Vector): void {
 }
 
 const readers: Record<number, (content: Uint8Array, v: Vector) => void> = {
-  4: (content, { version, limit, interval, patience }) => assert.deepEqual(control.readWelcome(content), { version, limit, interval, patience }),
+  4: (content, { name, version, limit, interval, patience }) => {
+    // That vector is older than the field, and its extra bytes are where the field is.
+    const want = { version, limit, interval, patience, sendLimit: name === "a longer welcome" ? 9 : 0 };
+    assert.deepEqual(control.readWelcome(content), want);
+  },
   5: (content, v) => checkReason(control.readGoodbye(content), v),
   6: (content, v) => assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt }),
   9: (content, v) => assert.deepEqual(control.readAnswer(control.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),

@@ -51,7 +51,7 @@ void test("text in other scripts survives at every length up to a long line", ()
 });
 
 void test("varints of every width take the fewest bytes, and are never read past the end", () => {
-  const varint = codec<number>("N", (r) => readVarint(r, VARINT, 0, 2 ** 32 - 1), (w, n) => writeVarint(w, n, VARINT, 0, 2 ** 32 - 1));
+  const varint = codec<number>({}, "N", (r) => readVarint(r, VARINT, 0, 2 ** 32 - 1), (w, n) => writeVarint(w, n, VARINT, 0, 2 ** 32 - 1));
   for (let bits = 1; bits <= 32; bits++) {
     for (const value of [2 ** (bits - 1), 2 ** bits - 1]) {
       const groups = Array.from({ length: Math.ceil(bits / 7) }, (_, i) => Math.floor(value / 128 ** i));

@@ -6,13 +6,15 @@ import { setImmediate } from "node:timers/promises";
 import { type Call, Client, type ClientOptions, type Message, PeerError, type Reason, type Socket, call, codec, message, readString, writeString } from "./generated/gamewire.ts";
 import { fromHex } from "./support.ts";
 
+const owner = {};
+
 /** Two messages and a call, whose content is one string. */
-export const Chat: Message<string> = message(1, 1, codec("Chat", readString, writeString));
-export const News: Message<string> = message(1, 2, codec("News", readString, writeString));
-export const Ask: Call<string, string> = call(4, 2, codec("Ask", readString, writeString), () => codec("Told", readString, writeString));
+export const Chat: Message<string> = message(1, 1, codec(owner, "Chat", readString, writeString));
+export const News: Message<string> = message(1, 2, codec(owner, "News", readString, writeString));
+export const Ask: Call<string, string> = call(4, 2, codec(owner, "Ask", readString, writeString), () => codec(owner, "Told", readString, writeString));
 
 /** Its fingerprint and digest are those of testdata/control.json. */
-export const protocol = { names: { 0x0101: "Chat", 0x0102: "News", 0x0402: "Ask" }, fingerprint: "0101aabbccdd00", digest: "a90d5300f875cdfb795536a7e0cbeee2" };
+export const protocol = { names: { 0x0101: "Chat", 0x0102: "News", 0x0402: "Ask" }, fingerprint: "0101aabbccdd00", digest: "a90d5300f875cdfb795536a7e0cbeee2", owner };
 
 /** Returns a little-endian uint32 in hex. */
 export function u32(value: number): string {
@@ -31,6 +33,8 @@ export function packet(route: string, content = ""): string {
 
 export const chat = (value: string): string => packet("0101", text(value));
 export const welcome = (limit = 65536, interval = 5000, patience = 3): string => packet("ff04", "01" + u32(limit) + u32(interval) + u32(patience));
+/** Returns a Welcome that also says how much the server may send. */
+export const welcomeSending = (most: number): string => packet("ff04", welcome().slice(12) + u32(most));
 export const goodbye = (reason: string, why = ""): string => packet("ff05", reason + text(why));
 export const ping = (stamp: number, micros = 0): string => packet("ff06", u32(stamp) + u32(micros));
 export const pong = (stamp: number): string => packet("ff07", u32(stamp));

@@ -3,6 +3,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Client as PeerClient } from "../../../../stream/peer/internal/generated/gamewire.ts";
+import * as v1 from "../../../../stream/peer/internal/generated/v1.ts";
+import * as v2 from "../../../../stream/peer/internal/generated/v2.ts";
 import { FakeSocket, welcome } from "./fake.ts";
 import { Client } from "./generated/gamewire.ts";
 import { Answer, Entered, Question, protocol } from "./generated/shapes.ts";
@@ -34,6 +37,24 @@ void test("the wrong kind of message or value is refused", async (t) => {
   // @ts-expect-error -- there is no handler
   assert.throws(() => client.on(Entered), /must be a function/);
   assert.deepEqual(socket.drain(), []);
+});
+
+void test("a type of another protocol is refused, though its name and route match", async (t) => {
+  const client = new PeerClient(v1.protocol);
+  t.after(() => client.close());
+  const socket = new FakeSocket();
+  const connecting = client.connect(socket);
+  socket.emit("open");
+  socket.deliver(welcome());
+  await connecting;
+  socket.drain();
+
+  assert.throws(() => client.send(v2.Note, { Text: "", Mood: 1 }), /Note is not a message of this client's protocol/);
+  assert.throws(() => client.on(v2.Note, () => {}), /not a message/);
+  await assert.rejects(client.call(v2.Echo, { Text: "" }, { timeout: 0 }), /not a message/);
+  assert.deepEqual(socket.drain(), []);
+  const withBoard = new PeerClient({ ...v1.protocol, names: v2.protocol.names });
+  assert.throws(() => withBoard.onSnapshot(v2.Board, () => {}), /not a message/);
 });
 
 /** Only the compiler can catch these. */

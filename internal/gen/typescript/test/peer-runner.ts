@@ -27,8 +27,18 @@ function describe(error: unknown): [string, string] {
   return [error.reason === "internal error" ? "internal" : error.reason.replace(" ", "-"), toWord(error.text)];
 }
 
+/** Returns what was generated for the version in use, since a client refuses the types of any other. */
+function generated(): typeof v1 | typeof v2 | typeof v3 {
+  return version === "1" ? v1 : version === "2" ? v2 : v3;
+}
+
+function sendNote(text: string): void {
+  if (version === "2") client.send(v2.Note, { Text: text, Mood: 7 });
+  else client.send(v1.Note, { Text: text });
+}
+
 function connect(url: string): void {
-  client = new Client((version === "1" ? v1 : version === "2" ? v2 : v3).protocol);
+  client = new Client(generated().protocol);
   if (version === "2") {
     client.on(v2.Note, (note) => print("note", toWord(note.Text), note.Mood));
     client.on(v2.Wave, () => print("wave"));
@@ -37,7 +47,7 @@ function connect(url: string): void {
       print("board", board.Tick, ...pieces, ...replica.came("Pieces").map((id) => `+${id}`), ...replica.went("Pieces").map((id) => `-${id}`));
     });
   } else {
-    client.on(v1.Note, (note) => print("note", toWord(note.Text), 0));
+    client.on(version === "1" ? v1.Note : v3.Note, (note) => print("note", toWord(note.Text), 0));
   }
   void client.closed.then((why) => print("closed", ...describe(why)));
   client.connect(process.argv[2] === "ws" ? new PackageSocket(url) : url).then(() => print("connected"), describe);
@@ -52,9 +62,13 @@ function startCall(type: typeof v1.Echo, tag: string, text: string, timeout: num
   );
 }
 
+function burst(count: number, text: string): void {
+  for (let i = 0; i < count; i++) sendNote(text);
+}
+
 function flood(): void {
   try {
-    for (let i = 0; i < 4; i++) client.send(v1.Note, { Text: "x".repeat(1000) });
+    for (let i = 0; i < 4; i++) sendNote("x".repeat(1000));
     setTimeout(flood, 1);
   } catch (error) {
     if (!(error instanceof PeerError)) throw error;
@@ -67,14 +81,16 @@ function obey([command, first = "", second = "", third = ""]: string[]): void {
       version = first;
       return connect(second);
     case "note":
-      return version === "2" ? client.send(v2.Note, { Text: fromWord(first), Mood: 7 }) : client.send(v1.Note, { Text: fromWord(first) });
+      return sendNote(fromWord(first));
     case "wave":
       return client.send(v2.Wave, {});
     case "echo":
     case "shout":
-      return startCall(command === "echo" ? v1.Echo : v2.Shout, first, fromWord(second), Number(third));
+      return startCall(command === "echo" ? generated().Echo : v2.Shout, first, fromWord(second), Number(third));
     case "cancel":
       return cancels.get(first)?.abort();
+    case "burst":
+      return burst(Number(first), fromWord(second));
     case "flood":
       return flood();
     case "stall":
@@ -89,7 +105,7 @@ function obey([command, first = "", second = "", third = ""]: string[]): void {
   }
 }
 
-print("ready ws");
+print("ready ws patient");
 for await (const line of createInterface({ input: process.stdin })) {
   try {
     obey(line.split(" "));
