@@ -33,6 +33,8 @@ func TestInteropOwnTests(t *testing.T) {
 			p := newProject(t, nil)
 			_, err := p.save(loadProtocol(t, "testdata/game"), Options{Path: "Game.cs", Namespace: "Game"})
 			wiretest.NoError(t, err)
+			_, err = p.save(loadProtocol(t, "testdata/game"), Options{Path: "Foreign.cs", Namespace: "Foreign"})
+			wiretest.NoError(t, err)
 			p.mustCompile(runtime, "-doc:"+filepath.Join(p.dir, "doc.xml"), "tests/*.cs")
 			tests := exec.Command(filepath.Join(p.dir, "program"))
 			tests.Env = slices.Concat(os.Environ(), p.clientEnvironment(), []string{"TZ=Asia/Tokyo"})

@@ -22,7 +22,6 @@ namespace Wire
         readonly ProtocolInfo protocol;
         readonly TaskCompletionSource<bool> connecting = new TaskCompletionSource<bool>();
         CancellationToken cancelConnecting;
-        int maxReadSize = 1 << 20;
         volatile bool started, accepted;
 
         // Why the connection ended, once Poll or Dispose has said so. The link may know earlier,
@@ -48,14 +47,18 @@ namespace Wire
         /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
         public long Skipped => Link.Skipped;
 
-        /// <summary>The limit on a message from the server, 1 MiB by default. Set it before connecting.</summary>
+        /// <summary>
+        /// The limit on a message from the server. By default it is 1 MiB, and rises on connecting to the
+        /// server's Config.MaxSendSize. To keep a limit of your own, set it before connecting.
+        /// </summary>
         public int MaxReadSize
         {
-            get => maxReadSize;
+            get => Link.ReadLimit;
             set
             {
                 RequireNotStarted();
-                maxReadSize = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+                if (value <= 0) throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+                Link.FixReadLimit(value);
             }
         }
 
@@ -82,7 +85,7 @@ namespace Wire
             started = true;
 
             // A cancelled attempt opens the transport too, so that it is always closed and can free what it holds.
-            Link.Start(transport, maxReadSize);
+            Link.Start(transport);
             if (cancellation.IsCancellationRequested) Dispose();
 
             // A Dispose on another thread may have run too early to see this task.
@@ -139,8 +142,9 @@ namespace Wire
         }
 
         /// <summary>
-        /// Ends the connection without blocking. What was sent is still delivered, and no further
-        /// handler starts. Since nobody may poll again, waiting tasks fail at once, on this thread.
+        /// Ends the connection without blocking. What was sent is still delivered, and
+        /// <see cref="TcpTransport.Completion"/> says whether it arrived. No further handler starts.
+        /// Since nobody may poll again, waiting tasks fail at once, on this thread.
         /// </summary>
         public void Dispose() => Finish(Link.End(ClientException.Local(Reason.Closed, "this side closed the connection")));
 

@@ -76,6 +76,17 @@ namespace Wire
         internal static ClientException Local(Reason reason, string detail, Exception? inner = null) =>
             new ClientException(reason, "", reason + ": " + detail, inner);
 
+        /// <summary>Returns the end for a transport's error, which is null if the server closed in order.</summary>
+        internal static ClientException Lost(Exception? error)
+        {
+            if (error == null) return Local(Reason.Lost, "the server closed the connection without a reason");
+
+            // Some errors only point to their inner exception, which a log or a dialog would not show.
+            string cause = error.GetBaseException().Message;
+            string detail = error.Message.Contains(cause) ? error.Message : error.Message + " " + cause;
+            return Local(Reason.Lost, detail, error);
+        }
+
         internal static ClientException Remote(Reason reason, string text) =>
             new ClientException(reason, text, (reason is < Reason.Kicked or > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
 

@@ -26,6 +26,7 @@ namespace Wire.Runtime
 
         public byte Version;                             // Welcome
         public uint SizeLimit, IntervalMillis, Patience; // Welcome
+        public uint SendLimit;                           // Welcome; 0 if the server does not say
         public uint Stamp, RoundTripMicros;              // Ping
         public uint Id;                                  // Reply, Failure
         public Reason Reason;                            // Goodbye, Failure
@@ -77,16 +78,15 @@ namespace Wire.Runtime
             switch (flag)
             {
                 case ControlFlag.Welcome:
-                    Need(flag, content, 13);
-                    (c.Version, c.SizeLimit, c.IntervalMillis, c.Patience) = (content[0], Number(content, 1), Number(content, 5), Number(content, 9));
-                    if (c.Version == 0 || c.IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
+                    c.ReadWelcome(content);
                     break;
                 case ControlFlag.Goodbye:
                     c.ReadReason(flag, content, 0);
                     break;
                 case ControlFlag.Ping:
                     Need(flag, content, 8);
-                    (c.Stamp, c.RoundTripMicros) = (Number(content, 0), Number(content, 4));
+                    c.Stamp = Number(content, 0);
+                    c.RoundTripMicros = Number(content, 4);
                     break;
                 case ControlFlag.Reply:
                 case ControlFlag.Failure:
@@ -96,6 +96,17 @@ namespace Wire.Runtime
                     break;
             }
             return c;
+        }
+
+        void ReadWelcome(Span<byte> content)
+        {
+            Need(ControlFlag.Welcome, content, 13);
+            Version = content[0];
+            SizeLimit = Number(content, 1);
+            IntervalMillis = Number(content, 5);
+            Patience = Number(content, 9);
+            if (content.Length >= 17) SendLimit = Number(content, 13);
+            if (Version == 0 || IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
         }
 
         void ReadReason(ControlFlag flag, Span<byte> content, int at)

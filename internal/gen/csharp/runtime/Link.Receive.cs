@@ -8,13 +8,17 @@ namespace Wire.Runtime
     {
         const int HeaderSize = MessageBuffer.HeaderSize;
 
-        // IsFull asks the transport to stop reading. A browser's WebSocket cannot, so past this limit the connection ends.
-        const int InboxLimit = 4 * QueueLimit;
-
         readonly MessageBuffer unfinished = new MessageBuffer(); // the start of a message whose rest has not come
         MessageBuffer inbox = new MessageBuffer();               // whole messages, for Poll
-        int readLimit;
+        volatile int readLimit = 1 << 20;
+        bool readLimitIsFixed; // the game has set it, so the server's Welcome does not raise it
         bool sentFingerprint;
+
+        public int ReadLimit => readLimit;
+
+        // IsFull asks the transport to stop reading. A browser's WebSocket cannot, so past this limit the
+        // connection ends. It has room for a few of the largest messages, but no more than an array can hold.
+        long InboxLimit => Math.Min(4L * Math.Max(QueueLimit, readLimit), 1 << 30);
 
         public bool IsFull
         {
@@ -22,6 +26,12 @@ namespace Wire.Runtime
             {
                 lock (gate) return end == null && inbox.Length >= QueueLimit;
             }
+        }
+
+        public void FixReadLimit(int limit)
+        {
+            readLimit = limit;
+            readLimitIsFixed = true;
         }
 
         /// <summary>
@@ -33,7 +43,9 @@ namespace Wire.Runtime
             lock (gate)
             {
                 messages.Length = 0;
-                (messages, inbox, wasWelcomed) = (inbox, messages, welcomed);
+                (messages, inbox) = (inbox, messages);
+                wasWelcomed = welcomed;
+                gameKnowsEnd = end != null && !ClosedByGame;
                 return end;
             }
         }
@@ -43,7 +55,11 @@ namespace Wire.Runtime
             lock (gate)
             {
                 if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
-                if (end != null || bytes.IsEmpty) return;
+
+                // After the game has closed, only a Goodbye matters: it means that the server drops what it has not read.
+                bool awaitsGoodbye = ClosedByGame && failedToDeliver == null;
+                if (bytes.IsEmpty || (end != null && !awaitsGoodbye)) return;
+                if (awaitsGoodbye) inbox.Length = 0;
                 heardSinceCheck = true;
                 if (inbox.Length >= InboxLimit)
                 {
@@ -123,6 +139,7 @@ namespace Wire.Runtime
         {
             string hint = welcomed ? "" : "; is the server speaking TLS or HTTP?";
             if (size < 0) return new WireException(Cause.Malformed, "header", 2, "the size " + size + " is negative" + hint);
+            if (welcomed) hint = "; the limit is Client.MaxReadSize or, if that is not set, the server's Config.MaxSendSize";
             return ClientException.Local(Reason.TooLarge, "a message of " + size + " bytes is over the limit of " + readLimit + hint);
         }
 
@@ -180,8 +197,15 @@ namespace Wire.Runtime
             {
                 throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
             }
-            (sendLimit, intervalMillis, patience) = (welcome.SizeLimit, welcome.IntervalMillis, welcome.Patience);
-            (welcomed, heardSinceCheck, silentChecks, nextCheck) = (true, false, 0, Clock() + intervalMillis);
+            welcomed = true;
+            sendLimit = welcome.SizeLimit;
+            if (!readLimitIsFixed) readLimit = (int)Math.Clamp(welcome.SendLimit, readLimit, (long)int.MaxValue);
+
+            intervalMillis = welcome.IntervalMillis;
+            patience = welcome.Patience;
+            heardSinceCheck = false;
+            silentChecks = 0;
+            nextCheck = Clock() + intervalMillis;
         }
 
         static WireException OutOfTurn(Span<byte> message) =>

@@ -40,21 +40,45 @@ namespace Wire.Runtime
 
         long roundTripMicros, skipped;
 
+        // Sending never waits, so the game may not know that its last messages were lost.
+        bool gameHasSent;
+        bool gameKnowsEnd;                // Poll has taken an end that the game did not ask for
+        ClientException? failedToDeliver; // what went wrong after the game had closed
+
         public Link(ProtocolInfo protocol) => this.protocol = protocol;
 
         public TimeSpan RoundTripTime => TimeSpan.FromTicks(Interlocked.Read(ref roundTripMicros) * 10);
 
         public long Skipped => Interlocked.Read(ref skipped);
 
+        /// <summary>
+        /// Why the game's last messages may not have arrived, or null if they did or Poll has reported
+        /// the end. It is final once the transport has closed.
+        /// </summary>
+        public ClientException? UnreportedLoss
+        {
+            get
+            {
+                lock (gate)
+                {
+                    if (!gameHasSent || gameKnowsEnd) return null;
+                    return ClosedByGame ? failedToDeliver : end;
+                }
+            }
+        }
+
+        bool ClosedByGame => end?.Reason == Reason.Closed;
+
         public void CountSkipped() => Interlocked.Increment(ref skipped);
 
         /// <summary>Opens the transport, unless the link has ended already.</summary>
-        public void Start(ITransport carrier, int maxReadSize)
+        public void Start(ITransport carrier)
         {
             lock (gate)
             {
                 if (end != null) return;
-                (transport, readLimit, nextCheck) = (carrier, maxReadSize, Clock() + intervalMillis);
+                transport = carrier;
+                nextCheck = Clock() + intervalMillis;
                 try
                 {
                     carrier.Open(this);
@@ -147,14 +171,22 @@ namespace Wire.Runtime
             }
         }
 
-        public void Ended(Exception? error) =>
-            End(ClientException.Local(Reason.Lost, error?.Message ?? "the server closed the connection without a reason", error));
+        public void Ended(Exception? error)
+        {
+            lock (gate)
+            {
+                // A server closes in order once it has read all that came before our own close.
+                if (error == null && ClosedByGame) return;
+                End(ClientException.Lost(error));
+            }
+        }
 
         /// <summary>Closes the transport. Only the first cause counts, and it is returned.</summary>
         public ClientException End(ClientException cause)
         {
             lock (gate)
             {
+                if (ClosedByGame && cause.Reason != Reason.Closed) failedToDeliver ??= cause;
                 if (end != null) return end;
                 end = cause;
                 try
@@ -192,6 +224,7 @@ namespace Wire.Runtime
         {
             int size = outgoing.Length - MessageBuffer.HeaderSize;
             if (size > sendLimit) throw new WireException(Cause.TooLarge, message.GetType().Name, 0, size + " bytes are over the server's limit of " + sendLimit);
+            gameHasSent = true;
             SendOutgoing();
         }
 

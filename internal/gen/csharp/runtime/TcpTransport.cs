@@ -2,10 +2,12 @@
 namespace Wire
 {
     using System;
+    using System.Diagnostics;
     using System.IO;
     using System.Net;
     using System.Net.Security;
     using System.Net.Sockets;
+    using System.Security.Authentication;
     using System.Threading;
     using System.Threading.Tasks;
     using Wire.Runtime;
@@ -17,13 +19,18 @@ namespace Wire
     public sealed class TcpTransport : ITransport
     {
         const int ReadSize = 64 << 10;
-        const int FlushMillis = 10_000, AttemptMillis = 2_500, PauseMillis = 5;
+        const int AttemptMillis = 2_500, PauseMillis = 5;
+
+        // A server reads each player at a limited rate, so a full queue and the systems' buffers can take it
+        // a minute. Closing the socket sooner would turn its next Ping into a reset, which destroys the
+        // rest. So a flush goes on while the server shows signs of life, up to a limit. Tests shorten these.
+        internal int SilenceMillis = 10_000, LongestFlushMillis = 120_000;
 
         readonly string host;
         readonly int port;
         readonly bool tls;
         readonly RemoteCertificateValidationCallback? checkCertificate;
-        readonly TaskCompletionSource<bool> completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+        readonly TaskCompletionSource<bool> socketClosed = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
 
         // Closing the socket is the only way to interrupt a blocked thread. Cancelling this does that.
         readonly CancellationTokenSource abort = new CancellationTokenSource();
@@ -32,6 +39,10 @@ namespace Wire
         MessageBuffer queue = new MessageBuffer();
         bool opened, everSent, closing, writerIsWaiting, writerIsDone;
         long queued; // also counts what the writer has taken and not yet written
+
+        Link? owner;                  // it knows whether the last messages arrived
+        volatile Stopwatch? flushing; // it runs from a Close that has something to deliver
+        volatile bool wroteAll;
 
         /// <summary>
         /// With tls, the server's certificate must be one that the system trusts for host. Pass
@@ -47,10 +58,15 @@ namespace Wire
 
         /// <summary>
         /// Completes, without Poll, once the connection has ended and its socket is closed. A program that
-        /// exits right after Client.Dispose waits for this, so that its last messages leave. That takes
-        /// 10 seconds at most. It never completes if ConnectAsync has not taken the transport.
+        /// exits right after Client.Dispose waits for this, so that its last messages arrive. It fails with a
+        /// <see cref="ClientException"/> if they may not have, unless Poll has reported the end of the
+        /// connection already. It never completes if ConnectAsync has not taken the transport.
         /// </summary>
-        public Task Completion => completion.Task;
+        /// <remarks>
+        /// It usually takes one round trip. It gives up on a server that is silent for 10 seconds, and on one
+        /// that has not read everything after two minutes.
+        /// </remarks>
+        public Task Completion => ConfirmDelivery();
 
         long ITransport.Queued => Volatile.Read(ref queued);
 
@@ -60,6 +76,7 @@ namespace Wire
             {
                 if (opened) throw new InvalidOperationException("a TcpTransport connects only once; make a new one");
                 opened = true;
+                owner = link as Link;
             }
             StartThread("gamewire writer", () => Run(link));
         }
@@ -89,8 +106,23 @@ namespace Wire
 
                 // Closing a socket can block, so a timer's thread does it. If nothing was ever
                 // sent the transport is still connecting, and has nothing to flush.
-                abort.CancelAfter(flush && everSent ? FlushMillis : 0);
+                if (flush && everSent) flushing = Stopwatch.StartNew();
+                abort.CancelAfter(flushing != null ? SilenceMillis : 0);
             }
+        }
+
+        async Task ConfirmDelivery()
+        {
+            await socketClosed.Task.ConfigureAwait(false);
+            if (owner?.UnreportedLoss is ClientException loss) throw loss.Copy();
+        }
+
+        // Gives a flush more time, since the server has just sent or taken some bytes.
+        void NoteProgress()
+        {
+            if (flushing == null) return;
+            long left = LongestFlushMillis - flushing.ElapsedMilliseconds;
+            abort.CancelAfter((int)Math.Clamp(left, 0, SilenceMillis));
         }
 
         static Thread StartThread(string name, ThreadStart run)
@@ -128,7 +160,7 @@ namespace Wire
             }
             finally
             {
-                completion.SetResult(true);
+                socketClosed.SetResult(true);
             }
         }
 
@@ -169,6 +201,15 @@ namespace Wire
                 secure.AuthenticateAsClient(host);
                 return secure;
             }
+            catch (AuthenticationException error) when (error.GetBaseException().Message.Contains("CERTIFICATE_VERIFY_FAILED"))
+            {
+                // That code is all that Mono says about a certificate, and only in an inner exception.
+                secure.Dispose();
+                string cause = checkCertificate != null
+                    ? "checkCertificate refused the server's certificate"
+                    : "the server's certificate is not from an issuer that this system trusts, has expired, or is not for " + host;
+                throw new AuthenticationException(cause);
+            }
             catch (Exception)
             {
                 secure.Dispose();
@@ -178,20 +219,30 @@ namespace Wire
 
         void ReadAll(Stream stream, ITransportLink link)
         {
+            Exception? failure = null;
             try
             {
                 byte[] buffer = new byte[ReadSize];
                 for (int count; (count = stream.Read(buffer, 0, buffer.Length)) > 0;)
                 {
+                    NoteProgress();
                     link.Receive(new ReadOnlySpan<byte>(buffer, 0, count));
                     while (link.IsFull) Thread.Sleep(PauseMillis);
                 }
-                link.Ended(null);
             }
             catch (Exception error)
             {
-                link.Ended(error);
+                failure = error;
             }
+            link.Ended(flushing == null ? failure : FailureToFlush(failure));
+        }
+
+        // Returns null if the server closed in order after our last byte, which shows that it has read them all.
+        Exception? FailureToFlush(Exception? readFailure)
+        {
+            if (abort.IsCancellationRequested) return new TimeoutException("the server did not confirm in time that it has read the last messages");
+            if (readFailure == null && !wroteAll) return new IOException("the server closed the connection before the last messages were sent");
+            return readFailure;
         }
 
         void WriteAll(Socket socket, Stream stream, ITransportLink link)
@@ -201,7 +252,9 @@ namespace Wire
                 for (var batch = new MessageBuffer(); TakeQueue(ref batch, link.KeepAlive());)
                 {
                     if (batch.Length > 0) stream.Write(batch.Array, 0, batch.Length);
+                    NoteProgress();
                 }
+                wroteAll = true;
                 socket.Shutdown(SocketShutdown.Send);
             }
             catch (Exception)
@@ -209,7 +262,11 @@ namespace Wire
                 // The reader will meet the same failure and report it. Before that it may read the
                 // server's Goodbye, which tells the player more than this error does.
             }
-            lock (gate) (writerIsDone, queued) = (true, 0);
+            lock (gate)
+            {
+                writerIsDone = true;
+                queued = 0;
+            }
         }
 
         // Swaps a batch that has been written for the queue, after waiting that long at most for

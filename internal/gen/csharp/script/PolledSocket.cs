@@ -6,7 +6,7 @@ using Wire;
 
 /// <summary>
 /// A transport with no thread, timer or task, which does all its work when the client calls it.
-/// It stands in for a browser's WebSocket. Its blocking connect is fit only for loopback.
+/// It stands in for a browser's WebSocket. Its blocking connect and close are fit only for loopback.
 /// </summary>
 sealed class PolledSocket : ITransport
 {
@@ -31,8 +31,9 @@ sealed class PolledSocket : ITransport
 
     public void Send(ReadOnlySpan<byte> bytes)
     {
+        bool wasBlocked = unsent.Count > 0;
         unsent.AddRange(bytes.ToArray());
-        Flush();
+        if (!wasBlocked) Flush();
     }
 
     public void Poll()
@@ -51,6 +52,7 @@ sealed class PolledSocket : ITransport
     public void Close(bool flush)
     {
         link = null;
+        socket.Blocking = true;
         if (flush) Flush();
         try
         {

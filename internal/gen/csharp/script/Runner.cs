@@ -27,8 +27,9 @@ sealed class Runner
 
     readonly Dictionary<string, CancellationTokenSource> cancels = new Dictionary<string, CancellationTokenSource>();
     Client? client;
+    ITransport? transport;
     int version;
-    bool floods;
+    bool floods, mustDeliver;
 
     static void Main()
     {
@@ -39,7 +40,7 @@ sealed class Runner
             commands.CompleteAdding();
         }).Start();
 
-        Print(threadless ? "ready tcp" : "ready tcp tls threaded");
+        Print(threadless ? "ready tcp patient" : "ready tcp tls threaded patient");
         var runner = new Runner();
         while (!commands.IsCompleted)
         {
@@ -48,6 +49,7 @@ sealed class Runner
             runner.client?.Poll();
         }
         runner.client?.Dispose();
+        if (runner.mustDeliver && runner.transport is TcpTransport tcp) tcp.Completion.Wait();
     }
 
     void Obey(string[] words)
@@ -68,6 +70,11 @@ sealed class Runner
                 break;
             case "cancel":
                 cancels[words[1]].Cancel();
+                break;
+            case "burst":
+                IOneWayMessage note = Note(ParseText(words[2]));
+                for (int i = int.Parse(words[1]); i > 0; i--) client!.Send(note);
+                mustDeliver = true;
                 break;
             case "flood":
                 floods = true;
@@ -96,12 +103,12 @@ sealed class Runner
         if (version == 2) client.On<V2.Wave>(_ => Print("wave"));
         if (version == 2) client.OnSnapshot<V2.Board>(PrintBoard);
         client.Closed += why => Print("closed", Describe(why));
+        transport = threadless ? new PolledSocket(url.Host, url.Port)
+            : url.Scheme == "tcp" ? new TcpTransport(url.Host, url.Port)
+            : new TcpTransport(url.Host, url.Port, tls: true, (_, certificate, _, _) => Pin(certificate!.GetRawCertData()) == pin);
         try
         {
-            await client.ConnectAsync(
-                threadless ? new PolledSocket(url.Host, url.Port)
-                : url.Scheme == "tcp" ? new TcpTransport(url.Host, url.Port)
-                : new TcpTransport(url.Host, url.Port, tls: true, (_, certificate, _, _) => Pin(certificate!.GetRawCertData()) == pin));
+            await client.ConnectAsync(transport);
             Print("connected");
         }
         catch (ClientException)

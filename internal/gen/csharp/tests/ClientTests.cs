@@ -107,6 +107,20 @@ static class ClientTests
         Throws<ArgumentException>(() => other.Send(new Chat()));
     }
 
+    public static void ATypeOfAnotherProtocolIsRefusedThoughItsNameAndRouteMatch()
+    {
+        var server = new FakeServer();
+        Client client = server.Client;
+        Throws<ArgumentException>(() => client.On<Foreign.Chat>(_ => { }));
+        Throws<ArgumentException>(() => client.OnBorrowed<Foreign.Chat>(_ => { }));
+        Throws<ArgumentException>(() => client.OnSnapshot<Foreign.Clock>((_, _, _) => { }));
+        server.Connect();
+        Throws<ArgumentException>(() => client.Send(new Foreign.Chat()));
+        Throws<ArgumentException>(() => client.CallAsync(new Foreign.Ask()));
+        Throws<ArgumentException>(() => client.CallAsync(new Foreign.Ask(), Timeout.InfiniteTimeSpan));
+        server.Got();
+    }
+
     public static void CallsTimeOutUnlessTheirAnswerIsWaiting()
     {
         FakeServer server = new FakeServer().Connect(patience: 0);

@@ -47,6 +47,9 @@ sealed class FakeServer : ITransport
     public static byte[] Welcome(byte version = 1, uint interval = Interval, uint patience = Patience) =>
         Frame(255, 4, Join(new[] { version }, Number(1 << 20), Number(interval), Number(patience)));
 
+    /// <summary>Returns a Welcome that also says how much the server may send.</summary>
+    public static byte[] WelcomeSending(uint most) => Frame(255, 4, Join(Welcome().Skip(6).ToArray(), Number(most)));
+
     public static byte[] Ping(uint stamp) => Frame(255, 6, Join(Number(stamp), Number(31_500)));
 
     public static byte[] Pong(uint stamp) => Frame(255, 7, Number(stamp));

@@ -170,6 +170,45 @@ static class LinkTests
         Equal(true, server.Client.IsConnected);
     }
 
+    public static void TheReadLimitIsTheServersUnlessYouSetOne()
+    {
+        foreach ((byte[] welcome, int yours, int limit) in new[]
+        {
+            (Welcome(), 0, 1 << 20), (WelcomeSending(3_000_000), 0, 3_000_000), (WelcomeSending(9), 0, 1 << 20),
+            (WelcomeSending(3_000_000), 100, 100), (WelcomeSending(3_000_000), 1 << 20, 1 << 20), (Welcome(), 2_000_000, 2_000_000),
+        })
+        {
+            var server = new FakeServer();
+            if (yours > 0) server.Client.MaxReadSize = yours;
+            server.Client.ConnectAsync(server);
+            server.Deliver(welcome, Frame(9, 9, new byte[limit]));
+            Equal((true, 1L, limit), (server.Client.IsConnected, server.Client.Skipped, server.Client.MaxReadSize));
+            server.Deliver(Frame(9, 9, new byte[limit + 1]));
+            Equal(true, server.EndedWith(Reason.TooLarge).Message.Contains("Client.MaxReadSize"));
+        }
+    }
+
+    public static void TheInboxHasRoomForWhatTheServerMaySend()
+    {
+        foreach (uint most in new[] { 20_000_000u, uint.MaxValue })
+        {
+            var server = new FakeServer();
+            server.Client.ConnectAsync(server);
+            server.Deliver(WelcomeSending(most));
+            server.Link.Receive(Frame(9, 9, new byte[20_000_000]));
+            server.Deliver(Frame(9, 9, Hex(""))); // as a transport that cannot pause
+            Equal((true, 2L), (server.Client.IsConnected, server.Client.Skipped));
+        }
+    }
+
+    public static void AWrappedErrorShowsItsCause()
+    {
+        FakeServer server = new FakeServer().Connect();
+        server.Link.Ended(new Exception("See the inner exception.", new TimeoutException("The proxy is down.")));
+        server.Client.Poll();
+        Equal("Lost: See the inner exception. The proxy is down.", server.EndedWith(Reason.Lost).Message);
+    }
+
     public static void PingsAreAnsweredWithoutPoll()
     {
         FakeServer server = new FakeServer().Connect();

@@ -40,6 +40,23 @@ static class TcpTests
         Throws<ArgumentException>(() => new TcpTransport("127.0.0.1", TlsPort, checkCertificate: (_, _, _, _) => true));
     }
 
+    public static void ARefusedCertificateGivesTheCause()
+    {
+        bool isMono = Type.GetType("Mono.Runtime") != null;
+        Mentions(Refusal(null), isMono ? "certificate is not from an issuer that this system trusts" : "UntrustedRoot");
+        Mentions(Refusal((_, _, _, _) => false), isMono ? "checkCertificate refused" : "certificate was rejected");
+
+        static void Mentions(string message, string cause) => Equal(cause, message.Contains(cause) ? cause : message);
+
+        static string Refusal(RemoteCertificateValidationCallback? check)
+        {
+            using var client = new Client(Protocol.Instance);
+            Task connecting = client.ConnectAsync(new TcpTransport("127.0.0.1", TlsPort, tls: true, check));
+            Until(() => connecting.IsCompleted, client);
+            return connecting.Exception!.InnerException!.Message;
+        }
+    }
+
     public static void ARefusedConnectionIsLostWithItsCause()
     {
         using Socket deaf = Bound(); // it holds the port, and does not listen
@@ -80,6 +97,53 @@ static class TcpTests
             Equal(true, want.SequenceEqual(pair.Read(want.Length)));
         }
         Equal(0, pair.Read(1).Length);
+        pair.Server.Close();
+        Equal(null, pair.Loss());
+    }
+
+    public static void CompletionFailsIfTheServerBreaksOff()
+    {
+        using Pair pair = Pair.DisposedAfterSending();
+        pair.Server.Close(); // with unread input, which resets the connection
+        Equal(Reason.Lost, pair.Loss()?.Reason);
+    }
+
+    public static void CompletionFailsIfTheServerSaysGoodbyeAndDiscardsTheRest()
+    {
+        using Pair pair = Pair.DisposedAfterSending();
+        pair.Server.Send(Join(Say("hello"), Ping(2), Kick("bye")));
+        pair.Read(1 << 20);
+        pair.Server.Close();
+        Equal("bye", pair.Loss()?.Text);
+    }
+
+    public static void CompletionFailsIfTheServerFallsSilent()
+    {
+        using Pair pair = Pair.DisposedAfterSending(transport => transport.SilenceMillis = 50);
+        Equal(true, pair.Loss()?.Message.Contains("did not confirm"));
+    }
+
+    public static void CompletionFailsIfTheServerTalksButNeverCloses()
+    {
+        using Pair pair = Pair.DisposedAfterSending(transport => (transport.SilenceMillis, transport.LongestFlushMillis) = (100, 300));
+        Task completion = pair.Transport.Completion;
+        byte[] ping = Ping(2);
+        Until(() =>
+        {
+            pair.Server.Send(ping, 0, ping.Length, SocketFlags.None, out SocketError _);
+            return completion.IsCompleted;
+        });
+        Equal(Reason.Lost, pair.Loss()?.Reason);
+    }
+
+    public static void CompletionFailsForAnEndThatPollHasNotReported()
+    {
+        using var pair = new Pair();
+        pair.Connect();
+        var chat = new Chat { Text = new string('x', 1_000_000) };
+        for (int i = 0; i < 200; i++) pair.Client.Send(chat);
+        pair.Client.Dispose();
+        Equal(Reason.Overflow, pair.Loss()?.Reason);
     }
 
     public static void SendNeverWaitsForAServerThatDoesNotRead()
@@ -233,13 +297,32 @@ static class TcpTests
             Until(() => Client.IsConnected, Client);
         }
 
+        public static Pair DisposedAfterSending(Action<TcpTransport>? adjust = null)
+        {
+            var pair = new Pair();
+            pair.Connect();
+            adjust?.Invoke(pair.Transport);
+            pair.Client.Send(new Chat());
+            Until(() => pair.Server.Available > 0);
+            pair.Client.Dispose();
+            return pair;
+        }
+
+        /// <summary>Waits for Completion, and returns why it failed, or null if it did not.</summary>
+        public ClientException? Loss()
+        {
+            Task completion = Transport.Completion;
+            Until(() => completion.IsCompleted);
+            return (ClientException?)completion.Exception?.InnerException;
+        }
+
         public byte[] Read(int size) => new BinaryReader(new NetworkStream(Server)).ReadBytes(size);
 
         public void Dispose()
         {
             Client.Dispose();
             Server.Close();
-            Equal(true, Transport.Completion.Wait(PatienceMillis));
+            Loss();
         }
     }
 }
