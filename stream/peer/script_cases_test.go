@@ -41,6 +41,21 @@ var script = []scriptCase{
 		s.left(io.EOF)
 		receive(s.T, call.ctx.Done())
 	}},
+	{name: "closing delivers what the server takes long to read", run: func(s *scene) {
+		if !slices.Contains(s.traits, "patient") {
+			s.Skip("Go's Client.Close gives up with an error once the send timeout has passed")
+		}
+		s.config.ReadRate = 0 // the default, at which this takes 13 seconds
+		// A Ping that finds the socket closed causes a reset, which loses what is still unread.
+		s.pingInterval = 250 * time.Millisecond
+		s.connect(1, 1)
+		s.do("burst", 100_000, text(strings.Repeat("x", 28)))
+		s.do("close")
+		s.expect("closed closed s")
+		cause := receive(s.T, s.leaves)
+		wiretest.Equal(s, 100_000, s.noted.Load())
+		wiretest.ErrorIs(s, cause, io.EOF)
+	}},
 	{name: "both sides learn the round-trip time", run: func(s *scene) {
 		c := s.connect(1, 1)
 		s.works() // the first Pong has arrived by the end of this call
@@ -147,6 +162,13 @@ var script = []scriptCase{
 		s.expect("failed a too-large s")
 		s.do("echo b", text(strings.Repeat("x", 93)), 30_000)
 		s.expect(line("reply b", text(strings.Repeat("x", 93))))
+	}},
+	{name: "a client reads as much as the server may send", run: func(s *scene) {
+		s.config.MaxSendSize = len(muchText) + 8 // a Reply also has an ID, and the text a count
+		s.connect(1, 1)
+		s.do("echo a", text("much"), 30_000)
+		s.expect(line("reply a", text(muchText)))
+		s.works()
 	}},
 	{name: "a bad reply fails only its call", run: func(s *scene) {
 		c := s.connect(1, 1)

@@ -21,6 +21,7 @@
 //	cancel TAG                cancels that call
 //	flood                     from now on, sends four Notes of 1,000 bytes about every
 //	                          millisecond, until a send fails; prints nothing
+//	burst COUNT TEXT          sends that many Notes at once (version 1; only if "patient")
 //	stall MILLIS              blocks the thread that runs the handlers
 //	stats                     asks for a stats event
 //	close                     closes the connection
@@ -28,7 +29,8 @@
 // # Events
 //
 //	ready TRAIT...            first of all. The traits are the URL schemes that the runner
-//	                          takes, and "threaded" if it answers pings while stalled
+//	                          takes; "threaded" if it answers pings while stalled; and
+//	                          "patient" if closing waits for a server that reads slowly
 //	connected
 //	closed CAUSE TEXT         the connection has ended, or could not be made
 //	note TEXT MOOD            a Note has come; MOOD is 0 before version 2
@@ -76,6 +78,9 @@ const (
 	shortIdle = 1500 * time.Millisecond
 )
 
+// muchText is longer than a client reads unless the server tells it to.
+var muchText = strings.Repeat("x", 3_000_000)
+
 // scriptCase is one case of the script.
 type scriptCase struct {
 	name string
@@ -97,7 +102,7 @@ func attach(t *testing.T, commands io.Writer, out io.Reader) *runner {
 	go func() {
 		defer close(events)
 		lines := bufio.NewScanner(out)
-		for lines.Buffer(nil, 4<<20); lines.Scan(); {
+		for lines.Buffer(nil, 16<<20); lines.Scan(); {
 			events <- lines.Text()
 		}
 	}()
@@ -134,10 +139,13 @@ type scene struct {
 	config   stream.Config
 	faults   *faultyListener
 
+	pingInterval time.Duration
+
 	shutDown func()
 	joins    chan *Conn
 	leaves   chan error
 	notes    chan v2.Note
+	noted    atomic.Int64 // also counts the Notes that did not fit in the channel
 	held     chan heldCall
 }
 
@@ -165,8 +173,11 @@ func (s *scene) serve(version int) {
 		return c, Send(c, v1.Note{Text: "welcome"})
 	}
 	server := NewServer(versions[version], join, func(_ *Conn, cause error) { s.leaves <- cause })
-	server.Config, server.MaxCalls = s.config, 3
+	server.Config = s.config
+	server.PingInterval = s.pingInterval
+	server.MaxCalls = 3
 	noted := func(note v2.Note) error {
+		s.noted.Add(1)
 		select {
 		case s.notes <- note:
 		default: // a flood
@@ -198,6 +209,8 @@ func (s *scene) echo(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) {
 		reply.Fail(fmt.Errorf("the password is secret"))
 	case "panic":
 		panic("secret")
+	case "much":
+		reply.Send(v1.Echoed{Text: muchText})
 	case "hold":
 		s.held <- heldCall{reply.Context(), func(text string) { reply.Send(v1.Echoed{Text: text}) }}
 	default:
