@@ -14,8 +14,9 @@ const (
 
 // chunks is a first-in, first-out queue of bytes in pooled buffers.
 type chunks struct {
-	full []pool.Buffer // oldest first
-	tail pool.Buffer
+	full   []pool.Buffer // oldest first
+	tail   pool.Buffer
+	memory int // the capacity of those, and of the chunk that next last returned
 }
 
 // extend adds n bytes and returns them for the caller to fill. It returns nil if
@@ -33,11 +34,14 @@ func (c *chunks) extend(n int) []byte {
 // size of any new chunk.
 func (c *chunks) add(p []byte, total int) {
 	if used := len(c.tail.B); len(p) > cap(c.tail.B)-used && cap(c.tail.B) < smallChunk {
+		c.memory -= cap(c.tail.B)
 		c.tail.Grow(min(used+len(p), smallChunk))
+		c.memory += cap(c.tail.B)
 	}
 	for {
 		n := min(len(p), cap(c.tail.B)-len(c.tail.B))
-		c.tail.B, p = append(c.tail.B, p[:n]...), p[n:]
+		c.tail.B = append(c.tail.B, p[:n]...)
+		p = p[n:]
 		if len(p) == 0 {
 			return
 		}
@@ -47,6 +51,7 @@ func (c *chunks) add(p []byte, total int) {
 		} else {
 			c.tail = pool.Get(largeChunk)
 		}
+		c.memory += cap(c.tail.B)
 	}
 }
 
@@ -59,6 +64,7 @@ func (c *chunks) next(finished pool.Buffer) (oldest pool.Buffer) {
 		oldest, c.tail = c.tail, finished
 		return oldest
 	}
+	c.memory -= cap(finished.B)
 	finished.Release()
 	oldest, c.full[0] = c.full[0], pool.Buffer{}
 	c.full = c.full[1:]
@@ -71,5 +77,6 @@ func (c *chunks) release() {
 		c.full[i].Release()
 	}
 	c.full = nil
+	c.memory = 0
 	c.tail.Release()
 }

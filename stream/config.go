@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"time"
@@ -11,14 +12,21 @@ import (
 // Config holds the limits of [Serve]. The zero value is safe on the open internet.
 // In every field, zero means the default and a negative value means no limit.
 type Config struct {
-	// MaxConns is how many connections may be open at once. Any further one is closed as
+	// MaxConns is how many connections may be open at once. Any further one is refused as
 	// soon as it is accepted, so that its player can try elsewhere instead of waiting.
-	// These refusals are logged. The default is 10,000.
+	// These refusals are logged, and package peer tells the player why. The default is 10,000.
 	MaxConns int
 	// MaxConnsPerAddress is the same for one IPv4 address or IPv6 /64 network, so that one
-	// host cannot take every place. Loopback and private addresses are exempt. Turn it off
-	// if players come through a proxy that has a public address. The default is 256.
+	// host cannot take every place. Loopback and private addresses are exempt, and so is
+	// 100.64.0.0/10. Turn it off if players come through a proxy that has a public address.
+	// The default is 256.
 	MaxConnsPerAddress int
+	// MaxMemory limits the buffers of all connections together: their send queues, and the
+	// messages that are still arriving. Past it, the peers that have held the most for the
+	// longest without progress are dropped with [ErrSlowPeer]. A broadcast counts once for each
+	// receiver. The default is 256 MiB, or 64 times the larger of MaxQueue and MaxReadSize if
+	// that is more. docs/limits.md derives the bound for a whole server.
+	MaxMemory int
 
 	// IdleTimeout is how long the handler's reads may wait for a whole message before they
 	// fail with [ErrIdle]. That covers a silent peer, a message sent a byte at a time, and
@@ -52,7 +60,8 @@ type Config struct {
 
 	// Logger gets panics and accept errors at level Error, handlers' errors and
 	// refused connections at Warn, idle and slow peers at Info, and ordinary
-	// disconnects at Debug. The default is [slog.Default].
+	// disconnects at Debug. Of each kind of line, it gets at most 10 in 10 seconds.
+	// The default is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -63,8 +72,11 @@ func (c Config) resolved() Config {
 	c.MaxConnsPerAddress = limit(c.MaxConnsPerAddress, 256, math.MaxInt)
 	c.IdleTimeout = min(limit(c.IdleTimeout, time.Minute, forever), forever)
 	c.ReadRate = limit(c.ReadRate, 256<<10, 0)
+	// The defaults for queues and memory make room for the largest messages that are allowed.
+	c.MaxQueue = cmp.Or(c.MaxQueue, max(defaultMaxQueue, times(4, c.MaxSendSize)))
+	c.MaxMemory = limit(c.MaxMemory, times(64, max(defaultMaxQueue, c.MaxQueue, c.MaxReadSize)), math.MaxInt)
+	c.MaxQueue = limit(c.MaxQueue, defaultMaxQueue, math.MaxInt)
 	c.MaxReadSize = limit(c.MaxReadSize, 64<<10, math.MaxInt)
-	c.MaxQueue = limit(c.MaxQueue, max(defaultMaxQueue, times(4, c.MaxSendSize)), math.MaxInt)
 	c.MaxSendSize = limit(c.MaxSendSize, message.DefaultMaxSize, math.MaxInt)
 	c.SendTimeout = limit(c.SendTimeout, defaultSendTimeout, forever)
 	c.GracePeriod = limit(c.GracePeriod, 2*time.Second, forever)

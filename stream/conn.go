@@ -26,10 +26,9 @@ type Conn struct {
 	paced
 	framing reassembly.Tracker
 
-	transport transport
-	reader    Reader
-	in        input
-	out       sendQueue
+	reader Reader
+	in     input
+	out    sendQueue
 
 	closing    atomic.Pointer[closeResult] // set by the first Close
 	hangUpErr  error
@@ -42,8 +41,8 @@ type Conn struct {
 // framing field, with no exported method.
 type tracked = reassembly.Tracked
 
-// paced lets package peer hint whether to write the next message at once, with no
-// exported method.
+// paced lets package peer hint whether to write the next message at once, and see the
+// send queue, with no exported method.
 type paced = pace.Paced
 
 // NewConn returns a Conn that takes over conn. The caller may still set conn's
@@ -56,12 +55,12 @@ type paced = pace.Paced
 func NewConn(conn net.Conn) *Conn { return newConn(conn, newTransport(conn)) }
 
 func newConn(conn net.Conn, t transport) *Conn {
-	c := &Conn{transport: t}
+	c := new(Conn)
 	c.in.conn = conn
 	c.reader.in.SetSource(connSource{c})
 	c.tracked = c.reader.in.Track(&c.framing)
-	c.out.init(t, &c.in.readActivity, c.sendFailed)
-	c.paced = pace.Expose(&c.in.readActivity)
+	c.out.init(c, t)
+	c.paced = pace.Expose(&c.out)
 	return c
 }
 
@@ -112,4 +111,4 @@ func (c *Conn) SetSendTimeout(d time.Duration) {
 // Queued returns how many bytes, headers included, wait in the send queue. A game
 // can use it to skip updates for a player who is falling behind. Bytes that the
 // system has taken no longer count, though they may not have arrived.
-func (c *Conn) Queued() int { return c.out.queued() }
+func (c *Conn) Queued() int { return c.out.Output().Queued }

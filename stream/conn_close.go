@@ -64,7 +64,7 @@ func (c *Conn) drop(cause error) {
 
 // hangUp closes the underlying connection, once.
 func (c *Conn) hangUp() error {
-	c.hangUpOnce.Do(func() { c.hangUpErr = c.transport.close() })
+	c.hangUpOnce.Do(func() { c.hangUpErr = c.out.transport.close() })
 	return c.hangUpErr
 }
 
@@ -83,12 +83,22 @@ func (c *Conn) deliver(cause error) error {
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	inputEnded := make(chan error, 1)
-	go func() { inputEnded <- c.discardInput(ctx) }()
-	if err := c.out.flush(ctx); err != nil || c.transport.traits().unbuffered {
+	inputEnded := c.startDiscarding(ctx)
+	if err := c.out.flush(ctx); err != nil || c.out.transport.traits().unbuffered {
 		return err
 	}
 	return (&lingering{c: c, inputEnded: inputEnded}).run(ctx)
+}
+
+// startDiscarding runs discardInput, and returns a channel for its result. Under Serve a
+// shutdown may have started it already.
+func (c *Conn) startDiscarding(ctx context.Context) <-chan error {
+	inputEnded := make(chan error, 1)
+	if limits := c.in.limits; limits != nil && !limits.discarding.CompareAndSwap(nil, &inputEnded) {
+		return *limits.discarding.Load()
+	}
+	go func() { inputEnded <- c.discardInput(ctx) }()
+	return inputEnded
 }
 
 // discardInput reads and drops the peer's input during Close. Some peers start to read
@@ -107,7 +117,7 @@ func (c *Conn) discardInput(ctx context.Context) error {
 	// Wait for the user's read to return. It is interrupted repeatedly, since the user may
 	// set the read deadline again in between.
 	for pause := firstPollInterval; c.in.Reading.Load() && ctx.Err() == nil; pause = min(2*pause, longestPollInterval) {
-		if c.transport.traits().interruptible {
+		if c.out.transport.traits().interruptible {
 			c.in.interrupt()
 		}
 		sleep(ctx, pause)

@@ -92,7 +92,7 @@ func (l *lingering) poll(ctx context.Context) error {
 	if l.c.in.Heard.Swap(false) {
 		l.heardAt = time.Now()
 	}
-	l.status = l.c.transport.status()
+	l.status = l.c.out.transport.status()
 	return l.c.out.failed()
 }
 
@@ -102,7 +102,7 @@ func (l *lingering) poll(ctx context.Context) error {
 // or not it got all our messages. To keep that reset from looking like lost data, the
 // closing message is sent only once the messages are acknowledged.
 func (l *lingering) endOutput(ctx context.Context) error {
-	layered := l.c.transport.traits().layered
+	layered := l.c.out.transport.traits().layered
 	for layered && l.status.Unacked > 0 && !l.status.Ended {
 		if err := l.failure(); err != nil {
 			return err
@@ -124,7 +124,7 @@ func (l *lingering) endOutput(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { l.c.hangUp() })() // closeWrite can block, and closing interrupts it
 	// The system reports a reset only once, and this write may be the call that gets it.
 	// Other errors can be ignored here: they show in the status, or the peer never closes.
-	if err := l.c.transport.closeWrite(); !l.status.Known && socket.IsDisconnect(err) {
+	if err := l.c.out.transport.closeWrite(); !l.status.Known && socket.IsDisconnect(err) {
 		return maybeLost(err)
 	}
 	return nil
@@ -147,7 +147,7 @@ func (l *lingering) causeOfEnd(ctx context.Context) error {
 func (l *lingering) failure() error {
 	err := l.end
 	if err == io.EOF {
-		err = l.c.transport.lateError(l.status)
+		err = l.c.out.transport.lateError(l.status)
 	}
 	if err == nil {
 		return nil

@@ -112,9 +112,11 @@ func (in *input) takeOverhead() int {
 type connSource struct{ c *Conn }
 
 func (s connSource) Read(p []byte) (n int, err error) {
-	c, in := s.c, &s.c.in
+	c := s.c
+	in := &c.in
 	c.noteMessages()
 	if in.limits != nil && in.stopped.load() == nil {
+		in.limits.memory.report(c.out.Account(), p, cap(c.reader.in.Window), c.framing.Delivered())
 		p = in.limits.beforeRead(p, c.framing.Delivered())
 	}
 	in.Reading.Store(true)
@@ -124,10 +126,12 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	}
 	in.Reading.Store(false)
 	if in.limits != nil {
+		in.limits.memory.undelivered += int64(n)
 		in.limits.afterRead(n + in.takeOverhead())
 	}
 	if cause := in.stopped.load(); cause != nil {
-		if err = cause; in.closed.Load() {
+		err = cause
+		if in.closed.Load() {
 			n = 0
 		}
 	}
@@ -171,7 +175,7 @@ func (c *Conn) explainEOF() error {
 	}
 	// A write may have got the reset just now, and not have recorded it yet.
 	var wait time.Duration
-	if status := c.transport.status(); status.Ended {
+	if status := c.out.transport.status(); status.Ended {
 		// A write on an ended connection cannot block, so this wait is normally brief. The
 		// limit is long because an overloaded process may not run the writer for seconds.
 		wait = defaultSendTimeout
@@ -187,7 +191,8 @@ func (c *Conn) explainEOF() error {
 	return io.EOF
 }
 
-// sendFailed passes a failure of the send queue on to the reader.
+// sendFailed passes a failure of the send queue on to the reader. It is called once, with
+// the queue locked.
 //
 // A slow peer is dropped at once. After any other failure, the peer's last messages,
 // such as the reason for a kick, may still be unread, so reads must go on working. If
@@ -197,7 +202,7 @@ func (c *Conn) explainEOF() error {
 func (c *Conn) sendFailed(cause error) {
 	if errors.Is(cause, ErrSlowPeer) {
 		c.drop(cause)
-	} else if cause != errClosed && !(c.transport.traits().onSocket && socket.IsDisconnect(cause)) {
+	} else if cause != errClosed && !(c.out.transport.traits().onSocket && socket.IsDisconnect(cause)) {
 		c.in.delayedStop.Store(&cause)
 		if c.in.Reading.Load() {
 			c.startDelayedStop()

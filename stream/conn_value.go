@@ -13,20 +13,21 @@ import (
 // The connection may be locked while v is encoded, so an AppendBinary method that is
 // written by hand must not use c.
 func SendValue[M message.Declared](c *Conn, v M) error {
-	route, q := v.WireRoute(), &c.out
+	route := v.WireRoute()
+	q := &c.out
 	c.noteMessages()
 	q.mu.Lock()
-	dst := q.inPlace.afterHeader(route, q.chunks.tail.B)
+	dst := q.backlog.inPlace.afterHeader(route, q.backlog.chunks.tail.B)
 	if dst == nil {
 		q.mu.Unlock()
 		return withEncoded(v, c.Send)
 	}
-	defer q.mu.Unlock()
+	defer q.unlockAfterAdd()
 	out, err := v.AppendBinary(dst)
 	if err != nil {
 		return err
 	}
-	q.inPlace.fitted(route, dst, out)
+	q.backlog.inPlace.fitted(route, dst, out)
 	// add copies the content to where it already is, which Go skips.
 	return q.add(message.Message{Class: route.Class, Flag: route.Flag, Content: out[len(dst):]}, 0)
 }

@@ -9,7 +9,8 @@ import (
 
 var (
 	// ErrSlowPeer means that a [Conn] was closed because its peer did not keep up:
-	// the send queue overflowed, or the peer took no byte for the send timeout.
+	// the send queue overflowed, the peer took no byte for the send timeout, or it was the
+	// worst when its server reached [Config.MaxMemory].
 	ErrSlowPeer = errors.New("stream: slow peer")
 
 	// ErrUnconfirmed comes from [Conn.Close] when everything was written and nothing

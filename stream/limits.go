@@ -2,7 +2,10 @@ package stream
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/ledger"
 )
 
 // readLimits enforces Serve's idle timeout and read rate on one connection. It runs
@@ -18,7 +21,10 @@ type readLimits struct {
 	onIdle  func()
 	epoch   time.Time // the times below count from here
 
+	discarding atomic.Pointer[chan error] // set by Conn.startDiscarding
+
 	// Only the reader uses these.
+	memory    readMemory
 	delivered int64         // the stream's offset after the last whole message
 	waited    time.Duration // total time spent in reads since that message
 	readStart time.Duration
@@ -111,4 +117,30 @@ func (l *readLimits) stop() {
 	if l.stopped = true; l.timer != nil {
 		l.timer.Stop()
 	}
+}
+
+// readMemory tells the server's ledger how much memory an unfinished message holds. The
+// buffer may belong to a reader that is stacked on the Conn, such as a batch reader, so its
+// size is worked out from the reads.
+type readMemory struct {
+	delivered   int64 // the stream's offset after the last whole message
+	undelivered int64 // bytes read beyond that
+}
+
+// report is called before a read into room. own is the size of the Conn's own buffer.
+func (m *readMemory) report(account *ledger.Account, room []byte, own int, delivered int64) {
+	switch {
+	case delivered > m.delivered:
+		m.undelivered = max(m.undelivered-(delivered-m.delivered), 0)
+		account.Progress(ledger.Input)
+	case delivered < m.delivered: // a new reader has taken over, and counts from its own start
+		m.undelivered = 0
+	}
+	m.delivered = delivered
+	held := own
+	if m.undelivered > 0 {
+		held = max(own, int(m.undelivered)+cap(room))
+	}
+	account.Set(ledger.Input, held)
+	account.Settle()
 }

@@ -6,54 +6,30 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/reassembly"
+	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
-)
-
-const (
-	defaultMaxQueue    = 4 << 20
-	defaultSendTimeout = 10 * time.Second
 )
 
 // sendQueue holds the bytes that wait to be written to a transport, and writes
 // them on a goroutine that exists only while there are any. It is safe for
 // concurrent use.
 type sendQueue struct {
-	transport transport
-	reads     *readActivity
-	drainFunc func()      // q.drain; making this method value for each "go" would allocate
-	onFailure func(error) // called once, with mu locked
+	owner *Conn // whose reads guide the writing, and end when it fails
 
-	mu       sync.Mutex
-	chunks   chunks
-	inPlace  inPlace
-	backlog  int           // bytes in chunks or in the write in progress
-	exempt   int           // how many of them do not count against maxQueue; see sendWaiting
-	accepted int64         // bytes ever queued
-	changed  chan struct{} // made by a goroutine that waits, and closed on any progress
-	refusal  error         // why sends are refused: the Conn is closing, or delivery has failed
-	failure  error         // why the queued bytes were abandoned
-
-	maxSize    int
-	maxQueue   int
-	timeout    time.Duration
-	served     bool // the limits come from a Config
-	maxSizeSet bool // the user set maxSize, so it no longer follows the read limit
-
-	canTryWrite bool  // a copy of the transport's trait, to save a call for each send
-	sends       uint8 // how many since bytes were last read, counted up to 2
-
-	// Whoever sets draining must start drain. It may set the two fields below without
-	// mu, as nobody else uses them until drain clears draining.
-	draining    bool
-	yieldFirst  bool       // let other senders run before the first write, so that they share it
-	nextInGroup *sendQueue // see writeGroup
+	mu      sync.Mutex
+	backlog backlog
+	limits  sendLimits
+	drainer
+	changed chan struct{} // made by a goroutine that waits, and closed on any progress
+	refusal error         // why sends are refused: the Conn is closing, or delivery has failed
+	failure error         // why the queued bytes were abandoned
 }
 
-func (q *sendQueue) init(t transport, reads *readActivity, onFailure func(error)) {
-	q.transport, q.canTryWrite, q.reads = t, t.traits().canTryWrite, reads
-	q.drainFunc, q.onFailure = q.drain, onFailure
-	q.maxSize, q.maxQueue, q.timeout = message.DefaultMaxSize, defaultMaxQueue, defaultSendTimeout
+func (q *sendQueue) init(owner *Conn, t transport) {
+	q.owner = owner
+	q.limits = sendLimits{maxSize: message.DefaultMaxSize, maxQueue: defaultMaxQueue, timeout: defaultSendTimeout}
+	q.drainer = drainer{transport: t, drainFunc: q.drain, canTryWrite: t.traits().canTryWrite}
 }
 
 // sendMode says how a send behaves.
@@ -79,8 +55,15 @@ func (mode sendMode) size(m message.Message) int {
 func (q *sendQueue) send(m message.Message, mode sendMode) error {
 	q.mu.Lock()
 	err := q.add(m, mode)
-	q.mu.Unlock()
+	q.unlockAfterAdd()
 	return err
+}
+
+// unlockAfterAdd unlocks q.mu, and then enforces the server's limit on memory. That may
+// fail any queue, so it cannot be done under the lock.
+func (q *sendQueue) unlockAfterAdd() {
+	q.mu.Unlock()
+	q.backlog.account.Settle()
 }
 
 // sendWaiting waits for room and then queues m.
@@ -92,13 +75,13 @@ func (q *sendQueue) send(m message.Message, mode sendMode) error {
 func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sendMode) error {
 	size := mode.size(m)
 	q.mu.Lock()
-	defer q.mu.Unlock()
+	defer q.unlockAfterAdd()
 	for ; ctx.Err() == nil; q.wait(ctx) {
-		half := q.maxQueue / 2
-		if q.backlog == 0 || size <= half-q.backlog || q.refusal != nil || q.tooLarge(m, mode) != nil {
+		half := q.limits.maxQueue / 2
+		if q.backlog.len == 0 || size <= half-q.backlog.len || q.refusal != nil || q.limits.tooLarge(m, mode, q.backlog.accepted) != nil {
 			err := q.add(m, mode)
 			if err == nil && size > half {
-				q.exempt = max(q.backlog-half, 0)
+				q.backlog.exempt = max(q.backlog.len-half, 0)
 			}
 			return err
 		}
@@ -109,40 +92,13 @@ func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sen
 // add is send with q.mu locked.
 func (q *sendQueue) add(m message.Message, mode sendMode) error {
 	size := mode.size(m)
-	if q.refusal != nil || size > q.maxQueue-(q.backlog-q.exempt) || len(m.Content) > q.maxSize && mode&encoded == 0 {
+	if q.refusal != nil || size > q.limits.maxQueue-(q.backlog.len-q.backlog.exempt) || len(m.Content) > int(q.limits.maxSize) && mode&encoded == 0 {
 		return q.refuse(m, mode)
 	}
-	q.backlog += size
-	q.accepted += int64(size)
-	if mode&encoded != 0 {
-		q.chunks.add(m.Content, q.backlog)
-	} else if room := q.chunks.extend(size); room != nil {
-		putMessage(room, m)
-	} else {
-		var header [headerLen]byte
-		putHeader(header[:], m)
-		q.chunks.add(header[:], q.backlog)
-		q.chunks.add(m.Content, q.backlog)
-	}
+	q.backlog.add(m, mode)
 	onlyReply := q.countSend() && mode&broadcasting == 0
 	if leftToGroup := mode&broadcasting != 0 && q.canTryWrite; !q.draining && !leftToGroup {
 		q.startWriting(onlyReply)
-	}
-	return nil
-}
-
-// tooLarge returns an error if even an empty queue would not take m.
-func (q *sendQueue) tooLarge(m message.Message, mode sendMode) error {
-	if len(m.Content) > q.maxSize && mode&encoded == 0 {
-		reason := reassembly.OverLimit(uint64(len(m.Content)), q.maxSize)
-		if q.served {
-			reason += "; raise Config.MaxSendSize"
-		}
-		return &message.Error{Subject: messageFormat.Subject, Offset: q.accepted, Reason: reason, Err: message.ErrTooLarge}
-	}
-	if size := mode.size(m); size > q.maxQueue {
-		reason := fmt.Sprintf("%d bytes are more than the whole queue's limit of %d", size, q.maxQueue)
-		return &message.Error{Subject: sendSubject, Offset: q.accepted, Reason: reason, Err: message.ErrTooLarge}
 	}
 	return nil
 }
@@ -151,11 +107,11 @@ func (q *sendQueue) tooLarge(m message.Message, mode sendMode) error {
 // reason is lack of room, it also fails the connection, since the peer must not get
 // later messages after missing this one.
 func (q *sendQueue) refuse(m message.Message, mode sendMode) error {
-	if err := q.tooLarge(m, mode); err != nil {
+	if err := q.limits.tooLarge(m, mode, q.backlog.accepted); err != nil {
 		return err
 	}
 	if q.refusal == nil {
-		q.failLocked(fmt.Errorf("%w: %d bytes wait and %d more would pass the queue's limit of %d", ErrSlowPeer, q.backlog, mode.size(m), q.maxQueue))
+		q.failLocked(fmt.Errorf("%w: %d bytes wait and %d more would pass the queue's limit of %d", ErrSlowPeer, q.backlog.len, mode.size(m), q.limits.maxQueue))
 	}
 	if mode&broadcasting != 0 {
 		return nil
@@ -172,7 +128,7 @@ func (q *sendQueue) close(cause error) time.Duration {
 		q.refusal = cause
 	}
 	q.wake()
-	return q.timeout
+	return q.limits.timeout
 }
 
 // flush waits until everything is written. If ctx ends first, it fails the
@@ -180,9 +136,9 @@ func (q *sendQueue) close(cause error) time.Duration {
 func (q *sendQueue) flush(ctx context.Context) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.backlog > 0 && q.failure == nil {
+	for q.backlog.len > 0 && q.failure == nil {
 		if ctx.Err() != nil {
-			q.failLocked(fmt.Errorf("%w: closed with %d bytes unsent", ErrSlowPeer, q.backlog))
+			q.failLocked(fmt.Errorf("%w: closed with %d bytes unsent", ErrSlowPeer, q.backlog.len))
 			break
 		}
 		q.wait(ctx)
@@ -223,55 +179,32 @@ func (q *sendQueue) failLocked(cause error) {
 	if q.refusal == nil {
 		q.refusal = cause
 	}
-	q.chunks.release()
+	q.backlog.release()
 	q.wake()
-	q.onFailure(cause)
-}
-
-// queued returns how many bytes wait to be written.
-func (q *sendQueue) queued() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.failure != nil {
-		return 0
-	}
-	return q.backlog
+	q.owner.sendFailed(cause)
 }
 
 // total returns how many bytes were ever queued.
 func (q *sendQueue) total() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.accepted
+	return q.backlog.accepted
 }
 
-func (q *sendQueue) setMaxSize(n int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.maxSize, q.maxSizeSet = reassembly.ClampLimit(n), true
-}
+// Activity implements [pace.Queue].
+func (q *sendQueue) Activity() *pace.Activity { return &q.owner.in.readActivity }
 
-// followReadLimit lets a Conn send messages as large as those that it reads, unless
-// the user has set a limit for sending.
-func (q *sendQueue) followReadLimit(n int) {
+// Account implements [pace.Queue].
+func (q *sendQueue) Account() *ledger.Account { return q.backlog.account }
+
+// Output implements [pace.Queue].
+func (q *sendQueue) Output() pace.Output {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !q.maxSizeSet {
-		q.maxSize = max(reassembly.ClampLimit(n), message.DefaultMaxSize)
+	if q.failure != nil {
+		return pace.Output{Failure: q.failure}
 	}
-}
-
-func (q *sendQueue) setMaxQueue(n int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.maxQueue = reassembly.ClampLimit(n)
-	q.wake()
-}
-
-func (q *sendQueue) setTimeout(d time.Duration) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.timeout = min(d, forever)
+	return pace.Output{Queued: q.backlog.len, Written: q.backlog.written()}
 }
 
 // wait unlocks q.mu until something changes or ctx ends.

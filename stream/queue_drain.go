@@ -17,13 +17,28 @@ const maxInlineWrite = 16 << 10
 // readActivity is what a Conn's other goroutines can see of its reader.
 type readActivity = pace.Activity
 
+// drainer is the part of a sendQueue that decides when to write, and on which goroutine.
+type drainer struct {
+	transport   transport
+	drainFunc   func() // q.drain; making this method value for each "go" would allocate
+	canTryWrite bool   // a copy of the transport's trait, to save a call for each send
+	sends       uint8  // how many since bytes were last read, counted up to 2
+
+	// Whoever sets draining must start drain. It may set the two fields below without the
+	// queue's lock, as nobody else uses them until drain clears draining.
+	draining    bool
+	yieldFirst  bool       // let other senders run before the first write, so that they share it
+	nextInGroup *sendQueue // see writeGroup
+}
+
 // countSend counts a send, and guesses whether it is the only reply to the last read.
 // It guesses yes for the first send after a read, if the read before that one was
 // followed by at most one send. q.mu is locked.
 func (q *sendQueue) countSend() (onlyReply bool) {
-	if q.reads.Heard.Load() {
-		q.reads.Heard.Store(false)
-		onlyReply, q.sends = q.sends <= 1, 0
+	if q.Activity().Heard.Load() {
+		q.Activity().Heard.Store(false)
+		onlyReply = q.sends <= 1
+		q.sends = 0
 	}
 	q.sends = min(q.sends+1, 2)
 	return onlyReply
@@ -37,18 +52,20 @@ func (q *sendQueue) countSend() (onlyReply bool) {
 // writes the reply itself, without blocking. Package peer often knows whether more
 // messages will follow, and its hint overrides the guess.
 func (q *sendQueue) startWriting(onlyReply bool) {
-	hint := q.reads.TakeHint()
-	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply && !q.reads.Reading.Load()
-	if writeNow && q.canTryWrite && q.backlog <= maxInlineWrite {
-		tail := &q.chunks.tail // so small a backlog is all in one chunk
+	hint := q.Activity().TakeHint()
+	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply && !q.Activity().Reading.Load()
+	if writeNow && q.canTryWrite && q.backlog.len <= maxInlineWrite {
+		tail := &q.backlog.chunks.tail // so small a backlog is all in one chunk
 		n, err := q.transport.tryWrite(tail.B)
 		tail.B = append(tail.B[:0], tail.B[n:]...)
-		if q.wrote(n, err); q.backlog == 0 || err != nil {
-			q.chunks.release()
+		q.wrote(n, err)
+		if q.backlog.len == 0 || err != nil {
+			q.backlog.release()
 			return
 		}
 	}
-	q.draining, q.yieldFirst = true, hint == pace.Crowd
+	q.draining = true
+	q.yieldFirst = hint == pace.Crowd
 	go q.drainFunc()
 }
 
@@ -70,11 +87,12 @@ type writeGroup struct {
 func (g *writeGroup) send(q *sendQueue, m message.Message, mode sendMode) error {
 	q.mu.Lock()
 	err := q.add(m, mode|broadcasting)
-	joins := !q.draining && q.backlog > 0 && q.failure == nil
+	joins := !q.draining && q.backlog.len > 0 && q.failure == nil
 	if joins {
-		q.draining, q.yieldFirst = true, false
+		q.draining = true
+		q.yieldFirst = false
 	}
-	q.mu.Unlock()
+	q.unlockAfterAdd()
 	if !joins {
 		return err
 	}
@@ -83,7 +101,9 @@ func (g *writeGroup) send(q *sendQueue, m message.Message, mode sendMode) error 
 	} else {
 		g.last.nextInGroup = q
 	}
-	if g.last, g.len = q, g.len+1; g.len == groupSize {
+	g.last = q
+	g.len++
+	if g.len == groupSize {
 		g.start()
 	}
 	return err
@@ -115,14 +135,15 @@ func (q *sendQueue) drain() {
 func (q *sendQueue) drainOne() (next *sendQueue) {
 	var chunk pool.Buffer
 	var unsent []byte
-	next, q.nextInGroup = q.nextInGroup, nil
+	next = q.nextInGroup
+	q.nextInGroup = nil
 	q.mu.Lock()
-	for tried := false; q.backlog > 0 && q.failure == nil; tried = true {
+	for tried := false; q.backlog.len > 0 && q.failure == nil; tried = true {
 		if len(unsent) == 0 {
-			chunk = q.chunks.next(chunk)
+			chunk = q.backlog.next(chunk)
 			unsent = chunk.B
 		}
-		timeout := q.timeout
+		timeout := q.limits.timeout
 		q.mu.Unlock()
 		if next != nil && tried {
 			go next.drainFunc()
@@ -140,7 +161,7 @@ func (q *sendQueue) drainOne() (next *sendQueue) {
 		q.wrote(n, err)
 	}
 	q.draining = false
-	q.chunks.release()
+	q.backlog.release()
 	q.wake()
 	q.mu.Unlock()
 	chunk.Release()
@@ -149,8 +170,7 @@ func (q *sendQueue) drainOne() (next *sendQueue) {
 
 // wrote records the result of a write. q.mu is locked.
 func (q *sendQueue) wrote(n int, err error) {
-	q.backlog -= n
-	q.exempt = max(q.exempt-n, 0)
+	q.backlog.wrote(n)
 	if err != nil {
 		if !errors.Is(err, ErrSlowPeer) {
 			err = fmt.Errorf("%s: %w", sendSubject, reassembly.Permanent(err))

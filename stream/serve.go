@@ -11,6 +11,8 @@ import (
 
 	"github.com/gamewire/gamewire/internal/accept"
 	"github.com/gamewire/gamewire/internal/hosts"
+	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/throttle"
 )
 
 // Serve accepts connections from listener, and calls handle for each on a
@@ -25,9 +27,14 @@ import (
 //
 // For TLS, pass a listener from [crypto/tls.NewListener].
 func Serve(ctx context.Context, listener net.Listener, config Config, handle func(*Conn) error) error {
-	s := &server{config: config.resolved(), handle: handle, conns: map[*servedConn]struct{}{}, perAddress: map[netip.Prefix]int{}}
-	err := accept.Loop(ctx, listener, s.accepted, func(err error) {
-		s.acceptErrors.log(s.config.Logger, slog.LevelError, "stream: cannot accept connections; retrying", slog.String("error", err.Error()))
+	config = config.resolved()
+	s := &server{
+		config: config, listener: listener, handle: handle,
+		logger: throttle.New(config.Logger), ledger: ledger.New(config.MaxMemory),
+		conns: map[*servedConn]struct{}{}, perAddress: map[netip.Prefix]int{},
+	}
+	err := accept.Loop(ctx, listener, func(conn net.Conn) { s.accepted(ctx, conn) }, func(err error) {
+		s.logger.Log(ctx, slog.LevelError, "stream: cannot accept connections; retrying", "error", err.Error())
 	})
 	s.shutDown()
 	s.running.Wait()
@@ -39,11 +46,12 @@ func Serve(ctx context.Context, listener net.Listener, config Config, handle fun
 
 // server is the state of one call of Serve.
 type server struct {
-	config  Config
-	handle  func(*Conn) error
-	running sync.WaitGroup
-
-	acceptErrors, fullServer, fullAddress repeatedEvent
+	config   Config
+	listener net.Listener
+	handle   func(*Conn) error
+	logger   *throttle.Logger
+	ledger   *ledger.Ledger
+	running  sync.WaitGroup
 
 	mu           sync.Mutex
 	open         int // accepted, not refused for MaxConns, and not yet closed
@@ -54,7 +62,7 @@ type server struct {
 
 // accepted starts conn's goroutine. No method of conn is called on the accept loop's
 // goroutine, because some wrappers block in Close, or even in RemoteAddr.
-func (s *server) accepted(conn net.Conn) {
+func (s *server) accepted(ctx context.Context, conn net.Conn) {
 	s.mu.Lock()
 	full := s.open >= s.config.MaxConns
 	if !full {
@@ -63,30 +71,21 @@ func (s *server) accepted(conn net.Conn) {
 	s.mu.Unlock()
 	s.running.Go(func() {
 		if full {
-			conn.Close()
-			s.fullServer.log(s.config.Logger, slog.LevelWarn, "stream: refusing connections over MaxConns", slog.Int("limit", s.config.MaxConns))
+			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConns", "limit", s.config.MaxConns)
+			accept.Refuse(ctx, s.listener, conn, "the server is full")
 			return
 		}
-		source := cappedSource(conn.RemoteAddr())
-		defer s.release(source)
+		source := hosts.Of(conn.RemoteAddr())
 		if !s.admit(source) {
-			conn.Close()
-			s.fullAddress.log(s.config.Logger, slog.LevelWarn, "stream: refusing connections over MaxConnsPerAddress",
-				slog.Int("limit", s.config.MaxConnsPerAddress), slog.String("remote", source.String()))
+			s.release(source)
+			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConnsPerAddress",
+				"limit", s.config.MaxConnsPerAddress, "remote", source.String())
+			accept.Refuse(ctx, s.listener, conn, "too many players are connected from your address")
 			return
 		}
+		defer s.release(source)
 		s.serve(conn)
 	})
-}
-
-// cappedSource returns the network that addr counts against for
-// MaxConnsPerAddress, or the zero Prefix if it is exempt.
-func cappedSource(addr net.Addr) netip.Prefix {
-	if addr == nil {
-		return netip.Prefix{}
-	}
-	remote, _ := netip.ParseAddrPort(addr.String()) // an address of another kind is exempt
-	return hosts.Network(remote.Addr())
 }
 
 // admit counts a connection from source, and reports whether it is within the cap. It
@@ -102,14 +101,15 @@ func (s *server) release(source netip.Prefix) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open--
-	if s.perAddress[source]--; s.perAddress[source] == 0 {
+	s.perAddress[source]--
+	if s.perAddress[source] == 0 {
 		delete(s.perAddress, source)
 	}
 }
 
 // serve runs the handler, and closes the connection however that ends.
 func (s *server) serve(conn net.Conn) {
-	c := newServedConn(conn, &s.config)
+	c := newServedConn(conn, &s.config, s.ledger)
 	s.mu.Lock()
 	s.conns[c] = struct{}{}
 	late := s.shuttingDown
@@ -121,10 +121,10 @@ func (s *server) serve(conn net.Conn) {
 	var err error
 	defer func() {
 		if value := recover(); value != nil {
-			logPanic(s.config.Logger, c.Conn, value)
+			logPanic(s.logger, c.Conn, value)
 		}
-		logHandlerError(s.config.Logger, c.Conn, err)
-		logCloseError(s.config.Logger, c.Conn, err, c.finish())
+		logHandlerError(s.logger, c.Conn, err)
+		logCloseError(s.logger, c.Conn, err, c.finish())
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.conns, c)
@@ -146,15 +146,20 @@ type servedConn struct {
 	*Conn
 	config *Config
 
-	mu       sync.Mutex
-	grace    *time.Timer // started by endReads
-	finished bool
+	mu             sync.Mutex
+	grace          *time.Timer        // started by endReads
+	stopDiscarding context.CancelFunc // set by endReads in a shutdown
+	finished       bool
 }
 
-func newServedConn(conn net.Conn, config *Config) *servedConn {
+func newServedConn(conn net.Conn, config *Config, memory *ledger.Ledger) *servedConn {
 	c := &servedConn{Conn: NewConn(conn), config: config}
 	c.noteMessages()
-	c.out.served = true
+	c.out.limits.fromConfig = true
+	c.out.backlog.account = memory.Open(func() {
+		c.out.fail(fmt.Errorf("%w: it was the worst when all peers together held over Config.MaxMemory, %d bytes", ErrSlowPeer, config.MaxMemory))
+		c.drop(ErrSlowPeer) // in case sending had failed before, for another cause
+	})
 	c.SetMaxSize(config.MaxReadSize)
 	c.SetMaxSendSize(config.MaxSendSize)
 	c.SetMaxQueue(config.MaxQueue)
@@ -176,16 +181,28 @@ func (c *servedConn) endReads(cause error) {
 	if c.in.stopped.store(cause) {
 		c.in.interrupt()
 	}
+	if cause == ErrShutdown {
+		// A peer that is busy sending would otherwise overflow its own queue during the grace
+		// period, and never learn the reason.
+		var ctx context.Context
+		ctx, c.stopDiscarding = context.WithCancel(context.Background())
+		c.startDiscarding(ctx)
+	}
 	c.grace = time.AfterFunc(c.config.GracePeriod, func() { c.close(fmt.Errorf("%w: %w", cause, net.ErrClosed)) })
 }
 
 // finish closes the connection after its handler has returned.
 func (c *servedConn) finish() error {
 	c.mu.Lock()
-	if c.finished = true; c.grace != nil {
+	c.finished = true
+	if c.grace != nil {
 		c.grace.Stop()
+	}
+	if c.stopDiscarding != nil {
+		defer c.stopDiscarding()
 	}
 	c.mu.Unlock()
 	c.in.limits.stop()
+	defer c.out.Account().Close()
 	return c.Close()
 }

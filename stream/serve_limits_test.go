@@ -232,7 +232,7 @@ func TestServeDropsAStalledReader(t *testing.T) {
 func TestEveryLimitCanBeTurnedOff(t *testing.T) {
 	off := stream.Config{
 		MaxConns: -1, MaxConnsPerAddress: -1, IdleTimeout: -1, ReadRate: -1, MaxReadSize: -1,
-		MaxSendSize: -1, MaxQueue: -1, SendTimeout: -1, GracePeriod: -1,
+		MaxSendSize: -1, MaxQueue: -1, MaxMemory: -1, SendTimeout: -1, GracePeriod: -1,
 	}
 	onServer(t, off, echo, func(t *testing.T, s *pipeServer) {
 		peer, wire := s.dial(), wiretest.Stream(sized(5<<20)...)

@@ -7,20 +7,19 @@ import (
 	"io"
 	"log/slog"
 	"runtime/debug"
-	"sync"
-	"time"
 
 	"github.com/gamewire/gamewire/internal/socket"
+	"github.com/gamewire/gamewire/internal/throttle"
 )
 
 // An error or a panic may quote what a peer sent. So each is logged as the string
 // value of an attribute, which slog's handlers escape, and never in the message.
 
-func logPanic(logger *slog.Logger, c *Conn, value any) {
-	logger.Error("stream: handler panicked", remote(c), "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
+func logPanic(logger *throttle.Logger, c *Conn, value any) {
+	logger.Log(context.Background(), slog.LevelError, "stream: handler panicked", remote(c), "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
 }
 
-func logHandlerError(logger *slog.Logger, c *Conn, err error) {
+func logHandlerError(logger *throttle.Logger, c *Conn, err error) {
 	if err == nil {
 		return
 	}
@@ -35,7 +34,7 @@ func logHandlerError(logger *slog.Logger, c *Conn, err error) {
 }
 
 // logCloseError logs how Close failed, unless the handler has returned the same error.
-func logCloseError(logger *slog.Logger, c *Conn, handlerErr, err error) {
+func logCloseError(logger *throttle.Logger, c *Conn, handlerErr, err error) {
 	if err == nil || errors.Is(handlerErr, err) {
 		return
 	}
@@ -60,30 +59,4 @@ func (c *Conn) endedNormally(err error) bool {
 		return c.in.sentAtEOF.Load() != nil || errors.Is(c.in.broken.load(), io.ErrUnexpectedEOF)
 	}
 	return socket.IsDisconnect(err) && (errors.Is(err, c.in.broken.load()) || errors.Is(err, c.out.failed()))
-}
-
-// repeatInterval is the least time between two log lines about a repeatedEvent.
-const repeatInterval = 10 * time.Second
-
-// repeatedEvent is something that can happen thousands of times a second, and
-// must not flood the log.
-type repeatedEvent struct {
-	mu       sync.Mutex
-	total    int64
-	loggedAt time.Time
-}
-
-// log counts the event. It logs it, with the total so far, unless it has done so within
-// repeatInterval.
-func (e *repeatedEvent) log(logger *slog.Logger, level slog.Level, text string, attrs ...slog.Attr) {
-	e.mu.Lock()
-	e.total++
-	total, due := e.total, time.Since(e.loggedAt) >= repeatInterval
-	if due {
-		e.loggedAt = time.Now()
-	}
-	e.mu.Unlock()
-	if due {
-		logger.LogAttrs(context.Background(), level, text, append(attrs, slog.Int64("total", total))...)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -141,7 +142,7 @@ func TestServeBacksOffAfterAcceptErrors(t *testing.T) {
 		}
 		wiretest.Equal(t, true, echoes(s.dial(), 1))
 		wiretest.Equal(t, 1275*time.Millisecond+12*time.Second, time.Since(start))
-		s.logs("ERROR*cannot accept*total=1", "ERROR*cannot accept*total=18")
+		s.logs(append(slices.Repeat([]string{"ERROR*cannot accept"}, 10), "omitted=7", "cannot accept", "cannot accept")...)
 
 		start = time.Now()
 		s.arrivals <- outOfFiles
@@ -279,7 +280,7 @@ func TestConnectionsAreCapped(t *testing.T) {
 		wiretest.Equal(t, true, echoes(s.dial(), 1))
 		time.Sleep(10 * time.Second)
 		wiretest.Equal(t, false, echoes(s.dial(), 1))
-		s.logs("WARN*MaxConns*limit=2 total=1", "WARN*total=101")
+		s.logs(append(slices.Repeat([]string{"WARN*MaxConns*limit=2"}, 10), "WARN*omitted=90")...)
 	})
 }
 
@@ -302,7 +303,7 @@ func TestOneAddressCannotTakeEveryPlace(t *testing.T) {
 		first.Close()
 		synctest.Wait()
 		wiretest.Equal(t, true, echoes(s.dialFrom("192.0.2.1:4"), 1))
-		s.logs("WARN*MaxConnsPerAddress*192.0.2.1/32")
+		s.logs("WARN*MaxConnsPerAddress*192.0.2.1/32", "192.0.2.1/32", "2001:db8::/64")
 	})
 	for limit, want := range map[int]bool{0: false, -1: true} {
 		onServer(t, stream.Config{MaxConnsPerAddress: limit}, echo, func(t *testing.T, s *pipeServer) {

@@ -1,11 +1,15 @@
 // Package pace lets stream/peer tell a stream.Conn when to write its next message,
-// and see whether the Conn's reader is keeping up.
+// and see whether the Conn's reader and its peer are keeping up.
 //
 // A Conn guesses when to write from its reads and sends. A client that makes calls knows
 // better, since it can see how many goroutines are calling.
 package pace
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/gamewire/gamewire/internal/ledger"
+)
 
 // Hint says what is likely to follow the next message.
 type Hint uint32
@@ -35,20 +39,38 @@ func (a *Activity) TakeHint() Hint {
 	return Hint(a.hint.Swap(0))
 }
 
-// Paced is embedded in a Conn so that this package finds its Activity. It adds no
+// Output is the state of a send queue.
+type Output struct {
+	Queued  int   // bytes that wait
+	Written int64 // bytes ever written
+	Failure error // why delivery has failed, or nil
+}
+
+// Queue is a Conn's send queue.
+type Queue interface {
+	Activity() *Activity
+	Output() Output
+	// Account returns the Conn's share of its server's memory.
+	Account() *ledger.Account
+}
+
+// Paced is embedded in a Conn so that this package finds its Queue. It adds no
 // exported name to the Conn.
-type Paced struct{ a *Activity }
+type Paced struct{ q Queue }
 
-// Expose returns what a's Conn embeds.
-func Expose(a *Activity) Paced { return Paced{a} }
+// Expose returns what q's Conn embeds.
+func Expose(q Queue) Paced { return Paced{q} }
 
-func (p Paced) activity() *Activity { return p.a }
+func (p Paced) queue() Queue { return p.q }
 
-type conn interface{ activity() *Activity }
+type conn interface{ queue() Queue }
+
+// Of returns c's send queue.
+func Of(c conn) Queue { return c.queue() }
 
 // Set gives c a hint for the next write that it starts.
-func Set(c conn, h Hint) { c.activity().hint.Store(uint32(h)) }
+func Set(c conn, h Hint) { Of(c).Activity().hint.Store(uint32(h)) }
 
 // Reading reports whether c waits for the network. If not, its reader is busy with
 // what has arrived.
-func Reading(c conn) bool { return c.activity().Reading.Load() }
+func Reading(c conn) bool { return Of(c).Activity().Reading.Load() }

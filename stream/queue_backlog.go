@@ -1,0 +1,63 @@
+package stream
+
+import (
+	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/pool"
+	"github.com/gamewire/gamewire/message"
+)
+
+// backlog is the bytes that a sendQueue has accepted and not yet written.
+type backlog struct {
+	chunks   chunks
+	inPlace  inPlace
+	len      int             // bytes in chunks or in the write in progress
+	exempt   int             // how many of them do not count against maxQueue; see sendWaiting
+	accepted int64           // bytes ever queued
+	account  *ledger.Account // nil unless Serve made the Conn
+}
+
+// add adds a copy of m.
+func (b *backlog) add(m message.Message, mode sendMode) {
+	size := mode.size(m)
+	b.len += size
+	b.accepted += int64(size)
+	if mode&encoded != 0 {
+		b.chunks.add(m.Content, b.len)
+	} else if room := b.chunks.extend(size); room != nil {
+		putMessage(room, m)
+		return // it took no new memory
+	} else {
+		var header [headerLen]byte
+		putHeader(header[:], m)
+		b.chunks.add(header[:], b.len)
+		b.chunks.add(m.Content, b.len)
+	}
+	b.account.Set(ledger.Output, b.chunks.memory)
+}
+
+// next returns the next chunk to write, as [chunks.next] does.
+func (b *backlog) next(finished pool.Buffer) pool.Buffer {
+	oldest := b.chunks.next(finished)
+	b.account.Set(ledger.Output, b.chunks.memory)
+	return oldest
+}
+
+// written returns how many bytes were ever written.
+func (b *backlog) written() int64 { return b.accepted - int64(b.len) }
+
+// wrote records that n bytes have been written.
+func (b *backlog) wrote(n int) {
+	const step = 16 << 10 // a peer that takes a byte now and then is not making progress
+	before := b.written()
+	b.len -= n
+	if b.written()/step != before/step {
+		b.account.Progress(ledger.Output)
+	}
+	b.exempt = max(b.exempt-n, 0)
+}
+
+// release gives the memory back, with any bytes that are in it.
+func (b *backlog) release() {
+	b.chunks.release()
+	b.account.Set(ledger.Output, 0)
+}
