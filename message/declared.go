@@ -27,6 +27,9 @@ type Decodable[T any] interface {
 	// WireDecode ignores its receiver, and returns a value that shares no memory
 	// with content.
 	WireDecode(content []byte) (T, error)
+	// WireDecodeWithin is like WireDecode, but fails with [ErrTooLarge] before it allocates
+	// over maxMemory bytes. It returns how many it did allocate, even if it fails.
+	WireDecodeWithin(content []byte, maxMemory int64) (v T, memory int64, err error)
 }
 
 // Handle routes the messages of the declared type M to h, by the Class and Flag of

@@ -48,7 +48,8 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	case <-w.answered:
 		gaveUp = w.err == errCallTimeout
 	case <-ctx.Done():
-		if gaveUp = c.calls.withdraw(id, w); gaveUp {
+		gaveUp = c.calls.withdraw(id, w)
+		if gaveUp {
 			w.err = ctx.Err()
 		}
 	}
@@ -62,7 +63,7 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	if w.err != nil {
 		return reply, w.err
 	}
-	return reply.WireDecode(w.content)
+	return decodeFromServer[R](w.content)
 }
 
 // waiter is where the reader leaves one call's answer.

@@ -93,8 +93,8 @@ func TestOnePlayerCannotFloodTheLog(t *testing.T) {
 				_, err := Call(t.Context(), client, v1.Echo{})
 				wiretest.ErrorIs(t, err, ErrInternal)
 			}
-			wiretest.Equal(t, round*maxRecentLogs, strings.Count(s.log.String(), "broken"))
-			time.Sleep(6 * time.Second)
+			wiretest.Equal(t, round*10, strings.Count(s.log.String(), "broken"))
+			time.Sleep(10 * time.Second)
 		}
 	})
 }

@@ -66,7 +66,7 @@ func On[M interface {
 	var zero M
 	route, _ := checkHandler(c.protocol, zero, h == nil, &c.started)
 	c.handlers.Handle(route.Class, route.Flag, func(_ *Client, m message.Message) error {
-		v, err := zero.WireDecode(m.Content)
+		v, err := decodeFromServer[M](m.Content)
 		if err == nil {
 			h(v)
 		}

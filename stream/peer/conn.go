@@ -16,8 +16,8 @@ import (
 )
 
 // Conn is a server's connection to one player. Pass it to [Send] or [Broadcast].
-// Any goroutine may use it, also after the player has left. Sends to a zero Conn go nowhere,
-// which suits a test of game logic.
+// Any goroutine may use it, also after the player has left. A zero Conn suits a test of
+// game logic: sends to it go nowhere, and its methods do no harm.
 type Conn struct {
 	link
 	host  *host
@@ -26,8 +26,8 @@ type Conn struct {
 	// expelled means that the server has chosen to end the connection, so messages that
 	// are still buffered must not be handled. After any other end they are.
 	expelled atomic.Bool
-	// recentLogs counts log lines since the last Ping.
-	recentLogs atomic.Int32
+	// unsent counts the calls that have a Reply whose answer is not queued yet.
+	unsent atomic.Int32
 
 	mu         sync.Mutex
 	ended      bool
@@ -36,7 +36,10 @@ type Conn struct {
 }
 
 func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
-	c.conn, c.protocol, c.host, c.epoch = conn, h.protocol, h, time.Now()
+	c.conn = conn
+	c.protocol = h.protocol
+	c.host = h
+	c.epoch = time.Now()
 	c.ctx, c.cancel = context.WithCancelCause(values)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -44,11 +47,23 @@ func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
 }
 
 // NetConn returns the underlying connection, for its addresses or its TLS state.
-// Do not read, write or close it.
-func (c *Conn) NetConn() net.Conn { return c.conn.NetConn() }
+// Do not read, write or close it. For a zero Conn it is a closed [net.Pipe].
+func (c *Conn) NetConn() net.Conn {
+	if c.conn == nil {
+		closed, _ := net.Pipe()
+		closed.Close()
+		return closed
+	}
+	return c.conn.NetConn()
+}
 
 // Queued returns how many bytes wait to be sent, as [stream.Conn.Queued] does.
-func (c *Conn) Queued() int { return c.conn.Queued() }
+func (c *Conn) Queued() int {
+	if c.conn == nil {
+		return 0
+	}
+	return c.conn.Queued()
+}
 
 // Kick ends the connection, and returns at once. The client gets what was sent before,
 // and then the reason. No further message of this player is handled.
@@ -73,7 +88,7 @@ func (c *Conn) end(cause error, why reason, text string) {
 }
 
 func (c *Conn) endLocked(cause error, why reason, text string) {
-	if c.ended {
+	if c.ended || c.conn == nil {
 		return
 	}
 	c.ended = true
@@ -100,6 +115,8 @@ func (c *Conn) endAfterRead(err error) {
 	case errors.Is(err, stream.ErrIdle):
 		c.end(err, reasonIdle, "")
 	case errors.Is(err, stream.ErrShutdown):
+		// The calls that are under way can still get their answers before the goodbye.
+		c.host.awaitInGrace(func() bool { return c.unsent.Load() == 0 || !c.open.Load() })
 		c.end(err, reasonShutdown, "")
 	case isAboutBytes(err):
 		c.end(err, reasonBadMessage, err.Error())
@@ -130,27 +147,17 @@ func (c *Conn) handlerFailed(name string, err error) {
 func (c *Conn) recoverPanic() {
 	if value := recover(); value != nil {
 		text := fmt.Sprint(value)
-		c.host.logger.Error("peer: handler panicked", c.remote(), "panic", text, "stack", string(debug.Stack()))
+		c.log(slog.LevelError, "peer: handler panicked", "panic", text, "stack", string(debug.Stack()))
 		c.expel(fmt.Errorf("peer: %w: panic: %q", ErrInternal, text), reasonInternal, "")
 	}
 }
 
-// maxRecentLogs bounds the log lines about one player between two Pings. A player
-// could otherwise fill the log by repeating a call that fails.
-const maxRecentLogs = 10
-
 // log writes a line about this player. Whatever may quote the player goes in an
 // attribute's string value, which slog's handlers escape.
 func (c *Conn) log(level slog.Level, text string, args ...any) {
-	switch count := c.recentLogs.Add(1); {
-	case count <= maxRecentLogs:
-		c.host.logger.Log(c.ctx, level, text, append([]any{c.remote()}, args...)...)
-	case count == maxRecentLogs+1:
-		c.host.logger.Log(c.ctx, level, "peer: leaving out this player's further errors until the next ping", c.remote())
-	}
+	remote := slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr()))
+	c.host.logger.Log(c.ctx, level, text, append([]any{remote}, args...)...)
 }
-
-func (c *Conn) remote() slog.Attr { return slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr())) }
 
 // welcome completes the handshake, unless the connection has ended meanwhile.
 func (c *Conn) welcome() bool {
@@ -172,7 +179,6 @@ func (c *Conn) onTimer() {
 	c.mu.Lock()
 	open := c.open.Load()
 	if open {
-		c.recentLogs.Store(0)
 		if err := c.ping(); err != nil && c.host.inbox == nil {
 			// The reader cannot notice while its handler waits, perhaps for this context.
 			c.cancelAll(err)

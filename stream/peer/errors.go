@@ -23,7 +23,7 @@ var (
 	ErrInternal = errors.New("internal server error")
 
 	// ErrBusy means that a call was not run, because the client already had
-	// [Server.MaxCalls] unanswered ones.
+	// [Server.MaxCalls] unanswered ones, or its address or the server had too many.
 	ErrBusy = errors.New("too many unanswered calls")
 )
 
@@ -48,7 +48,8 @@ type RemoteError struct {
 	// Err is the kind of reason.
 	//
 	// A connection ends with [ErrKicked], [stream.ErrIdle], [stream.ErrShutdown] or
-	// [message.ErrIncompatible]. A call fails with a [Refusal], [ErrBusy] or, if it
+	// [message.ErrIncompatible], or with a [Refusal] if the server has no room for it.
+	// A call fails with a [Refusal], [ErrBusy] or, if it
 	// has no handler, [message.ErrUnrouted]. Either may be [ErrInternal], or
 	// [message.ErrMalformed] if the server could not accept the client's bytes.
 	Err error

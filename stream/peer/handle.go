@@ -32,6 +32,7 @@ type Response[R any] interface {
 	encoding.BinaryAppender
 	// WireDecode is as for [message.Decodable].
 	WireDecode(content []byte) (R, error)
+	decodable[R]
 }
 
 // Handle passes each message of type M to h, which may keep it. An error of h ends
@@ -48,7 +49,11 @@ func Handle[P any, M interface {
 	var zero M
 	route, name := checkHandler(s.protocol, zero, h == nil, &s.started)
 	s.messages.Handle(route.Class, route.Flag, func(p *player[P], m message.Message) error {
-		if v, err := zero.WireDecode(m.Content); err != nil {
+		v, _, err := decodeFromPlayer[M](&p.decoder, &s.rations, m.Content)
+		if err == errMustWait {
+			return err
+		}
+		if err != nil {
 			p.rejectBytes(err)
 		} else if err := h(p.value, v); err != nil {
 			p.handlerFailed(name, err)
@@ -63,18 +68,18 @@ func Handle[P any, M interface {
 //
 // The player's next message waits until h returns. For slow work, use [HandleCallLater].
 func HandleCall[P any, Q Request[Q, R], R Response[R]](s *Server[P], h func(P, Q) (R, error)) {
-	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q) {
+	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q, _ int64) {
 		reply, err := h(p.value, request)
 		answer(&p.Conn, id, name, reply, err)
 	})
 }
 
 // HandleCallLater is like [HandleCall], but h gets a [Reply] to answer with at any
-// time, on any goroutine.
+// time, on any goroutine. A shutdown waits for the answer, within Config.GracePeriod.
 func HandleCallLater[P any, Q Request[Q, R], R Response[R]](s *Server[P], h func(P, Q, *Reply[R])) {
-	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q) {
-		if ctx, ok := p.beginCall(id); ok {
-			h(p.value, request, &Reply[R]{conn: &p.Conn, ctx: ctx, id: id, name: name})
+	handleRequests(s, h == nil, func(p *player[P], id uint32, name string, request Q, memory int64) {
+		if reply := newReply[R](&p.Conn, id, name, memory); reply != nil {
+			h(p.value, request, reply)
 		}
 	})
 }
@@ -85,15 +90,19 @@ type incomingCall[P any] struct {
 	id   uint32
 }
 
-// handleRequests passes the decoded requests of type Q to run.
-func handleRequests[P any, Q message.Decodable[Q]](s *Server[P], isNil bool, run func(p *player[P], id uint32, name string, request Q)) {
+// handleRequests passes the decoded requests of type Q to run, with the memory that each takes.
+func handleRequests[P any, Q Request[Q, R], R any](s *Server[P], isNil bool, run func(p *player[P], id uint32, name string, request Q, memory int64)) {
 	var zero Q
 	route, name := checkHandler(s.protocol, zero, isNil, &s.started)
 	s.calls.Handle(route.Class, route.Flag, func(call incomingCall[P], m message.Message) error {
-		if request, err := zero.WireDecode(m.Content); err != nil {
+		request, memory, err := decodeFromPlayer[Q](&call.from.decoder, &s.rations, m.Content)
+		if err == errMustWait {
+			return err
+		}
+		if err != nil {
 			call.from.sendControl(control{flag: flagFailure, id: call.id, reason: reasonBadMessage, text: err.Error()})
 		} else {
-			run(call.from, call.id, name, request)
+			run(call.from, call.id, name, request, memory)
 		}
 		return nil
 	})

@@ -1,14 +1,19 @@
 package peer
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/hosts"
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -50,23 +55,50 @@ func (c *Conn) checkVersion() error {
 	if err != nil {
 		return fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
 	}
-	if hello.digest == c.host.digest {
+	if hello.digest == c.host.digest || c.host.versions.isCompatible(hello.digest) {
 		return nil
 	}
 
 	c.conn.SetMaxSize(maxFingerprintSize(c.host.protocol.Fingerprint))
 	c.sendControl(control{flag: flagQuery})
-	for {
-		switch answer, err := readHandshake(c.conn); {
+	for m, err := range c.conn.Views() { // a view, since the server's ledger would not count a copy
+		switch {
 		case err != nil:
 			return fmt.Errorf("peer: reading the client's fingerprint: %w", err)
-		case answer.flag == flagFingerprint:
-			return c.host.protocol.Check(answer.text)
-		case isKnownFlag(answer.flag):
-			return outOfTurn(controlClass, answer.flag)
+		case m.Class == controlClass && m.Flag == flagFingerprint:
+			return c.checkFingerprint(m, hello.digest)
+		case m.Class != controlClass || isKnownFlag(m.Flag):
+			return outOfTurn(m.Class, m.Flag)
 		}
 		c.skipped.Add(1)
 	}
+	return io.EOF
+}
+
+// checkFingerprint compares the fingerprint in m with ours, once the rations allow it.
+// claimed is the digest that the client said it has.
+func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
+	versions := c.host.versions
+	network := hosts.Of(c.NetConn().RemoteAddr())
+	var pause backoff
+	for !versions.mayCompare(network, len(m.Content)) {
+		pause.sleep()
+		if versions.isCompatible(claimed) {
+			return nil // another player of the same release has passed meanwhile
+		}
+		if err := cmp.Or(context.Cause(c.ctx), pace.Of(c.conn).Output().Failure); err != nil {
+			return err
+		}
+	}
+	var answer control
+	if err := answer.parse(m); err != nil {
+		return fmt.Errorf("peer: reading the client's fingerprint: %w", err)
+	}
+	if err := c.host.protocol.Check(answer.text); err != nil {
+		return err
+	}
+	versions.addCompatible(fingerprint.Digest(answer.text))
+	return nil
 }
 
 // shakeHands is the client's side of the handshake. It returns the server's Welcome.

@@ -34,7 +34,12 @@ type link struct {
 func (l *link) base() *link { return l }
 
 // Context returns a context that ends with the connection. [context.Cause] says why.
-func (l *link) Context() context.Context { return l.ctx }
+func (l *link) Context() context.Context {
+	if l.ctx == nil {
+		return context.Background() // a zero Conn never ends
+	}
+	return l.ctx
+}
 
 // RTT returns the latest round-trip time. It is zero for the first round trip or two.
 func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * time.Microsecond }

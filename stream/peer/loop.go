@@ -1,11 +1,8 @@
 package peer
 
 import (
-	"context"
-	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -35,7 +32,9 @@ func startLoop(in *inbox, stop func(), serve func() error) *Loop {
 }
 
 // Drain runs the joins, handlers and leaves that are waiting, in the order of their
-// arrival, and never waits for more. Call it once a tick.
+// arrival, and never waits for more. Call it once a tick. On a server, the messages
+// of a player who is not reading, or that are costly to decode, may be left for a later
+// Drain. Each player's own order is always kept.
 //
 // It returns nil until the server or client has stopped and its last event has run.
 // Then it returns why: for a server [stream.ErrShutdown] or a listener's error, and
@@ -54,6 +53,7 @@ func (l *Loop) Drain() (err error) {
 	if l.next > 0 {
 		l.runCurrent() // a client's handler panicked, and left these over
 	}
+	l.inbox.retry()
 	l.current = l.inbox.swap(l.current)
 	l.runCurrent()
 	return err
@@ -80,121 +80,4 @@ func (l *Loop) Close() {
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
-}
-
-type eventKind uint8
-
-const (
-	eventMessage eventKind = iota
-	eventJoin
-	eventLeave
-	eventNothing // only marks a place in the queue
-)
-
-// recipient is a server's player, or a client.
-type recipient interface {
-	deliver(eventKind, message.Message)
-}
-
-type event struct {
-	to         recipient
-	start, end int // of a message's content, in its batch
-	route      message.Route
-	kind       eventKind
-}
-
-// batch is the events of one tick. Messages wait as bytes, not as values, so that
-// their memory is known and can be used again.
-type batch struct {
-	events   []event
-	contents pool.Buffer
-	drained  chan struct{} // made by those who wait, and closed when the events have run
-}
-
-// recycle empties b. It keeps the memory, unless most of that is left from a burst.
-func (b *batch) recycle() {
-	if b.drained != nil {
-		close(b.drained)
-	}
-	clear(b.events)
-	if cap(b.events) > max(8*len(b.events), 4<<10) {
-		b.events = nil
-	}
-	if cap(b.contents.B)/8 > max(len(b.contents.B), 8<<10) {
-		b.contents.Release()
-	}
-	b.events, b.contents.B, b.drained = b.events[:0], b.contents.B[:0], nil
-}
-
-// inbox gathers events from the connections' goroutines for a Loop.
-type inbox struct {
-	limit int // for each sender in one batch
-
-	mu      sync.Mutex
-	filling *batch
-	round   uint64 // counts the batches
-}
-
-func newInbox(limit int) *inbox { return &inbox{limit: limit, filling: new(batch)} }
-
-// minMessageCost is the least that a message counts against a quota. Handling even an
-// empty one takes time, and one player's flood must not make a tick long.
-const minMessageCost = 256
-
-// quota is how much one sender has put in a batch. The inbox's lock guards it.
-type quota struct {
-	round uint64
-	used  int
-}
-
-// postMessage queues a copy of m. If the sender's quota is used up, it first waits for
-// the next tick, and gives up if ctx ends. A sender's first message always fits.
-func (in *inbox) postMessage(ctx context.Context, to recipient, q *quota, m message.Message) bool {
-	cost := max(len(m.Content), minMessageCost)
-	in.mu.Lock()
-	if q.round == in.round && q.used > 0 && cost > in.limit-q.used {
-		drained := in.filling.whenDrained()
-		in.mu.Unlock()
-		select {
-		case <-drained:
-		case <-ctx.Done():
-			return false
-		}
-		in.mu.Lock()
-	}
-	if q.round != in.round {
-		*q = quota{round: in.round}
-	}
-	q.used += cost
-	b := in.filling
-	start := len(b.contents.B)
-	copy(b.contents.Extend(len(m.Content)), m.Content)
-	b.events = append(b.events, event{to: to, start: start, end: len(b.contents.B), route: message.Route{Class: m.Class, Flag: m.Flag}})
-	in.mu.Unlock()
-	return true
-}
-
-// post queues an event that is not a message. The result is closed once it has run.
-func (in *inbox) post(to recipient, kind eventKind) <-chan struct{} {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.filling.events = append(in.filling.events, event{to: to, kind: kind})
-	return in.filling.whenDrained()
-}
-
-func (b *batch) whenDrained() <-chan struct{} {
-	if b.drained == nil {
-		b.drained = make(chan struct{})
-	}
-	return b.drained
-}
-
-// swap returns the events so far, and gathers later ones in empty.
-func (in *inbox) swap(empty *batch) *batch {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	full := in.filling
-	in.filling = empty
-	in.round++
-	return full
 }

@@ -67,7 +67,7 @@ func TestAStalledGameLoopKeepsItsPlayersAndTheirLastWords(t *testing.T) {
 		leaves.Close()
 		time.Sleep(10 * time.Minute)
 		// A player who has gone keeps its place until its leave has run.
-		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), s.pipes.Dial()), ErrLost)
+		wiretest.ErrorIs(t, NewClient(v1.Protocol).Connect(t.Context(), s.pipes.Dial()), Refusal("the server is full"))
 		wiretest.NoError(t, loop.Drain())
 		wiretest.Equal(t, []string{"0", "1", "2"}, got)
 		wiretest.ErrorIs(t, <-s.leaves, io.EOF)

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
+	"time"
 
+	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -13,12 +16,17 @@ import (
 // life: the handshake, join, the messages and leave.
 type player[P any] struct {
 	Conn
-	server *Server[P]
-	quota  quota
+	server  *Server[P]
+	account *ledger.Account
+	quota   quota
+	parked  atomic.Pointer[parking] // nil unless events wait for a later Drain
 
 	// Only the goroutine that runs the handlers uses these.
-	value  P
-	joined bool
+	value   P
+	joined  bool
+	decoder decoder
+	gate    outputGate
+	goneAt  time.Duration // the connection's age when a waiting message first found it ended
 }
 
 // errHandlerExited is the cause when a handler calls runtime.Goexit, as t.Fatal does.
@@ -53,7 +61,10 @@ func (p *player[P]) serveDirectly() {
 			return
 		}
 		if m.Class != controlClass || !p.handleAtOnce(m) {
-			p.server.messages.Dispatch(p, m) // each handler deals with its own error
+			var pause backoff
+			for !p.tryHandle(m) {
+				pause.sleep()
+			}
 		}
 	}
 	p.endAfterRead(io.EOF)
@@ -67,6 +78,7 @@ func (p *player[P]) serveThrough(in *inbox) {
 		if readErr != nil {
 			err = readErr
 		} else if m.Class != controlClass || !p.handleAtOnce(m) {
+			p.awaitParked(p.ctx.Done())
 			if !in.postMessage(p.ctx, p, &p.quota, m) {
 				break
 			}
@@ -88,6 +100,7 @@ func (p *player[P]) postAndWait(in *inbox, kind eventKind) {
 	case <-in.post(p, kind):
 	case <-p.host.overdue:
 	}
+	p.awaitParked(p.host.overdue)
 }
 
 // handleAtOnce handles the control messages that must not wait for the game loop, and
@@ -107,17 +120,26 @@ func (p *player[P]) handleAtOnce(m message.Message) bool {
 	return true
 }
 
-// deliver runs one of this player's events on the game loop's goroutine.
+// deliver runs one of this player's events on the game loop's goroutine, or parks it.
 func (p *player[P]) deliver(kind eventKind, m message.Message) {
+	if p.parked.Load() != nil || !p.tryRun(kind, m) {
+		p.park(kind, m)
+	}
+}
+
+// tryRun reports false if the event must be tried again.
+func (p *player[P]) tryRun(kind eventKind, m message.Message) (done bool) {
 	defer p.recoverPanic()
+	done = true // also after a panic
 	switch {
-	case kind == eventMessage && p.joined && !p.expelled.Load():
-		p.server.messages.Dispatch(p, m)
+	case kind == eventMessage && p.joined:
+		done = p.tryHandle(m)
 	case kind == eventJoin:
 		p.runJoin()
 	case kind == eventLeave:
 		p.runLeave()
 	}
+	return done
 }
 
 func (p *player[P]) runJoin() {

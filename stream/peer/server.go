@@ -15,6 +15,8 @@ import (
 
 	"github.com/gamewire/gamewire/internal/accept"
 	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/pace"
+	"github.com/gamewire/gamewire/internal/throttle"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -33,11 +35,16 @@ type Server[P any] struct {
 	PingInterval time.Duration
 	// MaxCalls is how many of one player's calls may wait for a [Reply]. One more
 	// fails with [ErrBusy]. The default is 256, and a negative value means no limit.
+	//
+	// A call also counts against its address and the server until it is answered, even after
+	// its connection has closed. They have room for 2,048 and 16,384 small calls, or for
+	// more in proportion if MaxCalls is raised.
 	MaxCalls int
 	// MaxBacklog is how many bytes of one player's messages may wait for
 	// [Loop.Drain], each counting as at least 256. Then that player is not read until
 	// the next tick, and loses nothing. The default is 64 KiB, and a negative value
-	// means no limit.
+	// means no limit. Once 8 MiB wait from all players together, or 128 times MaxBacklog
+	// if that is more, each may add only 1 KiB.
 	MaxBacklog int
 
 	join     func(*Conn) (P, error)
@@ -57,9 +64,12 @@ type host struct {
 	// These are set when the server starts.
 	digest       [16]byte
 	welcome      control
-	logger       *slog.Logger
+	logger       *throttle.Logger
 	pingInterval time.Duration
 	maxCalls     int
+	places       callPlaces
+	rations      rations
+	versions     *versionChecks
 	inbox        *inbox // nil unless a Loop runs the handlers
 
 	mu      sync.Mutex
@@ -101,6 +111,7 @@ func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), l
 
 // Serve takes players from all the listeners, as [stream.Serve] does, until ctx ends.
 // It then tells them that the server is shutting down, and returns once all have left.
+// Before that, unanswered calls get nine tenths of Config.GracePeriod to finish.
 //
 // Each player's join, handlers and leave run in order on a goroutine of its own, so
 // state that players share needs a lock. With [Server.Start] it needs none.
@@ -113,13 +124,16 @@ func (s *Server[P]) Serve(ctx context.Context, listeners ...net.Listener) error 
 // waits for the game loop to call [Loop.Drain].
 func (s *Server[P]) Start(ctx context.Context, listeners ...net.Listener) *Loop {
 	s.prepare()
-	s.inbox = newInbox(limit(s.MaxBacklog, 64<<10))
+	s.inbox = newInbox(limit(s.MaxBacklog, defaultMaxBacklog))
 	ctx, cancel := context.WithCancel(ctx)
 	return startLoop(s.inbox, cancel, func() error { return cmp.Or(s.serve(ctx, listeners), stream.ErrShutdown) })
 }
 
 // Conns returns the connections of the players who have joined and not left, in no
 // order. The slice is shared until that changes, so do not modify it.
+//
+// A player is not among them until its join has returned, since a client that join refuses
+// must not get others' broadcasts. To tell everyone of a newcomer, use [Send] for it as well.
 func (s *Server[P]) Conns() []*Conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -147,10 +161,14 @@ func (s *Server[P]) prepare() {
 		panic("peer: the server has already started; give all listeners to one call")
 	}
 	s.digest = fingerprint.Digest(s.protocol.Fingerprint)
-	s.logger = cmp.Or(s.Config.Logger, slog.Default())
-	s.maxCalls = limit(s.MaxCalls, 256)
+	s.logger = throttle.New(cmp.Or(s.Config.Logger, slog.Default()))
+	s.maxCalls = limit(s.MaxCalls, defaultMaxCalls)
+	s.places.init(s.maxCalls)
+	s.rations.init(s.Config.ReadRate)
+	s.versions = newVersionChecks(s.protocol.Fingerprint)
 
-	interval, idle := cmp.Or(max(s.PingInterval, 0), 5*time.Second), cmp.Or(s.Config.IdleTimeout, time.Minute)
+	interval := cmp.Or(max(s.PingInterval, 0), 5*time.Second)
+	idle := cmp.Or(s.Config.IdleTimeout, time.Minute)
 	if idle > 0 {
 		interval = min(interval, idle/3)
 	}
@@ -176,21 +194,43 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 	go s.hurryShutdown(listener.Closed(), finished)
 
 	values := context.WithoutCancel(ctx)
-	return stream.Serve(ctx, listener, s.Config, func(conn *stream.Conn) error {
-		p := &player[P]{server: s}
+	err := stream.Serve(ctx, accept.WithFarewells(listener, farewell), s.Config, func(conn *stream.Conn) error {
+		p := &player[P]{server: s, account: pace.Of(conn).Account()}
 		p.init(values, conn, &s.host)
 		return p.serve()
 	})
+	s.awaitInGrace(func() bool { return !s.places.inUse() }) // for the calls of players who had left
+	return err
 }
 
-// hurryShutdown says goodbye to the players whose handlers are still busy, or wait
-// for a Drain, halfway through the grace period. After it they could not be told.
+// farewell returns the Goodbye for a client that there is no room for.
+func farewell(text string) []byte {
+	goodbye := control{flag: flagGoodbye, reason: reasonRefused, text: text}
+	return goodbye.appendMessage(nil)
+}
+
+// awaitInGrace waits during a shutdown until done reports true, or the time is up.
+func (h *host) awaitInGrace(done func() bool) {
+	for !done() && !h.isOverdue() {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func (h *host) isOverdue() bool {
+	select {
+	case <-h.overdue:
+		return true
+	default:
+		return false
+	}
+}
+
+// hurryShutdown says goodbye to the players whose handlers or calls are still busy, or wait
+// for a Drain, shortly before the grace period ends. After it they could not be told.
 func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
 	<-begun
-	patience := time.Second
-	if s.Config.GracePeriod > 0 {
-		patience = s.Config.GracePeriod / 2
-	}
+	grace := cmp.Or(max(s.Config.GracePeriod, 0), 2*time.Second)
+	patience := grace - grace/10
 	select {
 	case <-finished:
 		return
@@ -210,7 +250,7 @@ func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
 func (h *host) noteUnhandled(route message.Route) {
 	if name, declared := h.protocol.Names[route]; declared {
 		if _, logged := h.unhandled.LoadOrStore(route, true); !logged {
-			h.logger.Warn("peer: skipping a message that has no handler", "message", name)
+			h.logger.Log(context.Background(), slog.LevelWarn, "peer: skipping a message that has no handler", "message", name)
 		}
 	}
 }
