@@ -12,7 +12,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Joined) AppendBinary(dst []byte) ([]byte, error) {
@@ -437,7 +437,7 @@ func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 var wireGenSnapshot_World = wire.Snapshot[World]{
 	Tables: []wire.Table{
 		0: {
-			Path: "World", Words: 1, Blobs: 0,
+			Path: "World", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "World.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
@@ -446,8 +446,8 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 		1: {
-			Path: "World.Players", Words: 3, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 12,
+			Path: "World.Players", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "World.Players", Kind: wire.VarintColumn, At: 0, Bits: 32},
 			},
@@ -459,8 +459,8 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 		2: {
-			Path: "World.Bots", Words: 3, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 12,
+			Path: "World.Bots", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "World.Bots", Kind: wire.VarintColumn, At: 0, Bits: 32},
 			},
@@ -472,23 +472,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
-		},
-	},
+	Read:   wireGenReadMessage_World,
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
 }
@@ -516,11 +500,11 @@ func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
 		if d.Failed() {
 			return d.Err("[].ID", i)
 		}
-		wire.Set(&x.X, d.Stepped(0.25))
+		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.25))
+		wire.Set(&x.Y, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
@@ -569,8 +553,8 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 		row2 := (*[3]uint32)(words[3*i:])
 		x := &v.Players[i]
 		x.ID = row2[0]
-		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.25))
-		wire.Set(&x.Y, float64(float64(int32(row2[2]))*0.25))
+		wire.Set(&x.X, float64(float64(wire.Clamp(int32(row2[1]), -2147483648, 2147483583))*0.25))
+		wire.Set(&x.Y, float64(float64(wire.Clamp(int32(row2[2]), -2147483648, 2147483583))*0.25))
 	}
 	first2, n2 := tables[2].Of(0)
 	wire.Resize(&v.Bots, n2)
@@ -579,8 +563,8 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 		row3 := (*[3]uint32)(words2[3*i2:])
 		x2 := &v.Bots[i2]
 		x2.ID = row3[0]
-		wire.Set(&x2.X, float64(float64(int32(row3[1]))*0.25))
-		wire.Set(&x2.Y, float64(float64(int32(row3[2]))*0.25))
+		wire.Set(&x2.X, float64(float64(wire.Clamp(int32(row3[1]), -2147483648, 2147483583))*0.25))
+		wire.Set(&x2.Y, float64(float64(wire.Clamp(int32(row3[2]), -2147483648, 2147483583))*0.25))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/gamewire/gamewire/internal/cursor"
@@ -71,12 +72,12 @@ func controlField(name string, t schema.Type) *schema.Field {
 // identifyControl works out what a known control message is about. A Call or a Reply
 // stands for the declared message that it carries, where that is known.
 func (c *Conversation) identifyControl(flag uint8, content []byte) entry {
-	const idLen, routeLen, digestAt = 4, 2, 5
+	const idLen, routeLen, digestAt, digestLen = 4, 2, 5, 16
 	p := c.protocol
 	e := entry{name: controls[flag].Name, control: controls[flag], content: content}
 	switch {
-	case flag == flagHello && len(content) >= digestAt+len(p.digest):
-		if [16]byte(content[digestAt:]) != p.digest {
+	case flag == flagHello && len(content) >= digestAt+digestLen:
+		if !slices.Contains(p.digests, [digestLen]byte(content[digestAt:])) {
 			e.note = "the client was generated from another version of the protocol"
 		}
 	case flag == flagAck && len(content) >= routeLen:

@@ -22,7 +22,7 @@ type Protocol struct {
 	byName    map[string]*schema.Message
 	byRoute   map[message.Route]*schema.Message
 	constants map[*schema.Enum]map[string]string // each name, by its value in decimal
-	digest    [16]byte                           // that a client of this protocol sends in its Hello
+	digests   [][16]byte                         // that a client of this protocol sends in its Hello, by the release that generated it
 }
 
 // Load reads the text of a wire.json.
@@ -38,7 +38,7 @@ func Load(text []byte) (*Protocol, error) {
 		byName:    map[string]*schema.Message{},
 		byRoute:   map[message.Route]*schema.Message{},
 		constants: map[*schema.Enum]map[string]string{},
-		digest:    fingerprint.Digest(string(declared.Fingerprint())),
+		digests:   [][16]byte{fingerprint.Digest(declared.Fingerprint()), fingerprint.Digest(declared.FirstFingerprint())},
 	}
 	for _, m := range declared.Messages {
 		if p.byName[m.Name] = m; !m.Routed() {

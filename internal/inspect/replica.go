@@ -7,7 +7,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/schema"
@@ -34,46 +33,43 @@ type skippedExtension struct {
 }
 
 // state is a replica's tables, which are valid until it applies the next snapshot.
-type state struct{ tables []wire.Rows }
-
-// NewReplica asks a zero value of its type for the description, and a zero state cannot
-// know its schema. So newReplica leaves the description here for the length of that call.
-var handover struct {
-	sync.Mutex
-	description *wire.Snapshot[state]
+type state struct {
+	tables []wire.Rows
+	// plain is the ordinary message of a plain snapshot, on its way to being packed.
+	plain []byte
 }
-
-// WireSnapshot implements snapshot.Declared.
-func (*state) WireSnapshot() *wire.Snapshot[state] { return handover.description }
-
-// AppendBinary implements snapshot.Declared. Only a Source calls it.
-func (*state) AppendBinary(dst []byte) ([]byte, error) { return dst, errors.ErrUnsupported }
 
 func newReplica(m *schema.Message) *replica {
 	r := &replica{declared: m}
-	description := &wire.Snapshot[state]{Plain: m.Snapshot.Plain, Unpack: func(tables []wire.Rows, s *state) error {
-		s.tables = tables
-		return nil
-	}}
+	description := &wire.Snapshot[state]{
+		Read: r.readPlain,
+		Pack: r.packPlain,
+		Unpack: func(tables []wire.Rows, s *state) error {
+			s.tables = tables
+			return nil
+		},
+	}
 	for _, t := range m.Snapshot.Tables {
-		table := wire.Table{Path: t.Path, Words: t.Words, Blobs: t.Blobs, Keys: describeColumns(t.Keys), Group: describeGroup(t.Group)}
+		table := wire.Table{
+			Path: t.Path, Words: t.Words, Blobs: t.Blobs, RowSize: int64(t.FixedRowSize()),
+			Keys: describeColumns(t.Keys), Group: describeGroup(t.Group),
+			Skipped: func(id uint8) { r.noteSkipped(t, id) },
+		}
 		if t.Kind == schema.TableArray {
 			table.Parent, table.Array, table.Limit = t.Parent.Index, true, int(t.Type.Length)
 		} else if t.Kind != schema.TableRoot {
 			table.Parent, table.Limit = t.Parent.Index, int(t.Type.Limit())
 		}
-		table.Skipped = func(id uint8) {
-			if x := (skippedExtension{t, id}); !slices.Contains(r.skipped, x) {
-				r.skipped = append(r.skipped, x)
-			}
-		}
 		description.Tables = append(description.Tables, table)
 	}
-	handover.Lock()
-	defer handover.Unlock()
-	handover.description = description
-	r.Replica = snapshot.NewReplica[state]()
+	r.Replica = snapshot.NewReplicaOf(description)
 	return r
+}
+
+func (r *replica) noteSkipped(t *schema.Table, id uint8) {
+	if x := (skippedExtension{t, id}); !slices.Contains(r.skipped, x) {
+		r.skipped = append(r.skipped, x)
+	}
 }
 
 func describeGroup(g *schema.Group) wire.Group {
@@ -103,12 +99,10 @@ func describeColumns(columns []*schema.Column) (described []wire.Column) {
 
 // checkContent reads the bytes of a content column, and writes nothing.
 func checkContent(in *wire.Decoder, n *schema.Node) error {
-	var content []byte
-	for in.More() {
-		content = append(content, in.View(1)...)
-	}
+	content := in.View(in.Len())
 	d := decoder{writer: writer{muted: 1}}
-	if d.start(len(content)); !d.contentColumn(content, n) {
+	d.start(len(content))
+	if !d.contentColumn(content, n) {
 		return d.err("")
 	}
 	return nil

@@ -112,7 +112,7 @@ func (d *decoder) list(n int, element func(i int) bool) bool {
 func joinWords(n *schema.Node, words []uint32) uint64 {
 	switch t := n.Type; {
 	case t.Encoding == schema.Stepped:
-		return floatBits(t, float64(int32(words[0]))*t.Step)
+		return steppedBits(t, int32(words[0]))
 	case t.Kind == schema.KindTime:
 		return uint64(wire.JoinTime(words[0], words[1]).UnixMicro())
 	case n.Wide():

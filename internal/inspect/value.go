@@ -9,6 +9,7 @@ import (
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/message"
+	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
 // decoder reads values by their schema, and writes each as it goes. A method that
@@ -205,7 +206,7 @@ func readNumber(c *cursor.Cursor, t *schema.Type) (bits uint64) {
 	at, size := c.Off, int(t.Kind.Width())
 	switch varintWidth := uint(max(8*size, 32)); t.Encoding {
 	case schema.Stepped:
-		return floatBits(t, c.Stepped(t.Step))
+		return steppedBits(t, readSteps(c))
 	case schema.Zigzag:
 		bits = uint64(cursor.Unzigzag(c.Uvarint(varintWidth)))
 	case schema.Varint:
@@ -235,7 +236,12 @@ func widen(t *schema.Type, bits uint64) uint64 {
 	return bits << spare >> spare
 }
 
-func floatBits(t *schema.Type, x float64) uint64 {
+func readSteps(c *cursor.Cursor) int32 { return int32(cursor.Unzigzag(c.Uvarint(32))) }
+
+// steppedBits returns the bits of the float that a number of steps stands for.
+func steppedBits(t *schema.Type, steps int32) uint64 {
+	least, most, _ := t.StepRange()
+	x := float64(float64(wire.Clamp(steps, least, most)) * t.Step)
 	if t.Kind == schema.KindFloat32 {
 		return uint64(math.Float32bits(float32(x)))
 	}

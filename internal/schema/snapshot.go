@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/gamewire/gamewire/internal/transcode"
 )
 
 // maxUnrolled bounds how many times arrays may repeat a value within one row. An
@@ -26,8 +24,6 @@ type Snapshot struct {
 	// Tables starts with the message's own, which has one row. Each other one comes
 	// after its parent.
 	Tables []*Table
-	// Plain says how the rows map to the message's ordinary encoding.
-	Plain transcode.Plan
 }
 
 // TableKind says what a table's rows stand for.
@@ -62,6 +58,20 @@ type Table struct {
 	Row *Node
 	// Group has the columns other than the keys.
 	Group *Group
+}
+
+// FixedRowSize returns what one row adds to a state's size at a replica, apart from its blobs'
+// bytes. It leaves out the columns of extensions, so that it is the same in every version.
+func (t *Table) FixedRowSize() int {
+	size := 4 * len(t.Keys)
+	for _, c := range t.Group.Columns {
+		if c.Kind >= ColumnText {
+			size += 8
+		} else {
+			size += 4
+		}
+	}
+	return size
 }
 
 // Group is a part of a table that is sent together: the fixed fields, or all that one
@@ -165,7 +175,6 @@ func planSnapshot(m *Message) *Snapshot {
 	if p.nodes > MaxNodes {
 		return nil
 	}
-	p.Plain = planPlain(m, root.Row)
 	return &p.Snapshot
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/gamewire/gamewire/internal/cursor"
 )
 
 // Kind is what sort of value a [Type] is. A back end must fail on a kind that it
@@ -138,6 +140,29 @@ func (t *Type) ElemMinSize() int64 {
 		return t.Key.MinSize + t.Elem.MinSize
 	}
 	return 1
+}
+
+// StepRange returns the fewest and the most steps that a stepped float is read as, and whether
+// that is less than the whole range of an int32.
+//
+// A float32 cannot hold every number of steps. Near an end of the range, the nearest float32 may
+// lie past that end, and a value that had been read could then not be written again. So a reader
+// clamps the steps, which gives the next float32 towards zero instead.
+func (t *Type) StepRange() (least, most int32, clamps bool) {
+	writable := func(steps int32) bool {
+		read := float32(float64(steps) * t.Step)
+		return t.Kind != KindFloat32 || cursor.StepsFit(cursor.Steps(float64(read), t.Step))
+	}
+	// A float32 is at most 128 steps off, if it is finite.
+	const farthest = 256
+	least, most = math.MinInt32, math.MaxInt32
+	for !writable(least) && least < math.MinInt32+farthest {
+		least++
+	}
+	for !writable(most) && most > math.MaxInt32-farthest {
+		most--
+	}
+	return least, most, least > math.MinInt32 || most < math.MaxInt32
 }
 
 // String describes t much as Go source with tags would, as in "[]int32 varint".

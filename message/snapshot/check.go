@@ -9,7 +9,6 @@ import (
 // checkState checks what only a whole state shows, and sets its size and each table's
 // Starts. Errors have the offset end.
 func checkState(tables []wire.Table, state *applied, end int) error {
-	var blobBytes, memory int64
 	state.size = 0
 	for i := range tables {
 		t, rows := &tables[i], &state.tables[i]
@@ -21,19 +20,13 @@ func checkState(tables []wire.Table, state *applied, end int) error {
 		if !timesFit(t, &t.Group, rows.Words) {
 			return newError(cursor.TimeFault(), t.Path, end)
 		}
-		count := int64(rowCount(t, rows.Words))
-		state.size, memory = state.size+count*rowSize(t), memory+count*t.RowMemory
+		state.size += int64(rowCount(t, rows.Words)) * t.RowSize
 		for i := range rows.Blobs {
-			blob := &rows.Blobs[i]
-			blobBytes, memory = blobBytes+int64(len(blob.Text)+len(blob.Content)), memory+blob.Memory
+			state.size += int64(len(rows.Blobs[i].Text) + len(rows.Blobs[i].Content))
 		}
 	}
-	if state.size += blobBytes; state.size > maxSize {
+	if state.size > maxSize {
 		return newError(sizeFault(state.size), tables[0].Path, end)
-	}
-	// Each snapshot's contents keep to a budget, but they could add up over many.
-	if limit := maxValueMemory(blobBytes); memory > limit {
-		return newError(memoryFault(memory, limit), tables[0].Path, end)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
@@ -12,25 +11,18 @@ import (
 // decoder builds a state from a snapshot and its baselines. This file reads which rows
 // differ, and decode_columns.go their values.
 type decoder struct {
-	tables []wire.Table
+	tables    []wire.Table
+	packPlain func(packer *wire.Packer, content []byte) error
 	bitReader
-	walker
 
 	newest           *applied // of those that the replica holds, or nil
 	now, last, older *applied // the last two are nil if there is no such baseline
 	slope            int64
-	rowsLeft         int   // how many more rows the input may add
-	memoryLeft       int64 // how much more memory its contents may take
-	addedMemory      int64 // what the new rows take in a value
+	rowsLeft         int // how many more rows the input may add
 
 	// The rest is memory to work in.
 	patches                              []patch // by table
 	kept, keys, values, nonzero, indexes []uint32
-
-	// These are for a plain snapshot.
-	contents  []partialContent
-	plainSize int64 // of the rows so far
-	fieldEnd  int   // of the extension field that is being read
 }
 
 // patch is a table that is being built from the baseline's.
@@ -57,8 +49,8 @@ func (a *applied) rows(table int) wire.Rows {
 // decode fills in next. states are those that the replica holds.
 func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	d.reset(data)
-	allowed := budget.Total(int64(len(data)))
-	d.now, d.rowsLeft, d.memoryLeft, d.addedMemory = next, 8*len(data), allowed, 0
+	d.now = next
+	d.rowsLeft = 8 * len(data)
 	d.patches = resized(d.patches, len(d.tables))
 	plain, err := d.header(states)
 	if err != nil {
@@ -74,12 +66,7 @@ func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	if !d.ok() {
 		return d.err
 	}
-	err = checkState(d.tables, next, len(data))
-	d.instances, d.contents = reuse(d.instances, maxRecords(next.size)), reuse(d.contents, maxRecords(next.size))
-	if err == nil && d.addedMemory > allowed {
-		err = newError(memoryFault(d.addedMemory, allowed), d.tables[0].Path, len(data))
-	}
-	return err
+	return checkState(d.tables, next, len(data))
 }
 
 // zerosUpTo reads padding up to the bit at end.
@@ -152,7 +139,7 @@ func (d *decoder) rows(p *patch) {
 	}
 
 	added := int64(d.number(0))
-	if !d.allowRows(p.Table, added, (int64(keptCount)+added)*rowSize(p.Table)) {
+	if !d.allowRows(added, (int64(keptCount)+added)*p.RowSize) {
 		return
 	}
 	if d.addedKeys(p, int(added)); d.ok() {
@@ -167,15 +154,15 @@ func (d *decoder) rows(p *patch) {
 	}
 }
 
-// allowRows counts new rows of t against the input's limits, before any memory is taken for
+// allowRows counts new rows against the input's limits, before any memory is taken for
 // them. size is the least that the state's size will then be.
-func (d *decoder) allowRows(t *wire.Table, added, size int64) bool {
+func (d *decoder) allowRows(added, size int64) bool {
 	if added > int64(d.rowsLeft) {
 		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows are more than one for each bit of the input", added))
 	} else if size > maxSize {
 		d.fail(sizeFault(size))
 	} else {
-		d.rowsLeft, d.addedMemory = d.rowsLeft-int(added), d.addedMemory+added*t.RowMemory
+		d.rowsLeft -= int(added)
 	}
 	return d.ok()
 }

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"errors"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
@@ -189,27 +188,25 @@ func (d *decoder) blobs(p *patch, c *wire.Column, added, rawGroup bool) {
 }
 
 // blob reads and checks the bytes of one text or content.
-func (d *decoder) blob(c *wire.Column, length int64) (blob wire.Blob) {
+func (d *decoder) blob(c *wire.Column, length int64) wire.Blob {
 	if !d.has(8*length) || length == 0 {
-		return blob
+		return wire.Blob{}
 	}
-	return d.checkedBlob(c, d.bytes(int(length)))
+	bytes := d.bytes(int(length))
+	var bad *message.Error
+	switch {
+	case c.Kind == wire.TextColumn && len(bytes) > c.Limit:
+		d.fail(wire.TooLong(len(bytes), c.Limit))
+	case c.Kind == wire.ContentColumn && errors.As(c.Check(wire.NewClientDecoder(bytes, 0)), &bad):
+		d.fail(cursor.Faultf(bad.Err, "in the value%s, at its byte %d: %s", bad.Field, bad.Offset, bad.Reason))
+	}
+	return newBlob(c, bytes)
 }
 
-// checkedBlob checks a text or a content, and returns a blob that keeps bytes.
-func (d *decoder) checkedBlob(c *wire.Column, bytes []byte) wire.Blob {
+// newBlob returns a blob of column c, which may keep bytes.
+func newBlob(c *wire.Column, bytes []byte) wire.Blob {
 	if c.Kind == wire.TextColumn {
-		if len(bytes) > c.Limit {
-			d.fail(wire.TooLong(len(bytes), c.Limit))
-		}
 		return wire.Blob{Text: string(bytes)}
 	}
-	memory, err := c.CheckContent(bytes)
-	var bad *message.Error
-	if errors.As(err, &bad) {
-		d.fail(cursor.Faultf(bad.Err, "in the value%s, at its byte %d: %s", bad.Field, bad.Offset, bad.Reason))
-	} else if d.memoryLeft -= memory; d.memoryLeft < 0 {
-		d.fail(cursor.Faultf(message.ErrTooLarge, "the values need more memory than the budget of %s", budget.Description))
-	}
-	return wire.Blob{Content: bytes, Memory: memory}
+	return wire.Blob{Content: bytes}
 }

@@ -12,6 +12,9 @@
 // some published state, with keyed lists in the order of their keys. A snapshot must arrive
 // whole, unaltered and less than 32,000 ticks late. It is not split to fit a datagram.
 //
+// A transport that loses nothing and keeps the order needs no acknowledgements. Call
+// [Viewer.Delivered] after each send, and the snapshots stay as small at any distance.
+//
 // # What is sent
 //
 //   - Numbers, bools, enums and times, also within structs, arrays and pointers, are predicted
@@ -22,10 +25,7 @@
 //   - Anything else is sent whole when it changes, and nothing within it is predicted: strings,
 //     unions, lists with no key, other maps, and a [N]byte of over 64.
 //
-// A world in which nothing changes costs about 3 bytes. When changes would be longer than the
-// ordinary message, as with random values, that message is sent instead. So a snapshot is at
-// most 2 bytes longer than the result of MarshalBinary, or 3 to 7 bytes for a viewer that has
-// no recent acknowledgement. The one exception is the padding described under Limits.
+// A world in which nothing changes costs about 3 bytes.
 //
 // Any struct can gain an optional extension. Older replicas skip it, and newer ones read
 // zero from an older source.
@@ -33,16 +33,13 @@
 // # Limits
 //
 // A state's size is counted as 4 bytes for each number, 8 for one of 64 bits, and 8 plus its
-// length for any other value. It may be at most 16 MiB, and the state's entities may take at
-// most 64 MiB as Go values. A source keeps up to 64 states and 64 MiB, and a replica up to 64
-// states and 128 MiB. A replica's real memory is up to six times that count if the states
-// consist of very short strings, unions or lists.
+// length for any other value. [Source.Publish] refuses a state of over 16 MiB, and a replica of any
+// compatible version accepts every state that Publish does. Fields that are not sent count for
+// nothing. Each side keeps up to 64 states and 64 MiB.
 //
-// So that a small input cannot make a replica allocate much, a snapshot may add at most one
-// entity for each of its bits. Those entities may take 4 MiB plus 29 times its length of
-// memory, and so may the values that it sends whole. A source pads a snapshot with zeros
-// where it would pass a limit. It goes by its own version of the type, so a newer replica,
-// whose entities are larger, can refuse a snapshot that adds over 4 MiB of them.
+// A snapshot may add at most one entity for each of its bits, so a replica's memory follows the
+// bytes that it has received. A source pads a snapshot with zeros if its entities take less.
+// A replica does not count the memory of the Go value, so apply only snapshots from your own server.
 //
 // docs/snapshots.md is the guide, and docs/wire-formats.md gives every bit.
 package snapshot

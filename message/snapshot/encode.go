@@ -7,13 +7,10 @@ import "github.com/gamewire/gamewire/message/wiregen/wire"
 type encoder struct {
 	tables []wire.Table
 	out    bitWriter
-	plain  plainEncoder
 
 	now, last, older *published // the last two are nil if there is no such baseline
 	slope            int64
-	addedRows        int64
-	addedMemory      int64 // what those rows take in a value
-	contents         contentSet
+	addedRows        int
 
 	// The rest is memory to work in.
 	differences []difference // by table
@@ -22,45 +19,28 @@ type encoder struct {
 	lists       listWriter
 }
 
-// encode appends a snapshot to e.out, from its third byte on. It reports whether the first
-// two must have the plainFlag.
-func (e *encoder) encode(h header, now, last, older *published) (flagged bool) {
-	w := &e.out
-	start := w.bitPosition
-	e.now, e.last, e.older, e.slope = now, last, older, h.slope()
-	e.addedRows, e.addedMemory = 0, 0
-	e.contents.reset(now)
+// encode appends a snapshot to e.out, from its third byte on.
+func (e *encoder) encode(h header, now, last, older *published) {
+	e.now, e.last, e.older = now, last, older
 	if h.age == 0 {
 		e.last = nil
 	}
 	if h.gap == 0 {
 		e.older = nil
 	}
-	h.write(w)
-	// A viewer with no baseline needs the whole sequence number, so its message comes after
-	// the header and at least one 0 bit. For any other, the message replaces the header.
-	beforeMessage := start
-	if h.age == 0 {
-		beforeMessage = w.bitPosition
-	}
+	e.slope = h.slope()
+	e.addedRows = 0
 	e.differences = resized(e.differences, len(e.tables))
+
+	w := &e.out
+	start := w.whole()
+	h.write(w)
 	e.table(w, 0)
 	w.align()
-	// Rows that are all alike can take fewer bytes than a replica demands for so many.
-	size := sequenceSize + w.whole() - start.whole()
-	for memory := max(e.addedMemory, e.contents.memory(now, size)); !mayAdd(size, e.addedRows, memory); size++ {
+	// A replica takes at most one new row for each bit, and rows that are all alike can take less.
+	for size := sequenceSize + w.whole() - start; size*8 < e.addedRows; size++ {
 		w.bits(0, 8)
 	}
-
-	zeros := int(wire.Bit(h.age == 0))
-	message, shorter := e.plain.shorterThan(w.whole()-(beforeMessage.length+zeros+7)/8, now)
-	if shorter {
-		w.bitPosition = beforeMessage
-		w.bits(0, uint(zeros))
-		w.align()
-		w.bytes(message)
-	}
-	return shorter && h.age > 0
 }
 
 // table writes a table and those within it, and reports whether any has changed.
@@ -77,7 +57,7 @@ func (e *encoder) table(w *bitWriter, index int) bool {
 			e.addedWords(w, d, &d.Keys[i], false)
 		}
 		d.changed.write(w, rowCount(d.Table, d.now.Words)-len(d.added))
-		e.addedRows, e.addedMemory = e.addedRows+int64(len(d.added)), e.addedMemory+int64(len(d.added))*d.RowMemory
+		e.addedRows += len(d.added)
 	} else if e.last != nil {
 		w.flag(len(d.changes) > 0)
 	}

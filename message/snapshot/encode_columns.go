@@ -158,10 +158,6 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, raw 
 	if raw {
 		w.numbers(lengths, rawLengthOrder)
 	} else if len(spans) > 0 {
-		// The raw form is only ever tried after this one, so each blob is added once.
-		for _, span := range spans {
-			e.contents.add(c, span)
-		}
 		code := bestCode(lengths)
 		w.bits(code.form(), code.formBits())
 		e.lists.write(w, code, lengths)

@@ -69,3 +69,27 @@ func ExampleReplica_Came() {
 	// spawn 8
 	// despawn 3
 }
+
+// A recording from the first release may hold plain snapshots, which only Go's replica reads.
+// Playing it through a new source gives one that every client reads.
+func Example_convertRecording() {
+	recording := [][]byte{{0x00, 0x01, 0xc0, 0x00}, {0x80, 0x02, 0x00}}
+
+	replica, source := snapshot.NewReplica[World](), snapshot.NewSource[World]()
+	var viewer snapshot.Viewer
+	var world World
+	for _, old := range recording {
+		if _, err := replica.Apply(old, &world); err != nil {
+			log.Fatal(err)
+		}
+		if err := source.Publish(&world); err != nil {
+			log.Fatal(err)
+		}
+		converted := source.Append(nil, &viewer)
+		viewer.Delivered()
+		fmt.Printf("% x\n", converted)
+	}
+	// Output:
+	// 00 01 e0
+	// 00 02 60
+}

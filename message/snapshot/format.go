@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
@@ -27,16 +26,12 @@ type Declared[T any] interface {
 const (
 	// historyLength is how many snapshots each side keeps.
 	historyLength = 64
-	// maxHistorySize bounds the sizes of a source's snapshots together. A replica keeps
-	// twice as much, since its version of the type may have more extensions.
+	// maxHistorySize bounds the sizes of the states that either side keeps.
 	maxHistorySize = 64 << 20
-	// maxSize bounds one snapshot's rows and blobs, as counted by rowSize.
+	// maxSize bounds one state's rows and blobs.
 	maxSize = 16 << 20
 	// maxInput is more than any snapshot of maxSize can take on the wire.
 	maxInput = 64 << 20
-	// maxRowMemory bounds what a snapshot's rows take in a Go value, which may be far
-	// more than their size if the elements have fields that are not sent.
-	maxRowMemory = 64 << 20
 )
 
 // The orders of the numbers that are not in a list. Others have order 0.
@@ -48,17 +43,12 @@ const (
 // pastEveryID stands for the end of a series of extensions, whose IDs take one byte.
 const pastEveryID = 256
 
-// mayAdd reports whether a replica lets a snapshot of that size add so many rows, which take
-// that much memory in a value. This bounds what a small input can make it allocate.
-func mayAdd(size int, rows, memory int64) bool {
-	return rows <= 8*int64(size) && memory <= budget.Total(int64(size))
-}
+// A replica must accept every state that a source may send, although their versions of the
+// type may have different extensions. So a replica leaves extensions' columns out of a state's
+// size, and a source counts them. The replica's count, by Table.RowSize, is then never the larger.
 
-// maxValueMemory bounds what a whole state takes in a value, given the bytes of its blobs.
-func maxValueMemory(blobBytes int64) int64 { return maxRowMemory + 32*blobBytes }
-
-// rowSize returns what one row of t counts towards maxSize, apart from its blobs' bytes.
-func rowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }
+// fullRowSize returns what one row of t adds to a state's size at a source, apart from its blobs' bytes.
+func fullRowSize(t *wire.Table) int64 { return 4*int64(t.Words) + 8*int64(t.Blobs) }
 
 // rowCount returns the number of rows in the words of a table.
 func rowCount(t *wire.Table, words []uint32) int {
@@ -166,11 +156,6 @@ func rowAt(t *wire.Table, start int32) int { return int(start) / max(t.Words, 1)
 // sizeFault is the fault of a snapshot that is over maxSize.
 func sizeFault(size int64) wire.Fault {
 	return cursor.Faultf(cursor.ErrTooLarge, "the snapshot's rows take %d bytes, past the limit of %d", size, maxSize)
-}
-
-// memoryFault is the fault of a snapshot whose value would take too much memory.
-func memoryFault(memory, limit int64) wire.Fault {
-	return cursor.Faultf(cursor.ErrTooLarge, "the snapshot's value needs %d bytes of memory, past the limit of %d", memory, limit)
 }
 
 // reuse empties s, for about n new elements. If every state in a history kept the largest

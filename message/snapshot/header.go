@@ -2,13 +2,12 @@ package snapshot
 
 import "slices"
 
-// A snapshot starts with two bytes: a flag, and the low bits of its sequence number. If
-// the flag is set, the rest is the ordinary message. Otherwise the rest starts with a header.
+// A snapshot starts with two bytes: a flag, and the low bits of its sequence number. A header
+// follows. The flag is set only in a plain snapshot, which has no header; see plain.go.
 const (
 	sequenceSize = 2
 	sequenceBits = 15
 	sequenceMask = 1<<sequenceBits - 1
-	plainFlag    = 1 << sequenceBits
 )
 
 // header is all that decides a snapshot's bytes after the first two.
@@ -59,7 +58,7 @@ func (d *decoder) header(states []*applied) (plain bool, err error) {
 	if from.gap > 0 {
 		d.older = findState(states, seq-from.age-from.gap)
 	}
-	// A source sets the flag only for a viewer that has a baseline. A snapshot that seems
+	// A source set the flag only for a viewer that has a baseline. A snapshot that seems
 	// further ahead than a baseline can be old is a very late one whose low bits have wrapped.
 	tooFar := plain && (d.newest == nil || seq-d.newest.seq >= historyLength)
 	if tooFar || from.age > 0 && d.last == nil || from.gap > 0 && d.older == nil {

@@ -23,7 +23,7 @@ var (
 )
 
 // Replica rebuilds the states of a T from the snapshots for one [Viewer]. It keeps the
-// last 64 that it has applied, or fewer if they would pass 128 MiB.
+// last 64 that it has applied, or fewer if they would pass 64 MiB.
 //
 // A Replica is for one goroutine at a time.
 type Replica[T any] struct {
@@ -44,8 +44,16 @@ type applied struct {
 
 // NewReplica returns a Replica that holds nothing yet.
 func NewReplica[T any, P Declared[T]]() *Replica[T] {
-	described := P(new(T)).WireSnapshot()
-	return &Replica[T]{unpack: described.Unpack, decoder: decoder{tables: described.Tables, walker: walker{plan: described.Plain}}}
+	return NewReplicaOf(P(new(T)).WireSnapshot())
+}
+
+// NewReplicaOf is [NewReplica] for a tool that has no generated code, such as wiredump, and so
+// describes the type itself. The description's form may change with any release.
+func NewReplicaOf[T any](described *wire.Snapshot[T]) *Replica[T] {
+	r := &Replica[T]{unpack: described.Unpack}
+	r.decoder.tables = described.Tables
+	r.decoder.packPlain = func(packer *wire.Packer, content []byte) error { return packPlain(described, packer, content) }
+	return r
 }
 
 // Apply sets *v to the state in a snapshot, and returns the sequence number to
@@ -71,7 +79,7 @@ func (r *Replica[T]) Apply(data []byte, v *T) (seq uint32, err error) {
 	}
 
 	r.spare = nil
-	for len(r.states) == historyLength || r.size+next.size > 2*maxHistorySize {
+	for len(r.states) == historyLength || r.size+next.size > maxHistorySize {
 		r.spare, r.size = r.states[0], r.size-r.states[0].size
 		r.states = slices.Delete(r.states, 0, 1)
 	}

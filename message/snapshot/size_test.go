@@ -1,9 +1,6 @@
 package snapshot_test
 
 import (
-	"fmt"
-	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/dev/traces"
@@ -42,44 +39,6 @@ func TestWorldAtRestWithAClockIsUnder8Bytes(t *testing.T) {
 		for _, data := range sent[lag:] {
 			if len(data) >= 8 {
 				t.Fatalf("%x at lag %d", data, lag)
-			}
-		}
-	}
-}
-
-// Each tick's values have nothing to do with the last's. Package worlds tries many more shapes.
-func TestRandomValuesCostOnlyAHeaderMoreThanAMessage(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for name, number := range map[string]func() float32{
-		"in a narrow range": func() float32 { return random.Float32() - 0.5 },
-		"in a wide range":   func() float32 { return (random.Float32() - 0.5) * 2e6 },
-		"of any magnitude":  func() float32 { return float32(math.Ldexp(random.Float64()-0.5, random.IntN(30)-6)) },
-	} {
-		for _, n := range []int{1, 2, 3, 5, 20, 1000} {
-			for _, randomKeys := range []bool{false, true} {
-				t.Run(fmt.Sprint(n, " ", name, ", random keys ", randomKeys), func(t *testing.T) {
-					states, plain := make([]traces.Battle, 20), make([][]byte, 20)
-					for tick := range states {
-						states[tick].Tick = random.Uint32()
-						for i := range uint32(n) {
-							if randomKeys {
-								i = random.Uint32()&^1023 | i
-							}
-							states[tick].Fighters = append(states[tick].Fighters, traces.Fighter{
-								ID: i, X: number(), Y: number(), Heading: uint8(random.Uint32()), Health: uint16(random.Uint32()),
-								Team: uint8(random.Uint32()), Attacking: random.IntN(2) == 0, Name: string(wiretest.Noise(random.Uint64(), random.IntN(12))),
-							})
-						}
-						plain[tick] = wiretest.Encode(t, &states[tick])
-					}
-					sent, err := traces.Snapshots(states, 1)
-					wiretest.NoError(t, err)
-					for tick, header := 0, 3; tick < len(sent); tick, header = tick+1, 2 {
-						if len(sent[tick]) > len(plain[tick])+header {
-							t.Fatalf("tick %d takes %d bytes, and %d as a message", tick, len(sent[tick]), len(plain[tick]))
-						}
-					}
-				})
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/dev/traces"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
 
@@ -45,7 +46,29 @@ func (p *player) holds(t wiretest.TB, want *traces.Battle) {
 	}
 }
 
-func isFull(data []byte) bool { return data[0]&0x80 == 0 && data[2]&0x80 != 0 }
+func isFull(data []byte) bool { return data[2]&0x80 != 0 }
+
+// plain returns a snapshot in the form that the first release could send to a viewer with a baseline.
+func plain(t wiretest.TB, seq uint32, state *traces.Battle) []byte {
+	return append([]byte{0x80 | byte(seq>>8), byte(seq)}, wiretest.Encode(t, state)...)
+}
+
+func TestChangesBuildOnAPlainSnapshot(t *testing.T) {
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	for tick, state := range traces.Fight(10, 12) {
+		wiretest.NoError(t, source.Publish(&state))
+		data := source.Append(nil, &p.viewer)
+		if tick%3 == 1 {
+			data = plain(t, uint32(tick+1), &state)
+			_, err := p.replica.Apply(data[:len(data)-1], &p.battle)
+			wiretest.Fails(t, err, message.ErrTruncated)
+		}
+		seq, err := p.replica.Apply(data, &p.battle)
+		wiretest.NoError(t, err)
+		p.viewer.Ack(seq)
+		p.holds(t, &state)
+	}
+}
 
 // The link reorders freely within its delay, and the sequence number wraps during the game.
 func TestLossyLinkAcrossAWrap(t *testing.T) {
@@ -119,12 +142,12 @@ func TestVeryLateSnapshotsAreDropped(t *testing.T) {
 	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
 	var late [][]byte
 	for tick := range uint32(32_000) {
-		// Each random clock makes a plain snapshot, and each repeated one a change.
-		state := traces.Battle{Tick: tick / 2 * (tick / 2) * 0x9e3779b1}
+		state := traces.Battle{Tick: tick}
 		wiretest.NoError(t, source.Publish(&state))
 		data, seq := p.receive(t, source)
-		if p.viewer.Ack(seq); tick < 6 {
-			late = append(late, data)
+		p.viewer.Ack(seq)
+		if tick < 3 {
+			late = append(late, data, plain(t, seq, &state))
 		}
 		for _, data := range late {
 			if _, err := p.replica.Apply(data, &p.battle); err != snapshot.ErrStale && err != snapshot.ErrNoBaseline {
@@ -132,7 +155,6 @@ func TestVeryLateSnapshotsAreDropped(t *testing.T) {
 			}
 		}
 	}
-	wiretest.Equal(t, true, slices.ContainsFunc(late, func(data []byte) bool { return data[0] >= 0x80 }))
 }
 
 func TestAcksOfWhatWasNotSentAreIgnored(t *testing.T) {
@@ -183,6 +205,46 @@ func TestViewersShareEncodings(t *testing.T) {
 		viewers[0].Ack(uint32(tick + 501))
 	}
 	wiretest.Equal(t, 3, source.Encodings())
+}
+
+// Each viewer acknowledges just two states, so that no two have the same baselines.
+func TestChosenAcksCannotMultiplyEncodings(t *testing.T) {
+	const ticks = 64
+	source, states := snapshot.NewSource[traces.Battle](), traces.Fight(5, ticks)
+	var players []*player
+	for range 256 {
+		players = append(players, newPlayer())
+	}
+	for tick := range states {
+		wiretest.NoError(t, source.Publish(&states[tick]))
+		for i, p := range players {
+			p.receive(t, source)
+			p.holds(t, &states[tick])
+			if age, gap := 1+uint32(i%16), 1+uint32(i/16); tick == ticks-2 {
+				p.viewer.Ack(ticks - age)
+				p.viewer.Ack(ticks - age - gap)
+			}
+		}
+	}
+	wiretest.Equal(t, 16+16, source.Encodings()) // the first ones, and one more for each age
+}
+
+func TestDeliveredSnapshotsNeedNoAcks(t *testing.T) {
+	states := traces.Fight(20, 30)
+	want, err := traces.Snapshots(states, 1)
+	wiretest.NoError(t, err)
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	p.viewer.Delivered() // nothing has been sent yet
+	for tick := range states {
+		wiretest.NoError(t, source.Publish(&states[tick]))
+		data, _ := p.receive(t, source)
+		p.viewer.Delivered()
+		wiretest.Equal(t, want[tick], data)
+	}
+	p.viewer.Forget()
+	wiretest.NoError(t, source.Publish(&states[0]))
+	data, _ := p.receive(t, source)
+	wiretest.Equal(t, true, isFull(data))
 }
 
 func TestOrderOfEntitiesDoesNotMatter(t *testing.T) {
@@ -282,7 +344,7 @@ func TestHistoryOfLargeStatesIsShorter(t *testing.T) {
 		}
 	}
 	wiretest.Equal(t, 15, source.Held())
-	wiretest.Equal(t, 31, p.replica.Held())
+	wiretest.Equal(t, 15, p.replica.Held())
 }
 
 func TestMemoryOfALargeStateIsLetGo(t *testing.T) {

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
@@ -24,7 +25,7 @@ func NewSource[T any, P Declared[T]]() *Source[T] {
 	return &Source[T]{
 		pack:         described.Pack,
 		appendBinary: func(v *T, dst []byte) ([]byte, error) { return P(v).AppendBinary(dst) },
-		history:      history{id: new(identity), encoder: encoder{tables: described.Tables, plain: newPlainEncoder(described.Tables, described.Plain)}},
+		history:      history{id: new(identity), encoder: encoder{tables: described.Tables}},
 	}
 }
 
@@ -55,13 +56,12 @@ func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
 	if s.kept == 0 {
 		return dst
 	}
-	seq, from := viewer.next(s.id, s.tick, s.kept)
+	seq, acked := viewer.next(s.id, s.tick, s.kept)
+	from := s.chooseBaselines(acked)
 	s.noteUse(viewer, from)
-	made, first := s.encoding(seq, from), uint16(seq&sequenceMask)
-	if made.flagged {
-		first |= plainFlag
-	}
-	return append(binary.BigEndian.AppendUint16(dst, first), s.encoder.out.buf[made.start:made.end]...)
+	made := s.encoding(seq, from)
+	dst = binary.BigEndian.AppendUint16(dst, uint16(seq&sequenceMask))
+	return append(dst, s.encoder.out.buf[made.start:made.end]...)
 }
 
 // history is the part of a Source that does not depend on its type.
@@ -97,7 +97,6 @@ type published struct {
 type encoding struct {
 	header
 	start, end int
-	flagged    bool // the first two bytes have the plainFlag
 }
 
 // ago returns the state that is that many ticks old.
@@ -140,17 +139,12 @@ func (h *history) blank() *published {
 // add checks and sorts a state that has been packed, and makes it the newest.
 func (h *history) add(next *published) error {
 	tables := h.encoder.tables
-	var memory int64
 	next.size = int64(len(next.Bytes))
 	for i := range tables {
-		rows := int64(rowCount(&tables[i], next.Tables[i].Words))
-		next.size, memory = next.size+rows*rowSize(&tables[i]), memory+rows*tables[i].RowMemory
+		next.size += int64(rowCount(&tables[i], next.Tables[i].Words)) * fullRowSize(&tables[i])
 	}
 	if next.size > maxSize {
 		return newError(sizeFault(next.size), tables[0].Path, 0)
-	}
-	if memory > maxRowMemory {
-		return newError(memoryFault(memory, maxRowMemory), tables[0].Path, 0)
 	}
 	for i := 1; i < len(tables); i++ {
 		if err := h.sorter.sort(&tables[i], &next.Tables[i]); err != nil {
@@ -173,8 +167,36 @@ func (h *history) add(next *published) error {
 	h.tick, h.kept, h.size = h.tick+1, h.kept+1, h.size+next.size
 	h.states[h.tick%historyLength] = next
 	h.encodings, h.encoder.out.bitPosition = h.encodings[:0], bitPosition{}
-	h.encoder.plain.reset(next)
 	return nil
+}
+
+// ownEncodings is how many encodings of one state are made before viewers must share more.
+const ownEncodings = 16
+
+// chooseBaselines picks a viewer's baselines. Bit i of acked says that it has the state that is
+// i ticks old.
+//
+// The best are the two newest. But there are some 2,000 such pairs, and viewers that chose what
+// to acknowledge could ask for an encoding each. So once a state has many encodings, a viewer
+// takes a second baseline only if that spares a new one. That leaves at most one more for each age.
+func (h *history) chooseBaselines(acked uint64) baselines {
+	if acked == 0 {
+		return baselines{}
+	}
+	age := uint32(bits.TrailingZeros64(acked))
+	older := acked >> age &^ 1 // bit i is for the state that is i ticks older than the first baseline
+	if older == 0 {
+		return baselines{age: age}
+	}
+	if len(h.encodings) < ownEncodings {
+		return baselines{age: age, gap: uint32(bits.TrailingZeros64(older))}
+	}
+	for _, made := range h.encodings {
+		if made.age == age && older>>made.gap&1 != 0 {
+			return made.baselines
+		}
+	}
+	return baselines{age: age}
 }
 
 // encoding returns the newest state's encoding, and makes it if no viewer has needed it yet.
@@ -188,13 +210,12 @@ func (h *history) encoding(seq uint32, from baselines) encoding {
 			return made
 		}
 	}
-	// Viewers choose their baselines by what they acknowledge, so they could ask for thousands
-	// of encodings in one tick. Empty the cache when it grows too large.
+	// The encodings of a very large state could take more memory than its history does.
 	if out.whole() > maxHistorySize {
 		h.encodings, out.bitPosition = h.encodings[:0], bitPosition{}
 	}
 	made := encoding{header: wanted, start: out.whole()}
-	made.flagged = h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
+	h.encoder.encode(wanted, h.ago(0), h.ago(from.age), h.ago(from.age+from.gap))
 	made.end = out.whole()
 	h.encodings = append(h.encodings, made)
 	return made

@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"math/bits"
-	"sync"
-)
+import "sync"
 
 // Viewer is what a [Source] knows of one receiver: which snapshots it was sent, and which
 // of them it has acknowledged. The zero value has nothing yet, and gets a full snapshot.
@@ -35,36 +32,48 @@ type identity struct{ _ byte }
 // Ack records that the receiver has applied the snapshot with that sequence number, so
 // that later ones can be sent as changes from it. Acknowledgements may come in any
 // order or not at all. One for a snapshot that this viewer was not sent, or that is too
-// old to use, is ignored. A false one spoils only this viewer's snapshots, and costs the
-// source at most one more encoding a tick.
+// old to use, is ignored. A false one spoils only this viewer's snapshots.
 func (v *Viewer) Ack(seq uint32) {
 	v.mu.Lock()
 	v.acked |= v.sent & (1 << (v.newest - seq))
 	v.mu.Unlock()
 }
 
-// next records that a source is sending this viewer the state of that tick. It returns the
-// snapshot's sequence number, and its baselines: the two newest acknowledged states among
-// the last kept, which are all that the source still has.
-func (v *Viewer) next(source *identity, tick uint32, kept int) (seq uint32, from baselines) {
+// Delivered records that the snapshot which was last appended for this viewer is sure to be
+// applied before any later one. Call it, in place of [Viewer.Ack], after each send on a transport
+// that loses nothing and keeps the order, such as TCP. Each snapshot is then a change from the
+// one before, so its size depends neither on the round trip nor on anything that the receiver says.
+func (v *Viewer) Delivered() {
 	v.mu.Lock()
+	v.acked |= v.sent & 1
+	v.mu.Unlock()
+}
+
+// Forget makes the next snapshot a full one, for a receiver that may have dropped some of those
+// that were [Viewer.Delivered]. The sequence numbers carry on, so its replica needs no notice.
+func (v *Viewer) Forget() {
+	v.mu.Lock()
+	v.sent, v.acked = 0, 0
+	v.mu.Unlock()
+}
+
+// next records that a source is sending this viewer the state of that tick. It returns the
+// snapshot's sequence number, and the states that can be its baselines: bit i is set if the
+// viewer has the state that is i ticks old, and that is among the last kept.
+func (v *Viewer) next(source *identity, tick uint32, kept int) (seq uint32, acked uint64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	if v.source != source {
 		if v.source != nil {
 			v.offset = v.newest + 1 - tick
 		}
-		v.source, v.sent, v.acked = source, 0, 0
+		v.source = source
+		v.sent, v.acked = 0, 0
 	}
 	seq = tick + v.offset
 	passed := seq - v.newest
-	v.newest, v.sent, v.acked = seq, v.sent<<passed|1, v.acked<<passed
-	usable := v.acked & (1<<kept - 1) &^ 1 // a state cannot be its own baseline
-	v.mu.Unlock()
-
-	if usable != 0 {
-		from.age = uint32(bits.TrailingZeros64(usable))
-		if usable &= usable - 1; usable != 0 {
-			from.gap = uint32(bits.TrailingZeros64(usable)) - from.age
-		}
-	}
-	return seq, from
+	v.newest = seq
+	v.sent = v.sent<<passed | 1
+	v.acked <<= passed
+	return seq, v.acked & (1<<kept - 1) &^ 1 // a state cannot be its own baseline
 }

@@ -26,7 +26,7 @@ type Snapshot[T any] interface {
 }
 
 // BroadcastSnapshot publishes v to source, and sends it to each player as changes from
-// what that player has acknowledged. Call it every tick, even if nothing has changed: a
+// the last one that the player was sent. Call it every tick, even if nothing has changed: a
 // player who is falling behind is skipped, and catches up with a later tick.
 //
 // Players may join and leave the list at any time, or move to another source's list. The
@@ -159,6 +159,10 @@ func (l *link) readyFeed(route message.Route, now time.Time) (*feed, error) {
 	if !f.pacer.allows(now) {
 		return nil, nil
 	}
+	if f.pacer.nudges > 0 {
+		// The player is silent, so it may have dropped the snapshots that the next would build on.
+		f.viewer.Forget()
+	}
 	return f, nil
 }
 
@@ -169,6 +173,9 @@ func (f *feed) send(l *link, content []byte, now time.Time) error {
 	if err := l.conn.Send(message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content}); err != nil {
 		return l.sendError(err)
 	}
+	// A stream loses nothing, so the next snapshot can build on this one. Acknowledgements then
+	// only set the pace, and no player can choose baselines that are dear to encode or to send.
+	f.viewer.Delivered()
 	f.pacer.sent(binary.BigEndian.Uint16(content)&sequenceMask, now)
 	return nil
 }
@@ -176,7 +183,6 @@ func (f *feed) send(l *link, content []byte, now time.Time) error {
 // acknowledged handles a client's Ack. One for a type that it was never sent is ignored.
 func (l *link) acknowledged(route message.Route, seq uint32) {
 	if f := l.feeds.Load().find(route); f != nil {
-		f.viewer.Ack(seq)
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.pacer.acknowledged(uint16(seq&sequenceMask), time.Now())

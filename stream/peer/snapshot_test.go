@@ -5,6 +5,7 @@ import (
 	"iter"
 	"log/slog"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -232,6 +233,68 @@ func TestFalseAcksHarmOnlyTheirSender(t *testing.T) {
 		wiretest.Equal(tb, 100, honest.Load())
 		wiretest.NoError(tb, liar.conn.Send(message.Message{Class: controlClass, Flag: flagAck, Content: []byte{3, 1}}))
 		wiretest.ErrorIs(tb, liar.Wait(), message.ErrMalformed)
+	})
+}
+
+// An acknowledgement only says how fast to send. If it chose the baseline, a player could ask
+// for a full snapshot, or for an encoding of its own, on every tick.
+func TestNoAckMakesSnapshotsLarger(t *testing.T) {
+	for name, lie := range map[string]func(seq uint32) uint32{
+		"a high bit": func(seq uint32) uint32 { return seq | 1<<20 },
+		"an old one": func(seq uint32) uint32 { return seq - 2 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTable(t, func(tb *table) {
+				var sizes []int
+				liar := NewClient(v2.Protocol)
+				liar.handlers.Handle(3, 1, func(c *Client, m message.Message) error {
+					sizes = append(sizes, len(m.Content))
+					return c.sendControl(control{flag: flagAck, route: message.Route{Class: 3, Flag: 1}, id: lie(uint32(len(sizes)))})
+				})
+				wiretest.NoError(tb, liar.Connect(context.Background(), tb.listener.Dial()))
+				synctest.Wait()
+				source, board := snapshot.NewSource[v2.Board](), v2.Board{Pieces: make([]v2.Piece, 200)}
+				for tick := range int32(30) {
+					for i := range int32(len(board.Pieces)) {
+						board.Pieces[i] = v2.Piece{ID: uint16(i), X: i * i * (tick + 1)}
+					}
+					wiretest.NoError(tb, BroadcastSnapshot(source, tb.server.Conns(), &board))
+					time.Sleep(20 * time.Millisecond)
+				}
+				synctest.Wait()
+				wiretest.Equal(tb, 30, len(sizes))
+				if largest := slices.Max(sizes[2:]); largest > sizes[0]/4 {
+					tb.Errorf("a change took %d bytes, and the full snapshot %d", largest, sizes[0])
+				}
+			})
+		})
+	}
+}
+
+// A browser drops snapshots while it has no handler for them.
+func TestClientThatDroppedSnapshotsRecovers(t *testing.T) {
+	playTable(t, func(tb *table) {
+		var applied atomic.Uint32
+		client, replica, received := NewClient(v2.Protocol), snapshot.NewReplica[v2.Board](), 0
+		client.handlers.Handle(3, 1, func(c *Client, m message.Message) error {
+			received++
+			if received == 5 {
+				return nil
+			}
+			var board v2.Board
+			if seq, err := replica.Apply(m.Content, &board); err == nil {
+				applied.Store(board.Tick)
+				c.sendControl(control{flag: flagAck, route: message.Route{Class: 3, Flag: 1}, id: seq})
+			}
+			return nil
+		})
+		wiretest.NoError(tb, client.Connect(context.Background(), tb.listener.Dial()))
+		synctest.Wait()
+		for tick := range uint32(60) {
+			wiretest.NoError(tb, BroadcastViews(tb.server.Conns(), func(*Conn) *v2.Board { return &v2.Board{Tick: tick} }))
+			time.Sleep(50 * time.Millisecond)
+		}
+		wiretest.Equal(tb, 59, applied.Load())
 	})
 }
 

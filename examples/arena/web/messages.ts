@@ -65,7 +65,7 @@ export const Steer: $.Message<Steer> = /* @__PURE__ */ $.message(1, 3, /* @__PUR
  * World is everything that moves. It is sent every tick, as changes from what each
  * player already has.
  */
-export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2], () => plain$World);
+export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2]);
 
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
@@ -199,9 +199,9 @@ function read$Body(r: $.Reader): Body {
     field = ".ID";
     const $ID = $.readVarint(r, $.VARINT, 0, 4294967295);
     field = ".X";
-    const $X = Math.fround($.readZigzag(r) * 0.25);
+    const $X = Math.fround(Math.min(Math.max($.readZigzag(r), -2147483648), 2147483583) * 0.25);
     field = ".Y";
-    const $Y = Math.fround($.readZigzag(r) * 0.25);
+    const $Y = Math.fround(Math.min(Math.max($.readZigzag(r), -2147483648), 2147483583) * 0.25);
     return { ID: $ID, X: $X, Y: $Y };
   } catch (error) {
     throw $.within(error, field);
@@ -209,7 +209,7 @@ function read$Body(r: $.Reader): Body {
 }
 
 function read$World$Players(r: $.Reader): Body[] {
-  const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 3, 104);
+  const count = $.readCount(r, $.COUNT, $.MAX_COUNT, 3);
   if (count === 0) return [];
   const list = new Array<Body>(count);
   let i = 0;
@@ -294,7 +294,7 @@ function write$World(w: $.Writer, value: World): void {
 
 const table$World$2: $.Table<Body, number> = {
   index: 2, parent: 0, children: [], path: "World.Bots",
-  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 112,
+  words: 3, blobs: 0, times: [], limit: 2147483647, rowSize: 12, isArray: false,
   keys: [
     { kind: 1, path: "World.Bots", at: 0, bits: 32, signed: false },
   ],
@@ -305,12 +305,12 @@ const table$World$2: $.Table<Body, number> = {
   tables: [],
   extensions: [],
   key: (words, at) => (words[at] ?? 0) >>> 0,
-  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0, X: Math.fround((words[at + 1] ?? 0) * 0.25), Y: Math.fround((words[at + 2] ?? 0) * 0.25) }),
+  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0, X: Math.fround(Math.min(Math.max((words[at + 1] ?? 0), -2147483648), 2147483583) * 0.25), Y: Math.fround(Math.min(Math.max((words[at + 2] ?? 0), -2147483648), 2147483583) * 0.25) }),
 };
 
 const table$World$1: $.Table<Body, number> = {
   index: 1, parent: 0, children: [], path: "World.Players",
-  words: 3, blobs: 0, times: [], limit: 2147483647, isArray: false, memory: 112,
+  words: 3, blobs: 0, times: [], limit: 2147483647, rowSize: 12, isArray: false,
   keys: [
     { kind: 1, path: "World.Players", at: 0, bits: 32, signed: false },
   ],
@@ -321,12 +321,12 @@ const table$World$1: $.Table<Body, number> = {
   tables: [],
   extensions: [],
   key: (words, at) => (words[at] ?? 0) >>> 0,
-  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0, X: Math.fround((words[at + 1] ?? 0) * 0.25), Y: Math.fround((words[at + 2] ?? 0) * 0.25) }),
+  unpack: (words, at) => ({ ID: (words[at] ?? 0) >>> 0, X: Math.fround(Math.min(Math.max((words[at + 1] ?? 0), -2147483648), 2147483583) * 0.25), Y: Math.fround(Math.min(Math.max((words[at + 2] ?? 0), -2147483648), 2147483583) * 0.25) }),
 };
 
 const table$World$0: $.Table<World, undefined> = {
   index: 0, parent: -1, children: [1, 2], path: "World",
-  words: 1, blobs: 0, times: [], limit: 1, isArray: false, memory: 176,
+  words: 1, blobs: 0, times: [], limit: 1, rowSize: 4, isArray: false,
   keys: [],
   columns: [
     { kind: 0, path: "World.Tick", at: 0, bits: 32, signed: false },
@@ -336,9 +336,3 @@ const table$World$0: $.Table<World, undefined> = {
   key: () => undefined,
   unpack: (words, at, state, row) => ({ Tick: (words[at] ?? 0) >>> 0, Players: $.unpackList(state, table$World$1, row), Bots: $.unpackList(state, table$World$2, row) }),
 };
-
-const plain$World: $.PlainPlan = [
-  [[0, 2, 4, 0, 0], [0, 4, 4, 1, 0], [0, 4, 4, 2, 0]],
-  [[0, 2, 4, 0, 0], [0, 4, 4, 1, 0], [0, 4, 4, 2, 0]],
-  [[0, 0, 4, 0, 0], [7, 2, 4, 1, 0], [7, 2, 4, 2, 1]],
-];

@@ -701,7 +701,7 @@ namespace Wire
         /// <remarks>
         /// Steady play makes no garbage, once the history of 64 states has filled at the world's largest
         /// size. A world that shrinks by half and by more than 512 KiB gives memory back, and allocates
-        /// when it grows again. The limits are Go's, with a value's memory counted in C#'s sizes.
+        /// when it grows again.
         /// </remarks>
         public void OnSnapshot<T>(SnapshotHandler<T> handler) where T : class, ISnapshot
         {
@@ -1112,7 +1112,7 @@ namespace Wire.Runtime
             Need(flag, content, at + 1);
             Reason = (Reason)content[at];
             Text = "";
-            var reader = new Reader(content.Length);
+            var reader = default(Reader);
             reader.Finish(reader.String(content, at + 1, Op.Count, int.MaxValue, ref Text), flag + ".Text");
         }
 
@@ -1661,19 +1661,20 @@ namespace Wire.Runtime
             return inexactKeys.Add(Convert.ToBase64String(encodedKey.Slice(text)));
         }
 
-        /// <summary>Prepares to read count pairs, and returns the capacity if that had to grow, or else 0.</summary>
+        /// <summary>Prepares to read count pairs, and returns by how many its capacity had to grow.</summary>
         internal int Begin(int count)
         {
             inexactKeys = null;
 
             // The game may still be using a value that it has removed from the map, so do not read into that again.
             if (Count < live) Array.Clear(pairs, Count, live - Count);
-            int grown = 0;
-            if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
+            int had = pairs.Length;
+            int needed = Math.Max(count, Count);
+            if (needed > had) Array.Resize(ref pairs, EnsureCapacity(needed));
             live = count;
             Unchanged = true;
             if (count != Count) Restart(0);
-            return grown;
+            return pairs.Length - had;
         }
 
         internal void DropSpares()
@@ -2058,13 +2059,7 @@ namespace Wire.Runtime
             if (walk.Kind != known.Kind) return Malformed(start, known.Id, "has kind " + walk.Kind + ", not " + known.Kind);
             if (known.Length != 0 && size != known.Length) return Malformed(start, known.Id, "holds " + size + " bytes, not " + known.Length);
             if (size > known.Limit) return OverLimit(start, size, known.Limit) >= 0;
-            return known.Kind switch
-            {
-                Extension.ListKind => CheckList(b.Slice(0, walk.Next), start, known),
-                Extension.StringKind => ChargeElements(start, size, sizeof(char)),
-                Extension.BytesKind => ChargeElements(start, size, 1),
-                _ => true,
-            };
+            return known.Kind != Extension.ListKind || CheckList(b.Slice(0, walk.Next), start, known);
         }
 
         // Checks a list, all of whose values have been read by now.
@@ -2180,7 +2175,7 @@ namespace Wire.Runtime
                 Extension? known = area.Find(walk.Id);
                 if (known?.Kind != Extension.ListKind || walk.Kind != Extension.ListKind) continue;
                 Span<byte> bytes = b.Slice(0, walk.Next);
-                if ((at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, 0, out int count)) < 0) continue;
+                if ((at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, out int count)) < 0) continue;
                 ListCursor list = content.Lists[known.Id]!;
                 (list.At, list.End, list.Count) = (at, walk.Next, count);
                 FindLists(bytes, at, count, known.Inner, list);
@@ -2229,99 +2224,11 @@ namespace Wire.Runtime
                     count = b[at] == 0 ? 0 : 1;
                     return at + 1;
                 default:
-                    return Count(b, at, op, int.MaxValue, 0, 0, out count);
+                    return Count(b, at, op, int.MaxValue, 0, out count);
             }
         }
 
         static int SkipBytes(Span<byte> b, int at, long size) => size <= b.Length - at ? at + (int)size : -1;
-    }
-}
-
-#nullable enable
-namespace Wire.Runtime
-{
-    using System;
-    using System.Collections.Generic;
-    using System.Runtime.CompilerServices;
-
-    // The memory budget. One byte of input can stand for an element of any size, so a small
-    // message could ask for gigabytes. A read therefore charges for all the memory that the new
-    // value needs, before taking it. It charges for reused memory too, so that whether a
-    // message is accepted never depends on what was read before it.
-    //
-    // A reused value also holds spares from earlier reads. Each message adds up what its reads
-    // have allocated, and lets its spares go when that sum passes the budget.
-    public partial struct Reader
-    {
-        // The part of the budget that lets growing lists take more capacity than they need now.
-        const int Headroom = 128 << 10;
-
-        // What an array or a string takes beyond its elements, with padding, on 64-bit Mono.
-        const int ArrayOverhead = 40;
-
-        /// <summary>Charges for memory that the value at that position needs.</summary>
-        [MethodImpl(Bytes.Inline)]
-        public bool Charge(int at, long memory)
-        {
-            if ((budget -= memory) >= 0) return true;
-            OverBudget(at);
-            return false;
-        }
-
-        /// <summary>Notes that value was newly allocated, and returns it.</summary>
-        [MethodImpl(Bytes.Inline)]
-        public T Made<T>(T value, long memory)
-        {
-            allocated += memory;
-            return value;
-        }
-
-        /// <summary>
-        /// Adds this read's allocations to held, an upper bound on the message's memory.
-        /// If that passes the budget it returns true, and the caller must trim the message, after emptying it if the read failed.
-        /// </summary>
-        [MethodImpl(Bytes.Inline)]
-        public bool MustTrim(int length, ref long held)
-        {
-            if ((held = Math.Max(held + allocated, 0)) <= Budget(length)) return false;
-            held = fault == null ? Budget(length) - Headroom - budget : 0;
-            return true;
-        }
-
-        /// <summary>Gives a list that count, and returns its slots. The caller fills those that are null.</summary>
-        [MethodImpl(Bytes.Inline)]
-        public T[] Resize<T>(ref WireList<T> list, int count, int slotSize)
-        {
-            if (list == null || list.Slots.Length < count) Grow(ref list!, count, slotSize);
-            list.Used = count;
-            return list.Slots;
-        }
-
-        /// <summary>Prepares a map for count pairs of pairSize bytes in its tables, and returns those to reuse.</summary>
-        public KeyValuePair<TKey, TValue>[] Resize<TKey, TValue>(Map<TKey, TValue> map, int count, int pairSize) where TKey : notnull
-        {
-            int capacity = map.Begin(count);
-            if (capacity > 0) allocated += (long)capacity * pairSize + 3 * ArrayOverhead;
-            return map.Pairs;
-        }
-
-        internal static long Budget(int length) => (4 << 20) + 32L * length;
-
-        [MethodImpl(MethodImplOptions.NoInlining)]
-        void Grow<T>(ref WireList<T> list, int count, int slotSize)
-        {
-            list ??= Made(new WireList<T>(), 32);
-            if (list.Slots.Length >= count) return;
-
-            // A list that has grown once is likely to grow again.
-            int extra = list.Slots.Length == 0 ? 0 : Math.Min(count / 2, (Headroom - headroomUsed) / slotSize);
-            headroomUsed += extra * slotSize;
-            Array.Resize(ref list.Slots, count + extra);
-            allocated += (long)list.Slots.Length * slotSize + ArrayOverhead;
-        }
-
-        [MethodImpl(MethodImplOptions.NoInlining)]
-        void OverBudget(int at) => Fail(Cause.TooLarge, at, "the value needs more memory than 4 MiB plus 32 times the content");
     }
 }
 
@@ -2400,22 +2307,18 @@ namespace Wire.Runtime
             return false;
         }
 
-        /// <summary>
-        /// Reads a count of elements that each take at least minSize bytes of input, and
-        /// charges that much memory for each.
-        /// </summary>
+        /// <summary>Reads a count of elements that each take at least minSize bytes of input.</summary>
         [MethodImpl(Bytes.Inline)]
-        public int Count(Span<byte> b, int at, Op form, int limit, int minSize, long memory, out int count)
+        public int Count(Span<byte> b, int at, Op form, int limit, int minSize, out int count)
         {
             if ((form == Op.Count || form == Op.Count8) && Bytes.Fit(b.Length, at, 1))
             {
                 count = b[at];
-                if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at)
-                    return ChargeElements(at, count, memory) ? at + 1 : -1;
+                if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at) return at + 1;
             }
             int next = LongCount(b, at, form, limit, minSize, out int longCount);
             count = longCount;
-            return next >= 0 && ChargeElements(at, count, memory) ? next : -1;
+            return next;
         }
 
         /// <summary>Reads a union's variant number and length. The variant lies between the result and end.</summary>
@@ -2431,13 +2334,10 @@ namespace Wire.Runtime
             end = at = Uvarint(b, at, 32, out ulong raw);
             number = (uint)raw;
             if (at < 0 || number == 0) return at;
-            at = Count(b, at, Op.Count, int.MaxValue, 1, 0, out int size);
+            at = Count(b, at, Op.Count, int.MaxValue, 1, out int size);
             end = at + size;
             return at;
         }
-
-        [MethodImpl(Bytes.Inline)]
-        bool ChargeElements(int at, int count, long memory) => memory == 0 || count == 0 || Charge(at, count * memory + ArrayOverhead);
 
         int LongUvarint(Span<byte> b, int at, int bits, out ulong value)
         {
@@ -2502,6 +2402,73 @@ namespace Wire.Runtime
 namespace Wire.Runtime
 {
     using System;
+    using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
+
+    // A list or a map that shrinks keeps its other elements as spares, so that growing again makes
+    // no garbage. A value that is read into again and again could so keep every element that it has
+    // ever had. So each message counts the elements and characters that its reads have allocated,
+    // and lets its spares go when those are far more than its latest content could need.
+    public partial struct Reader
+    {
+        /// <summary>
+        /// Adds what this read has allocated to held, the message's count. It returns true if the
+        /// caller must now trim the message, after emptying it if the read failed.
+        /// </summary>
+        [MethodImpl(Bytes.Inline)]
+        public bool MustTrim(long contentLength, ref long held)
+        {
+            held = Math.Max(held + Allocated, 0);
+            if (held <= MostHeld(contentLength)) return false;
+            held = contentLength;
+            return true;
+        }
+
+        /// <summary>Gives a list that count, and returns its slots. The caller fills those that are null.</summary>
+        [MethodImpl(Bytes.Inline)]
+        public T[] Resize<T>(ref WireList<T> list, int count)
+        {
+            if (list == null || list.Slots.Length < count) Grow(ref list!, count);
+            list.Used = count;
+            return list.Slots;
+        }
+
+        /// <summary>Prepares a map for count pairs, and returns those to reuse.</summary>
+        public KeyValuePair<TKey, TValue>[] Resize<TKey, TValue>(Map<TKey, TValue> map, int count) where TKey : notnull
+        {
+            Allocated += map.Begin(count);
+            return map.Pairs;
+        }
+
+        // Each element and each character takes at least a byte, so a content needs at most its length.
+        internal static long MostHeld(long contentLength) => (256 << 10) + 4 * contentLength;
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        void Grow<T>(ref WireList<T> list, int count)
+        {
+            list ??= new WireList<T>();
+            if (list.Slots.Length >= count) return;
+
+            // A list that has grown once is likely to grow again.
+            int capacity = list.Slots.Length == 0 ? count : count + Math.Min(count / 2, 16 << 10);
+            Allocated += capacity - list.Slots.Length;
+            Array.Resize(ref list.Slots, capacity);
+        }
+
+        // Short strings may change in every frame. If only the new ones were counted, the message
+        // would soon be trimmed. So a short one that is replaced is taken off the count.
+        void CountString(int length, string? replaced)
+        {
+            Allocated += length;
+            if (replaced?.Length <= Strings.LongestRecent) Allocated -= replaced.Length;
+        }
+    }
+}
+
+#nullable enable
+namespace Wire.Runtime
+{
+    using System;
     using System.Runtime.CompilerServices;
 
     // Strings and bytes. A string cannot be overwritten, so the way to read one without
@@ -2512,7 +2479,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int String(Span<byte> b, int at, Op form, int limit, ref string value)
         {
-            if ((at = Count(b, at, form, limit, 1, sizeof(char), out int size)) < 0) return -1;
+            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
             Text(b.Slice(at, size), ref value);
             return at + size;
         }
@@ -2524,7 +2491,6 @@ namespace Wire.Runtime
             int length = b.Slice(at, size).IndexOf((byte)0);
             if (length < 0) length = size;
             if (length > limit) return OverLimit(at, length, limit);
-            if (!ChargeElements(at, length, sizeof(char))) return -1;
             Text(b.Slice(at, length), ref value);
             return at + size;
         }
@@ -2542,7 +2508,7 @@ namespace Wire.Runtime
         /// <summary>Reads bytes after their count.</summary>
         public int Blob(Span<byte> b, int at, Op form, int limit, ref WireList<byte> value)
         {
-            if ((at = Count(b, at, form, limit, 1, 1, out int size)) < 0) return -1;
+            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
             Blob(b.Slice(at, size), ref value);
             return at + size;
         }
@@ -2563,12 +2529,12 @@ namespace Wire.Runtime
         }
 
         /// <summary>Sets a list to those bytes.</summary>
-        public void Blob(Span<byte> bytes, ref WireList<byte> value) => bytes.CopyTo(Resize(ref value, bytes.Length, 1));
+        public void Blob(Span<byte> bytes, ref WireList<byte> value) => bytes.CopyTo(Resize(ref value, bytes.Length));
 
         /// <summary>Sets an array to those bytes.</summary>
         public void Blob(Span<byte> bytes, ref byte[] value)
         {
-            if (value == null || value.Length != bytes.Length) value = Made(new byte[bytes.Length], bytes.Length + ArrayOverhead);
+            if (value == null || value.Length != bytes.Length) value = new byte[bytes.Length];
             bytes.CopyTo(value);
         }
 
@@ -2576,14 +2542,10 @@ namespace Wire.Runtime
         void OtherText(Span<byte> text, ref string value)
         {
             if (Strings.Same(text, value)) return;
-
-            // Short strings may change in every frame. If only the new ones were counted, the sum
-            // would soon pass the budget and the message would be trimmed. So subtract the old one.
-            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            string replaced = value;
             value = Strings.Get(text);
+            CountString(value.Length, replaced);
         }
-
-        static long Memory(int chars) => chars == 0 ? 0 : (long)chars * sizeof(char) + ArrayOverhead;
     }
 }
 
@@ -2605,20 +2567,11 @@ namespace Wire.Runtime
     {
         Fault? fault;
 
-        // The memory that the value may still be charged, and what this read has really allocated.
-        long budget, allocated;
-        int headroomUsed;
+        /// <summary>How many elements and characters this read has allocated.</summary>
+        internal long Allocated;
 
         // The content whose fixed part is being read. It is null unless some content has lists.
         ListCursor? lists;
-
-        /// <summary>Starts on a content of that many bytes.</summary>
-        [MethodImpl(Bytes.Inline)]
-        public Reader(int length)
-        {
-            this = default;
-            budget = Budget(length) - Headroom;
-        }
 
         /// <summary>Throws the fault, if the message's codec returned -1.</summary>
         [MethodImpl(Bytes.Inline)]
@@ -2747,9 +2700,6 @@ namespace Wire.Runtime
             (Path, offset) = (path, At >> 3);
         }
 
-        /// <summary>Makes the next errors about a part that started at an earlier byte.</summary>
-        public void Begin(string path, int start) => (Path, offset) = (path, start);
-
         /// <summary>Throws unless that many more bits are there.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Need(long bits)
@@ -2867,30 +2817,12 @@ namespace Wire.Runtime
             }
         }
 
-        public ulong WideVarint()
+        /// <summary>Reads the rest of the input, which must be zeros.</summary>
+        public void Padding()
         {
-            ulong value = 0;
-            for (int shift = 0; ; shift += 7)
+            while (At < End)
             {
-                ulong part = Bits(8);
-                if (shift == 63 && part > 1) throw Malformed("a varint is wider than 64 bits");
-                value |= (part & 0x7f) << shift;
-                if (part < 0x80) return value;
-            }
-        }
-
-        public void SkipBytes(long count)
-        {
-            Need(8 * Math.Min(count, int.MaxValue));
-            At += 8 * (int)count;
-        }
-
-        /// <summary>Reads padding up to the bit at end.</summary>
-        public void Zeros(int end)
-        {
-            while (At < end)
-            {
-                if (Bits(Math.Min(32, end - At)) != 0) throw Malformed("bits other than zeros are left over, as if the sender declared other fields");
+                if (Bits(Math.Min(32, End - At)) != 0) throw Malformed("bits other than zeros are left over, as if the sender declared other fields");
             }
         }
 
@@ -2948,24 +2880,21 @@ namespace Wire.Runtime
         Capacity blobCapacity;
 
         // A bad content must be found before the user's value is touched, so each new one is first read
-        // into a value that its column keeps for that. trialMemory is the most that those can be holding.
+        // into a value that its column keeps for that. trialsHold counts the elements and characters in those.
         readonly Dictionary<Column, object?> trials = new Dictionary<Column, object?>();
-        long trialMemory;
-
-        // What the input's contents may still take.
-        long memoryLeft;
+        long trialsHold;
 
         void BeginBlobs(int inputLength, long baselineSize)
         {
-            (arrivedUsed, memoryLeft) = (0, Reader.Budget(inputLength));
+            arrivedUsed = 0;
             if (arrived.Length > 4L * inputLength + (1 << 20)) arrived = Array.Empty<byte>();
-            if (trialMemory > memoryLeft + 32 * baselineSize) DropTrials();
+            if (trialsHold > Reader.MostHeld(inputLength + baselineSize)) DropTrials();
         }
 
         void DropTrials()
         {
             trials.Clear();
-            trialMemory = 0;
+            trialsHold = 0;
         }
 
         void ReadBlobs(Patch p, Column column, int[] starts, int count, bool rawGroup)
@@ -2987,32 +2916,19 @@ namespace Wire.Runtime
             int length = (int)declaredLength;
             if (length == 0) return default;
             if (length > column.Limit) throw bits.Fault(Cause.TooLarge, "length " + length + " is over the field's limit of " + column.Limit);
-            RoomForBlob(length);
-            bits.Read(arrived, arrivedUsed, length);
-            return KeepBlob(column, length);
-        }
-
-        // Returns where the bytes of the next blob go.
-        Span<byte> RoomForBlob(int length)
-        {
-            if (arrived.Length - arrivedUsed < length) Array.Resize(ref arrived, 2 * (arrivedUsed + length) + 64);
-            return new Span<byte>(arrived, arrivedUsed, length);
-        }
-
-        // Checks the bytes that were put there, and returns their blob.
-        Blob KeepBlob(Column column, int length)
-        {
             int start = arrivedUsed;
+            if (arrived.Length - start < length) Array.Resize(ref arrived, 2 * (start + length) + 64);
+            bits.Read(arrived, start, length);
             var bytes = new Span<byte>(arrived, start, length);
             if (column.Kind == ColumnKind.String) return new Blob { Text = Strings.Get(bytes), Length = length };
+            if (column.Kind == ColumnKind.Content) TryContent(column, bytes);
             arrivedUsed += length;
-            return new Blob { Start = ~start, Length = length, Memory = column.Read == null ? 0 : TryContent(column, bytes) };
+            return new Blob { Start = ~start, Length = length };
         }
 
-        // Checks a content, and returns the memory that its value takes.
-        long TryContent(Column column, Span<byte> content)
+        void TryContent(Column column, Span<byte> content)
         {
-            var reader = new Reader(content.Length);
+            var reader = default(Reader);
             trials.TryGetValue(column, out object? value);
             if (column.Read!(content, ref reader, ref value) < 0)
             {
@@ -3021,10 +2937,7 @@ namespace Wire.Runtime
                 throw bits.Fault(inner.Cause, inner.Message);
             }
             trials[column] = value;
-            trialMemory = Math.Max(trialMemory + reader.Allocated, 0);
-            long memory = reader.Charged(content.Length);
-            if ((memoryLeft -= memory) < 0) throw bits.Fault(Cause.TooLarge, "the values need more memory than 4 MiB plus 32 times the snapshot");
-            return memory;
+            trialsHold = Math.Max(trialsHold + reader.Allocated, 0);
         }
 
         void GatherBlobBytes(State state, State? last)
@@ -3055,35 +2968,28 @@ namespace Wire.Runtime
     // The checks of what only a whole state shows. Their errors are at the end of the input.
     internal sealed partial class Decoder
     {
-        // Bounds what a state's rows take in a value, which may be far more than their size.
-        const long MaxRowMemory = 64 << 20;
-
         // Also sets the state's sizes, and each table's Starts.
         void Check(State state)
         {
-            long size = 0, memory = 0, blobBytes = 0, stringBytes = 0;
+            long size = 0, blobBytes = 0, stringBytes = 0;
             foreach (Patch p in patches)
             {
                 (Rows rows, Table table) = (p.Now, p.Table);
                 if (table.Depth > 0) Link(p, state.Tables[table.Parent]);
                 CheckTimes(rows, table.Group);
                 size += rows.Count * table.RowSize;
-                memory += rows.Count * table.RowMemory;
                 Blob[] blobs = rows.Blobs;
                 for (int i = 0, count = rows.Count * table.Blobs; i < count; i++)
                 {
                     ref Blob blob = ref blobs[i];
                     blobBytes += blob.Length;
-                    memory += blob.Memory;
                     if (blob.Text != null) stringBytes += blob.Length;
                 }
             }
-            if ((size += blobBytes) > MaxSize) throw AtEnd(Cause.TooLarge, tables[0], OverSize(size));
-
-            // Each snapshot's contents keep to a budget, but they could add up over many.
-            long limit = MaxRowMemory + 32 * blobBytes;
-            if (memory > limit) throw AtEnd(Cause.TooLarge, tables[0], "the snapshot's value needs " + memory + " bytes of memory, past the limit of " + limit);
-            (state.Size, state.Memory, state.BlobBytesUsed) = (size, memory + sizeof(char) * blobBytes, (int)(blobBytes - stringBytes));
+            size += blobBytes;
+            if (size > MaxSize) throw AtEnd(Cause.TooLarge, tables[0], OverSize(size));
+            state.Size = size;
+            state.BlobBytesUsed = (int)(blobBytes - stringBytes);
         }
 
         // Finds the rows that belong to each row of the parent table.
@@ -3303,344 +3209,6 @@ namespace Wire.Runtime
 {
     using System;
 
-    // The extensions of a plain snapshot. A struct's extension values lie at the end of the message, in one
-    // list for all its instances. So the decoder notes the instances as it meets them, and comes back to them
-    // in the extension area. A content has lists of its own, so its share of each list is copied to it.
-    internal sealed partial class Decoder
-    {
-        const int NoContent = -1;
-
-        Instance[] instances = Array.Empty<Instance>();
-        PartialContent[] contents = Array.Empty<PartialContent>();
-        int instanceCount, contentCount;
-
-        // The end of the extension field that is being read, in bits.
-        int fieldEnd;
-
-        // A struct whose value for one extension is still to come: one in a row, or all those in a content.
-        struct Instance
-        {
-            public PlainStep Step;
-            public Patch Patch;
-            public int Row, Content, Count;
-            public int Mark; // where its list starts in the content's bytes
-        }
-
-        // A content whose extension lists are still being gathered. Its buffer is reused by later snapshots.
-        struct PartialContent
-        {
-            public Patch Patch;
-            public Column Column;
-            public int Row, Offset, Length;
-            public byte[]? Bytes;
-
-            // Opens a gap of that many bytes at a position, and returns it.
-            public Span<byte> Insert(int at, int count)
-            {
-                if (Bytes == null || Bytes.Length < Length + count) Array.Resize(ref Bytes, 2 * (Length + count));
-                Buffer.BlockCopy(Bytes, at, Bytes, at + count, Length - at);
-                Length += count;
-                return Bytes.AsSpan(at, count);
-            }
-
-            public void InsertVarint(int at, int n)
-            {
-                for (; n >= 0x80; n >>= 7) Insert(at++, 1)[0] = (byte)(n & 0x7f | 0x80);
-                Insert(at, 1)[0] = (byte)n;
-            }
-        }
-
-        void AddInstance(PlainStep step, Patch p, int row, int content)
-        {
-            if (instanceCount == instances.Length) Array.Resize(ref instances, 2 * instanceCount + 16);
-            instances[instanceCount++] = new Instance { Step = step, Patch = p, Row = row, Content = content, Count = 1 };
-        }
-
-        void BeginContent(PlainStep step, Patch p, int row, Column column)
-        {
-            if (contentCount == contents.Length) Array.Resize(ref contents, 2 * contentCount + 16);
-            ref PartialContent c = ref contents[contentCount];
-            (c.Patch, c.Row, c.Column, c.Offset, c.Length) = (p, row, column, bits.At / 8, 0);
-            CopyValues(step.Body, 1, contentCount++);
-        }
-
-        // Copies values from the input to a content, and notes the instances within them. It reports whether any byte is not 0.
-        bool CopyValues(PlainStep[] steps, int count, int content)
-        {
-            int start = bits.At;
-            Skip(steps, count, content, instanceCount);
-            bits.Need(0);
-            ref PartialContent c = ref contents[content];
-            int at = c.Length, length = (bits.At - start) / 8;
-            Span<byte> values = c.Insert(at, length);
-            bits.At = start;
-            bits.Read(c.Bytes!, at, length);
-            return !AllZero(values);
-        }
-
-        static bool AllZero(Span<byte> bytes)
-        {
-            int i = 0;
-            while (i < bytes.Length && bytes[i] == 0) i++;
-            return i == bytes.Length;
-        }
-
-        // Follows steps that many times. The content's instances are those from first on.
-        void Skip(PlainStep[] steps, long times, int content, int first)
-        {
-            for (; times > 0; times--)
-            {
-                bits.Need(0);
-                foreach (PlainStep step in steps)
-                {
-                    switch (step.Op)
-                    {
-                        case PlainOp.SkipBytes:
-                            bits.SkipBytes(step.ReadCount(bits) * step.At);
-                            break;
-                        case PlainOp.SkipRepeated:
-                            Skip(step.Body, step.ReadCount(bits), content, first);
-                            break;
-                        case PlainOp.SkipOptional:
-                            Skip(step.Body, Math.Min(bits.Bits(8), 1), content, first);
-                            break;
-                        case PlainOp.SkipVarint:
-                            bits.WideVarint();
-                            break;
-                        case PlainOp.SkipCString:
-                            while (bits.Bits(8) != 0) continue;
-                            break;
-                        case PlainOp.SkipUnion:
-                            if (bits.Varint() != 0) bits.SkipBytes(bits.Varint());
-                            break;
-                        default:
-                            int i = first;
-                            while (i < instanceCount && instances[i].Step.At != step.At) i++;
-                            if (i < instanceCount) instances[i].Count++;
-                            else AddInstance(step, contents[content].Patch, contents[content].Row, content);
-                            break;
-                    }
-                }
-            }
-        }
-
-        // Reads extension fields up to the bit at end, for the instances from first on.
-        void ReadPlainArea(int first, int end)
-        {
-            for (int previous = -1; ;)
-            {
-                bits.Begin(tables[0].Path);
-                (int id, uint kind, uint length) = bits.At < end ? ((int)bits.Bits(8), bits.Bits(8), bits.Varint()) : (PastEveryId, 0u, 0u);
-                bits.Need(8L * length);
-                if (id <= previous) throw bits.Malformed("extension " + id + " comes after extension " + previous);
-                (long count, int wanted) = (0, 0);
-                for (int i = first; i < instanceCount; i++)
-                {
-                    PlainStep step = instances[i].Step;
-                    if (step.At == id) (count, wanted) = (count + instances[i].Count, step.Size);
-                    if (step.Op == PlainOp.RequiredExtension && previous < step.At && step.At < id)
-                        throw bits.Fault(Cause.Missing, "required extension " + step.At + " is missing");
-                }
-                if (id == PastEveryId) return;
-
-                int next = bits.At + 8 * (int)length;
-                if (count == 0) bits.At = next;
-                else if (kind == wanted && (kind != Extension.ListKind || bits.Varint() == count)) ReadPlainField(id, kind == Extension.ListKind, first, next);
-                else throw bits.Malformed("extension " + id + " is not of kind " + wanted + ", with " + count + " values");
-                bits.Begin(tables[0].Path);
-                if (bits.At != next) throw bits.Malformed("extension " + id + " does not have the length that it gives");
-                previous = id;
-            }
-        }
-
-        // Reads one extension's value for each instance, and then the area that ends its list.
-        void ReadPlainField(int id, bool isList, int first, int end)
-        {
-            int last = instanceCount;
-            fieldEnd = end;
-            for (int i = first; i < last; i++)
-            {
-                Instance x = instances[i];
-                if (x.Step.At != id) continue;
-                bits.Begin(x.Patch.Table.Path);
-                if (x.Content == NoContent)
-                {
-                    ReadPlainRow(x.Step.Body, x.Patch, x.Row);
-                    continue;
-                }
-                int mark = instances[i].Mark = contents[x.Content].Length;
-                if (CopyValues(x.Step.Body, x.Count, x.Content) || x.Step.Op != PlainOp.PointerExtension) contents[x.Content].InsertVarint(mark, x.Count);
-                else contents[x.Content].Length = mark; // a list of nulls is left out
-            }
-            if (isList) ReadPlainArea(last, end);
-            instanceCount = last;
-
-            // Only now, with the lists within it, is each list's length known.
-            for (int i = first; i < last; i++)
-            {
-                Instance x = instances[i];
-                if (x.Step.At != id || x.Content == NoContent || contents[x.Content].Length == x.Mark) continue;
-                ref PartialContent c = ref contents[x.Content];
-                c.InsertVarint(x.Mark, c.Length - x.Mark);
-                Span<byte> head = c.Insert(x.Mark, 2);
-                (head[0], head[1]) = ((byte)id, (byte)Extension.ListKind);
-            }
-        }
-
-        void FinishContents()
-        {
-            for (int i = 0; i < contentCount; i++)
-            {
-                PartialContent c = contents[i];
-                Span<byte> bytes = c.Bytes.AsSpan(0, c.Length);
-                if (AllZero(bytes)) continue; // a source keeps an empty blob for the zero value, and sizes should agree
-                bits.Begin(c.Column.Path, c.Offset);
-                bytes.CopyTo(RoomForBlob(c.Length));
-                c.Patch.Now.Blobs[c.Row * c.Patch.Table.Blobs + c.Column.At] = KeepBlob(c.Column, c.Length);
-            }
-        }
-
-        // Lets go of the buffers that earlier plain snapshots left, if this one cannot need nearly so much.
-        void TrimContents(int inputLength)
-        {
-            const int EntrySize = 80; // with its buffer's own overhead
-            long held = (long)EntrySize * contents.Length;
-            foreach (PartialContent c in contents) held += c.Bytes?.Length ?? 0;
-            if (held > 4L * EntrySize * inputLength + (1 << 20)) (contents, instances) = (Array.Empty<PartialContent>(), Array.Empty<Instance>());
-        }
-    }
-}
-
-#nullable enable
-namespace Wire.Runtime
-{
-    using System;
-
-    // Turns a plain snapshot, which is the ordinary message, into a state's rows.
-    internal sealed partial class Decoder
-    {
-        // The size of the rows so far.
-        long plainSize;
-
-        void ReadPlain()
-        {
-            foreach (Patch p in patches) p.Clear();
-            (plainSize, instanceCount, contentCount) = (0, 0, 0);
-            bits.Begin(tables[0].Path);
-            ReadPlainRow(tables[0].Plain, patches[0], patches[0].AppendZeroRow());
-            ReadPlainArea(0, bits.End);
-            FinishContents();
-            for (int i = 1; i < patches.Length; i++) InheritKeys(patches[i].Now, patches[tables[i].Parent].Now);
-        }
-
-        // Reads the values that some steps put in one row.
-        void ReadPlainRow(PlainStep[] steps, Patch p, int row)
-        {
-            uint[] words = p.Now.Words;
-            int start = row * p.Table.Words;
-            foreach (PlainStep step in steps)
-            {
-                switch (step.Op)
-                {
-                    case PlainOp.Number:
-                    case PlainOp.Time:
-                        ulong n = unchecked(step.ReadNumber(bits) + (step.Op == PlainOp.Time ? (ulong)Values.MicrosecondsBefore1970 : 0));
-                        if (step.Size == 8) words[start + step.At] = (uint)(n >> 32);
-                        words[start + step.At + step.Size / 8] = unchecked((uint)n);
-                        break;
-                    case PlainOp.Bool:
-                        words[start + step.At] = Math.Min(bits.Bits(8), 1);
-                        break;
-                    case PlainOp.Text:
-                    case PlainOp.Content:
-                        ReadPlainBlob(step, p, row);
-                        break;
-                    case PlainOp.Optional:
-                    case PlainOp.Present:
-                        if (step.Op == PlainOp.Optional && bits.Bits(8) == 0) break;
-                        words[start + step.At] = 1;
-                        ReadPlainRow(step.Body, p, row);
-                        break;
-                    case PlainOp.NotNil:
-                        if (bits.Bits(8) == 0) throw bits.Malformed("a keyed list holds null");
-                        break;
-                    case PlainOp.Rows:
-                        ReadPlainRows(step, row);
-                        bits.Begin(p.Table.Path);
-                        break;
-                    default:
-                        AddInstance(step, p, row, NoContent);
-                        break;
-                }
-            }
-        }
-
-        void ReadPlainBlob(PlainStep step, Patch p, int row)
-        {
-            Column column = FindBlobColumn(p.Table.Group, step.At)!;
-            bits.Begin(column.Path);
-            if (step.Op == PlainOp.Content)
-            {
-                BeginContent(step, p, row, column);
-            }
-            else
-            {
-                long length = step.Encoding == PlainEncoding.FieldCount ? (fieldEnd - bits.At) / 8 : step.ReadCount(bits);
-                p.Now.Blobs[row * p.Table.Blobs + column.At] = ReadBlob(column, (uint)length);
-            }
-            bits.Begin(p.Table.Path);
-        }
-
-        static Column? FindBlobColumn(Group group, int at)
-        {
-            foreach (Column column in group.Columns)
-            {
-                if (column.At == at && column.Kind >= ColumnKind.String) return column;
-            }
-            Column? found = null;
-            foreach (Group extension in group.Extensions) found ??= FindBlobColumn(extension, at);
-            return found;
-        }
-
-        // Reads the rows of a table that belong to one row of its parent.
-        void ReadPlainRows(PlainStep step, int parentRow)
-        {
-            Patch p = patches[step.At];
-            bits.Begin(p.Table.Path);
-            long count = step.ReadCount(bits);
-            AllowRows(count, plainSize += count * p.Table.RowSize);
-            for (uint i = 0; i < count; i++)
-            {
-                int row = p.AppendZeroRow(), start = row * p.Table.Words;
-
-                // The parent's key may come later in the message, so its index stands in for now.
-                p.Now.Words[start] = (uint)parentRow;
-                if (p.Table.IsArray) p.Now.Words[start + p.Table.Keys.Length - 1] = i;
-                bits.Begin(p.Table.Path);
-                ReadPlainRow(step.Body, p, row);
-            }
-        }
-
-        // Gives each row its parent's key, and checks the order of the rows.
-        void InheritKeys(Rows rows, Rows parent)
-        {
-            (Table table, uint[] words) = (rows.Table, rows.Words);
-            bits.Begin(table.Path);
-            for (int start = 0; start < rows.Count * table.Words; start += table.Words)
-            {
-                if (table.Depth > 1) Array.Copy(parent.Words, (int)words[start] * parent.Table.Words, words, start, parent.Table.Keys.Length);
-                if (start > 0 && table.Compare(words, start - table.Words, words, start) >= 0)
-                    throw bits.Malformed("a new row's key is out of order, or is already there");
-            }
-        }
-    }
-}
-
-#nullable enable
-namespace Wire.Runtime
-{
-    using System;
-
     /// <summary>
     /// Builds a state from a snapshot and its baselines, and throws at the first fault. It writes only
     /// to that state, so a failure changes nothing else. This part reads which rows differ.
@@ -3674,22 +3242,14 @@ namespace Wire.Runtime
             next.Uses++;
             bits.Reset(input);
             bits.Begin(root);
-            SnapshotResult result = ReadHeader(history, next, out State? last, out bool plain);
+            SnapshotResult result = ReadHeader(history, next, out State? last);
             if (result != SnapshotResult.Applied) return result;
 
             rowsLeft = bits.End;
             BeginBlobs(input.Length, last?.Size ?? 0);
-            if (plain)
-            {
-                TrimContents(input.Length);
-                ReadPlain();
-            }
-            else
-            {
-                ReadTable(0);
-                bits.Begin(root);
-                bits.Zeros(bits.End);
-            }
+            ReadTable(0);
+            bits.Begin(root);
+            bits.Padding();
             Check(next);
             GatherBlobBytes(next, last);
             if (next.Trim())
@@ -3700,39 +3260,34 @@ namespace Wire.Runtime
             return result;
         }
 
-        // Reads the sequence number, and points each patch at its baselines. plain says that the ordinary message follows.
-        SnapshotResult ReadHeader(History history, State next, out State? last, out bool plain)
+        // Reads the sequence number, and points each patch at its baselines.
+        SnapshotResult ReadHeader(History history, State next, out State? last)
         {
-            State? older = last = null;
-            plain = bits.Flag();
-            uint sequence = bits.Bits(SequenceBits), age = plain ? 0 : bits.Number(), gap = plain ? 0 : bits.Number();
-            bool whole = !plain && age == 0 && gap < 1 << (32 - SequenceBits);
-            if (whole) (sequence, gap) = (sequence | gap << SequenceBits, 0);
-            else if ((long)age + gap >= History.Length) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            last = null;
+            uint sequence = bits.Bits(1 + SequenceBits);
+            if (sequence >> SequenceBits != 0) throw PlainSnapshot();
+            uint age = bits.Number();
+            uint second = bits.Number();
+            bool isFull = age == 0;
+            if (isFull ? second >= 1 << (32 - SequenceBits) : (long)age + second >= History.Length)
+                throw bits.Malformed("the header's numbers " + age + " and " + second + " are out of range");
             bits.Need(0);
-            unchecked
-            {
-                int ahead = int.MaxValue;
-                if (history.Applied(0)?.Sequence is uint newest)
-                {
-                    // Unless it is whole, it is the number with those low bits that is nearest to the newest.
-                    ahead = whole ? (int)(sequence - newest) : (int)(sequence - newest) << (32 - SequenceBits) >> (32 - SequenceBits);
-                    if (ahead <= 0) return SnapshotResult.Stale;
-                    sequence = newest + (uint)ahead;
-                }
 
-                // A source sets the flag only for a viewer that has a baseline. A snapshot that seems further
-                // ahead than a baseline can be old is a very late one whose low bits have wrapped.
-                if (plain && ahead >= History.Length) return SnapshotResult.NoBaseline;
-                if (age > 0 && (last = history.Find(sequence - age)) == null) return SnapshotResult.NoBaseline;
-                if (gap > 0 && (older = history.Find(sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
-            }
-            if (whole)
+            // The second number is the rest of a full snapshot's sequence number, and otherwise the gap.
+            if (isFull) sequence |= second << SequenceBits;
+            uint gap = isFull ? 0 : second;
+            if (history.Applied(0)?.Sequence is uint newest)
             {
-                // The root table's own flag comes next. With no baseline, a 0 cannot mean "unchanged".
-                if (plain = !bits.Flag()) bits.Zeros((bits.At + 7) & ~7);
-                else bits.At--;
+                // Unless it is whole, it is the number with those low bits that is nearest to the newest.
+                int ahead = unchecked((int)(sequence - newest));
+                if (!isFull) ahead = ahead << (32 - SequenceBits) >> (32 - SequenceBits);
+                if (ahead <= 0) return SnapshotResult.Stale;
+                sequence = unchecked(newest + (uint)ahead);
             }
+            if (age > 0) last = history.Find(unchecked(sequence - age));
+            State? older = gap > 0 ? history.Find(unchecked(sequence - age - gap)) : null;
+            if (age > 0 && last == null || gap > 0 && older == null) return SnapshotResult.NoBaseline;
+
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
             for (int i = 0; i < patches.Length; i++)
@@ -3750,6 +3305,7 @@ namespace Wire.Runtime
             bool fullRoot = index == 0 && p.Last.Count == 0;
             if (!bits.Flag())
             {
+                if (fullRoot) throw PlainSnapshot();
                 KeepTable(index);
                 return;
             }
@@ -3862,6 +3418,9 @@ namespace Wire.Runtime
             bits.Path = extension.Path;
             throw bits.Fault(Cause.Missing, "required extension " + extension.Id + " is missing");
         }
+
+        // Only the first release of the server sent this form.
+        WireException PlainSnapshot() => bits.Malformed("it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 
         static string OverSize(long size) => "the snapshot's rows take " + size + " bytes, past the limit of " + MaxSize;
     }
@@ -4001,7 +3560,7 @@ namespace Wire.Runtime
     internal sealed class History
     {
         public const int Length = 64;
-        const long MaxSize = 128 << 20;
+        const long MaxSize = 64 << 20;
 
         readonly State?[] ring = new State?[Length];
         int newest, count;
@@ -4232,9 +3791,8 @@ namespace Wire.Runtime
         public readonly Rows[] Tables;
 
         internal uint Sequence;
-        internal long Uses;   // how often it has been decoded into
-        internal long Size;   // as the format counts it
-        internal long Memory; // that its value can take
+        internal long Uses; // how often it has been decoded into
+        internal long Size; // as the format counts it
 
         // The bytes of all the blobs that are not strings. Each state has a copy, so that it can be reused by itself.
         internal byte[] BlobBytes = Array.Empty<byte>();
@@ -4283,16 +3841,13 @@ namespace Wire.Runtime
         // Where the bytes are in the state. While one is being decoded, it is where they are in
         // the baseline, or the complement of where they are among those that have just arrived.
         internal int Start;
-
-        // What a content's value takes.
-        internal long Memory;
     }
 
     /// <summary>The rows of one table, in the order of their keys.</summary>
     public sealed partial class Rows
     {
         /// <summary>Stands for every table of a baseline that is not there.</summary>
-        internal static readonly Rows None = new Rows(new Table("", 0, 0, new Group(Array.Empty<Column>())));
+        internal static readonly Rows None = new Rows(new Table("", 0, 0, 0, new Group(Array.Empty<Column>())));
 
         /// <summary>The words, row after row.</summary>
         public uint[] Words = Array.Empty<uint>();
@@ -4362,70 +3917,6 @@ namespace Wire.Runtime
 }
 
 #nullable enable
-namespace Wire.Runtime
-{
-    /// <summary>
-    /// One value of a message's ordinary encoding, and its place in a snapshot's rows. The steps and
-    /// their numbers are described in gamewire's internal/transcode.
-    /// </summary>
-    internal sealed class PlainStep
-    {
-        const int NumbersEach = 5;
-
-        public readonly PlainOp Op;
-        public readonly PlainEncoding Encoding;
-        public readonly int Size, At;
-        public readonly PlainStep[] Body;
-
-        PlainStep(int[] numbers, int i, PlainStep[][] earlier)
-        {
-            (Op, Encoding, Size, At) = ((PlainOp)numbers[i], (PlainEncoding)numbers[i + 1], numbers[i + 2], numbers[i + 3]);
-            Body = earlier[numbers[i + 4]];
-        }
-
-        /// <summary>Returns the message's own steps, given the sequences as generated code lists them.</summary>
-        public static PlainStep[] Parse(int[][] plan)
-        {
-            var sequences = new PlainStep[plan.Length][];
-            for (int i = 0; i < plan.Length; i++)
-            {
-                sequences[i] = new PlainStep[plan[i].Length / NumbersEach];
-                for (int j = 0; j < sequences[i].Length; j++) sequences[i][j] = new PlainStep(plan[i], j * NumbersEach, sequences);
-            }
-            return sequences[plan.Length - 1];
-        }
-
-        /// <summary>Reads the count that this step starts with.</summary>
-        public long ReadCount(BitReader bits) => Encoding == PlainEncoding.FixedCount ? Size : (long)ReadNumber(bits);
-
-        public ulong ReadNumber(BitReader bits)
-        {
-            ulong n = 0;
-            if (Encoding >= PlainEncoding.Varint)
-            {
-                n = Size == 8 ? bits.WideVarint() : bits.Varint();
-                if (Encoding == PlainEncoding.Zigzag) n = n >> 1 ^ unchecked(0 - (n & 1));
-                return n & ulong.MaxValue >> (64 - 8 * Size);
-            }
-            for (int i = 0; i < Size; i++) n |= (ulong)bits.Bits(8) << 8 * (Encoding == PlainEncoding.BigEndian ? Size - 1 - i : i);
-            return n;
-        }
-    }
-
-    internal enum PlainOp
-    {
-        Number, Time, Bool, Text, Content, Optional, Present, Rows, NotNil,
-        Extension, RequiredExtension, PointerExtension,
-        SkipBytes, SkipRepeated, SkipOptional, SkipVarint, SkipCString, SkipUnion,
-    }
-
-    internal enum PlainEncoding
-    {
-        LittleEndian, BigEndian, Varint, SignedVarint, Zigzag, FixedCount, FieldCount,
-    }
-}
-
-#nullable enable
 // Generated code describes a snapshot's type with these. "Snapshots" in gamewire's
 // docs/wire-formats.md says how a value maps to tables, groups and columns.
 namespace Wire.Runtime
@@ -4438,11 +3929,10 @@ namespace Wire.Runtime
     {
         internal readonly string Path;
         internal readonly int Words, Blobs, Parent, Depth, Limit;
-        internal readonly long RowMemory;
+        internal readonly long RowSize;
         internal readonly bool IsArray;
         internal readonly Column[] Keys;
         internal readonly Group Group;
-        internal readonly PlainStep[] Plain;
 
         // The table's own key is the last one or two words of Keys.
         readonly Column? ownKey;
@@ -4450,20 +3940,15 @@ namespace Wire.Runtime
 
         /// <summary>
         /// Describes a table. Its limit is the most rows for each row of its parent, or an array's
-        /// length. rowMemory is what a row can take in a value, apart from its blobs and other tables.
-        /// The root has plain, which says how the message's ordinary encoding maps to the rows.
+        /// length. rowSize is what a row adds to a state's size, apart from the bytes of its blobs.
         /// </summary>
-        public Table(string path, int words, int blobs, Group group, Column[]? keys = null, bool wideKey = false,
-            int parent = 0, int depth = 0, int limit = 1, bool isArray = false, long rowMemory = 0, int[][]? plain = null)
+        public Table(string path, int words, int blobs, long rowSize, Group group, Column[]? keys = null, bool wideKey = false,
+            int parent = 0, int depth = 0, int limit = 1, bool isArray = false)
         {
-            Plain = plain == null ? Array.Empty<PlainStep>() : PlainStep.Parse(plain);
             (Path, Words, Blobs, Group, Keys) = (path, words, blobs, group, keys ?? Array.Empty<Column>());
-            (Parent, Depth, Limit, IsArray, RowMemory) = (parent, depth, limit, isArray, rowMemory);
+            (Parent, Depth, Limit, IsArray, RowSize) = (parent, depth, limit, isArray, rowSize);
             (ownKey, this.wideKey) = (keys?[keys.Length - (wideKey ? 2 : 1)], wideKey);
         }
-
-        /// <summary>What a row counts towards a snapshot's size, apart from the bytes of its blobs.</summary>
-        internal long RowSize => 4L * Words + 8L * Blobs;
 
         /// <summary>The bit to flip in what KeyAt returns, so that keys are ordered as signed numbers.</summary>
         internal long KeyOrder => wideKey && !ownKey!.Signed ? long.MinValue : 0;
@@ -4604,13 +4089,13 @@ namespace Wire.Runtime
 
         /// <summary>
         /// Is Arrange for a map, whose pairs it returns. It empties the map unless that has just the
-        /// rows' keys, in their order. pairSize is the memory of a place in the map's tables.
+        /// rows' keys, in their order.
         /// </summary>
-        public KeyValuePair<TKey, TValue>[] Arrange<TKey, TValue>(ref Reader r, Map<TKey, TValue> map, int pairSize, int first, int count,
+        public KeyValuePair<TKey, TValue>[] Arrange<TKey, TValue>(ref Reader r, Map<TKey, TValue> map, int first, int count,
             Func<KeyValuePair<TKey, TValue>, long> keyOf) where TKey : notnull
         {
             int had = map.Count;
-            KeyValuePair<TKey, TValue>[] pairs = r.Resize(map, count, pairSize);
+            KeyValuePair<TKey, TValue>[] pairs = r.Resize(map, count);
             if (map.Unchanged) ((ICollection<KeyValuePair<TKey, TValue>>)map).CopyTo(pairs, 0);
             if (Arrange(pairs, had, first, count, keyOf)) map.Clear();
             return pairs;
@@ -4629,11 +4114,6 @@ namespace Wire.Runtime
     // Unpacking takes memory through a reader, so that a value's spares are bounded as they are under ReadFrom.
     public partial struct Reader
     {
-        internal long Allocated => allocated;
-
-        /// <summary>Gives one of a state's contents the budget with which it was tried, so that it cannot fail.</summary>
-        public void BeginContent(int length) => budget = Budget(length) - Headroom;
-
         /// <summary>Sets value to a state's string.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Share(string? text, ref string value)
@@ -4642,22 +4122,14 @@ namespace Wire.Runtime
         }
 
         /// <summary>Is MustTrim for a value that has been unpacked from a state.</summary>
-        public bool MustTrim(State state, ref long held)
-        {
-            if ((held = Math.Max(held + allocated, 0)) <= Budget(0) + 4 * state.Memory) return false;
-            held = state.Memory;
-            return true;
-        }
-
-        /// <summary>Returns the memory that a content of that length has been charged.</summary>
-        internal long Charged(int length) => Budget(length) - Headroom - budget;
+        public bool MustTrim(State state, ref long held) => MustTrim(state.Size, ref held);
 
         internal WireException Failure(string subject) => fault!.ToException(subject);
 
-        // Counts a string as OtherText does, since a spare element can keep it alive.
+        // A string is counted although the state shares it, since a spare element can keep it alive.
         void Replace(string text, ref string value)
         {
-            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            CountString(text.Length, value);
             value = text;
         }
     }
@@ -4694,7 +4166,7 @@ namespace Wire
 
     /// <summary>
     /// Rebuilds the states of a T from the snapshots that a server sends to one viewer. It keeps the
-    /// last 64 that it has applied, or fewer if they would pass 128 MiB. It is for one thread at a time.
+    /// last 64 that it has applied, or fewer if they would pass 64 MiB. It is for one thread at a time.
     /// </summary>
     public sealed class Replica<T> where T : class, ISnapshot
     {
@@ -5259,7 +4731,7 @@ namespace Wire.Runtime
     /// and the runtime stop fitting each other, so that a mix of releases does not compile.
     /// </summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    public interface IRegenerateEveryProtocolWithOneWiregen1
+    public interface IRegenerateEveryProtocolWithOneWiregen2
     {
     }
 }
@@ -5708,18 +5180,17 @@ namespace Wire.Runtime
         /// <summary>Writes a string and then zeros, size bytes in all.</summary>
         public int FixedString(int at, int size, int limit, string? value)
         {
-            int length = MeasureBeforeZero(at, limit, value);
-            if (length < 0) return -1;
-            Room(at, size).Clear();
-            Text(at, value!, length);
+            int end = TextWithoutZero(at, limit, value);
+            if (end < 0) return -1;
+            Room(end, at + size - end).Clear();
             return at + size;
         }
 
         /// <summary>Writes a string and then a zero.</summary>
         public int CString(int at, int limit, string? value)
         {
-            int length = MeasureBeforeZero(at, limit, value);
-            return length < 0 ? -1 : Byte(Text(at, value!, length), 0);
+            int end = TextWithoutZero(at, limit, value);
+            return end < 0 ? -1 : Byte(end, 0);
         }
 
         /// <summary>Writes a count and the bytes.</summary>
@@ -5746,12 +5217,40 @@ namespace Wire.Runtime
         {
             // If the size of the count is known, the text need not be measured first.
             bool inOnePass = (form == Op.Count || form == Op.Count8) && value?.Length <= LongestWithOneByteCount;
-            int length = Measure(at, value, inOnePass ? Room(at, 1 + 3 * LongestWithOneByteCount).Slice(1) : default);
-            if (length < 0 || (at = Count(at, form, limit, length)) < 0) return -1;
-            return inOnePass ? at + length : Text(at, value!, length);
+            int fullLength = Measure(at, value, inOnePass ? Room(at, 1 + 3 * LongestWithOneByteCount).Slice(1) : default);
+            if (fullLength < 0) return -1;
+            int length = Shortened(value!, fullLength, limit);
+            at = Count(at, form, limit, length);
+            if (at < 0) return -1;
+            return inOnePass && length == fullLength ? at + length : Text(at, value!, length, length < fullLength);
         }
 
-        int Text(int at, string value, int length) => at + Strict.Utf8.GetBytes(value, Room(at, length));
+        // One byte that is not UTF-8 reads as U+FFFD, which takes three. A string that had been read could
+        // then be too long to write again. So in text that is over its limit, each U+FFFD is written as
+        // the one byte 0xff, which reads the same. This returns the length that value is written in.
+        static int Shortened(string value, int length, int limit)
+        {
+            if (length <= limit) return length;
+            foreach (char c in value)
+            {
+                if (c == '\uFFFD') length -= 2;
+            }
+            return length;
+        }
+
+        int Text(int at, ReadOnlySpan<char> text, int length, bool shortened)
+        {
+            Span<byte> rest = Room(at, length);
+            while (shortened && text.IndexOf('\uFFFD') is int end and >= 0)
+            {
+                int size = Strict.Utf8.GetBytes(text.Slice(0, end), rest);
+                rest[size] = 0xff;
+                rest = rest.Slice(size + 1);
+                text = text.Slice(end + 1);
+            }
+            Strict.Utf8.GetBytes(text, rest);
+            return at + length;
+        }
 
         // Returns the length of value in UTF-8. If there is a destination, it also writes value there.
         int Measure(int at, string? value, Span<byte> destination = default)
@@ -5767,11 +5266,14 @@ namespace Wire.Runtime
             }
         }
 
-        int MeasureBeforeZero(int at, int limit, string? value)
+        int TextWithoutZero(int at, int limit, string? value)
         {
-            int length = Measure(at, value);
+            int fullLength = Measure(at, value);
+            if (fullLength < 0) return -1;
+            int length = Shortened(value!, fullLength, limit);
             if (length > limit) return OverLimit(at, length, limit);
-            return length >= 0 && value!.IndexOf('\0') >= 0 ? Fail(Cause.Malformed, at, "the string has a zero byte") : length;
+            if (value!.IndexOf('\0') >= 0) return Fail(Cause.Malformed, at, "the string has a zero byte");
+            return Text(at, value, length, length < fullLength);
         }
 
         // IL2CPP adds a check to the methods of any type with a static constructor, so this field is kept out of Writer.

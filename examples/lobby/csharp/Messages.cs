@@ -228,11 +228,9 @@ namespace LobbyClient
 
         global::LobbyClient.Entered wire::ICall<global::LobbyClient.Entered>.NewReply() => new global::LobbyClient.Entered();
 
-        long heldMemory;
-
         /// <inheritdoc/>
         public void ReadFrom(system::ReadOnlySpan<byte> content) =>
-            global::LobbyClient.MainMessagesCodec.DecodeOpenRoom(runtime::Bytes.Input(content), this, ref heldMemory);
+            global::LobbyClient.MainMessagesCodec.DecodeOpenRoom(runtime::Bytes.Input(content), this);
 
         /// <inheritdoc/>
         public void WriteTo(system::Buffers.IBufferWriter<byte> output) => global::LobbyClient.MainMessagesCodec.EncodeOpenRoom(output, this);
@@ -338,7 +336,7 @@ namespace LobbyClient
     #endregion
 
     #region codec: MainMessagesCodec ""
-    internal sealed class MainMessagesCodec : runtime::IRegenerateEveryProtocolWithOneWiregen1
+    internal sealed class MainMessagesCodec : runtime::IRegenerateEveryProtocolWithOneWiregen2
     {
         const system::Runtime.CompilerServices.MethodImplOptions
             inline = system::Runtime.CompilerServices.MethodImplOptions.AggressiveInlining,
@@ -369,7 +367,7 @@ namespace LobbyClient
 
         internal static void DecodeEnterRoom(system::Span<byte> b, EnterRoom v)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentEnterRoom(b, 0, ref r, v);
             r.Finish(end, "EnterRoom");
         }
@@ -425,7 +423,7 @@ namespace LobbyClient
 
         internal static void DecodeEntered(system::Span<byte> b, Entered v)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentEntered(b, 0, ref r, v);
             r.Finish(end, "Entered");
         }
@@ -467,7 +465,7 @@ namespace LobbyClient
 
         internal static void DecodeLeaveRoom(system::Span<byte> b, LeaveRoom v)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentLeaveRoom(b, 0, ref r, v);
             r.Finish(end, "LeaveRoom");
         }
@@ -500,7 +498,7 @@ namespace LobbyClient
 
         internal static void DecodeLeft(system::Span<byte> b, Left v)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentLeft(b, 0, ref r, v);
             r.Finish(end, "Left");
         }
@@ -533,7 +531,7 @@ namespace LobbyClient
 
         internal static void DecodeListRooms(system::Span<byte> b, ListRooms v)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentListRooms(b, 0, ref r, v);
             r.Finish(end, "ListRooms");
         }
@@ -559,8 +557,8 @@ namespace LobbyClient
 
         static int ReadListOfUint64(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<ulong> v)
         {
-            if ((at = r.Count(b, at, runtime::Op.Count8, 255, 8, 8, out int count)) < 0) return -1;
-            return runtime::Reader.Numbers(b, at, r.Resize(ref v, count, 8), count);
+            if ((at = r.Count(b, at, runtime::Op.Count8, 255, 8, out int count)) < 0) return -1;
+            return runtime::Reader.Numbers(b, at, r.Resize(ref v, count), count);
         }
 
         [system::Runtime.CompilerServices.MethodImpl(inline)]
@@ -582,7 +580,7 @@ namespace LobbyClient
         [system::Runtime.CompilerServices.MethodImpl(noInline)]
         static int ReadMatched(system::Span<byte> b, int at, ref runtime::Reader r, Matched v)
         {
-            if ((at = ReadRoomInfo(b, at, ref r, v.Room ?? (v.Room = r.Made(new RoomInfo(), 88)))) < 0) return r.In(".Room");
+            if ((at = ReadRoomInfo(b, at, ref r, v.Room ?? (v.Room = new RoomInfo()))) < 0) return r.In(".Room");
             return at;
         }
 
@@ -627,7 +625,7 @@ namespace LobbyClient
 
         internal static void DecodeMatched(system::Span<byte> b, Matched v, ref long held)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentMatched(b, 0, ref r, v);
             if (r.MustTrim(b.Length, ref held))
             {
@@ -703,22 +701,10 @@ namespace LobbyClient
             return r.EndArea(b, ref walk);
         }
 
-        static void ClearOpenRoom(OpenRoom v)
+        internal static void DecodeOpenRoom(system::Span<byte> b, OpenRoom v)
         {
-            v.Title = "";
-            v.Size = default;
-            if (v.Password?.Length != 20) v.Password = runtime::Values.Array<byte>(20); else runtime::Values.Zero(v.Password);
-            v.Rule = default;
-        }
-
-        internal static void DecodeOpenRoom(system::Span<byte> b, OpenRoom v, ref long held)
-        {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentOpenRoom(b, 0, ref r, v);
-            if (r.MustTrim(b.Length, ref held))
-            {
-                if (end < 0) ClearOpenRoom(v);
-            }
             r.Finish(end, "OpenRoom");
         }
 
@@ -760,7 +746,7 @@ namespace LobbyClient
 
         internal static void DecodeRoomInfo(system::Span<byte> b, RoomInfo v, ref long held)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentRoomInfo(b, 0, ref r, v);
             if (r.MustTrim(b.Length, ref held))
             {
@@ -779,7 +765,7 @@ namespace LobbyClient
         [system::Runtime.CompilerServices.MethodImpl(noInline)]
         static int FillRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, RoomInfo[] slots, int count, int i)
         {
-            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = r.Made(new RoomInfo(), 88));
+            for (int rest = i; rest < count; rest++) _ = slots[rest] ?? (slots[rest] = new RoomInfo());
             return ReadEachRoomInfo(b, at, ref r, slots, count, i);
         }
 
@@ -796,8 +782,8 @@ namespace LobbyClient
 
         static int ReadListOfRoomInfo(system::Span<byte> b, int at, ref runtime::Reader r, ref wire::WireList<RoomInfo> v)
         {
-            if ((at = r.Count(b, at, runtime::Op.Count, 2147483647, 12, 96, out int count)) < 0) return -1;
-            at = ReadEachRoomInfo(b, at, ref r, r.Resize(ref v, count, 8), count);
+            if ((at = r.Count(b, at, runtime::Op.Count, 2147483647, 12, out int count)) < 0) return -1;
+            at = ReadEachRoomInfo(b, at, ref r, r.Resize(ref v, count), count);
             if (at < 0) runtime::Values.EndAtNull(v);
             return at;
         }
@@ -839,7 +825,7 @@ namespace LobbyClient
 
         internal static void DecodeRoomList(system::Span<byte> b, RoomList v, ref long held)
         {
-            var r = new runtime::Reader(b.Length);
+            var r = default(runtime::Reader);
             int end = ReadContentRoomList(b, 0, ref r, v);
             if (r.MustTrim(b.Length, ref held))
             {

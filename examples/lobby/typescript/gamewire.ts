@@ -30,11 +30,8 @@ export {
   badInteger, checkFloat32, readBigInt, readDuration, readTime, readVarint, readZigzag, writeBigInt, writeDuration,
   writeSteps, writeTime, writeVarint, zeroTime,
 };
-export {
-  type Reader, charge, chargePresent, enterVariant, need, noPresenceByte, readLength, take, truncatedRun,
-};
+export { type Reader, enterVariant, need, noPresenceByte, readCount, take, truncatedRun };
 export type { Layout };
-export type { PlainPlan };
 export { snapshot };
 export type { BlobColumn, Table };
 export {
@@ -243,19 +240,6 @@ function newReader(size: number): Reader {
 const SHARED_INPUT_SIZE = 65536;
 let sharedReader: Reader | undefined;
 
-/** A few bytes can declare a huge value, so each message has a budget of memory. This is what the current one has left. */
-let budget = 0;
-
-/** Returns the memory that the value of an input of size bytes may take. */
-function budgetFor(size: number): number {
-  return 4 * 1024 * 1024 + 32 * size;
-}
-
-/** Returns what the message being read has left of its budget. */
-function budgetLeft(): number {
-  return budget;
-}
-
 /**
  * Returns a Reader of input, or of its part from start to end. It is valid until the next call.
  *
@@ -272,17 +256,7 @@ function startReading(input: Uint8Array, start = 0, end?: number): Reader {
   copyBytes(r.bytes, 0, input, start, start + size);
   r.at = 0;
   r.end = size;
-  budget = budgetFor(size);
   return r;
-}
-
-/** Takes memory from the budget for the value at offset, before that value is made. */
-function charge(memory: number, offset: number): void {
-  if ((budget -= memory) < 0) throw overBudget(offset);
-}
-
-function overBudget(offset: number): WireError {
-  return new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
 }
 
 /** Returns the error for a value at offset that needs more bytes than r has left. */
@@ -382,23 +356,9 @@ function badCount(r: Reader, at: number, count: number, limit: number, minSize: 
   return new WireError("truncated", at, `a count of ${count} needs ${count * minSize} bytes but only ${r.end - r.at} are left`);
 }
 
-/** Reads the count of a list or a map, and charges each element's memory to the budget. */
-function readLength(r: Reader, form: CountForm, limit: number, minSize: number, memory: number): number {
-  const at = r.at;
-  const count = readCount(r, form, limit, minSize);
-  charge(count * memory, at);
-  return count;
-}
-
 /** Throws the error for input that ends before the byte which says whether an optional value is there. */
 function noPresenceByte(r: Reader): never {
   throw truncated(r, r.at, 1);
-}
-
-/** Charges the memory of an optional value whose presence byte has just been read. It returns true, to fit in a condition. */
-function chargePresent(r: Reader, memory: number): true {
-  if ((budget -= memory) < 0) throw overBudget(r.at - 1);
-  return true;
 }
 
 /**
@@ -671,13 +631,9 @@ function unknownVariant(w: Writer, union: string): WireError {
 const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
-/** What a string takes besides its characters, which take up to two bytes each. */
-const STRING_MEMORY = 24;
-
-/** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
-function decodeText(r: Reader, start: number, size: number, offset: number): string {
+/** Returns the text in size bytes from start on. */
+function decodeText(r: Reader, start: number, size: number): string {
   if (size === 0) return "";
-  charge(STRING_MEMORY + 2 * size, offset);
   return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
@@ -698,22 +654,18 @@ function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): stri
   const at = r.at;
   const size = r.view.getUint8(at);
   if (form !== COUNT || size === 0 || size > ASCII_CHUNK || size > limit || size >= r.end - at) return readAnyString(r, form, limit);
-  charge(STRING_MEMORY + 2 * size, at);
   r.at = at + 1 + size;
   return decodeASCII(r.view, at + 1, size) || decodeOtherText(r, at + 1, size);
 }
 
 function readAnyString(r: Reader, form: CountForm, limit: number): string {
-  const at = r.at;
   const size = readCount(r, form, limit, 1);
-  const start = r.at;
-  r.at = start + size;
-  return decodeText(r, start, size, at);
+  return decodeText(r, take(r, size), size);
 }
 
 /** Reads all of the input as a string. */
 function readWholeString(r: Reader): string {
-  return decodeText(r, 0, r.end, 0);
+  return decodeText(r, 0, r.end);
 }
 
 /** Returns how many of the size bytes from start on come before the first zero. */
@@ -726,7 +678,7 @@ function sizeBeforeZero(view: DataView, start: number, size: number): number {
 /** Reads C's char[size]. */
 function readFixedString(r: Reader, size: number): string {
   const at = take(r, size);
-  return decodeText(r, at, sizeBeforeZero(r.view, at, size), at);
+  return decodeText(r, at, sizeBeforeZero(r.view, at, size));
 }
 
 /** Reads a string that a zero byte ends. */
@@ -737,7 +689,7 @@ function readCString(r: Reader, limit: number): string {
   if (size > limit) throw new WireError("too large", at, `no zero ends the string within its limit of ${limit} bytes`);
   if (size === left) throw truncated(r, at, left + 1);
   r.at = at + size + 1;
-  return decodeText(r, at, size, at);
+  return decodeText(r, at, size);
 }
 
 /** Writes text as UTF-8 of at most limit bytes. Its value, with any count, begins at offset. */
@@ -750,10 +702,26 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const end = short ? encodeShortUTF8(w.bytes, start, text) : -1;
   const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
-  checkLimit(w, offset, size, limit);
+  if (size > limit) shortenReplacements(w, start);
+  checkLimit(w, offset, w.at - start, limit);
   // TextEncoder silently turns half of a surrogate pair into U+FFFD, which would change the text.
   if (end < 0 && size > length && /\p{Surrogate}/u.test(text)) {
     throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
+  }
+}
+
+/**
+ * One byte that is not UTF-8 reads as U+FFFD, which takes three. A string that had been read could
+ * then be too long to write again. So in text that is over its limit, this turns each U+FFFD from
+ * start on into the one byte 0xff, which reads the same.
+ */
+function shortenReplacements(w: Writer, start: number): void {
+  const { bytes, at: end } = w;
+  w.at = start;
+  for (let from = start; from < end; w.at++) {
+    const isReplacement = bytes[from] === 0xef && bytes[from + 1] === 0xbf && bytes[from + 2] === 0xbd;
+    bytes[w.at] = isReplacement ? 0xff : (bytes[from] ?? 0);
+    from += isReplacement ? 3 : 1;
   }
 }
 
@@ -1068,8 +1036,7 @@ interface Codec<T> {
    */
   readonly encode: (value: T) => Bytes;
   /**
-   * Returns a new value that shares no memory with bytes. It throws a WireError if they are bad,
-   * or if the value would take more memory than 4 MiB plus 32 times their length.
+   * Returns a new value that shares no memory with bytes. It throws a WireError if they are bad.
    *
    * Text that is not UTF-8 reads as U+FFFD. If that makes two keys of a map equal, the later value
    * is kept. A time is rounded down to a millisecond, so one that is sent back may differ from the
@@ -2319,8 +2286,8 @@ interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
   /** The most rows for one row of the parent. An array has exactly that many, or none. */
   readonly limit: number;
   readonly isArray: boolean;
-  /** What one row's value takes, apart from its blobs and the rows of other tables. */
-  readonly memory: number;
+  /** What one row adds to a state's size, apart from its blobs' bytes. It is the same in every version of the type. */
+  readonly rowSize: number;
   /** Returns the row's own key, given where its words start. */
   readonly key: (words: Int32Array, at: number) => Key;
   /** Returns the row's value. Those of the child tables are already made. */
@@ -2330,7 +2297,6 @@ interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
 /** A blob that is not empty. States share it for as long as it does not change. */
 interface SnapshotBlob {
   readonly size: number;
-  readonly memory: number;
   /** A content's bytes, from which its value can be read again after it has been let go. */
   readonly bytes: Uint8Array | undefined;
   value: unknown;
@@ -2369,9 +2335,6 @@ const MAX_SNAPSHOT_SIZE = 16 << 20;
 /** How many states a replica keeps. */
 const HISTORY_LENGTH = 64;
 
-/** Stands for the end of a series of extensions, whose IDs take one byte. */
-const PAST_EVERY_ID = 256;
-
 const NO_WORDS: Int32Array = /* @__PURE__ */ new Int32Array(0);
 const NO_VALUES: readonly unknown[] = [];
 
@@ -2390,11 +2353,6 @@ function tableRows(state: SnapshotState | undefined, index: number): TableRows {
 /** Returns how far apart the rows of a table lie in its words, which is one more for the stamp. */
 function rowStride(table: Table): number {
   return table.words + 1;
-}
-
-/** Returns what one row counts towards a snapshot's size, apart from its blobs' bytes. */
-function rowSize(table: Table): number {
-  return 4 * table.words + 8 * table.blobs;
 }
 
 /**
@@ -2586,34 +2544,23 @@ function joinMilliseconds(high: number, low: number): number {
 
 // The checks that need a whole state. They come before its value is made.
 
-/** What a value may take, besides 32 times the bytes of its blobs. */
-const MAX_ROW_MEMORY = 64 << 20;
-
 /** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
 function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {
   let size = 0;
-  let blobBytes = 0;
-  let memory = 0;
   for (const table of tables) {
     const rows = tableRows(state, table.index);
     if (table !== root) linkRows(table, rows, tables[table.parent] ?? root, tableRows(state, table.parent), end);
     if (table.times.length > 0) checkTimes(table, rows, end);
-    size += rows.count * rowSize(table);
-    memory += rows.count * table.memory;
+    size += rows.count * table.rowSize;
     for (const blob of rows.blobs) {
       if (blob === undefined) continue;
-      blobBytes += blob.size;
-      memory += blob.memory;
+      size += blob.size;
       blob.seen = state.stamp;
     }
   }
-  size += blobBytes;
   if (size > MAX_SNAPSHOT_SIZE) {
     throw new WireError("too large", end, `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`, root.path);
   }
-  // Each snapshot's blobs keep to a budget, but they could add up over many.
-  const limit = MAX_ROW_MEMORY + 32 * blobBytes;
-  if (memory > limit) throw new WireError("too large", end, `the value needs ${memory} bytes of memory, past the limit of ${limit}`, root.path);
   state.size = size;
 }
 
@@ -2657,9 +2604,8 @@ interface SnapshotDecoder {
   older: SnapshotState | undefined;
   /** Turns the change between the two baselines into the change that is expected since, in 4096ths. */
   slope: number;
-  /** The rows that the input may still add, and the memory that its blobs may still take. */
+  /** The rows that the input may still add. */
   rowsLeft: number;
-  memoryLeft: number;
   readonly patches: TablePatch[];
 }
 
@@ -2807,13 +2753,6 @@ function listChanges(p: TablePatch, bounds: number, stamp: number): void {
   p.changedCount = count;
 }
 
-/** Counts new rows against the input's limits, before any memory is taken for them. size is the least that the state's will be. */
-function allowRows(d: SnapshotDecoder, added: number, size: number): void {
-  if (added > d.rowsLeft) throw partError(d.r, "too large", `${added} new rows are more than one for each bit of the input`);
-  if (size > MAX_SNAPSHOT_SIZE) throw partError(d.r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
-  d.rowsLeft -= added;
-}
-
 // Reads the values of a table's changed and added rows, column by column.
 
 // How a column's numbers are written.
@@ -2823,10 +2762,6 @@ const RAW_FORM = 2;
 type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof RAW_FORM;
 
 const RAW_LENGTH_ORDER = 3;
-
-/** What a blob takes besides its value, and what the Uint8Array of a content's bytes does. */
-const BLOB_MEMORY = 64;
-const BLOB_BYTES_MEMORY = 208;
 
 /** Reads a group's columns for the changed rows, and then for the added ones. */
 function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
@@ -2949,12 +2884,7 @@ function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: 
 
 /** Reads one blob and its value, so that a bad one is refused before anything has changed. */
 function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
-  return checkBlob(d, column, readUnalignedBytes(d.r, size));
-}
-
-/** Is readBlob for bytes that have already been read. It keeps them. */
-function checkBlob(d: SnapshotDecoder, column: BlobColumn, bytes: Uint8Array): SnapshotBlob {
-  const size = bytes.length;
+  const bytes = readUnalignedBytes(d.r, size);
   if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
   let value: unknown;
   try {
@@ -2963,60 +2893,56 @@ function checkBlob(d: SnapshotDecoder, column: BlobColumn, bytes: Uint8Array): S
     if (!(error instanceof WireError)) throw error;
     throw partError(d.r, error.cause, `in the value${error.field}, at its byte ${error.offset}: ${error.reason}`);
   }
-  const memory = budgetFor(size) - budgetLeft();
-  if ((d.memoryLeft -= memory) < 0) throw partError(d.r, "too large", "the values need more memory than 4 MiB plus 32 times the input");
-  if (column.kind === TEXT_COLUMN) return { size, memory: memory + BLOB_MEMORY, bytes: undefined, value, seen: 0 };
-  return { size, memory: memory + BLOB_MEMORY + BLOB_BYTES_MEMORY, bytes, value, seen: 0 };
+  return { size, bytes: column.kind === TEXT_COLUMN ? undefined : bytes, value, seen: 0 };
 }
 
 // Builds a state from a snapshot and its baselines: the header, the tables and their groups.
 
 const EXTENSION_LENGTH_ORDER = 5;
 
-/** A snapshot's first two bytes are a flag, and this many of the low bits of its sequence number. */
+/** Stands for the end of a series of extensions, whose IDs take one byte. */
+const PAST_EVERY_ID = 256;
+
+/** A snapshot's first two bytes are a zero bit, and this many of the low bits of its sequence number. */
 const SEQUENCE_BITS = 15;
 
 /**
  * Reads the sequence number, and finds the baselines among states, of which the newest is last.
- * Returns the form of what follows, or why the snapshot cannot be applied.
+ * Returns why the snapshot cannot be applied, or undefined if it can.
  */
 function readSnapshotHeader(
   d: SnapshotDecoder, root: Table, states: readonly SnapshotState[],
-): "changes" | "plain" | "stale" | "no baseline" {
+): "stale" | "no baseline" | undefined {
   const r = d.r;
   beginPart(r, root.path);
   let sequence = readBits(r, 1 + SEQUENCE_BITS);
-  const flagged = sequence >> SEQUENCE_BITS !== 0;
-  const age = flagged ? 0 : readNumber(r, 0);
-  const second = flagged ? 0 : readNumber(r, 0);
-  if (age === 0 ? second >= 1 << (32 - SEQUENCE_BITS) : age + second >= HISTORY_LENGTH) {
+  if (sequence >> SEQUENCE_BITS !== 0) throw plainSnapshot(r);
+  const age = readNumber(r, 0);
+  const second = readNumber(r, 0);
+  const isFull = age === 0;
+  if (isFull ? second >= 1 << (32 - SEQUENCE_BITS) : age + second >= HISTORY_LENGTH) {
     throw partError(r, "malformed", `the header's numbers ${age} and ${second} are out of range`);
   }
-  const gap = age === 0 ? 0 : second;
-  const whole = age === 0 && !flagged;
-  if (whole) sequence |= second << SEQUENCE_BITS;
+  if (isFull) sequence |= second << SEQUENCE_BITS;
   const newest = states[states.length - 1]?.sequence;
   if (newest !== undefined) {
     // It is the number with those low bits that is nearest to the newest.
-    if (!whole) sequence = (newest + (((sequence - newest) << (32 - SEQUENCE_BITS)) >> (32 - SEQUENCE_BITS))) | 0;
+    if (!isFull) sequence = (newest + (((sequence - newest) << (32 - SEQUENCE_BITS)) >> (32 - SEQUENCE_BITS))) | 0;
     if (((sequence - newest) | 0) <= 0) return "stale";
   }
   d.now.sequence = sequence;
-  // A source sets the flag only for a viewer that has a baseline. A snapshot that seems further
-  // ahead than a baseline can be old is a very late one whose low bits have wrapped.
-  if (flagged) return newest === undefined || ((sequence - newest) | 0) >= HISTORY_LENGTH ? "no baseline" : "plain";
-  if (whole) {
-    if (readFlag(r)) {
-      r.at--; // that is the root table's own flag
-      return "changes";
-    }
-    readZeros(r, (r.at + 7) & ~7);
-    return "plain";
-  }
+  if (isFull) return undefined;
+
+  const gap = second;
   d.slope = gap === 0 ? 0 : (((age << 12) + (gap >> 1)) / gap) | 0;
   d.last = findState(states, (sequence - age) | 0);
   d.older = gap === 0 ? undefined : findState(states, (sequence - age - gap) | 0);
-  return d.last === undefined || (gap > 0 && d.older === undefined) ? "no baseline" : "changes";
+  return d.last === undefined || (gap > 0 && d.older === undefined) ? "no baseline" : undefined;
+}
+
+/** Returns the error for a snapshot in the form that only the first release of the server sent. */
+function plainSnapshot(r: BitReader): WireError {
+  return partError(r, "malformed", "it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 }
 
 function findState(states: readonly SnapshotState[], sequence: number): SnapshotState | undefined {
@@ -3029,13 +2955,8 @@ function readSnapshotBody(d: SnapshotDecoder, root: Table): void {
   const r = d.r;
   readTable(d, root);
   beginPart(r, root.path);
-  readZeros(r, r.end);
-}
-
-/** Reads padding up to the bit at end. */
-function readZeros(r: BitReader, end: number): void {
-  while (r.at < end) {
-    if (readBits(r, Math.min(32, end - r.at)) !== 0) {
+  while (r.at < r.end) {
+    if (readBits(r, Math.min(32, r.end - r.at)) !== 0) {
       throw partError(r, "malformed", "bits other than zeros are left over, as if the sender declared other fields");
     }
   }
@@ -3063,6 +2984,7 @@ function readTable(d: SnapshotDecoder, table: Table): void {
   const isFullRoot = table.index === 0 && d.last === undefined;
   beginPart(r, table.path);
   if (!readFlag(r)) {
+    if (isFullRoot) throw plainSnapshot(r);
     keepRows(d, table);
     keepGroup(d, table);
     return;
@@ -3097,7 +3019,11 @@ function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
   for (let i = 0; i < removedBounds; i += 2) kept -= (p.removed[i + 1] ?? 0) - (p.removed[i] ?? 0);
 
   const added = readNumber(r, 0);
-  allowRows(d, added, (kept + added) * rowSize(table));
+  // These limits come before any memory is taken for the rows.
+  if (added > d.rowsLeft) throw partError(r, "too large", `${added} new rows are more than one for each bit of the input`);
+  d.rowsLeft -= added;
+  const size = (kept + added) * table.rowSize;
+  if (size > MAX_SNAPSHOT_SIZE) throw partError(r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
   reservePatch(p, kept + added);
   if (added > 0) readAddedKeys(d, p, added);
   resetRows(table, p.now, kept + added);
@@ -3153,366 +3079,6 @@ function readExtensionGroups(d: SnapshotDecoder, p: TablePatch, { extensions }: 
   }
 }
 
-// Reads the values of an ordinary message, for snapshot_plain.ts. The steps and their numbers
-// are described in gamewire's internal/transcode.
-
-/** One value of the ordinary encoding. Its body is the index of a sequence in the plan. */
-type PlainStep = readonly [op: number, encoding: number, size: number, at: number, body: number];
-
-/** Sequences of steps, of which the last is the message's own. */
-type PlainPlan = readonly (readonly PlainStep[])[];
-
-const PLAIN_NUMBER = 0;
-const PLAIN_TIME = 1;
-const PLAIN_BOOL = 2;
-const PLAIN_TEXT = 3;
-const PLAIN_CONTENT = 4;
-const PLAIN_OPTIONAL = 5;
-const PLAIN_PRESENT = 6;
-const PLAIN_ROWS = 7;
-const PLAIN_NOT_NIL = 8;
-const PLAIN_REQUIRED_EXTENSION = 10;
-const PLAIN_POINTER_EXTENSION = 11;
-const PLAIN_SKIP_BYTES = 12;
-const PLAIN_SKIP_REPEATED = 13;
-const PLAIN_SKIP_OPTIONAL = 14;
-const PLAIN_SKIP_VARINT = 15;
-const PLAIN_SKIP_CSTRING = 16;
-const PLAIN_SKIP_UNION = 17;
-
-const PLAIN_BIG_ENDIAN = 1;
-const PLAIN_VARINT = 2;
-const PLAIN_ZIGZAG = 4;
-const PLAIN_FIXED_COUNT = 5;
-const PLAIN_FIELD_COUNT = 6;
-
-/** The microseconds from the start of the year 1 to 1970, as two words. */
-const EPOCH_HIGH = 0xdcbffe;
-const EPOCH_LOW = 0xff2bc000;
-
-/** The high word of the last number of 64 bits that was read. */
-let plainHigh = 0;
-
-function readWideBitVarint(r: BitReader): number {
-  plainHigh = 0;
-  for (let low = 0, shift = 0; ; shift += 7) {
-    const byte = readBits(r, 8);
-    if (shift === 63 && byte > 1) throw partError(r, "malformed", "a varint is wider than 64 bits");
-    const bits = byte & 0x7f;
-    if (shift < 32) low |= bits << shift;
-    if (shift >= 28) plainHigh |= shift === 28 ? bits >> 4 : bits << (shift - 32);
-    if (byte < 0x80) return low;
-  }
-}
-
-/** Reads a number of size bytes, and returns its low word. */
-function readPlainNumber(r: BitReader, encoding: number, size: number): number {
-  let low = (plainHigh = 0);
-  if (encoding >= PLAIN_VARINT) {
-    low = size === 8 ? readWideBitVarint(r) : readBitVarint(r);
-    if (encoding === PLAIN_ZIGZAG) {
-      const sign = -(low & 1);
-      low = ((low >>> 1) | (plainHigh << 31)) ^ sign;
-      plainHigh = (plainHigh >>> 1) ^ sign;
-    }
-    return size < 4 ? low & ((1 << (8 * size)) - 1) : low;
-  }
-  for (let i = 0; i < size; i++) {
-    const place = encoding === PLAIN_BIG_ENDIAN ? size - 1 - i : i;
-    if (place < 4) low |= readBits(r, 8) << (8 * place);
-    else plainHigh |= readBits(r, 8) << (8 * (place - 4));
-  }
-  return low;
-}
-
-/** Reads a number or a time to the row whose words start at start. */
-function readPlainWords(r: BitReader, [op, encoding, size, at]: PlainStep, words: Int32Array, start: number): void {
-  let low = readPlainNumber(r, encoding, size);
-  if (op === PLAIN_TIME) {
-    low = (low >>> 0) + EPOCH_LOW;
-    plainHigh += EPOCH_HIGH + (low > 0xffffffff ? 1 : 0);
-  }
-  words[start + at] = size === 8 ? plainHigh : low;
-  if (size === 8) words[start + at + 1] = low;
-}
-
-/** Reads the count that a step starts with. */
-function readPlainCount(r: BitReader, [, encoding, size]: PlainStep): number {
-  return encoding === PLAIN_FIXED_COUNT ? size : readPlainNumber(r, encoding, size) >>> 0;
-}
-
-function skipPlainBytes(r: BitReader, size: number): void {
-  needBits(r, 8 * size);
-  r.at += 8 * size;
-}
-
-/** Passes over values within a content, and calls meet for each extension of each struct among them. */
-function skipPlain(r: BitReader, plan: PlainPlan, body: number, times: number, meet: (extension: PlainStep) => void): void {
-  for (; times > 0; times--) {
-    for (const step of plan[body] ?? []) {
-      switch (step[0]) {
-        case PLAIN_SKIP_BYTES:
-          skipPlainBytes(r, readPlainCount(r, step) * step[3]);
-          break;
-        case PLAIN_SKIP_REPEATED:
-          skipPlain(r, plan, step[4], readPlainCount(r, step), meet);
-          break;
-        case PLAIN_SKIP_OPTIONAL:
-          skipPlain(r, plan, step[4], Math.min(readBits(r, 8), 1), meet);
-          break;
-        case PLAIN_SKIP_VARINT:
-          readWideBitVarint(r);
-          break;
-        case PLAIN_SKIP_CSTRING:
-          while (readBits(r, 8) !== 0);
-          break;
-        case PLAIN_SKIP_UNION:
-          if (readBitVarint(r) !== 0) skipPlainBytes(r, readBitVarint(r) >>> 0);
-          break;
-        default:
-          meet(step);
-      }
-    }
-  }
-}
-
-// Turns a plain snapshot, which is the ordinary message, into a state's rows.
-//
-// A struct's extension values lie at the end of the message, in one list for all its
-// instances. So the reader notes the instances as it meets them, and comes back to them in
-// the extension area. A content has lists of its own, so its share of each list is copied to it.
-
-const PLAIN_LIST_KIND = 14;
-
-/** A content whose value has been found, but whose extension lists are still being gathered. */
-interface PartialContent {
-  readonly table: Table;
-  readonly row: number;
-  readonly column: BlobColumn;
-  /** The bounds of its value in the input, in bytes. */
-  readonly start: number;
-  end: number;
-  readonly area: number[];
-}
-
-/** A struct whose value for one extension is still to come: one in a row, or all those in a content. */
-interface StructInstance {
-  readonly step: PlainStep;
-  readonly table: Table;
-  readonly row: number;
-  readonly content: PartialContent | undefined;
-  count: number;
-}
-
-interface PlainReader {
-  readonly d: SnapshotDecoder;
-  readonly plan: PlainPlan;
-  readonly root: Table;
-  readonly tables: readonly Table[];
-  readonly contents: PartialContent[];
-  /** The instances for the extension area that comes next. */
-  instances: StructInstance[];
-  /** The size of the rows so far. */
-  size: number;
-  /** The end of the extension field that is being read, in bits. */
-  fieldEnd: number;
-}
-
-/** Reads the rest of the input as the ordinary message, into d.now. */
-function readPlainSnapshot(d: SnapshotDecoder, root: Table, tables: readonly Table[], plan: PlainPlan): void {
-  const { r } = d;
-  const p: PlainReader = { d, plan, root, tables, contents: [], instances: [], size: 0, fieldEnd: 0 };
-  for (const rows of d.now.tables) rows.count = rows.blobs.length = 0;
-  beginPart(r, root.path);
-  readPlainRow(p, plan.length - 1, root, appendZeroRow(d, root));
-  readPlainArea(p, r.end);
-  for (const { table, row, column, start, end, area } of p.contents) {
-    const bytes = new Uint8Array(end - start + area.length);
-    bytes.set(r.bytes.subarray(start, end));
-    bytes.set(area, end - start);
-    r.path = column.path;
-    r.offset = start;
-    // A source keeps an empty blob for the zero value, and sizes should agree.
-    if (bytes.some(Boolean)) tableRows(d.now, table.index).blobs[row * table.blobs + column.at] = checkBlob(d, column, bytes);
-  }
-  for (const table of tables) if (table !== root) inheritKeys(d, table, tables[table.parent] ?? root);
-}
-
-/** Adds a row of zeros and empty blobs, and returns its index. */
-function appendZeroRow({ now }: SnapshotDecoder, table: Table): number {
-  const rows = tableRows(now, table.index);
-  const at = rows.count * rowStride(table);
-  if (rows.words.length < at + rowStride(table)) resizeWords(rows, 2 * at + rowStride(table));
-  rows.words.fill(0, at, at + table.words);
-  rows.words[at + table.words] = now.stamp;
-  for (let i = 0; i < table.blobs; i++) rows.blobs.push(undefined);
-  return rows.count++;
-}
-
-/** Gives rows room for count words, and keeps those of them that it has. */
-function resizeWords(rows: { words: Int32Array }, count: number): void {
-  const words = roomForWords(rows.words, count);
-  if (words !== rows.words) words.set(rows.words.subarray(0, count));
-  rows.words = words;
-}
-
-/** Reads the values that a sequence of steps puts in one row. */
-function readPlainRow(p: PlainReader, body: number, table: Table, row: number): void {
-  const { r } = p.d;
-  const { words } = tableRows(p.d.now, table.index);
-  const start = row * rowStride(table);
-  for (const step of p.plan[body] ?? []) {
-    const op = step[0];
-    if (op === PLAIN_NUMBER || op === PLAIN_TIME) {
-      readPlainWords(r, step, words, start);
-    } else if (op === PLAIN_BOOL) {
-      words[start + step[3]] = Math.min(readBits(r, 8), 1);
-    } else if (op === PLAIN_TEXT || op === PLAIN_CONTENT) {
-      readPlainBlob(p, step, table, row);
-    } else if (op === PLAIN_OPTIONAL || op === PLAIN_PRESENT) {
-      if (op === PLAIN_OPTIONAL && readBits(r, 8) === 0) continue;
-      words[start + step[3]] = 1;
-      readPlainRow(p, step[4], table, row);
-    } else if (op === PLAIN_NOT_NIL) {
-      if (readBits(r, 8) === 0) throw partError(r, "malformed", "a keyed list holds null");
-    } else if (op === PLAIN_ROWS) {
-      readPlainRows(p, step, row);
-      beginPart(r, table.path);
-    } else {
-      p.instances.push({ step, table, row, content: undefined, count: 1 });
-    }
-  }
-}
-
-function findBlobColumn(group: ColumnGroup, at: number): BlobColumn | undefined {
-  for (const column of group.columns) if ("read" in column && column.at === at) return column;
-  return group.extensions.reduce<BlobColumn | undefined>((found, extension) => found ?? findBlobColumn(extension, at), undefined);
-}
-
-function readPlainBlob(p: PlainReader, step: PlainStep, table: Table, row: number): void {
-  const { r } = p.d;
-  const column = findBlobColumn(table, step[3]);
-  if (column === undefined) throw new RangeError(`${table.path} has no blob ${step[3]}`);
-  beginPart(r, column.path);
-  if (step[0] === PLAIN_CONTENT) {
-    const content: PartialContent = { table, row, column, start: r.at >> 3, end: 0, area: [] };
-    skipContent(p, step[4], 1, content);
-    content.end = r.at >> 3;
-    p.contents.push(content);
-  } else {
-    const size = step[1] === PLAIN_FIELD_COUNT ? (p.fieldEnd - r.at) >> 3 : readPlainCount(r, step);
-    if (size > 0) tableRows(p.d.now, table.index).blobs[row * table.blobs + column.at] = readBlob(p.d, column, size);
-  }
-  beginPart(r, table.path);
-}
-
-/** Passes over count values of a content, and notes the instances within them. */
-function skipContent({ d, plan, instances }: PlainReader, body: number, count: number, content: PartialContent): void {
-  const first = instances.length;
-  skipPlain(d.r, plan, body, count, (step) => {
-    let i = first;
-    while (i < instances.length && instances[i]?.step[3] !== step[3]) i++;
-    (instances[i] ??= { step, table: content.table, row: content.row, content, count: 0 }).count++;
-  });
-}
-
-/** Reads the rows of a table that belong to one row of its parent. */
-function readPlainRows(p: PlainReader, step: PlainStep, parentRow: number): void {
-  const { d } = p;
-  const table = p.tables[step[3]] ?? p.root;
-  beginPart(d.r, table.path);
-  const count = readPlainCount(d.r, step);
-  allowRows(d, count, (p.size += count * rowSize(table)));
-  for (let i = 0; i < count; i++) {
-    const row = appendZeroRow(d, table);
-    const { words } = tableRows(d.now, table.index);
-    // The parent's key may come later in the message, so its index stands in for now.
-    words[row * rowStride(table)] = parentRow;
-    if (table.isArray) words[row * rowStride(table) + table.keys.length - 1] = i;
-    beginPart(d.r, table.path);
-    readPlainRow(p, step[4], table, row);
-  }
-}
-
-/** Gives each row of a table its parent's key, and checks the order of the rows. */
-function inheritKeys({ r, now }: SnapshotDecoder, table: Table, parent: Table): void {
-  const rows = tableRows(now, table.index);
-  const stride = rowStride(table);
-  resizeWords(rows, rows.count * stride); // which lets go of what an earlier, larger state left
-  const { words } = rows;
-  const parentWords = tableRows(now, parent.index).words;
-  beginPart(r, table.path);
-  for (let at = 0; at < rows.count * stride; at += stride) {
-    const from = (words[at] ?? 0) * rowStride(parent);
-    for (let i = 0; i < parent.keys.length; i++) words[at + i] = parentWords[from + i] ?? 0;
-    if (at > 0 && compareKeys(table.keys, words, at - stride, words, at) >= 0) {
-      throw partError(r, "malformed", "a new row's key is out of order, or is already there");
-    }
-  }
-}
-
-/** Reads extension fields up to the bit at end, for p.instances. */
-function readPlainArea(p: PlainReader, end: number): void {
-  const { r } = p.d;
-  const all = p.instances;
-  for (let previous = -1; ; ) {
-    beginPart(r, p.root.path);
-    const [id, kind, length] = r.at < end ? [readBits(r, 8), readBits(r, 8), readBitVarint(r) >>> 0] : [PAST_EVERY_ID, 0, 0];
-    needBits(r, 8 * length);
-    if (id <= previous) throw partError(r, "malformed", `extension ${id} comes after extension ${previous}`);
-    for (const { step } of all) {
-      if (step[0] === PLAIN_REQUIRED_EXTENSION && previous < step[3] && step[3] < id) {
-        throw partError(r, "missing", `required extension ${step[3]} is missing`);
-      }
-    }
-    if (id === PAST_EVERY_ID) return;
-
-    const fieldEnd = r.at + 8 * length;
-    const instances = all.filter((x) => x.step[3] === id);
-    const count = instances.reduce((sum, x) => sum + x.count, 0);
-    const wanted = instances[0]?.step[2];
-    if (wanted === undefined) {
-      r.at = fieldEnd;
-    } else if (kind !== wanted || (kind === PLAIN_LIST_KIND && readBitVarint(r) >>> 0 !== count)) {
-      throw partError(r, "malformed", `extension ${id} is not of kind ${wanted}, with ${count} values`);
-    } else {
-      readPlainField(p, instances, kind === PLAIN_LIST_KIND, fieldEnd);
-    }
-    beginPart(r, p.root.path);
-    if (r.at !== fieldEnd) throw partError(r, "malformed", `extension ${id} does not have the length that it gives`);
-    previous = id;
-  }
-}
-
-/** Reads one extension's value for each instance, and then the area that ends its list. */
-function readPlainField(p: PlainReader, instances: readonly StructInstance[], isList: boolean, end: number): void {
-  const { r } = p.d;
-  const lists: { area: number[]; start: number; id: number }[] = [];
-  p.instances = [];
-  p.fieldEnd = end;
-  for (const { step, table, row, content, count } of instances) {
-    beginPart(r, table.path);
-    if (content === undefined) {
-      readPlainRow(p, step[4], table, row);
-      continue;
-    }
-    const start = r.at >> 3;
-    skipContent(p, step[4], count, content);
-    const values = r.bytes.subarray(start, r.at >> 3);
-    if (step[0] === PLAIN_POINTER_EXTENSION && !values.some(Boolean)) continue; // a list of nulls is left out
-    lists.push({ area: content.area, start: content.area.length, id: step[3] });
-    content.area.push(...varintBytes(count));
-    for (const byte of values) content.area.push(byte);
-  }
-  if (isList) readPlainArea(p, end);
-  // Only now, with the lists within it, is each list's length known.
-  for (const { area, start, id } of lists) area.splice(start, 0, id, PLAIN_LIST_KIND, ...varintBytes(area.length - start));
-}
-
-function varintBytes(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varintBytes(value >>> 7)];
-}
-
 /** A T that is readonly all the way down. */
 type Immutable<T> = T extends boolean | number | bigint | string | null | Date | Uint8Array
   ? T
@@ -3564,7 +3130,7 @@ interface SnapshotType<T, Lists> extends Codec<T> {
 const MAX_SNAPSHOT_INPUT = 64 << 20;
 
 /** The most that the sizes of a replica's states may be together. */
-const MAX_HISTORY_SIZE = 128 << 20;
+const MAX_HISTORY_SIZE = 64 << 20;
 
 class TableReplica<T, Lists> implements Replica<T, Lists> {
   value: Immutable<T> | undefined = undefined;
@@ -3573,7 +3139,6 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
 
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
-  private readonly plan: PlainPlan;
   private readonly patches: TablePatch[] = [];
   /** The oldest first. */
   private readonly states: SnapshotState[] = [];
@@ -3582,10 +3147,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
-  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]], plan: PlainPlan) {
+  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]]) {
     this.root = tables[0];
     this.tables = tables;
-    this.plan = plan;
   }
 
   apply(bytes: Uint8Array): "applied" | "stale" | "no baseline" {
@@ -3599,12 +3163,11 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     now.stamp = this.stamp = (this.stamp + 1) | 0;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
-      rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
+      rowsLeft: 8 * length, patches: this.patches,
     };
-    const form = readSnapshotHeader(d, root, states);
-    if (form === "changes") readSnapshotBody(d, root);
-    else if (form === "plain") readPlainSnapshot(d, root, tables, this.plan);
-    else return form;
+    const whyNot = readSnapshotHeader(d, root, states);
+    if (whyNot !== undefined) return whyNot;
+    readSnapshotBody(d, root);
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
@@ -3664,9 +3227,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   }
 }
 
-/** Gives a codec its Class, its Flag, and its tables and plan, which come later in the generated file. */
+/** Gives a codec its Class, its Flag and its tables, which come later in the generated file. */
 function snapshot<T, Lists>(
-  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]], plan: () => PlainPlan,
+  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]],
 ): SnapshotType<T, Lists> {
   return {
     ...content,
@@ -3674,7 +3237,7 @@ function snapshot<T, Lists>(
     Flag,
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- encoding only reads the value
     encode: (value) => content.encode(value as T),
-    newReplica: () => new TableReplica(tables(), plan()),
+    newReplica: () => new TableReplica(tables()),
   };
 }
 
@@ -3855,7 +3418,7 @@ const ADVICE = {
 
 /** Reads a copy of bytes that have a count. */
 function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
-  return readFixedBytes(r, readLength(r, form, limit, 1, 1));
+  return readFixedBytes(r, readCount(r, form, limit, 1));
 }
 
 /** Reads a copy of size bytes. */
@@ -3866,7 +3429,6 @@ function readFixedBytes(r: Reader, size: number): Uint8Array {
 
 /** Reads a copy of all of the input. */
 function readWholeBytes(r: Reader): Uint8Array {
-  charge(r.end, 0);
   return readFixedBytes(r, r.end);
 }
 
@@ -3920,7 +3482,6 @@ function checkLossyKey(r: Reader, offset: number, seen: Set<string>): void {
   const afterPair = r.at;
   r.at = offset;
   const size = readUvarint(r);
-  charge(80 + 4 * size, offset);
   const bytes = r.bytes.subarray(r.at, r.at + size).join();
   r.at = afterPair;
   if (seen.has(bytes)) throw repeatedKey(offset);

@@ -192,7 +192,7 @@ function write$ListRooms(w: $.Writer, value: ListRooms): void {
 }
 
 function read$RoomInfo$Members(r: $.Reader): bigint[] {
-  const count = $.readLength(r, $.COUNT8, 255, 8, 32);
+  const count = $.readCount(r, $.COUNT8, 255, 8);
   if (count === 0) return [];
   const list = new Array<bigint>(count);
   let i = 0;
@@ -348,7 +348,7 @@ function writeContent$OpenRoom(w: $.Writer, value: OpenRoom): void {
 }
 
 function read$RoomList$Rooms(r: $.Reader): RoomInfo[] {
-  const count = $.readLength(r, $.COUNT, $.MAX_COUNT, 12, 144);
+  const count = $.readCount(r, $.COUNT, $.MAX_COUNT, 12);
   if (count === 0) return [];
   const list = new Array<RoomInfo>(count);
   let i = 0;

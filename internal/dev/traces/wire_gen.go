@@ -10,7 +10,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
@@ -279,7 +279,7 @@ func wireGenReadMessage_Battle(d *wire.Decoder, v *Battle) error {
 var wireGenSnapshot_Battle = wire.Snapshot[Battle]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Battle", Words: 1, Blobs: 0,
+			Path: "Battle", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Battle.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
@@ -288,8 +288,8 @@ var wireGenSnapshot_Battle = wire.Snapshot[Battle]{
 			},
 		},
 		1: {
-			Path: "Battle.Fighters", Words: 7, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 40,
+			Path: "Battle.Fighters", Words: 7, Blobs: 1, RowSize: 36,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Battle.Fighters", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -306,22 +306,7 @@ var wireGenSnapshot_Battle = wire.Snapshot[Battle]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
-			{Op: 2, Encoding: 0, Size: 1, At: 6, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Battle,
 	Pack:   wireGenPack_Battle,
 	Unpack: wireGenUnpack_Battle,
 }
@@ -373,14 +358,14 @@ func wireGenReadMessage_Crowd(d *wire.Decoder, v *Crowd) error {
 var wireGenSnapshot_Crowd = wire.Snapshot[Crowd]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Crowd", Words: 0, Blobs: 0,
+			Path: "Crowd", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1},
 			},
 		},
 		1: {
-			Path: "Crowd.Walkers", Words: 4, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Crowd.Walkers", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Crowd.Walkers", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -393,17 +378,7 @@ var wireGenSnapshot_Crowd = wire.Snapshot[Crowd]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-		},
-		1: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Crowd,
 	Pack:   wireGenPack_Crowd,
 	Unpack: wireGenUnpack_Crowd,
 }
@@ -475,14 +450,14 @@ func wireGenReadMessage_Pile(d *wire.Decoder, v *Pile) error {
 var wireGenSnapshot_Pile = wire.Snapshot[Pile]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Pile", Words: 0, Blobs: 0,
+			Path: "Pile", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1},
 			},
 		},
 		1: {
-			Path: "Pile.Bodies", Words: 8, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 32,
+			Path: "Pile.Bodies", Words: 8, Blobs: 0, RowSize: 32,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Pile.Bodies", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -499,21 +474,7 @@ var wireGenSnapshot_Pile = wire.Snapshot[Pile]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 6, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
-		},
-		1: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Pile,
 	Pack:   wireGenPack_Pile,
 	Unpack: wireGenUnpack_Pile,
 }
@@ -531,11 +492,11 @@ func wireGenReadEach_Fighter(d *wire.Decoder, all []Fighter) error {
 			return d.Short(".ID:4", "[]", i)
 		}
 		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
@@ -617,15 +578,15 @@ func wireGenReadEach_Walker(d *wire.Decoder, all []Walker) error {
 			return d.Short(".ID:4", "[]", i)
 		}
 		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
-		wire.Set(&x.Z, d.Stepped(0.01))
+		wire.Set(&x.Z, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Z", i)
 		}
@@ -680,31 +641,31 @@ func wireGenReadEach_Body(d *wire.Decoder, all []Body) error {
 			return d.Short(".ID:4", "[]", i)
 		}
 		x.ID = binary.LittleEndian.Uint32(b[0:])
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
-		wire.Set(&x.Z, d.Stepped(0.01))
+		wire.Set(&x.Z, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Z", i)
 		}
-		wire.Set(&x.QX, d.Stepped(0.002))
+		wire.Set(&x.QX, float64(float64(wire.Clamp(d.Steps(), -2147483625, 2147483625))*0.002))
 		if d.Failed() {
 			return d.Err("[].QX", i)
 		}
-		wire.Set(&x.QY, d.Stepped(0.002))
+		wire.Set(&x.QY, float64(float64(wire.Clamp(d.Steps(), -2147483625, 2147483625))*0.002))
 		if d.Failed() {
 			return d.Err("[].QY", i)
 		}
-		wire.Set(&x.QZ, d.Stepped(0.002))
+		wire.Set(&x.QZ, float64(float64(wire.Clamp(d.Steps(), -2147483625, 2147483625))*0.002))
 		if d.Failed() {
 			return d.Err("[].QZ", i)
 		}
-		wire.Set(&x.QW, d.Stepped(0.002))
+		wire.Set(&x.QW, float64(float64(wire.Clamp(d.Steps(), -2147483625, 2147483625))*0.002))
 		if d.Failed() {
 			return d.Err("[].QW", i)
 		}
@@ -754,10 +715,10 @@ func wireGenUnpack_Pile(tables []wire.Rows, v *Pile) error {
 		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.01))
 		wire.Set(&x.Y, float64(float64(int32(row2[2]))*0.01))
 		wire.Set(&x.Z, float64(float64(int32(row2[3]))*0.01))
-		wire.Set(&x.QX, float64(float64(int32(row2[4]))*0.002))
-		wire.Set(&x.QY, float64(float64(int32(row2[5]))*0.002))
-		wire.Set(&x.QZ, float64(float64(int32(row2[6]))*0.002))
-		wire.Set(&x.QW, float64(float64(int32(row2[7]))*0.002))
+		wire.Set(&x.QX, float64(float64(wire.Clamp(int32(row2[4]), -2147483625, 2147483625))*0.002))
+		wire.Set(&x.QY, float64(float64(wire.Clamp(int32(row2[5]), -2147483625, 2147483625))*0.002))
+		wire.Set(&x.QZ, float64(float64(wire.Clamp(int32(row2[6]), -2147483625, 2147483625))*0.002))
+		wire.Set(&x.QW, float64(float64(wire.Clamp(int32(row2[7]), -2147483625, 2147483625))*0.002))
 	}
 	return nil
 }

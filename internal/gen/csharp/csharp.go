@@ -20,7 +20,7 @@ const RuntimeFile = "Gamewire.cs"
 
 // runtimeVersion names the type by which generated code insists on a runtime that
 // fits it. It is declared in runtime/Version.cs.
-const runtimeVersion = "IRegenerateEveryProtocolWithOneWiregen1"
+const runtimeVersion = "IRegenerateEveryProtocolWithOneWiregen2"
 
 //go:embed runtime/*.cs
 var runtimeSources embed.FS

@@ -105,7 +105,7 @@ func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
 		g.open("partial class %s : wire::IMessage", c.name)
 	}
 	codec, held := fmt.Sprintf("global::%s.%s", g.namespace, g.codec), ""
-	if c.varies {
+	if c.hasSpares {
 		held = ", ref " + heldName
 		g.line("long %s;", heldName)
 		g.blank()

@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/gamewire/gamewire/internal/schema"
@@ -32,6 +33,15 @@ func varintBits(t *schema.Type) int64 { return max(32, 8*t.Kind.Width()) }
 
 func stepOf(t *schema.Type) string { return strconv.FormatFloat(t.Step, 'g', -1, 64) + "d" }
 
+// fromSteps returns the float that a number of steps stands for.
+func (g *generator) fromSteps(t *schema.Type, steps string) string {
+	if least, most, clamps := t.StepRange(); clamps {
+		steps = fmt.Sprintf("system::Math.Clamp(%s, %d, %d)", steps, least, most)
+	}
+	// The first cast rounds the product to a double, as Go does, on a runtime that keeps more.
+	return fmt.Sprintf("(%s)(double)(%s * %s)", g.typeOf(t), steps, stepOf(t))
+}
+
 // readNumber prints the reading of a number outside a fixed run.
 func (g *generator) readNumber(t *schema.Type, target, fail string) {
 	if t.Fixed {
@@ -55,8 +65,7 @@ func (g *generator) readNumber(t *schema.Type, target, fail string) {
 	g.line("int %s = r.%s(b, at, %d, out %s %s);", next, method, bits, wide, raw)
 	g.line("if (%s < 0) %s", next, fail)
 	if t.Encoding == schema.Stepped {
-		// The first cast rounds the product to a double, as Go does, on a runtime that keeps more.
-		g.line("%s = (%s)(double)(%s * %s);", target, g.typeOf(t), raw, stepOf(t))
+		g.line("%s = %s;", target, g.fromSteps(t, raw))
 	} else {
 		if t.Kind.Width() < 4 {
 			g.line("if (!r.Fits(at, (long)%s, %s.MinValue, %[2]s.MaxValue)) %s", raw, rawType(t), fail)
@@ -151,3 +160,6 @@ func (g *generator) bitsOf(t *schema.Type, value, at, fail string) string {
 	}
 	return raw
 }
+
+// saturate fits a size to an int. No value that large can be sent.
+func saturate(size int64) int64 { return min(size, math.MaxInt32) }

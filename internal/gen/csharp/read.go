@@ -37,9 +37,6 @@ func (g *generator) readOptional(elem *schema.Type, target, fail string) {
 		g.read(elem, value, fail)
 		g.line("%s = %s;", target, value)
 	} else {
-		if heap := g.footprintOf(elem).heap; heap > 0 {
-			g.line("if (!r.Charge(at - 1, %d)) %s", heap, fail)
-		}
 		g.read(elem, target, fail)
 	}
 	g.close()
@@ -95,19 +92,17 @@ func (g *generator) textMethod(t *schema.Type) (method, form string) {
 
 // madeIfNull returns the object in target, after putting a new one there if need be.
 func (g *generator) madeIfNull(s *schema.Struct, target string) string {
-	c := g.classes[s.Name]
 	// Unlike ??=, this takes the address of an array's slot only when it must store there.
-	return fmt.Sprintf("%s ?? (%[1]s = r.Made(new %s(), %d))", target, c.name, c.heap)
+	return fmt.Sprintf("%s ?? (%[1]s = new %s())", target, g.classes[s.Name].name)
 }
 
-func (g *generator) readCount(t *schema.Type, memory int64) {
-	g.line("if ((at = r.Count(b, at, %s, %d, %d, out int count)) < 0) return -1;", g.countOf(t), saturate(t.ElemMinSize()), memory)
+func (g *generator) readCount(t *schema.Type) {
+	g.line("if ((at = r.Count(b, at, %s, %d, out int count)) < 0) return -1;", g.countOf(t), saturate(t.ElemMinSize()))
 }
 
 func (g *generator) readList(t *schema.Type) {
-	elem := g.footprintOf(t.Elem)
-	g.readCount(t, elem.total())
-	slots := fmt.Sprintf("r.Resize(ref v, count, %d)", elem.size)
+	const slots = "r.Resize(ref v, count)"
+	g.readCount(t)
 	if isMemoryImage(t.Elem) {
 		g.line("return runtime::Reader.Numbers(b, at, %s, count);", slots)
 		return
@@ -123,7 +118,7 @@ func (g *generator) readArray(t *schema.Type) {
 	if t.Plain {
 		g.line("if (!r.Has(b, at, %d)) return -1;", t.MinSize)
 	}
-	g.line("if (v is null || v.Length != %d) v = r.Made(%s, %d);", t.Length, g.zero(t), g.footprintOf(t).heap)
+	g.line("if (v is null || v.Length != %d) v = %s;", t.Length, g.zero(t))
 	if t.Length == 0 {
 		g.line("return at;")
 		return
@@ -169,18 +164,15 @@ func (g *generator) filler(s *schema.Struct, reader, parameters string) string {
 
 func (g *generator) readMap(t *schema.Type) {
 	const fail = "return r.In(i);"
-	place, perPair, once := g.mapMemory(t)
-	g.line("int start = at;")
-	g.readCount(t, perPair)
-	g.line("if (count > 0 && !r.Charge(start, %d)) return -1;", once)
-	g.line("if (!(v is runtime::Map%s map)) v = map = r.Made(%s, %d);", g.pairOf(t), g.zero(t), mapObject)
-	g.line("var pairs = r.Resize(map, count, %d);", place)
+	g.readCount(t)
+	g.line("if (!(v is runtime::Map%s map)) v = map = %s;", g.pairOf(t), g.zero(t))
+	g.line("var pairs = r.Resize(map, count);")
 	g.line("var unchanged = map.GetEnumerator();")
 	g.open("for (int i = 0; i < count; i++)")
 	g.line("var old = map.Unchanged && unchanged.MoveNext() ? unchanged.Current : pairs[i];")
 	g.line("var key = old.Key;")
 	g.line("var value = old.Value;")
-	g.line("start = at;")
+	g.line("int start = at;")
 	g.read(t.Key, "key", fail)
 	if t.Key.Kind == schema.KindString {
 		g.line("var encodedKey = b.Slice(start, at - start);")
@@ -203,8 +195,7 @@ func (g *generator) readUnion(t *schema.Type) {
 	for _, variant := range t.Union.Variants {
 		c := g.classes[variant.Struct.Name]
 		g.open("if (number == %d)", variant.Number)
-		g.line("if (!r.Charge(at, %d)) return -1;", c.heap)
-		g.line("if (!(v is %s variant)) v = variant = r.Made(new %[1]s(), %d);", c.name, c.heap)
+		g.line("if (!(v is %s variant)) v = variant = new %[1]s();", c.name)
 		g.line("return %s(b.Slice(0, end), start, ref r, variant) < 0 ? r.In(%q) : end;", g.contentReader(variant.Struct), "."+variant.Name)
 		g.close()
 	}

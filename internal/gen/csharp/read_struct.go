@@ -181,13 +181,13 @@ func (g *generator) messageReader(m *schema.Message) string {
 	s, c := m.Struct, g.classes[m.Struct.Name]
 	general := g.member("decode "+m.Name, "Decode"+s.ID, func(name string) {
 		held := ""
-		if c.varies {
+		if c.hasSpares {
 			held = ", ref long held"
 		}
 		g.open("internal static void %s(system::Span<byte> b, %s v%s)", name, c.name, held)
-		g.line("var r = new runtime::Reader(b.Length);")
+		g.line("var r = default(runtime::Reader);")
 		g.line("int end = %s(b, 0, ref r, v);", g.contentReader(s))
-		if c.varies {
+		if c.hasSpares {
 			g.open("if (r.MustTrim(b.Length, ref held))")
 			g.line("if (end < 0) %s(v);", g.structClearer(s))
 			g.trim(s.Area.Before, "v")

@@ -1,6 +1,10 @@
 package csharp
 
-import "github.com/gamewire/gamewire/internal/schema"
+import (
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
 
 // clear prints the statement that gives target Go's zero value, as an absent
 // extension does. It keeps target's objects, so that it makes no garbage.
@@ -44,12 +48,25 @@ func (g *generator) structClearer(s *schema.Struct) string {
 	})
 }
 
+// hasSpares reports whether a t can keep elements from earlier reads, to use them again.
+func (g *generator) hasSpares(t *schema.Type) bool {
+	switch {
+	case isArray(t), t.Kind == schema.KindOptional:
+		return g.hasSpares(elementOf(t))
+	case t.Kind == schema.KindStruct:
+		return g.classes[t.Struct.Name].hasSpares
+	case t.Kind == schema.KindUnion:
+		return slices.ContainsFunc(t.Union.Variants, func(v *schema.Variant) bool { return g.classes[v.Struct.Name].hasSpares })
+	}
+	return t.Kind == schema.KindList || t.Kind == schema.KindBytes || t.Kind == schema.KindMap
+}
+
 // trim prints the statement that lets go of the spares within value, if it can have any.
 func (g *generator) trim(t *schema.Type, value string) {
 	if t.Kind == schema.KindOptional {
 		t = t.Elem
 	}
-	if !g.footprintOf(t).hasSpares {
+	if !g.hasSpares(t) {
 		return
 	}
 	method := g.member("trim "+g.typeOf(t), "Trim"+describe(t), func(name string) {
@@ -76,7 +93,7 @@ func (g *generator) trimWithin(t *schema.Type) {
 	case schema.KindList, schema.KindBytes, schema.KindMap:
 		g.line("runtime::Values.Trim(v);")
 	}
-	if elem := elementOf(t); g.footprintOf(elem).hasSpares {
+	if elem := elementOf(t); g.hasSpares(elem) {
 		g.open("foreach (var element in v)")
 		if t.Kind == schema.KindMap {
 			g.trim(elem, "element.Value")

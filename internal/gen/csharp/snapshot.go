@@ -36,9 +36,9 @@ func (g *generator) describer(m *schema.Message) string {
 	return g.member("describe "+m.Name, "Describe"+m.Struct.ID, func(name string) {
 		g.open("internal static runtime::Table[] %s() => new runtime::Table[]", name)
 		for _, t := range m.Snapshot.Tables {
-			g.describeGroup(fmt.Sprintf("new runtime::Table(%q, %d, %d, ", t.Path, t.Words, t.Blobs), t.Group)
+			g.describeGroup(fmt.Sprintf("new runtime::Table(%q, %d, %d, %d, ", t.Path, t.Words, t.Blobs, t.FixedRowSize()), t.Group)
 			if t.Parent == nil {
-				g.describePlan(m.Snapshot)
+				g.line("})),")
 				continue
 			}
 			g.open("}), keys: new runtime::Column[]")
@@ -51,26 +51,12 @@ func (g *generator) describer(m *schema.Message) string {
 			if t.Kind == schema.TableArray {
 				limit = t.Type.Length
 			}
-			g.line("}, wideKey: %t, parent: %d, depth: %d, limit: %d, isArray: %t, rowMemory: %d),",
-				t.Key.Wide(), t.Parent.Index, depth, limit, t.Kind == schema.TableArray, g.rowMemory(t))
+			g.line("}, wideKey: %t, parent: %d, depth: %d, limit: %d, isArray: %t),",
+				t.Key.Wide(), t.Parent.Index, depth, limit, t.Kind == schema.TableArray)
 		}
 		g.depth--
 		g.line("};")
 	})
-}
-
-// describePlan ends the root table with how the ordinary encoding maps to the rows.
-func (g *generator) describePlan(snapshot *schema.Snapshot) {
-	g.open("}), plain: new int[][]")
-	for _, steps := range snapshot.Plain {
-		var cells []string
-		for _, s := range steps {
-			cells = append(cells, fmt.Sprintf("%d, %d, %d, %d, %d,", s.Op, s.Encoding, s.Size, s.At, s.Body))
-		}
-		g.line("new int[] { %s },", strings.Join(cells, "  "))
-	}
-	g.depth--
-	g.line("}),")
 }
 
 // describeGroup prints prefix and a group's constructor, up to the brace that ends its last array.
@@ -141,7 +127,6 @@ func (g *generator) contentTrier(n *schema.Node) string {
 func (g *generator) blobReader(n *schema.Node) string {
 	return g.member("read blob "+identity(n.Type), "ReadBlob"+describe(n.Type), func(name string) {
 		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, ref %s v)", name, g.typeOf(n.Type))
-		g.line("r.BeginContent(b.Length);")
 		g.line("int at = 0;")
 		if n.Area.HasLists() {
 			g.line("r.OpenLists(b, at, %s);", g.areaOf(n.Area))
@@ -156,35 +141,4 @@ func (g *generator) blobReader(n *schema.Node) string {
 		}
 		g.close()
 	})
-}
-
-// rowMemory returns what one row of t can take in a value, apart from what its blobs
-// and the rows of other tables add.
-func (g *generator) rowMemory(t *schema.Table) int64 {
-	size := g.memoryBeyondZero(t.Row)
-	switch t.Kind {
-	case schema.TableMap:
-		_, perPair, _ := g.mapMemory(t.Type)
-		size += perPair
-	case schema.TableList:
-		size += max(g.footprintOf(t.Type.Elem).size, g.footprintOf(t.Row.Type).size) + g.footprintOf(t.Row.Type).heap
-	}
-	return saturate(size) // the elements of an array are part of its owner's zero value
-}
-
-// memoryBeyondZero returns what n's optional objects take when they are there, and its
-// lists and maps once they are not empty.
-func (g *generator) memoryBeyondZero(n *schema.Node) (size int64) {
-	switch {
-	case n.Kind == schema.NodeOptional:
-		size = g.footprintOf(n.Type.Elem).heap
-	case n.Kind == schema.NodeTable && n.Table.Kind == schema.TableMap:
-		_, _, size = g.mapMemory(n.Type)
-	case n.Kind == schema.NodeTable && n.Table.Kind == schema.TableList:
-		size = arrayOverhead
-	}
-	for _, child := range n.Children {
-		size += g.memoryBeyondZero(child)
-	}
-	return size
 }

@@ -15,11 +15,11 @@ func (g *generator) unpacker(m *schema.Message) string {
 	c, root := g.classes[m.Struct.Name], m.Snapshot.Tables[0]
 	return g.member("unpack "+m.Name, "Unpack"+m.Struct.ID, func(name string) {
 		held := ""
-		if c.varies {
+		if c.hasSpares {
 			held = ", ref long held"
 		}
 		g.open("internal static void %s(runtime::State state, %s v%s)", name, c.name, held)
-		g.line("var r = new runtime::Reader(0);")
+		g.line("var r = default(runtime::Reader);")
 		g.line("%s(state, ref r, 0, v);", g.rootUnpacker(m, root))
 		if c.hasSpares {
 			g.open("if (r.MustTrim(state, ref held))")
@@ -86,7 +86,7 @@ func (g *generator) eachRow(t *schema.Table, body func()) {
 }
 
 func (g *generator) unpackList(m *schema.Message, t *schema.Table) {
-	resize := fmt.Sprintf("var slots = r.Resize(ref v, count, %d);", g.footprintOf(t.Type.Elem).size)
+	const resize = "var slots = r.Resize(ref v, count);"
 	if g.isValue(t.Row.Type) {
 		g.line("%s", resize)
 	} else {
@@ -116,9 +116,8 @@ func (g *generator) unpackList(m *schema.Message, t *schema.Table) {
 }
 
 func (g *generator) unpackMap(m *schema.Message, t *schema.Table) {
-	place, _, _ := g.mapMemory(t.Type)
-	g.line("if (!(v is runtime::Map%s map)) v = map = r.Made(%s, %d);", g.pairOf(t.Type), g.zero(t.Type), mapObject)
-	g.line("var pairs = rows.Arrange(ref r, map, %d, first, count, pair => unchecked((long)pair.Key));", place)
+	g.line("if (!(v is runtime::Map%s map)) v = map = %s;", g.pairOf(t.Type), g.zero(t.Type))
+	g.line("var pairs = rows.Arrange(ref r, map, first, count, pair => unchecked((long)pair.Key));")
 	elem := t.Type.Elem
 	isObject := !g.isValue(elem) && (elem.Kind != schema.KindOptional || !g.isValue(elem.Elem))
 	g.eachRow(t, func() {
@@ -141,7 +140,7 @@ func (g *generator) unpackLongArray(m *schema.Message, t *schema.Table) {
 
 // makeArray prints the statement that replaces an array that the user has spoiled, or not made yet.
 func (g *generator) makeArray(t *schema.Type, target string) {
-	g.line("if (%s?.Length != %d) %[1]s = r.Made(%[3]s, %d);", target, t.Length, g.zero(t), g.footprintOf(t).heap)
+	g.line("if (%s?.Length != %d) %[1]s = %[3]s;", target, t.Length, g.zero(t))
 }
 
 // unpack prints the statements that set the variable target from the current row.
@@ -211,7 +210,7 @@ func (g *generator) unpackNumber(n *schema.Node, target string) {
 	case t.Kind == schema.KindTime:
 		g.line("%s = runtime::Rows.Time(words, %s);", target, at)
 	case t.Encoding == schema.Stepped:
-		g.line("%s = (%s)(double)(unchecked((int)%s) * %s);", target, g.typeOf(t), raw, stepOf(t))
+		g.line("%s = %s;", target, g.fromSteps(t, "unchecked((int)"+raw+")"))
 	case t.Kind == schema.KindBool || rawType(t) == rawIs:
 		g.setNumber(t, target, raw, "", "")
 	default:

@@ -23,10 +23,11 @@ type class struct {
 	// through an interface, which a struct cannot be.
 	needsClass bool
 	isStruct   bool
-	footprint
+	// hasSpares says that a list or a map within it can keep more than the value needs.
+	hasSpares bool
 }
 
-// describeClasses decides the names, the kind and the memory of every struct type.
+// describeClasses decides the names and the kind of every struct type.
 func (g *generator) describeClasses(neighbours []declaration) {
 	needed, neededElsewhere := map[string]bool{}, map[string]bool{}
 	for _, m := range g.protocol.Messages {
@@ -54,14 +55,34 @@ func (g *generator) describeClasses(neighbours []declaration) {
 		c.names = newNameSet(reservedFields, []string{strings.TrimPrefix(c.name, "@")})
 		c.fields = c.names.takeAll(fields)
 
-		c.footprint = g.fieldsFootprint(s)
-		c.isStruct = !c.needsClass && !neededElsewhere[c.name] && c.size <= largestStruct &&
-			!slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return !g.isValue(f.Type) })
-		if !c.isStruct {
-			c.footprint = c.footprint.boxed()
-		}
+		c.isStruct = !c.needsClass && !neededElsewhere[c.name] && g.isSmallValue(s)
+		c.hasSpares = slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return g.hasSpares(f.Type) })
 		g.classes[s.Name] = c
 	}
+}
+
+// isSmallValue reports whether s holds only value types, in at most largestStruct bytes.
+func (g *generator) isSmallValue(s *schema.Struct) bool {
+	if slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return !g.isValue(f.Type) }) {
+		return false
+	}
+	size, _ := layoutOf(s)
+	return size <= largestStruct
+}
+
+// layoutOf returns the size and the alignment of a struct of numbers, with its fields in order.
+func layoutOf(s *schema.Struct) (size, align int64) {
+	roundUp := func(size, align int64) int64 { return (size + align - 1) / align * align }
+	align = 1
+	for _, f := range s.AllFields() {
+		fieldSize, fieldAlign := f.Type.Kind.Width(), f.Type.Kind.Width()
+		if f.Type.Kind == schema.KindStruct {
+			fieldSize, fieldAlign = layoutOf(f.Type.Struct)
+		}
+		size = roundUp(size, fieldAlign) + fieldSize
+		align = max(align, fieldAlign)
+	}
+	return roundUp(max(size, 1), align), align
 }
 
 // field returns the expression for f in value, which is of the struct s.

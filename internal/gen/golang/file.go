@@ -48,7 +48,7 @@ func Generate(p *schema.Protocol, o Options) ([]byte, error) {
 			f.err = errors.Join(f.err, fmt.Errorf("%s: %s: this hides Go's own, which the generated code needs; rename it", at, name))
 		}
 	}
-	f.line("// This file needs a runtime of its own version.\nconst _ = $wire.RunGoGenerateUnlessVersion2")
+	f.line("// This file needs a runtime of its own version.\nconst _ = $wire.RunGoGenerateUnlessVersion3")
 	for _, m := range p.Messages {
 		f.message(m)
 	}

@@ -294,7 +294,7 @@ func (f *function) readValue(at place) {
 	case at.Kind == schema.KindBytes:
 		f.line("$wire.SetBytes(%s, %s, %[1]s.Bytes(%[3]s, %s))", d, at.pointer(), f.form(at.Type), f.limit(at.Type))
 	case at.Kind.IsFloat() && at.Encoding == schema.Stepped:
-		f.setNumber(at, fmt.Sprintf("%s.Stepped(%s)", d, step(at.Type)), "float64")
+		f.setNumber(at, f.fromSteps(at.Type, d+".Steps()"), "float64")
 	case !at.Kind.IsInteger() || encoding == "":
 		f.unknown(at.Type)
 	case at.Kind == schema.KindTime && at.Go.Named:
@@ -306,6 +306,15 @@ func (f *function) readValue(at place) {
 	default:
 		f.setNumber(at, fmt.Sprintf("%s.Unsigned(%d)", d, bits), "uint64")
 	}
+}
+
+// fromSteps returns the float64 that an int32 number of steps stands for.
+func (f *file) fromSteps(t *schema.Type, steps string) string {
+	if least, most, clamps := t.StepRange(); clamps {
+		steps = f.expr("$wire.Clamp(%s, %d, %d)", steps, least, most)
+	}
+	// The outer conversion forbids a fused multiply-add, which would round differently.
+	return fmt.Sprintf("float64(float64(%s)*%s)", steps, step(t))
 }
 
 func (f *function) setString(at place, value string) {

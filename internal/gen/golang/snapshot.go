@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -31,27 +30,20 @@ func (f *file) snapshot(m *schema.Message, receiver string) {
 func (s *snapshotPrinter) describe(name string) {
 	s.line("\nvar %s = $wire.Snapshot[%s]{\nTables: []$wire.Table{", name, s.m.Name)
 	for _, t := range s.m.Snapshot.Tables {
-		s.line("%d: {\nPath: %q, Words: %d, Blobs: %d,", t.Index, t.Path, t.Words, t.Blobs)
+		s.line("%d: {\nPath: %q, Words: %d, Blobs: %d, RowSize: %d,", t.Index, t.Path, t.Words, t.Blobs, t.FixedRowSize())
 		switch t.Kind {
 		case schema.TableArray:
-			s.line("Parent: %d, Array: true, Limit: %d, RowMemory: %d,", t.Parent.Index, t.Type.Length, rowMemory(t))
+			s.line("Parent: %d, Array: true, Limit: %d,", t.Parent.Index, t.Type.Length)
 		case schema.TableList, schema.TableMap:
-			s.line("Parent: %d, Limit: %s, RowMemory: %d,", t.Parent.Index, s.limit(t.Type), rowMemory(t))
+			s.line("Parent: %d, Limit: %s,", t.Parent.Index, s.limit(t.Type))
 		}
 		s.columns("Keys", t.Keys)
 		s.line("Group: $wire.Group{")
 		s.group(t.Group)
 		s.line("},\n},")
 	}
-	s.line("},\nPlain: [][]$wire.PlainStep{")
-	for i, steps := range s.m.Snapshot.Plain {
-		s.line("%d: {", i)
-		for _, step := range steps {
-			s.line("{Op: %d, Encoding: %d, Size: %d, At: %d, Body: %d},", step.Op, step.Encoding, step.Size, step.At, step.Body)
-		}
-		s.line("},")
-	}
-	s.line("},\nPack: %s,\nUnpack: %s,\n}", s.helper("pack", s.m.Name, s.packer), s.helper("unpack", s.m.Name, s.unpacker))
+	s.line("},\nRead: %s,", s.messageReader(s.m))
+	s.line("Pack: %s,\nUnpack: %s,\n}", s.helper("pack", s.m.Name, s.packer), s.helper("unpack", s.m.Name, s.unpacker))
 }
 
 func (s *snapshotPrinter) group(g *schema.Group) {
@@ -90,7 +82,7 @@ func (s *snapshotPrinter) columns(field string, columns []*schema.Column) {
 		case c.Kind == schema.ColumnText:
 			details = "Limit: " + s.limit(c.Node.Type)
 		case c.Kind == schema.ColumnContent:
-			details = fmt.Sprintf("Expansion: %d, Check: %s", s.traitsOf(c.Node.Type).expansion, s.checker(c.Node))
+			details = "Check: " + s.checker(c.Node)
 		case c.Time:
 			details += ", Time: true"
 		case c.Signed && field == "Keys":
@@ -150,30 +142,6 @@ func eachChild(n *schema.Node, at place, visit func(*schema.Node, place)) {
 			visit(child, place{child.Type, fmt.Sprintf("%s[%d]", at.expr, i), fmt.Sprintf("%s[%d]", at.path, i), at.indexes})
 		}
 	}
-}
-
-// rowMemory returns what one row of t can take in a value, apart from its blobs and
-// the rows of other tables.
-func rowMemory(t *schema.Table) int64 {
-	var behindPointers func(*schema.Node) int64
-	behindPointers = func(n *schema.Node) (size int64) {
-		if n.Kind == schema.NodeOptional {
-			size = budget.Allocation(n.Type.Elem.Go.Size)
-		} else if n.Kind == schema.NodeTable && n.Table.Kind == schema.TableMap {
-			size = budget.Map(1, pairSize(n.Type))
-		}
-		for _, child := range n.Children {
-			size += behindPointers(child)
-		}
-		return size
-	}
-	size := t.Type.Elem.Go.Size
-	if t.Kind == schema.TableMap {
-		size = 3 * pairSize(t.Type) // a map is at least a third full
-	} else if t.Row.Type != t.Type.Elem {
-		size += budget.Allocation(t.Row.Type.Go.Size)
-	}
-	return min(size+behindPointers(t.Row), schema.MaxContent)
 }
 
 // row is how generated code reaches one row of a table.

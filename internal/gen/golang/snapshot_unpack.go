@@ -31,7 +31,7 @@ func (f *function) unpack(r row, n *schema.Node, at place) {
 		}
 	case schema.NodeContent:
 		f.line("if content := %s.Content; len(content) == 0 {\n$wire.Zero(%s)\n} else {", r.blob(n.At), at.pointer())
-		f.line("d := $wire.NewDecoder(content, %d)", f.traitsOf(n.Type).expansion)
+		f.line("d := $wire.NewClientDecoder(content, %d)", f.traitsOf(n.Type).expansion)
 		f.readBlob(n, at)
 		f.line("}")
 	case schema.NodeOptional:
@@ -61,7 +61,7 @@ func (f *function) unpackNumber(r row, n *schema.Node, at place) {
 	both := word + ", " + r.word(n.At+1)
 	switch {
 	case at.Encoding == schema.Stepped:
-		f.setNumber(at, fmt.Sprintf("float64(float64(int32(%s))*%s)", word, step(at.Type)), "float64")
+		f.setNumber(at, f.fromSteps(at.Type, "int32("+word+")"), "float64")
 	case at.Kind == schema.KindBool:
 		f.line("%s = %s != 0", at.expr, word)
 	case at.Kind == schema.KindTime && at.Go.Named:

@@ -98,6 +98,14 @@ func (g *generator) runtimeCall(t *schema.Type) (name, arguments string) {
 // stepSize returns the number whose multiples a stepped float is sent as.
 func stepSize(t *schema.Type) string { return strconv.FormatFloat(t.Step, 'g', -1, 64) }
 
+// fromSteps returns an expression for the float that a number of steps stands for, at t's precision.
+func (g *generator) fromSteps(t *schema.Type, steps string) string {
+	if least, most, clamps := t.StepRange(); clamps {
+		steps = fmt.Sprintf("%s.min(%[1]s.max(%s, %d), %d)", g.global("Math"), steps, least, most)
+	}
+	return g.rounded(t, steps+" * "+stepSize(t))
+}
+
 // rounded returns an expression for number at the precision of the float type t.
 func (g *generator) rounded(t *schema.Type, number string) string {
 	if t.Kind == schema.KindFloat32 {

@@ -14,9 +14,6 @@ func (g *generator) read(t *schema.Type, r, place string) string {
 	case schema.KindOptional:
 		// Engines inline only so many calls into one function, so the commonest checks are written out.
 		present := fmt.Sprintf("(%[1]s.at < %[1]s.end ? %[1]s.view.getUint8(%[1]s.at++) !== 0 : $.noPresenceByte(%[1]s))", r)
-		if memory := g.presenceMemory(t); memory > 0 {
-			present += fmt.Sprintf(" && $.chargePresent(%s, %d)", r, memory)
-		}
 		return present + " ? " + g.read(t.Elem, r, place) + " : null"
 	case schema.KindStruct:
 		return g.structReader("read$", t.Struct, noArea, "") + "(" + r + ")"
@@ -30,7 +27,7 @@ func (g *generator) read(t *schema.Type, r, place string) string {
 	}
 	if t.Encoding == schema.Stepped {
 		// A float that a function returns is allocated, so the runtime returns the integer.
-		return g.rounded(t, fmt.Sprintf("$.readZigzag(%s) * %s", r, stepSize(t)))
+		return g.fromSteps(t, "$.readZigzag("+r+")")
 	}
 	name, arguments := g.runtimeCall(t)
 	return fmt.Sprintf("$.read%s(%s%s)", name, r, arguments)
@@ -149,12 +146,11 @@ func (g *generator) unionReader(t *schema.Type) string {
 	name := "read$" + t.Union.Name
 	return g.helper(name, name, func(out *printer) {
 		b := fieldBody{usesField: true}
-		b.line("const { at, end } = r;")
+		b.line("const end = r.end;")
 		b.line("let value: %s = null;", g.typeOf(t))
 		b.open("switch ($.enterVariant(r)) {")
 		for _, v := range t.Union.Variants {
 			b.open("case %d:", v.Number)
-			b.line("$.charge(%d, at);", g.structMemory(v.Struct)+slotMemory)
 			b.about("." + v.Name)
 			b.line("value = %s(r);", g.contentReader(v.Struct, v.Name))
 			b.line("break;")
@@ -187,7 +183,7 @@ func (g *generator) collectionReader(t *schema.Type, place string) string {
 			out.eachIndex(fmt.Sprint(t.Length), func() { out.line("array.push(%s);", elem) })
 			out.line("return array;")
 		default:
-			out.line("const count = $.readLength(r, %s, %d, %d);", g.count(t), t.ElemMinSize(), g.elementMemory(t.Elem))
+			out.line("const count = $.readCount(r, %s, %d);", g.count(t), t.ElemMinSize())
 			out.line("if (count === 0) return [];")
 			out.line("const list = new %s<%s>(count);", g.global("Array"), g.typeOf(t.Elem))
 			out.eachIndex("count", func() { out.line("list[i] = %s;", elem) })
@@ -198,8 +194,7 @@ func (g *generator) collectionReader(t *schema.Type, place string) string {
 }
 
 func (g *generator) readMap(out *printer, t *schema.Type, elem string) {
-	memory := pairMemory + g.memoryOf(t.Key) + g.memoryOf(t.Elem)
-	out.line("const count = $.readLength(r, %s, %d, %d);", g.count(t), t.ElemMinSize(), memory)
+	out.line("const count = $.readCount(r, %s, %d);", g.count(t), t.ElemMinSize())
 	out.line("const map = new %s();", g.typeOf(t))
 	if t.Key.Kind == schema.KindString {
 		out.line("let lossyKeys: %s<string> | undefined;", g.global("Set"))

@@ -30,22 +30,6 @@ func (g *generator) snapshotTables(m *schema.Message) string {
 	return strings.Join(names, ", ")
 }
 
-// plainPlan prints how m's ordinary encoding maps to its rows, and returns the constant's name.
-func (g *generator) plainPlan(m *schema.Message) string {
-	name := "plain$" + m.Struct.ID
-	return g.helper(name, name, func(out *printer) {
-		out.open("const %s: $.PlainPlan = [", name)
-		for _, steps := range m.Snapshot.Plain {
-			var cells []string
-			for _, s := range steps {
-				cells = append(cells, fmt.Sprintf("[%d, %d, %d, %d, %d]", s.Op, s.Encoding, s.Size, s.At, s.Body))
-			}
-			out.line("[%s],", strings.Join(cells, ", "))
-		}
-		out.close("];")
-	})
-}
-
 // listsType returns a type that has a property for each list that entities come to and go
 // from. The property's type is the list's key, or a tuple that starts with its parents' keys.
 func (g *generator) listsType(snapshot *schema.Snapshot) string {
@@ -90,8 +74,8 @@ func (s snapshotPrinter) table(out *printer, t *schema.Table, snapshot *schema.S
 	}
 	out.open("const %s: $.Table<%s, %s> = {", s.tableName(t), s.typeOf(t.Row.Type), keyType)
 	out.line("index: %d, parent: %d, children: [%s], path: %q,", t.Index, parent, strings.Join(children, ", "), t.Path)
-	out.line("words: %d, blobs: %d, times: [%s], limit: %s, isArray: %t, memory: %d,",
-		t.Words, t.Blobs, strings.Join(timeWords(t.Group), ", "), limit, t.Kind == schema.TableArray, s.rowMemory(t))
+	out.line("words: %d, blobs: %d, times: [%s], limit: %s, rowSize: %d, isArray: %t,",
+		t.Words, t.Blobs, strings.Join(timeWords(t.Group), ", "), limit, t.FixedRowSize(), t.Kind == schema.TableArray)
 	out.list("keys", keys)
 	s.group(out, t, t.Group)
 	out.line("key: %s,", key)

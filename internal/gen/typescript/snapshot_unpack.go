@@ -3,7 +3,6 @@ package typescript
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
@@ -73,11 +72,7 @@ func (g *generator) unpackNumber(n *schema.Node) string {
 	t, first := n.Type, word(n.At)
 	both := first + ", " + word(n.At+1)
 	if t.Encoding == schema.Stepped {
-		value := first + " * " + strconv.FormatFloat(t.Step, 'g', -1, 64)
-		if t.Kind == schema.KindFloat32 {
-			return g.global("Math") + ".fround(" + value + ")"
-		}
-		return value
+		return g.fromSteps(t, first)
 	}
 	switch t.Kind {
 	case schema.KindBool:
@@ -98,30 +93,4 @@ func (g *generator) unpackNumber(n *schema.Node) string {
 		return "new " + g.global("Date") + "($.joinMilliseconds(" + both + "))"
 	}
 	return first
-}
-
-// rowMemory returns what the value of one of t's rows takes, with its places in the
-// replica's array of values and in its list or map.
-func (g *generator) rowMemory(t *schema.Table) int64 {
-	if t.Kind == schema.TableMap {
-		return slotMemory + pairMemory + g.memoryOf(t.Key.Type) + g.nodeMemory(t.Row)
-	}
-	return 2*slotMemory + g.nodeMemory(t.Row)
-}
-
-// nodeMemory is memoryOf for a value in a row. Since the value is made without a
-// budget, it counts every optional as there.
-func (g *generator) nodeMemory(n *schema.Node) (size int64) {
-	switch {
-	case n.Kind == schema.NodeStruct:
-		size = objectMemory
-	case n.Kind == schema.NodeArray && n.Type.Kind == schema.KindArray:
-		size = arrayMemory
-	case n.Kind != schema.NodeOptional:
-		return g.memoryOf(n.Type)
-	}
-	for _, child := range n.Children {
-		size = min(size+slotMemory+g.nodeMemory(child), pastBudget)
-	}
-	return size
 }

@@ -28,7 +28,6 @@ type generator struct {
 	// when it is first needed, so the file has none that is unused.
 	helpers printer
 	printed map[string]string // a helper's name, by what it is for
-	memory  map[*schema.Struct]int64
 	err     error
 }
 
@@ -37,7 +36,7 @@ type generator struct {
 func File(p *schema.Protocol) ([]byte, error) {
 	g := &generator{
 		tables: schema.NewTables(p), names: exportedNames(p),
-		printed: map[string]string{}, memory: map[*schema.Struct]int64{},
+		printed: map[string]string{},
 	}
 	var out printer
 	out.WriteString(header)
@@ -67,7 +66,7 @@ func (g *generator) declareMessage(out *printer, m *schema.Message) {
 		of = fmt.Sprintf("$.Codec<%s>", name)
 	case schema.RoleSnapshot:
 		of = fmt.Sprintf("$.SnapshotType<%s, %s>", name, g.listsType(m.Snapshot))
-		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s], () => %s)", pure, m.Class, m.Flag, value, g.snapshotTables(m), g.plainPlan(m))
+		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s])", pure, m.Class, m.Flag, value, g.snapshotTables(m))
 	case schema.RoleMessage:
 		of, value = fmt.Sprintf("$.Message<%s>", name), fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
 	case schema.RoleCall:

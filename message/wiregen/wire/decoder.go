@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 )
 
@@ -24,11 +25,21 @@ func NewDecoder(data []byte, expansion int64) *Decoder {
 	return &Decoder{c: cursor.Cursor{Buf: data[:len(data):len(data)], End: len(data)}, memory: newAllowance(len(data), expansion)}
 }
 
+// NewClientDecoder is [NewDecoder] with no memory budget, since a client reads whatever its server may send.
+func NewClientDecoder(data []byte, expansion int64) *Decoder {
+	d := NewDecoder(data, expansion)
+	d.memory.needed = budget.Unlimited
+	return d
+}
+
 // Failed reports whether a read has failed.
 func (d *Decoder) Failed() bool { return d.c.Failed() }
 
 // More reports whether any bytes are unread.
 func (d *Decoder) More() bool { return d.c.Off < len(d.c.Buf) }
+
+// Len returns how many bytes are unread.
+func (d *Decoder) Len() int { return d.c.Len() }
 
 // Offset returns the offset of the next byte in the input.
 func (d *Decoder) Offset() int { return d.c.Off }
@@ -120,8 +131,11 @@ func (d *Decoder) failNarrow(at int, bits uint) {
 	d.c.Fail(at, cursor.Faultf(cursor.ErrTooLarge, "varint does not fit the field's %d bits", bits))
 }
 
-// Stepped reads a float that was sent as a multiple of step.
-func (d *Decoder) Stepped(step float64) float64 { return d.c.Stepped(step) }
+// Steps reads the number of steps of a float.
+func (d *Decoder) Steps() int32 { return int32(cursor.Unzigzag(d.c.Uvarint(32))) }
+
+// Clamp returns the nearest number of steps from least to most.
+func Clamp(steps, least, most int32) int32 { return min(max(steps, least), most) }
 
 // Time reads a time.
 func (d *Decoder) Time(encoding Encoding) time.Time {

@@ -12,10 +12,10 @@
 // function knows only its own part of the path, and its callers prefix theirs with [In].
 package wire
 
-// RunGoGenerateUnlessVersion2 is referred to by every generated file. A release that
+// RunGoGenerateUnlessVersion3 is referred to by every generated file. A release that
 // cannot run the older generated code renames it. That code then fails to compile, and
 // the compiler's message says what to do.
-const RunGoGenerateUnlessVersion2 = true
+const RunGoGenerateUnlessVersion3 = true
 
 // OutdatedCodeRunGoGenerate appears in the compiler's message about code from the first
 // release of wiregen. See [Room].

@@ -1,7 +1,5 @@
 package wire
 
-import "github.com/gamewire/gamewire/internal/transcode"
-
 // A snapshot is compared and sent as tables of rows. Generated code describes the
 // tables with the types in this file, and turns a value into rows and back. Package
 // snapshot does all the rest.
@@ -11,17 +9,13 @@ type Snapshot[T any] struct {
 	// Tables starts with the message's own, which has one row. Each other one comes
 	// after its parent.
 	Tables []Table
-	// Plain says how the rows map to the message's ordinary encoding.
-	Plain [][]PlainStep
+	// Read decodes the ordinary message, for a recording that has plain snapshots.
+	Read func(d *Decoder, v *T) error
 	// Pack adds v's rows to p, in any order. It fails if v cannot be sent.
 	Pack func(p *Packer, v *T) error
 	// Unpack sets v to the value of rows whose contents have passed their checks.
 	Unpack func(tables []Rows, v *T) error
 }
-
-// PlainStep stands for one value of the ordinary encoding. Its fields are numbers that
-// only wiregen and package snapshot interpret.
-type PlainStep = transcode.Step
 
 // Table describes the rows of one keyed list, integer-keyed map or long array. A row is
 // Words integers and Blobs byte strings, and starts with its parent's key and its own.
@@ -34,11 +28,11 @@ type Table struct {
 	Limit int
 	// Array says that a row of the parent has either no rows or Limit, keyed by index.
 	Array bool
-	// RowMemory is what one row takes in a value, apart from its blobs.
-	RowMemory int64
-	Group     Group
+	// RowSize is what one row adds to a state's size at a replica, apart from its blobs' bytes.
+	RowSize int64
+	Group   Group
 	// Skipped, unless it is nil, is told of each unknown extension that a replica passes over.
-	// It is for wiredump. A plain snapshot has all its extensions in the message's own table.
+	// It is for wiredump.
 	Skipped func(id uint8)
 }
 
@@ -77,8 +71,6 @@ type Column struct {
 
 	// Limit is the most bytes of a text.
 	Limit int
-	// Expansion is the most memory that one byte of a content can decode to.
-	Expansion int64
 	// Check decodes a content to a variable of its own.
 	Check func(d *Decoder) error
 }

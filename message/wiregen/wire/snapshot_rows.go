@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
-	"github.com/gamewire/gamewire/internal/transcode"
 )
 
 // ErrUnfit is how Pack fails for a value that AppendBinary refuses too. The caller
@@ -81,14 +79,18 @@ func Split(n uint64) (high, low uint32) { return uint32(n >> 32), uint32(n) }
 // Join undoes [Split].
 func Join(high, low uint32) uint64 { return uint64(high)<<32 | uint64(low) }
 
+// microsBefore1970 is what a row adds to a message's time. A row counts from the start of
+// the year 1, so that zero words are the zero Time, as they are the zero of every other number.
+const microsBefore1970 = 62_135_596_800_000_000
+
 // SplitTime returns the words of a time that has passed [CheckTime].
 func SplitTime(t time.Time) (high, low uint32) {
-	return Split(uint64(t.UnixMicro() + transcode.MicrosBefore1970))
+	return Split(uint64(t.UnixMicro() + microsBefore1970))
 }
 
 // JoinTime undoes [SplitTime].
 func JoinTime(high, low uint32) time.Time {
-	return time.UnixMicro(int64(Join(high, low)) - transcode.MicrosBefore1970).UTC()
+	return time.UnixMicro(int64(Join(high, low)) - microsBefore1970).UTC()
 }
 
 // NilElement returns the error of a nil pointer in a keyed list.
@@ -134,16 +136,6 @@ func (r *Rows) Of(parent int) (first, n int) {
 type Blob struct {
 	Text    string
 	Content []byte
-	// Memory is what the content takes once it is decoded.
-	Memory int64
-}
-
-// CheckContent checks the bytes of a content column, and returns the memory that
-// their value takes.
-func (c *Column) CheckContent(content []byte) (memory int64, err error) {
-	d := NewDecoder(content, 0)
-	err = c.Check(d)
-	return budget.Total(int64(len(content))) - d.memory.needed, err
 }
 
 // Resize gives *s n elements, in its own memory unless that is too small or far too

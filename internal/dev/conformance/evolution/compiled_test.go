@@ -48,8 +48,8 @@ func main() {
 }
 `
 
-// modelSource returns a Go file that lists p's messages for the driver.
-func (p *protocol) modelSource() string {
+// modelSource returns a Go file that lists p's messages for the driver, and then the others.
+func (p *protocol) modelSource(others ...string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "package protocol\n\nimport (\n\"reflect\"\n%q\n)\n\nvar _ reflect.Type\n\nvar Messages = model.Unions{\n", internalPath+"/model")
 	for _, d := range p.declarations {
@@ -64,6 +64,9 @@ func (p *protocol) modelSource() string {
 	b.WriteString("}.Messages(")
 	for _, i := range p.contents() {
 		fmt.Fprintf(&b, "&%s{}, ", p.declarations[i].name)
+	}
+	for _, name := range others {
+		fmt.Fprintf(&b, "&%s{}, ", name)
 	}
 	return b.String() + ")\n"
 }
@@ -82,18 +85,28 @@ func (b *build) add(name, text string) {
 	wiretest.NoError(b.t, os.WriteFile(b.Replace[seeming], []byte(text), 0o666))
 }
 
-func (b *build) addVersion(name string, v version) {
+func (b *build) addVersion(name string, v version, otherMessages ...string) {
 	code, err := golang.Generate(v.loaded, golang.Options{Header: "// Generated.", Prefix: "wireGen", Declaration: func(string) string { return "" }})
 	wiretest.NoError(b.t, err)
 	b.add(name+"/protocol.go", v.source())
 	b.add(name+"/wire_gen.go", string(code))
-	b.add(name+"/model.go", v.modelSource())
+	b.add(name+"/model.go", v.modelSource(otherMessages...))
+}
+
+// overlay returns the path of the file to give to the go command.
+func (b *build) overlay() string {
+	text, err := json.Marshal(b)
+	wiretest.NoError(b.t, err)
+	path := filepath.Join(b.dir, "overlay.json")
+	wiretest.NoError(b.t, os.WriteFile(path, text, 0o666))
+	return path
 }
 
 // One large protocol with many edits needs only two packages to be compiled. Set
 // -rapid.seed to try another.
 func TestGeneratedVersionsReadEachOther(t *testing.T) {
-	a := drawProtocol(model.Seeded(seed()), 8, 6, true)
+	a := drawProtocol(model.Seeded(seed()), 8, 5, true)
+	a.addAwkwardMessage()
 	grown, edits := a.grow(25)
 	old, next := loadVersion(t, t.TempDir(), a.protocol), loadVersion(t, t.TempDir(), grown.protocol)
 	wiretest.Equal(t, nil, breakingChanges(t, old, next))
@@ -102,12 +115,8 @@ func TestGeneratedVersionsReadEachOther(t *testing.T) {
 	b.add("main.go", driver)
 	b.addVersion("old", old)
 	b.addVersion("next", next)
-	overlay, err := json.Marshal(b)
-	wiretest.NoError(t, err)
-	overlayPath := filepath.Join(b.dir, "overlay.json")
-	wiretest.NoError(t, os.WriteFile(overlayPath, overlay, 0o666))
 
-	output, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", overlayPath, internalPath+"/evolution/drawn").CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", b.overlay(), internalPath+"/evolution/drawn").CombinedOutput()
 	if want := fmt.Sprint("checked ", len(a.contents())); err != nil || !strings.HasSuffix(string(output), want) {
 		t.Fatalf("%v: %.6000s\nedits: %s\n\n%s\n%s", err, output, strings.Join(edits, "; "), old.source(), next.source())
 	}

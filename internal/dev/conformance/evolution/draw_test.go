@@ -43,7 +43,8 @@ func drawProtocol(d model.Drawer, types, messages int, times bool) author {
 
 func (a author) newName(prefix string) string {
 	a.serial++
-	return prefix + strconv.Itoa(a.serial)
+	// C#'s runner takes digits at the end of a name for ones that the generator has added.
+	return prefix + strconv.Itoa(a.serial) + "n"
 }
 
 // before returns the declarations of that sort whose index is below limit.
@@ -106,6 +107,17 @@ func (a author) addMessage() {
 	}
 	a.messages = append(a.messages, route{len(a.messages) + 1, len(a.declarations), reply})
 	a.addStruct()
+}
+
+// addAwkwardMessage adds a message with the fields that are hardest to write again once they have
+// been read, since a few random structs seldom have them.
+func (a author) addAwkwardMessage() {
+	a.addMessage()
+	float := expression{word: model.OneOf(a.Drawer, "[]", "[2]", "*"), elem: &expression{word: "float32"}}
+	d := &a.declarations[len(a.declarations)-1]
+	d.fields = append(d.fields,
+		field{name: a.newName("Field"), typ: float, option: model.OneOf(a.Drawer, "step=0.25", "step=1", "step=8")},
+		field{name: a.newName("Field"), typ: expression{word: "string"}, option: model.OneOf(a.Drawer, "len8", "fixed=4", "max=3")})
 }
 
 // field returns a fixed field for the struct with that index.

@@ -64,7 +64,7 @@ func (m Message) CheckEncoding(v Value) error {
 }
 
 // CheckDecoding decodes content into c. It returns an error unless c then holds the
-// model's value in memory of its own, or the generated code reports the model's fault.
+// model's value in memory of its own and can be encoded again, or the generated code reports the model's fault.
 func (m Message) CheckDecoding(c Codec, content []byte) error {
 	want, wantFault := m.Decode(content)
 	input := append(bytes.Clone(content), 1, 1, 1, 1)[:len(content)] // a read past the end would succeed
@@ -82,6 +82,9 @@ func (m Message) CheckDecoding(c Codec, content []byte) error {
 	}
 	if got, want := m.ValueOf(c), m.Sorted(want); !got.Equal(want) {
 		return fmt.Errorf("%s from %x\n got %s\nwant %s", m.Name, content, m.Format(got), m.Format(want))
+	}
+	if _, err := c.MarshalBinary(); err != nil {
+		return fmt.Errorf("%s from %x was decoded, but cannot be encoded again: %w", m.Name, content, err)
 	}
 	return nil
 }
@@ -104,7 +107,7 @@ func (m Message) Check(d Drawer) error {
 		return err
 	}
 	used := m.New(d.Value(m.Type))
-	for _, content := range [][]byte{good, d.Damaged(m.Type), d.Damaged(m.Type), good} {
+	for _, content := range [][]byte{good, d.Damaged(m.Type), d.Damaged(m.Type), OneOf(d, m.Extremes()...), good} {
 		if err := m.CheckDecoding(used, content); err != nil {
 			return err
 		}

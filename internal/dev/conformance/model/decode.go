@@ -212,7 +212,7 @@ func readNumber(r *message.Reader, t *Type) Value {
 	case t.Kind == Time && t.encoding == "":
 		return signed(r.ReadTime().UnixMicro())
 	case t.encoding == "step":
-		return t.ofFloat(r.ReadStep(t.step))
+		return t.writableFloat(r.ReadStep(t.step))
 	case t.encoding == "zigzag" && t.Signed && t.Bits == 64:
 		return signed(r.ReadZigzag64())
 	case t.encoding == "zigzag" && t.Signed:
@@ -239,4 +239,16 @@ func readNumber(r *message.Reader, t *Type) Value {
 		bits = r.ReadUint64()
 	}
 	return Value{Bits: t.narrow(bits)}
+}
+
+// writableFloat rounds x to t's precision. If the nearest float32 has too many steps to be
+// written again, it takes the next one towards zero.
+func (t *Type) writableFloat(x float64) Value {
+	v := t.ofFloat(x)
+	var w message.Writer
+	w.WriteStep(t.float(v), t.step)
+	if _, err := w.Bytes(); err != nil {
+		return t.ofFloat(float64(math.Nextafter32(float32(x), 0)))
+	}
+	return v
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Value is a value of some [Type], in a form that any language's values map to.
@@ -167,4 +168,15 @@ func (t *Type) Project(v Value, to *Type) (seen Value, ok bool) {
 
 func (f Field) sameAs(other Field) bool {
 	return f.Name == other.Name || slices.Contains(f.Was, other.Name) || slices.Contains(other.Was, f.Name)
+}
+
+// ShortenReplacements returns v as a client writes it: in a string that is over its limit,
+// each U+FFFD is the one byte 0xff.
+func (t *Type) ShortenReplacements(v Value) Value {
+	return t.Transform(v, func(t *Type, v Value) Value {
+		if t.Kind == String && len(v.Text) > t.limit() {
+			v.Text = strings.ReplaceAll(v.Text, "\ufffd", "\xff")
+		}
+		return v
+	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wirepkg.RunGoGenerateUnlessVersion2
+const _ = wirepkg.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Answer) AppendBinary(dst []byte) ([]byte, error) {
@@ -5757,7 +5757,7 @@ func wireGenReadMessage_Arena(d *wirepkg.Decoder, v *Arena) error {
 var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
 	Tables: []wirepkg.Table{
 		0: {
-			Path: "Arena", Words: 1, Blobs: 0,
+			Path: "Arena", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wirepkg.Group{
 				Columns: []wirepkg.Column{
 					{Path: "Arena.Tick", Kind: wirepkg.FixedColumn, At: 0, Bits: 32},
@@ -5766,8 +5766,8 @@ var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
 			},
 		},
 		1: {
-			Path: "Arena.Fighters", Words: 4, Blobs: 0,
-			Parent: 0, Limit: wirepkg.NoLimit, RowMemory: 16,
+			Path: "Arena.Fighters", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 0, Limit: wirepkg.NoLimit,
 			Keys: []wirepkg.Column{
 				{Path: "Arena.Fighters", Kind: wirepkg.FixedColumn, At: 0, Bits: 16},
 			},
@@ -5780,18 +5780,7 @@ var wireGenSnapshot_Arena = wirepkg.Snapshot[Arena]{
 			},
 		},
 	},
-	Plain: [][]wirepkg.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Arena,
 	Pack:   wireGenPack_Arena,
 	Unpack: wireGenUnpack_Arena,
 }
@@ -8216,7 +8205,7 @@ func wireGenReadMessage_Optionals(d *wirepkg.Decoder, v *Optionals) error {
 		wirepkg.Zero(&v.Port)
 	}
 	if list6 := d.Next(11); list6 != nil {
-		v.Step = list6.Stepped(0.1)
+		v.Step = float64(float64(list6.Steps()) * 0.1)
 		if list6.Failed() {
 			return wireGenForget_Optionals(v, list6.Err("Optionals.Step"))
 		}
@@ -8466,7 +8455,7 @@ func wireGenReadMessage_Packed(d *wirepkg.Decoder, v *Packed) error {
 		b2 := b[2*i : 2*i+2 : 2*i+2]
 		v.Ports[i] = binary.BigEndian.Uint16(b2[0:])
 	}
-	wirepkg.Set(&v.Yaw, d.Stepped(0.25))
+	wirepkg.Set(&v.Yaw, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 	if d.Failed() {
 		return wireGenForget_Packed(v, d.Err("Packed.Yaw"))
 	}
@@ -10315,23 +10304,23 @@ func wireGenWrite_Vec_step0_1(e *wirepkg.Encoder, dst []byte, v *otherpkg.Vec) [
 }
 
 func wireGenReadMessage_Steps(d *wirepkg.Decoder, v *Steps) error {
-	wirepkg.Set(&v.Float32, d.Stepped(0.01))
+	wirepkg.Set(&v.Float32, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return wireGenForget_Steps(v, d.Err("Steps.Float32"))
 	}
-	v.Float64 = d.Stepped(0.01)
+	v.Float64 = float64(float64(d.Steps()) * 0.01)
 	if d.Failed() {
 		return wireGenForget_Steps(v, d.Err("Steps.Float64"))
 	}
-	v.Exact = d.Stepped(0.25)
+	v.Exact = float64(float64(d.Steps()) * 0.25)
 	if d.Failed() {
 		return wireGenForget_Steps(v, d.Err("Steps.Exact"))
 	}
-	wirepkg.Set(&v.Coarse, d.Stepped(10))
+	wirepkg.Set(&v.Coarse, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483545))*10))
 	if d.Failed() {
 		return wireGenForget_Steps(v, d.Err("Steps.Coarse"))
 	}
-	v.Fine = d.Stepped(1e-09)
+	v.Fine = float64(float64(d.Steps()) * 1e-09)
 	if d.Failed() {
 		return wireGenForget_Steps(v, d.Err("Steps.Fine"))
 	}
@@ -10353,7 +10342,7 @@ func wireGenReadMessage_Steps(d *wirepkg.Decoder, v *Steps) error {
 	}
 	if d.Present(21) {
 		p := wirepkg.New(&v.Maybe)
-		wirepkg.Set(p, d.Stepped(0.1))
+		wirepkg.Set(p, float64(float64(wirepkg.Clamp(d.Steps(), -2147483600, 2147483600))*0.1))
 		if d.Failed() {
 			return wireGenForget_Steps(v, d.Err("Steps.Maybe"))
 		}
@@ -10377,7 +10366,7 @@ func wireGenReadMessage_Steps(d *wirepkg.Decoder, v *Steps) error {
 			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
 		}
 		pair.Key = b[0]
-		pair.Value = d.Stepped(0.3)
+		pair.Value = float64(float64(d.Steps()) * 0.3)
 		if d.Failed() {
 			return wireGenForget_Steps(v, d.Err("Steps.Table[]", i))
 		}
@@ -10835,7 +10824,7 @@ func wireGenReadMessage_Values(d *wirepkg.Decoder, v *Values) error {
 	}
 	if d.Present(26) {
 		p25 := wirepkg.New(&v.Step)
-		(*p25) = d.Stepped(0.01)
+		(*p25) = float64(float64(d.Steps()) * 0.01)
 		if d.Failed() {
 			return wireGenForget_Values(v, d.Err("Values.Step"))
 		}
@@ -12438,7 +12427,7 @@ func wireGenRead_Mixed(d *wirepkg.Decoder, v *Mixed) error {
 		return d.Short(".OwnOrder:2", "")
 	}
 	v.OwnOrder = binary.BigEndian.Uint16(b4[0:])
-	v.OwnStep = d.Stepped(0.25)
+	v.OwnStep = float64(float64(d.Steps()) * 0.25)
 	if d.Failed() {
 		return d.Err(".OwnStep")
 	}
@@ -12479,7 +12468,7 @@ func wireGenReadEach_Mixed_step0_5_zigzag(d *wirepkg.Decoder, all []Mixed) error
 		if d.Failed() {
 			return d.Err("[].Int", i)
 		}
-		wirepkg.Set(&x.Float, d.Stepped(0.5))
+		wirepkg.Set(&x.Float, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].Float", i)
 		}
@@ -12518,7 +12507,7 @@ func wireGenReadEach_Mixed_step0_5_zigzag(d *wirepkg.Decoder, all []Mixed) error
 			return d.Short(".OwnOrder:2", "[]", i)
 		}
 		x.OwnOrder = binary.BigEndian.Uint16(b[0:])
-		x.OwnStep = d.Stepped(0.25)
+		x.OwnStep = float64(float64(d.Steps()) * 0.25)
 		if d.Failed() {
 			return d.Err("[].OwnStep", i)
 		}
@@ -12590,7 +12579,7 @@ func wireGenRead_Mixed_be(d *wirepkg.Decoder, v *Mixed) error {
 		return d.Short(".OwnOrder:2", "")
 	}
 	v.OwnOrder = binary.BigEndian.Uint16(b4[0:])
-	v.OwnStep = d.Stepped(0.25)
+	v.OwnStep = float64(float64(d.Steps()) * 0.25)
 	if d.Failed() {
 		return d.Err(".OwnStep")
 	}
@@ -12669,7 +12658,7 @@ func wireGenRead_Mixed_varint(d *wirepkg.Decoder, v *Mixed) error {
 		return d.Short(".OwnOrder:2", "")
 	}
 	v.OwnOrder = binary.BigEndian.Uint16(b2[0:])
-	v.OwnStep = d.Stepped(0.25)
+	v.OwnStep = float64(float64(d.Steps()) * 0.25)
 	if d.Failed() {
 		return d.Err(".OwnStep")
 	}
@@ -13238,11 +13227,11 @@ func wireGenForget_Steps(v *Steps, err error) error {
 }
 
 func wireGenRead_Vec_step0_1(d *wirepkg.Decoder, v *otherpkg.Vec) error {
-	wirepkg.Set(&v.X, d.Stepped(0.1))
+	wirepkg.Set(&v.X, float64(float64(wirepkg.Clamp(d.Steps(), -2147483600, 2147483600))*0.1))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wirepkg.Set(&v.Y, d.Stepped(0.1))
+	wirepkg.Set(&v.Y, float64(float64(wirepkg.Clamp(d.Steps(), -2147483600, 2147483600))*0.1))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
@@ -13252,11 +13241,11 @@ func wireGenRead_Vec_step0_1(d *wirepkg.Decoder, v *otherpkg.Vec) error {
 func wireGenReadEach_Vec_step0_5(d *wirepkg.Decoder, all []otherpkg.Vec) error {
 	for i := range all {
 		x := &all[i]
-		wirepkg.Set(&x.X, d.Stepped(0.5))
+		wirepkg.Set(&x.X, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wirepkg.Set(&x.Y, d.Stepped(0.5))
+		wirepkg.Set(&x.Y, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
@@ -13450,11 +13439,11 @@ func wireGenRead_Integers_zigzag(d *wirepkg.Decoder, v *Integers) error {
 }
 
 func wireGenRead_Vec_step0_01(d *wirepkg.Decoder, v *otherpkg.Vec) error {
-	wirepkg.Set(&v.X, d.Stepped(0.01))
+	wirepkg.Set(&v.X, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wirepkg.Set(&v.Y, d.Stepped(0.01))
+	wirepkg.Set(&v.Y, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
@@ -13759,11 +13748,11 @@ func wireGenReadEach_Citizen(d *wirepkg.Decoder, all []Citizen) error {
 func wireGenReadEach_Spot_step0_5(d *wirepkg.Decoder, all []Spot) error {
 	for i := range all {
 		x := &all[i]
-		wirepkg.Set(&x.X, d.Stepped(0.5))
+		wirepkg.Set(&x.X, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wirepkg.Set(&x.Y, d.Stepped(0.5))
+		wirepkg.Set(&x.Y, float64(float64(wirepkg.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}

@@ -16,6 +16,7 @@ var unions = model.Unions{reflect.TypeFor[Action](): {1: Walk{}, 2: Summon{}}, r
 // A world is a snapshot's type, with its model and with its own type hidden.
 type world struct {
 	model.Message
+	lists      []string // the paths of those whose entities come and go
 	newSource  func() source
 	newReplica func() replica
 }
@@ -37,8 +38,15 @@ func worldOf[T any, P interface {
 	model.Codec
 }]() world {
 	m := unions.Messages(P(new(T)))[0]
+	var lists []string
+	for _, table := range P(new(T)).WireSnapshot().Tables[1:] {
+		if !table.Array {
+			lists = append(lists, table.Path)
+		}
+	}
 	return world{
 		Message: m,
+		lists:   lists,
 		newSource: func() source {
 			s := snapshot.NewSource[T, P]()
 			return source{func(v model.Value) error { return s.Publish(m.New(v).(P)) }, s.Append}
@@ -105,14 +113,14 @@ func (w world) inKeyOrder(v model.Value) model.Value {
 	}))
 }
 
-// asPlain returns the plain snapshot that a source could have sent for state in place of
-// data. A source seldom picks one, so this is how replicas meet them in every shape.
+// asPlain returns the plain snapshot that the first release could have sent for state in
+// place of data. This is how replicas meet them in every shape.
 func (w world) asPlain(t wiretest.TB, data []byte, state model.Value) []byte {
 	t.Helper()
 	content, fault := w.Encode(w.inKeyOrder(state))
 	wiretest.Equal(t, model.Fault{}, fault)
 	switch {
-	case data[0] >= 0x80 || data[2] < 0x80: // the viewer has a baseline
+	case data[2] < 0x80: // the viewer has a baseline
 		return slices.Concat([]byte{data[0] | 0x80, data[1]}, content)
 	case data[2] >= 0xc0: // it has none, and the sequence number fits the first two bytes
 		return slices.Concat(data[:2], []byte{0xc0}, content)

@@ -81,6 +81,9 @@ func TestInspectFollowsEveryWorld(t *testing.T) {
 				state = evolve(d, p.sender.Type, state)
 				wiretest.NoError(t, source.publish(state))
 				data := source.append(nil, viewer)
+				if tick%4 == 2 {
+					data = p.sender.asPlain(t, data, state)
+				}
 				for _, input := range [][]byte{data[:d.Pick(len(data))], data, data} {
 					seq, err := replica.apply(input)
 					got := describe(input)
@@ -113,12 +116,12 @@ func FuzzInspect(f *testing.F) {
 		wiretest.NoError(f, source.publish(publishable(w.Type, w.Sample())))
 		full := source.append(nil, new(snapshot.Viewer))
 		f.Add(uint8(i), full, full)
+		f.Add(uint8(i), w.asPlain(f, full, publishable(w.Type, w.Sample())), full)
 	}
 	f.Fuzz(func(t *testing.T, pick uint8, first, second []byte) {
 		w := worlds[int(pick)%len(worlds)]
 		replica, describe := w.newReplica(), inspectorOf(t, protocol, w.Name)
 		for _, input := range [][]byte{first, second} {
-			// Only a generated replica has a memory budget, so it may refuse more.
 			if _, err := replica.apply(input); describe(input).Fields == nil && err == nil {
 				t.Fatalf("%s from %x is not shown", w.Name, input)
 			}

@@ -73,6 +73,9 @@ func applyChecked(t wiretest.TB, w world, r replica, data []byte) (uint32, error
 	if err != nil && err != snapshot.ErrStale && err != snapshot.ErrNoBaseline {
 		wiretest.Cause(t, err)
 	}
+	if _, unfit := r.value.MarshalBinary(); unfit != nil {
+		t.Fatalf("%x gave a value that cannot be encoded: %v", data, unfit)
+	}
 	if err != nil && !w.ValueOf(r.value).Equal(before) {
 		t.Fatalf("%x failed with %v, but changed the value", data, err)
 	}

@@ -80,12 +80,19 @@ func hungryRows(first, n int) *Hungry {
 	return v
 }
 
-// hungryStores returns n contents, each of which takes a quarter of a small input's budget.
-func hungryStores(n int, value uint8) *Hungry {
+// hungryStores returns n contents, each of which takes 1 MB as a Go value.
+func hungryStores(n int) *Hungry {
 	v := &Hungry{Stores: make([]Store, n)}
 	for i := range v.Stores {
 		v.Stores[i] = Store{uint32(i), make([]Loose, 60)}
-		v.Stores[i].Loose[0].Value = value
+	}
+	return v
+}
+
+func manyShips(n int) *Old {
+	v := &Old{Ships: make([]OldShip, n)}
+	for i := range v.Ships {
+		v.Ships[i].ID = uint16(i)
 	}
 	return v
 }
@@ -97,72 +104,56 @@ func fullSnapshot[T any, P snapshot.Declared[T]](t *testing.T, v *T) []byte {
 	return source.Append(nil, new(snapshot.Viewer))
 }
 
-func TestSmallInputsAllocateLittle(t *testing.T) {
-	// A source pads with zeros to what a replica demands. Without them, it is a small input.
+func TestASnapshotHasABitForEachNewRow(t *testing.T) {
 	padded := fullSnapshot(t, hungryRows(1, 400))
-	_, err := snapshot.NewReplica[Hungry]().Apply(padded, new(Hungry))
-	wiretest.NoError(t, err)
-	for name, data := range map[string][]byte{
-		"more rows than bits":      padded[:40],
-		"rows past the budget":     padded[:60],
-		"contents past the budget": fullSnapshot(t, hungryStores(5, 0))[:1000],
+	wiretest.Equal(t, 400/8, len(padded))
+	var err error
+	allocated := wiretest.AllocatedBytes(func() { _, err = snapshot.NewReplica[Hungry]().Apply(padded[:49], new(Hungry)) })
+	wiretest.Fails(t, err, message.ErrTooLarge)
+	if allocated > 16<<10 {
+		t.Fatalf("the refusal allocated %d bytes", allocated)
+	}
+}
+
+func TestUnsentFieldsCostNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		state *Hungry
+		most  int
+	}{
+		"in entities": {hungryRows(1, 4500), 4500/8 + 1},
+		"in contents": {hungryStores(20), 20 * 65},
 	} {
 		t.Run(name, func(t *testing.T) {
-			allocated := wiretest.AllocatedBytes(func() { _, err = snapshot.NewReplica[Hungry]().Apply(data, new(Hungry)) })
-			if wiretest.Fails(t, err, message.ErrTooLarge); allocated > 6<<20 {
-				t.Fatalf("%d bytes of input allocated %d", len(data), allocated)
+			data := fullSnapshot(t, c.state)
+			if len(data) > c.most {
+				t.Errorf("the snapshot takes %d bytes, want at most %d", len(data), c.most)
 			}
+			var got Hungry
+			_, err := snapshot.NewReplica[Hungry]().Apply(data, &got)
+			wiretest.NoError(t, err)
+			wiretest.Equal(t, wiretest.Encode(t, c.state), wiretest.Encode(t, &got))
 		})
 	}
 }
 
-func TestSourcePadsForTheMemoryOfContents(t *testing.T) {
-	source, replica := snapshot.NewSource[Hungry](), snapshot.NewReplica[Hungry]()
-	var viewer snapshot.Viewer
-	for _, tick := range []struct {
-		name   string
-		state  *Hungry
-		padded bool
-	}{
-		{"full", hungryStores(5, 0), true},
-		{"unchanged", hungryStores(5, 0), false},
-		{"all changed", hungryStores(5, 1), true},
-		{"a few added", hungryStores(9, 1), false},
-		{"many added", hungryStores(14, 1), true},
-	} {
-		wiretest.NoError(t, source.Publish(tick.state))
-		data := source.Append(nil, &viewer)
-		var got Hungry
-		seq, err := replica.Apply(data, &got)
-		if err != nil || len(data) > 1000 != tick.padded {
-			t.Fatalf("%s takes %d bytes: %v", tick.name, len(data), err)
+// The state is just within the limit at the source, and the replica's rows are larger.
+func TestNewerReplicaTakesTheLargestState(t *testing.T) {
+	state := manyShips(1 << 16)
+	const shipSize, gunSize = 5 * 4, 3 * 4
+	for i := range state.Ships {
+		state.Ships[i].Guns = map[uint8]OldPoint{}
+		for gun := range uint8((16<<20/len(state.Ships) - shipSize) / gunSize) {
+			state.Ships[i].Guns[gun] = OldPoint{}
 		}
-		wiretest.Equal(t, wiretest.Encode(t, tick.state), wiretest.Encode(t, &got))
-		viewer.Ack(seq)
 	}
-}
-
-// Each of these snapshots is within its own budget, but together they are not.
-func TestMemoryCannotAddUp(t *testing.T) {
-	source, replica := snapshot.NewSource[Hungry](), snapshot.NewReplica[Hungry]()
-	var viewer snapshot.Viewer
-	var sent, got Hungry
-	for loose := make([]Loose, 240); len(sent.Stores) < 30; {
-		sent.Stores = append(sent.Stores, Store{uint32(len(sent.Stores)), loose})
-		wiretest.NoError(t, source.Publish(&sent))
-		seq, err := replica.Apply(source.Append(nil, &viewer), &got)
-		if err != nil {
-			wiretest.Fails(t, err, message.ErrTooLarge)
-			wiretest.Equal(t, 17, len(got.Stores))
-			return
-		}
-		viewer.Ack(seq)
-	}
-	t.Fatal("the value has grown past 64 MiB")
+	var got Grown
+	_, err := snapshot.NewReplica[Grown]().Apply(fullSnapshot(t, state), &got)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, len(state.Ships), len(got.Ships))
+	wiretest.Equal(t, 19, len(got.Ships[1<<16-1].Guns))
 }
 
 func TestSizeLimits(t *testing.T) {
-	refuses(t, hungryRows(0, 4096), message.ErrTooLarge, "Hungry")
 	half := strings.Repeat("x", 8<<20)
 	refuses(t, &Keys{Names: map[int]string{1: half, 2: half}}, message.ErrTooLarge, "Keys")
 
@@ -180,44 +171,14 @@ func TestSizeLimits(t *testing.T) {
 	}
 }
 
-// For a plain snapshot, each side notes every content and extension. The notes far outweigh the rows.
-func TestMemoryOfALargePlainSnapshotIsLetGo(t *testing.T) {
-	before, d := wiretest.LiveHeap(), dice{rand.New(rand.NewPCG(1, 2))}
-	source, replica := snapshot.NewSource[Grown](), snapshot.NewReplica[Grown]()
-	play := func(ships int) {
-		state := &Grown{Ships: make([]GrownShip, ships)}
-		for i := range state.Ships {
-			point := GrownPoint{int16(d.Uint32()), int16(d.Uint32())}
-			state.Ships[i] = GrownShip{ID: uint16(i), Route: []GrownPoint{point}, Name: strings.Repeat("x", 20)}
-		}
-		wiretest.NoError(t, source.Publish(state))
-		data := source.Append(nil, new(snapshot.Viewer))
-		if ships > 0 {
-			data = append([]byte{data[0], data[1], 0xc0}, wiretest.Encode(t, state)...)
-		}
-		_, err := replica.Apply(data, new(Grown))
-		wiretest.NoError(t, err)
-	}
-	play(5000)
-	for range 140 {
-		play(0)
-	}
-	if held := wiretest.LiveHeap() - before; held > 1<<20 {
-		t.Fatalf("%d bytes are held", held)
-	}
-	play(0)
-}
-
 func TestUnknownExtensionsAreReported(t *testing.T) {
 	var skipped []uint8
 	root := &new(Simple).WireSnapshot().Tables[0]
 	root.Skipped = func(id uint8) { skipped = append(skipped, id) }
 	defer func() { root.Skipped = nil }()
-	for _, data := range []string{"\x00\x01\xf0\x94\x1e\x5a\x80", "\x00\x01\xc0\x05\x00\x09\x02\x01\x07"} { // as changes, and plain
-		_, err := snapshot.NewReplica[Simple]().Apply([]byte(data), new(Simple))
-		wiretest.NoError(t, err)
-	}
-	wiretest.Equal(t, []uint8{7, 9}, skipped)
+	_, err := snapshot.NewReplica[Simple]().Apply([]byte("\x00\x01\xf0\x94\x1e\x5a\x80"), new(Simple))
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, []uint8{7}, skipped)
 }
 
 func TestSkippedFields(t *testing.T) {
@@ -252,7 +213,7 @@ func TestSteadyPlayAllocatesNothingInAnyShape(t *testing.T) {
 	steady(t, grown, func() { grown.Wind++; grown.Ships[0].Route[1].Y++ })
 
 	d := dice{rand.New(rand.NewPCG(1, 2))}
-	lists, other := d.lists(30).(*Lists), d.lists(30).(*Lists) // so unlike that their snapshots are plain
+	lists, other := d.lists(30).(*Lists), d.lists(30).(*Lists)
 	for i := range lists.Rows {
 		lists.Rows[i].ID, other.Rows[i].ID = uint8(i), uint8(i)
 	}

@@ -15,6 +15,8 @@ type game struct {
 	t     wiretest.TB
 	draw  model.Drawer
 	rooms [2]room
+	// noPlain leaves out the plain snapshots of old recordings, which only Go reads.
+	noPlain bool
 	// deliver applies a snapshot to a receiver's replica. The interop tests watch it.
 	deliver func(r *receiver, data []byte) (uint32, error)
 }
@@ -71,7 +73,7 @@ func (g *game) send(r *receiver) {
 	r.sent++
 	room := &g.rooms[r.room]
 	data := room.append(nil, &r.viewer)
-	if g.draw.Pick(4) == 3 {
+	if g.draw.Pick(4) == 3 && !g.noPlain {
 		data = g.sender.asPlain(g.t, data, room.state)
 	}
 	r.packets = append(r.packets, packet{data, r.sent, room.want})

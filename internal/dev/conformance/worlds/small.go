@@ -2,9 +2,6 @@ package worlds
 
 import "time"
 
-// Each of these has small values of a shape that columns code badly, so that its random
-// values cost more as changes than as the ordinary message.
-
 // Unions has many small contents in each entity.
 //
 //wire:snapshot 3 1

@@ -14,7 +14,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Blobs) AppendBinary(dst []byte) ([]byte, error) {
@@ -1761,32 +1761,32 @@ func wireGenReadMessage_Blobs(d *wire.Decoder, v *Blobs) error {
 var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Blobs", Words: 1, Blobs: 15,
+			Path: "Blobs", Words: 1, Blobs: 15, RowSize: 124,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Blobs.Own.ID", Kind: wire.FixedColumn, At: 0, Bits: 8},
 					{Path: "Blobs.Own.String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_72},
-					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_73},
+					{Path: "Blobs.Own.Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_72},
+					{Path: "Blobs.Own.CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_73},
 					{Path: "Blobs.Own.Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_74},
-					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_75},
-					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_76},
-					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_77},
-					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_78},
+					{Path: "Blobs.Own.Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_74},
+					{Path: "Blobs.Own.Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_75},
+					{Path: "Blobs.Own.Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_76},
+					{Path: "Blobs.Own.Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_77},
+					{Path: "Blobs.Own.Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_78},
 					{Path: "Blobs.Own.Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Own.Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
-					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Expansion: 16, Check: wireGenCheckContent_Blobs_79},
-					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Expansion: 48, Check: wireGenCheckContent_Blobs_80},
-					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Expansion: 332, Check: wireGenCheckContent_Blobs_81},
+					{Path: "Blobs.Sealed.Notes", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Blobs_79},
+					{Path: "Blobs.Rooms", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Blobs_80},
+					{Path: "Blobs.ByName", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Blobs_81},
 				},
 				Tables: []int{1, 2, 3},
 			},
 		},
 		1: {
-			Path: "Blobs.Rows", Words: 1, Blobs: 12,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 272,
+			Path: "Blobs.Rows", Words: 1, Blobs: 12, RowSize: 100,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Blobs.Rows", Kind: wire.FixedColumn, At: 0, Bits: 8},
 			},
@@ -1794,34 +1794,34 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Rows[].String", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Short", Kind: wire.TextColumn, At: 1, Limit: 40},
-					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Blobs_82},
-					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Blobs_83},
+					{Path: "Blobs.Rows[].Fixed", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Blobs_82},
+					{Path: "Blobs.Rows[].CString", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Blobs_83},
 					{Path: "Blobs.Rows[].Bytes", Kind: wire.TextColumn, At: 4, Limit: 300},
-					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Blobs_84},
-					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Expansion: 16, Check: wireGenCheckContent_Blobs_85},
-					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Expansion: 135, Check: wireGenCheckContent_Blobs_86},
-					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Blobs_87},
-					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Expansion: 32, Check: wireGenCheckContent_Blobs_88},
+					{Path: "Blobs.Rows[].Hash", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Blobs_84},
+					{Path: "Blobs.Rows[].Path", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Blobs_85},
+					{Path: "Blobs.Rows[].Scores", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Blobs_86},
+					{Path: "Blobs.Rows[].Times", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Blobs_87},
+					{Path: "Blobs.Rows[].Action", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Blobs_88},
 					{Path: "Blobs.Rows[].Pair[0]", Kind: wire.TextColumn, At: 10, Limit: wire.NoLimit},
 					{Path: "Blobs.Rows[].Pair[1]", Kind: wire.TextColumn, At: 11, Limit: wire.NoLimit},
 				},
 			},
 		},
 		2: {
-			Path: "Blobs.Sealed.Seals", Words: 1, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 32,
+			Path: "Blobs.Sealed.Seals", Words: 1, Blobs: 1, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Blobs.Sealed.Seals", Kind: wire.FixedColumn, At: 0, Bits: 8, Signed: true},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_89},
+					{Path: "Blobs.Sealed.Seals[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_89},
 				},
 			},
 		},
 		3: {
-			Path: "Blobs.Sealed.ByID", Words: 3, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 83,
+			Path: "Blobs.Sealed.ByID", Words: 3, Blobs: 1, RowSize: 20,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Blobs.Sealed.ByID", Kind: wire.FixedColumn, At: 0, Bits: 8, Signed: true},
 			},
@@ -1829,160 +1829,12 @@ var wireGenSnapshot_Blobs = wire.Snapshot[Blobs]{
 				Columns: []wire.Column{
 					{Path: "Blobs.Sealed.ByID[]", Kind: wire.FixedColumn, At: 1, Bits: 1},
 					{Path: "Blobs.Sealed.ByID[].ID", Kind: wire.FixedColumn, At: 2, Bits: 8},
-					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Blobs_90},
+					{Path: "Blobs.Sealed.ByID[].Notes", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Blobs_90},
 				},
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
-		},
-		1: {
-			{Op: 16, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		2: {
-			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
-		},
-		3: {
-			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
-			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		4: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
-		},
-		5: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 4},
-		},
-		6: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		7: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 6},
-		},
-		8: {
-			{Op: 12, Encoding: 2, Size: 4, At: 8, Body: 0},
-		},
-		9: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		10: {
-			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
-		},
-		11: {
-			{Op: 16, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		12: {
-			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
-		},
-		13: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
-		},
-		14: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 13},
-		},
-		15: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		16: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 15},
-		},
-		17: {
-			{Op: 12, Encoding: 2, Size: 4, At: 8, Body: 0},
-		},
-		18: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		19: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 4, Encoding: 0, Size: 4, At: 2, Body: 10},
-			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 11},
-			{Op: 3, Encoding: 2, Size: 4, At: 4, Body: 0},
-			{Op: 4, Encoding: 0, Size: 65, At: 5, Body: 12},
-			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 14},
-			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 16},
-			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 17},
-			{Op: 4, Encoding: 0, Size: 1, At: 9, Body: 18},
-			{Op: 3, Encoding: 2, Size: 4, At: 10, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 11, Body: 0},
-		},
-		20: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		21: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		22: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 21},
-		},
-		23: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		24: {
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 23},
-		},
-		25: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 1, Body: 24},
-		},
-		26: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		27: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 26},
-		},
-		28: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 27},
-		},
-		29: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 28},
-		},
-		30: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 29},
-		},
-		31: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		32: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 31},
-		},
-		33: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 32},
-		},
-		34: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 33},
-		},
-		35: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 4, Encoding: 0, Size: 4, At: 2, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 1},
-			{Op: 3, Encoding: 2, Size: 4, At: 4, Body: 0},
-			{Op: 4, Encoding: 0, Size: 65, At: 5, Body: 2},
-			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 5},
-			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 7},
-			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 8},
-			{Op: 4, Encoding: 0, Size: 1, At: 9, Body: 9},
-			{Op: 3, Encoding: 2, Size: 4, At: 10, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 11, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 19},
-			{Op: 4, Encoding: 0, Size: 1, At: 12, Body: 20},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 22},
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 25},
-			{Op: 4, Encoding: 0, Size: 1, At: 13, Body: 30},
-			{Op: 4, Encoding: 0, Size: 1, At: 14, Body: 34},
-		},
-	},
+	Read:   wireGenReadMessage_Blobs,
 	Pack:   wireGenPack_Blobs,
 	Unpack: wireGenUnpack_Blobs,
 }
@@ -2258,11 +2110,11 @@ func wireGenReadMessage_Grown(d *wire.Decoder, v *Grown) error {
 var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Grown", Words: 2, Blobs: 1,
+			Path: "Grown", Words: 2, Blobs: 1, RowSize: 12,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Grown.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Grown_98},
+					{Path: "Grown.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Grown_98},
 				},
 				Tables: []int{1},
 				Extensions: []wire.Group{
@@ -2284,8 +2136,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		1: {
-			Path: "Grown.Ships", Words: 14, Blobs: 2,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 449,
+			Path: "Grown.Ships", Words: 14, Blobs: 2, RowSize: 20,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Ships", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -2343,7 +2195,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Ships[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_99},
+							{Path: "Grown.Ships[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_99},
 						},
 					},
 					{
@@ -2354,8 +2206,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		2: {
-			Path: "Grown.Ships[].Guns", Words: 4, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 15,
+			Path: "Grown.Ships[].Guns", Words: 4, Blobs: 0, RowSize: 12,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Ships", Kind: wire.FixedColumn, At: 0, Bits: 16},
 				{Path: "Grown.Ships[].Guns", Kind: wire.FixedColumn, At: 1, Bits: 8},
@@ -2375,8 +2227,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		3: {
-			Path: "Grown.Ships[].Cargo", Words: 3, Blobs: 1,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 24,
+			Path: "Grown.Ships[].Cargo", Words: 3, Blobs: 1, RowSize: 20,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Ships", Kind: wire.FixedColumn, At: 0, Bits: 16},
 				{Path: "Grown.Ships[].Cargo", Kind: wire.FixedColumn, At: 1, Bits: 16},
@@ -2389,8 +2241,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		4: {
-			Path: "Grown.Shots", Words: 14, Blobs: 2,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 449,
+			Path: "Grown.Shots", Words: 14, Blobs: 2, RowSize: 20,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Shots", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -2448,7 +2300,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 					{
 						ID: 7, Required: false, Path: "Grown.Shots[].Route",
 						Columns: []wire.Column{
-							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Grown_100},
+							{Path: "Grown.Shots[].Route", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Grown_100},
 						},
 					},
 					{
@@ -2459,8 +2311,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		5: {
-			Path: "Grown.Shots[].Guns", Words: 4, Blobs: 0,
-			Parent: 4, Limit: wire.NoLimit, RowMemory: 15,
+			Path: "Grown.Shots[].Guns", Words: 4, Blobs: 0, RowSize: 12,
+			Parent: 4, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Shots", Kind: wire.FixedColumn, At: 0, Bits: 16},
 				{Path: "Grown.Shots[].Guns", Kind: wire.FixedColumn, At: 1, Bits: 8},
@@ -2480,8 +2332,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		6: {
-			Path: "Grown.Shots[].Cargo", Words: 3, Blobs: 1,
-			Parent: 4, Limit: wire.NoLimit, RowMemory: 24,
+			Path: "Grown.Shots[].Cargo", Words: 3, Blobs: 1, RowSize: 20,
+			Parent: 4, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Grown.Shots", Kind: wire.FixedColumn, At: 0, Bits: 16},
 				{Path: "Grown.Shots[].Cargo", Kind: wire.FixedColumn, At: 1, Bits: 16},
@@ -2494,8 +2346,8 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 		7: {
-			Path: "Grown.Height", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 65, RowMemory: 1,
+			Path: "Grown.Height", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 65,
 			Keys: []wire.Column{
 				{Path: "Grown.Height", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -2506,185 +2358,7 @@ var wireGenSnapshot_Grown = wire.Snapshot[Grown]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
-		},
-		3: {
-			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 2},
-		},
-		4: {
-			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
-		},
-		5: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 4},
-		},
-		6: {
-			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
-		},
-		7: {
-			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 6},
-		},
-		8: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		9: {
-			{Op: 1, Encoding: 0, Size: 8, At: 10, Body: 0},
-		},
-		10: {
-			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
-		},
-		11: {
-			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 10},
-		},
-		12: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		13: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 12},
-		},
-		14: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
-		},
-		15: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 14},
-		},
-		16: {
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 15},
-		},
-		17: {
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		18: {
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 17},
-		},
-		19: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 1},
-			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 3},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 5},
-			{Op: 11, Encoding: 0, Size: 14, At: 0, Body: 7},
-			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 8},
-			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 9},
-			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 11},
-			{Op: 9, Encoding: 0, Size: 14, At: 7, Body: 16},
-			{Op: 9, Encoding: 0, Size: 14, At: 8, Body: 18},
-		},
-		20: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
-		},
-		21: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 20},
-		},
-		22: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		23: {
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-		},
-		24: {
-			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
-		},
-		25: {
-			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
-		},
-		26: {
-			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 25},
-		},
-		27: {
-			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
-		},
-		28: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 27},
-		},
-		29: {
-			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
-		},
-		30: {
-			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 29},
-		},
-		31: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		32: {
-			{Op: 1, Encoding: 0, Size: 8, At: 10, Body: 0},
-		},
-		33: {
-			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
-		},
-		34: {
-			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 33},
-		},
-		35: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 13},
-		},
-		36: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 35},
-		},
-		37: {
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 36},
-		},
-		38: {
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		39: {
-			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 38},
-		},
-		40: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 23},
-			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 24},
-			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 26},
-			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 28},
-			{Op: 11, Encoding: 0, Size: 14, At: 0, Body: 30},
-			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 31},
-			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 32},
-			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 34},
-			{Op: 9, Encoding: 0, Size: 14, At: 7, Body: 37},
-			{Op: 9, Encoding: 0, Size: 14, At: 8, Body: 39},
-		},
-		41: {
-			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 40},
-		},
-		42: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		43: {
-			{Op: 7, Encoding: 5, Size: 65, At: 7, Body: 42},
-		},
-		44: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 19},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 21},
-			{Op: 9, Encoding: 0, Size: 2, At: 1, Body: 22},
-			{Op: 9, Encoding: 0, Size: 14, At: 2, Body: 41},
-			{Op: 9, Encoding: 0, Size: 14, At: 255, Body: 43},
-		},
-	},
+	Read:   wireGenReadMessage_Grown,
 	Pack:   wireGenPack_Grown,
 	Unpack: wireGenUnpack_Grown,
 }
@@ -2741,48 +2415,33 @@ func wireGenReadMessage_Hungry(d *wire.Decoder, v *Hungry) error {
 var wireGenSnapshot_Hungry = wire.Snapshot[Hungry]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Hungry", Words: 0, Blobs: 0,
+			Path: "Hungry", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1, 2},
 			},
 		},
 		1: {
-			Path: "Hungry.Rows", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 16388,
+			Path: "Hungry.Rows", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Hungry.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
 			Group: wire.Group{},
 		},
 		2: {
-			Path: "Hungry.Stores", Words: 1, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 32,
+			Path: "Hungry.Stores", Words: 1, Blobs: 1, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Hungry.Stores", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Expansion: 20483, Check: wireGenCheckContent_Hungry_105},
+					{Path: "Hungry.Stores[].Loose", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Hungry_105},
 				},
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 1},
-		},
-		3: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 2},
-		},
-	},
+	Read:   wireGenReadMessage_Hungry,
 	Pack:   wireGenPack_Hungry,
 	Unpack: wireGenUnpack_Hungry,
 }
@@ -2933,11 +2592,11 @@ func wireGenReadMessage_Keys(d *wire.Decoder, v *Keys) error {
 			return wireGenForget_Keys(v, d.Err("Keys.Map[]", i5))
 		}
 		pair.Key = int16(binary.LittleEndian.Uint16(b8[0:]))
-		wire.Set(&pair.Value.X, d.Stepped(0.01))
+		wire.Set(&pair.Value.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return wireGenForget_Keys(v, d.Err("Keys.Map[].X", i5))
 		}
-		wire.Set(&pair.Value.Y, d.Stepped(0.01))
+		wire.Set(&pair.Value.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return wireGenForget_Keys(v, d.Err("Keys.Map[].Y", i5))
 		}
@@ -3048,14 +2707,14 @@ func wireGenReadMessage_Keys(d *wire.Decoder, v *Keys) error {
 var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Keys", Words: 0, Blobs: 0,
+			Path: "Keys", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
 			},
 		},
 		1: {
-			Path: "Keys.Signed", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 2,
+			Path: "Keys.Signed", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Signed", Kind: wire.FixedColumn, At: 0, Bits: 8, Signed: true},
 			},
@@ -3066,8 +2725,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		2: {
-			Path: "Keys.Wide", Words: 3, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Keys.Wide", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Wide", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 				{Path: "Keys.Wide", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -3079,8 +2738,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		3: {
-			Path: "Keys.Unsigned", Words: 3, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Keys.Unsigned", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Unsigned", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Keys.Unsigned", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -3092,8 +2751,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		4: {
-			Path: "Keys.Pointers", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 34,
+			Path: "Keys.Pointers", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Pointers", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -3104,8 +2763,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		5: {
-			Path: "Keys.Embedded", Words: 4, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Keys.Embedded", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Embedded", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -3118,8 +2777,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		6: {
-			Path: "Keys.Map", Words: 3, Blobs: 0,
-			Parent: 0, Limit: 300, RowMemory: 30,
+			Path: "Keys.Map", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: 300,
 			Keys: []wire.Column{
 				{Path: "Keys.Map", Kind: wire.FixedColumn, At: 0, Bits: 16, Signed: true},
 			},
@@ -3131,8 +2790,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		7: {
-			Path: "Keys.WideMap", Words: 3, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 27,
+			Path: "Keys.WideMap", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.WideMap", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Keys.WideMap", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -3144,16 +2803,16 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		8: {
-			Path: "Keys.Set", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 6,
+			Path: "Keys.Set", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Set", Kind: wire.FixedColumn, At: 0, Bits: 16, Signed: true},
 			},
 			Group: wire.Group{},
 		},
 		9: {
-			Path: "Keys.Optional", Words: 4, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 53,
+			Path: "Keys.Optional", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Optional", Kind: wire.FixedColumn, At: 0, Bits: 8},
 			},
@@ -3166,8 +2825,8 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 		10: {
-			Path: "Keys.Names", Words: 1, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 72,
+			Path: "Keys.Names", Words: 1, Blobs: 1, RowSize: 12,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Keys.Names", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 			},
@@ -3178,67 +2837,7 @@ var wireGenSnapshot_Keys = wire.Snapshot[Keys]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-		},
-		3: {
-			{Op: 8, Encoding: 0, Size: 0, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		4: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-		},
-		5: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-		},
-		6: {
-			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
-			{Op: 2, Encoding: 0, Size: 1, At: 2, Body: 0},
-		},
-		7: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		8: {
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-		},
-		9: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 1, Body: 8},
-		},
-		10: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		11: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 2},
-			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 3},
-			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 4},
-			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 5},
-			{Op: 7, Encoding: 2, Size: 4, At: 7, Body: 6},
-			{Op: 7, Encoding: 2, Size: 4, At: 8, Body: 7},
-			{Op: 7, Encoding: 2, Size: 4, At: 9, Body: 9},
-			{Op: 7, Encoding: 2, Size: 4, At: 10, Body: 10},
-		},
-	},
+	Read:   wireGenReadMessage_Keys,
 	Pack:   wireGenPack_Keys,
 	Unpack: wireGenUnpack_Keys,
 }
@@ -3471,7 +3070,7 @@ func wireGenReadMessage_Lists(d *wire.Decoder, v *Lists) error {
 var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Lists", Words: 15, Blobs: 5,
+			Path: "Lists", Words: 15, Blobs: 5, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1},
 				Extensions: []wire.Group{
@@ -3513,7 +3112,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 15, Required: false, Path: "Lists.Hash",
 						Columns: []wire.Column{
-							{Path: "Lists.Hash", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Lists_119},
+							{Path: "Lists.Hash", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Lists_119},
 						},
 					},
 					{
@@ -3553,7 +3152,7 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 							{
 								ID: 4, Required: true, Path: "Lists.Start.Seen",
 								Columns: []wire.Column{
-									{Path: "Lists.Start.Seen", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_120},
+									{Path: "Lists.Start.Seen", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Lists_120},
 								},
 							},
 						},
@@ -3561,24 +3160,24 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 17, Required: false, Path: "Lists.Notes",
 						Columns: []wire.Column{
-							{Path: "Lists.Notes", Kind: wire.ContentColumn, At: 4, Expansion: 22, Check: wireGenCheckContent_Lists_121},
+							{Path: "Lists.Notes", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Lists_121},
 						},
 					},
 				},
 			},
 		},
 		1: {
-			Path: "Lists.Rows", Words: 8, Blobs: 4,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 150,
+			Path: "Lists.Rows", Words: 8, Blobs: 4, RowSize: 32,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Lists.Rows", Kind: wire.FixedColumn, At: 0, Bits: 8},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Lists.Rows[].Route", Kind: wire.ContentColumn, At: 0, Expansion: 47, Check: wireGenCheckContent_Lists_122},
+					{Path: "Lists.Rows[].Route", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Lists_122},
 					{Path: "Lists.Rows[].Here.At.X", Kind: wire.FixedColumn, At: 1, Bits: 16},
-					{Path: "Lists.Rows[].ByName", Kind: wire.ContentColumn, At: 2, Expansion: 190, Check: wireGenCheckContent_Lists_123},
-					{Path: "Lists.Rows[].Codes", Kind: wire.ContentColumn, At: 3, Expansion: 16, Check: wireGenCheckContent_Lists_124},
+					{Path: "Lists.Rows[].ByName", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Lists_123},
+					{Path: "Lists.Rows[].Codes", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Lists_124},
 				},
 				Extensions: []wire.Group{
 					{
@@ -3612,194 +3211,14 @@ var wireGenSnapshot_Lists = wire.Snapshot[Lists]{
 					{
 						ID: 4, Required: true, Path: "Lists.Rows[].Here.Seen",
 						Columns: []wire.Column{
-							{Path: "Lists.Rows[].Here.Seen", Kind: wire.ContentColumn, At: 1, Expansion: 16, Check: wireGenCheckContent_Lists_125},
+							{Path: "Lists.Rows[].Here.Seen", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Lists_125},
 						},
 					},
 				},
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		1: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 0},
-		},
-		2: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-		},
-		3: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 2},
-		},
-		4: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-		},
-		5: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 4},
-		},
-		6: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-		},
-		7: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 6},
-		},
-		8: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 3},
-			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 5},
-			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 7},
-		},
-		9: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 8},
-		},
-		10: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 9},
-		},
-		11: {
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-		},
-		12: {
-			{Op: 0, Encoding: 0, Size: 1, At: 4, Body: 0},
-		},
-		13: {
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 12},
-		},
-		14: {
-			{Op: 0, Encoding: 0, Size: 2, At: 7, Body: 0},
-		},
-		15: {
-			{Op: 0, Encoding: 0, Size: 2, At: 6, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 14},
-		},
-		16: {
-			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 15},
-		},
-		17: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-		},
-		18: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 17},
-		},
-		19: {
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 18},
-		},
-		20: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-		},
-		21: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 20},
-		},
-		22: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 13, Encoding: 5, Size: 2, At: 0, Body: 21},
-		},
-		23: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 22},
-		},
-		24: {
-			{Op: 15, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		25: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 24},
-		},
-		26: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 10},
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 11},
-			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 13},
-			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 16},
-			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 19},
-			{Op: 4, Encoding: 0, Size: 1, At: 2, Body: 23},
-			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 25},
-		},
-		27: {
-			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
-		},
-		28: {
-			{Op: 0, Encoding: 0, Size: 8, At: 2, Body: 0},
-		},
-		29: {
-			{Op: 6, Encoding: 0, Size: 0, At: 1, Body: 28},
-		},
-		30: {
-			{Op: 3, Encoding: 6, Size: 0, At: 0, Body: 0},
-		},
-		31: {
-			{Op: 6, Encoding: 0, Size: 0, At: 4, Body: 30},
-		},
-		32: {
-			{Op: 3, Encoding: 6, Size: 0, At: 1, Body: 0},
-		},
-		33: {
-			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
-		},
-		34: {
-			{Op: 12, Encoding: 5, Size: 1, At: 65, Body: 0},
-		},
-		35: {
-			{Op: 4, Encoding: 0, Size: 65, At: 2, Body: 34},
-		},
-		36: {
-			{Op: 0, Encoding: 0, Size: 2, At: 9, Body: 0},
-		},
-		37: {
-			{Op: 0, Encoding: 0, Size: 1, At: 11, Body: 0},
-		},
-		38: {
-			{Op: 5, Encoding: 0, Size: 0, At: 10, Body: 37},
-		},
-		39: {
-			{Op: 0, Encoding: 0, Size: 2, At: 14, Body: 0},
-		},
-		40: {
-			{Op: 0, Encoding: 0, Size: 2, At: 13, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 39},
-		},
-		41: {
-			{Op: 5, Encoding: 0, Size: 0, At: 12, Body: 40},
-		},
-		42: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 1},
-		},
-		43: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 42},
-		},
-		44: {
-			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 43},
-		},
-		45: {
-			{Op: 0, Encoding: 0, Size: 2, At: 8, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 36},
-			{Op: 11, Encoding: 0, Size: 14, At: 1, Body: 38},
-			{Op: 11, Encoding: 0, Size: 14, At: 2, Body: 41},
-			{Op: 10, Encoding: 0, Size: 14, At: 4, Body: 44},
-		},
-		46: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		47: {
-			{Op: 13, Encoding: 0, Size: 1, At: 0, Body: 46},
-		},
-		48: {
-			{Op: 4, Encoding: 0, Size: 1, At: 4, Body: 47},
-		},
-		49: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 26},
-			{Op: 10, Encoding: 0, Size: 1, At: 10, Body: 27},
-			{Op: 11, Encoding: 0, Size: 9, At: 11, Body: 29},
-			{Op: 11, Encoding: 0, Size: 12, At: 12, Body: 31},
-			{Op: 9, Encoding: 0, Size: 13, At: 13, Body: 32},
-			{Op: 9, Encoding: 0, Size: 13, At: 14, Body: 33},
-			{Op: 9, Encoding: 0, Size: 13, At: 15, Body: 35},
-			{Op: 9, Encoding: 0, Size: 14, At: 16, Body: 45},
-			{Op: 9, Encoding: 0, Size: 14, At: 17, Body: 48},
-		},
-	},
+	Read:   wireGenReadMessage_Lists,
 	Pack:   wireGenPack_Lists,
 	Unpack: wireGenUnpack_Lists,
 }
@@ -4028,7 +3447,7 @@ func wireGenReadMessage_Nested(d *wire.Decoder, v *Nested) error {
 var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Nested", Words: 13, Blobs: 0,
+			Path: "Nested", Words: 13, Blobs: 0, RowSize: 52,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Nested.Boss", Kind: wire.FixedColumn, At: 0, Bits: 1},
@@ -4049,8 +3468,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		1: {
-			Path: "Nested.Teams", Words: 12, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 245,
+			Path: "Nested.Teams", Words: 12, Blobs: 0, RowSize: 48,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -4072,8 +3491,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		2: {
-			Path: "Nested.Teams[].Players", Words: 3, Blobs: 0,
-			Parent: 1, Limit: 255, RowMemory: 420,
+			Path: "Nested.Teams[].Players", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 1, Limit: 255,
 			Keys: []wire.Column{
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -4084,8 +3503,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		3: {
-			Path: "Nested.Teams[].Players[].Items", Words: 6, Blobs: 1,
-			Parent: 2, Limit: wire.NoLimit, RowMemory: 90,
+			Path: "Nested.Teams[].Players[].Items", Words: 6, Blobs: 1, RowSize: 32,
+			Parent: 2, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -4101,8 +3520,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		4: {
-			Path: "Nested.Teams[].Extra", Words: 4, Blobs: 0,
-			Parent: 1, Array: true, Limit: 70, RowMemory: 1,
+			Path: "Nested.Teams[].Extra", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 1, Array: true, Limit: 70,
 			Keys: []wire.Column{
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 				{Path: "Nested.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -4115,8 +3534,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		5: {
-			Path: "Nested.Sides[0]", Words: 2, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 24,
+			Path: "Nested.Sides[0]", Words: 2, Blobs: 1, RowSize: 16,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Nested.Sides[0]", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -4128,8 +3547,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		6: {
-			Path: "Nested.Sides[1]", Words: 2, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 24,
+			Path: "Nested.Sides[1]", Words: 2, Blobs: 1, RowSize: 16,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Nested.Sides[1]", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -4141,8 +3560,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		7: {
-			Path: "Nested.Boss.Players", Words: 1, Blobs: 0,
-			Parent: 0, Limit: 255, RowMemory: 420,
+			Path: "Nested.Boss.Players", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: 255,
 			Keys: []wire.Column{
 				{Path: "Nested.Boss.Players", Kind: wire.FixedColumn, At: 0, Bits: 8, Signed: true},
 			},
@@ -4151,8 +3570,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		8: {
-			Path: "Nested.Boss.Players[].Items", Words: 4, Blobs: 1,
-			Parent: 7, Limit: wire.NoLimit, RowMemory: 90,
+			Path: "Nested.Boss.Players[].Items", Words: 4, Blobs: 1, RowSize: 24,
+			Parent: 7, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Nested.Boss.Players", Kind: wire.FixedColumn, At: 0, Bits: 8, Signed: true},
 				{Path: "Nested.Boss.Players[].Items", Kind: wire.FixedColumn, At: 1, Bits: 16},
@@ -4166,8 +3585,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		9: {
-			Path: "Nested.Boss.Extra", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 70, RowMemory: 1,
+			Path: "Nested.Boss.Extra", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 70,
 			Keys: []wire.Column{
 				{Path: "Nested.Boss.Extra", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4178,8 +3597,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		10: {
-			Path: "Nested.Grid[0]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[0]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[0]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4190,8 +3609,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		11: {
-			Path: "Nested.Grid[1]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[1]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[1]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4202,8 +3621,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		12: {
-			Path: "Nested.Grid[2]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[2]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[2]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4214,8 +3633,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		13: {
-			Path: "Nested.Grid[3]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[3]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[3]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4226,8 +3645,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		14: {
-			Path: "Nested.Grid[4]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[4]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[4]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4238,8 +3657,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		15: {
-			Path: "Nested.Grid[5]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[5]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[5]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4250,8 +3669,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		16: {
-			Path: "Nested.Grid[6]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[6]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[6]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4262,8 +3681,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		17: {
-			Path: "Nested.Grid[7]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[7]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[7]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4274,8 +3693,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		18: {
-			Path: "Nested.Grid[8]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[8]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[8]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4286,8 +3705,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		19: {
-			Path: "Nested.Grid[9]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[9]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[9]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4298,8 +3717,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		20: {
-			Path: "Nested.Grid[10]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[10]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[10]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4310,8 +3729,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		21: {
-			Path: "Nested.Grid[11]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[11]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[11]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4322,8 +3741,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		22: {
-			Path: "Nested.Grid[12]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[12]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[12]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4334,8 +3753,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		23: {
-			Path: "Nested.Grid[13]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[13]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[13]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4346,8 +3765,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		24: {
-			Path: "Nested.Grid[14]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[14]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[14]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4358,8 +3777,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		25: {
-			Path: "Nested.Grid[15]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[15]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[15]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4370,8 +3789,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		26: {
-			Path: "Nested.Grid[16]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[16]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[16]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4382,8 +3801,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		27: {
-			Path: "Nested.Grid[17]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[17]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[17]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4394,8 +3813,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		28: {
-			Path: "Nested.Grid[18]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[18]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[18]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4406,8 +3825,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		29: {
-			Path: "Nested.Grid[19]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[19]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[19]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4418,8 +3837,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		30: {
-			Path: "Nested.Grid[20]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[20]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[20]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4430,8 +3849,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		31: {
-			Path: "Nested.Grid[21]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[21]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[21]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4442,8 +3861,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		32: {
-			Path: "Nested.Grid[22]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[22]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[22]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4454,8 +3873,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		33: {
-			Path: "Nested.Grid[23]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[23]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[23]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4466,8 +3885,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		34: {
-			Path: "Nested.Grid[24]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[24]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[24]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4478,8 +3897,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		35: {
-			Path: "Nested.Grid[25]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[25]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[25]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4490,8 +3909,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		36: {
-			Path: "Nested.Grid[26]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[26]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[26]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4502,8 +3921,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		37: {
-			Path: "Nested.Grid[27]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[27]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[27]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4514,8 +3933,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		38: {
-			Path: "Nested.Grid[28]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[28]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[28]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4526,8 +3945,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		39: {
-			Path: "Nested.Grid[29]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[29]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[29]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4538,8 +3957,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		40: {
-			Path: "Nested.Grid[30]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[30]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[30]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4550,8 +3969,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		41: {
-			Path: "Nested.Grid[31]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[31]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[31]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4562,8 +3981,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		42: {
-			Path: "Nested.Grid[32]", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 2, RowMemory: 1,
+			Path: "Nested.Grid[32]", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 2,
 			Keys: []wire.Column{
 				{Path: "Nested.Grid[32]", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4574,8 +3993,8 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 		43: {
-			Path: "Nested.Long", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 65, RowMemory: 1,
+			Path: "Nested.Long", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 65,
 			Keys: []wire.Column{
 				{Path: "Nested.Long", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -4586,236 +4005,7 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 2, At: 3, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 4, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 1},
-		},
-		3: {
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
-		},
-		4: {
-			{Op: 0, Encoding: 4, Size: 4, At: 6, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
-		},
-		5: {
-			{Op: 0, Encoding: 4, Size: 4, At: 9, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 10, Body: 0},
-		},
-		6: {
-			{Op: 2, Encoding: 0, Size: 1, At: 3, Body: 0},
-		},
-		7: {
-			{Op: 7, Encoding: 5, Size: 70, At: 4, Body: 6},
-		},
-		8: {
-			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
-			{Op: 7, Encoding: 0, Size: 1, At: 2, Body: 2},
-			{Op: 5, Encoding: 0, Size: 0, At: 2, Body: 3},
-			{Op: 5, Encoding: 0, Size: 0, At: 5, Body: 4},
-			{Op: 5, Encoding: 0, Size: 0, At: 8, Body: 5},
-			{Op: 5, Encoding: 0, Size: 0, At: 11, Body: 7},
-		},
-		9: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		10: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		11: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		12: {
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 11},
-		},
-		13: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 8, Body: 12},
-		},
-		14: {
-			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
-		},
-		15: {
-			{Op: 0, Encoding: 4, Size: 4, At: 7, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 8, Body: 0},
-		},
-		16: {
-			{Op: 0, Encoding: 4, Size: 4, At: 10, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 11, Body: 0},
-		},
-		17: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		18: {
-			{Op: 7, Encoding: 5, Size: 70, At: 9, Body: 17},
-		},
-		19: {
-			{Op: 0, Encoding: 0, Size: 8, At: 1, Body: 0},
-			{Op: 7, Encoding: 0, Size: 1, At: 7, Body: 13},
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 14},
-			{Op: 5, Encoding: 0, Size: 0, At: 6, Body: 15},
-			{Op: 5, Encoding: 0, Size: 0, At: 9, Body: 16},
-			{Op: 5, Encoding: 0, Size: 0, At: 12, Body: 18},
-		},
-		20: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		21: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		22: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		23: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		24: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		25: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		26: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		27: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		28: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		29: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		30: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		31: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		32: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		33: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		34: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		35: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		36: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		37: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		38: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		39: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		40: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		41: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		42: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		43: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		44: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		45: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		46: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		47: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		48: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		49: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		50: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		51: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		52: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		53: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		54: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 8},
-			{Op: 7, Encoding: 2, Size: 4, At: 5, Body: 9},
-			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 10},
-			{Op: 5, Encoding: 0, Size: 0, At: 0, Body: 19},
-			{Op: 7, Encoding: 5, Size: 2, At: 10, Body: 20},
-			{Op: 7, Encoding: 5, Size: 2, At: 11, Body: 21},
-			{Op: 7, Encoding: 5, Size: 2, At: 12, Body: 22},
-			{Op: 7, Encoding: 5, Size: 2, At: 13, Body: 23},
-			{Op: 7, Encoding: 5, Size: 2, At: 14, Body: 24},
-			{Op: 7, Encoding: 5, Size: 2, At: 15, Body: 25},
-			{Op: 7, Encoding: 5, Size: 2, At: 16, Body: 26},
-			{Op: 7, Encoding: 5, Size: 2, At: 17, Body: 27},
-			{Op: 7, Encoding: 5, Size: 2, At: 18, Body: 28},
-			{Op: 7, Encoding: 5, Size: 2, At: 19, Body: 29},
-			{Op: 7, Encoding: 5, Size: 2, At: 20, Body: 30},
-			{Op: 7, Encoding: 5, Size: 2, At: 21, Body: 31},
-			{Op: 7, Encoding: 5, Size: 2, At: 22, Body: 32},
-			{Op: 7, Encoding: 5, Size: 2, At: 23, Body: 33},
-			{Op: 7, Encoding: 5, Size: 2, At: 24, Body: 34},
-			{Op: 7, Encoding: 5, Size: 2, At: 25, Body: 35},
-			{Op: 7, Encoding: 5, Size: 2, At: 26, Body: 36},
-			{Op: 7, Encoding: 5, Size: 2, At: 27, Body: 37},
-			{Op: 7, Encoding: 5, Size: 2, At: 28, Body: 38},
-			{Op: 7, Encoding: 5, Size: 2, At: 29, Body: 39},
-			{Op: 7, Encoding: 5, Size: 2, At: 30, Body: 40},
-			{Op: 7, Encoding: 5, Size: 2, At: 31, Body: 41},
-			{Op: 7, Encoding: 5, Size: 2, At: 32, Body: 42},
-			{Op: 7, Encoding: 5, Size: 2, At: 33, Body: 43},
-			{Op: 7, Encoding: 5, Size: 2, At: 34, Body: 44},
-			{Op: 7, Encoding: 5, Size: 2, At: 35, Body: 45},
-			{Op: 7, Encoding: 5, Size: 2, At: 36, Body: 46},
-			{Op: 7, Encoding: 5, Size: 2, At: 37, Body: 47},
-			{Op: 7, Encoding: 5, Size: 2, At: 38, Body: 48},
-			{Op: 7, Encoding: 5, Size: 2, At: 39, Body: 49},
-			{Op: 7, Encoding: 5, Size: 2, At: 40, Body: 50},
-			{Op: 7, Encoding: 5, Size: 2, At: 41, Body: 51},
-			{Op: 7, Encoding: 5, Size: 2, At: 42, Body: 52},
-			{Op: 7, Encoding: 5, Size: 65, At: 43, Body: 53},
-		},
-	},
+	Read:   wireGenReadMessage_Nested,
 	Pack:   wireGenPack_Nested,
 	Unpack: wireGenUnpack_Nested,
 }
@@ -4823,13 +4013,11 @@ var wireGenSnapshot_Nested = wire.Snapshot[Nested]{
 var wireGenSnapshot_Nothing = wire.Snapshot[Nothing]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Nothing", Words: 0, Blobs: 0,
+			Path: "Nothing", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {},
-	},
+	Read:   wireGenReadMessage_Nothing,
 	Pack:   wireGenPack_Nothing,
 	Unpack: wireGenUnpack_Nothing,
 }
@@ -4996,7 +4184,7 @@ func wireGenReadMessage_Numbers(d *wire.Decoder, v *Numbers) error {
 var wireGenSnapshot_Numbers = wire.Snapshot[Numbers]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Numbers", Words: 27, Blobs: 0,
+			Path: "Numbers", Words: 27, Blobs: 0, RowSize: 108,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Numbers.Own.Bool", Kind: wire.FixedColumn, At: 0, Bits: 1},
@@ -5031,8 +4219,8 @@ var wireGenSnapshot_Numbers = wire.Snapshot[Numbers]{
 			},
 		},
 		1: {
-			Path: "Numbers.Rows", Words: 27, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 128,
+			Path: "Numbers.Rows", Words: 27, Blobs: 0, RowSize: 108,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Numbers.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32, Signed: true},
 			},
@@ -5068,57 +4256,7 @@ var wireGenSnapshot_Numbers = wire.Snapshot[Numbers]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 2, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
-			{Op: 0, Encoding: 4, Size: 2, At: 4, Body: 0},
-			{Op: 0, Encoding: 1, Size: 2, At: 5, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
-			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
-			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
-			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
-		},
-		1: {
-			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
-			{Op: 0, Encoding: 1, Size: 2, At: 4, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 5, Body: 0},
-			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
-			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
-			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
-			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Numbers,
 	Pack:   wireGenPack_Numbers,
 	Unpack: wireGenUnpack_Numbers,
 }
@@ -5215,18 +4353,18 @@ func wireGenReadMessage_Old(d *wire.Decoder, v *Old) error {
 var wireGenSnapshot_Old = wire.Snapshot[Old]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Old", Words: 1, Blobs: 1,
+			Path: "Old", Words: 1, Blobs: 1, RowSize: 12,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Old.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
-					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_Old_145},
+					{Path: "Old.Trail", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Old_146},
 				},
 				Tables: []int{1},
 			},
 		},
 		1: {
-			Path: "Old.Ships", Words: 5, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 296,
+			Path: "Old.Ships", Words: 5, Blobs: 0, RowSize: 20,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Old.Ships", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -5241,8 +4379,8 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 			},
 		},
 		2: {
-			Path: "Old.Ships[].Guns", Words: 3, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 9,
+			Path: "Old.Ships[].Guns", Words: 3, Blobs: 0, RowSize: 12,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Old.Ships", Kind: wire.FixedColumn, At: 0, Bits: 16},
 				{Path: "Old.Ships[].Guns", Kind: wire.FixedColumn, At: 1, Bits: 8},
@@ -5254,30 +4392,7 @@ var wireGenSnapshot_Old = wire.Snapshot[Old]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 4, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 2, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
-		},
-		3: {
-			{Op: 12, Encoding: 2, Size: 4, At: 2, Body: 0},
-		},
-		4: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 2},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 3},
-		},
-	},
+	Read:   wireGenReadMessage_Old,
 	Pack:   wireGenPack_Old,
 	Unpack: wireGenUnpack_Old,
 }
@@ -5313,7 +4428,7 @@ func wireGenReadMessage_Simple(d *wire.Decoder, v *Simple) error {
 var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Simple", Words: 1, Blobs: 0,
+			Path: "Simple", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Simple.Tick", Kind: wire.FixedColumn, At: 0, Bits: 8},
@@ -5322,8 +4437,8 @@ var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
 			},
 		},
 		1: {
-			Path: "Simple.Units", Words: 2, Blobs: 1,
-			Parent: 0, Limit: 200, RowMemory: 24,
+			Path: "Simple.Units", Words: 2, Blobs: 1, RowSize: 16,
+			Parent: 0, Limit: 200,
 			Keys: []wire.Column{
 				{Path: "Simple.Units", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -5335,17 +4450,7 @@ var wireGenSnapshot_Simple = wire.Snapshot[Simple]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Simple,
 	Pack:   wireGenPack_Simple,
 	Unpack: wireGenUnpack_Simple,
 }
@@ -5481,7 +4586,7 @@ func wireGenReadMessage_Sparse(d *wire.Decoder, v *Sparse) error {
 var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Sparse", Words: 27, Blobs: 0,
+			Path: "Sparse", Words: 27, Blobs: 0, RowSize: 108,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Sparse.Own.Bool", Kind: wire.FixedColumn, At: 0, Bits: 1},
@@ -5516,8 +4621,8 @@ var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
 			},
 		},
 		1: {
-			Path: "Sparse.Rows", Words: 23, Blobs: 33,
-			Parent: 0, Limit: 65535, RowMemory: 447,
+			Path: "Sparse.Rows", Words: 23, Blobs: 33, RowSize: 356,
+			Parent: 0, Limit: 65535,
 			Keys: []wire.Column{
 				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -5545,46 +4650,46 @@ var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
 					{Path: "Sparse.Rows[].Debt", Kind: wire.VarintColumn, At: 20, Bits: 32},
 					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 21, Bits: 32, Time: true},
 					{Path: "Sparse.Rows[].Seen", Kind: wire.FixedColumn, At: 22, Bits: 32},
-					{Path: "Sparse.Rows[].Grid[0]", Kind: wire.ContentColumn, At: 0, Expansion: 0, Check: wireGenCheckContent_Sparse_155},
-					{Path: "Sparse.Rows[].Grid[1]", Kind: wire.ContentColumn, At: 1, Expansion: 0, Check: wireGenCheckContent_Sparse_156},
-					{Path: "Sparse.Rows[].Grid[2]", Kind: wire.ContentColumn, At: 2, Expansion: 0, Check: wireGenCheckContent_Sparse_157},
-					{Path: "Sparse.Rows[].Grid[3]", Kind: wire.ContentColumn, At: 3, Expansion: 0, Check: wireGenCheckContent_Sparse_158},
-					{Path: "Sparse.Rows[].Grid[4]", Kind: wire.ContentColumn, At: 4, Expansion: 0, Check: wireGenCheckContent_Sparse_159},
-					{Path: "Sparse.Rows[].Grid[5]", Kind: wire.ContentColumn, At: 5, Expansion: 0, Check: wireGenCheckContent_Sparse_160},
-					{Path: "Sparse.Rows[].Grid[6]", Kind: wire.ContentColumn, At: 6, Expansion: 0, Check: wireGenCheckContent_Sparse_161},
-					{Path: "Sparse.Rows[].Grid[7]", Kind: wire.ContentColumn, At: 7, Expansion: 0, Check: wireGenCheckContent_Sparse_162},
-					{Path: "Sparse.Rows[].Grid[8]", Kind: wire.ContentColumn, At: 8, Expansion: 0, Check: wireGenCheckContent_Sparse_163},
-					{Path: "Sparse.Rows[].Grid[9]", Kind: wire.ContentColumn, At: 9, Expansion: 0, Check: wireGenCheckContent_Sparse_164},
-					{Path: "Sparse.Rows[].Grid[10]", Kind: wire.ContentColumn, At: 10, Expansion: 0, Check: wireGenCheckContent_Sparse_165},
-					{Path: "Sparse.Rows[].Grid[11]", Kind: wire.ContentColumn, At: 11, Expansion: 0, Check: wireGenCheckContent_Sparse_166},
-					{Path: "Sparse.Rows[].Grid[12]", Kind: wire.ContentColumn, At: 12, Expansion: 0, Check: wireGenCheckContent_Sparse_167},
-					{Path: "Sparse.Rows[].Grid[13]", Kind: wire.ContentColumn, At: 13, Expansion: 0, Check: wireGenCheckContent_Sparse_168},
-					{Path: "Sparse.Rows[].Grid[14]", Kind: wire.ContentColumn, At: 14, Expansion: 0, Check: wireGenCheckContent_Sparse_169},
-					{Path: "Sparse.Rows[].Grid[15]", Kind: wire.ContentColumn, At: 15, Expansion: 0, Check: wireGenCheckContent_Sparse_170},
-					{Path: "Sparse.Rows[].Grid[16]", Kind: wire.ContentColumn, At: 16, Expansion: 0, Check: wireGenCheckContent_Sparse_171},
-					{Path: "Sparse.Rows[].Grid[17]", Kind: wire.ContentColumn, At: 17, Expansion: 0, Check: wireGenCheckContent_Sparse_172},
-					{Path: "Sparse.Rows[].Grid[18]", Kind: wire.ContentColumn, At: 18, Expansion: 0, Check: wireGenCheckContent_Sparse_173},
-					{Path: "Sparse.Rows[].Grid[19]", Kind: wire.ContentColumn, At: 19, Expansion: 0, Check: wireGenCheckContent_Sparse_174},
-					{Path: "Sparse.Rows[].Grid[20]", Kind: wire.ContentColumn, At: 20, Expansion: 0, Check: wireGenCheckContent_Sparse_175},
-					{Path: "Sparse.Rows[].Grid[21]", Kind: wire.ContentColumn, At: 21, Expansion: 0, Check: wireGenCheckContent_Sparse_176},
-					{Path: "Sparse.Rows[].Grid[22]", Kind: wire.ContentColumn, At: 22, Expansion: 0, Check: wireGenCheckContent_Sparse_177},
-					{Path: "Sparse.Rows[].Grid[23]", Kind: wire.ContentColumn, At: 23, Expansion: 0, Check: wireGenCheckContent_Sparse_178},
-					{Path: "Sparse.Rows[].Grid[24]", Kind: wire.ContentColumn, At: 24, Expansion: 0, Check: wireGenCheckContent_Sparse_179},
-					{Path: "Sparse.Rows[].Grid[25]", Kind: wire.ContentColumn, At: 25, Expansion: 0, Check: wireGenCheckContent_Sparse_180},
-					{Path: "Sparse.Rows[].Grid[26]", Kind: wire.ContentColumn, At: 26, Expansion: 0, Check: wireGenCheckContent_Sparse_181},
-					{Path: "Sparse.Rows[].Grid[27]", Kind: wire.ContentColumn, At: 27, Expansion: 0, Check: wireGenCheckContent_Sparse_182},
-					{Path: "Sparse.Rows[].Grid[28]", Kind: wire.ContentColumn, At: 28, Expansion: 0, Check: wireGenCheckContent_Sparse_183},
-					{Path: "Sparse.Rows[].Grid[29]", Kind: wire.ContentColumn, At: 29, Expansion: 0, Check: wireGenCheckContent_Sparse_184},
-					{Path: "Sparse.Rows[].Grid[30]", Kind: wire.ContentColumn, At: 30, Expansion: 0, Check: wireGenCheckContent_Sparse_185},
-					{Path: "Sparse.Rows[].Grid[31]", Kind: wire.ContentColumn, At: 31, Expansion: 0, Check: wireGenCheckContent_Sparse_186},
-					{Path: "Sparse.Rows[].Grid[32]", Kind: wire.ContentColumn, At: 32, Expansion: 0, Check: wireGenCheckContent_Sparse_187},
+					{Path: "Sparse.Rows[].Grid[0]", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Sparse_156},
+					{Path: "Sparse.Rows[].Grid[1]", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Sparse_157},
+					{Path: "Sparse.Rows[].Grid[2]", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Sparse_158},
+					{Path: "Sparse.Rows[].Grid[3]", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Sparse_159},
+					{Path: "Sparse.Rows[].Grid[4]", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Sparse_160},
+					{Path: "Sparse.Rows[].Grid[5]", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Sparse_161},
+					{Path: "Sparse.Rows[].Grid[6]", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Sparse_162},
+					{Path: "Sparse.Rows[].Grid[7]", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Sparse_163},
+					{Path: "Sparse.Rows[].Grid[8]", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Sparse_164},
+					{Path: "Sparse.Rows[].Grid[9]", Kind: wire.ContentColumn, At: 9, Check: wireGenCheckContent_Sparse_165},
+					{Path: "Sparse.Rows[].Grid[10]", Kind: wire.ContentColumn, At: 10, Check: wireGenCheckContent_Sparse_166},
+					{Path: "Sparse.Rows[].Grid[11]", Kind: wire.ContentColumn, At: 11, Check: wireGenCheckContent_Sparse_167},
+					{Path: "Sparse.Rows[].Grid[12]", Kind: wire.ContentColumn, At: 12, Check: wireGenCheckContent_Sparse_168},
+					{Path: "Sparse.Rows[].Grid[13]", Kind: wire.ContentColumn, At: 13, Check: wireGenCheckContent_Sparse_169},
+					{Path: "Sparse.Rows[].Grid[14]", Kind: wire.ContentColumn, At: 14, Check: wireGenCheckContent_Sparse_170},
+					{Path: "Sparse.Rows[].Grid[15]", Kind: wire.ContentColumn, At: 15, Check: wireGenCheckContent_Sparse_171},
+					{Path: "Sparse.Rows[].Grid[16]", Kind: wire.ContentColumn, At: 16, Check: wireGenCheckContent_Sparse_172},
+					{Path: "Sparse.Rows[].Grid[17]", Kind: wire.ContentColumn, At: 17, Check: wireGenCheckContent_Sparse_173},
+					{Path: "Sparse.Rows[].Grid[18]", Kind: wire.ContentColumn, At: 18, Check: wireGenCheckContent_Sparse_174},
+					{Path: "Sparse.Rows[].Grid[19]", Kind: wire.ContentColumn, At: 19, Check: wireGenCheckContent_Sparse_175},
+					{Path: "Sparse.Rows[].Grid[20]", Kind: wire.ContentColumn, At: 20, Check: wireGenCheckContent_Sparse_176},
+					{Path: "Sparse.Rows[].Grid[21]", Kind: wire.ContentColumn, At: 21, Check: wireGenCheckContent_Sparse_177},
+					{Path: "Sparse.Rows[].Grid[22]", Kind: wire.ContentColumn, At: 22, Check: wireGenCheckContent_Sparse_178},
+					{Path: "Sparse.Rows[].Grid[23]", Kind: wire.ContentColumn, At: 23, Check: wireGenCheckContent_Sparse_179},
+					{Path: "Sparse.Rows[].Grid[24]", Kind: wire.ContentColumn, At: 24, Check: wireGenCheckContent_Sparse_180},
+					{Path: "Sparse.Rows[].Grid[25]", Kind: wire.ContentColumn, At: 25, Check: wireGenCheckContent_Sparse_181},
+					{Path: "Sparse.Rows[].Grid[26]", Kind: wire.ContentColumn, At: 26, Check: wireGenCheckContent_Sparse_182},
+					{Path: "Sparse.Rows[].Grid[27]", Kind: wire.ContentColumn, At: 27, Check: wireGenCheckContent_Sparse_183},
+					{Path: "Sparse.Rows[].Grid[28]", Kind: wire.ContentColumn, At: 28, Check: wireGenCheckContent_Sparse_184},
+					{Path: "Sparse.Rows[].Grid[29]", Kind: wire.ContentColumn, At: 29, Check: wireGenCheckContent_Sparse_185},
+					{Path: "Sparse.Rows[].Grid[30]", Kind: wire.ContentColumn, At: 30, Check: wireGenCheckContent_Sparse_186},
+					{Path: "Sparse.Rows[].Grid[31]", Kind: wire.ContentColumn, At: 31, Check: wireGenCheckContent_Sparse_187},
+					{Path: "Sparse.Rows[].Grid[32]", Kind: wire.ContentColumn, At: 32, Check: wireGenCheckContent_Sparse_188},
 				},
 				Tables: []int{2},
 			},
 		},
 		2: {
-			Path: "Sparse.Rows[].Items", Words: 4, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 6,
+			Path: "Sparse.Rows[].Items", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Sparse.Rows", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -5597,220 +4702,23 @@ var wireGenSnapshot_Sparse = wire.Snapshot[Sparse]{
 			},
 		},
 		3: {
-			Path: "Sparse.Bytes", Words: 1, Blobs: 0,
-			Parent: 0, Limit: 255, RowMemory: 1,
+			Path: "Sparse.Bytes", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: 255,
 			Keys: []wire.Column{
 				{Path: "Sparse.Bytes", Kind: wire.FixedColumn, At: 0, Bits: 8},
 			},
 			Group: wire.Group{},
 		},
 		4: {
-			Path: "Sparse.Held", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 25,
+			Path: "Sparse.Held", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Sparse.Held", Kind: wire.FixedColumn, At: 0, Bits: 8},
 			},
 			Group: wire.Group{},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 3, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 1, At: 5, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 8, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 9, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 11, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 12, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 13, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 14, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 15, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 16, Body: 0},
-		},
-		2: {
-			{Op: 2, Encoding: 0, Size: 1, At: 3, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 4, Body: 1},
-		},
-		3: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		4: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		5: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		6: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		7: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		8: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		9: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		10: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		11: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		12: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		13: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		14: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		15: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		16: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		17: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		18: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		19: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		20: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		21: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		22: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		23: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		24: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		25: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		26: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		27: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		28: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		29: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		30: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		31: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		32: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		33: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		34: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		35: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		36: {
-			{Op: 7, Encoding: 1, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 1, Size: 8, At: 0, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 2, Body: 2},
-			{Op: 0, Encoding: 4, Size: 8, At: 17, Body: 0},
-			{Op: 0, Encoding: 3, Size: 8, At: 19, Body: 0},
-			{Op: 1, Encoding: 3, Size: 8, At: 21, Body: 0},
-			{Op: 4, Encoding: 0, Size: 2, At: 0, Body: 3},
-			{Op: 4, Encoding: 0, Size: 2, At: 1, Body: 4},
-			{Op: 4, Encoding: 0, Size: 2, At: 2, Body: 5},
-			{Op: 4, Encoding: 0, Size: 2, At: 3, Body: 6},
-			{Op: 4, Encoding: 0, Size: 2, At: 4, Body: 7},
-			{Op: 4, Encoding: 0, Size: 2, At: 5, Body: 8},
-			{Op: 4, Encoding: 0, Size: 2, At: 6, Body: 9},
-			{Op: 4, Encoding: 0, Size: 2, At: 7, Body: 10},
-			{Op: 4, Encoding: 0, Size: 2, At: 8, Body: 11},
-			{Op: 4, Encoding: 0, Size: 2, At: 9, Body: 12},
-			{Op: 4, Encoding: 0, Size: 2, At: 10, Body: 13},
-			{Op: 4, Encoding: 0, Size: 2, At: 11, Body: 14},
-			{Op: 4, Encoding: 0, Size: 2, At: 12, Body: 15},
-			{Op: 4, Encoding: 0, Size: 2, At: 13, Body: 16},
-			{Op: 4, Encoding: 0, Size: 2, At: 14, Body: 17},
-			{Op: 4, Encoding: 0, Size: 2, At: 15, Body: 18},
-			{Op: 4, Encoding: 0, Size: 2, At: 16, Body: 19},
-			{Op: 4, Encoding: 0, Size: 2, At: 17, Body: 20},
-			{Op: 4, Encoding: 0, Size: 2, At: 18, Body: 21},
-			{Op: 4, Encoding: 0, Size: 2, At: 19, Body: 22},
-			{Op: 4, Encoding: 0, Size: 2, At: 20, Body: 23},
-			{Op: 4, Encoding: 0, Size: 2, At: 21, Body: 24},
-			{Op: 4, Encoding: 0, Size: 2, At: 22, Body: 25},
-			{Op: 4, Encoding: 0, Size: 2, At: 23, Body: 26},
-			{Op: 4, Encoding: 0, Size: 2, At: 24, Body: 27},
-			{Op: 4, Encoding: 0, Size: 2, At: 25, Body: 28},
-			{Op: 4, Encoding: 0, Size: 2, At: 26, Body: 29},
-			{Op: 4, Encoding: 0, Size: 2, At: 27, Body: 30},
-			{Op: 4, Encoding: 0, Size: 2, At: 28, Body: 31},
-			{Op: 4, Encoding: 0, Size: 2, At: 29, Body: 32},
-			{Op: 4, Encoding: 0, Size: 2, At: 30, Body: 33},
-			{Op: 4, Encoding: 0, Size: 2, At: 31, Body: 34},
-			{Op: 4, Encoding: 0, Size: 2, At: 32, Body: 35},
-		},
-		37: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-		},
-		38: {
-			{Op: 8, Encoding: 0, Size: 0, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-		},
-		39: {
-			{Op: 7, Encoding: 1, Size: 2, At: 1, Body: 36},
-			{Op: 7, Encoding: 0, Size: 1, At: 3, Body: 37},
-			{Op: 2, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
-			{Op: 0, Encoding: 1, Size: 2, At: 4, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 5, Body: 0},
-			{Op: 0, Encoding: 2, Size: 4, At: 6, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 8, Body: 0},
-			{Op: 0, Encoding: 3, Size: 1, At: 9, Body: 0},
-			{Op: 0, Encoding: 4, Size: 8, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 12, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 15, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 17, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 18, Body: 0},
-			{Op: 1, Encoding: 0, Size: 8, At: 19, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 21, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 23, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 24, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 25, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 26, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 38},
-		},
-	},
+	Read:   wireGenReadMessage_Sparse,
 	Pack:   wireGenPack_Sparse,
 	Unpack: wireGenUnpack_Sparse,
 }
@@ -5887,7 +4795,7 @@ func wireGenReadMessage_Strict(d *wire.Decoder, v *Strict) error {
 var wireGenSnapshot_Strict = wire.Snapshot[Strict]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Strict", Words: 1, Blobs: 0,
+			Path: "Strict", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Strict.Tick", Kind: wire.FixedColumn, At: 0, Bits: 8},
@@ -5896,8 +4804,8 @@ var wireGenSnapshot_Strict = wire.Snapshot[Strict]{
 			},
 		},
 		1: {
-			Path: "Strict.Units", Words: 3, Blobs: 1,
-			Parent: 0, Limit: 200, RowMemory: 32,
+			Path: "Strict.Units", Words: 3, Blobs: 1, RowSize: 16,
+			Parent: 0, Limit: 200,
 			Keys: []wire.Column{
 				{Path: "Strict.Units", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -5917,21 +4825,7 @@ var wireGenSnapshot_Strict = wire.Snapshot[Strict]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 10, Encoding: 0, Size: 14, At: 1, Body: 0},
-		},
-		2: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 1},
-		},
-	},
+	Read:   wireGenReadMessage_Strict,
 	Pack:   wireGenPack_Strict,
 	Unpack: wireGenUnpack_Strict,
 }
@@ -5997,76 +4891,33 @@ func wireGenReadMessage_Unions(d *wire.Decoder, v *Unions) error {
 var wireGenSnapshot_Unions = wire.Snapshot[Unions]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Unions", Words: 0, Blobs: 0,
+			Path: "Unions", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1},
 			},
 		},
 		1: {
-			Path: "Unions.Rows", Words: 1, Blobs: 9,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 160,
+			Path: "Unions.Rows", Words: 1, Blobs: 9, RowSize: 76,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Unions.Rows", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "Unions.Rows[].Effects[0]", Kind: wire.ContentColumn, At: 0, Expansion: 9, Check: wireGenCheckContent_Unions_199},
-					{Path: "Unions.Rows[].Effects[1]", Kind: wire.ContentColumn, At: 1, Expansion: 9, Check: wireGenCheckContent_Unions_200},
-					{Path: "Unions.Rows[].Effects[2]", Kind: wire.ContentColumn, At: 2, Expansion: 9, Check: wireGenCheckContent_Unions_201},
-					{Path: "Unions.Rows[].Effects[3]", Kind: wire.ContentColumn, At: 3, Expansion: 9, Check: wireGenCheckContent_Unions_202},
-					{Path: "Unions.Rows[].Effects[4]", Kind: wire.ContentColumn, At: 4, Expansion: 9, Check: wireGenCheckContent_Unions_203},
-					{Path: "Unions.Rows[].Effects[5]", Kind: wire.ContentColumn, At: 5, Expansion: 9, Check: wireGenCheckContent_Unions_204},
-					{Path: "Unions.Rows[].Effects[6]", Kind: wire.ContentColumn, At: 6, Expansion: 9, Check: wireGenCheckContent_Unions_205},
-					{Path: "Unions.Rows[].Effects[7]", Kind: wire.ContentColumn, At: 7, Expansion: 9, Check: wireGenCheckContent_Unions_206},
-					{Path: "Unions.Rows[].List", Kind: wire.ContentColumn, At: 8, Expansion: 16, Check: wireGenCheckContent_Unions_207},
+					{Path: "Unions.Rows[].Effects[0]", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Unions_200},
+					{Path: "Unions.Rows[].Effects[1]", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Unions_201},
+					{Path: "Unions.Rows[].Effects[2]", Kind: wire.ContentColumn, At: 2, Check: wireGenCheckContent_Unions_202},
+					{Path: "Unions.Rows[].Effects[3]", Kind: wire.ContentColumn, At: 3, Check: wireGenCheckContent_Unions_203},
+					{Path: "Unions.Rows[].Effects[4]", Kind: wire.ContentColumn, At: 4, Check: wireGenCheckContent_Unions_204},
+					{Path: "Unions.Rows[].Effects[5]", Kind: wire.ContentColumn, At: 5, Check: wireGenCheckContent_Unions_205},
+					{Path: "Unions.Rows[].Effects[6]", Kind: wire.ContentColumn, At: 6, Check: wireGenCheckContent_Unions_206},
+					{Path: "Unions.Rows[].Effects[7]", Kind: wire.ContentColumn, At: 7, Check: wireGenCheckContent_Unions_207},
+					{Path: "Unions.Rows[].List", Kind: wire.ContentColumn, At: 8, Check: wireGenCheckContent_Unions_208},
 				},
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		2: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		3: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		4: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		5: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		6: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		7: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		8: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		9: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 1},
-			{Op: 4, Encoding: 0, Size: 1, At: 2, Body: 2},
-			{Op: 4, Encoding: 0, Size: 1, At: 3, Body: 3},
-			{Op: 4, Encoding: 0, Size: 1, At: 4, Body: 4},
-			{Op: 4, Encoding: 0, Size: 1, At: 5, Body: 5},
-			{Op: 4, Encoding: 0, Size: 1, At: 6, Body: 6},
-			{Op: 4, Encoding: 0, Size: 1, At: 7, Body: 7},
-			{Op: 4, Encoding: 0, Size: 1, At: 8, Body: 8},
-		},
-		10: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 9},
-		},
-	},
+	Read:   wireGenReadMessage_Unions,
 	Pack:   wireGenPack_Unions,
 	Unpack: wireGenUnpack_Unions,
 }
@@ -7617,7 +6468,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[2].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Fixed)
 	} else {
-		d := wire.NewDecoder(content, 0)
+		d := wire.NewClientDecoder(content, 0)
 		v.Own.Fixed = d.FixedString(4)
 		if d.Failed() {
 			return d.Err("Blobs.Own.Fixed")
@@ -7629,7 +6480,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[3].Content; len(content) == 0 {
 		wire.Zero(&v.Own.CString)
 	} else {
-		d := wire.NewDecoder(content, 0)
+		d := wire.NewClientDecoder(content, 0)
 		v.Own.CString = d.CString(wire.NoLimit)
 		if d.Failed() {
 			return d.Err("Blobs.Own.CString")
@@ -7642,7 +6493,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[5].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Hash)
 	} else {
-		d := wire.NewDecoder(content, 0)
+		d := wire.NewClientDecoder(content, 0)
 		b := d.View(65)
 		if len(b) < 65 {
 			return d.Err("Blobs.Own.Hash")
@@ -7655,7 +6506,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[6].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Path)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		start := d.Offset()
 		n := d.Count(wire.Uvarint, wire.NoLimit, 2)
 		if !d.AffordSlice(start, n, 8) {
@@ -7676,7 +6527,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[7].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Scores)
 	} else {
-		d := wire.NewDecoder(content, 135)
+		d := wire.NewClientDecoder(content, 135)
 		start2 := d.Offset()
 		n2 := d.Count(wire.Uvarint, wire.NoLimit, 3)
 		if !d.AffordMap(start2, n2, 18) {
@@ -7706,7 +6557,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[8].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Times)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		start4 := d.Offset()
 		n3 := d.Count(wire.Uvarint, wire.NoLimit, 8)
 		if !d.AffordSlice(start4, n3, 24) {
@@ -7730,7 +6581,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[9].Content; len(content) == 0 {
 		wire.Zero(&v.Own.Action)
 	} else {
-		d := wire.NewDecoder(content, 32)
+		d := wire.NewClientDecoder(content, 32)
 		if err := wireGenReadUnion_Action(d, &v.Own.Action); err != nil {
 			return wire.In(err, "Blobs.Own.Action")
 		}
@@ -7754,7 +6605,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[2].Content; len(content) == 0 {
 			wire.Zero(&x.Fixed)
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			x.Fixed = d.FixedString(4)
 			if d.Failed() {
 				return d.Err("Blobs.Rows[].Fixed", i3)
@@ -7766,7 +6617,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[3].Content; len(content) == 0 {
 			wire.Zero(&x.CString)
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			x.CString = d.CString(wire.NoLimit)
 			if d.Failed() {
 				return d.Err("Blobs.Rows[].CString", i3)
@@ -7779,7 +6630,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[5].Content; len(content) == 0 {
 			wire.Zero(&x.Hash)
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b3 := d.View(65)
 			if len(b3) < 65 {
 				return d.Err("Blobs.Rows[].Hash", i3)
@@ -7792,7 +6643,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[6].Content; len(content) == 0 {
 			wire.Zero(&x.Path)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			start5 := d.Offset()
 			n5 := d.Count(wire.Uvarint, wire.NoLimit, 2)
 			if !d.AffordSlice(start5, n5, 8) {
@@ -7813,7 +6664,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[7].Content; len(content) == 0 {
 			wire.Zero(&x.Scores)
 		} else {
-			d := wire.NewDecoder(content, 135)
+			d := wire.NewClientDecoder(content, 135)
 			start6 := d.Offset()
 			n6 := d.Count(wire.Uvarint, wire.NoLimit, 3)
 			if !d.AffordMap(start6, n6, 18) {
@@ -7843,7 +6694,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[8].Content; len(content) == 0 {
 			wire.Zero(&x.Times)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			start8 := d.Offset()
 			n7 := d.Count(wire.Uvarint, wire.NoLimit, 8)
 			if !d.AffordSlice(start8, n7, 24) {
@@ -7867,7 +6718,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs2[9].Content; len(content) == 0 {
 			wire.Zero(&x.Action)
 		} else {
-			d := wire.NewDecoder(content, 32)
+			d := wire.NewClientDecoder(content, 32)
 			if err := wireGenReadUnion_Action(d, &x.Action); err != nil {
 				return wire.In(err, "Blobs.Rows[].Action", i3)
 			}
@@ -7881,7 +6732,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[12].Content; len(content) == 0 {
 		wire.Zero(&v.Sealed.Notes)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		start9 := d.Offset()
 		n8 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 		if !d.AffordSlice(start9, n8, 1) {
@@ -7914,7 +6765,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 		if content := blobs3[0].Content; len(content) == 0 {
 			wire.Zero(&x3.Notes)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			start10 := d.Offset()
 			n10 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 			if !d.AffordSlice(start10, n10, 1) {
@@ -7953,7 +6804,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 			if content := blobs4[0].Content; len(content) == 0 {
 				wire.Zero(&pair3.Value.Notes)
 			} else {
-				d := wire.NewDecoder(content, 16)
+				d := wire.NewClientDecoder(content, 16)
 				start11 := d.Offset()
 				n12 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 				if !d.AffordSlice(start11, n12, 1) {
@@ -7980,7 +6831,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[13].Content; len(content) == 0 {
 		wire.Zero(&v.Rooms)
 	} else {
-		d := wire.NewDecoder(content, 48)
+		d := wire.NewClientDecoder(content, 48)
 		start12 := d.Offset()
 		n13 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 		if !d.AffordSlice(start12, n13, 24) {
@@ -8002,7 +6853,7 @@ func wireGenUnpack_Blobs(tables []wire.Rows, v *Blobs) error {
 	if content := blobs[14].Content; len(content) == 0 {
 		wire.Zero(&v.ByName)
 	} else {
-		d := wire.NewDecoder(content, 332)
+		d := wire.NewClientDecoder(content, 332)
 		start13 := d.Offset()
 		n14 := d.Count(wire.Uvarint, wire.NoLimit, 2)
 		if !d.AffordMap(start13, n14, 40) {
@@ -8547,7 +7398,7 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Route)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			d.Open(&wireGenTables, 5)
 			start := d.Offset()
 			n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -8575,14 +7426,14 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 			blobs4 := (*[1]wire.Blob)(allBlobs3[1*i3:])
 			x3 := &x.Cargo[i3]
 			x3.ID = uint16(row4[1])
-			wire.Set(&x3.X, float64(float64(int32(row4[2]))*0.5))
+			wire.Set(&x3.X, float64(float64(wire.Clamp(int32(row4[2]), -2147483648, 2147483583))*0.5))
 			x3.Name = blobs4[0].Text
 		}
 	}
 	if content := blobs[0].Content; len(content) == 0 {
 		wire.Zero(&v.Trail)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		d.Open(&wireGenTables, 4)
 		start2 := d.Offset()
 		n5 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -8646,7 +7497,7 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 		if content := blobs5[1].Content; len(content) == 0 {
 			wire.Zero(&x4.Route)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			d.Open(&wireGenTables, 6)
 			start3 := d.Offset()
 			n8 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -8674,7 +7525,7 @@ func wireGenUnpack_Grown(tables []wire.Rows, v *Grown) error {
 			blobs7 := (*[1]wire.Blob)(allBlobs6[1*i6:])
 			x6 := &x4.Cargo[i6]
 			x6.ID = uint16(row7[1])
-			wire.Set(&x6.X, float64(float64(int32(row7[2]))*0.5))
+			wire.Set(&x6.X, float64(float64(wire.Clamp(int32(row7[2]), -2147483648, 2147483583))*0.5))
 			x6.Name = blobs7[0].Text
 		}
 	}
@@ -8812,7 +7663,7 @@ func wireGenUnpack_Hungry(tables []wire.Rows, v *Hungry) error {
 		if content := blobs3[0].Content; len(content) == 0 {
 			wire.Zero(&x2.Loose)
 		} else {
-			d := wire.NewDecoder(content, 20483)
+			d := wire.NewClientDecoder(content, 20483)
 			start := d.Offset()
 			n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 			if !d.AffordSlice(start, n3, 16385) {
@@ -8877,11 +7728,11 @@ func wireGenReadEach_Monster(d *wire.Decoder, all []Monster) error {
 }
 
 func wireGenRead_Vec(d *wire.Decoder, v *Vec) error {
-	wire.Set(&v.X, d.Stepped(0.01))
+	wire.Set(&v.X, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wire.Set(&v.Y, d.Stepped(0.01))
+	wire.Set(&v.Y, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
@@ -9740,7 +8591,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 		if content := blobs2[0].Content; len(content) == 0 {
 			wire.Zero(&x.Route)
 		} else {
-			d := wire.NewDecoder(content, 47)
+			d := wire.NewClientDecoder(content, 47)
 			d.Open(&wireGenTables, 12)
 			start := d.Offset()
 			n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -9778,7 +8629,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Here.Seen)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			d.Open(&wireGenTables, 13)
 			start2 := d.Offset()
 			n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -9800,7 +8651,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 		if content := blobs2[2].Content; len(content) == 0 {
 			wire.Zero(&x.ByName)
 		} else {
-			d := wire.NewDecoder(content, 190)
+			d := wire.NewClientDecoder(content, 190)
 			d.Open(&wireGenTables, 14)
 			start3 := d.Offset()
 			n4 := d.Count(wire.Uvarint, wire.NoLimit, 3)
@@ -9839,7 +8690,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 		if content := blobs2[3].Content; len(content) == 0 {
 			wire.Zero(&x.Codes)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			start5 := d.Offset()
 			n5 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 			if !d.AffordSlice(start5, n5, 4) {
@@ -9881,7 +8732,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 	if content := blobs[2].Content; len(content) == 0 {
 		wire.Zero(&v.Hash)
 	} else {
-		d := wire.NewDecoder(content, 0)
+		d := wire.NewClientDecoder(content, 0)
 		b := d.View(65)
 		if len(b) < 65 {
 			return d.Err("Lists.Hash")
@@ -9909,7 +8760,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 	if content := blobs[3].Content; len(content) == 0 {
 		wire.Zero(&v.Start.Seen)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		d.Open(&wireGenTables, 11)
 		start6 := d.Offset()
 		n6 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -9931,7 +8782,7 @@ func wireGenUnpack_Lists(tables []wire.Rows, v *Lists) error {
 	if content := blobs[4].Content; len(content) == 0 {
 		wire.Zero(&v.Notes)
 	} else {
-		d := wire.NewDecoder(content, 22)
+		d := wire.NewClientDecoder(content, 22)
 		start7 := d.Offset()
 		n7 := d.Count(wire.Len8, 255, 1)
 		if !d.AffordSlice(start7, n7, 16) {
@@ -10084,7 +8935,7 @@ func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
 			return d.Short(".ID:2", "[]", i)
 		}
 		x.ID = binary.LittleEndian.Uint16(b[0:])
-		wire.Set(&x.X, d.Stepped(0.5))
+		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
@@ -10616,7 +9467,7 @@ func wireGenUnpack_Nested(tables []wire.Rows, v *Nested) error {
 		blobs6 := (*[1]wire.Blob)(allBlobs5[1*i5:])
 		x5 := &v.Sides[0][i5]
 		x5.ID = uint16(row6[0])
-		wire.Set(&x5.X, float64(float64(int32(row6[1]))*0.5))
+		wire.Set(&x5.X, float64(float64(wire.Clamp(int32(row6[1]), -2147483648, 2147483583))*0.5))
 		x5.Name = blobs6[0].Text
 	}
 	first6, n6 := tables[6].Of(0)
@@ -10628,7 +9479,7 @@ func wireGenUnpack_Nested(tables []wire.Rows, v *Nested) error {
 		blobs7 := (*[1]wire.Blob)(allBlobs6[1*i6:])
 		x6 := &v.Sides[1][i6]
 		x6.ID = uint16(row7[0])
-		wire.Set(&x6.X, float64(float64(int32(row7[1]))*0.5))
+		wire.Set(&x6.X, float64(float64(wire.Clamp(int32(row7[1]), -2147483648, 2147483583))*0.5))
 		x6.Name = blobs7[0].Text
 	}
 	if row[0] == 0 {
@@ -11042,6 +9893,15 @@ func wireGenUnpack_Nested(tables []wire.Rows, v *Nested) error {
 	return nil
 }
 
+func wireGenReadMessage_Nothing(d *wire.Decoder, v *Nothing) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Nothing")
+		}
+	}
+	return nil
+}
+
 func wireGenPack_Nothing(packer *wire.Packer, v *Nothing) error {
 	return nil
 }
@@ -11098,11 +9958,11 @@ func wireGenRead_Words(d *wire.Decoder, v *Words) error {
 	v.Uint64 = binary.LittleEndian.Uint64(b4[0:])
 	v.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
 	v.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
-	wire.Set(&v.Step32, d.Stepped(0.01))
+	wire.Set(&v.Step32, float64(float64(d.Steps())*0.01))
 	if d.Failed() {
 		return d.Err(".Step32")
 	}
-	v.Step64 = d.Stepped(0.3)
+	v.Step64 = float64(float64(d.Steps()) * 0.3)
 	if d.Failed() {
 		return d.Err(".Step64")
 	}
@@ -11165,11 +10025,11 @@ func wireGenReadEach_Words(d *wire.Decoder, all []Words) error {
 		x.Uint64 = binary.LittleEndian.Uint64(b4[0:])
 		x.Float32 = math.Float32frombits(binary.LittleEndian.Uint32(b4[8:]))
 		x.Float64 = math.Float64frombits(binary.LittleEndian.Uint64(b4[12:]))
-		wire.Set(&x.Step32, d.Stepped(0.01))
+		wire.Set(&x.Step32, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Step32", i)
 		}
-		x.Step64 = d.Stepped(0.3)
+		x.Step64 = float64(float64(d.Steps()) * 0.3)
 		if d.Failed() {
 			return d.Err("[].Step64", i)
 		}
@@ -11381,7 +10241,7 @@ func wireGenReadEach_OldShip(d *wire.Decoder, all []OldShip) error {
 	return nil
 }
 
-func wireGenCheckContent_Old_145(d *wire.Decoder) error {
+func wireGenCheckContent_Old_146(d *wire.Decoder) error {
 	v := &wire.NewPointee((*Old)(nil)).Trail
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -11489,7 +10349,7 @@ func wireGenUnpack_Old(tables []wire.Rows, v *Old) error {
 	if content := blobs[0].Content; len(content) == 0 {
 		wire.Zero(&v.Trail)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		start := d.Offset()
 		n3 := d.Count(wire.Uvarint, wire.NoLimit, 2)
 		if !d.AffordSlice(start, n3, 2) {
@@ -11555,7 +10415,7 @@ func wireGenUnpack_Simple(tables []wire.Rows, v *Simple) error {
 		blobs2 := (*[1]wire.Blob)(allBlobs[1*i:])
 		x := &v.Units[i]
 		x.ID = uint16(row2[0])
-		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.5))
+		wire.Set(&x.X, float64(float64(wire.Clamp(int32(row2[1]), -2147483648, 2147483583))*0.5))
 		x.Name = blobs2[0].Text
 	}
 	return nil
@@ -11657,7 +10517,7 @@ func wireGenReadEach_SparseRow_be(d *wire.Decoder, all []SparseRow) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[0]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11670,7 +10530,7 @@ func wireGenCheckContent_Sparse_155(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[1]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11683,7 +10543,7 @@ func wireGenCheckContent_Sparse_156(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[2]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11696,7 +10556,7 @@ func wireGenCheckContent_Sparse_157(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[3]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11709,7 +10569,7 @@ func wireGenCheckContent_Sparse_158(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[4]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11722,7 +10582,7 @@ func wireGenCheckContent_Sparse_159(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[5]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11735,7 +10595,7 @@ func wireGenCheckContent_Sparse_160(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[6]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11748,7 +10608,7 @@ func wireGenCheckContent_Sparse_161(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[7]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11761,7 +10621,7 @@ func wireGenCheckContent_Sparse_162(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[8]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11774,7 +10634,7 @@ func wireGenCheckContent_Sparse_163(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[9]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11787,7 +10647,7 @@ func wireGenCheckContent_Sparse_164(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[10]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11800,7 +10660,7 @@ func wireGenCheckContent_Sparse_165(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[11]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11813,7 +10673,7 @@ func wireGenCheckContent_Sparse_166(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[12]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11826,7 +10686,7 @@ func wireGenCheckContent_Sparse_167(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[13]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11839,7 +10699,7 @@ func wireGenCheckContent_Sparse_168(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[14]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11852,7 +10712,7 @@ func wireGenCheckContent_Sparse_169(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[15]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11865,7 +10725,7 @@ func wireGenCheckContent_Sparse_170(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[16]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11878,7 +10738,7 @@ func wireGenCheckContent_Sparse_171(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[17]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11891,7 +10751,7 @@ func wireGenCheckContent_Sparse_172(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[18]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11904,7 +10764,7 @@ func wireGenCheckContent_Sparse_173(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[19]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11917,7 +10777,7 @@ func wireGenCheckContent_Sparse_174(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[20]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11930,7 +10790,7 @@ func wireGenCheckContent_Sparse_175(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[21]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11943,7 +10803,7 @@ func wireGenCheckContent_Sparse_176(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[22]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11956,7 +10816,7 @@ func wireGenCheckContent_Sparse_177(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[23]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11969,7 +10829,7 @@ func wireGenCheckContent_Sparse_178(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[24]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11982,7 +10842,7 @@ func wireGenCheckContent_Sparse_179(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[25]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -11995,7 +10855,7 @@ func wireGenCheckContent_Sparse_180(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[26]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12008,7 +10868,7 @@ func wireGenCheckContent_Sparse_181(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[27]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12021,7 +10881,7 @@ func wireGenCheckContent_Sparse_182(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[28]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12034,7 +10894,7 @@ func wireGenCheckContent_Sparse_183(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[29]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12047,7 +10907,7 @@ func wireGenCheckContent_Sparse_184(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[30]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12060,7 +10920,7 @@ func wireGenCheckContent_Sparse_185(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_187(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[31]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12073,7 +10933,7 @@ func wireGenCheckContent_Sparse_186(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Sparse_187(d *wire.Decoder) error {
+func wireGenCheckContent_Sparse_188(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Sparse)(nil)).Rows).Grid[32]
 	b := d.View(2)
 	if len(b) < 2 {
@@ -12736,7 +11596,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[0].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[0])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b := d.View(2)
 			if len(b) < 2 {
 				return d.Err("Sparse.Rows[].Grid[0]", i)
@@ -12749,7 +11609,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[1])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b2 := d.View(2)
 			if len(b2) < 2 {
 				return d.Err("Sparse.Rows[].Grid[1]", i)
@@ -12762,7 +11622,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[2].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[2])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b3 := d.View(2)
 			if len(b3) < 2 {
 				return d.Err("Sparse.Rows[].Grid[2]", i)
@@ -12775,7 +11635,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[3].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[3])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b4 := d.View(2)
 			if len(b4) < 2 {
 				return d.Err("Sparse.Rows[].Grid[3]", i)
@@ -12788,7 +11648,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[4].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[4])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b5 := d.View(2)
 			if len(b5) < 2 {
 				return d.Err("Sparse.Rows[].Grid[4]", i)
@@ -12801,7 +11661,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[5].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[5])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b6 := d.View(2)
 			if len(b6) < 2 {
 				return d.Err("Sparse.Rows[].Grid[5]", i)
@@ -12814,7 +11674,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[6].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[6])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b7 := d.View(2)
 			if len(b7) < 2 {
 				return d.Err("Sparse.Rows[].Grid[6]", i)
@@ -12827,7 +11687,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[7].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[7])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b8 := d.View(2)
 			if len(b8) < 2 {
 				return d.Err("Sparse.Rows[].Grid[7]", i)
@@ -12840,7 +11700,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[8].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[8])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b9 := d.View(2)
 			if len(b9) < 2 {
 				return d.Err("Sparse.Rows[].Grid[8]", i)
@@ -12853,7 +11713,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[9].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[9])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b10 := d.View(2)
 			if len(b10) < 2 {
 				return d.Err("Sparse.Rows[].Grid[9]", i)
@@ -12866,7 +11726,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[10].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[10])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b11 := d.View(2)
 			if len(b11) < 2 {
 				return d.Err("Sparse.Rows[].Grid[10]", i)
@@ -12879,7 +11739,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[11].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[11])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b12 := d.View(2)
 			if len(b12) < 2 {
 				return d.Err("Sparse.Rows[].Grid[11]", i)
@@ -12892,7 +11752,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[12].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[12])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b13 := d.View(2)
 			if len(b13) < 2 {
 				return d.Err("Sparse.Rows[].Grid[12]", i)
@@ -12905,7 +11765,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[13].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[13])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b14 := d.View(2)
 			if len(b14) < 2 {
 				return d.Err("Sparse.Rows[].Grid[13]", i)
@@ -12918,7 +11778,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[14].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[14])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b15 := d.View(2)
 			if len(b15) < 2 {
 				return d.Err("Sparse.Rows[].Grid[14]", i)
@@ -12931,7 +11791,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[15].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[15])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b16 := d.View(2)
 			if len(b16) < 2 {
 				return d.Err("Sparse.Rows[].Grid[15]", i)
@@ -12944,7 +11804,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[16].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[16])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b17 := d.View(2)
 			if len(b17) < 2 {
 				return d.Err("Sparse.Rows[].Grid[16]", i)
@@ -12957,7 +11817,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[17].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[17])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b18 := d.View(2)
 			if len(b18) < 2 {
 				return d.Err("Sparse.Rows[].Grid[17]", i)
@@ -12970,7 +11830,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[18].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[18])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b19 := d.View(2)
 			if len(b19) < 2 {
 				return d.Err("Sparse.Rows[].Grid[18]", i)
@@ -12983,7 +11843,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[19].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[19])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b20 := d.View(2)
 			if len(b20) < 2 {
 				return d.Err("Sparse.Rows[].Grid[19]", i)
@@ -12996,7 +11856,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[20].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[20])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b21 := d.View(2)
 			if len(b21) < 2 {
 				return d.Err("Sparse.Rows[].Grid[20]", i)
@@ -13009,7 +11869,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[21].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[21])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b22 := d.View(2)
 			if len(b22) < 2 {
 				return d.Err("Sparse.Rows[].Grid[21]", i)
@@ -13022,7 +11882,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[22].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[22])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b23 := d.View(2)
 			if len(b23) < 2 {
 				return d.Err("Sparse.Rows[].Grid[22]", i)
@@ -13035,7 +11895,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[23].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[23])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b24 := d.View(2)
 			if len(b24) < 2 {
 				return d.Err("Sparse.Rows[].Grid[23]", i)
@@ -13048,7 +11908,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[24].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[24])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b25 := d.View(2)
 			if len(b25) < 2 {
 				return d.Err("Sparse.Rows[].Grid[24]", i)
@@ -13061,7 +11921,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[25].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[25])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b26 := d.View(2)
 			if len(b26) < 2 {
 				return d.Err("Sparse.Rows[].Grid[25]", i)
@@ -13074,7 +11934,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[26].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[26])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b27 := d.View(2)
 			if len(b27) < 2 {
 				return d.Err("Sparse.Rows[].Grid[26]", i)
@@ -13087,7 +11947,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[27].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[27])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b28 := d.View(2)
 			if len(b28) < 2 {
 				return d.Err("Sparse.Rows[].Grid[27]", i)
@@ -13100,7 +11960,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[28].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[28])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b29 := d.View(2)
 			if len(b29) < 2 {
 				return d.Err("Sparse.Rows[].Grid[28]", i)
@@ -13113,7 +11973,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[29].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[29])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b30 := d.View(2)
 			if len(b30) < 2 {
 				return d.Err("Sparse.Rows[].Grid[29]", i)
@@ -13126,7 +11986,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[30].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[30])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b31 := d.View(2)
 			if len(b31) < 2 {
 				return d.Err("Sparse.Rows[].Grid[30]", i)
@@ -13139,7 +11999,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[31].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[31])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b32 := d.View(2)
 			if len(b32) < 2 {
 				return d.Err("Sparse.Rows[].Grid[31]", i)
@@ -13152,7 +12012,7 @@ func wireGenUnpack_Sparse(tables []wire.Rows, v *Sparse) error {
 		if content := blobs2[32].Content; len(content) == 0 {
 			wire.Zero(&x.Grid[32])
 		} else {
-			d := wire.NewDecoder(content, 0)
+			d := wire.NewClientDecoder(content, 0)
 			b33 := d.View(2)
 			if len(b33) < 2 {
 				return d.Err("Sparse.Rows[].Grid[32]", i)
@@ -13217,7 +12077,7 @@ func wireGenReadEach_StrictUnit(d *wire.Decoder, all []StrictUnit) error {
 			return d.Short(".ID:2", "[]", i)
 		}
 		x.ID = binary.LittleEndian.Uint16(b[0:])
-		wire.Set(&x.X, d.Stepped(0.5))
+		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
@@ -13277,7 +12137,7 @@ func wireGenUnpack_Strict(tables []wire.Rows, v *Strict) error {
 		blobs2 := (*[1]wire.Blob)(allBlobs[1*i:])
 		x := &v.Units[i]
 		x.ID = uint16(row2[0])
-		wire.Set(&x.X, float64(float64(int32(row2[1]))*0.5))
+		wire.Set(&x.X, float64(float64(wire.Clamp(int32(row2[1]), -2147483648, 2147483583))*0.5))
 		x.Name = blobs2[0].Text
 		x.Level = uint8(row2[2])
 	}
@@ -13370,7 +12230,7 @@ func wireGenReadEach_UnionRow(d *wire.Decoder, all []UnionRow) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[0]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13381,7 +12241,7 @@ func wireGenCheckContent_Unions_199(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[1]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13392,7 +12252,7 @@ func wireGenCheckContent_Unions_200(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[2]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13403,7 +12263,7 @@ func wireGenCheckContent_Unions_201(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[3]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13414,7 +12274,7 @@ func wireGenCheckContent_Unions_202(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_204(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[4]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13425,7 +12285,7 @@ func wireGenCheckContent_Unions_203(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_204(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_205(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[5]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13436,7 +12296,7 @@ func wireGenCheckContent_Unions_204(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_205(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_206(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[6]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13447,7 +12307,7 @@ func wireGenCheckContent_Unions_205(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_206(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_207(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).Effects[7]
 	if err := wireGenReadUnion_Effect(d, v); err != nil {
 		return wire.In(err, "")
@@ -13458,7 +12318,7 @@ func wireGenCheckContent_Unions_206(d *wire.Decoder) error {
 	return nil
 }
 
-func wireGenCheckContent_Unions_207(d *wire.Decoder) error {
+func wireGenCheckContent_Unions_208(d *wire.Decoder) error {
 	v := &wire.NewElement(wire.NewPointee((*Unions)(nil)).Rows).List
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -13662,7 +12522,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[0].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[0])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[0]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[0]", i)
 			}
@@ -13673,7 +12533,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[1])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[1]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[1]", i)
 			}
@@ -13684,7 +12544,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[2].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[2])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[2]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[2]", i)
 			}
@@ -13695,7 +12555,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[3].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[3])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[3]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[3]", i)
 			}
@@ -13706,7 +12566,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[4].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[4])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[4]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[4]", i)
 			}
@@ -13717,7 +12577,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[5].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[5])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[5]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[5]", i)
 			}
@@ -13728,7 +12588,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[6].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[6])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[6]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[6]", i)
 			}
@@ -13739,7 +12599,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[7].Content; len(content) == 0 {
 			wire.Zero(&x.Effects[7])
 		} else {
-			d := wire.NewDecoder(content, 9)
+			d := wire.NewClientDecoder(content, 9)
 			if err := wireGenReadUnion_Effect(d, &x.Effects[7]); err != nil {
 				return wire.In(err, "Unions.Rows[].Effects[7]", i)
 			}
@@ -13750,7 +12610,7 @@ func wireGenUnpack_Unions(tables []wire.Rows, v *Unions) error {
 		if content := blobs2[8].Content; len(content) == 0 {
 			wire.Zero(&x.List)
 		} else {
-			d := wire.NewDecoder(content, 16)
+			d := wire.NewClientDecoder(content, 16)
 			start := d.Offset()
 			n2 := d.Count(wire.Uvarint, wire.NoLimit, 1)
 			if !d.AffordSlice(start, n2, 1) {
@@ -13809,11 +12669,11 @@ func wireGenWriteVariant_Summon(e *wire.Encoder, dst []byte, v *Summon) []byte {
 func wireGenReadEach_Vec(d *wire.Decoder, all []Vec) error {
 	for i := range all {
 		x := &all[i]
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Room) AppendBinary(dst []byte) ([]byte, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Buy) AppendBinary(dst []byte) ([]byte, error) {
@@ -897,14 +897,14 @@ func wireGenReadMessage_Realm(d *wire.Decoder, v *Realm) error {
 var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Realm", Words: 8, Blobs: 3,
+			Path: "Realm", Words: 8, Blobs: 3, RowSize: 40,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Realm.Tick", Kind: wire.VarintColumn, At: 0, Bits: 32},
 					{Path: "Realm.Now", Kind: wire.FixedColumn, At: 1, Bits: 32, Time: true},
 					{Path: "Realm.Now", Kind: wire.FixedColumn, At: 2, Bits: 32},
-					{Path: "Realm.Guilds", Kind: wire.ContentColumn, At: 0, Expansion: 353, Check: wireGenCheckContent_Realm_27},
-					{Path: "Realm.Log", Kind: wire.ContentColumn, At: 1, Expansion: 69, Check: wireGenCheckContent_Realm_28},
+					{Path: "Realm.Guilds", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Realm_27},
+					{Path: "Realm.Log", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Realm_28},
 					{Path: "Realm.Flag", Kind: wire.FixedColumn, At: 3, Bits: 1},
 					{Path: "Realm.Flag.X", Kind: wire.ZigzagColumn, At: 4, Bits: 32},
 					{Path: "Realm.Flag.Y", Kind: wire.ZigzagColumn, At: 5, Bits: 32},
@@ -932,8 +932,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		1: {
-			Path: "Realm.Units", Words: 17, Blobs: 3,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 197,
+			Path: "Realm.Units", Words: 17, Blobs: 3, RowSize: 76,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -952,7 +952,7 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 					{Path: "Realm.Units[].Colour[0]", Kind: wire.FixedColumn, At: 10, Bits: 16},
 					{Path: "Realm.Units[].Colour[1]", Kind: wire.FixedColumn, At: 11, Bits: 16},
 					{Path: "Realm.Units[].Colour[2]", Kind: wire.FixedColumn, At: 12, Bits: 16},
-					{Path: "Realm.Units[].Hand", Kind: wire.ContentColumn, At: 1, Expansion: 6, Check: wireGenCheckContent_Realm_29},
+					{Path: "Realm.Units[].Hand", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Realm_29},
 					{Path: "Realm.Units[].Target", Kind: wire.FixedColumn, At: 13, Bits: 1},
 					{Path: "Realm.Units[].Target", Kind: wire.FixedColumn, At: 14, Bits: 32},
 				},
@@ -984,8 +984,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		2: {
-			Path: "Realm.Units[].Items", Words: 4, Blobs: 1,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 32,
+			Path: "Realm.Units[].Items", Words: 4, Blobs: 1, RowSize: 12,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Realm.Units[].Items", Kind: wire.FixedColumn, At: 1, Bits: 8, Signed: true},
@@ -1011,8 +1011,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		3: {
-			Path: "Realm.Units[].Buffs", Words: 4, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Realm.Units[].Buffs", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Realm.Units[].Buffs", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -1025,8 +1025,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		4: {
-			Path: "Realm.Scores", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 18,
+			Path: "Realm.Scores", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Scores", Kind: wire.FixedColumn, At: 0, Bits: 16, Signed: true},
 			},
@@ -1037,8 +1037,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		5: {
-			Path: "Realm.Heights", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 66, RowMemory: 1,
+			Path: "Realm.Heights", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 66,
 			Keys: []wire.Column{
 				{Path: "Realm.Heights", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -1049,148 +1049,15 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		6: {
-			Path: "Realm.Portals", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 2,
+			Path: "Realm.Portals", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Portals", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
-		},
-		2: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		3: {
-			{Op: 2, Encoding: 0, Size: 1, At: 3, Body: 0},
-		},
-		4: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 2, Size: 2, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 2},
-			{Op: 9, Encoding: 0, Size: 14, At: 11, Body: 3},
-		},
-		5: {
-			{Op: 0, Encoding: 0, Size: 2, At: 15, Body: 0},
-		},
-		6: {
-			{Op: 0, Encoding: 0, Size: 8, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
-		},
-		7: {
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 6},
-		},
-		8: {
-			{Op: 0, Encoding: 0, Size: 4, At: 16, Body: 0},
-		},
-		9: {
-			{Op: 3, Encoding: 2, Size: 4, At: 2, Body: 0},
-		},
-		10: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 3, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 4, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
-			{Op: 2, Encoding: 0, Size: 1, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 8, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 11, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 13, Body: 1},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 4},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 5},
-			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 7},
-			{Op: 9, Encoding: 0, Size: 14, At: 9, Body: 8},
-			{Op: 9, Encoding: 0, Size: 14, At: 10, Body: 9},
-		},
-		11: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 1, Body: 0},
-		},
-		12: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		13: {
-			{Op: 12, Encoding: 5, Size: 1, At: 2, Body: 0},
-		},
-		14: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 12},
-			{Op: 9, Encoding: 0, Size: 14, At: 12, Body: 13},
-		},
-		15: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 14},
-		},
-		16: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 15},
-		},
-		17: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		18: {
-			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
-		},
-		19: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 18},
-		},
-		20: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-		},
-		21: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 11, Encoding: 0, Size: 14, At: 7, Body: 19},
-			{Op: 9, Encoding: 0, Size: 14, At: 13, Body: 20},
-		},
-		22: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 21},
-		},
-		23: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 22},
-		},
-		24: {
-			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
-		},
-		25: {
-			{Op: 3, Encoding: 6, Size: 0, At: 2, Body: 0},
-		},
-		26: {
-			{Op: 6, Encoding: 0, Size: 0, At: 6, Body: 25},
-		},
-		27: {
-			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
-		},
-		28: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		29: {
-			{Op: 7, Encoding: 2, Size: 4, At: 6, Body: 28},
-		},
-		30: {
-			{Op: 0, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 1, Encoding: 0, Size: 8, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 10},
-			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 11},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 16},
-			{Op: 7, Encoding: 5, Size: 66, At: 5, Body: 17},
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 23},
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 24},
-			{Op: 11, Encoding: 0, Size: 12, At: 1, Body: 26},
-			{Op: 9, Encoding: 0, Size: 2, At: 2, Body: 27},
-			{Op: 9, Encoding: 0, Size: 14, At: 8, Body: 29},
-		},
-	},
+	Read:   wireGenReadMessage_Realm,
 	Pack:   wireGenPack_Realm,
 	Unpack: wireGenUnpack_Realm,
 }
@@ -1366,40 +1233,29 @@ func wireGenReadMessage_Terrain(d *wire.Decoder, v *Terrain) error {
 var wireGenSnapshot_Terrain = wire.Snapshot[Terrain]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Terrain", Words: 0, Blobs: 0,
+			Path: "Terrain", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1, 2},
 			},
 		},
 		1: {
-			Path: "Terrain.Chunks", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 60002,
+			Path: "Terrain.Chunks", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Terrain.Chunks", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{},
 		},
 		2: {
-			Path: "Terrain.Cells", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 2,
+			Path: "Terrain.Cells", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Terrain.Cells", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		2: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
-		},
-	},
+	Read:   wireGenReadMessage_Terrain,
 	Pack:   wireGenPack_Terrain,
 	Unpack: wireGenUnpack_Terrain,
 }
@@ -1660,11 +1516,11 @@ func wireGenReadEach_Line(d *wire.Decoder, all []Line) error {
 }
 
 func wireGenRead_Point(d *wire.Decoder, v *Point) error {
-	wire.Set(&v.X, d.Stepped(0.25))
+	wire.Set(&v.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wire.Set(&v.Y, d.Stepped(0.25))
+	wire.Set(&v.Y, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
@@ -1923,8 +1779,8 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		x := &v.Units[i]
 		x.ID = row2[0]
 		x.Name = blobs2[0].Text
-		wire.Set(&x.At.X, float64(float64(int32(row2[1]))*0.25))
-		wire.Set(&x.At.Y, float64(float64(int32(row2[2]))*0.25))
+		wire.Set(&x.At.X, float64(float64(wire.Clamp(int32(row2[1]), -2147483648, 2147483583))*0.25))
+		wire.Set(&x.At.Y, float64(float64(wire.Clamp(int32(row2[2]), -2147483648, 2147483583))*0.25))
 		x.Speed = math.Float32frombits(row2[3])
 		wire.Set(&x.Gold, wire.Join(row2[4], row2[5]))
 		wire.Set(&x.Mood, uint8(row2[6]))
@@ -1936,7 +1792,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Hand)
 		} else {
-			d := wire.NewDecoder(content, 6)
+			d := wire.NewClientDecoder(content, 6)
 			if err := wireGenReadUnion_Gear(d, &x.Hand); err != nil {
 				return wire.In(err, "Realm.Units[].Hand", i)
 			}
@@ -1989,7 +1845,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 	if content := blobs[0].Content; len(content) == 0 {
 		wire.Zero(&v.Guilds)
 	} else {
-		d := wire.NewDecoder(content, 353)
+		d := wire.NewClientDecoder(content, 353)
 		d.Open(&wireGenTables, 1)
 		start := d.Offset()
 		n5 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -2028,7 +1884,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 	if content := blobs[1].Content; len(content) == 0 {
 		wire.Zero(&v.Log)
 	} else {
-		d := wire.NewDecoder(content, 69)
+		d := wire.NewClientDecoder(content, 69)
 		d.Open(&wireGenTables, 2)
 		start3 := d.Offset()
 		n7 := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -2052,8 +1908,8 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		v.Flag = nil
 	} else {
 		wire.New(&v.Flag)
-		wire.Set(&v.Flag.X, float64(float64(int32(row[4]))*0.25))
-		wire.Set(&v.Flag.Y, float64(float64(int32(row[5]))*0.25))
+		wire.Set(&v.Flag.X, float64(float64(wire.Clamp(int32(row[4]), -2147483648, 2147483583))*0.25))
+		wire.Set(&v.Flag.Y, float64(float64(wire.Clamp(int32(row[5]), -2147483648, 2147483583))*0.25))
 	}
 	if row[6] == 0 {
 		v.Weather = nil

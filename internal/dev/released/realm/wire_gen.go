@@ -12,7 +12,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Buy) AppendBinary(dst []byte) ([]byte, error) {
@@ -715,14 +715,14 @@ func wireGenReadMessage_Realm(d *wire.Decoder, v *Realm) error {
 var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Realm", Words: 8, Blobs: 3,
+			Path: "Realm", Words: 8, Blobs: 3, RowSize: 40,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Realm.Tick", Kind: wire.VarintColumn, At: 0, Bits: 32},
 					{Path: "Realm.Now", Kind: wire.FixedColumn, At: 1, Bits: 32, Time: true},
 					{Path: "Realm.Now", Kind: wire.FixedColumn, At: 2, Bits: 32},
-					{Path: "Realm.Guilds", Kind: wire.ContentColumn, At: 0, Expansion: 313, Check: wireGenCheckContent_Realm_27},
-					{Path: "Realm.Log", Kind: wire.ContentColumn, At: 1, Expansion: 59, Check: wireGenCheckContent_Realm_28},
+					{Path: "Realm.Guilds", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_Realm_27},
+					{Path: "Realm.Log", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Realm_28},
 					{Path: "Realm.Flag", Kind: wire.FixedColumn, At: 3, Bits: 1},
 					{Path: "Realm.Flag.X", Kind: wire.ZigzagColumn, At: 4, Bits: 32},
 					{Path: "Realm.Flag.Y", Kind: wire.ZigzagColumn, At: 5, Bits: 32},
@@ -746,8 +746,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		1: {
-			Path: "Realm.Units", Words: 16, Blobs: 2,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 173,
+			Path: "Realm.Units", Words: 16, Blobs: 2, RowSize: 76,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -766,7 +766,7 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 					{Path: "Realm.Units[].Colour[0]", Kind: wire.FixedColumn, At: 10, Bits: 16},
 					{Path: "Realm.Units[].Colour[1]", Kind: wire.FixedColumn, At: 11, Bits: 16},
 					{Path: "Realm.Units[].Colour[2]", Kind: wire.FixedColumn, At: 12, Bits: 16},
-					{Path: "Realm.Units[].Hand", Kind: wire.ContentColumn, At: 1, Expansion: 6, Check: wireGenCheckContent_Realm_29},
+					{Path: "Realm.Units[].Hand", Kind: wire.ContentColumn, At: 1, Check: wireGenCheckContent_Realm_29},
 					{Path: "Realm.Units[].Target", Kind: wire.FixedColumn, At: 13, Bits: 1},
 					{Path: "Realm.Units[].Target", Kind: wire.FixedColumn, At: 14, Bits: 32},
 				},
@@ -786,8 +786,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		2: {
-			Path: "Realm.Units[].Items", Words: 3, Blobs: 1,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 24,
+			Path: "Realm.Units[].Items", Words: 3, Blobs: 1, RowSize: 12,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Realm.Units[].Items", Kind: wire.FixedColumn, At: 1, Bits: 8, Signed: true},
@@ -807,8 +807,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		3: {
-			Path: "Realm.Units[].Buffs", Words: 4, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 16,
+			Path: "Realm.Units[].Buffs", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Units", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "Realm.Units[].Buffs", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -821,8 +821,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		4: {
-			Path: "Realm.Scores", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 18,
+			Path: "Realm.Scores", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Realm.Scores", Kind: wire.FixedColumn, At: 0, Bits: 16, Signed: true},
 			},
@@ -833,8 +833,8 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 		5: {
-			Path: "Realm.Heights", Words: 2, Blobs: 0,
-			Parent: 0, Array: true, Limit: 66, RowMemory: 1,
+			Path: "Realm.Heights", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Array: true, Limit: 66,
 			Keys: []wire.Column{
 				{Path: "Realm.Heights", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -845,113 +845,7 @@ var wireGenSnapshot_Realm = wire.Snapshot[Realm]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 17, Encoding: 0, Size: 0, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 14, Body: 0},
-		},
-		2: {
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-		},
-		3: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 0, Encoding: 2, Size: 2, At: 2, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 5, Body: 2},
-		},
-		4: {
-			{Op: 0, Encoding: 0, Size: 2, At: 15, Body: 0},
-		},
-		5: {
-			{Op: 0, Encoding: 0, Size: 8, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 2, At: 3, Body: 0},
-		},
-		6: {
-			{Op: 7, Encoding: 2, Size: 4, At: 3, Body: 5},
-		},
-		7: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 3, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 4, Body: 0},
-			{Op: 0, Encoding: 0, Size: 1, At: 6, Body: 0},
-			{Op: 2, Encoding: 0, Size: 1, At: 7, Body: 0},
-			{Op: 0, Encoding: 0, Size: 8, At: 8, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 10, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 11, Body: 0},
-			{Op: 0, Encoding: 0, Size: 2, At: 12, Body: 0},
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 0},
-			{Op: 5, Encoding: 0, Size: 0, At: 13, Body: 1},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 3},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 4},
-			{Op: 9, Encoding: 0, Size: 14, At: 4, Body: 6},
-		},
-		8: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 1, Body: 0},
-		},
-		9: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-		10: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 6, Body: 9},
-		},
-		11: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 10},
-		},
-		12: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 11},
-		},
-		13: {
-			{Op: 0, Encoding: 0, Size: 1, At: 1, Body: 0},
-		},
-		14: {
-			{Op: 12, Encoding: 5, Size: 1, At: 4, Body: 0},
-		},
-		15: {
-			{Op: 14, Encoding: 0, Size: 0, At: 0, Body: 14},
-		},
-		16: {
-			{Op: 12, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 11, Encoding: 0, Size: 14, At: 7, Body: 15},
-		},
-		17: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 16},
-		},
-		18: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 17},
-		},
-		19: {
-			{Op: 0, Encoding: 4, Size: 4, At: 4, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 5, Body: 0},
-		},
-		20: {
-			{Op: 3, Encoding: 6, Size: 0, At: 2, Body: 0},
-		},
-		21: {
-			{Op: 6, Encoding: 0, Size: 0, At: 6, Body: 20},
-		},
-		22: {
-			{Op: 0, Encoding: 0, Size: 1, At: 7, Body: 0},
-		},
-		23: {
-			{Op: 0, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 1, Encoding: 0, Size: 8, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 7},
-			{Op: 7, Encoding: 2, Size: 4, At: 4, Body: 8},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 12},
-			{Op: 7, Encoding: 5, Size: 66, At: 5, Body: 13},
-			{Op: 4, Encoding: 0, Size: 1, At: 1, Body: 18},
-			{Op: 5, Encoding: 0, Size: 0, At: 3, Body: 19},
-			{Op: 11, Encoding: 0, Size: 12, At: 1, Body: 21},
-			{Op: 9, Encoding: 0, Size: 2, At: 2, Body: 22},
-		},
-	},
+	Read:   wireGenReadMessage_Realm,
 	Pack:   wireGenPack_Realm,
 	Unpack: wireGenUnpack_Realm,
 }
@@ -1094,40 +988,29 @@ func wireGenReadMessage_Terrain(d *wire.Decoder, v *Terrain) error {
 var wireGenSnapshot_Terrain = wire.Snapshot[Terrain]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Terrain", Words: 0, Blobs: 0,
+			Path: "Terrain", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1, 2},
 			},
 		},
 		1: {
-			Path: "Terrain.Chunks", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 60002,
+			Path: "Terrain.Chunks", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Terrain.Chunks", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{},
 		},
 		2: {
-			Path: "Terrain.Cells", Words: 1, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 2,
+			Path: "Terrain.Cells", Words: 1, Blobs: 0, RowSize: 4,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Terrain.Cells", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
 			Group: wire.Group{},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-		},
-		2: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 1},
-		},
-	},
+	Read:   wireGenReadMessage_Terrain,
 	Pack:   wireGenPack_Terrain,
 	Unpack: wireGenUnpack_Terrain,
 }
@@ -1335,11 +1218,11 @@ func wireGenReadEach_Line(d *wire.Decoder, all []Line) error {
 }
 
 func wireGenRead_Point(d *wire.Decoder, v *Point) error {
-	wire.Set(&v.X, d.Stepped(0.25))
+	wire.Set(&v.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wire.Set(&v.Y, d.Stepped(0.25))
+	wire.Set(&v.Y, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.25))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
@@ -1585,8 +1468,8 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		x := &v.Units[i]
 		x.ID = row2[0]
 		x.Name = blobs2[0].Text
-		wire.Set(&x.At.X, float64(float64(int32(row2[1]))*0.25))
-		wire.Set(&x.At.Y, float64(float64(int32(row2[2]))*0.25))
+		wire.Set(&x.At.X, float64(float64(wire.Clamp(int32(row2[1]), -2147483648, 2147483583))*0.25))
+		wire.Set(&x.At.Y, float64(float64(wire.Clamp(int32(row2[2]), -2147483648, 2147483583))*0.25))
 		x.Speed = math.Float32frombits(row2[3])
 		wire.Set(&x.Gold, wire.Join(row2[4], row2[5]))
 		wire.Set(&x.Mood, uint8(row2[6]))
@@ -1598,7 +1481,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		if content := blobs2[1].Content; len(content) == 0 {
 			wire.Zero(&x.Hand)
 		} else {
-			d := wire.NewDecoder(content, 6)
+			d := wire.NewClientDecoder(content, 6)
 			if err := wireGenReadUnion_Gear(d, &x.Hand); err != nil {
 				return wire.In(err, "Realm.Units[].Hand", i)
 			}
@@ -1648,7 +1531,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 	if content := blobs[0].Content; len(content) == 0 {
 		wire.Zero(&v.Guilds)
 	} else {
-		d := wire.NewDecoder(content, 313)
+		d := wire.NewClientDecoder(content, 313)
 		d.Open(&wireGenTables, 1)
 		start := d.Offset()
 		n5 := d.Count(wire.Uvarint, wire.NoLimit, 2)
@@ -1687,7 +1570,7 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 	if content := blobs[1].Content; len(content) == 0 {
 		wire.Zero(&v.Log)
 	} else {
-		d := wire.NewDecoder(content, 59)
+		d := wire.NewClientDecoder(content, 59)
 		d.Open(&wireGenTables, 2)
 		start3 := d.Offset()
 		n7 := d.Count(wire.Uvarint, wire.NoLimit, 1)
@@ -1711,8 +1594,8 @@ func wireGenUnpack_Realm(tables []wire.Rows, v *Realm) error {
 		v.Flag = nil
 	} else {
 		wire.New(&v.Flag)
-		wire.Set(&v.Flag.X, float64(float64(int32(row[4]))*0.25))
-		wire.Set(&v.Flag.Y, float64(float64(int32(row[5]))*0.25))
+		wire.Set(&v.Flag.X, float64(float64(wire.Clamp(int32(row[4]), -2147483648, 2147483583))*0.25))
+		wire.Set(&v.Flag.Y, float64(float64(wire.Clamp(int32(row[5]), -2147483648, 2147483583))*0.25))
 	}
 	if row[6] == 0 {
 		v.Weather = nil

@@ -10,7 +10,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Path) AppendBinary(dst []byte) ([]byte, error) {
@@ -339,11 +339,11 @@ func wireGenReadEach_Point_step0_01(d *wire.Decoder, all []Point) error {
 	block := wire.BlockFor(Point{}.Height)
 	for i := range all {
 		x := &all[i]
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}

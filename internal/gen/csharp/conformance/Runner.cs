@@ -1,5 +1,5 @@
 // The C# side of the conformance tests. Their line protocol is described in
-// internal/dev/conformance/shapes/interop_test.go.
+// internal/dev/conformance/runner/doc.go.
 #nullable enable
 using System;
 using System.Buffers;

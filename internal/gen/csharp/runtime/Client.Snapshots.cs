@@ -18,7 +18,7 @@ namespace Wire
         /// <remarks>
         /// Steady play makes no garbage, once the history of 64 states has filled at the world's largest
         /// size. A world that shrinks by half and by more than 512 KiB gives memory back, and allocates
-        /// when it grows again. The limits are Go's, with a value's memory counted in C#'s sizes.
+        /// when it grows again.
         /// </remarks>
         public void OnSnapshot<T>(SnapshotHandler<T> handler) where T : class, ISnapshot
         {

@@ -114,7 +114,7 @@ namespace Wire.Runtime
             Need(flag, content, at + 1);
             Reason = (Reason)content[at];
             Text = "";
-            var reader = new Reader(content.Length);
+            var reader = default(Reader);
             reader.Finish(reader.String(content, at + 1, Op.Count, int.MaxValue, ref Text), flag + ".Text");
         }
 

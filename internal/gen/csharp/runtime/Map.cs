@@ -59,19 +59,20 @@ namespace Wire.Runtime
             return inexactKeys.Add(Convert.ToBase64String(encodedKey.Slice(text)));
         }
 
-        /// <summary>Prepares to read count pairs, and returns the capacity if that had to grow, or else 0.</summary>
+        /// <summary>Prepares to read count pairs, and returns by how many its capacity had to grow.</summary>
         internal int Begin(int count)
         {
             inexactKeys = null;
 
             // The game may still be using a value that it has removed from the map, so do not read into that again.
             if (Count < live) Array.Clear(pairs, Count, live - Count);
-            int grown = 0;
-            if (Math.Max(count, Count) > pairs.Length) Array.Resize(ref pairs, grown = EnsureCapacity(Math.Max(count, Count)));
+            int had = pairs.Length;
+            int needed = Math.Max(count, Count);
+            if (needed > had) Array.Resize(ref pairs, EnsureCapacity(needed));
             live = count;
             Unchanged = true;
             if (count != Count) Restart(0);
-            return grown;
+            return pairs.Length - had;
         }
 
         internal void DropSpares()

@@ -83,13 +83,7 @@ namespace Wire.Runtime
             if (walk.Kind != known.Kind) return Malformed(start, known.Id, "has kind " + walk.Kind + ", not " + known.Kind);
             if (known.Length != 0 && size != known.Length) return Malformed(start, known.Id, "holds " + size + " bytes, not " + known.Length);
             if (size > known.Limit) return OverLimit(start, size, known.Limit) >= 0;
-            return known.Kind switch
-            {
-                Extension.ListKind => CheckList(b.Slice(0, walk.Next), start, known),
-                Extension.StringKind => ChargeElements(start, size, sizeof(char)),
-                Extension.BytesKind => ChargeElements(start, size, 1),
-                _ => true,
-            };
+            return known.Kind != Extension.ListKind || CheckList(b.Slice(0, walk.Next), start, known);
         }
 
         // Checks a list, all of whose values have been read by now.

@@ -96,7 +96,7 @@ namespace Wire.Runtime
                 Extension? known = area.Find(walk.Id);
                 if (known?.Kind != Extension.ListKind || walk.Kind != Extension.ListKind) continue;
                 Span<byte> bytes = b.Slice(0, walk.Next);
-                if ((at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, 0, out int count)) < 0) continue;
+                if ((at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, out int count)) < 0) continue;
                 ListCursor list = content.Lists[known.Id]!;
                 (list.At, list.End, list.Count) = (at, walk.Next, count);
                 FindLists(bytes, at, count, known.Inner, list);
@@ -145,7 +145,7 @@ namespace Wire.Runtime
                     count = b[at] == 0 ? 0 : 1;
                     return at + 1;
                 default:
-                    return Count(b, at, op, int.MaxValue, 0, 0, out count);
+                    return Count(b, at, op, int.MaxValue, 0, out count);
             }
         }
 

@@ -73,22 +73,18 @@ namespace Wire.Runtime
             return false;
         }
 
-        /// <summary>
-        /// Reads a count of elements that each take at least minSize bytes of input, and
-        /// charges that much memory for each.
-        /// </summary>
+        /// <summary>Reads a count of elements that each take at least minSize bytes of input.</summary>
         [MethodImpl(Bytes.Inline)]
-        public int Count(Span<byte> b, int at, Op form, int limit, int minSize, long memory, out int count)
+        public int Count(Span<byte> b, int at, Op form, int limit, int minSize, out int count)
         {
             if ((form == Op.Count || form == Op.Count8) && Bytes.Fit(b.Length, at, 1))
             {
                 count = b[at];
-                if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at)
-                    return ChargeElements(at, count, memory) ? at + 1 : -1;
+                if (count < 0x80 && count <= limit && (long)count * minSize < b.Length - at) return at + 1;
             }
             int next = LongCount(b, at, form, limit, minSize, out int longCount);
             count = longCount;
-            return next >= 0 && ChargeElements(at, count, memory) ? next : -1;
+            return next;
         }
 
         /// <summary>Reads a union's variant number and length. The variant lies between the result and end.</summary>
@@ -104,13 +100,10 @@ namespace Wire.Runtime
             end = at = Uvarint(b, at, 32, out ulong raw);
             number = (uint)raw;
             if (at < 0 || number == 0) return at;
-            at = Count(b, at, Op.Count, int.MaxValue, 1, 0, out int size);
+            at = Count(b, at, Op.Count, int.MaxValue, 1, out int size);
             end = at + size;
             return at;
         }
-
-        [MethodImpl(Bytes.Inline)]
-        bool ChargeElements(int at, int count, long memory) => memory == 0 || count == 0 || Charge(at, count * memory + ArrayOverhead);
 
         int LongUvarint(Span<byte> b, int at, int bits, out ulong value)
         {

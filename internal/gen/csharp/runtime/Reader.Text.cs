@@ -12,7 +12,7 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int String(Span<byte> b, int at, Op form, int limit, ref string value)
         {
-            if ((at = Count(b, at, form, limit, 1, sizeof(char), out int size)) < 0) return -1;
+            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
             Text(b.Slice(at, size), ref value);
             return at + size;
         }
@@ -24,7 +24,6 @@ namespace Wire.Runtime
             int length = b.Slice(at, size).IndexOf((byte)0);
             if (length < 0) length = size;
             if (length > limit) return OverLimit(at, length, limit);
-            if (!ChargeElements(at, length, sizeof(char))) return -1;
             Text(b.Slice(at, length), ref value);
             return at + size;
         }
@@ -42,7 +41,7 @@ namespace Wire.Runtime
         /// <summary>Reads bytes after their count.</summary>
         public int Blob(Span<byte> b, int at, Op form, int limit, ref WireList<byte> value)
         {
-            if ((at = Count(b, at, form, limit, 1, 1, out int size)) < 0) return -1;
+            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
             Blob(b.Slice(at, size), ref value);
             return at + size;
         }
@@ -63,12 +62,12 @@ namespace Wire.Runtime
         }
 
         /// <summary>Sets a list to those bytes.</summary>
-        public void Blob(Span<byte> bytes, ref WireList<byte> value) => bytes.CopyTo(Resize(ref value, bytes.Length, 1));
+        public void Blob(Span<byte> bytes, ref WireList<byte> value) => bytes.CopyTo(Resize(ref value, bytes.Length));
 
         /// <summary>Sets an array to those bytes.</summary>
         public void Blob(Span<byte> bytes, ref byte[] value)
         {
-            if (value == null || value.Length != bytes.Length) value = Made(new byte[bytes.Length], bytes.Length + ArrayOverhead);
+            if (value == null || value.Length != bytes.Length) value = new byte[bytes.Length];
             bytes.CopyTo(value);
         }
 
@@ -76,13 +75,9 @@ namespace Wire.Runtime
         void OtherText(Span<byte> text, ref string value)
         {
             if (Strings.Same(text, value)) return;
-
-            // Short strings may change in every frame. If only the new ones were counted, the sum
-            // would soon pass the budget and the message would be trimmed. So subtract the old one.
-            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            string replaced = value;
             value = Strings.Get(text);
+            CountString(value.Length, replaced);
         }
-
-        static long Memory(int chars) => chars == 0 ? 0 : (long)chars * sizeof(char) + ArrayOverhead;
     }
 }

@@ -16,20 +16,11 @@ namespace Wire.Runtime
     {
         Fault? fault;
 
-        // The memory that the value may still be charged, and what this read has really allocated.
-        long budget, allocated;
-        int headroomUsed;
+        /// <summary>How many elements and characters this read has allocated.</summary>
+        internal long Allocated;
 
         // The content whose fixed part is being read. It is null unless some content has lists.
         ListCursor? lists;
-
-        /// <summary>Starts on a content of that many bytes.</summary>
-        [MethodImpl(Bytes.Inline)]
-        public Reader(int length)
-        {
-            this = default;
-            budget = Budget(length) - Headroom;
-        }
 
         /// <summary>Throws the fault, if the message's codec returned -1.</summary>
         [MethodImpl(Bytes.Inline)]

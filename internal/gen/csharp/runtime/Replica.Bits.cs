@@ -52,9 +52,6 @@ namespace Wire.Runtime
             (Path, offset) = (path, At >> 3);
         }
 
-        /// <summary>Makes the next errors about a part that started at an earlier byte.</summary>
-        public void Begin(string path, int start) => (Path, offset) = (path, start);
-
         /// <summary>Throws unless that many more bits are there.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Need(long bits)
@@ -172,30 +169,12 @@ namespace Wire.Runtime
             }
         }
 
-        public ulong WideVarint()
+        /// <summary>Reads the rest of the input, which must be zeros.</summary>
+        public void Padding()
         {
-            ulong value = 0;
-            for (int shift = 0; ; shift += 7)
+            while (At < End)
             {
-                ulong part = Bits(8);
-                if (shift == 63 && part > 1) throw Malformed("a varint is wider than 64 bits");
-                value |= (part & 0x7f) << shift;
-                if (part < 0x80) return value;
-            }
-        }
-
-        public void SkipBytes(long count)
-        {
-            Need(8 * Math.Min(count, int.MaxValue));
-            At += 8 * (int)count;
-        }
-
-        /// <summary>Reads padding up to the bit at end.</summary>
-        public void Zeros(int end)
-        {
-            while (At < end)
-            {
-                if (Bits(Math.Min(32, end - At)) != 0) throw Malformed("bits other than zeros are left over, as if the sender declared other fields");
+                if (Bits(Math.Min(32, End - At)) != 0) throw Malformed("bits other than zeros are left over, as if the sender declared other fields");
             }
         }
 

@@ -15,24 +15,21 @@ namespace Wire.Runtime
         Capacity blobCapacity;
 
         // A bad content must be found before the user's value is touched, so each new one is first read
-        // into a value that its column keeps for that. trialMemory is the most that those can be holding.
+        // into a value that its column keeps for that. trialsHold counts the elements and characters in those.
         readonly Dictionary<Column, object?> trials = new Dictionary<Column, object?>();
-        long trialMemory;
-
-        // What the input's contents may still take.
-        long memoryLeft;
+        long trialsHold;
 
         void BeginBlobs(int inputLength, long baselineSize)
         {
-            (arrivedUsed, memoryLeft) = (0, Reader.Budget(inputLength));
+            arrivedUsed = 0;
             if (arrived.Length > 4L * inputLength + (1 << 20)) arrived = Array.Empty<byte>();
-            if (trialMemory > memoryLeft + 32 * baselineSize) DropTrials();
+            if (trialsHold > Reader.MostHeld(inputLength + baselineSize)) DropTrials();
         }
 
         void DropTrials()
         {
             trials.Clear();
-            trialMemory = 0;
+            trialsHold = 0;
         }
 
         void ReadBlobs(Patch p, Column column, int[] starts, int count, bool rawGroup)
@@ -54,32 +51,19 @@ namespace Wire.Runtime
             int length = (int)declaredLength;
             if (length == 0) return default;
             if (length > column.Limit) throw bits.Fault(Cause.TooLarge, "length " + length + " is over the field's limit of " + column.Limit);
-            RoomForBlob(length);
-            bits.Read(arrived, arrivedUsed, length);
-            return KeepBlob(column, length);
-        }
-
-        // Returns where the bytes of the next blob go.
-        Span<byte> RoomForBlob(int length)
-        {
-            if (arrived.Length - arrivedUsed < length) Array.Resize(ref arrived, 2 * (arrivedUsed + length) + 64);
-            return new Span<byte>(arrived, arrivedUsed, length);
-        }
-
-        // Checks the bytes that were put there, and returns their blob.
-        Blob KeepBlob(Column column, int length)
-        {
             int start = arrivedUsed;
+            if (arrived.Length - start < length) Array.Resize(ref arrived, 2 * (start + length) + 64);
+            bits.Read(arrived, start, length);
             var bytes = new Span<byte>(arrived, start, length);
             if (column.Kind == ColumnKind.String) return new Blob { Text = Strings.Get(bytes), Length = length };
+            if (column.Kind == ColumnKind.Content) TryContent(column, bytes);
             arrivedUsed += length;
-            return new Blob { Start = ~start, Length = length, Memory = column.Read == null ? 0 : TryContent(column, bytes) };
+            return new Blob { Start = ~start, Length = length };
         }
 
-        // Checks a content, and returns the memory that its value takes.
-        long TryContent(Column column, Span<byte> content)
+        void TryContent(Column column, Span<byte> content)
         {
-            var reader = new Reader(content.Length);
+            var reader = default(Reader);
             trials.TryGetValue(column, out object? value);
             if (column.Read!(content, ref reader, ref value) < 0)
             {
@@ -88,10 +72,7 @@ namespace Wire.Runtime
                 throw bits.Fault(inner.Cause, inner.Message);
             }
             trials[column] = value;
-            trialMemory = Math.Max(trialMemory + reader.Allocated, 0);
-            long memory = reader.Charged(content.Length);
-            if ((memoryLeft -= memory) < 0) throw bits.Fault(Cause.TooLarge, "the values need more memory than 4 MiB plus 32 times the snapshot");
-            return memory;
+            trialsHold = Math.Max(trialsHold + reader.Allocated, 0);
         }
 
         void GatherBlobBytes(State state, State? last)

@@ -4,35 +4,28 @@ namespace Wire.Runtime
     // The checks of what only a whole state shows. Their errors are at the end of the input.
     internal sealed partial class Decoder
     {
-        // Bounds what a state's rows take in a value, which may be far more than their size.
-        const long MaxRowMemory = 64 << 20;
-
         // Also sets the state's sizes, and each table's Starts.
         void Check(State state)
         {
-            long size = 0, memory = 0, blobBytes = 0, stringBytes = 0;
+            long size = 0, blobBytes = 0, stringBytes = 0;
             foreach (Patch p in patches)
             {
                 (Rows rows, Table table) = (p.Now, p.Table);
                 if (table.Depth > 0) Link(p, state.Tables[table.Parent]);
                 CheckTimes(rows, table.Group);
                 size += rows.Count * table.RowSize;
-                memory += rows.Count * table.RowMemory;
                 Blob[] blobs = rows.Blobs;
                 for (int i = 0, count = rows.Count * table.Blobs; i < count; i++)
                 {
                     ref Blob blob = ref blobs[i];
                     blobBytes += blob.Length;
-                    memory += blob.Memory;
                     if (blob.Text != null) stringBytes += blob.Length;
                 }
             }
-            if ((size += blobBytes) > MaxSize) throw AtEnd(Cause.TooLarge, tables[0], OverSize(size));
-
-            // Each snapshot's contents keep to a budget, but they could add up over many.
-            long limit = MaxRowMemory + 32 * blobBytes;
-            if (memory > limit) throw AtEnd(Cause.TooLarge, tables[0], "the snapshot's value needs " + memory + " bytes of memory, past the limit of " + limit);
-            (state.Size, state.Memory, state.BlobBytesUsed) = (size, memory + sizeof(char) * blobBytes, (int)(blobBytes - stringBytes));
+            size += blobBytes;
+            if (size > MaxSize) throw AtEnd(Cause.TooLarge, tables[0], OverSize(size));
+            state.Size = size;
+            state.BlobBytesUsed = (int)(blobBytes - stringBytes);
         }
 
         // Finds the rows that belong to each row of the parent table.

@@ -36,22 +36,14 @@ namespace Wire.Runtime
             next.Uses++;
             bits.Reset(input);
             bits.Begin(root);
-            SnapshotResult result = ReadHeader(history, next, out State? last, out bool plain);
+            SnapshotResult result = ReadHeader(history, next, out State? last);
             if (result != SnapshotResult.Applied) return result;
 
             rowsLeft = bits.End;
             BeginBlobs(input.Length, last?.Size ?? 0);
-            if (plain)
-            {
-                TrimContents(input.Length);
-                ReadPlain();
-            }
-            else
-            {
-                ReadTable(0);
-                bits.Begin(root);
-                bits.Zeros(bits.End);
-            }
+            ReadTable(0);
+            bits.Begin(root);
+            bits.Padding();
             Check(next);
             GatherBlobBytes(next, last);
             if (next.Trim())
@@ -62,39 +54,34 @@ namespace Wire.Runtime
             return result;
         }
 
-        // Reads the sequence number, and points each patch at its baselines. plain says that the ordinary message follows.
-        SnapshotResult ReadHeader(History history, State next, out State? last, out bool plain)
+        // Reads the sequence number, and points each patch at its baselines.
+        SnapshotResult ReadHeader(History history, State next, out State? last)
         {
-            State? older = last = null;
-            plain = bits.Flag();
-            uint sequence = bits.Bits(SequenceBits), age = plain ? 0 : bits.Number(), gap = plain ? 0 : bits.Number();
-            bool whole = !plain && age == 0 && gap < 1 << (32 - SequenceBits);
-            if (whole) (sequence, gap) = (sequence | gap << SequenceBits, 0);
-            else if ((long)age + gap >= History.Length) throw bits.Malformed("the header's numbers " + age + " and " + gap + " are out of range");
+            last = null;
+            uint sequence = bits.Bits(1 + SequenceBits);
+            if (sequence >> SequenceBits != 0) throw PlainSnapshot();
+            uint age = bits.Number();
+            uint second = bits.Number();
+            bool isFull = age == 0;
+            if (isFull ? second >= 1 << (32 - SequenceBits) : (long)age + second >= History.Length)
+                throw bits.Malformed("the header's numbers " + age + " and " + second + " are out of range");
             bits.Need(0);
-            unchecked
-            {
-                int ahead = int.MaxValue;
-                if (history.Applied(0)?.Sequence is uint newest)
-                {
-                    // Unless it is whole, it is the number with those low bits that is nearest to the newest.
-                    ahead = whole ? (int)(sequence - newest) : (int)(sequence - newest) << (32 - SequenceBits) >> (32 - SequenceBits);
-                    if (ahead <= 0) return SnapshotResult.Stale;
-                    sequence = newest + (uint)ahead;
-                }
 
-                // A source sets the flag only for a viewer that has a baseline. A snapshot that seems further
-                // ahead than a baseline can be old is a very late one whose low bits have wrapped.
-                if (plain && ahead >= History.Length) return SnapshotResult.NoBaseline;
-                if (age > 0 && (last = history.Find(sequence - age)) == null) return SnapshotResult.NoBaseline;
-                if (gap > 0 && (older = history.Find(sequence - age - gap)) == null) return SnapshotResult.NoBaseline;
-            }
-            if (whole)
+            // The second number is the rest of a full snapshot's sequence number, and otherwise the gap.
+            if (isFull) sequence |= second << SequenceBits;
+            uint gap = isFull ? 0 : second;
+            if (history.Applied(0)?.Sequence is uint newest)
             {
-                // The root table's own flag comes next. With no baseline, a 0 cannot mean "unchanged".
-                if (plain = !bits.Flag()) bits.Zeros((bits.At + 7) & ~7);
-                else bits.At--;
+                // Unless it is whole, it is the number with those low bits that is nearest to the newest.
+                int ahead = unchecked((int)(sequence - newest));
+                if (!isFull) ahead = ahead << (32 - SequenceBits) >> (32 - SequenceBits);
+                if (ahead <= 0) return SnapshotResult.Stale;
+                sequence = unchecked(newest + (uint)ahead);
             }
+            if (age > 0) last = history.Find(unchecked(sequence - age));
+            State? older = gap > 0 ? history.Find(unchecked(sequence - age - gap)) : null;
+            if (age > 0 && last == null || gap > 0 && older == null) return SnapshotResult.NoBaseline;
+
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
             for (int i = 0; i < patches.Length; i++)
@@ -112,6 +99,7 @@ namespace Wire.Runtime
             bool fullRoot = index == 0 && p.Last.Count == 0;
             if (!bits.Flag())
             {
+                if (fullRoot) throw PlainSnapshot();
                 KeepTable(index);
                 return;
             }
@@ -224,6 +212,9 @@ namespace Wire.Runtime
             bits.Path = extension.Path;
             throw bits.Fault(Cause.Missing, "required extension " + extension.Id + " is missing");
         }
+
+        // Only the first release of the server sent this form.
+        WireException PlainSnapshot() => bits.Malformed("it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 
         static string OverSize(long size) => "the snapshot's rows take " + size + " bytes, past the limit of " + MaxSize;
     }

@@ -5,7 +5,7 @@ namespace Wire.Runtime
     internal sealed class History
     {
         public const int Length = 64;
-        const long MaxSize = 128 << 20;
+        const long MaxSize = 64 << 20;
 
         readonly State?[] ring = new State?[Length];
         int newest, count;

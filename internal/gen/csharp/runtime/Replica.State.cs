@@ -14,9 +14,8 @@ namespace Wire.Runtime
         public readonly Rows[] Tables;
 
         internal uint Sequence;
-        internal long Uses;   // how often it has been decoded into
-        internal long Size;   // as the format counts it
-        internal long Memory; // that its value can take
+        internal long Uses; // how often it has been decoded into
+        internal long Size; // as the format counts it
 
         // The bytes of all the blobs that are not strings. Each state has a copy, so that it can be reused by itself.
         internal byte[] BlobBytes = Array.Empty<byte>();
@@ -65,16 +64,13 @@ namespace Wire.Runtime
         // Where the bytes are in the state. While one is being decoded, it is where they are in
         // the baseline, or the complement of where they are among those that have just arrived.
         internal int Start;
-
-        // What a content's value takes.
-        internal long Memory;
     }
 
     /// <summary>The rows of one table, in the order of their keys.</summary>
     public sealed partial class Rows
     {
         /// <summary>Stands for every table of a baseline that is not there.</summary>
-        internal static readonly Rows None = new Rows(new Table("", 0, 0, new Group(Array.Empty<Column>())));
+        internal static readonly Rows None = new Rows(new Table("", 0, 0, 0, new Group(Array.Empty<Column>())));
 
         /// <summary>The words, row after row.</summary>
         public uint[] Words = Array.Empty<uint>();

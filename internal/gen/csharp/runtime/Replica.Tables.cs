@@ -11,11 +11,10 @@ namespace Wire.Runtime
     {
         internal readonly string Path;
         internal readonly int Words, Blobs, Parent, Depth, Limit;
-        internal readonly long RowMemory;
+        internal readonly long RowSize;
         internal readonly bool IsArray;
         internal readonly Column[] Keys;
         internal readonly Group Group;
-        internal readonly PlainStep[] Plain;
 
         // The table's own key is the last one or two words of Keys.
         readonly Column? ownKey;
@@ -23,20 +22,15 @@ namespace Wire.Runtime
 
         /// <summary>
         /// Describes a table. Its limit is the most rows for each row of its parent, or an array's
-        /// length. rowMemory is what a row can take in a value, apart from its blobs and other tables.
-        /// The root has plain, which says how the message's ordinary encoding maps to the rows.
+        /// length. rowSize is what a row adds to a state's size, apart from the bytes of its blobs.
         /// </summary>
-        public Table(string path, int words, int blobs, Group group, Column[]? keys = null, bool wideKey = false,
-            int parent = 0, int depth = 0, int limit = 1, bool isArray = false, long rowMemory = 0, int[][]? plain = null)
+        public Table(string path, int words, int blobs, long rowSize, Group group, Column[]? keys = null, bool wideKey = false,
+            int parent = 0, int depth = 0, int limit = 1, bool isArray = false)
         {
-            Plain = plain == null ? Array.Empty<PlainStep>() : PlainStep.Parse(plain);
             (Path, Words, Blobs, Group, Keys) = (path, words, blobs, group, keys ?? Array.Empty<Column>());
-            (Parent, Depth, Limit, IsArray, RowMemory) = (parent, depth, limit, isArray, rowMemory);
+            (Parent, Depth, Limit, IsArray, RowSize) = (parent, depth, limit, isArray, rowSize);
             (ownKey, this.wideKey) = (keys?[keys.Length - (wideKey ? 2 : 1)], wideKey);
         }
-
-        /// <summary>What a row counts towards a snapshot's size, apart from the bytes of its blobs.</summary>
-        internal long RowSize => 4L * Words + 8L * Blobs;
 
         /// <summary>The bit to flip in what KeyAt returns, so that keys are ordered as signed numbers.</summary>
         internal long KeyOrder => wideKey && !ownKey!.Signed ? long.MinValue : 0;

@@ -47,13 +47,13 @@ namespace Wire.Runtime
 
         /// <summary>
         /// Is Arrange for a map, whose pairs it returns. It empties the map unless that has just the
-        /// rows' keys, in their order. pairSize is the memory of a place in the map's tables.
+        /// rows' keys, in their order.
         /// </summary>
-        public KeyValuePair<TKey, TValue>[] Arrange<TKey, TValue>(ref Reader r, Map<TKey, TValue> map, int pairSize, int first, int count,
+        public KeyValuePair<TKey, TValue>[] Arrange<TKey, TValue>(ref Reader r, Map<TKey, TValue> map, int first, int count,
             Func<KeyValuePair<TKey, TValue>, long> keyOf) where TKey : notnull
         {
             int had = map.Count;
-            KeyValuePair<TKey, TValue>[] pairs = r.Resize(map, count, pairSize);
+            KeyValuePair<TKey, TValue>[] pairs = r.Resize(map, count);
             if (map.Unchanged) ((ICollection<KeyValuePair<TKey, TValue>>)map).CopyTo(pairs, 0);
             if (Arrange(pairs, had, first, count, keyOf)) map.Clear();
             return pairs;
@@ -72,11 +72,6 @@ namespace Wire.Runtime
     // Unpacking takes memory through a reader, so that a value's spares are bounded as they are under ReadFrom.
     public partial struct Reader
     {
-        internal long Allocated => allocated;
-
-        /// <summary>Gives one of a state's contents the budget with which it was tried, so that it cannot fail.</summary>
-        public void BeginContent(int length) => budget = Budget(length) - Headroom;
-
         /// <summary>Sets value to a state's string.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Share(string? text, ref string value)
@@ -85,22 +80,14 @@ namespace Wire.Runtime
         }
 
         /// <summary>Is MustTrim for a value that has been unpacked from a state.</summary>
-        public bool MustTrim(State state, ref long held)
-        {
-            if ((held = Math.Max(held + allocated, 0)) <= Budget(0) + 4 * state.Memory) return false;
-            held = state.Memory;
-            return true;
-        }
-
-        /// <summary>Returns the memory that a content of that length has been charged.</summary>
-        internal long Charged(int length) => Budget(length) - Headroom - budget;
+        public bool MustTrim(State state, ref long held) => MustTrim(state.Size, ref held);
 
         internal WireException Failure(string subject) => fault!.ToException(subject);
 
-        // Counts a string as OtherText does, since a spare element can keep it alive.
+        // A string is counted although the state shares it, since a spare element can keep it alive.
         void Replace(string text, ref string value)
         {
-            allocated += Memory(text.Length) - (value?.Length <= Strings.LongestRecent ? Memory(value.Length) : 0);
+            CountString(text.Length, value);
             value = text;
         }
     }

@@ -29,7 +29,7 @@ namespace Wire
 
     /// <summary>
     /// Rebuilds the states of a T from the snapshots that a server sends to one viewer. It keeps the
-    /// last 64 that it has applied, or fewer if they would pass 128 MiB. It is for one thread at a time.
+    /// last 64 that it has applied, or fewer if they would pass 64 MiB. It is for one thread at a time.
     /// </summary>
     public sealed class Replica<T> where T : class, ISnapshot
     {

@@ -30,18 +30,17 @@ namespace Wire.Runtime
         /// <summary>Writes a string and then zeros, size bytes in all.</summary>
         public int FixedString(int at, int size, int limit, string? value)
         {
-            int length = MeasureBeforeZero(at, limit, value);
-            if (length < 0) return -1;
-            Room(at, size).Clear();
-            Text(at, value!, length);
+            int end = TextWithoutZero(at, limit, value);
+            if (end < 0) return -1;
+            Room(end, at + size - end).Clear();
             return at + size;
         }
 
         /// <summary>Writes a string and then a zero.</summary>
         public int CString(int at, int limit, string? value)
         {
-            int length = MeasureBeforeZero(at, limit, value);
-            return length < 0 ? -1 : Byte(Text(at, value!, length), 0);
+            int end = TextWithoutZero(at, limit, value);
+            return end < 0 ? -1 : Byte(end, 0);
         }
 
         /// <summary>Writes a count and the bytes.</summary>
@@ -68,12 +67,40 @@ namespace Wire.Runtime
         {
             // If the size of the count is known, the text need not be measured first.
             bool inOnePass = (form == Op.Count || form == Op.Count8) && value?.Length <= LongestWithOneByteCount;
-            int length = Measure(at, value, inOnePass ? Room(at, 1 + 3 * LongestWithOneByteCount).Slice(1) : default);
-            if (length < 0 || (at = Count(at, form, limit, length)) < 0) return -1;
-            return inOnePass ? at + length : Text(at, value!, length);
+            int fullLength = Measure(at, value, inOnePass ? Room(at, 1 + 3 * LongestWithOneByteCount).Slice(1) : default);
+            if (fullLength < 0) return -1;
+            int length = Shortened(value!, fullLength, limit);
+            at = Count(at, form, limit, length);
+            if (at < 0) return -1;
+            return inOnePass && length == fullLength ? at + length : Text(at, value!, length, length < fullLength);
         }
 
-        int Text(int at, string value, int length) => at + Strict.Utf8.GetBytes(value, Room(at, length));
+        // One byte that is not UTF-8 reads as U+FFFD, which takes three. A string that had been read could
+        // then be too long to write again. So in text that is over its limit, each U+FFFD is written as
+        // the one byte 0xff, which reads the same. This returns the length that value is written in.
+        static int Shortened(string value, int length, int limit)
+        {
+            if (length <= limit) return length;
+            foreach (char c in value)
+            {
+                if (c == '\uFFFD') length -= 2;
+            }
+            return length;
+        }
+
+        int Text(int at, ReadOnlySpan<char> text, int length, bool shortened)
+        {
+            Span<byte> rest = Room(at, length);
+            while (shortened && text.IndexOf('\uFFFD') is int end and >= 0)
+            {
+                int size = Strict.Utf8.GetBytes(text.Slice(0, end), rest);
+                rest[size] = 0xff;
+                rest = rest.Slice(size + 1);
+                text = text.Slice(end + 1);
+            }
+            Strict.Utf8.GetBytes(text, rest);
+            return at + length;
+        }
 
         // Returns the length of value in UTF-8. If there is a destination, it also writes value there.
         int Measure(int at, string? value, Span<byte> destination = default)
@@ -89,11 +116,14 @@ namespace Wire.Runtime
             }
         }
 
-        int MeasureBeforeZero(int at, int limit, string? value)
+        int TextWithoutZero(int at, int limit, string? value)
         {
-            int length = Measure(at, value);
+            int fullLength = Measure(at, value);
+            if (fullLength < 0) return -1;
+            int length = Shortened(value!, fullLength, limit);
             if (length > limit) return OverLimit(at, length, limit);
-            return length >= 0 && value!.IndexOf('\0') >= 0 ? Fail(Cause.Malformed, at, "the string has a zero byte") : length;
+            if (value!.IndexOf('\0') >= 0) return Fail(Cause.Malformed, at, "the string has a zero byte");
+            return Text(at, value, length, length < fullLength);
         }
 
         // IL2CPP adds a check to the methods of any type with a static constructor, so this field is kept out of Writer.

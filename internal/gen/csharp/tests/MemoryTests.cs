@@ -11,8 +11,6 @@ using static Harness;
 
 static class MemoryTests
 {
-    static long Budget(byte[] content) => (4 << 20) + 32L * content.Length;
-
     static World WorldOf(int first, int count)
     {
         var world = new World { Voice = new byte[count], Motto = string.Concat(Enumerable.Repeat("部屋😀", 99)) };
@@ -48,7 +46,7 @@ static class MemoryTests
         }
         Play(3);
 
-        // Long enough to pass the budget many times over, if reused memory counted as allocated.
+        // Long enough to be trimmed many times over, if reused memory counted as allocated.
         Equal(0, Garbage(() => Play(300)));
         Equal(true, same);
     }
@@ -73,46 +71,7 @@ static class MemoryTests
         Equal(true, world.Units.All(unit => unit != null));
     }
 
-    // Each content has a million elements that take one byte, and much more memory.
-    public static void SmallInputCannotTakeMuchMemory()
-    {
-        foreach ((int before, string field) in new[] { (0, "Lists"), (1, "Padded"), (2, "Maps"), (3, "Shelves") })
-        {
-            byte[] content = new byte[before].Concat(new byte[] { 0x80, 0x80, (byte)(field == "Shelves" ? 0x20 : 0x40) }).Concat(new byte[(1 << 20) + 3 - before]).ToArray();
-            WireException? e = null;
-            AtMost(1 << 16, Garbage(() => e = Throws<WireException>(() => Decode<Hungry>(content))));
-            Equal((Cause.TooLarge, "Hungry." + field), (e!.Cause, e.Field));
-        }
-    }
-
-    // The sizes that the generator charges must be no less than what this runtime really takes.
-    public static void TheLargestAcceptedInputIsWithinTheBudget()
-    {
-        foreach (Action<Hungry> add in new Action<Hungry>[]
-        {
-            h => h.Lists.Add(new WireList<WireList<ushort>> { new WireList<ushort>() }),
-            h => h.Maps.Add(new Dictionary<byte, byte> { [1] = 1, [2] = 1, [3] = 1, [4] = 1 }),
-            h => h.Shelves.Add(new Shelf()),
-        })
-        {
-            var hungry = new Hungry();
-            for (int count = 0; ; AtMost(1 << 22, count))
-            {
-                for (int more = 1000 + count / 4; more > 0; more--, count++) add(hungry);
-                byte[] content = Encode(hungry);
-                try
-                {
-                    AtMost(Budget(content), Garbage(() => Decode<Hungry>(content)));
-                }
-                catch (WireException e) when (e.Cause == Cause.TooLarge && count > 10000)
-                {
-                    break;
-                }
-            }
-        }
-    }
-
-    public static void AReusedValueKeepsNoMoreThanTheBudget()
+    public static void AReusedValueDoesNotHoardSpares()
     {
         foreach (int cut in new[] { 0, 1 })
         {
@@ -124,7 +83,7 @@ static class MemoryTests
                 byte[] content = Encode(sent).SkipLast(cut).ToArray();
                 if (cut == 0) kept.ReadFrom(content);
                 else Throws<WireException>(() => kept.ReadFrom(content));
-                AtMost(Budget(content), Slots(kept) * IntPtr.Size);
+                AtMost((256 << 10) + 4L * content.Length, Slots(kept));
                 if (cut == 0) Equal(100000, kept.Shelves[filled].Items.Count);
             }
         }

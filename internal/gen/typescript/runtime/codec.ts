@@ -19,8 +19,7 @@ export interface Codec<T> {
    */
   readonly encode: (value: T) => Bytes;
   /**
-   * Returns a new value that shares no memory with bytes. It throws a WireError if they are bad,
-   * or if the value would take more memory than 4 MiB plus 32 times their length.
+   * Returns a new value that shares no memory with bytes. It throws a WireError if they are bad.
    *
    * Text that is not UTF-8 reads as U+FFFD. If that makes two keys of a map equal, the later value
    * is kept. A time is rounded down to a millisecond, so one that is sent back may differ from the

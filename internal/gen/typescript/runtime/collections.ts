@@ -2,12 +2,12 @@
 
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
-import { type Reader, charge, readLength, readUvarint, take } from "./reader.ts";
+import { type Reader, readCount, readUvarint, take } from "./reader.ts";
 import { type Writer, refusal, writeCount, writeRaw, wrongType } from "./writer.ts";
 
 /** Reads a copy of bytes that have a count. */
 export function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
-  return readFixedBytes(r, readLength(r, form, limit, 1, 1));
+  return readFixedBytes(r, readCount(r, form, limit, 1));
 }
 
 /** Reads a copy of size bytes. */
@@ -18,7 +18,6 @@ export function readFixedBytes(r: Reader, size: number): Uint8Array {
 
 /** Reads a copy of all of the input. */
 export function readWholeBytes(r: Reader): Uint8Array {
-  charge(r.end, 0);
   return readFixedBytes(r, r.end);
 }
 
@@ -72,7 +71,6 @@ export function checkLossyKey(r: Reader, offset: number, seen: Set<string>): voi
   const afterPair = r.at;
   r.at = offset;
   const size = readUvarint(r);
-  charge(80 + 4 * size, offset);
   const bytes = r.bytes.subarray(r.at, r.at + size).join();
   r.at = afterPair;
   if (seen.has(bytes)) throw repeatedKey(offset);

@@ -28,11 +28,8 @@ export {
   badInteger, checkFloat32, readBigInt, readDuration, readTime, readVarint, readZigzag, writeBigInt, writeDuration,
   writeSteps, writeTime, writeVarint, zeroTime,
 } from "./numbers.ts";
-export {
-  type Reader, charge, chargePresent, enterVariant, need, noPresenceByte, readLength, take, truncatedRun,
-} from "./reader.ts";
+export { type Reader, enterVariant, need, noPresenceByte, readCount, take, truncatedRun } from "./reader.ts";
 export type { Layout } from "./skip.ts";
-export type { PlainPlan } from "./snapshot_plain_values.ts";
 export { snapshot } from "./snapshot_replica.ts";
 export type { BlobColumn, Table } from "./snapshot_tables.ts";
 export {

@@ -35,19 +35,6 @@ function newReader(size: number): Reader {
 const SHARED_INPUT_SIZE = 65536;
 let sharedReader: Reader | undefined;
 
-/** A few bytes can declare a huge value, so each message has a budget of memory. This is what the current one has left. */
-let budget = 0;
-
-/** Returns the memory that the value of an input of size bytes may take. */
-export function budgetFor(size: number): number {
-  return 4 * 1024 * 1024 + 32 * size;
-}
-
-/** Returns what the message being read has left of its budget. */
-export function budgetLeft(): number {
-  return budget;
-}
-
 /**
  * Returns a Reader of input, or of its part from start to end. It is valid until the next call.
  *
@@ -64,17 +51,7 @@ export function startReading(input: Uint8Array, start = 0, end?: number): Reader
   copyBytes(r.bytes, 0, input, start, start + size);
   r.at = 0;
   r.end = size;
-  budget = budgetFor(size);
   return r;
-}
-
-/** Takes memory from the budget for the value at offset, before that value is made. */
-export function charge(memory: number, offset: number): void {
-  if ((budget -= memory) < 0) throw overBudget(offset);
-}
-
-function overBudget(offset: number): WireError {
-  return new WireError("too large", offset, "needs more memory than 4 MiB plus 32 times the input");
 }
 
 /** Returns the error for a value at offset that needs more bytes than r has left. */
@@ -174,23 +151,9 @@ export function badCount(r: Reader, at: number, count: number, limit: number, mi
   return new WireError("truncated", at, `a count of ${count} needs ${count * minSize} bytes but only ${r.end - r.at} are left`);
 }
 
-/** Reads the count of a list or a map, and charges each element's memory to the budget. */
-export function readLength(r: Reader, form: CountForm, limit: number, minSize: number, memory: number): number {
-  const at = r.at;
-  const count = readCount(r, form, limit, minSize);
-  charge(count * memory, at);
-  return count;
-}
-
 /** Throws the error for input that ends before the byte which says whether an optional value is there. */
 export function noPresenceByte(r: Reader): never {
   throw truncated(r, r.at, 1);
-}
-
-/** Charges the memory of an optional value whose presence byte has just been read. It returns true, to fit in a condition. */
-export function chargePresent(r: Reader, memory: number): true {
-  if ((budget -= memory) < 0) throw overBudget(r.at - 1);
-  return true;
 }
 
 /**

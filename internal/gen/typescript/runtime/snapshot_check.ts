@@ -9,40 +9,28 @@ import {
   type TableRows,
   compareKeys,
   roomForWords,
-  rowSize,
   rowStride,
   tableRows,
 } from "./snapshot_tables.ts";
 import { joinMilliseconds } from "./snapshot_values.ts";
 
-/** What a value may take, besides 32 times the bytes of its blobs. */
-const MAX_ROW_MEMORY = 64 << 20;
-
 /** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
 export function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {
   let size = 0;
-  let blobBytes = 0;
-  let memory = 0;
   for (const table of tables) {
     const rows = tableRows(state, table.index);
     if (table !== root) linkRows(table, rows, tables[table.parent] ?? root, tableRows(state, table.parent), end);
     if (table.times.length > 0) checkTimes(table, rows, end);
-    size += rows.count * rowSize(table);
-    memory += rows.count * table.memory;
+    size += rows.count * table.rowSize;
     for (const blob of rows.blobs) {
       if (blob === undefined) continue;
-      blobBytes += blob.size;
-      memory += blob.memory;
+      size += blob.size;
       blob.seen = state.stamp;
     }
   }
-  size += blobBytes;
   if (size > MAX_SNAPSHOT_SIZE) {
     throw new WireError("too large", end, `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`, root.path);
   }
-  // Each snapshot's blobs keep to a budget, but they could add up over many.
-  const limit = MAX_ROW_MEMORY + 32 * blobBytes;
-  if (memory > limit) throw new WireError("too large", end, `the value needs ${memory} bytes of memory, past the limit of ${limit}`, root.path);
   state.size = size;
 }
 

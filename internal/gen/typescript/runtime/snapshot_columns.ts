@@ -1,7 +1,7 @@
 // Reads the values of a table's changed and added rows, column by column.
 
 import { WireError } from "./errors.ts";
-import { budgetFor, budgetLeft, startReading } from "./reader.ts";
+import { startReading } from "./reader.ts";
 import {
   type BitReader,
   beginPart,
@@ -33,10 +33,6 @@ const RAW_FORM = 2;
 type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof RAW_FORM;
 
 const RAW_LENGTH_ORDER = 3;
-
-/** What a blob takes besides its value, and what the Uint8Array of a content's bytes does. */
-const BLOB_MEMORY = 64;
-const BLOB_BYTES_MEMORY = 208;
 
 /** Reads a group's columns for the changed rows, and then for the added ones. */
 export function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
@@ -158,13 +154,8 @@ function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: 
 }
 
 /** Reads one blob and its value, so that a bad one is refused before anything has changed. */
-export function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
-  return checkBlob(d, column, readUnalignedBytes(d.r, size));
-}
-
-/** Is readBlob for bytes that have already been read. It keeps them. */
-export function checkBlob(d: SnapshotDecoder, column: BlobColumn, bytes: Uint8Array): SnapshotBlob {
-  const size = bytes.length;
+function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
+  const bytes = readUnalignedBytes(d.r, size);
   if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
   let value: unknown;
   try {
@@ -173,8 +164,5 @@ export function checkBlob(d: SnapshotDecoder, column: BlobColumn, bytes: Uint8Ar
     if (!(error instanceof WireError)) throw error;
     throw partError(d.r, error.cause, `in the value${error.field}, at its byte ${error.offset}: ${error.reason}`);
   }
-  const memory = budgetFor(size) - budgetLeft();
-  if ((d.memoryLeft -= memory) < 0) throw partError(d.r, "too large", "the values need more memory than 4 MiB plus 32 times the input");
-  if (column.kind === TEXT_COLUMN) return { size, memory: memory + BLOB_MEMORY, bytes: undefined, value, seen: 0 };
-  return { size, memory: memory + BLOB_MEMORY + BLOB_BYTES_MEMORY, bytes, value, seen: 0 };
+  return { size, bytes: column.kind === TEXT_COLUMN ? undefined : bytes, value, seen: 0 };
 }

@@ -1,12 +1,12 @@
 // Builds a state from a snapshot and its baselines: the header, the tables and their groups.
 
+import type { WireError } from "./errors.ts";
 import { type BitReader, beginPart, needBits, partError, readBits, readFlag, readNumber } from "./snapshot_bits.ts";
 import { readColumnForm, readColumns, readWords } from "./snapshot_columns.ts";
 import {
   type SnapshotDecoder,
   type TablePatch,
   addRow,
-  allowRows,
   copyRows,
   listChanges,
   mergeRows,
@@ -18,61 +18,59 @@ import {
 import {
   type ColumnGroup,
   HISTORY_LENGTH,
-  PAST_EVERY_ID,
+  MAX_SNAPSHOT_SIZE,
   type SnapshotState,
   type Table,
   type TableRows,
   roomForWords,
-  rowSize,
   tableRows,
 } from "./snapshot_tables.ts";
 
 const EXTENSION_LENGTH_ORDER = 5;
 
-/** A snapshot's first two bytes are a flag, and this many of the low bits of its sequence number. */
+/** Stands for the end of a series of extensions, whose IDs take one byte. */
+const PAST_EVERY_ID = 256;
+
+/** A snapshot's first two bytes are a zero bit, and this many of the low bits of its sequence number. */
 const SEQUENCE_BITS = 15;
 
 /**
  * Reads the sequence number, and finds the baselines among states, of which the newest is last.
- * Returns the form of what follows, or why the snapshot cannot be applied.
+ * Returns why the snapshot cannot be applied, or undefined if it can.
  */
 export function readSnapshotHeader(
   d: SnapshotDecoder, root: Table, states: readonly SnapshotState[],
-): "changes" | "plain" | "stale" | "no baseline" {
+): "stale" | "no baseline" | undefined {
   const r = d.r;
   beginPart(r, root.path);
   let sequence = readBits(r, 1 + SEQUENCE_BITS);
-  const flagged = sequence >> SEQUENCE_BITS !== 0;
-  const age = flagged ? 0 : readNumber(r, 0);
-  const second = flagged ? 0 : readNumber(r, 0);
-  if (age === 0 ? second >= 1 << (32 - SEQUENCE_BITS) : age + second >= HISTORY_LENGTH) {
+  if (sequence >> SEQUENCE_BITS !== 0) throw plainSnapshot(r);
+  const age = readNumber(r, 0);
+  const second = readNumber(r, 0);
+  const isFull = age === 0;
+  if (isFull ? second >= 1 << (32 - SEQUENCE_BITS) : age + second >= HISTORY_LENGTH) {
     throw partError(r, "malformed", `the header's numbers ${age} and ${second} are out of range`);
   }
-  const gap = age === 0 ? 0 : second;
-  const whole = age === 0 && !flagged;
-  if (whole) sequence |= second << SEQUENCE_BITS;
+  if (isFull) sequence |= second << SEQUENCE_BITS;
   const newest = states[states.length - 1]?.sequence;
   if (newest !== undefined) {
     // It is the number with those low bits that is nearest to the newest.
-    if (!whole) sequence = (newest + (((sequence - newest) << (32 - SEQUENCE_BITS)) >> (32 - SEQUENCE_BITS))) | 0;
+    if (!isFull) sequence = (newest + (((sequence - newest) << (32 - SEQUENCE_BITS)) >> (32 - SEQUENCE_BITS))) | 0;
     if (((sequence - newest) | 0) <= 0) return "stale";
   }
   d.now.sequence = sequence;
-  // A source sets the flag only for a viewer that has a baseline. A snapshot that seems further
-  // ahead than a baseline can be old is a very late one whose low bits have wrapped.
-  if (flagged) return newest === undefined || ((sequence - newest) | 0) >= HISTORY_LENGTH ? "no baseline" : "plain";
-  if (whole) {
-    if (readFlag(r)) {
-      r.at--; // that is the root table's own flag
-      return "changes";
-    }
-    readZeros(r, (r.at + 7) & ~7);
-    return "plain";
-  }
+  if (isFull) return undefined;
+
+  const gap = second;
   d.slope = gap === 0 ? 0 : (((age << 12) + (gap >> 1)) / gap) | 0;
   d.last = findState(states, (sequence - age) | 0);
   d.older = gap === 0 ? undefined : findState(states, (sequence - age - gap) | 0);
-  return d.last === undefined || (gap > 0 && d.older === undefined) ? "no baseline" : "changes";
+  return d.last === undefined || (gap > 0 && d.older === undefined) ? "no baseline" : undefined;
+}
+
+/** Returns the error for a snapshot in the form that only the first release of the server sent. */
+function plainSnapshot(r: BitReader): WireError {
+  return partError(r, "malformed", "it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 }
 
 function findState(states: readonly SnapshotState[], sequence: number): SnapshotState | undefined {
@@ -85,13 +83,8 @@ export function readSnapshotBody(d: SnapshotDecoder, root: Table): void {
   const r = d.r;
   readTable(d, root);
   beginPart(r, root.path);
-  readZeros(r, r.end);
-}
-
-/** Reads padding up to the bit at end. */
-function readZeros(r: BitReader, end: number): void {
-  while (r.at < end) {
-    if (readBits(r, Math.min(32, end - r.at)) !== 0) {
+  while (r.at < r.end) {
+    if (readBits(r, Math.min(32, r.end - r.at)) !== 0) {
       throw partError(r, "malformed", "bits other than zeros are left over, as if the sender declared other fields");
     }
   }
@@ -119,6 +112,7 @@ function readTable(d: SnapshotDecoder, table: Table): void {
   const isFullRoot = table.index === 0 && d.last === undefined;
   beginPart(r, table.path);
   if (!readFlag(r)) {
+    if (isFullRoot) throw plainSnapshot(r);
     keepRows(d, table);
     keepGroup(d, table);
     return;
@@ -153,7 +147,11 @@ function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
   for (let i = 0; i < removedBounds; i += 2) kept -= (p.removed[i + 1] ?? 0) - (p.removed[i] ?? 0);
 
   const added = readNumber(r, 0);
-  allowRows(d, added, (kept + added) * rowSize(table));
+  // These limits come before any memory is taken for the rows.
+  if (added > d.rowsLeft) throw partError(r, "too large", `${added} new rows are more than one for each bit of the input`);
+  d.rowsLeft -= added;
+  const size = (kept + added) * table.rowSize;
+  if (size > MAX_SNAPSHOT_SIZE) throw partError(r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
   reservePatch(p, kept + added);
   if (added > 0) readAddedKeys(d, p, added);
   resetRows(table, p.now, kept + added);

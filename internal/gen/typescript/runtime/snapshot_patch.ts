@@ -2,7 +2,6 @@
 
 import { type BitReader, partError, readPositions } from "./snapshot_bits.ts";
 import {
-  MAX_SNAPSHOT_SIZE,
   NO_WORDS,
   type SnapshotState,
   type Table,
@@ -23,9 +22,8 @@ export interface SnapshotDecoder {
   older: SnapshotState | undefined;
   /** Turns the change between the two baselines into the change that is expected since, in 4096ths. */
   slope: number;
-  /** The rows that the input may still add, and the memory that its blobs may still take. */
+  /** The rows that the input may still add. */
   rowsLeft: number;
-  memoryLeft: number;
   readonly patches: TablePatch[];
 }
 
@@ -171,11 +169,4 @@ export function listChanges(p: TablePatch, bounds: number, stamp: number): void 
     }
   }
   p.changedCount = count;
-}
-
-/** Counts new rows against the input's limits, before any memory is taken for them. size is the least that the state's will be. */
-export function allowRows(d: SnapshotDecoder, added: number, size: number): void {
-  if (added > d.rowsLeft) throw partError(d.r, "too large", `${added} new rows are more than one for each bit of the input`);
-  if (size > MAX_SNAPSHOT_SIZE) throw partError(d.r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
-  d.rowsLeft -= added;
 }

@@ -1,12 +1,9 @@
 import type { Codec } from "./codec.ts";
 import { WireError, isBytes, typeName } from "./errors.ts";
-import { budgetFor } from "./reader.ts";
 import { startBits } from "./snapshot_bits.ts";
 import { checkState } from "./snapshot_check.ts";
 import { readSnapshotBody, readSnapshotHeader } from "./snapshot_decode.ts";
 import type { SnapshotDecoder, TablePatch } from "./snapshot_patch.ts";
-import { readPlainSnapshot } from "./snapshot_plain.ts";
-import type { PlainPlan } from "./snapshot_plain_values.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./snapshot_tables.ts";
 import { rowValues, unpackState } from "./snapshot_values.ts";
 import type { Bytes } from "./writer.ts";
@@ -62,7 +59,7 @@ export interface SnapshotType<T, Lists> extends Codec<T> {
 const MAX_SNAPSHOT_INPUT = 64 << 20;
 
 /** The most that the sizes of a replica's states may be together. */
-const MAX_HISTORY_SIZE = 128 << 20;
+const MAX_HISTORY_SIZE = 64 << 20;
 
 class TableReplica<T, Lists> implements Replica<T, Lists> {
   value: Immutable<T> | undefined = undefined;
@@ -71,7 +68,6 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
 
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
-  private readonly plan: PlainPlan;
   private readonly patches: TablePatch[] = [];
   /** The oldest first. */
   private readonly states: SnapshotState[] = [];
@@ -80,10 +76,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
-  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]], plan: PlainPlan) {
+  constructor(tables: readonly [Table<Immutable<T>>, ...Table[]]) {
     this.root = tables[0];
     this.tables = tables;
-    this.plan = plan;
   }
 
   apply(bytes: Uint8Array): "applied" | "stale" | "no baseline" {
@@ -97,12 +92,11 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     now.stamp = this.stamp = (this.stamp + 1) | 0;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
-      rowsLeft: 8 * length, memoryLeft: budgetFor(length), patches: this.patches,
+      rowsLeft: 8 * length, patches: this.patches,
     };
-    const form = readSnapshotHeader(d, root, states);
-    if (form === "changes") readSnapshotBody(d, root);
-    else if (form === "plain") readPlainSnapshot(d, root, tables, this.plan);
-    else return form;
+    const whyNot = readSnapshotHeader(d, root, states);
+    if (whyNot !== undefined) return whyNot;
+    readSnapshotBody(d, root);
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
@@ -162,9 +156,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   }
 }
 
-/** Gives a codec its Class, its Flag, and its tables and plan, which come later in the generated file. */
+/** Gives a codec its Class, its Flag and its tables, which come later in the generated file. */
 export function snapshot<T, Lists>(
-  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]], plan: () => PlainPlan,
+  Class: number, Flag: number, content: Codec<T>, tables: () => readonly [Table<Immutable<T>>, ...Table[]],
 ): SnapshotType<T, Lists> {
   return {
     ...content,
@@ -172,6 +166,6 @@ export function snapshot<T, Lists>(
     Flag,
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- encoding only reads the value
     encode: (value) => content.encode(value as T),
-    newReplica: () => new TableReplica(tables(), plan()),
+    newReplica: () => new TableReplica(tables()),
   };
 }

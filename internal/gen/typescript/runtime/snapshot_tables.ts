@@ -64,8 +64,8 @@ export interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
   /** The most rows for one row of the parent. An array has exactly that many, or none. */
   readonly limit: number;
   readonly isArray: boolean;
-  /** What one row's value takes, apart from its blobs and the rows of other tables. */
-  readonly memory: number;
+  /** What one row adds to a state's size, apart from its blobs' bytes. It is the same in every version of the type. */
+  readonly rowSize: number;
   /** Returns the row's own key, given where its words start. */
   readonly key: (words: Int32Array, at: number) => Key;
   /** Returns the row's value. Those of the child tables are already made. */
@@ -75,7 +75,6 @@ export interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
 /** A blob that is not empty. States share it for as long as it does not change. */
 export interface SnapshotBlob {
   readonly size: number;
-  readonly memory: number;
   /** A content's bytes, from which its value can be read again after it has been let go. */
   readonly bytes: Uint8Array | undefined;
   value: unknown;
@@ -114,9 +113,6 @@ export const MAX_SNAPSHOT_SIZE = 16 << 20;
 /** How many states a replica keeps. */
 export const HISTORY_LENGTH = 64;
 
-/** Stands for the end of a series of extensions, whose IDs take one byte. */
-export const PAST_EVERY_ID = 256;
-
 export const NO_WORDS: Int32Array = /* @__PURE__ */ new Int32Array(0);
 export const NO_VALUES: readonly unknown[] = [];
 
@@ -135,11 +131,6 @@ export function tableRows(state: SnapshotState | undefined, index: number): Tabl
 /** Returns how far apart the rows of a table lie in its words, which is one more for the stamp. */
 export function rowStride(table: Table): number {
   return table.words + 1;
-}
-
-/** Returns what one row counts towards a snapshot's size, apart from its blobs' bytes. */
-export function rowSize(table: Table): number {
-  return 4 * table.words + 8 * table.blobs;
 }
 
 /**

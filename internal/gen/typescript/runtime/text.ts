@@ -1,7 +1,7 @@
 import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
 import { WireError } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
-import { type Reader, charge, readCount, take, truncated } from "./reader.ts";
+import { type Reader, readCount, take, truncated } from "./reader.ts";
 import { SHORT_NON_ASCII_TEXT, SHORT_TEXT, decodeShortUTF8, encodeShortUTF8 } from "./utf8.ts";
 import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, writeByte, wrongType } from "./writer.ts";
 
@@ -9,13 +9,9 @@ import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, wr
 const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
-/** What a string takes besides its characters, which take up to two bytes each. */
-const STRING_MEMORY = 24;
-
-/** Returns the text in size bytes from start on. Its value, with any count, begins at offset. */
-function decodeText(r: Reader, start: number, size: number, offset: number): string {
+/** Returns the text in size bytes from start on. */
+function decodeText(r: Reader, start: number, size: number): string {
   if (size === 0) return "";
-  charge(STRING_MEMORY + 2 * size, offset);
   return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
 }
 
@@ -36,22 +32,18 @@ export function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT
   const at = r.at;
   const size = r.view.getUint8(at);
   if (form !== COUNT || size === 0 || size > ASCII_CHUNK || size > limit || size >= r.end - at) return readAnyString(r, form, limit);
-  charge(STRING_MEMORY + 2 * size, at);
   r.at = at + 1 + size;
   return decodeASCII(r.view, at + 1, size) || decodeOtherText(r, at + 1, size);
 }
 
 function readAnyString(r: Reader, form: CountForm, limit: number): string {
-  const at = r.at;
   const size = readCount(r, form, limit, 1);
-  const start = r.at;
-  r.at = start + size;
-  return decodeText(r, start, size, at);
+  return decodeText(r, take(r, size), size);
 }
 
 /** Reads all of the input as a string. */
 export function readWholeString(r: Reader): string {
-  return decodeText(r, 0, r.end, 0);
+  return decodeText(r, 0, r.end);
 }
 
 /** Returns how many of the size bytes from start on come before the first zero. */
@@ -64,7 +56,7 @@ export function sizeBeforeZero(view: DataView, start: number, size: number): num
 /** Reads C's char[size]. */
 export function readFixedString(r: Reader, size: number): string {
   const at = take(r, size);
-  return decodeText(r, at, sizeBeforeZero(r.view, at, size), at);
+  return decodeText(r, at, sizeBeforeZero(r.view, at, size));
 }
 
 /** Reads a string that a zero byte ends. */
@@ -75,7 +67,7 @@ export function readCString(r: Reader, limit: number): string {
   if (size > limit) throw new WireError("too large", at, `no zero ends the string within its limit of ${limit} bytes`);
   if (size === left) throw truncated(r, at, left + 1);
   r.at = at + size + 1;
-  return decodeText(r, at, size, at);
+  return decodeText(r, at, size);
 }
 
 /** Writes text as UTF-8 of at most limit bytes. Its value, with any count, begins at offset. */
@@ -88,10 +80,26 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const end = short ? encodeShortUTF8(w.bytes, start, text) : -1;
   const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
-  checkLimit(w, offset, size, limit);
+  if (size > limit) shortenReplacements(w, start);
+  checkLimit(w, offset, w.at - start, limit);
   // TextEncoder silently turns half of a surrogate pair into U+FFFD, which would change the text.
   if (end < 0 && size > length && /\p{Surrogate}/u.test(text)) {
     throw refusal(w, offset, "malformed", "the string has half of a surrogate pair, which UTF-8 cannot hold");
+  }
+}
+
+/**
+ * One byte that is not UTF-8 reads as U+FFFD, which takes three. A string that had been read could
+ * then be too long to write again. So in text that is over its limit, this turns each U+FFFD from
+ * start on into the one byte 0xff, which reads the same.
+ */
+function shortenReplacements(w: Writer, start: number): void {
+  const { bytes, at: end } = w;
+  w.at = start;
+  for (let from = start; from < end; w.at++) {
+    const isReplacement = bytes[from] === 0xef && bytes[from + 1] === 0xbf && bytes[from + 2] === 0xbd;
+    bytes[w.at] = isReplacement ? 0xff : (bytes[from] ?? 0);
+    from += isReplacement ? 3 : 1;
   }
 }
 

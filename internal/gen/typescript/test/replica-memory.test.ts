@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Bits, unchanged } from "./bits.ts";
-import { Hungry, Keys, Numbers } from "./generated/worlds.ts";
+import { Hungry, Keys } from "./generated/worlds.ts";
 import { memoryInUse, refuses } from "./support.ts";
 
 const MiB = 2 ** 20;
@@ -20,18 +20,6 @@ void test("an input adds at most a row for each of its bits", () => {
   assert.equal(replica.value?.Rows.length, 800);
 });
 
-void test("a value that would take over 64 MiB is refused", () => {
-  // The root's 27 columns are skipped, and then the rows' 26.
-  const rows = (count: number): Uint8Array =>
-    new Bits(1, 0).bits("1 0").number(27).addRows(count).bits("0").number(26).bits("0 0").zeros(count / 8).bytes();
-  const replica = Numbers.newReplica();
-  assert.match(refuses(() => replica.apply(rows(120_000)), "too large", "Numbers").reason, /bytes of memory/);
-  const before = memoryInUse();
-  assert.equal(replica.apply(rows(80_000)), "applied");
-  assert.ok(memoryInUse() - before < 64 * MiB);
-  assert.equal(replica.value?.Rows.length, 80_000);
-});
-
 void test("the history stops growing at 64 states", () => {
   const replica = Hungry.newReplica();
   replica.apply(manyRows(10_000, 1250));
@@ -42,14 +30,14 @@ void test("the history stops growing at 64 states", () => {
   assert.equal(replica.value?.Rows.length, 10_000);
 });
 
-void test("the history drops its oldest states past 128 MiB", () => {
+void test("the history drops its oldest states past 64 MiB", () => {
   const replica = Keys.newReplica();
   const longName = (size: number): Uint8Array => new Bits(1, 0).bits("1 000000000").addRows(1).blob([], size).bits("0").bytes();
   refuses(() => replica.apply(longName(16 * MiB)), "too large", "Keys");
   assert.equal(replica.apply(longName(15 * MiB)), "applied");
   for (let sequence = 2; sequence <= 9; sequence++) replica.apply(unchanged(sequence, 1));
-  assert.equal(replica.apply(unchanged(10, 9)), "no baseline");
-  assert.equal(replica.apply(unchanged(10, 8)), "applied");
+  assert.equal(replica.apply(unchanged(10, 5)), "no baseline");
+  assert.equal(replica.apply(unchanged(10, 4)), "applied");
 });
 
 /** Returns a full Hungry whose one store has count elements, each of which is a byte here and an object once read. */
@@ -66,5 +54,4 @@ void test("the history holds contents as bytes, and can go back to one", () => {
   assert.ok(memoryInUse() - before < 8 * MiB);
   assert.equal(replica.apply(unchanged(41, 40)), "applied");
   assert.equal(replica.value?.Stores[0]?.Loose.length, 50_001);
-  refuses(() => replica.apply(store(42, 1_000_000)), "too large", "Hungry.Stores[].Loose");
 });

@@ -100,3 +100,10 @@ export function neverRun(client: Client): void {
     assert.ok(replica.apply);
   });
 }
+
+void test("a plain snapshot is refused with the way out", () => {
+  for (const plain of [[0x80, 0x02, 0x05, 0x00], [0x00, 0x01, 0xc0, 0x05, 0x00]]) {
+    const error = refuses(() => Simple.newReplica().apply(Uint8Array.from(plain)), "malformed", "Simple");
+    assert.match(error.reason, /update the server, or convert the recording/);
+  }
+});

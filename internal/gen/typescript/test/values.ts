@@ -1,5 +1,5 @@
-// Values as the conformance tests spell them. The top of interop_test.go, in
-// internal/dev/conformance/shapes, describes the words.
+// Values as the conformance tests spell them. The package comment of
+// internal/dev/conformance/runner describes the words.
 
 /** Any value that a codec takes or gives. */
 export type Value = null | boolean | number | bigint | string | Date | Uint8Array | Value[] | Map<Value, Value> | Struct;

@@ -10,7 +10,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v World) AppendBinary(dst []byte) ([]byte, error) {
@@ -230,10 +230,10 @@ func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 var wireGenSnapshot_World = wire.Snapshot[World]{
 	Tables: []wire.Table{
 		0: {
-			Path: "World", Words: 1, Blobs: 2,
+			Path: "World", Words: 1, Blobs: 2, RowSize: 16,
 			Group: wire.Group{
 				Columns: []wire.Column{
-					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Expansion: 16, Check: wireGenCheckContent_World_11},
+					{Path: "World.Flags", Kind: wire.ContentColumn, At: 0, Check: wireGenCheckContent_World_11},
 					{Path: "World.Ground", Kind: wire.TextColumn, At: 1, Limit: wire.NoLimit},
 				},
 				Tables: []int{1},
@@ -248,8 +248,8 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 		1: {
-			Path: "World.Teams", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 96,
+			Path: "World.Teams", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "World.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "World.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -259,8 +259,8 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 		2: {
-			Path: "World.Teams[].Units", Words: 4, Blobs: 0,
-			Parent: 1, Limit: wire.NoLimit, RowMemory: 8,
+			Path: "World.Teams[].Units", Words: 4, Blobs: 0, RowSize: 16,
+			Parent: 1, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "World.Teams", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				{Path: "World.Teams", Kind: wire.FixedColumn, At: 1, Bits: 32},
@@ -273,38 +273,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 1, At: 2, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 3, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 8, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 2, Body: 0},
-		},
-		2: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-		},
-		3: {
-			{Op: 12, Encoding: 5, Size: 1, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 14, At: 3, Body: 2},
-		},
-		4: {
-			{Op: 13, Encoding: 5, Size: 1, At: 0, Body: 3},
-		},
-		5: {
-			{Op: 13, Encoding: 2, Size: 4, At: 0, Body: 4},
-		},
-		6: {
-			{Op: 0, Encoding: 0, Size: 1, At: 0, Body: 0},
-		},
-		7: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 1},
-			{Op: 4, Encoding: 0, Size: 1, At: 0, Body: 5},
-			{Op: 3, Encoding: 2, Size: 4, At: 1, Body: 0},
-			{Op: 9, Encoding: 0, Size: 2, At: 5, Body: 6},
-		},
-	},
+	Read:   wireGenReadMessage_World,
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
 }
@@ -347,7 +316,7 @@ func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
 			return d.Short(".ID:1", "[]", i)
 		}
 		x.ID = int8(b[0])
-		wire.Set(&x.X, d.Stepped(0.5))
+		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
@@ -467,14 +436,14 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 			row3 := (*[4]uint32)(words2[4*i2:])
 			x2 := &pair.Value.Units[i2]
 			x2.ID = int8(row3[2])
-			wire.Set(&x2.X, float64(float64(int32(row3[3]))*0.5))
+			wire.Set(&x2.X, float64(float64(wire.Clamp(int32(row3[3]), -2147483648, 2147483583))*0.5))
 		}
 		v.Teams[pair.Key] = pair.Value
 	}
 	if content := blobs[0].Content; len(content) == 0 {
 		wire.Zero(&v.Flags)
 	} else {
-		d := wire.NewDecoder(content, 16)
+		d := wire.NewClientDecoder(content, 16)
 		d.Open(&wireGenTables, 1)
 		start := d.Offset()
 		n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)

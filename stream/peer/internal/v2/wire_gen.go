@@ -10,7 +10,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Board) AppendBinary(dst []byte) ([]byte, error) {
@@ -434,7 +434,7 @@ func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
 var wireGenSnapshot_Board = wire.Snapshot[Board]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Board", Words: 1, Blobs: 0,
+			Path: "Board", Words: 1, Blobs: 0, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Board.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
@@ -443,8 +443,8 @@ var wireGenSnapshot_Board = wire.Snapshot[Board]{
 			},
 		},
 		1: {
-			Path: "Board.Pieces", Words: 2, Blobs: 0,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 8,
+			Path: "Board.Pieces", Words: 2, Blobs: 0, RowSize: 8,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "Board.Pieces", Kind: wire.FixedColumn, At: 0, Bits: 16},
 			},
@@ -455,16 +455,7 @@ var wireGenSnapshot_Board = wire.Snapshot[Board]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 2, At: 0, Body: 0},
-			{Op: 0, Encoding: 0, Size: 4, At: 1, Body: 0},
-		},
-		1: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_Board,
 	Pack:   wireGenPack_Board,
 	Unpack: wireGenUnpack_Board,
 }

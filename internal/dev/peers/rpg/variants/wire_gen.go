@@ -13,7 +13,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Compact) AppendBinary(dst []byte) ([]byte, error) {
@@ -391,7 +391,7 @@ func wireGenReadEach_CompactEntity(d *wire.Decoder, all []CompactEntity) error {
 		if err := wireGenRead_Vec3_step0_0625(d, &x.Vel); err != nil {
 			return wire.In(err, "[].Vel", i)
 		}
-		wire.Set(&x.Yaw, d.Stepped(0.0625))
+		wire.Set(&x.Yaw, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.0625))
 		if d.Failed() {
 			return d.Err("[].Yaw", i)
 		}
@@ -481,15 +481,15 @@ func wireGenReadEach_GrownEntity(d *wire.Decoder, all []GrownEntity) error {
 }
 
 func wireGenRead_Vec3_step0_0625(d *wire.Decoder, v *rpgpkg.Vec3) error {
-	wire.Set(&v.X, d.Stepped(0.0625))
+	wire.Set(&v.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.0625))
 	if d.Failed() {
 		return d.Err(".X")
 	}
-	wire.Set(&v.Y, d.Stepped(0.0625))
+	wire.Set(&v.Y, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.0625))
 	if d.Failed() {
 		return d.Err(".Y")
 	}
-	wire.Set(&v.Z, d.Stepped(0.0625))
+	wire.Set(&v.Z, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.0625))
 	if d.Failed() {
 		return d.Err(".Z")
 	}

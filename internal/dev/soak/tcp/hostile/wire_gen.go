@@ -10,7 +10,7 @@ import (
 )
 
 // This file needs a runtime of its own version.
-const _ = wire.RunGoGenerateUnlessVersion2
+const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
@@ -499,14 +499,14 @@ func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 var wireGenSnapshot_World = wire.Snapshot[World]{
 	Tables: []wire.Table{
 		0: {
-			Path: "World", Words: 0, Blobs: 0,
+			Path: "World", Words: 0, Blobs: 0, RowSize: 0,
 			Group: wire.Group{
 				Tables: []int{1},
 			},
 		},
 		1: {
-			Path: "World.Entities", Words: 3, Blobs: 1,
-			Parent: 0, Limit: wire.NoLimit, RowMemory: 32,
+			Path: "World.Entities", Words: 3, Blobs: 1, RowSize: 20,
+			Parent: 0, Limit: wire.NoLimit,
 			Keys: []wire.Column{
 				{Path: "World.Entities", Kind: wire.FixedColumn, At: 0, Bits: 32},
 			},
@@ -519,17 +519,7 @@ var wireGenSnapshot_World = wire.Snapshot[World]{
 			},
 		},
 	},
-	Plain: [][]wire.PlainStep{
-		0: {
-			{Op: 0, Encoding: 0, Size: 4, At: 0, Body: 0},
-			{Op: 3, Encoding: 2, Size: 4, At: 0, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 1, Body: 0},
-			{Op: 0, Encoding: 4, Size: 4, At: 2, Body: 0},
-		},
-		1: {
-			{Op: 7, Encoding: 2, Size: 4, At: 1, Body: 0},
-		},
-	},
+	Read:   wireGenReadMessage_World,
 	Pack:   wireGenPack_World,
 	Unpack: wireGenUnpack_World,
 }
@@ -604,11 +594,11 @@ func wireGenReadEach_Entity(d *wire.Decoder, all []Entity) error {
 		if d.Failed() {
 			return d.Err("[].Name", i)
 		}
-		wire.Set(&x.X, d.Stepped(0.01))
+		wire.Set(&x.X, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].X", i)
 		}
-		wire.Set(&x.Y, d.Stepped(0.01))
+		wire.Set(&x.Y, float64(float64(d.Steps())*0.01))
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}

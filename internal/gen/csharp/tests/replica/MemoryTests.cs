@@ -20,11 +20,7 @@ static class MemoryTests
 
     public static void ExtensionsMakeNoGarbage() => NoGarbage<Grown>("Grown");
 
-    public static void PlainSnapshotsMakeNoGarbage()
-    {
-        Equal(true, Load("Lists").Skip(3).All(snapshot => snapshot[0] >= 0x80));
-        NoGarbage<Lists>("Lists");
-    }
+    public static void ExtensionsWithinContentsMakeNoGarbage() => NoGarbage<Lists>("Lists");
 
     public static void ADroppedSnapshotMakesNoGarbage()
     {
@@ -48,13 +44,13 @@ static class MemoryTests
         game.Apply(Unchanged(game.Replica.Sequence + 1, 63));
     }
 
-    public static void HistoryStopsAt128MiB()
+    public static void HistoryStopsAt64MiB()
     {
         var game = new Follower<Blobs>();
         game.Apply(Load("12 MiB of text")[0]);
         game.Idle(20);
-        Equal(SnapshotResult.NoBaseline, game.Replica.Apply(Unchanged(game.Replica.Sequence + 1, 11), game.World));
-        game.Apply(Unchanged(game.Replica.Sequence + 1, 10));
+        Equal(SnapshotResult.NoBaseline, game.Replica.Apply(Unchanged(game.Replica.Sequence + 1, 6), game.World));
+        game.Apply(Unchanged(game.Replica.Sequence + 1, 5));
     }
 
     public static void AWorldThatShrinksLetsItsMemoryGo()
@@ -97,9 +93,22 @@ static class MemoryTests
         Refused<Simple>(FromBits(oneUnit + Binary(0, 28) + Binary(1 << 30, 31)), Cause.Truncated, "Simple.Units[].Name", 16 << 10);
     }
 
-    // Each team takes a bit of the input, 48 bytes as a row, and several times that as objects.
-    public static void RowsThatWouldTakeTooMuchMemoryAreRefused() =>
-        Refused<Nested>(Load("250,000 teams")[0], Cause.TooLarge, "Nested", 48 * MiB);
+    // Each team takes a bit of the input, and hundreds of bytes as objects.
+    public static void ManyTinyEntitiesAreTaken()
+    {
+        var game = new Follower<Nested>();
+        game.Apply(Load("250,000 teams")[0]);
+        Equal(250_000, game.World.Teams.Count);
+    }
+
+    public static void APlainSnapshotIsRefusedWithTheWayOut()
+    {
+        foreach (byte[] plain in new[] { new byte[] { 0x80, 2, 5, 0 }, new byte[] { 0, 1, 0xc0, 5, 0 } })
+        {
+            WireException error = Throws<WireException>(() => new Follower<Simple>().Apply(plain));
+            Equal(true, error.Message.Contains("update the server, or convert the recording"));
+        }
+    }
 
     static void Refused<T>(byte[] snapshot, Cause cause, string field, long mostMemory) where T : class, ISnapshot, new()
     {

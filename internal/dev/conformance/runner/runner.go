@@ -1,6 +1,4 @@
-//go:build interop
-
-package shapes
+package runner
 
 import (
 	"bufio"
@@ -23,16 +21,16 @@ import (
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
-// A client is a running runner. interop_test.go describes the protocol.
-type client struct {
+// Client is a running runner.
+type Client struct {
 	requests io.Writer
 	answers  *bufio.Reader
 
 	millisecondTimes, tickDurations, floatDurations, oneNaN bool
 }
 
-// eachClient runs test as a subtest for each runner in INTEROP_CLIENTS.
-func eachClient(t *testing.T, test func(*testing.T, *client)) {
+// EachClient runs test as a subtest for each runner in INTEROP_CLIENTS.
+func EachClient(t *testing.T, test func(*testing.T, *Client)) {
 	runners := strings.Fields(os.Getenv("INTEROP_CLIENTS"))
 	if len(runners) == 0 {
 		t.Fatal(`INTEROP_CLIENTS names no runner; set it as in "dotnet=/path/a typescript=/path/b"`)
@@ -43,7 +41,7 @@ func eachClient(t *testing.T, test func(*testing.T, *client)) {
 	}
 }
 
-func startClient(t *testing.T, path string) *client {
+func startClient(t *testing.T, path string) *Client {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, path)
@@ -58,7 +56,7 @@ func startClient(t *testing.T, path string) *client {
 		wiretest.NoError(t, cmd.Wait())
 	})
 
-	c := &client{requests: requests, answers: bufio.NewReader(answers)}
+	c := &Client{requests: requests, answers: bufio.NewReader(answers)}
 	traits := map[string]*bool{"millisecond-times": &c.millisecondTimes, "tick-durations": &c.tickDurations, "float-durations": &c.floatDurations, "one-nan": &c.oneNaN}
 	for trait := range strings.FieldsSeq(c.ask(t, "traits").result) {
 		if traits[trait] == nil {
@@ -77,20 +75,28 @@ type answer struct {
 
 const unfit = "unfit"
 
-func (c *client) ask(t wiretest.TB, words ...string) (a answer) {
+// Ask sends one request, and returns the line that answers it.
+func (c *Client) Ask(t wiretest.TB, format string, args ...any) string {
 	t.Helper()
-	request := strings.Join(words, " ")
-	_, err := fmt.Fprintln(c.requests, request)
+	_, err := fmt.Fprintf(c.requests, format+"\n", args...)
 	wiretest.NoError(t, err)
 	line, err := c.answers.ReadString('\n')
-	switch status, rest, _ := strings.Cut(strings.TrimSpace(line), " "); {
-	case err != nil:
+	wiretest.NoError(t, err)
+	return strings.TrimSpace(line)
+}
+
+func (c *Client) ask(t wiretest.TB, words ...string) (a answer) {
+	t.Helper()
+	request := strings.Join(words, " ")
+	line := c.Ask(t, "%s", request)
+	var err error
+	switch status, rest, _ := strings.Cut(line, " "); {
 	case status == "ok":
 		a.result = rest
 	case status == unfit:
 		a.fault.Cause = unfit
 	default:
-		if _, err = fmt.Sscanf(line, "error %s %s %d\n", &a.fault.Cause, &a.fault.Field, &a.fault.Offset); err == nil {
+		if _, err = fmt.Sscanf(line, "error %s %s %d", &a.fault.Cause, &a.fault.Field, &a.fault.Offset); err == nil {
 			a.fault.Field, err = url.QueryUnescape(a.fault.Field)
 		}
 	}
@@ -100,9 +106,9 @@ func (c *client) ask(t wiretest.TB, words ...string) (a answer) {
 	return a
 }
 
-// read checks that the client decodes content as the model does, and then that it
+// Read checks that the client decodes content as the model does, and then that it
 // encodes what it has decoded.
-func (c *client) read(t wiretest.TB, verb string, m model.Message, content []byte) {
+func (c *Client) Read(t wiretest.TB, verb string, m model.Message, content []byte) {
 	t.Helper()
 	want, wantFault := m.Decode(content)
 	a := c.ask(t, verb, m.Name, fmt.Sprintf("b%x", content))
@@ -115,21 +121,38 @@ func (c *client) read(t wiretest.TB, verb string, m model.Message, content []byt
 	if wantFault.Failed() {
 		return
 	}
-	got, err := m.Parse(a.result)
-	if err != nil || !c.same(m, want, got) {
-		t.Fatalf("%s %s b%.2000x\n got %.8000s\nwant %.8000s\n(parse error: %v)", verb, m.Name, content, a.result, m.Format(want), err)
+	got := c.checkValue(t, m, want, a.result, fmt.Sprintf("%s b%.2000x", verb, content))
+	rewritten := c.ask(t, "rewrite", m.Name)
+	if rewritten.fault.Failed() {
+		t.Fatalf("%s b%.2000x was read, but cannot be written again: %+v", m.Name, content, rewritten.fault)
 	}
 	// A description has no NaN's own bits, nor the exact value of a long float duration.
-	if c.holdable(m, got).Equal(got) {
+	if c.Holdable(m, got).Equal(got) {
 		if m.OneNaN(want).Equal(m.OneNaN(got)) {
 			got = want
 		}
-		c.checkBytes(t, m, got, c.ask(t, "rewrite", m.Name), got.Equal(want) && !c.oneNaN)
+		c.checkBytes(t, m, got, rewritten, got.Equal(want) && !c.oneNaN)
 	}
 }
 
-// write checks that the client encodes v as the model does.
-func (c *client) write(t wiretest.TB, m model.Message, v model.Value) {
+// Holds checks that the value of the client's replica is want.
+func (c *Client) Holds(t wiretest.TB, m model.Message, want model.Value) {
+	t.Helper()
+	c.checkValue(t, m, want, c.ask(t, "value").result, "the replica")
+}
+
+// checkValue compares a value's description with want, and returns the value.
+func (c *Client) checkValue(t wiretest.TB, m model.Message, want model.Value, description, origin string) model.Value {
+	t.Helper()
+	got, err := m.Parse(description)
+	if err != nil || !c.same(m, want, got) {
+		t.Fatalf("%s from %s\n got %.8000s\nwant %.8000s\n(parse error: %v)", m.Name, origin, description, m.Format(want), err)
+	}
+	return got
+}
+
+// Write checks that the client encodes v as the model does.
+func (c *Client) Write(t wiretest.TB, m model.Message, v model.Value) {
 	t.Helper()
 	a := c.ask(t, "write", m.Name, m.Format(v))
 	if a.fault.Cause != unfit || !m.Exceeds(v) {
@@ -139,9 +162,9 @@ func (c *client) write(t wiretest.TB, m model.Message, v model.Value) {
 
 // checkBytes compares an answer with the encoding of v. Unless exactNaNs is set, a NaN
 // may have become another, as it does when a description widens a float32.
-func (c *client) checkBytes(t wiretest.TB, m model.Message, v model.Value, a answer, exactNaNs bool) {
+func (c *Client) checkBytes(t wiretest.TB, m model.Message, v model.Value, a answer, exactNaNs bool) {
 	t.Helper()
-	want, wantFault := m.Encode(v)
+	want, wantFault := m.Encode(m.ShortenReplacements(v))
 	got, err := hex.DecodeString(strings.TrimPrefix(a.result, "b"))
 	wiretest.NoError(t, err)
 	if a.fault == wantFault && slices.Equal(want, got) {
@@ -155,8 +178,8 @@ func (c *client) checkBytes(t wiretest.TB, m model.Message, v model.Value, a ans
 	t.Fatalf("encoding %s %.8000s\n got %.2000x, %+v\nwant %.2000x, %+v", m.Name, m.Format(v), got, a.fault, want, wantFault)
 }
 
-// holdable rounds v's times and durations to ones that the client holds exactly.
-func (c *client) holdable(m model.Message, v model.Value) model.Value {
+// Holdable rounds v's times and durations to ones that the client holds exactly.
+func (c *Client) Holdable(m model.Message, v model.Value) model.Value {
 	return m.Transform(v, func(t *model.Type, v model.Value) model.Value {
 		switch n := int64(v.Bits); {
 		case t.Kind == model.Time && c.millisecondTimes:
@@ -178,7 +201,7 @@ func withReplacements(text string) string {
 }
 
 // same reports whether got is what the client should have made of want.
-func (c *client) same(m model.Message, want, got model.Value) bool {
+func (c *Client) same(m model.Message, want, got model.Value) bool {
 	plain := func(v model.Value) model.Value {
 		return m.Sorted(m.Transform(m.OneNaN(v), func(t *model.Type, v model.Value) model.Value {
 			if t.Kind == model.String {
@@ -192,7 +215,7 @@ func (c *client) same(m model.Message, want, got model.Value) bool {
 		if t.Kind == model.Duration {
 			durations = append(durations, int64(v.Bits))
 		} else if t.Kind == model.Time {
-			return c.holdable(model.Message{Type: t}, v)
+			return c.Holdable(model.Message{Type: t}, v)
 		}
 		return v
 	})
@@ -208,7 +231,7 @@ func (c *client) same(m model.Message, want, got model.Value) bool {
 	}))
 }
 
-func (c *client) near(want, got int64) bool {
+func (c *Client) near(want, got int64) bool {
 	gap, _ := new(big.Int).Sub(big.NewInt(want), big.NewInt(got)).Float64()
 	return c.tickDurations && math.Abs(gap) < 100 || c.floatDurations && math.Abs(gap) <= math.Abs(float64(want))/(1<<50)
 }
