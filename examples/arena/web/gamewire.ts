@@ -1043,8 +1043,8 @@ interface Codec<T> {
    * original. A duration is in milliseconds, and is exact to the nanosecond up to about 26 days.
    */
   readonly decode: (bytes: Uint8Array) => T;
-  /** Only for the runtime: the generated functions behind encode and decode. */
-  readonly generated: { readonly read: (r: Reader) => T; readonly write: (w: Writer, value: T) => void };
+  /** Only for the runtime: the generated functions behind encode and decode, and the owner of the type's Protocol. */
+  readonly generated: { readonly read: (r: Reader) => T; readonly write: (w: Writer, value: T) => void; readonly owner: object };
 }
 
 /** A codec with the Class and Flag under which its content is sent. */
@@ -1066,15 +1066,20 @@ interface Protocol {
   readonly fingerprint: string;
   /** The hash of the fingerprint, in hex, which is sent first. The server asks for the fingerprint only if its own hash differs. */
   readonly digest: string;
+  /**
+   * Only for the runtime: an object that this protocol shares with its own types, and with no others.
+   * If either pointed to the other, a bundler could not drop what a program does not use.
+   */
+  readonly owner: object;
 }
 
 /** Makes a codec from the generated functions that read and write its content. */
-function codec<T>(name: string, read: (r: Reader) => T, write: (w: Writer, value: T) => void): Codec<T> {
+function codec<T>(owner: object, name: string, read: (r: Reader) => T, write: (w: Writer, value: T) => void): Codec<T> {
   const made: Codec<T> = {
     name,
     encode: (value) => encodeAfter(made, value, 0),
     decode: (bytes) => decodePart(made, bytes),
-    generated: { read, write },
+    generated: { read, write, owner },
   };
   return made;
 }
@@ -1342,8 +1347,9 @@ class Reassembler {
   bytes: Uint8Array = new Uint8Array(0);
   /** The size of the content of the message that peek last found. */
   size = 0;
+  /** The largest content that peek accepts. */
+  maxSize: number;
 
-  private readonly maxSize: number;
   /** The bytes from at to end have not been taken yet. */
   private at = 0;
   private end = 0;
@@ -1380,7 +1386,10 @@ class Reassembler {
     if (room < 0) return -1;
     const size = (bytes[at + 2] ?? 0) | ((bytes[at + 3] ?? 0) << 8) | ((bytes[at + 4] ?? 0) << 16) | ((bytes[at + 5] ?? 0) << 24);
     if (size < 0) throw new WireError("malformed", 2, `a size of ${size} is negative`, "header");
-    if (size > this.maxSize) throw new WireError("too large", 2, `a size of ${size} is over the maxReadSize of ${this.maxSize}`, "header");
+    if (size > this.maxSize) {
+      const setting = "the limit is the Client's maxReadSize or, if that is not set, the server's Config.MaxSendSize";
+      throw new WireError("too large", 2, `a size of ${size} is over ${this.maxSize}; ${setting}`, "header");
+    }
     this.size = size;
     return size > room ? -1 : routeOf(bytes[at] ?? 0, bytes[at + 1] ?? 0);
   }
@@ -1426,6 +1435,8 @@ interface Welcome {
   readonly interval: number;
   /** How many checks in a row may find the server silent, or 0 for any number. */
   readonly patience: number;
+  /** The largest content that the server sends, or 0 if it does not say. */
+  readonly sendLimit: number;
 }
 
 function bytesOfHex(hex: string): number[] {
@@ -1496,9 +1507,13 @@ function nextReason(r: Reader): PeerError {
 /** Reads a Welcome. */
 function readWelcome(content: Uint8Array): Welcome {
   return readControl("Welcome", content, (r) => {
-    const welcome = { version: r.view.getUint8(take(r, 1)), limit: nextUint32(r), interval: nextUint32(r), patience: nextUint32(r) };
-    if (welcome.version === 0 || welcome.interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
-    return welcome;
+    const version = r.view.getUint8(take(r, 1));
+    const limit = nextUint32(r);
+    const interval = nextUint32(r);
+    const patience = nextUint32(r);
+    const sendLimit = r.end - r.at >= 4 ? nextUint32(r) : 0;
+    if (version === 0 || interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
+    return { version, limit, interval, patience, sendLimit };
   });
 }
 
@@ -1676,6 +1691,9 @@ class Transport {
 
 const HANDSHAKE_TIMEOUT = 10_000;
 
+/** The largest content that is read, unless the program sets a limit or the server says that it sends more. */
+const DEFAULT_READ_LIMIT = 1_048_576;
+
 /**
  * A program must get a reply before it gets whatever arrived next. But code that awaits a promise
  * resumes only some microtasks later, one to three for each async function on the way, so the next
@@ -1698,6 +1716,8 @@ class Connection {
   skipped = 0;
 
   private readonly protocol: Protocol;
+  /** The program's own limit, if it has set one. */
+  private readonly maxReadSize: number | undefined;
   private readonly input: Reassembler;
   private readonly keepAlive = new KeepAlive();
   private transport: Transport | undefined;
@@ -1712,9 +1732,10 @@ class Connection {
   /** Whether read is running or paused, and so will see new input by itself. */
   private reading = false;
 
-  constructor(protocol: Protocol, maxReadSize: number) {
+  constructor(protocol: Protocol, maxReadSize: number | undefined) {
     this.protocol = protocol;
-    this.input = new Reassembler(maxReadSize);
+    this.maxReadSize = maxReadSize;
+    this.input = new Reassembler(maxReadSize ?? DEFAULT_READ_LIMIT);
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
   }
 
@@ -1836,6 +1857,7 @@ class Connection {
       return;
     }
     this.welcome = welcome;
+    this.input.maxSize = this.maxReadSize ?? Math.max(welcome.sendLimit, DEFAULT_READ_LIMIT);
     this.keepAlive.start(
       welcome.interval,
       welcome.patience,
@@ -3246,7 +3268,10 @@ type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: ne
 
 /** A Client's settings. */
 interface ClientOptions {
-  /** The largest content of a message from the server, in bytes. The default is 1 MiB, and it may be Infinity. */
+  /**
+   * The largest content of a message from the server, in bytes. It may be Infinity. The default is
+   * 1 MiB, or the server's Config.MaxSendSize if that is more.
+   */
   readonly maxReadSize?: number | undefined;
 }
 
@@ -3266,8 +3291,8 @@ class Client {
   private readonly connection: Connection;
 
   /** Takes the protocol that the generated file exports. */
-  constructor(protocol: Protocol, { maxReadSize = 1_048_576 }: ClientOptions = {}) {
-    if (!(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
+  constructor(protocol: Protocol, { maxReadSize }: ClientOptions = {}) {
+    if (maxReadSize !== undefined && !(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
     this.protocol = protocol;
     this.connection = new Connection(protocol, maxReadSize);
     this.closed = this.connection.closed;
@@ -3376,7 +3401,8 @@ class Client {
    */
   private routeFor<T>(type: Message<T>, usedAs: keyof typeof ADVICE): number {
     const route = routeOf(type.Class, type.Flag);
-    if (this.protocol.names[route] !== type.name) throw new TypeError(`${type.name} is not a message of this client's protocol`);
+    const isOurs = type.generated.owner === this.protocol.owner && this.protocol.names[route] === type.name;
+    if (!isOurs) throw new TypeError(`${type.name} is not a message of this client's protocol`);
     const kind = "reply" in type ? "call" : "newReplica" in type ? "snapshot" : "message";
     if (kind !== usedAs) throw new TypeError(`${type.name} ${ADVICE[kind]}`);
     return route;

@@ -2,6 +2,9 @@
 
 import * as $ from "./gamewire.js";
 
+/** What a Client knows this file's types by. */
+const owner$ = {};
+
 /** Body is the position of a player or a bot. */
 export interface Body {
   ID: number;
@@ -50,22 +53,22 @@ export interface World {
 }
 
 /** Joined is the first message that a player gets. */
-export const Joined: $.Message<Joined> = /* @__PURE__ */ $.message(1, 2, /* @__PURE__ */ $.codec("Joined", read$Joined, write$Joined));
+export const Joined: $.Message<Joined> = /* @__PURE__ */ $.message(1, 2, /* @__PURE__ */ $.codec(owner$, "Joined", read$Joined, write$Joined));
 
 /** Said passes a line on to everyone. */
-export const Said: $.Message<Said> = /* @__PURE__ */ $.message(2, 2, /* @__PURE__ */ $.codec("Said", read$Said, write$Said));
+export const Said: $.Message<Said> = /* @__PURE__ */ $.message(2, 2, /* @__PURE__ */ $.codec(owner$, "Said", read$Said, write$Said));
 
 /** Say is a player's line for the chat. */
-export const Say: $.Message<Say> = /* @__PURE__ */ $.message(2, 1, /* @__PURE__ */ $.codec("Say", read$Say, write$Say));
+export const Say: $.Message<Say> = /* @__PURE__ */ $.message(2, 1, /* @__PURE__ */ $.codec(owner$, "Say", read$Say, write$Say));
 
 /** Steer is where a player is heading, until the next Steer. A length of 1 is full speed. */
-export const Steer: $.Message<Steer> = /* @__PURE__ */ $.message(1, 3, /* @__PURE__ */ $.codec("Steer", read$Steer, write$Steer));
+export const Steer: $.Message<Steer> = /* @__PURE__ */ $.message(1, 3, /* @__PURE__ */ $.codec(owner$, "Steer", read$Steer, write$Steer));
 
 /**
  * World is everything that moves. It is sent every tick, as changes from what each
  * player already has.
  */
-export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec("World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2]);
+export const World: $.SnapshotType<World, { "Players": number; "Bots": number }> = /* @__PURE__ */ $.snapshot(1, 1, /* @__PURE__ */ $.codec(owner$, "World", read$World, write$World), () => [table$World$0, table$World$1, table$World$2]);
 
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
@@ -78,6 +81,7 @@ export const protocol: $.Protocol = {
   },
   fingerprint: "0101414e5bf6000108bfd07100014d350d760001e8f11105000120bec29204010003010502070301c2c3be900180040401e408f224010005014832db2d000170b6f2f800018282eba800018742b534000120bec292020109030a01c2c3be900180040b01e408f22401000c0105f19a3500013c812f3c000120bec29201010a01c2c3be900180041001e408f2240100110100e69a2e00010016a72b0001503d58c10001bfa2ecbf000120bec292020115031601c2c3be900180041701e408f22401001801db33db2e0001168937bb000115db97b700014281dadd0001bad1d31500013d94811d000120bec29203011d031e051f01cce1d66d010020010a0783c10100200120bec29203011c0321052201c2c3be9001800423018d8ba32a01002401b530db2c000133ed60dd0001b50528fb1482042584040686041982081284080d80d8b8ba2513f884fcc2270eaca4bcb3371ae6b487d63b26e0d9958f3f0782848080402784848080400886848080401b82888080401484888080400f80d8b8ba6513f884fcc2670eaca4bcb3771ae6b487d67b26e0d9958f7f07",
   digest: "deabdfd26376d0c2ab98390c257058ed",
+  owner: owner$,
 };
 
 function read$Joined(r: $.Reader): Joined {

@@ -758,7 +758,6 @@ namespace Wire
         readonly ProtocolInfo protocol;
         readonly TaskCompletionSource<bool> connecting = new TaskCompletionSource<bool>();
         CancellationToken cancelConnecting;
-        int maxReadSize = 1 << 20;
         volatile bool started, accepted;
 
         // Why the connection ended, once Poll or Dispose has said so. The link may know earlier,
@@ -784,14 +783,18 @@ namespace Wire
         /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
         public long Skipped => Link.Skipped;
 
-        /// <summary>The limit on a message from the server, 1 MiB by default. Set it before connecting.</summary>
+        /// <summary>
+        /// The limit on a message from the server. By default it is 1 MiB, and rises on connecting to the
+        /// server's Config.MaxSendSize. To keep a limit of your own, set it before connecting.
+        /// </summary>
         public int MaxReadSize
         {
-            get => maxReadSize;
+            get => Link.ReadLimit;
             set
             {
                 RequireNotStarted();
-                maxReadSize = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+                if (value <= 0) throw new ArgumentOutOfRangeException(nameof(value), "the limit must be positive");
+                Link.FixReadLimit(value);
             }
         }
 
@@ -818,7 +821,7 @@ namespace Wire
             started = true;
 
             // A cancelled attempt opens the transport too, so that it is always closed and can free what it holds.
-            Link.Start(transport, maxReadSize);
+            Link.Start(transport);
             if (cancellation.IsCancellationRequested) Dispose();
 
             // A Dispose on another thread may have run too early to see this task.
@@ -875,8 +878,9 @@ namespace Wire
         }
 
         /// <summary>
-        /// Ends the connection without blocking. What was sent is still delivered, and no further
-        /// handler starts. Since nobody may poll again, waiting tasks fail at once, on this thread.
+        /// Ends the connection without blocking. What was sent is still delivered, and
+        /// <see cref="TcpTransport.Completion"/> says whether it arrived. No further handler starts.
+        /// Since nobody may poll again, waiting tasks fail at once, on this thread.
         /// </summary>
         public void Dispose() => Finish(Link.End(ClientException.Local(Reason.Closed, "this side closed the connection")));
 
@@ -985,6 +989,17 @@ namespace Wire
         internal static ClientException Local(Reason reason, string detail, Exception? inner = null) =>
             new ClientException(reason, "", reason + ": " + detail, inner);
 
+        /// <summary>Returns the end for a transport's error, which is null if the server closed in order.</summary>
+        internal static ClientException Lost(Exception? error)
+        {
+            if (error == null) return Local(Reason.Lost, "the server closed the connection without a reason");
+
+            // Some errors only point to their inner exception, which a log or a dialog would not show.
+            string cause = error.GetBaseException().Message;
+            string detail = error.Message.Contains(cause) ? error.Message : error.Message + " " + cause;
+            return Local(Reason.Lost, detail, error);
+        }
+
         internal static ClientException Remote(Reason reason, string text) =>
             new ClientException(reason, text, (reason is < Reason.Kicked or > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
 
@@ -1035,6 +1050,7 @@ namespace Wire.Runtime
 
         public byte Version;                             // Welcome
         public uint SizeLimit, IntervalMillis, Patience; // Welcome
+        public uint SendLimit;                           // Welcome; 0 if the server does not say
         public uint Stamp, RoundTripMicros;              // Ping
         public uint Id;                                  // Reply, Failure
         public Reason Reason;                            // Goodbye, Failure
@@ -1086,16 +1102,15 @@ namespace Wire.Runtime
             switch (flag)
             {
                 case ControlFlag.Welcome:
-                    Need(flag, content, 13);
-                    (c.Version, c.SizeLimit, c.IntervalMillis, c.Patience) = (content[0], Number(content, 1), Number(content, 5), Number(content, 9));
-                    if (c.Version == 0 || c.IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
+                    c.ReadWelcome(content);
                     break;
                 case ControlFlag.Goodbye:
                     c.ReadReason(flag, content, 0);
                     break;
                 case ControlFlag.Ping:
                     Need(flag, content, 8);
-                    (c.Stamp, c.RoundTripMicros) = (Number(content, 0), Number(content, 4));
+                    c.Stamp = Number(content, 0);
+                    c.RoundTripMicros = Number(content, 4);
                     break;
                 case ControlFlag.Reply:
                 case ControlFlag.Failure:
@@ -1105,6 +1120,17 @@ namespace Wire.Runtime
                     break;
             }
             return c;
+        }
+
+        void ReadWelcome(Span<byte> content)
+        {
+            Need(ControlFlag.Welcome, content, 13);
+            Version = content[0];
+            SizeLimit = Number(content, 1);
+            IntervalMillis = Number(content, 5);
+            Patience = Number(content, 9);
+            if (content.Length >= 17) SendLimit = Number(content, 13);
+            if (Version == 0 || IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
         }
 
         void ReadReason(ControlFlag flag, Span<byte> content, int at)
@@ -1198,13 +1224,17 @@ namespace Wire.Runtime
     {
         const int HeaderSize = MessageBuffer.HeaderSize;
 
-        // IsFull asks the transport to stop reading. A browser's WebSocket cannot, so past this limit the connection ends.
-        const int InboxLimit = 4 * QueueLimit;
-
         readonly MessageBuffer unfinished = new MessageBuffer(); // the start of a message whose rest has not come
         MessageBuffer inbox = new MessageBuffer();               // whole messages, for Poll
-        int readLimit;
+        volatile int readLimit = 1 << 20;
+        bool readLimitIsFixed; // the game has set it, so the server's Welcome does not raise it
         bool sentFingerprint;
+
+        public int ReadLimit => readLimit;
+
+        // IsFull asks the transport to stop reading. A browser's WebSocket cannot, so past this limit the
+        // connection ends. It has room for a few of the largest messages, but no more than an array can hold.
+        long InboxLimit => Math.Min(4L * Math.Max(QueueLimit, readLimit), 1 << 30);
 
         public bool IsFull
         {
@@ -1212,6 +1242,12 @@ namespace Wire.Runtime
             {
                 lock (gate) return end == null && inbox.Length >= QueueLimit;
             }
+        }
+
+        public void FixReadLimit(int limit)
+        {
+            readLimit = limit;
+            readLimitIsFixed = true;
         }
 
         /// <summary>
@@ -1223,7 +1259,9 @@ namespace Wire.Runtime
             lock (gate)
             {
                 messages.Length = 0;
-                (messages, inbox, wasWelcomed) = (inbox, messages, welcomed);
+                (messages, inbox) = (inbox, messages);
+                wasWelcomed = welcomed;
+                gameKnowsEnd = end != null && !ClosedByGame;
                 return end;
             }
         }
@@ -1233,7 +1271,11 @@ namespace Wire.Runtime
             lock (gate)
             {
                 if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
-                if (end != null || bytes.IsEmpty) return;
+
+                // After the game has closed, only a Goodbye matters: it means that the server drops what it has not read.
+                bool awaitsGoodbye = ClosedByGame && failedToDeliver == null;
+                if (bytes.IsEmpty || (end != null && !awaitsGoodbye)) return;
+                if (awaitsGoodbye) inbox.Length = 0;
                 heardSinceCheck = true;
                 if (inbox.Length >= InboxLimit)
                 {
@@ -1313,6 +1355,7 @@ namespace Wire.Runtime
         {
             string hint = welcomed ? "" : "; is the server speaking TLS or HTTP?";
             if (size < 0) return new WireException(Cause.Malformed, "header", 2, "the size " + size + " is negative" + hint);
+            if (welcomed) hint = "; the limit is Client.MaxReadSize or, if that is not set, the server's Config.MaxSendSize";
             return ClientException.Local(Reason.TooLarge, "a message of " + size + " bytes is over the limit of " + readLimit + hint);
         }
 
@@ -1370,8 +1413,15 @@ namespace Wire.Runtime
             {
                 throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
             }
-            (sendLimit, intervalMillis, patience) = (welcome.SizeLimit, welcome.IntervalMillis, welcome.Patience);
-            (welcomed, heardSinceCheck, silentChecks, nextCheck) = (true, false, 0, Clock() + intervalMillis);
+            welcomed = true;
+            sendLimit = welcome.SizeLimit;
+            if (!readLimitIsFixed) readLimit = (int)Math.Clamp(welcome.SendLimit, readLimit, (long)int.MaxValue);
+
+            intervalMillis = welcome.IntervalMillis;
+            patience = welcome.Patience;
+            heardSinceCheck = false;
+            silentChecks = 0;
+            nextCheck = Clock() + intervalMillis;
         }
 
         static WireException OutOfTurn(Span<byte> message) =>
@@ -1421,21 +1471,45 @@ namespace Wire.Runtime
 
         long roundTripMicros, skipped;
 
+        // Sending never waits, so the game may not know that its last messages were lost.
+        bool gameHasSent;
+        bool gameKnowsEnd;                // Poll has taken an end that the game did not ask for
+        ClientException? failedToDeliver; // what went wrong after the game had closed
+
         public Link(ProtocolInfo protocol) => this.protocol = protocol;
 
         public TimeSpan RoundTripTime => TimeSpan.FromTicks(Interlocked.Read(ref roundTripMicros) * 10);
 
         public long Skipped => Interlocked.Read(ref skipped);
 
+        /// <summary>
+        /// Why the game's last messages may not have arrived, or null if they did or Poll has reported
+        /// the end. It is final once the transport has closed.
+        /// </summary>
+        public ClientException? UnreportedLoss
+        {
+            get
+            {
+                lock (gate)
+                {
+                    if (!gameHasSent || gameKnowsEnd) return null;
+                    return ClosedByGame ? failedToDeliver : end;
+                }
+            }
+        }
+
+        bool ClosedByGame => end?.Reason == Reason.Closed;
+
         public void CountSkipped() => Interlocked.Increment(ref skipped);
 
         /// <summary>Opens the transport, unless the link has ended already.</summary>
-        public void Start(ITransport carrier, int maxReadSize)
+        public void Start(ITransport carrier)
         {
             lock (gate)
             {
                 if (end != null) return;
-                (transport, readLimit, nextCheck) = (carrier, maxReadSize, Clock() + intervalMillis);
+                transport = carrier;
+                nextCheck = Clock() + intervalMillis;
                 try
                 {
                     carrier.Open(this);
@@ -1528,14 +1602,22 @@ namespace Wire.Runtime
             }
         }
 
-        public void Ended(Exception? error) =>
-            End(ClientException.Local(Reason.Lost, error?.Message ?? "the server closed the connection without a reason", error));
+        public void Ended(Exception? error)
+        {
+            lock (gate)
+            {
+                // A server closes in order once it has read all that came before our own close.
+                if (error == null && ClosedByGame) return;
+                End(ClientException.Lost(error));
+            }
+        }
 
         /// <summary>Closes the transport. Only the first cause counts, and it is returned.</summary>
         public ClientException End(ClientException cause)
         {
             lock (gate)
             {
+                if (ClosedByGame && cause.Reason != Reason.Closed) failedToDeliver ??= cause;
                 if (end != null) return end;
                 end = cause;
                 try
@@ -1573,6 +1655,7 @@ namespace Wire.Runtime
         {
             int size = outgoing.Length - MessageBuffer.HeaderSize;
             if (size > sendLimit) throw new WireException(Cause.TooLarge, message.GetType().Name, 0, size + " bytes are over the server's limit of " + sendLimit);
+            gameHasSent = true;
             SendOutgoing();
         }
 
@@ -4353,10 +4436,12 @@ namespace Wire.Runtime
 namespace Wire
 {
     using System;
+    using System.Diagnostics;
     using System.IO;
     using System.Net;
     using System.Net.Security;
     using System.Net.Sockets;
+    using System.Security.Authentication;
     using System.Threading;
     using System.Threading.Tasks;
     using Wire.Runtime;
@@ -4368,13 +4453,18 @@ namespace Wire
     public sealed class TcpTransport : ITransport
     {
         const int ReadSize = 64 << 10;
-        const int FlushMillis = 10_000, AttemptMillis = 2_500, PauseMillis = 5;
+        const int AttemptMillis = 2_500, PauseMillis = 5;
+
+        // A server reads each player at a limited rate, so a full queue and the systems' buffers can take it
+        // a minute. Closing the socket sooner would turn its next Ping into a reset, which destroys the
+        // rest. So a flush goes on while the server shows signs of life, up to a limit. Tests shorten these.
+        internal int SilenceMillis = 10_000, LongestFlushMillis = 120_000;
 
         readonly string host;
         readonly int port;
         readonly bool tls;
         readonly RemoteCertificateValidationCallback? checkCertificate;
-        readonly TaskCompletionSource<bool> completion = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+        readonly TaskCompletionSource<bool> socketClosed = new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
 
         // Closing the socket is the only way to interrupt a blocked thread. Cancelling this does that.
         readonly CancellationTokenSource abort = new CancellationTokenSource();
@@ -4383,6 +4473,10 @@ namespace Wire
         MessageBuffer queue = new MessageBuffer();
         bool opened, everSent, closing, writerIsWaiting, writerIsDone;
         long queued; // also counts what the writer has taken and not yet written
+
+        Link? owner;                  // it knows whether the last messages arrived
+        volatile Stopwatch? flushing; // it runs from a Close that has something to deliver
+        volatile bool wroteAll;
 
         /// <summary>
         /// With tls, the server's certificate must be one that the system trusts for host. Pass
@@ -4398,10 +4492,15 @@ namespace Wire
 
         /// <summary>
         /// Completes, without Poll, once the connection has ended and its socket is closed. A program that
-        /// exits right after Client.Dispose waits for this, so that its last messages leave. That takes
-        /// 10 seconds at most. It never completes if ConnectAsync has not taken the transport.
+        /// exits right after Client.Dispose waits for this, so that its last messages arrive. It fails with a
+        /// <see cref="ClientException"/> if they may not have, unless Poll has reported the end of the
+        /// connection already. It never completes if ConnectAsync has not taken the transport.
         /// </summary>
-        public Task Completion => completion.Task;
+        /// <remarks>
+        /// It usually takes one round trip. It gives up on a server that is silent for 10 seconds, and on one
+        /// that has not read everything after two minutes.
+        /// </remarks>
+        public Task Completion => ConfirmDelivery();
 
         long ITransport.Queued => Volatile.Read(ref queued);
 
@@ -4411,6 +4510,7 @@ namespace Wire
             {
                 if (opened) throw new InvalidOperationException("a TcpTransport connects only once; make a new one");
                 opened = true;
+                owner = link as Link;
             }
             StartThread("gamewire writer", () => Run(link));
         }
@@ -4440,8 +4540,23 @@ namespace Wire
 
                 // Closing a socket can block, so a timer's thread does it. If nothing was ever
                 // sent the transport is still connecting, and has nothing to flush.
-                abort.CancelAfter(flush && everSent ? FlushMillis : 0);
+                if (flush && everSent) flushing = Stopwatch.StartNew();
+                abort.CancelAfter(flushing != null ? SilenceMillis : 0);
             }
+        }
+
+        async Task ConfirmDelivery()
+        {
+            await socketClosed.Task.ConfigureAwait(false);
+            if (owner?.UnreportedLoss is ClientException loss) throw loss.Copy();
+        }
+
+        // Gives a flush more time, since the server has just sent or taken some bytes.
+        void NoteProgress()
+        {
+            if (flushing == null) return;
+            long left = LongestFlushMillis - flushing.ElapsedMilliseconds;
+            abort.CancelAfter((int)Math.Clamp(left, 0, SilenceMillis));
         }
 
         static Thread StartThread(string name, ThreadStart run)
@@ -4479,7 +4594,7 @@ namespace Wire
             }
             finally
             {
-                completion.SetResult(true);
+                socketClosed.SetResult(true);
             }
         }
 
@@ -4520,6 +4635,15 @@ namespace Wire
                 secure.AuthenticateAsClient(host);
                 return secure;
             }
+            catch (AuthenticationException error) when (error.GetBaseException().Message.Contains("CERTIFICATE_VERIFY_FAILED"))
+            {
+                // That code is all that Mono says about a certificate, and only in an inner exception.
+                secure.Dispose();
+                string cause = checkCertificate != null
+                    ? "checkCertificate refused the server's certificate"
+                    : "the server's certificate is not from an issuer that this system trusts, has expired, or is not for " + host;
+                throw new AuthenticationException(cause);
+            }
             catch (Exception)
             {
                 secure.Dispose();
@@ -4529,20 +4653,30 @@ namespace Wire
 
         void ReadAll(Stream stream, ITransportLink link)
         {
+            Exception? failure = null;
             try
             {
                 byte[] buffer = new byte[ReadSize];
                 for (int count; (count = stream.Read(buffer, 0, buffer.Length)) > 0;)
                 {
+                    NoteProgress();
                     link.Receive(new ReadOnlySpan<byte>(buffer, 0, count));
                     while (link.IsFull) Thread.Sleep(PauseMillis);
                 }
-                link.Ended(null);
             }
             catch (Exception error)
             {
-                link.Ended(error);
+                failure = error;
             }
+            link.Ended(flushing == null ? failure : FailureToFlush(failure));
+        }
+
+        // Returns null if the server closed in order after our last byte, which shows that it has read them all.
+        Exception? FailureToFlush(Exception? readFailure)
+        {
+            if (abort.IsCancellationRequested) return new TimeoutException("the server did not confirm in time that it has read the last messages");
+            if (readFailure == null && !wroteAll) return new IOException("the server closed the connection before the last messages were sent");
+            return readFailure;
         }
 
         void WriteAll(Socket socket, Stream stream, ITransportLink link)
@@ -4552,7 +4686,9 @@ namespace Wire
                 for (var batch = new MessageBuffer(); TakeQueue(ref batch, link.KeepAlive());)
                 {
                     if (batch.Length > 0) stream.Write(batch.Array, 0, batch.Length);
+                    NoteProgress();
                 }
+                wroteAll = true;
                 socket.Shutdown(SocketShutdown.Send);
             }
             catch (Exception)
@@ -4560,7 +4696,11 @@ namespace Wire
                 // The reader will meet the same failure and report it. Before that it may read the
                 // server's Goodbye, which tells the player more than this error does.
             }
-            lock (gate) (writerIsDone, queued) = (true, 0);
+            lock (gate)
+            {
+                writerIsDone = true;
+                queued = 0;
+            }
         }
 
         // Swaps a batch that has been written for the queue, after waiting that long at most for
@@ -4625,7 +4765,7 @@ namespace Wire
     {
         /// <summary>
         /// Whether 4 MiB are waiting for Client.Poll, so that the transport should stop reading.
-        /// If it cannot, the connection ends at 16 MiB.
+        /// If it cannot, the connection ends at 16 MiB, or at four times Client.MaxReadSize if that is more.
         /// </summary>
         bool IsFull { get; }
 

@@ -2,6 +2,9 @@
 
 import * as $ from "./gamewire.js";
 
+/** What a Client knows this file's types by. */
+const owner$ = {};
+
 /** EnterRoom takes a seat in a room. */
 export interface EnterRoom {
   RoomID: bigint;
@@ -57,34 +60,34 @@ export interface RoomList {
 }
 
 /** EnterRoom takes a seat in a room. */
-export const EnterRoom: $.Call<EnterRoom, Entered> = /* @__PURE__ */ $.call(1, 2, /* @__PURE__ */ $.codec("EnterRoom", readContent$EnterRoom, writeContent$EnterRoom), () => Entered);
+export const EnterRoom: $.Call<EnterRoom, Entered> = /* @__PURE__ */ $.call(1, 2, /* @__PURE__ */ $.codec(owner$, "EnterRoom", readContent$EnterRoom, writeContent$EnterRoom), () => Entered);
 
 /** Entered tells a player that it has a seat. It follows the RoomInfo that shows this. */
-export const Entered: $.Codec<Entered> = /* @__PURE__ */ $.codec("Entered", read$Entered, write$Entered);
+export const Entered: $.Codec<Entered> = /* @__PURE__ */ $.codec(owner$, "Entered", read$Entered, write$Entered);
 
 /** LeaveRoom gives up the sender's seat. */
-export const LeaveRoom: $.Call<LeaveRoom, Left> = /* @__PURE__ */ $.call(1, 3, /* @__PURE__ */ $.codec("LeaveRoom", read$LeaveRoom, write$LeaveRoom), () => Left);
+export const LeaveRoom: $.Call<LeaveRoom, Left> = /* @__PURE__ */ $.call(1, 3, /* @__PURE__ */ $.codec(owner$, "LeaveRoom", read$LeaveRoom, write$LeaveRoom), () => Left);
 
 /** Left answers LeaveRoom. */
-export const Left: $.Codec<Left> = /* @__PURE__ */ $.codec("Left", read$Left, write$Left);
+export const Left: $.Codec<Left> = /* @__PURE__ */ $.codec(owner$, "Left", read$Left, write$Left);
 
 /** ListRooms asks which rooms there are. */
-export const ListRooms: $.Call<ListRooms, RoomList> = /* @__PURE__ */ $.call(1, 4, /* @__PURE__ */ $.codec("ListRooms", read$ListRooms, write$ListRooms), () => RoomList);
+export const ListRooms: $.Call<ListRooms, RoomList> = /* @__PURE__ */ $.call(1, 4, /* @__PURE__ */ $.codec(owner$, "ListRooms", read$ListRooms, write$ListRooms), () => RoomList);
 
 /** Matched goes to all members of a full room, which then closes. */
-export const Matched: $.Message<Matched> = /* @__PURE__ */ $.message(3, 3, /* @__PURE__ */ $.codec("Matched", read$Matched, write$Matched));
+export const Matched: $.Message<Matched> = /* @__PURE__ */ $.message(3, 3, /* @__PURE__ */ $.codec(owner$, "Matched", read$Matched, write$Matched));
 
 /** OpenRoom opens a room, and seats its sender as the owner. */
-export const OpenRoom: $.Call<OpenRoom, Entered> = /* @__PURE__ */ $.call(1, 1, /* @__PURE__ */ $.codec("OpenRoom", readContent$OpenRoom, writeContent$OpenRoom), () => Entered);
+export const OpenRoom: $.Call<OpenRoom, Entered> = /* @__PURE__ */ $.call(1, 1, /* @__PURE__ */ $.codec(owner$, "OpenRoom", readContent$OpenRoom, writeContent$OpenRoom), () => Entered);
 
 /**
  * RoomInfo is all that players are told of a room. Its members get one whenever a
  * player comes or goes.
  */
-export const RoomInfo: $.Message<RoomInfo> = /* @__PURE__ */ $.message(3, 2, /* @__PURE__ */ $.codec("RoomInfo", read$RoomInfo, write$RoomInfo));
+export const RoomInfo: $.Message<RoomInfo> = /* @__PURE__ */ $.message(3, 2, /* @__PURE__ */ $.codec(owner$, "RoomInfo", read$RoomInfo, write$RoomInfo));
 
 /** RoomList holds the rooms that wait for players, oldest first. */
-export const RoomList: $.Codec<RoomList> = /* @__PURE__ */ $.codec("RoomList", read$RoomList, write$RoomList);
+export const RoomList: $.Codec<RoomList> = /* @__PURE__ */ $.codec(owner$, "RoomList", read$RoomList, write$RoomList);
 
 /** This version of the protocol, for a Client. */
 export const protocol: $.Protocol = {
@@ -98,6 +101,7 @@ export const protocol: $.Protocol = {
   },
   fingerprint: "0101a34e779a000120bec29201010001c2c3be9000016f29096f01040201c2c3be9002030380040101c5eb8d2c000120bec292020100030501c2c3be900180040601f410fee70001a984f1b30300040207828080801008014832db2d0001f291d732000120bec2920001c2c3be900180040c01903877920001a984f1b303000d020d82808080100e01db33db2e0001e33a7ca00001a2c0626a00015bd4da120001ac7cc9e100018fef8ddb00011d82885c000120bec29205011203130514071509160126ef9b130100170120bec29201011801c2c3be9001800419017658e52e0001a984f1b303000d021a82808080101b014bc7e2b70001177ba7510001fb1ada3c0100170120bec29201011f01c2c3be900180042001e408f22401002101c63bbb890001b7fbd39a000120bec292020113031401583fd00a01040201c2c3be90030303052680042501a984f1b3030027020782808080100801b530db2c0001d6d792c60001c2c3be900180041701e408f22401002b01593dbb8a000142acf0dc0001b50528fb1882042884040986040f88041c840c2c860c22e4c7bcad260aaeecbb9a2a1deeee9fad3323c6ebe1873410acdf96e9382984b185cf3b2d82848080402a84848080400b86848080401188848080401e848c8080402e868c80804024e4c7bcad660aaeecbb9a6a1deeee9fad7323c6ebe1877410acdf96e9782984b185cf7b2d",
   digest: "de3101a8769318ce7c65ba72204c7fb3",
+  owner: owner$,
 };
 
 const area$0: $.Area = {
