@@ -90,13 +90,7 @@ func (vs *visitors) admit(conn net.Conn) (wait time.Duration) {
 
 // countAgainstNetwork learns where conn is from, and keeps that network within its limit.
 func (vs *visitors) countAgainstNetwork(conn net.Conn) {
-	address := conn.RemoteAddr()
-	if address == nil {
-		return
-	}
-	remote, _ := netip.ParseAddrPort(address.String()) // an address of another kind is exempt
-	network := hosts.Network(remote.Addr())
-
+	network := hosts.Of(conn.RemoteAddr())
 	vs.mu.Lock()
 	defer vs.mu.Unlock()
 	newcomer := vs.find(conn)
