@@ -74,7 +74,7 @@ func (c *Conn) deliver(cause error) error {
 	timeout := c.out.close(cause)
 	c.in.stopped.store(cause)
 	c.in.closed.Store(true)
-	if c.out.total() == 0 {
+	if c.out.Total() == 0 {
 		return nil
 	}
 	if err := c.out.failed(); err != nil {

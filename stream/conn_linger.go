@@ -208,7 +208,7 @@ func (l *lingering) decideByPeer(expired bool) (done bool, err error) {
 // was queued. If the peer closed earlier, that says nothing about the message.
 func (l *lingering) peerClosedLast() bool {
 	sent := l.c.in.sentAtEOF.Load()
-	return sent != nil && *sent == l.c.out.total()
+	return sent != nil && *sent == l.c.out.Total()
 }
 
 var errUnacknowledged = fmt.Errorf("%w: closed before it acknowledged the last bytes", ErrSlowPeer)

@@ -182,7 +182,7 @@ func (c *Conn) explainEOF() error {
 	} else if !status.Known {
 		wait = settleTime
 	}
-	sent := c.out.total()
+	sent := c.out.Total()
 	// EPIPE is not a reset: a write gets it when the peer had already closed cleanly.
 	if err := c.out.awaitWrite(wait); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
 		return err

@@ -78,7 +78,7 @@ func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sen
 	defer q.unlockAfterAdd()
 	for ; ctx.Err() == nil; q.wait(ctx) {
 		half := q.limits.maxQueue / 2
-		if q.backlog.len == 0 || size <= half-q.backlog.len || q.refusal != nil || q.limits.tooLarge(m, mode, q.backlog.accepted) != nil {
+		if q.backlog.len == 0 || size <= half-q.backlog.len || q.refusal != nil || q.limits.tooLarge(m, mode, q.Total()) != nil {
 			err := q.add(m, mode)
 			if err == nil && size > half {
 				q.backlog.exempt = max(q.backlog.len-half, 0)
@@ -107,7 +107,7 @@ func (q *sendQueue) add(m message.Message, mode sendMode) error {
 // reason is lack of room, it also fails the connection, since the peer must not get
 // later messages after missing this one.
 func (q *sendQueue) refuse(m message.Message, mode sendMode) error {
-	if err := q.limits.tooLarge(m, mode, q.backlog.accepted); err != nil {
+	if err := q.limits.tooLarge(m, mode, q.Total()); err != nil {
 		return err
 	}
 	if q.refusal == nil {
@@ -184,12 +184,8 @@ func (q *sendQueue) failLocked(cause error) {
 	q.owner.sendFailed(cause)
 }
 
-// total returns how many bytes were ever queued.
-func (q *sendQueue) total() int64 {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.backlog.accepted
-}
+// Total returns how many bytes were ever queued.
+func (q *sendQueue) Total() int64 { return q.backlog.accepted.Load() }
 
 // Activity implements [pace.Queue].
 func (q *sendQueue) Activity() *pace.Activity { return &q.owner.in.readActivity }

@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"sync/atomic"
+
 	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
@@ -12,7 +14,7 @@ type backlog struct {
 	inPlace  inPlace
 	len      int             // bytes in chunks or in the write in progress
 	exempt   int             // how many of them do not count against maxQueue; see sendWaiting
-	accepted int64           // bytes ever queued
+	accepted atomic.Int64    // bytes ever queued; it may be read without the queue's lock
 	account  *ledger.Account // nil unless Serve made the Conn
 }
 
@@ -20,7 +22,7 @@ type backlog struct {
 func (b *backlog) add(m message.Message, mode sendMode) {
 	size := mode.size(m)
 	b.len += size
-	b.accepted += int64(size)
+	b.accepted.Add(int64(size))
 	if mode&encoded != 0 {
 		b.chunks.add(m.Content, b.len)
 	} else if room := b.chunks.extend(size); room != nil {
@@ -43,7 +45,7 @@ func (b *backlog) next(finished pool.Buffer) pool.Buffer {
 }
 
 // written returns how many bytes were ever written.
-func (b *backlog) written() int64 { return b.accepted - int64(b.len) }
+func (b *backlog) written() int64 { return b.accepted.Load() - int64(b.len) }
 
 // wrote records that n bytes have been written.
 func (b *backlog) wrote(n int) {

@@ -50,6 +50,8 @@ type Output struct {
 type Queue interface {
 	Activity() *Activity
 	Output() Output
+	// Total returns how many bytes were ever queued. Unlike Output, it takes no lock.
+	Total() int64
 	// Account returns the Conn's share of its server's memory.
 	Account() *ledger.Account
 }

@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"math"
 	"net"
+	"net/netip"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/hosts"
 	"github.com/gamewire/gamewire/stream"
 )
 
@@ -20,8 +22,9 @@ import (
 // game logic: sends to it go nowhere, and its methods do no harm.
 type Conn struct {
 	link
-	host  *host
-	epoch time.Time // a Ping's stamp counts from here
+	host    *host
+	network netip.Prefix // that its address counts against, or the zero Prefix if it is exempt
+	epoch   time.Time    // a Ping's stamp counts from here
 
 	// expelled means that the server has chosen to end the connection, so messages that
 	// are still buffered must not be handled. After any other end they are.
@@ -39,6 +42,7 @@ func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
 	c.conn = conn
 	c.protocol = h.protocol
 	c.host = h
+	c.network = hosts.Of(conn.NetConn().RemoteAddr())
 	c.epoch = time.Now()
 	c.ctx, c.cancel = context.WithCancelCause(values)
 	c.mu.Lock()
@@ -155,8 +159,14 @@ func (c *Conn) recoverPanic() {
 // log writes a line about this player. Whatever may quote the player goes in an
 // attribute's string value, which slog's handlers escape.
 func (c *Conn) log(level slog.Level, text string, args ...any) {
-	remote := slog.String("remote", fmt.Sprint(c.NetConn().RemoteAddr()))
-	c.host.logger.Log(c.ctx, level, text, append([]any{remote}, args...)...)
+	c.host.logger.Log(c.ctx, level, text, append([]any{"remote", remoteOf{c}}, args...)...)
+}
+
+// remoteOf formats a player's address only if the line is not left out.
+type remoteOf struct{ c *Conn }
+
+func (r remoteOf) LogValue() slog.Value {
+	return slog.StringValue(fmt.Sprint(r.c.NetConn().RemoteAddr()))
 }
 
 // welcome completes the handshake, unless the connection has ended meanwhile.

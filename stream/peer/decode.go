@@ -2,7 +2,6 @@ package peer
 
 import (
 	"errors"
-	"sync"
 
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/message"
@@ -33,6 +32,10 @@ const (
 	freeFactor  = 4   // memory up to this many times a message's bytes is not counted
 	freeMemory  = 256 // nor is this much more
 	denseFactor = 32
+
+	// maxWaitingToInflate bounds the players who wait for tierInflating. The last of them may
+	// wait for half a minute, and more would only pile up.
+	maxWaitingToInflate = 512
 )
 
 // errMustWait means that a message was not handled, and must be tried again later.
@@ -51,42 +54,12 @@ func decodeFromServer[T decodable[T]](content []byte) (T, error) {
 	return v, err
 }
 
-// rations are a server's limits on decoded memory.
-type rations struct {
-	unlimited bool
-	rates     [tierInflating + 1]rate
-
-	mu     sync.Mutex
-	shared [tierInflating + 1]bucket // tierOwn's is not used
-}
-
-// init derives the rations from Config.ReadRate. Lowering that does not lower them, or a
-// player could be in debt for minutes.
-func (r *rations) init(readRate int) {
-	r.unlimited = readRate < 0
-	unit := int64(max(limit(readRate, 0), 256<<10))
-	r.rates = [...]rate{
-		tierOwn:       {perSecond: 4 * unit, burst: unit / 4},
-		tierDense:     {perSecond: 512 * unit, burst: 64 * unit},
-		tierInflating: {perSecond: 256 * unit, burst: 32 * unit},
+// sharedBy returns the shared ration of a tier other than tierOwn.
+func (r *rations) sharedBy(t tier) *sharedBucket {
+	if t == tierDense {
+		return &r.dense
 	}
-}
-
-// reserve takes memory from a tier's shared ration, unless that is used up.
-func (r *rations) reserve(t tier, memory int64) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.shared[t].left(r.rates[t]) <= 0 {
-		return false
-	}
-	r.shared[t].spend(memory)
-	return true
-}
-
-func (r *rations) refund(t tier, memory int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.shared[t].spend(-memory)
+	return &r.inflating
 }
 
 // decoder rations one player's decoded memory. Only the goroutine that runs the player's
@@ -96,6 +69,7 @@ type decoder struct {
 	// These are about the next message, if it has had to wait.
 	tier        tier // that it has got to
 	hadAllOfOwn bool // it was tried with the whole of the player's own ration
+	inLine      bool // it counts among rations.waitingToInflate
 }
 
 // decodeFromPlayer returns a value and the memory that it takes, or [errMustWait]. After
@@ -114,7 +88,7 @@ func decodeFromPlayer[T decodable[T]](d *decoder, r *rations, content []byte) (v
 		v, memory, err = v.WireDecodeWithin(content, allowed)
 		counted := max(memory-free, 0)
 		if d.tier != tierOwn {
-			r.refund(d.tier, allowed-counted)
+			r.sharedBy(d.tier).spend(counted - allowed) // all of allowed was reserved
 		}
 		// A try that fails takes less than the next, so the player pays only for the last.
 		if err == nil || d.tier == tierInflating || !errors.Is(err, message.ErrTooLarge) {
@@ -122,6 +96,7 @@ func decodeFromPlayer[T decodable[T]](d *decoder, r *rations, content []byte) (v
 				d.own.spend(counted)
 			}
 			d.tier = tierOwn
+			d.leaveLine(r)
 			return v, memory, err
 		}
 	}
@@ -130,7 +105,7 @@ func decodeFromPlayer[T decodable[T]](d *decoder, r *rations, content []byte) (v
 // reserve returns how much memory the next try at a message of that size may take, or
 // reports that the message must wait.
 func (d *decoder) reserve(r *rations, size int64) (allowed int64, ok bool) {
-	own := r.rates[tierOwn]
+	own := r.ownMemory
 	left := d.own.left(own)
 	if d.tier != tierOwn && !d.hadAllOfOwn && left == own.burst {
 		d.tier = tierOwn // it has refilled while a shared ration was used up
@@ -143,5 +118,21 @@ func (d *decoder) reserve(r *rations, size int64) (allowed int64, ok bool) {
 	case tierDense:
 		allowed = min(allowed, denseFactor*size+freeMemory)
 	}
-	return allowed, r.reserve(d.tier, allowed)
+	return allowed, r.sharedBy(d.tier).reserve(allowed)
+}
+
+// mayWait reports whether there is room for the next message to wait.
+func (d *decoder) mayWait(r *rations) bool {
+	if d.tier != tierInflating || d.inLine {
+		return true
+	}
+	d.inLine = true
+	return r.waitingToInflate.Add(1) <= maxWaitingToInflate
+}
+
+func (d *decoder) leaveLine(r *rations) {
+	if d.inLine {
+		d.inLine = false
+		r.waitingToInflate.Add(-1)
+	}
 }

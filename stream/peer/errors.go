@@ -32,6 +32,9 @@ var (
 	errClosed       = fmt.Errorf("peer: %w", net.ErrClosed)
 )
 
+// busyText is what a player is told when others have used up what all share.
+const busyText = "the server is busy"
+
 // Refusal is an error whose text is meant for the player. A handler returns one,
 // wrapped or not, to say why it will not do something. The text of any other error
 // stays on the server, since it may hold secrets.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/fingerprint"
-	"github.com/gamewire/gamewire/internal/hosts"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -79,9 +78,8 @@ func (c *Conn) checkVersion() error {
 // claimed is the digest that the client said it has.
 func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 	versions := c.host.versions
-	network := hosts.Of(c.NetConn().RemoteAddr())
 	var pause backoff
-	for !versions.mayCompare(network, len(m.Content)) {
+	for !versions.mayCompare(c.network, len(m.Content)) {
 		pause.sleep()
 		if versions.isCompatible(claimed) {
 			return nil // another player of the same release has passed meanwhile

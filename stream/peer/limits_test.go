@@ -423,3 +423,56 @@ func TestTheGracePeriodCoversAnUnansweredCall(t *testing.T) {
 		}
 	}
 }
+
+// A socket's buffers take megabytes, so a player who reads nothing seems to read at first.
+func TestLargeAnswersCannotFillATick(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
+		s.admitCrowds()
+		var answered atomic.Int64
+		large := replyWith(20_000)
+		HandleCall(s.Server, func(c *Conn, echo v1.Echo) (v1.Echoed, error) {
+			if echo.Text == "small" {
+				return v1.Echoed{}, nil
+			}
+			answered.Add(20_000)
+			return large(c, echo)
+		})
+		s.runInMode(ticks)
+		client := s.client()
+		wire := helloAndCalls(100)
+		for range 256 {
+			s.sendAndIgnore(loopback, wire)
+		}
+		for range 10 {
+			start := time.Now()
+			_, err := Call(t.Context(), client, v1.Echo{Text: "small"})
+			wiretest.NoError(t, err)
+			atMost(t, "an honest call's time", time.Since(start), 50*time.Millisecond)
+			time.Sleep(50*time.Millisecond - time.Since(start))
+			atMost(t, "bytes of answers in a tick", answered.Swap(0), 32<<20)
+		}
+	})
+}
+
+// A reader that waits does not see its connection close, so such players would pile up.
+func TestFewPlayersMayWaitToInflate(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
+		s.admitCrowds()
+		Handle(s.Server, func(*Conn, balloon) error { return nil })
+		s.runInMode(ticks)
+		wire := append(wireOf(v1Hello), balloons(1, 8, 4_000_000)...)
+		for range 700 {
+			s.sendAndIgnore(loopback, wire)
+		}
+		time.Sleep(500 * time.Millisecond)
+		atMost(t, "players", len(s.Conns()), 512+20) // the rest have had their turn
+		mentions(t, s.log.String(), "Config.ReadRate")
+
+		time.Sleep(50 * time.Second)
+		client := s.client()
+		wiretest.NoError(t, client.conn.SendEncoded(balloons(2, 8, 4_000_000)))
+		time.Sleep(time.Second)
+		wiretest.NoError(t, client.Context().Err())
+		wiretest.Equal(t, 0, s.rations.waitingToInflate.Load())
+	})
+}

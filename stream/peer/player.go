@@ -25,6 +25,7 @@ type player[P any] struct {
 	value   P
 	joined  bool
 	decoder decoder
+	answers bucket
 	gate    outputGate
 	goneAt  time.Duration // the connection's age when a waiting message first found it ended
 }
@@ -155,6 +156,7 @@ func (p *player[P]) runJoin() {
 func (p *player[P]) runLeave() {
 	defer p.recoverPanic()
 	p.host.forget(&p.Conn)
+	p.decoder.leaveLine(&p.server.rations)
 	if p.joined && p.server.leave != nil {
 		p.server.leave(p.value, context.Cause(p.ctx))
 	}

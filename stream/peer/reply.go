@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
-
-	"github.com/gamewire/gamewire/internal/hosts"
 )
 
 // Reply is the means to answer one call. Any goroutine may use it, and only the
@@ -75,7 +73,7 @@ func (r *Reply[R]) finish() bool {
 // newReply returns the Reply for a call whose request takes that much memory. If there is
 // no place for the call, it fails the call and returns nil.
 func newReply[R Response[R]](c *Conn, id uint32, name string, memory int64) *Reply[R] {
-	p := &place{network: hosts.Of(c.NetConn().RemoteAddr()), memory: callMemory + memory}
+	p := &place{network: c.network, memory: callMemory + memory}
 	ctx, ok := c.beginCall(id, name, p)
 	if !ok {
 		return nil
@@ -110,7 +108,7 @@ func (c *Conn) beginCall(id uint32, name string, p *place) (ctx context.Context,
 	}
 	if !c.host.places.take(p, c.standing(p)) {
 		c.log(slog.LevelWarn, "peer: refusing calls over the limit for an address or the server, which follows MaxCalls", "handler", name)
-		c.sendControl(control{flag: flagFailure, id: id, reason: reasonBusy, text: "the server is busy"})
+		c.sendControl(control{flag: flagFailure, id: id, reason: reasonBusy, text: busyText})
 		return nil, false
 	}
 	c.unsent.Add(1)

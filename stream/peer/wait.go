@@ -13,7 +13,7 @@ import (
 )
 
 // A player's next message waits while the player is not reading its output, or while there
-// is no ration to decode it with. It is simply tried again: after a pause under
+// is no ration to decode or answer it with. It is simply tried again: after a pause under
 // Server.Serve, and at each Drain under Server.Start.
 
 const (
@@ -54,10 +54,32 @@ func (p *player[P]) tryHandle(m message.Message) bool {
 	if p.expelled.Load() {
 		return true
 	}
-	if p.outputAllows() && p.server.messages.Dispatch(p, m) != errMustWait { // handlers deal with other errors
+	if p.outputAllows() && p.dispatch(m) {
 		return true
 	}
 	return p.givesUp()
+}
+
+// dispatch runs m's handler and charges for what that sends back. It reports false if there
+// is no ration for m.
+//
+// A socket's buffers take megabytes before the outputGate sees any, and hundreds of players
+// could have theirs filled in one tick. So answers are rationed as well.
+func (p *player[P]) dispatch(m message.Message) bool {
+	rations := &p.server.rations
+	onOwn := rations.unlimited || p.answers.hasSome(rations.ownAnswers)
+	if !onOwn && !rations.answers.reserve(0) {
+		return false
+	}
+	queue := pace.Of(p.conn)
+	before := queue.Total()
+	err := p.server.messages.Dispatch(p, m)
+	if sent := queue.Total() - before; onOwn {
+		p.answers.spend(sent)
+	} else {
+		rations.answers.spend(sent)
+	}
+	return err != errMustWait // each handler deals with any other error
 }
 
 func (p *player[P]) outputAllows() bool {
@@ -79,6 +101,10 @@ func (p *player[P]) givesUp() bool {
 		p.expel(failure, reasonNone, "")
 	case p.host.isOverdue():
 		p.expel(stream.ErrShutdown, reasonShutdown, "")
+	case !p.decoder.mayWait(&p.server.rations):
+		p.decoder.leaveLine(&p.server.rations)
+		p.log(slog.LevelWarn, "peer: dropping a player whose message inflates, as too many wait; the ration follows Config.ReadRate")
+		p.expel(remoteError(reasonRefused, busyText), reasonRefused, busyText)
 	case failure == nil && p.open.Load():
 		return false
 	case p.goneAt == 0:
