@@ -23,7 +23,7 @@ func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
 		}
 		return false
 	}
-	forTests := []string{"internal/dev/wiretest", "internal/dev/peers", "internal/dev/conformance"}
+	forTests := []string{"internal/dev/wiretest", "internal/dev/bench", "internal/dev/conformance"}
 	for name, text := range files(t, ".go") {
 		if strings.HasSuffix(name, "_test.go") || within(name, forTests...) || strings.Contains(name, "testdata/") {
 			continue

@@ -2,8 +2,8 @@
 // by hand. Both use the same codecs and the same fake socket. The arguments are receive,
 // receive-batched or send, then a message and a contender.
 
-import { Client, type Message, type Socket } from "../../../dev/peers/generated/gamewire.ts";
-import * as rpg from "../../../dev/peers/generated/rpg.ts";
+import { Client, type Message, type Socket } from "../../../dev/bench/generated/gamewire.ts";
+import * as rpg from "../../../dev/bench/generated/rpg.ts";
 import { type Contender, serve } from "./external.ts";
 import { checksum } from "./rivals.ts";
 

@@ -1,12 +1,12 @@
-// The TypeScript contenders of the peers command. internal/dev/peers/external.go describes
+// The TypeScript contenders of the peers command. internal/dev/bench/external.go describes
 // the lines that pass between the two. The arguments are encode or decode, a message and a
 // library. Each library has a process of its own, since objects with the same fields share
 // a hidden class, through which one library would slow another.
 
-import * as entity from "../../../dev/peers/generated/entity.ts";
-import type { Codec } from "../../../dev/peers/generated/gamewire.ts";
-import * as rpg from "../../../dev/peers/generated/rpg.ts";
-import * as variants from "../../../dev/peers/generated/variants.ts";
+import * as entity from "../../../dev/bench/generated/entity.ts";
+import type { Codec } from "../../../dev/bench/generated/gamewire.ts";
+import * as rpg from "../../../dev/bench/generated/rpg.ts";
+import * as variants from "../../../dev/bench/generated/variants.ts";
 import { type Contender, serve } from "./external.ts";
 import { type Coder, checksum, rivals } from "./rivals.ts";
 

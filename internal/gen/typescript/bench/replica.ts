@@ -4,8 +4,8 @@
 // With the name "bytes", it prints the mean size of Colyseus's patches and ends.
 
 import { text } from "node:stream/consumers";
-import type { Immutable, SnapshotType } from "../../../dev/peers/generated/gamewire.ts";
-import * as traces from "../../../dev/peers/generated/traces.ts";
+import type { Immutable, SnapshotType } from "../../../dev/bench/generated/gamewire.ts";
+import * as traces from "../../../dev/bench/generated/traces.ts";
 import { type Entities, type Fields, type Recording, inSteps, record } from "./colyseus.ts";
 import { type Contender, serve } from "./external.ts";
 
