@@ -29,7 +29,7 @@ jobs:
         with:
           node-version: 20
           cache: npm
-          cache-dependency-path: internal/gen/typescript/package-lock.json
+          cache-dependency-path: internal/clients/typescript/package-lock.json
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -18,7 +18,7 @@ import (
 
 const (
 	// typescriptTools is the npm project that has the rivals, and the contenders' source.
-	typescriptTools = "../../gen/typescript"
+	typescriptTools = "../../clients/typescript"
 	// typescriptBundles is within that project, so that Node finds the rivals from there.
 	typescriptBundles = typescriptTools + "/node_modules/.cache/bench"
 )

@@ -62,7 +62,7 @@ func buildCSharp(t *testing.T, dir, runtime string) []string {
 }
 
 func buildTypeScript(t *testing.T, dir string) []string {
-	tools, err := filepath.Abs(root + "/internal/gen/typescript/node_modules")
+	tools, err := filepath.Abs(root + "/internal/clients/typescript/node_modules")
 	wiretest.NoError(t, err)
 	run(t, dir, "node", tools+"/typescript/bin/tsc", "--noEmit", "--strict", "--skipLibCheck", "--module", "preserve", "--target", "es2022",
 		"--typeRoots", tools+"/@types", "--types", "node", "player.mts")

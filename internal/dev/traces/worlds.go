@@ -2,7 +2,7 @@
 // in every language. Each depends only on its arguments.
 package traces
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts ../peers/generated/traces.ts
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts ../bench/generated/traces.ts
 
 // Crowd is a world of positions.
 //

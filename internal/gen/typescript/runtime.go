@@ -1,11 +1,12 @@
 package typescript
 
 import (
-	"embed"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
+
+	client "github.com/gamewire/gamewire/internal/clients/typescript"
 )
 
 // Generated code imports the runtime as importedFile. Compilers and bundlers take
@@ -16,11 +17,8 @@ const (
 	importedFile = "gamewire.js"
 )
 
-//go:embed runtime/*.ts
-var runtimeSource embed.FS
-
 // exportsFile lists what the joined runtime exports.
-const exportsFile = "runtime/exports.ts"
+const exportsFile = "src/exports.ts"
 
 var (
 	// runtimeImport matches an import of one of the runtime's files by another.
@@ -33,7 +31,7 @@ var (
 
 // readRuntime returns one of the runtime's files, whatever line ends git gave it.
 func readRuntime(name string) string {
-	source, err := runtimeSource.ReadFile(name)
+	source, err := client.Source.ReadFile(name)
 	if err != nil {
 		panic(err) // the runtime imports a file that it does not have
 	}
@@ -55,11 +53,11 @@ func Runtime() map[string][]byte {
 		added[name] = true
 		text := exportKeyword.ReplaceAllString(readRuntime(name), "")
 		for _, imported := range runtimeImport.FindAllStringSubmatch(text, -1) {
-			add(path.Join("runtime", imported[1]))
+			add(path.Join("src", imported[1]))
 		}
 		joined = append(joined, "\n"+runtimeImport.ReplaceAllString(text, "")...)
 	}
-	names, _ := fs.Glob(runtimeSource, "runtime/*.ts") // the pattern is valid
+	names, _ := fs.Glob(client.Source, "src/*.ts") // the pattern is valid
 	for _, name := range names {
 		add(name)
 	}

@@ -1,8 +1,5 @@
 // Package typescript is wiregen's TypeScript back end. It prints a protocol as
-// types and codecs, which call the runtime whose source is in the runtime folder.
-//
-// The folder also holds the npm project with which .ci/typescript checks all of
-// the repository's TypeScript.
+// types and codecs, which call the runtime in internal/clients/typescript.
 package typescript
 
 import (

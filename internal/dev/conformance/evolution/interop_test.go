@@ -40,7 +40,7 @@ func TestInteropCSharp(t *testing.T) {
 }
 
 func TestInteropTypeScript(t *testing.T) {
-	tools, err := filepath.Abs(root + "/internal/gen/typescript")
+	tools, err := filepath.Abs(root + "/internal/clients/typescript")
 	wiretest.NoError(t, err)
 	checkClients(t, func(dir string, v version) string {
 		files := typescript.Runtime()
