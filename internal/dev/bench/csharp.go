@@ -112,7 +112,7 @@ func buildCSharp(runtime string) (string, error) {
 		{"go", "-C", "rpg", "run", wiregen, "-cs", generated[0], "-namespace", "Rpg"},
 		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", generated[1], "-namespace", "Names"},
 		{"go", "-C", "../traces", "run", wiregen, "-cs", generated[2], "-namespace", "Traces"},
-		append([]string{"bash", "../../../.ci/csc", runtime, program, "csharp/*.cs"}, generated...),
+		append([]string{"bash", "../../../.ci/csc", runtime, program, "../../clients/csharp/bench/*.cs"}, generated...),
 	} {
 		if said, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%v, which must run in internal/dev/bench: %w\n%s", args, err, said)

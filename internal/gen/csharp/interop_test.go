@@ -35,7 +35,7 @@ func TestInteropOwnTests(t *testing.T) {
 			wiretest.NoError(t, err)
 			_, err = p.save(loadProtocol(t, "testdata/game"), Options{Path: "Foreign.cs", Namespace: "Foreign"})
 			wiretest.NoError(t, err)
-			p.mustCompile(runtime, "-doc:"+filepath.Join(p.dir, "doc.xml"), "tests/*.cs")
+			p.mustCompile(runtime, "-doc:"+filepath.Join(p.dir, "doc.xml"), "../../clients/csharp/test/Unit/*.cs")
 			tests := exec.Command(filepath.Join(p.dir, "program"))
 			tests.Env = slices.Concat(os.Environ(), p.clientEnvironment(), []string{"TZ=Asia/Tokyo"})
 			if said, err := tests.CombinedOutput(); err != nil {

@@ -32,7 +32,7 @@ func TestInteropCSharp(t *testing.T) {
 					wiretest.NoError(t, os.WriteFile(path, text, 0o666))
 				}
 				program := filepath.Join(dir, "runner")
-				run(t, exec.Command("bash", root+"/.ci/csc", runtime, program, dir+"/*.cs", root+"/internal/gen/csharp/conformance/*.cs"))
+				run(t, exec.Command("bash", root+"/.ci/csc", runtime, program, dir+"/*.cs", root+"/internal/clients/csharp/test/Conformance/*.cs"))
 				return program
 			})
 		})

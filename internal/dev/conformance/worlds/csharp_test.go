@@ -20,7 +20,7 @@ import (
 // The C# replica has tests of what Go has not, such as its garbage and the identity of
 // its objects. They have no encoder, so they read their snapshots from files written here.
 func TestCSharpReplica(t *testing.T) {
-	const root, tests = "../../../../", "../../../../internal/gen/csharp/tests/"
+	const root, tests = "../../../../", "../../../../internal/clients/csharp/test/"
 	dir := t.TempDir()
 	saveWaves(t, dir)
 	saveExtremes(t, dir)
@@ -28,7 +28,7 @@ func TestCSharpReplica(t *testing.T) {
 		t.Run(runtime, func(t *testing.T) {
 			program := filepath.Join(dir, runtime)
 			for _, cmd := range []*exec.Cmd{
-				exec.Command("bash", root+".ci/csc", runtime, program, "generated/*.cs", tests+"Harness.cs", tests+"replica/*.cs"),
+				exec.Command("bash", root+".ci/csc", runtime, program, "generated/*.cs", tests+"Unit/Harness.cs", tests+"Replica/*.cs"),
 				exec.Command(program),
 			} {
 				cmd.Env = append(os.Environ(), "TRACES="+dir)
