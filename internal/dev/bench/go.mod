@@ -1,8 +1,11 @@
+// The benchmarks are a module of their own, since they import other libraries. Their
+// generated code is not committed, so run `go generate ./...` here first.
 module github.com/gamewire/gamewire/internal/dev/bench
 
 go 1.26.2
 
 require (
+	github.com/bufbuild/protocompile v0.14.1
 	github.com/cloudwego/netpoll v0.7.2
 	github.com/coder/websocket v1.8.15
 	github.com/deneonet/benc v1.1.7

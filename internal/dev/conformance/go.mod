@@ -1,6 +1,6 @@
-// These tests compare generated code with an independent model. They compile some 25,000
-// generated lines, so they are a module of their own, which `go test ./...` at the root and
-// the library's users both pass over. .ci/run runs them.
+// These tests compare generated code with an independent model and with the release. That
+// code is not committed, so run `go generate ./...` here first. `go test ./...` at the root
+// does both, through package internal/dev/regenerate.
 module github.com/gamewire/gamewire/internal/dev/conformance
 
 go 1.25

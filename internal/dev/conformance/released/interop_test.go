@@ -25,7 +25,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 

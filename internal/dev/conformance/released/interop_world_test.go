@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/dev/released/newer"
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/newer"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 )
 
 // simulation is a world in which every kind of field changes, and units come and go.

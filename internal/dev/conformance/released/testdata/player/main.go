@@ -12,7 +12,7 @@ import (
 	"net"
 	"os"
 
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream/peer"
 )

@@ -12,8 +12,8 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/gamewire/gamewire/internal/dev/released"
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 )

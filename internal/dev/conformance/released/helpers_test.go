@@ -11,15 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamewire/gamewire/internal/dev/released/newer"
-	"github.com/gamewire/gamewire/internal/dev/released/older"
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/newer"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/older"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 )
 
 const (
-	root    = "../../.."
+	root    = "../../../.."
 	vectors = root + "/testdata/d6cb0cb"
 )
 

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/dev/released"
-	"github.com/gamewire/gamewire/internal/dev/released/newer"
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/newer"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream/peer"
 )

@@ -37,12 +37,12 @@ func checkOutRelease(t *testing.T) string {
 	run(t, root, "git", "archive", "--output", archive, release)
 	run(t, old, "tar", "-xf", archive)
 
-	protocol := filepath.Join(old, "internal/dev/released/realm")
+	protocol := filepath.Join(old, "internal/dev/conformance/released/realm")
 	declarations, err := os.ReadFile("realm/realm.go")
 	wiretest.NoError(t, err)
 	wiretest.NoError(t, os.MkdirAll(protocol, 0o700))
 	wiretest.NoError(t, os.WriteFile(filepath.Join(protocol, "realm.go"), declarations, 0o600))
-	players := filepath.Join(old, "internal/dev/released/player")
+	players := filepath.Join(old, "internal/dev/conformance/released/player")
 	wiretest.NoError(t, os.CopyFS(players, os.DirFS("testdata/player")))
 	run(t, protocol, build(t, old, "./message/wiregen"), "-cs", "../player/Messages.cs", "-namespace", "Released", "-ts", "../player/messages.ts")
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/dev/released/newer"
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/newer"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"

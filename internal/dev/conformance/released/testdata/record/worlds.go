@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/dev/released/realm"
+	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 )
 
 var dawn = time.Date(2026, 3, 1, 6, 0, 0, 0, time.UTC)
