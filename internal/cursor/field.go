@@ -58,7 +58,6 @@ func (c *Cursor) anyField(seen *IDSet) (id, kind uint8, value []byte) {
 	at := c.Off
 	id, kind = c.Byte(), c.Byte()
 	size := int64(c.Uvarint(32))
-	// A wrong length is malformed even when the value is also cut short.
 	if want := KindSize(kind); want != 0 && int64(want) != size {
 		c.failField(at, id, fmt.Sprintf("%s needs a length of %d, not %d", KindName(kind), want, size))
 	}

@@ -11,4 +11,6 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/coder/websocket v1.8.15 // indirect
+
 replace github.com/gamewire/gamewire => ../../..

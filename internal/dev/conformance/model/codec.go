@@ -43,12 +43,12 @@ func (m Message) ValueOf(c Codec) Value {
 }
 
 // CheckEncoding returns an error unless the generated code encodes v as the model
-// does, or refuses it with the same fault and leaves the destination as it was.
+// does, or refuses it as the model does and leaves the destination as it was.
 func (m Message) CheckEncoding(v Value) error {
 	want, wantFault := m.Encode(m.Sorted(v))
 	c := m.New(v)
 	check := func(method, prefix string, got []byte, err error) error {
-		if FaultOf(err) != wantFault || !bytes.Equal(got, append([]byte(prefix), want...)) {
+		if !wantFault.Allows(FaultOf(err)) || !bytes.Equal(got, append([]byte(prefix), want...)) {
 			return fmt.Errorf("%s.%s of %s\n got %x, %+v (%v)\nwant %x%x, %+v", m.Name, method, m.Format(v), got, FaultOf(err), err, prefix, want, wantFault)
 		}
 		return nil
@@ -64,13 +64,13 @@ func (m Message) CheckEncoding(v Value) error {
 }
 
 // CheckDecoding decodes content into c. It returns an error unless c then holds the
-// model's value in memory of its own and can be encoded again, or the generated code reports the model's fault.
+// model's value in memory of its own and can be encoded again, or both refuse content.
 func (m Message) CheckDecoding(c Codec, content []byte) error {
 	want, wantFault := m.Decode(content)
 	input := append(bytes.Clone(content), 1, 1, 1, 1)[:len(content)] // a read past the end would succeed
 	err := c.UnmarshalBinary(input)
 	switch {
-	case FaultOf(err) != wantFault:
+	case !wantFault.Allows(FaultOf(err)) || FaultOf(err).Offset > int64(len(content)):
 		return fmt.Errorf("%s from %x\n got %+v (%v)\nwant %+v", m.Name, content, FaultOf(err), err, wantFault)
 	case !bytes.Equal(input, content):
 		return fmt.Errorf("%s changed its input %x to %x", m.Name, content, input)
@@ -85,6 +85,17 @@ func (m Message) CheckDecoding(c Codec, content []byte) error {
 	}
 	if _, err := c.MarshalBinary(); err != nil {
 		return fmt.Errorf("%s from %x was decoded, but cannot be encoded again: %w", m.Name, content, err)
+	}
+	return nil
+}
+
+// CheckOneFault is for a content with at most one fault. It returns an error unless the
+// generated code reports the same cause, field and offset as the model.
+func (m Message) CheckOneFault(content []byte) error {
+	_, want := m.Decode(content)
+	err := m.New(m.Zero()).UnmarshalBinary(content)
+	if FaultOf(err) != want {
+		return fmt.Errorf("%s from %x\n got %+v (%v)\nwant %+v", m.Name, content, FaultOf(err), err, want)
 	}
 	return nil
 }

@@ -7,12 +7,10 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// The steps that this file names are those of "Reading a content" in package gen.
-
 // An inputArea is the extension area of one content that is being read.
 type inputArea struct {
 	known     area
-	lists     map[uint8]*inputList // those that step 1 found
+	lists     map[uint8]*inputList // those that findLists found
 	instances map[uint8]int        // of each list's struct, so far
 }
 
@@ -31,7 +29,8 @@ func readContent(c *cursor, t *Type, path string) Value {
 	return v
 }
 
-// findLists is step 1, for a content that starts with count values of type before.
+// findLists skips count values of type before, and finds the lists in the area that follows.
+// It gives up at a fault, which the read itself then meets.
 func findLists(c cursor, known area, before *Type, count int) *inputArea {
 	in := &inputArea{known, map[uint8]*inputList{}, map[uint8]int{}}
 	catch(func() {
@@ -66,7 +65,7 @@ func (c *cursor) field(start int, path string) (id uint8, kind message.Kind, val
 	return id, kind, c.between(end-size, end)
 }
 
-// next is the part of step 2 that gives one instance of a struct its extension f.
+// next gives one instance of a struct its extension f.
 func (in *inputArea) next(f Field, path string) Value {
 	in.instances[f.id]++
 	if list := in.lists[f.id]; list != nil && in.instances[f.id] <= list.count {
@@ -75,7 +74,7 @@ func (in *inputArea) next(f Field, path string) Value {
 	return f.Type.Zero()
 }
 
-// finish is steps 3 and 4. It passes the extensions that are not lists to store.
+// finish checks the area against its declaration. It passes the extensions that are not lists to store.
 func (in *inputArea) finish(c *cursor, path string, store func(extension, Value)) {
 	present := map[uint8]bool{}
 	for start := c.at; c.left() > 0; {

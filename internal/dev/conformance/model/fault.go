@@ -2,11 +2,15 @@ package model
 
 import (
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/gamewire/gamewire/message"
 )
 
-// Fault is what every language must agree on about an error. The zero Fault means none.
+// Fault is what every language must agree on when an input has just one fault. The zero
+// Fault means none.
 type Fault struct {
 	Cause  string // Truncated, Malformed, TooLarge or Missing
 	Field  string
@@ -36,6 +40,18 @@ func FaultOf(err error) Fault {
 
 // Failed reports whether there was an error.
 func (f Fault) Failed() bool { return f.Cause != "" }
+
+// Allows reports whether a codec may report got for an input in which the model found f.
+// Random damage often makes several faults, of which a codec may report any, while the model
+// knows only the first that it met. So got need only be a proper fault of the same message.
+func (f Fault) Allows(got Fault) bool {
+	if !f.Failed() {
+		return got == f
+	}
+	name, _, _ := strings.Cut(f.Field, ".")
+	hasCause := slices.Contains(slices.Collect(maps.Values(causes)), got.Cause)
+	return hasCause && strings.HasPrefix(got.Field, name) && got.Offset >= 0
+}
 
 // fail abandons the encoding or decoding under way, which spares every step a
 // check of the one before.

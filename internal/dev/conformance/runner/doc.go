@@ -22,10 +22,10 @@
 //
 //	error CAUSE FIELD OFFSET
 //
-// where CAUSE is Truncated, Malformed, TooLarge or Missing. The answer to a write is
-// "unfit" if the language cannot hold the value, as a C# int cannot hold 1<<40. Any other
-// answer fails the test and is shown, so a runner can report its own checks that way:
-// that a failed write left no bytes, say, or that two ways of reading agree.
+// where CAUSE is Truncated, Malformed, TooLarge or Missing. Of several faults, any will do.
+// The answer to a write is "unfit" if the language cannot hold the value, as a C# int cannot
+// hold 1<<40. Any other answer fails the test and is shown, so a runner can report its own
+// checks that way: that a failed write left no bytes, say, or that two ways of reading agree.
 //
 // MESSAGE, FIELD and NAME are Go's names. In them, each byte of UTF-8 past ASCII must
 // be percent-encoded, and any other may be.

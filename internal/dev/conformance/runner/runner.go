@@ -115,7 +115,7 @@ func (c *Client) Read(t wiretest.TB, verb string, m model.Message, content []byt
 	if m.KeysMerge(content, withReplacements) {
 		return // the client sees a repeated key where Go does not
 	}
-	if a.fault != wantFault {
+	if !wantFault.Allows(a.fault) || a.fault.Offset > int64(len(content)) {
 		t.Fatalf("%s %s b%.2000x\n got %+v\nwant %+v", verb, m.Name, content, a.fault, wantFault)
 	}
 	if wantFault.Failed() {
@@ -132,6 +132,25 @@ func (c *Client) Read(t wiretest.TB, verb string, m model.Message, content []byt
 			got = want
 		}
 		c.checkBytes(t, m, got, rewritten, got.Equal(want) && !c.oneNaN)
+	}
+}
+
+// ReadOneFault is for a content with at most one fault. It checks that the client reports the
+// same cause, field and offset as the model.
+func (c *Client) ReadOneFault(t wiretest.TB, m model.Message, content []byte) {
+	t.Helper()
+	_, want := m.Decode(content)
+	if got := c.ask(t, "read", m.Name, fmt.Sprintf("b%x", content)).fault; got != want {
+		t.Fatalf("read %s b%.2000x\n got %+v\nwant %+v", m.Name, content, got, want)
+	}
+}
+
+// WriteOneFault is [Client.ReadOneFault] for a value to encode.
+func (c *Client) WriteOneFault(t wiretest.TB, m model.Message, v model.Value) {
+	t.Helper()
+	_, want := m.Encode(v)
+	if got := c.ask(t, "write", m.Name, m.Format(v)).fault; got != want {
+		t.Fatalf("encoding %s %.8000s\n got %+v\nwant %+v", m.Name, m.Format(v), got, want)
 	}
 }
 
@@ -167,7 +186,7 @@ func (c *Client) checkBytes(t wiretest.TB, m model.Message, v model.Value, a ans
 	want, wantFault := m.Encode(m.ShortenReplacements(v))
 	got, err := hex.DecodeString(strings.TrimPrefix(a.result, "b"))
 	wiretest.NoError(t, err)
-	if a.fault == wantFault && slices.Equal(want, got) {
+	if wantFault.Allows(a.fault) && slices.Equal(want, got) {
 		return
 	}
 	if written, f := m.Decode(got); !exactNaNs && !a.fault.Failed() && !wantFault.Failed() && !f.Failed() && len(got) == len(want) {

@@ -46,6 +46,9 @@ func TestInteropEveryCutAndChangedByte(t *testing.T) {
 				for _, content := range nearMisses(bytesOf(t, m, m.Sample())) {
 					c.Read(t, "reread", m, content)
 				}
+				for _, content := range cuts(bytesOf(t, m, m.Sample())) {
+					c.ReadOneFault(t, m, content)
+				}
 				for _, content := range m.Extremes() {
 					c.Read(t, "reread", m, content)
 				}
@@ -63,14 +66,20 @@ func TestInteropLimits(t *testing.T) {
 				t.Run(field, func(t *testing.T) {
 					m := modelOf(values[field])
 					v := m.ValueOf(values[field])
-					if c.Write(t, m, v); over == 0 {
-						c.Read(t, "read", m, bytesOf(t, m, v))
+					if over > 0 {
+						c.WriteOneFault(t, m, v)
+						return
 					}
+					c.Write(t, m, v)
+					c.Read(t, "read", m, bytesOf(t, m, v))
 				})
 			}
 		}
 	})
 }
+
+// twoFaults names the one vector for which a client may report another fault than the row gives.
+const twoFaults = "a count over max, and over the bytes left"
 
 // The other tests hold the model to these rows, so here it stands for them.
 func TestInteropVectors(t *testing.T) {
@@ -78,6 +87,9 @@ func TestInteropVectors(t *testing.T) {
 		for _, vectors := range []wiretest.Vectors[vector]{loadVectors(t, "declared"), loadVectors(t, "released"), valueVectors(t)} {
 			eachRow(t, slices.Concat(vectors.Decodable(), vectors.Invalid), func(t *testing.T, row vector) {
 				c.Read(t, "read", messageNamed(t, row.Message), row.Wire)
+				if row.Name != twoFaults {
+					c.ReadOneFault(t, messageNamed(t, row.Message), row.Wire)
+				}
 			})
 			eachRow(t, vectors.Valid, func(t *testing.T, row vector) {
 				m := messageNamed(t, row.Message)

@@ -56,7 +56,8 @@ func TestEncodingLimits(t *testing.T) {
 		wiretest.RefusesToEncode(t, v, msg.ErrTooLarge)
 		_, err := v.MarshalBinary()
 		wiretest.Equal(t, field, model.FaultOf(err).Field)
-		wiretest.NoError(t, modelOf(v).CheckEncoding(modelOf(v).ValueOf(v)))
+		_, want := modelOf(v).Encode(modelOf(v).ValueOf(v))
+		wiretest.Equal(t, want, model.FaultOf(err))
 	}
 }
 

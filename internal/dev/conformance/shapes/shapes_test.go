@@ -100,12 +100,23 @@ func nearMisses(content []byte) (all [][]byte) {
 	return append(all, content)
 }
 
+// cuts returns content cut at every length up to 1 KiB. The cut is each one's only fault.
+func cuts(content []byte) (all [][]byte) {
+	for end := range min(len(content), 1024) {
+		all = append(all, content[:end])
+	}
+	return all
+}
+
 func TestEveryCutAndChangedByte(t *testing.T) {
 	for _, m := range messages {
 		t.Run(m.Name, func(t *testing.T) {
 			used := m.New(m.Zero())
 			for _, content := range nearMisses(bytesOf(t, m, m.Sample())) {
 				wiretest.NoError(t, m.CheckDecoding(used, content))
+			}
+			for _, content := range cuts(bytesOf(t, m, m.Sample())) {
+				wiretest.NoError(t, m.CheckOneFault(content))
 			}
 		})
 	}

@@ -67,7 +67,7 @@ func TestDeclaredVectors(t *testing.T) {
 		m := messageNamed(t, row.Message)
 		_, f := m.Decode(row.Wire)
 		wiretest.Equal(t, model.Fault{Cause: row.cause(), Field: row.Field, Offset: row.Offset}, f)
-		wiretest.NoError(t, m.CheckDecoding(m.New(m.Sample()), row.Wire))
+		wiretest.NoError(t, m.CheckOneFault(row.Wire))
 	})
 }
 

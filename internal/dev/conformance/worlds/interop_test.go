@@ -11,6 +11,7 @@ import (
 	"iter"
 	"math/big"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,8 @@ type twin struct {
 	world
 	replica
 	applied bool
+	// oneFault says that no input has several faults, so the two must report the same one.
+	oneFault bool
 }
 
 func newTwin(t wiretest.TB, c *runner.Client, w world, r replica) *twin {
@@ -68,7 +71,10 @@ func (w *twin) applyBoth(t wiretest.TB, data []byte) (uint32, error) {
 		fault := model.FaultOf(err)
 		want = fmt.Sprintf("error %s %s %d", fault.Cause, fault.Field, fault.Offset)
 	}
-	if got, _ := url.PathUnescape(w.client.Ask(t, "apply b%x", data)); got != want {
+	got, _ := url.PathUnescape(w.client.Ask(t, "apply b%x", data))
+	refusal := "error (Truncated|Malformed|TooLarge|Missing) " + regexp.QuoteMeta(w.Name)
+	isAnotherFault := !w.oneFault && strings.HasPrefix(want, "error") && regexp.MustCompile("^"+refusal).MatchString(got)
+	if got != want && !isAnotherFault {
 		t.Fatalf("%s from %.2000x\n got %s\nwant %s (%v)", w.Name, data, got, want, err)
 	}
 	if w.applied = w.applied || err == nil; !w.applied {
@@ -184,6 +190,7 @@ func TestInteropVectors(t *testing.T) {
 			t.Run(v.Name, func(t *testing.T) {
 				w := worldNamed(v.Message)
 				both := newTwin(t, c, w, w.newReplica())
+				both.oneFault = true
 				for _, data := range append(v.Before, v.Wire) {
 					both.applyBoth(t, data) // TestVectors holds Go to the vector
 				}
