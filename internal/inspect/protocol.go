@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/message"
 )
@@ -38,7 +38,7 @@ func Load(text []byte) (*Protocol, error) {
 		byName:    map[string]*schema.Message{},
 		byRoute:   map[message.Route]*schema.Message{},
 		constants: map[*schema.Enum]map[string]string{},
-		digests:   [][16]byte{fingerprint.Digest(declared.Fingerprint()), fingerprint.Digest(declared.FirstFingerprint())},
+		digests:   [][16]byte{digest.Of(declared.Fingerprint()), digest.Of(declared.FirstFingerprint())},
 	}
 	for _, m := range declared.Messages {
 		if p.byName[m.Name] = m; !m.Routed() {

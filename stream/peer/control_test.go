@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -67,7 +67,7 @@ func TestControlVectors(t *testing.T) {
 		})
 	}
 	hello, print := vectors.Valid[0].want(), vectors.Valid[2].want()
-	wiretest.Equal(t, hello.digest, fingerprint.Digest(print.text))
+	wiretest.Equal(t, hello.digest, digest.Of(print.text))
 }
 
 func TestLongTextIsCutBetweenCharacters(t *testing.T) {

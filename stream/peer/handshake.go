@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -95,14 +95,14 @@ func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 	if err := c.host.protocol.Check(answer.text); err != nil {
 		return err
 	}
-	versions.addCompatible(fingerprint.Digest(answer.text))
+	versions.addCompatible(digest.Of(answer.text))
 	return nil
 }
 
 // shakeHands is the client's side of the handshake. It returns the server's Welcome.
 func (c *Client) shakeHands() (control, error) {
 	c.conn.SetMaxQueue(max(clientQueueSize, 2*len(c.protocol.Fingerprint)))
-	c.sendControl(control{flag: flagHello, version: controlVersion, digest: fingerprint.Digest(c.protocol.Fingerprint)})
+	c.sendControl(control{flag: flagHello, version: controlVersion, digest: digest.Of(c.protocol.Fingerprint)})
 	for queried := false; ; {
 		switch m, err := readHandshake(c.conn); {
 		case err != nil:

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
@@ -133,7 +133,7 @@ func wireOf(messages ...control) (wire []byte) {
 }
 
 var (
-	v1Hello    = control{flag: flagHello, version: controlVersion, digest: fingerprint.Digest(v1.Protocol.Fingerprint)}
+	v1Hello    = control{flag: flagHello, version: controlVersion, digest: digest.Of(v1.Protocol.Fingerprint)}
 	otherHello = control{flag: flagHello, version: controlVersion}
 	anyWelcome = control{flag: flagWelcome, version: controlVersion, sizeLimit: 1000, intervalMillis: 1000, patience: 3}
 )

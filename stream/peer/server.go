@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/accept"
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/throttle"
 	"github.com/gamewire/gamewire/message"
@@ -160,7 +160,7 @@ func (s *Server[P]) prepare() {
 	if s.started.Swap(true) {
 		panic("peer: the server has already started; give all listeners to one call")
 	}
-	s.digest = fingerprint.Digest(s.protocol.Fingerprint)
+	s.digest = digest.Of(s.protocol.Fingerprint)
 	s.logger = throttle.New(cmp.Or(s.Config.Logger, slog.Default()))
 	s.maxCalls = limit(s.MaxCalls, defaultMaxCalls)
 	s.places.init(s.maxCalls)

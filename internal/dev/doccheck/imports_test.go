@@ -3,6 +3,7 @@ package doccheck
 import (
 	"go/parser"
 	"go/token"
+	"os/exec"
 	"path"
 	"strconv"
 	"strings"
@@ -42,6 +43,20 @@ func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
 			default:
 				t.Errorf("%s imports %s", name, imported)
 			}
+		}
+	}
+}
+
+// Go's crypto packages add to the size and the start-up of a program that only frames messages.
+func TestTheCoreImportsNoCrypto(t *testing.T) {
+	list := exec.Command("go", "list", "-deps", "./message", "./message/snapshot", "./message/wiregen/wire", "./stream", "./batch", "./frame")
+	list.Dir = "../../.."
+	packages, err := list.Output()
+	wiretest.NoError(t, err)
+	files(t, ".go") // so that the go command runs this test again when any of them changes
+	for name := range strings.FieldsSeq(string(packages)) {
+		if strings.HasPrefix(name, "crypto") {
+			t.Fatalf("the core imports %s", name)
 		}
 	}
 }

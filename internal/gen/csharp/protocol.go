@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -46,7 +46,7 @@ func (g *generator) declareProtocol(fallback string) {
 		name = g.inNamespace.numbered(fallback)
 	}
 	whole := g.protocol.Fingerprint()
-	digest := fingerprint.Digest(whole)
+	hash := digest.Of(whole)
 
 	g.beginDeclaration(declaration{kind: kindProtocol, name: name})
 	g.doc("This version of the protocol, which the server compares with its own.")
@@ -54,7 +54,7 @@ func (g *generator) declareProtocol(fallback string) {
 	g.doc("What a Wire.Client is made with.")
 	g.line("public static readonly wire::ProtocolInfo Instance = new wire::ProtocolInfo(")
 	g.line("    %q,", base64.StdEncoding.EncodeToString([]byte(whole)))
-	g.line("    %q,", base64.StdEncoding.EncodeToString(digest[:]))
+	g.line("    %q,", base64.StdEncoding.EncodeToString(hash[:]))
 	g.line("    new system::Func<wire::IRoutedMessage>[]")
 	g.line("    {")
 	for _, m := range g.protocol.Messages {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -93,7 +93,7 @@ func declareProtocol(out *printer, p *schema.Protocol) {
 	}
 	out.close("},")
 	out.line(`fingerprint: "%x",`, p.Fingerprint())
-	out.line(`digest: "%x",`, fingerprint.Digest(p.Fingerprint()))
+	out.line(`digest: "%x",`, digest.Of(p.Fingerprint()))
 	out.line("owner: owner$,")
 	out.close("};")
 }

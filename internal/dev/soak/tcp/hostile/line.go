@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -119,8 +119,8 @@ func encode(route message.Route, content []byte) []byte {
 
 func encodeHello(outline string) []byte {
 	const markAndVersion = "GWIR\x01"
-	digest := fingerprint.Digest(outline)
-	return encode(controlRoute(flagHello), append([]byte(markAndVersion), digest[:]...))
+	hash := digest.Of(outline)
+	return encode(controlRoute(flagHello), append([]byte(markAndVersion), hash[:]...))
 }
 
 func encodeFingerprint(outline string) []byte {
