@@ -51,7 +51,8 @@ func check(b []byte) *message.Error {
 			return badPointer(first, at, pointer, end, len(b))
 		}
 		size := int(int16(binary.LittleEndian.Uint16(body[content-2 : content : content])))
-		if end = content + size; size < 0 {
+		end = content + size
+		if size < 0 {
 			return entryError(first+pointer, at/pointerLen, message.ErrMalformed, fmt.Sprintf("size %d is negative", size))
 		}
 	}

@@ -101,7 +101,8 @@ func (e Extensions) Equal(other Extensions) bool { return bytes.Equal(e.fields()
 func (e Extensions) Require(keys ...AnyKey) error {
 	for _, key := range keys {
 		var err error
-		if e.value(key.ID(), key.Kind(), &err); err != nil {
+		e.value(key.ID(), key.Kind(), &err)
+		if err != nil {
 			return err
 		}
 	}
@@ -137,7 +138,8 @@ func (e *Extensions) UnmarshalBinary(b []byte) error {
 // none, the span is empty and lies where the field would go.
 func find(fields []byte, id uint8) (start, end int) {
 	for start < len(fields) && fields[start] <= id {
-		if _, end = cursor.FieldValue(fields, start); fields[start] == id {
+		_, end = cursor.FieldValue(fields, start)
+		if fields[start] == id {
 			return start, end
 		}
 		start = end

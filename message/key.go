@@ -111,7 +111,8 @@ func (k Key[T]) Get(e Extensions) (v T, err error) {
 func (k Key[T]) Set(e *Extensions, v T) {
 	switch p := any(&v).(type) {
 	case *bool:
-		if b := e.set(k.id, KindBool, 1); *p {
+		b := e.set(k.id, KindBool, 1)
+		if *p {
 			b[0] = 1
 		}
 	case *uint8:

@@ -66,11 +66,13 @@ func (x *Mux[T]) Dispatch(v T, m Message) error {
 			h = flags[m.Flag]
 		}
 		if h == nil {
-			if h = x.byClass[m.Class]; h == nil {
-				if h = x.fallback; h == nil {
-					return unrouted(m.Class, m.Flag)
-				}
-			}
+			h = x.byClass[m.Class]
+		}
+		if h == nil {
+			h = x.fallback
+		}
+		if h == nil {
+			return unrouted(m.Class, m.Flag)
 		}
 		return h(v, m)
 	})

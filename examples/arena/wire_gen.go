@@ -22,7 +22,8 @@ func (v Joined) AppendBinary(dst []byte) ([]byte, error) {
 		size += 20
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Joined"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Joined")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -90,7 +91,8 @@ func (v Said) AppendBinary(dst []byte) ([]byte, error) {
 	size += 4 + wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Said"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Said")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -147,7 +149,8 @@ func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Say"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Say")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -200,7 +203,8 @@ func (v Steer) AppendBinary(dst []byte) ([]byte, error) {
 		size += 8
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Steer"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Steer")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -272,7 +276,8 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum2
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "World")
+		if err != nil {
 			return dst, err
 		}
 	}

@@ -21,7 +21,8 @@ func (v Login) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Name))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Login"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Login")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -74,7 +75,8 @@ func (v Move) AppendBinary(dst []byte) ([]byte, error) {
 		size += 2
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Move"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Move")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -137,7 +139,8 @@ func (v Welcome) AppendBinary(dst []byte) ([]byte, error) {
 		size += 4
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Welcome"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Welcome")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -192,7 +195,8 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "World")
+		if err != nil {
 			return dst, err
 		}
 	}

@@ -69,7 +69,8 @@ func play[Q peer.Request[Q, Entered]](ctx context.Context, address string, reque
 	}
 	fmt.Fprintf(out, "entered room %d as player %d\n", seat.RoomID, seat.PlayerID)
 	for range time.Tick(20 * time.Millisecond) { // a game would draw a frame here
-		if err = loop.Drain(); matched {
+		err = loop.Drain()
+		if matched {
 			return nil
 		} else if err != nil {
 			break

@@ -75,7 +75,8 @@ func listenAndServe(ctx context.Context, address, webAddress string, out io.Writ
 	fmt.Fprintln(out, "listening on", tcp.Addr())
 	var web net.Listener
 	if webAddress != "" {
-		if web, err = net.Listen("tcp", webAddress); err != nil {
+		web, err = net.Listen("tcp", webAddress)
+		if err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "listening on ws://%v/\n", web.Addr())

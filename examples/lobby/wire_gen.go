@@ -18,7 +18,8 @@ func (v EnterRoom) AppendBinary(dst []byte) ([]byte, error) {
 	size += 31
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "EnterRoom"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "EnterRoom")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -77,7 +78,8 @@ func (v Entered) AppendBinary(dst []byte) ([]byte, error) {
 		size += 16
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Entered"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Entered")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -128,7 +130,8 @@ func (v LeaveRoom) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "LeaveRoom"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "LeaveRoom")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -177,7 +180,8 @@ func (v Left) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Left"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Left")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -217,7 +221,8 @@ func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "ListRooms"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "ListRooms")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -271,7 +276,8 @@ func (v Matched) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Matched"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Matched")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -326,7 +332,8 @@ func (v OpenRoom) AppendBinary(dst []byte) ([]byte, error) {
 	size += 28
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "OpenRoom"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "OpenRoom")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -396,7 +403,8 @@ func (v RoomInfo) AppendBinary(dst []byte) ([]byte, error) {
 	size += 3 + 8*int64(len(v.Members))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "RoomInfo"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "RoomInfo")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -467,7 +475,8 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "RoomList"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "RoomList")
+		if err != nil {
 			return dst, err
 		}
 	}

@@ -9,7 +9,8 @@ import "syscall"
 func growBuffers(fd uintptr, read, write int) {
 	for option, want := range map[int]int{syscall.SO_RCVBUF: read, syscall.SO_SNDBUF: write} {
 		if have, err := syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, option); err == nil && have < want {
-			if ask, granted := tryBuffer(option, want); granted > have {
+			ask, granted := tryBuffer(option, want)
+			if granted > have {
 				_ = syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, option, ask)
 			}
 		}

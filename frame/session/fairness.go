@@ -212,7 +212,8 @@ func (q *fairQueue) undefer(l *lane) *entry {
 // reuse.
 func (q *fairQueue) discard(e *entry) {
 	q.len, q.bytes = q.len-1, q.bytes-e.size
-	if *e = (entry{}); q.spares.len < maxSpares {
+	*e = entry{}
+	if q.spares.len < maxSpares {
 		q.spares.push(e)
 	}
 }

@@ -115,7 +115,8 @@ func (n *node) readLoop() {
 			n.end(fmt.Errorf("session: %w", err))
 		case isUnreachable(err) || isOversize(err):
 			n.countReadError(err)
-			if peerErrors++; peerErrors%readErrorBurst == 0 {
+			peerErrors++
+			if peerErrors%readErrorBurst == 0 {
 				time.Sleep(readPause)
 			}
 		default:
@@ -140,13 +141,14 @@ func (n *node) countReadError(err error) {
 // arrive parses a datagram, and passes it to the rules now or through the inbox.
 func (n *node) arrive(b []byte, from address) {
 	a := arrival{at: time.Now(), from: from}
-	var err error
 	if len(b) > n.cfg.MaxDatagram {
 		a.fault = oversize
-	} else if a.frame, err = frame.Parse(b); err != nil {
+	} else if parsed, err := frame.Parse(b); err != nil {
 		a.fault = malformed
 	} else if from.identity == (identity{}) {
-		a.frame, a.fault = nil, ignored
+		a.fault = ignored
+	} else {
+		a.frame = parsed
 	}
 	if n.inbox != nil {
 		if taken, startWorker := n.inbox.put(&a); taken {
@@ -197,7 +199,8 @@ func (n *node) count(v verdict) {
 }
 
 func (n *node) send(to address, f frame.Frame) {
-	if n.scratch, n.writeErr = f.AppendBinary(n.scratch[:0]); n.writeErr == nil {
+	n.scratch, n.writeErr = f.AppendBinary(n.scratch[:0])
+	if n.writeErr == nil {
 		n.write(to, n.scratch)
 	}
 }

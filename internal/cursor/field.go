@@ -64,7 +64,8 @@ func (c *Cursor) anyField(seen *IDSet) (id, kind uint8, value []byte) {
 	if size > int64(c.Len()) {
 		size = int64(c.checkCount(at, size, MaxCount, 1))
 	}
-	if value = c.View(int(size)); seen.Has(id) {
+	value = c.View(int(size))
+	if seen.Has(id) {
 		c.failField(at, id, "the ID comes twice")
 	}
 	seen.add(id)
@@ -79,7 +80,8 @@ func Canonical(b []byte) bool {
 		size, header := uint64(b[2]), 3
 		if size >= 0x80 {
 			var n int
-			if size, n = binary.Uvarint(b[2:]); n != UvarintSize(size) || size > MaxCount {
+			size, n = binary.Uvarint(b[2:])
+			if n != UvarintSize(size) || size > MaxCount {
 				return false
 			}
 			header = 2 + n

@@ -86,7 +86,8 @@ func (c *Cursor) copyWithoutGaps(form Form, limit int, gaps string, left int) st
 	var block [textBlock]byte
 	size, in := uint(0), c.Buf
 	for at, next := uint(c.Off), uint(0); left > 0 && size <= textBlock-piece && at < uint(len(in)); left-- {
-		if next++; next >= uint(len(gaps)) {
+		next++
+		if next >= uint(len(gaps)) {
 			next = 0
 		}
 		n := 1 + uint(in[at])

@@ -84,7 +84,8 @@ type parsed struct {
 
 func parse(text string) ([]parsed, *cursor.Fault) {
 	c := cursor.New([]byte(text))
-	if got := c.Byte(); got != version {
+	got := c.Byte()
+	if got != version {
 		c.Fail(0, cursor.Faultf(cursor.ErrMalformed, "version %d is not %d", got, version))
 	}
 	var parts []parsed
@@ -101,7 +102,8 @@ func parse(text string) ([]parsed, *cursor.Fault) {
 			p.Links[i], p.required = Link{key >> 1, key&1 != 0, int(target)}, p.required+int(key&1)
 			valid = valid && target < uint64(len(parts)) && (i == 0 || p.Links[i-1].Key < key>>1)
 		}
-		if parts = append(parts, p); !valid {
+		parts = append(parts, p)
+		if !valid {
 			c.Fail(at, cursor.Faultf(cursor.ErrMalformed, "a part needs ascending tags, and ascending links to earlier parts"))
 		}
 	}

@@ -107,7 +107,8 @@ func (b *Buffer) Fill(f *Format) (header, total int, err error) {
 				return 0, 0, err
 			}
 		} else {
-			if b.missing = total - b.pending(); len(b.offered) > 0 {
+			b.missing = total - b.pending()
+			if len(b.offered) > 0 {
 				b.offered = b.topUp(b.offered)
 			}
 			if b.missing > 0 {

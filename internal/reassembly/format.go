@@ -35,13 +35,15 @@ func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.E
 	if f.Uvarint {
 		// binary.Uvarint reports an overflow only on the eleventh byte, which may never
 		// come. Ten bytes that do not end the number are already too many.
-		if field, header = binary.Uvarint(b); header < 0 || header == 0 && len(b) >= binary.MaxVarintLen64 {
+		field, header = binary.Uvarint(b)
+		if header < 0 || header == 0 && len(b) >= binary.MaxVarintLen64 {
 			return 0, 0, f.refuse(b[:binary.MaxVarintLen64], message.ErrMalformed, "size is wider than 64 bits")
 		} else if header == 0 {
 			return len(b) + 1, len(b) + 1, nil
 		}
 	} else {
-		if header = f.HeaderLen; len(b) < header {
+		header = f.HeaderLen
+		if len(b) < header {
 			return header, header, nil
 		}
 		field = f.sizeField(b)

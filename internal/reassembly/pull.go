@@ -45,7 +45,8 @@ func (b *Buffer) makeRoom(pending, total int) []byte {
 	}
 
 	room := b.Window[len(b.Window):cap(b.Window)]
-	if capacity = cap(b.Window); total > capacity && capacity > busyLen && pending < capacity/2 {
+	capacity = cap(b.Window)
+	if total > capacity && capacity > busyLen && pending < capacity/2 {
 		return room[:min(len(room), capacity/2-pending)]
 	}
 	if total > busyLen*3/4 {

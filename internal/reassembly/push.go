@@ -22,7 +22,8 @@ func (b *Buffer) Offer(p []byte) (bool, error) {
 	case b.feeding:
 		return false, errNestedFeed // it would move the packet that the callback is using
 	case b.missing > 0:
-		if p = b.topUp(p); b.missing > 0 {
+		p = b.topUp(p)
+		if b.missing > 0 {
 			return false, nil
 		}
 	}

@@ -74,10 +74,12 @@ var errTooDeep = fmt.Errorf("structs are recursive, or nest over %d deep", MaxDe
 
 // resolveStruct resolves a struct that lies within depth others, and returns its height.
 func (r *resolver) resolveStruct(id string, depth int) (s *Struct, height int, err error) {
-	if s = r.structs[id]; s == nil {
+	s = r.structs[id]
+	if s == nil {
 		return nil, 0, fmt.Errorf("there is no struct %q", id)
 	}
-	if height = r.heights[s]; depth+max(height, 1) > MaxDepth {
+	height = r.heights[s]
+	if depth+max(height, 1) > MaxDepth {
 		return nil, 0, errTooDeep
 	} else if height > 0 {
 		return s, height, nil
@@ -114,13 +116,15 @@ func (r *resolver) resolveType(t *Type, depth int) (height int, err error) {
 	case KindUnion:
 		height, err = r.resolveUnion(t, depth)
 	case KindMap:
-		if _, err = r.resolveType(t.Key, depth); err == nil {
+		_, err = r.resolveType(t.Key, depth)
+		if err == nil {
 			height, err = r.resolveType(t.Elem, depth)
 		}
 	case KindList, KindArray, KindOptional:
 		height, err = r.resolveType(t.Elem, depth)
 	default:
-		if t.Enum = r.enums[t.Name]; t.Name != "" && t.Enum == nil {
+		t.Enum = r.enums[t.Name]
+		if t.Name != "" && t.Enum == nil {
 			err = fmt.Errorf("there is no enum %q", t.Name)
 		}
 	}
@@ -131,7 +135,8 @@ func (r *resolver) resolveType(t *Type, depth int) (height int, err error) {
 }
 
 func (r *resolver) resolveUnion(t *Type, depth int) (height int, err error) {
-	if t.Union = r.unions[t.Name]; t.Union == nil {
+	t.Union = r.unions[t.Name]
+	if t.Union == nil {
 		return 0, fmt.Errorf("there is no union %q", t.Name)
 	}
 	for _, v := range t.Union.Variants {
@@ -139,7 +144,8 @@ func (r *resolver) resolveUnion(t *Type, depth int) (height int, err error) {
 			return 0, fmt.Errorf("union %q has a variant with no number", t.Name)
 		}
 		var inner int
-		if v.Struct, inner, err = r.resolveStruct(v.StructID, depth); err != nil {
+		v.Struct, inner, err = r.resolveStruct(v.StructID, depth)
+		if err != nil {
 			return 0, err
 		}
 		height = max(height, inner)

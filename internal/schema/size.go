@@ -129,7 +129,8 @@ func (s *Struct) measure() {
 			s.Pieces = append(s.Pieces, Piece{Run: t.Flat})
 		}
 		piece := &s.Pieces[len(s.Pieces)-1]
-		if piece.Fields = append(piece.Fields, f); piece.Run {
+		piece.Fields = append(piece.Fields, f)
+		if piece.Run {
 			piece.Size += t.MinSize
 		}
 	}

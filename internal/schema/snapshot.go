@@ -222,7 +222,8 @@ func (p *planner) newTable(kind TableKind, t *Type, parent *Table, path string) 
 
 func (p *planner) node(t *Type, at spot) *Node {
 	n := &Node{Type: t}
-	if p.nodes++; p.nodes > MaxNodes {
+	p.nodes++
+	if p.nodes > MaxNodes {
 		return n
 	}
 	switch {
@@ -317,7 +318,8 @@ func (t *Table) addNumber(n *Node, path string) []*Column {
 	case of.Encoding == Zigzag, of.Encoding == Stepped:
 		first.Kind = ColumnZigzag
 	}
-	if t.Words++; !n.Wide() {
+	t.Words++
+	if !n.Wide() {
 		return []*Column{&first}
 	}
 	t.Words++

@@ -86,7 +86,8 @@ func newEchoCount() *echoCount { return &echoCount{done: make(chan int, 1)} }
 
 func (t *echoCount) add(n int) {
 	t.sum += n
-	if t.count++; t.count == echoBurst {
+	t.count++
+	if t.count == echoBurst {
 		t.done <- t.sum
 		t.count, t.sum = 0, 0
 	}

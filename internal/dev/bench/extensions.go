@@ -69,7 +69,8 @@ func setProtowire(dst, password []byte) []byte {
 func getProtowire(wire []byte) (sum int) {
 	for len(wire) > 0 {
 		number, _, n := protowire.ConsumeTag(wire)
-		if wire = wire[n:]; number == 1 {
+		wire = wire[n:]
+		if number == 1 {
 			var value []byte
 			value, n = protowire.ConsumeBytes(wire)
 			kept = bytes.Clone(value)

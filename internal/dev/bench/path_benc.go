@@ -29,22 +29,28 @@ func bencReply(p *assembledPlayer, r *entity.Reply) error {
 func bencMove(p *assembledPlayer, b []byte) (err error) {
 	var m entity.Move
 	var n int
-	if n, m.Seq, err = bstd.UnmarshalUint32(n, b); err != nil {
+	n, m.Seq, err = bstd.UnmarshalUint32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, m.X, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, m.X, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, m.Y, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, m.Y, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, m.Z, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, m.Z, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, m.Yaw, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, m.Yaw, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if _, m.Buttons, err = bstd.UnmarshalUint16(n, b); err != nil {
+	_, m.Buttons, err = bstd.UnmarshalUint16(n, b)
+	if err != nil {
 		return err
 	}
 	var r entity.Reply
@@ -55,13 +61,16 @@ func bencMove(p *assembledPlayer, b []byte) (err error) {
 func bencChat(p *assembledPlayer, b []byte) (err error) {
 	var c entity.Chat
 	var n int
-	if n, c.Channel, err = bstd.UnmarshalByte(n, b); err != nil {
+	n, c.Channel, err = bstd.UnmarshalByte(n, b)
+	if err != nil {
 		return err
 	}
-	if n, c.To, err = bstd.UnmarshalString(n, b); err != nil {
+	n, c.To, err = bstd.UnmarshalString(n, b)
+	if err != nil {
 		return err
 	}
-	if _, c.Text, err = bstd.UnmarshalString(n, b); err != nil {
+	_, c.Text, err = bstd.UnmarshalString(n, b)
+	if err != nil {
 		return err
 	}
 	var r entity.Reply
@@ -73,13 +82,16 @@ func bencCast(p *assembledPlayer, b []byte) (err error) {
 	var c entity.Cast
 	var n int
 	var count uint
-	if n, c.Seq, err = bstd.UnmarshalUint32(n, b); err != nil {
+	n, c.Seq, err = bstd.UnmarshalUint32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, c.Spell, err = bstd.UnmarshalUint16(n, b); err != nil {
+	n, c.Spell, err = bstd.UnmarshalUint16(n, b)
+	if err != nil {
 		return err
 	}
-	if n, count, err = bstd.UnmarshalUint(n, b); err != nil {
+	n, count, err = bstd.UnmarshalUint(n, b)
+	if err != nil {
 		return err
 	}
 	if count > uint(len(b)/4) {
@@ -87,7 +99,8 @@ func bencCast(p *assembledPlayer, b []byte) (err error) {
 	}
 	c.Targets = make([]uint32, count)
 	for i := range c.Targets {
-		if n, c.Targets[i], err = bstd.UnmarshalUint32(n, b); err != nil {
+		n, c.Targets[i], err = bstd.UnmarshalUint32(n, b)
+		if err != nil {
 			return err
 		}
 	}

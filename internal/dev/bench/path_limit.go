@@ -57,7 +57,8 @@ func serveAtTheLimit(src io.Reader, dst io.Writer, in, out []byte) int {
 			binary.LittleEndian.PutUint32(reply[11:], math.Float32bits(r.X))
 			binary.LittleEndian.PutUint32(reply[15:], math.Float32bits(r.Y))
 			binary.LittleEndian.PutUint32(reply[19:], math.Float32bits(r.Z))
-			if written += 24; r.Note != "" {
+			written += 24
+			if r.Note != "" {
 				written += copy(reply[24:], r.Note)
 			}
 		}

@@ -31,27 +31,33 @@ func musReply(p *assembledPlayer, r *entity.Reply) error {
 func musMove(p *assembledPlayer, b []byte) (err error) {
 	var m entity.Move
 	var n, used int
-	if m.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+	m.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if m.X, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	m.X, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if m.Y, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	m.Y, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if m.Z, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	m.Z, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if m.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	m.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if m.Buttons, _, err = unsafe.Uint16.Unmarshal(b[n:]); err != nil {
+	m.Buttons, _, err = unsafe.Uint16.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	var r entity.Reply
@@ -62,15 +68,18 @@ func musMove(p *assembledPlayer, b []byte) (err error) {
 func musChat(p *assembledPlayer, b []byte) (err error) {
 	var c entity.Chat
 	var n, used int
-	if c.Channel, used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+	c.Channel, used, err = unsafe.Byte.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if c.To, used, err = ord.String.Unmarshal(b[n:]); err != nil {
+	c.To, used, err = ord.String.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if c.Text, _, err = ord.String.Unmarshal(b[n:]); err != nil {
+	c.Text, _, err = ord.String.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	var r entity.Reply
@@ -82,15 +91,18 @@ func musCast(p *assembledPlayer, b []byte) (err error) {
 	var c entity.Cast
 	var n, used int
 	var count uint
-	if c.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+	c.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if c.Spell, used, err = unsafe.Uint16.Unmarshal(b[n:]); err != nil {
+	c.Spell, used, err = unsafe.Uint16.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if count, used, err = varint.Uint.Unmarshal(b[n:]); err != nil {
+	count, used, err = varint.Uint.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
@@ -99,7 +111,8 @@ func musCast(p *assembledPlayer, b []byte) (err error) {
 	}
 	c.Targets = make([]uint32, count)
 	for i := range c.Targets {
-		if c.Targets[i], used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+		c.Targets[i], used, err = unsafe.Uint32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
@@ -113,11 +126,13 @@ func musList(p *assembledPlayer, b []byte) (err error) {
 	var l entity.List
 	var n, used int
 	var count uint
-	if l.Tick, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+	l.Tick, used, err = unsafe.Uint32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if count, used, err = varint.Uint.Unmarshal(b[n:]); err != nil {
+	count, used, err = varint.Uint.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
@@ -127,39 +142,48 @@ func musList(p *assembledPlayer, b []byte) (err error) {
 	l.Entities = make([]entity.Entity, count)
 	for i := range l.Entities {
 		e := &l.Entities[i]
-		if e.ID, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+		e.ID, used, err = unsafe.Uint32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Kind, used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+		e.Kind, used, err = unsafe.Byte.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.X, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.X, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Y, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Y, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Z, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Z, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Health, used, err = unsafe.Int16.Unmarshal(b[n:]); err != nil {
+		e.Health, used, err = unsafe.Int16.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Alive, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		e.Alive, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Name, used, err = ord.String.Unmarshal(b[n:]); err != nil {
+		e.Name, used, err = ord.String.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used

@@ -50,8 +50,10 @@ func pushCompleting(src io.Reader, buf, pending []byte, walk walker) {
 		data := buf[:n]
 		for len(pending) > 0 && len(data) > 0 {
 			missing := min(next-len(pending), len(data))
-			if pending, data = append(pending, data[:missing]...), data[missing:]; len(pending) == next {
-				if used, next = walk(pending); used > 0 {
+			pending, data = append(pending, data[:missing]...), data[missing:]
+			if len(pending) == next {
+				used, next = walk(pending)
+				if used > 0 {
 					pending = pending[:0]
 				}
 			}
@@ -73,7 +75,8 @@ func walkMessages(handle func(message.Message) error) walker {
 			if len(rest) < 6 {
 				return used, 6
 			}
-			if next = 6 + must(contentSize(rest)); next > len(rest) {
+			next = 6 + must(contentSize(rest))
+			if next > len(rest) {
 				return used, next
 			}
 			check(handle(message.Message{Class: rest[0], Flag: rest[1], Content: rest[6:next:next]}))
@@ -90,7 +93,8 @@ func walkFixed(handle func(stream.Packet) error) walker {
 			if len(rest) < 8 {
 				return used, 8
 			}
-			if next = 8 + withinLimit(uint64(binary.BigEndian.Uint32(rest[4:]))); next > len(rest) {
+			next = 8 + withinLimit(uint64(binary.BigEndian.Uint32(rest[4:])))
+			if next > len(rest) {
 				return used, next
 			}
 			check(handle(stream.Packet{Header: rest[:8:8], Content: rest[8:next:next]}))
@@ -108,7 +112,8 @@ func walkUvarint(handle func(stream.Packet) error) walker {
 			if header <= 0 {
 				return used, len(rest) + 1
 			}
-			if next = header + withinLimit(size); next > len(rest) {
+			next = header + withinLimit(size)
+			if next > len(rest) {
 				return used, next
 			}
 			check(handle(stream.Packet{Header: rest[:header:header], Content: rest[header:next:next]}))

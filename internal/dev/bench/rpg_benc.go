@@ -24,16 +24,20 @@ func bencInput(buf []byte, v *rpg.Input) []byte {
 
 func unbencInput(b []byte, v *rpg.Input) (err error) {
 	var n int
-	if n, v.Seq, err = bstd.UnmarshalUint32(n, b); err != nil {
+	n, v.Seq, err = bstd.UnmarshalUint32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, v.Move.X, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, v.Move.X, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, v.Move.Y, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, v.Move.Y, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, v.Move.Z, err = bstd.UnmarshalFloat32(n, b); err != nil {
+	n, v.Move.Z, err = bstd.UnmarshalFloat32(n, b)
+	if err != nil {
 		return err
 	}
 	_, v.Attack, err = bstd.UnmarshalBool(n, b)
@@ -78,14 +82,17 @@ func bencWorld(buf []byte, v *rpg.Snapshot) []byte {
 func unbencWorld(b []byte, v *rpg.Snapshot) (err error) {
 	var n int
 	var micros int64
-	if n, v.Tick, err = bstd.UnmarshalUint32(n, b); err != nil {
+	n, v.Tick, err = bstd.UnmarshalUint32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, micros, err = bstd.UnmarshalInt64(n, b); err != nil {
+	n, micros, err = bstd.UnmarshalInt64(n, b)
+	if err != nil {
 		return err
 	}
 	var count uint
-	if n, count, err = bstd.UnmarshalUint(n, b); err != nil {
+	n, count, err = bstd.UnmarshalUint(n, b)
+	if err != nil {
 		return err
 	}
 	if count > uint(len(b)) {
@@ -96,48 +103,63 @@ func unbencWorld(b []byte, v *rpg.Snapshot) (err error) {
 		e := &v.Entities[i]
 		var kind int32
 		var present bool
-		if n, *(*uint32)(&e.ID), err = bstd.UnmarshalUint32(n, b); err != nil {
+		n, *(*uint32)(&e.ID), err = bstd.UnmarshalUint32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, kind, err = bstd.UnmarshalInt32(n, b); err != nil {
+		n, kind, err = bstd.UnmarshalInt32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Pos.X, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Pos.X, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Pos.Y, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Pos.Y, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Pos.Z, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Pos.Z, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Vel.X, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Vel.X, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Vel.Y, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Vel.Y, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Vel.Z, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Vel.Z, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Yaw, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Yaw, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.HP, err = bstd.UnmarshalUint16(n, b); err != nil {
+		n, e.HP, err = bstd.UnmarshalUint16(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.MaxHP, err = bstd.UnmarshalUint16(n, b); err != nil {
+		n, e.MaxHP, err = bstd.UnmarshalUint16(n, b)
+		if err != nil {
 			return err
 		}
-		if n, *(*byte)(&e.Anim), err = bstd.UnmarshalByte(n, b); err != nil {
+		n, *(*byte)(&e.Anim), err = bstd.UnmarshalByte(n, b)
+		if err != nil {
 			return err
 		}
-		if n, present, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, present, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
-		if e.Kind, e.Target = rpg.EntityKind(kind), nil; present {
+		e.Kind, e.Target = rpg.EntityKind(kind), nil
+		if present {
 			e.Target = new(rpg.EntityID)
-			if n, *(*uint32)(e.Target), err = bstd.UnmarshalUint32(n, b); err != nil {
+			n, *(*uint32)(e.Target), err = bstd.UnmarshalUint32(n, b)
+			if err != nil {
 				return err
 			}
 		}
@@ -217,11 +239,13 @@ func bencInventory(buf []byte, v *rpg.Inventory) []byte {
 func unbencInventory(b []byte, v *rpg.Inventory) (err error) {
 	var n int
 	var gold int32
-	if n, gold, err = bstd.UnmarshalInt32(n, b); err != nil {
+	n, gold, err = bstd.UnmarshalInt32(n, b)
+	if err != nil {
 		return err
 	}
 	var count uint
-	if n, count, err = bstd.UnmarshalUint(n, b); err != nil {
+	n, count, err = bstd.UnmarshalUint(n, b)
+	if err != nil {
 		return err
 	}
 	if count > uint(len(b)) {
@@ -234,83 +258,102 @@ func unbencInventory(b []byte, v *rpg.Inventory) (err error) {
 		var first, second int32
 		var long int64
 		var present bool
-		if n, slot, err = bstd.UnmarshalByte(n, b); err != nil {
+		n, slot, err = bstd.UnmarshalByte(n, b)
+		if err != nil {
 			return err
 		}
-		if n, item.ID, err = bstd.UnmarshalUint32(n, b); err != nil {
+		n, item.ID, err = bstd.UnmarshalUint32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, first, err = bstd.UnmarshalInt32(n, b); err != nil {
+		n, first, err = bstd.UnmarshalInt32(n, b)
+		if err != nil {
 			return err
 		}
 		item.Count = int(first)
-		if n, present, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, present, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
 		if present {
 			item.CustomName = new(string)
-			if n, *item.CustomName, err = bstd.UnmarshalString(n, b); err != nil {
+			n, *item.CustomName, err = bstd.UnmarshalString(n, b)
+			if err != nil {
 				return err
 			}
 		}
-		if n, present, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, present, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
 		if present {
 			item.Durability = new(uint16)
-			if n, *item.Durability, err = bstd.UnmarshalUint16(n, b); err != nil {
+			n, *item.Durability, err = bstd.UnmarshalUint16(n, b)
+			if err != nil {
 				return err
 			}
 		}
-		if n, present, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, present, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
 		if present {
 			item.Enchant = new(rpg.Enchantment)
-			if n, item.Enchant.Name, err = bstd.UnmarshalString(n, b); err != nil {
+			n, item.Enchant.Name, err = bstd.UnmarshalString(n, b)
+			if err != nil {
 				return err
 			}
-			if n, item.Enchant.Level, err = bstd.UnmarshalByte(n, b); err != nil {
+			n, item.Enchant.Level, err = bstd.UnmarshalByte(n, b)
+			if err != nil {
 				return err
 			}
 		}
-		if n, present, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, present, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
 		if present {
-			if n, long, err = bstd.UnmarshalInt64(n, b); err != nil {
+			n, long, err = bstd.UnmarshalInt64(n, b)
+			if err != nil {
 				return err
 			}
 			expires := time.UnixMicro(long).UTC()
 			item.ExpiresAt = &expires
 		}
-		if n, variant, err = bstd.UnmarshalByte(n, b); err != nil {
+		n, variant, err = bstd.UnmarshalByte(n, b)
+		if err != nil {
 			return err
 		}
 		switch variant {
 		case 1:
 			var speed float32
-			if n, first, err = bstd.UnmarshalInt32(n, b); err != nil {
+			n, first, err = bstd.UnmarshalInt32(n, b)
+			if err != nil {
 				return err
 			}
-			if n, second, err = bstd.UnmarshalInt32(n, b); err != nil {
+			n, second, err = bstd.UnmarshalInt32(n, b)
+			if err != nil {
 				return err
 			}
-			if n, speed, err = bstd.UnmarshalFloat32(n, b); err != nil {
+			n, speed, err = bstd.UnmarshalFloat32(n, b)
+			if err != nil {
 				return err
 			}
 			item.Data = rpg.Weapon{MinDamage: int(first), MaxDamage: int(second), Speed: speed}
 		case 2:
-			if n, first, err = bstd.UnmarshalInt32(n, b); err != nil {
+			n, first, err = bstd.UnmarshalInt32(n, b)
+			if err != nil {
 				return err
 			}
-			if n, long, err = bstd.UnmarshalInt64(n, b); err != nil {
+			n, long, err = bstd.UnmarshalInt64(n, b)
+			if err != nil {
 				return err
 			}
 			item.Data = rpg.Potion{Heal: int(first), Duration: time.Duration(long)}
 		case 3:
 			var door uint32
-			if n, door, err = bstd.UnmarshalUint32(n, b); err != nil {
+			n, door, err = bstd.UnmarshalUint32(n, b)
+			if err != nil {
 				return err
 			}
 			item.Data = rpg.Key{Door: rpg.EntityID(door)}

@@ -27,19 +27,23 @@ func musInput(buf []byte, v *rpg.Input) []byte {
 
 func unmusInput(b []byte, v *rpg.Input) (err error) {
 	var n, used int
-	if v.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+	v.Seq, used, err = unsafe.Uint32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if v.Move.X, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	v.Move.X, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if v.Move.Y, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	v.Move.Y, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if v.Move.Z, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+	v.Move.Z, used, err = unsafe.Float32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
@@ -85,16 +89,19 @@ func musWorld(buf []byte, v *rpg.Snapshot) []byte {
 func unmusWorld(b []byte, v *rpg.Snapshot) (err error) {
 	var n, used int
 	var micros int64
-	if v.Tick, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+	v.Tick, used, err = unsafe.Uint32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
-	if micros, used, err = unsafe.Int64.Unmarshal(b[n:]); err != nil {
+	micros, used, err = unsafe.Int64.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
 	var count int
-	if count, used, err = varint.PositiveInt.Unmarshal(b[n:]); err != nil {
+	count, used, err = varint.PositiveInt.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
@@ -106,61 +113,76 @@ func unmusWorld(b []byte, v *rpg.Snapshot) (err error) {
 		e := &v.Entities[i]
 		var kind int32
 		var present bool
-		if *(*uint32)(&e.ID), used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+		*(*uint32)(&e.ID), used, err = unsafe.Uint32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if kind, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+		kind, used, err = unsafe.Int32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Pos.X, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Pos.X, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Pos.Y, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Pos.Y, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Pos.Z, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Pos.Z, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Vel.X, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Vel.X, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Vel.Y, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Vel.Y, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Vel.Z, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Vel.Z, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+		e.Yaw, used, err = unsafe.Float32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.HP, used, err = unsafe.Uint16.Unmarshal(b[n:]); err != nil {
+		e.HP, used, err = unsafe.Uint16.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.MaxHP, used, err = unsafe.Uint16.Unmarshal(b[n:]); err != nil {
+		e.MaxHP, used, err = unsafe.Uint16.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if *(*byte)(&e.Anim), used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+		*(*byte)(&e.Anim), used, err = unsafe.Byte.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if present, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		present, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if e.Kind, e.Target = rpg.EntityKind(kind), nil; present {
+		e.Kind, e.Target = rpg.EntityKind(kind), nil
+		if present {
 			e.Target = new(rpg.EntityID)
-			if *(*uint32)(e.Target), used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+			*(*uint32)(e.Target), used, err = unsafe.Uint32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
@@ -241,12 +263,14 @@ func musInventory(buf []byte, v *rpg.Inventory) []byte {
 func unmusInventory(b []byte, v *rpg.Inventory) (err error) {
 	var n, used int
 	var gold int32
-	if gold, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+	gold, used, err = unsafe.Int32.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
 	var count int
-	if count, used, err = varint.PositiveInt.Unmarshal(b[n:]); err != nil {
+	count, used, err = varint.PositiveInt.Unmarshal(b[n:])
+	if err != nil {
 		return err
 	}
 	n += used
@@ -260,101 +284,120 @@ func unmusInventory(b []byte, v *rpg.Inventory) (err error) {
 		var first, second int32
 		var long int64
 		var present bool
-		if slot, used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+		slot, used, err = unsafe.Byte.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if item.ID, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+		item.ID, used, err = unsafe.Uint32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
-		if first, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+		first, used, err = unsafe.Int32.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		item.Count = int(first)
-		if present, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		present, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		if present {
 			item.CustomName = new(string)
-			if *item.CustomName, used, err = ord.String.Unmarshal(b[n:]); err != nil {
+			*item.CustomName, used, err = ord.String.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 		}
-		if present, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		present, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		if present {
 			item.Durability = new(uint16)
-			if *item.Durability, used, err = unsafe.Uint16.Unmarshal(b[n:]); err != nil {
+			*item.Durability, used, err = unsafe.Uint16.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 		}
-		if present, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		present, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		if present {
 			item.Enchant = new(rpg.Enchantment)
-			if item.Enchant.Name, used, err = ord.String.Unmarshal(b[n:]); err != nil {
+			item.Enchant.Name, used, err = ord.String.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
-			if item.Enchant.Level, used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+			item.Enchant.Level, used, err = unsafe.Byte.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 		}
-		if present, used, err = unsafe.Bool.Unmarshal(b[n:]); err != nil {
+		present, used, err = unsafe.Bool.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		if present {
-			if long, used, err = unsafe.Int64.Unmarshal(b[n:]); err != nil {
+			long, used, err = unsafe.Int64.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 			expires := time.UnixMicro(long).UTC()
 			item.ExpiresAt = &expires
 		}
-		if variant, used, err = unsafe.Byte.Unmarshal(b[n:]); err != nil {
+		variant, used, err = unsafe.Byte.Unmarshal(b[n:])
+		if err != nil {
 			return err
 		}
 		n += used
 		switch variant {
 		case 1:
 			var speed float32
-			if first, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+			first, used, err = unsafe.Int32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
-			if second, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+			second, used, err = unsafe.Int32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
-			if speed, used, err = unsafe.Float32.Unmarshal(b[n:]); err != nil {
+			speed, used, err = unsafe.Float32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 			item.Data = rpg.Weapon{MinDamage: int(first), MaxDamage: int(second), Speed: speed}
 		case 2:
-			if first, used, err = unsafe.Int32.Unmarshal(b[n:]); err != nil {
+			first, used, err = unsafe.Int32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
-			if long, used, err = unsafe.Int64.Unmarshal(b[n:]); err != nil {
+			long, used, err = unsafe.Int64.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used
 			item.Data = rpg.Potion{Heal: int(first), Duration: time.Duration(long)}
 		case 3:
 			var door uint32
-			if door, used, err = unsafe.Uint32.Unmarshal(b[n:]); err != nil {
+			door, used, err = unsafe.Uint32.Unmarshal(b[n:])
+			if err != nil {
 				return err
 			}
 			n += used

@@ -27,10 +27,12 @@ type echoer struct {
 
 func echoInput(e *echoer, m message.Message) (err error) {
 	var v rpg.Input
-	if err = v.UnmarshalBinary(m.Content); err != nil {
+	err = v.UnmarshalBinary(m.Content)
+	if err != nil {
 		return err
 	}
-	if e.content, err = v.AppendBinary(e.content[:0]); err != nil {
+	e.content, err = v.AppendBinary(e.content[:0])
+	if err != nil {
 		return err
 	}
 	return e.conn.Send(message.Message{Class: m.Class, Flag: m.Flag, Content: e.content})
@@ -38,10 +40,12 @@ func echoInput(e *echoer, m message.Message) (err error) {
 
 func echoSnapshot(e *echoer, m message.Message) (err error) {
 	var v rpg.Snapshot
-	if err = v.UnmarshalBinary(m.Content); err != nil {
+	err = v.UnmarshalBinary(m.Content)
+	if err != nil {
 		return err
 	}
-	if e.content, err = v.AppendBinary(e.content[:0]); err != nil {
+	e.content, err = v.AppendBinary(e.content[:0])
+	if err != nil {
 		return err
 	}
 	return e.conn.Send(message.Message{Class: m.Class, Flag: m.Flag, Content: e.content})

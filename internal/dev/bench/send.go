@@ -74,7 +74,8 @@ func (l *loopback) audience(n, tickLen int) (conns []net.Conn, tick func(send fu
 				if err != nil {
 					return
 				}
-				if got += n; got == tickLen {
+				got += n
+				if got == tickLen {
 					got = 0
 					arrived.Done()
 				}
@@ -140,7 +141,8 @@ func broadcastRace(perTick int) race {
 func pump(ch chan []byte, conn net.Conn) {
 	w := bufio.NewWriterSize(conn, 64<<10)
 	for wire := range ch {
-		if w.Write(wire); len(ch) == 0 {
+		w.Write(wire)
+		if len(ch) == 0 {
 			w.Flush()
 		}
 	}

@@ -105,7 +105,8 @@ func appendDelta(b []byte, now, last []deltaRow, fields int) []byte {
 			continue
 		}
 		row, before := &now[0], &zero
-		if now = now[1:]; len(last) > 0 && last[0].id == row.id {
+		now = now[1:]
+		if len(last) > 0 && last[0].id == row.id {
 			before, last = &last[0], last[1:]
 			var differing int32
 			for i, n := range row.fields[:fields] {

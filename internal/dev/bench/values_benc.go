@@ -35,10 +35,12 @@ func bencSnapshot(buf []byte, s *entity.Snapshot) []byte {
 func unbencSnapshot(b []byte, s *entity.Snapshot) (err error) {
 	var n int
 	var count uint
-	if n, s.Tick, err = bstd.UnmarshalUint32(n, b); err != nil {
+	n, s.Tick, err = bstd.UnmarshalUint32(n, b)
+	if err != nil {
 		return err
 	}
-	if n, count, err = bstd.UnmarshalUint(n, b); err != nil {
+	n, count, err = bstd.UnmarshalUint(n, b)
+	if err != nil {
 		return err
 	}
 	if count > uint(len(b)/minEntitySize) {
@@ -47,31 +49,40 @@ func unbencSnapshot(b []byte, s *entity.Snapshot) (err error) {
 	s.Entities = resized(s.Entities, int(count))
 	for i := range s.Entities {
 		e := &s.Entities[i]
-		if n, e.ID, err = bstd.UnmarshalUint32(n, b); err != nil {
+		n, e.ID, err = bstd.UnmarshalUint32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Kind, err = bstd.UnmarshalByte(n, b); err != nil {
+		n, e.Kind, err = bstd.UnmarshalByte(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.X, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.X, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Y, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Y, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Z, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Z, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Yaw, err = bstd.UnmarshalFloat32(n, b); err != nil {
+		n, e.Yaw, err = bstd.UnmarshalFloat32(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Health, err = bstd.UnmarshalInt16(n, b); err != nil {
+		n, e.Health, err = bstd.UnmarshalInt16(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Alive, err = bstd.UnmarshalBool(n, b); err != nil {
+		n, e.Alive, err = bstd.UnmarshalBool(n, b)
+		if err != nil {
 			return err
 		}
-		if n, e.Name, err = bstd.UnmarshalString(n, b); err != nil {
+		n, e.Name, err = bstd.UnmarshalString(n, b)
+		if err != nil {
 			return err
 		}
 	}

@@ -112,7 +112,8 @@ func viewSizes(conn *stream.Conn, count int) (sum int) {
 	for m, err := range conn.Views() {
 		check(err)
 		sum += len(m.Content)
-		if count--; count == 0 {
+		count--
+		if count == 0 {
 			break
 		}
 	}

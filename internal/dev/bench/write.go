@@ -175,7 +175,8 @@ func writeNetpoll(w netpoll.Writer, messages []message.Message) {
 	for _, m := range messages {
 		appendHeader(must(w.Malloc(6))[:0], m.Class, m.Flag, len(m.Content))
 		must(w.WriteBinary(m.Content))
-		if gathered += 6 + len(m.Content); gathered >= 4<<10 {
+		gathered += 6 + len(m.Content)
+		if gathered >= 4<<10 {
 			check(w.Flush())
 			gathered = 0
 		}
@@ -207,7 +208,8 @@ func writeMsgp(w *msgp.Writer, messages []message.Message) {
 // writeAppend has no checks, and passes large content straight on.
 func writeAppend(out io.Writer, buf []byte, messages []message.Message) {
 	for _, m := range messages {
-		if buf = appendHeader(buf, m.Class, m.Flag, len(m.Content)); len(m.Content) < 4<<10 {
+		buf = appendHeader(buf, m.Class, m.Flag, len(m.Content))
+		if len(m.Content) < 4<<10 {
 			buf = spill(out, append(buf, m.Content...))
 		} else {
 			out.Write(buf)

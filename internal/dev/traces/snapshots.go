@@ -18,7 +18,8 @@ func Snapshots[T any, P snapshot.Declared[T]](states []T, lag int) ([][]byte, er
 			return nil, err
 		}
 		sent[tick] = source.Append(nil, &viewer)
-		if seqs[tick], err = replica.Apply(sent[tick], &received); err != nil {
+		seqs[tick], err = replica.Apply(sent[tick], &received)
+		if err != nil {
 			return nil, err
 		}
 	}

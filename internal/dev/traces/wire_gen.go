@@ -23,7 +23,8 @@ func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Battle"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Battle")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -97,7 +98,8 @@ func (v Crowd) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Crowd"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Crowd")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -162,7 +164,8 @@ func (v Pile) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Pile"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Pile")
+		if err != nil {
 			return dst, err
 		}
 	}

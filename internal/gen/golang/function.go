@@ -42,7 +42,8 @@ func (f *file) function(failure string) *function {
 
 // local returns a variable's name that this function has not used yet.
 func (f *function) local(name string) string {
-	if f.locals[name]++; f.locals[name] == 1 {
+	f.locals[name]++
+	if f.locals[name] == 1 {
 		return name
 	}
 	return name + strconv.Itoa(f.locals[name])

@@ -196,7 +196,8 @@ func (f *function) measureMap(at place) {
 	f.eachPair(at, pairs, order, func(key, value place) {
 		f.measure(key)
 		f.measure(value)
-		if f.flush(); early != "" {
+		f.flush()
+		if early != "" {
 			f.line("if %s.Takes(%s, %s) {\ndst := %[1]s.Room(%[2]s, %[3]s)", early, f.encoder, f.size)
 			f.write(key)
 			f.write(value)
@@ -229,7 +230,8 @@ func (f *function) checkLength(at place) {
 }
 
 func (f *function) measureCount(at place) {
-	if f.checkLength(at); at.Count == schema.CountUvarint {
+	f.checkLength(at)
+	if at.Count == schema.CountUvarint {
 		f.add(f.expr("$wire.CountSize(len(%s))", at.expr))
 	} else {
 		f.unadded += at.MinSize
@@ -247,7 +249,8 @@ func (f *function) measureText(at place) {
 	default:
 		f.checkLength(at)
 	}
-	if f.unadded += at.MinSize; !at.Fixed {
+	f.unadded += at.MinSize
+	if !at.Fixed {
 		f.add(fmt.Sprintf("int64(len(%s))", at.expr))
 	}
 }
@@ -260,7 +263,8 @@ func (f *function) measureNumber(at place) {
 		f.add(f.expr("$wire.UvarintSize($wire.Zigzag(int64(%s)))", steps))
 		return
 	}
-	if f.checkValue(at); at.Fixed {
+	f.checkValue(at)
+	if at.Fixed {
 		f.unadded += at.MinSize
 	} else {
 		f.add(f.expr("$wire.UvarintSize(%s)", f.varint(at)))

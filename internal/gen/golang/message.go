@@ -84,7 +84,8 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	f.line("var size int64")
 	fn.measureContent(at)
 	f.line("if !$wire.HasRoom(dst, size) {\nvar err error")
-	fn.failIf(f.expr("dst, err = $wire.MakeRoom(dst, size, %s); err != nil", at.where()), "err")
+	f.line("dst, err = $wire.MakeRoom(dst, size, %s)", at.where())
+	fn.failIf("err != nil", "err")
 	f.line("}\n")
 	fn.ownLoops = true
 	fn.writeContent(at)

@@ -83,7 +83,7 @@ func (f *function) readFields(at place, listed []*schema.Field) {
 	for _, field := range listed {
 		inner, value := *f, at.member(field)
 		inner.decoder = f.local("list")
-		f.line("if %s := %s.Next(%d); %[1]s != nil {", inner.decoder, f.decoder, field.Ext)
+		f.line("%s := %s.Next(%d)\nif %[1]s != nil {", inner.decoder, f.decoder, field.Ext)
 		inner.read(value)
 		f.line("%s.Return(%s)\n} else {\n$wire.Zero(%s)\n}", f.decoder, inner.decoder, value.pointer())
 	}
@@ -147,7 +147,8 @@ func (f *file) reader(t *schema.Type) string {
 		f.line("\nfunc %s(d *$wire.Decoder, %s) error {", name, param)
 		if t.Kind != schema.KindStruct {
 			fn.blocks = fn.declareBlocks(t.Elem)
-			if fn.gaps = stringGaps(t.Elem.Struct); fn.gaps != nil {
+			fn.gaps = stringGaps(t.Elem.Struct)
+			if fn.gaps != nil {
 				f.line("gapped := d.StartGaps(%d * len(all))", t.Elem.MinSize)
 			}
 		}
@@ -265,7 +266,8 @@ func (f *function) readMap(at place) {
 	} else {
 		f.read(elem)
 	}
-	f.failIf(fmt.Sprintf("%s[%s] = %s; len(%[1]s) == %[4]s", at.expr, key, value, i), f.expr("$wire.RepeatedKey(%s, %s)", start, pair.where()))
+	f.line("%s[%s] = %s", at.expr, key, value)
+	f.failIf(fmt.Sprintf("len(%s) == %s", at.expr, i), f.expr("$wire.RepeatedKey(%s, %s)", start, pair.where()))
 	f.line("}")
 }
 

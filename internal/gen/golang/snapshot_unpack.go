@@ -90,7 +90,8 @@ func (f *function) unpackTable(parent row, t *schema.Table, at place) {
 	case schema.TableArray:
 		f.line("if %s == 0 {\n$wire.Zero(%s)\n}", n, at.pointer())
 	default:
-		if f.line("$wire.Resize(%s, %s)", at.pointer(), n); at.Elem.Go.Skips {
+		f.line("$wire.Resize(%s, %s)", at.pointer(), n)
+		if at.Elem.Go.Skips {
 			f.line("$wire.ClearFrom(%s, 0) // of the skipped fields, which were another element's", at.expr)
 		}
 	}

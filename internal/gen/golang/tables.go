@@ -27,7 +27,8 @@ func (f *file) printTables() {
 		}
 		f.line("},\n},")
 	}
-	if f.line("},"); len(f.tables.Steps) > 0 {
+	f.line("},")
+	if len(f.tables.Steps) > 0 {
 		f.line("Steps: []$wire.Step{")
 		for i, step := range f.tables.Steps {
 			f.line("%d: {%s},", i, f.skipStep(step))

@@ -49,7 +49,8 @@ func (f *file) variantMeasurer(s *schema.Struct) string {
 		if s.Area.HasLists() {
 			f.line("outer := e.Begin()")
 		}
-		if f.function("return 0, %s").measureContent(whole(s, "(*v)", "")); s.Area.HasLists() {
+		f.function("return 0, %s").measureContent(whole(s, "(*v)", ""))
+		if s.Area.HasLists() {
 			f.line("e.End(outer)")
 		}
 		f.line("return size, nil\n}")

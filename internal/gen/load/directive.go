@@ -151,7 +151,8 @@ func (l *loader) routedMessage(object *types.TypeName, d directive, routes map[[
 	m.Role, m.Class, m.Flag = schema.Role(d.verb), class, flag
 	if m.Role == schema.RoleCall {
 		reply, replyErr := l.reply(d)
-		if err = errors.Join(err, replyErr); reply != nil {
+		err = errors.Join(err, replyErr)
+		if reply != nil {
 			m.ReplyName = reply.Name
 		} else {
 			m.Role = schema.RoleMessage // the run fails, but the other checks need a valid schema

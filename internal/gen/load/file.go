@@ -61,7 +61,8 @@ func commentsOf(file *ast.File) map[token.Pos]*ast.CommentGroup {
 		case *ast.FuncDecl:
 			return false
 		case *ast.GenDecl:
-			if shared = nil; len(node.Specs) == 1 {
+			shared = nil
+			if len(node.Specs) == 1 {
 				shared = node.Doc
 			}
 		case *ast.TypeSpec:

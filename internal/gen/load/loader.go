@@ -208,7 +208,8 @@ func (l *loader) checkSizes(p *schema.Protocol) {
 				}
 			}
 			if slices.Contains(s.Fields, f) && size <= schema.MaxContent {
-				if size += f.Type.MinSize; size > schema.MaxContent {
+				size += f.Type.MinSize
+				if size > schema.MaxContent {
 					err = errTooLarge
 				}
 			}

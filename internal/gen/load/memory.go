@@ -33,7 +33,8 @@ func (l *loader) memoryOf(t types.Type) memory {
 	roundUp := func(n, align int64) int64 { return (n + align - 1) / align * align }
 	switch u := t.Underlying().(type) {
 	case *types.Array:
-		if m = l.memoryOf(u.Elem()); m.size > 0 {
+		m = l.memoryOf(u.Elem())
+		if m.size > 0 {
 			m.size *= min(max(u.Len(), 0), maxMemory/m.size)
 		}
 	case *types.Struct:

@@ -100,7 +100,8 @@ func (l *loader) chooseNames(renames []Asked) {
 	add := func(o *origin, set func(string)) {
 		c := &claim{origin: o, wanted: gen.Title(o.name(false)), rank: 3, set: set}
 		if o.named != nil && o.named.Obj().Pkg() == l.pkg && o.named.TypeArgs() == nil {
-			if c.rank = 2; o.named.Obj().Exported() {
+			c.rank = 2
+			if o.named.Obj().Exported() {
 				c.rank = 1
 			}
 		}

@@ -51,7 +51,8 @@ func (l *loader) nestsWithoutEnd(t *types.Named) bool {
 	instances := 0
 	for _, open := range l.open {
 		if open.Origin() == t.Origin() {
-			if instances++; instances == maxInstances || types.Identical(open, t) {
+			instances++
+			if instances == maxInstances || types.Identical(open, t) {
 				return true
 			}
 		}

@@ -84,7 +84,8 @@ func (d *Decoder) Finish(t *Tables, area int, values [][]byte) error {
 		case x.Kind != message.KindList:
 			values[i] = value
 		default:
-			if fault = lists.of[i].check(); fault == nil {
+			fault = lists.of[i].check()
+			if fault == nil {
 				if err := lists.of[i].Finish(t, x.Area, nil); err != nil {
 					return In(err, x.Path)
 				}

@@ -72,7 +72,8 @@ func (d *Decoder) Short(values, path string, indexes ...int) error {
 		var size string
 		name, size, _ = strings.Cut(value, ":")
 		n, _ := strconv.Atoi(size) // wiregen wrote it
-		if again.View(n); again.Failed() {
+		again.View(n)
+		if again.Failed() {
 			break
 		}
 	}
@@ -85,7 +86,8 @@ func (d *Decoder) Short(values, path string, indexes ...int) error {
 // fields. values is as for [Decoder.Short].
 func CheckRun(data []byte, size int, values string) error {
 	d := NewDecoder(data, 0)
-	if d.View(size); d.Failed() {
+	d.View(size)
+	if d.Failed() {
 		return d.Short(values, "")
 	}
 	return d.Finish(nil, NoArea, nil)
@@ -171,7 +173,8 @@ func (d *Decoder) Count(form Form, limit, minSize int) int { return d.c.Count(fo
 // Bytes reads a count and that many bytes, which are part of the input.
 func (d *Decoder) Bytes(form Form, limit int) []byte {
 	at := d.c.Off
-	if n := d.c.Count(form, limit, 1); d.AffordSlice(at, n, 1) {
+	n := d.c.Count(form, limit, 1)
+	if d.AffordSlice(at, n, 1) {
 		return d.c.View(n)
 	}
 	return nil
@@ -193,7 +196,8 @@ type Outer struct {
 func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
 	outer, d.lists = Outer{d.c.End, d.lists}, nil
 	size := 0
-	if number = uint32(d.c.Uvarint(32)); number != 0 {
+	number = uint32(d.c.Uvarint(32))
+	if number != 0 {
 		size = d.c.Count(Uvarint, NoLimit, 1)
 	}
 	if d.Failed() {
@@ -205,7 +209,8 @@ func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
 
 // EndVariant skips what is left of a variant, which is all of an unknown one.
 func (d *Decoder) EndVariant(outer Outer) {
-	if d.c.Off = d.c.End; d.lists != outer.lists { // spares a write barrier
+	d.c.Off = d.c.End
+	if d.lists != outer.lists { // spares a write barrier
 		d.lists = outer.lists
 	}
 	d.c.SetEnd(outer.end)

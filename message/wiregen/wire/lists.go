@@ -63,7 +63,8 @@ func (d *Decoder) open(t *Tables, area, count int) {
 		list.c = cursor.New(ahead.Buf[:ahead.Off])
 		list.c.Off = ahead.Off - len(value)
 		list.count = list.c.Count(Uvarint, NoLimit, 0)
-		if list.badCount = list.Failed(); !list.badCount && declared[i].Area != NoArea {
+		list.badCount = list.Failed()
+		if !list.badCount && declared[i].Area != NoArea {
 			list.open(t, declared[i].Area, list.count)
 		}
 	}
@@ -74,7 +75,8 @@ func (d *Decoder) open(t *Tables, area, count int) {
 // [Decoder.Return] must follow the value.
 func (d *Decoder) Next(id uint8) *Decoder {
 	list := &d.lists.of[indexOf(d.lists.declared, id)]
-	if list.instances++; list.instances > list.count {
+	list.instances++
+	if list.instances > list.count {
 		return nil
 	}
 	list.memory = d.memory

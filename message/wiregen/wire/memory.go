@@ -115,7 +115,8 @@ func SetBytes[S ~[]byte](d *Decoder, s *S, b []byte) {
 // NewMap makes *m a new map for n entries, or nil if n is 0. An old map is never
 // reused, since nothing tells how much memory it holds.
 func NewMap[M ~map[K]V, K comparable, V any](m *M, n int) {
-	if *m = nil; n > 0 {
+	*m = nil
+	if n > 0 {
 		*m = make(M, n)
 	}
 }

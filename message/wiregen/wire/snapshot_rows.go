@@ -106,7 +106,8 @@ func SortByKey[S ~[]E, E any, K cmp.Ordered](list S, key func(i int) K) bool {
 	}
 	slices.SortFunc(pairs, func(a, b Pair[K, E]) int { return cmp.Compare(a.Key, b.Key) })
 	for i := range pairs {
-		if list[i] = pairs[i].Value; i > 0 && pairs[i-1].Key == pairs[i].Key {
+		list[i] = pairs[i].Value
+		if i > 0 && pairs[i-1].Key == pairs[i].Key {
 			return false
 		}
 	}

@@ -47,13 +47,15 @@ func (d Drawer) Damaged(t *Type) []byte {
 	}
 	spoiler := encoder{
 		func(b []byte) []byte {
-			if parts--; slices.Contains(spoiltParts, parts) {
+			parts--
+			if slices.Contains(spoiltParts, parts) {
 				return d.spoilBytes(b)
 			}
 			return b
 		},
 		func(fields []message.Field) []message.Field {
-			if areas--; slices.Contains(spoiltAreas, areas) {
+			areas--
+			if slices.Contains(spoiltAreas, areas) {
 				return d.spoilFields(fields)
 			}
 			return fields

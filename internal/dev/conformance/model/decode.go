@@ -39,7 +39,8 @@ func (c *cursor) left() int { return len(c.data) - c.at }
 // take moves past what read reads, and blames any failure on the value at path.
 func (c *cursor) take(path string, read func(*message.Reader)) {
 	r := message.NewReader(c.data[c.at:])
-	if read(r); r.Err() != nil {
+	read(r)
+	if r.Err() != nil {
 		fail(FaultOf(r.Err()).Cause, path, c.at)
 	}
 	c.at = len(c.data) - r.Len()
@@ -161,7 +162,8 @@ func (c *cursor) flag(path string) (set bool) {
 
 // variant reads a union's number and, unless that is 0, moves past its content.
 func (c *cursor) variant(path string) (number uint64, content *cursor) {
-	if c.take(path, func(r *message.Reader) { number = uint64(r.ReadUvarint32()) }); number == 0 {
+	c.take(path, func(r *message.Reader) { number = uint64(r.ReadUvarint32()) })
+	if number == 0 {
 		return 0, nil
 	}
 	return number, c.inner(c.count(&Type{Kind: Bytes}, math.MaxInt32, path), path)

@@ -39,7 +39,8 @@ func (d Drawer) Value(t *Type) (v Value) {
 	case Bool:
 		v.Bits = uint64(d.Pick(2))
 	case Integer, Duration:
-		if v.Bits = t.narrow(d.integer()); t.Native && bits.UintSize == 64 && d.fault() {
+		v.Bits = t.narrow(d.integer())
+		if t.Native && bits.UintSize == 64 && d.fault() {
 			v = signed(OneOf[int64](d, 1<<32, math.MinInt32-1, 1<<40))
 			if t.Signed && v.Bits == 1<<32 {
 				v.Bits = 1 << 31

@@ -62,7 +62,8 @@ func catch(work func()) (f Fault) {
 	defer func() {
 		if stopped := recover(); stopped != nil {
 			var isFault bool
-			if f, isFault = stopped.(Fault); !isFault {
+			f, isFault = stopped.(Fault)
+			if !isFault {
 				panic(stopped)
 			}
 		}

@@ -75,7 +75,8 @@ func NewField(name string, t *Type, tag string) Field {
 	options := map[string]string{}
 	for option := range strings.SplitSeq(tag, ",") {
 		key, value, _ := strings.Cut(option, "=")
-		if options[key] = value; key == "was" {
+		options[key] = value
+		if key == "was" {
 			f.Was = append(f.Was, value)
 		}
 	}

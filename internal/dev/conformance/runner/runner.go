@@ -96,7 +96,8 @@ func (c *Client) ask(t wiretest.TB, words ...string) (a answer) {
 	case status == unfit:
 		a.fault.Cause = unfit
 	default:
-		if _, err = fmt.Sscanf(line, "error %s %s %d", &a.fault.Cause, &a.fault.Field, &a.fault.Offset); err == nil {
+		_, err = fmt.Sscanf(line, "error %s %s %d", &a.fault.Cause, &a.fault.Field, &a.fault.Offset)
+		if err == nil {
 			a.fault.Field, err = url.QueryUnescape(a.fault.Field)
 		}
 	}

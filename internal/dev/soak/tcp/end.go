@@ -140,7 +140,8 @@ func (s *roughSocket) Write(p []byte) (int, error) {
 			time.Sleep(rand.N(10 * time.Millisecond))
 		}
 		n, err := s.TCPConn.Write(p[written:cut])
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -142,7 +142,8 @@ func (p *pair) stall(ctx context.Context) error {
 		conn.SetSendTimeout(2 * p.server.tick)
 	}
 	for ; err == nil; time.Sleep(time.Millisecond) {
-		if m := p.server.sent.next(32 << 10); p.role == timedOut {
+		m := p.server.sent.next(32 << 10)
+		if p.role == timedOut {
 			err = conn.SendContext(ctx, m)
 		} else {
 			err = conn.Send(m)

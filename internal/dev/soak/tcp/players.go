@@ -118,7 +118,8 @@ func runPlayers(c config, r *result) error {
 		running.Go(func() {
 			defer p.client.Close()
 			err := p.play(ctx)
-			if playing.Done(); err == nil {
+			playing.Done()
+			if err == nil {
 				err = p.meet(fate(id/2) % fates)
 			}
 			if err != nil {
@@ -183,7 +184,8 @@ func (b *bot) play(ctx context.Context) error {
 		b.mu.Lock()
 		echoed, echoErr := b.echoed.count, b.echoErr
 		b.mu.Unlock()
-		if err = errors.Join(err, echoErr); err != nil {
+		err = errors.Join(err, echoErr)
+		if err != nil {
 			return err
 		}
 		if counted.Messages != b.sent.count || echoed != b.sent.count {

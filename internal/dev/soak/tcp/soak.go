@@ -73,7 +73,8 @@ func runPairs(c config, r *result) error {
 	for _, p := range pairs {
 		running.Go(func() {
 			if err := p.run(ctx); err != nil {
-				if n := r.failed.Add(1); n <= int64(len(failures)) {
+				n := r.failed.Add(1)
+				if n <= int64(len(failures)) {
 					failures[n-1] = fmt.Errorf("connection %d: %w", p.id, err)
 				}
 			}

@@ -17,7 +17,8 @@ func (v Count) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Count"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Count")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -69,7 +70,8 @@ func (v Counted) AppendBinary(dst []byte) ([]byte, error) {
 		size += 4
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Counted"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Counted")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -118,7 +120,8 @@ func (v KickMe) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "KickMe"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "KickMe")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -168,7 +171,8 @@ func (v Numbered) AppendBinary(dst []byte) ([]byte, error) {
 	size += 2 + wire.Counted(len(v.Content))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Numbered"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Numbered")
+		if err != nil {
 			return dst, err
 		}
 	}

@@ -119,14 +119,16 @@ func measureFlood(kind floodKind, setup floodSetup) (r floodResult, err error) {
 		if err != nil {
 			return r, err
 		}
-		if bystanders[i].Client, err = session.Join(ctx, own, conn.LocalAddr(), "bystander", session.Config{}); err != nil {
+		bystanders[i].Client, err = session.Join(ctx, own, conn.LocalAddr(), "bystander", session.Config{})
+		if err != nil {
 			return r, err
 		}
 		defer bystanders[i].Close()
 	}
 	ports := make([]*port, max(kind.ports, 1))
 	for i := range ports {
-		if ports[i], err = openPort(conn.LocalAddr()); err != nil {
+		ports[i], err = openPort(conn.LocalAddr())
+		if err != nil {
 			return r, err
 		}
 		defer ports[i].Close()

@@ -79,7 +79,8 @@ func soak(players int, duration time.Duration) (result, error) {
 			}
 		}
 	}()
-	if err = t.play(duration); err == nil {
+	err = t.play(duration)
+	if err == nil {
 		err = t.finish()
 	}
 	return t.result, err

@@ -26,7 +26,8 @@ func (v Path) AppendBinary(dst []byte) ([]byte, error) {
 	size += 4 + e.EndList(2)
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Path"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Path")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -86,7 +87,8 @@ func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Say"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Say")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -148,7 +150,8 @@ func (v Scores) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Scores"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Scores")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -318,7 +321,8 @@ func wireGenReadMessage_Scores(d *wire.Decoder, v *Scores) error {
 			return wireGenForget_Scores(v, d.Err("Scores.ByName[]", i))
 		}
 		wire.Set(&pair.Value, int32(binary.LittleEndian.Uint32(b[0:])))
-		if v.ByName[pair.Key] = pair.Value; len(v.ByName) == i {
+		v.ByName[pair.Key] = pair.Value
+		if len(v.ByName) == i {
 			return wireGenForget_Scores(v, wire.RepeatedKey(start2, "Scores.ByName[]", i))
 		}
 	}
@@ -347,7 +351,8 @@ func wireGenReadEach_Point_step0_01(d *wire.Decoder, all []Point) error {
 		if d.Failed() {
 			return d.Err("[].Y", i)
 		}
-		if list := d.Next(2); list != nil {
+		list := d.Next(2)
+		if list != nil {
 			if list.Present(18) {
 				p := wire.NewIn(&block, 8, &x.Height)
 				b := list.View(2)

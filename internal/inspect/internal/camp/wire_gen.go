@@ -48,7 +48,8 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size += 4
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "World")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -194,7 +195,8 @@ func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 		if err := wireGenReadEach_Unit(d, pair.Value.Units); err != nil {
 			return wireGenForget_World(v, wire.In(err, "World.Teams[].Units", i))
 		}
-		if v.Teams[pair.Key] = pair.Value; len(v.Teams) == i {
+		v.Teams[pair.Key] = pair.Value
+		if len(v.Teams) == i {
 			return wireGenForget_World(v, wire.RepeatedKey(start2, "World.Teams[]", i))
 		}
 	}
@@ -332,7 +334,8 @@ func wireGenReadEach_Flag(d *wire.Decoder, all []Flag) error {
 			return d.Short(".Up:1", "[]", i)
 		}
 		x.Up = b[0] != 0
-		if list := d.Next(3); list != nil {
+		list := d.Next(3)
+		if list != nil {
 			b2 := list.View(1)
 			if len(b2) < 1 {
 				return list.Err("[].Wind", i)

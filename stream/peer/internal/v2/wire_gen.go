@@ -19,7 +19,8 @@ func (v Board) AppendBinary(dst []byte) ([]byte, error) {
 	size += 6 * int64(len(v.Pieces))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Board"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Board")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -81,7 +82,8 @@ func (v Echo) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Echo"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Echo")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -132,7 +134,8 @@ func (v Echoed) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Echoed"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Echoed")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -175,7 +178,8 @@ func (v Note) AppendBinary(dst []byte) ([]byte, error) {
 	size += 4
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Note"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Note")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -232,7 +236,8 @@ func (v Score) AppendBinary(dst []byte) ([]byte, error) {
 		size += 8
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Score")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -293,7 +298,8 @@ func (v Shout) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Shout"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Shout")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -343,7 +349,8 @@ func (v Wave) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Wave"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Wave")
+		if err != nil {
 			return dst, err
 		}
 	}

@@ -18,7 +18,8 @@ func (v Echo) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Echo"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Echo")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -69,7 +70,8 @@ func (v Echoed) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Echoed"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Echoed")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -111,7 +113,8 @@ func (v Note) AppendBinary(dst []byte) ([]byte, error) {
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Note"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Note")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -164,7 +167,8 @@ func (v Score) AppendBinary(dst []byte) ([]byte, error) {
 		size += 8
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Score"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Score")
+			if err != nil {
 				return dst, err
 			}
 		}

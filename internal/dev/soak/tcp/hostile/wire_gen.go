@@ -26,7 +26,8 @@ func (v Inventory) AppendBinary(dst []byte) ([]byte, error) {
 	size += e.EndList(1)
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Inventory"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Inventory")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -78,7 +79,8 @@ func (v ListRooms) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "ListRooms"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "ListRooms")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -133,7 +135,8 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "RoomList"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "RoomList")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -184,7 +187,8 @@ func (v Save) AppendBinary(dst []byte) ([]byte, error) {
 		size += 2
 		if !wire.HasRoom(dst, size) {
 			var err error
-			if dst, err = wire.MakeRoom(dst, size, "Save"); err != nil {
+			dst, err = wire.MakeRoom(dst, size, "Save")
+			if err != nil {
 				return dst, err
 			}
 		}
@@ -242,7 +246,8 @@ func (v Saved) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "Saved"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "Saved")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -288,7 +293,8 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	size = sum
 	if !wire.HasRoom(dst, size) {
 		var err error
-		if dst, err = wire.MakeRoom(dst, size, "World"); err != nil {
+		dst, err = wire.MakeRoom(dst, size, "World")
+		if err != nil {
 			return dst, err
 		}
 	}
@@ -537,7 +543,8 @@ func wireGenReadEach_Item(d *wire.Decoder, all []Item) error {
 			return d.Short(".Kind:1", "[]", i)
 		}
 		x.Kind = b[0]
-		if list := d.Next(1); list != nil {
+		list := d.Next(1)
+		if list != nil {
 			b2 := list.View(1024)
 			if len(b2) < 1024 {
 				return list.Err("[].Picture", i)
