@@ -2,7 +2,7 @@ package main
 
 import "time"
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts web/messages.ts
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -ts web/generated/messages.ts
 
 // World is everything that moves. It is sent every tick, as changes from what each
 // player already has.

@@ -2,7 +2,7 @@ package main
 
 import "github.com/gamewire/gamewire/stream/peer"
 
-//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs csharp/generated/Messages.cs -namespace LobbyClient -ts typescript/messages.ts
+//go:generate go run github.com/gamewire/gamewire/message/wiregen -cs csharp/generated/Messages.cs -namespace LobbyClient -ts typescript/generated/messages.ts
 
 const (
 	maxTitle = 64

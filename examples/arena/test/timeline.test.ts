@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { World } from "../web/messages.js";
+import type { World } from "../web/generated/messages.js";
 import { Timeline } from "../web/timeline.js";
 
 /** A world whose one bot moves one unit a tick. */

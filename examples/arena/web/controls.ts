@@ -1,4 +1,4 @@
-import type { Steer } from "./messages.js";
+import type { Steer } from "./generated/messages.js";
 
 /** A pointer this many pixels from the player asks for full speed. */
 const FULL_SPEED_DISTANCE = 80;

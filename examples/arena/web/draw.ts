@@ -1,4 +1,4 @@
-import type { Body, Joined, World } from "./messages.js";
+import type { Body, Joined, World } from "./generated/messages.js";
 
 const GRID = 100;
 

@@ -2,8 +2,8 @@
 
 import { watchControls } from "./controls.js";
 import { draw } from "./draw.js";
-import { Client } from "./gamewire.js";
-import { Joined, Said, Say, Steer, World, protocol } from "./messages.js";
+import { Client } from "./generated/gamewire.js";
+import { Joined, Said, Say, Steer, World, protocol } from "./generated/messages.js";
 import { canvas, onChat, showEnd, showLine, showStats } from "./page.js";
 import { Timeline } from "./timeline.js";
 

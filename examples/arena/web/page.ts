@@ -2,8 +2,8 @@
 // page only through textContent, so that it can never be read as HTML.
 
 import { colorOf, nameOf } from "./draw.js";
-import { type Immutable, type PeerError, WireError } from "./gamewire.js";
-import type { World } from "./messages.js";
+import { type Immutable, type PeerError, WireError } from "./generated/gamewire.js";
+import type { World } from "./generated/messages.js";
 
 const MAX_CHAT_LINES = 50;
 

@@ -1,5 +1,5 @@
-import type { Immutable } from "./gamewire.js";
-import type { Body, World } from "./messages.js";
+import type { Immutable } from "./generated/gamewire.js";
+import type { Body, World } from "./generated/messages.js";
 
 /** How many ticks the picture trails the newest world, so that a late snapshot causes no stutter. */
 const DELAY = 2;

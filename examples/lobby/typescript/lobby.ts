@@ -1,5 +1,5 @@
-import { type Call, Client } from "./gamewire.ts";
-import { type Entered, ListRooms, Matched, RoomInfo, protocol } from "./messages.ts";
+import { type Call, Client } from "./generated/gamewire.ts";
+import { type Entered, ListRooms, Matched, RoomInfo, protocol } from "./generated/messages.ts";
 
 /** Shows one line. In a page, put it in an element's textContent, and never in its innerHTML. */
 type Print = (line: string) => void;

@@ -1,4 +1,5 @@
-// The lobby's client in TypeScript, with the commands of the Go one. Start a server with
+// The lobby's client in TypeScript, with the commands of the Go one. Write its imports with
+// `go generate ./examples/lobby`, and start a server with
 // `go run ./examples/lobby -ws 127.0.0.1:7101 serve`. Then, on Node 22.18 or later:
 //
 //	LOBBY_PASSWORD=sesame node examples/lobby/typescript/main.ts -size 2 open "Best of three"
@@ -9,9 +10,9 @@
 // lobby.ts also runs in a browser.
 
 import { parseArgs } from "node:util";
-import { PeerError } from "./gamewire.ts";
+import { PeerError } from "./generated/gamewire.ts";
+import { EnterRoom, OpenRoom } from "./generated/messages.ts";
 import { listRooms, play, printable } from "./lobby.ts";
-import { EnterRoom, OpenRoom } from "./messages.ts";
 
 const usage = "usage: lobby [-addr URL] list | [-size N] [-rule N] open TITLE | enter ROOM";
 

@@ -27,9 +27,9 @@ func (g *generator) declareTypes(out *printer, p *schema.Protocol) {
 }
 
 func (g *generator) declareEnum(out *printer, e *schema.Enum) {
-	name, number, suffix := g.names[e.Name], "number", ""
+	name, number := g.names[e.Name], "number"
 	if e.Kind.Width() == 8 {
-		number, suffix = "bigint", "n"
+		number = "bigint"
 	}
 	taken := func(name string) bool {
 		return slices.ContainsFunc(e.Constants, func(c schema.Constant) bool { return c.Name == name })
@@ -39,7 +39,11 @@ func (g *generator) declareEnum(out *printer, e *schema.Enum) {
 	out.open("export const %s = {", name)
 	for _, c := range e.Constants {
 		out.doc(c.Doc)
-		out.line("%s: %s%s,", safeProperty(c.Name, taken), c.Value, suffix)
+		value := c.Value
+		if number == "bigint" {
+			value = pure + g.bigInt(value)
+		}
+		out.line("%s: %s,", safeProperty(c.Name, taken), value)
 	}
 	out.close("} as const;")
 	out.doc(e.Doc)
@@ -134,6 +138,12 @@ func (g *generator) typeOf(t *schema.Type) string {
 	return g.unknown("kind", string(t.Kind))
 }
 
+// bigInt returns an expression for a decimal number. tsc refuses a literal such as 0n if
+// the project's target is below ES2020, as that of a new Next.js project is.
+func (g *generator) bigInt(decimal string) string {
+	return fmt.Sprintf("%s(%q)", g.global("BigInt"), decimal)
+}
+
 func nullable(t *schema.Type) bool {
 	return t.Kind == schema.KindOptional || t.Kind == schema.KindUnion
 }
@@ -144,7 +154,7 @@ func (g *generator) zero(t *schema.Type) string {
 	case schema.KindBool:
 		return "false"
 	case schema.KindInt64, schema.KindUint64:
-		return "0n"
+		return g.bigInt("0")
 	case schema.KindTime:
 		return "$.zeroTime()"
 	case schema.KindString:

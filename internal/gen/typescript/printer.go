@@ -96,7 +96,8 @@ func (b *fieldBody) about(path string) {
 
 // nextRun returns a new variable for where a run of fixed-size values starts.
 func (b *fieldBody) nextRun() string {
-	if b.runs++; b.runs > 1 {
+	b.runs++
+	if b.runs > 1 {
 		return fmt.Sprint("at", b.runs)
 	}
 	return "at"

@@ -1,70 +1,112 @@
 package typescript
 
 import (
-	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	client "github.com/gamewire/gamewire/internal/clients/typescript"
+	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// Generated code imports the runtime as importedFile. Compilers and bundlers take
-// that to mean runtimeFile, and tsc can emit no other spelling without a flag. Node's
-// type stripping takes it literally, so a file of that name passes the import on.
+// No spelling of an import suits every tool. tsc wants "./x.js" for x.ts, unless it is given
+// a flag, while Node, Deno and Next.js take that name literally. So each file that we write
+// needs a second one, which [Forwarder] returns. To spare users dozens of such pairs, the
+// runtime's modules are joined into one file.
+
+// RuntimeFile is the name of the runtime, which must lie beside generated code.
+const RuntimeFile = "gamewire.ts"
+
+// The parts of the runtime. Each is a folder of its source, whose index.ts lists its exports.
 const (
-	runtimeFile  = "gamewire.ts"
-	importedFile = "gamewire.js"
+	codecsPart     = "codecs"
+	snapshotsPart  = "snapshots"
+	connectionPart = "connection"
 )
 
-// exportsFile lists what the joined runtime exports.
-const exportsFile = "src/exports.ts"
+const runtimeIntroduction = `//
+// This is gamewire's runtime, with the parts that the generated files in this folder need.
+// A part stays once it has been added. To drop one, delete this file and generate them all again.
+`
 
 var (
-	// runtimeImport matches an import of one of the runtime's files by another.
-	runtimeImport = regexp.MustCompile(`(?m)^import [^;]*"\./(\w+\.ts)";\n+`)
-	// exportKeyword matches the word by which a file offers a declaration to the others.
+	// partsLine matches the line in which a joined runtime lists its parts.
+	partsLine = regexp.MustCompile(`(?m)^// Parts: (.*)`)
+	// moduleImport matches an import of one of the runtime's modules by another.
+	moduleImport = regexp.MustCompile(`(?m)^import [^;]*"(\.[^"]+)";\n+`)
+	// exportKeyword matches the word by which a module offers a declaration to the others.
 	exportKeyword = regexp.MustCompile(`(?m)^export `)
-	// exportSource matches the part of an export in exportsFile that names a file.
-	exportSource = regexp.MustCompile(` from "\./\w+\.ts"`)
+	// exportSource matches the part of an export in an index.ts that names a module.
+	exportSource = regexp.MustCompile(` from "(\.[^"]+)"`)
 )
 
-// readRuntime returns one of the runtime's files, whatever line ends git gave it.
-func readRuntime(name string) string {
-	source, err := client.Source.ReadFile(name)
+// Runtime returns the source of [RuntimeFile], with the parts that p needs. Other protocols
+// may share the folder, so it also keeps the parts of existing, the file that it replaces.
+func Runtime(p *schema.Protocol, existing []byte) []byte {
+	parts := chooseParts(p, existing)
+	var exports strings.Builder
+	modules := joiner{added: map[string]bool{}}
+	for _, part := range parts {
+		index := readModule(path.Join(part, "index.ts"))
+		exports.WriteString("\n" + exportSource.ReplaceAllString(index, ""))
+		for _, exported := range exportSource.FindAllStringSubmatch(index, -1) {
+			modules.add(path.Join(part, exported[1]))
+		}
+	}
+	list := "// Parts: " + strings.Join(parts, " ") + "\n"
+	return []byte(header + runtimeIntroduction + list + exports.String() + modules.String())
+}
+
+func chooseParts(p *schema.Protocol, existing []byte) []string {
+	var kept []string
+	if line := partsLine.FindSubmatch(existing); line != nil {
+		kept = strings.Fields(string(line[1]))
+	}
+	isSnapshot := func(m *schema.Message) bool { return m.Role == schema.RoleSnapshot }
+	parts := []string{codecsPart}
+	if slices.Contains(kept, snapshotsPart) || slices.ContainsFunc(p.Messages, isSnapshot) {
+		parts = append(parts, snapshotsPart)
+	}
+	if slices.Contains(kept, connectionPart) || slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
+		parts = append(parts, connectionPart)
+	}
+	return parts
+}
+
+// joiner gathers modules as one, with no imports or exports.
+type joiner struct {
+	strings.Builder
+	added map[string]bool
+}
+
+// add appends a module, after those that it imports.
+func (j *joiner) add(name string) {
+	if j.added[name] {
+		return
+	}
+	j.added[name] = true
+	text := exportKeyword.ReplaceAllString(readModule(name), "")
+	for _, imported := range moduleImport.FindAllStringSubmatch(text, -1) {
+		j.add(path.Join(path.Dir(name), imported[1]))
+	}
+	j.WriteString("\n" + moduleImport.ReplaceAllString(text, ""))
+}
+
+// readModule returns one of the runtime's files, whatever line ends git gave it.
+func readModule(name string) string {
+	source, err := client.Source.ReadFile(path.Join("src", name))
 	if err != nil {
 		panic(err) // the runtime imports a file that it does not have
 	}
 	return strings.ReplaceAll(string(source), "\r\n", "\n")
 }
 
-// Runtime returns the files that lie beside generated code, by name. They are the
-// same for every protocol.
-func Runtime() map[string][]byte {
-	// The files become one module. It starts with the list of its exports, and has no
-	// others. After that, each file must follow those that it imports.
-	joined := []byte(header + "\n" + exportSource.ReplaceAllString(readRuntime(exportsFile), ""))
-	added := map[string]bool{exportsFile: true}
-	var add func(name string)
-	add = func(name string) {
-		if added[name] {
-			return
-		}
-		added[name] = true
-		text := exportKeyword.ReplaceAllString(readRuntime(name), "")
-		for _, imported := range runtimeImport.FindAllStringSubmatch(text, -1) {
-			add(path.Join("src", imported[1]))
-		}
-		joined = append(joined, "\n"+runtimeImport.ReplaceAllString(text, "")...)
-	}
-	names, _ := fs.Glob(client.Source, "src/*.ts") // the pattern is valid
-	for _, name := range names {
-		add(name)
-	}
-	return map[string][]byte{
-		runtimeFile: joined,
-		importedFile: []byte(header + `
-// Only Node's type stripping reads this file. Other tools go straight to the .ts file.
-export * from "./` + runtimeFile + "\";\n"),
-	}
+// Forwarder returns the source of x.js, which passes imports on to the file with the name x.ts.
+func Forwarder(name string) []byte {
+	var out printer
+	out.WriteString(header)
+	out.line("\n// Some tools take an import of this file to mean the .ts file. The others are sent there from here.")
+	out.line("export * from %q;", "./"+name)
+	return []byte(out.String())
 }

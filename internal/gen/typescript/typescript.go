@@ -13,6 +13,9 @@ import (
 
 const header = gen.Marker + ". DO NOT EDIT.\n"
 
+// pure comes before a call, and lets a bundler drop it if its result is not used.
+const pure = "/* @__PURE__ */ "
+
 // generator holds the state of one output file.
 //
 // The names that it invents all contain a $, which no Go name can, so they never
@@ -28,8 +31,8 @@ type generator struct {
 	err     error
 }
 
-// File returns the source of p's types and codecs. It imports the files that
-// [Runtime] returns, which must lie beside it.
+// File returns the source of p's types and codecs. It imports what [Runtime] returns,
+// by way of a [Forwarder], and both must lie beside it.
 func File(p *schema.Protocol) ([]byte, error) {
 	g := &generator{
 		tables: schema.NewTables(p), names: exportedNames(p),
@@ -41,7 +44,8 @@ func File(p *schema.Protocol) ([]byte, error) {
 		out.line("\nexport {};")
 		return []byte(out.String()), nil
 	}
-	out.line("\nimport * as $ from %q;", "./"+importedFile)
+	out.line("")
+	out.line(`import * as $ from "./gamewire.js";`)
 	out.line("\n/** What a Client knows this file's types by. */")
 	out.line("const owner$ = {};")
 	g.declareTypes(&out, p)
@@ -55,7 +59,6 @@ func File(p *schema.Protocol) ([]byte, error) {
 // declareMessage prints m's codec.
 func (g *generator) declareMessage(out *printer, m *schema.Message) {
 	name := g.names[m.Struct.Name]
-	const pure = "/* @__PURE__ */ " // lets a bundler drop a message that is not used
 	value := fmt.Sprintf("%s$.codec(owner$, %q, %s, %s)", pure, m.Name, g.contentReader(m.Struct, ""), g.contentWriter(m.Struct))
 	var of string
 	switch m.Role {

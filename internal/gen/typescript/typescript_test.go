@@ -113,13 +113,12 @@ func TestDocCommentsGiveUnitsAndLimits(t *testing.T) {
 }
 
 func TestRuntimeIsOneModule(t *testing.T) {
-	files := Runtime()
-	for name, text := range files {
-		if !strings.HasPrefix(string(text), gen.Marker) {
-			t.Errorf("%s lacks the marker by which wiregen knows its files", name)
-		}
+	text := string(Runtime(protocol(t, record("M")), []byte("// Parts: codecs snapshots connection\r\n")))
+	if !strings.HasPrefix(text, gen.Marker) {
+		t.Error("the runtime lacks the marker by which wiregen knows its files")
 	}
-	if text := string(files[runtimeFile]); strings.Contains(text, "\nimport ") || strings.Count(text, "\nclass WireError") != 1 || strings.Contains(text, ` from "./`) {
+	wantAll(t, text, "\nclass TableReplica", "\nclass Client")
+	if strings.Contains(text, "\nimport ") || strings.Count(text, "\nclass WireError") != 1 || strings.Contains(text, ` from ".`) {
 		t.Errorf("the runtime is not joined:\n%s", text)
 	}
 }

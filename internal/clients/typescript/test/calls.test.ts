@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { test } from "node:test";
-import { PendingCalls } from "../src/calls.ts";
+import { PendingCalls } from "../src/connection/calls.ts";
 import { Ask, cancel, chat, connected, endsWith, goodbye, packet, reply, settled, text, u32 } from "./fake.ts";
 
 void test("calls are answered in any order, and each fails alone", async (t) => {

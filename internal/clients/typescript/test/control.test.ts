@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as control from "../src/control.ts";
-import { routeOf } from "../src/framing.ts";
-import { readUvarint, startReading } from "../src/reader.ts";
-import { PeerError } from "../src/reasons.ts";
+import * as control from "../src/connection/control.ts";
+import { routeOf } from "../src/connection/framing.ts";
+import { readUvarint, startReading } from "../src/codecs/reader.ts";
+import { PeerError } from "../src/connection/reasons.ts";
 import { connected, endsWith, rig } from "./fake.ts";
 import { WireError, fromHex, shapes } from "./support.ts";
 

@@ -55,6 +55,7 @@ for (const [compiler, type, flags] of [
   ["typescript", "module", "--module nodenext --verbatimModuleSyntax"],
   ["typescript", "commonjs", "--module nodenext"],
   ["typescript", "module", "--module esnext --moduleResolution bundler --target es2020 --noImplicitOverride"],
+  ["typescript", "module", "--module nodenext --target es2017 --lib esnext,dom"], // as Next.js sets up a project
   ["typescript5", "module", "--module nodenext --target es2020 --noUncheckedIndexedAccess"],
 ] as const) {
   void test(`${compiler} ${flags} makes a ${type} program`, (t) => {
@@ -64,16 +65,18 @@ for (const [compiler, type, flags] of [
   });
 }
 
-void test("Node's type stripping runs it", (t) => {
-  assert.equal(node(project(t, "module", ".ts"), "--import", new URL("../strip.js", import.meta.url).href, "main.ts"), expected);
-});
+for (const extension of [".js", ".ts"]) {
+  void test(`Node's type stripping runs it, imported as ${extension}`, (t) => {
+    assert.equal(node(project(t, "module", extension), "--import", new URL("../strip.js", import.meta.url).href, "main.ts"), expected);
+  });
+}
 
 void test("besides the names for programs, the runtime exports only what generated code uses", () => {
   const source = (name: string): string => readFileSync(join(tools, name), "utf8");
   const used = new Set((source("test/generated/shapes.ts") + source("test/generated/worlds.ts")).match(/(?<=\$\.)\w+/g));
-  const [, list = ""] = source("runtime/exports.ts").split("only for generated code");
+  const list = ["codecs", "snapshots"].map((part) => source(`src/${part}/index.ts`).split("only for generated code")[1]).join("");
   const exported: string[] = list.match(/(?<=\{[^}]*)\w+(?=,| \})/g) ?? [];
-  assert.ok(exported.includes("readString"));
+  assert.ok(exported.includes("readString") && exported.includes("unpackList"));
   assert.deepEqual(exported.filter((name) => !used.has(name)), []);
 });
 

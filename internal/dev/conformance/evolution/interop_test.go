@@ -43,7 +43,10 @@ func TestInteropTypeScript(t *testing.T) {
 	tools, err := filepath.Abs(root + "/internal/clients/typescript")
 	wiretest.NoError(t, err)
 	checkClients(t, func(dir string, v version) string {
-		files := typescript.Runtime()
+		files := map[string][]byte{
+			"gamewire.ts": typescript.Runtime(v.loaded, nil),
+			"gamewire.js": typescript.Forwarder("gamewire.ts"),
+		}
 		files["drawn.ts"], err = typescript.File(v.loaded)
 		wiretest.NoError(t, err)
 		files["package.json"] = []byte(`{"type": "module"}`)

@@ -101,8 +101,10 @@ export function message<T>(Class: number, Flag: number, content: Codec<T>): Mess
 
 /** Gives a request's codec its Class, its Flag and the codec of its reply, which may come later in the generated file. */
 export function call<T, Reply>(Class: number, Flag: number, content: Codec<T>, reply: () => Codec<Reply>): Call<T, Reply> {
+  // Beside a spread, a compiler for an older target would run the getter at once.
+  const { name, encode, decode, generated } = content;
   return {
-    ...message(Class, Flag, content),
+    name, encode, decode, generated, Class, Flag,
     get reply() {
       return reply();
     },

@@ -1,6 +1,7 @@
 import { copyBytes } from "./bytes.ts";
 import { type Cause, WireError, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
+import { utf8Encoder } from "./host.ts";
 
 /**
  * A Uint8Array on an ordinary ArrayBuffer, as WebSocket.send wants. From TypeScript 5.7
@@ -36,6 +37,7 @@ export function takeWriter(): Writer {
 }
 
 function newWriter(capacity: number): Writer {
+  utf8Encoder(); // Only some texts need it, so a host that has none would otherwise fail only now and then.
   const bytes = new Uint8Array(capacity);
   return { bytes, view: new DataView(bytes.buffer), capacity, at: 0, origin: 0, lists: undefined, count: 0, nulls: 0 };
 }

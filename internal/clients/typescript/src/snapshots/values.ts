@@ -1,8 +1,8 @@
 // Turns a state's rows into a value. Most of a world does not change in one tick, so a
 // row that is as it was in the previous state keeps the object that it had there.
 
-import { FIRST_TIME, setWide, wide, wideDuration } from "./numbers.ts";
-import { startReading } from "./reader.ts";
+import { FIRST_TIME, setWide, wide, wideDuration } from "../codecs/numbers.ts";
+import { startReading } from "../codecs/reader.ts";
 import {
   type BlobColumn,
   NO_VALUES,
@@ -12,7 +12,7 @@ import {
   rowStride,
   seekKey,
   tableRows,
-} from "./snapshot_tables.ts";
+} from "./tables.ts";
 
 /** A state whose value is being made, and the one that was applied before it. */
 export interface Unpacking {

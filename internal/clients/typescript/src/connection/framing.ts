@@ -1,5 +1,5 @@
-import { WireError } from "./errors.ts";
-import type { Bytes } from "./writer.ts";
+import { WireError } from "../codecs/errors.ts";
+import type { Bytes } from "../codecs/writer.ts";
 
 /** A message starts with its Class, its Flag and the int32 size of its content. */
 export const HEADER_SIZE = 6;

@@ -1,14 +1,7 @@
-// gamewire's runtime, shared by the generated files in this folder. Commit it with them and with
-// gamewire.js. A bundler drops the messages and the parts of this file that a program does not use.
-
-// These names are for programs.
-export type { WaitOptions } from "./calls.ts";
-export { Client, type ClientOptions, type OneWay } from "./client.ts";
+// The codecs part turns values into bytes and back. These names are for programs.
 export type { Call, Codec, Message, Protocol } from "./codec.ts";
 export { type Cause, WireError } from "./errors.ts";
-export { PeerError, type Reason } from "./reasons.ts";
-export type { Immutable, Replica, SnapshotType } from "./snapshot_replica.ts";
-export type { Socket } from "./socket.ts";
+export type { Immutable, Replica, SnapshotType } from "./snapshot_type.ts";
 export type { Bytes } from "./writer.ts";
 
 // These are only for generated code, and may change in any version.
@@ -30,12 +23,6 @@ export {
 } from "./numbers.ts";
 export { type Reader, enterVariant, need, noPresenceByte, readCount, take, truncatedRun } from "./reader.ts";
 export type { Layout } from "./skip.ts";
-export { snapshot } from "./snapshot_replica.ts";
-export type { BlobColumn, Table } from "./snapshot_tables.ts";
-export {
-  joinBigInt, joinDuration, joinFloat64, joinMilliseconds, unpackArray, unpackBlob, unpackList, unpackMap,
-  wordFloat32,
-} from "./snapshot_values.ts";
 export {
   readCString, readFixedString, readString, readWholeString, writeCString, writeFixedString, writeString,
 } from "./text.ts";

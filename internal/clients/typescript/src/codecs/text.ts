@@ -1,13 +1,10 @@
 import { ASCII_CHUNK, decodeASCII } from "./ascii.ts";
 import { WireError } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
+import { utf8Decoder, utf8Encoder } from "./host.ts";
 import { type Reader, readCount, take, truncated } from "./reader.ts";
 import { SHORT_NON_ASCII_TEXT, SHORT_TEXT, decodeShortUTF8, encodeShortUTF8 } from "./utf8.ts";
 import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, writeByte, wrongType } from "./writer.ts";
-
-// Without ignoreBOM, a leading U+FEFF would be dropped from every string.
-const utf8Decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
-const utf8Encoder = /* @__PURE__ */ new TextEncoder();
 
 /** Returns the text in size bytes from start on. */
 function decodeText(r: Reader, start: number, size: number): string {
@@ -23,7 +20,7 @@ function decodeOtherText(r: Reader, start: number, size: number): string {
     if (tail !== "") return head + tail;
   }
   const short = size <= (r.view.getUint8(start) < 0x80 ? SHORT_TEXT : SHORT_NON_ASCII_TEXT);
-  return (short && decodeShortUTF8(r.view, start, size)) || utf8Decoder.decode(r.bytes.subarray(start, start + size));
+  return (short && decodeShortUTF8(r.view, start, size)) || utf8Decoder().decode(r.bytes.subarray(start, start + size));
 }
 
 /** Reads a string that has a count. */
@@ -78,7 +75,7 @@ function encodeText(w: Writer, text: string, limit: number, offset: number): voi
   const start = reserve(w, 3 * length);
   const short = length <= SHORT_TEXT || (length <= SHORT_NON_ASCII_TEXT && text.charCodeAt(0) >= 0x80);
   const end = short ? encodeShortUTF8(w.bytes, start, text) : -1;
-  const size = end >= 0 ? end - start : utf8Encoder.encodeInto(text, w.bytes.subarray(start, w.at)).written;
+  const size = end >= 0 ? end - start : utf8Encoder().encodeInto(text, w.bytes.subarray(start, w.at)).written;
   w.at = start + size;
   if (size > limit) shortenReplacements(w, start);
   checkLimit(w, offset, w.at - start, limit);

@@ -1,7 +1,7 @@
 // Reads the values of a table's changed and added rows, column by column.
 
-import { WireError } from "./errors.ts";
-import { startReading } from "./reader.ts";
+import { WireError } from "../codecs/errors.ts";
+import { startReading } from "../codecs/reader.ts";
 import {
   type BitReader,
   beginPart,
@@ -13,8 +13,8 @@ import {
   readNumbers,
   readPositions,
   readUnalignedBytes,
-} from "./snapshot_bits.ts";
-import type { SnapshotDecoder, TablePatch } from "./snapshot_patch.ts";
+} from "./bits.ts";
+import type { SnapshotDecoder, TablePatch } from "./patch.ts";
 import {
   type BlobColumn,
   type ColumnGroup,
@@ -24,7 +24,7 @@ import {
   VARINT_COLUMN,
   type WordColumn,
   rowStride,
-} from "./snapshot_tables.ts";
+} from "./tables.ts";
 
 // How a column's numbers are written.
 const DENSE_FORM = 0;

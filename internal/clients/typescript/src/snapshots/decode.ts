@@ -1,8 +1,8 @@
 // Builds a state from a snapshot and its baselines: the header, the tables and their groups.
 
-import type { WireError } from "./errors.ts";
-import { type BitReader, beginPart, needBits, partError, readBits, readFlag, readNumber } from "./snapshot_bits.ts";
-import { readColumnForm, readColumns, readWords } from "./snapshot_columns.ts";
+import type { WireError } from "../codecs/errors.ts";
+import { type BitReader, beginPart, needBits, partError, readBits, readFlag, readNumber } from "./bits.ts";
+import { readColumnForm, readColumns, readWords } from "./columns.ts";
 import {
   type SnapshotDecoder,
   type TablePatch,
@@ -14,7 +14,7 @@ import {
   readRowSet,
   reservePatch,
   resetRows,
-} from "./snapshot_patch.ts";
+} from "./patch.ts";
 import {
   type ColumnGroup,
   HISTORY_LENGTH,
@@ -24,7 +24,7 @@ import {
   type TableRows,
   roomForWords,
   tableRows,
-} from "./snapshot_tables.ts";
+} from "./tables.ts";
 
 const EXTENSION_LENGTH_ORDER = 5;
 

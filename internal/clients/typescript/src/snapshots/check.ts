@@ -1,7 +1,7 @@
 // The checks that need a whole state. They come before its value is made.
 
-import { WireError } from "./errors.ts";
-import { LAST_TIME, TIME_RANGE } from "./numbers.ts";
+import { WireError } from "../codecs/errors.ts";
+import { LAST_TIME, TIME_RANGE } from "../codecs/numbers.ts";
 import {
   MAX_SNAPSHOT_SIZE,
   type SnapshotState,
@@ -11,8 +11,8 @@ import {
   roomForWords,
   rowStride,
   tableRows,
-} from "./snapshot_tables.ts";
-import { joinMilliseconds } from "./snapshot_values.ts";
+} from "./tables.ts";
+import { joinMilliseconds } from "./values.ts";
 
 /** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
 export function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {

@@ -1,7 +1,7 @@
 // A snapshot holds a value as tables of rows. Generated code describes the tables with the
 // types in this file. "Snapshots" in gamewire's docs/wire-formats.md has the rules.
 
-import type { Reader } from "./reader.ts";
+import type { Reader } from "../codecs/reader.ts";
 
 export const FIXED_COLUMN = 0;
 export const VARINT_COLUMN = 1;

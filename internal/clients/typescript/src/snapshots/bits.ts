@@ -1,6 +1,6 @@
 // Reads the bits, numbers and positions that a snapshot is made of.
 
-import { type Cause, WireError } from "./errors.ts";
+import { type Cause, WireError } from "../codecs/errors.ts";
 
 /** A position in a snapshot, counted in bits. */
 export interface BitReader {

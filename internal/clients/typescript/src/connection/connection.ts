@@ -1,14 +1,14 @@
+import type { Protocol } from "../codecs/codec.ts";
+import { WireError } from "../codecs/errors.ts";
+import type { Bytes } from "../codecs/writer.ts";
 import { PendingCalls, type WaitOptions, checkTimeout, limitWait } from "./calls.ts";
-import type { Protocol } from "./codec.ts";
 import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, PONG, QUERY, REPLY, WELCOME } from "./control.ts";
 import { type Welcome, fingerprintMessage, helloMessage, numberMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
-import { WireError } from "./errors.ts";
 import { Reassembler } from "./framing.ts";
 import type { Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
 import { type Socket, Transport, socketOpener, unreadable } from "./socket.ts";
 import { KeepAlive } from "./timers.ts";
-import type { Bytes } from "./writer.ts";
 
 const HANDSHAKE_TIMEOUT = 10_000;
 

@@ -1,6 +1,6 @@
-import { WireError } from "./errors.ts";
+import { WireError } from "../codecs/errors.ts";
+import type { Bytes } from "../codecs/writer.ts";
 import { PeerError } from "./reasons.ts";
-import type { Bytes } from "./writer.ts";
 
 /** The part of the standard WebSocket that a Client uses. The ws package's also has it. */
 export interface Socket {

@@ -1,6 +1,6 @@
 // Lays out a table's rows from the baseline's, before its columns are read.
 
-import { type BitReader, partError, readPositions } from "./snapshot_bits.ts";
+import { type BitReader, partError, readPositions } from "./bits.ts";
 import {
   NO_WORDS,
   type SnapshotState,
@@ -11,7 +11,7 @@ import {
   roomForWords,
   rowStride,
   seekKey,
-} from "./snapshot_tables.ts";
+} from "./tables.ts";
 
 /** The work of reading one snapshot. A replica reuses it, for the sake of its arrays. */
 export interface SnapshotDecoder {

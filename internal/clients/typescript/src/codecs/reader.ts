@@ -2,6 +2,7 @@ import { ASCII_CHUNK } from "./ascii.ts";
 import { copyBytes } from "./bytes.ts";
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
+import { utf8Decoder } from "./host.ts";
 
 // A JavaScript engine inlines only a limited amount of code into one function. So the
 // functions that run for every value are short, and call others for errors and rare cases.
@@ -28,6 +29,7 @@ export function readerOf(bytes: Uint8Array, view: DataView, lists: Reader["lists
 }
 
 function newReader(size: number): Reader {
+  utf8Decoder(); // Only some texts need it, so a host that has none would otherwise fail only now and then.
   const buffer = new ArrayBuffer(size + ASCII_CHUNK);
   return readerOf(new Uint8Array(buffer), new DataView(buffer), []);
 }

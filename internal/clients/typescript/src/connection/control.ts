@@ -1,12 +1,12 @@
 // Control messages are those that a client and a server exchange by themselves: the handshake,
 // pings, the envelopes of calls, and acknowledgements of snapshots.
 
-import { WireError, within } from "./errors.ts";
+import { WireError, within } from "../codecs/errors.ts";
+import { type Reader, startReading, take } from "../codecs/reader.ts";
+import { readString } from "../codecs/text.ts";
+import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "../codecs/writer.ts";
 import { HEADER_SIZE, putRoute, putUint32, withHeader } from "./framing.ts";
-import { type Reader, startReading, take } from "./reader.ts";
 import { type PeerError, serverError } from "./reasons.ts";
-import { readString } from "./text.ts";
-import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "./writer.ts";
 
 // The routes of control messages, as gamewire's docs/wire-formats.md gives them. Their
 // Class is 255, and the low byte is the Flag.
@@ -63,9 +63,10 @@ export function helloMessage(digest: string): Bytes {
 export function fingerprintMessage(fingerprint: string): Bytes {
   const w = takeWriter();
   writeUvarint(w, fingerprint.length / 2);
-  const content = [...w.bytes.subarray(0, w.at), ...bytesOfHex(fingerprint)];
+  // Babel's loose mode would spread a Uint8Array as one element.
+  const count = Array.from(w.bytes.subarray(0, w.at));
   releaseWriter(w);
-  return controlMessage(FINGERPRINT, content);
+  return controlMessage(FINGERPRINT, count.concat(bytesOfHex(fingerprint)));
 }
 
 /** Returns an Ack for the snapshot of that route and sequence number. */

@@ -1,14 +1,15 @@
+import { type Call, type Message, type Protocol, decodePart, encodeAfter } from "../codecs/codec.ts";
+import { WireError } from "../codecs/errors.ts";
+import { needsPolyfill, utf8Decoder, utf8Encoder } from "../codecs/host.ts";
+import type { Immutable, Replica, SnapshotType } from "../codecs/snapshot_type.ts";
+import type { Bytes } from "../codecs/writer.ts";
 import { type WaitOptions, checkTimeout } from "./calls.ts";
-import { type Call, type Message, type Protocol, decodePart, encodeAfter } from "./codec.ts";
 import { Connection } from "./connection.ts";
 import { CALL_HEADER_SIZE, ackMessage, withCallHeader } from "./control.ts";
-import { WireError } from "./errors.ts";
 import { HEADER_SIZE, routeOf, withHeader } from "./framing.ts";
 import { type ContentDecoder, Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
-import type { Immutable, Replica, SnapshotType } from "./snapshot_replica.ts";
 import type { Socket } from "./socket.ts";
-import type { Bytes } from "./writer.ts";
 
 /** A message that is neither a call's request nor a snapshot. */
 export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: never };
@@ -40,6 +41,7 @@ export class Client {
   /** Takes the protocol that the generated file exports. */
   constructor(protocol: Protocol, { maxReadSize }: ClientOptions = {}) {
     if (maxReadSize !== undefined && !(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
+    checkHost();
     this.protocol = protocol;
     this.connection = new Connection(protocol, maxReadSize);
     this.closed = this.connection.closed;
@@ -173,6 +175,14 @@ export class Client {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
     return receivers.get(route) as Handlers<T>;
   }
+}
+
+/** Throws if the host lacks a global, which would otherwise show only in the middle of a game. */
+function checkHost(): void {
+  utf8Decoder();
+  utf8Encoder();
+  if (typeof performance !== "object") throw needsPolyfill("performance.now(), in milliseconds");
+  if (typeof queueMicrotask !== "function") throw needsPolyfill("queueMicrotask");
 }
 
 /** Gives a program that is not type-checked its error at once, and not when a message arrives. */
