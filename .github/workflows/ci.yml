@@ -11,7 +11,14 @@ permissions:
   contents: read
 
 jobs:
-  check:
+  part:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The slow part "platforms" runs only once a week.
+        part: >-
+          ${{ fromJSON(format('["generated", "go", "lint", "race", "32bit", "cross", "coverage", "fuzz", "bench",
+          "csharp", "typescript", "released", "arena"{0}]', github.event_name == 'schedule' && ', "platforms"' || '')) }}
     runs-on: ubuntu-latest
     timeout-minutes: 180
     env:
@@ -28,17 +35,28 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-          cache: npm
-          cache-dependency-path: internal/clients/typescript/package-lock.json
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - name: Install the .NET SDK and Mono
-        run: bash .ci/csharp install
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.part }}
       - name: Keep any input that a fuzz target failed on
-        if: failure()
+        if: failure() && matrix.part == 'fuzz'
         uses: actions/upload-artifact@v4
         with:
           name: fuzz-findings
           path: "**/testdata/fuzz"
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: stable
+          cache-dependency-path: "**/go.sum"
+      - run: go test ./...
