@@ -14,6 +14,7 @@ import (
 type job struct {
 	types, renames    []string
 	cs, namespace, ts string
+	csRuntime         string
 	against           []string
 
 	dir             string
@@ -54,6 +55,7 @@ func (j *job) parse(args []string, stderr io.Writer) error {
 	flags.Func("type", "struct `types` that get methods without a directive, with commas between them; clients get only these", list(&j.types))
 	flags.Func("rename", "other names for types in clients, as `Old=New` with commas between them", list(&j.renames))
 	flags.StringVar(&j.cs, "cs", "", "also write C# to this `file`, and its runtime beside it")
+	flags.StringVar(&j.csRuntime, "csruntime", "", "write the C# runtime in this `folder`, which several protocols can share")
 	flags.StringVar(&j.namespace, "namespace", "", "the C# `namespace` (default: the names of the package and the file, joined)")
 	flags.StringVar(&j.ts, "ts", "", "also write TypeScript to this `file`, and its runtime beside it")
 	flags.Func("against", "write nothing, and list each change that breaks the version in this wire.json `file`; give it once for each version", func(name string) error {

@@ -13,6 +13,7 @@
 // wire.json, which describes them. Its flags are:
 //
 //	-cs File.cs       also write C#, and its runtime beside it
+//	-csruntime DIR    write the C# runtime there instead
 //	-namespace N      the C# namespace
 //	-ts file.ts       also write TypeScript, and its runtime beside it
 //	-rename Old=New   give a type another name in clients
