@@ -1,5 +1,5 @@
 // Hello is the game of docs/guide.md: heroes log in and walk about. It is the least that
-// serves a Unity client (unity/Game.cs), a browser (web/main.ts) and a Go one (main_test.go).
+// serves a Unity client (unity/GameClient.cs), a browser (web/main.ts) and a Go one (main_test.go).
 // "go generate" writes the code that the first two import.
 package main
 

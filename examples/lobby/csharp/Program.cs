@@ -1,7 +1,8 @@
-// A console client of the lobby. For Unity, copy Messages.cs and Gamewire.cs, and call
+// A console client of the lobby. For Unity, copy the folder generated, and call
 // client.Poll in Update where Main has its loop. With the .NET SDK, in the checkout:
 //
-//     .ci/csc dotnet ./lobby examples/lobby/csharp/*.cs
+//     go generate ./examples/lobby
+//     .ci/csc dotnet ./lobby examples/lobby/csharp/*.cs examples/lobby/csharp/generated/*.cs
 //     LOBBY_PASSWORD=sesame ./lobby 127.0.0.1 7100 open "Best of three"
 using System;
 using System.Collections.Generic;

@@ -107,7 +107,7 @@ func buildCSharp(runtime string) (string, error) {
 	}
 	const wiregen = "github.com/gamewire/gamewire/message/wiregen"
 	program := filepath.Join(dir, "contenders")
-	generated := []string{filepath.Join(dir, "Rpg.cs"), filepath.Join(dir, "Names.cs"), filepath.Join(dir, "Traces.cs"), filepath.Join(dir, "Gamewire.cs")}
+	generated := []string{filepath.Join(dir, "Rpg.cs"), filepath.Join(dir, "Names.cs"), filepath.Join(dir, "Traces.cs"), filepath.Join(dir, "Gamewire*.cs")}
 	for _, args := range [][]string{
 		{"go", "-C", "rpg", "run", wiregen, "-cs", generated[0], "-namespace", "Rpg"},
 		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", generated[1], "-namespace", "Names"},

@@ -1,83 +1,40 @@
 package csharp
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
 // declareTypes prints the public part of the file.
-func (g *generator) declareTypes(origins map[string]string) {
+func (g *generator) declareTypes() {
 	messages := map[string]*schema.Message{}
 	for _, m := range g.protocol.Messages {
 		if c := g.classes[m.Struct.Name]; messages[c.name] == nil {
 			messages[c.name] = m
-			g.declareClass(c, origins[m.Struct.Name])
-			g.declareMessage(c, m, origins[m.Struct.Name])
+			g.declareClass(c)
+			g.declareMessage(c, m)
 		}
 	}
 	for _, s := range g.protocol.Structs {
 		if c := g.classes[s.Name]; c.form == s && messages[c.name] == nil {
-			g.declareClass(c, origins[s.Name])
+			g.declareClass(c)
 		}
 	}
 	for _, u := range g.protocol.Unions {
-		g.declareUnion(u, origins[u.Name])
+		g.declareUnion(u)
 	}
 	for _, e := range g.protocol.Enums {
-		g.declareEnum(e, origins[e.Name])
+		g.declareEnum(e)
 	}
 }
 
-// origins returns the Go type behind each name, with its package's path. An
-// anonymous struct has the origin of the first struct that holds it.
-func (g *generator) origins(home string) map[string]string {
-	origins := map[string]string{}
-	note := func(name string, code schema.GoCode) {
-		if code != "" && code[0] != 0 {
-			code = schema.GoCode(schema.GoQualifier(home)+".") + code
-		}
-		origins[name] = cmp.Or(origins[name], strings.ReplaceAll(string(code), "\x00", ""))
+func (g *generator) declareClass(c *class) {
+	keywords := "sealed partial class"
+	if c.isStruct {
+		keywords = "partial struct"
 	}
-	for _, e := range g.protocol.Enums {
-		note(e.Name, e.Go.Code)
-	}
-	for _, u := range g.protocol.Unions {
-		note(u.Name, u.Go.Code)
-	}
-	for _, s := range g.protocol.Structs {
-		note(s.Name, s.Go.Code)
-	}
-	var noteType func(t *schema.Type, holder string)
-	noteType = func(t *schema.Type, holder string) {
-		switch {
-		case t == nil:
-		case t.Struct != nil:
-			origins[t.Struct.Name] = cmp.Or(origins[t.Struct.Name], holder)
-		default:
-			noteType(t.Key, holder)
-			noteType(t.Elem, holder)
-		}
-	}
-	for i := len(g.protocol.Structs) - 1; i >= 0; i-- {
-		s := g.protocol.Structs[i]
-		for _, f := range s.AllFields() {
-			noteType(f.Type, origins[s.Name])
-		}
-	}
-	return origins
-}
-
-func (g *generator) declareClass(c *class, origin string) {
-	kind, keywords := kindClass, "sealed partial class"
-	if c.needsClass {
-		kind = kindNeededClass
-	} else if c.isStruct {
-		kind, keywords = kindStruct, "partial struct"
-	}
-	g.beginDeclaration(declaration{kind: kind, name: c.name, origin: origin})
+	g.blank()
 	g.doc(c.form.Doc)
 	g.open("public %s %s", keywords, c.name)
 	for _, f := range c.form.AllFields() {
@@ -89,13 +46,12 @@ func (g *generator) declareClass(c *class, origin string) {
 		g.line("public %s %s%s;", g.typeOf(f.Type), c.fields[f.Name], initializer)
 	}
 	g.close()
-	g.endDeclaration()
 }
 
-// declareMessage prints a message's methods. They are a part of their own because
-// another file may declare the same struct without its being a message there.
-func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
-	g.beginDeclaration(declaration{kind: kindMethods, name: c.name, origin: origin})
+// declareMessage prints a message's methods. They are a part of their own, so that
+// the first part of the class shows only its fields.
+func (g *generator) declareMessage(c *class, m *schema.Message) {
+	g.blank()
 	if m.Routed() {
 		g.open("partial class %s : %s", c.name, g.routedInterface(m))
 		g.declareRoute(c, "Class", m.Class)
@@ -126,7 +82,6 @@ func (g *generator) declareMessage(c *class, m *schema.Message, origin string) {
 		g.declareSnapshot(c, m, codec, held)
 	}
 	g.close()
-	g.endDeclaration()
 }
 
 // declareRoute prints Class or Flag. A field with that name keeps it.
@@ -138,25 +93,24 @@ func (g *generator) declareRoute(c *class, name string, value uint8) {
 	g.blank()
 }
 
-func (g *generator) declareUnion(u *schema.Union, origin string) {
+func (g *generator) declareUnion(u *schema.Union) {
 	name := typeName(u.Name)
-	g.beginDeclaration(declaration{kind: kindUnion, name: name, origin: origin})
+	g.blank()
 	g.doc(u.Doc)
 	g.line("public partial interface %s { }", name)
 	for _, v := range u.Variants {
 		g.line("partial class %s : %s { }", g.classes[v.Struct.Name].name, name)
 	}
-	g.endDeclaration()
 }
 
-func (g *generator) declareEnum(e *schema.Enum, origin string) {
+func (g *generator) declareEnum(e *schema.Enum) {
 	var names []string
 	for _, c := range e.Constants {
 		names = append(names, c.Name)
 	}
 	members := newNameSet([]string{"value__"}).takeAll(names)
 
-	g.beginDeclaration(declaration{kind: kindEnum, name: typeName(e.Name), origin: origin})
+	g.blank()
 	g.doc(e.Doc)
 	g.open("public enum %s : %s", typeName(e.Name), numberTypes[e.Kind])
 	for _, c := range e.Constants {
@@ -164,5 +118,4 @@ func (g *generator) declareEnum(e *schema.Enum, origin string) {
 		g.line("%s = %s,", members[c.Name], c.Value)
 	}
 	g.close()
-	g.endDeclaration()
 }

@@ -3,66 +3,98 @@
 package csharp
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// compile builds the project's C# and the other arguments as the command "program".
-func (p project) compile(runtime string, args ...string) (said string, err error) {
-	args = append([]string{"../../../.ci/csc", runtime, filepath.Join(p.dir, "program"), "-recurse:" + filepath.Join(p.dir, "*.cs")}, args...)
-	out, err := exec.Command("bash", args...).CombinedOutput()
+// sources are C# files, by their names.
+type sources map[string]string
+
+// generated returns what wiregen writes for p, with its types in Game.cs.
+func generated(t *testing.T, p *schema.Protocol) sources {
+	all := sources{"Game.cs": inGame(t, p, "Game.cs").Text}
+	for _, part := range Runtime(p) {
+		if part.Needed {
+			all[part.Name] = string(part.Text)
+		}
+	}
+	return all
+}
+
+// compile builds a library for .NET Standard 2.1.
+func (s sources) compile(t *testing.T) (said string, err error) {
+	dir := t.TempDir()
+	for name, text := range s {
+		wiretest.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+	out, err := exec.Command("bash", "../../../.ci/csc", "netstandard", filepath.Join(dir, "library"), filepath.Join(dir, "*.cs")).CombinedOutput()
 	return string(out), err
 }
 
-func (p project) mustCompile(runtime string, args ...string) {
-	p.Helper()
-	if said, err := p.compile(runtime, args...); err != nil {
-		p.Fatalf("%v\n%s", err, said)
+func (s sources) mustCompile(t *testing.T) {
+	t.Helper()
+	if said, err := s.compile(t); err != nil {
+		t.Fatalf("%v\n%s", err, said)
 	}
 }
 
-func TestInteropOwnTests(t *testing.T) {
-	for _, runtime := range []string{"dotnet", "mono"} {
-		t.Run(runtime, func(t *testing.T) {
-			p := newProject(t, nil)
-			_, err := p.save(loadProtocol(t, "testdata/game"), Options{Path: "Game.cs", Namespace: "Game"})
-			wiretest.NoError(t, err)
-			_, err = p.save(loadProtocol(t, "testdata/game"), Options{Path: "Foreign.cs", Namespace: "Foreign"})
-			wiretest.NoError(t, err)
-			p.mustCompile(runtime, "-doc:"+filepath.Join(p.dir, "doc.xml"), "../../clients/csharp/test/Unit/*.cs")
-			tests := exec.Command(filepath.Join(p.dir, "program"))
-			tests.Env = slices.Concat(os.Environ(), p.clientEnvironment(), []string{"TZ=Asia/Tokyo"})
-			if said, err := tests.CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, said)
-			}
-		})
+func TestInteropAProtocolCompilesWithOnlyItsParts(t *testing.T) {
+	plain := protocolOf(t, move)
+	plain.Messages[0].Role = schema.RoleContent
+	for i, p := range []*schema.Protocol{plain, protocolOf(t, move), protocolOf(t, "//wire:snapshot 1 1\ntype World struct{ N int8 }")} {
+		files := generated(t, p)
+		wiretest.Equal(t, 2+i, len(files))
+		files.mustCompile(t)
 	}
 }
 
 func TestInteropSharedNamespaceCompiles(t *testing.T) {
-	p := sharing(t)
-	p.mustGenerate("b", "Assets/b/Messages.cs")
-	p.mustGenerate("a", "Assets/a/Messages.cs")
-	p.mustCompile("mono", "-target:library")
-
-	p.write("geo/geo.go", strings.Replace(p.read("geo/geo.go"), "type Vec", "\n//wire:message 2 1\ntype Vec", 1))
-	for _, pkg := range []string{"geo", "a", "b"} {
-		p.mustGenerate(pkg, "Assets/"+pkg+"/Messages.cs")
-	}
-	p.mustCompile("mono", "-target:library")
+	files := generated(t, protocolOf(t, move))
+	files["Other.cs"] = inGame(t, protocolOf(t, chat), "Game.cs", Neighbour{"Game.cs", files["Game.cs"]}).Text
+	files.mustCompile(t)
 }
 
 func TestInteropAnotherRuntimeVersionDoesNotCompile(t *testing.T) {
-	p := sharing(t)
-	p.mustGenerate("a", "A.cs")
-	p.write(RuntimeFile, strings.Replace(p.read(RuntimeFile), runtimeVersion, runtimeVersion+"0", 1))
-	if said, _ := p.compile("mono", "-target:library"); !strings.Contains(said, runtimeVersion) {
+	files := generated(t, protocolOf(t, move))
+	files["Gamewire.cs"] = strings.Replace(files["Gamewire.cs"], runtimeVersion, runtimeVersion+"0", 1)
+	if said, _ := files.compile(t); !strings.Contains(said, runtimeVersion) {
 		t.Errorf("the compiler said:\n%s", said)
+	}
+}
+
+func TestInteropMisuseOfTheClientDoesNotCompile(t *testing.T) {
+	statements := []struct {
+		code     string
+		compiles bool
+	}{
+		{"c.Send(new Chat());", true},
+		{"c.On<Chat>(m => { });", true},
+		{"Task<Answer> t = c.CallAsync(new Ask());", true},
+		{"c.Send(new Ask());", false},
+		{"c.Send(new Answer());", false},
+		{"c.On<Ask>(m => { });", false},
+		{"c.OnBorrowed<Answer>(m => { });", false},
+		{"c.CallAsync(new Chat());", false},
+		{"Task<Chat> t = c.CallAsync(new Ask());", false},
+	}
+	files := generated(t, protocolOf(t, chat+"\n//wire:call 3 2 Answer\ntype Ask struct{}\ntype Answer struct{}"))
+	uses := "using System.Threading.Tasks; using Game; class Uses { void All(Wire.Client c) {\n"
+	for _, s := range statements {
+		uses += "{ " + s.code + " }\n"
+	}
+	files["Uses.cs"] = uses + "} }\n"
+	said, _ := files.compile(t)
+	for i, s := range statements {
+		refused := strings.Contains(said, fmt.Sprintf("Uses.cs(%d,", i+2))
+		if refused == s.compiles {
+			t.Errorf("%s should compile: %v; the compiler said:\n%s", s.code, s.compiles, said)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package csharp
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -17,8 +16,8 @@ import (
 // version, and a class in that of the other.
 func KindChanges(old, next *schema.Protocol) (lines []string) {
 	before, now := &generator{protocol: old}, &generator{protocol: next}
-	before.describeClasses(nil)
-	now.describeClasses(nil)
+	before.describeClasses()
+	now.describeClasses()
 	for _, s := range schema.Successions(old, next) {
 		c := now.classes[s.Next.Name]
 		line := describeKindChange(c.name, c.isStruct)
@@ -34,10 +33,10 @@ func KindChanges(old, next *schema.Protocol) (lines []string) {
 func KindChangesInFile(old, next []byte) (lines []string) {
 	wasStruct := map[string]bool{}
 	for _, d := range classesIn(old) {
-		wasStruct[d.name] = d.kind == kindStruct
+		wasStruct[d.name] = d.keyword == "struct"
 	}
 	for _, d := range classesIn(next) {
-		isStruct := d.kind == kindStruct
+		isStruct := d.keyword == "struct"
 		if was, known := wasStruct[d.name]; known && was != isStruct {
 			lines = append(lines, describeKindChange(d.name, isStruct))
 		}
@@ -47,9 +46,8 @@ func KindChangesInFile(old, next []byte) (lines []string) {
 
 // classesIn returns the declarations of the classes and structs in a generated file.
 func classesIn(text []byte) []declaration {
-	file := source{text: strings.ReplaceAll(string(text), "\r\n", "\n")}
-	return slices.DeleteFunc(declarationsIn([]source{file}), func(d declaration) bool {
-		return d.kind != kindStruct && d.kind != kindClass && d.kind != kindNeededClass
+	return slices.DeleteFunc(declarationsIn(string(text)), func(d declaration) bool {
+		return d.keyword != "struct" && d.keyword != "class"
 	})
 }
 

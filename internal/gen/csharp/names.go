@@ -2,8 +2,10 @@ package csharp
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/gen"
@@ -84,8 +86,7 @@ func (s nameSet) takeAll(names []string) map[string]string {
 	return taken
 }
 
-// typeName returns the C# name of a struct, a union or an enum. It depends on no
-// other type, since files that share a namespace must agree on it.
+// typeName returns the C# name of a struct, a union or an enum.
 func typeName(name string) string {
 	for _, reserved := range reservedTypes {
 		if strings.TrimRight(name, "_") == reserved {
@@ -95,22 +96,25 @@ func typeName(name string) string {
 	return escape(name)
 }
 
-// nameCodec names the codec class, and keeps its members from hiding the user's types.
-func (g *generator) nameCodec(wanted string, neighbours []declaration) {
-	types := []string{inlineName, noInlineName}
-	for _, c := range g.classes {
-		types = append(types, c.name)
+// typeNames returns the names of the user's types.
+func (g *generator) typeNames() (names []string) {
+	for _, s := range g.protocol.Structs {
+		names = append(names, typeName(s.Name))
 	}
 	for _, u := range g.protocol.Unions {
-		types = append(types, typeName(u.Name))
+		names = append(names, typeName(u.Name))
 	}
 	for _, e := range g.protocol.Enums {
-		types = append(types, typeName(e.Name))
+		names = append(names, typeName(e.Name))
 	}
-	g.inNamespace = newNameSet(types)
-	for _, d := range neighbours {
-		g.inNamespace[d.name] = 1
-	}
+	return names
+}
+
+// nameCodec names the codec class, and keeps its members from hiding the user's types.
+// taken has the names that neighbours declare.
+func (g *generator) nameCodec(wanted string, taken map[string]string) {
+	types := append(g.typeNames(), inlineName, noInlineName)
+	g.inNamespace = newNameSet(types, slices.Collect(maps.Keys(taken)))
 	g.codec = g.inNamespace.numbered(wanted)
 	g.members = newNameSet(types, []string{g.codec})
 	g.tableName = g.members.numbered("Tables")

@@ -46,7 +46,7 @@ func (g *generator) fromSteps(t *schema.Type, steps string) string {
 func (g *generator) readNumber(t *schema.Type, target, fail string) {
 	if t.Fixed {
 		g.line("if (!r.Has(b, at, %d)) %s", t.MinSize, fail)
-		g.setFixed(t, target, fixedAt(t, "at"), "at", fail)
+		g.setFixed(t, target, g.fixedAt(t, "at"), "at", fail)
 		g.line("at += %d;", t.MinSize)
 		return
 	}
@@ -76,11 +76,11 @@ func (g *generator) readNumber(t *schema.Type, target, fail string) {
 }
 
 // fixedAt returns the bits of the fixed-width number at that position of b.
-func fixedAt(t *schema.Type, at string) string {
+func (g *generator) fixedAt(t *schema.Type, at string) string {
 	if rawType(t) == "byte" {
 		return "b[" + at + "]"
 	}
-	return fmt.Sprintf("runtime::Bytes.As<%s>(b.Slice(%s, %d))", rawType(t), at, t.MinSize)
+	return g.loneNumber(t, at, sliceOfB)
 }
 
 // setFixed is setNumber for bits that are still in the wire's byte order.
@@ -114,7 +114,7 @@ func (g *generator) setNumber(t *schema.Type, target, raw, at, fail string) {
 // writeNumber prints the writing of a number outside a fixed run.
 func (g *generator) writeNumber(t *schema.Type, value, fail string) {
 	if t.Encoding == schema.Stepped {
-		g.line("if ((at = w.Step(at, %s, %s)) < 0) %s", value, stepOf(t), fail)
+		g.advance(fmt.Sprintf("w.Step(at, %s, %s)", value, stepOf(t)), fail)
 		return
 	}
 	raw := g.bitsOf(t, value, "at", fail)
@@ -122,7 +122,7 @@ func (g *generator) writeNumber(t *schema.Type, value, fail string) {
 	case t.Fixed && rawType(t) == "byte":
 		g.line("at = w.Byte(at, %s);", raw)
 	case t.Fixed:
-		g.line("runtime::Bytes.As<%s>(w.Room(at, %d)) = %s;", rawType(t), t.MinSize, raw)
+		g.line("%s = %s;", g.loneNumber(t, "at", roomInW), raw)
 		g.line("at += %d;", t.MinSize)
 	case t.Encoding == schema.Zigzag:
 		g.line("at = w.Zigzag(at, %s);", raw)

@@ -37,6 +37,12 @@ func (p *printer) close() {
 	p.line("}")
 }
 
+// advance prints the call of a codec, which moves at on, and the statement fail for its fault.
+func (p *printer) advance(call, fail string) {
+	p.line("at = %s;", call)
+	p.line("if (at < 0) %s", fail)
+}
+
 // local returns a name that no other variable of the current method has.
 func (p *printer) local(stem string) string {
 	p.locals++
@@ -52,7 +58,8 @@ var (
 
 // doc prints text, if there is any, as a documentation comment.
 func (p *printer) doc(text string) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	lines := lineEnd.Split(xmlEntities.Replace(text), -1)

@@ -48,7 +48,7 @@ func (g *generator) declareProtocol(fallback string) {
 	whole := g.protocol.Fingerprint()
 	hash := digest.Of(whole)
 
-	g.beginDeclaration(declaration{kind: kindProtocol, name: name})
+	g.blank()
 	g.doc("This version of the protocol, which the server compares with its own.")
 	g.open("public static class %s", name)
 	g.doc("What a Wire.Client is made with.")
@@ -64,5 +64,4 @@ func (g *generator) declareProtocol(fallback string) {
 	}
 	g.line("    });")
 	g.close()
-	g.endDeclaration()
 }

@@ -23,13 +23,15 @@ func (g *generator) read(t *schema.Type, target, fail string) {
 	case t.Kind == schema.KindOptional:
 		g.readOptional(t.Elem, target, fail)
 	default:
-		g.line("if ((at = %s) < 0) %s", g.readCall(t, target, "at"), fail)
+		g.advance(g.readCall(t, target, "at"), fail)
 	}
 }
 
 func (g *generator) readOptional(elem *schema.Type, target, fail string) {
 	g.line("if (!r.Has(b, at, 1)) %s", fail)
-	g.line("if (b[at++] == 0) %s = null;", target)
+	flag := g.local("flag")
+	g.line("byte %s = b[at++];", flag)
+	g.line("if (%s == 0) %s = null;", flag, target)
 	g.open("else")
 	if g.isValue(elem) {
 		value := g.local("value")
@@ -97,7 +99,7 @@ func (g *generator) madeIfNull(s *schema.Struct, target string) string {
 }
 
 func (g *generator) readCount(t *schema.Type) {
-	g.line("if ((at = r.Count(b, at, %s, %d, out int count)) < 0) return -1;", g.countOf(t), saturate(t.ElemMinSize()))
+	g.advance(fmt.Sprintf("r.Count(b, at, %s, %d, out int count)", g.countOf(t), saturate(t.ElemMinSize())), "return -1;")
 }
 
 func (g *generator) readList(t *schema.Type) {
@@ -140,7 +142,7 @@ func (g *generator) elementsReader(elem *schema.Type) string {
 		if elem.Kind == schema.KindStruct && !g.isValue(elem) {
 			g.line("var element = slots[i];")
 			g.line("if (element is null) return %s(b, at, ref r, slots, count, i);", g.filler(elem.Struct, name, parameters))
-			g.line("if ((at = %s(b, at, ref r, element)) < 0) return r.In(i);", g.structReader(elem.Struct))
+			g.advance(fmt.Sprintf("%s(b, at, ref r, element)", g.structReader(elem.Struct)), "return r.In(i);")
 		} else {
 			g.read(elem, "slots[i]", "return r.In(i);")
 		}

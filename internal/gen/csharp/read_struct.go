@@ -1,6 +1,8 @@
 package csharp
 
 import (
+	"fmt"
+
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -58,7 +60,8 @@ func (g *generator) fieldsReader(s *schema.Struct) string {
 		g.inlineIfSmall(s)
 		g.open("static int %s(%s, %s)", name, readParameters, v)
 		for _, piece := range s.Pieces {
-			if f := piece.Fields[0]; piece.Run {
+			f := piece.Fields[0]
+			if piece.Run {
 				g.readRun(s, piece)
 			} else {
 				g.read(f.Type, g.field(s, "v", f), failIn("r", "."+f.Name))
@@ -86,7 +89,7 @@ func (g *generator) structReader(s *schema.Struct) string {
 
 func (g *generator) readFieldsAndLists(s *schema.Struct, listed []*schema.Field) {
 	_, v := g.parameter(s, "ref")
-	g.line("if ((at = %s(b, at, ref r, %s)) < 0) return -1;", g.fieldsReader(s), v)
+	g.advance(fmt.Sprintf("%s(b, at, ref r, %s)", g.fieldsReader(s), v), "return -1;")
 	for _, f := range listed {
 		g.line("if (%s(b, ref r, %s) < 0) return -1;", g.listedReader(s, f), v)
 	}
@@ -115,7 +118,8 @@ func (g *generator) listedReader(s *schema.Struct, f *schema.Field) string {
 // travel as lists and those that travel by themselves.
 func ownExtensions(s *schema.Struct) (listed []*schema.Field, single []schema.Extension) {
 	for _, f := range s.Extensions {
-		if x, _ := s.Area.Find(f.Ext); x.Kind == schema.ExtensionList {
+		x, _ := s.Area.Find(f.Ext)
+		if x.Kind == schema.ExtensionList {
 			listed = append(listed, f)
 		} else {
 			single = append(single, x)
@@ -151,13 +155,14 @@ func (g *generator) readArea(s *schema.Struct, single []schema.Extension) {
 	g.open("while (r.NextExtension(b, ref walk))")
 	for _, x := range single {
 		g.open("if (walk.Id == %d)", x.Ext)
-		switch target := g.field(s, "v", x.Field); x.Kind {
+		target := g.field(s, "v", x.Field)
+		switch x.Kind {
 		case schema.ExtensionString:
 			g.line("r.Text(b.Slice(walk.At, walk.Size), ref %s);", target)
 		case schema.ExtensionBytes:
 			g.line("r.Blob(b.Slice(walk.At, walk.Size), ref %s);", target)
 		default:
-			g.setFixed(x.Value, target, fixedAt(x.Value, "walk.At"), "", "")
+			g.setFixed(x.Value, target, g.fixedAt(x.Value, "walk.At"), "", "")
 		}
 		g.close()
 	}

@@ -81,11 +81,29 @@ func (g *generator) view(parts []part, at string, in room) string {
 	for _, p := range parts {
 		if isArray(p.Type) {
 			break
-		} else if isNumber(p.Type) {
-			fields, size = append(fields, fmt.Sprintf("public %s At%d;", rawType(p.Type), p.offset)), size+p.MinSize
+		}
+		if isNumber(p.Type) {
+			fields = append(fields, fmt.Sprintf("public %s At%d;", rawType(p.Type), p.offset))
+			size += p.MinSize
 		}
 	}
-	layout := g.member("run "+strings.Join(fields, ""), fmt.Sprint("Run", size), func(name string) {
+	layout := g.packedStruct(fields, size)
+	name := g.local("run")
+	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, in.bytes(plus(at, parts[0].offset), size))
+	return name
+}
+
+// loneNumber returns the variable that views one number's bytes at a position.
+func (g *generator) loneNumber(t *schema.Type, at string, in room) string {
+	layout := g.packedStruct([]string{"public " + rawType(t) + " At0;"}, t.MinSize)
+	return fmt.Sprintf("runtime::Bytes.As<%s>(%s).At0", layout, in.bytes(at, t.MinSize))
+}
+
+// packedStruct returns the name of a struct with those fields and no padding. A number can
+// lie at any address, and under IL2CPP on 32-bit ARM a long that is not aligned faults.
+// A packed struct tells the C++ compiler to expect that, so even one number gets one.
+func (g *generator) packedStruct(fields []string, size int64) string {
+	return g.member("run "+strings.Join(fields, ""), fmt.Sprint("Run", size), func(name string) {
 		g.line("[system::Runtime.InteropServices.StructLayout(system::Runtime.InteropServices.LayoutKind.Sequential, Pack = 1)]")
 		g.open("struct %s", name)
 		for line := range slices.Chunk(fields, 4) {
@@ -93,9 +111,6 @@ func (g *generator) view(parts []part, at string, in room) string {
 		}
 		g.close()
 	})
-	name := g.local("run")
-	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, in.bytes(plus(at, parts[0].offset), size))
-	return name
 }
 
 // readRun prints the reading of a fixed run, with one check of the bytes left.
@@ -122,7 +137,7 @@ func (g *generator) readParts(parts []part, at string) {
 		case !isNumber(p.Type):
 			g.line("_ = %s;", g.madeIfNull(p.Type.Struct, p.value))
 		case len(parts) == 1:
-			g.setFixed(p.Type, p.value, fixedAt(p.Type, at), "", "")
+			g.setFixed(p.Type, p.value, g.fixedAt(p.Type, at), "", "")
 		default:
 			if view == "" {
 				view = g.view(parts[i:], at, sliceOfB)

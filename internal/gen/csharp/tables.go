@@ -41,7 +41,8 @@ func (g *generator) declareTables() {
 		for _, x := range a.Extensions {
 			g.line("    new runtime::Extension(%d, %d, %q%s),", x.Ext, x.Kind, x.Path, g.extensionOptions(x))
 		}
-		if before := g.tables.Before(a); a.HasLists() {
+		before := g.tables.Before(a)
+		if a.HasLists() {
 			g.line("}, Steps, %d, %d);", before.Sequence, saturate(before.Size))
 		} else {
 			g.line("});")

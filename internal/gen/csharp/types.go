@@ -19,17 +19,15 @@ type class struct {
 	fields map[string]string // C# names, by Go's
 	names  nameSet           // of its members
 
-	// needsClass says that it is a message or a variant. Those are read in place
-	// through an interface, which a struct cannot be.
-	needsClass bool
-	isStruct   bool
+	isStruct bool
 	// hasSpares says that a list or a map within it can keep more than the value needs.
 	hasSpares bool
 }
 
 // describeClasses decides the names and the kind of every struct type.
-func (g *generator) describeClasses(neighbours []declaration) {
-	needed, neededElsewhere := map[string]bool{}, map[string]bool{}
+func (g *generator) describeClasses() {
+	// Messages and variants are read in place through an interface, which a struct cannot be.
+	needed := map[string]bool{}
 	for _, m := range g.protocol.Messages {
 		needed[m.Struct.Name] = true
 	}
@@ -38,16 +36,13 @@ func (g *generator) describeClasses(neighbours []declaration) {
 			needed[v.Struct.Name] = true
 		}
 	}
-	for _, d := range neighbours {
-		neededElsewhere[d.name] = neededElsewhere[d.name] || d.kind == kindNeededClass
-	}
 
 	g.classes = map[string]*class{}
 	for _, s := range g.protocol.Structs {
 		if g.classes[s.Name] != nil {
 			continue
 		}
-		c := &class{name: typeName(s.Name), form: s, needsClass: needed[s.Name]}
+		c := &class{name: typeName(s.Name), form: s}
 		var fields []string
 		for _, f := range s.AllFields() {
 			fields = append(fields, f.Name)
@@ -55,7 +50,7 @@ func (g *generator) describeClasses(neighbours []declaration) {
 		c.names = newNameSet(reservedFields, []string{strings.TrimPrefix(c.name, "@")})
 		c.fields = c.names.takeAll(fields)
 
-		c.isStruct = !c.needsClass && !neededElsewhere[c.name] && g.isSmallValue(s)
+		c.isStruct = !needed[s.Name] && g.isSmallValue(s)
 		c.hasSpares = slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return g.hasSpares(f.Type) })
 		g.classes[s.Name] = c
 	}

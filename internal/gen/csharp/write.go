@@ -21,7 +21,7 @@ func (g *generator) write(t *schema.Type, value, fail string) {
 	case t.Kind == schema.KindOptional:
 		g.writeOptional(stretch{}, t, value, fail, roomInW)
 	default:
-		g.line("if ((at = %s) < 0) %s", g.writeCall(t, value, "at"), fail)
+		g.advance(g.writeCall(t, value, "at"), fail)
 	}
 }
 
@@ -82,7 +82,7 @@ func (g *generator) writeCall(t *schema.Type, value, at string) string {
 func (g *generator) writeCount(t *schema.Type) {
 	g.line(refuseNull)
 	g.line("int count = v.Count;")
-	g.line("if ((at = w.Count(at, %s, count)) < 0) return -1;", g.countOf(t))
+	g.advance(fmt.Sprintf("w.Count(at, %s, count)", g.countOf(t)), "return -1;")
 }
 
 func (g *generator) writeList(t *schema.Type) {

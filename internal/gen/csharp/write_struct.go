@@ -1,6 +1,8 @@
 package csharp
 
 import (
+	"fmt"
+
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -60,7 +62,7 @@ func (g *generator) structWriter(s *schema.Struct) string {
 }
 
 func (g *generator) writeFieldsAndLists(s *schema.Struct, listed []*schema.Field) {
-	g.line("if ((at = %s(ref w, at, v)) < 0) return -1;", g.fieldsWriter(s))
+	g.advance(fmt.Sprintf("%s(ref w, at, v)", g.fieldsWriter(s)), "return -1;")
 	if len(listed) > 0 {
 		g.line("runtime::Writer list;")
 		g.line("int inList;")

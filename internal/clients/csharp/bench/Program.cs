@@ -1,5 +1,5 @@
-// Times the generated C# beside hand-written codecs, for the peers command. The
-// line protocol is described in ../external.go.
+// Times the generated C# beside hand-written codecs, for internal/dev/bench, whose
+// external.go describes the line protocol.
 //
 //     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input
 //     PROGRAM send|poll Snapshot|Input

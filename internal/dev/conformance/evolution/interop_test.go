@@ -26,10 +26,11 @@ func TestInteropCSharp(t *testing.T) {
 	for _, runtime := range []string{"dotnet", "mono"} {
 		t.Run(runtime, func(t *testing.T) {
 			checkClients(t, func(dir string, v version) string {
-				files, err := csharp.Files(v.loaded, csharp.Options{Path: filepath.Join(dir, "Drawn.cs"), Header: "// Generated.", Namespace: "Drawn", ImportPath: "drawn"})
+				text, err := csharp.File(v.loaded, csharp.Options{Path: "Drawn.cs", Header: "// Generated.", Namespace: "Drawn"})
 				wiretest.NoError(t, err)
-				for path, text := range files {
-					wiretest.NoError(t, os.WriteFile(path, text, 0o666))
+				wiretest.NoError(t, os.WriteFile(filepath.Join(dir, "Drawn.cs"), text, 0o666))
+				for _, part := range csharp.Runtime(v.loaded) {
+					wiretest.NoError(t, os.WriteFile(filepath.Join(dir, part.Name), part.Text, 0o666))
 				}
 				program := filepath.Join(dir, "runner")
 				run(t, exec.Command("bash", root+"/.ci/csc", runtime, program, dir+"/*.cs", root+"/internal/clients/csharp/test/Conformance/*.cs"))

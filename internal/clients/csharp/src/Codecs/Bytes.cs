@@ -20,9 +20,9 @@ namespace Wire.Runtime
         public static Span<byte> Input(ReadOnlySpan<byte> content) => MemoryMarshal.CreateSpan(ref MemoryMarshal.GetReference(content), content.Length);
 
         /// <summary>
-        /// Views bytes as one integer, or as a packed struct of them. Every operation on a span
-        /// is slow on Mono, so a fixed run is viewed once and its fields are then plain loads.
-        /// Floats are viewed as integers, since 32-bit ARM cannot load one that is not aligned.
+        /// Views bytes as a struct of integers. Every operation on a span is slow on Mono, so a fixed
+        /// run is viewed once and its fields are then plain loads. T must have Pack = 1, since the
+        /// bytes can lie at any address, and 32-bit ARM faults on a long or a float that is not aligned.
         /// </summary>
         [MethodImpl(Inline)]
         public static ref T As<T>(Span<byte> bytes) where T : struct

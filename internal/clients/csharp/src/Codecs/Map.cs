@@ -5,7 +5,6 @@ namespace Wire.Runtime
     using System.Collections.Generic;
     using System.ComponentModel;
     using System.Runtime.CompilerServices;
-    using System.Runtime.InteropServices;
 
     /// <summary>
     /// A Dictionary that can be read into without garbage. Each pair on the wire reuses the
@@ -52,11 +51,11 @@ namespace Wire.Runtime
             bool added = Put(place, key, value);
             if (((string)(object)key).IndexOf('\uFFFD') < 0) return added;
 
-            int text = 0;
-            while (encodedKey[text++] >= 0x80) { }
+            int endOfCount = 0;
+            while (encodedKey[endOfCount] >= 0x80) endOfCount++;
             this[key] = value;
             inexactKeys ??= new HashSet<string>(TextKeys.Comparer);
-            return inexactKeys.Add(Convert.ToBase64String(encodedKey.Slice(text)));
+            return inexactKeys.Add(Convert.ToBase64String(encodedKey.Slice(endOfCount + 1)));
         }
 
         /// <summary>Prepares to read count pairs, and returns by how many its capacity had to grow.</summary>
@@ -89,46 +88,6 @@ namespace Wire.Runtime
             ((ICollection<KeyValuePair<TKey, TValue>>)this).CopyTo(pairs, 0);
             Clear();
             for (int i = 0; i < kept; i++) Add(pairs[i].Key, pairs[i].Value);
-        }
-    }
-
-    /// <summary>
-    /// Compares keys of 32 or 64 bits. Their own hash codes are easy to make collide, which would
-    /// let a peer make reading a map take quadratic time. HashCode is seeded anew in every process.
-    /// </summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public sealed class NumberKeys<TKey> : IEqualityComparer<TKey> where TKey : struct
-    {
-        /// <summary>The one instance.</summary>
-        public static readonly NumberKeys<TKey> Comparer = new NumberKeys<TKey>();
-
-        /// <inheritdoc/>
-        public bool Equals(TKey x, TKey y) => EqualityComparer<TKey>.Default.Equals(x, y);
-
-        /// <inheritdoc/>
-        public int GetHashCode(TKey key)
-        {
-            Span<int> words = MemoryMarshal.Cast<TKey, int>(MemoryMarshal.CreateSpan(ref key, 1));
-            return words.Length == 1 ? HashCode.Combine(words[0]) : HashCode.Combine(words[0], words[1]);
-        }
-    }
-
-    /// <summary>Like NumberKeys, for strings, whose hash codes Mono does not seed.</summary>
-    [EditorBrowsable(EditorBrowsableState.Never)]
-    public sealed class TextKeys : IEqualityComparer<string>
-    {
-        /// <summary>The one instance.</summary>
-        public static readonly TextKeys Comparer = new TextKeys();
-
-        /// <inheritdoc/>
-        public bool Equals(string? x, string? y) => x == y;
-
-        /// <inheritdoc/>
-        public int GetHashCode(string key)
-        {
-            var hash = default(HashCode);
-            foreach (char c in key) hash.Add((int)c);
-            return hash.ToHashCode();
         }
     }
 }

@@ -3,7 +3,6 @@ namespace Wire
 {
     using System;
     using System.Buffers;
-    using System.IO;
 
     /// <summary>Every generated message, of every protocol. Different values may be used on different threads.</summary>
     /// <remarks>
@@ -24,8 +23,7 @@ namespace Wire
         /// more capacity, and each map key that has U+FFFD. A list or map that shrinks keeps its spare
         /// elements, and each thread remembers up to 2,048 short strings, so changing counts and moving
         /// names make no garbage.
-        /// A read allocates, and a reused value keeps, at most 4 MiB plus 32 times the content,
-        /// counted in C#'s sizes. Content that needs more is <see cref="Cause.TooLarge"/>.
+        /// A reused value lets its spares go once they are far more than its latest content needs.
         /// </remarks>
         /// <exception cref="WireException">The content is bad.</exception>
         void ReadFrom(ReadOnlySpan<byte> content);
@@ -46,45 +44,5 @@ namespace Wire
 
         /// <summary>The second byte of the message's header.</summary>
         byte Flag { get; }
-    }
-
-    /// <summary>Why a value could not be read or written. Go has message.ErrTruncated and so on.</summary>
-    public enum Cause
-    {
-        /// <summary>More bytes were needed.</summary>
-        Truncated,
-
-        /// <summary>No further bytes could make the input right, or the value has no encoding.</summary>
-        Malformed,
-
-        /// <summary>A size is over a limit, or a value does not fit its field.</summary>
-        TooLarge,
-
-        /// <summary>A required extension field is absent.</summary>
-        Missing,
-    }
-
-    /// <summary>Says which field was at fault, and why. It never quotes content, which may hold passwords.</summary>
-    public sealed class WireException : IOException
-    {
-        internal WireException(Cause cause, string field, long offset, string reason)
-            : base(field + " at byte " + offset + ": " + reason)
-        {
-            Cause = cause;
-            Field = field;
-            Offset = offset;
-        }
-
-        /// <summary>The kind of fault.</summary>
-        public Cause Cause { get; }
-
-        /// <summary>The path of the field in Go's names, as in "Snapshot.Entities[3].Health".</summary>
-        public string Field { get; }
-
-        /// <summary>
-        /// Where the field starts in the content. When writing fails inside a union's variant, or an
-        /// extension that is sent as a list, it counts from the start of that variant or value.
-        /// </summary>
-        public long Offset { get; }
     }
 }

@@ -43,7 +43,7 @@ namespace Wire.Runtime
 
     // The extensions of nested structs. They lie in lists at the end of the content, but a codec
     // wants each value as it reads the struct. So the reader first skips the fixed part to find
-    // the lists. That pass reports nothing: whatever stops it is met again, in its proper order.
+    // the lists. That pass reports nothing: whatever stops it is met again by the codec, which knows the field.
     public partial struct Reader
     {
         [ThreadStatic] static ListCursor? idleLists;
@@ -51,8 +51,16 @@ namespace Wire.Runtime
         /// <summary>Finds the lists of the content that starts at that position.</summary>
         public void OpenLists(Span<byte> b, int at, Area area)
         {
-            if (lists == null) (lists, idleLists) = (idleLists ?? new ListCursor(null), null);
-            else lists = lists.Variant ??= new ListCursor(lists);
+            if (lists == null)
+            {
+                lists = idleLists ?? new ListCursor(null);
+                idleLists = null;
+            }
+            else
+            {
+                lists.Variant ??= new ListCursor(lists);
+                lists = lists.Variant;
+            }
 
             // A reader of its own keeps this pass's faults out of the result.
             default(Reader).FindLists(b, at, 1, area, lists);
@@ -74,7 +82,10 @@ namespace Wire.Runtime
         public ListCursor? BeginValue(int id)
         {
             ListCursor list = lists!.Lists[id]!;
-            return list.Instances++ < list.Count ? lists = list : null;
+            list.Instances++;
+            if (list.Instances > list.Count) return null;
+            lists = list;
+            return list;
         }
 
         /// <summary>Moves the current list to the end of its value.</summary>
@@ -90,13 +101,16 @@ namespace Wire.Runtime
         {
             if (area.Steps == null) return;
             content.Reset(area);
-            if ((at = Skip(b, at, values, area.Steps, area.Sequence, area.Size)) < 0) return;
-            for (var walk = new AreaWalk(area, at); walk.Next < b.Length && NextField(b, ref walk);)
+            at = Skip(b, at, values, area.Steps, area.Sequence, area.Size);
+            if (at < 0) return;
+            var walk = new AreaWalk(area, at);
+            while (walk.Next < b.Length && NextField(b, ref walk))
             {
                 Extension? known = area.Find(walk.Id);
                 if (known?.Kind != Extension.ListKind || walk.Kind != Extension.ListKind) continue;
                 Span<byte> bytes = b.Slice(0, walk.Next);
-                if ((at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, out int count)) < 0) continue;
+                at = Count(bytes, walk.At, Op.Count, int.MaxValue, 0, out int count);
+                if (at < 0) continue;
                 ListCursor list = content.Lists[known.Id]!;
                 (list.At, list.End, list.Count) = (at, walk.Next, count);
                 FindLists(bytes, at, count, known.Inner, list);
@@ -133,7 +147,8 @@ namespace Wire.Runtime
                 case Op.Varint:
                     while (b[at] >= 0x80)
                     {
-                        if (++at == b.Length) return -1;
+                        at++;
+                        if (at == b.Length) return -1;
                     }
                     return at + 1;
                 case Op.CString:

@@ -97,7 +97,8 @@ namespace Wire.Runtime
                 (number, end) = ((uint)first, unchecked(at + 2 + second));
                 if (first != 0 && (first | second) < 0x80 && second <= b.Length - at - 2) return at + 2;
             }
-            end = at = Uvarint(b, at, 32, out ulong raw);
+            at = Uvarint(b, at, 32, out ulong raw);
+            end = at;
             number = (uint)raw;
             if (at < 0 || number == 0) return at;
             at = Count(b, at, Op.Count, int.MaxValue, 1, out int size);

@@ -12,7 +12,8 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int String(Span<byte> b, int at, Op form, int limit, ref string value)
         {
-            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
+            at = Count(b, at, form, limit, 1, out int size);
+            if (at < 0) return -1;
             Text(b.Slice(at, size), ref value);
             return at + size;
         }
@@ -41,7 +42,8 @@ namespace Wire.Runtime
         /// <summary>Reads bytes after their count.</summary>
         public int Blob(Span<byte> b, int at, Op form, int limit, ref WireList<byte> value)
         {
-            if ((at = Count(b, at, form, limit, 1, out int size)) < 0) return -1;
+            at = Count(b, at, form, limit, 1, out int size);
+            if (at < 0) return -1;
             Blob(b.Slice(at, size), ref value);
             return at + size;
         }

@@ -31,7 +31,8 @@ namespace Wire.Runtime
             ref Recent older = ref all[pair + first.Older];
             first.Older ^= 1;
             older.Hash = hash;
-            return older.Text = Ascii.NewString(text);
+            older.Text = Ascii.NewString(text);
+            return older.Text;
         }
 
         /// <summary>Reports whether text reads as old, without allocating.</summary>

@@ -10,7 +10,7 @@ namespace Wire.Runtime
     /// and the runtime stop fitting each other, so that a mix of releases does not compile.
     /// </summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
-    public interface IRegenerateEveryProtocolWithOneWiregen2
+    public interface IRegenerateEveryProtocolWithOneWiregen3
     {
     }
 }

@@ -95,7 +95,8 @@ namespace Wire
         {
             if (index < 0 || index > Used) ThrowOutOfRange();
             MakeRoom(1);
-            Array.Copy(Slots, index, Slots, index + 1, Used++ - index);
+            Array.Copy(Slots, index, Slots, index + 1, Used - index);
+            Used++;
             Slots[index] = item;
         }
 
@@ -103,7 +104,8 @@ namespace Wire
         public void RemoveAt(int index)
         {
             if (index < 0 || index >= Used) ThrowOutOfRange();
-            Array.Copy(Slots, index + 1, Slots, index, --Used - index);
+            Used--;
+            Array.Copy(Slots, index + 1, Slots, index, Used - index);
             Slots[Used] = default!;
         }
 
@@ -168,7 +170,8 @@ namespace Wire
             public bool MoveNext()
             {
                 if (list.Used != count) throw new InvalidOperationException("the list changed its length during a foreach");
-                return ++index < count;
+                index++;
+                return index < count;
             }
 
             /// <inheritdoc/>

@@ -60,8 +60,16 @@ namespace Wire.Runtime
         /// <summary>Begins a content that has lists.</summary>
         public void OpenLists()
         {
-            if (lists == null) (lists, idleLists) = (idleLists ?? new SideBuffer(), null);
-            else lists = lists.Variant ??= new SideBuffer(lists);
+            if (lists == null)
+            {
+                lists = idleLists ?? new SideBuffer();
+                idleLists = null;
+            }
+            else
+            {
+                lists.Variant ??= new SideBuffer(lists);
+                lists = lists.Variant;
+            }
         }
 
         /// <summary>Ends the content that OpenLists began, once all its lists are written.</summary>
@@ -87,7 +95,8 @@ namespace Wire.Runtime
             SideBuffer list = value.side!;
             if (end < 0)
             {
-                (fault = value.fault!).Rebase(list.Length);
+                fault = value.fault!;
+                fault.Rebase(list.Length);
                 return false;
             }
             list.Length = end;

@@ -73,7 +73,7 @@ namespace Wire.Runtime
         static int UvarintSize(ulong value)
         {
             int size = 1;
-            while ((value >>= 7) != 0) size++;
+            for (; value >= 0x80; value >>= 7) size++;
             return size;
         }
 

@@ -47,7 +47,8 @@ namespace Wire.Runtime
         public int Blob(int at, Op form, int limit, WireList<byte>? value)
         {
             if (value == null) return Null(at, "");
-            return (at = Count(at, form, limit, value.Used)) < 0 ? -1 : Raw(at, value);
+            at = Count(at, form, limit, value.Used);
+            return at < 0 ? -1 : Raw(at, value);
         }
 
         /// <summary>Writes an array that must have that length.</summary>

@@ -212,8 +212,10 @@ namespace Wire.Runtime
                 if (!pongedSinceCheck) SendControl(ControlFlag.Pong, 0);
                 (heardSinceCheck, pongedSinceCheck, silentChecks) = (false, false, 0);
             }
-            else if (patience > 0 && ++silentChecks >= patience)
+            else if (patience > 0)
             {
+                silentChecks++;
+                if (silentChecks < patience) return;
                 End(welcomed
                     ? ClientException.Local(Reason.Lost, "the server sent nothing for " + intervalMillis * patience + " ms")
                     : ClientException.Local(Reason.Timeout, "the server did not accept the connection within 10 seconds"));

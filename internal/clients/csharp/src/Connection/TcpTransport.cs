@@ -7,24 +7,27 @@ namespace Wire
     using System.Net;
     using System.Net.Security;
     using System.Net.Sockets;
-    using System.Security.Authentication;
     using System.Threading;
     using System.Threading.Tasks;
     using Wire.Runtime;
 
     /// <summary>
     /// One TCP connection, with or without TLS. It reads and writes on two background threads of
-    /// its own, so it keeps the connection alive while the main thread loads a scene.
+    /// its own, so it keeps the connection alive while the main thread loads a scene. Without TLS it
+    /// makes no garbage. With TLS it makes what SslStream does, which on Mono is 32 KB for each read and write.
     /// </summary>
     public sealed class TcpTransport : ITransport
     {
         const int ReadSize = 64 << 10;
-        const int AttemptMillis = 2_500, PauseMillis = 5;
+        const int PauseMillis = 5;
 
         // A server reads each player at a limited rate, so a full queue and the systems' buffers can take it
         // a minute. Closing the socket sooner would turn its next Ping into a reset, which destroys the
         // rest. So a flush goes on while the server shows signs of life, up to a limit. Tests shorten these.
         internal int SilenceMillis = 10_000, LongestFlushMillis = 120_000;
+
+        /// <summary>Finds a host's addresses. Tests replace it.</summary>
+        internal Func<string, IPAddress[]> Resolve = Dns.GetHostAddresses;
 
         readonly string host;
         readonly int port;
@@ -47,6 +50,7 @@ namespace Wire
         /// <summary>
         /// With tls, the server's certificate must be one that the system trusts for host. Pass
         /// checkCertificate to decide for yourself, as when you pin a certificate of your own.
+        /// Give host as a name: on a network with only IPv6, Mono cannot reach an IPv4 address.
         /// </summary>
         public TcpTransport(string host, int port, bool tls = false, RemoteCertificateValidationCallback? checkCertificate = null)
         {
@@ -78,7 +82,7 @@ namespace Wire
                 opened = true;
                 owner = link as Link;
             }
-            StartThread("gamewire writer", () => Run(link));
+            Background.Start("gamewire writer", () => Run(link));
         }
 
         void ITransport.Send(ReadOnlySpan<byte> bytes)
@@ -125,13 +129,6 @@ namespace Wire
             abort.CancelAfter((int)Math.Clamp(left, 0, SilenceMillis));
         }
 
-        static Thread StartThread(string name, ThreadStart run)
-        {
-            var thread = new Thread(run) { Name = name, IsBackground = true };
-            thread.Start();
-            return thread;
-        }
-
         void WakeWriter()
         {
             if (writerIsWaiting) Monitor.Pulse(gate);
@@ -142,12 +139,14 @@ namespace Wire
         {
             try
             {
-                using Socket socket = Connect();
+                using Socket socket = Dialer.Connect(Resolve(host), port, abort.Token);
                 using CancellationTokenRegistration interrupt = abort.Token.Register(socket.Close);
                 socket.NoDelay = true;
-                using Stream stream = Secure(new NetworkStream(socket));
+                var plain = new NetworkStream(socket);
+                using Stream stream = tls ? Tls.Secure(plain, host, checkCertificate) : plain;
                 link.Opened();
-                Thread reader = StartThread("gamewire reader", () => ReadAll(stream, link));
+                Thread? reader = StartReader(stream, link);
+                if (reader == null) return;
                 WriteAll(socket, stream, link);
 
                 // Closing a socket that has unread input resets the connection, and the server may then
@@ -164,57 +163,10 @@ namespace Wire
             }
         }
 
-        // Tries the host's addresses in turn. All but the last have a time limit, since one may never
-        // answer, as with a broken IPv6 route. It avoids ConnectAsync: after one asynchronous call,
-        // .NET emulates all of that socket's blocking calls, which makes garbage.
-        Socket Connect()
+        // Returns null after a Close. The program may be exiting, and with no Welcome yet the game has sent nothing to deliver.
+        Thread? StartReader(Stream stream, ITransportLink link)
         {
-            IPAddress[] addresses = Dns.GetHostAddresses(host);
-            for (int i = 0; i < addresses.Length; i++)
-            {
-                bool isLast = i == addresses.Length - 1;
-                using var attempt = CancellationTokenSource.CreateLinkedTokenSource(abort.Token);
-                if (!isLast) attempt.CancelAfter(AttemptMillis);
-                Socket? socket = null;
-                try
-                {
-                    socket = new Socket(addresses[i].AddressFamily, SocketType.Stream, ProtocolType.Tcp);
-                    using (attempt.Token.Register(socket.Close)) socket.Connect(addresses[i], port);
-                    attempt.Token.ThrowIfCancellationRequested();
-                    return socket;
-                }
-                catch (Exception)
-                {
-                    socket?.Close();
-                    if (isLast || abort.IsCancellationRequested) throw;
-                }
-            }
-            throw new SocketException((int)SocketError.HostNotFound);
-        }
-
-        Stream Secure(Stream plain)
-        {
-            if (!tls) return plain;
-            var secure = new SslStream(plain, leaveInnerStreamOpen: false, checkCertificate);
-            try
-            {
-                secure.AuthenticateAsClient(host);
-                return secure;
-            }
-            catch (AuthenticationException error) when (error.GetBaseException().Message.Contains("CERTIFICATE_VERIFY_FAILED"))
-            {
-                // That code is all that Mono says about a certificate, and only in an inner exception.
-                secure.Dispose();
-                string cause = checkCertificate != null
-                    ? "checkCertificate refused the server's certificate"
-                    : "the server's certificate is not from an issuer that this system trusts, has expired, or is not for " + host;
-                throw new AuthenticationException(cause);
-            }
-            catch (Exception)
-            {
-                secure.Dispose();
-                throw;
-            }
+            lock (gate) return closing ? null : Background.Start("gamewire reader", () => ReadAll(stream, link));
         }
 
         void ReadAll(Stream stream, ITransportLink link)
@@ -223,8 +175,10 @@ namespace Wire
             try
             {
                 byte[] buffer = new byte[ReadSize];
-                for (int count; (count = stream.Read(buffer, 0, buffer.Length)) > 0;)
+                while (true)
                 {
+                    int count = stream.Read(buffer, 0, buffer.Length);
+                    if (count == 0) break;
                     NoteProgress();
                     link.Receive(new ReadOnlySpan<byte>(buffer, 0, count));
                     while (link.IsFull) Thread.Sleep(PauseMillis);
@@ -249,7 +203,9 @@ namespace Wire
         {
             try
             {
-                for (var batch = new MessageBuffer(); TakeQueue(ref batch, link.KeepAlive());)
+                // All that is queued goes in one Write, since on Mono each call of an SslStream makes 32 KB of garbage.
+                var batch = new MessageBuffer();
+                while (TakeQueue(ref batch, link.KeepAlive()))
                 {
                     if (batch.Length > 0) stream.Write(batch.Array, 0, batch.Length);
                     NoteProgress();

@@ -150,8 +150,10 @@ namespace Wire.Runtime
             long next = 0;
             for (int i = 0; i < count; i++)
             {
-                if ((next += all[i]) >= n) throw Malformed("a position is past the last of " + n);
-                all[i] = (uint)next++;
+                next += all[i];
+                if (next >= n) throw Malformed("a position is past the last of " + n);
+                all[i] = (uint)next;
+                next++;
             }
             Need(0);
             return (int)count;

@@ -34,7 +34,8 @@ namespace Wire.Runtime
                     bits.Begin(p.Table.Path);
                     uint skipped = bits.Number();
                     if (skipped > columns.Length - next) throw bits.Malformed(skipped + " columns are skipped where " + (columns.Length - next) + " are left");
-                    if ((next += (int)skipped) == columns.Length) return;
+                    next += (int)skipped;
+                    if (next == columns.Length) return;
                 }
                 Column column = columns[next];
                 bits.Begin(column.Path);

@@ -41,7 +41,7 @@ namespace Wire.Runtime
                 if (key <= wanted) old++;
                 if (key >= wanted) place++;
             }
-            while (--kept >= same) Swap(slots, kept, targets[kept]);
+            for (int i = kept - 1; i >= same; i--) Swap(slots, i, targets[i]);
             return true;
         }
 

@@ -1,5 +1,5 @@
-// The replica's tests are built on the code of package internal/dev/conformance/worlds. Its
-// csharp_test.go runs them, after writing the snapshots that they read.
+// The replica's tests are built on the code of package internal/dev/conformance/worlds.
+// The build writes the snapshots that they read.
 #nullable enable
 using System;
 using System.Collections.Generic;
@@ -12,7 +12,7 @@ static class Traces
 {
     /// <summary>Returns the snapshots of the trace with that name.</summary>
     public static byte[][] Load(string name) =>
-        File.ReadAllLines(Path.Combine(Environment.GetEnvironmentVariable("TRACES")!, name)).Select(Convert.FromBase64String).ToArray();
+        File.ReadAllLines(Fixture(name)).Select(Convert.FromBase64String).ToArray();
 
     /// <summary>Returns a snapshot which says that nothing has changed since the one that is age ticks older.</summary>
     public static byte[] Unchanged(uint sequence, uint age) => FromBits(Binary(sequence & 0x7fff, 16) + Number(age) + Number(0) + "0");

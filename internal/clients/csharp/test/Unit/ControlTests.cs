@@ -1,5 +1,5 @@
-// The vectors of testdata/control.json. Mono has no JSON reader, so the Go test writes them
-// to the file that CONTROL_VECTORS names: a row on each line, as tab-separated KEY=VALUE.
+// The vectors of testdata/control.json. Mono has no JSON reader, so the build writes them
+// to control.tsv: a row on each line, as tab-separated KEY=VALUE.
 #nullable enable
 using System;
 using System.Buffers;
@@ -71,7 +71,7 @@ static class ControlTests
 
     static Dictionary<string, string>[] Rows(bool fromClient, params string[] sections)
     {
-        Dictionary<string, string>[] rows = File.ReadLines(Environment.GetEnvironmentVariable("CONTROL_VECTORS")!)
+        Dictionary<string, string>[] rows = File.ReadLines(Fixture("control.tsv"))
             .Select(line => line.Split('\t').Select(pair => pair.Split(new[] { '=' }, 2)).ToDictionary(pair => pair[0], pair => pair[1]))
             .Where(row => sections.Contains(row["section"]) && byte.Parse(row["flag"]) is < 16 or > 31 && FromClient.Contains(FlagOf(row)) == fromClient)
             .ToArray();

@@ -1,18 +1,25 @@
 // Tests of what C# has and Go has not, for the protocol in ../testdata/game. Every
-// public static method of a class whose name ends in Tests is one.
+// public static method of a class whose name ends in Tests is one. An argument
+// chooses those that have it in their class's name or their own.
 #nullable enable
 using System;
 using System.Buffers;
+using System.IO;
 using System.Linq;
 using System.Reflection;
 using Wire;
 
 static class Harness
 {
-    static int Main()
+    static int Main(string[] args)
     {
+        // A zone other than UTC shows whether local times are converted.
+        Environment.SetEnvironmentVariable("TZ", "Asia/Tokyo");
+        TimeZoneInfo.ClearCachedData();
+
         MethodInfo[] tests = typeof(Harness).Assembly.GetTypes().Where(t => t.Name.EndsWith("Tests"))
-            .SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static)).ToArray();
+            .SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static))
+            .Where(test => args.Length == 0 || (test.DeclaringType + "." + test.Name).Contains(args[0])).ToArray();
         int failed = 0;
         foreach (MethodInfo test in tests)
         {
@@ -29,6 +36,9 @@ static class Harness
         Console.WriteLine(failed + " of " + tests.Length + " tests failed");
         return failed == 0 && tests.Length > 0 ? 0 : 1;
     }
+
+    /// <summary>Returns the path of a file that the build has made. The tests run in the project's folder.</summary>
+    public static string Fixture(string name) => Path.GetFullPath(Path.Combine("generated", name));
 
     public static void Equal<T>(T want, T got)
     {

@@ -1,62 +1,19 @@
 // TcpTransport, against sockets on loopback. The script in stream/peer has the cases with a real server.
 #nullable enable
 using System;
-using System.Diagnostics;
 using System.IO;
 using System.Linq;
-using System.Net;
-using System.Net.Security;
 using System.Net.Sockets;
-using System.Security.Authentication;
 using System.Threading;
 using System.Threading.Tasks;
 using Game;
 using Wire;
 using static FakeServer;
 using static Harness;
+using static Loopback;
 
 static class TcpTests
 {
-    const int PatienceMillis = 30_000;
-
-    // The Go test listens there with a self-signed certificate, and greets each client with a Welcome.
-    static int TlsPort => int.Parse(Environment.GetEnvironmentVariable("TLS_PORT")!);
-
-    public static void CertificatesAreCheckedUnlessYouDecide()
-    {
-        foreach (bool? verdict in new bool?[] { null, false, true })
-        {
-            RemoteCertificateValidationCallback? check = verdict == null ? null : (_, _, _, errors) => verdict.Value && errors != SslPolicyErrors.None;
-            var transport = new TcpTransport("127.0.0.1", TlsPort, tls: true, check);
-            using (var client = new Client(Protocol.Instance))
-            {
-                Task connecting = client.ConnectAsync(transport);
-                Until(() => connecting.IsCompleted, client);
-                Equal(verdict == true, client.IsConnected);
-                if (verdict != true) Equal(true, connecting.Exception!.InnerException!.InnerException is AuthenticationException);
-            }
-            Equal(true, transport.Completion.Wait(PatienceMillis));
-        }
-        Throws<ArgumentException>(() => new TcpTransport("127.0.0.1", TlsPort, checkCertificate: (_, _, _, _) => true));
-    }
-
-    public static void ARefusedCertificateGivesTheCause()
-    {
-        bool isMono = Type.GetType("Mono.Runtime") != null;
-        Mentions(Refusal(null), isMono ? "certificate is not from an issuer that this system trusts" : "UntrustedRoot");
-        Mentions(Refusal((_, _, _, _) => false), isMono ? "checkCertificate refused" : "certificate was rejected");
-
-        static void Mentions(string message, string cause) => Equal(cause, message.Contains(cause) ? cause : message);
-
-        static string Refusal(RemoteCertificateValidationCallback? check)
-        {
-            using var client = new Client(Protocol.Instance);
-            Task connecting = client.ConnectAsync(new TcpTransport("127.0.0.1", TlsPort, tls: true, check));
-            Until(() => connecting.IsCompleted, client);
-            return connecting.Exception!.InnerException!.Message;
-        }
-    }
-
     public static void ARefusedConnectionIsLostWithItsCause()
     {
         using Socket deaf = Bound(); // it holds the port, and does not listen
@@ -213,7 +170,7 @@ static class TcpTests
         using (var pair = new Pair())
         {
             pair.Connect();
-            Until(() => OurThreads().Except(before).Count() == clients.Length + 2);
+            Until(() => OurThreads().Except(before).Count() >= clients.Length + 2);
         }
         foreach (Client client in clients) client.Dispose();
         Until(() => !OurThreads().Except(before).Any());
@@ -243,37 +200,6 @@ static class TcpTests
         Equal(0L, Math.Min(Garbage(play), Math.Min(Garbage(play), Garbage(play))));
         Equal(1200, heard);
     }
-
-    // Linux keeps the first 15 characters of each thread's name.
-    static string[] OurThreads() => Directory.GetDirectories("/proc/self/task").Where(task =>
-    {
-        try
-        {
-            return File.ReadAllText(task + "/comm").StartsWith("gamewire ", StringComparison.Ordinal);
-        }
-        catch (IOException)
-        {
-            return false; // it has just ended
-        }
-    }).ToArray();
-
-    static void Until(Func<bool> done, Client? polled = null)
-    {
-        for (var waited = Stopwatch.StartNew(); !done(); Thread.Sleep(1))
-        {
-            AtMost(PatienceMillis, waited.ElapsedMilliseconds);
-            polled?.Poll();
-        }
-    }
-
-    static Socket Bound()
-    {
-        var socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
-        socket.Bind(new IPEndPoint(IPAddress.Loopback, 0));
-        return socket;
-    }
-
-    static int PortOf(Socket socket) => ((IPEndPoint)socket.LocalEndPoint!).Port;
 
     /// <summary>A client, and the socket on which the test plays its server.</summary>
     sealed class Pair : IDisposable

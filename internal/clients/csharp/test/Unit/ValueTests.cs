@@ -77,7 +77,7 @@ static class ValueTests
     {
         static DateTime Sent(DateTime time) => Decode<Odd>(Encode(new Odd { When = time })).When;
         var noon = new DateTime(2024, 1, 2, 12, 0, 0, DateTimeKind.Utc);
-        Equal(21, noon.ToLocalTime().Hour); // the Go test sets the zone
+        Equal(21, noon.ToLocalTime().Hour); // Harness sets the zone
         Equal((noon, DateTimeKind.Utc), (Sent(noon.ToLocalTime()), Sent(noon.ToLocalTime()).Kind));
         Equal(DateTime.UnixEpoch.AddTicks(-10), Sent(DateTime.UnixEpoch.AddTicks(-1)));
         Equal(DateTime.MinValue, Sent(default));

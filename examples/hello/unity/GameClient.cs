@@ -1,23 +1,32 @@
-// The Unity client of the hello game. In a project, Game derives from MonoBehaviour, whose
+// The Unity client of the hello game. In a project, it derives from MonoBehaviour, whose
 // engine calls Start, Update and OnDestroy, and the three hooks draw and read the keys.
 using System;
 using Hello;
 using Wire;
 
-sealed class Game
+sealed class GameClient
 {
     public Action<Hero> Draw = _ => { };
     public Action<string> ShowDialog = _ => { };
     public Move move = new Move();
 
+    public string host = "localhost";
+    public int port = 7777;
     readonly Client client = new Client(Hello.Protocol.Instance);
 
     public async void Start()
     {
         client.OnSnapshot<World>((world, came, went) => { foreach (Hero hero in world.Heroes) Draw(hero); });
         client.Closed += why => ShowDialog(why.Message);
-        await client.ConnectAsync(new TcpTransport("localhost", 7000));
-        Welcome welcome = await client.CallAsync(new Login { Name = "ada" });
+        try
+        {
+            await client.ConnectAsync(new TcpTransport(host, port));
+            Welcome welcome = await client.CallAsync(new Login { Name = "ada" });
+        }
+        catch (ClientException why)
+        {
+            if (client.IsConnected) ShowDialog(why.Message); // otherwise Closed reports it
+        }
     }
 
     public void Update()

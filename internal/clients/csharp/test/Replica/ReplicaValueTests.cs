@@ -7,7 +7,7 @@ using Worlds;
 using static Harness;
 using static Traces;
 
-static class ValueTests
+static class ReplicaValueTests
 {
     public static void AnObjectStaysWithItsKey()
     {

@@ -6,7 +6,7 @@ using Worlds;
 using static Harness;
 using static Traces;
 
-static class MemoryTests
+static class ReplicaMemoryTests
 {
     const int MiB = 1 << 20;
 

@@ -1,4 +1,4 @@
-// Package game is the protocol of the C# tests in ../../tests.
+// Package game is the protocol of the C# tests in ../../Unit.
 package game
 
 import "time"

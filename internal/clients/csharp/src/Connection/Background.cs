@@ -1,0 +1,16 @@
+#nullable enable
+namespace Wire.Runtime
+{
+    using System.Threading;
+
+    internal static class Background
+    {
+        /// <summary>Starts a thread that does not keep the program from exiting.</summary>
+        public static Thread Start(string name, ThreadStart run)
+        {
+            var thread = new Thread(run) { Name = name, IsBackground = true };
+            thread.Start();
+            return thread;
+        }
+    }
+}

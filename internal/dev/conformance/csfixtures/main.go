@@ -1,0 +1,31 @@
+// Command csfixtures gives the C# tests in internal/clients/csharp what only Go can make.
+// Their build runs it.
+//
+//	csfixtures write DIR   write the control vectors and the snapshot traces there
+//	csfixtures tls         serve TLS on loopback, print the port, and stop when the input ends
+package main
+
+import (
+	"log"
+	"os"
+)
+
+func main() {
+	switch args := os.Args[1:]; {
+	case len(args) == 2 && args[0] == "write":
+		check(os.MkdirAll(args[1], 0o777))
+		saveControlVectors(args[1])
+		saveWaves(args[1])
+		saveExtremes(args[1])
+	case len(args) == 1 && args[0] == "tls":
+		serveTLS()
+	default:
+		log.Fatal("usage: csfixtures write DIR | tls")
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
