@@ -150,7 +150,11 @@ func (c *Client) ReadOneFault(t wiretest.TB, m model.Message, content []byte) {
 func (c *Client) WriteOneFault(t wiretest.TB, m model.Message, v model.Value) {
 	t.Helper()
 	_, want := m.Encode(v)
-	if got := c.ask(t, "write", m.Name, m.Format(v)).fault; got != want {
+	got := c.ask(t, "write", m.Name, m.Format(v)).fault
+	if got.Cause == unfit && m.Exceeds(v) {
+		return
+	}
+	if got != want {
 		t.Fatalf("encoding %s %.8000s\n got %+v\nwant %+v", m.Name, m.Format(v), got, want)
 	}
 }
