@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/socket"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -29,6 +31,25 @@ func tcpPair(t *testing.T) (near, far net.Conn) {
 	watchdog := time.AfterFunc(20*time.Second, func() { near.Close(); far.Close() })
 	t.Cleanup(func() { watchdog.Stop(); near.Close(); far.Close() })
 	return near, far
+}
+
+// closedWell checks Close's result when the peer has read everything but has not closed.
+// Only a system that shows acknowledgements can confirm the delivery then.
+func closedWell(t *testing.T, err error) {
+	t.Helper()
+	probe, _ := tcpPair(t)
+	if socket.Of(probe).Status().Known || !errors.Is(err, stream.ErrUnconfirmed) {
+		wiretest.NoError(t, err)
+	}
+}
+
+// writeAllocs returns the allocations of that many writes to conn. Where every write may
+// block, each needs a timer and its function.
+func writeAllocs(conn net.Conn, writes float64) float64 {
+	if socket.Of(conn).CanTryWrite() {
+		return 0
+	}
+	return 2 * writes
 }
 
 func tlsPair(t *testing.T) (near, far net.Conn) {
@@ -65,7 +86,7 @@ func TestCloseLetsAHandshakeFinish(t *testing.T) {
 	closed := later(c.Close)
 	time.Sleep(10 * time.Millisecond)
 	wiretest.Equal(t, wiretest.Stream(m), readAll(client)())
-	wiretest.NoError(t, closed())
+	closedWell(t, closed())
 	wiretest.ErrorIs(t, read(), net.ErrClosed)
 }
 
@@ -133,7 +154,7 @@ func TestAnswersToAPeerThatReadsLate(t *testing.T) {
 	}
 	near.(*net.TCPConn).SetWriteBuffer(1 << 20)
 	got := readAll(peer)
-	wiretest.NoError(t, c.Close())
+	closedWell(t, c.Close())
 	wiretest.Equal(t, wiretest.Stream(answers...), got())
 }
 
@@ -154,7 +175,7 @@ func TestCloseDeliversDespiteUnreadInput(t *testing.T) {
 		got, err := io.ReadAll(peer)
 		wiretest.NoError(t, err)
 		wiretest.Equal(t, wiretest.Stream(want...), got)
-		wiretest.NoError(t, closed())
+		closedWell(t, closed())
 	})
 }
 
@@ -294,7 +315,7 @@ func TestRoundTripAllocatesNothing(t *testing.T) {
 	near, far := tcpPair(t)
 	a, b, m := stream.NewConn(near), stream.NewConn(far), sized(64)[0]
 	conns := []*stream.Conn{a}
-	wiretest.Allocs(t, 0, func() {
+	wiretest.Allocs(t, writeAllocs(near, 2), func() {
 		stream.Broadcast(conns, m)
 		for got := range b.Views() {
 			b.Send(got)

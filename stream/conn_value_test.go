@@ -70,7 +70,7 @@ func TestSendingValuesAllocatesNothing(t *testing.T) {
 	conns, scores := []*stream.Conn{c}, game.Scores{ByName: map[string]int{"a": 1, "b": 2}}
 	path := game.Path{Points: []game.Point{{X: 1, Height: &height}, {Y: 2}}}
 	received := make([]byte, 2*message.HeaderLen+len(wiretest.Encode(t, path))+len(wiretest.Encode(t, scores)))
-	wiretest.Allocs(t, 0, func() {
+	wiretest.Allocs(t, writeAllocs(near, 2), func() {
 		stream.SendValue(c, path)
 		stream.BroadcastValue(conns, scores)
 		io.ReadFull(peer, received)

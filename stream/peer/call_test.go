@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/socket"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
 
@@ -135,7 +136,11 @@ func TestSteadyPlayDoesNotAllocate(t *testing.T) {
 	wiretest.NoError(t, err)
 	wiretest.NoError(t, client.Connect(t.Context(), conn))
 	defer client.Close()
-	wiretest.Allocs(t, 0, func() {
+	allocs := 0.0
+	if !socket.Of(conn).CanTryWrite() {
+		allocs = 4 // each of the two writes may block, and so needs a timer and its function
+	}
+	wiretest.Allocs(t, allocs, func() {
 		wiretest.NoError(t, Send(client, v1.Score{}))
 		<-echoes
 	})

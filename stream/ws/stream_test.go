@@ -5,11 +5,11 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"testing"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/socket"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -39,8 +39,8 @@ func slowPair(t *testing.T, s site) (client net.Conn, server *stream.Conn) {
 
 func socketOf(conn net.Conn) *net.TCPConn {
 	for {
-		if socket, ok := conn.(*net.TCPConn); ok {
-			return socket
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			return tcp
 		}
 		conn = under(conn)
 	}
@@ -70,8 +70,8 @@ func TestCloseDeliversToASlowReader(t *testing.T) {
 	})
 }
 
-func needAcknowledgements(t *testing.T) {
-	if runtime.GOOS != "linux" {
+func needAcknowledgements(t *testing.T, conn net.Conn) {
+	if !socket.Of(socketOf(conn)).Status().Known {
 		t.Skip("only Linux shows what the peer has acknowledged")
 	}
 }
@@ -79,9 +79,9 @@ func needAcknowledgements(t *testing.T) {
 // The system wakes a blocked write only when a third of the send buffer is free,
 // which here takes longer than the send timeout.
 func TestASlowReaderIsKept(t *testing.T) {
-	needAcknowledgements(t)
 	overBoth(t, func(t *testing.T, s site) {
 		client, accepted := s.pair(t)
+		needAcknowledgements(t, accepted)
 		socketOf(client).SetReadBuffer(64 << 10)
 		server := stream.NewConn(accepted)
 		server.SetSendTimeout(time.Second)
@@ -106,9 +106,9 @@ func TestASlowReaderIsKept(t *testing.T) {
 }
 
 func TestCloseEndsSoonThoughThePeerKeepsSending(t *testing.T) {
-	needAcknowledgements(t)
 	overBoth(t, func(t *testing.T, s site) {
 		client, accepted := s.pair(t)
+		needAcknowledgements(t, accepted)
 		server := stream.NewConn(accepted)
 		server.SetSendTimeout(2 * patience)
 		wiretest.NoError(t, server.Send(hello))
