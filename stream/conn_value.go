@@ -6,7 +6,8 @@ import (
 )
 
 // SendValue encodes v and sends it as [Conn.Send] does, under the Class and Flag of
-// its type's directive. Once its buffers have grown, it allocates nothing. If v cannot
+// its type's directive. Once its buffers have grown, it allocates nothing, though on
+// systems other than Linux each write to the socket allocates a timer. If v cannot
 // be encoded, the error is a [*message.Error] that names the field, and the connection
 // is unharmed.
 //
