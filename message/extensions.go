@@ -151,12 +151,10 @@ func find(fields []byte, id uint8) (start, end int) {
 // failure it sets *err, and returns the encoding of the kind's zero value.
 func (e *Extensions) value(id uint8, kind Kind, err *error) []byte {
 	fields := e.fields()
-	for at := 0; at < len(fields); {
-		start, end := cursor.FieldValue(fields, at)
-		if fields[at] == id && Kind(fields[at+1]) == kind {
-			return fields[start:end]
-		}
-		at = end
+	at, end := find(fields, id)
+	if at < end && Kind(fields[at+1]) == kind {
+		start, _ := cursor.FieldValue(fields, at)
+		return fields[start:end]
 	}
 	*err = e.whyAbsent(id, kind)
 	return append([]byte(nil), make([]byte, cursor.KindSize(uint8(kind)))...)

@@ -286,19 +286,9 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], v.Tick)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Players))
-	for i := range v.Players {
-		x := &v.Players[i]
-		dst = wire.AppendUvarint(dst, uint64(x.ID))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.25))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.25))))
-	}
+	dst = wireGenWriteEach_Body(nil, dst, v.Players)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bots))
-	for i2 := range v.Bots {
-		x2 := &v.Bots[i2]
-		dst = wire.AppendUvarint(dst, uint64(x2.ID))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.X), 0.25))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x2.Y), 0.25))))
-	}
+	dst = wireGenWriteEach_Body(nil, dst, v.Bots)
 	return dst, nil
 }
 
@@ -397,6 +387,16 @@ func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, er
 		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Body(e *wire.Encoder, dst []byte, all []Body) []byte {
+	for i := range all {
+		x := &all[i]
+		dst = wire.AppendUvarint(dst, uint64(x.ID))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.25))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.25))))
+	}
+	return dst
 }
 
 func wireGenReadMessage_World(d *wire.Decoder, v *World) error {

@@ -202,15 +202,7 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Heroes))
-	for i := range v.Heroes {
-		x := &v.Heroes[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = wire.AppendString(dst, x.Name)
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-	}
+	dst = wireGenWriteEach_Hero(nil, dst, v.Heroes)
 	return dst, nil
 }
 
@@ -289,6 +281,19 @@ func wireGenMeasureEach_Hero(e *wire.Encoder, size int64, all []Hero) (int64, er
 		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Hero(e *wire.Encoder, dst []byte, all []Hero) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = wire.AppendString(dst, x.Name)
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+	}
+	return dst
 }
 
 func wireGenReadMessage_World(d *wire.Decoder, v *World) error {

@@ -482,25 +482,7 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
-	for i := range v.Rooms {
-		x := &v.Rooms[i]
-		b := wire.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], x.ID)
-		dst = wire.AppendCount(dst, wire.Len8, len(x.Title))
-		dst = append(dst, x.Title...)
-		b2 := wire.Spare(dst, 2)
-		dst = dst[:len(dst)+len(b2)]
-		b2[0] = x.Size
-		b2[1] = x.Rule
-		dst = wire.AppendCount(dst, wire.Len8, len(x.Members))
-		b3 := wire.Spare(dst, 8*len(x.Members))
-		dst = dst[:len(dst)+len(b3)]
-		for i2 := range x.Members {
-			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
-			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
-		}
-	}
+	dst = wireGenWriteEach_RoomInfo(nil, dst, v.Rooms)
 	return dst, nil
 }
 
@@ -700,6 +682,29 @@ func wireGenMeasureEach_RoomInfo(e *wire.Encoder, size int64, all []RoomInfo) (i
 		size += 3 + 8*int64(len(x.Members))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_RoomInfo(e *wire.Encoder, dst []byte, all []RoomInfo) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Title))
+		dst = append(dst, x.Title...)
+		b2 := wire.Spare(dst, 2)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Size
+		b2[1] = x.Rule
+		dst = wire.AppendCount(dst, wire.Len8, len(x.Members))
+		b3 := wire.Spare(dst, 8*len(x.Members))
+		dst = dst[:len(dst)+len(b3)]
+		for i2 := range x.Members {
+			b4 := b3[8*i2 : 8*i2+8 : 8*i2+8]
+			binary.LittleEndian.PutUint64(b4[0:], x.Members[i2])
+		}
+	}
+	return dst
 }
 
 func wireGenReadMessage_RoomList(d *wire.Decoder, v *RoomList) error {

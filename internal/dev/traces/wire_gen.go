@@ -33,21 +33,7 @@ func (v Battle) AppendBinary(dst []byte) ([]byte, error) {
 	dst = dst[:len(dst)+len(b)]
 	binary.LittleEndian.PutUint32(b[0:], v.Tick)
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Fighters))
-	for i := range v.Fighters {
-		x := &v.Fighters[i]
-		b2 := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b2)]
-		binary.LittleEndian.PutUint32(b2[0:], x.ID)
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		b3 := wire.Spare(dst, 5)
-		dst = dst[:len(dst)+len(b3)]
-		b3[0] = x.Heading
-		binary.LittleEndian.PutUint16(b3[1:], x.Health)
-		b3[3] = x.Team
-		b3[4] = wire.Bit(x.Attacking)
-		dst = wire.AppendString(dst, x.Name)
-	}
+	dst = wireGenWriteEach_Fighter(nil, dst, v.Fighters)
 	return dst, nil
 }
 
@@ -105,15 +91,7 @@ func (v Crowd) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Walkers))
-	for i := range v.Walkers {
-		x := &v.Walkers[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-	}
+	dst = wireGenWriteEach_Walker(nil, dst, v.Walkers)
 	return dst, nil
 }
 
@@ -171,19 +149,7 @@ func (v Pile) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Bodies))
-	for i := range v.Bodies {
-		x := &v.Bodies[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
-	}
+	dst = wireGenWriteEach_Body(nil, dst, v.Bodies)
 	return dst, nil
 }
 
@@ -249,6 +215,25 @@ func wireGenMeasureEach_Fighter(e *wire.Encoder, size int64, all []Fighter) (int
 		size += 5 + wire.Counted(len(x.Name))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Fighter(e *wire.Encoder, dst []byte, all []Fighter) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		b2 := wire.Spare(dst, 5)
+		dst = dst[:len(dst)+len(b2)]
+		b2[0] = x.Heading
+		binary.LittleEndian.PutUint16(b2[1:], x.Health)
+		b2[3] = x.Team
+		b2[4] = wire.Bit(x.Attacking)
+		dst = wire.AppendString(dst, x.Name)
+	}
+	return dst
 }
 
 func wireGenReadMessage_Battle(d *wire.Decoder, v *Battle) error {
@@ -334,6 +319,19 @@ func wireGenMeasureEach_Walker(e *wire.Encoder, size int64, all []Walker) (int64
 		size += wire.UvarintSize(wire.Zigzag(int64(steps3)))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Walker(e *wire.Encoder, dst []byte, all []Walker) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+	}
+	return dst
 }
 
 func wireGenReadMessage_Crowd(d *wire.Decoder, v *Crowd) error {
@@ -426,6 +424,23 @@ func wireGenMeasureEach_Body(e *wire.Encoder, size int64, all []Body) (int64, er
 		size += wire.UvarintSize(wire.Zigzag(int64(steps7)))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Body(e *wire.Encoder, dst []byte, all []Body) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Z), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QX), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QY), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QZ), 0.002))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.QW), 0.002))))
+	}
+	return dst
 }
 
 func wireGenReadMessage_Pile(d *wire.Decoder, v *Pile) error {

@@ -1,16 +1,14 @@
 package golang
 
-import "github.com/gamewire/gamewire/internal/schema"
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
 
 // This file has what makes the loops over lists and maps faster.
-
-// fitsInLoop reports whether the code for t's fields may be printed inside a loop, in
-// place of a call. The struct must be small and hold no map, or repeating its code at each
-// use could make the output far larger than the declarations.
-func (f *facts) fitsInLoop(t *schema.Type) bool {
-	const maxFields = 12
-	return hasFunctions(t) && len(t.Struct.Fields) <= maxFields && !f.traitsOf(t).encoder
-}
 
 // encodesEarly reports whether a map's pairs go through a wire.Early.
 func (f *facts) encodesEarly(t *schema.Type) bool {
@@ -42,4 +40,37 @@ func (f *function) newPointee(at place) string {
 		return f.expr("$wire.NewIn(&%s, %d, %s)", block, 16/at.Elem.Go.Size, at.pointer())
 	}
 	return f.expr("$wire.New(%s)", at.pointer())
+}
+
+// stringGaps returns, for each string of a list's element, the number of bytes between it
+// and the previous string. It returns nil unless all the other fields have a fixed size.
+func stringGaps(s *schema.Struct) (gaps []byte) {
+	var gap, total int64
+	for _, field := range s.Fields {
+		switch t := field.Type; {
+		case t.Plain, t.Fixed && t.Kind == schema.KindTime:
+			gap, total = gap+t.MinSize, total+t.MinSize
+		case t.Kind == schema.KindString && (t.Count == schema.CountUvarint || t.Count == schema.Count8):
+			gaps, gap = append(gaps, byte(gap)), 0
+		default:
+			return nil
+		}
+	}
+	if gaps == nil || total > math.MaxUint8 {
+		return nil
+	}
+	gaps[0] += byte(gap) // the end of the element before
+	return gaps
+}
+
+// readGappedString reads the next string of an element that has gaps.
+func (f *function) readGappedString(at place) {
+	read := f.stringsRead
+	left := fmt.Sprintf("%d*(len(all)-%s)-%d", len(f.gaps), at.indexes[0], read)
+	f.line("if gapped {")
+	f.setString(at, fmt.Sprintf("d.StringAfterGap(%s, %s, %q, %s)", f.form(at.Type), f.limit(at.Type), slices.Concat(f.gaps[read:], f.gaps[:read]), left))
+	f.line("} else {")
+	f.setString(at, fmt.Sprintf("d.String(%s, %s)", f.form(at.Type), f.limit(at.Type)))
+	f.line("}")
+	f.stringsRead++
 }

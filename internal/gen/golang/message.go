@@ -1,8 +1,6 @@
 package golang
 
 import (
-	"encoding/hex"
-	"regexp"
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/schema"
@@ -87,7 +85,6 @@ func (f *file) appendBinary(m *schema.Message, receiver, v string) {
 	f.line("dst, err = $wire.MakeRoom(dst, size, %s)", at.where())
 	fn.failIf("err != nil", "err")
 	f.line("}\n")
-	fn.ownLoops = true
 	fn.writeContent(at)
 	f.line("return dst, nil")
 }
@@ -155,63 +152,4 @@ func (f *file) wireDecode(m *schema.Message, receiver string) {
 	f.line("%sd := $wire.NewDecoder(content, %d)\nd.SetBudget(maxMemory)", allocate, f.contentTraits(m.Struct).expansion)
 	f.line("err = %s(d, %s)", f.messageReader(m), pointer)
 	f.line("return v, %d + d.Spent(maxMemory), err\n}", m.Struct.Go.Size)
-}
-
-// forgetter returns the name of a function that zeroes a value's slices, maps and pointers
-// after a failed decode. A reused value could otherwise gather memory without limit, with
-// each bad message leaving its allocations in a different element.
-func (f *file) forgetter(s *schema.Struct) string {
-	return f.helper("forget", s.ID, func(name string) {
-		f.line("\nfunc %s(v *%s, err error) error {", name, f.code(s.Go.Code))
-		f.function("").forgetFields(whole(s, "(*v)", ""))
-		f.line("return err\n}")
-	})
-}
-
-func (f *function) forgetFields(at place) {
-	for _, field := range at.Struct.AllFields() {
-		f.forget(at.member(field))
-	}
-}
-
-// forget zeroes what holds memory at a place, but no field that is tagged "-".
-func (f *function) forget(at place) {
-	switch {
-	case !f.traitsOf(at.Type).memory:
-	case !at.Go.Skips:
-		f.line("$wire.Zero(%s)", at.pointer())
-	case at.Kind == schema.KindArray:
-		f.loop(at, f.forget)
-	case hasFunctions(at.Type):
-		f.line("%s(%s, nil)", f.forgetter(at.Struct), at.pointer())
-	default:
-		f.forgetFields(at)
-	}
-}
-
-var hexByte = regexp.MustCompile("..")
-
-// protocol prints the variable that describes p's routed messages, if it has any.
-func (f *file) protocol(p *schema.Protocol) {
-	if !slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
-		return
-	}
-	name := f.protocolName()
-	f.line("\n// %s describes this version of the package's messages, for a peer to compare with its own.", name)
-	f.line("var %s = &$message.Protocol{\nNames: map[$message.Route]string{", name)
-	for _, m := range p.Messages {
-		if m.Routed() {
-			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
-		}
-	}
-	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
-}
-
-// protocolName returns the name of the variable that describes the protocol.
-func (f *file) protocolName() string {
-	name := "Protocol"
-	for f.Declaration(name) != "" {
-		name = "Wire" + name
-	}
-	return name
 }

@@ -2,8 +2,6 @@ package golang
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/budget"
@@ -157,39 +155,6 @@ func (f *file) reader(t *schema.Type) string {
 	})
 }
 
-// stringGaps returns, for each string of a list's element, the number of bytes between it
-// and the previous string. It returns nil unless all the other fields have a fixed size.
-func stringGaps(s *schema.Struct) (gaps []byte) {
-	var gap, total int64
-	for _, field := range s.Fields {
-		switch t := field.Type; {
-		case t.Plain, t.Fixed && t.Kind == schema.KindTime:
-			gap, total = gap+t.MinSize, total+t.MinSize
-		case t.Kind == schema.KindString && (t.Count == schema.CountUvarint || t.Count == schema.Count8):
-			gaps, gap = append(gaps, byte(gap)), 0
-		default:
-			return nil
-		}
-	}
-	if gaps == nil || total > math.MaxUint8 {
-		return nil
-	}
-	gaps[0] += byte(gap) // the end of the element before
-	return gaps
-}
-
-// readGappedString reads the next string of an element that has gaps.
-func (f *function) readGappedString(at place) {
-	read := f.stringsRead
-	left := fmt.Sprintf("%d*(len(all)-%s)-%d", len(f.gaps), at.indexes[0], read)
-	f.line("if gapped {")
-	f.setString(at, fmt.Sprintf("d.StringAfterGap(%s, %s, %q, %s)", f.form(at.Type), f.limit(at.Type), slices.Concat(f.gaps[read:], f.gaps[:read]), left))
-	f.line("} else {")
-	f.setString(at, fmt.Sprintf("d.String(%s, %s)", f.form(at.Type), f.limit(at.Type)))
-	f.line("}")
-	f.stringsRead++
-}
-
 // readOptional always allocates, because other values may share what the old pointer points to.
 func (f *function) readOptional(at place) {
 	f.line("if %s.Present(%d) {", f.decoder, budget.Allocation(at.Elem.Go.Size))
@@ -251,21 +216,11 @@ func (f *function) readMap(at place) {
 	n := f.readCount(at, "AffordMap", pairSize(at.Type))
 	d, i, start := f.decoder, f.local("i"), f.local("start")
 	f.line("$wire.NewMap(%s, %s)", at.pointer(), n)
-	inLoop := f.fitsInLoop(at.Elem)
-	if outer := f.blocks; inLoop {
-		f.blocks = f.declareBlocks(at.Elem)
-		defer func() { f.blocks = outer }()
-	}
 	f.line("for %s := 0; %[1]s < %s; %[1]s++ {\n%[3]s := %s.Offset()", i, n, start, d)
 	key, value := f.newPair(at)
 	pair := at.element(at.Key, key, i)
 	f.read(pair)
-	if elem := at.element(at.Elem, value, i); inLoop {
-		// The pair is a local variable, so here its pointers are stored with no write barriers.
-		f.readFields(elem, nil)
-	} else {
-		f.read(elem)
-	}
+	f.read(at.element(at.Elem, value, i))
 	f.line("%s[%s] = %s", at.expr, key, value)
 	f.failIf(fmt.Sprintf("len(%s) == %s", at.expr, i), f.expr("$wire.RepeatedKey(%s, %s)", start, pair.where()))
 	f.line("}")

@@ -118,10 +118,6 @@ func (f *function) writeElements(at place) {
 	switch {
 	case at.Elem.Flat:
 		f.moveElements(at, f.put, f.extend(fmt.Sprintf("%d*len(%s)", at.Elem.MinSize, at.expr)), 0)
-	case f.ownLoops && f.fitsInLoop(at.Elem) && !writesNothing(at.Elem):
-		f.ownLoops = false
-		f.loop(at, f.writeFields)
-		f.ownLoops = true
 	case hasFunctions(at.Elem):
 		f.line("dst = %s(%s, dst, %s)", f.writer(at.Type), f.encoder, at.argument())
 	default:

@@ -1,6 +1,6 @@
 package wire
 
-// Block allocates an optional number for many elements of a list or a map at once, since
+// Block allocates an optional number for many elements of a list at once, since
 // an allocation for each would take much of the decoder's time.
 //
 // Its first allocation is 16 bytes and each later one is twice as large, so the total stays

@@ -210,8 +210,6 @@ func (d *Decoder) BeginVariant() (number uint32, outer Outer) {
 // EndVariant skips what is left of a variant, which is all of an unknown one.
 func (d *Decoder) EndVariant(outer Outer) {
 	d.c.Off = d.c.End
-	if d.lists != outer.lists { // spares a write barrier
-		d.lists = outer.lists
-	}
+	d.lists = outer.lists
 	d.c.SetEnd(outer.end)
 }

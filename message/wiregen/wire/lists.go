@@ -24,7 +24,6 @@ type listDecoder struct {
 	Decoder
 	count     int // of the values; 0 if the list is absent
 	instances int // of the struct, so far
-	badCount  bool
 }
 
 var openListsPool = sync.Pool{New: func() any { return new(openLists) }}
@@ -63,8 +62,7 @@ func (d *Decoder) open(t *Tables, area, count int) {
 		list.c = cursor.New(ahead.Buf[:ahead.Off])
 		list.c.Off = ahead.Off - len(value)
 		list.count = list.c.Count(Uvarint, NoLimit, 0)
-		list.badCount = list.Failed()
-		if !list.badCount && declared[i].Area != NoArea {
+		if !list.Failed() && declared[i].Area != NoArea {
 			list.open(t, declared[i].Area, list.count)
 		}
 	}
@@ -88,7 +86,7 @@ func (d *Decoder) Return(list *Decoder) { d.memory = list.memory }
 
 // check says what is wrong with the count of a list whose values have been read.
 func (l *listDecoder) check() Fault {
-	if l.badCount {
+	if l.Failed() {
 		return cursor.Faultf(message.ErrMalformed, "its list has no valid count")
 	}
 	if l.count != l.instances {

@@ -182,33 +182,23 @@ func wireGenReadMessage_World(d *wire.Decoder, v *World) error {
 			return wireGenForget_World(v, d.Err("World.Teams[]", i))
 		}
 		pair.Key = binary.LittleEndian.Uint64(b[0:])
-		start3 := d.Offset()
-		n2 := d.Count(wire.Uvarint, wire.NoLimit, 2)
-		if !d.AffordSlice(start3, n2, 8) {
-			return wireGenForget_World(v, d.Err("World.Teams[].Units", i))
-		}
-		if d.Keep(wire.Cap(pair.Value.Units), n2, 8) {
-			pair.Value.Units = pair.Value.Units[:n2]
-		} else {
-			wire.Make(&pair.Value.Units, n2)
-		}
-		if err := wireGenReadEach_Unit(d, pair.Value.Units); err != nil {
-			return wireGenForget_World(v, wire.In(err, "World.Teams[].Units", i))
+		if err := wireGenRead_Team(d, &pair.Value); err != nil {
+			return wireGenForget_World(v, wire.In(err, "World.Teams[]", i))
 		}
 		v.Teams[pair.Key] = pair.Value
 		if len(v.Teams) == i {
 			return wireGenForget_World(v, wire.RepeatedKey(start2, "World.Teams[]", i))
 		}
 	}
-	start4 := d.Offset()
-	n3 := d.Count(wire.Uvarint, wire.NoLimit, 1)
-	if !d.AffordSlice(start4, n3, 2) {
+	start3 := d.Offset()
+	n2 := d.Count(wire.Uvarint, wire.NoLimit, 1)
+	if !d.AffordSlice(start3, n2, 2) {
 		return wireGenForget_World(v, d.Err("World.Flags"))
 	}
-	if d.Keep(wire.Cap(v.Flags), n3, 2) {
-		v.Flags = v.Flags[:n3]
+	if d.Keep(wire.Cap(v.Flags), n2, 2) {
+		v.Flags = v.Flags[:n2]
 	} else {
-		wire.Make(&v.Flags, n3)
+		wire.Make(&v.Flags, n2)
 	}
 	if err := wireGenReadEach_Flag(d, v.Flags); err != nil {
 		return wireGenForget_World(v, wire.In(err, "World.Flags"))
@@ -310,18 +300,19 @@ func wireGenForget_World(v *World, err error) error {
 	return err
 }
 
-func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
-	for i := range all {
-		x := &all[i]
-		b := d.View(1)
-		if len(b) < 1 {
-			return d.Short(".ID:1", "[]", i)
-		}
-		x.ID = int8(b[0])
-		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
-		if d.Failed() {
-			return d.Err("[].X", i)
-		}
+func wireGenRead_Team(d *wire.Decoder, v *Team) error {
+	start := d.Offset()
+	n := d.Count(wire.Uvarint, wire.NoLimit, 2)
+	if !d.AffordSlice(start, n, 8) {
+		return d.Err(".Units")
+	}
+	if d.Keep(wire.Cap(v.Units), n, 8) {
+		v.Units = v.Units[:n]
+	} else {
+		wire.Make(&v.Units, n)
+	}
+	if err := wireGenReadEach_Unit(d, v.Units); err != nil {
+		return wire.In(err, ".Units")
 	}
 	return nil
 }
@@ -467,6 +458,22 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 	}
 	v.Ground = blobs[1].Text
 	v.Round = uint8(row[0])
+	return nil
+}
+
+func wireGenReadEach_Unit(d *wire.Decoder, all []Unit) error {
+	for i := range all {
+		x := &all[i]
+		b := d.View(1)
+		if len(b) < 1 {
+			return d.Short(".ID:1", "[]", i)
+		}
+		x.ID = int8(b[0])
+		wire.Set(&x.X, float64(float64(wire.Clamp(d.Steps(), -2147483648, 2147483583))*0.5))
+		if d.Failed() {
+			return d.Err("[].X", i)
+		}
+	}
 	return nil
 }
 

@@ -142,13 +142,7 @@ func (v RoomList) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Rooms))
-	for i := range v.Rooms {
-		x := &v.Rooms[i]
-		b := wire.Spare(dst, 8)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint64(b[0:], x.ID)
-		dst = wire.AppendString(dst, x.Title)
-	}
+	dst = wireGenWriteEach_Room(nil, dst, v.Rooms)
 	return dst, nil
 }
 
@@ -300,15 +294,7 @@ func (v World) AppendBinary(dst []byte) ([]byte, error) {
 	}
 
 	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Entities))
-	for i := range v.Entities {
-		x := &v.Entities[i]
-		b := wire.Spare(dst, 4)
-		dst = dst[:len(dst)+len(b)]
-		binary.LittleEndian.PutUint32(b[0:], x.ID)
-		dst = wire.AppendString(dst, x.Name)
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
-		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
-	}
+	dst = wireGenWriteEach_Entity(nil, dst, v.Entities)
 	return dst, nil
 }
 
@@ -429,6 +415,17 @@ func wireGenMeasureEach_Room(e *wire.Encoder, size int64, all []Room) (int64, er
 	return size, nil
 }
 
+func wireGenWriteEach_Room(e *wire.Encoder, dst []byte, all []Room) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 8)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint64(b[0:], x.ID)
+		dst = wire.AppendString(dst, x.Title)
+	}
+	return dst
+}
+
 func wireGenReadMessage_RoomList(d *wire.Decoder, v *RoomList) error {
 	start := d.Offset()
 	n := d.Count(wire.Uvarint, wire.NoLimit, 9)
@@ -477,6 +474,19 @@ func wireGenMeasureEach_Entity(e *wire.Encoder, size int64, all []Entity) (int64
 		size += wire.UvarintSize(wire.Zigzag(int64(steps2)))
 	}
 	return size, nil
+}
+
+func wireGenWriteEach_Entity(e *wire.Encoder, dst []byte, all []Entity) []byte {
+	for i := range all {
+		x := &all[i]
+		b := wire.Spare(dst, 4)
+		dst = dst[:len(dst)+len(b)]
+		binary.LittleEndian.PutUint32(b[0:], x.ID)
+		dst = wire.AppendString(dst, x.Name)
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.X), 0.01))))
+		dst = wire.AppendUvarint(dst, wire.Zigzag(int64(wire.Steps(float64(x.Y), 0.01))))
+	}
+	return dst
 }
 
 func wireGenReadMessage_World(d *wire.Decoder, v *World) error {

@@ -1,0 +1,36 @@
+package golang
+
+import (
+	"encoding/hex"
+	"regexp"
+	"slices"
+
+	"github.com/gamewire/gamewire/internal/schema"
+)
+
+var hexByte = regexp.MustCompile("..")
+
+// protocol prints the variable that describes p's routed messages, if it has any.
+func (f *file) protocol(p *schema.Protocol) {
+	if !slices.ContainsFunc(p.Messages, (*schema.Message).Routed) {
+		return
+	}
+	name := f.protocolName()
+	f.line("\n// %s describes this version of the package's messages, for a peer to compare with its own.", name)
+	f.line("var %s = &$message.Protocol{\nNames: map[$message.Route]string{", name)
+	for _, m := range p.Messages {
+		if m.Routed() {
+			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
+		}
+	}
+	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
+}
+
+// protocolName returns the name of the variable that describes the protocol.
+func (f *file) protocolName() string {
+	name := "Protocol"
+	for f.Declaration(name) != "" {
+		name = "Wire" + name
+	}
+	return name
+}
