@@ -18,6 +18,8 @@ type Declared interface {
 	encoding.BinaryAppender
 	// WireRoute returns the Class and Flag of the directive.
 	WireRoute() Route
+	// WireProtocol returns the protocol of the struct's package.
+	WireProtocol() *Protocol
 }
 
 // Decodable is a [Declared] type T that can make a new T from a message's content. It is

@@ -80,7 +80,8 @@ func TestSendingValuesAllocatesNothing(t *testing.T) {
 // filler is a declared message whose content is that many copies of its size's low byte.
 type filler int
 
-func (filler) WireRoute() message.Route { return message.Route{Class: 9, Flag: 9} }
+func (filler) WireProtocol() *message.Protocol { return nil }
+func (filler) WireRoute() message.Route        { return message.Route{Class: 9, Flag: 9} }
 
 func (n filler) AppendBinary(dst []byte) ([]byte, error) {
 	for range n {

@@ -187,6 +187,15 @@ func (q *sendQueue) failLocked(cause error) {
 // Total returns how many bytes were ever queued.
 func (q *sendQueue) Total() int64 { return q.backlog.accepted.Load() }
 
+// Undelivered implements [pace.Queue].
+func (q *sendQueue) Undelivered() int {
+	out := q.Output()
+	if out.Failure != nil {
+		return 0
+	}
+	return out.Queued + q.transport.status().Unacked
+}
+
 // Activity implements [pace.Queue].
 func (q *sendQueue) Activity() *pace.Activity { return &q.owner.in.readActivity }
 

@@ -52,6 +52,8 @@ type Queue interface {
 	Output() Output
 	// Total returns how many bytes were ever queued. Unlike Output, it takes no lock.
 	Total() int64
+	// Undelivered returns how many bytes are queued, or are known to be unacknowledged.
+	Undelivered() int
 	// Account returns the Conn's share of its server's memory.
 	Account() *ledger.Account
 }

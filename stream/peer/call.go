@@ -24,6 +24,9 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	if !c.open.Load() {
 		return reply, c.sendError(errNotConnected)
 	}
+	if err := checkProtocol(c.protocol, request); err != nil {
+		return reply, err
+	}
 	if ctx.Err() != nil {
 		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], ctx.Err())
 	}

@@ -41,14 +41,18 @@ type Client struct {
 	// expelled means that messages which are still buffered must not be handled.
 	expelled atomic.Bool
 
+	hungUp   chan struct{} // closed when the connection is, after closeErr is set
+	closeErr error
+
 	mu sync.Mutex // guards conn until it is set, and the change of open
 }
 
 // NewClient returns a client of the protocol that wiregen wrote to the variable
 // Protocol of your package.
 func NewClient(protocol *message.Protocol) *Client {
-	c := &Client{stopped: make(chan struct{})}
-	c.protocol, c.isClient = protocol, true
+	c := &Client{stopped: make(chan struct{}), hungUp: make(chan struct{})}
+	c.protocol = protocol
+	c.isClient = true
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.handlers.HandleFallback(func(c *Client, _ message.Message) error {
 		c.skipped.Add(1)
@@ -100,7 +104,7 @@ func (c *Client) Start(ctx context.Context, conn net.Conn) (*Loop, error) {
 	c.inbox = newInbox(clientQueueSize)
 	return startLoop(c.inbox, func() { c.end(errClosed) }, func() error {
 		c.read()
-		c.conn.Close()
+		<-c.hungUp
 		return context.Cause(c.ctx)
 	}), nil
 }
@@ -149,21 +153,44 @@ func (c *Client) Wait() error {
 }
 
 // Close delivers what was sent and ends the connection, with the result of
-// [stream.Conn.Close]. Pending calls fail, and no further handler starts. If the
+// [stream.Conn.Close]. A server reads at a limited rate, so Close waits for up to two minutes
+// while it makes progress. Pending calls fail, and no further handler starts. If the
 // connection had ended already, Close returns nil.
 func (c *Client) Close() error {
 	c.expelled.Store(true)
-	conn, first := c.end(errClosed)
+	_, first := c.end(errClosed)
 	if !c.started.Swap(true) {
 		close(c.stopped)
 	}
-	if conn == nil {
+	<-c.hungUp
+	if !first {
 		return nil
 	}
-	if err := conn.Close(); first {
-		return err
+	return c.closeErr
+}
+
+// hangUp closes the connection. [stream.Conn.Close] has only the send timeout, in
+// which a server reads under 3 MB by default, so a larger backlog is waited out first.
+func (c *Client) hangUp() {
+	defer close(c.hungUp)
+	const (
+		smallBacklog = 256 << 10
+		longestWait  = 2 * time.Minute
+		longestStall = 5 * time.Second
+	)
+	queue := pace.Of(c.conn)
+	start := time.Now()
+	progressAt := start
+	left := queue.Undelivered()
+	for left > smallBacklog && time.Since(progressAt) < longestStall && time.Since(start) < longestWait {
+		time.Sleep(20 * time.Millisecond)
+		before := left
+		left = queue.Undelivered()
+		if left < before {
+			progressAt = time.Now()
+		}
 	}
-	return nil
+	c.closeErr = c.conn.Close()
 }
 
 // end fails the pending calls and starts to close the connection, if there is one.
@@ -171,15 +198,18 @@ func (c *Client) Close() error {
 func (c *Client) end(cause error) (conn *stream.Conn, first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if first = c.ctx.Err() == nil; first {
-		c.cancel(cause) // before open changes, so that a refused Send finds the cause
-		c.open.Store(false)
-		c.calls.failAll(cause)
-		if c.conn != nil {
-			go c.conn.Close()
-		}
+	if c.ctx.Err() != nil {
+		return c.conn, false
 	}
-	return c.conn, first
+	c.cancel(cause) // before open changes, so that a refused Send finds the cause
+	c.open.Store(false)
+	c.calls.failAll(cause)
+	if c.conn == nil {
+		close(c.hungUp)
+	} else {
+		go c.hangUp()
+	}
+	return c.conn, true
 }
 
 // abort is end, without delivering what is queued.

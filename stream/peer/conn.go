@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"math"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/hosts"
@@ -189,7 +191,11 @@ func (c *Conn) onTimer() {
 	c.mu.Lock()
 	open := c.open.Load()
 	if open {
-		if err := c.ping(); err != nil && c.host.inbox == nil {
+		err := c.ping()
+		if errors.Is(err, syscall.EPIPE) {
+			err = io.EOF // unlike a reset, it shows that the client had closed cleanly
+		}
+		if err != nil && c.host.inbox == nil {
 			// The reader cannot notice while its handler waits, perhaps for this context.
 			c.cancelAll(err)
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
 
 	"github.com/gamewire/gamewire/message"
 )
@@ -110,22 +109,6 @@ func handleRequests[P any, Q Request[Q, R], R any](s *Server[P], isNil bool, run
 		p.rejectBytes(fmt.Errorf("peer: %w: %s is a call, but was sent as a message", message.ErrMalformed, name))
 		return nil
 	})
-}
-
-// checkHandler returns the route and the name of v's type, or panics if it cannot
-// be given a handler.
-func checkHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
-	route := v.WireRoute()
-	name, declared := protocol.Names[route]
-	switch {
-	case isNil:
-		panic(fmt.Sprintf("peer: nil handler for %T", v))
-	case !declared:
-		panic(fmt.Sprintf("peer: %T is not in this protocol", v))
-	case started.Load():
-		panic(fmt.Sprintf("peer: the handler for %T comes too late: register it before starting", v))
-	}
-	return route, name
 }
 
 func (p *player[P]) handleCall(m message.Message) error {

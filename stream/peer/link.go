@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"encoding"
 	"sync"
@@ -49,9 +50,10 @@ func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * 
 func (l *link) Skipped() int64 { return l.skipped.Load() }
 
 // Send encodes v and queues it, without blocking or allocating. A value that cannot
-// be encoded, or is too large, is a [*message.Error] and harms nothing.
+// be encoded, or is too large, is a [*message.Error]. One of another protocol is
+// [message.ErrIncompatible]. Neither is sent, and neither harms the connection.
 //
-// On a server that is the only error. A player who has gone, or is dropped for
+// On a server those are the only errors. A player who has gone, or is dropped for
 // being too slow, is reported to leave instead, so a handler can return the error of
 // a send to another player without putting its own player at risk. On a client, Send
 // also fails once the connection is broken or has ended, and [Client.Wait] has the reason.
@@ -59,6 +61,9 @@ func Send[M Message](to Link, v M) error {
 	l := to.base()
 	if !l.open.Load() {
 		return l.sendError(errNotConnected)
+	}
+	if err := checkProtocol(l.protocol, v); err != nil {
+		return err
 	}
 	if err := stream.SendValue(l.conn, v); err != nil {
 		return l.sendError(err)
@@ -83,12 +88,23 @@ func (l *link) sendError(err error) error {
 // alone, as for [Send] on a server.
 func Broadcast[L Link, M Message](to []L, v M) error {
 	list := connLists.Get().(*[]*stream.Conn)
+	var err error
+	var checked *message.Protocol // most often all receivers have the same
 	for _, receiver := range to {
-		if l := receiver.base(); l.open.Load() {
-			*list = append(*list, l.conn)
+		l := receiver.base()
+		if !l.open.Load() {
+			continue
 		}
+		if l.protocol != checked {
+			if foreign := checkProtocol(l.protocol, v); foreign != nil {
+				err = foreign
+				continue
+			}
+			checked = l.protocol
+		}
+		*list = append(*list, l.conn)
 	}
-	err := stream.BroadcastValue(*list, v)
+	err = cmp.Or(stream.BroadcastValue(*list, v), err)
 	clear(*list)
 	*list = (*list)[:0]
 	connLists.Put(list)

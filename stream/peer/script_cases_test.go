@@ -42,9 +42,6 @@ var script = []scriptCase{
 		receive(s.T, call.ctx.Done())
 	}},
 	{name: "closing delivers what the server takes long to read", run: func(s *scene) {
-		if !slices.Contains(s.traits, "patient") {
-			s.Skip("Go's Client.Close gives up with an error once the send timeout has passed")
-		}
 		s.config.ReadRate = 0 // the default, at which this takes 13 seconds
 		// A Ping that finds the socket closed causes a reset, which loses what is still unread.
 		s.pingInterval = 250 * time.Millisecond

@@ -2,6 +2,7 @@ package peer
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -114,6 +115,10 @@ func (g *goRunner) obey(words []string) {
 		} else {
 			unsent = Send(g.client, v1.Note{Text: textAt(1)})
 		}
+	case "burst":
+		for range number(1) {
+			unsent = cmp.Or(unsent, Send(g.client, v1.Note{Text: textAt(2)}))
+		}
 	case "wave":
 		unsent = Send(g.client, v2.Wave{})
 	case "echo", "shout":
@@ -146,12 +151,13 @@ func (g *goRunner) obey(words []string) {
 
 func (g *goRunner) connect(version int, url, pin string) {
 	g.version, g.client = version, NewClient(versions[version])
-	if version == 2 {
+	switch version { // version 3 is always refused
+	case 1:
+		On(g.client, func(note v1.Note) { g.print("note", text(note.Text), 0) })
+	case 2:
 		On(g.client, func(note v2.Note) { g.print("note", text(note.Text), note.Mood) })
 		On(g.client, func(v2.Wave) { g.print("wave") })
 		OnSnapshot(g.client, g.printBoard)
-	} else {
-		On(g.client, func(note v1.Note) { g.print("note", text(note.Text), 0) })
 	}
 	conn, err := g.dial(url, pin)
 	if err == nil {
@@ -167,6 +173,10 @@ func (g *goRunner) connect(version int, url, pin string) {
 func (g *goRunner) call(ctx context.Context, name, text string) (string, error) {
 	if name == "shout" {
 		reply, err := Call(ctx, g.client, v2.Shout{Text: text})
+		return reply.Text, err
+	}
+	if g.version == 2 {
+		reply, err := Call(ctx, g.client, v2.Echo{Text: text})
 		return reply.Text, err
 	}
 	reply, err := Call(ctx, g.client, v1.Echo{Text: text})

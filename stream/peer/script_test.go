@@ -21,7 +21,7 @@
 //	cancel TAG                cancels that call
 //	flood                     from now on, sends four Notes of 1,000 bytes about every
 //	                          millisecond, until a send fails; prints nothing
-//	burst COUNT TEXT          sends that many Notes at once (version 1; only if "patient")
+//	burst COUNT TEXT          sends that many Notes at once (version 1)
 //	stall MILLIS              blocks the thread that runs the handlers
 //	stats                     asks for a stats event
 //	close                     closes the connection
@@ -29,8 +29,7 @@
 // # Events
 //
 //	ready TRAIT...            first of all. The traits are the URL schemes that the runner
-//	                          takes; "threaded" if it answers pings while stalled; and
-//	                          "patient" if closing waits for a server that reads slowly
+//	                          takes, and "threaded" if it answers pings while stalled
 //	connected
 //	closed CAUSE TEXT         the connection has ended, or could not be made
 //	note TEXT MOOD            a Note has come; MOOD is 0 before version 2
@@ -170,6 +169,9 @@ func (c scriptCase) play(t *testing.T, r *runner, listener net.Listener, over tr
 func (s *scene) serve(version int) {
 	join := func(c *Conn) (*Conn, error) {
 		s.joins <- c
+		if version == 2 {
+			return c, Send(c, v2.Note{Text: "welcome"})
+		}
 		return c, Send(c, v1.Note{Text: "welcome"})
 	}
 	server := NewServer(versions[version], join, func(_ *Conn, cause error) { s.leaves <- cause })
@@ -184,12 +186,14 @@ func (s *scene) serve(version int) {
 		}
 		return nil
 	}
-	if version != 2 {
+	switch version { // nobody joins version 3
+	case 1:
 		Handle(server, func(_ *Conn, note v1.Note) error { return noted(v2.Note{Text: note.Text}) })
-	} else {
+		HandleCallLater(server, func(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) { answerEcho(s, echo.Text, reply) })
+	case 2:
 		Handle(server, func(_ *Conn, note v2.Note) error { return noted(note) })
+		HandleCallLater(server, func(_ *Conn, echo v2.Echo, reply *Reply[v2.Echoed]) { answerEcho(s, echo.Text, reply) })
 	}
-	HandleCallLater(server, s.echo)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
@@ -201,8 +205,11 @@ func (s *scene) serve(version int) {
 	})
 }
 
-func (s *scene) echo(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) {
-	switch echo.Text {
+func answerEcho[R interface {
+	v1.Echoed | v2.Echoed
+	Response[R]
+}](s *scene, text string, reply *Reply[R]) {
+	switch text {
 	case "refuse":
 		reply.Fail(fmt.Errorf("secret: %w", Refusal("no gold\n<勇者>")))
 	case "fail":
@@ -210,11 +217,11 @@ func (s *scene) echo(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) {
 	case "panic":
 		panic("secret")
 	case "much":
-		reply.Send(v1.Echoed{Text: muchText})
+		reply.Send(R{Text: muchText})
 	case "hold":
-		s.held <- heldCall{reply.Context(), func(text string) { reply.Send(v1.Echoed{Text: text}) }}
+		s.held <- heldCall{reply.Context(), func(text string) { reply.Send(R{Text: text}) }}
 	default:
-		reply.Send(v1.Echoed(echo))
+		reply.Send(R{Text: text})
 	}
 }
 

@@ -22,7 +22,7 @@ const sequenceMask = 1<<15 - 1
 // Snapshot is a pointer to a struct T that has a //wire:snapshot directive.
 type Snapshot[T any] interface {
 	snapshot.Declared[T]
-	WireRoute() message.Route
+	message.Declared
 }
 
 // BroadcastSnapshot publishes v to source, and sends it to each player as changes from
@@ -36,11 +36,11 @@ func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T],
 	if err != nil {
 		return err
 	}
-	route, now := P(v).WireRoute(), time.Now()
+	now := time.Now()
 	scratch := pool.GetScratch()
 	b := *scratch
 	for _, player := range to {
-		f, failure := player.base().readyFeed(route, now)
+		f, failure := readyFeed(player.base(), P(v), now)
 		if f != nil {
 			b = source.Append(b[:0], &f.viewer)
 			failure = f.send(player.base(), b, now)
@@ -58,11 +58,11 @@ func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T],
 // If a view cannot be sent, the other players still get theirs, and the first error is returned.
 func BroadcastViews[T any, P Snapshot[T], L Link](to []L, view func(L) *T) (err error) {
 	var zero T
-	route, now := P(&zero).WireRoute(), time.Now()
+	now := time.Now()
 	scratch := pool.GetScratch()
 	b := *scratch
 	for _, player := range to {
-		f, failure := player.base().readyFeed(route, now)
+		f, failure := readyFeed(player.base(), P(&zero), now)
 		if f != nil {
 			b, failure = sendView[T, P](player.base(), f, view(player), b[:0], now)
 		}
@@ -141,14 +141,18 @@ func (f *feed) find(route message.Route) *feed {
 	return f
 }
 
-// readyFeed returns the link's feed of that route, or nil if it is not to be sent to now.
-func (l *link) readyFeed(route message.Route, now time.Time) (*feed, error) {
+// readyFeed returns the link's feed for v's type, or nil if it is not to be sent to now.
+func readyFeed[V message.Declared](l *link, v V, now time.Time) (*feed, error) {
 	if l.isClient {
 		return nil, errors.New("peer: only a server can send snapshots")
 	}
 	if !l.open.Load() {
 		return nil, nil
 	}
+	if err := checkProtocol(l.protocol, v); err != nil {
+		return nil, err
+	}
+	route := v.WireRoute()
 	first := l.feeds.Load()
 	for ; first.find(route) == nil; first = l.feeds.Load() {
 		l.feeds.CompareAndSwap(first, &feed{route: route, next: first})

@@ -1,0 +1,34 @@
+package peer
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/gamewire/gamewire/message"
+)
+
+// Every protocol numbers its messages from the same few routes. So a type of another
+// protocol would be sent without complaint, and the peer would run the wrong handler.
+
+// checkProtocol returns an error if v is not of the protocol.
+func checkProtocol[V message.Declared](protocol *message.Protocol, v V) error {
+	own := v.WireProtocol()
+	if own == protocol || own.Fingerprint == protocol.Fingerprint {
+		return nil
+	}
+	return fmt.Errorf("peer: %w: %s belongs to another protocol than the connection's", message.ErrIncompatible, own.Names[v.WireRoute()])
+}
+
+// checkHandler returns the route and the name of v's type, or panics if it cannot
+// be given a handler.
+func checkHandler(protocol *message.Protocol, v message.Declared, isNil bool, started *atomic.Bool) (message.Route, string) {
+	switch {
+	case isNil:
+		panic(fmt.Sprintf("peer: nil handler for %T", v))
+	case checkProtocol(protocol, v) != nil:
+		panic(fmt.Sprintf("peer: %T is not in this protocol", v))
+	case started.Load():
+		panic(fmt.Sprintf("peer: the handler for %T comes too late: register it before starting", v))
+	}
+	return v.WireRoute(), protocol.Names[v.WireRoute()]
+}
