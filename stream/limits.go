@@ -75,7 +75,8 @@ func (l *readLimits) beforeRead(p []byte, delivered int64) []byte {
 	left := max(l.idle-l.waited, 1)
 	l.deadline = now + left
 	if !l.armed && !l.stopped {
-		if l.armed = true; l.timer == nil {
+		l.armed = true
+		if l.timer == nil {
 			l.timer = time.AfterFunc(left, l.check)
 		} else {
 			l.timer.Reset(left)
@@ -101,7 +102,8 @@ func (l *readLimits) afterRead(n int) {
 func (l *readLimits) check() {
 	l.mu.Lock()
 	reading, left := l.deadline != 0 && !l.stopped, l.deadline-time.Since(l.epoch)
-	if l.armed = reading && left > 0; l.armed {
+	l.armed = reading && left > 0
+	if l.armed {
 		l.timer.Reset(left)
 	}
 	l.mu.Unlock()
@@ -114,7 +116,8 @@ func (l *readLimits) check() {
 func (l *readLimits) stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stopped = true; l.timer != nil {
+	l.stopped = true
+	if l.timer != nil {
 		l.timer.Stop()
 	}
 }

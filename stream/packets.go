@@ -62,17 +62,20 @@ func (s *packetStream) packets() iter.Seq2[Packet, error] {
 				if s.format.BigEndian {
 					field = bits.ReverseBytes64(word) >> (s.fieldShift & 63)
 				} else if s.format.Uvarint {
-					if start, field = pos+1, word&0x7f; word&0x80 != 0 {
+					start, field = pos+1, word&0x7f
+					if word&0x80 != 0 {
 						// If a third byte follows, the last term sets every bit. That fails the
 						// check below, and so leaves the packet to Fill.
 						start, field = pos+2, field|word>>1&0x3f80|-(word>>15&1)
 					}
 				}
-				if end = start + uint(s.format.SizeAdjust) + uint(field); field-s.minField < s.validFields && end <= uint(len(window)) {
+				end = start + uint(s.format.SizeAdjust) + uint(field)
+				if field-s.minField < s.validFields && end <= uint(len(window)) {
 					goto deliver
 				}
 			}
-			if pos, start, end, err = s.fill(); err == io.EOF {
+			pos, start, end, err = s.fill()
+			if err == io.EOF {
 				return
 			}
 			window = s.in.Window

@@ -95,7 +95,8 @@ func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 					goto deliver
 				}
 			}
-			if _, _, err = in.Fill(&messageFormat); err == nil {
+			_, _, err = in.Fill(&messageFormat)
+			if err == nil {
 				pos = uint(in.Pos)
 				continue
 			} else if err == io.EOF {

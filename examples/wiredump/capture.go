@@ -75,7 +75,8 @@ func (s *session) dumpBothSides(dump *hextext.Dump) error {
 				}
 				return row, nil
 			}})
-			if err = cmp.Or(err, out.flush()); err != nil {
+			err = cmp.Or(err, out.flush())
+			if err != nil {
 				failures = append(failures, fmt.Errorf("%s%w", out.label(), err))
 			}
 		})

@@ -100,22 +100,26 @@ func (o *options) resolve(named schemaFlags) (err error) {
 		if err != nil {
 			return fmt.Errorf("-schema: %w", err)
 		}
-		if o.protocol, err = inspect.Load(text); err != nil {
+		o.protocol, err = inspect.Load(text)
+		if err != nil {
 			return fmt.Errorf("-schema %s: %w", named.file, err)
 		}
 	}
 	if named.contentType != "" {
-		if o.contentType, err = o.protocol.Type(named.contentType); err != nil {
+		o.contentType, err = o.protocol.Type(named.contentType)
+		if err != nil {
 			return fmt.Errorf("-type: %w", err)
 		}
 	}
 	if named.only != "" {
-		if o.Only, err = o.protocol.Match(named.only); err != nil {
+		o.Only, err = o.protocol.Match(named.only)
+		if err != nil {
 			return fmt.Errorf("-only: %w", err)
 		}
 	}
 	if named.skip != "" {
-		if o.Skip, err = o.protocol.Match(named.skip); err != nil {
+		o.Skip, err = o.protocol.Match(named.skip)
+		if err != nil {
 			return fmt.Errorf("-skip: %w", err)
 		}
 	}

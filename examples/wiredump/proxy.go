@@ -94,7 +94,8 @@ func (p *proxy) relay(out *side, src, dst *net.TCPConn) {
 		if len(unsent) > 0 {
 			_, ended = dst.Write(unsent)
 		}
-		if unsent = nil; ended != nil {
+		unsent = nil
+		if ended != nil {
 			return nil, ended
 		}
 		var n int
@@ -102,7 +103,8 @@ func (p *proxy) relay(out *side, src, dst *net.TCPConn) {
 		if p.opts.times {
 			out.setTime(time.Now())
 		}
-		if unsent = buf[:n]; first {
+		unsent = buf[:n]
+		if first {
 			unsent, first = p.firstRequest(out, src, unsent), false
 		}
 		p.relayed.Add(int64(len(unsent)))
@@ -137,7 +139,8 @@ func (p *proxy) firstRequest(out *side, client *net.TCPConn, start []byte) []byt
 	defer client.SetReadDeadline(time.Time{})
 	for len(start) < cap(start) && !bytes.Contains(start, []byte("\r\n\r\n")) {
 		n, err := client.Read(start[len(start):cap(start)])
-		if start = start[:len(start)+n]; err != nil {
+		start = start[:len(start)+n]
+		if err != nil {
 			break // if the connection has ended, the next read says so again
 		}
 	}

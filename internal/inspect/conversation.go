@@ -3,6 +3,7 @@ package inspect
 import (
 	"sync"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/message"
@@ -48,7 +49,8 @@ func (c *Conversation) beginCall(id uint32, route message.Route) {
 func (c *Conversation) findCall(id uint32, answered bool) (route message.Route, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if route, found = c.calls[id]; answered {
+	route, found = c.calls[id]
+	if answered {
 		delete(c.calls, id)
 	}
 	return route, found
@@ -86,7 +88,7 @@ type entry struct {
 	id       uint32
 	note     string
 	declared *schema.Message
-	control  *schema.Struct
+	control  *controlLayout
 	content  []byte
 }
 
@@ -100,7 +102,7 @@ func (p *Protocol) identifyRoute(route message.Route, content []byte) entry {
 // Append appends the description of m to a line that has been begun. In JSON, that is
 // members of an object which the caller opens and closes.
 func (d *Direction) Append(line []byte, m message.Message) ([]byte, Result) {
-	if m.Class == controlClass && controls[m.Flag] != nil {
+	if m.Class == control.Class && controls[m.Flag] != nil {
 		return d.appendEntry(line, d.conversation.identifyControl(m.Flag, m.Content))
 	}
 	return d.appendEntry(line, d.conversation.protocol.identifyRoute(message.Route{Class: m.Class, Flag: m.Flag}, m.Content))
@@ -179,7 +181,8 @@ func (d *Direction) appendEntry(line []byte, e entry) ([]byte, Result) {
 func (d *decoder) body(name string, write func() bool) error {
 	start := len(d.buf)
 	d.next()
-	if d.either("", `"fields":`); write() {
+	d.either("", `"fields":`)
+	if write() {
 		return nil
 	}
 	d.buf = d.buf[:start]

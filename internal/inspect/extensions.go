@@ -43,7 +43,8 @@ func (l *list) next() bool {
 // content reads all of c as a message or a variant.
 func (d *decoder) content(c *cursor.Cursor, s *schema.Struct) bool {
 	in := d.openLists(*c, s.Area, 1)
-	if d.both("{"); !d.fields(c, in, s) || !d.finish(c, in, s.Area, "$ext") {
+	d.both("{")
+	if !d.fields(c, in, s) || !d.finish(c, in, s.Area, "$ext") {
 		return false
 	}
 	d.both("}")
@@ -112,7 +113,8 @@ func (d *decoder) finish(c *cursor.Cursor, in lists, area *schema.Area, prefix s
 				return d.within(x.Path)
 			}
 		default:
-			if d.member(x.Name); !d.ownExtension(at, x.Value, value) {
+			d.member(x.Name)
+			if !d.ownExtension(at, x.Value, value) {
 				return d.within(x.Path)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -61,7 +62,7 @@ func (p *Protocol) candidates(byRoute bool) map[string]string {
 			all[name] = name
 		}
 		for _, m := range controls {
-			all[m.Name] = m.Name
+			all[m.name] = m.name
 		}
 	}
 	return all
@@ -73,8 +74,8 @@ func (p *Protocol) nameOf(route message.Route) string {
 	case p == nil:
 	case p.byRoute[route] != nil:
 		return p.byRoute[route].Name
-	case route.Class == controlClass && controls[route.Flag] != nil:
-		return controls[route.Flag].Name
+	case route.Class == control.Class && controls[route.Flag] != nil:
+		return controls[route.Flag].name
 	}
 	return RouteName(route)
 }
@@ -86,7 +87,8 @@ func (p *Protocol) noSuchName(name string) error {
 	distances := map[string]int{}
 	for known := range p.candidates(false) {
 		a, b := strings.ToLower(name), strings.ToLower(known)
-		if distances[known] = 2 * editDistance(a, b); strings.Contains(b, a) {
+		distances[known] = 2 * editDistance(a, b)
+		if strings.Contains(b, a) {
 			distances[known] = min(distances[known], 1)
 		}
 	}

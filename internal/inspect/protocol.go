@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/schema"
 	"github.com/gamewire/gamewire/message"
 )
@@ -38,14 +38,15 @@ func Load(text []byte) (*Protocol, error) {
 		byName:    map[string]*schema.Message{},
 		byRoute:   map[message.Route]*schema.Message{},
 		constants: map[*schema.Enum]map[string]string{},
-		digests:   [][16]byte{digest.Of(declared.Fingerprint()), digest.Of(declared.FirstFingerprint())},
+		digests:   [][16]byte{control.Digest(declared.Fingerprint()), control.Digest(declared.FirstFingerprint())},
 	}
 	for _, m := range declared.Messages {
-		if p.byName[m.Name] = m; !m.Routed() {
+		p.byName[m.Name] = m
+		if !m.Routed() {
 			continue
 		}
 		route := message.Route{Class: m.Class, Flag: m.Flag}
-		if p.byRoute[route] != nil || m.Class == controlClass {
+		if p.byRoute[route] != nil || m.Class == control.Class {
 			return nil, fmt.Errorf("message %q: Class %d and Flag %d are taken; run wiregen again", m.Name, m.Class, m.Flag)
 		}
 		p.byRoute[route] = m

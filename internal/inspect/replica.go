@@ -127,12 +127,14 @@ func (r *replica) describe(d *decoder, data []byte) (note string, err error) {
 		r.misfit = true
 		return "", err
 	}
-	if r.newest, r.started = seq, true; d.muted > 0 {
+	r.newest, r.started = seq, true
+	if d.muted > 0 {
 		return "", nil
 	}
 	d.member("seq")
 	d.integer(int64(seq))
-	if d.member("baseline"); baselineAge(data) == 0 {
+	d.member("baseline")
+	if baselineAge(data) == 0 {
 		d.either("none", "null")
 	} else {
 		d.integer(int64(seq - baselineAge(data)))
@@ -167,7 +169,8 @@ func baselineAge(data []byte) uint32 {
 func (r *replica) entities(d *decoder, label string, all iter.Seq[snapshot.Entity]) {
 	count := 0
 	for entity := range all {
-		if count++; count == 1 {
+		count++
+		if count == 1 {
 			d.member(label)
 			d.both("[")
 		}

@@ -35,7 +35,8 @@ func (d *decoder) node(tables []wire.Rows, n *schema.Node, r row) bool {
 		d.blob(r.blob(tables, n.At).Text, n.Type.Kind == schema.KindString)
 	case schema.NodeContent:
 		content := r.blob(tables, n.At).Content
-		if d.start(len(content)); len(content) == 0 {
+		d.start(len(content))
+		if len(content) == 0 {
 			return d.zero(n.Type)
 		}
 		return d.contentColumn(content, n)
@@ -47,7 +48,8 @@ func (d *decoder) node(tables []wire.Rows, n *schema.Node, r row) bool {
 	case schema.NodeStruct:
 		d.both("{")
 		for i, child := range n.Children {
-			if d.member(fieldAt(n.Type.Struct, i).Name); !d.node(tables, child, r) {
+			d.member(fieldAt(n.Type.Struct, i).Name)
+			if !d.node(tables, child, r) {
 				return d.within("." + fieldAt(n.Type.Struct, i).Name)
 			}
 		}
@@ -99,7 +101,8 @@ func (d *decoder) table(tables []wire.Rows, t *schema.Table, parent row) bool {
 func (d *decoder) list(n int, element func(i int) bool) bool {
 	d.both("[")
 	for i := range d.shown(n, 1) {
-		if d.next(); !element(i) {
+		d.next()
+		if !element(i) {
 			return d.within("[]")
 		}
 	}
@@ -162,7 +165,8 @@ func (d *decoder) zero(t *schema.Type) bool {
 	case schema.KindStruct:
 		d.both("{")
 		for _, f := range t.Struct.Fields {
-			if d.member(f.Name); !d.zero(f.Type) {
+			d.member(f.Name)
+			if !d.zero(f.Type) {
 				return d.within("." + f.Name)
 			}
 		}

@@ -99,13 +99,15 @@ func (d *decoder) value(c *cursor.Cursor, in lists, t *schema.Type) bool {
 // An extension that was not sent is left out.
 func (d *decoder) fields(c *cursor.Cursor, in lists, s *schema.Struct) bool {
 	for _, f := range s.Fields {
-		if d.member(f.Name); !d.value(c, in, f.Type) {
+		d.member(f.Name)
+		if !d.value(c, in, f.Type) {
 			return d.within("." + f.Name)
 		}
 	}
 	for _, f := range s.Extensions {
 		if list := in.find(f.Ext); list != nil && list.next() {
-			if d.member(f.Name); !d.value(&list.values, list.inner, f.Type) {
+			d.member(f.Name)
+			if !d.value(&list.values, list.inner, f.Type) {
 				return d.within("." + f.Name)
 			}
 		}
@@ -150,14 +152,16 @@ func (d *decoder) elements(c *cursor.Cursor, in lists, t *schema.Type) bool {
 func (d *decoder) pair(c *cursor.Cursor, in lists, t *schema.Type, seen map[mapKey]bool) bool {
 	at := c.Off
 	var key mapKey
-	if d.beginPair(); t.Key.Kind == schema.KindString {
+	d.beginPair()
+	if t.Key.Kind == schema.KindString {
 		key.text = readText(c, t.Key)
 		d.blob(key.text, true)
 	} else {
 		key.bits = readNumber(c, t.Key)
 		d.number(t.Key, key.bits)
 	}
-	if d.beginValue(); !d.ok(c) || !d.value(c, in, t.Elem) {
+	d.beginValue()
+	if !d.ok(c) || !d.value(c, in, t.Elem) {
 		return false
 	}
 	d.endPair()
@@ -184,7 +188,8 @@ func (d *decoder) union(c *cursor.Cursor, u *schema.Union) bool {
 		d.blob(string(content), false)
 	} else {
 		variant, inner := u.Variants[i], justRead(c, content)
-		if d.beginTagged(variant.Name); !d.content(&inner, variant.Struct) {
+		d.beginTagged(variant.Name)
+		if !d.content(&inner, variant.Struct) {
 			return d.within("." + variant.Name)
 		}
 	}
@@ -210,7 +215,8 @@ func readNumber(c *cursor.Cursor, t *schema.Type) (bits uint64) {
 	case schema.Zigzag:
 		bits = uint64(cursor.Unzigzag(c.Uvarint(varintWidth)))
 	case schema.Varint:
-		if bits = c.Uvarint(varintWidth); varintWidth == 32 && t.Kind.IsSigned() {
+		bits = c.Uvarint(varintWidth)
+		if varintWidth == 32 && t.Kind.IsSigned() {
 			bits = uint64(int32(bits))
 		}
 	default:

@@ -99,7 +99,8 @@ func (r *bitReader) number(order uint) uint32 {
 // numbers reads numbers of one order.
 func (r *bitReader) numbers(values []uint32, order uint) {
 	for len(values) > 0 && r.err == nil {
-		if values, r.at = shortNumbers(values, order, r.buf, r.at); len(values) > 0 {
+		values, r.at = shortNumbers(values, order, r.buf, r.at)
+		if len(values) > 0 {
 			values[0], values = r.number(order), values[1:]
 		}
 	}
@@ -167,7 +168,8 @@ func (r *bitReader) varint() (u uint32) {
 			r.malformed("a varint is wider than 32 bits")
 			return 0
 		}
-		if u |= b & 0x7f << shift; b < 0x80 {
+		u |= b & 0x7f << shift
+		if b < 0x80 {
 			return u
 		}
 	}

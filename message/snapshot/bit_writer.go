@@ -76,7 +76,8 @@ func (w *bitWriter) number(u uint32, order uint) {
 func (w *bitWriter) numbers(values []uint32, order uint) {
 	for len(values) > 0 {
 		w.reserve(7 * len(values))
-		if values = values[w.shortNumbers(values, order):]; len(values) > 0 {
+		values = values[w.shortNumbers(values, order):]
+		if len(values) > 0 {
 			w.number(values[0], order)
 			values = values[1:]
 		}

@@ -116,7 +116,8 @@ func (d *decoder) table(index int) {
 	case index == 0 && d.last == nil:
 		p.addRow(nil)
 	case index == 0:
-		if p.copyRows(0, 1); d.flag() {
+		p.copyRows(0, 1)
+		if d.flag() {
 			p.changes = append(p.changes, change{})
 		}
 	default:
@@ -142,10 +143,12 @@ func (d *decoder) rows(p *patch) {
 	if !d.allowRows(added, (int64(keptCount)+added)*p.RowSize) {
 		return
 	}
-	if d.addedKeys(p, int(added)); d.ok() {
+	d.addedKeys(p, int(added))
+	if d.ok() {
 		p.now.Words = slices.Grow(p.now.Words, (keptCount+int(added))*p.Words)
 		p.now.Blobs = slices.Grow(p.now.Blobs, (keptCount+int(added))*p.Blobs)
-		if p.merge(d.kept, d.keys); added > 0 && firstUnordered(p.Table, p.now.Words) >= 0 {
+		p.merge(d.kept, d.keys)
+		if added > 0 && firstUnordered(p.Table, p.now.Words) >= 0 {
 			d.malformed("a new row's key is out of order, or is already there")
 		}
 	}
@@ -169,7 +172,8 @@ func (d *decoder) allowRows(added, size int64) bool {
 
 // rowSet reads a set among n rows, and returns the start and the end of each of its runs.
 func (d *decoder) rowSet(n int) []uint32 {
-	if d.indexes = d.positions(d.indexes, n); len(d.indexes)%2 == 1 {
+	d.indexes = d.positions(d.indexes, n)
+	if len(d.indexes)%2 == 1 {
 		d.indexes = append(d.indexes, uint32(n))
 	}
 	return d.indexes
@@ -196,7 +200,8 @@ func (p *patch) merge(kept, keys []uint32) {
 					to++
 				}
 			}
-			if p.copyRows(from, to); to < end {
+			p.copyRows(from, to)
+			if to < end {
 				p.addRow(keys[:len(p.Keys)])
 				keys = keys[len(p.Keys):]
 			}
@@ -260,7 +265,8 @@ func (d *decoder) extensions(p *patch, known []wire.Group) {
 			d.malformed("extension %d comes after extension %d", id, previous)
 		}
 		for d.has(length); len(known) > 0 && int(known[0].ID) < id && d.ok(); known = known[1:] {
-			if d.keepGroup(&known[0]); known[0].Required && len(p.added) > 0 {
+			d.keepGroup(&known[0])
+			if known[0].Required && len(p.added) > 0 {
 				d.path = known[0].Path
 				d.fail(cursor.Faultf(message.ErrMissing, "required extension %d is missing", known[0].ID))
 			}
@@ -271,7 +277,8 @@ func (d *decoder) extensions(p *patch, known []wire.Group) {
 		end := d.at + int(length)
 		if len(known) > 0 && int(known[0].ID) == id {
 			d.group(p, &known[0])
-			if d.begin(known[0].Path); d.at != end {
+			d.begin(known[0].Path)
+			if d.at != end {
 				d.malformed("extension %d does not have the length that it gives", id)
 			}
 			known = known[1:]

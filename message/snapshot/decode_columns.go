@@ -34,7 +34,8 @@ func (d *decoder) columnsOf(p *patch, columns []wire.Column, added, raw bool) {
 			columns = columns[skipped:]
 		}
 		c := &columns[0]
-		switch d.begin(c.Path); {
+		d.begin(c.Path)
+		switch {
 		case isBlob(c):
 			d.blobs(p, c, added, raw)
 		case added:

@@ -22,7 +22,8 @@ func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bo
 	}
 	if size > rawRow*(len(d.changes)+len(d.added)) {
 		raw := e.borrowWriter()
-		if e.rawColumns(raw, d, columns); raw.length < size {
+		e.rawColumns(raw, d, columns)
+		if raw.length < size {
 			w.bitPosition = start
 			w.include(raw)
 		}
@@ -92,7 +93,8 @@ func gatherMoves(since, between []uint32, d *difference, at int) bool {
 		row := &changes[i]
 		before := last[row.last]
 		since[i], between[i] = now[row.now]-before, 0
-		if anyBit |= since[i]; row.older >= 0 {
+		anyBit |= since[i]
+		if row.older >= 0 {
 			between[i] = before - older[int(row.older)+at]
 		}
 	}
@@ -150,7 +152,8 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, raw 
 		} else {
 			span, before = spanAt(d.now, d.changes[i].now), e.last.blob(spanAt(d.last, d.changes[i].last))
 		}
-		if lengths[i] = 0; !bytes.Equal(e.now.blob(span), before) {
+		lengths[i] = 0
+		if !bytes.Equal(e.now.blob(span), before) {
 			lengths[i], spans = span.End-span.Start+1, append(spans, span)
 		}
 	}

@@ -102,7 +102,8 @@ func bestCode(values []uint32) listCode {
 	sparse := counts.bestOrder(others, longest)
 	// Estimate the positions as their count, and gaps that all have the mean length.
 	sparse.size += 2 + 2*bits.Len(uint(others)) + others*max(1, 2*bits.Len(uint((n-others)/(others+1)))-2)
-	if sparse.sparse = true; sparse.size < dense.size {
+	sparse.sparse = true
+	if sparse.size < dense.size {
 		return sparse
 	}
 	return dense

@@ -144,7 +144,8 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 		for at < len(older) && compareKeys(t.Keys, older[at:], key) < 0 {
 			at += t.Words
 		}
-		if c.older = -1; at < len(older) && compareKeys(t.Keys, older[at:], key) == 0 {
+		c.older = -1
+		if at < len(older) && compareKeys(t.Keys, older[at:], key) == 0 {
 			c.older, shift = int32(at), at-int(c.last)
 		}
 	}

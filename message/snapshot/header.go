@@ -17,7 +17,8 @@ type header struct {
 }
 
 func (h header) write(w *bitWriter) {
-	if w.number(h.age, 0); h.age == 0 {
+	w.number(h.age, 0)
+	if h.age == 0 {
 		w.number(h.highSeq, 0)
 	} else {
 		w.number(h.gap, 0)
@@ -29,12 +30,19 @@ func (h header) write(w *bitWriter) {
 func (d *decoder) header(states []*applied) (plain bool, err error) {
 	d.begin(d.tables[0].Path)
 	var from baselines
-	plain, seq, whole := d.flag(), d.bits(sequenceBits), false
+	plain = d.flag()
+	seq := d.bits(sequenceBits)
+	whole := false // seq has all its bits
 	if !plain {
 		from.age = d.number(0)
-		if second := d.number(0); from.age == 0 && second < 1<<(32-sequenceBits) {
-			seq, whole = seq|second<<sequenceBits, true
-		} else if from.gap = second; uint64(from.age)+uint64(from.gap) >= historyLength {
+		second := d.number(0)
+		whole = from.age == 0 && second < 1<<(32-sequenceBits)
+		if whole {
+			seq |= second << sequenceBits
+		} else {
+			from.gap = second
+		}
+		if uint64(from.age)+uint64(from.gap) >= historyLength {
 			d.malformed("the header's numbers %d and %d are out of range", from.age, second)
 		}
 	}

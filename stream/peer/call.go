@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pace"
 )
 
@@ -42,7 +43,7 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	}
 	defer c.calls.release(w)
 	pace.Set(c.conn, hint)
-	if err := sendWrapped(&c.link, control{flag: flagCall, id: id, route: request.WireRoute()}, request); err != nil {
+	if err := sendWrapped(&c.link, control.Message{Flag: control.Call, ID: id, Route: request.WireRoute()}, request); err != nil {
 		c.calls.withdraw(id, w)
 		return reply, err
 	}
@@ -57,7 +58,7 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 		}
 	}
 	if gaveUp {
-		c.sendControl(control{flag: flagCancel, id: id})
+		c.sendControl(control.Message{Flag: control.Cancel, ID: id})
 		if !pace.Reading(c.conn) {
 			w.err = fmt.Errorf("%w, while replies waited for a handler or for Drain", w.err)
 		}
@@ -112,7 +113,8 @@ func (p *pendingCalls) add(hasDeadline bool) (uint32, *waiter, error) {
 	}
 	p.waiting[p.lastID], w.deadline = w, time.Time{}
 	if !hasDeadline {
-		if w.deadline = time.Now().Add(defaultCallTimeout); p.expiry == nil {
+		w.deadline = time.Now().Add(defaultCallTimeout)
+		if p.expiry == nil {
 			p.expiry = time.AfterFunc(defaultCallTimeout, p.expire)
 		}
 	}
@@ -135,14 +137,16 @@ func (p *pendingCalls) expire() {
 			next = left
 		}
 	}
-	if p.expiry = nil; next > 0 {
+	p.expiry = nil
+	if next > 0 {
 		// Calls that expire close together share one pass over the map.
 		p.expiry = time.AfterFunc(max(next, 100*time.Millisecond), p.expire)
 	}
 }
 
 func (p *pendingCalls) release(w *waiter) {
-	if w.err = nil; cap(w.content) > 64<<10 {
+	w.err = nil
+	if cap(w.content) > 64<<10 {
 		w.content = nil
 	}
 	p.spare.Put(w)
@@ -178,7 +182,8 @@ func (p *pendingCalls) answer(id uint32, content []byte, err error) {
 func (p *pendingCalls) failAll(cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ended = cause; p.expiry != nil {
+	p.ended = cause
+	if p.expiry != nil {
 		p.expiry.Stop()
 	}
 	for _, w := range p.waiting {

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/socket"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
@@ -70,13 +71,13 @@ func TestOnlyTheFirstAnswerCounts(t *testing.T) {
 			reply.Fail(Refusal("second"))
 		})
 		s.run()
-		call := func(id uint32, content string) control {
-			return control{flag: flagCall, id: id, route: v1.Echo{}.WireRoute(), content: []byte(content)}
+		call := func(id uint32, content string) control.Message {
+			return control.Message{Flag: control.Call, ID: id, Route: v1.Echo{}.WireRoute(), Content: []byte(content)}
 		}
 		var got []string
 		for _, c := range talk(s.pipes.Dial(), wireOf(v1Hello, call(1, "\x01a"), call(2, "\x00"), call(3, "\x64"+strings.Repeat("x", 100)), call(4, "\x05"))) {
-			if c.id != 0 {
-				got = append(got, fmt.Sprint(c.id, c.flag, c.reason))
+			if c.ID != 0 {
+				got = append(got, fmt.Sprint(c.ID, c.Flag, c.Reason))
 			}
 		}
 		wiretest.Equal(t, []string{"1 9 0", "2 10 6", "3 10 6", "4 10 5"}, got)
@@ -121,8 +122,8 @@ func TestAClientConnectsOnce(t *testing.T) {
 }
 
 func TestAPeersTextIsQuoted(t *testing.T) {
-	wiretest.Equal(t, `peer: kicked: "a\n\x1b[2J"`, remoteError(reasonKicked, "a\n\x1b[2J").Error())
-	wiretest.Equal(t, `peer: refused: "a\n"`, remoteError(reasonRefused, "a\n").Error())
+	wiretest.Equal(t, `peer: kicked: "a\n\x1b[2J"`, remoteError(control.Kicked, "a\n\x1b[2J").Error())
+	wiretest.Equal(t, `peer: refused: "a\n"`, remoteError(control.Refused, "a\n").Error())
 }
 
 func TestSteadyPlayDoesNotAllocate(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -122,7 +123,7 @@ func (c *Client) connect(ctx context.Context, conn net.Conn) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, handshakeTimeout, fmt.Errorf("no answer in %v: %w", handshakeTimeout, context.DeadlineExceeded))
 	defer cancel()
 	keepWaiting := context.AfterFunc(ctx, func() { c.abort(fmt.Errorf("peer: handshake: %w", context.Cause(ctx))) })
-	var welcome control
+	var welcome control.Message
 	err := context.Cause(c.ctx) // Close may have come just before conn was set
 	if err == nil {
 		welcome, err = c.shakeHands()
@@ -140,7 +141,7 @@ func (c *Client) connect(ctx context.Context, conn net.Conn) error {
 		close(c.stopped)
 		return context.Cause(c.ctx)
 	}
-	go c.keepAlive(time.Duration(welcome.intervalMillis)*time.Millisecond, welcome.patience)
+	go c.keepAlive(time.Duration(welcome.IntervalMillis)*time.Millisecond, welcome.Patience)
 	return nil
 }
 
@@ -241,7 +242,7 @@ func (c *Client) readMessages() error {
 		if !c.heard.Load() { // a load costs far less than a store
 			c.heard.Store(true)
 		}
-		if m.Class == controlClass {
+		if m.Class == control.Class {
 			if err := c.handleControl(m); err != nil {
 				return err
 			}
@@ -280,25 +281,25 @@ func (c *Client) deliver(_ eventKind, m message.Message) {
 
 // handleControl returns an error if m ends the connection.
 func (c *Client) handleControl(m message.Message) error {
-	if m.Flag != flagPing && m.Flag != flagReply && m.Flag != flagFailure && m.Flag != flagGoodbye {
+	if m.Flag != control.Ping && m.Flag != control.Reply && m.Flag != control.Failure && m.Flag != control.Goodbye {
 		c.skipped.Add(1)
 		return nil
 	}
-	var in control
-	if err := in.parse(m); err != nil {
+	in, err := control.Parse(m.Flag, m.Content)
+	if err != nil {
 		return err
 	}
-	switch in.flag {
-	case flagPing:
-		c.rttMicros.Store(in.rttMicros)
+	switch in.Flag {
+	case control.Ping:
+		c.rttMicros.Store(in.RoundTripMicros)
 		c.ponged.Store(true)
-		c.sendControl(control{flag: flagPong, stamp: in.stamp})
-	case flagReply:
-		c.calls.answer(in.id, in.content, nil)
-	case flagFailure:
-		c.calls.answer(in.id, nil, remoteError(in.reason, in.text))
-	case flagGoodbye:
-		return remoteError(in.reason, in.text)
+		c.sendControl(control.Message{Flag: control.Pong, Stamp: in.Stamp})
+	case control.Reply:
+		c.calls.answer(in.ID, in.Content, nil)
+	case control.Failure:
+		c.calls.answer(in.ID, nil, remoteError(in.Reason, in.Text))
+	case control.Goodbye:
+		return remoteError(in.Reason, in.Text)
 	}
 	return nil
 }
@@ -318,9 +319,12 @@ func (c *Client) keepAlive(interval time.Duration, patience uint32) {
 			silent = 0
 			if !c.ponged.Swap(false) {
 				// The Pings are stuck behind other messages, but the server must hear from us.
-				c.sendControl(control{flag: flagPong})
+				c.sendControl(control.Message{Flag: control.Pong})
 			}
-		} else if silent++; patience > 0 && silent >= patience {
+			continue
+		}
+		silent++
+		if patience > 0 && silent >= patience {
 			c.abort(fmt.Errorf("peer: %w: it sent nothing for %v", ErrLost, interval*time.Duration(patience)))
 			return
 		}

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/hosts"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -74,11 +75,11 @@ func (c *Conn) Queued() int {
 // Kick ends the connection, and returns at once. The client gets what was sent before,
 // and then the reason. No further message of this player is handled.
 func (c *Conn) Kick(reason string) {
-	c.expel(remoteError(reasonKicked, reason), reasonKicked, reason)
+	c.expel(remoteError(control.Kicked, reason), control.Kicked, reason)
 }
 
 // expel is end, and also drops the messages that have not been handled yet.
-func (c *Conn) expel(cause error, why reason, text string) {
+func (c *Conn) expel(cause error, why control.Reason, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.expelled.Store(true)
@@ -87,21 +88,21 @@ func (c *Conn) expel(cause error, why reason, text string) {
 
 // end says goodbye and starts to close the connection, which stops its reader. Only
 // the first call counts.
-func (c *Conn) end(cause error, why reason, text string) {
+func (c *Conn) end(cause error, why control.Reason, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.endLocked(cause, why, text)
 }
 
-func (c *Conn) endLocked(cause error, why reason, text string) {
+func (c *Conn) endLocked(cause error, why control.Reason, text string) {
 	if c.ended || c.conn == nil {
 		return
 	}
 	c.ended = true
 	c.open.Store(false)
 	c.timer.Stop()
-	if why != reasonNone {
-		c.sendControl(control{flag: flagGoodbye, reason: why, text: text})
+	if why != control.NoReason {
+		c.sendControl(control.Message{Flag: control.Goodbye, Reason: why, Text: text})
 	}
 	c.cancelAll(cause)
 	go c.conn.Close() // stream.Serve waits for it, and logs its error
@@ -119,15 +120,15 @@ func (c *Conn) cancelAll(cause error) {
 func (c *Conn) endAfterRead(err error) {
 	switch {
 	case errors.Is(err, stream.ErrIdle):
-		c.end(err, reasonIdle, "")
+		c.end(err, control.Idle, "")
 	case errors.Is(err, stream.ErrShutdown):
 		// The calls that are under way can still get their answers before the goodbye.
 		c.host.awaitInGrace(func() bool { return c.unsent.Load() == 0 || !c.open.Load() })
-		c.end(err, reasonShutdown, "")
+		c.end(err, control.Shutdown, "")
 	case isAboutBytes(err):
-		c.end(err, reasonBadMessage, err.Error())
+		c.end(err, control.BadMessage, err.Error())
 	default:
-		c.end(err, reasonNone, "")
+		c.end(err, control.NoReason, "")
 	}
 }
 
@@ -135,7 +136,7 @@ func (c *Conn) endAfterRead(err error) {
 // may see err, since it describes only that client's own bytes.
 func (c *Conn) rejectBytes(err error) {
 	c.log(slog.LevelWarn, "peer: bad message", "error", err.Error())
-	c.expel(err, reasonBadMessage, err.Error())
+	c.expel(err, control.BadMessage, err.Error())
 }
 
 // handlerFailed ends the connection after an error of join or of a message's handler.
@@ -146,7 +147,7 @@ func (c *Conn) handlerFailed(name string, err error) {
 		return
 	}
 	c.log(slog.LevelError, "peer: handler failed", "handler", name, "error", err.Error())
-	c.expel(err, reasonInternal, "")
+	c.expel(err, control.InternalError, "")
 }
 
 // recoverPanic is deferred around the user's code, so that a panic ends only this connection.
@@ -154,7 +155,7 @@ func (c *Conn) recoverPanic() {
 	if value := recover(); value != nil {
 		text := fmt.Sprint(value)
 		c.log(slog.LevelError, "peer: handler panicked", "panic", text, "stack", string(debug.Stack()))
-		c.expel(fmt.Errorf("peer: %w: panic: %q", ErrInternal, text), reasonInternal, "")
+		c.expel(fmt.Errorf("peer: %w: panic: %q", ErrInternal, text), control.InternalError, "")
 	}
 }
 
@@ -204,12 +205,12 @@ func (c *Conn) onTimer() {
 	c.mu.Unlock()
 	if !open {
 		err := fmt.Errorf("%w: it did not finish the handshake in %v", stream.ErrIdle, handshakeTimeout)
-		c.end(err, reasonIdle, "the handshake took too long")
+		c.end(err, control.Idle, "the handshake took too long")
 	}
 }
 
 func (c *Conn) ping() error {
-	return c.sendControl(control{flag: flagPing, stamp: uint32(c.clock()), rttMicros: c.rttMicros.Load()})
+	return c.sendControl(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()})
 }
 
 // clock returns the connection's age in microseconds. It is odd, so that a stamp

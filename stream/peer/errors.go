@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -71,36 +72,20 @@ func (e *RemoteError) Error() string {
 // Unwrap returns e.Err.
 func (e *RemoteError) Unwrap() error { return e.Err }
 
-// reason is the number that a Goodbye or a Failure carries.
-type reason uint8
-
-const (
-	reasonNone reason = iota // there is nobody left to tell
-	reasonKicked
-	reasonIdle
-	reasonShutdown
-	reasonIncompatible
-	reasonBadMessage
-	reasonInternal
-	reasonRefused
-	reasonNoHandler
-	reasonBusy
-)
-
-var reasonErrors = map[reason]error{
-	reasonKicked:       ErrKicked,
-	reasonIdle:         stream.ErrIdle,
-	reasonShutdown:     stream.ErrShutdown,
-	reasonIncompatible: message.ErrIncompatible,
-	reasonBadMessage:   message.ErrMalformed,
-	reasonInternal:     ErrInternal,
-	reasonNoHandler:    message.ErrUnrouted,
-	reasonBusy:         ErrBusy,
+var reasonErrors = map[control.Reason]error{
+	control.Kicked:        ErrKicked,
+	control.Idle:          stream.ErrIdle,
+	control.Shutdown:      stream.ErrShutdown,
+	control.Incompatible:  message.ErrIncompatible,
+	control.BadMessage:    message.ErrMalformed,
+	control.InternalError: ErrInternal,
+	control.NoHandler:     message.ErrUnrouted,
+	control.Busy:          ErrBusy,
 }
 
-func remoteError(why reason, text string) error {
+func remoteError(why control.Reason, text string) error {
 	err := reasonErrors[why]
-	if why == reasonRefused {
+	if why == control.Refused {
 		err = Refusal(text)
 	} else if err == nil {
 		err = fmt.Errorf("reason %d", why)

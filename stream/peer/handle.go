@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -99,7 +100,7 @@ func handleRequests[P any, Q Request[Q, R], R any](s *Server[P], isNil bool, run
 			return err
 		}
 		if err != nil {
-			call.from.sendControl(control{flag: flagFailure, id: call.id, reason: reasonBadMessage, text: err.Error()})
+			call.from.sendControl(control.Message{Flag: control.Failure, ID: call.id, Reason: control.BadMessage, Text: err.Error()})
 		} else {
 			run(call.from, call.id, name, request, memory)
 		}
@@ -112,30 +113,30 @@ func handleRequests[P any, Q Request[Q, R], R any](s *Server[P], isNil bool, run
 }
 
 func (p *player[P]) handleCall(m message.Message) error {
-	var call control
-	if err := call.parse(m); err != nil {
+	call, err := control.Parse(m.Flag, m.Content)
+	if err != nil {
 		p.rejectBytes(err)
 		return nil
 	}
-	if p.isUnanswered(call.id) {
-		p.rejectBytes(fmt.Errorf("peer: %w: call %d is still unanswered", message.ErrMalformed, call.id))
+	if p.isUnanswered(call.ID) {
+		p.rejectBytes(fmt.Errorf("peer: %w: call %d is still unanswered", message.ErrMalformed, call.ID))
 		return nil
 	}
-	request := message.Message{Class: call.route.Class, Flag: call.route.Flag, Content: call.content}
-	return p.server.calls.Dispatch(incomingCall[P]{p, call.id}, request)
+	request := message.Message{Class: call.Route.Class, Flag: call.Route.Flag, Content: call.Content}
+	return p.server.calls.Dispatch(incomingCall[P]{p, call.ID}, request)
 }
 
 // handleCancel ends a call's context. The call keeps its place among MaxCalls until it
 // is answered, or a client could start any amount of work by cancelling each call.
 func (p *player[P]) handleCancel(m message.Message) error {
-	var c control
-	if err := c.parse(m); err != nil {
+	c, err := control.Parse(m.Flag, m.Content)
+	if err != nil {
 		p.rejectBytes(err)
 		return nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if cancel := p.unanswered[c.id]; cancel != nil {
+	if cancel := p.unanswered[c.ID]; cancel != nil {
 		cancel()
 	}
 	return nil
@@ -150,10 +151,10 @@ func answer[R Response[R]](c *Conn, id uint32, name string, reply R, err error) 
 	if !c.open.Load() {
 		return
 	}
-	err = sendWrapped(&c.link, control{flag: flagReply, id: id}, reply)
+	err = sendWrapped(&c.link, control.Message{Flag: control.Reply, ID: id}, reply)
 	if err != nil {
 		c.log(slog.LevelError, "peer: cannot send a reply", "handler", name, "error", err.Error())
-		c.sendControl(control{flag: flagFailure, id: id, reason: reasonInternal, text: sizeAdvice(err)})
+		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.InternalError, Text: sizeAdvice(err)})
 	}
 }
 
@@ -169,7 +170,7 @@ func sizeAdvice(err error) string {
 func (c *Conn) failCall(id uint32, name string, err error) {
 	var refusal Refusal
 	if errors.As(err, &refusal) {
-		c.sendControl(control{flag: flagFailure, id: id, reason: reasonRefused, text: string(refusal)})
+		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Refused, Text: string(refusal)})
 		return
 	}
 	level := slog.LevelError
@@ -177,5 +178,5 @@ func (c *Conn) failCall(id uint32, name string, err error) {
 		level = slog.LevelDebug // the handler gave up because the client did
 	}
 	c.log(level, "peer: call failed", "handler", name, "error", err.Error())
-	c.sendControl(control{flag: flagFailure, id: id, reason: reasonInternal})
+	c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.InternalError})
 }

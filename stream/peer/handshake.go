@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -31,14 +31,14 @@ func (c *Conn) shakeHands() bool {
 	err := c.checkVersion()
 	switch {
 	case err == nil:
-		c.conn.SetMaxSize(int(c.host.welcome.sizeLimit))
+		c.conn.SetMaxSize(int(c.host.welcome.SizeLimit))
 		return c.welcome()
 	case errors.Is(err, message.ErrIncompatible):
 		// The client's error names the kind of reason by itself.
 		c.log(slog.LevelInfo, "peer: refused a client of another version", "error", err.Error())
-		c.expel(err, reasonIncompatible, strings.TrimPrefix(err.Error(), "message: "+message.ErrIncompatible.Error()+": "))
+		c.expel(err, control.Incompatible, strings.TrimPrefix(err.Error(), "message: "+message.ErrIncompatible.Error()+": "))
 	case errors.Is(err, message.ErrMalformed):
-		c.end(err, reasonBadMessage, err.Error())
+		c.end(err, control.BadMessage, err.Error())
 	default:
 		c.endAfterRead(err)
 	}
@@ -48,25 +48,25 @@ func (c *Conn) shakeHands() bool {
 func (c *Conn) checkVersion() error {
 	c.conn.SetMaxSize(maxHelloSize)
 	hello, err := readHandshake(c.conn)
-	if err == nil && hello.flag != flagHello {
-		err = outOfTurn(controlClass, hello.flag)
+	if err == nil && hello.Flag != control.Hello {
+		err = outOfTurn(control.Class, hello.Flag)
 	}
 	if err != nil {
 		return fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
 	}
-	if hello.digest == c.host.digest || c.host.versions.isCompatible(hello.digest) {
+	if hello.Digest == c.host.digest || c.host.versions.isCompatible(hello.Digest) {
 		return nil
 	}
 
 	c.conn.SetMaxSize(maxFingerprintSize(c.host.protocol.Fingerprint))
-	c.sendControl(control{flag: flagQuery})
+	c.sendControl(control.Message{Flag: control.Query})
 	for m, err := range c.conn.Views() { // a view, since the server's ledger would not count a copy
 		switch {
 		case err != nil:
 			return fmt.Errorf("peer: reading the client's fingerprint: %w", err)
-		case m.Class == controlClass && m.Flag == flagFingerprint:
-			return c.checkFingerprint(m, hello.digest)
-		case m.Class != controlClass || isKnownFlag(m.Flag):
+		case m.Class == control.Class && m.Flag == control.Fingerprint:
+			return c.checkFingerprint(m, hello.Digest)
+		case m.Class != control.Class || isKnownFlag(m.Flag):
 			return outOfTurn(m.Class, m.Flag)
 		}
 		c.skipped.Add(1)
@@ -88,40 +88,40 @@ func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 			return err
 		}
 	}
-	var answer control
-	if err := answer.parse(m); err != nil {
+	answer, err := control.Parse(m.Flag, m.Content)
+	if err != nil {
 		return fmt.Errorf("peer: reading the client's fingerprint: %w", err)
 	}
-	if err := c.host.protocol.Check(answer.text); err != nil {
+	if err := c.host.protocol.Check(answer.Fingerprint); err != nil {
 		return err
 	}
-	versions.addCompatible(digest.Of(answer.text))
+	versions.addCompatible(control.Digest(answer.Fingerprint))
 	return nil
 }
 
 // shakeHands is the client's side of the handshake. It returns the server's Welcome.
-func (c *Client) shakeHands() (control, error) {
+func (c *Client) shakeHands() (control.Message, error) {
 	c.conn.SetMaxQueue(max(clientQueueSize, 2*len(c.protocol.Fingerprint)))
-	c.sendControl(control{flag: flagHello, version: controlVersion, digest: digest.Of(c.protocol.Fingerprint)})
+	c.sendControl(control.Message{Flag: control.Hello, Version: control.Version, Digest: control.Digest(c.protocol.Fingerprint)})
 	for queried := false; ; {
 		switch m, err := readHandshake(c.conn); {
 		case err != nil:
 			return m, fmt.Errorf("peer: handshake: %w", readError(err))
-		case m.flag == flagGoodbye:
-			return m, remoteError(m.reason, m.text)
-		case m.flag == flagQuery && !queried:
+		case m.Flag == control.Goodbye:
+			return m, remoteError(m.Reason, m.Text)
+		case m.Flag == control.Query && !queried:
 			queried = true
-			c.sendControl(control{flag: flagFingerprint, text: c.protocol.Fingerprint})
-		case m.flag == flagWelcome && m.version > controlVersion:
-			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.version)
-		case m.flag == flagWelcome:
-			c.conn.SetMaxSendSize(int(min(m.sizeLimit, math.MaxInt32)))
-			if c.MaxReadSize == 0 && m.sendLimit != 0 {
-				c.conn.SetMaxSize(int(min(m.sendLimit, math.MaxInt32)))
+			c.sendControl(control.Message{Flag: control.Fingerprint, Fingerprint: c.protocol.Fingerprint})
+		case m.Flag == control.Welcome && m.Version > control.Version:
+			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.Version)
+		case m.Flag == control.Welcome:
+			c.conn.SetMaxSendSize(int(min(m.SizeLimit, math.MaxInt32)))
+			if c.MaxReadSize == 0 && m.SendLimit != 0 {
+				c.conn.SetMaxSize(int(min(m.SendLimit, math.MaxInt32)))
 			}
 			return m, nil
-		case isKnownFlag(m.flag):
-			return m, outOfTurn(controlClass, m.flag)
+		case isKnownFlag(m.Flag):
+			return m, outOfTurn(control.Class, m.Flag)
 		default:
 			c.skipped.Add(1)
 		}
@@ -129,19 +129,18 @@ func (c *Client) shakeHands() (control, error) {
 }
 
 // readHandshake reads the next message, which must be a control message.
-func readHandshake(conn *stream.Conn) (c control, err error) {
+func readHandshake(conn *stream.Conn) (control.Message, error) {
 	m, err := conn.ReadMessage()
 	if err != nil {
-		return c, err
+		return control.Message{}, err
 	}
-	if m.Class != controlClass {
-		return c, outOfTurn(m.Class, m.Flag)
+	if m.Class != control.Class {
+		return control.Message{}, outOfTurn(m.Class, m.Flag)
 	}
-	err = c.parse(m)
-	return c, err
+	return control.Parse(m.Flag, m.Content)
 }
 
-func isKnownFlag(flag uint8) bool { return flagHello <= flag && flag <= flagCancel }
+func isKnownFlag(flag uint8) bool { return control.Hello <= flag && flag <= control.Cancel }
 
 func outOfTurn(class, flag uint8) error {
 	return fmt.Errorf("%w: a message of class %d, flag %d is out of turn in the handshake", message.ErrMalformed, class, flag)

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/internal/fingerprint"
 	"github.com/gamewire/gamewire/message"
@@ -18,21 +19,21 @@ import (
 )
 
 func TestStrangersAreDroppedWithACause(t *testing.T) {
-	huge := control{flag: flagFingerprint, text: strings.Repeat("x", maxFingerprintSize(v1.Protocol.Fingerprint))}
+	huge := control.Message{Flag: control.Fingerprint, Fingerprint: strings.Repeat("x", maxFingerprintSize(v1.Protocol.Fingerprint))}
 	for name, c := range map[string]struct {
 		wire   []byte
-		reason reason
+		reason control.Reason
 		logged string
 		after  time.Duration
 	}{
-		"silence":            {nil, reasonIdle, "did not finish the handshake", handshakeTimeout},
-		"no fingerprint":     {wireOf(otherHello, control{flag: 200}), reasonIdle, "did not finish the handshake", handshakeTimeout},
-		"HTTP":               {[]byte("GET / HTTP/1.1\r\n\r\n"), reasonBadMessage, "speaking HTTP", 0},
-		"a plain message":    {[]byte{1, 1, 1, 0, 0, 0, 0}, reasonBadMessage, "class 1, flag 1", 0},
-		"a call first":       {wireOf(control{flag: flagCall}), reasonBadMessage, "did not start with Hello", 0},
-		"a call second":      {wireOf(otherHello, control{flag: flagCall}), reasonBadMessage, "out of turn", 0},
-		"a bad fingerprint":  {wireOf(otherHello, control{flag: flagFingerprint, text: "\x01\x05"}), reasonBadMessage, "fingerprint", 0},
-		"a huge fingerprint": {wireOf(otherHello, huge), reasonBadMessage, "limit", 0},
+		"silence":            {nil, control.Idle, "did not finish the handshake", handshakeTimeout},
+		"no fingerprint":     {wireOf(otherHello, control.Message{Flag: 200}), control.Idle, "did not finish the handshake", handshakeTimeout},
+		"HTTP":               {[]byte("GET / HTTP/1.1\r\n\r\n"), control.BadMessage, "speaking HTTP", 0},
+		"a plain message":    {[]byte{1, 1, 1, 0, 0, 0, 0}, control.BadMessage, "class 1, flag 1", 0},
+		"a call first":       {wireOf(control.Message{Flag: control.Call}), control.BadMessage, "did not start with Hello", 0},
+		"a call second":      {wireOf(otherHello, control.Message{Flag: control.Call}), control.BadMessage, "out of turn", 0},
+		"a bad fingerprint":  {wireOf(otherHello, control.Message{Flag: control.Fingerprint, Fingerprint: "\x01\x05"}), control.BadMessage, "fingerprint", 0},
+		"a huge fingerprint": {wireOf(otherHello, huge), control.BadMessage, "limit", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onFakeClock(t, func(t *testing.T, s *testServer) {
@@ -40,7 +41,7 @@ func TestStrangersAreDroppedWithACause(t *testing.T) {
 				start := time.Now()
 				heard := talk(s.pipes.Dial(), c.wire)
 				wiretest.Equal(t, c.after, time.Since(start).Truncate(time.Second))
-				wiretest.Equal(t, c.reason, heard[len(heard)-1].reason)
+				wiretest.Equal(t, c.reason, heard[len(heard)-1].Reason)
 				time.Sleep(time.Second)
 				mentions(t, s.log.String(), c.logged)
 				wiretest.Equal(t, 0, len(s.joins)+len(s.leaves))
@@ -53,9 +54,9 @@ func TestEqualVersionsExchangeOnlyAHash(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer) {
 		s.run()
 		later := v1Hello
-		later.version = 9
-		want := control{flag: flagWelcome, version: 1, sizeLimit: 64 << 10, intervalMillis: 5000, patience: 12, sendLimit: 1 << 20}
-		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0], controlOptions...)
+		later.Version = 9
+		want := control.Message{Flag: control.Welcome, Version: 1, SizeLimit: 64 << 10, IntervalMillis: 5000, Patience: 12, SendLimit: 1 << 20}
+		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0])
 	})
 }
 
@@ -90,13 +91,13 @@ func TestAProtocolOf500MessagesConnects(t *testing.T) {
 
 func TestAClientRefusesABadServer(t *testing.T) {
 	newer := anyWelcome
-	newer.version = 2
-	query := control{flag: flagQuery}
+	newer.Version = 2
+	query := control.Message{Flag: control.Query}
 	for name, c := range map[string]struct {
 		wire []byte
 		want error
 	}{
-		"silence":         {wireOf(control{flag: 200}), context.DeadlineExceeded},
+		"silence":         {wireOf(control.Message{Flag: 200}), context.DeadlineExceeded},
 		"a newer version": {wireOf(newer), message.ErrIncompatible},
 		"a plain message": {[]byte{1, 1, 0, 0, 0, 0}, message.ErrMalformed},
 		"HTTP":            {[]byte("HTTP/1.1 400 Bad Request\r\n"), message.ErrTooLarge},
@@ -122,9 +123,9 @@ func FuzzServer(f *testing.F) {
 		f.Add(seed, true, false)
 		f.Add(seed, false, true)
 	}
-	call := control{flag: flagCall, route: v1.Echo{}.WireRoute(), content: []byte{0}}
-	f.Add(wireOf(call, control{flag: flagCancel}, call), true, true)
-	f.Add(wireOf(control{flag: flagFingerprint, text: v2.Protocol.Fingerprint}), false, false)
+	call := control.Message{Flag: control.Call, Route: v1.Echo{}.WireRoute(), Content: []byte{0}}
+	f.Add(wireOf(call, control.Message{Flag: control.Cancel}, call), true, true)
+	f.Add(wireOf(control.Message{Flag: control.Fingerprint, Fingerprint: v2.Protocol.Fingerprint}), false, false)
 	f.Fuzz(func(t *testing.T, wire []byte, equal, ticks bool) {
 		onFakeClock(t, func(t *testing.T, s *testServer) {
 			s.Config.IdleTimeout = time.Second
@@ -138,7 +139,7 @@ func FuzzServer(f *testing.F) {
 			heard := talk(s.pipes.Dial(), append(wireOf(hello), wire...))
 			time.Sleep(time.Second)
 			wiretest.Equal(t, len(s.joins), len(s.leaves))
-			if !slices.ContainsFunc(heard, func(c control) bool { return c.flag == flagGoodbye && c.reason != reasonInternal }) {
+			if !slices.ContainsFunc(heard, func(c control.Message) bool { return c.Flag == control.Goodbye && c.Reason != control.InternalError }) {
 				t.Fatalf("no proper Goodbye; the log has %s", &s.log)
 			}
 		})

@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
-	"github.com/gamewire/gamewire/internal/digest"
 	"github.com/gamewire/gamewire/stream"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
@@ -125,26 +125,28 @@ func (s *testServer) client() *Client { return s.connect(NewClient(v1.Protocol))
 func echoBack(_ *Conn, echo v1.Echo) (v1.Echoed, error) { return v1.Echoed(echo), nil }
 
 // wireOf returns the bytes of some control messages.
-func wireOf(messages ...control) (wire []byte) {
+func wireOf(messages ...control.Message) (wire []byte) {
 	for _, c := range messages {
-		wire = c.appendMessage(wire)
+		wire = c.Append(wire)
 	}
 	return wire
 }
 
 var (
-	v1Hello    = control{flag: flagHello, version: controlVersion, digest: digest.Of(v1.Protocol.Fingerprint)}
-	otherHello = control{flag: flagHello, version: controlVersion}
-	anyWelcome = control{flag: flagWelcome, version: controlVersion, sizeLimit: 1000, intervalMillis: 1000, patience: 3}
+	v1Hello    = control.Message{Flag: control.Hello, Version: control.Version, Digest: control.Digest(v1.Protocol.Fingerprint)}
+	otherHello = control.Message{Flag: control.Hello, Version: control.Version}
+	anyWelcome = control.Message{Flag: control.Welcome, Version: control.Version, SizeLimit: 1000, IntervalMillis: 1000, Patience: 3}
 )
 
 // talk writes wire to conn, and returns the control messages that come until it is closed.
-func talk(conn net.Conn, wire []byte) (heard []control) {
+func talk(conn net.Conn, wire []byte) (heard []control.Message) {
 	defer conn.Close()
 	go conn.Write(wire)
 	for m, err := range stream.NewReader(conn).Views() {
-		var c control
-		if err == nil && m.Class == controlClass && c.parse(m.Clone()) == nil {
+		if err != nil || m.Class != control.Class {
+			continue
+		}
+		if c, err := control.Parse(m.Flag, m.Clone().Content); err == nil {
 			heard = append(heard, c)
 		}
 	}

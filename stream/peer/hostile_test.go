@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/budget"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
@@ -62,7 +63,7 @@ func (s *testServer) admitCrowds() {
 func helloAndCalls(n int) []byte {
 	wire := wireOf(v1Hello)
 	for id := range uint32(n) {
-		wire = append(wire, wireOf(control{flag: flagCall, id: id, route: v1.Echo{}.WireRoute(), content: []byte{0}})...)
+		wire = append(wire, wireOf(control.Message{Flag: control.Call, ID: id, Route: v1.Echo{}.WireRoute(), Content: []byte{0}})...)
 	}
 	return wire
 }

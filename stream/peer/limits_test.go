@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -46,7 +47,7 @@ func TestASlowReaderGetsEveryReplyInOrder(t *testing.T) {
 		s.runInMode(ticks)
 		var answered uint32
 		for _, c := range talk(readSlowly{s.pipes.Dial()}, helloAndCalls(600)) {
-			if c.flag == flagReply && c.id == answered {
+			if c.Flag == control.Reply && c.ID == answered {
 				answered++
 			}
 		}
@@ -281,12 +282,12 @@ func TestLargeFingerprintsAreComparedSlowly(t *testing.T) {
 			s.protocol = protocolOf(1)
 			s.admitCrowds()
 			s.run()
-			wire := wireOf(otherHello, control{flag: flagFingerprint, text: strings.Repeat("\xff", 258_000)})
+			wire := wireOf(otherHello, control.Message{Flag: control.Fingerprint, Fingerprint: strings.Repeat("\xff", 258_000)})
 			var compared atomic.Int32
 			for range 60 {
 				conn := s.dialFrom(from)
 				go func() {
-					if heard := talk(conn, wire); heard[len(heard)-1].reason == reasonBadMessage {
+					if heard := talk(conn, wire); heard[len(heard)-1].Reason == control.BadMessage {
 						compared.Add(1)
 					}
 				}()

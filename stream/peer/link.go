@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -115,20 +116,21 @@ var connLists = sync.Pool{New: func() any { return new([]*stream.Conn) }}
 
 // sendControl queues c whatever the size limit is. Most callers ignore a failure,
 // because it also ends the connection's reads.
-func (l *link) sendControl(c control) error {
+func (l *link) sendControl(c control.Message) error {
 	scratch := pool.GetScratch()
-	b := c.appendMessage(*scratch)
+	b := c.Append(*scratch)
 	err := l.conn.SendEncoded(b)
 	pool.PutScratch(scratch, b)
 	return err
 }
 
 // sendWrapped queues a Call or a Reply that holds v. If v is at fault, unsent says why.
-func sendWrapped[V encoding.BinaryAppender](l *link, c control, v V) (unsent error) {
+func sendWrapped[V encoding.BinaryAppender](l *link, c control.Message, v V) (unsent error) {
 	scratch := pool.GetScratch()
-	b, err := v.AppendBinary(c.appendContent(*scratch))
+	b, err := v.AppendBinary(c.AppendContent(*scratch))
 	if err == nil {
-		if err = l.conn.Send(message.Message{Class: controlClass, Flag: c.flag, Content: b}); err != nil && !isAboutBytes(err) {
+		err = l.conn.Send(message.Message{Class: control.Class, Flag: c.Flag, Content: b})
+		if err != nil && !isAboutBytes(err) {
 			err = nil
 		}
 	}

@@ -75,7 +75,8 @@ func (p *pacer) allows(now time.Time) bool {
 	if now.Sub(p.lastSkip) > horizon+time.Second {
 		p.skippingSince = now
 	}
-	if p.lastSkip = now; now.Sub(p.skippingSince) > remeasureAfter+4*p.roundTrip {
+	p.lastSkip = now
+	if now.Sub(p.skippingSince) > remeasureAfter+4*p.roundTrip {
 		p.draining, p.lastSkip = true, time.Time{}
 	}
 	return false

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -53,7 +54,7 @@ func (p *player[P]) serve() error {
 // serveDirectly runs the handlers on the connection's goroutine.
 func (p *player[P]) serveDirectly() {
 	defer p.runLeave()
-	defer p.end(errHandlerExited, reasonInternal, "") // it has ended already, in any other case
+	defer p.end(errHandlerExited, control.InternalError, "") // it has ended already, in any other case
 	defer p.recoverPanic()
 	p.runJoin()
 	for m, err := range p.conn.Views() {
@@ -61,7 +62,7 @@ func (p *player[P]) serveDirectly() {
 			p.endAfterRead(err)
 			return
 		}
-		if m.Class != controlClass || !p.handleAtOnce(m) {
+		if m.Class != control.Class || !p.handleAtOnce(m) {
 			var pause backoff
 			for !p.tryHandle(m) {
 				pause.sleep()
@@ -78,7 +79,7 @@ func (p *player[P]) serveThrough(in *inbox) {
 	for m, readErr := range p.conn.Views() {
 		if readErr != nil {
 			err = readErr
-		} else if m.Class != controlClass || !p.handleAtOnce(m) {
+		} else if m.Class != control.Class || !p.handleAtOnce(m) {
 			p.awaitParked(p.ctx.Done())
 			if !in.postMessage(p.ctx, p, &p.quota, m) {
 				break
@@ -107,16 +108,16 @@ func (p *player[P]) postAndWait(in *inbox, kind eventKind) {
 // handleAtOnce handles the control messages that must not wait for the game loop, and
 // reports whether m was one.
 func (p *player[P]) handleAtOnce(m message.Message) bool {
-	if m.Flag != flagPong && m.Flag != flagAck {
+	if m.Flag != control.Pong && m.Flag != control.Ack {
 		return false
 	}
-	var in control
-	if err := in.parse(m); err != nil {
+	in, err := control.Parse(m.Flag, m.Content)
+	if err != nil {
 		p.rejectBytes(err)
-	} else if m.Flag == flagAck {
-		p.acknowledged(in.route, in.id)
+	} else if m.Flag == control.Ack {
+		p.acknowledged(in.Route, in.Seq)
 	} else {
-		p.ponged(in.stamp)
+		p.ponged(in.Stamp)
 	}
 	return true
 }

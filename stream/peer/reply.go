@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/control"
 )
 
 // Reply is the means to answer one call. Any goroutine may use it, and only the
@@ -103,12 +105,12 @@ func (c *Conn) beginCall(id uint32, name string, p *place) (ctx context.Context,
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.unanswered) >= c.host.maxCalls {
-		c.sendControl(control{flag: flagFailure, id: id, reason: reasonBusy})
+		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Busy})
 		return nil, false
 	}
 	if !c.host.places.take(p, c.standing(p)) {
 		c.log(slog.LevelWarn, "peer: refusing calls over the limit for an address or the server, which follows MaxCalls", "handler", name)
-		c.sendControl(control{flag: flagFailure, id: id, reason: reasonBusy, text: busyText})
+		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Busy, Text: busyText})
 		return nil, false
 	}
 	c.unsent.Add(1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -95,13 +96,13 @@ var script = []scriptCase{
 	{name: "a server that has broken the protocol", run: func(s *scene) { s.refused(3, 2) }},
 	{name: "newer control messages", run: func(s *scene) {
 		c := s.connect(1, 1)
-		s.inject(c, controlClass, 200, "anything")
-		s.inject(c, controlClass, flagPing, "\x01\x00\x00\x00\x01\x00\x00\x00more")
-		s.inject(c, controlClass, flagReply, "\xff\xff\xff\x7f") // to no call
+		s.inject(c, control.Class, 200, "anything")
+		s.inject(c, control.Class, control.Ping, "\x01\x00\x00\x00\x01\x00\x00\x00more")
+		s.inject(c, control.Class, control.Reply, "\xff\xff\xff\x7f") // to no call
 		s.works()
 		_, skipped := s.stats()
 		wiretest.Equal(s, 1, skipped)
-		s.inject(c, controlClass, flagGoodbye, "\xc8\x05movedmore")
+		s.inject(c, control.Class, control.Goodbye, "\xc8\x05movedmore")
 		s.expect(line("closed unknown", text("moved")))
 	}},
 	{name: "calls are answered in any order", run: func(s *scene) {
@@ -172,7 +173,7 @@ var script = []scriptCase{
 		s.hold("a", 30_000)
 		c.mu.Lock()
 		for id := range c.unanswered {
-			c.sendControl(control{flag: flagReply, id: id, content: []byte{5}})
+			c.sendControl(control.Message{Flag: control.Reply, ID: id, Content: []byte{5}})
 		}
 		c.mu.Unlock()
 		s.expect("failed a bad-bytes s")
@@ -183,7 +184,7 @@ var script = []scriptCase{
 		s.expect("closed bad-bytes s")
 	}},
 	{name: "a bad control message ends the connection", run: func(s *scene) {
-		s.inject(s.connect(1, 1), controlClass, flagPing, "\x05")
+		s.inject(s.connect(1, 1), control.Class, control.Ping, "\x05")
 		s.expect("closed bad-bytes s")
 	}},
 	{name: "a kick comes after earlier messages", run: func(s *scene) {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/accept"
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/throttle"
 	"github.com/gamewire/gamewire/message"
@@ -63,7 +63,7 @@ type host struct {
 
 	// These are set when the server starts.
 	digest       [16]byte
-	welcome      control
+	welcome      control.Message
 	logger       *throttle.Logger
 	pingInterval time.Duration
 	maxCalls     int
@@ -100,10 +100,10 @@ func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), l
 		s.noteUnhandled(message.Route{Class: m.Class, Flag: m.Flag})
 		return nil
 	})
-	s.messages.Handle(controlClass, flagCall, (*player[P]).handleCall)
-	s.messages.Handle(controlClass, flagCancel, (*player[P]).handleCancel)
+	s.messages.Handle(control.Class, control.Call, (*player[P]).handleCall)
+	s.messages.Handle(control.Class, control.Cancel, (*player[P]).handleCancel)
 	s.calls.HandleFallback(func(call incomingCall[P], _ message.Message) error {
-		call.from.sendControl(control{flag: flagFailure, id: call.id, reason: reasonNoHandler})
+		call.from.sendControl(control.Message{Flag: control.Failure, ID: call.id, Reason: control.NoHandler})
 		return nil
 	})
 	return s
@@ -160,7 +160,7 @@ func (s *Server[P]) prepare() {
 	if s.started.Swap(true) {
 		panic("peer: the server has already started; give all listeners to one call")
 	}
-	s.digest = digest.Of(s.protocol.Fingerprint)
+	s.digest = control.Digest(s.protocol.Fingerprint)
 	s.logger = throttle.New(cmp.Or(s.Config.Logger, slog.Default()))
 	s.maxCalls = limit(s.MaxCalls, defaultMaxCalls)
 	s.places.init(s.maxCalls)
@@ -173,14 +173,14 @@ func (s *Server[P]) prepare() {
 		interval = min(interval, idle/3)
 	}
 	s.pingInterval = min(max(interval.Truncate(time.Millisecond), time.Millisecond), time.Hour)
-	s.welcome = control{
-		flag: flagWelcome, version: controlVersion,
-		sizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
-		sendLimit:      uint32(max(limit(s.Config.MaxSendSize, message.DefaultMaxSize), maxFailureSize)),
-		intervalMillis: uint32(s.pingInterval.Milliseconds()),
+	s.welcome = control.Message{
+		Flag: control.Welcome, Version: control.Version,
+		SizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
+		SendLimit:      uint32(max(limit(s.Config.MaxSendSize, message.DefaultMaxSize), control.MaxFailureSize)),
+		IntervalMillis: uint32(s.pingInterval.Milliseconds()),
 	}
 	if idle > 0 {
-		s.welcome.patience = uint32(min(int64((idle-1)/s.pingInterval)+1, math.MaxUint32))
+		s.welcome.Patience = uint32(min(int64((idle-1)/s.pingInterval)+1, math.MaxUint32))
 	}
 }
 
@@ -205,8 +205,8 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 
 // farewell returns the Goodbye for a client that there is no room for.
 func farewell(text string) []byte {
-	goodbye := control{flag: flagGoodbye, reason: reasonRefused, text: text}
-	return goodbye.appendMessage(nil)
+	goodbye := control.Message{Flag: control.Goodbye, Reason: control.Refused, Text: text}
+	return goodbye.Append(nil)
 }
 
 // awaitInGrace waits during a shutdown until done reports true, or the time is up.
@@ -241,7 +241,7 @@ func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
 	conns := slices.Collect(maps.Keys(s.conns))
 	s.mu.Unlock()
 	for _, c := range conns {
-		c.end(stream.ErrShutdown, reasonShutdown, "")
+		c.end(stream.ErrShutdown, control.Shutdown, "")
 	}
 }
 

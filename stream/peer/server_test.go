@@ -15,6 +15,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -90,13 +91,13 @@ func TestLeaveFollowsAGoexitAndMayPanic(t *testing.T) {
 }
 
 func TestBadBytesEndTheConnectionWithACause(t *testing.T) {
-	call := control{flag: flagCall, id: 4, route: v1.Echo{}.WireRoute(), content: []byte{0}}
+	call := control.Message{Flag: control.Call, ID: 4, Route: v1.Echo{}.WireRoute(), Content: []byte{0}}
 	for want, wire := range map[string][]byte{
 		"Note.Text":          {1, 1, 1, 0, 0, 0, 5},
 		"Echo is a call":     {2, 1, 1, 0, 0, 0, 0},
-		"control message 7":  {255, flagPong, 0, 0, 0, 0},
-		"control message 8":  {255, flagCall, 0, 0, 0, 0},
-		"control message 11": {255, flagCancel, 0, 0, 0, 0},
+		"control message 7":  {255, control.Pong, 0, 0, 0, 0},
+		"control message 8":  {255, control.Call, 0, 0, 0, 0},
+		"control message 11": {255, control.Cancel, 0, 0, 0, 0},
 		"65537":              {1, 1, 1, 0, 1, 0},
 		"4 is still":         wireOf(call, call),
 	} {
@@ -105,8 +106,8 @@ func TestBadBytesEndTheConnectionWithACause(t *testing.T) {
 			HandleCallLater(s.Server, func(*Conn, v1.Echo, *Reply[v1.Echoed]) {})
 			s.runInMode(ticks)
 			heard := talk(s.pipes.Dial(), append(wireOf(v1Hello), wire...))
-			wiretest.Equal(t, reasonBadMessage, heard[len(heard)-1].reason)
-			mentions(t, heard[len(heard)-1].text, want)
+			wiretest.Equal(t, control.BadMessage, heard[len(heard)-1].Reason)
+			mentions(t, heard[len(heard)-1].Text, want)
 			mentions(t, (<-s.leaves).Error(), want)
 		})
 	}
@@ -166,9 +167,9 @@ func TestTheRoundTripTimeIsMeasured(t *testing.T) {
 		ping, _ := readHandshake(conn)
 		time.Sleep(40 * time.Millisecond)
 		// Neither a Pong for no Ping nor one from the future is a measurement.
-		conn.SendEncoded(wireOf(control{flag: flagPong}, control{flag: flagPong, stamp: 90_000}, control{flag: flagPong, stamp: ping.stamp}))
+		conn.SendEncoded(wireOf(control.Message{Flag: control.Pong}, control.Message{Flag: control.Pong, Stamp: 90_000}, control.Message{Flag: control.Pong, Stamp: ping.Stamp}))
 		ping, _ = readHandshake(conn)
-		wiretest.Equal(t, 40_000, ping.rttMicros)
+		wiretest.Equal(t, 40_000, ping.RoundTripMicros)
 		wiretest.Equal(t, 40*time.Millisecond, (<-s.joins).RTT())
 	})
 }
@@ -212,7 +213,7 @@ func TestAnIdlePlayerIsSmall(t *testing.T) {
 		socket, err := net.Dial("tcp", listener.Addr().String())
 		wiretest.NoError(t, err)
 		defer socket.Close()
-		_, err = socket.Write(wireOf(v1Hello, control{flag: flagCall, route: v1.Echo{}.WireRoute(), content: []byte{0}}))
+		_, err = socket.Write(wireOf(v1Hello, control.Message{Flag: control.Call, Route: v1.Echo{}.WireRoute(), Content: []byte{0}}))
 		wiretest.NoError(t, err)
 		accepted, err := listener.Accept()
 		wiretest.NoError(t, err)

@@ -54,7 +54,7 @@ func TestAClientsOwnLimitWins(t *testing.T) {
 func TestALowMaxSendSizeLeavesRoomForAReason(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer) {
 		s.Config.MaxSendSize = 10
-		long := Refusal(strings.Repeat("x", maxTextLen))
+		long := Refusal(strings.Repeat("x", 1024))
 		HandleCall(s.Server, func(*Conn, v1.Echo) (v1.Echoed, error) { return v1.Echoed{}, long })
 		s.run()
 		_, err := Call(t.Context(), s.client(), v1.Echo{})

@@ -8,13 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
-
-// flagAck is the control message by which a client acknowledges a snapshot.
-const flagAck = 16
 
 // sequenceMask has the bits of a sequence number that a snapshot's first two bytes hold.
 const sequenceMask = 1<<15 - 1
@@ -108,7 +106,7 @@ func OnSnapshot[T any, P Snapshot[T]](c *Client, h func(state *T, came, went ite
 			return nil // the server sends a full snapshot in the end
 		}
 		if err == nil {
-			c.sendControl(control{flag: flagAck, route: route, id: seq})
+			c.sendControl(control.Message{Flag: control.Ack, Route: route, Seq: seq})
 			h(state, came, went)
 		}
 		return err

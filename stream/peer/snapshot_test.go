@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -225,13 +226,13 @@ func TestFalseAcksHarmOnlyTheirSender(t *testing.T) {
 		liar, source := tb.seat(func(*v2.Board) {}), snapshot.NewSource[v2.Board]()
 		for tick := range uint32(100) {
 			for _, route := range []message.Route{{Class: 3, Flag: 1}, {Class: 9, Flag: uint8(tick)}} {
-				wiretest.NoError(tb, liar.sendControl(control{flag: flagAck, route: route, id: tick * tick}))
+				wiretest.NoError(tb, liar.sendControl(control.Message{Flag: control.Ack, Route: route, Seq: tick * tick}))
 			}
 			wiretest.NoError(tb, BroadcastSnapshot(source, tb.server.Conns(), &v2.Board{Tick: tick}))
 			time.Sleep(50 * time.Millisecond)
 		}
 		wiretest.Equal(tb, 100, honest.Load())
-		wiretest.NoError(tb, liar.conn.Send(message.Message{Class: controlClass, Flag: flagAck, Content: []byte{3, 1}}))
+		wiretest.NoError(tb, liar.conn.Send(message.Message{Class: control.Class, Flag: control.Ack, Content: []byte{3, 1}}))
 		wiretest.ErrorIs(tb, liar.Wait(), message.ErrMalformed)
 	})
 }
@@ -249,7 +250,7 @@ func TestNoAckMakesSnapshotsLarger(t *testing.T) {
 				liar := NewClient(v2.Protocol)
 				liar.handlers.Handle(3, 1, func(c *Client, m message.Message) error {
 					sizes = append(sizes, len(m.Content))
-					return c.sendControl(control{flag: flagAck, route: message.Route{Class: 3, Flag: 1}, id: lie(uint32(len(sizes)))})
+					return c.sendControl(control.Message{Flag: control.Ack, Route: message.Route{Class: 3, Flag: 1}, Seq: lie(uint32(len(sizes)))})
 				})
 				wiretest.NoError(tb, liar.Connect(context.Background(), tb.listener.Dial()))
 				synctest.Wait()
@@ -284,7 +285,7 @@ func TestClientThatDroppedSnapshotsRecovers(t *testing.T) {
 			var board v2.Board
 			if seq, err := replica.Apply(m.Content, &board); err == nil {
 				applied.Store(board.Tick)
-				c.sendControl(control{flag: flagAck, route: message.Route{Class: 3, Flag: 1}, id: seq})
+				c.sendControl(control.Message{Flag: control.Ack, Route: message.Route{Class: 3, Flag: 1}, Seq: seq})
 			}
 			return nil
 		})

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
@@ -98,13 +99,13 @@ func (p *player[P]) givesUp() bool {
 	failure := pace.Of(p.conn).Output().Failure
 	switch {
 	case errors.Is(failure, stream.ErrSlowPeer):
-		p.expel(failure, reasonNone, "")
+		p.expel(failure, control.NoReason, "")
 	case p.host.isOverdue():
-		p.expel(stream.ErrShutdown, reasonShutdown, "")
+		p.expel(stream.ErrShutdown, control.Shutdown, "")
 	case !p.decoder.mayWait(&p.server.rations):
 		p.decoder.leaveLine(&p.server.rations)
 		p.log(slog.LevelWarn, "peer: dropping a player whose message inflates, as too many wait; the ration follows Config.ReadRate")
-		p.expel(remoteError(reasonRefused, busyText), reasonRefused, busyText)
+		p.expel(remoteError(control.Refused, busyText), control.Refused, busyText)
 	case failure == nil && p.open.Load():
 		return false
 	case p.goneAt == 0:
@@ -114,7 +115,7 @@ func (p *player[P]) givesUp() bool {
 		return false
 	default:
 		p.log(slog.LevelInfo, "peer: dropping the waiting messages of a player who has gone")
-		p.expel(failure, reasonNone, "")
+		p.expel(failure, control.NoReason, "")
 	}
 	return true
 }

@@ -45,11 +45,13 @@ func parseFrameStart(b []byte) (f frameStart, whole bool) {
 	}
 	switch f.payloadLen {
 	case lengthIn2:
-		if f.len += 2; len(b) >= f.len {
+		f.len += 2
+		if len(b) >= f.len {
 			f.payloadLen = uint64(binary.BigEndian.Uint16(b[2:]))
 		}
 	case lengthIn8:
-		if f.len += 8; len(b) >= f.len {
+		f.len += 8
+		if len(b) >= f.len {
 			f.payloadLen = binary.BigEndian.Uint64(b[2:])
 		}
 	}

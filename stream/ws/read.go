@@ -107,13 +107,15 @@ func (c *conn) decodeFrameStart(frame frameStart) {
 		err = errMaskedServer
 	case in.message == nil:
 		var kind websocket.MessageType
-		if kind, in.message, err = c.codec.Reader(context.Background()); kind == websocket.MessageText {
+		kind, in.message, err = c.codec.Reader(context.Background())
+		if kind == websocket.MessageText {
 			err = errText
 		} else if err == nil {
 			err = in.finishMessage()
 		}
 	default:
-		if _, err = in.message.Read(nil); err == io.EOF {
+		_, err = in.message.Read(nil)
+		if err == io.EOF {
 			in.message, err = nil, nil
 		}
 	}
@@ -138,7 +140,8 @@ func (c *conn) decodePayload(p []byte) int {
 	size := int(min(uint64(min(len(p), len(in.pending))), in.payloadLeft))
 	in.offer(size)
 	n, err := io.ReadFull(in.message, p[:size])
-	if in.payloadLeft -= uint64(n); err == nil {
+	in.payloadLeft -= uint64(n)
+	if err == nil {
 		err = in.finishMessage()
 	}
 	if err != nil {
@@ -154,7 +157,8 @@ func (in *input) finishMessage() error {
 		return nil
 	}
 	_, err := in.message.Read(nil)
-	if in.message = nil; err == io.EOF {
+	in.message = nil
+	if err == io.EOF {
 		return nil
 	}
 	return err

@@ -30,7 +30,8 @@ func (c *conn) TryWrite(p []byte) (int, error) {
 		return 0, err
 	}
 	var n int
-	if n, c.writeErr = c.direct.socket.TryWrite(frames.B); n < len(frames.B) {
+	n, c.writeErr = c.direct.socket.TryWrite(frames.B)
+	if n < len(frames.B) {
 		frames.B = frames.B[n:]
 		c.direct.unsent, c.direct.owed = frames, len(content)
 		return 0, c.writeErr

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -46,7 +46,7 @@ func (g *generator) declareProtocol(fallback string) {
 		name = g.inNamespace.numbered(fallback)
 	}
 	whole := g.protocol.Fingerprint()
-	hash := digest.Of(whole)
+	hash := control.Digest(whole)
 
 	g.blank()
 	g.doc("This version of the protocol, which the server compares with its own.")

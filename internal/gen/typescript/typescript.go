@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
@@ -96,7 +96,7 @@ func declareProtocol(out *printer, p *schema.Protocol) {
 	}
 	out.close("},")
 	out.line(`fingerprint: "%x",`, p.Fingerprint())
-	out.line(`digest: "%x",`, digest.Of(p.Fingerprint()))
+	out.line(`digest: "%x",`, control.Digest(p.Fingerprint()))
 	out.line("owner: owner$,")
 	out.close("};")
 }

@@ -41,11 +41,14 @@ func (d *decimalReader) Read(p []byte) (int, error) {
 	out := p[:0]
 	for len(out) < len(p) && d.err == nil && !d.paused && (len(out) == 0 || d.src.Buffered() > 0) {
 		r, _, err := d.src.ReadRune()
-		if err == nil {
+		switch err {
+		case nil:
 			out, d.err = d.step(out, r)
-		} else if d.err = err; err == io.EOF {
+		case io.EOF:
 			out, err = d.step(out, '\n')
 			d.err = cmp.Or(err, io.EOF)
+		default:
+			d.err = err
 		}
 	}
 	if len(out) == 0 && len(p) > 0 {
@@ -57,13 +60,15 @@ func (d *decimalReader) Read(p []byte) (int, error) {
 // step takes one character, and appends the byte that it ends, if any.
 func (d *decimalReader) step(out []byte, r rune) ([]byte, error) {
 	afterCR := d.afterCR
-	if d.afterCR = r == '\r'; r == '\n' && afterCR || r == byteOrderMark && d.column == 0 {
+	d.afterCR = r == '\r'
+	if r == '\n' && afterCR || r == byteOrderMark && d.column == 0 {
 		return out, nil
 	}
 	d.column++
 	switch {
 	case '0' <= r && r <= '9', r == '-' && len(d.number) == 0:
-		if d.number = append(d.number, byte(r)); len(d.number) <= len("-128") {
+		d.number = append(d.number, byte(r))
+		if len(d.number) <= len("-128") {
 			return out, nil
 		}
 		d.column++ // as if the number had ended; it is refused below

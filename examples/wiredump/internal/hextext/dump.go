@@ -163,7 +163,8 @@ func (d *Dump) readRow() error {
 		return cmp.Or(d.lines.Err(), io.EOF)
 	}
 	indent, text := cutIndent(d.lines.Bytes())
-	switch text = bytes.TrimRight(text, " \t"); {
+	text = bytes.TrimRight(text, " \t")
+	switch {
 	case len(text) == 0:
 		return nil
 	case string(text) == "*" && len(d.last) > 0 && !d.twoSided:

@@ -63,7 +63,8 @@ func (h *hexReader) scan() error {
 	used := 0
 	for err == nil && !h.paused && used < len(text) && text[used] < utf8.RuneSelf {
 		err = h.step(rune(text[used]))
-		if used++; err == nil && h.word.n == 0 {
+		used++
+		if err == nil && h.word.n == 0 {
 			used += h.repeat(text[used:])
 		}
 	}
@@ -73,7 +74,8 @@ func (h *hexReader) scan() error {
 
 func (h *hexReader) step(r rune) error {
 	afterCR := h.afterCR
-	if h.afterCR = r == '\r'; r == '\n' && afterCR || r == byteOrderMark && h.column == 0 {
+	h.afterCR = r == '\r'
+	if r == '\n' && afterCR || r == byteOrderMark && h.column == 0 {
 		return nil
 	}
 	h.column++
@@ -149,7 +151,8 @@ func (h *hexReader) digit(c byte) error {
 		w.long, w.n = true, 0
 	}
 	w.text[w.n] = c
-	if w.n++; w.long && w.n == 2 {
+	w.n++
+	if w.long && w.n == 2 {
 		h.emit(w)
 		w.n = 0
 	}

@@ -57,7 +57,8 @@ func NewReader(src *bufio.Reader, note func(string)) (*Reader, error) {
 		if err != nil {
 			return nil, cutShort(err, "its HTTP head")
 		}
-		if head = append(head, b); len(head) > maxHeadLen {
+		head = append(head, b)
+		if len(head) > maxHeadLen {
 			return nil, fmt.Errorf("websocket: the HTTP head is over %d bytes", maxHeadLen)
 		}
 	}
@@ -149,7 +150,8 @@ func (r *Reader) nextFrame() error {
 	if err == nil {
 		_, err = io.CopyN(io.Discard, r.src, r.left)
 	}
-	switch r.left = 0; {
+	r.left = 0
+	switch {
 	case err != nil:
 		return cutShort(err, "a frame")
 	case opcode == opClose && size >= 2:

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/gamewire/gamewire/internal/control"
 )
 
 // kind is one way to be hostile.
@@ -149,14 +151,14 @@ func (a *attacker) inflateAndLeave(l *line) {
 // leaveHandshakeUnfinished holds back a large fingerprint's last byte until it is dropped.
 func (a *attacker) leaveHandshakeUnfinished(l *line) {
 	if l.claimAnotherVersion() == nil && a.attack(l, largeFingerprint[:len(largeFingerprint)-1]) {
-		l.expect(flagGoodbye)
+		l.expect(control.Goodbye)
 	}
 }
 
 // sendLargeHandshake has the server compare a large fingerprint.
 func (a *attacker) sendLargeHandshake(l *line) {
 	if l.claimAnotherVersion() == nil && a.attack(l, largeFingerprint) {
-		l.expect(flagGoodbye)
+		l.expect(control.Goodbye)
 	}
 }
 

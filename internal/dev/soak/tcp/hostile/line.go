@@ -6,25 +6,9 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/gamewire/gamewire/internal/digest"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
-)
-
-// The control messages, as docs/wire-formats.md gives them.
-const (
-	controlClass = 255
-
-	flagHello       = 1
-	flagQuery       = 2
-	flagFingerprint = 3
-	flagWelcome     = 4
-	flagGoodbye     = 5
-	flagPing        = 6
-	flagPong        = 7
-	flagCall        = 8
-	flagReply       = 9
-	flagAck         = 16
 )
 
 var worldRoute = new(World).WireRoute()
@@ -62,7 +46,7 @@ func (l *line) join() error {
 	if err := l.send(encodeHello(Protocol.Fingerprint)); err != nil {
 		return err
 	}
-	return l.expect(flagWelcome)
+	return l.expect(control.Welcome)
 }
 
 // claimAnotherVersion shakes hands up to where the server asks for the fingerprint.
@@ -70,13 +54,13 @@ func (l *line) claimAnotherVersion() error {
 	if err := l.send(encodeHello("another version")); err != nil {
 		return err
 	}
-	return l.expect(flagQuery)
+	return l.expect(control.Query)
 }
 
 // expect reads a control message of that flag.
 func (l *line) expect(flag uint8) error {
 	m, err := l.reader.ReadMessage()
-	if err == nil && (m.Class != controlClass || m.Flag != flag) {
+	if err == nil && (m.Class != control.Class || m.Flag != flag) {
 		return fmt.Errorf("got message %d/%d %.200q in place of control message %d", m.Class, m.Flag, m.Content, flag)
 	}
 	return err
@@ -90,14 +74,16 @@ func (l *line) listen(onSnapshot func(seq uint32), onReply func()) error {
 		if err != nil {
 			return err
 		}
-		switch (message.Route{Class: m.Class, Flag: m.Flag}) {
-		case worldRoute:
+		switch {
+		case m.Class == worldRoute.Class && m.Flag == worldRoute.Flag:
 			onSnapshot(uint32(binary.BigEndian.Uint16(m.Content) & sequenceMask))
-		case controlRoute(flagPing):
-			l.send(encode(controlRoute(flagPong), m.Content[:4]))
-		case controlRoute(flagReply):
+		case m.Class != control.Class:
+		case m.Flag == control.Ping:
+			ping, _ := control.Parse(m.Flag, m.Content)
+			l.send(control.Message{Flag: control.Pong, Stamp: ping.Stamp}.Append(nil))
+		case m.Flag == control.Reply:
 			onReply()
-		case controlRoute(flagGoodbye):
+		case m.Flag == control.Goodbye:
 			return fmt.Errorf("the server said goodbye: %q", m.Content)
 		}
 	}
@@ -105,11 +91,8 @@ func (l *line) listen(onSnapshot func(seq uint32), onReply func()) error {
 }
 
 func (l *line) acknowledge(seq uint32) {
-	content := binary.LittleEndian.AppendUint32([]byte{worldRoute.Class, worldRoute.Flag}, seq)
-	l.send(encode(controlRoute(flagAck), content))
+	l.send(control.Message{Flag: control.Ack, Route: worldRoute, Seq: seq}.Append(nil))
 }
-
-func controlRoute(flag uint8) message.Route { return message.Route{Class: controlClass, Flag: flag} }
 
 // encode returns a whole message.
 func encode(route message.Route, content []byte) []byte {
@@ -118,14 +101,11 @@ func encode(route message.Route, content []byte) []byte {
 }
 
 func encodeHello(outline string) []byte {
-	const markAndVersion = "GWIR\x01"
-	hash := digest.Of(outline)
-	return encode(controlRoute(flagHello), append([]byte(markAndVersion), hash[:]...))
+	return control.Message{Flag: control.Hello, Version: control.Version, Digest: control.Digest(outline)}.Append(nil)
 }
 
 func encodeFingerprint(outline string) []byte {
-	length := binary.AppendUvarint(nil, uint64(len(outline)))
-	return encode(controlRoute(flagFingerprint), append(length, outline...))
+	return control.Message{Flag: control.Fingerprint, Fingerprint: outline}.Append(nil)
 }
 
 // encodeCalls returns count calls of one request, whose IDs ascend from firstID.
@@ -133,13 +113,11 @@ func encodeCalls(request message.Declared, firstID uint32, count int) []byte {
 	route := request.WireRoute()
 	var calls []byte
 	for i := range uint32(count) {
-		content := binary.LittleEndian.AppendUint32(nil, firstID+i)
-		content = append(content, route.Class, route.Flag)
-		content, err := request.AppendBinary(content)
+		content, err := request.AppendBinary(nil)
 		if err != nil {
 			panic(err) // every value of these requests is valid
 		}
-		calls = append(calls, encode(controlRoute(flagCall), content)...)
+		calls = control.Message{Flag: control.Call, ID: firstID + i, Route: route, Content: content}.Append(calls)
 	}
 	return calls
 }
