@@ -34,7 +34,8 @@ func pieces(s *schema.Struct) (all []schema.Piece) {
 				all = append(all, schema.Piece{Run: joins})
 			}
 			last := &all[len(all)-1]
-			last.Fields, last.Size = append(last.Fields, f), last.Size+f.Type.MinSize
+			last.Fields = append(last.Fields, f)
+			last.Size += f.Type.MinSize
 		}
 	}
 	return all

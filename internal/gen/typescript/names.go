@@ -53,7 +53,8 @@ func safeProperty(name string, taken func(string) bool) string {
 	if name != "__proto__" {
 		return name
 	}
-	for name += "_"; taken(name); {
+	name += "_"
+	for taken(name) {
 		name += "_"
 	}
 	return name

@@ -42,6 +42,19 @@ func (p *printer) lines(other *printer) {
 	}
 }
 
+// list prints a property that is an array, with a line for each element.
+func (p *printer) list(property string, elements []string) {
+	if len(elements) == 0 {
+		p.line("%s: [],", property)
+		return
+	}
+	p.open("%s: [", property)
+	for _, element := range elements {
+		p.line("%s,", element)
+	}
+	p.close("],")
+}
+
 // doc prints a Go doc comment, whose text must not be able to end it.
 func (p *printer) doc(text string) {
 	text = strings.ReplaceAll(strings.TrimSpace(text), "*/", `*\/`)
@@ -90,7 +103,8 @@ type fieldBody struct {
 func (b *fieldBody) about(path string) {
 	if path != b.field {
 		b.line("field = %q;", path)
-		b.field, b.usesField = path, true
+		b.field = path
+		b.usesField = true
 	}
 }
 

@@ -65,9 +65,10 @@ func (g *generator) structReader(prefix string, s *schema.Struct, area *schema.A
 			b.line("$.findLists(r, %s);", g.area(area))
 		}
 		for _, piece := range pieces(s) {
-			if f := piece.Fields[0]; piece.Run {
+			if piece.Run {
 				readRun(&b, piece)
 			} else {
+				f := piece.Fields[0]
 				b.about("." + f.Name)
 				b.line("const $%s = %s;", f.Name, g.read(f.Type, "r", s.ID+"$"+f.Name))
 			}
@@ -208,7 +209,8 @@ func (g *generator) readMap(out *printer, t *schema.Type, elem string) {
 			out.line(`if (key.includes("\ufffd")) $.checkLossyKey(r, at, (lossyKeys ??= new %s()));`, g.global("Set"))
 			out.line("else if (map.size === size) throw $.repeatedKey(at);")
 		} else {
-			out.line("if (map.set(key, %s).size === i) throw $.repeatedKey(at);", elem)
+			out.line("map.set(key, %s);", elem)
+			out.line("if (map.size === i) throw $.repeatedKey(at);")
 		}
 	})
 	out.line("return map;")

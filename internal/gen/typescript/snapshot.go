@@ -133,19 +133,6 @@ func (s snapshotPrinter) group(out *printer, t *schema.Table, g *schema.Group) {
 	out.close("],")
 }
 
-// list prints a property that is an array, with a line for each element.
-func (p *printer) list(property string, elements []string) {
-	if len(elements) == 0 {
-		p.line("%s: [],", property)
-		return
-	}
-	p.open("%s: [", property)
-	for _, element := range elements {
-		p.line("%s,", element)
-	}
-	p.close("],")
-}
-
 func wordColumn(c *schema.Column) string {
 	return fmt.Sprintf("{ kind: %d, path: %q, at: %d, bits: %d, signed: %t }", c.Kind, c.Path, c.At, c.Bits, c.Signed)
 }

@@ -68,11 +68,13 @@ func (g *generator) declareMessage(out *printer, m *schema.Message) {
 		of = fmt.Sprintf("$.SnapshotType<%s, %s>", name, g.listsType(m.Snapshot))
 		value = fmt.Sprintf("%s$.snapshot(%d, %d, %s, () => [%s])", pure, m.Class, m.Flag, value, g.snapshotTables(m))
 	case schema.RoleMessage:
-		of, value = fmt.Sprintf("$.Message<%s>", name), fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
+		of = fmt.Sprintf("$.Message<%s>", name)
+		value = fmt.Sprintf("%s$.message(%d, %d, %s)", pure, m.Class, m.Flag, value)
 	case schema.RoleCall:
 		reply := g.names[m.Reply.Struct.Name]
+		of = fmt.Sprintf("$.Call<%s, %s>", name, reply)
 		// The reply's codec may come later in the file, so it is looked up when it is needed.
-		of, value = fmt.Sprintf("$.Call<%s, %s>", name, reply), fmt.Sprintf("%s$.call(%d, %d, %s, () => %s)", pure, m.Class, m.Flag, value, reply)
+		value = fmt.Sprintf("%s$.call(%d, %d, %s, () => %s)", pure, m.Class, m.Flag, value, reply)
 	default:
 		g.unknown("role", string(m.Role))
 	}

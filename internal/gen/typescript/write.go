@@ -95,14 +95,17 @@ func (g *generator) structWriter(prefix string, s *schema.Struct, area *schema.A
 			b.line("w.lists = undefined;")
 		}
 		for _, piece := range pieces(s) {
-			if f := piece.Fields[0]; piece.Run {
+			if piece.Run {
 				writeRun(&b, s, piece)
 			} else {
-				g.write(&b.printer, f.Type, "w", load(f), s.ID+"$"+f.Name)
+				f := piece.Fields[0]
+				value := load(f)
+				g.write(&b.printer, f.Type, "w", value, s.ID+"$"+f.Name)
 			}
 		}
 		for _, f := range listed(s, area) {
-			value, list := load(f), fmt.Sprint("list", f.Ext)
+			value := load(f)
+			list := fmt.Sprint("list", f.Ext)
 			b.line("const %s = $.addListed(w, %d);", list, f.Ext)
 			if f.Type.Kind == schema.KindOptional {
 				b.line("if (%s === null) %s.nulls++;", value, list)
@@ -114,7 +117,8 @@ func (g *generator) structWriter(prefix string, s *schema.Struct, area *schema.A
 				b.about(x.Path)
 				b.line("$.writeList(w, %d);", x.Ext)
 			} else {
-				g.writeExtension(&b.printer, x, load(x.Field))
+				value := load(x.Field)
+				g.writeExtension(&b.printer, x, value)
 			}
 		}
 		if area.HasLists() {

@@ -1,4 +1,4 @@
-// Lets the peers command time contenders. internal/dev/bench/external.go describes the lines
+// Lets the bench command time contenders. internal/dev/bench/external.go describes the lines
 // that pass between the two.
 
 import { createInterface } from "node:readline";

@@ -1,4 +1,4 @@
-// The TypeScript contenders of the peers command. internal/dev/bench/external.go describes
+// The TypeScript contenders of the bench command. internal/dev/bench/external.go describes
 // the lines that pass between the two. The arguments are encode or decode, a message and a
 // library. Each library has a process of its own, since objects with the same fields share
 // a hidden class, through which one library would slow another.

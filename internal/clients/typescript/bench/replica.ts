@@ -1,4 +1,4 @@
-// The peers command's contenders for decoding a game's ticks. The arguments are a message
+// The bench command's contenders for decoding a game's ticks. The arguments are a message
 // of internal/dev/traces, a contender's name, and for Colyseus a setting. Our inputs are
 // snapshots, and Colyseus's are the plain states, which it first encodes in its own way.
 // With the name "bytes", it prints the mean size of Colyseus's patches and ends.

@@ -1,5 +1,5 @@
 // The same messages in protobufjs and msgpackr. Each is tried with several settings, and
-// the peers command counts the best. Both get times as plain numbers, which spares them
+// the bench command counts the best. Both get times as plain numbers, which spares them
 // making a Date, and may return views of a shared buffer, which spares them an ArrayBuffer.
 
 import { FLOAT32_OPTIONS, type Options, Packr, isNativeAccelerationEnabled } from "msgpackr";

@@ -3,16 +3,15 @@
 //
 // The extension of a nested struct travels there as a list, with one value for each instance
 // of that struct. A reader finds the lists first, so that it can take each value as it reads
-// the struct. A writer gathers each list in a buffer of its own.
+// the struct.
 
-import { WireError, within } from "./errors.ts";
+import { type Cause, WireError, within } from "./errors.ts";
 import { COUNT, MAX_COUNT } from "./forms.ts";
 import { type Reader, badCount, readCount, readUvarint, readerOf, take } from "./reader.ts";
 import { type Layout, skip } from "./skip.ts";
-import { type Writer, beginCounted, endCounted, releaseWriter, takeWriter, writeByte, writeFrom, writeUvarint } from "./writer.ts";
 
 const STRING_KIND = 12;
-const LIST_KIND = 14;
+export const LIST_KIND = 14;
 
 /** The size of a value of each kind up to 11, which are bool and the numbers. */
 const KIND_SIZES: readonly number[] = [0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8];
@@ -51,32 +50,33 @@ function indexOfExtension({ extensions }: Area, id: number): number {
 
 /**
  * Passes over the extension field at r.at, and returns where its value starts. It makes the
- * checks that need no knowledge of the field. seen has a bit for each ID that has come before.
+ * checks that need no knowledge of the field.
  */
-function takeField(r: Reader, seen: number[]): number {
+function takeField(r: Reader): number {
   const at = r.at;
-  const id = r.view.getUint8(at);
   try {
-    const kind = r.view.getUint8(take(r, 2) + 1);
+    take(r, 2);
+    const kind = r.view.getUint8(at + 1);
     const size = readUvarint(r);
     const wanted = KIND_SIZES[kind] ?? 0;
     if (wanted !== 0 && size !== wanted) throw new WireError("malformed", at, `kind ${kind} needs a length of ${wanted}, not ${size}`);
     if (size > r.end - r.at) throw badCount(r, at + 2, size, MAX_COUNT, 1);
-    const start = take(r, size);
-    const bits = seen[id >> 5] ?? 0;
-    if ((bits & (1 << id)) !== 0) throw new WireError("malformed", at, "the ID comes twice");
-    seen[id >> 5] = bits | (1 << id);
-    return start;
+    return take(r, size);
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
-    throw new WireError(error.cause, at, `${r.end - at} bytes are left over, and are no valid extension ${id}: ${error.reason}`);
+    throw badField(r, at, error.cause, error.reason);
   }
+}
+
+/** Returns the error for a field at an offset. Its bytes may not be meant as an extension at all. */
+function badField(r: Reader, at: number, cause: Cause, reason: string): WireError {
+  return new WireError(cause, at, `${r.end - at} bytes are left over, and are no valid extension ${r.view.getUint8(at)}: ${reason}`);
 }
 
 /**
  * Looks ahead to the area of the content that starts at r.at, and sets r.lists to a Reader for
  * each list there. If r is itself a list, times is the number of values before the area.
- * Bad input is not reported here: reading the content meets that fault, or an earlier one.
+ * Bad input is not reported here, since only the code that reads the values knows their paths.
  */
 export function findLists(r: Reader, area: Area, times = 1): void {
   const { extensions } = area;
@@ -88,12 +88,13 @@ export function findLists(r: Reader, area: Area, times = 1): void {
   const start = r.at;
   try {
     skip(r, area.before ?? 0, times);
-    for (const seen = [0, 0, 0, 0, 0, 0, 0, 0]; r.at < r.end; ) {
+    while (r.at < r.end) {
       const at = r.at;
       const id = r.view.getUint8(at);
-      const valueStart = takeField(r, seen);
+      const valueStart = takeField(r);
       const list = lists[id];
-      if (list && r.view.getUint8(at + 1) === LIST_KIND) openList(list, extensions[indexOfExtension(area, id)]?.area, valueStart, r.at);
+      const isNewList = list !== undefined && list.count < 0 && r.view.getUint8(at + 1) === LIST_KIND;
+      if (isNewList) openList(list, extensions[indexOfExtension(area, id)]?.area, valueStart, r.at);
     }
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
@@ -104,18 +105,16 @@ export function findLists(r: Reader, area: Area, times = 1): void {
 function openList(list: Reader, innerArea: Area | undefined, start: number, end: number): void {
   list.at = start;
   list.end = end;
-  try {
-    list.count = readCount(list, COUNT, MAX_COUNT, 0);
-  } catch {
-    return; // readArea reports a list that has no count.
-  }
+  list.count = readCount(list, COUNT, MAX_COUNT, 0);
   if (innerArea) findLists(list, innerArea, list.count);
 }
 
 /** Returns the Reader from which the next instance of a struct takes that extension, or undefined if there is no value for it. */
 export function nextListed(r: Reader, id: number): Reader | undefined {
   const list = r.lists[id];
-  return list !== undefined && list.instances++ < list.count ? list : undefined;
+  if (list === undefined) return undefined;
+  list.instances++;
+  return list.instances <= list.count ? list : undefined;
 }
 
 /**
@@ -124,12 +123,17 @@ export function nextListed(r: Reader, id: number): Reader | undefined {
  */
 export function readArea(r: Reader, area: Area): readonly (number | undefined)[] {
   const places = new Array<number | undefined>(area.extensions.length);
-  for (const seen = [0, 0, 0, 0, 0, 0, 0, 0]; r.at < r.end; ) {
+  const seen = [0, 0, 0, 0, 0, 0, 0, 0]; // a bit for each ID
+  while (r.at < r.end) {
     const at = r.at;
-    const index = indexOfExtension(area, r.view.getUint8(at));
+    const id = r.view.getUint8(at);
+    const index = indexOfExtension(area, id);
     const x = index < 0 ? undefined : area.extensions[index];
     try {
-      const start = takeField(r, seen);
+      const start = takeField(r);
+      const bits = seen[id >> 5] ?? 0;
+      if ((bits & (1 << id)) !== 0) throw badField(r, at, "malformed", "the ID comes twice");
+      seen[id >> 5] = bits | (1 << id);
       if (x === undefined) continue;
       checkKnownField(r, x, at, r.at - start);
       // The field's length is also the count of a string or bytes.
@@ -140,12 +144,16 @@ export function readArea(r: Reader, area: Area): readonly (number | undefined)[]
   }
   let index = 0;
   for (const x of area.extensions) {
-    // A required extension of a nested struct may be absent if the struct has no instances.
-    if (places[index++] === undefined && x.required === true && (x.kind !== LIST_KIND || r.lists[x.id]?.instances !== 0)) {
-      throw new WireError("missing", r.end, `required extension ${x.id} is missing`, x.path);
-    }
+    if (x.required === true && places[index] === undefined) checkAbsentField(r, x);
+    index++;
   }
   return places;
+}
+
+/** A required extension may be absent only if it is a nested struct's, and that has no instances. */
+function checkAbsentField(r: Reader, x: Extension): void {
+  if (x.kind === LIST_KIND && r.lists[x.id]?.instances === 0) return;
+  throw new WireError("missing", r.end, `required extension ${x.id} is missing`, x.path);
 }
 
 function checkKnownField(r: Reader, x: Extension, at: number, size: number): void {
@@ -171,42 +179,4 @@ export function skipArea(r: Reader): void {
 export function seek(r: Reader, place: number | undefined): boolean {
   if (place !== undefined) r.at = place;
   return place !== undefined;
-}
-
-/**
- * Writes the ID and kind of an extension field, and its length unless the value has a count.
- * Go reports an error in the value at the offset of the whole field, so w.origin is moved to
- * leave these bytes out of any offset. Returns the origin to restore after the value.
- */
-export function beginExtension(w: Writer, id: number, kind: number, size?: number): number {
-  const { at, origin } = w;
-  writeByte(w, id);
-  writeByte(w, kind);
-  if (size !== undefined) writeUvarint(w, size);
-  w.origin += w.at - at;
-  return origin;
-}
-
-/** Returns the Writer to which the next instance of a struct writes that extension. */
-export function addListed(w: Writer, id: number): Writer {
-  const list = ((w.lists ??= [])[id] ??= takeWriter());
-  list.count++;
-  list.origin = list.at;
-  return list;
-}
-
-/** Writes the list that addListed has gathered, unless it is empty or has only nulls. */
-export function writeList(w: Writer, id: number): void {
-  const list = w.lists?.[id];
-  if (list === undefined) return;
-  if (list.nulls < list.count) {
-    list.lists?.forEach((_, innerID) => writeList(list, innerID));
-    writeByte(w, id);
-    writeByte(w, LIST_KIND);
-    const start = beginCounted(w, COUNT);
-    writeUvarint(w, list.count);
-    writeFrom(w, list);
-    endCounted(w, start, COUNT);
-  }
-  releaseWriter(list);
 }

@@ -11,21 +11,19 @@ export {
   writeBytes, writeFixedBytes,
 } from "./collections.ts";
 export { within } from "./errors.ts";
-export {
-  type Area, addListed, beginExtension, findLists, nextListed, readArea, seek, skipArea, writeList,
-} from "./extensions.ts";
+export { type Area, findLists, nextListed, readArea, seek, skipArea } from "./extensions.ts";
+export { addListed, beginExtension, writeList } from "./extensions_write.ts";
 export {
   BIG_ENDIAN, COUNT, COUNT16, COUNT16_BE, COUNT32, COUNT32_BE, COUNT8, LITTLE_ENDIAN, MAX_COUNT, VARINT, ZIGZAG,
 } from "./forms.ts";
-export {
-  badInteger, checkFloat32, readBigInt, readDuration, readTime, readVarint, readZigzag, writeBigInt, writeDuration,
-  writeSteps, writeTime, writeVarint, zeroTime,
-} from "./numbers.ts";
+export { badInteger, checkFloat32, readVarint, readZigzag, writeSteps, writeVarint } from "./numbers.ts";
 export { type Reader, enterVariant, need, noPresenceByte, readCount, take, truncatedRun } from "./reader.ts";
 export type { Layout } from "./skip.ts";
 export {
   readCString, readFixedString, readString, readWholeString, writeCString, writeFixedString, writeString,
 } from "./text.ts";
+export { readDuration, readTime, writeDuration, writeTime, zeroTime } from "./times.ts";
+export { readBigInt, writeBigInt } from "./wide.ts";
 export {
   type Writer, beginVariant, endVariant, reserve, unknownVariant, writeByte, writeCount, wrongType,
 } from "./writer.ts";

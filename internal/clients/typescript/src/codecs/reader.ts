@@ -49,7 +49,8 @@ export function startReading(input: Uint8Array, start = 0, end?: number): Reader
   if (!isBytes(input)) throw new WireError("malformed", 0, `needs a Uint8Array, not ${typeName(input)}`);
   const size = (end ?? input.length) - start;
   if (size >= MAX_COUNT) throw new WireError("too large", 0, `${size} bytes are more than a message can have`);
-  const r = size > SHARED_INPUT_SIZE ? newReader(size) : (sharedReader ??= newReader(SHARED_INPUT_SIZE));
+  sharedReader ??= newReader(SHARED_INPUT_SIZE);
+  const r = size > SHARED_INPUT_SIZE ? newReader(size) : sharedReader;
   copyBytes(r.bytes, 0, input, start, start + size);
   r.at = 0;
   r.end = size;
@@ -72,6 +73,11 @@ export function take(r: Reader, size: number): number {
   if (size > r.end - at) throw truncated(r, at, size);
   r.at = at + size;
   return at;
+}
+
+/** Reads one byte. */
+export function readByte(r: Reader): number {
+  return r.view.getUint8(take(r, 1));
 }
 
 /**
@@ -163,19 +169,6 @@ export function noPresenceByte(r: Reader): never {
  * for null. It moves r.end to the end of the variant, and the caller must restore it.
  */
 export function enterVariant(r: Reader): number {
-  // The usual case: the number and the length take one byte each.
-  const at = r.at;
-  const variant = r.view.getUint8(at);
-  const lengthSize = (variant + 0x7f) >> 7; // null has no length, and a branch on that is often mispredicted
-  const size = r.view.getUint8(at + 1) * lengthSize;
-  const start = at + 1 + lengthSize;
-  if ((variant | size) >= 0x80 || start + size > r.end) return enterAnyVariant(r);
-  r.at = start;
-  r.end = start + size;
-  return variant;
-}
-
-function enterAnyVariant(r: Reader): number {
   const variant = readUvarint(r);
   const size = variant === 0 ? 0 : readCount(r, COUNT, MAX_COUNT, 1);
   r.end = r.at + size;

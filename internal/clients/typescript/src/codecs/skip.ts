@@ -1,7 +1,7 @@
 // Passes over values without making them, in order to find the extension area behind them.
 
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
-import { type Reader, readCount, readUvarint, take } from "./reader.ts";
+import { type Reader, readByte, readCount, readUvarint, take } from "./reader.ts";
 import { sizeBeforeZero } from "./text.ts";
 
 // The kinds of step. Those from 6 on are the forms of a count, followed by that many elements.
@@ -30,23 +30,35 @@ export function skip(r: Reader, layout: Layout, times: number): void {
     for (const step of layout) {
       switch (step[0]) {
         case SKIP_VARINT:
-          while (r.view.getUint8(take(r, 1)) >= 0x80);
+          skipVarint(r);
           break;
         case SKIP_CSTRING:
           take(r, sizeBeforeZero(r.view, r.at, r.end - r.at) + 1);
           break;
         case SKIP_UNION:
-          if (readUvarint(r) !== 0) take(r, readCount(r, COUNT, MAX_COUNT, 1));
+          skipUnion(r);
           break;
         case SKIP_ARRAY:
           skip(r, step[1], step[2]);
           break;
         case SKIP_OPTIONAL:
-          if (r.view.getUint8(take(r, 1)) !== 0) skip(r, step[1], 1);
+          skip(r, step[1], readByte(r) === 0 ? 0 : 1);
           break;
         default:
           skip(r, step[1], readCount(r, step[0], MAX_COUNT, 0));
       }
     }
   }
+}
+
+function skipVarint(r: Reader): void {
+  let byte = 0x80;
+  while (byte >= 0x80) byte = readByte(r);
+}
+
+function skipUnion(r: Reader): void {
+  const variant = readUvarint(r);
+  if (variant === 0) return;
+  const size = readCount(r, COUNT, MAX_COUNT, 1);
+  take(r, size);
 }

@@ -9,33 +9,23 @@ import { type Writer, beginCounted, checkLimit, endCounted, refusal, reserve, wr
 /** Returns the text in size bytes from start on. */
 function decodeText(r: Reader, start: number, size: number): string {
   if (size === 0) return "";
-  return (size <= ASCII_CHUNK && decodeASCII(r.view, start, size)) || decodeOtherText(r, start, size);
+  // Each of the quick decoders returns "" for text that it does not take.
+  const ascii = size <= ASCII_CHUNK ? decodeASCII(r.view, start, size) : "";
+  return ascii || decodeOtherText(r, start, size);
 }
 
 /** Decodes text that is not ASCII, or is too long for decodeASCII. */
 function decodeOtherText(r: Reader, start: number, size: number): string {
-  if (size > ASCII_CHUNK && size <= 2 * ASCII_CHUNK) {
-    const head = decodeASCII(r.view, start, ASCII_CHUNK);
-    const tail = head && decodeASCII(r.view, start + ASCII_CHUNK, size - ASCII_CHUNK);
-    if (tail !== "") return head + tail;
-  }
-  const short = size <= (r.view.getUint8(start) < 0x80 ? SHORT_TEXT : SHORT_NON_ASCII_TEXT);
-  return (short && decodeShortUTF8(r.view, start, size)) || utf8Decoder().decode(r.bytes.subarray(start, start + size));
+  const shortLimit = r.view.getUint8(start) < 0x80 ? SHORT_TEXT : SHORT_NON_ASCII_TEXT;
+  const short = size <= shortLimit ? decodeShortUTF8(r.view, start, size) : "";
+  return short || utf8Decoder().decode(r.bytes.subarray(start, start + size));
 }
 
 /** Reads a string that has a count. */
 export function readString(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): string {
-  // The usual case: a short string with a one-byte count.
-  const at = r.at;
-  const size = r.view.getUint8(at);
-  if (form !== COUNT || size === 0 || size > ASCII_CHUNK || size > limit || size >= r.end - at) return readAnyString(r, form, limit);
-  r.at = at + 1 + size;
-  return decodeASCII(r.view, at + 1, size) || decodeOtherText(r, at + 1, size);
-}
-
-function readAnyString(r: Reader, form: CountForm, limit: number): string {
   const size = readCount(r, form, limit, 1);
-  return decodeText(r, take(r, size), size);
+  const start = take(r, size);
+  return decodeText(r, start, size);
 }
 
 /** Reads all of the input as a string. */

@@ -35,7 +35,8 @@ export function decodeShortUTF8(view: DataView, at: number, size: number): strin
     decodedCodes[length++] = code;
   }
   if (at > end) return ""; // The last character is cut short.
-  const codes = (argumentLists[length] ??= Array.from({ length }, () => 0));
+  const codes = argumentLists[length] ?? Array.from({ length }, () => 0);
+  argumentLists[length] = codes;
   for (let i = 0; i < length; i++) codes[i] = decodedCodes[i] ?? 0;
   return String.fromCharCode(...codes);
 }

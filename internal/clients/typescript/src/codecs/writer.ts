@@ -13,8 +13,6 @@ export type Bytes = ReturnType<typeof Uint8Array.of>;
 export interface Writer {
   bytes: Bytes;
   view: DataView;
-  /** The length of bytes, which is quicker to read from here. */
-  capacity: number;
   at: number;
   /** Where an error's offset counts from: the start of a message, a variant or a listed value. */
   origin: number;
@@ -39,13 +37,16 @@ export function takeWriter(): Writer {
 function newWriter(capacity: number): Writer {
   utf8Encoder(); // Only some texts need it, so a host that has none would otherwise fail only now and then.
   const bytes = new Uint8Array(capacity);
-  return { bytes, view: new DataView(bytes.buffer), capacity, at: 0, origin: 0, lists: undefined, count: 0, nulls: 0 };
+  return { bytes, view: new DataView(bytes.buffer), at: 0, origin: 0, lists: undefined, count: 0, nulls: 0 };
 }
 
 /** Keeps w for a later takeWriter. */
 export function releaseWriter(w: Writer): void {
-  if (w.capacity > MAX_IDLE_CAPACITY || idleWriters.length >= MAX_IDLE_WRITERS) return;
-  w.at = w.origin = w.count = w.nulls = 0;
+  if (w.bytes.length > MAX_IDLE_CAPACITY || idleWriters.length >= MAX_IDLE_WRITERS) return;
+  w.at = 0;
+  w.origin = 0;
+  w.count = 0;
+  w.nulls = 0;
   w.lists = undefined;
   idleWriters.push(w);
 }
@@ -53,19 +54,18 @@ export function releaseWriter(w: Writer): void {
 /** Adds size bytes and returns where they start. They hold data from earlier messages, so the caller must set every one. */
 export function reserve(w: Writer, size: number): number {
   const at = w.at;
-  if (size > w.capacity - at) grow(w, size);
+  if (size > w.bytes.length - at) grow(w, size);
   w.at = at + size;
   return at;
 }
 
 function grow(w: Writer, size: number): void {
   if (w.at + size >= MAX_COUNT) throw refusal(w, w.at, "too large", "a message must be under 2 GiB");
-  const capacity = Math.min(Math.max(2 * w.capacity, w.at + size), MAX_COUNT - 1);
+  const capacity = Math.min(Math.max(2 * w.bytes.length, w.at + size), MAX_COUNT - 1);
   const bytes = new Uint8Array(capacity);
   bytes.set(w.bytes);
   w.bytes = bytes;
   w.view = new DataView(bytes.buffer);
-  w.capacity = capacity;
 }
 
 /** Returns the error for a value that would have started at w.bytes[at]. */
@@ -80,7 +80,7 @@ export function wrongType(w: Writer, at: number, value: unknown, wanted: string,
 
 /** Writes the low 8 bits of byte. */
 export function writeByte(w: Writer, byte: number): void {
-  if (w.at === w.capacity) grow(w, 1);
+  if (w.at === w.bytes.length) grow(w, 1);
   w.bytes[w.at++] = byte;
 }
 
@@ -99,16 +99,8 @@ export function writeFrom(w: Writer, source: Writer): void {
 
 /** Writes the low 32 bits of value as a varint. */
 export function writeUvarint(w: Writer, value: number): void {
-  if (w.capacity - w.at < 5) grow(w, 5);
-  if (value >>> 28 !== 0) {
-    w.at = setUvarint(w.view, w.at, value);
-    return;
-  }
-  // The length is hard for the processor to predict, so this stores four bytes with no loop.
-  const groups = (value & 0x7f) | ((value << 1) & 0x7f00) | ((value << 2) & 0x7f0000) | ((value << 3) & 0x7f000000);
-  const lastByte = (31 - Math.clz32(groups | 1)) >> 3;
-  w.view.setInt32(w.at, groups | (0x808080 >> (24 - 8 * lastByte)), true);
-  w.at += lastByte + 1;
+  if (w.bytes.length - w.at < 5) grow(w, 5);
+  w.at = setUvarint(w.view, w.at, value);
 }
 
 /** Puts a varint in view, touches no byte after it, and returns where it ends. */
@@ -160,17 +152,13 @@ export function endCounted(w: Writer, start: number, form: CountForm): void {
 
 /** Writes a variant's number, and makes the offsets of errors count from the start of its content, as in Go. */
 export function beginVariant(w: Writer, variant: number): void {
-  if (variant < 0x80) writeByte(w, variant);
-  else writeUvarint(w, variant);
-  reserve(w, 1); // for the length
-  w.origin = w.at;
+  writeUvarint(w, variant);
+  w.origin = beginCounted(w, COUNT);
 }
 
 /** Ends a union's variant, and restores the origin that w had before it. */
 export function endVariant(w: Writer, outerOrigin: number): void {
-  const size = w.at - w.origin;
-  if (size < 0x80) w.bytes[w.origin - 1] = size;
-  else endCounted(w, w.origin, COUNT);
+  endCounted(w, w.origin, COUNT);
   w.origin = outerOrigin;
 }
 

@@ -53,7 +53,8 @@ export class PendingCalls {
   wait<Reply>(id: number, name: string, reply: Codec<Reply>, options: WaitOptions): Promise<Reply> {
     return new Promise((resolve, reject) => {
       const stopWaiting = limitWait(options.timeout ?? DEFAULT_CALL_TIMEOUT, options.signal, name, (why) => {
-        if (this.settle(id, why)) this.sendCancel(id);
+        const wasWaiting = this.settle(id, why);
+        if (wasWaiting) this.sendCancel(id);
       });
       this.waiting.set(id, (result) => {
         stopWaiting();

@@ -99,7 +99,8 @@ export class Client {
     let replica: Replica<T, Lists> | undefined;
     const handlers = this.handlersOf(route, (bytes, start, end) => {
       replica ??= type.newReplica();
-      if (replica.apply(bytes.subarray(start, end)) !== "applied" || replica.value === undefined) return undefined;
+      const outcome = replica.apply(bytes.subarray(start, end));
+      if (outcome !== "applied" || replica.value === undefined) return undefined;
       this.connection.write(ackMessage(route, replica.sequence));
       return { value: replica.value, replica };
     });
@@ -113,7 +114,8 @@ export class Client {
    */
   send<T>(type: OneWay<T>, value: NoInfer<T>): void {
     const route = this.routeFor(type, "message");
-    this.connection.write(withHeader(this.encode(type, value, HEADER_SIZE), route));
+    const bytes = this.encode(type, value, HEADER_SIZE);
+    this.connection.write(withHeader(bytes, route));
     if (this.connection.endReason) throw this.connection.endReason; // this message overfilled the queue
   }
 

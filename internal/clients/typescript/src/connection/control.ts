@@ -2,7 +2,7 @@
 // pings, the envelopes of calls, and acknowledgements of snapshots.
 
 import { WireError, within } from "../codecs/errors.ts";
-import { type Reader, startReading, take } from "../codecs/reader.ts";
+import { type Reader, readByte, startReading, take } from "../codecs/reader.ts";
 import { readString } from "../codecs/text.ts";
 import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "../codecs/writer.ts";
 import { HEADER_SIZE, putRoute, putUint32, withHeader } from "./framing.ts";
@@ -105,13 +105,15 @@ function nextUint32(r: Reader): number {
 }
 
 function nextReason(r: Reader): PeerError {
-  return serverError(r.view.getUint8(take(r, 1)), readString(r));
+  const reason = readByte(r);
+  const text = readString(r);
+  return serverError(reason, text);
 }
 
 /** Reads a Welcome. */
 export function readWelcome(content: Uint8Array): Welcome {
   return readControl("Welcome", content, (r) => {
-    const version = r.view.getUint8(take(r, 1));
+    const version = readByte(r);
     const limit = nextUint32(r);
     const interval = nextUint32(r);
     const patience = nextUint32(r);

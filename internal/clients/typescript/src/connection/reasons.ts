@@ -47,3 +47,8 @@ export function serverError(reason: number, text: string): PeerError {
 export function cancellation(signal: AbortSignal, what: string): PeerError {
   return new PeerError("cancelled", what, "", signal.reason);
 }
+
+/** Returns the error for bytes from the server that cannot be read. */
+export function unreadable(error: unknown): PeerError {
+  return new PeerError("unreadable", error instanceof Error ? error.message : "", "", error);
+}

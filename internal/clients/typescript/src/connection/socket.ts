@@ -1,6 +1,6 @@
 import { WireError } from "../codecs/errors.ts";
 import type { Bytes } from "../codecs/writer.ts";
-import { PeerError } from "./reasons.ts";
+import { PeerError, unreadable } from "./reasons.ts";
 
 /** The part of the standard WebSocket that a Client uses. The ws package's also has it. */
 export interface Socket {
@@ -40,11 +40,6 @@ export function socketOpener(server: string | URL | Socket): () => Socket {
     throw new TypeError("there is no global WebSocket here, so pass connect a socket, such as new WebSocket(url) from the ws package");
   }
   return () => new WebSocket(server.toString());
-}
-
-/** Returns the error for bytes from the server that cannot be read. */
-export function unreadable(error: unknown): PeerError {
-  return new PeerError("unreadable", error instanceof Error ? error.message : "", "", error);
 }
 
 /** A WebSocket as a stream of bytes. */

@@ -47,7 +47,8 @@ export class KeepAlive {
       // came but no Ping did, send a Pong unasked.
       const overdue = this.heard && !this.ponged;
       silentChecks = this.heard ? 0 : silentChecks + 1;
-      this.heard = this.ponged = false;
+      this.heard = false;
+      this.ponged = false;
       this.stop = startDeadline(interval, check);
       if (overdue) pong();
       else if (patience > 0 && silentChecks >= patience) lost();

@@ -26,7 +26,8 @@ function newBitReader(size: number): BitReader {
 /** Returns a BitReader of a copy of input, which is valid until the next call. startReading explains the copy. */
 export function startBits(input: Uint8Array): BitReader {
   const size = input.length;
-  const r = size > SHARED_BITS_SIZE ? newBitReader(size) : (sharedBitReader ??= newBitReader(SHARED_BITS_SIZE));
+  sharedBitReader ??= newBitReader(SHARED_BITS_SIZE);
+  const r = size > SHARED_BITS_SIZE ? newBitReader(size) : sharedBitReader;
   if (size > 0) r.bytes.set(input);
   r.view.setInt32(size, 0);
   r.view.setInt32(size + 4, 0);
@@ -92,7 +93,8 @@ export function readNumber(r: BitReader, order: number): number {
 }
 
 function readLongNumber(r: BitReader, order: number): number {
-  if (readFlag(r)) return order === 0 ? 0 : readBits(r, order);
+  const hasNoZeros = readFlag(r);
+  if (hasNoZeros) return order === 0 ? 0 : readBits(r, order);
   const zeros = 1 + Math.clz32(peekBits(r));
   if (zeros + order > 32) {
     needBits(r, 32 - order);
@@ -102,27 +104,9 @@ function readLongNumber(r: BitReader, order: number): number {
   return readBits(r, zeros + order) >>> 0;
 }
 
-/**
- * Reads count numbers of one order into values. Most of a snapshot is read here, so the end
- * is checked only once: the zeros past it look like a long number, which has its own check.
- */
+/** Reads count numbers of one order into values. */
 export function readNumbers(r: BitReader, values: Int32Array, count: number, order: number): void {
-  const view = r.view;
-  let at = r.at;
-  for (let i = 0; i < count; i++) {
-    const window = view.getInt32(at >> 3) << (at & 7);
-    const length = 2 * Math.clz32(window) + (window >>> 31) + order;
-    if (length <= WINDOW_BITS) {
-      values[i] = (window & 0x7fffffff) >> (32 - length);
-      at += length;
-    } else {
-      r.at = at;
-      values[i] = readLongNumber(r, order);
-      at = r.at;
-    }
-  }
-  r.at = at;
-  needBits(r, 0);
+  for (let i = 0; i < count; i++) values[i] = readNumber(r, order);
 }
 
 /** Reads ascending indexes below limit into indexes, which has room for that many. Returns their count. */

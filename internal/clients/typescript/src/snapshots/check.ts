@@ -1,7 +1,7 @@
 // The checks that need a whole state. They come before its value is made.
 
 import { WireError } from "../codecs/errors.ts";
-import { LAST_TIME, TIME_RANGE } from "../codecs/numbers.ts";
+import { LAST_TIME, TIME_RANGE } from "../codecs/times.ts";
 import {
   MAX_SNAPSHOT_SIZE,
   type SnapshotState,
@@ -12,7 +12,7 @@ import {
   rowStride,
   tableRows,
 } from "./tables.ts";
-import { joinMilliseconds } from "./values.ts";
+import { joinMilliseconds } from "./words.ts";
 
 /** Checks a state, and sets its size and each table's starts. Errors have the offset end. */
 export function checkState(root: Table, tables: readonly Table[], state: SnapshotState, end: number): void {
@@ -38,8 +38,10 @@ export function checkState(root: Table, tables: readonly Table[], state: Snapsho
 function linkRows(table: Table, rows: TableRows, parent: Table, parentRows: TableRows, end: number): void {
   const { words, count } = rows;
   const stride = rowStride(table);
-  const starts = (rows.starts = roomForWords(rows.starts, parentRows.count + 1));
-  let row = (starts[0] = 0);
+  const starts = roomForWords(rows.starts, parentRows.count + 1);
+  rows.starts = starts;
+  starts[0] = 0;
+  let row = 0;
   for (let i = 0; i < parentRows.count; i++) {
     const first = row;
     if (parent.index === 0) row = count;

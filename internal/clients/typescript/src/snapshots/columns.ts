@@ -51,7 +51,7 @@ function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, a
       beginPart(r, p.table.path);
       const skipped = readNumber(r, 0);
       if (skipped > columns.length - i) throw partError(r, "malformed", `${skipped} columns are skipped where ${columns.length - i} are left`);
-      if ((i += skipped) === columns.length) return;
+      i += skipped;
     }
     const column = columns[i];
     if (column === undefined) return;
@@ -72,8 +72,10 @@ function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, a
 
 /** Reads the form of a column whose group is not raw. */
 export function readColumnForm(r: BitReader): ColumnForm {
-  if (!readFlag(r)) return DENSE_FORM;
-  return readFlag(r) ? RAW_FORM : SPARSE_FORM;
+  const isDense = !readFlag(r);
+  if (isDense) return DENSE_FORM;
+  const isRaw = readFlag(r);
+  return isRaw ? RAW_FORM : SPARSE_FORM;
 }
 
 /** Reads the order and the numbers of a dense or a sparse list into p.values. */

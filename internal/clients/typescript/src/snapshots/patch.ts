@@ -77,20 +77,11 @@ export function resetRows(table: Table, rows: TableRows, count: number): void {
   if (rows.blobs.length !== count * table.blobs) rows.blobs.length = count * table.blobs;
 }
 
-/** Below this many words, a loop is quicker than making the view that a bulk copy needs. */
-const BULK_COPY_WORDS = 48;
-
 /** Appends the baseline's rows from first up to end. */
 export function copyRows(table: Table, now: TableRows, last: TableRows, first: number, end: number): void {
   const stride = rowStride(table);
   const { words, blobs } = now;
-  const size = (end - first) * stride;
-  const from = first * stride;
-  const to = now.count * stride;
-  if (size < BULK_COPY_WORDS) for (let i = 0; i < size; i++) words[to + i] = last.words[from + i] ?? 0;
-  // A whole table needs no view. Whatever follows its rows is overwritten or unused.
-  else if (end - first === last.count && to + last.words.length <= words.length) words.set(last.words, to);
-  else words.set(last.words.subarray(from, from + size), to);
+  words.set(last.words.subarray(first * stride, end * stride), now.count * stride);
   for (let i = first * table.blobs, j = now.count * table.blobs; i < end * table.blobs; i++, j++) blobs[j] = last.blobs[i];
   now.count += end - first;
 }
@@ -103,7 +94,8 @@ export function addRow(p: TablePatch, stamp: number): void {
   for (let i = 0; i < table.words; i++) now.words[at + i] = i < keyLength ? (p.keys[p.addedCount * keyLength + i] ?? 0) : 0;
   now.words[at + table.words] = stamp;
   for (let i = 0; i < table.blobs; i++) now.blobs[now.count * table.blobs + i] = undefined;
-  p.added[p.addedCount++] = at;
+  p.added[p.addedCount] = at;
+  p.addedCount++;
   now.count++;
 }
 
@@ -118,7 +110,9 @@ export function readRowSet(r: BitReader, bounds: Int32Array, count: number): num
 export function mergeRows(d: SnapshotDecoder, p: TablePatch, last: TableRows, removedBounds: number, added: number): void {
   const { table, now } = p;
   const stride = rowStride(table);
-  for (let bound = 0, first = 0; bound <= removedBounds; first = p.removed[bound + 1] ?? 0, bound += 2) {
+  for (let bound = 0; bound <= removedBounds; bound += 2) {
+    // The rows from first to end lie between two removed runs.
+    let first = bound === 0 ? 0 : (p.removed[bound - 1] ?? 0);
     const end = bound < removedBounds ? (p.removed[bound] ?? 0) : last.count;
     for (let row = first; row < end && p.addedCount < added; ) {
       if (compareKeys(table.keys, last.words, row * stride, p.keys, p.addedCount * table.keys.length) < 0) {
@@ -165,7 +159,8 @@ export function listChanges(p: TablePatch, bounds: number, stamp: number): void 
       olderAt = found < 0 ? ~found : found;
       shift = olderAt - at;
       changed[count] = at;
-      changedInOlder[count++] = found;
+      changedInOlder[count] = found;
+      count++;
     }
   }
   p.changedCount = count;

@@ -3,7 +3,8 @@ import { WireError, isBytes, typeName } from "../codecs/errors.ts";
 import type { Immutable, Replica, SnapshotType } from "../codecs/snapshot_type.ts";
 import { startBits } from "./bits.ts";
 import { checkState } from "./check.ts";
-import { readSnapshotBody, readSnapshotHeader } from "./decode.ts";
+import { readSnapshotBody } from "./decode.ts";
+import { readSnapshotHeader } from "./header.ts";
 import type { SnapshotDecoder, TablePatch } from "./patch.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./tables.ts";
 import { rowValues, unpackState } from "./values.ts";
@@ -41,8 +42,10 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     if (length > MAX_SNAPSHOT_INPUT) throw new WireError("too large", 0, `${length} bytes are past the limit of ${MAX_SNAPSHOT_INPUT}`, root.path);
 
     const previous = this.stateAgo(0);
-    const now = (this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) });
-    now.stamp = this.stamp = (this.stamp + 1) | 0;
+    this.spare ??= { sequence: 0, stamp: 0, size: 0, tables: tables.map(newTableRows) };
+    this.stamp = (this.stamp + 1) | 0;
+    const now = this.spare;
+    now.stamp = this.stamp;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
       rowsLeft: 8 * length, patches: this.patches,

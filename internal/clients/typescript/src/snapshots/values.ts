@@ -1,7 +1,6 @@
 // Turns a state's rows into a value. Most of a world does not change in one tick, so a
 // row that is as it was in the previous state keeps the object that it had there.
 
-import { FIRST_TIME, setWide, wide, wideDuration } from "../codecs/numbers.ts";
 import { startReading } from "../codecs/reader.ts";
 import {
   type BlobColumn,
@@ -120,7 +119,10 @@ export function unpackMap<Row, Key>(state: SnapshotState, table: Table<Row, Key>
   const { starts, words } = tableRows(state, table.index);
   const map = new Map<Key, Row>();
   let row = starts[parentRow] ?? 0;
-  for (const value of unpackList(state, table, parentRow)) map.set(table.key(words, row++ * rowStride(table)), value);
+  for (const value of unpackList(state, table, parentRow)) {
+    map.set(table.key(words, row * rowStride(table)), value);
+    row++;
+  }
   return map;
 }
 
@@ -131,33 +133,4 @@ export function unpackBlob<T>(state: SnapshotState, table: Table, row: number, c
   if (blob?.bytes !== undefined && blob.value === undefined) blob.value = column.read(startReading(blob.bytes));
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this column's read made it
   return blob?.value as T | undefined;
-}
-
-/** Returns the float32 that has a word's bits. */
-export function wordFloat32(word: number): number {
-  wide.setInt32(0, word, true);
-  return wide.getFloat32(0, true);
-}
-
-/** Returns the float64 that has the bits of two words. */
-export function joinFloat64(high: number, low: number): number {
-  setWide(high, low);
-  return wide.getFloat64(0, true);
-}
-
-/** Returns the int64 or the uint64 in two words. */
-export function joinBigInt(high: number, low: number, signed: boolean): bigint {
-  setWide(high, low);
-  return signed ? wide.getBigInt64(0, true) : wide.getBigUint64(0, true);
-}
-
-/** Returns the nanoseconds in two words as milliseconds, with a fraction. */
-export function joinDuration(high: number, low: number): number {
-  setWide(high, low);
-  return wideDuration();
-}
-
-/** Returns the milliseconds since 1970 of two words that count microseconds since the year 1. readTime explains the arithmetic. */
-export function joinMilliseconds(high: number, low: number): number {
-  return FIRST_TIME + (high >>> 0) * 4294967 + Math.floor(((high >>> 0) * 296 + (low >>> 0)) / 1000);
 }
