@@ -136,30 +136,11 @@ func (g *generator) readArray(t *schema.Type) {
 // loop is by itself so that all its variables fit in registers.
 func (g *generator) elementsReader(elem *schema.Type) string {
 	return g.member("read elements "+identity(elem), "ReadEach"+describe(elem), func(name string) {
-		parameters := fmt.Sprintf("%s, %s[] slots, int count", readParameters, g.typeOf(elem))
-		g.open("static int %s(%s, int i = 0)", name, parameters)
-		g.open("for (; i < count; i++)")
-		if elem.Kind == schema.KindStruct && !g.isValue(elem) {
-			g.line("var element = slots[i];")
-			g.line("if (element is null) return %s(b, at, ref r, slots, count, i);", g.filler(elem.Struct, name, parameters))
-			g.advance(fmt.Sprintf("%s(b, at, ref r, element)", g.structReader(elem.Struct)), "return r.In(i);")
-		} else {
-			g.read(elem, "slots[i]", "return r.In(i);")
-		}
+		g.open("static int %s(%s, %s[] slots, int count)", name, readParameters, g.typeOf(elem))
+		g.open("for (int i = 0; i < count; i++)")
+		g.read(elem, "slots[i]", "return r.In(i);")
 		g.close()
 		g.line("return at;")
-		g.close()
-	})
-}
-
-// filler returns the method that makes the objects that an array lacks from i on, and
-// resumes reader. An allocation within reader's loop would cost it registers too.
-func (g *generator) filler(s *schema.Struct, reader, parameters string) string {
-	return g.member("fill "+s.ID, "Fill"+s.ID, func(name string) {
-		g.neverInline()
-		g.open("static int %s(%s, int i)", name, parameters)
-		g.line("for (int rest = i; rest < count; rest++) _ = %s;", g.madeIfNull(s, "slots[rest]"))
-		g.line("return %s(b, at, ref r, slots, count, i);", reader)
 		g.close()
 	})
 }

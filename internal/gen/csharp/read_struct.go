@@ -184,7 +184,7 @@ func (g *generator) readArea(s *schema.Struct, single []schema.Extension) {
 // messageReader returns the method behind m's ReadFrom.
 func (g *generator) messageReader(m *schema.Message) string {
 	s, c := m.Struct, g.classes[m.Struct.Name]
-	general := g.member("decode "+m.Name, "Decode"+s.ID, func(name string) {
+	return g.member("decode "+m.Name, "Decode"+s.ID, func(name string) {
 		held := ""
 		if c.hasSpares {
 			held = ", ref long held"
@@ -199,19 +199,6 @@ func (g *generator) messageReader(m *schema.Message) string {
 			g.close()
 		}
 		g.line("r.Finish(end, %q);", m.Name)
-		g.close()
-	})
-	parts := g.onlyNumbers(s)
-	if parts == nil {
-		return general
-	}
-	return g.member("decode numbers "+m.Name, "DecodeFixed"+s.ID, func(name string) {
-		g.inline()
-		g.open("internal static void %s(system::Span<byte> b, %s v)", name, c.name)
-		g.open("if (b.Length == %d)", s.MinSize)
-		g.readParts(parts, "0")
-		g.close()
-		g.line("else %s(b, v);", general)
 		g.close()
 	})
 }

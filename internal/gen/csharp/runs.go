@@ -39,19 +39,6 @@ func (g *generator) partsOf(s *schema.Struct, run schema.Piece) []part {
 	return parts
 }
 
-// onlyNumbers returns the parts of a struct that is nothing but numbers that can
-// always be read and written, or nil. Such a message needs no reader or writer.
-func (g *generator) onlyNumbers(s *schema.Struct) []part {
-	if len(s.Pieces) != 1 || !s.Pieces[0].Run || s.Grown {
-		return nil
-	}
-	parts := g.partsOf(s, s.Pieces[0])
-	if !alwaysFit(parts) {
-		return nil
-	}
-	return parts
-}
-
 // alwaysFit reports whether the parts of a run are all numbers whose every value can be written.
 func alwaysFit(parts []part) bool {
 	return !slices.ContainsFunc(parts, func(p part) bool { return !isNumber(p.Type) || p.Kind == schema.KindDuration })
@@ -75,7 +62,7 @@ func (r room) bytes(at string, size int64) string {
 
 // view prints a variable that views the numbers from parts[0] up to the next array,
 // and returns its name.
-func (g *generator) view(parts []part, at string, in room) string {
+func (g *generator) view(parts []part, in room) string {
 	var fields []string
 	var size int64
 	for _, p := range parts {
@@ -89,7 +76,7 @@ func (g *generator) view(parts []part, at string, in room) string {
 	}
 	layout := g.packedStruct(fields, size)
 	name := g.local("run")
-	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, in.bytes(plus(at, parts[0].offset), size))
+	g.line("ref %s %s = ref runtime::Bytes.As<%[1]s>(%[3]s);", layout, name, in.bytes(plus("at", parts[0].offset), size))
 	return name
 }
 
@@ -122,25 +109,25 @@ func (g *generator) readRun(s *schema.Struct, run schema.Piece) {
 		}
 		g.line("if (!runtime::Bytes.Fit(b.Length, at, %d)) return r.CutShort(b.Length, at, %q);", run.Size, strings.Join(layout, " "))
 	}
-	g.readParts(g.partsOf(s, run), "at")
+	g.readParts(g.partsOf(s, run))
 	g.line("at += %d;", run.Size)
 }
 
 // readParts prints the reading of a run that is known to be whole, which cannot fail.
-func (g *generator) readParts(parts []part, at string) {
+func (g *generator) readParts(parts []part) {
 	view := ""
 	for i, p := range parts {
 		switch {
 		case isArray(p.Type):
-			g.line("%s;", g.readCall(p.Type, p.value, plus(at, p.offset)))
+			g.line("%s;", g.readCall(p.Type, p.value, plus("at", p.offset)))
 			view = ""
 		case !isNumber(p.Type):
 			g.line("_ = %s;", g.madeIfNull(p.Type.Struct, p.value))
 		case len(parts) == 1:
-			g.setFixed(p.Type, p.value, g.fixedAt(p.Type, at), "", "")
+			g.setFixed(p.Type, p.value, g.fixedAt(p.Type, "at"), "", "")
 		default:
 			if view == "" {
-				view = g.view(parts[i:], at, sliceOfB)
+				view = g.view(parts[i:], sliceOfB)
 			}
 			g.setFixed(p.Type, p.value, fmt.Sprint(view, ".At", p.offset), "", "")
 		}
@@ -172,17 +159,17 @@ func (g *generator) writeStretch(s stretch, to room) {
 	case single && rawType(s.parts[0].Type) == "byte":
 		g.line("b[at++] = %s;", g.bitsOf(s.parts[0].Type, s.parts[0].value, "", ""))
 	case len(s.parts) > 0:
-		g.writeParts(s.parts, "at", to)
+		g.writeParts(s.parts, to)
 		g.line("at += %d;", s.size)
 	}
 }
 
 // writeParts can fail where C# has values that Go has not: nulls, arrays of
 // another length and durations that are too long.
-func (g *generator) writeParts(parts []part, at string, to room) {
+func (g *generator) writeParts(parts []part, to room) {
 	view := ""
 	for i, p := range parts {
-		start, fail := plus(at, p.offset), failIn("w", p.path)
+		start, fail := plus("at", p.offset), failIn("w", p.path)
 		switch {
 		case isArray(p.Type):
 			g.line("if (%s < 0) %s", g.writeCall(p.Type, p.value, start), fail)
@@ -191,7 +178,7 @@ func (g *generator) writeParts(parts []part, at string, to room) {
 			g.line("if (%s is null) return w.Null(%s, %q);", p.value, start, p.path)
 		default:
 			if view == "" {
-				view = g.view(parts[i:], at, to)
+				view = g.view(parts[i:], to)
 			}
 			g.line("%s.At%d = %s;", view, p.offset, g.bitsOf(p.Type, p.value, start, fail))
 		}

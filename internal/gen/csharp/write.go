@@ -39,7 +39,7 @@ func (g *generator) writeOptional(before stretch, t *schema.Type, value, fail st
 	}
 	// A processor cannot predict which optionals are present. So a number is always
 	// stored, and the position passes it only if it was present.
-	g.writeParts(append(before.parts, part{Type: t.Elem, value: g.present(t, value), offset: before.size}), "at", to)
+	g.writeParts(append(before.parts, part{Type: t.Elem, value: g.present(t, value), offset: before.size}), to)
 	g.line("at += %d + %s * %d;", before.size, flag, t.Elem.MinSize)
 }
 

@@ -137,19 +137,10 @@ func (g *generator) writeExtension(x schema.Extension, value string) {
 func (g *generator) messageWriter(m *schema.Message) string {
 	s := m.Struct
 	return g.member("encode "+m.Name, "Encode"+s.ID, func(name string) {
-		parts := g.onlyNumbers(s)
-		if parts != nil {
-			g.inline()
-		}
 		g.open("internal static void %s(system::Buffers.IBufferWriter<byte> output, %s v)", name, g.classes[s.Name].name)
-		if parts != nil {
-			g.line("var b = output.GetSpan(%d);", s.MinSize)
-			g.writeParts(parts, "0", sliceOfB)
-			g.line("output.Advance(%d);", s.MinSize)
-		} else {
-			g.line("var w = new runtime::Writer(output.GetSpan(%d));", s.MinSize)
-			g.line("w.Finish(%s(ref w, 0, v), %q, output);", g.contentWriter(s), m.Name)
-		}
+		g.line("var w = new runtime::Writer(output.GetSpan(%d));", s.MinSize)
+		g.line("int end = %s(ref w, 0, v);", g.contentWriter(s))
+		g.line("w.Finish(end, %q, output);", m.Name)
 		g.close()
 	})
 }

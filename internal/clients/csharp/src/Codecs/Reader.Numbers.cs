@@ -91,12 +91,6 @@ namespace Wire.Runtime
         [MethodImpl(Bytes.Inline)]
         public int Variant(Span<byte> b, int at, out uint number, out int end)
         {
-            if (Bytes.Fit(b.Length, at, 2))
-            {
-                int first = b[at], second = b[at + 1];
-                (number, end) = ((uint)first, unchecked(at + 2 + second));
-                if (first != 0 && (first | second) < 0x80 && second <= b.Length - at - 2) return at + 2;
-            }
             at = Uvarint(b, at, 32, out ulong raw);
             end = at;
             number = (uint)raw;

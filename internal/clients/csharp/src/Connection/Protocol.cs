@@ -26,9 +26,6 @@ namespace Wire
     {
         readonly Dictionary<Type, Func<IRoutedMessage>> constructors = new Dictionary<Type, Func<IRoutedMessage>>();
 
-        // The same types by Class and then by Flag, which is quicker for Send than hashing a Type.
-        readonly Type?[]?[] types = new Type?[256][];
-
         /// <summary>
         /// For generated code, which gives the bytes in base 64. It lists the constructors
         /// because "new T()" works by reflection, which code stripping can break.
@@ -38,12 +35,7 @@ namespace Wire
         {
             Fingerprint = Convert.FromBase64String(fingerprint);
             Digest = Convert.FromBase64String(digest);
-            foreach (Func<IRoutedMessage> create in messages)
-            {
-                IRoutedMessage message = create();
-                constructors[message.GetType()] = create;
-                (types[message.Class] ??= new Type?[256])[message.Flag] = message.GetType();
-            }
+            foreach (Func<IRoutedMessage> create in messages) constructors[create().GetType()] = create;
         }
 
         /// <summary>What the server compares with its own version. It is opaque to a client.</summary>
@@ -53,10 +45,7 @@ namespace Wire
         internal ReadOnlyMemory<byte> Digest { get; }
 
         /// <summary>Refuses a message of another protocol, whose bytes the server would misread.</summary>
-        internal void RequireMember(IRoutedMessage message)
-        {
-            if ((object?)types[message.Class]?[message.Flag] != (object)message.GetType()) ConstructorOf(message.GetType());
-        }
+        internal void RequireMember(IRoutedMessage message) => ConstructorOf(message.GetType());
 
         /// <summary>Returns what makes a message of that type, or throws if the protocol has none.</summary>
         internal Func<IRoutedMessage> ConstructorOf(Type type) =>
