@@ -1,6 +1,6 @@
 // Tests of what C# has and Go has not, for the protocol in ../testdata/game. Every
 // public static method of a class whose name ends in Tests is one. An argument
-// chooses those that have it in their class's name or their own.
+// chooses those that have it in their class's name or their own, and -Word leaves those out.
 #nullable enable
 using System;
 using System.Buffers;
@@ -19,7 +19,7 @@ static class Harness
 
         MethodInfo[] tests = typeof(Harness).Assembly.GetTypes().Where(t => t.Name.EndsWith("Tests"))
             .SelectMany(t => t.GetMethods(BindingFlags.Public | BindingFlags.Static))
-            .Where(test => args.Length == 0 || (test.DeclaringType + "." + test.Name).Contains(args[0])).ToArray();
+            .Where(test => args.All(word => Matches(test, word))).ToArray();
         int failed = 0;
         foreach (MethodInfo test in tests)
         {
@@ -35,6 +35,12 @@ static class Harness
         }
         Console.WriteLine(failed + " of " + tests.Length + " tests failed");
         return failed == 0 && tests.Length > 0 ? 0 : 1;
+    }
+
+    static bool Matches(MethodInfo test, string word)
+    {
+        bool mentions = (test.DeclaringType + "." + test.Name).Contains(word.TrimStart('-'));
+        return word.StartsWith('-') ? !mentions : mentions;
     }
 
     /// <summary>Returns the path of a file that the build has made. The tests run in the project's folder.</summary>
