@@ -8,12 +8,12 @@ import { Login, Move, protocol, World } from "./generated/messages.js";
 async function play(origin: string): Promise<string> {
   const client = new Client(protocol);
   const came: number[] = [];
-  let reach = (_: string): void => {};
+  let reach: ((where: string) => void) | undefined;
   let goal = 0;
   client.onSnapshot(World, (world, replica) => {
     came.push(...replica.came("Heroes"));
     const hero = world.Heroes[0];
-    if (hero?.X === goal) reach(`${hero.Name} at ${hero.X},${hero.Y}`);
+    if (hero?.X === goal) reach?.(`${hero.Name} at ${hero.X},${hero.Y}`);
   });
   await client.connect(`${origin.replace("http:", "ws:")}/play`);
 

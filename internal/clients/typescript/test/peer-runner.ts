@@ -105,9 +105,7 @@ function obey([command, first = "", second = "", third = ""]: string[]): void {
   }
 }
 
-// Bun's WebSocket drops what is still queued when it is closed, and its bufferedAmount is
-// always 0, so a client cannot wait for the queue either. The manual says so.
-print("Bun" in globalThis ? "ready ws" : "ready ws patient");
+print("ready ws");
 for await (const line of createInterface({ input: process.stdin })) {
   try {
     obey(line.split(" "));
