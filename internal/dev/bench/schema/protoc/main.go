@@ -67,9 +67,17 @@ func runPlugin(plugin string, file *descriptorpb.FileDescriptorProto, options st
 		return fmt.Errorf("%s: %s", plugin, response.GetError())
 	}
 	for _, written := range response.File {
-		if err := os.WriteFile(written.GetName(), []byte(written.GetContent()), 0o666); err != nil {
+		if err := save(written.GetName(), written.GetContent()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// save leaves a fresh file alone, since another check may be compiling it.
+func save(path, text string) error {
+	if old, err := os.ReadFile(path); err == nil && string(old) == text {
+		return nil
+	}
+	return os.WriteFile(path, []byte(text), 0o666)
 }
