@@ -90,7 +90,7 @@ func (n filler) AppendBinary(dst []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// sendSizes sends small values, which are encoded in place, around one of that size and
+// sendSizes sends small values around one of that size and
 // one that is refused. It returns the stream that must result.
 func sendSizes(t *testing.T, size filler, send func(message.Declared) error) []byte {
 	t.Helper()
@@ -120,7 +120,7 @@ func TestValuesOfAnySizeArriveWhole(t *testing.T) {
 	}
 }
 
-func TestAValueEncodedInPlaceKeepsToTheSizeLimit(t *testing.T) {
+func TestABufferedValueKeepsToTheSizeLimit(t *testing.T) {
 	var out bytes.Buffer
 	w := stream.NewWriter(&out)
 	w.SetMaxSize(4)
@@ -130,7 +130,7 @@ func TestAValueEncodedInPlaceKeepsToTheSizeLimit(t *testing.T) {
 	wiretest.Equal(t, "\x09\x09\x01\x00\x00\x00\x01", out.String())
 }
 
-func TestValuesThatOutgrowTheirRoomStopAllocating(t *testing.T) {
+func TestBufferValueDoesNotAllocate(t *testing.T) {
 	w := stream.NewWriter(io.Discard)
 	wiretest.Allocs(t, 0, func() {
 		stream.BufferValue(w, filler(200))

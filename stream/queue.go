@@ -41,6 +41,8 @@ const (
 	// broadcasting: the send comes from a writeGroup, which starts the writing where it
 	// can. The sender gets an error about the message, but none about the connection.
 	broadcasting
+	// anySize: the limit on a message's size does not apply.
+	anySize
 )
 
 // size returns how many bytes m takes in the queue.
@@ -89,10 +91,25 @@ func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sen
 	return ctx.Err()
 }
 
+// SendAnySize implements [pace.Queue]. As in sendWaiting, a large message's bytes beyond half
+// of the queue do not count against the limit.
+func (q *sendQueue) SendAnySize(m message.Message) {
+	size := anySize.size(m)
+	q.mu.Lock()
+	defer q.unlockAfterAdd()
+	if half := q.limits.maxQueue / 2; size > half && q.backlog.exempt == 0 {
+		q.backlog.exempt = size - half
+	}
+	if err := q.add(m, anySize); err != nil && q.refusal == nil {
+		// The next message would build on this one, so the peer must get no more.
+		q.failLocked(fmt.Errorf("%w: %d bytes wait, and %d more do not fit", ErrSlowPeer, q.backlog.len, size))
+	}
+}
+
 // add is send with q.mu locked.
 func (q *sendQueue) add(m message.Message, mode sendMode) error {
 	size := mode.size(m)
-	if q.refusal != nil || size > q.limits.maxQueue-(q.backlog.len-q.backlog.exempt) || len(m.Content) > int(q.limits.maxSize) && mode&encoded == 0 {
+	if q.refusal != nil || size > q.limits.maxQueue-(q.backlog.len-q.backlog.exempt) || q.limits.isOverMaxSize(m, mode) {
 		return q.refuse(m, mode)
 	}
 	q.backlog.add(m, mode)

@@ -11,7 +11,6 @@ import (
 // backlog is the bytes that a sendQueue has accepted and not yet written.
 type backlog struct {
 	chunks   chunks
-	inPlace  inPlace
 	len      int             // bytes in chunks or in the write in progress
 	exempt   int             // how many of them do not count against maxQueue; see sendWaiting
 	accepted atomic.Int64    // bytes ever queued; it may be read without the queue's lock

@@ -22,12 +22,16 @@ type sendLimits struct {
 	fromConfig bool  // Serve set the limits, so errors can name the fields of its Config
 }
 
+func (l *sendLimits) isOverMaxSize(m message.Message, mode sendMode) bool {
+	return len(m.Content) > int(l.maxSize) && mode&(encoded|anySize) == 0
+}
+
 // tooLarge returns an error if even an empty queue would not take m, which would have been
 // written at offset.
 func (l *sendLimits) tooLarge(m message.Message, mode sendMode, offset int64) error {
 	var subject, reason, setting string
 	switch size := mode.size(m); {
-	case len(m.Content) > int(l.maxSize) && mode&encoded == 0:
+	case l.isOverMaxSize(m, mode):
 		subject = messageFormat.Subject
 		reason = reassembly.OverLimit(uint64(len(m.Content)), int(l.maxSize))
 		setting = "MaxSendSize"

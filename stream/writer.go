@@ -44,7 +44,6 @@ type Writer struct {
 	vector    *vectoredWriter // nil unless dst is a TCP socket
 	written   int64
 	err       error
-	inPlace   inPlace
 	small     [144]byte // buf's memory after a Flush, so that a small message needs no pooled buffer
 }
 

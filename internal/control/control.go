@@ -31,8 +31,9 @@ const (
 	Ack         = 16
 )
 
-// Version is the newest version of the control messages.
-const Version = 1
+// Version is the newest version of the control messages. From version 2 on, a client reads
+// snapshots of any size, and may delay its Acks.
+const Version = 2
 
 const (
 	helloMark  = "GWIR"

@@ -34,8 +34,9 @@ const Small = 2 * (4<<10 + 64)
 
 // Ledger is the accounts of one server.
 type Ledger struct {
-	limit int64
-	over  atomic.Bool
+	limit   int64
+	over    atomic.Bool
+	crowded atomic.Bool // over half
 
 	mu       sync.Mutex
 	total    int64
@@ -82,6 +83,9 @@ func (a *Account) Set(kind Kind, bytes int) {
 // Held returns how much of a kind is counted.
 func (a *Account) Held(kind Kind) int64 { return a.held[kind].Load() }
 
+// IsCrowded reports whether all accounts together hold over half of the limit.
+func (a *Account) IsCrowded() bool { return a.ledger.crowded.Load() }
+
 // Progress records that the peer has just done its part to free memory of a kind.
 func (a *Account) Progress(kind Kind) {
 	if a == nil || a.Held(kind) == 0 {
@@ -113,6 +117,7 @@ func (l *Ledger) set(h holding, bytes int64) {
 	before := h.account.held[h.kind].Swap(bytes)
 	l.total += bytes - before
 	l.over.Store(l.total > l.limit)
+	l.crowded.Store(l.total > l.limit/2)
 	if bytes == 0 {
 		delete(l.progress, h)
 	} else if before == 0 {

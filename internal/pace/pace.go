@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/message"
 )
 
 // Hint says what is likely to follow the next message.
@@ -54,6 +55,9 @@ type Queue interface {
 	Total() int64
 	// Undelivered returns how many bytes are queued, or are known to be unacknowledged.
 	Undelivered() int
+	// SendAnySize queues m whatever the limit on a message is. The queue takes one message
+	// at a time that is too large for it. A failure shows in the Conn's reads.
+	SendAnySize(m message.Message)
 	// Account returns the Conn's share of its server's memory.
 	Account() *ledger.Account
 }

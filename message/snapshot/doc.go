@@ -12,8 +12,8 @@
 // some published state, with keyed lists in the order of their keys. A snapshot must arrive
 // whole, unaltered and less than 32,000 ticks late. It is not split to fit a datagram.
 //
-// A transport that loses nothing and keeps the order needs no acknowledgements. Call
-// [Viewer.Delivered] after each send, and the snapshots stay as small at any distance.
+// A transport that loses nothing and keeps the order needs no acknowledgements. Use a [Feed]
+// there in place of a Viewer, and the snapshots stay as small at any distance.
 //
 // # What is sent
 //
@@ -35,7 +35,8 @@
 // A state's size is counted as 4 bytes for each number, 8 for one of 64 bits, and 8 plus its
 // length for any other value. [Source.Publish] refuses a state of over 16 MiB, and a replica of any
 // compatible version accepts every state that Publish does. Fields that are not sent count for
-// nothing. Each side keeps up to 64 states and 64 MiB.
+// nothing. Each side keeps up to 64 states and 64 MiB. A source also keeps up to 128 MiB of older
+// states for feeds that have fallen behind; past that, those furthest behind get a full snapshot.
 //
 // A snapshot may add at most one entity for each of its bits, so a replica's memory follows the
 // bytes that it has received. A source pads a snapshot with zeros if its entities take less.

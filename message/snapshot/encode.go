@@ -8,9 +8,10 @@ type encoder struct {
 	tables []wire.Table
 	out    bitWriter
 
-	now, last, older *published // the last two are nil if there is no such baseline
-	slope            int64
-	addedRows        int
+	transition // that body holds
+	body       bitWriter
+	addedRows  int
+	slope      int64
 
 	// The rest is memory to work in.
 	differences []difference // by table
@@ -19,23 +20,27 @@ type encoder struct {
 	lists       listWriter
 }
 
-// encode appends a snapshot to e.out, from its third byte on.
-func (e *encoder) encode(h header, now, last, older *published) {
-	e.now, e.last, e.older = now, last, older
-	if h.age == 0 {
-		e.last = nil
-	}
-	if h.gap == 0 {
-		e.older = nil
-	}
-	e.slope = h.slope()
-	e.addedRows = 0
-	e.differences = resized(e.differences, len(e.tables))
+// reset empties e.out.
+func (e *encoder) reset() {
+	e.out.bitPosition = bitPosition{}
+	e.transition = transition{}
+}
 
+// encode appends a snapshot to e.out, from its third byte on.
+func (e *encoder) encode(change transition, highSeq uint32) {
+	// Full snapshots for players who have changed rooms differ in the header alone.
+	if change != e.transition {
+		e.transition = change
+		e.slope = change.baselines.slope()
+		e.addedRows = 0
+		e.differences = resized(e.differences, len(e.tables))
+		e.body.bitPosition = bitPosition{}
+		e.table(&e.body, 0)
+	}
 	w := &e.out
 	start := w.whole()
-	h.write(w)
-	e.table(w, 0)
+	header{change.baselines, highSeq}.write(w)
+	w.include(&e.body)
 	w.align()
 	// A replica takes at most one new row for each bit, and rows that are all alike can take less.
 	for size := sequenceSize + w.whole() - start; size*8 < e.addedRows; size++ {

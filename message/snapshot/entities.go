@@ -19,6 +19,9 @@ type Entity struct {
 
 // Came returns the entities that the last successful [Replica.Apply] added to the state
 // before it, list by list and in the order of their keys. Use it before the next Apply.
+//
+// After a move to another [Source], every old entity went and every new one came, even where
+// their keys are equal. So handle [Replica.Went] first.
 func (r *Replica[T]) Came() iter.Seq[Entity] { return r.onlyIn(0, 1) }
 
 // Went is like [Replica.Came], for the entities that the last Apply removed.
@@ -28,7 +31,7 @@ func (r *Replica[T]) Went() iter.Seq[Entity] { return r.onlyIn(1, 0) }
 // by its age: 0 is the last that was applied, and 1 the one before.
 func (r *Replica[T]) onlyIn(one, other int) iter.Seq[Entity] {
 	words := func(ago, table int) []uint32 {
-		if ago >= len(r.states) {
+		if ago >= len(r.states) || ago == other && r.changedSource() {
 			return nil
 		}
 		return r.states[len(r.states)-1-ago].tables[table].Words
@@ -36,14 +39,32 @@ func (r *Replica[T]) onlyIn(one, other int) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		tables := r.decoder.tables
 		for i := 1; i < len(tables); i++ {
-			t, rows, others := &tables[i], words(one, i), words(other, i)
-			for ; len(rows) > 0 && !t.Array; rows = rows[t.Words:] {
-				for len(others) > 0 && compareKeys(t.Keys, others, rows) < 0 {
-					others = others[t.Words:]
-				}
-				if (len(others) == 0 || compareKeys(t.Keys, others, rows) > 0) && !yield(entityOf(tables, t, rows)) {
+			rows := words(one, i)
+			for start := range entitiesOnlyIn(&tables[i], rows, words(other, i)) {
+				if !yield(entityOf(tables, &tables[i], rows[start:])) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// changedSource reports whether the last two states are of different sources.
+func (r *Replica[T]) changedSource() bool {
+	n := len(r.states)
+	return n > 1 && r.states[n-1].seq-r.states[n-2].seq >= sourceJump
+}
+
+// entitiesOnlyIn yields where each row starts whose key is not among the others.
+func entitiesOnlyIn(t *wire.Table, rows, others []uint32) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for start := 0; start < len(rows) && !t.Array; start += t.Words {
+			for len(others) > 0 && compareKeys(t.Keys, others, rows[start:]) < 0 {
+				others = others[t.Words:]
+			}
+			absent := len(others) == 0 || compareKeys(t.Keys, others, rows[start:]) > 0
+			if absent && !yield(start) {
+				return
 			}
 		}
 	}

@@ -45,6 +45,35 @@ func Example() {
 	// 6 bytes: {2 6 0 2}
 }
 
+// The receiver falls behind after the first tick, and is ready again on the fifth.
+func ExampleFeed() {
+	source, replica := snapshot.NewSource[World](), snapshot.NewReplica[World]()
+	var feed snapshot.Feed
+	send := func(packet []byte) {
+		if len(packet) == 0 {
+			return
+		}
+		var seen World
+		if _, err := replica.Apply(packet, &seen); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(seen.Walkers)
+	}
+
+	for tick, ready := range []bool{true, false, false, false, true} {
+		if err := source.Publish(&World{Walkers: []Walker{{ID: 1, X: float32(tick)}}}); err != nil {
+			log.Fatal(err)
+		}
+		send(source.Offer(nil, &feed))
+		if ready {
+			send(feed.Append(nil))
+		}
+	}
+	// Output:
+	// [{1 0 0 0}]
+	// [{1 4 0 0}]
+}
+
 func ExampleReplica_Came() {
 	source, replica := snapshot.NewSource[World](), snapshot.NewReplica[World]()
 	var viewer snapshot.Viewer
@@ -76,7 +105,7 @@ func Example_convertRecording() {
 	recording := [][]byte{{0x00, 0x01, 0xc0, 0x00}, {0x80, 0x02, 0x00}}
 
 	replica, source := snapshot.NewReplica[World](), snapshot.NewSource[World]()
-	var viewer snapshot.Viewer
+	var feed snapshot.Feed
 	var world World
 	for _, old := range recording {
 		if _, err := replica.Apply(old, &world); err != nil {
@@ -85,8 +114,8 @@ func Example_convertRecording() {
 		if err := source.Publish(&world); err != nil {
 			log.Fatal(err)
 		}
-		converted := source.Append(nil, &viewer)
-		viewer.Delivered()
+		source.Offer(nil, &feed)
+		converted := feed.Append(nil)
 		fmt.Printf("% x\n", converted)
 	}
 	// Output:

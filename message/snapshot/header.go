@@ -8,6 +8,11 @@ const (
 	sequenceSize = 2
 	sequenceBits = 15
 	sequenceMask = 1<<sequenceBits - 1
+
+	// sourceJump is added to the sequence number when a receiver moves to another source. That
+	// tells its replica that equal keys are now other entities. The low bits carry on, so a late
+	// snapshot of the old source is still seen to be stale.
+	sourceJump = 1 << 20
 )
 
 // header is all that decides a snapshot's bytes after the first two.

@@ -202,7 +202,7 @@ func TestViewersShareEncodings(t *testing.T) {
 			source.Append(nil, &viewers[i])
 			viewers[i].Ack(uint32(tick + 1 - i%3))
 		}
-		viewers[0].Ack(uint32(tick + 501))
+		viewers[0].Ack(uint32(tick + 501 + 1<<20)) // a move to another source makes the numbers jump
 	}
 	wiretest.Equal(t, 3, source.Encodings())
 }
@@ -227,24 +227,6 @@ func TestChosenAcksCannotMultiplyEncodings(t *testing.T) {
 		}
 	}
 	wiretest.Equal(t, 16+16, source.Encodings()) // the first ones, and one more for each age
-}
-
-func TestDeliveredSnapshotsNeedNoAcks(t *testing.T) {
-	states := traces.Fight(20, 30)
-	want, err := traces.Snapshots(states, 1)
-	wiretest.NoError(t, err)
-	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
-	p.viewer.Delivered() // nothing has been sent yet
-	for tick := range states {
-		wiretest.NoError(t, source.Publish(&states[tick]))
-		data, _ := p.receive(t, source)
-		p.viewer.Delivered()
-		wiretest.Equal(t, want[tick], data)
-	}
-	p.viewer.Forget()
-	wiretest.NoError(t, source.Publish(&states[0]))
-	data, _ := p.receive(t, source)
-	wiretest.Equal(t, true, isFull(data))
 }
 
 func TestOrderOfEntitiesDoesNotMatter(t *testing.T) {

@@ -12,7 +12,7 @@ import "sync"
 // lifetime for the pair.
 //
 // A Viewer may move to another Source, as when a player changes rooms. It then gets a full
-// snapshot, and its sequence numbers carry on, so the replica needs no notice.
+// snapshot, and its sequence numbers go on rising, so the replica needs no notice.
 //
 // Ack may be called from any goroutine. A Viewer must not be copied after its first use.
 type Viewer struct {
@@ -39,24 +39,6 @@ func (v *Viewer) Ack(seq uint32) {
 	v.mu.Unlock()
 }
 
-// Delivered records that the snapshot which was last appended for this viewer is sure to be
-// applied before any later one. Call it, in place of [Viewer.Ack], after each send on a transport
-// that loses nothing and keeps the order, such as TCP. Each snapshot is then a change from the
-// one before, so its size depends neither on the round trip nor on anything that the receiver says.
-func (v *Viewer) Delivered() {
-	v.mu.Lock()
-	v.acked |= v.sent & 1
-	v.mu.Unlock()
-}
-
-// Forget makes the next snapshot a full one, for a receiver that may have dropped some of those
-// that were [Viewer.Delivered]. The sequence numbers carry on, so its replica needs no notice.
-func (v *Viewer) Forget() {
-	v.mu.Lock()
-	v.sent, v.acked = 0, 0
-	v.mu.Unlock()
-}
-
 // next records that a source is sending this viewer the state of that tick. It returns the
 // snapshot's sequence number, and the states that can be its baselines: bit i is set if the
 // viewer has the state that is i ticks old, and that is among the last kept.
@@ -65,7 +47,7 @@ func (v *Viewer) next(source *identity, tick uint32, kept int) (seq uint32, acke
 	defer v.mu.Unlock()
 	if v.source != source {
 		if v.source != nil {
-			v.offset = v.newest + 1 - tick
+			v.offset = v.newest + sourceJump + 1 - tick
 		}
 		v.source = source
 		v.sent, v.acked = 0, 0

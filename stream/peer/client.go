@@ -53,7 +53,7 @@ type Client struct {
 func NewClient(protocol *message.Protocol) *Client {
 	c := &Client{stopped: make(chan struct{}), hungUp: make(chan struct{})}
 	c.protocol = protocol
-	c.isClient = true
+	c.acks = &ackBox{link: &c.link}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.handlers.HandleFallback(func(c *Client, _ message.Message) error {
 		c.skipped.Add(1)

@@ -17,6 +17,8 @@ import (
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/hosts"
+	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/stream"
 )
 
@@ -27,7 +29,9 @@ type Conn struct {
 	link
 	host    *host
 	network netip.Prefix // that its address counts against, or the zero Prefix if it is exempt
-	epoch   time.Time    // a Ping's stamp counts from here
+	account *ledger.Account
+	version uint8     // of the control messages
+	epoch   time.Time // a Ping's stamp counts from here
 
 	// expelled means that the server has chosen to end the connection, so messages that
 	// are still buffered must not be handled. After any other end they are.
@@ -45,6 +49,8 @@ func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
 	c.conn = conn
 	c.protocol = h.protocol
 	c.host = h
+	c.account = pace.Of(conn).Account()
+	c.outbox = &outbox{conn: c}
 	c.network = hosts.Of(conn.NetConn().RemoteAddr())
 	c.epoch = time.Now()
 	c.ctx, c.cancel = context.WithCancelCause(values)
@@ -104,6 +110,7 @@ func (c *Conn) endLocked(cause error, why control.Reason, text string) {
 	if why != control.NoReason {
 		c.sendControl(control.Message{Flag: control.Goodbye, Reason: why, Text: text})
 	}
+	c.outbox.close()
 	c.cancelAll(cause)
 	go c.conn.Close() // stream.Serve waits for it, and logs its error
 }
@@ -180,7 +187,9 @@ func (c *Conn) welcome() bool {
 		return false
 	}
 	c.open.Store(true)
-	c.sendControl(c.host.welcome)
+	welcome := c.host.welcome
+	welcome.Version = c.version
+	c.sendControl(welcome)
 	c.ping()
 	c.timer.Reset(c.host.pingInterval)
 	return true
@@ -210,7 +219,7 @@ func (c *Conn) onTimer() {
 }
 
 func (c *Conn) ping() error {
-	return c.sendControl(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()})
+	return c.queueControl(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()})
 }
 
 // clock returns the connection's age in microseconds. It is odd, so that a stamp
@@ -224,7 +233,9 @@ func (c *Conn) ponged(stamp uint32) {
 	if stamp == 0 || int64(rtt) > min(age, math.MaxInt32) {
 		return // it answers no Ping
 	}
-	if first := c.rttMicros.Swap(max(rtt, 1)) == 0; first {
+	c.outbox.ponged(time.Duration(rtt) * time.Microsecond)
+	first := c.rttMicros.Swap(max(rtt, 1)) == 0
+	if first {
 		c.ping() // so that the client need not wait a whole interval to learn the time
 	}
 }

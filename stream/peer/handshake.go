@@ -54,6 +54,7 @@ func (c *Conn) checkVersion() error {
 	if err != nil {
 		return fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
 	}
+	c.version = min(hello.Version, control.Version)
 	if hello.Digest == c.host.digest || c.host.versions.isCompatible(hello.Digest) {
 		return nil
 	}
@@ -115,6 +116,9 @@ func (c *Client) shakeHands() (control.Message, error) {
 		case m.Flag == control.Welcome && m.Version > control.Version:
 			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.Version)
 		case m.Flag == control.Welcome:
+			if m.Version >= 2 {
+				c.acks.interval = ackInterval
+			}
 			c.conn.SetMaxSendSize(int(min(m.SizeLimit, math.MaxInt32)))
 			if c.MaxReadSize == 0 && m.SendLimit != 0 {
 				c.conn.SetMaxSize(int(min(m.SendLimit, math.MaxInt32)))

@@ -55,7 +55,7 @@ func TestEqualVersionsExchangeOnlyAHash(t *testing.T) {
 		s.run()
 		later := v1Hello
 		later.Version = 9
-		want := control.Message{Flag: control.Welcome, Version: 1, SizeLimit: 64 << 10, IntervalMillis: 5000, Patience: 12, SendLimit: 1 << 20}
+		want := control.Message{Flag: control.Welcome, Version: 2, SizeLimit: 64 << 10, IntervalMillis: 5000, Patience: 12, SendLimit: 64 << 20}
 		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0])
 	})
 }
@@ -91,7 +91,7 @@ func TestAProtocolOf500MessagesConnects(t *testing.T) {
 
 func TestAClientRefusesABadServer(t *testing.T) {
 	newer := anyWelcome
-	newer.Version = 2
+	newer.Version++
 	query := control.Message{Flag: control.Query}
 	for name, c := range map[string]struct {
 		wire []byte

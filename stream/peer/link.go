@@ -25,12 +25,16 @@ type link struct {
 	cancel context.CancelCauseFunc
 
 	protocol *message.Protocol
-	feeds    atomic.Pointer[feed] // a list of the snapshots that a player has been sent
+
+	// A server's link has an outbox, and a client's has acks. owes says that something waits in
+	// there, which goes before the next message.
+	outbox *outbox
+	acks   *ackBox
+	owes   atomic.Bool
 
 	rttMicros atomic.Uint32
 	skipped   atomic.Int64
 	open      atomic.Bool // between the handshake and the end
-	isClient  bool
 }
 
 func (l *link) base() *link { return l }
@@ -66,10 +70,34 @@ func Send[M Message](to Link, v M) error {
 	if err := checkProtocol(l.protocol, v); err != nil {
 		return err
 	}
-	if err := stream.SendValue(l.conn, v); err != nil {
+	if err := withEncoded(v, l.send); err != nil {
 		return l.sendError(err)
 	}
 	return nil
+}
+
+// withEncoded encodes v in a scratch buffer, and lends the message to use.
+func withEncoded[M Message](v M, use func(message.Message) error) error {
+	scratch := pool.GetScratch()
+	content, err := v.AppendBinary(*scratch)
+	if err == nil {
+		route := v.WireRoute()
+		err = use(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
+	}
+	pool.PutScratch(scratch, content)
+	return err
+}
+
+// send queues m, after whatever must go before it.
+func (l *link) send(m message.Message) error {
+	switch {
+	case !l.owes.Load():
+	case l.acks != nil:
+		l.acks.precede()
+	case l.outbox.precede(m):
+		return nil
+	}
+	return l.conn.Send(m)
 }
 
 // sendError returns what the caller of a failed send is told.
@@ -77,7 +105,7 @@ func (l *link) sendError(err error) error {
 	switch {
 	case isAboutBytes(err):
 		return err
-	case !l.isClient:
+	case l.acks == nil: // a server
 		return nil
 	case l.ctx.Err() != nil:
 		return context.Cause(l.ctx)
@@ -88,37 +116,58 @@ func (l *link) sendError(err error) error {
 // Broadcast encodes v once and sends it to each link. Its error is about the value
 // alone, as for [Send] on a server.
 func Broadcast[L Link, M Message](to []L, v M) error {
-	list := connLists.Get().(*[]*stream.Conn)
-	var err error
-	var checked *message.Protocol // most often all receivers have the same
-	for _, receiver := range to {
-		l := receiver.base()
-		if !l.open.Load() {
-			continue
-		}
-		if l.protocol != checked {
-			if foreign := checkProtocol(l.protocol, v); foreign != nil {
-				err = foreign
+	return withEncoded(v, func(m message.Message) error {
+		list := connLists.Get().(*[]*stream.Conn)
+		var err error
+		var checked *message.Protocol // most often all receivers have the same
+		for _, receiver := range to {
+			l := receiver.base()
+			if !l.open.Load() {
 				continue
 			}
-			checked = l.protocol
+			if l.protocol != checked {
+				if foreign := checkProtocol(l.protocol, v); foreign != nil {
+					err = foreign
+					continue
+				}
+				checked = l.protocol
+			}
+			if !l.owes.Load() {
+				*list = append(*list, l.conn)
+			} else if failure := l.send(m); failure != nil && isAboutBytes(failure) {
+				err = failure
+			}
 		}
-		*list = append(*list, l.conn)
-	}
-	err = cmp.Or(stream.BroadcastValue(*list, v), err)
-	clear(*list)
-	*list = (*list)[:0]
-	connLists.Put(list)
-	return err
+		err = cmp.Or(stream.Broadcast(*list, m), err)
+		clear(*list)
+		*list = (*list)[:0]
+		connLists.Put(list)
+		return err
+	})
 }
 
 var connLists = sync.Pool{New: func() any { return new([]*stream.Conn) }}
 
-// sendControl queues c whatever the size limit is. Most callers ignore a failure,
-// because it also ends the connection's reads.
-func (l *link) sendControl(c control.Message) error {
+// sendControl queues m whatever the size limit is, after whatever must go before it. Most
+// callers ignore a failure, because it also ends the connection's reads.
+func (l *link) sendControl(m control.Message) error {
+	switch {
+	case !l.owes.Load():
+	case l.acks != nil:
+		l.acks.precede()
+	default:
+		l.outbox.sendAll()
+	}
+	return l.queueControl(m)
+}
+
+// queueControl queues messages at once, in one piece.
+func (l *link) queueControl(messages ...control.Message) error {
 	scratch := pool.GetScratch()
-	b := c.Append(*scratch)
+	b := *scratch
+	for _, m := range messages {
+		b = m.Append(b)
+	}
 	err := l.conn.SendEncoded(b)
 	pool.PutScratch(scratch, b)
 	return err
@@ -129,7 +178,7 @@ func sendWrapped[V encoding.BinaryAppender](l *link, c control.Message, v V) (un
 	scratch := pool.GetScratch()
 	b, err := v.AppendBinary(c.AppendContent(*scratch))
 	if err == nil {
-		err = l.conn.Send(message.Message{Class: control.Class, Flag: c.Flag, Content: b})
+		err = l.send(message.Message{Class: control.Class, Flag: c.Flag, Content: b})
 		if err != nil && !isAboutBytes(err) {
 			err = nil
 		}

@@ -26,8 +26,14 @@ type pacer struct {
 	skippingSince, lastSkip time.Time
 	draining                bool
 
-	lastSend time.Time
-	nudges   uint // how many were sent since the last acknowledgement only to end a long silence
+	lastAck time.Time
+
+	// A client drops snapshots while it has no handler for them, and then lacks the baseline of
+	// all later ones. Silence alone does not show that, since a large snapshot may still be on its
+	// way. So the pacer asks for a Ping, whose Pong shows that the flight has arrived.
+	probed    bool
+	arrivedAt time.Time // when the oldest in flight was known to have arrived, or zero
+	restarts  uint      // how often the flight was given up since the last acknowledgement
 }
 
 type sending struct {
@@ -39,19 +45,20 @@ type sending struct {
 const (
 	minWindow = 2
 	maxWindow = 256
-	// burstTime is how long a player may be sent any number of snapshots before its first
-	// acknowledgement is due.
-	burstTime = 100 * time.Millisecond
+	// ackGrace is added to the network's round trip. For that long, a player may be sent any
+	// number of snapshots before an Ack is due.
+	ackGrace = ackInterval + 10*time.Millisecond
 	// jitterTime is added to the round trip, for late packets and long frames.
 	jitterTime     = 200 * time.Millisecond
 	remeasureAfter = 3 * time.Second
-	// firstNudge is how long a silent player waits for one more snapshot. It doubles each
-	// time, so that a stalled player's backlog stays small.
-	firstNudge = 2 * time.Second
+	// longSilence is the wait before a probe, and again before the flight is given up. The second
+	// wait doubles each time, so that a stalled player's backlog stays small.
+	longSilence = time.Second
 )
 
-// allows reports whether a snapshot should be sent now.
-func (p *pacer) allows(now time.Time) bool {
+// allows reports whether a snapshot should be sent now. network is the round trip of the
+// network alone, with none of the client's work in it, or zero if that is not known yet.
+func (p *pacer) allows(now time.Time, network time.Duration) bool {
 	horizon := p.roundTrip + p.roundTrip/4 + jitterTime
 	expired := 0
 	for expired < len(p.acks) && now.Sub(p.acks[expired]) > horizon {
@@ -63,13 +70,9 @@ func (p *pacer) allows(now time.Time) bool {
 	case len(p.flight) == 0:
 		p.draining = false
 		return true
-	case now.Sub(p.lastSend) >= firstNudge<<p.nudges:
-		// The client may have dropped all that is in flight, and would then never answer.
-		p.nudges++
-		return true
 	case p.draining, len(p.flight) >= maxWindow:
 		return false
-	case len(p.flight) < minWindow+len(p.acks), now.Sub(p.flight[0].at) < burstTime:
+	case len(p.flight) < minWindow+len(p.acks), now.Sub(p.flight[0].at) < network+ackGrace:
 		return true
 	}
 	if now.Sub(p.lastSkip) > horizon+time.Second {
@@ -83,11 +86,14 @@ func (p *pacer) allows(now time.Time) bool {
 }
 
 func (p *pacer) sent(seq uint16, now time.Time) {
-	p.flight, p.lastSend = append(p.flight, sending{seq, now, len(p.flight) == 0}), now
+	if len(p.flight) > maxWindow {
+		p.flight = p.flight[:maxWindow] // messages can force out any number; the newest stands for them
+	}
+	p.flight = append(p.flight, sending{seq, now, len(p.flight) == 0})
 }
 
-// acknowledged ends the flight of a snapshot, and of those before it, which the client has
-// passed over. It ignores a number that is not in flight.
+// acknowledged ends the flight of a snapshot, and of those before it.
+// It ignores a number that is not in flight.
 func (p *pacer) acknowledged(seq uint16, now time.Time) {
 	i := slices.IndexFunc(p.flight, func(s sending) bool { return s.seq == seq })
 	if i < 0 {
@@ -96,8 +102,46 @@ func (p *pacer) acknowledged(seq uint16, now time.Time) {
 	if took := now.Sub(p.flight[i].at); p.flight[i].alone || took < p.roundTrip {
 		p.roundTrip = took
 	}
-	p.flight, p.nudges = slices.Delete(p.flight, 0, i+1), 0
-	if len(p.acks) < maxWindow {
+	p.flight = slices.Delete(p.flight, 0, i+1)
+	for range min(i+1, maxWindow-len(p.acks)) {
 		p.acks = append(p.acks, now)
 	}
+	p.lastAck = now
+	p.probed = false
+	p.arrivedAt = time.Time{}
+	p.restarts = 0
+}
+
+// isFarBehind reports whether the player is taking snapshots, but over a second late.
+func (p *pacer) isFarBehind(now time.Time) bool {
+	return len(p.flight) > 0 && now.Sub(p.flight[0].at) > p.roundTrip+time.Second && now.Sub(p.lastAck) < 2*time.Second
+}
+
+// takeProbe reports, once for each silence, that a Ping should be sent.
+func (p *pacer) takeProbe(now time.Time) bool {
+	if p.probed || len(p.flight) == 0 || min(now.Sub(p.flight[0].at), now.Sub(p.lastAck)) < longSilence {
+		return false
+	}
+	p.probed = true
+	return true
+}
+
+// arrived records that the client has received all that was sent up to sentBy.
+func (p *pacer) arrived(sentBy, now time.Time) {
+	if p.arrivedAt.IsZero() && len(p.flight) > 0 && p.flight[0].at.Before(sentBy) {
+		p.arrivedAt = now
+	}
+}
+
+// giveUpOnFlight reports whether the client seems to have dropped what is in flight. If so, the
+// pacer forgets it, and the next snapshot must be a full one.
+func (p *pacer) giveUpOnFlight(now time.Time) bool {
+	if p.arrivedAt.IsZero() || now.Sub(p.arrivedAt) < longSilence<<p.restarts {
+		return false
+	}
+	p.flight = p.flight[:0]
+	p.probed = false
+	p.arrivedAt = time.Time{}
+	p.restarts++
+	return true
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
-	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -17,10 +16,9 @@ import (
 // life: the handshake, join, the messages and leave.
 type player[P any] struct {
 	Conn
-	server  *Server[P]
-	account *ledger.Account
-	quota   quota
-	parked  atomic.Pointer[parking] // nil unless events wait for a later Drain
+	server *Server[P]
+	quota  quota
+	parked atomic.Pointer[parking] // nil unless events wait for a later Drain
 
 	// Only the goroutine that runs the handlers uses these.
 	value   P
@@ -115,7 +113,7 @@ func (p *player[P]) handleAtOnce(m message.Message) bool {
 	if err != nil {
 		p.rejectBytes(err)
 	} else if m.Flag == control.Ack {
-		p.acknowledged(in.Route, in.Seq)
+		p.outbox.acknowledged(in.Route, in.Seq)
 	} else {
 		p.ponged(in.Stamp)
 	}

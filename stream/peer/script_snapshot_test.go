@@ -37,10 +37,9 @@ func (s *scene) show(source *snapshot.Source[v2.Board], c *Conn, board v2.Board,
 }
 
 func inFlight(c *Conn) int {
-	f := c.feeds.Load()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return len(f.pacer.flight)
+	c.outbox.mu.Lock()
+	defer c.outbox.mu.Unlock()
+	return len(c.outbox.feeds[0].pacer.flight)
 }
 
 var snapshotScript = []scriptCase{
@@ -49,7 +48,7 @@ var snapshotScript = []scriptCase{
 		s.show(source, c, v2.Board{Tick: 1, Pieces: []v2.Piece{{ID: 9, X: -5}, {ID: 2, X: 10}}}, "board 1 2=10 9=-5 +2 +9")
 		s.show(source, c, v2.Board{Tick: 2, Pieces: []v2.Piece{{ID: 2, X: 20}, {ID: 4, X: 1}}}, "board 2 2=20 4=1 +4 -9")
 		s.show(source, c, v2.Board{Tick: 3, Pieces: []v2.Piece{{ID: 2, X: 30}, {ID: 4, X: 1}}}, "board 3 2=30 4=1")
-		s.show(snapshot.NewSource[v2.Board](), c, v2.Board{Tick: 1, Pieces: []v2.Piece{{ID: 4, X: 7}}}, "board 1 4=7 -2")
+		s.show(snapshot.NewSource[v2.Board](), c, v2.Board{Tick: 1, Pieces: []v2.Piece{{ID: 4, X: 7}}}, "board 1 4=7 +4 -2 -4")
 	}},
 	{name: "a snapshot that is stale or has no baseline is dropped", run: func(s *scene) {
 		c, source := s.connect(2, 2), snapshot.NewSource[v2.Board]()

@@ -15,7 +15,6 @@ import (
 
 	"github.com/gamewire/gamewire/internal/accept"
 	"github.com/gamewire/gamewire/internal/control"
-	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/throttle"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -61,12 +60,15 @@ type host struct {
 
 	unhandled sync.Map // the routes that noteUnhandled has logged
 
+	largeSnapshotAt atomic.Int64 // when one was last queued, in Unix nanoseconds
+
 	// These are set when the server starts.
 	digest       [16]byte
 	welcome      control.Message
 	logger       *throttle.Logger
 	pingInterval time.Duration
 	maxCalls     int
+	maxSendSize  int
 	places       callPlaces
 	rations      rations
 	versions     *versionChecks
@@ -163,6 +165,7 @@ func (s *Server[P]) prepare() {
 	s.digest = control.Digest(s.protocol.Fingerprint)
 	s.logger = throttle.New(cmp.Or(s.Config.Logger, slog.Default()))
 	s.maxCalls = limit(s.MaxCalls, defaultMaxCalls)
+	s.maxSendSize = limit(s.Config.MaxSendSize, message.DefaultMaxSize)
 	s.places.init(s.maxCalls)
 	s.rations.init(s.Config.ReadRate)
 	s.versions = newVersionChecks(s.protocol.Fingerprint)
@@ -174,9 +177,9 @@ func (s *Server[P]) prepare() {
 	}
 	s.pingInterval = min(max(interval.Truncate(time.Millisecond), time.Millisecond), time.Hour)
 	s.welcome = control.Message{
-		Flag: control.Welcome, Version: control.Version,
+		Flag:           control.Welcome,
 		SizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
-		SendLimit:      uint32(max(limit(s.Config.MaxSendSize, message.DefaultMaxSize), control.MaxFailureSize)),
+		SendLimit:      uint32(max(s.maxSendSize, maxSnapshotSize)),
 		IntervalMillis: uint32(s.pingInterval.Milliseconds()),
 	}
 	if idle > 0 {
@@ -195,7 +198,7 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 
 	values := context.WithoutCancel(ctx)
 	err := stream.Serve(ctx, accept.WithFarewells(listener, farewell), s.Config, func(conn *stream.Conn) error {
-		p := &player[P]{server: s, account: pace.Of(conn).Account()}
+		p := &player[P]{server: s}
 		p.init(values, conn, &s.host)
 		return p.serve()
 	})

@@ -2,13 +2,10 @@ package peer
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"iter"
-	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -24,69 +21,82 @@ type Snapshot[T any] interface {
 }
 
 // BroadcastSnapshot publishes v to source, and sends it to each player as changes from
-// the last one that the player was sent. Call it every tick, even if nothing has changed: a
-// player who is falling behind is skipped, and catches up with a later tick.
+// the last one that the player was sent. A player who is falling behind skips ticks, but
+// three things always hold:
 //
-// Players may join and leave the list at any time, or move to another source's list. The
-// error is about the value alone, as for [Broadcast].
+//   - A message that is sent after a snapshot is never handled while the client's state is
+//     older than that snapshot.
+//   - The last state that is sent arrives, before a kick too.
+//   - An entity whose key left and returned, or is of another source, is reported to the
+//     client as gone and come.
+//
+// A snapshot may be larger than Config.MaxSendSize. Players may join and leave the list at any
+// time, or move to another source's list. The error is about the value alone, as for [Broadcast].
 func BroadcastSnapshot[T any, P Snapshot[T], L Link](source *snapshot.Source[T], to []L, v *T) error {
-	err := source.Publish(v)
-	if err != nil {
+	if err := source.Publish(v); err != nil {
 		return err
 	}
-	now := time.Now()
-	scratch := pool.GetScratch()
-	b := *scratch
-	for _, player := range to {
-		f, failure := readyFeed(player.base(), P(v), now)
-		if f != nil {
-			b = source.Append(b[:0], &f.viewer)
-			failure = f.send(player.base(), b, now)
-		}
-		err = cmp.Or(err, failure)
-	}
-	pool.PutScratch(scratch, b)
-	return err
+	return offerToEach[T, P](to, func(L, *outbox) (*snapshot.Source[T], error) { return source, nil })
 }
 
 // BroadcastViews is like [BroadcastSnapshot], but each player gets a state of its own,
-// such as the entities near it. view returns that state, or nil to send nothing. It is
-// not called for a player who is skipped, and may return the same memory each time.
+// such as the entities near it. view returns that state, or nil to send nothing. It may
+// return the same memory each time.
 //
 // If a view cannot be sent, the other players still get theirs, and the first error is returned.
-func BroadcastViews[T any, P Snapshot[T], L Link](to []L, view func(L) *T) (err error) {
-	var zero T
-	now := time.Now()
-	scratch := pool.GetScratch()
-	b := *scratch
-	for _, player := range to {
-		f, failure := readyFeed(player.base(), P(&zero), now)
-		if f != nil {
-			b, failure = sendView[T, P](player.base(), f, view(player), b[:0], now)
+func BroadcastViews[T any, P Snapshot[T], L Link](to []L, view func(L) *T) error {
+	route := P(new(T)).WireRoute()
+	return offerToEach[T, P](to, func(player L, o *outbox) (*snapshot.Source[T], error) {
+		v := view(player)
+		if v == nil {
+			return nil, nil
 		}
-		err = cmp.Or(err, failure)
-	}
-	pool.PutScratch(scratch, b)
-	return err
+		source := sourceOfViews[T, P](o, route)
+		return source, source.Publish(v)
+	})
 }
 
-// sendView sends v from the feed's own source. It encodes in b, which it returns.
-func sendView[T any, P Snapshot[T]](l *link, f *feed, v *T, b []byte, now time.Time) ([]byte, error) {
-	if v == nil {
-		return b, nil
+// offerToEach offers each player the newest state of the source that sourceOf gives, if any.
+func offerToEach[T any, P Snapshot[T], L Link](to []L, sourceOf func(L, *outbox) (*snapshot.Source[T], error)) (first error) {
+	declared := P(new(T))
+	now := time.Now()
+	pooled := pool.GetScratch()
+	scratch := *pooled
+	for _, player := range to {
+		l := player.base()
+		if l.acks != nil {
+			first = cmp.Or(first, errors.New("peer: only a server can send snapshots"))
+			continue
+		}
+		if !l.open.Load() {
+			continue
+		}
+		if err := checkProtocol(l.protocol, declared); err != nil {
+			first = cmp.Or(first, err)
+			continue
+		}
+		source, err := sourceOf(player, l.outbox)
+		if err != nil {
+			first = cmp.Or(first, err)
+		} else if source != nil {
+			l.outbox.offer(declared.WireRoute(), source, now, &scratch)
+		}
 	}
-	f.viewing.Lock()
-	defer f.viewing.Unlock()
+	pool.PutScratch(pooled, scratch[:cap(scratch)])
+	return first
+}
+
+// sourceOfViews returns the source that holds one player's views of type T.
+func sourceOfViews[T any, P Snapshot[T]](o *outbox, route message.Route) *snapshot.Source[T] {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	f := o.feedOf(route)
 	source, ok := f.views.(*snapshot.Source[T])
 	if !ok {
 		source = snapshot.NewSource[T, P]()
 		f.views = source
 	}
-	if err := source.Publish(v); err != nil {
-		return b, err
-	}
-	b = source.Append(b, &f.viewer)
-	return b, f.send(l, b, now)
+	return source
 }
 
 // OnSnapshot passes each state of type T that the client receives to h, which may keep
@@ -106,87 +116,9 @@ func OnSnapshot[T any, P Snapshot[T]](c *Client, h func(state *T, came, went ite
 			return nil // the server sends a full snapshot in the end
 		}
 		if err == nil {
-			c.sendControl(control.Message{Flag: control.Ack, Route: route, Seq: seq})
+			c.acks.add(route, seq)
 			h(state, came, went)
 		}
 		return err
 	})
-}
-
-// feed is the snapshots of one type that go to one player.
-type feed struct {
-	route  message.Route
-	next   *feed // of the same player
-	viewer snapshot.Viewer
-
-	mu    sync.Mutex
-	pacer pacer
-
-	viewing sync.Mutex
-	views   appender // the player's own source, for BroadcastViews
-}
-
-// appender is a *snapshot.Source of any type.
-type appender interface {
-	Append([]byte, *snapshot.Viewer) []byte
-}
-
-// find returns the feed of that route in the list that starts at f, or nil.
-func (f *feed) find(route message.Route) *feed {
-	for f != nil && f.route != route {
-		f = f.next
-	}
-	return f
-}
-
-// readyFeed returns the link's feed for v's type, or nil if it is not to be sent to now.
-func readyFeed[V message.Declared](l *link, v V, now time.Time) (*feed, error) {
-	if l.isClient {
-		return nil, errors.New("peer: only a server can send snapshots")
-	}
-	if !l.open.Load() {
-		return nil, nil
-	}
-	if err := checkProtocol(l.protocol, v); err != nil {
-		return nil, err
-	}
-	route := v.WireRoute()
-	first := l.feeds.Load()
-	for ; first.find(route) == nil; first = l.feeds.Load() {
-		l.feeds.CompareAndSwap(first, &feed{route: route, next: first})
-	}
-	f := first.find(route)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if !f.pacer.allows(now) {
-		return nil, nil
-	}
-	if f.pacer.nudges > 0 {
-		// The player is silent, so it may have dropped the snapshots that the next would build on.
-		f.viewer.Forget()
-	}
-	return f, nil
-}
-
-func (f *feed) send(l *link, content []byte, now time.Time) error {
-	// The lock keeps a quick acknowledgement from coming before the record of the send.
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if err := l.conn.Send(message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content}); err != nil {
-		return l.sendError(err)
-	}
-	// A stream loses nothing, so the next snapshot can build on this one. Acknowledgements then
-	// only set the pace, and no player can choose baselines that are dear to encode or to send.
-	f.viewer.Delivered()
-	f.pacer.sent(binary.BigEndian.Uint16(content)&sequenceMask, now)
-	return nil
-}
-
-// acknowledged handles a client's Ack. One for a type that it was never sent is ignored.
-func (l *link) acknowledged(route message.Route, seq uint32) {
-	if f := l.feeds.Load().find(route); f != nil {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.pacer.acknowledged(uint16(seq&sequenceMask), time.Now())
-	}
 }

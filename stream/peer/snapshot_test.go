@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"log/slog"
-	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
+	"github.com/gamewire/gamewire/internal/dev/netpath"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -24,14 +24,18 @@ type table struct {
 	*testing.T
 	server   *Server[*Conn]
 	listener *wiretest.PipeListener
-	delay    atomic.Int64 // of the network, each way
+	path     netpath.Path    // of the next client
+	stream   *netpath.Stream // of the last client
 }
 
-func playTable(t *testing.T, play func(*table)) {
+func playTable(t *testing.T, play func(*table)) { playTableWith(t, func(*Server[*Conn]) {}, play) }
+
+func playTableWith(t *testing.T, prepare func(*Server[*Conn]), play func(*table)) {
 	synctest.Test(t, func(t *testing.T) {
 		tb := &table{T: t, listener: wiretest.NewPipeListener()}
 		tb.server = NewServer(v2.Protocol, func(c *Conn) (*Conn, error) { return c, nil }, nil)
 		tb.server.Config.Logger = slog.New(slog.DiscardHandler)
+		prepare(tb.server)
 		ctx, cancel := context.WithCancel(context.Background())
 		var serving sync.WaitGroup
 		serving.Go(func() { tb.server.Serve(ctx, tb.listener) })
@@ -42,40 +46,17 @@ func playTable(t *testing.T, play func(*table)) {
 	})
 }
 
-// carry copies bytes after the network's delay. Like a kernel, it buffers a great many.
-func (tb *table) carry(to, from net.Conn) {
-	type packet struct {
-		data []byte
-		due  time.Time
-	}
-	packets := make(chan packet, 10_000)
-	go func() {
-		defer to.Close()
-		for p := range packets {
-			time.Sleep(time.Until(p.due))
-			to.Write(p.data)
-		}
-	}()
-	defer close(packets)
-	for {
-		data := make([]byte, 512)
-		n, err := from.Read(data)
-		if err != nil {
-			return
-		}
-		packets <- packet{data[:n], time.Now().Add(time.Duration(tb.delay.Load()))}
-	}
-}
-
 // seat connects a client that passes each Board to h.
 func (tb *table) seat(h func(*v2.Board)) *Client {
 	client := NewClient(v2.Protocol)
 	OnSnapshot(client, func(board *v2.Board, _, _ iter.Seq[snapshot.Entity]) { h(board) })
-	near, far := net.Pipe()
-	server := tb.listener.Dial()
-	go tb.carry(server, far)
-	go tb.carry(far, server)
-	wiretest.NoError(tb, client.Connect(context.Background(), near))
+	return tb.connect(client)
+}
+
+// connect returns when the client has joined.
+func (tb *table) connect(client *Client) *Client {
+	tb.stream = netpath.Pipe(tb.listener.Dial(), tb.path)
+	wiretest.NoError(tb, client.Connect(context.Background(), tb.stream.Client))
 	synctest.Wait()
 	return client
 }
@@ -86,7 +67,7 @@ func TestPacing(t *testing.T) {
 		tick, work        time.Duration // the client takes work for each snapshot
 		delay, laterDelay time.Duration // each way; the second applies after 5 s
 		share             float64       // of the ticks after 20 s that must arrive
-		behind            time.Duration // the most that any may be
+		behind            time.Duration // the most that any may be, besides a tick of waiting for the pacer
 	}{
 		"keeps up":                            {50 * ms, 0, 10 * ms, 10 * ms, 1, 10 * ms},
 		"half the rate":                       {50 * ms, 100 * ms, 10 * ms, 10 * ms, 0.48, 700 * ms},
@@ -106,11 +87,12 @@ func TestPacing(t *testing.T) {
 				var start time.Time
 				var arrived, ticks int
 				var behind time.Duration
-				tb.delay.Store(int64(c.delay))
+				tb.path.RoundTrip = 2 * c.delay
 				tb.seat(func(board *v2.Board) {
 					mu.Lock()
 					sent := time.Duration(board.Tick) * c.tick
-					if behind = max(behind, time.Since(start)-sent); sent >= settled {
+					behind = max(behind, time.Since(start)-sent)
+					if sent >= settled {
 						arrived++
 					}
 					mu.Unlock()
@@ -120,7 +102,7 @@ func TestPacing(t *testing.T) {
 				source := snapshot.NewSource[v2.Board]()
 				for tick := uint32(0); time.Since(start) < end; tick++ {
 					if time.Since(start) >= 5*time.Second {
-						tb.delay.Store(int64(c.laterDelay))
+						tb.stream.SetRoundTrip(2 * c.laterDelay)
 					}
 					if time.Since(start) >= settled {
 						ticks++
@@ -132,7 +114,7 @@ func TestPacing(t *testing.T) {
 				mu.Lock()
 				defer mu.Unlock()
 				tb.Logf("%d of %d ticks arrived, at most %v late", arrived, ticks, behind)
-				if float64(arrived) < c.share*float64(ticks) || behind > c.behind {
+				if float64(arrived) < c.share*float64(ticks) || behind > c.behind+c.tick {
 					tb.Errorf("want a share of %v, and at most %v", c.share, c.behind)
 				}
 			})
@@ -140,20 +122,16 @@ func TestPacing(t *testing.T) {
 	}
 }
 
-func TestSilentPlayerIsNudgedLessAndLess(t *testing.T) {
-	var p pacer
-	now, sent := time.Now(), 0
-	for tick := range 20 * 600 {
-		if now = now.Add(50 * time.Millisecond); p.allows(now) {
-			p.sent(uint16(tick), now)
-			sent++
+func TestAPlayerWhoAcknowledgesNothingIsSentLessAndLess(t *testing.T) {
+	playTable(t, func(tb *table) {
+		client, source := tb.connect(NewClient(v2.Protocol)), snapshot.NewSource[v2.Board]()
+		for tick := range uint32(20 * 600) {
+			wiretest.NoError(tb, BroadcastSnapshot(source, tb.server.Conns(), &v2.Board{Tick: tick}))
+			time.Sleep(50 * time.Millisecond)
 		}
-	}
-	wiretest.Equal(t, 2+8, sent) // after 2, 4, 8 and so on to 256 seconds
-	p.acknowledged(12345, now)
-	wiretest.Equal(t, false, p.allows(now))
-	p.acknowledged(p.flight[sent-1].seq, now)
-	wiretest.Equal(t, true, p.allows(now))
+		// A few go out at first, and again after pauses that double from 1 to 256 seconds.
+		atMost(tb.T, "snapshots", client.Skipped(), 4*10)
+	})
 }
 
 func TestViews(t *testing.T) {
@@ -207,12 +185,6 @@ func TestSnapshotThatCannotBeSentHarmsNothing(t *testing.T) {
 		tb.seat(got.Store)
 		source, players := snapshot.NewSource[v2.Board](), tb.server.Conns()
 		wiretest.Fails(tb, BroadcastSnapshot(source, players, &v2.Board{Pieces: make([]v2.Piece, 2)}), message.ErrMalformed)
-		players[0].conn.SetMaxSendSize(20)
-		large := v2.Board{Pieces: []v2.Piece{{ID: 1, X: 1 << 30}, {ID: 900, X: -1 << 29}, {ID: 20_000, X: 12345678}, {ID: 50_000, X: -1 << 31}}}
-		for range 5 {
-			wiretest.Fails(tb, BroadcastSnapshot(source, players, &large), message.ErrTooLarge)
-			time.Sleep(time.Second)
-		}
 		wiretest.NoError(tb, BroadcastSnapshot(source, players, &v2.Board{Tick: 7}))
 		synctest.Wait()
 		wiretest.Equal(tb, &v2.Board{Tick: 7}, got.Load())

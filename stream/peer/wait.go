@@ -83,8 +83,11 @@ func (p *player[P]) dispatch(m message.Message) bool {
 	return err != errMustWait // each handler deals with any other error
 }
 
+// hasUnreadOutput reports, without a lock, whether the send queue may hold maxUnread.
+func (c *Conn) hasUnreadOutput() bool { return c.account.Held(ledger.Output) >= maxUnread }
+
 func (p *player[P]) outputAllows() bool {
-	if p.account.Held(ledger.Output) < maxUnread && p.gate == (outputGate{}) {
+	if !p.hasUnreadOutput() && p.gate == (outputGate{}) {
 		return true // the usual case, which takes no lock
 	}
 	out := pace.Of(p.conn).Output()

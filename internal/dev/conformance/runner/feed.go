@@ -13,10 +13,9 @@ func NewFeed[T any, P interface {
 	snapshot.Declared[T]
 	model.Codec
 }]() Feed {
-	source, viewer := snapshot.NewSource[T, P](), new(snapshot.Viewer)
+	source, feed := snapshot.NewSource[T, P](), new(snapshot.Feed)
 	return func(state model.Codec) ([]byte, error) {
-		defer viewer.Delivered()
 		err := source.Publish(state.(P))
-		return source.Append(nil, viewer), err
+		return feed.Append(source.Offer(nil, feed)), err
 	}
 }
