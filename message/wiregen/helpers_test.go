@@ -84,3 +84,10 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 func lineCount(text string) int { return strings.Count(text, "\n") }
+
+// wiregen runs go list. With -mod=mod, that would edit the tests' go.mod files, and look
+// online for the packages that they leave out on purpose.
+func TestMain(m *testing.M) {
+	os.Setenv("GOFLAGS", strings.ReplaceAll(os.Getenv("GOFLAGS"), "-mod=mod", ""))
+	m.Run()
+}

@@ -274,7 +274,6 @@ func TestRefusedPackages(t *testing.T) {
 }
 
 func TestRefusedImports(t *testing.T) {
-	t.Setenv("GOFLAGS", "-mod=readonly") // with -mod=mod, go list would look for the absent package online
 	source := files{
 		"go.mod": "module example.com/p\n",
 		"p.go": `package p
