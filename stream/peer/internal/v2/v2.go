@@ -40,6 +40,7 @@ type Echoed struct{ Text string }
 type Board struct {
 	Tick   uint32
 	Pieces []Piece
+	Ground []byte `wire:"ext=1,optional"` // makes a large world
 }
 
 // Piece is an entity on the Board.

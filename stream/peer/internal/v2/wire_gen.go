@@ -17,6 +17,7 @@ func (v Board) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4 + wire.CountSize(len(v.Pieces))
 	size += 6 * int64(len(v.Pieces))
+	size += 2 + wire.Counted(len(v.Ground))
 	if !wire.HasRoom(dst, size) {
 		var err error
 		dst, err = wire.MakeRoom(dst, size, "Board")
@@ -37,6 +38,9 @@ func (v Board) AppendBinary(dst []byte) ([]byte, error) {
 		binary.LittleEndian.PutUint16(b3[0:], x.ID)
 		binary.LittleEndian.PutUint32(b3[2:], uint32(x.X))
 	}
+	dst = append(dst, 1, 13) // extension 1
+	dst = wire.AppendCount(dst, wire.Uvarint, len(v.Ground))
+	dst = append(dst, v.Ground...)
 	return dst, nil
 }
 
@@ -49,7 +53,7 @@ func (v Board) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
 // of v's slices and keeps none of data. After a failure, v is partly overwritten.
 func (v *Board) UnmarshalBinary(data []byte) error {
-	return wireGenReadMessage_Board(wire.NewDecoder(data, 16), v)
+	return wireGenReadMessage_Board(wire.NewDecoder(data, 17), v)
 }
 
 // WireDecode returns a new value from a message's content.
@@ -61,10 +65,10 @@ func (Board) WireDecode(content []byte) (v Board, err error) {
 // WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
 // also returns the memory that it took.
 func (Board) WireDecodeWithin(content []byte, maxMemory int64) (v Board, memory int64, err error) {
-	d := wire.NewDecoder(content, 16)
+	d := wire.NewDecoder(content, 17)
 	d.SetBudget(maxMemory)
 	err = wireGenReadMessage_Board(d, &v)
-	return v, 32 + d.Spent(maxMemory), err
+	return v, 56 + d.Spent(maxMemory), err
 }
 
 // WireRoute returns the Class and Flag of the type's directive.
@@ -404,7 +408,7 @@ var Protocol = &message.Protocol{
 		{Class: 2, Flag: 2}: "Shout",
 		{Class: 1, Flag: 3}: "Wave",
 	},
-	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x01\x03\x02\x01\x83\xdd\x38\x4c\x01\x00\x03\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x04\x01\xc2\xc3\xbe\x90\x01\x80\x04\x05\x01\x8d\x8b\xa3\x2a\x01\x00\x06\x01\x7b\x03\xb9\x8d\x00\x01\xcb\x13\x8f\xc1\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x0a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0b\x01\x15\x00\x4d\x8d\x00\x01\xa9\x84\xf1\xb3\x03\x00\x0c\x02\x0c\x82\x80\x80\x80\x10\x0d\x01\x00\xe6\x9a\x2e\x00\x01\xa4\x6b\x7d\x3b\x00\x01\xc2\xc3\xbe\x90\x00\x01\x37\x00\x71\xe2\x01\x04\x11\x01\xc2\xc3\xbe\x90\x02\x02\x12\x80\x04\x0b\x01\xe4\x08\xf2\x24\x01\x00\x13\x01\xb5\x30\xdb\x2c\x00\x01\x5d\xc1\x40\x14\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x17\x03\x18\x01\xc2\xc3\xbe\x90\x01\x80\x04\x19\x01\xe4\x08\xf2\x24\x01\x00\x1a\x01\x48\x32\xdb\x2d\x00\x01\x35\x02\xeb\x77\x00\x01\x05\xf1\x9a\x35\x00\x01\x42\xa6\xea\x5d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x20\x01\xe4\x08\xf2\x24\x01\x00\x21\x01\xdb\x33\xdb\x2e\x00\x01\xf4\xcc\x96\x2c\x00\x01\xb5\x05\x28\xfb\x18\x82\x04\x14\x84\x04\x1b\x86\x04\x22\x82\x08\x0e\x84\x08\x0e\x82\x0c\x07\xba\x85\x86\xc4\x22\x15\xe8\xb3\xb6\xc9\x25\x23\xc8\xae\xeb\xb7\x27\x0f\x84\x99\xd5\xde\x2b\x1e\xea\x88\xd8\xfe\x2e\x1c\x96\xcf\xf8\x98\x38\x08\x82\x84\x80\x80\x40\x16\x84\x84\x80\x80\x40\x1d\x86\x84\x80\x80\x40\x24\x82\x88\x80\x80\x40\x10\x84\x88\x80\x80\x40\x1f\x82\x8c\x80\x80\x40\x09\xba\x85\x86\xc4\x62\x15\xe8\xb3\xb6\xc9\x65\x23\xc8\xae\xeb\xb7\x67\x0f\x84\x99\xd5\xde\x6b\x1e\xea\x88\xd8\xfe\x6e\x1c\x96\xcf\xf8\x98\x78\x08",
+	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x01\x03\x02\x01\x83\xdd\x38\x4c\x01\x00\x03\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x04\x01\xc2\xc3\xbe\x90\x00\x01\x52\x09\xe1\xdc\x01\x04\x06\x01\xc2\xc3\xbe\x90\x02\x02\x07\x80\x04\x05\x01\x8d\x8b\xa3\x2a\x01\x00\x08\x01\x7b\x03\xb9\x8d\x00\x01\xcb\x13\x8f\xc1\x00\x01\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x0c\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0d\x01\x15\x00\x4d\x8d\x00\x01\xa9\x84\xf1\xb3\x03\x00\x0e\x02\x0e\x82\x80\x80\x80\x10\x0f\x01\x00\xe6\x9a\x2e\x00\x01\xa4\x6b\x7d\x3b\x00\x01\x37\x00\x71\xe2\x01\x04\x06\x01\xc2\xc3\xbe\x90\x02\x02\x13\x80\x04\x0d\x01\xe4\x08\xf2\x24\x01\x00\x14\x01\xb5\x30\xdb\x2c\x00\x01\x5d\xc1\x40\x14\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x18\x03\x19\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1a\x01\xe4\x08\xf2\x24\x01\x00\x1b\x01\x48\x32\xdb\x2d\x00\x01\x35\x02\xeb\x77\x00\x01\x05\xf1\x9a\x35\x00\x01\x42\xa6\xea\x5d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x21\x01\xe4\x08\xf2\x24\x01\x00\x22\x01\xdb\x33\xdb\x2e\x00\x01\xf4\xcc\x96\x2c\x00\x01\xb5\x05\x28\xfb\x18\x82\x04\x15\x84\x04\x1c\x86\x04\x23\x82\x08\x10\x84\x08\x10\x82\x0c\x09\xba\x85\x86\xc4\x22\x16\xe8\xb3\xb6\xc9\x25\x24\xc8\xae\xeb\xb7\x27\x11\x84\x99\xd5\xde\x2b\x1f\xea\x88\xd8\xfe\x2e\x1d\x96\xcf\xf8\x98\x38\x0a\x82\x84\x80\x80\x40\x17\x84\x84\x80\x80\x40\x1e\x86\x84\x80\x80\x40\x25\x82\x88\x80\x80\x40\x12\x84\x88\x80\x80\x40\x20\x82\x8c\x80\x80\x40\x0b\xba\x85\x86\xc4\x62\x16\xe8\xb3\xb6\xc9\x65\x24\xc8\xae\xeb\xb7\x67\x11\x84\x99\xd5\xde\x6b\x1f\xea\x88\xd8\xfe\x6e\x1d\x96\xcf\xf8\x98\x78\x0a",
 }
 
 func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
@@ -430,10 +434,14 @@ func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
 		x.ID = binary.LittleEndian.Uint16(b3[0:])
 		x.X = int32(binary.LittleEndian.Uint32(b3[2:]))
 	}
-	if d.More() {
-		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
-			return wireGenForget_Board(v, wire.In(err, "Board"))
-		}
+	var values [1][]byte
+	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+		return wireGenForget_Board(v, wire.In(err, "Board"))
+	}
+	if values[0] == nil {
+		wire.Zero(&v.Ground)
+	} else {
+		wire.SetBytes(d, &v.Ground, values[0])
 	}
 	return nil
 }
@@ -441,12 +449,20 @@ func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
 var wireGenSnapshot_Board = wire.Snapshot[Board]{
 	Tables: []wire.Table{
 		0: {
-			Path: "Board", Words: 1, Blobs: 0, RowSize: 4,
+			Path: "Board", Words: 1, Blobs: 1, RowSize: 4,
 			Group: wire.Group{
 				Columns: []wire.Column{
 					{Path: "Board.Tick", Kind: wire.FixedColumn, At: 0, Bits: 32},
 				},
 				Tables: []int{1},
+				Extensions: []wire.Group{
+					{
+						ID: 1, Required: false, Path: "Board.Ground",
+						Columns: []wire.Column{
+							{Path: "Board.Ground", Kind: wire.TextColumn, At: 0, Limit: wire.NoLimit},
+						},
+					},
+				},
 			},
 		},
 		1: {
@@ -499,7 +515,7 @@ func wireGenReadMessage_Note(d *wire.Decoder, v *Note) error {
 		return wireGenForget_Note(v, d.Err("Note.Text"))
 	}
 	var values [1][]byte
-	if err := d.Finish(&wireGenTables, 0, values[:]); err != nil {
+	if err := d.Finish(&wireGenTables, 1, values[:]); err != nil {
 		return wireGenForget_Note(v, wire.In(err, "Note"))
 	}
 	if values[0] == nil {
@@ -534,12 +550,15 @@ func wireGenReadMessage_Wave(d *wire.Decoder, v *Wave) error {
 
 func wireGenForget_Board(v *Board, err error) error {
 	wire.Zero(&v.Pieces)
+	wire.Zero(&v.Ground)
 	return err
 }
 
 func wireGenPack_Board(packer *wire.Packer, v *Board) error {
 	words := packer.AddWords(0, 1*1)
+	spans := packer.AddBlobs(0, 1*1)
 	row := (*[1]uint32)(words[1*0:])
+	blobs := (*[1]wire.Span)(spans[1*0:])
 	row[0] = v.Tick
 	words2 := packer.AddWords(1, 2*len(v.Pieces))
 	for i := range v.Pieces {
@@ -548,11 +567,13 @@ func wireGenPack_Board(packer *wire.Packer, v *Board) error {
 		row2[0] = uint32(x.ID)
 		row2[1] = uint32(x.X)
 	}
+	blobs[0] = packer.Blob(append(packer.Bytes, v.Ground...))
 	return nil
 }
 
 func wireGenUnpack_Board(tables []wire.Rows, v *Board) error {
 	row := (*[1]uint32)(tables[0].Words[1*0:])
+	blobs := (*[1]wire.Blob)(tables[0].Blobs[1*0:])
 	v.Tick = row[0]
 	first, n := tables[1].Of(0)
 	wire.Resize(&v.Pieces, n)
@@ -563,6 +584,7 @@ func wireGenUnpack_Board(tables []wire.Rows, v *Board) error {
 		x.ID = uint16(row2[0])
 		x.X = int32(row2[1])
 	}
+	wire.CopyText(&v.Ground, blobs[0].Text)
 	return nil
 }
 
@@ -590,6 +612,11 @@ var wireGenTables = wire.Tables{
 	Areas: []wire.Area{
 		0: {
 			Extensions: []wire.Extension{
+				{ID: 1, Kind: message.KindBytes, Path: ".Ground"},
+			},
+		},
+		1: {
+			Extensions: []wire.Extension{
 				{ID: 1, Kind: message.KindUint8, Path: ".Mood"},
 			},
 		},
@@ -612,6 +639,7 @@ type wireGenStale_RunGoGenerate1 interface {
 	~struct {
 		Tick   uint32
 		Pieces []Piece
+		Ground []byte `wire:"ext=1,optional"`
 	}
 }
 
