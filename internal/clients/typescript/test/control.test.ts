@@ -59,7 +59,8 @@ void test("every Flag that a client writes or reads has a vector", () => {
 
 for (const v of vectors.valid) {
   const write = writers[v.flag];
-  if (write) void test(`writes ${v.name}`, () => assert.deepEqual(write(v), fromHex(v.hex)));
+  const isOlderHello = v.flag === 1 && v.version === 1;
+  if (write && !isOlderHello) void test(`writes ${v.name}`, () => assert.deepEqual(write(v), fromHex(v.hex)));
 }
 
 for (const v of [...vectors.valid, ...vectors.decode_only]) {
@@ -71,7 +72,7 @@ for (const v of [...vectors.valid, ...vectors.decode_only]) {
     const connecting = client.connect(socket);
     socket.emit("open");
     socket.deliver(v.hex);
-    assert.deepEqual(socket.drain(), [1, 3].map((flag) => vectors.valid.find((sent) => sent.flag === flag)?.hex));
+    assert.deepEqual(socket.drain(), [1, 3].map((flag) => vectors.valid.find((sent) => sent.flag === flag && sent.version !== 1)?.hex));
     client.close();
     await endsWith(connecting, "closed");
   });

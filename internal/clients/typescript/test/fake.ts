@@ -116,6 +116,11 @@ export class Clock {
     this.now = until;
   }
 
+  /** Lets time pass with no timer firing, as in a background tab. */
+  throttle(ms: number): void {
+    this.now += ms;
+  }
+
   /** Lets time pass with no timer firing, as in a frozen tab, and then fires those that are overdue. */
   stall(ms: number): void {
     this.now += ms;

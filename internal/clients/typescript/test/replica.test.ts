@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Bits, unchanged } from "./bits.ts";
-import { FakeSocket, packet, settled, welcome } from "./fake.ts";
+import { Clock, FakeSocket, packet, ping, pong, settled, u32, welcome } from "./fake.ts";
 import { Client } from "./generated/gamewire.ts";
 import { Nested, Simple, protocol } from "./generated/worlds.ts";
 import { fromHex, refuses } from "./support.ts";
@@ -28,6 +28,15 @@ void test("a value stays as it was, and the next shares its unchanged entities",
   const again = fromHex(NAME_EMPTIED).subarray(2).reduce((bits, byte) => bits + byte.toString(2).padStart(8, "0"), "");
   assert.equal(replica.apply(new Bits(3, 2).bits(again.slice(3)).bytes()), "applied");
   assert.equal(replica.value, second);
+});
+
+void test("another source's entities are other entities, whatever their keys", () => {
+  const replica = Simple.newReplica();
+  replica.apply(fromHex(TWO_UNITS));
+  const first = replica.value;
+  replica.apply(fromHex("0002810613960002000b8202d43080")); // the same, with a sequence number 2^20 + 1 higher
+  assert.deepEqual([replica.value, replica.went("Units"), replica.came("Units")], [first, [1, 5], [1, 5]]);
+  assert.notEqual(replica.value?.Units[0], first?.Units[0]);
 });
 
 void test("whatever fails changes nothing", () => {
@@ -86,6 +95,42 @@ void test("a client acknowledges what it applies, and then calls the handlers", 
   // @ts-expect-error -- its route never has the plain encoding
   assert.throws(() => client.on(Simple, () => {}), /use onSnapshot/);
   assert.deepEqual([socket.drain(), client.skipped, events.length], [[], 1, 4]);
+});
+
+const ack = (sequence: number): string => packet("ff10", "0101" + u32(sequence));
+
+void test("with version 2, an Ack waits for a message or for 100 ms", async (t) => {
+  const clock = new Clock(t);
+  const client = new Client(protocol);
+  const socket = new FakeSocket();
+  const deliverTick = (sequence: number): void => socket.deliver(packet("0101", Buffer.from(unchanged(sequence, 1)).toString("hex")));
+  client.onSnapshot(Simple, () => {});
+  const connecting = client.connect(socket);
+  socket.emit("open");
+  socket.deliver(welcome().replace("0001", "0002"));
+  await connecting;
+  socket.drain();
+
+  socket.deliver(packet("0101", TWO_UNITS));
+  await settled();
+  deliverTick(2);
+  deliverTick(3);
+  clock.pass(99);
+  socket.deliver(ping(5));
+  assert.deepEqual(socket.drain(), [ack(1), ack(3) + pong(5)]);
+  deliverTick(4);
+  clock.pass(99);
+  assert.deepEqual(socket.drain(), []);
+  clock.pass(1);
+  assert.deepEqual(socket.drain(), [ack(4)]);
+
+  deliverTick(5);
+  clock.throttle(100);
+  deliverTick(6);
+  assert.deepEqual(socket.drain(), [ack(6)]);
+  deliverTick(7);
+  client.close();
+  assert.equal(clock.running, 0);
 });
 
 /** Only the compiler can catch these. */

@@ -79,6 +79,7 @@ namespace Wire
                 connecting.TrySetResult(true);
             }
             DeliverAll();
+            Link.SendAcksIfDue();
             if (cause != null) Finish(cause);
             else GiveUp(Calls.TakeDue(now));
         }

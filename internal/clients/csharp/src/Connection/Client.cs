@@ -49,7 +49,7 @@ namespace Wire
 
         /// <summary>
         /// The limit on a message from the server. By default it is 1 MiB, and rises on connecting to the
-        /// server's Config.MaxSendSize. To keep a limit of your own, set it before connecting.
+        /// most that the server may send. To keep a limit of your own, set it before connecting.
         /// </summary>
         public int MaxReadSize
         {

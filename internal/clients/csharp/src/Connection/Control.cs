@@ -17,7 +17,7 @@ namespace Wire.Runtime
     /// </summary>
     internal struct Control
     {
-        public const byte Class = 255, OurVersion = 1;
+        public const byte Class = 255, OurVersion = 2;
 
         /// <summary>The size of the call ID that a Reply's content follows.</summary>
         public const int IdSize = 4;

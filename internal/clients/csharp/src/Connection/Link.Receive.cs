@@ -42,7 +42,9 @@ namespace Wire.Runtime
         {
             lock (gate)
             {
-                messages.Length = 0;
+                long now = Clock();
+                messages.Recycle(now);
+                if (unfinished.Length == 0) unfinished.Recycle(now);
                 (messages, inbox) = (inbox, messages);
                 wasWelcomed = welcomed;
                 gameKnowsEnd = end != null && !ClosedByGame;
@@ -90,7 +92,7 @@ namespace Wire.Runtime
                 int count = (int)Math.Min(SizeWanted(unfinished.Written) - unfinished.Length, bytes.Length);
                 unfinished.Append(bytes.Slice(0, count));
                 bytes = bytes.Slice(count);
-                if (AcceptWhole(unfinished.Written).IsEmpty) unfinished.Length = 0;
+                if (AcceptWhole(unfinished.Written).IsEmpty) unfinished.Recycle(Clock());
             }
             return bytes;
         }
@@ -198,6 +200,7 @@ namespace Wire.Runtime
                 throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
             }
             welcomed = true;
+            acksMayWait = welcome.Version >= 2;
             sendLimit = welcome.SizeLimit;
             if (!readLimitIsFixed) readLimit = (int)Math.Clamp(welcome.SendLimit, readLimit, (long)int.MaxValue);
 

@@ -9,7 +9,7 @@ namespace Wire.Runtime
     /// The half of a client that must go on while the game is not polling: the handshake, Pings
     /// and the keep-alive check. It has no thread or socket, and runs on whichever thread calls
     /// it, under one lock. What the game must see waits in the inbox. This file has the state and
-    /// the sending, and Link.Receive.cs the receiving.
+    /// the sending, Link.Receive.cs the receiving, and Link.Acks.cs the acknowledgements of snapshots.
     /// </summary>
     internal sealed partial class Link : ITransportLink
     {
@@ -144,16 +144,6 @@ namespace Wire.Runtime
             }
         }
 
-        /// <summary>Tells the server that the snapshot with that route and sequence number has been applied.</summary>
-        public void Acknowledge(byte messageClass, byte flag, uint sequence)
-        {
-            lock (gate)
-            {
-                Control.WriteAcknowledge(outgoing, messageClass, flag, sequence);
-                SendOutgoing();
-            }
-        }
-
         // A debugger or a suspended app can pause this process for minutes, which would look like a
         // silent server. So silence is counted in checks, and a pause of any length is one check.
         public int KeepAlive()
@@ -230,12 +220,17 @@ namespace Wire.Runtime
             SendOutgoing();
         }
 
-        // Once the link has ended, a message is dropped without an error. The game cannot know
-        // of the end until Poll reports it, and messages that were sent just before are lost too.
         void SendOutgoing()
         {
+            if (acks.Length > 0) SendAfterAcks(outgoing.Finish());
+            else Transmit(outgoing.Finish());
+        }
+
+        // Once the link has ended, a message is dropped without an error. The game cannot know
+        // of the end until Poll reports it, and messages that were sent just before are lost too.
+        void Transmit(ReadOnlySpan<byte> message)
+        {
             if (end != null) return;
-            ReadOnlySpan<byte> message = outgoing.Finish();
 
             // The server may allow messages larger than the queue. Raise the limit so that one fits, with room for others.
             sendQueueLimit = Math.Max(sendQueueLimit, 2L * message.Length);

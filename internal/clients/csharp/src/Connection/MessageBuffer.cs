@@ -14,8 +14,12 @@ namespace Wire.Runtime
     {
         public const int HeaderSize = 6;
 
-        public byte[] Array = new byte[1024];
+        const int FirstSize = 1024, AlwaysKept = 256 << 10, KeepMillis = 5000;
+
+        public byte[] Array = new byte[FirstSize];
         public int Length;
+
+        long neededAt; // when a good part of the array was last in use
 
         public Span<byte> Written => new Span<byte>(Array, 0, Length);
 
@@ -29,6 +33,18 @@ namespace Wire.Runtime
             Array[0] = messageClass;
             Array[1] = flag;
             Length = HeaderSize;
+        }
+
+        /// <summary>
+        /// Empties the buffer. One large message, such as the first snapshot of a world, must not hold
+        /// its memory for good, and a series of them must not make garbage. So a large array is let
+        /// go once it has not been needed for a few seconds.
+        /// </summary>
+        public void Recycle(long nowMillis)
+        {
+            if (Length > Array.Length / 4) neededAt = nowMillis;
+            if (Array.Length > AlwaysKept && nowMillis - neededAt > KeepMillis) Array = new byte[FirstSize];
+            Length = 0;
         }
 
         /// <summary>Fills in the size of the message that Begin started, and returns the whole.</summary>

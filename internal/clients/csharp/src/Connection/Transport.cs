@@ -39,7 +39,7 @@ namespace Wire
     {
         /// <summary>
         /// Whether 4 MiB are waiting for Client.Poll, so that the transport should stop reading.
-        /// If it cannot, the connection ends at 16 MiB, or at four times Client.MaxReadSize if that is more.
+        /// If it cannot, the connection ends at four times the largest message that it reads, and at least 16 MiB.
         /// </summary>
         bool IsFull { get; }
 

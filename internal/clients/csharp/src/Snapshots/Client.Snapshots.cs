@@ -14,6 +14,7 @@ namespace Wire
         /// Every call gets the same T, which the next snapshot overwrites in place, so copy what you need of
         /// an old state. An entity's object stays with its key for as long as the entity is there, and
         /// may then serve another. The keys that came and went are valid until the next snapshot.
+        /// Handle went first: after a move to another room, a key may be in both, and has a new object.
         /// </summary>
         /// <remarks>
         /// Steady play makes no garbage, once the history of 64 states has filled at the world's largest

@@ -83,6 +83,7 @@ namespace Wire.Runtime
 
         internal readonly Table Table;
         internal int Count;
+        internal bool AreStrangers; // they are of another source than the rows before, so equal keys mean nothing
 
         // Rows that have the same number here have the same keys, which spares a search. It is
         // inherited from the baseline unless a row was added or removed.

@@ -19,6 +19,11 @@ namespace Wire.Runtime
         /// </summary>
         public bool Arrange<T>(T[] slots, int had, int first, int count, Func<T, long> keyOf)
         {
+            if (AreStrangers)
+            {
+                Array.Clear(slots, 0, slots.Length);
+                return true;
+            }
             (Table table, uint[] words) = (Table, Words);
             int same = 0;
             while (same < had && same < count && keyOf(slots[same]) == table.KeyAt(words, (first + same) * table.Words)) same++;

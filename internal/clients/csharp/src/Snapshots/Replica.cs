@@ -33,18 +33,26 @@ namespace Wire
     /// </summary>
     public sealed class Replica<T> where T : class, ISnapshot
     {
+        // A server adds this to the sequence number when it moves a viewer to another source.
+        const uint SourceJump = 1 << 20;
+
         readonly History history = new History();
         Decoder? decoder;
         State? spare; // to decode the next snapshot into
+        bool moved;   // the last two states are of different sources
 
         /// <summary>The sequence number of the last snapshot applied, which is the one to acknowledge.</summary>
         public uint Sequence => history.Applied(0)?.Sequence ?? 0;
 
         /// <summary>The entities that the last snapshot applied has, and the one applied before it had not.</summary>
-        public EntityKeys Came => new EntityKeys(history.Applied(0), history.Applied(1));
+        /// <remarks>
+        /// After a move to another source, as to another room, every old entity went and every new
+        /// one came, even where their keys are equal. So handle Went first.
+        /// </remarks>
+        public EntityKeys Came => new EntityKeys(history.Applied(0), moved ? null : history.Applied(1));
 
         /// <summary>The entities that the last snapshot applied no longer has.</summary>
-        public EntityKeys Went => new EntityKeys(history.Applied(1), history.Applied(0));
+        public EntityKeys Went => new EntityKeys(history.Applied(1), moved ? null : history.Applied(0));
 
         /// <summary>
         /// Sets value to the state in a snapshot, and keeps nothing of the bytes. The value need not hold
@@ -59,6 +67,8 @@ namespace Wire
             State next = spare ??= decoder.NewState();
             SnapshotResult result = decoder.Decode(snapshot, history, next);
             if (result != SnapshotResult.Applied) return result;
+            moved = history.Applied(0) != null && unchecked(next.Sequence - Sequence) >= SourceJump;
+            foreach (Rows rows in next.Tables) rows.AreStrangers = moved;
             value.Unpack(next);
             spare = history.Add(next);
             return result;

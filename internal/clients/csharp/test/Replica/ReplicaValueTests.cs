@@ -21,6 +21,17 @@ static class ReplicaValueTests
         from item in player.Items
         select (Key: (team.ID * 1000 + player.ID) * 1000 + item.Key, item.Value)).ToDictionary(e => e.Key, e => e.Value));
 
+    public static void AnotherSourceHasOtherEntities()
+    {
+        // Both are full snapshots of units 1 and 5. The second's sequence number is 2^20 + 1 higher.
+        var game = new Follower<Simple>();
+        game.Apply(FakeServer.Hex("0001f09cb00010005c1016a184"));
+        Unit[] before = game.World.Units.ToArray();
+        game.Apply(FakeServer.Hex("0002810613960002000b8202d43080"));
+        Same(new long[] { 1, 5, 1, 5 }, game.Replica.Went.Concat(game.Replica.Came).Select(e => e.Key));
+        Equal(false, game.World.Units.Any(unit => before.Any(old => ReferenceEquals(old, unit))));
+    }
+
     public static void TheValueNeedNotHoldTheLastState()
     {
         var (tidy, spoilt, fresh) = (new Follower<Nested>(), new Follower<Nested>(), new Replica<Nested>());

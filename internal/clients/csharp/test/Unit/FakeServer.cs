@@ -61,10 +61,10 @@ sealed class FakeServer : ITransport
     /// <summary>Returns why a task, which must be complete, has failed.</summary>
     public static Reason Failure(Task task) => ((ClientException)task.Exception!.InnerException!).Reason;
 
-    public FakeServer Connect(uint patience = Patience)
+    public FakeServer Connect(uint patience = Patience, byte version = 1)
     {
         Task connecting = Client.ConnectAsync(this);
-        Deliver(Welcome(patience: patience));
+        Deliver(Welcome(version, patience: patience));
         Equal(TaskStatus.RanToCompletion, connecting.Status);
         sent.Clear();
         return this;

@@ -36,6 +36,9 @@ export interface Replica<T, Lists> {
   /**
    * Returns the keys that a list has in the newest state and did not have in the one before,
    * in order. For a list within another, each is an array of keys, the outermost first.
+   *
+   * After a move to another source, as to another room, every old entity went and every new one
+   * came, even where their keys are equal. So handle went first.
    */
   came<List extends keyof Lists & string>(list: List): Lists[List][];
   /** Is like came, for the keys that a list has lost. */

@@ -5,7 +5,7 @@ import type { Immutable, Replica, SnapshotType } from "../codecs/snapshot_type.t
 import type { Bytes } from "../codecs/writer.ts";
 import { type WaitOptions, checkTimeout } from "./calls.ts";
 import { Connection } from "./connection.ts";
-import { CALL_HEADER_SIZE, ackMessage, withCallHeader } from "./control.ts";
+import { CALL_HEADER_SIZE, withCallHeader } from "./control.ts";
 import { HEADER_SIZE, routeOf, withHeader } from "./framing.ts";
 import { type ContentDecoder, Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
@@ -18,7 +18,7 @@ export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newRepli
 export interface ClientOptions {
   /**
    * The largest content of a message from the server, in bytes. It may be Infinity. The default is
-   * 1 MiB, or the server's Config.MaxSendSize if that is more.
+   * the most that the server says it may send, and at least 1 MiB.
    */
   readonly maxReadSize?: number | undefined;
 }
@@ -86,7 +86,8 @@ export class Client {
 
   /**
    * Is like on, for a snapshot type. Each snapshot is applied to this connection's replica and
-   * acknowledged, and then handler gets the state. It can ask the replica what came and went.
+   * acknowledged, and then handler gets the state. It can ask the replica what went and came.
+   * Handle those in that order: after a move to another room, a key may be in both.
    *
    * States share their unchanged parts, so copy a list before you sort it. Keyed lists are in key order.
    */
@@ -101,7 +102,7 @@ export class Client {
       replica ??= type.newReplica();
       const outcome = replica.apply(bytes.subarray(start, end));
       if (outcome !== "applied" || replica.value === undefined) return undefined;
-      this.connection.write(ackMessage(route, replica.sequence));
+      this.connection.acks.add(route, replica.sequence);
       return { value: replica.value, replica };
     });
     return handlers.add((applied) => handler(applied.value, applied.replica));

@@ -1,6 +1,7 @@
 import type { Protocol } from "../codecs/codec.ts";
 import { WireError } from "../codecs/errors.ts";
 import type { Bytes } from "../codecs/writer.ts";
+import { Acks } from "./acks.ts";
 import { PendingCalls, type WaitOptions, checkTimeout, limitWait } from "./calls.ts";
 import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, PONG, QUERY, REPLY, WELCOME } from "./control.ts";
 import { type Welcome, fingerprintMessage, helloMessage, numberMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
@@ -20,6 +21,7 @@ export class Connection {
   /** The handlers of the protocol's messages, by route. A message that does not decode ends the connection as "unreadable". */
   readonly receivers = new Map<number, Pick<Handlers<unknown>, "receive" | "clear">>();
   readonly calls = new PendingCalls((id) => this.write(numberMessage(CANCEL, id)));
+  readonly acks = new Acks((bytes) => this.write(bytes));
   readonly closed: Promise<PeerError>;
   /** The server's terms, once it has accepted this client. */
   welcome: Welcome | undefined;
@@ -83,10 +85,10 @@ export class Connection {
     });
   }
 
-  /** Sends a whole message, without checking the server's size limit. It does nothing once the connection has ended. */
+  /** Sends any waiting Acks and a whole message, without checking the server's size limit. It does nothing once the connection has ended. */
   write(bytes: Bytes): void {
     if (this.endReason) return;
-    const failure = this.transport?.write(bytes);
+    const failure = this.transport?.write(this.acks.precede(bytes));
     if (failure) this.end(failure);
   }
 
@@ -96,6 +98,7 @@ export class Connection {
     this.endReason = why;
     this.inbox.stop();
     this.keepAlive.stop();
+    this.acks.clear();
     for (const handlers of this.receivers.values()) handlers.clear();
     this.finishHandshake?.(why);
     this.calls.failAll(why);
@@ -138,6 +141,7 @@ export class Connection {
       return;
     }
     this.welcome = welcome;
+    this.acks.mayWait = welcome.version >= 2;
     this.inbox.setMaxSize(this.maxReadSize ?? Math.max(welcome.sendLimit, DEFAULT_READ_LIMIT));
     this.keepAlive.start(
       welcome.interval,

@@ -24,7 +24,10 @@ export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
 const ACK = 0xff10;
 
-export const CONTROL_VERSION = 1;
+export const CONTROL_VERSION = 2;
+
+/** The size of an Ack, with its header. */
+export const ACK_SIZE = 12;
 
 /** Before its request, a Call has a header, an ID, and the request's Class and Flag. */
 export const CALL_HEADER_SIZE = 12;
@@ -71,7 +74,7 @@ export function fingerprintMessage(fingerprint: string): Bytes {
 
 /** Returns an Ack for the snapshot of that route and sequence number. */
 export function ackMessage(route: number, sequence: number): Bytes {
-  const bytes = controlMessage(ACK, [], 6);
+  const bytes = controlMessage(ACK, [], ACK_SIZE - HEADER_SIZE);
   putRoute(bytes, HEADER_SIZE, route);
   putUint32(bytes, HEADER_SIZE + 2, sequence);
   return bytes;

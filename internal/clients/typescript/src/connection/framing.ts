@@ -30,10 +30,12 @@ export function withHeader(bytes: Bytes, route: number): Bytes {
   return bytes;
 }
 
+const NO_INPUT: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
+
 /** Finds the messages in a stream that arrives in pieces. A WebSocket message may hold several of ours, or part of one. */
 export class Reassembler {
   /** The input. The caller only reads it. */
-  bytes: Uint8Array = new Uint8Array(0);
+  bytes = NO_INPUT;
   /** The size of the content of the message that peek last found. */
   size = 0;
   /** The largest content that peek accepts. */
@@ -83,10 +85,11 @@ export class Reassembler {
     return size > room ? -1 : routeOf(bytes[at] ?? 0, bytes[at + 1] ?? 0);
   }
 
-  /** Passes over the message that peek found, and returns where in bytes its content starts. */
+  /** Passes over the message that peek found, and returns where its content starts in what bytes was before the call. */
   take(): number {
     const start = this.at + HEADER_SIZE;
     this.at = start + this.size;
+    if (this.at === this.end) this.bytes = NO_INPUT; // or a large message would be held until the next came
     return start;
   }
 }

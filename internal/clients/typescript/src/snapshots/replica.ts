@@ -7,13 +7,16 @@ import { readSnapshotBody } from "./decode.ts";
 import { readSnapshotHeader } from "./header.ts";
 import type { SnapshotDecoder, TablePatch } from "./patch.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./tables.ts";
-import { rowValues, unpackState } from "./values.ts";
+import { releaseValues, rowValues, unpackState } from "./values.ts";
 
 /** More than any snapshot within the size limit can take on the wire. */
 const MAX_SNAPSHOT_INPUT = 64 << 20;
 
 /** The most that the sizes of a replica's states may be together. */
 const MAX_HISTORY_SIZE = 64 << 20;
+
+/** A server adds this to the sequence number when it moves a viewer to another source. */
+const SOURCE_JUMP = 1 << 20;
 
 class TableReplica<T, Lists> implements Replica<T, Lists> {
   value: Immutable<T> | undefined = undefined;
@@ -27,6 +30,8 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
   private readonly states: SnapshotState[] = [];
   private historySize = 0;
   private stamp = 0;
+  /** Whether the last two states are of different sources, so that equal keys mean nothing. */
+  private moved = false;
   /** A state that is not in the history, whose memory the next one takes. */
   private spare: SnapshotState | undefined = undefined;
 
@@ -56,7 +61,9 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     checkState(root, tables, now, length);
 
     // Nothing can fail from here on.
-    unpackState({ tables, state: now, previous, lagging: d.last !== previous });
+    this.moved = previous !== undefined && (now.sequence - previous.sequence) >>> 0 >= SOURCE_JUMP;
+    unpackState({ tables, state: now, previous: this.moved ? undefined : previous, lagging: d.last !== previous });
+    if (previous !== undefined) releaseValues(previous, now);
     this.remember(now);
     this.value = rowValues(now, root)[0];
     this.sequence = now.sequence >>> 0;
@@ -94,7 +101,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     const table = this.tables.find((t) => t.path === path && !t.isArray);
     if (table === undefined) throw new RangeError(`${path} is neither a keyed list nor a map with integer keys`);
     const { words, count } = tableRows(one, table.index);
-    const others = tableRows(other, table.index);
+    const others = tableRows(this.moved ? undefined : other, table.index);
     const stride = rowStride(table);
     const keys: unknown[] = [];
     for (let at = 0, from = 0; at < count * stride; at += stride) {

@@ -13,7 +13,7 @@ import {
   tableRows,
 } from "./tables.ts";
 
-/** A state whose value is being made, and the one that was applied before it. */
+/** A state whose value is being made, and the one of the same source that was applied before it. */
 export interface Unpacking {
   readonly tables: readonly Table[];
   readonly state: SnapshotState;
@@ -22,16 +22,19 @@ export interface Unpacking {
   readonly lagging: boolean;
 }
 
-/** Makes the value of each row, children first. The previous state gives up its own. */
+/** Makes the value of each row, children first. */
 export function unpackState(u: Unpacking): void {
   for (let i = u.tables.length - 1; i >= 0; i--) {
     const table = u.tables[i];
     if (table !== undefined) unpackRows(u, table);
   }
-  // A content's value can take far more memory than its bytes, which are all that the history counts.
-  for (const rows of u.previous?.tables ?? []) {
+}
+
+/** Lets go of an old state's values. They can take far more memory than their bytes, which are all that the history counts. */
+export function releaseValues(previous: SnapshotState, newest: SnapshotState): void {
+  for (const rows of previous.tables) {
     rows.values = NO_VALUES;
-    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== u.state.stamp) blob.value = undefined;
+    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== newest.stamp) blob.value = undefined;
   }
 }
 
