@@ -3,7 +3,6 @@ package ws
 import (
 	"errors"
 	"net"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,39 +16,33 @@ const closeTimeout = 250 * time.Millisecond
 
 // conn is a WebSocket as a net.Conn.
 //
-// A websocket.Conn that is blocked on its socket can be interrupted only by
-// closing it, and it gives up on a slow peer after five seconds. So here it is
-// only a codec, which works on buffers and never blocks. conn moves the bytes
-// between those buffers and the socket, whose own deadlines then work as usual.
+// The WebSocket library does only the opening handshake. Its Conn can be interrupted only by
+// closing it, gives up on a slow peer after five seconds, and spends a tenth of a game
+// server's time on locks. So conn reads and writes the frames, and the socket's own deadlines
+// work as usual.
 type conn struct {
-	socket net.Conn // TCP or TLS
+	socket net.Conn       // TCP or TLS
+	direct *socket.Socket // nil under TLS
 	remote net.Addr
 	client bool
+	closed atomic.Bool
 
-	readMu sync.Mutex // held for a whole Read
-	in     input
-	// readDeadline is a copy of the socket's, for a Read
-	// that is pausing and so would not notice it.
-	readDeadline atomic.Pointer[time.Time]
-	closed       atomic.Bool
-
-	writeMu  sync.Mutex // held while the socket is written; taken before codecMu
-	writeErr error      // a failed write may have cut a frame, so it is final
-	direct   directWriter
-	// writeDeadline is a copy of the socket's, so that no pong is written after it.
-	writeDeadline atomic.Pointer[time.Time]
-
-	codecMu sync.Mutex // never held while blocked
-	codec   *websocket.Conn
+	in      input
 	out     output
+	control controlQueue
+
+	// These are copies of the socket's deadlines, for a Read that is pausing and so would not
+	// notice its own, and so that no pong is written too late.
+	readDeadline, writeDeadline atomic.Pointer[time.Time]
 }
 
 var _ socket.FramedLayer = (*conn)(nil)
 
-// start completes a conn whose opening handshake is done.
-func (c *conn) start(codec *websocket.Conn, remote net.Addr) {
-	codec.SetReadLimit(-1) // a message is read piece by piece, so its size costs nothing
-	c.codec, c.remote, c.direct.socket = codec, remote, socket.Of(c.socket)
+// setSocket gives c the socket that the opening handshake has used.
+func (c *conn) setSocket(s net.Conn) {
+	c.socket = s
+	c.direct = socket.Of(s)
+	c.in.source = s
 }
 
 // NetConn lets a stream.Conn see what the peer has acknowledged.
@@ -77,7 +70,10 @@ func passed(deadline *time.Time) bool {
 }
 
 // CloseWrite sends the close frame. Reads go on until the peer's own.
-func (c *conn) CloseWrite() error { return c.sendClose(websocket.StatusNormalClosure) }
+func (c *conn) CloseWrite() error {
+	c.queueClose(websocket.StatusNormalClosure)
+	return c.flush()
+}
 
 // Close sends the close frame if it can do so soon, and closes the socket.
 func (c *conn) Close() error { return c.closeWith(websocket.StatusNormalClosure) }
@@ -87,36 +83,13 @@ func (c *conn) closeWith(code websocket.StatusCode) error {
 		return net.ErrClosed
 	}
 	c.socket.SetWriteDeadline(time.Now().Add(closeTimeout)) // which also ends a blocked Write
-	c.sendClose(code)                                       // the peer may have gone, and no data depends on it
-
-	c.codecMu.Lock()
-	c.codec.CloseNow() // until then a finalizer keeps its memory alive
-	c.codecMu.Unlock()
+	c.queueClose(code)
+	c.flush() // the peer may have gone, and no data depends on it
 	return c.socket.Close()
 }
 
-// errNeedInput tells the codec that it has read all that it was offered. It gets
-// this only between frames, where it has no partial state to lose.
-var errNeedInput = errors.New("ws: the next frame has not arrived")
+// keptOpen is what the library takes for its socket, so that closing its Conn after the
+// handshake does no harm.
+type keptOpen struct{ net.Conn }
 
-// codecPort is what the codec takes for its socket. It is used under codecMu.
-type codecPort struct {
-	net.Conn // for the methods that the codec does not call
-	c        *conn
-}
-
-func (p codecPort) Read(b []byte) (int, error) {
-	in := &p.c.in
-	if len(in.offered) == 0 {
-		return 0, errNeedInput
-	}
-	n := copy(b, in.offered)
-	in.offered = in.offered[n:]
-	return n, nil
-}
-
-func (p codecPort) Write(b []byte) (int, error) {
-	return copy(p.c.out.frames.Extend(len(b)), b), nil
-}
-
-func (codecPort) Close() error { return nil }
+func (keptOpen) Close() error { return nil }

@@ -18,7 +18,8 @@
 // frame, writes fail with syscall.EPIPE.
 //
 // Pings are answered while the connection is being read. Pings, pongs and empty
-// frames do not keep an idle connection alive, and at most 100 are read a second.
+// frames do not keep an idle connection alive, and over time at most 100 are read
+// a second.
 //
 // Frame headers count against stream.Config.ReadRate. The upgrade needs HTTP/1.1.
 //

@@ -151,6 +151,12 @@ func TestHowTheInputEnds(t *testing.T) {
 		"compressed":          {clientFrame(final|0x40|binaryData, []byte{0}), false, 1002},
 		"a long ping":         {clientFrame(ping, make([]byte, 126)), false, 1002},
 		"a stray fragment":    {clientFrame(final|continuation, nil), false, 1002},
+		"a split ping":        {clientFrame(ping&^final, nil), false, 1002},
+		"an unknown opcode":   {clientFrame(final|0x3, nil), false, 1002},
+		"an unknown control":  {clientFrame(final|0xb, nil), false, 1002},
+		"half a code":         {clientFrame(closing, []byte{3}), false, 1002},
+		"a code out of range": {clientFrame(closing, closeCode(5000)), false, 1002},
+		"a message too early": {append(clientFrame(binaryData, nil), clientFrame(final|binaryData, nil)...), false, 1002},
 		"a negative length":   {append([]byte{binaryData}, bytes.Repeat([]byte{0xff}, 13)...), false, 1002},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -72,14 +72,15 @@ func (l *Listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := &conn{}
-	codec, err := websocket.Accept(&upgrader{w, c}, r, &websocket.AcceptOptions{
+	handshake, err := websocket.Accept(&upgrader{w, c}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // of the origin, which is checked above
 		CompressionMode:    websocket.CompressionDisabled,
 	})
 	if err != nil {
 		return // Accept has answered the request
 	}
-	c.start(codec, remoteAddr(r, c.socket))
+	handshake.CloseNow()
+	c.remote = remoteAddr(r, c.socket)
 
 	select {
 	case l.upgraded <- c:
@@ -135,15 +136,14 @@ func remoteAddr(r *http.Request, socket net.Conn) net.Addr {
 	return socket.RemoteAddr()
 }
 
-// upgrader is a ResponseWriter whose Hijack gives the socket to a conn, and the
-// conn's buffers to the codec.
+// upgrader is a ResponseWriter whose Hijack gives the socket to a conn.
 type upgrader struct {
 	http.ResponseWriter
 	conn *conn
 }
 
 func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	// Gin holds the status line back until this is called. The codec would call
+	// Gin holds the status line back until this is called. The library would call
 	// it, but cannot see it through this wrapper.
 	if gin, ok := u.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
 		gin.WriteHeaderNow()
@@ -152,12 +152,9 @@ func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	u.conn.socket, u.conn.in.source = socket, socket
+	u.conn.setSocket(socket)
 	if early, _ := buffered.Peek(buffered.Reader.Buffered()); len(early) > 0 {
-		u.conn.in.source = io.MultiReader(bytes.NewReader(bytes.Clone(early)), socket)
+		u.conn.in.source = io.MultiReader(bytes.NewReader(bytes.Clone(early)), u.conn.in.source)
 	}
-	// The HTTP server's 8 KiB of buffers would stay with an idle connection. These
-	// need only hold a frame's header, as larger reads and writes bypass them.
-	port := codecPort{socket, u.conn}
-	return port, bufio.NewReadWriter(bufio.NewReaderSize(port, maxHeaderLen), bufio.NewWriterSize(port, maxHeaderLen)), nil
+	return keptOpen{socket}, buffered, nil
 }

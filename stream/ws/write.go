@@ -1,14 +1,8 @@
 package ws
 
 import (
-	"context"
-	"crypto/rand"
-	"encoding/binary"
-	"fmt"
 	"net"
-	"syscall"
-
-	"github.com/coder/websocket"
+	"sync"
 
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/reassembly"
@@ -19,138 +13,98 @@ const (
 	// nothing of a message until it has all of it, but each one costs a system call.
 	// This is half of a send queue's largest chunk, which thus leaves no scrap.
 	maxMessageLen = 128<<10 + 32
-	// maxPongsLen bounds the pongs that wait for a peer that pings and does not read.
-	maxPongsLen = 2 << 10
-
-	opClose = 0x08
+	// maxBlockedCopy is the most that a server copies for a write that may block.
+	maxBlockedCopy = 4 << 10
 )
 
-// errClosing matches what a TCP write gets after either side has closed.
-var errClosing = fmt.Errorf("ws: write after a close frame: %w", syscall.EPIPE)
-
-// output is the frames that wait for the socket. Data is taken as soon as it is
-// encoded, so only pongs and the close frame stay here for long.
+// output is the writing side of a conn.
+//
+// A frame cannot be taken back once the socket has a part of it. The rest of its content is not
+// kept here, where a server's limits could not see it. The caller's next write brings it again.
 type output struct {
-	frames   pool.Buffer
-	closing  bool // the close frame has been queued
-	flushing bool // a goroutine is about to write frames
-}
+	mu  sync.Mutex // held while the socket is written; taken before the control queue's
+	err error      // a failed write may have cut a frame, so it is final
 
-// beforeAnswer makes room for the codec to answer a frame, and returns the length
-// that is queued. RFC 6455 lets the latest pong stand for earlier ones.
-func (o *output) beforeAnswer() int {
-	if len(o.frames.B) > maxPongsLen && !o.closing {
-		o.frames.B = o.frames.B[:0]
-	}
-	return len(o.frames.B)
-}
-
-// take empties o and returns its frames.
-func (o *output) take() (frames pool.Buffer) {
-	frames, o.frames = o.frames, pool.Buffer{}
-	return frames
+	prefix      []byte // what is unsent of the frame's header, and of control frames before it
+	header      [maxHeaderLen]byte
+	payloadLeft int     // of the frame under way
+	key         maskKey // for the rest of that payload
+	flushAfter  bool    // a control frame waits for the end of this one
 }
 
 // Write sends p as binary messages.
 func (c *conn) Write(p []byte) (n int, err error) {
-	c.writeMu.Lock()
-	defer c.writeMu.Unlock()
-	if c.direct.owed > 0 {
-		if err := c.writeFrames(pool.Buffer{}); err != nil {
+	c.out.mu.Lock()
+	defer c.out.mu.Unlock()
+	maxCopy := maxBlockedCopy
+	if c.client { // it has to copy everything, to mask it
+		maxCopy = maxHeaderLen + maxMessageLen
+	}
+	for n < len(p) && err == nil {
+		var written int
+		written, err = c.writeSome(p[n:], maxCopy, c.socket.Write)
+		n += written
+	}
+	return n, err
+}
+
+// TryWrite implements [socket.FramedLayer].
+func (c *conn) TryWrite(p []byte) (int, error) {
+	if c.direct == nil || len(p) == 0 || !c.out.mu.TryLock() {
+		return 0, nil
+	}
+	defer c.out.mu.Unlock()
+	return c.writeSome(p, maxHeaderLen+maxMessageLen, c.direct.TryWrite)
+}
+
+// writeSome calls write once, and returns how much of p that has sent. A header shares the write
+// with its content, in a copy of at most maxCopy bytes. out.mu is locked.
+func (c *conn) writeSome(p []byte, maxCopy int, write func([]byte) (int, error)) (int, error) {
+	out := &c.out
+	if out.payloadLeft == 0 {
+		if err := c.beginFrame(min(len(p), maxMessageLen)); err != nil {
 			return 0, err
 		}
-		n = min(c.direct.owed, len(p))
-		c.direct.owed -= n
 	}
-	for n < len(p) {
-		content := p[n:min(len(p), n+maxMessageLen)]
-		frames, err := c.encode(content)
-		if err == nil {
-			err = c.writeFrames(frames)
-		}
-		if err != nil {
-			return n, err
-		}
-		n += len(content)
+	if out.err != nil {
+		return 0, out.err
 	}
-	return n, nil
+	wire := p[:min(len(p), out.payloadLeft)]
+	if len(out.prefix) > 0 || c.client {
+		content := wire[:min(len(wire), maxCopy-len(out.prefix))]
+		joined := pool.Get(len(out.prefix) + len(content))
+		defer joined.Release()
+		wire = append(append(joined.B, out.prefix...), content...)
+		out.key.apply(wire[len(out.prefix):])
+	}
+	n, err := write(wire)
+	if err != nil {
+		out.err = reassembly.Permanent(err)
+	}
+
+	ofPrefix := min(n, len(out.prefix))
+	out.prefix = out.prefix[ofPrefix:]
+	n -= ofPrefix
+	out.payloadLeft -= n
+	out.key = out.key.after(n)
+	if out.payloadLeft == 0 && out.flushAfter {
+		out.flushAfter = false
+		c.flushInBackground()
+	}
+	return n, out.err
 }
 
-// encode returns the frames that wait, followed by a message of content.
-func (c *conn) encode(content []byte) (pool.Buffer, error) {
-	c.codecMu.Lock()
-	defer c.codecMu.Unlock()
+// beginFrame starts a binary message, behind any pongs that wait. out.mu is locked.
+func (c *conn) beginFrame(payloadLen int) error {
 	if c.closed.Load() {
-		return pool.Buffer{}, net.ErrClosed
-	} else if c.out.closing {
-		return pool.Buffer{}, errClosing
+		return net.ErrClosed
 	}
-	if c.out.frames.B == nil {
-		c.out.frames = pool.Get(maxHeaderLen + len(content))
+	pongs, err := c.control.takePongs()
+	if err != nil {
+		return err
 	}
-	err := c.codec.Write(context.Background(), websocket.MessageBinary, content)
-	return c.out.take(), err
-}
-
-// writeFrames writes what TryWrite has left and then frames, which it releases.
-// writeMu is locked.
-func (c *conn) writeFrames(frames pool.Buffer) error {
-	for _, buffer := range [...]*pool.Buffer{&c.direct.unsent, &frames} {
-		if c.writeErr == nil && len(buffer.B) > 0 {
-			_, err := c.socket.Write(buffer.B)
-			c.writeErr = reassembly.Permanent(err)
-		}
-		buffer.Release()
-	}
-	return c.writeErr
-}
-
-// flush writes the frames that wait.
-func (c *conn) flush() error {
-	c.writeMu.Lock()
-	defer c.writeMu.Unlock()
-	c.codecMu.Lock()
-	frames := c.out.take()
-	c.out.flushing = false
-	c.codecMu.Unlock()
-	return c.writeFrames(frames)
-}
-
-// flushInBackground sends the reader's answers, so that it never waits behind a
-// blocked Write. The next Write reports a failure. codecMu is locked.
-//
-// A deadline that is left over from an earlier Write would fail this write, and
-// so every later one. In that case the answers wait for the next Write.
-func (c *conn) flushInBackground() {
-	if len(c.out.frames.B) > 0 && !c.out.flushing && !passed(c.writeDeadline.Load()) {
-		c.out.flushing = true
-		go c.flush()
-	}
-}
-
-// sendClose writes the close frame, unless one has been sent.
-func (c *conn) sendClose(code websocket.StatusCode) error {
-	c.codecMu.Lock()
-	c.queueClose(code)
-	c.codecMu.Unlock()
-	return c.flush()
-}
-
-// queueClose queues the close frame, once. The codec cannot make it, since its
-// Close also discards the rest of the input. codecMu is locked.
-func (c *conn) queueClose(code websocket.StatusCode) {
-	if c.out.closing {
-		return
-	}
-	c.out.closing = true
-	const codeLen = 2
-	frame := []byte{finalBit | opClose, codeLen}
-	var mask [maskLen]byte
-	if c.client {
-		rand.Read(mask[:])
-		frame[1] |= maskBit
-		frame = append(frame, mask[:]...)
-	}
-	frame = binary.BigEndian.AppendUint16(frame, uint16(code)^binary.BigEndian.Uint16(mask[:]))
-	copy(c.out.frames.Extend(len(frame)), frame)
+	out := &c.out
+	out.prefix, out.key = appendHeader(append(out.header[:0], pongs...), opBinary, payloadLen, c.client)
+	out.payloadLeft = payloadLen
+	return nil
 }
