@@ -143,6 +143,7 @@ func (c *Conn) readConn(p []byte) (int, error) {
 	n, err := c.in.conn.Read(p)
 	if n > 0 {
 		c.in.Heard.Store(true)
+		c.in.Arrived.Store(true)
 	}
 	switch err {
 	case nil:

@@ -84,7 +84,7 @@ func (s *server) accepted(ctx context.Context, conn net.Conn) {
 			return
 		}
 		defer s.release(source)
-		s.serve(conn)
+		s.serve(conn, &s.config)
 	})
 }
 
@@ -107,9 +107,20 @@ func (s *server) release(source netip.Prefix) {
 	}
 }
 
-// serve runs the handler, and closes the connection however that ends.
-func (s *server) serve(conn net.Conn) {
-	c := newServedConn(conn, &s.config, s.ledger)
+// serve handles a connection, and then any that the handler has put in its place.
+func (s *server) serve(conn net.Conn, config *Config) {
+	next, extraIdle := s.serveOne(conn, config)
+	if next != nil {
+		patient := *config
+		patient.IdleTimeout += extraIdle
+		s.serve(next, &patient)
+	}
+}
+
+// serveOne runs the handler, and closes the connection however that ends, unless the handler
+// takes it over.
+func (s *server) serveOne(conn net.Conn, config *Config) (next net.Conn, extraIdle time.Duration) {
+	c := newServedConn(conn, config, s.ledger)
 	s.mu.Lock()
 	s.conns[c] = struct{}{}
 	late := s.shuttingDown
@@ -130,6 +141,12 @@ func (s *server) serve(conn net.Conn) {
 		delete(s.conns, c)
 	}()
 	err = s.handle(c.Conn)
+	handover, ok := err.(*accept.Handover)
+	if !ok {
+		return nil, 0
+	}
+	err = nil
+	return c.handOver(handover), handover.ExtraIdle
 }
 
 func (s *server) shutDown() {

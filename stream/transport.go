@@ -12,7 +12,7 @@ import (
 )
 
 // A transport hides the differences between kinds of connection from a Conn. There are
-// four: a socket; a layer over another connection, such as TLS; an in-memory pipe; and
+// five: a socket; a layer over another connection, such as TLS; an in-memory pipe; a relay; and
 // an opaque connection, of which only the net.Conn methods are known.
 type transport interface {
 	traits() traits
@@ -56,6 +56,9 @@ type traits struct {
 }
 
 func newTransport(conn net.Conn) transport {
+	if relay, ok := conn.(socket.Relay); ok {
+		return &relayTransport{opaqueTransport{conn}, relay}
+	}
 	if lower := lowerConn(conn); lower != nil {
 		layer := layeredTransport{opaqueTransport{conn}, newTransport(lower)}
 		if framed, ok := conn.(socket.FramedLayer); ok && layer.lower.traits().canTryWrite && lowerConn(lower) == nil {

@@ -17,7 +17,7 @@ type Layout struct {
 type Field struct {
 	Name   string
 	Kind   Kind
-	Length int // of a KindBytes or KindText that has no count before it
+	Length int // of bytes, text or a secret that has no count before it
 }
 
 // Kind is the type of a field.
@@ -30,6 +30,7 @@ const (
 	KindReason
 	KindBytes
 	KindText
+	KindSecret // bytes that must not be shown or logged
 )
 
 // coder writes, reads or describes the fields that it is given. It is one type with a mode,
@@ -123,14 +124,14 @@ func (c *coder) mark(name, text string) {
 }
 
 // array is bytes of a fixed number.
-func (c *coder) array(name string, v []byte) {
+func (c *coder) array(name string, kind Kind, v []byte) {
 	switch c.mode {
 	case writing:
 		c.bytes = append(c.bytes, v...)
 	case reading:
 		copy(v, c.in.View(len(v)))
 	case describing:
-		c.describe(Field{Name: name, Kind: KindBytes, Length: len(v)})
+		c.describe(Field{Name: name, Kind: kind, Length: len(v)})
 	}
 }
 

@@ -29,6 +29,9 @@ const (
 	Failure     = 10
 	Cancel      = 11
 	Ack         = 16
+	Resume      = 17
+	Resumed     = 18
+	Leave       = 19
 )
 
 // Version is the newest version of the control messages. From version 2 on, a client reads
@@ -42,6 +45,12 @@ const (
 	// ID, a reason, and a text with its length.
 	MaxFailureSize = 4 + 1 + 2 + maxTextLen
 )
+
+// CanResume is the bit of a Hello's Features by which a client asks for a session that can resume.
+const CanResume = 1
+
+// Secret names a session, and proves that a client is its owner.
+type Secret [16]byte
 
 // Reason says why a Goodbye or a Failure is sent.
 type Reason uint8
@@ -58,12 +67,13 @@ const (
 	Refused
 	NoHandler
 	Busy
+	Expired
 )
 
 // ReasonNames has the name of each reason that is sent, by its number.
 var ReasonNames = [...]string{
 	Kicked: "Kicked", Idle: "Idle", Shutdown: "Shutdown", Incompatible: "Incompatible", BadMessage: "BadMessage",
-	InternalError: "InternalError", Refused: "Refused", NoHandler: "NoHandler", Busy: "Busy",
+	InternalError: "InternalError", Refused: "Refused", NoHandler: "NoHandler", Busy: "Busy", Expired: "Expired",
 }
 
 // Message is one control message. Its Flag says which other fields are in use.
@@ -80,6 +90,14 @@ type Message struct {
 	SizeLimit, IntervalMillis, Patience uint32
 	SendLimit                           uint32 // zero if the server does not say
 
+	Features    uint32
+	Credentials string
+
+	WindowMillis uint32 // zero if the session cannot resume
+	Secret       Secret
+	Received     uint32 // a count of bytes, modulo 2^32
+	HasReceived  bool   // a Ping or a Pong has that count
+
 	Digest      [16]byte
 	Fingerprint string
 	Text        string
@@ -94,7 +112,13 @@ func (m *Message) walk(c *coder) {
 		c.name("Hello")
 		c.mark("Mark", helloMark)
 		c.uint8("Version", &m.Version)
-		c.array("Digest", m.Digest[:])
+		c.array("Digest", KindBytes, m.Digest[:])
+		if c.optional(4, m.Features != 0 || m.Credentials != "") {
+			c.uint32("Features", &m.Features)
+		}
+		if c.optional(1, m.Credentials != "") {
+			c.counted("Credentials", KindSecret, &m.Credentials)
+		}
 	case Query:
 		c.name("Query")
 	case Fingerprint:
@@ -106,8 +130,13 @@ func (m *Message) walk(c *coder) {
 		c.uint32("SizeLimit", &m.SizeLimit)
 		c.uint32("IntervalMillis", &m.IntervalMillis)
 		c.uint32("Patience", &m.Patience)
-		if c.optional(4, m.SendLimit != 0) {
+		hasSession := m.WindowMillis != 0 || m.Secret != Secret{}
+		if c.optional(4, m.SendLimit != 0 || hasSession) {
 			c.uint32("SendLimit", &m.SendLimit)
+		}
+		if c.optional(4+len(m.Secret), hasSession) {
+			c.uint32("WindowMillis", &m.WindowMillis)
+			c.array("Secret", KindSecret, m.Secret[:])
 		}
 	case Goodbye:
 		c.name("Goodbye")
@@ -117,9 +146,11 @@ func (m *Message) walk(c *coder) {
 		c.name("Ping")
 		c.uint32("Stamp", &m.Stamp)
 		c.uint32("RoundTripMicros", &m.RoundTripMicros)
+		m.walkReceived(c)
 	case Pong:
 		c.name("Pong")
 		c.uint32("Stamp", &m.Stamp)
+		m.walkReceived(c)
 	case Call:
 		c.name("Call")
 		c.uint32("ID", &m.ID)
@@ -141,6 +172,22 @@ func (m *Message) walk(c *coder) {
 		c.name("Ack")
 		c.route(&m.Route)
 		c.uint32("Seq", &m.Seq)
+	case Resume:
+		c.name("Resume")
+		c.array("Secret", KindSecret, m.Secret[:])
+		c.uint32("Received", &m.Received)
+	case Resumed:
+		c.name("Resumed")
+		c.uint32("Received", &m.Received)
+	case Leave:
+		c.name("Leave")
+	}
+}
+
+func (m *Message) walkReceived(c *coder) {
+	m.HasReceived = c.optional(4, m.HasReceived)
+	if m.HasReceived {
+		c.uint32("Received", &m.Received)
 	}
 }
 

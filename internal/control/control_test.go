@@ -16,6 +16,10 @@ type controlRow struct {
 	Flag, Version, Reason                     uint8
 	ID, Stamp, RTT, Limit, Interval, Patience uint32
 	SendLimit                                 uint32
+	Features, Window, Received                uint32
+	HasReceived                               bool
+	Credentials                               string
+	Secret                                    wiretest.Hex
 	Route                                     message.Route
 	Digest, Content                           wiretest.Hex
 	Text                                      string
@@ -25,9 +29,17 @@ func (r controlRow) want() Message {
 	c := Message{
 		Flag: r.Flag, Version: r.Version, Reason: Reason(r.Reason), Route: r.Route, ID: r.ID, Stamp: r.Stamp, RoundTripMicros: r.RTT,
 		SizeLimit: r.Limit, IntervalMillis: r.Interval, Patience: r.Patience, SendLimit: r.SendLimit, Text: r.Text, Content: r.Content,
+		Features: r.Features, Credentials: r.Credentials, WindowMillis: r.Window, Received: r.Received, HasReceived: r.HasReceived,
 	}
-	if r.Name == "a longer welcome" {
-		c.SendLimit = 9 // the vector's extra bytes are where this field is
+	copy(c.Secret[:], r.Secret)
+	// These vectors' extra bytes are where later fields are.
+	switch r.Name {
+	case "a later hello":
+		c.Features = 0x65726f6d
+	case "a longer welcome":
+		c.SendLimit = 9
+	case "a longer ping":
+		c.Received, c.HasReceived = 7, true
 	}
 	copy(c.Digest[:], r.Digest)
 	if r.Flag == Fingerprint {

@@ -57,7 +57,7 @@ func controlType(f control.Field) *schema.Type {
 	case control.KindReason:
 		t.Kind = schema.KindUint8
 		t.Enum = reasons
-	case control.KindBytes:
+	case control.KindBytes, control.KindSecret:
 		t.Kind = schema.KindBytes
 	case control.KindText:
 		t.Kind = schema.KindString

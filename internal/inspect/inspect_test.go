@@ -134,7 +134,7 @@ func TestEveryControlVectorFits(t *testing.T) {
 			names[result.Name] = true
 		}
 	}
-	wiretest.Equal(t, 10, len(names))
+	wiretest.Equal(t, 13, len(names))
 }
 
 func TestPickingByName(t *testing.T) {

@@ -25,6 +25,8 @@ const (
 	Input
 	// Parked is whole messages that may not be handled yet.
 	Parked
+	// Unconfirmed is sent bytes that a session keeps in case its socket breaks.
+	Unconfirmed
 	kinds
 )
 

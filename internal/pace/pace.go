@@ -29,6 +29,7 @@ const (
 type Activity struct {
 	Reading atomic.Bool // a read of the connection is under way
 	Heard   atomic.Bool // bytes have been read since the flag was last cleared
+	Arrived atomic.Bool // the same, for package peer to clear
 	hint    atomic.Uint32
 }
 

@@ -20,7 +20,10 @@ type Tracker struct {
 
 // Delivered returns how many bytes the outermost Buffer has delivered to its
 // caller. Only the source's Read may call it.
-func (t *Tracker) Delivered() int64 { return t.outermost.base + int64(t.outermost.Pos) }
+func (t *Tracker) Delivered() int64 { return t.outermost.Delivered() }
+
+// Delivered returns how many bytes b has delivered to its caller.
+func (b *Buffer) Delivered() int64 { return b.base + int64(b.Pos) }
 
 // Tracked is embedded in a source so that [Buffer.SetSource] finds its Tracker.
 // It adds no exported name to the source's type.

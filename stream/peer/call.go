@@ -43,7 +43,7 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	}
 	defer c.calls.release(w)
 	pace.Set(c.conn, hint)
-	if err := sendWrapped(&c.link, control.Message{Flag: control.Call, ID: id, Route: request.WireRoute()}, request); err != nil {
+	if _, err := sendWrapped(&c.link, control.Message{Flag: control.Call, ID: id, Route: request.WireRoute()}, request); err != nil {
 		c.calls.withdraw(id, w)
 		return reply, err
 	}

@@ -26,6 +26,13 @@ type Client struct {
 	// the server says that it may send, which is its Config.MaxSendSize. A negative value
 	// means no limit.
 	MaxReadSize int
+	// Credentials, such as a token, go to the server's join in the handshake. They may have 8 KiB.
+	// Connect then waits for join, and fails with [ErrKicked] if that refuses them.
+	Credentials []byte
+	// Redial makes a new connection to the same server. If it is set and the server has a
+	// ResumeWindow, a socket that breaks or falls silent for five seconds is replaced, and the
+	// session carries on with nothing lost. With nil, a broken socket ends the session.
+	Redial func(ctx context.Context) (net.Conn, error)
 
 	link
 	handlers message.Mux[*Client]
@@ -36,8 +43,8 @@ type Client struct {
 	inbox *inbox // nil unless a Loop runs the handlers
 	quota quota
 
-	// The reader sets these for the keep-alive check.
-	heard, ponged atomic.Bool
+	ponged     atomic.Bool // the reader sets it for the keep-alive check
+	unreported int         // bytes that the reader has taken since it last reported them early
 
 	// expelled means that messages which are still buffered must not be handled.
 	expelled atomic.Bool
@@ -110,41 +117,6 @@ func (c *Client) Start(ctx context.Context, conn net.Conn) (*Loop, error) {
 	}), nil
 }
 
-func (c *Client) connect(ctx context.Context, conn net.Conn) error {
-	if c.started.Swap(true) {
-		conn.Close()
-		return errors.New("peer: a Client connects only once, and not after Close; make a new one")
-	}
-	c.mu.Lock()
-	c.conn = stream.NewConn(conn)
-	c.conn.SetMaxSize(limit(c.MaxReadSize, message.DefaultMaxSize))
-	c.mu.Unlock()
-
-	ctx, cancel := context.WithTimeoutCause(ctx, handshakeTimeout, fmt.Errorf("no answer in %v: %w", handshakeTimeout, context.DeadlineExceeded))
-	defer cancel()
-	keepWaiting := context.AfterFunc(ctx, func() { c.abort(fmt.Errorf("peer: handshake: %w", context.Cause(ctx))) })
-	var welcome control.Message
-	err := context.Cause(c.ctx) // Close may have come just before conn was set
-	if err == nil {
-		welcome, err = c.shakeHands()
-	}
-	if !keepWaiting() {
-		<-c.ctx.Done()
-	}
-
-	c.mu.Lock()
-	open := err == nil && c.ctx.Err() == nil
-	c.open.Store(open)
-	c.mu.Unlock()
-	if !open {
-		c.abort(err)
-		close(c.stopped)
-		return context.Cause(c.ctx)
-	}
-	go c.keepAlive(time.Duration(welcome.IntervalMillis)*time.Millisecond, welcome.Patience)
-	return nil
-}
-
 // Wait waits until the connection has ended, and returns why: a [*RemoteError] with
 // the server's reason, [ErrLost], [net.ErrClosed] after Close, or what was wrong with
 // the server's bytes. After [Client.Connect], the last handler has returned by then.
@@ -203,6 +175,11 @@ func (c *Client) end(cause error) (conn *stream.Conn, first bool) {
 		return c.conn, false
 	}
 	c.cancel(cause) // before open changes, so that a refused Send finds the cause
+	if c.relay != nil {
+		// A socket that merely closes would leave the server waiting for another.
+		c.queueControl(control.Message{Flag: control.Leave})
+		c.relay.Disable(fmt.Errorf("peer: %w: the client closed while it was reconnecting", ErrLost))
+	}
 	c.open.Store(false)
 	c.calls.failAll(cause)
 	if c.conn == nil {
@@ -239,8 +216,10 @@ func (c *Client) readMessages() error {
 		if err != nil {
 			return readError(err)
 		}
-		if !c.heard.Load() { // a load costs far less than a store
-			c.heard.Store(true)
+		c.unreported += message.HeaderLen + len(m.Content)
+		if c.relay != nil && c.unreported >= reportAfter {
+			c.unreported = 0
+			c.pong(0) // so that the server need not keep a whole second of a download
 		}
 		if m.Class == control.Class {
 			if err := c.handleControl(m); err != nil {
@@ -259,7 +238,10 @@ func (c *Client) readMessages() error {
 
 // readError explains a failed read. Anything but bad bytes means that the server is lost.
 func readError(err error) error {
+	var remote *RemoteError
 	switch {
+	case errors.As(err, &remote): // the answer to a Resume
+		return remote
 	case errors.Is(err, message.ErrMalformed), errors.Is(err, message.ErrTooLarge):
 		return err
 	case err == io.EOF:
@@ -293,7 +275,8 @@ func (c *Client) handleControl(m message.Message) error {
 	case control.Ping:
 		c.rttMicros.Store(in.RoundTripMicros)
 		c.ponged.Store(true)
-		c.sendControl(control.Message{Flag: control.Pong, Stamp: in.Stamp})
+		c.confirm(in)
+		c.pong(in.Stamp)
 	case control.Reply:
 		c.calls.answer(in.ID, in.Content, nil)
 	case control.Failure:
@@ -304,7 +287,11 @@ func (c *Client) handleControl(m message.Message) error {
 	return nil
 }
 
-// keepAlive ends the connection if the server falls silent. It counts checks and not
+func (c *Client) pong(stamp uint32) {
+	c.sendControl(c.withCount(control.Message{Flag: control.Pong, Stamp: stamp}))
+}
+
+// keepAlive gives up the socket if the server falls silent. It counts checks and not
 // time, so that a pause of this process is not taken for the server's silence.
 func (c *Client) keepAlive(interval time.Duration, patience uint32) {
 	timer := time.NewTimer(interval)
@@ -315,18 +302,33 @@ func (c *Client) keepAlive(interval time.Duration, patience uint32) {
 			return
 		case <-timer.C:
 		}
-		if c.heard.Swap(false) || !pace.Reading(c.conn) {
+		if c.Reconnecting() {
+			silent = 0
+			continue
+		}
+		if c.hasHeard() || !pace.Reading(c.conn) {
 			silent = 0
 			if !c.ponged.Swap(false) {
 				// The Pings are stuck behind other messages, but the server must hear from us.
-				c.sendControl(control.Message{Flag: control.Pong})
+				c.pong(0)
 			}
 			continue
 		}
 		silent++
 		if patience > 0 && silent >= patience {
-			c.abort(fmt.Errorf("peer: %w: it sent nothing for %v", ErrLost, interval*time.Duration(patience)))
-			return
+			c.giveUpSocket(fmt.Errorf("peer: %w: it sent nothing for %v", ErrLost, interval*time.Duration(patience)))
 		}
+	}
+}
+
+// hasHeard reports whether any byte has come since the last call. Counting whole messages would
+// take a large one on a slow link for silence.
+func (c *Client) hasHeard() bool { return pace.Of(c.conn).Activity().Arrived.Swap(false) }
+
+func (c *Client) giveUpSocket(cause error) {
+	if c.relay != nil {
+		c.relay.Break(cause)
+	} else {
+		c.abort(cause)
 	}
 }

@@ -27,11 +27,12 @@ import (
 // game logic: sends to it go nowhere, and its methods do no harm.
 type Conn struct {
 	link
-	host    *host
-	network netip.Prefix // that its address counts against, or the zero Prefix if it is exempt
-	account *ledger.Account
-	version uint8     // of the control messages
-	epoch   time.Time // a Ping's stamp counts from here
+	host        *host
+	network     netip.Prefix // that its address counts against, or the zero Prefix if it is exempt
+	account     *ledger.Account
+	version     uint8     // of the control messages
+	credentials []byte    // until join has returned
+	epoch       time.Time // a Ping's stamp counts from here
 
 	// expelled means that the server has chosen to end the connection, so messages that
 	// are still buffered must not be handled. After any other end they are.
@@ -41,6 +42,8 @@ type Conn struct {
 
 	mu         sync.Mutex
 	ended      bool
+	goodbye    control.Message               // that ended it, if any
+	session    *session                      // or nil, if it cannot resume
 	timer      *time.Timer                   // for the handshake's deadline, and then for each Ping
 	unanswered map[uint32]context.CancelFunc // calls that have a Reply, by ID
 }
@@ -59,13 +62,50 @@ func (c *Conn) init(values context.Context, conn *stream.Conn, h *host) {
 	c.timer = time.AfterFunc(handshakeTimeout, c.onTimer)
 }
 
-// NetConn returns the underlying connection, for its addresses or its TLS state.
+// moveTo makes conn, which lies on a session, the player's connection. It reports false if the
+// player's has ended meanwhile.
+func (c *Conn) moveTo(conn *stream.Conn, s *session) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended {
+		return false
+	}
+	c.conn = conn
+	c.account = pace.Of(conn).Account()
+	c.session = s
+	c.relay = s.Conn
+	s.ReportTo(c.account)
+	return true
+}
+
+// abandon ends a Conn whose socket is about to serve another.
+func (c *Conn) abandon() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = true
+	c.timer.Stop()
+	c.cancel(net.ErrClosed)
+}
+
+// Credentials returns what the client has set as its Credentials, for join to check. So that the
+// server does not keep secrets, it is nil once join has returned. Use TLS to keep them from others.
+func (c *Conn) Credentials() []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.credentials
+}
+
+// NetConn returns the underlying connection, for its addresses or its TLS state. It changes when
+// a session resumes.
 // Do not read, write or close it. For a zero Conn it is a closed [net.Pipe].
 func (c *Conn) NetConn() net.Conn {
 	if c.conn == nil {
 		closed, _ := net.Pipe()
 		closed.Close()
 		return closed
+	}
+	if c.relay != nil {
+		return c.relay.Socket()
 	}
 	return c.conn.NetConn()
 }
@@ -107,8 +147,13 @@ func (c *Conn) endLocked(cause error, why control.Reason, text string) {
 	c.ended = true
 	c.open.Store(false)
 	c.timer.Stop()
+	c.outbox.withdrawWelcome()
 	if why != control.NoReason {
-		c.sendControl(control.Message{Flag: control.Goodbye, Reason: why, Text: text})
+		c.goodbye = control.Message{Flag: control.Goodbye, Reason: why, Text: text}
+		c.sendControl(c.goodbye)
+	}
+	if c.relay != nil && (why == control.NoReason || why == control.Shutdown) {
+		c.relay.Disable(cause) // otherwise the player may still come back for the Goodbye
 	}
 	c.outbox.close()
 	c.cancelAll(cause)
@@ -179,47 +224,84 @@ func (r remoteOf) LogValue() slog.Value {
 	return slog.StringValue(fmt.Sprint(r.c.NetConn().RemoteAddr()))
 }
 
-// welcome completes the handshake, unless the connection has ended meanwhile.
-func (c *Conn) welcome() bool {
+// admit opens the connection for sending, unless it has ended meanwhile.
+//
+// A client that has credentials learns from its Connect whether they are good, so its Welcome waits
+// for join. Another's does not, since a program may connect and drain on one goroutine.
+func (c *Conn) admit() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ended {
 		return false
 	}
-	c.open.Store(true)
+	c.conn.SetMaxSize(int(c.host.welcome.SizeLimit))
 	welcome := c.host.welcome
 	welcome.Version = c.version
-	c.sendControl(welcome)
-	c.ping()
-	c.timer.Reset(c.host.pingInterval)
+	if c.session != nil {
+		welcome.IntervalMillis = uint32(sessionInterval.Milliseconds())
+		welcome.Patience = sessionPatience
+		welcome.WindowMillis = uint32(min(c.host.resumeWindow.Milliseconds()+1, math.MaxInt32))
+		welcome.Secret = c.session.secret
+	}
+	c.outbox.owe(welcome)
+	if len(c.credentials) == 0 {
+		c.outbox.sendAll()
+	}
+	c.open.Store(true)
+	c.timer.Reset(c.interval())
 	return true
 }
 
-// onTimer sends the next Ping, or ends a handshake that has taken too long. Each
+func (c *Conn) interval() time.Duration {
+	if c.session != nil {
+		return sessionInterval
+	}
+	return c.host.pingInterval
+}
+
+// onTimer sends the next Ping, or ends a handshake or an absence that has taken too long. Each
 // player has a timer of its own so that the Pings of many are spread over time.
 func (c *Conn) onTimer() {
 	c.mu.Lock()
-	open := c.open.Load()
-	if open {
-		err := c.ping()
-		if errors.Is(err, syscall.EPIPE) {
-			err = io.EOF // unlike a reset, it shows that the client had closed cleanly
-		}
-		if err != nil && c.host.inbox == nil {
-			// The reader cannot notice while its handler waits, perhaps for this context.
-			c.cancelAll(err)
-		}
-		c.timer.Reset(c.host.pingInterval)
+	defer c.mu.Unlock()
+	if c.ended {
+		return
 	}
-	c.mu.Unlock()
-	if !open {
-		err := fmt.Errorf("%w: it did not finish the handshake in %v", stream.ErrIdle, handshakeTimeout)
-		c.end(err, control.Idle, "the handshake took too long")
+	ping, expired := true, false
+	if !c.open.Load() || !c.outbox.hasWelcomed() {
+		ping = false
+		if time.Since(c.epoch) >= handshakeTimeout {
+			err := fmt.Errorf("%w: it did not finish the handshake in %v", stream.ErrIdle, handshakeTimeout)
+			c.endLocked(err, control.Idle, "the handshake took too long")
+			return
+		}
+	} else if c.session != nil {
+		ping, expired = c.session.check()
+	}
+	if expired {
+		c.endLocked(errAbsent(c.host.resumeWindow), control.NoReason, "")
+		return
+	}
+	if ping {
+		c.pingOrNoticeTheEnd()
+	}
+	c.timer.Reset(c.interval())
+}
+
+// pingOrNoticeTheEnd sends a Ping. Under Server.Serve, a failure ends the contexts at once: the
+// reader cannot notice while its handler waits, perhaps for one of them. c.mu is locked.
+func (c *Conn) pingOrNoticeTheEnd() {
+	err := c.ping()
+	if errors.Is(err, syscall.EPIPE) {
+		err = io.EOF // unlike a reset, it shows that the client had closed cleanly
+	}
+	if err != nil && c.host.inbox == nil {
+		c.cancelAll(err)
 	}
 }
 
 func (c *Conn) ping() error {
-	return c.queueControl(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()})
+	return c.queueControl(c.withCount(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()}))
 }
 
 // clock returns the connection's age in microseconds. It is odd, so that a stamp
@@ -232,6 +314,9 @@ func (c *Conn) ponged(stamp uint32) {
 	rtt := uint32(age) - stamp
 	if stamp == 0 || int64(rtt) > min(age, math.MaxInt32) {
 		return // it answers no Ping
+	}
+	if c.session != nil && time.Duration(age-int64(rtt))*time.Microsecond < time.Duration(c.session.attachedAt.Load()) {
+		return // it would measure the outage
 	}
 	c.outbox.ponged(time.Duration(rtt) * time.Microsecond)
 	first := c.rttMicros.Swap(max(rtt, 1)) == 0

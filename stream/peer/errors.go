@@ -19,6 +19,10 @@ var (
 	// or closed without giving a reason.
 	ErrLost = errors.New("lost the server")
 
+	// ErrExpired means that a session could not resume: the player was absent for longer than
+	// [Server.ResumeWindow], too much waited for it, or the server has restarted.
+	ErrExpired = errors.New("the session has expired")
+
 	// ErrInternal means that the server's handler failed or panicked. The details
 	// are only in the server's log.
 	ErrInternal = errors.New("internal server error")
@@ -51,7 +55,7 @@ func (r Refusal) Error() string { return fmt.Sprintf("refused: %q", string(r)) }
 type RemoteError struct {
 	// Err is the kind of reason.
 	//
-	// A connection ends with [ErrKicked], [stream.ErrIdle], [stream.ErrShutdown] or
+	// A connection ends with [ErrKicked], [stream.ErrIdle], [stream.ErrShutdown], [ErrExpired] or
 	// [message.ErrIncompatible], or with a [Refusal] if the server has no room for it.
 	// A call fails with a [Refusal], [ErrBusy] or, if it
 	// has no handler, [message.ErrUnrouted]. Either may be [ErrInternal], or
@@ -81,6 +85,7 @@ var reasonErrors = map[control.Reason]error{
 	control.InternalError: ErrInternal,
 	control.NoHandler:     message.ErrUnrouted,
 	control.Busy:          ErrBusy,
+	control.Expired:       ErrExpired,
 }
 
 func remoteError(why control.Reason, text string) error {

@@ -100,7 +100,7 @@ func handleRequests[P any, Q Request[Q, R], R any](s *Server[P], isNil bool, run
 			return err
 		}
 		if err != nil {
-			call.from.sendControl(control.Message{Flag: control.Failure, ID: call.id, Reason: control.BadMessage, Text: err.Error()})
+			call.from.sendFailure(call.id, name, control.BadMessage, err.Error())
 		} else {
 			run(call.from, call.id, name, request, memory)
 		}
@@ -151,11 +151,19 @@ func answer[R Response[R]](c *Conn, id uint32, name string, reply R, err error) 
 	if !c.open.Load() {
 		return
 	}
-	err = sendWrapped(&c.link, control.Message{Flag: control.Reply, ID: id}, reply)
+	size, err := sendWrapped(&c.link, control.Message{Flag: control.Reply, ID: id}, reply)
 	if err != nil {
 		c.log(slog.LevelError, "peer: cannot send a reply", "handler", name, "error", err.Error())
-		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.InternalError, Text: sizeAdvice(err)})
+		c.sendFailure(id, name, control.InternalError, sizeAdvice(err))
+		return
 	}
+	c.noteReply(name, size)
+}
+
+// sendFailure fails the call of that name.
+func (c *Conn) sendFailure(id uint32, name string, why control.Reason, text string) {
+	c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: why, Text: text})
+	c.noteReply(name, 0)
 }
 
 // sizeAdvice returns what a caller is told about a reply that could not be sent. An error
@@ -170,7 +178,7 @@ func sizeAdvice(err error) string {
 func (c *Conn) failCall(id uint32, name string, err error) {
 	var refusal Refusal
 	if errors.As(err, &refusal) {
-		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Refused, Text: string(refusal)})
+		c.sendFailure(id, name, control.Refused, string(refusal))
 		return
 	}
 	level := slog.LevelError
@@ -178,5 +186,5 @@ func (c *Conn) failCall(id uint32, name string, err error) {
 		level = slog.LevelDebug // the handler gave up because the client did
 	}
 	c.log(level, "peer: call failed", "handler", name, "error", err.Error())
-	c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.InternalError})
+	c.sendFailure(id, name, control.InternalError, "")
 }

@@ -7,32 +7,35 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"math"
 	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
-	"github.com/gamewire/gamewire/stream"
 )
 
 const (
-	handshakeTimeout = 10 * time.Second
-	maxHelloSize     = 4 << 10
+	handshakeTimeout   = 10 * time.Second
+	maxCredentialsSize = 8 << 10
+	maxHelloSize       = maxCredentialsSize + 1<<10
 )
 
 // maxFingerprintSize bounds what a stranger can make the server hold and compare. It
 // leaves room for a client whose protocol has grown far past ours.
 func maxFingerprintSize(ours string) int { return 256<<10 + 4*len(ours) }
 
-// shakeHands is the server's side of the handshake. If it fails, the connection has ended.
-func (c *Conn) shakeHands() bool {
-	err := c.checkVersion()
+// shakeHands reads a client's first message, which is a Hello or a Resume. After a Hello it checks
+// the client's version. If it reports false, the connection has ended.
+func (c *Conn) shakeHands() (first control.Message, ok bool) {
+	first, err := c.readFirst()
+	if err == nil && first.Flag == control.Hello {
+		c.version = min(first.Version, control.Version)
+		err = c.checkVersion(first)
+	}
 	switch {
 	case err == nil:
-		c.conn.SetMaxSize(int(c.host.welcome.SizeLimit))
-		return c.welcome()
+		return first, true
 	case errors.Is(err, message.ErrIncompatible):
 		// The client's error names the kind of reason by itself.
 		c.log(slog.LevelInfo, "peer: refused a client of another version", "error", err.Error())
@@ -42,19 +45,22 @@ func (c *Conn) shakeHands() bool {
 	default:
 		c.endAfterRead(err)
 	}
-	return false
+	return first, false
 }
 
-func (c *Conn) checkVersion() error {
+func (c *Conn) readFirst() (control.Message, error) {
 	c.conn.SetMaxSize(maxHelloSize)
-	hello, err := readHandshake(c.conn)
-	if err == nil && hello.Flag != control.Hello {
-		err = outOfTurn(control.Class, hello.Flag)
+	first, err := asControl(c.conn.ReadMessage())
+	if err == nil && first.Flag != control.Hello && first.Flag != control.Resume {
+		err = outOfTurn(control.Class, first.Flag)
 	}
 	if err != nil {
-		return fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
+		return first, fmt.Errorf("peer: the client did not start with Hello; is it speaking HTTP, TLS or plain messages? %w", err)
 	}
-	c.version = min(hello.Version, control.Version)
+	return first, nil
+}
+
+func (c *Conn) checkVersion(hello control.Message) error {
 	if hello.Digest == c.host.digest || c.host.versions.isCompatible(hello.Digest) {
 		return nil
 	}
@@ -100,41 +106,8 @@ func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 	return nil
 }
 
-// shakeHands is the client's side of the handshake. It returns the server's Welcome.
-func (c *Client) shakeHands() (control.Message, error) {
-	c.conn.SetMaxQueue(max(clientQueueSize, 2*len(c.protocol.Fingerprint)))
-	c.sendControl(control.Message{Flag: control.Hello, Version: control.Version, Digest: control.Digest(c.protocol.Fingerprint)})
-	for queried := false; ; {
-		switch m, err := readHandshake(c.conn); {
-		case err != nil:
-			return m, fmt.Errorf("peer: handshake: %w", readError(err))
-		case m.Flag == control.Goodbye:
-			return m, remoteError(m.Reason, m.Text)
-		case m.Flag == control.Query && !queried:
-			queried = true
-			c.sendControl(control.Message{Flag: control.Fingerprint, Fingerprint: c.protocol.Fingerprint})
-		case m.Flag == control.Welcome && m.Version > control.Version:
-			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.Version)
-		case m.Flag == control.Welcome:
-			if m.Version >= 2 {
-				c.acks.interval = ackInterval
-			}
-			c.conn.SetMaxSendSize(int(min(m.SizeLimit, math.MaxInt32)))
-			if c.MaxReadSize == 0 && m.SendLimit != 0 {
-				c.conn.SetMaxSize(int(min(m.SendLimit, math.MaxInt32)))
-			}
-			return m, nil
-		case isKnownFlag(m.Flag):
-			return m, outOfTurn(control.Class, m.Flag)
-		default:
-			c.skipped.Add(1)
-		}
-	}
-}
-
-// readHandshake reads the next message, which must be a control message.
-func readHandshake(conn *stream.Conn) (control.Message, error) {
-	m, err := conn.ReadMessage()
+// asControl takes the result of reading a message in the handshake, which must be a control message.
+func asControl(m message.Message, err error) (control.Message, error) {
 	if err != nil {
 		return control.Message{}, err
 	}

@@ -3,6 +3,7 @@ package peer
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -139,6 +140,9 @@ func FuzzServer(f *testing.F) {
 			heard := talk(s.pipes.Dial(), append(wireOf(hello), wire...))
 			time.Sleep(time.Second)
 			wiretest.Equal(t, len(s.joins), len(s.leaves))
+			if len(s.leaves) == 1 && <-s.leaves == io.EOF {
+				return // the client said Leave
+			}
 			if !slices.ContainsFunc(heard, func(c control.Message) bool { return c.Flag == control.Goodbye && c.Reason != control.InternalError }) {
 				t.Fatalf("no proper Goodbye; the log has %s", &s.log)
 			}
@@ -162,6 +166,71 @@ func FuzzClient(f *testing.F) {
 			Call(t.Context(), client, v1.Echo{})
 			if err := client.Wait(); err == nil || time.Since(start) > 5*time.Second {
 				t.Fatalf("it ended with %v after %v", err, time.Since(start))
+			}
+			time.Sleep(time.Minute)
+		})
+	})
+}
+
+// FuzzSession sends anything to a server that has a session: within that session, and on a new
+// socket, where a Resume is given the right secret.
+func FuzzSession(f *testing.F) {
+	for _, seed := range wiretest.Seeds(f, "control") {
+		f.Add(seed, uint32(welcomeSize), seed)
+	}
+	f.Fuzz(func(t *testing.T, first []byte, count uint32, second []byte) {
+		onFakeClock(t, func(t *testing.T, s *testServer) {
+			s.Config.IdleTimeout = time.Second
+			s.ResumeWindow = time.Second
+			HandleCall(s.Server, echoBack)
+			s.run()
+			hello := v1Hello
+			hello.Features = control.CanResume
+			socket := s.pipes.Dial()
+			socket.Write(wireOf(hello))
+			go talk(socket, first)
+			secret := (<-s.joins).session.secret
+			talk(s.pipes.Dial(), second)
+			talk(s.pipes.Dial(), append(wireOf(control.Message{Flag: control.Resume, Secret: secret, Received: count}), second...))
+			resumed := s.pipes.Dial()
+			resumed.Write(wireOf(control.Message{Flag: control.Resume, Secret: secret, Received: count}))
+			talk(resumed, second)
+			time.Sleep(time.Minute)
+			wiretest.Equal(t, 1+len(s.joins), len(s.leaves))
+			if log := s.log.String(); strings.Contains(log, "panic") {
+				t.Fatal(log)
+			}
+		})
+	})
+}
+
+// FuzzResumingClient answers a client's Resume with anything. The client must end, or carry on.
+func FuzzResumingClient(f *testing.F) {
+	for _, seed := range wiretest.Seeds(f, "control") {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, answer []byte) {
+		synctest.Test(t, func(t *testing.T) {
+			serve := func(wire []byte) net.Conn {
+				near, far := net.Pipe()
+				time.AfterFunc(time.Second, func() { far.Close() })
+				go talk(far, wire)
+				return near
+			}
+			welcome := anyWelcome
+			welcome.WindowMillis = 3000
+			answered := false
+			client := NewClient(v1.Protocol)
+			client.Redial = func(context.Context) (net.Conn, error) {
+				if answered {
+					return nil, net.ErrClosed
+				}
+				answered = true
+				return serve(answer), nil
+			}
+			wiretest.NoError(t, client.Connect(t.Context(), serve(wireOf(welcome))))
+			if client.Wait() == nil {
+				t.Error("it ended with no cause")
 			}
 			time.Sleep(time.Minute)
 		})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/pool"
+	"github.com/gamewire/gamewire/internal/resume"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
@@ -25,6 +26,8 @@ type link struct {
 	cancel context.CancelCauseFunc
 
 	protocol *message.Protocol
+	relay    *resume.Conn        // beneath conn, or nil if the connection cannot resume
+	watch    func(Traffic) error // or nil
 
 	// A server's link has an outbox, and a client's has acks. owes says that something waits in
 	// there, which goes before the next message.
@@ -50,11 +53,16 @@ func (l *link) Context() context.Context {
 // RTT returns the latest round-trip time. It is zero for the first round trip or two.
 func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * time.Microsecond }
 
+// Reconnecting reports whether the socket has broken, and the session waits for another. What is
+// sent meanwhile arrives once the session has resumed.
+func (l *link) Reconnecting() bool { return l.open.Load() && l.relay != nil && l.relay.IsBroken() }
+
 // Skipped returns how many of the peer's messages had no handler here, as when the
-// peer has a newer version of the protocol.
+// peer has a newer version of the protocol, or were refused by [Server.Watch].
 func (l *link) Skipped() int64 { return l.skipped.Load() }
 
-// Send encodes v and queues it, without blocking or allocating. A value that cannot
+// Send encodes v and queues it, without blocking, and on Linux without allocating.
+// A value that cannot
 // be encoded, or is too large, is a [*message.Error]. One of another protocol is
 // [message.ErrIncompatible]. Neither is sent, and neither harms the connection.
 //
@@ -70,7 +78,7 @@ func Send[M Message](to Link, v M) error {
 	if err := checkProtocol(l.protocol, v); err != nil {
 		return err
 	}
-	if err := withEncoded(v, l.send); err != nil {
+	if err := withEncoded(v, l.sendDeclared); err != nil {
 		return l.sendError(err)
 	}
 	return nil
@@ -85,6 +93,14 @@ func withEncoded[M Message](v M, use func(message.Message) error) error {
 		err = use(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
 	}
 	pool.PutScratch(scratch, content)
+	return err
+}
+
+func (l *link) sendDeclared(m message.Message) error {
+	err := l.send(m)
+	if err == nil {
+		l.noteSent("message", m)
+	}
 	return err
 }
 
@@ -134,7 +150,8 @@ func Broadcast[L Link, M Message](to []L, v M) error {
 			}
 			if !l.owes.Load() {
 				*list = append(*list, l.conn)
-			} else if failure := l.send(m); failure != nil && isAboutBytes(failure) {
+				l.noteSent("message", m)
+			} else if failure := l.sendDeclared(m); failure != nil && isAboutBytes(failure) {
 				err = failure
 			}
 		}
@@ -173,16 +190,34 @@ func (l *link) queueControl(messages ...control.Message) error {
 	return err
 }
 
-// sendWrapped queues a Call or a Reply that holds v. If v is at fault, unsent says why.
-func sendWrapped[V encoding.BinaryAppender](l *link, c control.Message, v V) (unsent error) {
+// sendWrapped queues a Call or a Reply that holds v, and returns the size of v's content. If v is
+// at fault, unsent says why.
+func sendWrapped[V encoding.BinaryAppender](l *link, wrapper control.Message, v V) (size int, unsent error) {
 	scratch := pool.GetScratch()
-	b, err := v.AppendBinary(c.AppendContent(*scratch))
+	start := wrapper.AppendContent(*scratch)
+	b, err := v.AppendBinary(start)
 	if err == nil {
-		err = l.send(message.Message{Class: control.Class, Flag: c.Flag, Content: b})
+		err = l.send(message.Message{Class: control.Class, Flag: wrapper.Flag, Content: b})
 		if err != nil && !isAboutBytes(err) {
 			err = nil
 		}
 	}
 	pool.PutScratch(scratch, b)
-	return err
+	return len(b) - len(start), err
+}
+
+// withCount adds a session's count of received bytes to a Ping or a Pong.
+func (l *link) withCount(m control.Message) control.Message {
+	if l.relay != nil {
+		m.Received = l.relay.Received()
+		m.HasReceived = true
+	}
+	return m
+}
+
+// confirm takes the peer's count from a Ping or a Pong.
+func (l *link) confirm(m control.Message) {
+	if l.relay != nil && m.HasReceived {
+		l.relay.Confirm(m.Received)
+	}
 }

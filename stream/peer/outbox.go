@@ -33,6 +33,8 @@ type outbox struct {
 	armed  bool
 	closed bool
 
+	// welcome waits for the first thing to be sent, so that a player whom join refuses gets none.
+	welcome      *control.Message
 	shortestPing time.Duration
 }
 
@@ -84,6 +86,7 @@ func (o *outbox) offer(route message.Route, source offerer, now time.Time, scrat
 	if o.closed {
 		return
 	}
+	o.sendWelcome()
 	f := o.feedOf(route)
 	if f.source != source {
 		if len(o.held) > 0 {
@@ -138,6 +141,7 @@ func (o *outbox) hasRoomFor(f *feed, now time.Time) bool {
 
 // flush sends all that waits. o.mu is locked.
 func (o *outbox) flush(now time.Time, scratch *[]byte) {
+	o.sendWelcome()
 	for _, f := range o.feeds {
 		if !f.offeredAt.IsZero() {
 			o.sendOffered(f, now, scratch)
@@ -150,6 +154,36 @@ func (o *outbox) flush(now time.Time, scratch *[]byte) {
 	if o.conn.owes.Load() { // a load costs far less than a store
 		o.conn.owes.Store(false)
 	}
+}
+
+func (o *outbox) sendWelcome() {
+	if o.welcome != nil {
+		o.conn.queueControl(*o.welcome)
+		o.conn.ping()
+		o.welcome = nil
+	}
+}
+
+// owe makes welcome the first thing to be sent.
+func (o *outbox) owe(welcome control.Message) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.welcome = &welcome
+	o.conn.owes.Store(true)
+}
+
+// hasWelcomed reports whether the Welcome has been sent.
+func (o *outbox) hasWelcomed() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.welcome == nil
+}
+
+// withdrawWelcome drops a Welcome that has not been sent.
+func (o *outbox) withdrawWelcome() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.welcome = nil
 }
 
 func (o *outbox) sendOffered(f *feed, now time.Time, scratch *[]byte) {
@@ -171,7 +205,9 @@ func (o *outbox) send(f *feed, content []byte, now time.Time) {
 	if len(content) >= maxUnread {
 		c.host.largeSnapshotAt.Store(now.UnixNano())
 	}
-	pace.Of(c.conn).SendAnySize(message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content})
+	m := message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content}
+	pace.Of(c.conn).SendAnySize(m)
+	c.noteSent("snapshot", m)
 	f.fullSince = time.Time{}
 	f.pacer.sent(binary.BigEndian.Uint16(content)&sequenceMask, now)
 }
@@ -207,7 +243,7 @@ func (o *outbox) precede(m message.Message) (held bool) {
 
 func (o *outbox) isFarBehind(now time.Time) bool {
 	for _, f := range o.feeds {
-		if !f.offeredAt.IsZero() && f.pacer.isFarBehind(now) {
+		if !f.offeredAt.IsZero() && (f.pacer.isFarBehind(now) || o.conn.Reconnecting()) {
 			return true
 		}
 	}

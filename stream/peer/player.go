@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ type player[P any] struct {
 	// Only the goroutine that runs the handlers uses these.
 	value   P
 	joined  bool
+	watched bool // the watcher has seen the message that waits
 	decoder decoder
 	answers bucket
 	gate    outputGate
@@ -34,19 +36,68 @@ var errHandlerExited = errors.New("peer: a handler ended its goroutine")
 
 // serve runs on the connection's goroutine, and returns what stream.Serve should log.
 func (p *player[P]) serve() error {
-	p.host.track(&p.Conn, false)
+	p.host.track(&p.Conn, inHandshake)
+	first, ok := p.shakeHands()
+	p.host.forget(&p.Conn)
 	switch {
-	case !p.shakeHands():
+	case !ok:
+		return p.outcome()
+	case first.Flag == control.Resume:
+		return p.resumeSession(first)
+	}
+	if first.Credentials != "" {
+		p.credentials = []byte(first.Credentials)
+	}
+	if first.Features&control.CanResume != 0 && p.host.resumeWindow > 0 {
+		return p.beginSession(p.playInSession)
+	}
+	return p.play()
+}
+
+// playInSession is play, on the connection that beginSession has asked for.
+func (p *player[P]) playInSession(conn *stream.Conn) error {
+	s := conn.NetConn().(*session)
+	if !p.moveTo(conn, s) {
+		return nil
+	}
+	p.host.sessions.add(s)
+	defer p.host.sessions.bury(s)
+	return p.play()
+}
+
+// play takes a client whose version is compatible from join to leave.
+func (p *player[P]) play() error {
+	if !p.host.takePlayer(&p.Conn) {
+		p.expel(stream.ErrShutdown, control.Shutdown, "it takes no new players")
+		return nil
+	}
+	if p.server.Watch != nil {
+		p.watch = p.server.Watch(&p.Conn)
+	}
+	switch {
+	case !p.admit():
 		p.host.forget(&p.Conn)
 	case p.host.inbox == nil:
 		p.serveDirectly()
 	default:
 		p.serveThrough(p.host.inbox)
 	}
-	if p.expelled.Load() {
-		return nil // it was a kick, or has been logged
+	return p.outcome()
+}
+
+// outcome returns what stream.Serve should log, and logs the ends that it would take for failures.
+func (p *player[P]) outcome() error {
+	cause := context.Cause(p.ctx)
+	switch {
+	case p.expelled.Load(): // it was a kick, or has been logged
+	case cause == io.EOF:
+		p.log(slog.LevelDebug, "peer: a player has left")
+	case errors.Is(cause, ErrExpired):
+		p.log(slog.LevelInfo, "peer: a player did not come back within ResumeWindow")
+	default:
+		return cause
 	}
-	return context.Cause(p.ctx)
+	return nil
 }
 
 // serveDirectly runs the handlers on the connection's goroutine.
@@ -55,43 +106,54 @@ func (p *player[P]) serveDirectly() {
 	defer p.end(errHandlerExited, control.InternalError, "") // it has ended already, in any other case
 	defer p.recoverPanic()
 	p.runJoin()
-	for m, err := range p.conn.Views() {
-		if err != nil || p.expelled.Load() {
-			p.endAfterRead(err)
-			return
+	p.runEnter()
+	p.endAfterRead(p.readMessages(func(m message.Message) bool {
+		var pause backoff
+		for !p.tryHandle(m) {
+			pause.sleep()
 		}
-		if m.Class != control.Class || !p.handleAtOnce(m) {
-			var pause backoff
-			for !p.tryHandle(m) {
-				pause.sleep()
-			}
-		}
-	}
-	p.endAfterRead(io.EOF)
+		return !p.expelled.Load()
+	}))
 }
 
 // serveThrough queues everything for the game loop.
 func (p *player[P]) serveThrough(in *inbox) {
-	in.post(p, eventJoin)
-	err := io.EOF
-	for m, readErr := range p.conn.Views() {
-		if readErr != nil {
-			err = readErr
-		} else if m.Class != control.Class || !p.handleAtOnce(m) {
-			p.awaitParked(p.ctx.Done())
-			if !in.postMessage(p.ctx, p, &p.quota, m) {
-				break
-			}
-		}
+	// The player keeps its place among MaxConns until it has left. Otherwise clients that
+	// come and go could fill the inbox without bound while the game loop is stalled.
+	defer p.postAndWait(in, eventLeave)
+	defer p.end(errHandlerExited, control.InternalError, "") // it has ended already, in any other case
+	defer p.recoverPanic()
+	if p.server.Enter != nil {
+		p.runJoin()
 	}
+	in.post(p, eventJoin)
+	err := p.readMessages(func(m message.Message) bool {
+		p.awaitParked(p.ctx.Done())
+		return in.postMessage(p.ctx, p, &p.quota, m)
+	})
 	if errors.Is(err, stream.ErrShutdown) {
 		// The calls that are queued can still get their answers before the goodbye.
 		p.postAndWait(in, eventNothing)
 	}
 	p.endAfterRead(err)
-	// The player keeps its place among MaxConns until it has left. Otherwise clients that
-	// come and go could fill the inbox without bound while the game loop is stalled.
-	p.postAndWait(in, eventLeave)
+}
+
+// readMessages passes on each message that is for the handlers, until take reports false or the
+// input ends. It returns why it stopped.
+func (p *player[P]) readMessages(take func(message.Message) bool) error {
+	for m, err := range p.conn.Views() {
+		switch {
+		case err != nil:
+			return err
+		case m.Class == control.Class && m.Flag == control.Leave:
+			p.confirmLeave()
+			return io.EOF
+		case m.Class == control.Class && p.handleAtOnce(m):
+		case !take(m):
+			return io.EOF
+		}
+	}
+	return io.EOF
 }
 
 // postAndWait waits until the event has run, or a shutdown can wait no longer.
@@ -115,6 +177,7 @@ func (p *player[P]) handleAtOnce(m message.Message) bool {
 	} else if m.Flag == control.Ack {
 		p.outbox.acknowledged(in.Route, in.Seq)
 	} else {
+		p.confirm(in)
 		p.ponged(in.Stamp)
 	}
 	return true
@@ -135,7 +198,10 @@ func (p *player[P]) tryRun(kind eventKind, m message.Message) (done bool) {
 	case kind == eventMessage && p.joined:
 		done = p.tryHandle(m)
 	case kind == eventJoin:
-		p.runJoin()
+		if p.server.Enter == nil {
+			p.runJoin()
+		}
+		p.runEnter()
 	case kind == eventLeave:
 		p.runLeave()
 	}
@@ -143,13 +209,37 @@ func (p *player[P]) tryRun(kind eventKind, m message.Message) (done bool) {
 }
 
 func (p *player[P]) runJoin() {
+	defer p.forgetCredentials()
 	value, err := p.server.join(&p.Conn)
 	if err != nil {
 		p.handlerFailed("join", err)
 		return
 	}
-	p.value, p.joined = value, true
-	p.host.track(&p.Conn, true)
+	p.value = value
+	p.joined = true
+}
+
+func (p *player[P]) forgetCredentials() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.credentials = nil
+}
+
+// runEnter completes a join that has succeeded.
+func (p *player[P]) runEnter() {
+	if !p.joined {
+		return
+	}
+	if p.server.Enter != nil {
+		if err := p.server.Enter(p.value); err != nil {
+			p.handlerFailed("Enter", err)
+			return
+		}
+	}
+	p.host.track(&p.Conn, hasJoined)
+	if !p.outbox.hasWelcomed() {
+		p.outbox.sendAll()
+	}
 }
 
 func (p *player[P]) runLeave() {

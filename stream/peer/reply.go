@@ -76,8 +76,9 @@ func (r *Reply[R]) finish() bool {
 // no place for the call, it fails the call and returns nil.
 func newReply[R Response[R]](c *Conn, id uint32, name string, memory int64) *Reply[R] {
 	p := &place{network: c.network, memory: callMemory + memory}
-	ctx, ok := c.beginCall(id, name, p)
-	if !ok {
+	ctx, whyNot := c.beginCall(id, name, p)
+	if ctx == nil {
+		c.sendFailure(id, name, control.Busy, whyNot)
 		return nil
 	}
 	r := &Reply[R]{conn: c, ctx: ctx, id: id, name: name, place: p}
@@ -100,18 +101,17 @@ func (c *Conn) standing(p *place) standing {
 	return standingAny
 }
 
-// beginCall gives a call a place among the unanswered ones, or fails it if there is none.
-func (c *Conn) beginCall(id uint32, name string, p *place) (ctx context.Context, ok bool) {
+// beginCall gives a call a place among the unanswered ones, and returns its context. If there is no
+// place, it returns nil and the text to fail the call with.
+func (c *Conn) beginCall(id uint32, name string, p *place) (ctx context.Context, whyNot string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.unanswered) >= c.host.maxCalls {
-		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Busy})
-		return nil, false
+		return nil, ""
 	}
 	if !c.host.places.take(p, c.standing(p)) {
 		c.log(slog.LevelWarn, "peer: refusing calls over the limit for an address or the server, which follows MaxCalls", "handler", name)
-		c.sendControl(control.Message{Flag: control.Failure, ID: id, Reason: control.Busy, Text: busyText})
-		return nil, false
+		return nil, busyText
 	}
 	c.unsent.Add(1)
 	if c.unanswered == nil {
@@ -123,7 +123,7 @@ func (c *Conn) beginCall(id uint32, name string, p *place) (ctx context.Context,
 	if c.ctx.Err() != nil {
 		c.unanswered[id]()
 	}
-	return ctx, true
+	return ctx, ""
 }
 
 func (c *Conn) isUnanswered(id uint32) bool {

@@ -25,14 +25,15 @@ var versions = []*message.Protocol{1: v1.Protocol, 2: v2.Protocol, 3: v3.Protoco
 
 // goRunner is the Go client's runner. It is a game loop that drains every millisecond.
 type goRunner struct {
-	dial    func(url, pin string) (net.Conn, error)
-	out     chan string
-	client  *Client
-	loop    *Loop
-	version int
-	cancels map[string]context.CancelFunc
-	calls   sync.WaitGroup
-	floods  bool
+	dial        func(url, pin string) (net.Conn, error)
+	out         chan string
+	client      *Client
+	loop        *Loop
+	version     int
+	credentials string
+	cancels     map[string]context.CancelFunc
+	calls       sync.WaitGroup
+	floods      bool
 }
 
 func startGoRunner(t *testing.T, dial func(url, pin string) (net.Conn, error)) *runner {
@@ -107,6 +108,14 @@ func (g *goRunner) obey(words []string) {
 	}
 	var unsent error
 	switch words[0] {
+	case "credentials":
+		g.credentials = textAt(1)
+	case "state":
+		if g.client.Reconnecting() {
+			g.print("state reconnecting")
+		} else {
+			g.print("state connected")
+		}
 	case "connect":
 		g.connect(number(1), words[2], words[3])
 	case "note":
@@ -151,6 +160,8 @@ func (g *goRunner) obey(words []string) {
 
 func (g *goRunner) connect(version int, url, pin string) {
 	g.version, g.client = version, NewClient(versions[version])
+	g.client.Credentials = []byte(g.credentials)
+	g.client.Redial = func(context.Context) (net.Conn, error) { return g.dial(url, pin) }
 	switch version { // version 3 is always refused
 	case 1:
 		On(g.client, func(note v1.Note) { g.print("note", text(note.Text), 0) })
@@ -190,7 +201,7 @@ func describe(err error) string {
 		for name, cause := range map[string]error{
 			"kicked": ErrKicked, "idle": stream.ErrIdle, "shutdown": stream.ErrShutdown, "incompatible": message.ErrIncompatible,
 			"bad-message": message.ErrMalformed, "internal": ErrInternal, "refused": Refusal(remote.Text),
-			"no-handler": message.ErrUnrouted, "busy": ErrBusy,
+			"no-handler": message.ErrUnrouted, "busy": ErrBusy, "expired": ErrExpired,
 		} {
 			if errors.Is(err, cause) {
 				return line(name, text(remote.Text))

@@ -1,4 +1,4 @@
-// One script of cases, in script_cases_test.go and script_snapshot_test.go, holds every client to the same
+// One script of cases, in the other script_*_test.go files, holds every client to the same
 // behaviour against the Go server. A client takes part through a runner: a program that
 // wraps the code generated from internal/v1, v2 and v3. Plain "go test" runs the Go
 // client's, which is the model for others (script_runner_test.go). INTEROP_CLIENTS
@@ -12,8 +12,10 @@
 //
 // # Commands
 //
+//	credentials TEXT          sets the credentials of later connections
 //	connect VERSION URL PIN   connects with version 1, 2 or 3, to tcp://, tls:// or ws://.
-//	                          PIN is the SHA-256 of a TLS server's certificate, in hex
+//	                          PIN is the SHA-256 of a TLS server's certificate, in hex.
+//	                          It makes a new client each time, which resumes if it may
 //	note TEXT                 sends a Note, with Mood 7 in version 2
 //	wave                      sends a Wave (version 2)
 //	echo TAG TEXT MILLIS      starts the call Echo with that timeout, and does not wait
@@ -24,6 +26,7 @@
 //	burst COUNT TEXT          sends that many Notes at once (version 1)
 //	stall MILLIS              blocks the thread that runs the handlers
 //	stats                     asks for a stats event
+//	state                     asks for a state event
 //	close                     closes the connection
 //
 // # Events
@@ -40,10 +43,11 @@
 //	reply TAG TEXT            a call has been answered
 //	failed TAG CAUSE TEXT     or has failed
 //	resumed                   a stall is over
+//	state STATE               "connected" or "reconnecting"
 //	stats MICROS SKIPPED      the round-trip time, and the count of skipped messages
 //
 // CAUSE is kicked, idle, shutdown, incompatible, bad-message, internal, refused,
-// no-handler or busy, with the server's TEXT, or "unknown" for a newer reason. Or it is
+// no-handler, busy or expired, with the server's TEXT, or "unknown" for a newer reason. Or it is
 // lost, closed (by the client), timeout, cancelled, too-large or bad-bytes (from the
 // server), with an empty TEXT.
 
@@ -86,6 +90,8 @@ type scriptCase struct {
 	run  func(*scene)
 	// faulty cases have the short idle timeout, and a network that can fail.
 	faulty bool
+	// slow cases take seconds on a real clock, so plain "go test" plays them on the fake one only.
+	slow bool
 }
 
 // runner is a running runner.
@@ -138,7 +144,10 @@ type scene struct {
 	config   stream.Config
 	faults   *faultyListener
 
-	pingInterval time.Duration
+	sockets *cuttingListener // beneath TLS or a WebSocket
+
+	pingInterval, resumeWindow time.Duration
+	password                   string // that join asks for
 
 	shutDown func()
 	joins    chan *Conn
@@ -155,19 +164,23 @@ type heldCall struct {
 }
 
 func (c scriptCase) play(t *testing.T, r *runner, listener net.Listener, over transport) {
-	s := &scene{T: t, runner: r, joins: make(chan *Conn, 1), leaves: make(chan error, 1), notes: make(chan v2.Note, 1000), held: make(chan heldCall, 1000)}
+	s := &scene{T: t, runner: r, joins: make(chan *Conn, 100), leaves: make(chan error, 100), notes: make(chan v2.Note, 1000), held: make(chan heldCall, 1000)}
 	s.config = stream.Config{ReadRate: -1, Logger: slog.New(slog.DiscardHandler)}
 	if c.faulty {
 		s.faults = &faultyListener{Listener: listener}
 		listener, s.config.IdleTimeout = s.faults, shortIdle
 	}
-	s.listener, s.url, s.pin = over(t, listener)
+	s.sockets = &cuttingListener{Listener: listener}
+	s.listener, s.url, s.pin = over(t, s.sockets)
 	c.run(s)
 }
 
 // serve starts a server of that version. It greets each player with a Note.
 func (s *scene) serve(version int) {
 	join := func(c *Conn) (*Conn, error) {
+		if string(c.Credentials()) != s.password {
+			return nil, Refusal("wrong password")
+		}
 		s.joins <- c
 		if version == 2 {
 			return c, Send(c, v2.Note{Text: "welcome"})
@@ -177,6 +190,7 @@ func (s *scene) serve(version int) {
 	server := NewServer(versions[version], join, func(_ *Conn, cause error) { s.leaves <- cause })
 	server.Config = s.config
 	server.PingInterval = s.pingInterval
+	server.ResumeWindow = s.resumeWindow
 	server.MaxCalls = 3
 	noted := func(note v2.Note) error {
 		s.noted.Add(1)
@@ -331,7 +345,7 @@ func TestScript(t *testing.T) {
 				c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.Dial(), nil }), pipes, overTCP)
 			})
 		})
-		if !c.faulty {
+		if !c.faulty && !c.slow {
 			t.Run("tcp/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				dial := func(url, _ string) (net.Conn, error) { return net.Dial("tcp", strings.TrimPrefix(url, "tcp://")) }

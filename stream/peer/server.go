@@ -46,6 +46,28 @@ type Server[P any] struct {
 	// if that is more, each may add only 1 KiB.
 	MaxBacklog int
 
+	// ResumeWindow is how long a player whose socket has broken may take to come back. The same
+	// player then carries on, from any address: join and leave do not run, and every message and
+	// reply arrives once and in order. What is sent meanwhile waits, within Config.MaxQueue and
+	// Config.MaxMemory. Zero means that a broken socket ends the session, as it always does for a
+	// client that cannot dial again.
+	ResumeWindow time.Duration
+
+	// Enter splits joining in two, so that join may be slow, as a look-up in a database is. If it
+	// is set, join runs on the player's own goroutine, also under [Server.Start], and must not
+	// touch the game's state. Enter then runs where the handlers do, before the first of them. Its
+	// error turns the player away as join's does, except that leave still runs. The two must
+	// finish within the ten seconds that a client waits.
+	Enter func(P) error
+
+	// Watch is called for each player before join. The function that it returns, unless nil, is
+	// shown every message, call, reply and snapshot of that player.
+	//
+	// For incoming traffic, it runs where the handlers do, before the content is decoded. An error
+	// then fails a call as its handler's would, or drops a message. For outgoing traffic, it runs
+	// on any goroutine and its error is ignored; it must be quick, and must not send or kick.
+	Watch func(*Conn) func(Traffic) error
+
 	join     func(*Conn) (P, error)
 	leave    func(P, error)
 	messages message.Mux[*player[P]]
@@ -67,6 +89,8 @@ type host struct {
 	welcome      control.Message
 	logger       *throttle.Logger
 	pingInterval time.Duration
+	resumeWindow time.Duration
+	sessions     sessions
 	maxCalls     int
 	maxSendSize  int
 	places       callPlaces
@@ -74,11 +98,21 @@ type host struct {
 	versions     *versionChecks
 	inbox        *inbox // nil unless a Loop runs the handlers
 
-	mu      sync.Mutex
-	conns   map[*Conn]bool // every open connection, and whether its player has joined
-	joined  []*Conn        // the result of Conns, or nil if that has changed
-	overdue chan struct{}  // closed when a shutdown has waited long enough for handlers
+	mu       sync.Mutex
+	conns    map[*Conn]stage // every open connection
+	retiring bool
+	joined   []*Conn       // the result of Conns, or nil if that has changed
+	overdue  chan struct{} // closed when a shutdown has waited long enough for handlers
 }
+
+// stage is how far a connection has come.
+type stage uint8
+
+const (
+	inHandshake stage = iota
+	isJoining
+	hasJoined
+)
 
 // NewServer returns a server of the protocol that wiregen wrote to the variable
 // Protocol of your package.
@@ -86,17 +120,17 @@ type host struct {
 // join is called for each client whose version is compatible, before its handlers.
 // If it returns nil for the error, leave is called exactly once, after the last of
 // them, whatever happens. If it fails or panics, the client is turned away, and is
-// told why if the error is a [Refusal].
+// told why if the error is a [Refusal]. join can check [Conn.Credentials].
 //
 // leave may be nil. Its cause matches [io.EOF] if the client left, or [ErrKicked],
-// [stream.ErrIdle], [stream.ErrShutdown] or [stream.ErrSlowPeer]. Otherwise it is
+// [stream.ErrIdle], [stream.ErrShutdown], [stream.ErrSlowPeer] or [ErrExpired]. Otherwise it is
 // the error of a handler, of the client's bytes or of the network.
 func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), leave func(player P, cause error)) *Server[P] {
 	if join == nil {
 		panic("peer: nil join")
 	}
 	s := &Server[P]{join: join, leave: leave}
-	s.protocol, s.conns, s.overdue = protocol, map[*Conn]bool{}, make(chan struct{})
+	s.protocol, s.conns, s.overdue = protocol, map[*Conn]stage{}, make(chan struct{})
 	s.messages.HandleFallback(func(p *player[P], m message.Message) error {
 		p.skipped.Add(1)
 		s.noteUnhandled(message.Route{Class: m.Class, Flag: m.Flag})
@@ -104,8 +138,8 @@ func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), l
 	})
 	s.messages.Handle(control.Class, control.Call, (*player[P]).handleCall)
 	s.messages.Handle(control.Class, control.Cancel, (*player[P]).handleCancel)
-	s.calls.HandleFallback(func(call incomingCall[P], _ message.Message) error {
-		call.from.sendControl(control.Message{Flag: control.Failure, ID: call.id, Reason: control.NoHandler})
+	s.calls.HandleFallback(func(call incomingCall[P], m message.Message) error {
+		call.from.sendFailure(call.id, protocol.Names[message.Route{Class: m.Class, Flag: m.Flag}], control.NoHandler, "")
 		return nil
 	})
 	return s
@@ -140,13 +174,50 @@ func (s *Server[P]) Conns() []*Conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.joined == nil {
-		for c, joined := range s.conns {
-			if joined {
+		for c, stage := range s.conns {
+			if stage == hasJoined {
 				s.joined = append(s.joined, c)
 			}
 		}
 	}
 	return slices.Clip(s.joined)
+}
+
+// Retire stops the server from taking new players, whose Connect then fails with
+// [stream.ErrShutdown]. Those who are here play on, and their sessions still resume. Retire returns
+// nil once all have left, or ctx's error if that ends first. To finish a deploy, then end the
+// context of Serve or Start.
+func (s *Server[P]) Retire(ctx context.Context) error {
+	for s.retireAndCount() > 0 {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+func (h *host) retireAndCount() (players int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.retiring = true
+	for _, stage := range h.conns {
+		if stage != inHandshake {
+			players++
+		}
+	}
+	return players
+}
+
+// takePlayer records that c is about to join, unless the server is retiring.
+func (h *host) takePlayer(c *Conn) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.retiring {
+		h.conns[c] = isJoining
+	}
+	return !h.retiring
 }
 
 // limit resolves a setting in which zero means the default, and less means no limit.
@@ -176,6 +247,7 @@ func (s *Server[P]) prepare() {
 		interval = min(interval, idle/3)
 	}
 	s.pingInterval = min(max(interval.Truncate(time.Millisecond), time.Millisecond), time.Hour)
+	s.resumeWindow = min(s.ResumeWindow, 24*time.Hour)
 	s.welcome = control.Message{
 		Flag:           control.Welcome,
 		SizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
@@ -198,6 +270,9 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 
 	values := context.WithoutCancel(ctx)
 	err := stream.Serve(ctx, accept.WithFarewells(listener, farewell), s.Config, func(conn *stream.Conn) error {
+		if session, ok := conn.NetConn().(*session); ok {
+			return session.serve(conn)
+		}
 		p := &player[P]{server: s}
 		p.init(values, conn, &s.host)
 		return p.serve()
@@ -258,20 +333,20 @@ func (h *host) noteUnhandled(route message.Route) {
 	}
 }
 
-// track records that c is open, and whether its player has joined.
-func (h *host) track(c *Conn, joined bool) {
+// track records how far c has come.
+func (h *host) track(c *Conn, now stage) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.conns[c] != joined {
+	if now == hasJoined {
 		h.joined = nil
 	}
-	h.conns[c] = joined
+	h.conns[c] = now
 }
 
 func (h *host) forget(c *Conn) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.conns[c] {
+	if h.conns[c] == hasJoined {
 		h.joined = nil
 	}
 	delete(h.conns, c)

@@ -72,6 +72,9 @@ func (p *player[P]) dispatch(m message.Message) bool {
 	if !onOwn && !rations.answers.reserve(0) {
 		return false
 	}
+	if p.watch != nil && !p.watched && !p.watcherAllows(m) {
+		return true
+	}
 	queue := pace.Of(p.conn)
 	before := queue.Total()
 	err := p.server.messages.Dispatch(p, m)
@@ -80,6 +83,7 @@ func (p *player[P]) dispatch(m message.Message) bool {
 	} else {
 		rations.answers.spend(sent)
 	}
+	p.watched = err == errMustWait
 	return err != errMustWait // each handler deals with any other error
 }
 
