@@ -140,7 +140,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 
 // readConn reads from the connection, and notes how its input ends.
 func (c *Conn) readConn(p []byte) (int, error) {
-	n, err := c.in.conn.Read(p)
+	n, err := c.out.transport.read(p)
 	if n > 0 {
 		c.in.Heard.Store(true)
 		c.in.Arrived.Store(true)

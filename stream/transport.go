@@ -17,6 +17,8 @@ import (
 type transport interface {
 	traits() traits
 
+	// read is the connection's Read.
+	read(p []byte) (int, error)
 	// tryWrite writes what the connection takes without blocking, perhaps nothing.
 	tryWrite(p []byte) (int, error)
 	// write writes some of p, and may block. It fails with ErrSlowPeer if the peer takes
@@ -92,6 +94,7 @@ func (*opaqueTransport) traits() traits                { return traits{} }
 func (*opaqueTransport) tryWrite([]byte) (int, error)  { return 0, nil }
 func (*opaqueTransport) status() socket.Status         { return socket.Status{} }
 func (*opaqueTransport) lateError(socket.Status) error { return nil }
+func (t *opaqueTransport) read(p []byte) (int, error)  { return t.conn.Read(p) }
 func (t *opaqueTransport) close() error                { return t.conn.Close() }
 
 func (t *opaqueTransport) write(p []byte, timeout time.Duration, owner failer) (int, error) {
@@ -121,6 +124,7 @@ func (t *socketTransport) traits() traits {
 	return traits{onSocket: true, interruptible: true, canTryWrite: t.socket.CanTryWrite()}
 }
 
+func (t *socketTransport) read(p []byte) (int, error)     { return t.socket.Read(p) }
 func (t *socketTransport) tryWrite(p []byte) (int, error) { return t.socket.TryWrite(p) }
 func (t *socketTransport) status() socket.Status          { return t.socket.Status() }
 

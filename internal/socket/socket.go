@@ -1,6 +1,6 @@
-// Package socket gives two things that package net does not: the count of a socket's
-// output that the peer has not acknowledged, and a write that never blocks. For TCP both
-// work only on Linux.
+// Package socket gives three things that package net does not: the count of a socket's
+// output that the peer has not acknowledged, a write that never blocks, and a cheaper read.
+// For TCP they work only on Linux.
 package socket
 
 import (
@@ -29,6 +29,7 @@ type Socket struct {
 	conn   net.Conn
 	raw    syscall.RawConn
 	direct *directWriter // nil where TryWrite cannot work
+	reader directReader
 }
 
 // Of returns the socket of conn, or nil if conn does not give access to one.
@@ -69,6 +70,15 @@ func (s *Socket) TryWrite(p []byte) (int, error) {
 		return 0, nil
 	}
 	return s.direct.write(s.raw, p)
+}
+
+// Read is the connection's Read, at less cost where that is possible. It is for one goroutine
+// at a time.
+func (s *Socket) Read(p []byte) (int, error) {
+	if s.direct == nil {
+		return s.conn.Read(p)
+	}
+	return s.reader.read(s, p)
 }
 
 // CanTryWrite reports whether TryWrite ever writes anything.

@@ -43,6 +43,9 @@ func (c *conn) setSocket(s net.Conn) {
 	c.socket = s
 	c.direct = socket.Of(s)
 	c.in.source = s
+	if c.direct != nil {
+		c.in.source = c.direct
+	}
 }
 
 // NetConn lets a stream.Conn see what the peer has acknowledged.
