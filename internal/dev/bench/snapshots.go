@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gamewire/gamewire/internal/dev/bench/delta"
 	"github.com/gamewire/gamewire/internal/dev/traces"
 	"github.com/gamewire/gamewire/message/snapshot"
 )
@@ -26,16 +27,16 @@ type trace struct {
 func snapshotTraces() (all []trace, credit string) {
 	if dir := *recordedDir; dir != "" {
 		return []trace{
-			traceOf("crowd", crowdShape, func() []traces.Crowd { return must(readCrowd(dir, "crowd")) }),
-			traceOf("football", crowdShape, func() []traces.Crowd { return must(readCrowd(dir, "football")) }),
-			traceOf("cubes", pileShape, func() []traces.Pile { return must(readPile(dir, "cubes")) }),
-		}, " (" + recordedCredit + ")"
+			traceOf("crowd", delta.Crowd, func() []traces.Crowd { return must(traces.ReadCrowd(dir, "crowd")) }),
+			traceOf("football", delta.Crowd, func() []traces.Crowd { return must(traces.ReadCrowd(dir, "football")) }),
+			traceOf("cubes", delta.Pile, func() []traces.Pile { return must(traces.ReadPile(dir, "cubes")) }),
+		}, " (" + traces.Credit + ")"
 	}
 	return []trace{
-		traceOf("20 walk", crowdShape, func() []traces.Crowd { return traces.Walk(20, 400) }),
-		traceOf("200 walk", crowdShape, func() []traces.Crowd { return traces.Walk(200, 400) }),
-		traceOf("1,000 roll", pileShape, func() []traces.Pile { return traces.Roll(1000, 200) }),
-		traceOf("10,000 walk", crowdShape, func() []traces.Crowd { return traces.Walk(10_000, 80) }),
+		traceOf("20 walk", delta.Crowd, func() []traces.Crowd { return traces.Walk(20, 400) }),
+		traceOf("200 walk", delta.Crowd, func() []traces.Crowd { return traces.Walk(200, 400) }),
+		traceOf("1,000 roll", delta.Pile, func() []traces.Pile { return traces.Roll(1000, 200) }),
+		traceOf("10,000 walk", delta.Crowd, func() []traces.Crowd { return traces.Walk(10_000, 80) }),
 	}, ""
 }
 
@@ -60,7 +61,7 @@ const handDelta = "varint delta by hand"
 // sequenceMask has the bits of a sequence number that a snapshot's first two bytes hold.
 const sequenceMask = 1<<15 - 1
 
-func traceOf[T any, P snapshot.Declared[T]](label string, shape deltaShape[T], load func() []T) trace {
+func traceOf[T any, P snapshot.Declared[T]](label string, shape delta.Shape[T], load func() []T) trace {
 	return trace{
 		label:   label,
 		publish: func() race { return publishRace[T, P](shape, load()) },
@@ -73,7 +74,7 @@ func traceOf[T any, P snapshot.Declared[T]](label string, shape deltaShape[T], l
 			}
 			sizes := []float64{traces.MeanSize(plain)}
 			for _, lag := range lags {
-				sizes = append(sizes, traces.MeanSize(deltas(shape, states, lag)), traces.MeanSize(must(traces.Snapshots[T, P](states, lag))))
+				sizes = append(sizes, traces.MeanSize(delta.Messages(shape, states, lag)), traces.MeanSize(must(traces.Snapshots[T, P](states, lag))))
 			}
 			return sizes
 		},
@@ -125,47 +126,47 @@ func publishing[T any, P snapshot.Declared[T]](name string, states []T, viewers,
 	return timed(name, func() int { return p.play(states) })
 }
 
-func publishRace[T any, P snapshot.Declared[T]](shape deltaShape[T], states []T) race {
-	var now, last []deltaRow
+func publishRace[T any, P snapshot.Declared[T]](shape delta.Shape[T], states []T) race {
+	var now, last []delta.Row
 	var out []byte
 	return race{ops: len(states), contenders: []contender{
 		publishing[T, P]("Publish and Append", states, 1, 1),
 		timed(handDelta, func() int {
 			for tick := range states {
-				now, last = shape.quantise(last, &states[tick]), now
-				out = appendDelta(out[:0], now, last, shape.fields)
+				now, last = shape.Quantise(last, &states[tick]), now
+				out = delta.Append(out[:0], now, last, shape.Fields)
 			}
 			return len(states)
 		}),
 	}}
 }
 
-func applyRace[T any, P snapshot.Declared[T]](shape deltaShape[T], states []T) race {
+func applyRace[T any, P snapshot.Declared[T]](shape delta.Shape[T], states []T) race {
 	// A replica refuses a snapshot twice, and a new one has yet to allocate its history. So
 	// each run renumbers the same snapshots to follow the last run's.
-	snapshots, byHand := must(traces.Snapshots[T, P](slices.Concat(states, states), 1)), deltas(shape, states, 1)
+	snapshots, byHand := must(traces.Snapshots[T, P](slices.Concat(states, states), 1)), delta.Messages(shape, states, 1)
 	replica := snapshot.NewReplica[T, P]()
 	var world T
 	var seq uint32
 	for _, data := range snapshots[:len(states)] {
 		seq = must(replica.Apply(data, &world))
 	}
-	var now, last []deltaRow
+	var now, last []delta.Row
 	return race{ops: len(states), contenders: []contender{
 		timed("Apply", func() (sum int) {
 			for _, data := range snapshots[len(states):] {
 				binary.BigEndian.PutUint16(data, binary.BigEndian.Uint16(data)&^sequenceMask|uint16(seq+1)&sequenceMask)
 				seq = must(replica.Apply(data, &world))
-				sum += shape.checksum(&world)
+				sum += shape.Checksum(&world)
 			}
 			return sum
 		}),
 		timed(handDelta, func() (sum int) {
 			now = now[:0]
 			for _, data := range byHand {
-				now, last = applyDelta(last[:0], now, data), now
-				shape.restore(&world, now)
-				sum += shape.checksum(&world)
+				now, last = delta.Apply(last[:0], now, data), now
+				shape.Restore(&world, now)
+				sum += shape.Checksum(&world)
 			}
 			return sum
 		}),

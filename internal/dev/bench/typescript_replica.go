@@ -40,10 +40,10 @@ func replicaTraceOf[T any, P snapshot.Declared[T]](label string, load func() []T
 func replicaTraces() (all []replicaTrace, credit string) {
 	if dir := *recordedDir; dir != "" {
 		return []replicaTrace{
-			replicaTraceOf("crowd", func() []traces.Crowd { return must(readCrowd(dir, "crowd")) }),
-			replicaTraceOf("football", func() []traces.Crowd { return must(readCrowd(dir, "football")) }),
-			replicaTraceOf("cubes", func() []traces.Pile { return must(readPile(dir, "cubes")) }),
-		}, " (" + recordedCredit + ")"
+			replicaTraceOf("crowd", func() []traces.Crowd { return must(traces.ReadCrowd(dir, "crowd")) }),
+			replicaTraceOf("football", func() []traces.Crowd { return must(traces.ReadCrowd(dir, "football")) }),
+			replicaTraceOf("cubes", func() []traces.Pile { return must(traces.ReadPile(dir, "cubes")) }),
+		}, " (" + traces.Credit + ")"
 	}
 	return []replicaTrace{
 		replicaTraceOf("20 walk", func() []traces.Crowd { return traces.Walk(20, 400) }),

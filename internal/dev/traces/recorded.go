@@ -1,4 +1,4 @@
-package main
+package traces
 
 import (
 	"compress/gzip"
@@ -7,12 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-
-	"github.com/gamewire/gamewire/internal/dev/traces"
 )
 
-// recordedCredit goes with every figure that is measured on the recorded traces.
-const recordedCredit = "crowd: HERMES run bot-360-160-160, Forschungszentrum Jülich, by way of crowdbotp/OpenTraj. " +
+// Credit goes with every figure that is measured on the recorded traces.
+const Credit = "crowd: HERMES run bot-360-160-160, Forschungszentrum Jülich, by way of crowdbotp/OpenTraj. " +
 	"football: Last Row (@lastrowview), from Friends of Tracking. cubes: simulated with Rapier."
 
 // readRecorded reads dir/name.csv.gz, whose rows are a tick, an ID and at least that
@@ -54,14 +52,16 @@ func readRecorded[T any](dir, name string, numbers int, add func(state *T, id ui
 	return states, nil
 }
 
-func readCrowd(dir, name string) ([]traces.Crowd, error) {
-	return readRecorded(dir, name, 3, func(c *traces.Crowd, id uint32, v []float32) {
-		c.Walkers = append(c.Walkers, traces.Walker{ID: id, X: v[0], Y: v[1], Z: v[2]})
+// ReadCrowd reads a recording of positions from dir/name.csv.gz.
+func ReadCrowd(dir, name string) ([]Crowd, error) {
+	return readRecorded(dir, name, 3, func(c *Crowd, id uint32, v []float32) {
+		c.Walkers = append(c.Walkers, Walker{ID: id, X: v[0], Y: v[1], Z: v[2]})
 	})
 }
 
-func readPile(dir, name string) ([]traces.Pile, error) {
-	return readRecorded(dir, name, 7, func(p *traces.Pile, id uint32, v []float32) {
-		p.Bodies = append(p.Bodies, traces.Body{ID: id, X: v[0], Y: v[1], Z: v[2], QX: v[3], QY: v[4], QZ: v[5], QW: v[6]})
+// ReadPile reads a recording of positions and rotations from dir/name.csv.gz.
+func ReadPile(dir, name string) ([]Pile, error) {
+	return readRecorded(dir, name, 7, func(p *Pile, id uint32, v []float32) {
+		p.Bodies = append(p.Bodies, Body{ID: id, X: v[0], Y: v[1], Z: v[2], QX: v[3], QY: v[4], QZ: v[5], QW: v[6]})
 	})
 }
