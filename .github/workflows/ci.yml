@@ -38,6 +38,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - name: Allow the network namespace that the distance benchmark makes
+        if: matrix.part == 'bench'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run ${{ matrix.part }}
       - name: Keep any input that a fuzz target failed on
         if: failure() && matrix.part == 'fuzz'

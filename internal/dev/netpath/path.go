@@ -27,9 +27,12 @@ type Lane struct {
 	busyUntil   time.Time
 	lastArrival time.Time
 
-	// These count what was offered to the lane, whether or not it arrived.
-	Packets, Bytes int
+	// Traffic counts what was offered to the lane, whether or not it arrived.
+	Traffic
 }
+
+// Traffic is what has been sent in one direction.
+type Traffic struct{ Packets, Bytes int }
 
 // NewLane returns one direction of p. Lanes of different numbers lose different packets.
 func (p Path) NewLane(number uint64) *Lane {

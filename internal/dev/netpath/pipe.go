@@ -8,7 +8,8 @@ import (
 
 const (
 	segmentSize = 1448
-	headerSize  = 52 // IPv4 and TCP, with timestamps
+	// HeaderSize is what IPv4 and TCP, with timestamps, add to each packet.
+	HeaderSize = 52
 	// window is how many segments may be unread, which stands for both systems' socket buffers.
 	window = 1024
 )
@@ -50,14 +51,12 @@ func (s *Stream) SetRoundTrip(d time.Duration) {
 	s.up.path.RoundTrip = d
 }
 
-// Traffic is what has been sent in one direction. Bytes leaves out the headers of IP and TCP.
-type Traffic struct{ Packets, Bytes int }
-
-// Traffic returns what has been sent to the client, and by it.
+// Traffic returns what has been sent to the client, and by it. The bytes leave out the
+// headers of IP and TCP.
 func (s *Stream) Traffic() (down, up Traffic) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	of := func(l *Lane) Traffic { return Traffic{l.Packets, l.Bytes - headerSize*l.Packets} }
+	of := func(l *Lane) Traffic { return Traffic{l.Packets, l.Bytes - HeaderSize*l.Packets} }
 	return of(s.down), of(s.up)
 }
 
@@ -89,7 +88,7 @@ func (s *Stream) transmit(lane *Lane, size int) (arrival time.Time, pause time.D
 	var retries time.Duration
 	for {
 		// A copy that is sent again takes the lane now, and its wait is added afterwards.
-		arrival, ok := lane.Carry(headerSize+size, now)
+		arrival, ok := lane.Carry(HeaderSize+size, now)
 		if ok {
 			return arrival.Add(retries), lane.Backlog(now) - lane.path.Queue/2
 		}
