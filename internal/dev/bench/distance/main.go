@@ -28,22 +28,22 @@ type scenario struct {
 	ours, byHand result
 }
 
-func clearPath(roundTripMs time.Duration) netpath.Path {
-	return netpath.Path{RoundTrip: roundTripMs * time.Millisecond}
+func clearPath(ms int) netpath.Path {
+	return netpath.Path{RoundTrip: time.Duration(ms) * time.Millisecond}
 }
 
-func narrowPath(roundTripMs time.Duration, loss float64) netpath.Path {
-	return netpath.Path{RoundTrip: roundTripMs * time.Millisecond, Jitter: 5 * time.Millisecond, Loss: loss, Rate: 256_000}
+func narrowPath(ms int, loss float64) netpath.Path {
+	return netpath.Path{RoundTrip: time.Duration(ms) * time.Millisecond, Jitter: 5 * time.Millisecond, Loss: loss, Rate: 256_000}
 }
 
 func scenarios(games []game) (all []scenario) {
 	calm := calmShooter()
 	for _, g := range append(games, calm) {
-		for _, ms := range []time.Duration{2, 100, 160} {
+		for _, ms := range []int{2, 100, 160} {
 			all = append(all, scenario{game: g, path: clearPath(ms)})
 		}
 	}
-	for _, ms := range []time.Duration{100, 200} {
+	for _, ms := range []int{100, 200} {
 		for _, loss := range []float64{0, 0.02, 0.05} {
 			all = append(all, scenario{game: calm, path: narrowPath(ms, loss)})
 		}
