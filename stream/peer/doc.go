@@ -8,6 +8,7 @@
 //   - [Send] and [Broadcast] never block. [Call] waits for a typed reply.
 //   - [BroadcastSnapshot] and [BroadcastViews] send the world as changes, to [OnSnapshot].
 //   - A [Loop] runs all handlers on the game loop's goroutine, once a tick.
+//   - With [Server.ResumeWindow], a player's session outlives a broken socket.
 //
 // Both sides know the round-trip time and notice a peer that has vanished. A
 // kick, an idle timeout and a shutdown each reach the client with a reason.

@@ -1,0 +1,48 @@
+package peer_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/gamewire/gamewire/stream/peer"
+	game "github.com/gamewire/gamewire/stream/peer/internal/v1"
+)
+
+// The socket breaks, and the same player carries on over another.
+func Example_resume() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	server := peer.NewServer(game.Protocol, func(c *peer.Conn) (string, error) {
+		if string(c.Credentials()) != "the knight's token" {
+			return "", peer.Refusal("please log in")
+		}
+		fmt.Println("join")
+		return "Knight", nil
+	}, nil)
+	server.ResumeWindow = 30 * time.Second
+	peer.HandleCall(server, func(name string, echo game.Echo) (game.Echoed, error) {
+		return game.Echoed{Text: name + ": " + echo.Text}, nil
+	})
+	listener := peer.NewMemoryListener()
+	go server.Serve(ctx, listener)
+
+	client := peer.NewClient(game.Protocol)
+	client.Credentials = []byte("the knight's token")
+	client.Redial = listener.Dial
+	socket, err := listener.Dial(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := client.Connect(ctx, socket); err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+
+	socket.Close()
+	fmt.Println(peer.Call(ctx, client, game.Echo{Text: "still here"}))
+	// Output:
+	// join
+	// {Knight: still here} <nil>
+}
