@@ -62,6 +62,18 @@ func (c *Cursor) Uvarint(width uint) uint64 {
 	return 0
 }
 
+// FailNarrow refuses the varint just read at that offset, for an integer field of up to 32
+// bits. It is too large even if Uvarint found it malformed, since a wider version of the field
+// may have sent it. One that was cut short stays truncated.
+func (c *Cursor) FailNarrow(at int, fieldBits uint) {
+	tooLarge := Faultf(ErrTooLarge, "varint does not fit the field's %d bits", fieldBits)
+	c.Fail(at, tooLarge)
+	if c.fault != nil && c.fault.Offset == at && c.fault.Cause == ErrMalformed {
+		tooLarge.Offset = at
+		c.fault = tooLarge
+	}
+}
+
 // Small numbers often fall on both sides of 128, so a branch between one byte and two
 // would be mispredicted. Varints are therefore measured and written two bytes at a time.
 const twoByteLimit = 1 << 14

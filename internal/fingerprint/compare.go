@@ -1,7 +1,6 @@
 package fingerprint
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gamewire/gamewire/internal/cursor"
@@ -17,7 +16,7 @@ func Compare(ours, theirs string) (path []uint64, differs bool, fault *cursor.Fa
 	if ours == theirs {
 		return nil, false, nil
 	}
-	c := comparison{matched: map[[2]int]bool{}, work: workPerByte * (len(ours) + len(theirs))}
+	c := comparison{matched: map[pair]bool{}, work: workPerByte * (len(ours) + len(theirs))}
 	c.ours, fault = parse(ours)
 	if fault != nil {
 		return nil, false, fault
@@ -36,7 +35,7 @@ func Compare(ours, theirs string) (path []uint64, differs bool, fault *cursor.Fa
 
 type comparison struct {
 	ours, theirs []parsed
-	matched      map[[2]int]bool
+	matched      map[pair]bool
 	work         int      // steps left
 	path         []uint64 // from the mismatch back up
 }
@@ -44,7 +43,7 @@ type comparison struct {
 // parts reports whether two parts match. It follows our links only, so the peer
 // cannot deepen the recursion.
 func (c *comparison) parts(i, j int) bool {
-	if c.matched[[2]int{i, j}] {
+	if c.matched[pair{i, j}] {
 		return true
 	}
 	ours, theirs := &c.ours[i], &c.theirs[j]
@@ -58,11 +57,11 @@ func (c *comparison) parts(i, j int) bool {
 	}
 	unmet := theirs.required
 	for _, link := range ours.Links {
-		at, found := slices.BinarySearchFunc(theirs.Links, link.Key, func(l Link, key uint64) int { return cmp.Compare(l.Key, key) })
+		other, found := theirs.link(link.Key)
 		match := !link.Required
 		if found {
-			match = c.parts(link.Part, theirs.Links[at].Part)
-			if theirs.Links[at].Required {
+			match = c.parts(link.Part, other.Part)
+			if other.Required {
 				unmet--
 			}
 		}
@@ -71,6 +70,6 @@ func (c *comparison) parts(i, j int) bool {
 			return false
 		}
 	}
-	c.matched[[2]int{i, j}] = unmet == 0
+	c.matched[pair{i, j}] = unmet == 0
 	return unmet == 0
 }

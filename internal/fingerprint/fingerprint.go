@@ -76,10 +76,18 @@ func (b *Builder) Add(p Part) int {
 // String returns the fingerprint. Its last part stands for the whole protocol.
 func (b *Builder) String() string { return string(append([]byte{version}, b.parts...)) }
 
-// parsed is a part, with the number of its required links.
+// parsed is a part, with the numbers of its links that are required, and that are no later check.
 type parsed struct {
 	Part
-	required int
+	required, meaningful int
+}
+
+func (p parsed) link(key uint64) (Link, bool) {
+	at, found := slices.BinarySearchFunc(p.Links, key, func(l Link, key uint64) int { return cmp.Compare(l.Key, key) })
+	if !found {
+		return Link{}, false
+	}
+	return p.Links[at], true
 }
 
 func parse(text string) ([]parsed, *cursor.Fault) {
@@ -100,6 +108,9 @@ func parse(text string) ([]parsed, *cursor.Fault) {
 		for i := range p.Links {
 			key, target := c.Uvarint(64), c.Uvarint(32)
 			p.Links[i], p.required = Link{key >> 1, key&1 != 0, int(target)}, p.required+int(key&1)
+			if !isLaterCheck(key >> 1) {
+				p.meaningful++
+			}
 			valid = valid && target < uint64(len(parts)) && (i == 0 || p.Links[i-1].Key < key>>1)
 		}
 		parts = append(parts, p)

@@ -7,6 +7,8 @@ const (
 	ConstantsKey = 1 << 31
 	// ReplyNamesKey is the key of the link from a call to the names of its reply.
 	ReplyNamesKey = 1<<31 + 1
+	// RequiredKey is the key of the link from a snapshot's extension to whether it is required.
+	RequiredKey = 1<<31 + 2
 
 	// The high half of these keys is their kind, and the low half a hash or a number.
 	nameKind    = 1
@@ -31,3 +33,8 @@ func NamesOfKey(number uint64) uint64 { return namesOfKind<<32 | number }
 
 // NumberIn undoes [NamesOfKey], and reports whether key is a result of it.
 func NumberIn(key uint64) (number uint32, ok bool) { return uint32(key), key>>32 == namesOfKind }
+
+// isLaterCheck reports whether the first release's fingerprints lack the links with that key.
+func isLaterCheck(key uint64) bool {
+	return key == ConstantsKey || key == ReplyNamesKey || key == RequiredKey || key>>32 == namesOfKind || key>>32 == anyNameKind
+}

@@ -27,8 +27,8 @@
 //     smallest elements.
 //   - A Plain array that is cut short is at fault as a whole. Otherwise the
 //     innermost value that is cut short is.
-//   - A varint is malformed if it is wider than 32 or 64 bits, and too large if it
-//     does not fit its narrower field. A time outside the years 1 to 9999 is too large.
+//   - A varint is too large if it does not fit an integer field of up to 32 bits. Any
+//     other is malformed if it is wider than its 32 or 64 bits. A time outside the years 1 to 9999 is too large.
 //   - A cstring is too large if more than its limit of bytes are left with no zero
 //     among the first limit+1, and otherwise truncated if there is no zero.
 //   - A repeated key is malformed. The error has the pair's path and offset.

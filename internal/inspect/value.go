@@ -225,8 +225,8 @@ func readNumber(c *cursor.Cursor, t *schema.Type) (bits uint64) {
 		}
 		bits = widen(t, c.Uint(size, t.Encoding == schema.BigEndian))
 	}
-	if size < 4 && widen(t, bits) != bits {
-		c.Fail(at, cursor.Faultf(cursor.ErrTooLarge, "varint does not fit the field's %d bits", 8*size))
+	if size <= 4 && (c.Failed() || widen(t, bits) != bits) {
+		c.FailNarrow(at, uint(8*size))
 	} else if t.Kind == schema.KindTime {
 		c.Time(at, int64(bits))
 	}

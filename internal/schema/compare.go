@@ -8,14 +8,19 @@ import (
 // Compare returns a line for each change from old to next that breaks peers built
 // with old. Each names the place, the change and the way to avoid it.
 //
-// These are compatible: a new message, variant, constant or optional extension, a
-// rename that is declared with was, and a new name for a type that is only nested. Any
-// other change is listed, even if no byte would be misread yet: an extension that is
-// removed leaves its ID free to be used again.
+// For routed messages, it finds a change exactly if the two fingerprints do not match.
+// "Versions" in docs/wiregen.md lists the compatible changes.
 func Compare(old, next *Protocol) []string {
 	c := newComparison()
 	c.messages(old, next)
 	return c.changes
+}
+
+// Notes returns a line for each compatible change that peers built with old will notice.
+func Notes(old, next *Protocol) []string {
+	c := newComparison()
+	c.messages(old, next)
+	return c.notes
 }
 
 // Succession is a struct of one version, and the one in its place in the next.
@@ -30,16 +35,18 @@ func Successions(old, next *Protocol) []Succession {
 
 type comparison struct {
 	changes     []string
+	notes       []string
 	successions []Succession
 	snapshot    bool // the current message is one, so keys matter
+	widens      bool // both sides of the current message can skip it if a value does not fit
 	placements  placements
 	compared    map[comparedPair]bool
 }
 
 // comparedPair is two structs, areas, unions or enums.
 type comparedPair struct {
-	old, next any
-	snapshot  bool
+	old, next        any
+	snapshot, widens bool
 }
 
 func newComparison() *comparison {
@@ -49,7 +56,7 @@ func newComparison() *comparison {
 // isNew reports whether a pair has yet to be compared. A type that many messages
 // share is reported once, at the first path that reaches it.
 func (c *comparison) isNew(old, next any) bool {
-	pair := comparedPair{old, next, c.snapshot}
+	pair := comparedPair{old, next, c.snapshot, c.widens}
 	defer func() { c.compared[pair] = true }()
 	return !c.compared[pair]
 }
@@ -57,6 +64,12 @@ func (c *comparison) isNew(old, next any) bool {
 func (c *comparison) breaks(path, format string, args ...any) {
 	if change := path + ": " + fmt.Sprintf(format, args...); !slices.Contains(c.changes, change) {
 		c.changes = append(c.changes, change)
+	}
+}
+
+func (c *comparison) note(path, format string, args ...any) {
+	if note := path + ": " + fmt.Sprintf(format, args...); !slices.Contains(c.notes, note) {
+		c.notes = append(c.notes, note)
 	}
 }
 
@@ -78,14 +91,16 @@ func (c *comparison) area(path string, old, next *Area) {
 
 	for _, x := range old.Extensions {
 		switch now, ok := next.Find(x.Ext); {
+		case !ok && x.Required:
+			c.breaks(path+x.Path, "extension %d was removed or given another ID, and older peers require it; keep it", x.Ext)
 		case !ok:
-			c.breaks(path+x.Path, "extension %d was removed or given another ID; keep it, so that the ID is not used again", x.Ext)
+			c.note(path+x.Path, "extension %d was removed, so older peers read it as zero; do not use the ID again", x.Ext)
 		case !sameName(x.Field, now.Field):
 			c.breaks(path+now.Path, "extension ID %d belonged to %s; choose an unused ID, or add was=%s if the field was only renamed", x.Ext, path+x.Path, x.Name)
 		case fieldsStayed && c.placements.of(old.Before, x.Ext) != c.placements.of(next.Before, x.Ext):
 			c.breaks(path+now.Path, "extension %d is no longer on the same structs of the message; give the others a field with an unused ID", x.Ext)
-		case x.Required != now.Required && x.Type.Kind == now.Type.Kind:
-			c.breaks(path+now.Path, "extension %d changed between required and optional; put it back", x.Ext)
+		case x.Required != now.Required && c.snapshot: // which leaves out an optional one that is all zeros
+			c.breaks(path+now.Path, "extension %d of a snapshot changed between required and optional; put it back", x.Ext)
 		default:
 			c.area(path+now.Path, x.listArea, now.listArea)
 			c.constants(path+now.Path, x.Field, now.Field)
@@ -99,8 +114,12 @@ func (c *comparison) area(path string, old, next *Area) {
 }
 
 func (c *comparison) types(path string, old, next *Type) {
-	if !sameShape(old, next) {
-		c.breaks(path, "its type was %v, and is now %v; put it back, and add the new one as an optional extension", old, next)
+	switch {
+	case sameShape(old, next):
+	case c.widens && sameButForRange(old, next):
+		c.note(path, "its type was %v, and is now %v, so a peer skips a message with a value that it cannot hold", old, next)
+	default:
+		c.breaks(path, "its type was %v, and is now %v%s; put it back, and add the new one as an optional extension", old, next, c.whyNotWiden(old, next))
 		return
 	}
 	for old.Elem != nil {
@@ -118,12 +137,17 @@ func (c *comparison) types(path string, old, next *Type) {
 	}
 }
 
-// sameShape compares two types, up to the named types in them.
-func sameShape(old, next *Type) bool {
-	if old == nil || next == nil {
-		return old == next
+// whyNotWiden explains a breaking change of type that looks like a compatible one.
+func (c *comparison) whyNotWiden(old, next *Type) string {
+	switch {
+	case sameButForRange(old, next) && c.snapshot:
+		return ", but a peer cannot skip a snapshot with a value that it cannot hold"
+	case sameButForRange(old, next):
+		return ", but code from gamewire's first release ends its connection on a value that it cannot hold"
+	case old.Encoding == Varint && next.Encoding == Varint && old.Kind.IsSigned() && next.Kind.IsSigned():
+		return ", and a negative varint has other bytes in 64 bits"
 	}
-	return old.Kind == next.Kind && old.options() == next.options() && sameShape(old.Key, next.Key) && sameShape(old.Elem, next.Elem)
+	return ""
 }
 
 func (c *comparison) structs(path string, old, next *Struct) {

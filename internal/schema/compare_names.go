@@ -14,6 +14,7 @@ func (c *comparison) messages(old, next *Protocol) {
 	routedByName := byName(routed)
 	for _, m := range old.Messages {
 		c.snapshot = m.Role == RoleSnapshot
+		c.widens = m.Role == RoleContent || old.Widens && next.Widens && !c.snapshot
 		switch {
 		case m.Role == RoleReply: // it is compared with its call
 		case m.Role == RoleContent:
@@ -38,16 +39,18 @@ func (c *comparison) content(m *Message, old, next *Protocol) {
 	if now == nil {
 		now = find(next.Messages, func(other *Message) bool { return sameName(m, other) })
 	}
+	isNew := func(other *Message) bool { return named(old, other.Name) == nil }
 	if now == nil {
-		now = find(next.Messages, func(other *Message) bool {
-			return named(old, other.Name) == nil && isLike(m, other)
-		})
+		now = find(next.Messages, func(other *Message) bool { return isNew(other) && isLike(m, other) })
 	}
-	if now == nil {
+	switch {
+	case now != nil:
+		c.area(now.Name, m.Struct.Area, now.Struct.Area)
+	case slices.ContainsFunc(next.Messages, func(other *Message) bool { return isNew(other) && other.Role == RoleContent }):
 		c.breaks(m.Name, "the message was removed, or renamed and changed; keep it")
-		return
+	default:
+		c.note(m.Name, "the message was removed, so nothing reads what was stored as one")
 	}
-	c.area(now.Name, m.Struct.Area, now.Struct.Area)
 }
 
 // isLike reports whether next's content is compatible with old's.
@@ -78,7 +81,7 @@ func (c *comparison) routeMoved(old *Message, next map[string]*Message) bool {
 func (c *comparison) routed(old, next *Message) {
 	switch {
 	case next == nil:
-		c.breaks(old.Name, "the message was removed; keep it, so that Class %d and Flag %d are not used again", old.Class, old.Flag)
+		c.note(old.Name, "the %s was removed, so older peers get no handler for it; do not use Class %d and Flag %d again", old.Role, old.Class, old.Flag)
 	case !sameName(old, next):
 		c.breaks(next.Name, "Class %d and Flag %d belonged to %s; choose an unused Flag, or %s", old.Class, old.Flag, old.Name, adviseWas(old.Name, next.Name))
 	case old.Role != next.Role:
@@ -118,7 +121,7 @@ func (c *comparison) unions(path string, old, next *Union) {
 			name := v.Names()[moved]
 			c.breaks(path+"."+name, "the variant was number %d, and is now %d; put it back", v.Number, nextByName[name].Number)
 		case now == nil:
-			c.breaks(path+"."+v.Name, "the variant was removed; keep it, so that number %d is not used again", v.Number)
+			c.note(path+"."+v.Name, "the variant was removed, so it reads as nil from older peers; do not use number %d again", v.Number)
 		case !sameName(v, now):
 			c.breaks(path+"."+now.Name, "variant number %d belonged to %s; choose an unused number, or %s", v.Number, v.Name, adviseWas(v.Name, "its type"))
 		default:
@@ -129,7 +132,7 @@ func (c *comparison) unions(path string, old, next *Union) {
 
 // constants compares those of the integers in two fields' types.
 func (c *comparison) constants(path string, old, next *Field) {
-	if !sameShape(old.Type, next.Type) {
+	if !sameButForRange(old.Type, next.Type) {
 		return
 	}
 	before, now := old.Type, next.Type
@@ -160,10 +163,31 @@ func (c *comparison) enums(path string, old, next *Enum) {
 				break
 			}
 		}
-		if !kept {
-			c.breaks(path, "the constant %s was removed or renamed; keep it, so that %s does not take on another meaning, or put //wire:was %[1]s above its new name", constant.Name, constant.Value)
+		switch heir := heirOf(constant.Value, old, next); {
+		case kept:
+		case heir != "":
+			c.breaks(path, "the constant %s was removed or renamed, and %s has its value %s; choose an unused value, or put //wire:was %[1]s above %[2]s if it was only renamed",
+				constant.Name, heir, constant.Value)
+		default:
+			c.note(path, "the constant %s was removed, and older peers may still send it; do not use the value %s again", constant.Name, constant.Value)
 		}
 	}
+}
+
+// heirOf returns the name of a constant that gives a value another meaning in next, or "".
+// A value keeps its meaning as long as it keeps any one of its names.
+func heirOf(value string, old, next *Enum) (heir string) {
+	before := old.allConstants()
+	for _, now := range next.allConstants() {
+		if now.Value != value {
+			continue
+		}
+		if slices.ContainsFunc(before, func(c Constant) bool { return c.Value == value && sameName(c, now) }) {
+			return ""
+		}
+		heir = now.Name
+	}
+	return heir
 }
 
 // adviseCounter returns more advice if moved may only count the other constants: it

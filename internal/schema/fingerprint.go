@@ -7,8 +7,7 @@ import (
 )
 
 // Fingerprint returns the outline of p's routed messages that peers compare when
-// they connect. It has all that decides how bytes are understood. That includes max,
-// since a peer with a lower one would be disconnected in the middle of a game.
+// they connect. It has all that decides how bytes are understood.
 //
 // Shipped clients hold their fingerprints for good, so the descriptions and keys in
 // this file must never change. A new check is an optional link under a new key, which
@@ -22,7 +21,7 @@ func (p *Protocol) FirstFingerprint() string { return p.fingerprint(false) }
 
 func (p *Protocol) fingerprint(withNames bool) string {
 	f := &fingerprinter{
-		withNames: withNames, placements: placements{}, enums: map[*Enum]int{},
+		withNames: withNames, widens: withNames && p.Widens, placements: placements{}, enums: map[*Enum]int{},
 		structs: map[inMessage[*Struct]]int{}, areas: map[inMessage[*Area]]int{}, unions: map[inMessage[*Union]]int{},
 	}
 	var links []fingerprint.Link
@@ -47,6 +46,7 @@ func (p *Protocol) fingerprint(withNames bool) string {
 type fingerprinter struct {
 	fingerprint.Builder
 	withNames  bool // false for FirstFingerprint
+	widens     bool
 	placements placements
 	snapshot   bool // the current message is one, so keys matter
 
@@ -105,7 +105,11 @@ func (f *fingerprinter) area(a *Area) int {
 			links = append(links, fingerprint.Link{Key: 256, Part: f.structure(a.Before.Struct)})
 		}
 		for _, x := range a.Extensions {
-			part := f.field(x.Field, fmt.Sprint(" at ", f.placements.of(a.Before, x.Ext)), fingerprint.Link{Key: 2, Part: f.area(x.listArea)})
+			own := []fingerprint.Link{{Key: 2, Part: f.area(x.listArea)}}
+			if f.snapshot && f.widens {
+				own = append(own, fingerprint.Link{Key: fingerprint.RequiredKey, Part: f.add(nil, fmt.Sprint(x.Required))})
+			}
+			part := f.field(x.Field, fmt.Sprint(" at ", f.placements.of(a.Before, x.Ext)), own...)
 			links = append(links, fingerprint.Link{Key: uint64(x.Ext), Required: x.Required, Part: part})
 		}
 		return f.add(links, "content")
@@ -126,16 +130,14 @@ func (f *fingerprinter) structure(s *Struct) int {
 	})
 }
 
-// field returns a part with a tag for each name that the field has had. It links
-// to the named type that the field's type ends in, and to the enums of map keys.
+// field returns a part with a tag for each name that the field has had, and a second
+// that every width of it shares, if it may be widened. It links to the named type
+// that the field's type ends in, and to the enums of map keys.
 func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.Link) int {
-	var shape string
 	t := field.Type
 	depth := 0
 	for {
-		shape += " " + string(t.Kind) + t.options()
 		if t.Key != nil {
-			shape += " " + string(t.Key.Kind) + t.Key.options()
 			links = append(links, f.linkToEnum(3+uint64(depth), field.enumAt(depth, t))...)
 		}
 		if t.Elem == nil {
@@ -154,7 +156,10 @@ func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.
 	}
 	var descriptions []string
 	for _, name := range field.Names() {
-		descriptions = append(descriptions, name+shape+suffix)
+		descriptions = append(descriptions, name+field.Type.spell((*Type).exactShape)+suffix)
+		if f.widens && !f.snapshot && field.Type.canWiden() {
+			descriptions = append(descriptions, name+" loosely"+field.Type.spell((*Type).looseShape)+suffix)
+		}
 	}
 	return f.add(links, descriptions...)
 }

@@ -13,7 +13,11 @@ import "slices"
 
 // Protocol is a set of messages and all the named types that they use.
 type Protocol struct {
-	Package  string     `json:"package"`
+	Package string `json:"package"`
+	// Widens says that its peers skip a message with a value that they cannot hold, so they
+	// can play with a version that has wider varints or other limits. The first release's cannot.
+	Widens bool `json:"widens,omitempty"`
+
 	Messages []*Message `json:"messages"`
 	Structs  []*Struct  `json:"structs"`
 	Unions   []*Union   `json:"unions,omitempty"`
@@ -192,7 +196,7 @@ func (p *Protocol) Only(wanted func(*Message) bool) *Protocol {
 			}
 		}
 	}
-	return &Protocol{p.Package, keep(p.Messages, messages), keep(p.Structs, structs), keep(p.Unions, unions), keep(p.Enums, enums)}
+	return &Protocol{p.Package, p.Widens, keep(p.Messages, messages), keep(p.Structs, structs), keep(p.Unions, unions), keep(p.Enums, enums)}
 }
 
 func keep[T comparable](all []T, kept map[T]bool) []T {

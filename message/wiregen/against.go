@@ -24,7 +24,7 @@ func (p *plan) compare(next *schema.Protocol, notes io.Writer) error {
 		for _, change := range schema.Compare(old, next) {
 			faults = append(faults, fmt.Errorf("breaking: %s: %s", name, change))
 		}
-		for _, change := range p.csharpKindChangesSince(old, next) {
+		for _, change := range slices.Concat(schema.Notes(old, next), p.csharpKindChangesSince(old, next)) {
 			fmt.Fprintf(notes, "note: %s: %s\n", name, change)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 const firstVersion = `package p
 type Kind uint8
-const ( KindA Kind = iota; KindB; kindCount )
+const ( KindA Kind = iota; KindB; kindCount; kindHidden Kind = 9 )
 type Vec struct{ X, Y float32; Z int8 'wire:"ext=2,optional"' }
 type Entity struct {
 	ID uint32 'wire:"key"'
@@ -29,14 +29,14 @@ type Shield struct{ Power int }
 //wire:message 1 1
 type World struct{ Entities []Entity; Gear map[Kind]Gear; Rule uint8 'wire:"ext=9"' }
 //wire:call 2 1 Bought
-type Buy struct{}
+type Buy struct{ Count uint8 'wire:"varint"'; Luck int16 'wire:"varint"'; Tip int8 'wire:"zigzag"' }
 type Bought struct{ Gold int }
 //wire:message 3 1
 type Join struct{}
 //wire:message 3 2
 type Leave struct{}
 //wire:snapshot 4 1
-type Scene struct{ Units []Unit }
+type Scene struct{ Units []Unit 'wire:"max=99"'; Round uint8 'wire:"ext=7"' }
 type Unit struct{ Serial int 'wire:"key"'; Owner int }
 type Save struct{ Level int }
 ` + generateLine + "-type Save\n"
@@ -78,6 +78,7 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"renamed types":      {edits: []string{"Entity", "Actor", "Kind ", "Sort ", "[Kind]", "[Sort]", "kindCount", "sortCount", "Save", "Slot"}},
 		"renamed fields":     {edits: []string{"HP, MaxHP uint16", `Life uint16 'wire:"was=HP"'; MaxHP uint16`, `Z int8 'wire:"`, `Up int8 'wire:"was=Z,`}},
 		"key out of use":     {edits: []string{`ID uint32 'wire:"key"'`, "ID uint32"}},
+		"made optional":      {edits: []string{"ext=9", "ext=9,optional"}},
 		"listed gets routed": {edits: []string{"\ntype Save", "\n//wire:message 9 9\ntype Save"}},
 
 		"swapped":             {[]string{"HP, MaxHP", "MaxHP, HP"}, "World.Entities[].MaxHP: the field has moved before HP", "World"},
@@ -97,16 +98,15 @@ func TestAgainstAndFingerprints(t *testing.T) {
 		"ID used again":       {[]string{"Z int8", "W int8"}, "extension ID 2 belonged to World.Entities[].Pos.Z", "World"},
 		"ID on fewer structs": {[]string{"Vel Vec", "Vel struct{ X, Y float32 }"}, "extension 2 is no longer on the same structs", "World"},
 		"other key":           {[]string{`Serial int 'wire:"key"'; Owner int`, `Serial int; Owner int 'wire:"key"'`}, "the key of a snapshot's list changed", "Scene"},
-		"other limit":         {[]string{"max=20", "max=30"}, "its type was string max=20, and is now string max=30", "World"},
+		"snapshot's limit":    {[]string{"max=99", "max=100"}, "max=100, but a peer cannot skip a snapshot", "Scene"},
+		"snapshot's required": {[]string{"ext=7", "ext=7,optional"}, "changed between required and optional", "Scene"},
+		"varint to 64 bits":   {[]string{"Luck int16", "Luck int64"}, "a negative varint has other bytes in 64 bits", "Buy"},
+		"varint gains a sign": {[]string{"Count uint8", "Count int32"}, "its type was uint8 varint, and is now int32 varint", "Buy"},
 		"required removed":    {[]string{`; Rule uint8 'wire:"ext=9"'`, ""}, "World.Rule: extension 9 was removed", "World"},
 
-		// Nothing is misread yet, so peers still connect.
-		"optional removed": {[]string{`Buff *Buff 'wire:"ext=1"'`, ""}, "extension 1 was removed", ""},
-		"made optional":    {[]string{"ext=9", "ext=9,optional"}, "changed between required and optional", ""},
-		"variant removed":  {[]string{" 2=Shield", ""}, "Gear[].Shield: the variant was removed", ""},
-		"message removed":  {[]string{"//wire:message 3 2\n", ""}, "Leave: the message was removed", ""},
-		"listed changed":   {[]string{"Level int", "Level bool"}, "Save.Level: its type was int32", ""},
-		"listed replaced":  {[]string{"Save struct{ Level", "Slot struct{ Stage", "-type Save", "-type Slot"}, "Save: the message was removed, or renamed and changed", ""},
+		// What -type lists never travels on a connection.
+		"listed changed":  {[]string{"Level int", "Level bool"}, "Save.Level: its type was int32", ""},
+		"listed replaced": {[]string{"Save struct{ Level", "Slot struct{ Stage", "-type Save", "-type Slot"}, "Save: the message was removed, or renamed and changed", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			source := strings.NewReplacer(c.edits...).Replace(firstVersion)
@@ -129,6 +129,48 @@ func TestAgainstAndFingerprints(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestChangesThatPassWithANote(t *testing.T) {
+	oldJSON, old := version(t, firstVersion)
+	for note, edits := range map[string][]string{
+		"Buff: extension 1 was removed":                {`Buff *Buff 'wire:"ext=1"'`, ""},
+		"Gear[].Shield: the variant was removed":       {" 2=Shield", ""},
+		"Leave: the message was removed":               {"//wire:message 3 2\n", ""},
+		"Save: the message was removed":                {"-type Save", ""},
+		"the constant KindB was removed":               {"KindB;", "_;"},
+		"the constant kindHidden was removed":          {"; kindHidden Kind = 9", ""},
+		"was string max=20, and is now string max=30,": {"max=20", "max=30"},
+		"was string max=20, and is now string,":        {`'wire:"max=20"'`, ""},
+		"was uint8 varint, and is now uint64 varint":   {"Count uint8", "Count uint64"},
+		"was int16 varint, and is now int32 varint":    {"Luck int16", "Luck int32"},
+		"was int8 zigzag, and is now int64 zigzag":     {"Tip int8", "Tip int64"},
+	} {
+		t.Run(note, func(t *testing.T) {
+			source := strings.NewReplacer(edits...).Replace(firstVersion)
+			said, status := wiregen(files{"p.go": source, "old.json": oldJSON}.write(t), "-against old.json")
+			wiretest.Equal(t, 0, status)
+			contains(t, said, "note: old.json: ", note)
+
+			_, next := version(t, source)
+			wiretest.NoError(t, old.Check(next.Fingerprint))
+			wiretest.NoError(t, next.Check(old.Fingerprint))
+		})
+	}
+}
+
+// Its clients would be disconnected in the middle of a game.
+func TestTheFirstReleaseCannotBeWidened(t *testing.T) {
+	text, _ := version(t, firstVersion)
+	oldJSON := strings.Replace(text, `"widens": true,`, "", 1)
+	old, err := schema.Parse([]byte(oldJSON))
+	wiretest.NoError(t, err)
+	for _, edits := range [][]string{{"max=20", "max=30"}, {`'wire:"max=20"'`, ""}, {"Count uint8", "Count uint16"}} {
+		source := strings.NewReplacer(edits...).Replace(firstVersion)
+		refused(t, files{"p.go": source, "old.json": oldJSON}, "-against old.json", "breaking: ", "first release ends its connection")
+		_, next := version(t, source)
+		wiretest.ErrorIs(t, next.Check(old.FirstFingerprint()), message.ErrIncompatible)
 	}
 }
 

@@ -39,7 +39,6 @@ func TestUnexportedConstantsKeepTheirValues(t *testing.T) {
 		"traded":              {[]string{"walking", "running", "running", "walking"}, "M.S: the constant walking was 1, and is now 2", "a constant in M"},
 		"another value":       {[]string{"running\n\t_", "_\n\trunning"}, "the constant running was 2, and is now 3", "a constant in M"},
 		"value used again":    {[]string{"walking", "flying"}, "the constant walking was removed or renamed", "//wire:was"},
-		"removed":             {[]string{"walking", "_"}, "the constant walking was removed or renamed", ""},
 		"none is exported":    {[]string{"calm", "angry", "angry", "calm"}, "M.M: the constant calm was 0, and is now 1", "M"},
 		"hidden and traded":   {[]string{"calm", "angry", "angry", "calm; Glad"}, "the constant calm was 0, and is now 1", "M"},
 		"imported":            {[]string{"up; down", "down; up"}, "M.Side: the constant up was 1, and is now 2", "a constant in M"},

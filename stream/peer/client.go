@@ -79,6 +79,10 @@ func On[M interface {
 	route, _ := checkHandler(c.protocol, zero, h == nil, &c.started)
 	c.handlers.Handle(route.Class, route.Flag, func(_ *Client, m message.Message) error {
 		v, err := decodeFromServer[M](m.Content)
+		if errors.Is(err, message.ErrTooLarge) { // the server's version has a wider varint or a higher max
+			c.skipped.Add(1)
+			return nil
+		}
 		if err == nil {
 			h(v)
 		}

@@ -54,7 +54,7 @@ func Handle[P any, M interface {
 			return err
 		}
 		if err != nil {
-			p.rejectBytes(err)
+			p.rejectContent(route, err)
 		} else if err := h(p.value, v); err != nil {
 			p.handlerFailed(name, err)
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
+	"github.com/gamewire/gamewire/internal/fingerprint"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 )
@@ -61,7 +62,8 @@ func (c *Conn) readFirst() (control.Message, error) {
 }
 
 func (c *Conn) checkVersion(hello control.Message) error {
-	if hello.Digest == c.host.digest || c.host.versions.isCompatible(hello.Digest) {
+	c.theirVersion = c.host.versions.known(hello.Digest)
+	if hello.Digest == c.host.digest || c.theirVersion != nil {
 		return nil
 	}
 
@@ -88,7 +90,8 @@ func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 	var pause backoff
 	for !versions.mayCompare(c.network, len(m.Content)) {
 		pause.sleep()
-		if versions.isCompatible(claimed) {
+		c.theirVersion = versions.known(claimed)
+		if c.theirVersion != nil {
 			return nil // another player of the same release has passed meanwhile
 		}
 		if err := cmp.Or(context.Cause(c.ctx), pace.Of(c.conn).Output().Failure); err != nil {
@@ -102,7 +105,8 @@ func (c *Conn) checkFingerprint(m message.Message, claimed [16]byte) error {
 	if err := c.host.protocol.Check(answer.Fingerprint); err != nil {
 		return err
 	}
-	versions.addCompatible(control.Digest(answer.Fingerprint))
+	c.theirVersion = fingerprint.Summarize(c.host.protocol.Fingerprint, answer.Fingerprint)
+	versions.addCompatible(control.Digest(answer.Fingerprint), c.theirVersion)
 	return nil
 }
 

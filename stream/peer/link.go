@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
+	"github.com/gamewire/gamewire/internal/fingerprint"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/resume"
 	"github.com/gamewire/gamewire/message"
@@ -28,6 +29,8 @@ type link struct {
 	protocol *message.Protocol
 	relay    *resume.Conn        // beneath conn, or nil if the connection cannot resume
 	watch    func(Traffic) error // or nil
+	// theirVersion is set in a server's handshake, unless the player has the server's own.
+	theirVersion *fingerprint.Summary
 
 	// A server's link has an outbox, and a client's has acks. owes says that something waits in
 	// there, which goes before the next message.
@@ -35,9 +38,10 @@ type link struct {
 	acks   *ackBox
 	owes   atomic.Bool
 
-	rttMicros atomic.Uint32
-	skipped   atomic.Int64
-	open      atomic.Bool // between the handshake and the end
+	rttMicros   atomic.Uint32
+	skipped     atomic.Int64
+	loggedUnfit atomic.Bool // a message has been skipped for a value that did not fit
+	open        atomic.Bool // between the handshake and the end
 }
 
 func (l *link) base() *link { return l }
@@ -57,8 +61,8 @@ func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * 
 // sent meanwhile arrives once the session has resumed.
 func (l *link) Reconnecting() bool { return l.open.Load() && l.relay != nil && l.relay.IsBroken() }
 
-// Skipped returns how many of the peer's messages had no handler here, as when the
-// peer has a newer version of the protocol, or were refused by [Server.Watch].
+// Skipped returns how many of the peer's messages were refused by [Server.Watch], had no handler
+// here or had a value that this side cannot hold, as when the peer has a newer version of the protocol.
 func (l *link) Skipped() int64 { return l.skipped.Load() }
 
 // Send encodes v and queues it, without blocking, and on Linux without allocating.

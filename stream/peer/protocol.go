@@ -12,11 +12,16 @@ import (
 
 // checkProtocol returns an error if v is not of the protocol.
 func checkProtocol[V message.Declared](protocol *message.Protocol, v V) error {
-	own := v.WireProtocol()
-	if own == protocol || own.Fingerprint == protocol.Fingerprint {
+	if isOfProtocol(protocol, v) {
 		return nil
 	}
+	own := v.WireProtocol()
 	return fmt.Errorf("peer: %w: %s belongs to another protocol than the connection's", message.ErrIncompatible, own.Names[v.WireRoute()])
+}
+
+func isOfProtocol[V message.Declared](protocol *message.Protocol, v V) bool {
+	own := v.WireProtocol()
+	return own == protocol || own.Fingerprint == protocol.Fingerprint
 }
 
 // checkHandler returns the route and the name of v's type, or panics if it cannot

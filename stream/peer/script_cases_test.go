@@ -84,6 +84,14 @@ var script = []scriptCase{
 		s.do("note", text("ho"))
 		wiretest.Equal(s, v2.Note{Text: "ho"}, receive(s.T, s.notes))
 	}},
+	{name: "a value past the client's limit costs only its message", run: func(s *scene) {
+		c := s.connect(2, 1)
+		s.inject(c, 1, 1, overlongNote)
+		wiretest.NoError(s, Send(c, v2.Note{Text: "hi"}))
+		s.expect(line("note", text("hi"), 0))
+		_, skipped := s.stats()
+		wiretest.Equal(s, 1, skipped)
+	}},
 	{name: "both sides newer", run: func(s *scene) {
 		c := s.connect(2, 2)
 		wiretest.NoError(s, Send(c, v2.Wave{}))

@@ -204,13 +204,13 @@ var snapshotScript = []scriptCase{
 		s.inject(s.connect(2, 2), 3, 1, "\x00\x01\xc0") // a full one with no root
 		s.expect("closed bad-bytes s")
 	}},
-	{name: "a client that does not know a snapshot", run: func(s *scene) {
+	{name: "a client is sent no snapshot that it does not know", run: func(s *scene) {
 		c := s.connect(2, 1)
 		wiretest.NoError(s, BroadcastSnapshot(snapshot.NewSource[v2.Board](), []*Conn{c}, &v2.Board{}))
 		wiretest.NoError(s, Send(c, v2.Note{}))
 		s.expect("note s 0")
 		_, skipped := s.stats()
-		wiretest.Equal(s, 1, skipped)
+		wiretest.Equal(s, 0, skipped)
 	}},
 	{name: "a stalled client acknowledges no snapshot", run: func(s *scene) {
 		c, source := s.connect(2, 2), snapshot.NewSource[v2.Board]()

@@ -75,6 +75,9 @@ func offerToEach[T any, P Snapshot[T], L Link](to []L, sourceOf func(L, *outbox)
 			first = cmp.Or(first, err)
 			continue
 		}
+		if route := declared.WireRoute(); !l.theirVersion.Has(route.Class, route.Flag) {
+			continue
+		}
 		source, err := sourceOf(player, l.outbox)
 		if err != nil {
 			first = cmp.Or(first, err)

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"net/netip"
 	"sync"
+
+	"github.com/gamewire/gamewire/internal/fingerprint"
 )
 
 // Comparing fingerprints takes time in line with their size, and a stranger chooses the
@@ -23,9 +25,9 @@ type versionChecks struct {
 	seed    maphash.Seed
 
 	mu sync.Mutex
-	// compatible has the digests of the fingerprints that have passed, so that the players of
-	// one release cost one comparison.
-	compatible map[[16]byte]bool
+	// compatible has the digests of the fingerprints that have passed, and what each lacks, so
+	// that the players of one release cost one comparison.
+	compatible map[[16]byte]*fingerprint.Summary
 	// An honest client's fingerprint is seldom much larger than ours. Those that are have
 	// rations of their own, so that they cannot keep the others waiting.
 	usual, oversized comparisonRations
@@ -38,7 +40,7 @@ type comparisonRations struct {
 }
 
 func newVersionChecks(ours string) *versionChecks {
-	return &versionChecks{ourSize: len(ours), seed: maphash.MakeSeed(), compatible: map[[16]byte]bool{}}
+	return &versionChecks{ourSize: len(ours), seed: maphash.MakeSeed(), compatible: map[[16]byte]*fingerprint.Summary{}}
 }
 
 // mayCompare reports whether a fingerprint of that size may be compared now, and if so
@@ -66,17 +68,18 @@ func (v *versionChecks) mayCompare(network netip.Prefix, size int) bool {
 	return true
 }
 
-func (v *versionChecks) isCompatible(digest [16]byte) bool {
+// known returns the summary of a version that has passed, or nil.
+func (v *versionChecks) known(digest [16]byte) *fingerprint.Summary {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.compatible[digest]
 }
 
-func (v *versionChecks) addCompatible(digest [16]byte) {
+func (v *versionChecks) addCompatible(digest [16]byte, summary *fingerprint.Summary) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if len(v.compatible) >= maxKnownVersions {
 		clear(v.compatible)
 	}
-	v.compatible[digest] = true
+	v.compatible[digest] = summary
 }

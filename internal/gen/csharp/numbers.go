@@ -63,7 +63,11 @@ func (g *generator) readNumber(t *schema.Type, target, fail string) {
 	}
 	raw, next := g.local("raw"), g.local("next")
 	g.line("int %s = r.%s(b, at, %d, out %s %s);", next, method, bits, wide, raw)
-	g.line("if (%s < 0) %s", next, fail)
+	if t.Kind.IsInteger() && bits == 32 {
+		g.line("if (%s < 0) { r.BlameWidth(); %s }", next, fail)
+	} else {
+		g.line("if (%s < 0) %s", next, fail)
+	}
 	if t.Encoding == schema.Stepped {
 		g.line("%s = %s;", target, g.fromSteps(t, raw))
 	} else {

@@ -155,7 +155,7 @@ func (l *loader) checkEmbedders() {
 // assemble names the nodes and lists them in an order that depends only on names.
 func (l *loader) assemble(renames []Asked) *schema.Protocol {
 	l.chooseNames(renames)
-	p := &schema.Protocol{Package: l.Name()}
+	p := &schema.Protocol{Package: l.Name(), Widens: true}
 	for _, r := range l.records {
 		p.Structs = append(p.Structs, r.forms...)
 	}

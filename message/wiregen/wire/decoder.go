@@ -108,8 +108,8 @@ const (
 func (d *Decoder) Unsigned(bits uint) uint64 {
 	at := d.c.Off
 	n := d.c.Uvarint(max(bits, 32))
-	if bits < 32 && n>>bits != 0 {
-		d.failNarrow(at, bits)
+	if bits <= 32 && (d.Failed() || n>>bits != 0) {
+		d.c.FailNarrow(at, bits)
 	}
 	return n
 }
@@ -123,14 +123,10 @@ func (d *Decoder) Signed(encoding Encoding, bits uint) int64 {
 	} else if bits <= 32 {
 		n = int64(int32(n))
 	}
-	if bits < 32 && n != n<<(64-bits)>>(64-bits) {
-		d.failNarrow(at, bits)
+	if bits <= 32 && (d.Failed() || n != n<<(64-bits)>>(64-bits)) {
+		d.c.FailNarrow(at, bits)
 	}
 	return n
-}
-
-func (d *Decoder) failNarrow(at int, bits uint) {
-	d.c.Fail(at, cursor.Faultf(cursor.ErrTooLarge, "varint does not fit the field's %d bits", bits))
 }
 
 // Steps reads the number of steps of a float.

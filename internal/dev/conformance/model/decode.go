@@ -107,6 +107,9 @@ func (c *cursor) value(in *inputArea, t *Type, path string) (v Value) {
 		}
 	default:
 		start := c.at
+		if t.Kind == Integer && t.isVarint() && t.Bits <= 32 && c.passes32Bits() {
+			fail(tooLarge, path, start)
+		}
 		c.take(path, func(r *message.Reader) { v = readNumber(r, t) })
 		if t.outOfRange(v) {
 			fail(tooLarge, path, start)
@@ -155,6 +158,13 @@ func (c *cursor) skip(t *Type) {
 	}
 }
 
+// passes32Bits reports whether the next varint has more bits than that.
+func (c *cursor) passes32Bits() bool {
+	r := message.NewReader(c.data[c.at:])
+	r.ReadUvarint32()
+	return FaultOf(r.Err()).Cause == malformed
+}
+
 func (c *cursor) flag(path string) (set bool) {
 	c.take(path, func(r *message.Reader) { set = r.ReadBool() })
 	return set
@@ -175,7 +185,8 @@ func (c *cursor) count(t *Type, limit int, path string) int {
 		form = Type{Kind: Integer, Bits: bits, encoding: t.encoding}
 	}
 	start := c.at
-	n := c.value(nil, &form, path).Bits
+	var n uint64
+	c.take(path, func(r *message.Reader) { n = readNumber(r, &form).Bits })
 	switch {
 	case n > math.MaxInt32:
 		fail(malformed, path, start)

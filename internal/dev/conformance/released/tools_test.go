@@ -30,10 +30,10 @@ func TestWiregenComparesWithTheRecordedSchema(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), wiregen, "-against", filepath.Join("..", vectors, "wire.json"))
 		cmd.Dir = v.name
 		output, err := cmd.CombinedOutput()
-		if (err != nil) != (len(v.lacks) > 0) {
+		if err != nil {
 			t.Fatalf("wiregen ended with %v:\n%s", err, output)
 		}
-		// To remove an extension is breaking, so each of these shows that the file was read whole.
+		// A removed extension gets a note, so each of these shows that the file was read whole.
 		for _, field := range v.lacks {
 			if !strings.Contains(string(output), field) {
 				t.Errorf("the removal of %s is not listed:\n%s", field, output)

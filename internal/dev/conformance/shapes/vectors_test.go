@@ -82,7 +82,11 @@ func valueVectors(t *testing.T) wiretest.Vectors[vector] {
 				t.Fatalf("Values has no field for %q", row.Type)
 			}
 			rows[i].Message, rows[i].Name, rows[i].Field, rows[i].Offset = "Values", row.Type, "Values."+fields[before].Name, int64(before+1)
-			if rows[i].Wire = slices.Concat(make([]byte, before), []byte{1}, row.Wire); row.Error == "" {
+			if row.Error == "malformed" && (row.Type == "uvarint32" || row.Type == "zigzag32") {
+				rows[i].Error = "too large" // for a field, which a later version may have widened
+			}
+			rows[i].Wire = slices.Concat(make([]byte, before), []byte{1}, row.Wire)
+			if row.Error == "" {
 				rows[i].Wire = append(rows[i].Wire, make([]byte, len(fields)-before-1)...)
 			}
 		}

@@ -3,10 +3,12 @@ package v1
 
 //go:generate go run github.com/gamewire/gamewire/message/wiregen -cs ../generated/V1.cs -ts ../generated/v1.ts -namespace V1
 
-// Note goes both ways.
+// Note goes both ways. Version 2 lifts its limit.
 //
 //wire:message 1 1
-type Note struct{ Text string }
+type Note struct {
+	Text string `wire:"max=100000000"`
+}
 
 // Score is the message that version 3 changes.
 //

@@ -10,8 +10,8 @@ namespace Wire.Runtime
     /// </summary>
     internal sealed class Fault
     {
-        readonly Cause cause;
         readonly string reason;
+        Cause cause;
         string path = "";
         int offset;
         bool rebased;
@@ -41,6 +41,8 @@ namespace Wire.Runtime
             Prepend(index);
             return -1;
         }
+
+        public void Recast(Cause from, Cause to) => cause = cause == from ? to : cause;
 
         public void MoveTo(int start) => offset = start;
 

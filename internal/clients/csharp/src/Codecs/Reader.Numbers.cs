@@ -59,6 +59,9 @@ namespace Wire.Runtime
             return false;
         }
 
+        /// <summary>Follows a failed varint of an integer field. One of over 32 bits may be from a wider version of the field.</summary>
+        public void BlameWidth() => fault!.Recast(Cause.Malformed, Cause.TooLarge);
+
         /// <summary>Converts microseconds since 1970, if they are in DateTime's range.</summary>
         [MethodImpl(Bytes.Inline)]
         public bool Time(int at, long microseconds, out DateTime time)

@@ -16,6 +16,7 @@ namespace Wire
         MessageBuffer arrived = new MessageBuffer();
         int delivered;           // the bytes of arrived that have been handled
         bool decoding;           // a WireException now is the server's fault, and not a handler's
+        Handler? reading;        // of the message that is being decoded
         List<Exception>? thrown; // by the game's code, during this Poll
         int polling;
         bool raisedClosed;
@@ -93,6 +94,10 @@ namespace Wire
                 {
                     DeliverRest();
                 }
+                catch (WireException error) when (decoding && error.Cause == Cause.TooLarge && reading?.MaySkip == true)
+                {
+                    Link.CountSkipped(); // the server's version has a wider varint or a higher max
+                }
                 catch (WireException error) when (decoding)
                 {
                     ClientException cause = ClientException.Local(Reason.Unreadable, error.Message, error);
@@ -114,7 +119,8 @@ namespace Wire
                 byte messageClass = messages[at], flag = messages[at + 1];
                 delivered = start + size;
                 decoding = true;
-                if (handlers[messageClass]?[flag] is Handler handler)
+                reading = handlers[messageClass]?[flag];
+                if (reading is Handler handler)
                 {
                     handler.Read(new ReadOnlySpan<byte>(arrived.Array, start, size));
                     decoding = false;
@@ -170,6 +176,9 @@ namespace Wire
         /// </summary>
         abstract class Handler
         {
+            /// <summary>Whether a message with a value that this version cannot hold is only skipped.</summary>
+            public virtual bool MaySkip => false;
+
             public abstract void Read(ReadOnlySpan<byte> content);
 
             public abstract void Run();
@@ -183,6 +192,8 @@ namespace Wire
 
             public MessageHandler(Action<T> handler, T value, Func<IRoutedMessage>? create) =>
                 (this.handler, this.value, this.create) = (handler, value, create);
+
+            public override bool MaySkip => true;
 
             public override void Read(ReadOnlySpan<byte> content)
             {

@@ -44,7 +44,7 @@ namespace Wire
         /// <summary>The round-trip time as the server last measured it. It is zero until the server's first measurement arrives.</summary>
         public TimeSpan RoundTripTime => Link.RoundTripTime;
 
-        /// <summary>How many messages had no handler, as when the server has a newer version of the protocol.</summary>
+        /// <summary>How many messages had no handler, or a value that this version cannot hold, as when the server has a newer version of the protocol.</summary>
         public long Skipped => Link.Skipped;
 
         /// <summary>

@@ -37,7 +37,8 @@ function outOfRange(offset: number, min: number, max: number, field = ""): WireE
 /** Reads a VARINT or ZIGZAG of up to 32 bits, for a field that holds min to max. */
 export function readVarint(r: Reader, encoding: Encoding, min: number, max: number): number {
   const at = r.at;
-  const value = encoding === ZIGZAG ? readZigzag(r) : min < 0 ? readVarintBits(r) : readVarintBits(r) >>> 0;
+  const bits = readVarintBits(r, "too large");
+  const value = encoding === ZIGZAG ? (bits >>> 1) ^ -(bits & 1) : min < 0 ? bits : bits >>> 0;
   if (value < min || value > max) throw outOfRange(at, min, max);
   return value;
 }

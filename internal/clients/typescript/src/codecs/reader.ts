@@ -1,6 +1,6 @@
 import { ASCII_CHUNK } from "./ascii.ts";
 import { copyBytes } from "./bytes.ts";
-import { WireError, isBytes, typeName } from "./errors.ts";
+import { type Cause, WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, COUNT16, COUNT32, type CountForm, MAX_COUNT, countWidth } from "./forms.ts";
 import { utf8Decoder } from "./host.ts";
 
@@ -108,23 +108,24 @@ export function readUvarint(r: Reader): number {
 /**
  * Reads a varint of up to 32 bits as an int32. The length of a field's varint is hard for the
  * processor to predict, so this loads four bytes at once and finds the end with no loop.
+ * tooWide is the cause to give if it has more bits.
  */
-export function readVarintBits(r: Reader): number {
+export function readVarintBits(r: Reader, tooWide: Cause = "malformed"): number {
   const word = r.view.getInt32(r.at, true);
   const lastBytes = ~word & 0x80808080; // the top bit of each byte that could end a varint
   const mask = lastBytes ^ (lastBytes - 1); // every bit up to the first of those
   const next = r.at + 4 - (Math.clz32(mask) >> 3);
-  if (lastBytes === 0 || next > r.end) return readVarintByBytes(r);
+  if (lastBytes === 0 || next > r.end) return readVarintByBytes(r, tooWide);
   r.at = next;
   const bits = word & mask;
   return (bits & 0x7f) | ((bits >> 1) & 0x3f80) | ((bits >> 2) & 0x1fc000) | ((bits >> 3) & 0xfe00000);
 }
 
-function readVarintByBytes(r: Reader): number {
+function readVarintByBytes(r: Reader, tooWide: Cause): number {
   let value = 0;
   for (let at = r.at, shift = 0; at < r.end; at++, shift += 7) {
     const byte = r.view.getUint8(at);
-    if (shift === 28 && byte > 0x0f) throw new WireError("malformed", r.at, "varint is wider than 32 bits");
+    if (shift === 28 && byte > 0x0f) throw new WireError(tooWide, r.at, "varint is wider than 32 bits");
     value |= (byte & 0x7f) << shift;
     if (byte < 0x80) {
       r.at = at + 1;

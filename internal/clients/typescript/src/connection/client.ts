@@ -57,7 +57,7 @@ export class Client {
     return this.connection.rtt;
   }
 
-  /** How many of the server's messages had no handler here, as when it has a newer protocol. */
+  /** How many of the server's messages had no handler here, or a value that does not fit, as when it has a newer protocol. */
   get skipped(): number {
     return this.connection.skipped;
   }
@@ -81,7 +81,15 @@ export class Client {
   on<T>(type: OneWay<T>, handler: (value: NoInfer<T>) => void): () => void {
     const route = this.routeFor(type, "message");
     checkHandler(type, handler);
-    return this.handlersOf(route, (bytes, start, end) => decodePart(type, bytes, start, end)).add(handler);
+    return this.handlersOf(route, (bytes, start, end) => {
+      try {
+        return decodePart(type, bytes, start, end);
+      } catch (error) {
+        if (!(error instanceof WireError) || error.cause !== "too large") throw error;
+        this.connection.skipped++; // the server's version has a wider varint or a higher max
+        return undefined;
+      }
+    }).add(handler);
   }
 
   /**
