@@ -175,17 +175,15 @@ func (r *bitReader) varint() (u uint32) {
 	}
 }
 
-// bytes returns the next n bytes, which are there, in new memory.
-func (r *bitReader) bytes(n int) []byte {
-	b := make([]byte, n)
-	rest := b
-	for ; len(rest) >= 8; rest, r.at = rest[7:], r.at+56 {
-		binary.BigEndian.PutUint64(rest, peek(r.buf, r.at))
+// read fills b with the next bytes, which are there.
+func (r *bitReader) read(b []byte) {
+	for ; len(b) >= 8; b = b[7:] {
+		binary.BigEndian.PutUint64(b, peek(r.buf, r.at))
+		r.at += 56
 	}
-	for i := range rest {
-		rest[i] = byte(r.bits(8))
+	for i := range b {
+		b[i] = byte(r.bits(8))
 	}
-	return b
 }
 
 // resized returns s with n elements of any value.

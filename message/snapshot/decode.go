@@ -9,7 +9,7 @@ import (
 )
 
 // decoder builds a state from a snapshot and its baselines. This file reads which rows
-// differ, and decode_columns.go their values.
+// differ, and decode_columns.go and decode_blobs.go their values.
 type decoder struct {
 	tables    []wire.Table
 	packPlain func(packer *wire.Packer, content []byte) error
@@ -18,15 +18,16 @@ type decoder struct {
 	newest           *applied // of those that the replica holds, or nil
 	now, last, older *applied // the last two are nil if there is no such baseline
 	slope            int64
-	rowsLeft         int // how many more rows the input may add
+	additionsLeft    int   // how many more rows the input may add, or bytes by patches
+	patchedSize      int64 // of the blobs that patches have made
 
 	// The rest is memory to work in.
-	patches                              []patch // by table
+	drafts                               []draft // by table
 	kept, keys, values, nonzero, indexes []uint32
 }
 
-// patch is a table that is being built from the baseline's.
-type patch struct {
+// draft is a table that is being built from the baseline's.
+type draft struct {
 	*wire.Table
 	now         *wire.Rows
 	last, older wire.Rows
@@ -50,8 +51,9 @@ func (a *applied) rows(table int) wire.Rows {
 func (d *decoder) decode(data []byte, states []*applied, next *applied) error {
 	d.reset(data)
 	d.now = next
-	d.rowsLeft = 8 * len(data)
-	d.patches = resized(d.patches, len(d.tables))
+	d.additionsLeft = 8 * len(data)
+	d.patchedSize = 0
+	d.drafts = resized(d.drafts, len(d.tables))
 	plain, err := d.header(states)
 	if err != nil {
 		return err
@@ -78,9 +80,9 @@ func (d *decoder) zerosUpTo(end int) {
 	}
 }
 
-// startPatch returns the patch of a table, with no rows yet.
-func (d *decoder) startPatch(index int) *patch {
-	p := &d.patches[index]
+// startDraft returns the draft of a table, with no rows yet.
+func (d *decoder) startDraft(index int) *draft {
+	p := &d.drafts[index]
 	p.Table, p.now, p.last, p.older = &d.tables[index], &d.now.tables[index], d.last.rows(index), d.older.rows(index)
 	p.kept, p.changes, p.added = p.kept[:0], p.changes[:0], p.added[:0]
 	clear(p.now.Blobs)
@@ -91,7 +93,7 @@ func (d *decoder) startPatch(index int) *patch {
 
 // keepTable makes a table, and those within it, the same as in the baseline.
 func (d *decoder) keepTable(index int) {
-	p := d.startPatch(index)
+	p := d.startDraft(index)
 	p.now.Words, p.now.Blobs = append(p.now.Words, p.last.Words...), append(p.now.Blobs, p.last.Blobs...)
 	d.keepGroup(&p.Group)
 }
@@ -111,7 +113,7 @@ func (d *decoder) table(index int) {
 		d.keepTable(index)
 		return
 	}
-	p := d.startPatch(index)
+	p := d.startDraft(index)
 	switch {
 	case index == 0 && d.last == nil:
 		p.addRow(nil)
@@ -130,7 +132,7 @@ func (d *decoder) table(index int) {
 }
 
 // rows reads which rows are removed, added and changed, and lays out the new table.
-func (d *decoder) rows(p *patch) {
+func (d *decoder) rows(p *draft) {
 	before := rowCount(p.Table, p.last.Words)
 	// The runs of kept rows are those between the runs of removed ones.
 	d.kept = append(append(append(d.kept[:0], 0), d.rowSet(before)...), uint32(before))
@@ -140,7 +142,7 @@ func (d *decoder) rows(p *patch) {
 	}
 
 	added := int64(d.number(0))
-	if !d.allowRows(added, (int64(keptCount)+added)*p.RowSize) {
+	if !d.allow(added, (int64(keptCount)+added)*p.RowSize) {
 		return
 	}
 	d.addedKeys(p, int(added))
@@ -157,15 +159,15 @@ func (d *decoder) rows(p *patch) {
 	}
 }
 
-// allowRows counts new rows against the input's limits, before any memory is taken for
-// them. size is the least that the state's size will then be.
-func (d *decoder) allowRows(added, size int64) bool {
-	if added > int64(d.rowsLeft) {
-		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows are more than one for each bit of the input", added))
+// allow counts new rows, or the bytes that a patch adds, against the input's limits, before any
+// memory is taken for them. size is the least that the state's size will then be.
+func (d *decoder) allow(added, size int64) bool {
+	if added > int64(d.additionsLeft) {
+		d.fail(cursor.Faultf(message.ErrTooLarge, "%d new rows or bytes are more than one for each bit of the input", added))
 	} else if size > maxSize {
 		d.fail(sizeFault(size))
 	} else {
-		d.rowsLeft -= int(added)
+		d.additionsLeft -= int(added)
 	}
 	return d.ok()
 }
@@ -180,7 +182,7 @@ func (d *decoder) rowSet(n int) []uint32 {
 }
 
 // addedKeys reads the keys of n new rows to d.keys, one after another.
-func (d *decoder) addedKeys(p *patch, n int) {
+func (d *decoder) addedKeys(p *draft, n int) {
 	d.keys = resized(d.keys, n*len(p.Keys))
 	for i := 0; i < len(p.Keys) && n > 0 && d.ok(); i++ {
 		for row, word := range d.addedWords(p, &p.Keys[i], n, false) {
@@ -191,7 +193,7 @@ func (d *decoder) addedKeys(p *patch, n int) {
 
 // merge fills the new table with the baseline's kept rows, and inserts a row of zeros for
 // each new key, in order. kept has the start and the end of each run of kept rows.
-func (p *patch) merge(kept, keys []uint32) {
+func (p *draft) merge(kept, keys []uint32) {
 	for ; len(kept) > 0; kept = kept[2:] {
 		for from, end := int(kept[0]), int(kept[1]); from < end; {
 			to := end
@@ -213,7 +215,7 @@ func (p *patch) merge(kept, keys []uint32) {
 	}
 }
 
-func (p *patch) copyRows(from, to int) {
+func (p *draft) copyRows(from, to int) {
 	if from < to {
 		p.kept = append(p.kept, run{last: from, now: rowAt(p.Table, int32(len(p.now.Words))), count: to - from})
 		p.now.Words = append(p.now.Words, p.last.Words[from*p.Words:to*p.Words]...)
@@ -221,14 +223,14 @@ func (p *patch) copyRows(from, to int) {
 	}
 }
 
-func (p *patch) addRow(key []uint32) {
+func (p *draft) addRow(key []uint32) {
 	p.added = append(p.added, int32(len(p.now.Words)))
 	p.now.Words = append(append(p.now.Words, key...), make([]uint32, p.Words-len(key))...)
 	p.now.Blobs = append(p.now.Blobs, make([]wire.Blob, p.Blobs)...)
 }
 
 // findChanges sets p.changes from a set among the kept rows.
-func (p *patch) findChanges(set []uint32) {
+func (p *draft) findChanges(set []uint32) {
 	runs, passed := p.kept, 0 // passed counts the rows in the runs before these
 	for ; len(set) > 0; set = set[2:] {
 		for row := int(set[0]); row < int(set[1]); row++ {
@@ -241,7 +243,7 @@ func (p *patch) findChanges(set []uint32) {
 	}
 }
 
-func (d *decoder) group(p *patch, g *wire.Group) {
+func (d *decoder) group(p *draft, g *wire.Group) {
 	if len(g.Columns) > 0 && len(p.changes)+len(p.added) > 0 {
 		d.columns(p, g.Columns)
 	}
@@ -254,7 +256,7 @@ func (d *decoder) group(p *patch, g *wire.Group) {
 }
 
 // extensions reads the extensions that end a group, and skips those that are not known.
-func (d *decoder) extensions(p *patch, known []wire.Group) {
+func (d *decoder) extensions(p *draft, known []wire.Group) {
 	for previous := -1; d.ok(); {
 		d.begin(p.Path)
 		id, length := pastEveryID, int64(0)

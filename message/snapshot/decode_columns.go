@@ -1,15 +1,9 @@
 package snapshot
 
-import (
-	"errors"
-
-	"github.com/gamewire/gamewire/internal/cursor"
-	"github.com/gamewire/gamewire/message"
-	"github.com/gamewire/gamewire/message/wiregen/wire"
-)
+import "github.com/gamewire/gamewire/message/wiregen/wire"
 
 // columns reads a group's columns for the changed rows and then for the added ones.
-func (d *decoder) columns(p *patch, columns []wire.Column) {
+func (d *decoder) columns(p *draft, columns []wire.Column) {
 	d.begin(p.Path)
 	raw := d.flag()
 	if len(p.changes) > 0 {
@@ -20,7 +14,7 @@ func (d *decoder) columns(p *patch, columns []wire.Column) {
 	}
 }
 
-func (d *decoder) columnsOf(p *patch, columns []wire.Column, added, raw bool) {
+func (d *decoder) columnsOf(p *draft, columns []wire.Column, added, raw bool) {
 	for ; len(columns) > 0 && d.ok(); columns = columns[1:] {
 		if !raw {
 			d.begin(p.Path)
@@ -108,7 +102,7 @@ func (d *decoder) rawWords(c *wire.Column, n int) []uint32 {
 }
 
 // addedWords reads and returns a column's words in n new rows.
-func (d *decoder) addedWords(p *patch, c *wire.Column, n int, rawGroup bool) []uint32 {
+func (d *decoder) addedWords(p *draft, c *wire.Column, n int, rawGroup bool) []uint32 {
 	f := d.form(rawGroup)
 	if f == rawForm {
 		return d.rawWords(c, n)
@@ -127,7 +121,7 @@ func (d *decoder) addedWords(p *patch, c *wire.Column, n int, rawGroup bool) []u
 }
 
 // changedWords reads a column of the changed rows, whose words are the baseline's so far.
-func (d *decoder) changedWords(p *patch, c *wire.Column, rawGroup bool) {
+func (d *decoder) changedWords(p *draft, c *wire.Column, rawGroup bool) {
 	now, changes := p.now.Words[c.At:], p.changes
 	f := d.form(rawGroup)
 	if f == rawForm {
@@ -160,54 +154,4 @@ func addToLine(now, older []uint32, changes []change, residuals []uint32, w widt
 		}
 		*word = w.restore(residual, predicted)
 	}
-}
-
-func (d *decoder) blobs(p *patch, c *wire.Column, added, rawGroup bool) {
-	n := len(p.changes)
-	if added {
-		n = len(p.added)
-	}
-	var lengths []uint32
-	if f := d.form(rawGroup); f == rawForm {
-		d.values = resized(d.values, n)
-		d.numbers(d.values, rawLengthOrder)
-		lengths = d.values
-	} else {
-		lengths = d.list(f, n)
-	}
-	for i, length := range lengths {
-		switch {
-		case length == 0:
-		case !d.ok():
-			return
-		case added:
-			p.now.Blobs[rowAt(p.Table, p.added[i])*p.Blobs+c.At] = d.blob(c, int64(length-1))
-		default:
-			p.now.Blobs[rowAt(p.Table, p.changes[i].now)*p.Blobs+c.At] = d.blob(c, int64(length-1))
-		}
-	}
-}
-
-// blob reads and checks the bytes of one text or content.
-func (d *decoder) blob(c *wire.Column, length int64) wire.Blob {
-	if !d.has(8*length) || length == 0 {
-		return wire.Blob{}
-	}
-	bytes := d.bytes(int(length))
-	var bad *message.Error
-	switch {
-	case c.Kind == wire.TextColumn && len(bytes) > c.Limit:
-		d.fail(wire.TooLong(len(bytes), c.Limit))
-	case c.Kind == wire.ContentColumn && errors.As(c.Check(wire.NewClientDecoder(bytes, 0)), &bad):
-		d.fail(cursor.Faultf(bad.Err, "in the value%s, at its byte %d: %s", bad.Field, bad.Offset, bad.Reason))
-	}
-	return newBlob(c, bytes)
-}
-
-// newBlob returns a blob of column c, which may keep bytes.
-func newBlob(c *wire.Column, bytes []byte) wire.Blob {
-	if c.Kind == wire.TextColumn {
-		return wire.Blob{Text: string(bytes)}
-	}
-	return wire.Blob{Content: bytes}
 }

@@ -22,8 +22,9 @@
 //     several times more than one with a step.
 //   - Keyed lists and maps with integer keys, at any depth, send only the entities that came,
 //     went or changed. A keyed list may hold pointers, and its key may be in an embedded struct.
-//   - Anything else is sent whole when it changes, and nothing within it is predicted: strings,
-//     unions, lists with no key, other maps, and a [N]byte of over 64.
+//   - Anything else is sent as bytes, and nothing within it is predicted: strings, unions, lists
+//     with no key, other maps, and a [N]byte of over 64. With [Viewer.Patches] or [Feed.Patches],
+//     only the bytes that have changed are sent. Otherwise the whole value is.
 //
 // A world in which nothing changes costs about 3 bytes.
 //
@@ -38,8 +39,8 @@
 // nothing. Each side keeps up to 64 states and 64 MiB. A source also keeps up to 128 MiB of older
 // states for feeds that have fallen behind; past that, those furthest behind get a full snapshot.
 //
-// A snapshot may add at most one entity for each of its bits, so a replica's memory follows the
-// bytes that it has received. A source pads a snapshot with zeros if its entities take less.
+// A snapshot may add at most one entity or byte for each of its bits, so a replica's memory follows
+// the bytes that it has received. A source pads a snapshot with zeros if it would take less.
 // A replica does not count the memory of the Go value, so apply only snapshots from your own server.
 //
 // docs/snapshots.md is the guide, and docs/wire-formats.md gives every bit.

@@ -3,14 +3,14 @@ package snapshot
 import "github.com/gamewire/gamewire/message/wiregen/wire"
 
 // encoder writes one state as changes from its baselines. compare.go finds the rows that
-// differ, and encode_columns.go writes their values.
+// differ, and encode_columns.go and encode_blobs.go write their values.
 type encoder struct {
 	tables []wire.Table
 	out    bitWriter
 
 	transition // that body holds
 	body       bitWriter
-	addedRows  int
+	additions  int // the new rows, and the bytes by which patches make blobs grow
 	slope      int64
 
 	// The rest is memory to work in.
@@ -18,6 +18,8 @@ type encoder struct {
 	differs     []uint8      // for each kept row of the table that is being compared
 	idleWriters []*bitWriter
 	lists       listWriter
+	blobChanges []blobChange
+	differ      differ
 }
 
 // reset empties e.out.
@@ -32,7 +34,7 @@ func (e *encoder) encode(change transition, highSeq uint32) {
 	if change != e.transition {
 		e.transition = change
 		e.slope = change.baselines.slope()
-		e.addedRows = 0
+		e.additions = 0
 		e.differences = resized(e.differences, len(e.tables))
 		e.body.bitPosition = bitPosition{}
 		e.table(&e.body, 0)
@@ -42,8 +44,8 @@ func (e *encoder) encode(change transition, highSeq uint32) {
 	header{change.baselines, highSeq}.write(w)
 	w.include(&e.body)
 	w.align()
-	// A replica takes at most one new row for each bit, and rows that are all alike can take less.
-	for size := sequenceSize + w.whole() - start; size*8 < e.addedRows; size++ {
+	// A replica takes at most one addition for each bit, and those that are all alike can take less.
+	for size := sequenceSize + w.whole() - start; size*8 < e.additions; size++ {
 		w.bits(0, 8)
 	}
 }
@@ -62,7 +64,7 @@ func (e *encoder) table(w *bitWriter, index int) bool {
 			e.addedWords(w, d, &d.Keys[i], false)
 		}
 		d.changed.write(w, rowCount(d.Table, d.now.Words)-len(d.added))
-		e.addedRows += len(d.added)
+		e.additions += len(d.added)
 	} else if e.last != nil {
 		w.flag(len(d.changes) > 0)
 	}

@@ -1,10 +1,6 @@
 package snapshot
 
-import (
-	"bytes"
-
-	"github.com/gamewire/gamewire/message/wiregen/wire"
-)
+import "github.com/gamewire/gamewire/message/wiregen/wire"
 
 // columns writes a group's columns for the changed rows and then for the added ones. It
 // reports whether any value differs from what a replica would otherwise hold.
@@ -130,43 +126,4 @@ func (e *encoder) addedWords(w *bitWriter, d *difference, c *wire.Column, maySki
 	}
 	e.lists.writeWords(w, d, c, true, saved > 0)
 	return true
-}
-
-// blobs writes a column of blobs: for each row 0 if its blob is unchanged, or else one more
-// than its length, and then the bytes. It reports whether any has changed.
-func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, raw bool) (needed bool) {
-	n := len(d.changes)
-	if added {
-		n = len(d.added)
-	}
-	spanAt := func(rows *wire.PackedRows, start int32) wire.Span {
-		return rows.Blobs[rowAt(d.Table, start)*d.Blobs+c.At]
-	}
-	lengths, _ := e.lists.residuals(n)
-	spans := e.lists.spans[:0]
-	for i := range lengths {
-		var span wire.Span
-		var before []byte
-		if added {
-			span = spanAt(d.now, d.added[i])
-		} else {
-			span, before = spanAt(d.now, d.changes[i].now), e.last.blob(spanAt(d.last, d.changes[i].last))
-		}
-		lengths[i] = 0
-		if !bytes.Equal(e.now.blob(span), before) {
-			lengths[i], spans = span.End-span.Start+1, append(spans, span)
-		}
-	}
-	e.lists.spans = spans
-	if raw {
-		w.numbers(lengths, rawLengthOrder)
-	} else if len(spans) > 0 {
-		code := bestCode(lengths)
-		w.bits(code.form(), code.formBits())
-		e.lists.write(w, code, lengths)
-	}
-	for _, span := range spans {
-		w.bytes(e.now.blob(span))
-	}
-	return len(spans) > 0
 }

@@ -13,7 +13,6 @@ type listWriter struct {
 	first, second []uint32 // the residuals of a column's two predictions
 	words         []uint32
 	indexes       []uint32
-	spans         []wire.Span
 }
 
 // residuals returns l.first and l.second, for the caller to fill with n numbers each.

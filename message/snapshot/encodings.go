@@ -6,6 +6,7 @@ import "encoding/binary"
 type transition struct {
 	baselines
 	now, last, older *published // the last two are nil if there is no such baseline
+	patches          bool       // the receiver reads them, and has a baseline
 }
 
 // encodings holds the snapshots that have been made since the last Publish, so that all the

@@ -13,6 +13,10 @@ import "sort"
 // The zero value has nothing yet. A Feed and its [Replica] belong together as a Viewer and its
 // replica do. A Feed is for one goroutine at a time, which need not be its source's.
 type Feed struct {
+	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
+	// a union or a list with no key. Every replica does, except those of the first release.
+	Patches bool
+
 	source  *history
 	offered *published // the state to send next, or nil
 
@@ -138,6 +142,7 @@ func (f *Feed) nextTransition() (change transition, steady bool) {
 		return change, false
 	}
 	change.last = f.last
+	change.patches = f.Patches
 	change.age = f.offered.tick - f.last.tick
 	if change.age > maxFeedAge {
 		// Sequence numbers are the feed's own, so a long pause can count as one tick.

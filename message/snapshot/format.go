@@ -38,6 +38,15 @@ const (
 const (
 	rawLengthOrder       = 3
 	extensionLengthOrder = 5
+	keepOrder            = 4
+	insertOrder          = 1
+)
+
+// patchMark starts a column of patches. Its bits would otherwise start a dense list of order 32,
+// which is malformed, so no snapshot of the first release has them there.
+const (
+	patchMark     = 0b0_000000_100000
+	patchMarkBits = 13
 )
 
 // pastEveryID stands for the end of a series of extensions, whose IDs take one byte.
@@ -97,6 +106,9 @@ func (w width) residual(word, predicted uint32) uint32 {
 func (w width) restore(residual, predicted uint32) uint32 {
 	return w.wrap(predicted + (residual>>1 ^ -(residual & 1)))
 }
+
+func zigzag(n int) uint32     { return width(0).residual(uint32(n), 0) }
+func unzigzag(u uint32) int64 { return int64(int32(width(0).restore(u, 0))) }
 
 // extrapolate returns how far a word is expected to have moved since the baseline, given
 // how far it moved between the two baselines.

@@ -67,6 +67,7 @@ func (s *Source[T]) Append(dst []byte, viewer *Viewer) []byte {
 	change := transition{baselines: from, now: s.ago(0)}
 	if from.age > 0 {
 		change.last = s.ago(from.age)
+		change.patches = viewer.Patches
 	}
 	if from.gap > 0 {
 		change.older = s.ago(from.age + from.gap)

@@ -16,6 +16,10 @@ import "sync"
 //
 // Ack may be called from any goroutine. A Viewer must not be copied after its first use.
 type Viewer struct {
+	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
+	// a union or a list with no key. Every replica does, except those of the first release.
+	Patches bool
+
 	mu     sync.Mutex
 	source *identity
 	offset uint32 // from the source's ticks to this viewer's sequence numbers

@@ -40,7 +40,7 @@ func TestLawForEveryPairing(t *testing.T) {
 // playDamaged sends a few ticks, each after several damaged copies. Damage that is
 // accepted becomes a baseline, which leads to faults that one flipped bit could not.
 func playDamaged(t wiretest.TB, w world, d model.Drawer, apply func([]byte) (uint32, error)) {
-	var viewer snapshot.Viewer
+	viewer := snapshot.Viewer{Patches: true}
 	source, state := w.newSource(), d.Value(w.Type)
 	for range 6 {
 		state = evolve(d, w.Type, state)
@@ -100,6 +100,7 @@ func FuzzApply(f *testing.F) {
 	for i, w := range worlds {
 		g := newGame(f, pairing{w, w}, model.Seeded(1))
 		r := g.join()
+		r.viewer.Patches = true
 		for tick := range streams[i] {
 			g.tick(0, 1)
 			g.send(r)

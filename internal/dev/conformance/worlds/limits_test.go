@@ -225,7 +225,7 @@ func TestSteadyPlayAllocatesNothingInAnyShape(t *testing.T) {
 
 func steady[T any, P snapshot.Declared[T]](t *testing.T, v *T, change func()) {
 	source, seq := snapshot.NewSource[T, P](), uint32(0)
-	var viewer snapshot.Viewer
+	viewer := snapshot.Viewer{Patches: true}
 	var out []byte
 	tick := func() {
 		change()

@@ -55,6 +55,7 @@ func newGame(t wiretest.TB, p pairing, d model.Drawer) *game {
 
 func (g *game) join() *receiver {
 	r := &receiver{replica: g.receiver.newReplica()}
+	r.viewer.Patches = g.draw.Pick(4) < 3
 	r.holds.want = g.receiver.ValueOf(r.value)
 	return r
 }
@@ -73,7 +74,8 @@ func (g *game) send(r *receiver) {
 	r.sent++
 	room := &g.rooms[r.room]
 	data := room.append(nil, &r.viewer)
-	if g.draw.Pick(4) == 3 && !g.noPlain {
+	// No source has sent both plain snapshots and patches.
+	if g.draw.Pick(2) == 1 && !g.noPlain && !r.viewer.Patches {
 		data = g.sender.asPlain(g.t, data, room.state)
 	}
 	r.packets = append(r.packets, packet{data, r.sent, room.want})

@@ -144,7 +144,7 @@ type Item struct {
 	Label *string
 }
 
-// Blobs has every kind of value that is sent whole when it changes.
+// Blobs has every kind of value that is sent as bytes.
 //
 //wire:snapshot 1 6
 type Blobs struct {

@@ -52,6 +52,14 @@ namespace Wire.Runtime
             (Path, offset) = (path, At >> 3);
         }
 
+        /// <summary>Passes over the next count bits if they are those of mark, and reports whether it did.</summary>
+        public bool Skip(uint mark, int count)
+        {
+            if (Bits(count) == mark) return true;
+            At -= count;
+            return false;
+        }
+
         /// <summary>Throws unless that many more bits are there.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Need(long bits)

@@ -8,7 +8,7 @@ namespace Wire.Runtime
         void Check(State state)
         {
             long size = 0, blobBytes = 0, stringBytes = 0;
-            foreach (Patch p in patches)
+            foreach (Draft p in drafts)
             {
                 (Rows rows, Table table) = (p.Now, p.Table);
                 if (table.Depth > 0) Link(p, state.Tables[table.Parent]);
@@ -19,7 +19,7 @@ namespace Wire.Runtime
                 {
                     ref Blob blob = ref blobs[i];
                     blobBytes += blob.Length;
-                    if (blob.Text != null) stringBytes += blob.Length;
+                    if (blob.Start == Blob.OnlyText) stringBytes += blob.Length;
                 }
             }
             size += blobBytes;
@@ -29,7 +29,7 @@ namespace Wire.Runtime
         }
 
         // Finds the rows that belong to each row of the parent table.
-        void Link(Patch p, Rows parent)
+        void Link(Draft p, Rows parent)
         {
             (Rows rows, Table table) = (p.Now, p.Table);
             int capacity = p.StartsCapacity.For(parent.Count + 1), row = 0;

@@ -17,7 +17,7 @@ namespace Wire.Runtime
             Raw,
         }
 
-        void ReadColumns(Patch p, Column[] columns)
+        void ReadColumns(Draft p, Column[] columns)
         {
             bits.Begin(p.Table.Path);
             bool raw = bits.Flag();
@@ -25,7 +25,7 @@ namespace Wire.Runtime
             if (p.AddedCount > 0) ReadPass(p, columns, true, raw);
         }
 
-        void ReadPass(Patch p, Column[] columns, bool added, bool raw)
+        void ReadPass(Draft p, Column[] columns, bool added, bool raw)
         {
             for (int next = 0; next < columns.Length; next++)
             {
@@ -41,7 +41,7 @@ namespace Wire.Runtime
                 bits.Begin(column.Path);
                 if (column.Kind >= ColumnKind.String)
                 {
-                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, raw);
+                    ReadBlobs(p, column, added ? p.Added : p.Changed, added ? p.AddedCount : p.ChangedCount, raw, added);
                 }
                 else if (added)
                 {
@@ -106,7 +106,7 @@ namespace Wire.Runtime
             for (int i = 0; i < count; i++) all[i] = previous = unchecked((fromPrevious ? previous + step : 0) + Unzigzag(all[i])) & column.Mask;
         }
 
-        void ReadChangedWords(Patch p, Column column, bool rawGroup)
+        void ReadChangedWords(Draft p, Column column, bool rawGroup)
         {
             Form form = ReadForm(rawGroup);
             if (form == Form.Raw)
@@ -141,7 +141,7 @@ namespace Wire.Runtime
 
         // Is AddToBaseline for the prediction that each word carries on as it did between the two baselines.
         [MethodImpl(MethodImplOptions.NoInlining)]
-        static void AddToLine(Patch p, int[] olderStarts, uint[] residuals, Column column, long slope)
+        static void AddToLine(Draft p, int[] olderStarts, uint[] residuals, Column column, long slope)
         {
             (int[] starts, uint[] words, uint[] older) = (p.Changed, p.Now.Words, p.Older.Words);
             (int at, int unused, int count) = (column.At, 32 - column.Bits, p.ChangedCount);

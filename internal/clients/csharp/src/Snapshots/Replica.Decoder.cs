@@ -13,18 +13,18 @@ namespace Wire.Runtime
         const int SequenceBits = 15, SlopeBits = 12, ExtensionLengthOrder = 5, PastEveryId = 256;
 
         readonly Table[] tables;
-        readonly Patch[] patches;
+        readonly Draft[] drafts;
         readonly BitReader bits = new BitReader();
 
         // What turns the change between the two baselines into the change that is expected since.
         long slope;
 
-        // How many more rows the input may add.
-        int rowsLeft;
+        // How many more rows the input may add, or bytes by patches.
+        int additionsLeft;
 
         uint[] removed = Array.Empty<uint>(), keys = Array.Empty<uint>(), indexes = Array.Empty<uint>();
 
-        public Decoder(Table[] tables) => (this.tables, patches) = (tables, Array.ConvertAll(tables, table => new Patch(table)));
+        public Decoder(Table[] tables) => (this.tables, drafts) = (tables, Array.ConvertAll(tables, table => new Draft(table)));
 
         public State NewState() => new State(tables);
 
@@ -39,22 +39,22 @@ namespace Wire.Runtime
             SnapshotResult result = ReadHeader(history, next, out State? last);
             if (result != SnapshotResult.Applied) return result;
 
-            rowsLeft = bits.End;
-            BeginBlobs(input.Length, last?.Size ?? 0);
+            additionsLeft = bits.End;
+            BeginBlobs(input.Length, last);
             ReadTable(0);
             bits.Begin(root);
             bits.Padding();
             Check(next);
-            GatherBlobBytes(next, last);
+            GatherBlobBytes(next);
             if (next.Trim())
             {
-                foreach (Patch patch in patches) patch.RowCapacity = patch.StartsCapacity = default;
+                foreach (Draft draft in drafts) draft.RowCapacity = draft.StartsCapacity = default;
                 blobCapacity = default;
             }
             return result;
         }
 
-        // Reads the sequence number, and points each patch at its baselines.
+        // Reads the sequence number, and points each draft at its baselines.
         SnapshotResult ReadHeader(History history, State next, out State? last)
         {
             last = null;
@@ -84,9 +84,9 @@ namespace Wire.Runtime
 
             next.Sequence = sequence;
             slope = gap == 0 ? 0 : ((age << SlopeBits) + gap / 2) / gap;
-            for (int i = 0; i < patches.Length; i++)
+            for (int i = 0; i < drafts.Length; i++)
             {
-                Patch p = patches[i];
+                Draft p = drafts[i];
                 (p.Now, p.Last, p.Older) = (next.Tables[i], last?.Tables[i] ?? Rows.None, older?.Tables[i] ?? Rows.None);
             }
             return SnapshotResult.Applied;
@@ -94,7 +94,7 @@ namespace Wire.Runtime
 
         void ReadTable(int index)
         {
-            Patch p = patches[index];
+            Draft p = drafts[index];
             bits.Begin(p.Table.Path);
             bool fullRoot = index == 0 && p.Last.Count == 0;
             if (!bits.Flag())
@@ -122,7 +122,7 @@ namespace Wire.Runtime
         // Makes a table, and those within it, the same as in the baseline.
         void KeepTable(int index)
         {
-            patches[index].KeepAll();
+            drafts[index].KeepAll();
             KeepTablesOf(tables[index].Group);
         }
 
@@ -133,25 +133,26 @@ namespace Wire.Runtime
         }
 
         // Reads which rows are removed, added and changed, and lays out the new table.
-        void ReadRows(Patch p)
+        void ReadRows(Draft p)
         {
             int kept = p.Last.Count, bounds = ReadSet(ref removed, kept);
             for (int i = 0; i < bounds; i += 2) kept -= (int)(removed[i + 1] - removed[i]);
 
             long added = bits.Number();
-            AllowRows(added, (kept + added) * p.Table.RowSize);
+            Allow(added, (kept + added) * p.Table.RowSize);
             if (added > 0) ReadKeys(p.Table, (int)added);
             if (!p.Merge(removed, bounds, kept, keys, (int)added)) throw bits.Malformed("a new row's key is out of order, or is already there");
             bounds = ReadSet(ref indexes, kept);
             p.MarkChanged(indexes, bounds);
         }
 
-        // Counts new rows against the input's limits, before any memory is taken for them. size is the least that the state's will be.
-        void AllowRows(long added, long size)
+        // Counts new rows, or the bytes that a patch adds, against the input's limits, before any
+        // memory is taken for them. size is the least that the state's will be.
+        void Allow(long added, long size)
         {
-            if (added > rowsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows are more than one for each bit of the input");
+            if (added > additionsLeft) throw bits.Fault(Cause.TooLarge, added + " new rows or bytes are more than one for each bit of the input");
             if (size > MaxSize) throw bits.Fault(Cause.TooLarge, OverSize(size));
-            rowsLeft -= (int)added;
+            additionsLeft -= (int)added;
         }
 
         // Reads a set among n rows as the start and the end of each of its runs, and returns how many of those there are.
@@ -175,7 +176,7 @@ namespace Wire.Runtime
             bits.Need(0);
         }
 
-        void ReadGroup(Patch p, Group group)
+        void ReadGroup(Draft p, Group group)
         {
             if (group.Columns.Length > 0 && p.ChangedCount + p.AddedCount > 0) ReadColumns(p, group.Columns);
             foreach (int index in group.Tables) ReadTable(index);
@@ -183,7 +184,7 @@ namespace Wire.Runtime
         }
 
         // Reads the extensions that end a group, and skips those that are not known.
-        void ReadExtensions(Patch p, Group[] known)
+        void ReadExtensions(Draft p, Group[] known)
         {
             for (int previous = -1, next = 0; ;)
             {
@@ -205,7 +206,7 @@ namespace Wire.Runtime
             }
         }
 
-        void PassUnsent(Patch p, Group extension)
+        void PassUnsent(Draft p, Group extension)
         {
             KeepTablesOf(extension);
             if (!extension.Required || p.AddedCount == 0) return;

@@ -17,7 +17,7 @@ namespace Wire.Runtime
         internal long Uses; // how often it has been decoded into
         internal long Size; // as the format counts it
 
-        // The bytes of all the blobs that are not strings. Each state has a copy, so that it can be reused by itself.
+        // The bytes of all the blobs but the strings that are valid UTF-8. Each state has a copy, so that it can be reused by itself.
         internal byte[] BlobBytes = Array.Empty<byte>();
         internal int BlobBytesUsed;
 
@@ -64,6 +64,9 @@ namespace Wire.Runtime
         // Where the bytes are in the state. While one is being decoded, it is where they are in
         // the baseline, or the complement of where they are among those that have just arrived.
         internal int Start;
+
+        // The Start of a string whose bytes are not kept.
+        internal const int OnlyText = int.MinValue;
     }
 
     /// <summary>The rows of one table, in the order of their keys.</summary>

@@ -134,12 +134,21 @@ export function readBitVarint(r: BitReader): number {
   }
 }
 
-/** Reads a copy of size bytes, which may start at any bit. */
-export function readUnalignedBytes(r: BitReader, size: number): Uint8Array {
-  needBits(r, 8 * size);
-  const bytes = new Uint8Array(size);
+/** Reads size bytes, which are there and may start at any bit, into bytes from start on. */
+export function readUnalignedBytes(r: BitReader, bytes: Uint8Array, start: number, size: number): void {
   const { view, at } = r;
-  for (let i = 0; i < size; i++) bytes[i] = view.getUint16((at >> 3) + i) >> (8 - (at & 7));
+  for (let i = 0; i < size; i++) bytes[start + i] = view.getUint16((at >> 3) + i) >> (8 - (at & 7));
   r.at = at + 8 * size;
-  return bytes;
+}
+
+/** Passes over the next count bits if they are those of mark, and reports whether it did. */
+export function skipMark(r: BitReader, mark: number, count: number): boolean {
+  const isThere = peekBits(r) >>> (32 - count) === mark;
+  if (isThere) r.at += count;
+  return isThere;
+}
+
+/** Returns the int32 that has that zigzag. */
+export function unzigzag(bits: number): number {
+  return (bits >>> 1) ^ -(bits & 1);
 }

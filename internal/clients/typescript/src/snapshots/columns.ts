@@ -1,7 +1,5 @@
 // Reads the values of a table's changed and added rows, column by column.
 
-import { WireError } from "../codecs/errors.ts";
-import { startReading } from "../codecs/reader.ts";
 import {
   type BitReader,
   beginPart,
@@ -12,15 +10,15 @@ import {
   readNumber,
   readNumbers,
   readPositions,
-  readUnalignedBytes,
+  skipMark,
+  unzigzag,
 } from "./bits.ts";
-import type { SnapshotDecoder, TablePatch } from "./patch.ts";
+import { checkedBlob, readPatchedBlob, readWholeBlob } from "./blobs.ts";
+import type { SnapshotDecoder, TableDraft } from "./draft.ts";
 import {
   type BlobColumn,
   type ColumnGroup,
   FIXED_COLUMN,
-  type SnapshotBlob,
-  TEXT_COLUMN,
   VARINT_COLUMN,
   type WordColumn,
   rowStride,
@@ -34,15 +32,19 @@ type ColumnForm = typeof DENSE_FORM | typeof SPARSE_FORM | typeof RAW_FORM;
 
 const RAW_LENGTH_ORDER = 3;
 
+/** These bits start a column of patches. */
+const PATCH_MARK = 0b0_000000_100000;
+const PATCH_MARK_BITS = 13;
+
 /** Reads a group's columns for the changed rows, and then for the added ones. */
-export function readColumns(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
+export function readColumns(d: SnapshotDecoder, p: TableDraft, group: ColumnGroup): void {
   beginPart(d.r, p.table.path);
   const raw = readFlag(d.r);
   if (p.changedCount > 0) readPass(d, p, group, false, raw);
   if (p.addedCount > 0) readPass(d, p, group, true, raw);
 }
 
-function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, added: boolean, raw: boolean): void {
+function readPass(d: SnapshotDecoder, p: TableDraft, { columns }: ColumnGroup, added: boolean, raw: boolean): void {
   const r = d.r;
   const rows = added ? p.added : p.changed;
   const count = added ? p.addedCount : p.changedCount;
@@ -56,10 +58,12 @@ function readPass(d: SnapshotDecoder, p: TablePatch, { columns }: ColumnGroup, a
     const column = columns[i];
     if (column === undefined) return;
     beginPart(r, column.path);
-    const form = raw ? RAW_FORM : readColumnForm(r);
     if ("read" in column) {
-      readBlobs(d, p, column, form, rows, count);
-    } else if (added || form === RAW_FORM) {
+      readBlobs(d, p, column, added, raw);
+      continue;
+    }
+    const form = raw ? RAW_FORM : readColumnForm(r);
+    if (added || form === RAW_FORM) {
       readWords(r, p, column, form, count);
       for (let j = 0; j < count; j++) p.now.words[(rows[j] ?? 0) + column.at] = p.values[j] ?? 0;
     } else {
@@ -79,7 +83,7 @@ export function readColumnForm(r: BitReader): ColumnForm {
 }
 
 /** Reads the order and the numbers of a dense or a sparse list into p.values. */
-function readList(r: BitReader, { values, indexes, nonzero }: TablePatch, form: ColumnForm, count: number): void {
+function readList(r: BitReader, { values, indexes, nonzero }: TableDraft, form: ColumnForm, count: number): void {
   const order = readNumber(r, 0);
   if (order > 31) throw partError(r, "malformed", `the order ${order} is over 31`);
   if (form === DENSE_FORM) {
@@ -92,17 +96,13 @@ function readList(r: BitReader, { values, indexes, nonzero }: TablePatch, form: 
   for (let i = 0; i < listed; i++) values[indexes[i] ?? 0] = (nonzero[i] ?? 0) + 1;
 }
 
-function unzigzag(bits: number): number {
-  return (bits >>> 1) ^ -(bits & 1);
-}
-
 /** Returns the bits that a column's words have. */
 function wordMask(column: WordColumn): number {
   return (-1 >>> (32 - column.bits)) | 0;
 }
 
 /** Reads words that do not depend on a baseline into p.values: those of added rows, or any in the raw form. */
-export function readWords(r: BitReader, p: TablePatch, column: WordColumn, form: ColumnForm, count: number): void {
+export function readWords(r: BitReader, p: TableDraft, column: WordColumn, form: ColumnForm, count: number): void {
   const values = p.values;
   const mask = wordMask(column);
   if (form === RAW_FORM) {
@@ -123,7 +123,7 @@ export function readWords(r: BitReader, p: TablePatch, column: WordColumn, form:
 }
 
 /** Moves the changed rows' words, which are the baseline's so far, along slope and by the residuals in p.values. */
-function addResiduals(p: TablePatch, column: WordColumn, slope: number): void {
+function addResiduals(p: TableDraft, column: WordColumn, slope: number): void {
   const { changed, changedInOlder, changedCount, values } = p;
   const words = p.now.words;
   const older = p.older.words;
@@ -143,28 +143,19 @@ function addResiduals(p: TablePatch, column: WordColumn, slope: number): void {
   }
 }
 
-function readBlobs(d: SnapshotDecoder, p: TablePatch, column: BlobColumn, form: ColumnForm, rows: Int32Array, count: number): void {
+function readBlobs(d: SnapshotDecoder, p: TableDraft, column: BlobColumn, added: boolean, raw: boolean): void {
+  const rows = added ? p.added : p.changed;
+  const count = added ? p.addedCount : p.changedCount;
+  const patched = !added && !raw && skipMark(d.r, PATCH_MARK, PATCH_MARK_BITS);
+  const form = raw ? RAW_FORM : readColumnForm(d.r);
   if (form === RAW_FORM) readNumbers(d.r, p.values, count, RAW_LENGTH_ORDER);
   else readList(d.r, p, form, count);
   for (let i = 0; i < count; i++) {
-    // A length is sent as one more than it is, and 0 leaves the blob as it was.
-    const size = ((p.values[i] ?? 0) >>> 0) - 1;
-    if (size < 0) continue;
-    const row = (rows[i] ?? 0) / rowStride(p.table);
-    p.now.blobs[row * p.table.blobs + column.at] = size === 0 ? undefined : readBlob(d, column, size);
+    // A number is sent as one more than it is, and 0 leaves the blob as it was.
+    const number = ((p.values[i] ?? 0) >>> 0) - 1;
+    if (number < 0) continue;
+    const at = ((rows[i] ?? 0) / rowStride(p.table)) * p.table.blobs + column.at;
+    const bytes = patched ? readPatchedBlob(d, p.now.blobs[at], unzigzag(number)) : readWholeBlob(d.r, number);
+    p.now.blobs[at] = checkedBlob(d, column, bytes);
   }
-}
-
-/** Reads one blob and its value, so that a bad one is refused before anything has changed. */
-function readBlob(d: SnapshotDecoder, column: BlobColumn, size: number): SnapshotBlob {
-  const bytes = readUnalignedBytes(d.r, size);
-  if (size > column.limit) throw partError(d.r, "too large", `a length of ${size} is over the limit of ${column.limit}`);
-  let value: unknown;
-  try {
-    value = column.read(startReading(bytes));
-  } catch (error) {
-    if (!(error instanceof WireError)) throw error;
-    throw partError(d.r, error.cause, `in the value${error.field}, at its byte ${error.offset}: ${error.reason}`);
-  }
-  return { size, bytes: column.kind === TEXT_COLUMN ? undefined : bytes, value, seen: 0 };
 }

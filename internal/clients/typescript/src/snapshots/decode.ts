@@ -5,19 +5,19 @@ import { readColumnForm, readColumns, readWords } from "./columns.ts";
 import { plainSnapshot } from "./header.ts";
 import {
   type SnapshotDecoder,
-  type TablePatch,
+  type TableDraft,
   addRow,
+  allowAdditions,
   copyRows,
   listChanges,
   mergeRows,
-  newTablePatch,
+  newTableDraft,
   readRowSet,
-  reservePatch,
+  reserveDraft,
   resetRows,
-} from "./patch.ts";
+} from "./draft.ts";
 import {
   type ColumnGroup,
-  MAX_SNAPSHOT_SIZE,
   type Table,
   type TableRows,
   roomForWords,
@@ -71,13 +71,13 @@ function readTable(d: SnapshotDecoder, table: Table): void {
     return;
   }
   const last = tableRows(d.last, table.index);
-  const p = d.patches[table.index] ?? newTablePatch(table);
-  d.patches[table.index] = p;
+  const p = d.drafts[table.index] ?? newTableDraft(table);
+  d.drafts[table.index] = p;
   p.now = tableRows(d.now, table.index);
   p.older = tableRows(d.older, table.index);
   p.changedCount = 0;
   p.addedCount = 0;
-  reservePatch(p, last.count + 1);
+  reserveDraft(p, last.count + 1);
   if (isFullRoot) {
     resetRows(table, p.now, 1);
     addRow(p, d.now.stamp);
@@ -94,7 +94,7 @@ function readTable(d: SnapshotDecoder, table: Table): void {
 }
 
 /** Reads which rows are removed, added and changed, and lays out the new table. */
-function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
+function readRows(d: SnapshotDecoder, p: TableDraft, last: TableRows): void {
   const { r } = d;
   const { table } = p;
   p.removed = roomForWords(p.removed, last.count + 1);
@@ -103,12 +103,8 @@ function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
   for (let i = 0; i < removedBounds; i += 2) kept -= (p.removed[i + 1] ?? 0) - (p.removed[i] ?? 0);
 
   const added = readNumber(r, 0);
-  // These limits come before any memory is taken for the rows.
-  if (added > d.rowsLeft) throw partError(r, "too large", `${added} new rows are more than one for each bit of the input`);
-  d.rowsLeft -= added;
-  const size = (kept + added) * table.rowSize;
-  if (size > MAX_SNAPSHOT_SIZE) throw partError(r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
-  reservePatch(p, kept + added);
+  allowAdditions(d, added, (kept + added) * table.rowSize);
+  reserveDraft(p, kept + added);
   if (added > 0) readAddedKeys(d, p, added);
   resetRows(table, p.now, kept + added);
   mergeRows(d, p, last, removedBounds, added);
@@ -117,7 +113,7 @@ function readRows(d: SnapshotDecoder, p: TablePatch, last: TableRows): void {
 }
 
 /** Reads the keys of the added rows into p.keys, one after another. */
-function readAddedKeys({ r }: SnapshotDecoder, p: TablePatch, added: number): void {
+function readAddedKeys({ r }: SnapshotDecoder, p: TableDraft, added: number): void {
   const columns = p.table.keys;
   p.keys = roomForWords(p.keys, added * columns.length);
   for (const column of columns) {
@@ -127,14 +123,14 @@ function readAddedKeys({ r }: SnapshotDecoder, p: TablePatch, added: number): vo
   }
 }
 
-function readGroup(d: SnapshotDecoder, p: TablePatch, group: ColumnGroup): void {
+function readGroup(d: SnapshotDecoder, p: TableDraft, group: ColumnGroup): void {
   if (group.columns.length > 0 && p.changedCount + p.addedCount > 0) readColumns(d, p, group);
   for (const table of group.tables) readTable(d, table);
   readExtensionGroups(d, p, group);
 }
 
 /** Reads the extensions that end a group, and skips those that are not known. */
-function readExtensionGroups(d: SnapshotDecoder, p: TablePatch, { extensions }: ColumnGroup): void {
+function readExtensionGroups(d: SnapshotDecoder, p: TableDraft, { extensions }: ColumnGroup): void {
   const r = d.r;
   let previous = -1;
   let next = 0; // the index of the first known extension that has not been passed

@@ -2,7 +2,7 @@
 
 import type { WireError } from "../codecs/errors.ts";
 import { type BitReader, beginPart, partError, readBits, readNumber } from "./bits.ts";
-import type { SnapshotDecoder } from "./patch.ts";
+import type { SnapshotDecoder } from "./draft.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table } from "./tables.ts";
 
 /** A snapshot's first two bytes are a zero bit, and this many of the low bits of its sequence number. */

@@ -5,7 +5,7 @@ import { startBits } from "./bits.ts";
 import { checkState } from "./check.ts";
 import { readSnapshotBody } from "./decode.ts";
 import { readSnapshotHeader } from "./header.ts";
-import type { SnapshotDecoder, TablePatch } from "./patch.ts";
+import type { SnapshotDecoder, TableDraft } from "./draft.ts";
 import { HISTORY_LENGTH, type SnapshotState, type Table, newTableRows, rowStride, seekKey, tableRows } from "./tables.ts";
 import { releaseValues, rowValues, unpackState } from "./values.ts";
 
@@ -25,7 +25,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
 
   private readonly root: Table<Immutable<T>>;
   private readonly tables: readonly Table[];
-  private readonly patches: TablePatch[] = [];
+  private readonly drafts: TableDraft[] = [];
   /** The oldest first. */
   private readonly states: SnapshotState[] = [];
   private historySize = 0;
@@ -53,7 +53,7 @@ class TableReplica<T, Lists> implements Replica<T, Lists> {
     now.stamp = this.stamp;
     const d: SnapshotDecoder = {
       r: startBits(bytes), now, last: undefined, older: undefined, slope: 0,
-      rowsLeft: 8 * length, patches: this.patches,
+      additionsLeft: 8 * length, patchedSize: 0, drafts: this.drafts,
     };
     const whyNot = readSnapshotHeader(d, root, states);
     if (whyNot !== undefined) return whyNot;

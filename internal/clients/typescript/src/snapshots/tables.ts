@@ -5,7 +5,6 @@ import type { Reader } from "../codecs/reader.ts";
 
 export const FIXED_COLUMN = 0;
 export const VARINT_COLUMN = 1;
-export const TEXT_COLUMN = 3;
 
 /** One integer of every row. */
 export interface WordColumn {
@@ -19,7 +18,7 @@ export interface WordColumn {
   readonly signed: boolean;
 }
 
-/** One value of every row that is sent whole when it changes. */
+/** One value of every row that is sent as bytes. */
 export interface BlobColumn<T = unknown> {
   /** A text is the bytes of a string or a Uint8Array, and a content is any value's ordinary encoding. */
   readonly kind: 3 | 4;
@@ -75,8 +74,8 @@ export interface Table<Row = unknown, Key = unknown> extends ColumnGroup {
 /** A blob that is not empty. States share it for as long as it does not change. */
 export interface SnapshotBlob {
   readonly size: number;
-  /** A content's bytes, from which its value can be read again after it has been let go. */
-  readonly bytes: Uint8Array | undefined;
+  /** What a patch builds on, and from which the value can be read again after it has been let go. */
+  readonly bytes: Uint8Array;
   value: unknown;
   /** The stamp of the last state that was found to hold it. */
   seen: number;

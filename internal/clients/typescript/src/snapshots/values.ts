@@ -34,7 +34,7 @@ export function unpackState(u: Unpacking): void {
 export function releaseValues(previous: SnapshotState, newest: SnapshotState): void {
   for (const rows of previous.tables) {
     rows.values = NO_VALUES;
-    for (const blob of rows.blobs) if (blob?.bytes !== undefined && blob.seen !== newest.stamp) blob.value = undefined;
+    for (const blob of rows.blobs) if (blob !== undefined && blob.seen !== newest.stamp) blob.value = undefined;
   }
 }
 
@@ -132,8 +132,8 @@ export function unpackMap<Row, Key>(state: SnapshotState, table: Table<Row, Key>
 /** Returns the value of one row's blob, or undefined if that is empty. */
 export function unpackBlob<T>(state: SnapshotState, table: Table, row: number, column: BlobColumn<T>): T | undefined {
   const blob = tableRows(state, table.index).blobs[row * table.blobs + column.at];
-  // A snapshot can go back to a content that only its baseline still held.
-  if (blob?.bytes !== undefined && blob.value === undefined) blob.value = column.read(startReading(blob.bytes));
+  // A snapshot can go back to a blob that only its baseline still held.
+  if (blob !== undefined && blob.value === undefined) blob.value = column.read(startReading(blob.bytes));
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- this column's read made it
   return blob?.value as T | undefined;
 }

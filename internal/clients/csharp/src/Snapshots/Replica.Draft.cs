@@ -5,7 +5,7 @@ namespace Wire.Runtime
     using System.Runtime.CompilerServices;
 
     /// <summary>Builds one table of a new state from the baseline's, and knows which of its rows differ.</summary>
-    internal sealed class Patch
+    internal sealed class Draft
     {
         public readonly Table Table;
         public Rows Now = Rows.None, Last = Rows.None, Older = Rows.None;
@@ -22,7 +22,7 @@ namespace Wire.Runtime
         int filled; // the rows of the new table so far
         long keysVersions;
 
-        public Patch(Table table) => Table = table;
+        public Draft(Table table) => Table = table;
 
         /// <summary>Makes the new table the same as the baseline's.</summary>
         public void KeepAll()

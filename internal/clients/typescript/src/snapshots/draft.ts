@@ -2,6 +2,7 @@
 
 import { type BitReader, partError, readPositions } from "./bits.ts";
 import {
+  MAX_SNAPSHOT_SIZE,
   NO_WORDS,
   type SnapshotState,
   type Table,
@@ -22,13 +23,15 @@ export interface SnapshotDecoder {
   older: SnapshotState | undefined;
   /** Turns the change between the two baselines into the change that is expected since, in 4096ths. */
   slope: number;
-  /** The rows that the input may still add. */
-  rowsLeft: number;
-  readonly patches: TablePatch[];
+  /** The rows that the input may still add, or the bytes by patches. */
+  additionsLeft: number;
+  /** The size of the blobs that patches have made. */
+  patchedSize: number;
+  readonly drafts: TableDraft[];
 }
 
 /** A table that is being built from the baseline's. */
-export interface TablePatch {
+export interface TableDraft {
   readonly table: Table;
   now: TableRows;
   older: TableRows;
@@ -48,8 +51,18 @@ export interface TablePatch {
   nonzero: Int32Array;
 }
 
-/** Returns a patch that has no memory yet. */
-export function newTablePatch(table: Table): TablePatch {
+/**
+ * Counts new rows, or the bytes that a patch adds, against the input's limits, before any memory
+ * is taken for them. size is the least that the state's will be.
+ */
+export function allowAdditions(d: SnapshotDecoder, added: number, size: number): void {
+  if (added > d.additionsLeft) throw partError(d.r, "too large", `${added} new rows or bytes are more than one for each bit of the input`);
+  if (size > MAX_SNAPSHOT_SIZE) throw partError(d.r, "too large", `the rows take ${size} bytes, past the limit of ${MAX_SNAPSHOT_SIZE}`);
+  d.additionsLeft -= added;
+}
+
+/** Returns a draft that has no memory yet. */
+export function newTableDraft(table: Table): TableDraft {
   const [none, rows] = [NO_WORDS, newTableRows()];
   return {
     table, now: rows, older: rows, changed: none, changedInOlder: none, changedCount: 0, added: none, addedCount: 0,
@@ -57,8 +70,8 @@ export function newTablePatch(table: Table): TablePatch {
   };
 }
 
-/** Gives the patch's lists room for a table of that many rows. */
-export function reservePatch(p: TablePatch, rows: number): void {
+/** Gives the draft's lists room for a table of that many rows. */
+export function reserveDraft(p: TableDraft, rows: number): void {
   // A set that runs to the last row has one more bound than it has positions.
   if (p.values.length > rows) return;
   const grown = (): Int32Array => roomForWords(NO_WORDS, rows + 1);
@@ -86,8 +99,8 @@ export function copyRows(table: Table, now: TableRows, last: TableRows, first: n
   now.count += end - first;
 }
 
-/** Appends a row of zeros and empty blobs, with the next of the patch's keys. */
-export function addRow(p: TablePatch, stamp: number): void {
+/** Appends a row of zeros and empty blobs, with the next of the draft's keys. */
+export function addRow(p: TableDraft, stamp: number): void {
   const { table, now } = p;
   const keyLength = table.keys.length;
   const at = now.count * rowStride(table);
@@ -107,7 +120,7 @@ export function readRowSet(r: BitReader, bounds: Int32Array, count: number): num
 }
 
 /** Fills the table with the baseline's rows that are not removed, and with each added row in its place among them. */
-export function mergeRows(d: SnapshotDecoder, p: TablePatch, last: TableRows, removedBounds: number, added: number): void {
+export function mergeRows(d: SnapshotDecoder, p: TableDraft, last: TableRows, removedBounds: number, added: number): void {
   const { table, now } = p;
   const stride = rowStride(table);
   for (let bound = 0; bound <= removedBounds; bound += 2) {
@@ -137,7 +150,7 @@ export function mergeRows(d: SnapshotDecoder, p: TablePatch, last: TableRows, re
 }
 
 /** Stamps and lists the changed rows, given the bounds of their runs among the kept ones in p.indexes. */
-export function listChanges(p: TablePatch, bounds: number, stamp: number): void {
+export function listChanges(p: TableDraft, bounds: number, stamp: number): void {
   const { table, older, changed, changedInOlder, added, addedCount, indexes } = p;
   const words = p.now.words;
   const olderWords = older.words;
