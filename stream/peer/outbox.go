@@ -75,6 +75,7 @@ func (o *outbox) feedOf(route message.Route) *feed {
 		}
 	}
 	f := &feed{route: route}
+	f.stream.Patches = o.conn.version >= 2
 	o.feeds = append(o.feeds, f)
 	return f
 }
