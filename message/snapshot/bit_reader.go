@@ -29,7 +29,8 @@ func (r *bitReader) reset(input []byte) {
 // begin starts the part that the next errors are about.
 func (r *bitReader) begin(path string) {
 	if r.ok() {
-		r.path, r.offset = path, r.at/8
+		r.path = path
+		r.offset = r.at / 8
 	}
 }
 
@@ -101,7 +102,8 @@ func (r *bitReader) numbers(values []uint32, order uint) {
 	for len(values) > 0 && r.err == nil {
 		values, r.at = shortNumbers(values, order, r.buf, r.at)
 		if len(values) > 0 {
-			values[0], values = r.number(order), values[1:]
+			values[0] = r.number(order)
+			values = values[1:]
 		}
 	}
 }
@@ -130,7 +132,8 @@ func shortNumbers(values []uint32, order uint, buf []byte, at int) ([]uint32, in
 			}
 			// Only a code with no zeros starts with a 1, which is not part of the number.
 			values[i] = uint32(window &^ (1 << 63) >> (-n & 63))
-			window, at = window<<(n&63), at+int(n)
+			window <<= n & 63
+			at += int(n)
 		}
 	}
 	return nil, at
@@ -153,7 +156,8 @@ func (r *bitReader) positions(indexes []uint32, n int) []uint32 {
 			r.malformed("a position is past the last of %d", n)
 			break
 		}
-		indexes[i], next = next+gap, next+gap+1
+		indexes[i] = next + gap
+		next = next + gap + 1
 	}
 	if !r.ok() {
 		return indexes[:0]

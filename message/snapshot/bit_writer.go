@@ -33,7 +33,8 @@ func (w *bitWriter) reserve(n int) {
 
 // after returns the position after storing value in n bits of buf, which has room. n is at most 56.
 func (p bitPosition) after(buf []byte, value uint64, n uint) bitPosition {
-	last, at := p.last<<(n&63)|value, p.whole()
+	last := p.last<<(n&63) | value
+	at := p.whole()
 	binary.BigEndian.PutUint64(buf[at:at+8:at+8], last<<(-(uint(p.length&7)+n)&63))
 	return bitPosition{p.length + int(n), last}
 }
@@ -87,7 +88,8 @@ func (w *bitWriter) numbers(values []uint32, order uint) {
 // shortNumbers writes values up to the first whose code has over 56 bits, and returns how
 // many. Most of a snapshot is written here, so it keeps the position in registers.
 func (w *bitWriter) shortNumbers(values []uint32, order uint) int {
-	at, buf := w.bitPosition, w.buf
+	at := w.bitPosition
+	buf := w.buf
 	for i, u := range values {
 		code, n := numberCode(u, order)
 		if n > 56 {
@@ -105,7 +107,8 @@ func (w *bitWriter) shortNumbers(values []uint32, order uint) int {
 func (w *bitWriter) positions(indexes []uint32) {
 	next := uint32(0)
 	for i, index := range indexes {
-		indexes[i], next = index-next, index+1
+		indexes[i] = index - next
+		next = index + 1
 	}
 	w.number(uint32(len(indexes)), 0)
 	w.numbers(indexes, 0)

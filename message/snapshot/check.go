@@ -11,7 +11,8 @@ import (
 func checkState(tables []wire.Table, state *applied, end int) error {
 	state.size = 0
 	for i := range tables {
-		t, rows := &tables[i], &state.tables[i]
+		t := &tables[i]
+		rows := &state.tables[i]
 		if i > 0 {
 			if fault := link(t, rows, &tables[t.Parent], state.tables[t.Parent].Words); fault != nil {
 				return newError(fault, t.Path, end)
@@ -33,9 +34,11 @@ func checkState(tables []wire.Table, state *applied, end int) error {
 
 // link finds the rows of t that belong to each row of its parent.
 func link(t *wire.Table, rows *wire.Rows, parent *wire.Table, parentWords []uint32) wire.Fault {
-	parents, count := rowCount(parent, parentWords), rowCount(t, rows.Words)
+	parents := rowCount(parent, parentWords)
+	count := rowCount(t, rows.Words)
 	rows.Starts = append(reuse(rows.Starts, parents), 0)
-	for i, row := 0, 0; i < parents; i++ {
+	row := 0
+	for i := range parents {
 		first := row
 		if len(parent.Keys) == 0 {
 			row = count

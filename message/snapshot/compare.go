@@ -35,10 +35,13 @@ func (s *rowSet) add(row int) {
 
 // setTo makes s the rows that have a 1 in members.
 func (s *rowSet) setTo(members []uint8) {
-	bounds, n, inside := resized(*s, len(members)), 0, uint8(0)
+	bounds := resized(*s, len(members))
+	n := 0
+	inside := uint8(0)
 	for row, member := range members {
 		bounds[n] = uint32(row)
-		n, inside = n+int(member^inside), member
+		n += int(member ^ inside)
+		inside = member
 	}
 	*s = bounds[:n]
 }
@@ -65,8 +68,13 @@ func (p *published) blob(s wire.Span) []byte { return p.Bytes[s.Start:s.End] }
 
 // compare sets d to the difference of the table with that index.
 func (e *encoder) compare(d *difference, index int) {
-	d.Table, d.now, d.last, d.older = &e.tables[index], e.now.rows(index), e.last.rows(index), e.older.rows(index)
-	d.removed, d.changes, d.added = d.removed[:0], d.changes[:0], d.added[:0]
+	d.Table = &e.tables[index]
+	d.now = e.now.rows(index)
+	d.last = e.last.rows(index)
+	d.older = e.older.rows(index)
+	d.removed = d.removed[:0]
+	d.changes = d.changes[:0]
+	d.added = d.added[:0]
 	switch {
 	case index > 0:
 		e.compareRows(d)
@@ -80,12 +88,17 @@ func (e *encoder) compare(d *difference, index int) {
 
 // compareRows walks the two tables side by side, in the order of their keys.
 func (e *encoder) compareRows(d *difference) {
-	now, last, stride := d.now.Words, d.last.Words, d.Words
-	rows, lastRows := rowCount(d.Table, now), rowCount(d.Table, last)
-	e.differs, d.changes = resized(e.differs, rows), resized(d.changes, rows)
+	now := d.now.Words
+	last := d.last.Words
+	stride := d.Words
+	rows := rowCount(d.Table, now)
+	lastRows := rowCount(d.Table, last)
+	e.differs = resized(e.differs, rows)
+	d.changes = resized(d.changes, rows)
 	var row, lastRow, kept, changed int
 	for row < rows || lastRow < lastRows {
-		a, b := now[row*stride:], last[lastRow*stride:]
+		a := now[row*stride:]
+		b := last[lastRow*stride:]
 		differs := compareRun(e.differs[kept:], a, b, len(d.Keys), stride)
 		for i := 0; d.Blobs > 0 && i < len(differs); i++ {
 			differs[i] |= wire.Bit(e.blobsDiffer(d, row+i, lastRow+i))
@@ -93,7 +106,9 @@ func (e *encoder) compareRows(d *difference) {
 		changed += listChanges(d.changes[changed:], differs, int32(row*stride), int32(lastRow*stride), int32(stride))
 		switch n := len(differs); {
 		case n > 0:
-			row, lastRow, kept = row+n, lastRow+n, kept+n
+			row += n
+			lastRow += n
+			kept += n
 		case len(b) == 0 || len(a) > 0 && compareKeys(d.Keys, a, b) < 0:
 			d.added = append(d.added, int32(row*stride))
 			row++
@@ -114,7 +129,8 @@ func compareRun(differs []uint8, a, b []uint32, keys, stride int) []uint8 {
 	b = b[:len(a)]
 	n := 0
 	for at := 0; at < len(a); n++ {
-		keyEnd, end := at+keys, at+stride
+		keyEnd := at + keys
+		end := at + stride
 		for ; at < keyEnd; at++ {
 			if a[at] != b[at] {
 				return differs[:n]
@@ -133,8 +149,11 @@ func compareRun(differs []uint8, a, b []uint32, keys, stride int) []uint8 {
 // do. The run's words start at now and last in the two tables.
 func listChanges(changes []change, differs []uint8, now, last, stride int32) (n int) {
 	for _, bit := range differs {
-		changes[n].now, changes[n].last = now, last
-		n, now, last = n+int(bit), now+stride, last+stride
+		changes[n].now = now
+		changes[n].last = last
+		n += int(bit)
+		now += stride
+		last += stride
 	}
 	return n
 }

@@ -83,18 +83,25 @@ func (d *decoder) zerosUpTo(end int) {
 // startDraft returns the draft of a table, with no rows yet.
 func (d *decoder) startDraft(index int) *draft {
 	p := &d.drafts[index]
-	p.Table, p.now, p.last, p.older = &d.tables[index], &d.now.tables[index], d.last.rows(index), d.older.rows(index)
-	p.kept, p.changes, p.added = p.kept[:0], p.changes[:0], p.added[:0]
+	p.Table = &d.tables[index]
+	p.now = &d.now.tables[index]
+	p.last = d.last.rows(index)
+	p.older = d.older.rows(index)
+	p.kept = p.kept[:0]
+	p.changes = p.changes[:0]
+	p.added = p.added[:0]
 	clear(p.now.Blobs)
 	like := d.newest.rows(index)
-	p.now.Words, p.now.Blobs = reuse(p.now.Words, len(like.Words)), reuse(p.now.Blobs, len(like.Blobs))
+	p.now.Words = reuse(p.now.Words, len(like.Words))
+	p.now.Blobs = reuse(p.now.Blobs, len(like.Blobs))
 	return p
 }
 
 // keepTable makes a table, and those within it, the same as in the baseline.
 func (d *decoder) keepTable(index int) {
 	p := d.startDraft(index)
-	p.now.Words, p.now.Blobs = append(p.now.Words, p.last.Words...), append(p.now.Blobs, p.last.Blobs...)
+	p.now.Words = append(p.now.Words, p.last.Words...)
+	p.now.Blobs = append(p.now.Blobs, p.last.Blobs...)
 	d.keepGroup(&p.Group)
 }
 
@@ -109,7 +116,8 @@ func (d *decoder) keepGroup(g *wire.Group) {
 
 func (d *decoder) table(index int) {
 	d.begin(d.tables[index].Path)
-	if !d.flag() {
+	sent := d.flag()
+	if !sent {
 		d.keepTable(index)
 		return
 	}
@@ -119,7 +127,8 @@ func (d *decoder) table(index int) {
 		p.addRow(nil)
 	case index == 0:
 		p.copyRows(0, 1)
-		if d.flag() {
+		rootChanged := d.flag()
+		if rootChanged {
 			p.changes = append(p.changes, change{})
 		}
 	default:
@@ -231,11 +240,13 @@ func (p *draft) addRow(key []uint32) {
 
 // findChanges sets p.changes from a set among the kept rows.
 func (p *draft) findChanges(set []uint32) {
-	runs, passed := p.kept, 0 // passed counts the rows in the runs before these
+	runs := p.kept
+	passed := 0 // passed counts the rows in the runs before these
 	for ; len(set) > 0; set = set[2:] {
 		for row := int(set[0]); row < int(set[1]); row++ {
 			for row-passed >= runs[0].count {
-				runs, passed = runs[1:], passed+runs[0].count
+				passed += runs[0].count
+				runs = runs[1:]
 			}
 			in := row - passed
 			p.changes = append(p.changes, change{now: int32((runs[0].now + in) * p.Words), last: int32((runs[0].last + in) * p.Words)})
@@ -259,14 +270,18 @@ func (d *decoder) group(p *draft, g *wire.Group) {
 func (d *decoder) extensions(p *draft, known []wire.Group) {
 	for previous := -1; d.ok(); {
 		d.begin(p.Path)
-		id, length := pastEveryID, int64(0)
-		if d.flag() {
-			id, length = int(d.bits(8)), int64(d.number(extensionLengthOrder))
+		id := pastEveryID
+		length := int64(0)
+		more := d.flag()
+		if more {
+			id = int(d.bits(8))
+			length = int64(d.number(extensionLengthOrder))
 		}
 		if id <= previous {
 			d.malformed("extension %d comes after extension %d", id, previous)
 		}
-		for d.has(length); len(known) > 0 && int(known[0].ID) < id && d.ok(); known = known[1:] {
+		d.has(length)
+		for ; len(known) > 0 && int(known[0].ID) < id && d.ok(); known = known[1:] {
 			d.keepGroup(&known[0])
 			if known[0].Required && len(p.added) > 0 {
 				d.path = known[0].Path
@@ -287,6 +302,7 @@ func (d *decoder) extensions(p *draft, known []wire.Group) {
 		} else if p.Skipped != nil {
 			p.Skipped(uint8(id))
 		}
-		d.at, previous = end, id
+		d.at = end
+		previous = id
 	}
 }

@@ -76,7 +76,8 @@ func readPatch[Old string | []byte](d *decoder, old Old, growth int64) []byte {
 	var from, to int64
 	for {
 		more := d.flag()
-		keep, insert := length-to, int64(0)
+		keep := length - to
+		insert := int64(0)
 		if more {
 			keep = int64(d.number(keepOrder))
 			insert = int64(d.number(insertOrder))

@@ -107,7 +107,9 @@ func (d *decoder) addedWords(p *draft, c *wire.Column, n int, rawGroup bool) []u
 	if f == rawForm {
 		return d.rawWords(c, n)
 	}
-	width, step, fromPrevious := widthOf(c), keyStep(p.Table, c), d.flag()
+	width := widthOf(c)
+	step := keyStep(p.Table, c)
+	fromPrevious := d.flag()
 	words := d.list(f, n)
 	var previous, predicted uint32
 	for i, residual := range words {
@@ -122,7 +124,8 @@ func (d *decoder) addedWords(p *draft, c *wire.Column, n int, rawGroup bool) []u
 
 // changedWords reads a column of the changed rows, whose words are the baseline's so far.
 func (d *decoder) changedWords(p *draft, c *wire.Column, rawGroup bool) {
-	now, changes := p.now.Words[c.At:], p.changes
+	now := p.now.Words[c.At:]
+	changes := p.changes
 	f := d.form(rawGroup)
 	if f == rawForm {
 		for i, word := range d.rawWords(c, len(changes)) {

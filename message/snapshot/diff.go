@@ -49,7 +49,9 @@ func (d *differ) diff(before, after []byte) []edit {
 	d.places = d.places[:0]
 	d.edits = d.edits[:0]
 
-	from, to, keep := d.start, d.start, d.start
+	from := d.start
+	to := d.start
+	keep := d.start
 	for to < d.afterEnd || suffix > 0 && from != d.beforeEnd {
 		nextFrom, nextTo := d.nextMatch(from, to)
 		insert := after[to:nextTo]

@@ -68,7 +68,8 @@ func (e *encoder) table(w *bitWriter, index int) bool {
 	} else if e.last != nil {
 		w.flag(len(d.changes) > 0)
 	}
-	if e.group(w, d, &d.Group) || len(d.removed)+len(d.added)+len(d.changes) > 0 {
+	groupChanged := e.group(w, d, &d.Group)
+	if groupChanged || len(d.removed)+len(d.added)+len(d.changes) > 0 {
 		return true
 	}
 	w.bitPosition = start
@@ -86,8 +87,10 @@ func (e *encoder) group(w *bitWriter, d *difference, g *wire.Group) (changed boo
 	}
 	for i := range g.Extensions {
 		// An extension's length comes before it, so it is written elsewhere first.
-		x, body := &g.Extensions[i], e.borrowWriter()
-		if e.group(body, d, x) || x.Required && len(d.added) > 0 {
+		x := &g.Extensions[i]
+		body := e.borrowWriter()
+		extensionChanged := e.group(body, d, x)
+		if extensionChanged || x.Required && len(d.added) > 0 {
 			w.bits(1<<8|uint64(x.ID), 9)
 			w.number(uint32(body.length), extensionLengthOrder)
 			w.include(body)
@@ -106,6 +109,7 @@ func (e *encoder) borrowWriter() *bitWriter {
 		return new(bitWriter)
 	}
 	w := e.idleWriters[last]
-	e.idleWriters, w.bitPosition = e.idleWriters[:last], bitPosition{}
+	e.idleWriters = e.idleWriters[:last]
+	w.bitPosition = bitPosition{}
 	return w
 }

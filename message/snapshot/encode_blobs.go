@@ -30,8 +30,11 @@ func (e *encoder) blobs(w *bitWriter, d *difference, c *wire.Column, added, raw 
 		w.numbers(lengths, rawLengthOrder)
 	} else {
 		code := bestCode(lengths)
-		if e.patches && !added && e.patchesWithin(w, growths, int(code.formBits())+code.size+wholeBits) {
-			return true
+		if e.patches && !added {
+			patched := e.patchesWithin(w, growths, int(code.formBits())+code.size+wholeBits)
+			if patched {
+				return true
+			}
 		}
 		w.bits(code.form(), code.formBits())
 		e.lists.write(w, code, lengths)

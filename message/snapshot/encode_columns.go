@@ -12,7 +12,8 @@ func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bo
 
 	// When values are random and rows are few, the bits that say how each column is coded
 	// cost more than the coding saves. So try the raw form too, which has no such bits.
-	size, rawRow := w.length-start.length, 0
+	size := w.length - start.length
+	rawRow := 0
 	for i := range columns {
 		rawRow += leastRawBits(&columns[i])
 	}
@@ -33,7 +34,8 @@ func (e *encoder) columns(w *bitWriter, d *difference, columns []wire.Column) bo
 func (e *encoder) predictedColumns(w *bitWriter, d *difference, columns []wire.Column, added bool) (wrote bool) {
 	skipped := uint32(0)
 	for i := range columns {
-		c, start := &columns[i], w.bitPosition
+		c := &columns[i]
+		start := w.bitPosition
 		w.number(skipped, 0)
 		var needed bool
 		switch {
@@ -45,9 +47,11 @@ func (e *encoder) predictedColumns(w *bitWriter, d *difference, columns []wire.C
 			needed = e.changedWords(w, d, c)
 		}
 		if needed {
-			skipped, wrote = 0, true
+			skipped = 0
+			wrote = true
 		} else {
-			skipped, w.bitPosition = skipped+1, start
+			skipped++
+			w.bitPosition = start
 		}
 	}
 	if skipped > 0 {
@@ -82,13 +86,18 @@ func (e *encoder) changedWords(w *bitWriter, d *difference, c *wire.Column) bool
 // gatherMoves stores how far word at of each changed row has moved since the baseline, and
 // how far it had moved between the two baselines. It reports whether any has moved since.
 func gatherMoves(since, between []uint32, d *difference, at int) bool {
-	changes, now, last, older := d.changes, d.now.Words[at:], d.last.Words[at:], d.older.Words
-	since, between = since[:len(changes)], between[:len(changes)]
+	changes := d.changes
+	now := d.now.Words[at:]
+	last := d.last.Words[at:]
+	older := d.older.Words
+	since = since[:len(changes)]
+	between = between[:len(changes)]
 	var anyBit uint32
 	for i := range changes {
 		row := &changes[i]
 		before := last[row.last]
-		since[i], between[i] = now[row.now]-before, 0
+		since[i] = now[row.now] - before
+		between[i] = 0
 		anyBit |= since[i]
 		if row.older >= 0 {
 			between[i] = before - older[int(row.older)+at]
@@ -103,8 +112,10 @@ func predictMoves(since, between []uint32, w width, slope int64) bool {
 	between = between[:len(since)]
 	saved := 0
 	for i, moved := range since {
-		fromLast, fromLine := w.residual(moved, 0), w.residual(moved, w.extrapolate(between[i], slope))
-		since[i], between[i] = fromLast, fromLine
+		fromLast := w.residual(moved, 0)
+		fromLine := w.residual(moved, w.extrapolate(between[i], slope))
+		since[i] = fromLast
+		between[i] = fromLine
 		saved += int(bitLength(fromLast) - bitLength(fromLine))
 	}
 	return saved > 0
@@ -113,13 +124,17 @@ func predictMoves(since, between []uint32, w width, slope int64) bool {
 // addedWords writes a column of the added rows, unless it is all zeros and may be skipped.
 func (e *encoder) addedWords(w *bitWriter, d *difference, c *wire.Column, maySkip bool) bool {
 	fromZero, fromPrevious := e.lists.residuals(len(d.added))
-	width, step := widthOf(c), keyStep(d.Table, c)
+	width := widthOf(c)
+	step := keyStep(d.Table, c)
 	var previous, anyBit uint32
 	saved := 0
 	for i, row := range d.added {
 		word := d.now.Words[int(row)+c.At]
-		fromZero[i], fromPrevious[i] = width.residual(word, 0), width.residual(word, previous+step)
-		previous, anyBit, saved = word, anyBit|word, saved+int(bitLength(fromZero[i])-bitLength(fromPrevious[i]))
+		fromZero[i] = width.residual(word, 0)
+		fromPrevious[i] = width.residual(word, previous+step)
+		previous = word
+		anyBit |= word
+		saved += int(bitLength(fromZero[i]) - bitLength(fromPrevious[i]))
 	}
 	if anyBit == 0 && maySkip {
 		return false

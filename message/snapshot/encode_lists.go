@@ -17,7 +17,8 @@ type listWriter struct {
 
 // residuals returns l.first and l.second, for the caller to fill with n numbers each.
 func (l *listWriter) residuals(n int) (first, second []uint32) {
-	l.first, l.second = resized(l.first, n), resized(l.second, n)
+	l.first = resized(l.first, n)
+	l.second = resized(l.second, n)
 	return l.first, l.second
 }
 
@@ -72,7 +73,8 @@ func (l *listWriter) write(w *bitWriter, code listCode, values []uint32) {
 		l.indexes = l.indexes[:0]
 		for i, u := range values {
 			if u != 0 {
-				values[len(l.indexes)], l.indexes = u-1, append(l.indexes, uint32(i))
+				values[len(l.indexes)] = u - 1
+				l.indexes = append(l.indexes, uint32(i))
 			}
 		}
 		values = values[:len(l.indexes)]
@@ -91,7 +93,8 @@ func bestCode(values []uint32) listCode {
 		counts[bitLength(u)]++
 		anyBit |= u
 	}
-	n, longest := len(values), bits.Len32(anyBit)
+	n := len(values)
+	longest := bits.Len32(anyBit)
 	dense := counts.bestOrder(n, longest)
 	others := n - int(counts[0])
 	if 2*others >= n {

@@ -143,13 +143,15 @@ type change struct{ now, last, older int32 }
 // findOlder sets where each changed row is in older, the second baseline's words. It
 // gives -1 to a row that is not there.
 func findOlder(t *wire.Table, changes []change, last, older []uint32) {
-	at, shift := 0, 0
+	at := 0
+	shift := 0
 	for i := range changes {
 		c := &changes[i]
 		// Searching for each key is slow. Rows seldom come or go, so first guess that this
 		// row's position differs between the baselines by as much as the previous row's did.
 		if guess := int(c.last) + shift; len(t.Keys) == 1 && uint(guess) < uint(len(older)) && older[guess] == last[c.last] {
-			c.older, at = int32(guess), guess
+			c.older = int32(guess)
+			at = guess
 			continue
 		}
 		key := last[c.last:]
@@ -158,7 +160,8 @@ func findOlder(t *wire.Table, changes []change, last, older []uint32) {
 		}
 		c.older = -1
 		if at < len(older) && compareKeys(t.Keys, older[at:], key) == 0 {
-			c.older, shift = int32(at), at-int(c.last)
+			c.older = int32(at)
+			shift = at - int(c.last)
 		}
 	}
 }

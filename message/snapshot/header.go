@@ -54,7 +54,10 @@ func (d *decoder) header(states []*applied) (plain bool, err error) {
 	if !d.ok() {
 		return false, d.err
 	}
-	d.newest, d.last, d.older, d.slope = nil, nil, nil, from.slope()
+	d.newest = nil
+	d.last = nil
+	d.older = nil
+	d.slope = from.slope()
 	if len(states) > 0 {
 		d.newest = states[len(states)-1]
 		if !whole { // it is the number with those low bits that is nearest to the newest

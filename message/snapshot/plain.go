@@ -33,7 +33,8 @@ func (d *decoder) plainMessage() {
 		bad.Offset += int64(start)
 	}
 	for i := 0; i < len(d.tables) && d.ok(); i++ {
-		t, packed := &d.tables[i], &packer.Tables[i]
+		t := &d.tables[i]
+		packed := &packer.Tables[i]
 		if i > 0 && firstUnordered(t, packed.Words) >= 0 {
 			d.begin(t.Path)
 			d.malformed("a new row's key is out of order, or is already there")

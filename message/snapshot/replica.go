@@ -80,9 +80,11 @@ func (r *Replica[T]) Apply(data []byte, v *T) (seq uint32, err error) {
 
 	r.spare = nil
 	for len(r.states) == historyLength || r.size+next.size > maxHistorySize {
-		r.spare, r.size = r.states[0], r.size-r.states[0].size
+		r.spare = r.states[0]
+		r.size = r.size - r.states[0].size
 		r.states = slices.Delete(r.states, 0, 1)
 	}
-	r.states, r.size = append(r.states, next), r.size+next.size
+	r.states = append(r.states, next)
+	r.size = r.size + next.size
 	return next.seq, nil
 }

@@ -27,7 +27,8 @@ func (s *sorter) sort(t *wire.Table, rows *wire.PackedRows) error {
 	for word := len(t.Keys) - 1; word >= 0; word-- {
 		s.sortByWord(t, rows.Words, word)
 	}
-	s.words, s.blobs = append(s.words[:0], rows.Words...), append(s.blobs[:0], rows.Blobs...)
+	s.words = append(s.words[:0], rows.Words...)
+	s.blobs = append(s.blobs[:0], rows.Blobs...)
 	for to, entry := range s.order {
 		from := int(uint32(entry))
 		copy(rows.Words[to*t.Words:][:t.Words], s.words[from*t.Words:])
@@ -47,11 +48,12 @@ func (s *sorter) sortByWord(t *wire.Table, words []uint32, word int) {
 	for i, entry := range s.order {
 		row := uint32(entry)
 		key := words[int(row)*t.Words+word]
-		s.order[i], differing = uint64(key^flip)<<32|uint64(row), differing|(key^words[word])
+		s.order[i] = uint64(key^flip)<<32 | uint64(row)
+		differing |= key ^ words[word]
 	}
 	s.spareOrder = slices.Grow(s.spareOrder[:0], len(s.order))[:len(s.order)]
-	for shift := 32; differing != 0; shift, differing = shift+8, differing>>8 {
-		if uint8(differing) == 0 {
+	for shift := 32; shift < 64; shift += 8 {
+		if uint8(differing>>(shift-32)) == 0 {
 			continue
 		}
 		var next [256]int32
@@ -60,7 +62,8 @@ func (s *sorter) sortByWord(t *wire.Table, words []uint32, word int) {
 		}
 		var total int32
 		for digit, count := range &next {
-			next[digit], total = total, total+count
+			next[digit] = total
+			total += count
 		}
 		for _, entry := range s.order {
 			digit := uint8(entry >> shift)
@@ -73,7 +76,8 @@ func (s *sorter) sortByWord(t *wire.Table, words []uint32, word int) {
 
 // firstUnordered returns the first row whose key is not above the one before, or -1.
 func firstUnordered(t *wire.Table, words []uint32) int {
-	flip, stride := signBit(&t.Keys[0]), t.Words
+	flip := signBit(&t.Keys[0])
+	stride := t.Words
 	for at := stride; at < len(words); at += stride {
 		if words[at-stride]^flip >= words[at]^flip && compareKeys(t.Keys, words[at-stride:], words[at:]) >= 0 {
 			return at / stride
