@@ -33,6 +33,9 @@ type game struct {
 	got     chan any
 	players chan *peer.Conn
 
+	// wrap, unless it is nil, stands between the server and its players.
+	wrap func(net.Listener) net.Listener
+
 	sendRealm   func(*realm.Realm) error
 	sendTerrain func(*realm.Terrain) error
 }
@@ -101,6 +104,9 @@ func (g *game) serve(t *testing.T, webSocket bool) (port string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	wiretest.NoError(t, err)
 	port = fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	if g.wrap != nil {
+		listener = g.wrap(listener)
+	}
 	if webSocket {
 		sockets := ws.NewListener()
 		web := &http.Server{Handler: sockets}

@@ -19,6 +19,7 @@ import (
 	"encoding"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/dev/conformance/released/realm"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/stream/peer"
 )
 
 // statesToSee is how many snapshots a player must get. The server may skip ticks for a slow one.
@@ -41,24 +43,29 @@ func TestInteropReleasedClientsPlay(t *testing.T) {
 			for name, g := range map[string]*game{"the same protocol": sameGame(), "a grown protocol": grownGame()} {
 				t.Run(name, func(t *testing.T) {
 					port := g.serve(t, c.webSocket)
-					play(t, g, startPlayer(t, slices.Concat(command, []string{"127.0.0.1", port})))
+					play(t, g, startPlayer(t, command, port, t.Output()))
 				})
 			}
+			t.Run("under stalls", func(t *testing.T) { playUnderStalls(t, command, c.webSocket) })
+			t.Run("a slow late joiner", func(t *testing.T) { joinSlowly(t, command, c.webSocket) })
+			t.Run("a world over MaxSendSize", func(t *testing.T) { joinTooLargeAWorld(t, command, c.webSocket) })
 		})
 	}
 }
 
 // startPlayer returns the lines that a player prints, and then one with how it exited.
-func startPlayer(t *testing.T, command []string) <-chan string {
-	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	cmd.Stderr = t.Output()
+func startPlayer(t *testing.T, command []string, port string, stderr io.Writer) <-chan string {
+	cmd := exec.CommandContext(t.Context(), command[0], slices.Concat(command[1:], []string{"127.0.0.1", port})...)
+	cmd.Stderr = stderr
 	stdout, err := cmd.StdoutPipe()
 	wiretest.NoError(t, err)
 	wiretest.NoError(t, cmd.Start())
 	lines := make(chan string)
 	go func() {
 		defer close(lines)
-		for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
+		scanner := bufio.NewScanner(stdout)
+		scanner.Buffer(nil, 1<<20)
+		for scanner.Scan() {
 			lines <- scanner.Text()
 		}
 		lines <- fmt.Sprint("exited with the error ", cmd.Wait())
@@ -70,14 +77,19 @@ func startPlayer(t *testing.T, command []string) <-chan string {
 	return lines
 }
 
-func play(t *testing.T, g *game, lines <-chan string) {
+// welcome follows a player through all that it does by itself, and returns the server's end.
+func welcome(t *testing.T, g *game, lines <-chan string) *peer.Conn {
 	expectValue(t, receipt, receive(t, lines))
 	wiretest.Equal(t, "refused not for sale", receive(t, lines))
 	expectValue(t, greeting, receive(t, lines))
 	for _, want := range []any{realm.Buy{Ware: "sword", Count: 300}, realm.Buy{Ware: "moon"}, realm.Say{Text: "hail, 勇者", Shout: true}} {
 		wiretest.Equal(t, Describe(want), receive(t, g.got))
 	}
-	player := receive(t, g.players)
+	return receive(t, g.players)
+}
+
+func play(t *testing.T, g *game, lines <-chan string) {
+	player := welcome(t, g, lines)
 
 	// These rows take almost no bits, but released clients demand one for each.
 	var terrain realm.Terrain
