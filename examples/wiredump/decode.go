@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamewire/gamewire/batch"
 	"github.com/gamewire/gamewire/examples/wiredump/internal/wsstream"
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/inspect"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -84,14 +85,50 @@ func (p *side) dumpMessages(src io.Reader) error {
 	r := stream.NewReader(src)
 	r.SetMaxSize(p.opts.maxSize)
 	var offset int64
+	afterSecret := false
 	for m, err := range r.Views() {
+		if afterSecret && errors.As(err, new(*message.Error)) {
+			// If the last message's size was too low, the header that err quotes is a part of its secret.
+			return fmt.Errorf("at byte %d: the message is cut short or has a bad size; it may be a part of a secret, so only -secrets says more", offset)
+		}
 		if err != nil {
 			return err
 		}
 		p.message(offset, m)
+		if offset == 0 && resumesSession(m) {
+			p.flush()
+			p.log.Print(p.label(), "a session resumes here, perhaps within a message, so the rest of this connection is not shown")
+			return nil
+		}
+		afterSecret = !p.opts.Secrets && inspect.MayHoldSecret(m)
+		inHandshake := offset <= message.HeaderLen // only a Query can come before a Welcome
+		if afterSecret && inHandshake && inspect.IsDamagedSecret(m) {
+			return fmt.Errorf("at byte %d: the handshake is damaged; what follows may be a part of a secret, so only -secrets shows it", offset)
+		}
 		offset += int64(message.HeaderLen + len(m.Content))
 	}
 	return nil
+}
+
+// resumesSession reports whether m, the first on its socket, is followed by the stream of an older one.
+func resumesSession(m message.Message) bool {
+	if m.Class != control.Class || m.Flag != control.Resume && m.Flag != control.Resumed {
+		return false
+	}
+	_, err := control.Parse(m.Flag, m.Content)
+	return err == nil
+}
+
+// hide returns the content to print for m, and says in the record how much of it is hidden.
+func (p *side) hide(m message.Message) []byte {
+	if p.opts.Secrets {
+		return m.Content
+	}
+	content, hidden := inspect.Hide(m)
+	if hidden > 0 {
+		p.number("hidden", int64(hidden))
+	}
+	return content
 }
 
 // message prints m if the options pick it, and counts it either way.
@@ -113,7 +150,7 @@ func (p *side) message(offset int64, m message.Message) {
 			result.Shown = p.opts.Shows(result.Name, "")
 		}
 		if result.Shown {
-			p.payload(m.Content)
+			p.payload(p.hide(m))
 		}
 	}
 	p.countMisfit(result.Err)
@@ -152,7 +189,11 @@ func (p *side) dumpPackets(src io.Reader) error {
 		}
 		p.begin(offset)
 		p.hex("header", packet.Header)
-		p.payload(packet.Content)
+		m := message.Message{Content: packet.Content}
+		if len(packet.Header) == message.HeaderLen { // the layout may spell out the usual header
+			m.Class, m.Flag = packet.Header[0], packet.Header[1]
+		}
+		p.payload(p.hide(m))
 		p.end()
 		offset += int64(len(packet.Header) + len(packet.Content))
 	}

@@ -56,6 +56,17 @@
 // acknowledgements. -summary counts every message, shown or not, with its header. The table
 // goes to standard error, or with -json is the last line of the output.
 //
+// # Secrets and sessions
+//
+// Unless -secrets is given, a Hello's credentials and the secret in a Welcome or a Resume
+// are hidden. With a schema, the field's value is the word hidden. In hex, each of their bytes
+// is replaced by 2a, an asterisk, and without a schema the field hidden counts those. If one of
+// these messages is damaged, its whole content is hidden, and the dump stops there. A game's own
+// messages are never hidden.
+//
+// After a Resume or a Resumed, a stream goes on from where an older socket left off, which may
+// be within a message. So wiredump shows those two, says so, and shows no more of that connection.
+//
 // # Text input
 //
 // -hex takes UTF-8 text in either case, with any blanks and line ends: 01 ab, 01ab, 01-AB,

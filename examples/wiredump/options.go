@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/gamewire/gamewire/internal/inspect"
-	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
 )
 
@@ -18,6 +17,9 @@ const usage = `usage: wiredump [-schema wire.json] [-format stream|frame|batch] 
 
 // defaultShort keeps a line of text near the width of a terminal or two.
 const defaultShort = 4
+
+// defaultMaxSize is more than any snapshot takes.
+const defaultMaxSize = 64 << 20
 
 type options struct {
 	inspect.Options
@@ -55,9 +57,10 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&named.only, "only", "", "show only these `names`, such as Say,Said or 'peer.*' or, by Class and Flag, 7/1")
 	flags.StringVar(&named.skip, "skip", "", "leave out these `names`")
 	flags.IntVar(&o.Short, "short", 0, "show `N` elements of a list and 16*N bytes of a string or content; 0 shows all\n(default 4 for text with -schema, and otherwise 0)")
+	flags.BoolVar(&o.Secrets, "secrets", false, "show credentials and the secrets of sessions, with which a reader can play as their owner")
 	flags.BoolVar(&o.times, "time", false, "with -listen, show when each message arrived (default with -schema)")
 	flags.BoolVar(&o.summary, "summary", false, "end with each message's count and bytes, on Ctrl-C too")
-	flags.IntVar(&o.maxSize, "max-size", message.DefaultMaxSize, "the most `bytes` in a message's content, a batch or a datagram")
+	flags.IntVar(&o.maxSize, "max-size", defaultMaxSize, "the most `bytes` in a message's content, a batch or a datagram")
 	flags.StringVar(&o.listen, "listen", "", "accept TCP or WebSocket clients at this `address` and print both directions")
 	flags.StringVar(&o.to, "to", "", "forward those clients to this `address`")
 	flags.IntVar(&o.layout.HeaderLen, "header-len", 0, "layout: the header's `bytes` (default: up to the size field's end)")

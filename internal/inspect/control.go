@@ -20,8 +20,9 @@ var reasons = func() *schema.Enum {
 
 // controlLayout is a control message in the terms of a schema, so that it is shown as any other.
 type controlLayout struct {
-	name  string           // with a prefix, so that a game can have a Ping of its own
-	parts []*schema.Struct // the message may end before any but the first
+	name   string           // with a prefix, so that a game can have a Ping of its own
+	parts  []*schema.Struct // the message may end before any but the first
+	secret secretPlace
 }
 
 // controls has each control message, by its Flag.
@@ -32,7 +33,7 @@ var controls = func() map[uint8]*controlLayout {
 		if described.Name == "" {
 			continue
 		}
-		layout := &controlLayout{name: "peer." + described.Name}
+		layout := &controlLayout{name: "peer." + described.Name, secret: findSecret(described)}
 		for _, fields := range described.Parts {
 			part := new(schema.Struct)
 			for _, f := range fields {
@@ -114,14 +115,24 @@ func (c *Conversation) identifyControl(flag uint8, content []byte) entry {
 }
 
 // control reads a control message, which may have grown by any bytes after its last field.
-func (d *decoder) control(c *cursor.Cursor, layout *controlLayout) bool {
+func (d *decoder) control(c *cursor.Cursor, layout *controlLayout, showSecret bool) bool {
 	d.both("{")
 	for i, part := range layout.parts {
 		if i > 0 && int64(c.Len()) < part.Fields[0].Type.MinSize {
 			break
 		}
-		if !d.fields(c, nil, part) {
-			return false
+		for _, f := range part.Fields {
+			d.member(f.Name)
+			muted := d.muted
+			if f.Name == layout.secret.field && !showSecret {
+				d.word("hidden")
+				d.muted++
+			}
+			ok := d.value(c, nil, f.Type)
+			d.muted = muted
+			if !ok {
+				return d.within("." + f.Name)
+			}
 		}
 	}
 	if c.Len() > 0 {

@@ -18,6 +18,8 @@ type Options struct {
 	// Only, unless it is nil, names the messages to show, and Skip those to leave out. A
 	// call's name covers its answers, and a snapshot's covers its acknowledgements.
 	Only, Skip Names
+	// Secrets shows credentials and the secrets of sessions, which are otherwise hidden.
+	Secrets bool
 }
 
 // Shows reports whether a message is picked. about names the call that it answers or the
@@ -80,13 +82,14 @@ type Result struct {
 }
 
 // entry is a message whose type has been looked up. With neither declared nor control,
-// the type is unknown and note says why.
+// the type is unknown and note or fault says why.
 type entry struct {
 	name     string
 	about    string // see Options.Shows
 	idName   string // "call", "reply" or empty
 	id       uint32
 	note     string
+	fault    error // that was found before any field was read
 	declared *schema.Message
 	control  *controlLayout
 	content  []byte
@@ -102,6 +105,13 @@ func (p *Protocol) identifyRoute(route message.Route, content []byte) entry {
 // Append appends the description of m to a line that has been begun. In JSON, that is
 // members of an object which the caller opens and closes.
 func (d *Direction) Append(line []byte, m message.Message) ([]byte, Result) {
+	if !d.options.Secrets {
+		damaged := IsDamagedSecret(m)
+		m.Content, _ = Hide(m)
+		if damaged {
+			return d.appendEntry(line, entry{name: controls[m.Flag].name, fault: errDamagedSecret, content: m.Content})
+		}
+	}
 	if m.Class == control.Class && controls[m.Flag] != nil {
 		return d.appendEntry(line, d.conversation.identifyControl(m.Flag, m.Content))
 	}
@@ -126,7 +136,7 @@ func (d *Direction) AppendAs(line []byte, t *Type, content []byte) ([]byte, Resu
 
 func (d *Direction) appendEntry(line []byte, e entry) ([]byte, Result) {
 	out := &decoder{writer: writer{buf: line, json: d.options.JSON, short: d.options.Short, constants: d.conversation.protocol.constants}}
-	result := Result{Name: e.name, Shown: d.options.Shows(e.name, e.about)}
+	result := Result{Name: e.name, Shown: d.options.Shows(e.name, e.about), Err: e.fault}
 	if !result.Shown {
 		out.muted++
 	}
@@ -156,7 +166,7 @@ func (d *Direction) appendEntry(line []byte, e entry) ([]byte, Result) {
 		c := cursor.New(e.content)
 		result.Err = out.body(e.name, func() bool {
 			if e.control != nil {
-				return out.control(&c, e.control)
+				return out.control(&c, e.control, d.options.Secrets)
 			}
 			return out.content(&c, e.declared.Struct)
 		})
