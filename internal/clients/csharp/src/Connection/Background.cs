@@ -1,4 +1,5 @@
 #nullable enable
+#if !UNITY_WEBGL || UNITY_EDITOR
 namespace Wire.Runtime
 {
     using System.Threading;
@@ -14,3 +15,4 @@ namespace Wire.Runtime
         }
     }
 }
+#endif

@@ -34,7 +34,7 @@ namespace Wire
             try
             {
                 if (started && End == null) Advance();
-                if (!raisedClosed && End is ClientException cause) RaiseClosed(cause);
+                RaiseEvents();
             }
             finally
             {
@@ -155,12 +155,25 @@ namespace Wire
             }
         }
 
-        void RaiseClosed(ClientException cause)
+        void RaiseEvents()
         {
+            if (reconnecting != Link.IsReconnecting)
+            {
+                reconnecting = !reconnecting;
+                Raise(ReconnectingChanged, reconnecting);
+            }
+
+            // A handler of that event may have just disposed of the client. Then the next Poll goes on.
+            if (raisedClosed || reconnecting || End is not ClientException cause) return;
             raisedClosed = true;
+            Raise(Closed, cause);
+        }
+
+        void Raise<T>(Action<T>? listeners, T value)
+        {
             try
             {
-                Closed?.Invoke(cause);
+                listeners?.Invoke(value);
             }
             catch (Exception error)
             {

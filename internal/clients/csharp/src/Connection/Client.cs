@@ -10,7 +10,8 @@ namespace Wire
     /// One connection to a Go server of package peer. Register handlers, call ConnectAsync once,
     /// and call Poll in every frame. Handlers run and tasks complete within Poll, so never block
     /// its thread on one of these tasks. Once connected, any thread may send and call. Dispose
-    /// works on any thread at any time. To reconnect, make a new client.
+    /// works on any thread at any time. If the server allows it, the client replaces a broken socket
+    /// by itself. Once it has raised Closed, make a new client.
     /// </summary>
     public sealed partial class Client : IDisposable
     {
@@ -22,7 +23,7 @@ namespace Wire
         readonly ProtocolInfo protocol;
         readonly TaskCompletionSource<bool> connecting = new TaskCompletionSource<bool>();
         CancellationToken cancelConnecting;
-        volatile bool started, accepted;
+        volatile bool started, accepted, reconnecting;
 
         // Why the connection ended, once Poll or Dispose has said so. The link may know earlier,
         // but the game must first get the messages that came before the end.
@@ -37,6 +38,42 @@ namespace Wire
 
         /// <summary>Raised once, by Poll, after the last message. A failure to connect raises it, and also fails the task of ConnectAsync.</summary>
         public event Action<ClientException>? Closed;
+
+        /// <summary>Raised by Poll with the new value of <see cref="Reconnecting"/>. If the session ends meanwhile, it is raised with false before Closed.</summary>
+        public event Action<bool>? ReconnectingChanged;
+
+        /// <summary>
+        /// Whether the socket has broken, and the client is dialling again. IsConnected stays true, and
+        /// what is sent meanwhile arrives once the session has resumed. Only Poll and Dispose change it.
+        /// </summary>
+        public bool Reconnecting => reconnecting && End == null;
+
+        /// <summary>
+        /// What the server's join is given, such as a token, of at most 8 KiB. Set it before connecting.
+        /// If join refuses it, connecting fails with <see cref="Reason.Kicked"/>.
+        /// </summary>
+        public byte[] Credentials
+        {
+            get => (byte[])Link.Credentials.Clone();
+            set
+            {
+                RequireNotStarted();
+                if (value == null) throw new ArgumentNullException(nameof(value));
+                if (value.Length > Control.MaxCredentialsSize) throw new ArgumentException("the credentials have " + value.Length + " bytes, and may have " + Control.MaxCredentialsSize, nameof(value));
+                Link.Credentials = (byte[])value.Clone();
+            }
+        }
+
+        /// <summary>
+        /// Completes, without Poll, once the connection and its last socket have ended. A program that
+        /// exits right after Dispose waits for this, so that its last messages arrive. It fails with a
+        /// <see cref="ClientException"/> if they may not have, unless Poll has reported the end already.
+        /// </summary>
+        /// <remarks>
+        /// It usually takes one round trip. It gives up on a server that is silent for 10 seconds, and on one
+        /// that has not read everything after two minutes. In WebGL the browser delivers, and this does not wait.
+        /// </remarks>
+        public Task Completion => Link.Completion;
 
         /// <summary>Whether Send may be called. Only Poll and Dispose change it, so after you check it Send will not find the connection ended.</summary>
         public bool IsConnected => accepted && End == null;
@@ -74,9 +111,14 @@ namespace Wire
         public void OnBorrowed<T>(Action<T> handler) where T : class, IOneWayMessage => AddHandler(handler, reuse: true);
 
         /// <summary>
-        /// Takes over the transport. The task completes once the server has accepted this version
+        /// Connects to tcp://host:port or tls://host:port, or to a WebSocket at ws:// or wss://. WebGL has only
+        /// the last two. The task completes once the server has accepted the credentials and this version
         /// of the protocol, or fails with a <see cref="ClientException"/>, after 10 seconds at most.
         /// </summary>
+        /// <exception cref="ArgumentException">The URL is not one of those.</exception>
+        public Task ConnectAsync(string url, CancellationToken cancellation = default) => ConnectAsync(Transports.For(url), cancellation);
+
+        /// <summary>Like connecting to a URL, but takes over a transport. The session can resume if that is an <see cref="IResumableTransport"/>.</summary>
         public Task ConnectAsync(ITransport transport, CancellationToken cancellation = default)
         {
             if (transport == null) throw new ArgumentNullException(nameof(transport));
@@ -143,7 +185,7 @@ namespace Wire
 
         /// <summary>
         /// Ends the connection without blocking. What was sent is still delivered, and
-        /// <see cref="TcpTransport.Completion"/> says whether it arrived. No further handler starts.
+        /// <see cref="Completion"/> says whether it arrived. No further handler starts.
         /// Since nobody may poll again, waiting tasks fail at once, on this thread.
         /// </summary>
         public void Dispose() => Finish(Link.End(ClientException.Local(Reason.Closed, "this side closed the connection")));

@@ -39,7 +39,10 @@ namespace Wire
         /// <summary>The call was not run, because this client has too many unanswered ones.</summary>
         Busy = 9,
 
-        /// <summary>The connection could not be made or broke, or the server fell silent or closed without a reason.</summary>
+        /// <summary>The session could not resume, because the server has given it up or has restarted.</summary>
+        Expired = 10,
+
+        /// <summary>The connection could not be made, or broke and did not resume, or the server fell silent or closed without a reason.</summary>
         Lost = 256,
 
         /// <summary>This side disposed of the client, or cancelled connecting.</summary>
@@ -88,7 +91,7 @@ namespace Wire
         }
 
         internal static ClientException Remote(Reason reason, string text) =>
-            new ClientException(reason, text, (reason is < Reason.Kicked or > Reason.Busy ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
+            new ClientException(reason, text, (reason is < Reason.Kicked or > Reason.Expired ? "Reason " : "") + reason + (text == "" ? "" : ": " + Quote(text)), null);
 
         /// <summary>Throwing an exception overwrites its stack trace, so each throw needs its own.</summary>
         internal ClientException Copy() => new ClientException(Reason, Text, Message, InnerException);

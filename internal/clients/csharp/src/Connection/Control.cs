@@ -4,11 +4,11 @@ namespace Wire.Runtime
     using System;
     using System.Buffers.Binary;
 
-    /// <summary>The Flags of the control messages. 16 to 31 are kept for snapshots.</summary>
+    /// <summary>The Flags of the control messages.</summary>
     internal enum ControlFlag : byte
     {
         Hello = 1, Query, Fingerprint, Welcome, Goodbye, Ping, Pong, Call, Reply, Failure, Cancel,
-        Acknowledge = 16,
+        Acknowledge = 16, Resume, Resumed, Leave,
     }
 
     /// <summary>
@@ -22,32 +22,56 @@ namespace Wire.Runtime
         /// <summary>The size of the call ID that a Reply's content follows.</summary>
         public const int IdSize = 4;
 
+        public const int MaxCredentialsSize = 8 << 10;
+
+        /// <summary>The whole of a Leave, which has no content.</summary>
+        public static readonly byte[] Leave = { Class, (byte)ControlFlag.Leave, 0, 0, 0, 0 };
+
         const uint HelloMark = 'G' | 'W' << 8 | 'I' << 16 | 'R' << 24;
+        const uint CanResume = 1; // a feature bit of Hello
+        const int SecretSize = 16;
 
         public byte Version;                             // Welcome
         public uint SizeLimit, IntervalMillis, Patience; // Welcome
         public uint SendLimit;                           // Welcome; 0 if the server does not say
+        public uint WindowMillis;                        // Welcome; 0 unless it begins a session
+        public byte[]? Secret;                           // Welcome of a session
+        public uint? Received;                           // Resumed, and Ping in a session
         public uint Stamp, RoundTripMicros;              // Ping
         public uint Id;                                  // Reply, Failure
         public Reason Reason;                            // Goodbye, Failure
         public string Text;                              // Goodbye, Failure
 
-        public static void WriteHello(MessageBuffer output, ReadOnlySpan<byte> digest)
+        public static void WriteHello(MessageBuffer output, ReadOnlySpan<byte> digest, bool canResume, ReadOnlySpan<byte> credentials)
         {
             WriteNumber(output, ControlFlag.Hello, HelloMark);
             output.AppendByte(OurVersion);
             output.Append(digest);
+            if (canResume || !credentials.IsEmpty) output.AppendUInt32(canResume ? CanResume : 0);
+            if (!credentials.IsEmpty) AppendCounted(output, credentials);
         }
 
         public static void WriteFingerprint(MessageBuffer output, ReadOnlySpan<byte> fingerprint)
         {
             output.Begin(Class, (byte)ControlFlag.Fingerprint);
-            var writer = new Writer(output.GetSpan());
-            writer.Finish(writer.Uvarint(0, (ulong)fingerprint.Length), "Fingerprint", output);
-            output.Append(fingerprint);
+            AppendCounted(output, fingerprint);
         }
 
-        /// <summary>Writes a Pong or a Cancel, or the start of any message that begins with a uint32.</summary>
+        public static void WriteResume(MessageBuffer output, ReadOnlySpan<byte> secret, uint received)
+        {
+            output.Begin(Class, (byte)ControlFlag.Resume);
+            output.Append(secret);
+            output.AppendUInt32(received);
+        }
+
+        /// <summary>Writes a Pong. It has a count only in a session.</summary>
+        public static void WritePong(MessageBuffer output, uint stamp, uint? received)
+        {
+            WriteNumber(output, ControlFlag.Pong, stamp);
+            if (received is uint count) output.AppendUInt32(count);
+        }
+
+        /// <summary>Writes a Cancel, or the start of any message that begins with a uint32.</summary>
         public static void WriteNumber(MessageBuffer output, ControlFlag flag, uint number)
         {
             output.Begin(Class, (byte)flag);
@@ -87,6 +111,11 @@ namespace Wire.Runtime
                     Need(flag, content, 8);
                     c.Stamp = Number(content, 0);
                     c.RoundTripMicros = Number(content, 4);
+                    if (content.Length >= 12) c.Received = Number(content, 8);
+                    break;
+                case ControlFlag.Resumed:
+                    Need(flag, content, 4);
+                    c.Received = Number(content, 0);
                     break;
                 case ControlFlag.Reply:
                 case ControlFlag.Failure:
@@ -106,6 +135,11 @@ namespace Wire.Runtime
             IntervalMillis = Number(content, 5);
             Patience = Number(content, 9);
             if (content.Length >= 17) SendLimit = Number(content, 13);
+            if (content.Length >= 21 + SecretSize)
+            {
+                WindowMillis = Number(content, 17);
+                Secret = content.Slice(21, SecretSize).ToArray();
+            }
             if (Version == 0 || IntervalMillis == 0) throw new WireException(Cause.Malformed, "Welcome", 0, "its version or interval is 0");
         }
 
@@ -116,6 +150,13 @@ namespace Wire.Runtime
             Text = "";
             var reader = default(Reader);
             reader.Finish(reader.String(content, at + 1, Op.Count, int.MaxValue, ref Text), flag + ".Text");
+        }
+
+        static void AppendCounted(MessageBuffer output, ReadOnlySpan<byte> bytes)
+        {
+            var writer = new Writer(output.GetSpan());
+            writer.Finish(writer.Uvarint(0, (ulong)bytes.Length), "count", output);
+            output.Append(bytes);
         }
 
         static uint Number(Span<byte> content, int at) => BinaryPrimitives.ReadUInt32LittleEndian(content.Slice(at));

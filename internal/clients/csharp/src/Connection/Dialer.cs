@@ -1,4 +1,5 @@
 #nullable enable
+#if !UNITY_WEBGL || UNITY_EDITOR
 namespace Wire.Runtime
 {
     using System;
@@ -104,3 +105,4 @@ namespace Wire.Runtime
         }
     }
 }
+#endif

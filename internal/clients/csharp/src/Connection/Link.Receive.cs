@@ -52,34 +52,34 @@ namespace Wire.Runtime
             }
         }
 
-        public void Receive(ReadOnlySpan<byte> bytes)
+        void Receive(ReadOnlySpan<byte> bytes)
         {
-            lock (gate)
-            {
-                if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
+            if (sending) throw new InvalidOperationException("a transport must not call Receive from Send");
 
-                // After the game has closed, only a Goodbye matters: it means that the server drops what it has not read.
-                bool awaitsGoodbye = ClosedByGame && failedToDeliver == null;
-                if (bytes.IsEmpty || (end != null && !awaitsGoodbye)) return;
-                if (awaitsGoodbye) inbox.Length = 0;
-                heardSinceCheck = true;
-                if (inbox.Length >= InboxLimit)
-                {
-                    End(ClientException.Local(Reason.Overflow, "over " + InboxLimit + " bytes were waiting for Poll"));
-                    return;
-                }
-                try
-                {
-                    unfinished.Append(AcceptWhole(FinishMessage(Bytes.Input(bytes))));
-                }
-                catch (WireException error)
-                {
-                    End(ClientException.Local(Reason.Unreadable, error.Message, error));
-                }
-                catch (ClientException cause)
-                {
-                    End(cause);
-                }
+            // After the game has closed, only a Goodbye matters: it means that the server drops what it has not read.
+            bool awaitsGoodbye = ClosedByGame && failedToDeliver == null;
+            if (bytes.IsEmpty || (end != null && !awaitsGoodbye)) return;
+            if (awaitsGoodbye) inbox.Length = 0;
+            heardSinceCheck = true;
+            if (inbox.Length >= InboxLimit)
+            {
+                End(ClientException.Local(Reason.Overflow, "over " + InboxLimit + " bytes were waiting for Poll"));
+                return;
+            }
+            try
+            {
+                if (IsReconnecting) bytes = AcceptAnswer(bytes);
+                receivedCount = unchecked(receivedCount + (uint)bytes.Length);
+                unfinished.Append(AcceptWhole(FinishMessage(Bytes.Input(bytes))));
+                if (secret != null && unchecked(receivedCount - reportedCount) >= ConfirmAfter) SendPong(0);
+            }
+            catch (WireException error)
+            {
+                End(ClientException.Local(Reason.Unreadable, error.Message, error));
+            }
+            catch (ClientException cause)
+            {
+                End(cause);
             }
         }
 
@@ -153,7 +153,8 @@ namespace Wire.Runtime
                 Control ping = Control.Read(flag, message.Slice(HeaderSize));
                 Interlocked.Exchange(ref roundTripMicros, ping.RoundTripMicros);
                 pongedSinceCheck = true;
-                SendControl(ControlFlag.Pong, ping.Stamp);
+                if (secret != null && ping.Received is uint count) Confirm(count);
+                SendPong(ping.Stamp);
             }
             else if (flag == ControlFlag.Goodbye)
             {
@@ -186,6 +187,7 @@ namespace Wire.Runtime
                     AcceptControl(message);
                     break;
                 case >= ControlFlag.Hello and <= ControlFlag.Cancel:
+                case >= ControlFlag.Resume and <= ControlFlag.Leave:
                     throw OutOfTurn(message);
                 default:
                     CountSkipped();
@@ -206,9 +208,10 @@ namespace Wire.Runtime
 
             intervalMillis = welcome.IntervalMillis;
             patience = welcome.Patience;
-            heardSinceCheck = false;
-            silentChecks = 0;
-            nextCheck = Clock() + intervalMillis;
+            RestartChecks();
+
+            windowMillis = welcome.WindowMillis;
+            if (redialer != null && windowMillis != 0) secret = welcome.Secret;
         }
 
         static WireException OutOfTurn(Span<byte> message) =>

@@ -4,14 +4,16 @@ namespace Wire.Runtime
     using System;
     using System.Diagnostics;
     using System.Threading;
+    using System.Threading.Tasks;
 
     /// <summary>
     /// The half of a client that must go on while the game is not polling: the handshake, Pings
     /// and the keep-alive check. It has no thread or socket, and runs on whichever thread calls
     /// it, under one lock. What the game must see waits in the inbox. This file has the state and
-    /// the sending, Link.Receive.cs the receiving, and Link.Acks.cs the acknowledgements of snapshots.
+    /// the sending, Link.Receive.cs the receiving, Link.Acks.cs the acknowledgements of snapshots,
+    /// and Link.Resume.cs what carries a session from one transport to the next.
     /// </summary>
-    internal sealed partial class Link : ITransportLink
+    internal sealed partial class Link
     {
         public const int QueueLimit = 4 << 20;
 
@@ -23,10 +25,13 @@ namespace Wire.Runtime
         /// <summary>The time in milliseconds. Tests replace it.</summary>
         public Func<long> Clock = () => uptime.ElapsedMilliseconds;
 
+        /// <summary>What the Hello carries for the server's join.</summary>
+        public byte[] Credentials = Array.Empty<byte>();
+
         readonly object gate = new object();
         readonly ProtocolInfo protocol;
         readonly MessageBuffer outgoing = new MessageBuffer(); // the one message being sent
-        ITransport? transport;
+        volatile Attachment? current;                          // null between tries to resume, and once the last has ended
         ClientException? end;
         bool welcomed; // the server has accepted the connection
         bool sending;  // the transport's Send is running
@@ -44,6 +49,7 @@ namespace Wire.Runtime
         bool gameHasSent;
         bool gameKnowsEnd;                // Poll has taken an end that the game did not ask for
         ClientException? failedToDeliver; // what went wrong after the game had closed
+        TaskCompletionSource<bool>? completion; // made on demand, so that it cannot fail with nobody looking
 
         public Link(ProtocolInfo protocol) => this.protocol = protocol;
 
@@ -51,18 +57,16 @@ namespace Wire.Runtime
 
         public long Skipped => Interlocked.Read(ref skipped);
 
-        /// <summary>
-        /// Why the game's last messages may not have arrived, or null if they did or Poll has reported
-        /// the end. It is final once the transport has closed.
-        /// </summary>
-        public ClientException? UnreportedLoss
+        /// <summary>Completes once the link and its last transport have ended, and fails if the game's last messages may be lost.</summary>
+        public Task Completion
         {
             get
             {
                 lock (gate)
                 {
-                    if (!gameHasSent || gameKnowsEnd) return null;
-                    return ClosedByGame ? failedToDeliver : end;
+                    completion ??= new TaskCompletionSource<bool>(TaskCreationOptions.RunContinuationsAsynchronously);
+                    CompleteIfDone();
+                    return completion.Task;
                 }
             }
         }
@@ -72,45 +76,28 @@ namespace Wire.Runtime
         public void CountSkipped() => Interlocked.Increment(ref skipped);
 
         /// <summary>Opens the transport, unless the link has ended already.</summary>
-        public void Start(ITransport carrier)
+        public void Start(ITransport transport)
         {
             lock (gate)
             {
                 if (end != null) return;
-                transport = carrier;
-                nextCheck = Clock() + intervalMillis;
-                try
-                {
-                    carrier.Open(this);
-                }
-                catch (Exception error)
-                {
-                    // Open may have failed because another client is using the transport, so do not close it.
-                    transport = null;
-                    Ended(error);
-                }
-            }
-        }
-
-        public void Opened()
-        {
-            lock (gate)
-            {
-                Control.WriteHello(outgoing, protocol.Digest.Span);
-                SendOutgoing();
+                redialer = transport as IResumableTransport;
+                RestartChecks();
+                Open(() => transport);
             }
         }
 
         /// <summary>Does the reading and the keep-alive check for a transport that has no thread of its own.</summary>
         public void Poll()
         {
+            Attachment? polled = current;
             try
             {
-                if (Volatile.Read(ref end) == null) transport?.Poll();
+                if (Volatile.Read(ref end) == null) polled?.Transport.Poll();
             }
             catch (Exception error)
             {
-                Ended(error);
+                polled!.Ended(error);
             }
             KeepAlive();
         }
@@ -134,40 +121,13 @@ namespace Wire.Runtime
             }
         }
 
-        /// <summary>Sends a control message that is one uint32, such as a Pong or a Cancel.</summary>
+        /// <summary>Sends a control message that is one uint32, such as a Cancel.</summary>
         public void SendControl(ControlFlag flag, uint number)
         {
             lock (gate)
             {
                 Control.WriteNumber(outgoing, flag, number);
                 SendOutgoing();
-            }
-        }
-
-        // A debugger or a suspended app can pause this process for minutes, which would look like a
-        // silent server. So silence is counted in checks, and a pause of any length is one check.
-        public int KeepAlive()
-        {
-            lock (gate)
-            {
-                if (end != null || transport == null) return int.MaxValue;
-                long now = Clock();
-                if (now >= nextCheck)
-                {
-                    nextCheck = now + intervalMillis;
-                    Check();
-                }
-                return (int)Math.Min(nextCheck - now, int.MaxValue);
-            }
-        }
-
-        public void Ended(Exception? error)
-        {
-            lock (gate)
-            {
-                // A server closes in order once it has read all that came before our own close.
-                if (error == null && ClosedByGame) return;
-                End(ClientException.Lost(error));
             }
         }
 
@@ -179,17 +139,96 @@ namespace Wire.Runtime
                 if (ClosedByGame && cause.Reason != Reason.Closed) failedToDeliver ??= cause;
                 if (end != null) return end;
                 end = cause;
-                try
+                Attachment? last = current;
+                bool flush = ClosedByGame && !IsReconnecting;
+                if (IsReconnecting)
                 {
-                    transport?.Close(flush: cause.Reason == Reason.Closed);
+                    failedToDeliver = ClientException.Local(Reason.Lost, "the client closed while it was reconnecting");
+                    broken = null;
                 }
-                catch (Exception)
+                else if (secret != null && cause.Reason > Reason.Lost)
                 {
-                    // A transport that has broken often cannot close either. The game must
-                    // still learn the first cause, and its waiting calls must still fail.
+                    // This side ends the session. A socket that merely closed would leave the server waiting for another.
+                    Write(Control.Leave);
+                    flush = true;
                 }
+                last?.Close(flush);
+                CompleteIfDone();
                 return cause;
             }
+        }
+
+        void CompleteIfDone()
+        {
+            if (end == null || current != null) return;
+            ClientException? loss = ClosedByGame ? failedToDeliver : end;
+            if (loss != null && gameHasSent && !gameKnowsEnd) completion?.TrySetException(loss.Copy());
+            else completion?.TrySetResult(true);
+        }
+
+        void Open(Func<ITransport> create)
+        {
+            try
+            {
+                current = new Attachment(this, create());
+                current.Transport.Open(current);
+            }
+            catch (Exception error)
+            {
+                // Open may have failed because another client is using the transport, so do not close it.
+                current = null;
+                Lose(ClientException.Lost(error));
+            }
+        }
+
+        // Sends the first message on a transport.
+        void Greet()
+        {
+            if (end != null) return;
+            if (secret == null)
+            {
+                Control.WriteHello(outgoing, protocol.Digest.Span, canResume: redialer != null, Credentials);
+                SendOutgoing();
+            }
+            else
+            {
+                Control.WriteResume(outgoing, secret, receivedCount);
+                Write(outgoing.Finish());
+            }
+        }
+
+        // Handles the end of the current transport.
+        void Ended(Exception? error)
+        {
+            // A server closes in order once it has read all that came before our own close.
+            if (error != null || !ClosedByGame) Lose(ClientException.Lost(error));
+            current = null;
+            CompleteIfDone();
+        }
+
+        // A debugger or a suspended app can pause this process for minutes, which would look like a
+        // silent server. So silence is counted in checks, and a pause of any length is one check.
+        int KeepAlive()
+        {
+            lock (gate)
+            {
+                if (end != null) return int.MaxValue;
+                long now = Clock();
+                if (now >= nextCheck)
+                {
+                    nextCheck = now + intervalMillis;
+                    if (IsReconnecting) Redial();
+                    else Check();
+                }
+                return (int)Math.Min(nextCheck - now, IsReconnecting ? RedialCheckMillis : int.MaxValue);
+            }
+        }
+
+        void RestartChecks()
+        {
+            heardSinceCheck = false;
+            silentChecks = 0;
+            nextCheck = Clock() + intervalMillis;
         }
 
         void Check()
@@ -199,14 +238,14 @@ namespace Wire.Runtime
             {
                 // The server drops a client that it does not hear from. Its Pings may be queued
                 // behind a long message, so send a Pong without waiting for one.
-                if (!pongedSinceCheck) SendControl(ControlFlag.Pong, 0);
+                if (!pongedSinceCheck) SendPong(0);
                 (heardSinceCheck, pongedSinceCheck, silentChecks) = (false, false, 0);
             }
             else if (patience > 0)
             {
                 silentChecks++;
                 if (silentChecks < patience) return;
-                End(welcomed
+                Lose(welcomed
                     ? ClientException.Local(Reason.Lost, "the server sent nothing for " + intervalMillis * patience + " ms")
                     : ClientException.Local(Reason.Timeout, "the server did not accept the connection within 10 seconds"));
             }
@@ -234,15 +273,44 @@ namespace Wire.Runtime
 
             // The server may allow messages larger than the queue. Raise the limit so that one fits, with room for others.
             sendQueueLimit = Math.Max(sendQueueLimit, 2L * message.Length);
-            sending = true;
+
+            // A session also holds what is on its way, and what the server has read since its last Ping.
+            long limit = secret == null ? sendQueueLimit : Math.Min(4 * sendQueueLimit, 1 << 30);
+            long waiting = secret == null ? Queued() : unconfirmed.Length;
+            if (waiting + message.Length > limit)
+            {
+                End(ClientException.Local(Reason.Overflow, "over " + limit + " bytes were waiting to be sent"));
+                return;
+            }
+            if (secret != null) unconfirmed.Append(message);
+            else confirmedCount = unchecked(confirmedCount + (uint)message.Length); // a Welcome confirms the handshake
+            if (!IsReconnecting) Write(message);
+        }
+
+        long Queued()
+        {
             try
             {
-                if (transport!.Queued + message.Length <= sendQueueLimit) transport.Send(message);
-                else End(ClientException.Local(Reason.Overflow, "over " + sendQueueLimit + " bytes were waiting to be sent"));
+                return current!.Transport.Queued;
             }
             catch (Exception error)
             {
                 Ended(error);
+                return 0;
+            }
+        }
+
+        void Write(ReadOnlySpan<byte> bytes)
+        {
+            Attachment? target = current;
+            sending = true;
+            try
+            {
+                target?.Transport.Send(bytes);
+            }
+            catch (Exception error)
+            {
+                target!.Ended(error);
             }
             sending = false;
         }

@@ -35,16 +35,21 @@ namespace Wire.Runtime
             Length = HeaderSize;
         }
 
+        /// <summary>Empties the buffer, as RemoveFirst would.</summary>
+        public void Recycle(long nowMillis) => RemoveFirst(Length, nowMillis);
+
         /// <summary>
-        /// Empties the buffer. One large message, such as the first snapshot of a world, must not hold
-        /// its memory for good, and a series of them must not make garbage. So a large array is let
+        /// Removes bytes from the start. One large message, such as the first snapshot of a world, must not
+        /// hold its memory for good, and a series of them must not make garbage. So a large array is let
         /// go once it has not been needed for a few seconds.
         /// </summary>
-        public void Recycle(long nowMillis)
+        public void RemoveFirst(int count, long nowMillis)
         {
+            byte[] before = Array;
             if (Length > Array.Length / 4) neededAt = nowMillis;
-            if (Array.Length > AlwaysKept && nowMillis - neededAt > KeepMillis) Array = new byte[FirstSize];
-            Length = 0;
+            Length -= count;
+            if (Array.Length > AlwaysKept && nowMillis - neededAt > KeepMillis) Array = new byte[Length + FirstSize];
+            if (Length > 0) Buffer.BlockCopy(before, count, Array, 0, Length);
         }
 
         /// <summary>Fills in the size of the message that Begin started, and returns the whole.</summary>

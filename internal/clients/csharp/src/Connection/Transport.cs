@@ -34,6 +34,13 @@ namespace Wire
         void Close(bool flush);
     }
 
+    /// <summary>A transport that can be replaced when it breaks, so that a session resumes if the server allows it.</summary>
+    public interface IResumableTransport : ITransport
+    {
+        /// <summary>Returns a new transport to the same server, not yet opened. The client calls it within the link's KeepAlive.</summary>
+        ITransport Redial();
+    }
+
     /// <summary>What a transport reports to. Any thread may call it, and no handler runs when it does.</summary>
     public interface ITransportLink
     {
@@ -52,10 +59,14 @@ namespace Wire
         /// <summary>
         /// Runs the keep-alive check if it is due, and returns the milliseconds until the next.
         /// Client.Poll does this too. A transport with a thread or a timer calls it to cover long frames.
+        /// It also redials, so such a transport goes on calling it after Ended, until it returns int.MaxValue.
         /// </summary>
         int KeepAlive();
 
-        /// <summary>Says that no more bytes will come. The error is null if the server closed in order.</summary>
+        /// <summary>
+        /// Says that no more bytes will come. The error is null if the server closed in order.
+        /// After Close, it is what Client.Completion waits for.
+        /// </summary>
         void Ended(Exception? error);
     }
 }

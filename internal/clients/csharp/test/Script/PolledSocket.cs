@@ -8,7 +8,7 @@ using Wire;
 /// A transport with no thread, timer or task, which does all its work when the client calls it.
 /// It stands in for a browser's WebSocket. Its blocking connect and close are fit only for loopback.
 /// </summary>
-sealed class PolledSocket : ITransport
+sealed class PolledSocket : IResumableTransport
 {
     readonly Socket socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true };
     readonly List<byte> unsent = new List<byte>();
@@ -20,6 +20,8 @@ sealed class PolledSocket : ITransport
     public PolledSocket(string host, int port) => (this.host, this.port) = (host, port);
 
     public long Queued => unsent.Count;
+
+    public ITransport Redial() => new PolledSocket(host, port);
 
     public void Open(ITransportLink link)
     {
@@ -51,6 +53,7 @@ sealed class PolledSocket : ITransport
     // The socket stays open until the runner exits, since closing it with unread input would reset it.
     public void Close(bool flush)
     {
+        link?.Ended(null);
         link = null;
         socket.Blocking = true;
         if (flush) Flush();

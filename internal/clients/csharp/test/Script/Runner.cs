@@ -21,13 +21,13 @@ sealed class Runner
     {
         [Reason.Kicked] = "kicked", [Reason.Idle] = "idle", [Reason.Shutdown] = "shutdown", [Reason.Incompatible] = "incompatible",
         [Reason.BadMessage] = "bad-message", [Reason.InternalError] = "internal", [Reason.Refused] = "refused",
-        [Reason.NoHandler] = "no-handler", [Reason.Busy] = "busy", [Reason.Lost] = "lost", [Reason.Closed] = "closed",
+        [Reason.NoHandler] = "no-handler", [Reason.Busy] = "busy", [Reason.Expired] = "expired", [Reason.Lost] = "lost", [Reason.Closed] = "closed",
         [Reason.Timeout] = "timeout", [Reason.Unreadable] = "bad-bytes", [Reason.TooLarge] = "too-large", [Reason.Overflow] = "overflow",
     };
 
     readonly Dictionary<string, CancellationTokenSource> cancels = new Dictionary<string, CancellationTokenSource>();
     Client? client;
-    ITransport? transport;
+    byte[] credentials = Array.Empty<byte>();
     int version;
     bool floods, mustDeliver;
 
@@ -40,7 +40,7 @@ sealed class Runner
             commands.CompleteAdding();
         }).Start();
 
-        Print(threadless ? "ready tcp patient" : "ready tcp tls threaded patient");
+        Print(threadless ? "ready tcp" : "ready tcp tls ws threaded");
         var runner = new Runner();
         while (!commands.IsCompleted)
         {
@@ -49,13 +49,19 @@ sealed class Runner
             runner.client?.Poll();
         }
         runner.client?.Dispose();
-        if (runner.mustDeliver && runner.transport is TcpTransport tcp) tcp.Completion.Wait();
+        if (runner.mustDeliver) runner.client!.Completion.Wait();
     }
 
     void Obey(string[] words)
     {
         switch (words[0])
         {
+            case "credentials":
+                credentials = Encoding.UTF8.GetBytes(ParseText(words[1]));
+                break;
+            case "state":
+                Print("state", client!.Reconnecting ? "reconnecting" : "connected");
+                break;
             case "connect":
                 Connect(int.Parse(words[1]), new Uri(words[2]), words[3]);
                 break;
@@ -98,17 +104,17 @@ sealed class Runner
     {
         version = wanted;
         client = new Client(version == 1 ? V1.Protocol.Instance : version == 2 ? V2.Protocol.Instance : V3.Protocol.Instance);
+        client.Credentials = credentials;
         if (version == 1) client.On<V1.Note>(note => Print("note", Text(note.Text), 0));
         if (version == 2) client.OnBorrowed<V2.Note>(note => Print("note", Text(note.Text), note.Mood));
         if (version == 2) client.On<V2.Wave>(_ => Print("wave"));
         if (version == 2) client.OnSnapshot<V2.Board>(PrintBoard);
         client.Closed += why => Print("closed", Describe(why));
-        transport = threadless ? new PolledSocket(url.Host, url.Port)
-            : url.Scheme == "tcp" ? new TcpTransport(url.Host, url.Port)
-            : new TcpTransport(url.Host, url.Port, tls: true, (_, certificate, _, _) => Pin(certificate!.GetRawCertData()) == pin);
         try
         {
-            await client.ConnectAsync(transport);
+            if (threadless) await client.ConnectAsync(new PolledSocket(url.Host, url.Port));
+            else if (url.Scheme != "tls") await client.ConnectAsync(url.OriginalString);
+            else await client.ConnectAsync(new TcpTransport(url.Host, url.Port, tls: true, (_, certificate, _, _) => Pin(certificate!.GetRawCertData()) == pin));
             Print("connected");
         }
         catch (ClientException)

@@ -6,6 +6,7 @@ using System.Buffers;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Text;
 using Wire;
 using Wire.Runtime;
 using static FakeServer;
@@ -13,20 +14,18 @@ using static Harness;
 
 static class ControlTests
 {
-    static readonly ControlFlag[] FromClient = { ControlFlag.Hello, ControlFlag.Fingerprint, ControlFlag.Pong, ControlFlag.Call, ControlFlag.Cancel };
+    static readonly ControlFlag[] FromClient =
+    {
+        ControlFlag.Hello, ControlFlag.Fingerprint, ControlFlag.Pong, ControlFlag.Call, ControlFlag.Cancel,
+        ControlFlag.Acknowledge, ControlFlag.Resume, ControlFlag.Leave,
+    };
 
     public static void WritesWhatAClientSends()
     {
         foreach (Dictionary<string, string> row in Rows(fromClient: true, "valid"))
         {
-            var output = new MessageBuffer();
-            ControlFlag flag = FlagOf(row);
-            if (flag == ControlFlag.Hello && row["version"] == "1") continue; // only older clients send it
-            if (flag == ControlFlag.Hello) Control.WriteHello(output, Hex(row["digest"]));
-            else if (flag == ControlFlag.Fingerprint) Control.WriteFingerprint(output, Hex(row["content"]));
-            else if (flag == ControlFlag.Call) Control.WriteCall(output, uint.Parse(row["id"]), new RawRequest(row));
-            else Control.WriteNumber(output, flag, uint.Parse(row[flag == ControlFlag.Pong ? "stamp" : "id"]));
-            Equal(row["hex"], ToHex(output.Finish()));
+            if (FlagOf(row) == ControlFlag.Hello && row["version"] == "1") continue; // only older clients send it
+            Equal(row["hex"], ToHex(FlagOf(row) == ControlFlag.Leave ? Control.Leave : Write(row)));
         }
     }
 
@@ -39,6 +38,7 @@ static class ControlTests
             {
                 ["version"] = c.Version, ["limit"] = c.SizeLimit, ["interval"] = c.IntervalMillis, ["patience"] = c.Patience,
                 ["stamp"] = c.Stamp, ["rtt"] = c.RoundTripMicros, ["id"] = c.Id, ["reason"] = (int)c.Reason, ["text"] = c.Text,
+                ["sendLimit"] = c.SendLimit, ["window"] = c.WindowMillis, ["secret"] = ToHex(c.Secret), ["received"] = c.Received + "",
             };
             foreach (string key in fields.Keys.Where(row.ContainsKey)) Equal(row[key], fields[key].ToString());
             if (row.ContainsKey("content")) Equal(row["content"], ToHex(Hex(row["hex"]).AsSpan(MessageBuffer.HeaderSize + Control.IdSize)));
@@ -66,6 +66,38 @@ static class ControlTests
         Equal((messages.LongLength, true), (server.Client.Skipped, server.Client.IsConnected));
     }
 
+    static ReadOnlySpan<byte> Write(Dictionary<string, string> row)
+    {
+        var output = new MessageBuffer();
+        uint NumberOf(string key) => uint.Parse(row[key]);
+        switch (FlagOf(row))
+        {
+            case ControlFlag.Hello:
+                byte[] credentials = Encoding.UTF8.GetBytes(row.GetValueOrDefault("credentials", ""));
+                Control.WriteHello(output, Hex(row["digest"]), canResume: row.ContainsKey("features"), credentials);
+                break;
+            case ControlFlag.Fingerprint:
+                Control.WriteFingerprint(output, Hex(row["content"]));
+                break;
+            case ControlFlag.Call:
+                Control.WriteCall(output, NumberOf("id"), new RawRequest(row));
+                break;
+            case ControlFlag.Acknowledge:
+                Control.WriteAcknowledge(output, (byte)NumberOf("route.class"), (byte)NumberOf("route.flag"), NumberOf("id"));
+                break;
+            case ControlFlag.Resume:
+                Control.WriteResume(output, Hex(row["secret"]), NumberOf("received"));
+                break;
+            case ControlFlag.Pong:
+                Control.WritePong(output, NumberOf("stamp"), row.ContainsKey("received") ? NumberOf("received") : null);
+                break;
+            default:
+                Control.WriteNumber(output, FlagOf(row), NumberOf("id"));
+                break;
+        }
+        return output.Finish();
+    }
+
     static ControlFlag FlagOf(Dictionary<string, string> row) => (ControlFlag)byte.Parse(row["flag"]);
 
     static Control Read(Dictionary<string, string> row) => Control.Read(FlagOf(row), Hex(row["hex"]).AsSpan(MessageBuffer.HeaderSize));
@@ -74,7 +106,7 @@ static class ControlTests
     {
         Dictionary<string, string>[] rows = File.ReadLines(Fixture("control.tsv"))
             .Select(line => line.Split('\t').Select(pair => pair.Split(new[] { '=' }, 2)).ToDictionary(pair => pair[0], pair => pair[1]))
-            .Where(row => sections.Contains(row["section"]) && byte.Parse(row["flag"]) is < 16 or > 31 && FromClient.Contains(FlagOf(row)) == fromClient)
+            .Where(row => sections.Contains(row["section"]) && FromClient.Contains(FlagOf(row)) == fromClient)
             .ToArray();
         Equal(true, rows.Length >= 5);
         return rows;

@@ -4,6 +4,7 @@ using System;
 using System.Linq;
 using System.Net;
 using System.Net.Sockets;
+using System.Threading;
 using System.Threading.Tasks;
 using Game;
 using Wire;
@@ -82,6 +83,6 @@ static class DialTests
 
         public int KeepAlive() => int.MaxValue;
 
-        public void Ended(Exception? error) => HeardFromReader = true;
+        public void Ended(Exception? error) => HeardFromReader |= Thread.CurrentThread.Name == "gamewire reader";
     }
 }

@@ -76,13 +76,13 @@ static class TcpTests
 
     public static void CompletionFailsIfTheServerFallsSilent()
     {
-        using Pair pair = Pair.DisposedAfterSending(transport => transport.SilenceMillis = 50);
+        using Pair pair = Pair.DisposedAfterSending(transport => transport.Inner.SilenceMillis = 50);
         Equal(true, pair.Loss()?.Message.Contains("did not confirm"));
     }
 
     public static void CompletionFailsIfTheServerTalksButNeverCloses()
     {
-        using Pair pair = Pair.DisposedAfterSending(transport => (transport.SilenceMillis, transport.LongestFlushMillis) = (100, 300));
+        using Pair pair = Pair.DisposedAfterSending(transport => (transport.Inner.SilenceMillis, transport.Inner.LongestFlushMillis) = (100, 300));
         Task completion = pair.Transport.Completion;
         byte[] ping = Ping(2);
         Until(() =>
@@ -217,7 +217,7 @@ static class TcpTests
             Client.ConnectAsync(Transport = new TcpTransport("127.0.0.1", PortOf(listener)));
             Server = listener.Accept();
             (Server.NoDelay, Server.ReceiveTimeout) = (true, PatienceMillis);
-            Read(27); // the Hello
+            Read(31); // the Hello
             Server.Send(Join(Welcome(interval: interval, patience: 0), Ping(1)));
             Equal(ToHex(Pong(1)), ToHex(Read(Pong(1).Length)));
             Until(() => Client.IsConnected, Client);
