@@ -2,7 +2,7 @@ package snapshot
 
 import (
 	"encoding/binary"
-	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gamewire/gamewire/message/wiregen/wire"
@@ -54,14 +54,10 @@ func numberCode(u uint32, order uint) (code uint64, n uint) {
 	marker := uint64(1) << (order & 63)
 	fits := uint64(int64(uint64(u)-marker) >> 63) // all ones or none, since a branch would be mispredicted
 	code = uint64(u) | marker&fits
-	return code, 2*bitLength64(code) - order + uint(fits)
+	return code, 2*uint(bits.Len64(code)) - order + uint(fits)
 }
 
-// bitLength64 is bits.Len64 for a number under 2^52. It reads a float's exponent, because
-// on amd64 the compiler uses BSR for bits.Len, which is several times slower on AMD processors.
-func bitLength64(u uint64) uint { return uint(math.Float64bits(float64(int64(2*u+1)))>>52) - 1023 }
-
-func bitLength(u uint32) uint { return bitLength64(uint64(u)) }
+func bitLength(u uint32) uint { return uint(bits.Len32(u)) }
 
 func (w *bitWriter) number(u uint32, order uint) {
 	code, n := numberCode(u, order)
@@ -75,31 +71,9 @@ func (w *bitWriter) number(u uint32, order uint) {
 
 // numbers writes each of values in one order.
 func (w *bitWriter) numbers(values []uint32, order uint) {
-	for len(values) > 0 {
-		w.reserve(7 * len(values))
-		values = values[w.shortNumbers(values, order):]
-		if len(values) > 0 {
-			w.number(values[0], order)
-			values = values[1:]
-		}
+	for _, u := range values {
+		w.number(u, order)
 	}
-}
-
-// shortNumbers writes values up to the first whose code has over 56 bits, and returns how
-// many. Most of a snapshot is written here, so it keeps the position in registers.
-func (w *bitWriter) shortNumbers(values []uint32, order uint) int {
-	at := w.bitPosition
-	buf := w.buf
-	for i, u := range values {
-		code, n := numberCode(u, order)
-		if n > 56 {
-			w.bitPosition = at
-			return i
-		}
-		at = at.after(buf, code, n)
-	}
-	w.bitPosition = at
-	return len(values)
 }
 
 // positions writes ascending indexes, as their count and the gaps between them. It

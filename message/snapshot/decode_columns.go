@@ -135,26 +135,13 @@ func (d *decoder) changedWords(p *draft, c *wire.Column, rawGroup bool) {
 	}
 	onLine := d.flag()
 	residuals := d.list(f, len(changes))
-	if onLine && len(p.older.Words) > 0 {
-		addToLine(now, p.older.Words[c.At:], changes, residuals, widthOf(c), d.slope)
-		return
-	}
+	width := widthOf(c)
 	for i, residual := range residuals {
-		word := &now[changes[i].now]
-		*word = widthOf(c).restore(residual, *word)
-	}
-}
-
-// addToLine adds the residuals to the prediction that each word carries on as it did
-// between the two baselines. It is a function of its own so that its variables fit in registers.
-func addToLine(now, older []uint32, changes []change, residuals []uint32, w width, slope int64) {
-	changes = changes[:len(residuals)]
-	for i, residual := range residuals {
-		word := &now[changes[i].now]
-		predicted := *word
-		if at := changes[i].older; at >= 0 {
-			predicted += w.extrapolate(predicted-older[at], slope)
+		row := changes[i]
+		predicted := now[row.now]
+		if onLine && row.older >= 0 {
+			predicted += width.extrapolate(predicted-p.older.Words[int(row.older)+c.At], d.slope)
 		}
-		*word = w.restore(residual, predicted)
+		now[row.now] = width.restore(residual, predicted)
 	}
 }
