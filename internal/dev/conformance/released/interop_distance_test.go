@@ -31,9 +31,23 @@ func (l distantListener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	// A path is the same both ways, so the server can take the end that is meant for a client.
-	stream := netpath.Pipe(conn, l.path)
+	stream := netpath.Pipe(lingeringConn{conn.(*net.TCPConn)}, l.path)
 	l.streams <- stream
 	return stream.Client, nil
+}
+
+// lingeringConn stays open for reading until the player closes. The server does not linger on a
+// pipe, as it would on a socket, and a reset would destroy what the player has yet to read.
+type lingeringConn struct{ *net.TCPConn }
+
+func (c lingeringConn) Close() error { return c.CloseWrite() }
+
+func (c lingeringConn) Read(p []byte) (int, error) {
+	n, err := c.TCPConn.Read(p)
+	if err != nil {
+		c.TCPConn.Close()
+	}
+	return n, err
 }
 
 // distantPlayer is a released client that has joined a game over a path.
