@@ -1,30 +1,16 @@
 package stream
 
 import (
-	"encoding/binary"
 	"io"
 	"iter"
-	"math/bits"
-	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
-	"github.com/gamewire/gamewire/message"
 )
 
 // packetStream finds the packets of one Layout, for a PacketReader or a PacketDecoder.
 type packetStream struct {
 	in     reassembly.Buffer
 	format reassembly.Format
-
-	// The size field has 1 to 8 bytes, and a loop over them would be slow. So the fast
-	// loop always loads eight bytes, and then drops those that follow the field: with
-	// fieldMask if it is little-endian, and with fieldShift if it is big-endian.
-	fieldMask  uint64
-	fieldShift uint
-
-	// A size field is valid from minField up to, but not including, minField+validFields.
-	// In this form one unsigned comparison checks both bounds.
-	minField, validFields uint64
 }
 
 func (s *packetStream) init(l Layout) error {
@@ -32,75 +18,30 @@ func (s *packetStream) init(l Layout) error {
 		Subject: packetSubject, HeaderLen: l.HeaderLen, SizeOffset: l.SizeOffset, SizeLen: l.SizeLen,
 		SizeAdjust: l.SizeAdjust, BigEndian: l.BigEndian, Uvarint: l.Uvarint,
 	}
-	s.fieldMask, s.fieldShift = maxField(l.SizeLen), uint(64-8*l.SizeLen)
-	s.minField = uint64(-int64(min(l.SizeAdjust, 0)))
-	s.setLimit(message.DefaultMaxSize)
 	return l.check()
 }
 
-func (s *packetStream) setLimit(n int) {
-	s.in.SetLimit(n)
-	s.validFields = uint64(max(int64(s.in.Limit())-int64(max(s.format.SizeAdjust, 0))+1, 0))
-}
-
-// packets is the fast loop for a Layout; see messages for why it has this shape. It
-// leaves to Fill a packet that is incomplete or invalid, one whose size field is in
-// the last seven bytes of the window, and a uvarint of more than two bytes.
+// packets is the loop under Views, Feed and ReadPacket.
 func (s *packetStream) packets() iter.Seq2[Packet, error] {
 	return func(yield func(Packet, error) bool) {
-		for pos := uint(s.in.Pos); ; {
+		for {
 			if reassembly.SpoilsViews {
 				s.in.Expire()
 			}
-			var err error
-			var start, end uint
-			window := slices.Clip(s.in.Window)
-			if at := pos + uint(s.format.SizeOffset); int(pos) == s.in.Pos && at < at+8 && at+8 <= uint(len(window)) {
-				word := binary.LittleEndian.Uint64(window[at : at+8 : at+8])
-				field := word & s.fieldMask
-				start = pos + uint(s.format.HeaderLen)
-				if s.format.BigEndian {
-					field = bits.ReverseBytes64(word) >> (s.fieldShift & 63)
-				} else if s.format.Uvarint {
-					start, field = pos+1, word&0x7f
-					if word&0x80 != 0 {
-						// If a third byte follows, the last term sets every bit. That fails the
-						// check below, and so leaves the packet to Fill.
-						start, field = pos+2, field|word>>1&0x3f80|-(word>>15&1)
-					}
-				}
-				end = start + uint(s.format.SizeAdjust) + uint(field)
-				if field-s.minField < s.validFields && end <= uint(len(window)) {
-					goto deliver
-				}
-			}
-			pos, start, end, err = s.fill()
+			header, total, err := s.in.Fill(&s.format)
 			if err == io.EOF {
 				return
 			}
-			window = s.in.Window
-		deliver:
-			header, content := window[pos:start:start], window[start:end:end]
+			view := s.in.Window[s.in.Pos:][:total:total]
+			s.in.Pos += total
 			if reassembly.SpoilsViews {
-				view := s.in.Lend(window[pos:end])
-				header, content = slices.Clip(view[:len(header)]), view[len(header):]
+				view = s.in.Lend(view)
 			}
-			pos, s.in.Pos = end, int(end)
-			// The compiler keeps a Packet variable in memory, not in registers, so the Packet
-			// is not built until this call.
-			if !yield(Packet{header, content}, err) || err != nil {
+			if !yield(Packet{view[:header:header], view[header:]}, err) || err != nil {
 				return
 			}
 		}
 	}
-}
-
-// fill gets the next packet into the window, and returns the indexes of its header,
-// its content and its end. On failure all three are the same.
-func (s *packetStream) fill() (pos, start, end uint, err error) {
-	header, total, err := s.in.Fill(&s.format)
-	pos = uint(s.in.Pos)
-	return pos, pos + uint(header), pos + uint(total), err
 }
 
 // PacketReader is a [Reader] for another protocol's header, with the same
@@ -123,20 +64,19 @@ func NewPacketReader(src io.Reader, l Layout) (*PacketReader, error) {
 }
 
 // SetMaxSize is like [Reader.SetMaxSize].
-func (r *PacketReader) SetMaxSize(n int) { r.s.setLimit(n) }
+func (r *PacketReader) SetMaxSize(n int) { r.s.in.SetLimit(n) }
 
 // ReadPacket is like [Reader.ReadMessage]: the packet is the caller's to keep.
 func (r *PacketReader) ReadPacket() (Packet, error) {
-	header, size, err := 0, 0, io.EOF
-	for view, failure := range r.s.packets() {
-		header, size, err = len(view.Header), len(view.Header)+len(view.Content), failure
-		break
+	for view, err := range r.s.packets() {
+		if err != nil {
+			return Packet{}, err
+		}
+		header := len(view.Header)
+		own := r.s.in.Own(header + len(view.Content))
+		return Packet{own[:header:header], own[header:]}, nil
 	}
-	if err != nil {
-		return Packet{}, err
-	}
-	own := r.s.in.Own(size)
-	return Packet{own[:header:header], own[header:]}, nil
+	return Packet{}, io.EOF
 }
 
 // Views is like [Reader.Views]: each packet is borrowed until the next iteration
@@ -159,7 +99,7 @@ func NewPacketDecoder(l Layout) (*PacketDecoder, error) {
 }
 
 // SetMaxSize is like [Decoder.SetMaxSize].
-func (d *PacketDecoder) SetMaxSize(n int) { d.s.setLimit(n) }
+func (d *PacketDecoder) SetMaxSize(n int) { d.s.in.SetLimit(n) }
 
 // Feed is like [Decoder.Feed]: each packet is borrowed until f returns.
 func (d *PacketDecoder) Feed(p []byte, f func(Packet) error) error {

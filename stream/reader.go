@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"io"
 	"iter"
-	"slices"
 
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
@@ -33,18 +32,6 @@ func (r *Reader) SetMaxSize(n int) { r.in.SetLimit(n) }
 // error of the source, such as a timeout, the next call goes on where this one
 // stopped. A framing error is a [*message.Error], and every later call returns it.
 func (r *Reader) ReadMessage() (message.Message, error) {
-	r.in.Expire()
-	// Small messages are cut from a shared copy of the buffer; see Buffer.Own. Parsing
-	// the header in that copy, instead of through the loop below, halves the time for
-	// each. The last message in the copy goes through the loop, since Own may then have
-	// a pooled buffer to return.
-	if ahead := r.in.OwnedAhead(); len(ahead) > headerLen {
-		size, body := uint(binary.LittleEndian.Uint32(ahead[2:headerLen])), ahead[headerLen:]
-		if size <= uint(r.in.Limit()) && size < uint(len(body)) {
-			r.in.Pos += headerLen + int(size)
-			return message.Message{Class: ahead[0], Flag: ahead[1], Content: body[:size:size]}, nil
-		}
-	}
 	for m, err := range messages(&r.in) {
 		if err == nil {
 			m.Content = r.in.Own(len(m.Content))
@@ -68,47 +55,43 @@ func (r *Reader) Views() iter.Seq2[message.Message, error] { return messages(&r.
 // those that r has buffered. Use it to hand the rest of the stream to other code.
 func (r *Reader) Read(p []byte) (int, error) { return r.in.Read(p) }
 
-// messages is the fast loop under Views, Feed and ReadMessage. It accepts a message
-// that lies whole in the window, and leaves everything else to Fill.
-//
-// The compiler inlines the caller's loop body only if yield is called in one place.
-// Both paths reach that place by goto, because a flag would cost a third of the speed.
+// messages is the loop under Views, Feed and ReadMessage. It accepts a message that lies whole in
+// the window, and leaves everything else to Fill.
 func messages(in *reassembly.Buffer) iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
-		for pos := uint(in.Pos); ; {
+		for {
 			if reassembly.SpoilsViews {
 				in.Expire()
 			}
-			var m message.Message
 			var err error
-			window := slices.Clip(in.Window)
-			// The caller's loop body may have read too, and so moved in.Pos. Starting from
-			// in.Pos would make each iteration wait for the last one's store. So the position
-			// is kept in pos, and only compared with in.Pos.
-			if start := pos + headerLen; int(pos) == in.Pos && pos < start && start <= uint(len(window)) {
-				header := window[pos:start:start]
-				// Read as unsigned, a negative Size is over any limit.
-				size := uint(binary.LittleEndian.Uint32(header[2:]))
-				if end := start + size; size <= uint(in.Limit()) && end <= uint(len(window)) {
-					m = message.Message{Class: header[0], Flag: header[1], Content: window[start:end:end]}
-					pos, in.Pos = end, int(end)
-					goto deliver
+			m, whole := firstMessage(in.Window[in.Pos:], in.Limit())
+			if whole {
+				in.Pos += headerLen + len(m.Content)
+			} else {
+				_, _, err = in.Fill(&messageFormat)
+				if err == nil {
+					continue
 				}
 			}
-			_, _, err = in.Fill(&messageFormat)
-			if err == nil {
-				pos = uint(in.Pos)
-				continue
-			} else if err == io.EOF {
-				return
-			}
-		deliver:
 			if reassembly.SpoilsViews {
 				m.Content = in.Lend(m.Content)
 			}
-			if !yield(m, err) || err != nil {
+			// The compiler inlines the caller's loop body only if yield is called in one place.
+			if err == io.EOF || !yield(m, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// firstMessage returns the message that b starts with, if it is whole and within the limit.
+func firstMessage(b []byte, limit int) (m message.Message, whole bool) {
+	if len(b) < headerLen {
+		return m, false
+	}
+	size := uint(binary.LittleEndian.Uint32(b[2:])) // read as unsigned, a negative Size is over any limit
+	if size > uint(min(limit, len(b)-headerLen)) {
+		return m, false
+	}
+	return message.Message{Class: b[0], Flag: b[1], Content: b[headerLen:][:size:size]}, true
 }

@@ -2,9 +2,8 @@
 // It serves every header format, whether bytes are pulled from an io.Reader or
 // pushed by an event loop.
 //
-// A caller walks [Buffer.Window] with a fast loop that is written for its header.
-// That loop only accepts packets that are whole and valid. For anything else it
-// calls [Buffer.Fill], so all errors and all memory management are in this package.
+// A caller gets each packet from [Buffer.Fill]. It may first look in [Buffer.Window] for
+// one that is whole and valid, but all errors and all memory management are in this package.
 package reassembly
 
 import (

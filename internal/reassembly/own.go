@@ -10,16 +10,6 @@ const (
 	blockLen  = 4096
 )
 
-// OwnedAhead returns the part of the shared copy that is not yet delivered. It has
-// the same bytes as the start of Window[Pos:]. The caller may deliver a packet from
-// it without calling [Buffer.Own], unless the packet reaches its very end.
-func (b *Buffer) OwnedAhead() []byte {
-	if at := b.Pos - b.ownedAt; uint(at) < uint(len(b.owned)) {
-		return b.owned[at:]
-	}
-	return nil
-}
-
 // Own returns a copy of the n bytes before Pos for the caller to keep. Any view
 // of the window expires.
 func (b *Buffer) Own(n int) (own []byte) {
