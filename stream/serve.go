@@ -25,13 +25,16 @@ import (
 // connections are closed. If someone else closes the listener, Serve shuts down
 // in the same way and returns the listener's error.
 //
-// For TLS, pass a listener from [crypto/tls.NewListener].
+// For TLS, pass a listener from [crypto/tls.NewListener]. Serve runs each handshake before it
+// calls handle, 256 at a time. One may take 10 seconds, or 3 while others wait their turn.
+// If it fails, so do the handler's reads: with [ErrIdle], if it took too long.
 func Serve(ctx context.Context, listener net.Listener, config Config, handle func(*Conn) error) error {
 	config = config.resolved()
 	s := &server{
 		config: config, listener: listener, handle: handle,
 		logger: throttle.New(config.Logger), ledger: ledger.New(config.MaxMemory),
-		conns: map[*servedConn]struct{}{}, perAddress: map[netip.Prefix]int{},
+		handshakes: accept.NewHandshakes(max(config.MaxConnsPerAddress/16, 4)),
+		conns:      map[*servedConn]struct{}{}, perAddress: map[netip.Prefix]int{},
 	}
 	err := accept.Loop(ctx, listener, func(conn net.Conn) { s.accepted(ctx, conn) }, func(err error) {
 		s.logger.Log(ctx, slog.LevelError, "stream: cannot accept connections; retrying", "error", err.Error())
@@ -46,12 +49,13 @@ func Serve(ctx context.Context, listener net.Listener, config Config, handle fun
 
 // server is the state of one call of Serve.
 type server struct {
-	config   Config
-	listener net.Listener
-	handle   func(*Conn) error
-	logger   *throttle.Logger
-	ledger   *ledger.Ledger
-	running  sync.WaitGroup
+	config     Config
+	listener   net.Listener
+	handle     func(*Conn) error
+	logger     *throttle.Logger
+	ledger     *ledger.Ledger
+	handshakes *accept.Handshakes
+	running    sync.WaitGroup
 
 	mu           sync.Mutex
 	open         int // accepted, not refused for MaxConns, and not yet closed
@@ -72,7 +76,7 @@ func (s *server) accepted(ctx context.Context, conn net.Conn) {
 	s.running.Go(func() {
 		if full {
 			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConns", "limit", s.config.MaxConns)
-			accept.Refuse(ctx, s.listener, conn, "the server is full")
+			accept.Refuse(ctx, s.listener, conn, s.handshakes, "the server is full")
 			return
 		}
 		source := hosts.Of(conn.RemoteAddr())
@@ -80,11 +84,11 @@ func (s *server) accepted(ctx context.Context, conn net.Conn) {
 			s.release(source)
 			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConnsPerAddress",
 				"limit", s.config.MaxConnsPerAddress, "remote", source.String())
-			accept.Refuse(ctx, s.listener, conn, "too many players are connected from your address")
+			accept.Refuse(ctx, s.listener, conn, s.handshakes, "too many players are connected from your address")
 			return
 		}
 		defer s.release(source)
-		s.serve(conn, &s.config)
+		s.serve(ctx, conn, &s.config)
 	})
 }
 
@@ -108,25 +112,28 @@ func (s *server) release(source netip.Prefix) {
 }
 
 // serve handles a connection, and then any that the handler has put in its place.
-func (s *server) serve(conn net.Conn, config *Config) {
-	next, extraIdle := s.serveOne(conn, config)
+func (s *server) serve(ctx context.Context, conn net.Conn, config *Config) {
+	next, extraIdle := s.serveOne(ctx, conn, config)
 	if next != nil {
 		patient := *config
 		patient.IdleTimeout += extraIdle
-		s.serve(next, &patient)
+		s.serve(ctx, next, &patient)
 	}
 }
 
 // serveOne runs the handler, and closes the connection however that ends, unless the handler
 // takes it over.
-func (s *server) serveOne(conn net.Conn, config *Config) (next net.Conn, extraIdle time.Duration) {
+func (s *server) serveOne(ctx context.Context, conn net.Conn, config *Config) (next net.Conn, extraIdle time.Duration) {
+	stalled := s.handshakes.Finish(ctx, conn, config.IdleTimeout)
 	c := newServedConn(conn, config, s.ledger)
 	s.mu.Lock()
 	s.conns[c] = struct{}{}
 	late := s.shuttingDown
 	s.mu.Unlock()
-	if late {
+	if late || stalled && ctx.Err() != nil {
 		c.endReads(ErrShutdown)
+	} else if stalled {
+		c.endReads(fmt.Errorf("%w: its TLS handshake took too long", ErrIdle))
 	}
 
 	var err error

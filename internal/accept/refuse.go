@@ -31,7 +31,7 @@ func WithFarewells(listener net.Listener, encode func(text string) []byte) *Fare
 
 // Refuse closes a connection that came from listener. If that is a [*Farewells], the peer is
 // first told text, for which Refuse may wait two seconds, or until ctx ends.
-func Refuse(ctx context.Context, listener net.Listener, conn net.Conn, text string) {
+func Refuse(ctx context.Context, listener net.Listener, conn net.Conn, handshakes *Handshakes, text string) {
 	defer conn.Close()
 	f, ok := listener.(*Farewells)
 	if !ok {
@@ -47,6 +47,7 @@ func Refuse(ctx context.Context, listener net.Listener, conn net.Conn, text stri
 	defer cancel()
 	keepOpen := context.AfterFunc(ctx, func() { conn.Close() }) // not every conn obeys deadlines
 	defer keepOpen()
+	handshakes.Finish(ctx, conn, farewellTime)
 	if _, err := conn.Write(f.encode(text)); err == nil {
 		// Closing with the peer's greeting unread would cause a reset, which can destroy ours.
 		io.CopyN(io.Discard, conn, maxIgnored)
