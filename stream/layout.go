@@ -4,10 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
-	"github.com/gamewire/gamewire/internal/inline"
 	"github.com/gamewire/gamewire/internal/reassembly"
 	"github.com/gamewire/gamewire/message"
 )
@@ -33,7 +31,8 @@ type Packet struct{ Header, Content []byte }
 
 // Clone returns a copy of p that shares no memory with it.
 func (p Packet) Clone() Packet {
-	b, header := slices.Clip(slices.Concat(p.Header, p.Content)), len(p.Header)
+	b := slices.Clip(slices.Concat(p.Header, p.Content))
+	header := len(p.Header)
 	return Packet{b[:header:header], b[header:]}
 }
 
@@ -62,7 +61,7 @@ func (l *Layout) check() error {
 }
 
 // maxField returns the largest value of a size field of sizeLen bytes.
-func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen) & 63) }
+func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (64 - 8*sizeLen) }
 
 // Append appends p to dst and fills in its size field, whatever p.Header has
 // there. An empty p.Header stands for a header of zeros, and a Uvarint layout
@@ -71,89 +70,36 @@ func maxField(sizeLen int) uint64 { return math.MaxUint64 >> (uint(64-8*sizeLen)
 //
 // Send the result with [Conn.SendEncoded], or write it anywhere.
 func (l Layout) Append(dst []byte, p Packet) ([]byte, error) {
-	// To pass a Packet to a function, the compiler stores it in memory and at once copies
-	// it with wider loads, which stalls the processor and doubles the time. Inlining avoids
-	// that copy, but only as long as nothing here takes the address of l.
-	//
-	// The two fast paths only accept. Every other case, and every error, is in appendAny.
-	return inline.Call2(func() ([]byte, error) {
-		if l.Uvarint {
-			if l.HeaderLen|l.SizeOffset|l.SizeLen|l.SizeAdjust == 0 && !l.BigEndian {
-				return append(binary.AppendUvarint(dst, uint64(len(p.Content))), p.Content...), nil
-			}
-			return l.appendAny(dst, p.Header, p.Content)
-		}
-
-		// Copying or clearing a header of unknown length is a function call, which would
-		// take a third of the time. So a header of 4 to 16 bytes is moved as two integers,
-		// its first bytes and its last, which may overlap.
-		start, n := len(dst), l.HeaderLen
-		field, mask := uint64(len(p.Content))-uint64(l.SizeAdjust), maxField(l.SizeLen)
-		if n < 4 || n > 16 || l.SizeLen < 1 || l.SizeLen > 8 || l.SizeOffset < 0 || l.SizeOffset > n-l.SizeLen ||
-			l.SizeAdjust > 0 || field > mask || len(p.Header) != 0 && len(p.Header) != n || n > cap(dst)-start {
-			return l.appendAny(dst, p.Header, p.Content)
-		}
-		field = inWireOrder(field, l.SizeLen, l.BigEndian)
-		dst = dst[:start+n]
-		if n <= 8 {
-			fieldShift, lastShift := uint(8*l.SizeOffset)&63, uint(8*(n-4))&63
-			word := field << fieldShift
-			if len(p.Header) != 0 {
-				given := uint64(binary.LittleEndian.Uint32(p.Header)) | uint64(binary.LittleEndian.Uint32(p.Header[n-4:]))<<lastShift
-				word |= given &^ (mask << fieldShift)
-			}
-			binary.LittleEndian.PutUint32(dst[start:start+4:start+4], uint32(word))
-			binary.LittleEndian.PutUint32(dst[start+n-4:start+n:start+n], uint32(word>>lastShift))
-		} else {
-			// A third integer, written last, has the size field and the bytes around it.
-			var first, last, around uint64
-			at := min(l.SizeOffset, n-8)
-			if len(p.Header) != 0 {
-				first, last = binary.LittleEndian.Uint64(p.Header), binary.LittleEndian.Uint64(p.Header[n-8:])
-				around = binary.LittleEndian.Uint64(p.Header[at : at+8])
-			}
-			fieldShift := uint(8*(l.SizeOffset-at)) & 63
-			binary.LittleEndian.PutUint64(dst[start:start+8:start+8], first)
-			binary.LittleEndian.PutUint64(dst[start+n-8:start+n:start+n], last)
-			binary.LittleEndian.PutUint64(dst[start+at:start+at+8:start+at+8], around&^(mask<<fieldShift)|field<<fieldShift)
-		}
-		return append(dst, p.Content...), nil
-	})
-}
-
-// inWireOrder returns the integer whose little-endian bytes are the size field.
-func inWireOrder(field uint64, sizeLen int, bigEndian bool) uint64 {
-	if bigEndian {
-		return bits.ReverseBytes64(field) >> (uint(64-8*sizeLen) & 63)
-	}
-	return field
-}
-
-// appendAny is Append for any layout but a valid Uvarint one.
-func (l Layout) appendAny(dst, header, content []byte) ([]byte, error) {
-	size := len(content)
-	field := uint64(size) - uint64(l.SizeAdjust)
-	switch err := l.check(); {
-	case err != nil:
+	if err := l.check(); err != nil {
 		return dst, err
-	case len(header) != 0 && len(header) != l.HeaderLen:
-		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(header), l.HeaderLen))
+	}
+	size := len(p.Content)
+	if l.Uvarint {
+		return append(binary.AppendUvarint(dst, uint64(size)), p.Content...), nil
+	}
+	field := uint64(size) - uint64(l.SizeAdjust)
+	switch {
+	case len(p.Header) != 0 && len(p.Header) != l.HeaderLen:
+		return dst, packetError(message.ErrMalformed, fmt.Sprintf("header has %d bytes, not %d", len(p.Header), l.HeaderLen))
 	case size < l.SizeAdjust:
 		return dst, packetError(message.ErrMalformed, fmt.Sprintf("size %d is below the least possible, %d", size, l.SizeAdjust))
 	case field > maxField(l.SizeLen):
 		return dst, packetError(message.ErrTooLarge, fmt.Sprintf("size %d does not fit a %d-byte field", field, l.SizeLen))
 	}
 	start := len(dst)
-	if len(header) != 0 {
-		dst = append(dst, header...)
+	if len(p.Header) != 0 {
+		dst = append(dst, p.Header...)
 	} else {
 		dst = append(dst, make([]byte, l.HeaderLen)...)
 	}
-	field = inWireOrder(field, l.SizeLen, l.BigEndian)
-	for i, out := 0, dst[start+l.SizeOffset:][:l.SizeLen]; i < len(out); i++ {
-		out[i], field = byte(field), field>>8
+	out := dst[start+l.SizeOffset:][:l.SizeLen]
+	for i := range out {
+		out[i] = byte(field >> (8 * i))
 	}
-	return append(dst, content...), nil
+	if l.BigEndian {
+		slices.Reverse(out)
+	}
+	return append(dst, p.Content...), nil
 }
 
 func packetError(cause error, reason string) error {
