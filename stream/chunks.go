@@ -19,17 +19,6 @@ type chunks struct {
 	memory int // the capacity of those, and of the chunk that next last returned
 }
 
-// extend adds n bytes and returns them for the caller to fill. It returns nil if
-// the last chunk has no room for them.
-func (c *chunks) extend(n int) []byte {
-	used := len(c.tail.B)
-	if n > cap(c.tail.B)-used {
-		return nil
-	}
-	c.tail.B = c.tail.B[:used+n]
-	return c.tail.B[used:]
-}
-
 // add adds a copy of p. total is how many bytes the queue holds with p, and chooses the
 // size of any new chunk.
 func (c *chunks) add(p []byte, total int) {
@@ -61,12 +50,14 @@ func (c *chunks) add(p []byte, total int) {
 func (c *chunks) next(finished pool.Buffer) (oldest pool.Buffer) {
 	if len(c.full) == 0 {
 		finished.B = finished.B[:0]
-		oldest, c.tail = c.tail, finished
+		oldest = c.tail
+		c.tail = finished
 		return oldest
 	}
 	c.memory -= cap(finished.B)
 	finished.Release()
-	oldest, c.full[0] = c.full[0], pool.Buffer{}
+	oldest = c.full[0]
+	c.full[0] = pool.Buffer{}
 	c.full = c.full[1:]
 	return oldest
 }

@@ -60,7 +60,7 @@ func newConn(conn net.Conn, t transport) *Conn {
 	c.reader.in.SetSource(connSource{c})
 	c.tracked = c.reader.in.Track(&c.framing)
 	c.out.init(c, t)
-	c.paced = pace.Expose(&c.out)
+	c.paced = pace.Expose(paceView{c})
 	return c
 }
 

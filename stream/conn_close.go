@@ -36,7 +36,8 @@ type closeResult struct {
 
 // close is Close, with the error that later sends and reads get.
 func (c *Conn) close(cause error) error {
-	if mine := (&closeResult{done: make(chan struct{})}); c.closing.CompareAndSwap(nil, mine) {
+	mine := &closeResult{done: make(chan struct{})}
+	if c.closing.CompareAndSwap(nil, mine) {
 		mine.err = c.deliver(cause)
 		if err := c.hangUp(); err != nil && mine.err == nil {
 			mine.err = fmt.Errorf("stream: close: %w", reassembly.Permanent(err))
@@ -128,7 +129,8 @@ func (c *Conn) discardInput(ctx context.Context) error {
 
 	conn.SetReadDeadline(time.Time{})
 	for buf := make([]byte, 4<<10); ctx.Err() == nil; {
-		if _, err := c.readConn(buf); reassembly.IsTimeout(err) {
+		_, err := c.readConn(buf)
+		if reassembly.IsTimeout(err) {
 			conn.SetReadDeadline(time.Time{}) // the user's read loop has set a deadline again
 			sleep(ctx, firstPollInterval)
 		} else if err != nil {

@@ -66,7 +66,8 @@ func (l *lingering) run(ctx context.Context) error {
 			return err
 		}
 	}
-	for l.pause = 0; ; {
+	l.pause = 0
+	for {
 		if err := l.poll(ctx); err != nil {
 			return err
 		}
@@ -106,9 +107,11 @@ func (l *lingering) endOutput(ctx context.Context) error {
 	for layered && l.status.Unacked > 0 && !l.status.Ended {
 		if err := l.failure(); err != nil {
 			return err
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return errUnacknowledged
-		} else if err := l.poll(ctx); err != nil {
+		}
+		if err := l.poll(ctx); err != nil {
 			return err
 		}
 	}
@@ -116,7 +119,8 @@ func (l *lingering) endOutput(ctx context.Context) error {
 		return l.causeOfEnd(ctx)
 	}
 	if layered && l.status.Known {
-		l.ackedBefore, l.ackedAt = true, time.Now()
+		l.ackedBefore = true
+		l.ackedAt = time.Now()
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, lingerTime)
 		defer cancel()
@@ -124,7 +128,8 @@ func (l *lingering) endOutput(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { l.c.hangUp() })() // closeWrite can block, and closing interrupts it
 	// The system reports a reset only once, and this write may be the call that gets it.
 	// Other errors can be ignored here: they show in the status, or the peer never closes.
-	if err := l.c.out.transport.closeWrite(); !l.status.Known && socket.IsDisconnect(err) {
+	err := l.c.out.transport.closeWrite()
+	if !l.status.Known && socket.IsDisconnect(err) {
 		return maybeLost(err)
 	}
 	return nil
@@ -160,16 +165,19 @@ func (l *lingering) failure() error {
 // false, err means nothing.
 func (l *lingering) decideByAcks(expired bool) (done bool, err error) {
 	if l.status.Uncounted { // this system always reports zero, so the earlier zero proved nothing
-		l.ackedBefore, l.ackedAt = false, time.Time{}
+		l.ackedBefore = false
+		l.ackedAt = time.Time{}
 	}
 	// Sending a layer's closing message may close the socket, or make the peer reset it.
 	// Neither matters if every message was acknowledged before.
 	if l.ackedBefore && (!l.status.Known || errors.Is(l.end, net.ErrClosed)) {
 		return true, nil
 	}
-	if err := l.failure(); l.ackedBefore && l.end == io.EOF && (err != nil || l.status.Ended) {
+	err = l.failure()
+	if l.ackedBefore && l.end == io.EOF && (err != nil || l.status.Ended) {
 		return true, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return true, err
 	}
 	switch {

@@ -32,7 +32,8 @@ func (c *Conn) Views() iter.Seq2[message.Message, error] {
 	return func(yield func(message.Message, error) bool) {
 		for m, err := range c.reader.Views() {
 			if c.in.closed.Load() {
-				m, err = message.Message{}, *c.in.stopped.err.Load()
+				m = message.Message{}
+				err = c.in.stopped.load()
 			}
 			if !yield(m, err) || err != nil {
 				return
@@ -116,7 +117,7 @@ func (s connSource) Read(p []byte) (n int, err error) {
 	in := &c.in
 	c.noteMessages()
 	if in.limits != nil && in.stopped.load() == nil {
-		in.limits.memory.report(c.out.Account(), p, cap(c.reader.in.Window), c.framing.Delivered())
+		in.limits.memory.report(c.account(), p, cap(c.reader.in.Window), c.framing.Delivered())
 		p = in.limits.beforeRead(p, c.framing.Delivered())
 	}
 	in.Reading.Store(true)
@@ -176,7 +177,8 @@ func (c *Conn) explainEOF() error {
 	}
 	// A write may have got the reset just now, and not have recorded it yet.
 	var wait time.Duration
-	if status := c.out.transport.status(); status.Ended {
+	status := c.out.transport.status()
+	if status.Ended {
 		// A write on an ended connection cannot block, so this wait is normally brief. The
 		// limit is long because an overloaded process may not run the writer for seconds.
 		wait = defaultSendTimeout
@@ -185,7 +187,8 @@ func (c *Conn) explainEOF() error {
 	}
 	sent := c.out.Total()
 	// EPIPE is not a reset: a write gets it when the peer had already closed cleanly.
-	if err := c.out.awaitWrite(wait); isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
+	err := c.out.awaitWrite(wait)
+	if isSystemError(err) && !errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ETIMEDOUT) {
 		return err
 	}
 	c.in.sentAtEOF.Store(&sent)

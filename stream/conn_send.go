@@ -101,7 +101,8 @@ func broadcast(conns []*Conn, m message.Message, mode sendMode) (first error) {
 			c.noteMessages()
 		} else if c.checksFraming() {
 			if !checked {
-				framingErr, checked = checkFraming(m.Content), true
+				framingErr = checkFraming(m.Content)
+				checked = true
 			}
 			err = framingErr
 		}

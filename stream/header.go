@@ -14,7 +14,8 @@ var messageFormat = reassembly.Format{Subject: "stream: message", HeaderLen: hea
 // putHeader writes m's header at the start of dst.
 func putHeader(dst []byte, m message.Message) {
 	header := (*[headerLen]byte)(dst)
-	header[0], header[1] = m.Class, m.Flag
+	header[0] = m.Class
+	header[1] = m.Flag
 	binary.LittleEndian.PutUint32(header[2:], uint32(len(m.Content)))
 }
 

@@ -66,7 +66,8 @@ func (l *readLimits) beforeRead(p []byte, delivered int64) []byte {
 		}
 	}
 	if delivered != l.delivered {
-		l.delivered, l.waited = delivered, 0
+		l.delivered = delivered
+		l.waited = 0
 	}
 	l.readStart = now
 
@@ -101,7 +102,8 @@ func (l *readLimits) afterRead(n int) {
 // deadline has passed, and sets the timer again if it has not.
 func (l *readLimits) check() {
 	l.mu.Lock()
-	reading, left := l.deadline != 0 && !l.stopped, l.deadline-time.Since(l.epoch)
+	reading := l.deadline != 0 && !l.stopped
+	left := l.deadline - time.Since(l.epoch)
 	l.armed = reading && left > 0
 	if l.armed {
 		l.timer.Reset(left)

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 )
@@ -21,6 +20,7 @@ type sendQueue struct {
 	backlog backlog
 	limits  sendLimits
 	drainer
+	replies replyGuess
 	changed chan struct{} // made by a goroutine that waits, and closed on any progress
 	refusal error         // why sends are refused: the Conn is closing, or delivery has failed
 	failure error         // why the queued bytes were abandoned
@@ -91,8 +91,8 @@ func (q *sendQueue) sendWaiting(ctx context.Context, m message.Message, mode sen
 	return ctx.Err()
 }
 
-// SendAnySize implements [pace.Queue]. As in sendWaiting, a large message's bytes beyond half
-// of the queue do not count against the limit.
+// SendAnySize queues m whatever the limit on a message is. As in sendWaiting, a large message's
+// bytes beyond half of the queue do not count against the limit.
 func (q *sendQueue) SendAnySize(m message.Message) {
 	size := anySize.size(m)
 	q.mu.Lock()
@@ -113,9 +113,10 @@ func (q *sendQueue) add(m message.Message, mode sendMode) error {
 		return q.refuse(m, mode)
 	}
 	q.backlog.add(m, mode)
-	onlyReply := q.countSend() && mode&broadcasting == 0
-	if leftToGroup := mode&broadcasting != 0 && q.canTryWrite; !q.draining && !leftToGroup {
-		q.startWriting(onlyReply)
+	onlyReply := q.replies.countSend(&q.owner.in.readActivity)
+	leftToGroup := mode&broadcasting != 0 && q.canTryWrite
+	if !q.draining && !leftToGroup {
+		q.startWriting(onlyReply && mode&broadcasting == 0)
 	}
 	return nil
 }
@@ -204,22 +205,7 @@ func (q *sendQueue) failLocked(cause error) {
 // Total returns how many bytes were ever queued.
 func (q *sendQueue) Total() int64 { return q.backlog.accepted.Load() }
 
-// Undelivered implements [pace.Queue].
-func (q *sendQueue) Undelivered() int {
-	out := q.Output()
-	if out.Failure != nil {
-		return 0
-	}
-	return out.Queued + q.transport.status().Unacked
-}
-
-// Activity implements [pace.Queue].
-func (q *sendQueue) Activity() *pace.Activity { return &q.owner.in.readActivity }
-
-// Account implements [pace.Queue].
-func (q *sendQueue) Account() *ledger.Account { return q.backlog.account }
-
-// Output implements [pace.Queue].
+// Output returns the state of the queue.
 func (q *sendQueue) Output() pace.Output {
 	q.mu.Lock()
 	defer q.mu.Unlock()

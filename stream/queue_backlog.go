@@ -22,17 +22,12 @@ func (b *backlog) add(m message.Message, mode sendMode) {
 	size := mode.size(m)
 	b.len += size
 	b.accepted.Add(int64(size))
-	if mode&encoded != 0 {
-		b.chunks.add(m.Content, b.len)
-	} else if room := b.chunks.extend(size); room != nil {
-		putMessage(room, m)
-		return // it took no new memory
-	} else {
+	if mode&encoded == 0 {
 		var header [headerLen]byte
 		putHeader(header[:], m)
 		b.chunks.add(header[:], b.len)
-		b.chunks.add(m.Content, b.len)
 	}
+	b.chunks.add(m.Content, b.len)
 	b.account.Set(ledger.Output, b.chunks.memory)
 }
 

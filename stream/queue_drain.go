@@ -8,7 +8,6 @@ import (
 	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/reassembly"
-	"github.com/gamewire/gamewire/message"
 )
 
 // maxInlineWrite is the most that a sender writes itself, with the queue locked.
@@ -22,7 +21,6 @@ type drainer struct {
 	transport   transport
 	drainFunc   func() // q.drain; making this method value for each "go" would allocate
 	canTryWrite bool   // a copy of the transport's trait, to save a call for each send
-	sends       uint8  // how many since bytes were last read, counted up to 2
 
 	// Whoever sets draining must start drain. It may set the two fields below without the
 	// queue's lock, as nobody else uses them until drain clears draining.
@@ -31,29 +29,33 @@ type drainer struct {
 	nextInGroup *sendQueue // see writeGroup
 }
 
-// countSend counts a send, and guesses whether it is the only reply to the last read.
-// It guesses yes for the first send after a read, if the read before that one was
-// followed by at most one send. q.mu is locked.
-func (q *sendQueue) countSend() (onlyReply bool) {
-	if q.Activity().Heard.Load() {
-		q.Activity().Heard.Store(false)
-		onlyReply = q.sends <= 1
-		q.sends = 0
+// replyGuess guesses whether a send is the reader's only reply to its last read.
+type replyGuess struct {
+	sends uint8 // how many since bytes were last read, counted up to 2
+}
+
+// countSend counts a send. It guesses yes for the first one after a read, if the read before
+// that one was followed by at most one send, and no further read has begun.
+func (g *replyGuess) countSend(reader *readActivity) (onlyReply bool) {
+	if reader.Heard.Load() {
+		reader.Heard.Store(false)
+		onlyReply = g.sends <= 1 && !reader.Reading.Load()
+		g.sends = 0
 	}
-	q.sends = min(q.sends+1, 2)
+	g.sends = min(g.sends+1, 2)
 	return onlyReply
 }
 
 // startWriting gets an idle queue's new bytes written. q.mu is locked.
 //
 // Normally it starts a goroutine, which keeps system calls off the game loop and lets
-// several messages share one write. But waking a goroutine doubles the time of a
-// round trip. So when the connection's own reader sends its only reply to a read, it
+// several messages share one write. But waking a goroutine doubles the time of the slowest
+// round trips. So when the connection's own reader sends its only reply to a read, it
 // writes the reply itself, without blocking. Package peer often knows whether more
 // messages will follow, and its hint overrides the guess.
 func (q *sendQueue) startWriting(onlyReply bool) {
-	hint := q.Activity().TakeHint()
-	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply && !q.Activity().Reading.Load()
+	hint := q.owner.in.TakeHint()
+	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply
 	if writeNow && q.canTryWrite && q.backlog.len <= maxInlineWrite {
 		tail := &q.backlog.chunks.tail // so small a backlog is all in one chunk
 		n, err := q.transport.tryWrite(tail.B)
@@ -67,54 +69,6 @@ func (q *sendQueue) startWriting(onlyReply bool) {
 	q.draining = true
 	q.yieldFirst = hint == pace.Crowd
 	go q.drainFunc()
-}
-
-// groupSize is how many queues share a goroutine in a writeGroup. It is small, so
-// that a large broadcast still uses every core.
-const groupSize = 16
-
-// writeGroup lets the receivers of a broadcast share goroutines.
-//
-// Starting a goroutine for each receiver adds a fifth to the cost of a small write.
-// So idle queues that can write without blocking are linked into a list, and one
-// goroutine drains them in turn. No queue waits for another's peer; see drainOne.
-type writeGroup struct {
-	first, last *sendQueue
-	len         int
-}
-
-// send is like q.send, but may leave the writing until g.start is called.
-func (g *writeGroup) send(q *sendQueue, m message.Message, mode sendMode) error {
-	q.mu.Lock()
-	err := q.add(m, mode|broadcasting)
-	joins := !q.draining && q.backlog.len > 0 && q.failure == nil
-	if joins {
-		q.draining = true
-		q.yieldFirst = false
-	}
-	q.unlockAfterAdd()
-	if !joins {
-		return err
-	}
-	if g.first == nil {
-		g.first = q
-	} else {
-		g.last.nextInGroup = q
-	}
-	g.last = q
-	g.len++
-	if g.len == groupSize {
-		g.start()
-	}
-	return err
-}
-
-// start begins to drain the queues in g, and leaves g empty.
-func (g *writeGroup) start() {
-	if g.first != nil {
-		go g.first.drainFunc()
-	}
-	*g = writeGroup{}
 }
 
 // drain writes until q is empty, and then does the same for the rest of its writeGroup.

@@ -30,7 +30,8 @@ func (l *sendLimits) isOverMaxSize(m message.Message, mode sendMode) bool {
 // written at offset.
 func (l *sendLimits) tooLarge(m message.Message, mode sendMode, offset int64) error {
 	var subject, reason, setting string
-	switch size := mode.size(m); {
+	size := mode.size(m)
+	switch {
 	case l.isOverMaxSize(m, mode):
 		subject = messageFormat.Subject
 		reason = reassembly.OverLimit(uint64(len(m.Content)), int(l.maxSize))

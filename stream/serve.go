@@ -227,6 +227,6 @@ func (c *servedConn) finish() error {
 	}
 	c.mu.Unlock()
 	c.in.limits.stop()
-	defer c.out.Account().Close()
+	defer c.account().Close()
 	return c.Close()
 }

@@ -23,12 +23,15 @@ func logHandlerError(logger *throttle.Logger, c *Conn, err error) {
 	if err == nil {
 		return
 	}
-	level, text := slog.LevelWarn, "stream: handler failed"
+	level := slog.LevelWarn
+	text := "stream: handler failed"
 	switch {
 	case errors.Is(err, ErrIdle), errors.Is(err, ErrSlowPeer):
-		level, text = slog.LevelInfo, "stream: dropped a peer"
+		level = slog.LevelInfo
+		text = "stream: dropped a peer"
 	case c.endedNormally(err):
-		level, text = slog.LevelDebug, "stream: connection ended"
+		level = slog.LevelDebug
+		text = "stream: connection ended"
 	}
 	logger.Log(context.Background(), level, text, remote(c), "error", err.Error())
 }

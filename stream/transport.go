@@ -160,7 +160,8 @@ type layeredTransport struct {
 
 func (t *layeredTransport) traits() traits {
 	traits := t.lower.traits()
-	traits.layered, traits.canTryWrite = true, false
+	traits.layered = true
+	traits.canTryWrite = false
 	return traits
 }
 

@@ -55,7 +55,8 @@ func writeWithOneDeadline(conn net.Conn, p []byte, timeout time.Duration, owner 
 func writeWatched(conn net.Conn, lower transport, p []byte, timeout time.Duration, owner failer) (int, error) {
 	done := make(chan struct{})
 	watchdog := time.AfterFunc(timeout/polls, func() {
-		for unacked, stalledPolls := lower.status().Unacked, 1; stalledPolls < polls; {
+		unacked := lower.status().Unacked
+		for stalledPolls := 1; stalledPolls < polls; {
 			select {
 			case <-done:
 				return
@@ -63,7 +64,8 @@ func writeWatched(conn net.Conn, lower transport, p []byte, timeout time.Duratio
 			}
 			stalledPolls++
 			if now := lower.status().Unacked; now != unacked {
-				unacked, stalledPolls = now, 0
+				unacked = now
+				stalledPolls = 0
 			}
 		}
 		owner.fail(stalled(timeout))

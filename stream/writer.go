@@ -71,11 +71,13 @@ func (w *Writer) SetMaxSize(n int) {
 // WriteMessage writes any buffered messages and then m. They have gone out when
 // it returns.
 func (w *Writer) WriteMessage(m message.Message) error {
+	var err error
 	if len(m.Content) >= vectoredLen && w.vector != nil {
-		if err := w.writeUncopied(m); err != nil {
-			return err
-		}
-	} else if err := w.BufferMessage(m); err != nil {
+		err = w.writeUncopied(m)
+	} else {
+		err = w.BufferMessage(m)
+	}
+	if err != nil {
 		return err
 	}
 	return w.Flush()
@@ -86,7 +88,8 @@ func (w *Writer) WriteMessage(m message.Message) error {
 func (w *Writer) BufferMessage(m message.Message) error {
 	// Inlining this fast path makes a small message a sixth faster.
 	return inline.Call(func() error {
-		buf, size := w.buf.B, len(m.Content)
+		buf := w.buf.B
+		size := len(m.Content)
 		start := len(buf) + headerLen
 		if end := start + size; size <= w.copyLimit && end <= cap(buf) {
 			w.buf.B = w.buf.B[:end]
@@ -106,8 +109,10 @@ func (w *Writer) bufferSlowly(m message.Message) error {
 	if w.err != nil || size > w.copyLimit || full && w.vector != nil {
 		return w.writeUncopied(m)
 	}
-	if full && len(w.buf.B) > 0 && w.writeBuffer() != nil {
-		return w.err
+	if full && len(w.buf.B) > 0 {
+		if err := w.writeBuffer(); err != nil {
+			return err
+		}
 	}
 	putMessage(w.buf.Extend(headerLen+size), m)
 	return nil
@@ -115,23 +120,29 @@ func (w *Writer) bufferSlowly(m message.Message) error {
 
 // writeUncopied checks m, and then writes what is buffered, m's header and its content.
 func (w *Writer) writeUncopied(m message.Message) error {
-	switch size := len(m.Content); {
+	size := len(m.Content)
+	switch {
 	case w.err != nil:
 		return w.err
 	case size > w.limit:
 		return tooLarge(w.written+int64(len(w.buf.B)), size, w.limit)
 	}
-	if len(w.buf.B)+headerLen > max(cap(w.buf.B), w.flushLen) && w.writeBuffer() != nil {
-		return w.err
+	if len(w.buf.B)+headerLen > max(cap(w.buf.B), w.flushLen) {
+		if err := w.writeBuffer(); err != nil {
+			return err
+		}
 	}
 	putHeader(w.buf.Extend(headerLen), m)
 	if w.vector != nil {
 		buffered := w.buf.B
 		w.buf.B = buffered[:0]
 		w.noteWrite(w.vector.write(w.dst, buffered, m.Content))
-	} else if w.writeBuffer() == nil {
-		w.write(m.Content)
+		return w.err
 	}
+	if err := w.writeBuffer(); err != nil {
+		return err
+	}
+	w.write(m.Content)
 	return w.err
 }
 

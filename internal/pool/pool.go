@@ -27,7 +27,8 @@ func classOf(size int) int {
 // RoundDown returns the largest size up to n that [Get] does not round up. For an n
 // below the smallest class, that is 0.
 func RoundDown(n int) int {
-	switch class := classOf(n); {
+	class := classOf(n)
+	switch {
 	case class >= len(classes) || classCapacity(class) == n:
 		return n
 	case class == 0:

@@ -160,8 +160,12 @@ func (b *Buffer) capacityFor(arrived, total int) int {
 func (b *Buffer) move(size int) {
 	pending := b.Window[b.Pos:]
 	b.base += int64(b.Pos)
-	b.Pos, b.owned, b.ownedAt, b.inPlace = 0, nil, 0, false
-	switch held := cap(b.store.B); {
+	b.Pos = 0
+	b.owned = nil
+	b.ownedAt = 0
+	b.inPlace = false
+	held := cap(b.store.B)
+	switch {
 	case size <= idleLen:
 		b.Window = append(b.idle[:0], pending...)
 		if held > 0 {

@@ -38,7 +38,8 @@ func (f *Format) Measure(b []byte, limit int) (header, total int, err *message.E
 		field, header = binary.Uvarint(b)
 		if header < 0 || header == 0 && len(b) >= binary.MaxVarintLen64 {
 			return 0, 0, f.refuse(b[:binary.MaxVarintLen64], message.ErrMalformed, "size is wider than 64 bits")
-		} else if header == 0 {
+		}
+		if header == 0 {
 			return len(b) + 1, len(b) + 1, nil
 		}
 	} else {

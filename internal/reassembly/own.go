@@ -21,7 +21,8 @@ func (b *Buffer) Own(n int) (own []byte) {
 		own = owned.Clone(b.Window[start:b.Pos])
 	default:
 		own = owned.Clone(b.Window[start:][:min(blockLen, len(b.Window)-start)])
-		b.owned, b.ownedAt = own, start
+		b.owned = own
+		b.ownedAt = start
 	}
 	b.Expire()
 	b.Tidy()

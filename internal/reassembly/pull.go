@@ -29,7 +29,8 @@ func (b *Buffer) pull(f *Format, total int) error {
 // next read should fill. Of a packet of total bytes, pending have arrived.
 func (b *Buffer) makeRoom(pending, total int) []byte {
 	capacity := cap(b.Window)
-	switch full := len(b.Window) == capacity; {
+	full := len(b.Window) == capacity
+	switch {
 	case pending == 0, b.store.B == nil && !full:
 		// No packet is under way, or the last read did not even fill the idle buffer.
 		// This read may block for a long time, so it gets no pooled buffer.

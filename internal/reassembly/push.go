@@ -27,7 +27,8 @@ func (b *Buffer) Offer(p []byte) (bool, error) {
 			return false, nil
 		}
 	}
-	b.offered, b.feeding = p, true
+	b.offered = p
+	b.feeding = true
 	return true, nil
 }
 
@@ -35,7 +36,10 @@ func (b *Buffer) Offer(p []byte) (bool, error) {
 // Everything before them must have been delivered.
 func (b *Buffer) useOffered() bool {
 	b.base += int64(b.Pos)
-	b.Window, b.Pos, b.offered, b.inPlace = slices.Clip(b.offered), 0, nil, true
+	b.Window = slices.Clip(b.offered)
+	b.Pos = 0
+	b.offered = nil
+	b.inPlace = true
 	return len(b.Window) > 0
 }
 
@@ -43,7 +47,8 @@ func (b *Buffer) useOffered() bool {
 // can reuse its slice.
 func (b *Buffer) Retain() {
 	b.Expire()
-	switch pending := b.pending(); {
+	pending := b.pending()
+	switch {
 	case pending == 0:
 		b.move(0)
 	case b.inPlace && b.store.B != nil:
@@ -59,7 +64,8 @@ func (b *Buffer) Retain() {
 		}
 		b.Window = append(b.Window, b.offered...)
 	}
-	b.offered, b.feeding = nil, false
+	b.offered = nil
+	b.feeding = false
 }
 
 // topUp adds to the unfinished packet as much of p as belongs to it, and returns the
@@ -68,7 +74,9 @@ func (b *Buffer) topUp(p []byte) (rest []byte) {
 	n := min(b.missing, len(p))
 	p, rest = p[:n], p[n:]
 	// As in makeRoom, a packet that will not fit moves early, when there is less to copy.
-	arrived, total, capacity := b.pending()+len(p), b.pending()+b.missing, cap(b.Window)
+	arrived := b.pending() + len(p)
+	total := b.pending() + b.missing
+	capacity := cap(b.Window)
 	if len(p) > capacity-len(b.Window) || total > capacity && capacity > busyLen && arrived >= capacity/2 {
 		b.move(b.capacityFor(arrived, total))
 	}

@@ -29,7 +29,8 @@ func (s *Socket) tcpStatus() (status Status) {
 			return
 		}
 		var unacked int32
-		if _, _, errno := syscall.Syscall(syscall.SYS_IOCTL, fd, syscall.TIOCOUTQ, uintptr(unsafe.Pointer(&unacked))); errno == 0 {
+		_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, fd, syscall.TIOCOUTQ, uintptr(unsafe.Pointer(&unacked)))
+		if errno == 0 {
 			status = interpret(info[0], int(unacked), multipath)
 		}
 	})

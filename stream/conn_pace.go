@@ -1,0 +1,27 @@
+package stream
+
+import (
+	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/pace"
+	"github.com/gamewire/gamewire/message"
+)
+
+// paceView is a Conn as package peer sees it. It implements [pace.Queue].
+type paceView struct{ c *Conn }
+
+func (v paceView) Activity() *pace.Activity      { return &v.c.in.readActivity }
+func (v paceView) Account() *ledger.Account      { return v.c.account() }
+func (v paceView) Output() pace.Output           { return v.c.out.Output() }
+func (v paceView) Total() int64                  { return v.c.out.Total() }
+func (v paceView) SendAnySize(m message.Message) { v.c.out.SendAnySize(m) }
+
+func (v paceView) Undelivered() int {
+	out := v.c.out.Output()
+	if out.Failure != nil {
+		return 0
+	}
+	return out.Queued + v.c.out.transport.status().Unacked
+}
+
+// account returns c's share of its server's memory, or nil unless Serve made c.
+func (c *Conn) account() *ledger.Account { return c.out.backlog.account }
