@@ -12,7 +12,9 @@ import { connected, endsWith, rig } from "./fake.ts";
 import { WireError, fromHex, shapes } from "./support.ts";
 
 type Vector = { name: string; flag: number; hex: string; route?: { class: number; flag: number } } & Partial<
-  Record<"version" | "limit" | "interval" | "patience" | "reason" | "stamp" | "rtt" | "id", number> & Record<"digest" | "content" | "text" | "error", string>
+  Record<"version" | "limit" | "interval" | "patience" | "reason" | "stamp" | "rtt" | "id", number> &
+    Record<"features" | "sendLimit" | "window" | "received", number> &
+    Record<"digest" | "content" | "text" | "error" | "credentials" | "secret", string>
 >;
 
 const file = new URL("../../../../testdata/control.json", import.meta.url);
@@ -20,17 +22,20 @@ const file = new URL("../../../../testdata/control.json", import.meta.url);
 const vectors = JSON.parse(readFileSync(file, "utf8")) as Record<"valid" | "decode_only" | "invalid", Vector[]>;
 
 const routeIn = (v: Vector): number => routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN);
+const secretIn = (v: Vector): number[] => Array.from(fromHex(v.secret ?? ""));
 
 const writers: Record<number, (v: Vector) => Uint8Array> = {
-  1: (v) => control.helloMessage(v.digest ?? ""),
+  1: (v) => control.helloMessage(v.digest ?? "", v.features === 1, Array.from(Buffer.from(v.credentials ?? ""))),
   3: (v) => control.fingerprintMessage(v.content ?? ""),
-  7: (v) => control.numberMessage(control.PONG, v.stamp ?? NaN),
+  7: (v) => control.pongMessage(v.stamp ?? NaN, v.received),
   8: (v) => control.withCallHeader(Uint8Array.from(fromHex("ee".repeat(control.CALL_HEADER_SIZE) + (v.content ?? ""))), v.id ?? NaN, routeIn(v)),
-  11: (v) => control.numberMessage(control.CANCEL, v.id ?? NaN),
+  11: (v) => control.cancelMessage(v.id ?? NaN),
   16: (v) => control.ackMessage(routeIn(v), v.id ?? NaN),
+  17: (v) => control.resumeMessage(secretIn(v), v.received ?? NaN),
+  19: () => control.leaveMessage(),
 };
 
-const reasons = "none,kicked,idle,shutdown,incompatible,bad message,internal error,refused,no handler,busy".split(",");
+const reasons = "none,kicked,idle,shutdown,incompatible,bad message,internal error,refused,no handler,busy,expired".split(",");
 
 function checkReason(error: unknown, v: Vector): void {
   assert.ok(error instanceof PeerError);
@@ -38,19 +43,25 @@ function checkReason(error: unknown, v: Vector): void {
 }
 
 const readers: Record<number, (content: Uint8Array, v: Vector) => void> = {
-  4: (content, { name, version, limit, interval, patience }) => {
+  4: (content, v) => {
+    const { name, version, limit, interval, patience, sendLimit = 0, window } = v;
+    const session = window === undefined ? undefined : { window, secret: secretIn(v) };
     // That vector is older than the field, and its extra bytes are where the field is.
-    const want = { version, limit, interval, patience, sendLimit: name === "a longer welcome" ? 9 : 0 };
+    const want = { version, limit, interval, patience, sendLimit: name === "a longer welcome" ? 9 : sendLimit, session };
     assert.deepEqual(control.readWelcome(content), want);
   },
   5: (content, v) => checkReason(control.readGoodbye(content), v),
-  6: (content, v) => assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt }),
+  6: (content, v) => {
+    const received = v.name === "a longer ping" ? 7 : v.received; // for the same reason
+    assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt, received });
+  },
   9: (content, v) => assert.deepEqual(control.readAnswer(control.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),
   10: (content, v) => {
     const { id, result } = control.readAnswer(control.FAILURE, content);
     assert.equal(id, v.id);
     checkReason(result, v);
   },
+  18: (content, v) => assert.equal(control.readResumed(content), v.received),
 };
 
 void test("every Flag that a client writes or reads has a vector", () => {

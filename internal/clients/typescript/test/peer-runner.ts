@@ -13,6 +13,7 @@ import * as v3 from "../../../../stream/peer/internal/generated/v3.ts";
 
 let client = new Client(v1.protocol);
 let version = "";
+let credentials = "";
 const cancels = new Map<string, AbortController>();
 
 const print = (...words: (string | number)[]): void => console.log(words.join(" "));
@@ -38,7 +39,7 @@ function sendNote(text: string): void {
 }
 
 function connect(url: string): void {
-  client = new Client(generated().protocol);
+  client = new Client(generated().protocol, { credentials });
   if (version === "2") {
     client.on(v2.Note, (note) => print("note", toWord(note.Text), note.Mood));
     client.on(v2.Wave, () => print("wave"));
@@ -50,7 +51,7 @@ function connect(url: string): void {
     client.on(version === "1" ? v1.Note : v3.Note, (note) => print("note", toWord(note.Text), 0));
   }
   void client.closed.then((why) => print("closed", ...describe(why)));
-  client.connect(process.argv[2] === "ws" ? new PackageSocket(url) : url).then(() => print("connected"), describe);
+  client.connect(process.argv[2] === "ws" ? () => new PackageSocket(url) : url).then(() => print("connected"), describe);
 }
 
 function startCall(type: typeof v1.Echo, tag: string, text: string, timeout: number): void {
@@ -77,6 +78,9 @@ function flood(): void {
 
 function obey([command, first = "", second = "", third = ""]: string[]): void {
   switch (command) {
+    case "credentials":
+      credentials = fromWord(first);
+      return;
     case "connect":
       version = first;
       return connect(second);
@@ -98,6 +102,8 @@ function obey([command, first = "", second = "", third = ""]: string[]): void {
       return print("resumed");
     case "stats":
       return print("stats", Math.round(client.rtt * 1000), client.skipped);
+    case "state":
+      return print("state", client.reconnecting ? "reconnecting" : "connected");
     case "close":
       return client.close();
     default:

@@ -1,5 +1,5 @@
 import { type Call, type Message, type Protocol, decodePart, encodeAfter } from "../codecs/codec.ts";
-import { WireError } from "../codecs/errors.ts";
+import { WireError, isBytes } from "../codecs/errors.ts";
 import { needsPolyfill, utf8Decoder, utf8Encoder } from "../codecs/host.ts";
 import type { Immutable, Replica, SnapshotType } from "../codecs/snapshot_type.ts";
 import type { Bytes } from "../codecs/writer.ts";
@@ -9,13 +9,18 @@ import { CALL_HEADER_SIZE, withCallHeader } from "./control.ts";
 import { HEADER_SIZE, routeOf, withHeader } from "./framing.ts";
 import { type ContentDecoder, Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
-import type { Socket } from "./socket.ts";
+import type { SocketSource } from "./socket.ts";
 
 /** A message that is neither a call's request nor a snapshot. */
 export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newReplica?: never };
 
 /** A Client's settings. */
 export interface ClientOptions {
+  /**
+   * What the server's join sees of this player, such as a token. A string is sent as UTF-8. They may
+   * have 8 KiB. If join refuses them, connect rejects with the reason "kicked".
+   */
+  readonly credentials?: Uint8Array | string | undefined;
   /**
    * The largest content of a message from the server, in bytes. It may be Infinity. The default is
    * the most that the server says it may send, and at least 1 MiB.
@@ -26,10 +31,13 @@ export interface ClientOptions {
 /**
  * One connection to a server of gamewire's stream/peer, over WebSocket. Add its handlers before
  * you connect, so that nothing which the server sends on joining is missed. Messages and replies
- * reach your code in the order of arrival, and the end comes last. To reconnect, make a new Client.
+ * reach your code in the order of arrival, and the end comes last.
  *
- * A tab in the background stays connected. One that the browser freezes does not: it wakes to find
- * that the connection has ended as "lost" or "idle".
+ * If the server has a ResumeWindow, a socket that breaks or falls silent is replaced, and the
+ * session carries on with nothing lost. To connect again after the end, make a new Client.
+ *
+ * A tab in the background stays connected. One that the browser freezes resumes when it wakes, or
+ * else finds that the connection has ended as "expired", "lost" or "idle".
  */
 export class Client {
   /** Resolves with the reason when the connection ends, after the last handler, or when it could not be made. It never rejects. */
@@ -37,19 +45,26 @@ export class Client {
 
   private readonly protocol: Protocol;
   private readonly connection: Connection;
+  private readonly credentials: readonly number[];
 
   /** Takes the protocol that the generated file exports. */
-  constructor(protocol: Protocol, { maxReadSize }: ClientOptions = {}) {
+  constructor(protocol: Protocol, { credentials = "", maxReadSize }: ClientOptions = {}) {
     if (maxReadSize !== undefined && !(maxReadSize > 0)) throw new RangeError(`maxReadSize must be over 0, not ${maxReadSize}`);
     checkHost();
     this.protocol = protocol;
+    this.credentials = copyCredentials(credentials);
     this.connection = new Connection(protocol, maxReadSize);
     this.closed = this.connection.closed;
   }
 
-  /** Whether the handshake is done and the connection has not ended, so that send and call may be used. */
+  /** Whether the handshake is done and the connection has not ended, so that send and call may be used. It stays true while reconnecting. */
   get connected(): boolean {
     return this.connection.welcome !== undefined && this.connection.endReason === undefined;
+  }
+
+  /** Whether the socket has broken, and the client is dialling for another. What is sent meanwhile arrives once the session has resumed. */
+  get reconnecting(): boolean {
+    return this.connection.reconnecting;
   }
 
   /** The latest round-trip time in milliseconds. It is 0 for the first round trip or two. */
@@ -63,14 +78,24 @@ export class Client {
   }
 
   /**
-   * Connects to a ws: or wss: URL, or takes over a WebSocket that nothing has used. It
-   * resolves once the server has accepted this version of the protocol, and otherwise rejects
-   * with a PeerError, after 10 seconds at most by default. A Client connects only once.
+   * Connects to a ws: or wss: URL. It resolves once the server has accepted this version of the
+   * protocol and any credentials, and otherwise rejects with a PeerError, after 10 seconds at most
+   * by default. A Client connects only once.
    *
-   * Node 20 has no global WebSocket, so pass one from the ws package there.
+   * Node 20 has no global WebSocket, so there pass a function that makes one of the ws package. It
+   * is called again for each try to resume. A socket that is passed by itself cannot resume.
    */
-  connect(server: string | URL | Socket, options: WaitOptions = {}): Promise<void> {
-    return this.connection.connect(server, options);
+  connect(server: SocketSource, options: WaitOptions = {}): Promise<void> {
+    return this.connection.connect(server, this.credentials, options);
+  }
+
+  /**
+   * Tells handler when the client starts to reconnect, with true, and when it has resumed, with
+   * false, until the returned function is called. If it cannot resume, closed resolves instead.
+   */
+  onReconnecting(handler: (reconnecting: boolean) => void): () => void {
+    checkHandler({ name: "onReconnecting" }, handler);
+    return this.connection.reconnectingListeners.add(handler);
   }
 
   /**
@@ -152,7 +177,8 @@ export class Client {
 
   /** Ends the connection after what has been sent. Pending calls fail, and no further handler runs. */
   close(): void {
-    this.connection.end(new PeerError("closed"));
+    const detail = this.reconnecting ? "while reconnecting, so the last messages may not have arrived" : "";
+    this.connection.end(new PeerError("closed", detail));
   }
 
   /**
@@ -194,6 +220,16 @@ function checkHost(): void {
   utf8Encoder();
   if (typeof performance !== "object") throw needsPolyfill("performance.now(), in milliseconds");
   if (typeof queueMicrotask !== "function") throw needsPolyfill("queueMicrotask");
+}
+
+const MAX_CREDENTIALS_SIZE = 8192;
+
+/** Returns the bytes of credentials. Its errors never quote them. */
+function copyCredentials(credentials: Uint8Array | string): number[] {
+  const bytes = typeof credentials === "string" ? utf8Encoder().encode(credentials) : credentials;
+  if (!isBytes(bytes)) throw new TypeError("credentials must be a string or a Uint8Array");
+  if (bytes.length > MAX_CREDENTIALS_SIZE) throw new RangeError(`credentials may have ${MAX_CREDENTIALS_SIZE} bytes, not ${bytes.length}`);
+  return Array.from(bytes);
 }
 
 /** Gives a program that is not type-checked its error at once, and not when a message arrives. */

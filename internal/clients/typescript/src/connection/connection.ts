@@ -3,12 +3,13 @@ import { WireError } from "../codecs/errors.ts";
 import type { Bytes } from "../codecs/writer.ts";
 import { Acks } from "./acks.ts";
 import { PendingCalls, type WaitOptions, checkTimeout, limitWait } from "./calls.ts";
-import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, PONG, QUERY, REPLY, WELCOME } from "./control.ts";
-import { type Welcome, fingerprintMessage, helloMessage, numberMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
-import type { Handlers } from "./handlers.ts";
+import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, QUERY, REPLY, WELCOME } from "./control.ts";
+import { type Welcome, cancelMessage, fingerprintMessage, helloMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
+import { type Handlers, Listeners } from "./handlers.ts";
 import { Inbox } from "./inbox.ts";
 import { PeerError, cancellation } from "./reasons.ts";
-import { type Socket, Transport, socketOpener } from "./socket.ts";
+import { Session } from "./session.ts";
+import { type SocketSource, isLoneSocket, socketOpener } from "./socket.ts";
 import { KeepAlive } from "./timers.ts";
 
 const HANDSHAKE_TIMEOUT = 10_000;
@@ -20,13 +21,15 @@ const DEFAULT_READ_LIMIT = 1_048_576;
 export class Connection {
   /** The handlers of the protocol's messages, by route. A message that does not decode ends the connection as "unreadable". */
   readonly receivers = new Map<number, Pick<Handlers<unknown>, "receive" | "clear">>();
-  readonly calls = new PendingCalls((id) => this.write(numberMessage(CANCEL, id)));
+  readonly calls = new PendingCalls((id) => this.write(cancelMessage(id)));
   readonly acks = new Acks((bytes) => this.write(bytes));
+  readonly reconnectingListeners = new Listeners<boolean>();
   readonly closed: Promise<PeerError>;
   /** The server's terms, once it has accepted this client. */
   welcome: Welcome | undefined;
   /** Why the connection ended, once it has. */
   endReason: PeerError | undefined;
+  reconnecting = false;
   rtt = 0;
   skipped = 0;
 
@@ -35,7 +38,8 @@ export class Connection {
   private readonly maxReadSize: number | undefined;
   private readonly inbox: Inbox;
   private readonly keepAlive = new KeepAlive();
-  private transport: Transport | undefined;
+  private session: Session | undefined;
+  private canResume = false;
   private resolveClosed: (why: PeerError) => void = () => {};
   /** Settles the promise of connect, and is set while that is pending. */
   private finishHandshake: ((failure?: PeerError) => void) | undefined;
@@ -46,15 +50,15 @@ export class Connection {
     this.maxReadSize = maxReadSize;
     this.inbox = new Inbox(maxReadSize ?? DEFAULT_READ_LIMIT, {
       message: (route, bytes, start, end) => this.handle(route, bytes, start, end),
-      ended: (why) => this.end(why),
+      ended: (why) => this.loseSocket(why),
     });
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
   }
 
   /** Opens the connection, and settles when the handshake ends. */
-  connect(server: string | URL | Socket, options: WaitOptions): Promise<void> {
+  connect(server: SocketSource, credentials: readonly number[], options: WaitOptions): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (this.transport || this.endReason) throw new Error("a Client connects only once, and not after close; make a new one");
+      if (this.session || this.endReason) throw new Error("a Client connects only once, and not after close; make a new one");
       checkTimeout(options.timeout);
       const openSocket = socketOpener(server);
       const stopWaiting = limitWait(options.timeout ?? HANDSHAKE_TIMEOUT, options.signal, "connect", (why) => this.end(why));
@@ -65,21 +69,17 @@ export class Connection {
         if (failure) reject(failure);
         else resolve();
       };
-      try {
-        this.transport = new Transport(openSocket());
-      } catch (error) {
-        // The error's own message may quote the URL, which may hold a token.
-        this.end(new PeerError("lost", "the WebSocket could not be made; is the URL valid, and is it wss: if the page is https:?", "", error));
-        return;
-      }
-      this.transport.listen({
-        opened: () => this.write(helloMessage(this.protocol.digest)),
+      this.canResume = !isLoneSocket(server);
+      this.session = new Session(openSocket, {
+        opened: () => this.write(helloMessage(this.protocol.digest, this.canResume, credentials)),
         received: (piece) => {
           this.keepAlive.heard = true;
           this.inbox.add(piece);
+          if (this.session?.mustReport) this.pong(0);
         },
         ended: (why) => this.inbox.finish(why),
       });
+      this.session.open();
       // A signal that was aborted already is checked only now, so that ending closes the caller's socket.
       if (options.signal?.aborted) this.end(cancellation(options.signal, "connect"));
     });
@@ -88,7 +88,7 @@ export class Connection {
   /** Sends any waiting Acks and a whole message, without checking the server's size limit. It does nothing once the connection has ended. */
   write(bytes: Bytes): void {
     if (this.endReason) return;
-    const failure = this.transport?.write(this.acks.precede(bytes));
+    const failure = this.session?.write(this.acks.precede(bytes));
     if (failure) this.end(failure);
   }
 
@@ -96,17 +96,47 @@ export class Connection {
   end(why: PeerError): void {
     if (this.endReason) return;
     this.endReason = why;
+    this.reconnecting = false;
     this.inbox.stop();
     this.keepAlive.stop();
     this.acks.clear();
     for (const handlers of this.receivers.values()) handlers.clear();
+    this.reconnectingListeners.clear();
     this.finishHandshake?.(why);
     this.calls.failAll(why);
     this.resolveClosed(why);
     // A closing handshake with a server that is gone would keep the socket open for a long time.
     const mayBeGone = why.reason === "lost" || why.reason === "timeout" || why.reason === "cancelled";
-    if (mayBeGone) this.transport?.abort();
-    else this.transport?.close();
+    if (mayBeGone) this.session?.abort();
+    else this.session?.close();
+  }
+
+  /** Resumes the session on another socket if it can, and otherwise ends the connection. */
+  private loseSocket(why: PeerError): void {
+    const { session, welcome } = this;
+    if (why.reason !== "lost" || !session?.terms || !welcome) {
+      this.end(why);
+      return;
+    }
+    this.keepAlive.stop();
+    this.reconnecting = true;
+    session.resume(session.terms, (failure) => (failure ? this.end(failure) : this.carryOn(welcome)));
+    this.reconnectingListeners.tell(true);
+  }
+
+  private carryOn(welcome: Welcome): void {
+    this.reconnecting = false;
+    this.watchForSilence(welcome);
+    this.reconnectingListeners.tell(false);
+  }
+
+  private watchForSilence({ interval, patience }: Welcome): void {
+    const silent = (): void => this.loseSocket(new PeerError("lost", `the server sent nothing for ${interval * patience} ms`));
+    this.keepAlive.start(interval, patience, () => this.pong(0), silent);
+  }
+
+  private pong(stamp: number): void {
+    if (this.session) this.write(this.session.nextPong(stamp));
   }
 
   private handle(route: number, bytes: Uint8Array, start: number, end: number): void {
@@ -143,12 +173,8 @@ export class Connection {
     this.welcome = welcome;
     this.acks.mayWait = welcome.version >= 2;
     this.inbox.setMaxSize(this.maxReadSize ?? Math.max(welcome.sendLimit, DEFAULT_READ_LIMIT));
-    this.keepAlive.start(
-      welcome.interval,
-      welcome.patience,
-      () => this.write(numberMessage(PONG, 0)),
-      () => this.end(new PeerError("lost", `the server sent nothing for ${welcome.interval * welcome.patience} ms`)),
-    );
+    if (this.session && this.canResume) this.session.terms = welcome.session;
+    this.watchForSilence(welcome);
     this.finishHandshake?.();
   }
 
@@ -158,10 +184,11 @@ export class Connection {
       const wasWaiting = this.calls.settle(id, result);
       if (wasWaiting) this.inbox.yieldToProgram();
     } else if (route === PING) {
-      const { stamp, rttMicros } = readPing(content);
+      const { stamp, rttMicros, received } = readPing(content);
       this.rtt = rttMicros / 1000;
       this.keepAlive.ponged = true;
-      this.write(numberMessage(PONG, stamp));
+      if (received !== undefined) this.session?.confirm(received);
+      this.pong(stamp);
     } else if (route === GOODBYE) {
       this.end(readGoodbye(content));
     } else {

@@ -1,5 +1,5 @@
 // Control messages are those that a client and a server exchange by themselves: the handshake,
-// pings, the envelopes of calls, and acknowledgements of snapshots.
+// pings, the envelopes of calls, acknowledgements of snapshots, and the resuming of sessions.
 
 import { WireError, within } from "../codecs/errors.ts";
 import { type Reader, readByte, startReading, take } from "../codecs/reader.ts";
@@ -17,14 +17,22 @@ const FINGERPRINT = 0xff03;
 export const WELCOME = 0xff04;
 export const GOODBYE = 0xff05;
 export const PING = 0xff06;
-export const PONG = 0xff07;
+const PONG = 0xff07;
 const CALL = 0xff08;
 export const REPLY = 0xff09;
 export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
 const ACK = 0xff10;
+const RESUME = 0xff11;
+export const RESUMED = 0xff12;
+const LEAVE = 0xff13;
 
 export const CONTROL_VERSION = 2;
+
+/** The bit of a Hello's features that asks for a session that can resume. */
+const CAN_RESUME = 1;
+
+const SECRET_SIZE = 16;
 
 /** The size of an Ack, with its header. */
 export const ACK_SIZE = 12;
@@ -43,48 +51,78 @@ export interface Welcome {
   readonly patience: number;
   /** The largest content that the server sends, or 0 if it does not say. */
   readonly sendLimit: number;
+  /** It is undefined if the session cannot resume. */
+  readonly session: SessionTerms | undefined;
+}
+
+/** What it takes to resume a session. */
+export interface SessionTerms {
+  /** The milliseconds for which the server waits. */
+  readonly window: number;
+  readonly secret: readonly number[];
 }
 
 function bytesOfHex(hex: string): number[] {
   return Array.from({ length: hex.length / 2 }, (_, i) => parseInt(hex.slice(2 * i, 2 * i + 2), 16));
 }
 
-/** Returns a control message with size bytes of content. They start with those given, and the rest are zero. */
-function controlMessage(route: number, content: readonly number[], size = content.length): Bytes {
-  const bytes = new Uint8Array(HEADER_SIZE + size);
+function uint32Bytes(value: number): number[] {
+  return [value & 0xff, (value >>> 8) & 0xff, (value >>> 16) & 0xff, value >>> 24];
+}
+
+/** Returns bytes after their count. */
+function withCount(bytes: readonly number[]): number[] {
+  const w = takeWriter();
+  writeUvarint(w, bytes.length);
+  // Babel's loose mode would spread a Uint8Array as one element.
+  const count = Array.from(w.bytes.subarray(0, w.at));
+  releaseWriter(w);
+  return count.concat(bytes);
+}
+
+function controlMessage(route: number, content: readonly number[]): Bytes {
+  const bytes = new Uint8Array(HEADER_SIZE + content.length);
   bytes.set(content, HEADER_SIZE);
   return withHeader(bytes, route);
 }
 
 /** Returns a Hello for a digest in hex. */
-export function helloMessage(digest: string): Bytes {
+export function helloMessage(digest: string, canResume: boolean, credentials: readonly number[]): Bytes {
   const mark = Array.from("GWIR", (char) => char.charCodeAt(0));
-  return controlMessage(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest)]);
+  const features = canResume || credentials.length > 0 ? uint32Bytes(canResume ? CAN_RESUME : 0) : [];
+  const proof = credentials.length > 0 ? withCount(credentials) : [];
+  return controlMessage(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest), ...features, ...proof]);
 }
 
 /** Returns a Fingerprint for a fingerprint in hex. */
 export function fingerprintMessage(fingerprint: string): Bytes {
-  const w = takeWriter();
-  writeUvarint(w, fingerprint.length / 2);
-  // Babel's loose mode would spread a Uint8Array as one element.
-  const count = Array.from(w.bytes.subarray(0, w.at));
-  releaseWriter(w);
-  return controlMessage(FINGERPRINT, count.concat(bytesOfHex(fingerprint)));
+  return controlMessage(FINGERPRINT, withCount(bytesOfHex(fingerprint)));
 }
 
 /** Returns an Ack for the snapshot of that route and sequence number. */
 export function ackMessage(route: number, sequence: number): Bytes {
-  const bytes = controlMessage(ACK, [], ACK_SIZE - HEADER_SIZE);
-  putRoute(bytes, HEADER_SIZE, route);
-  putUint32(bytes, HEADER_SIZE + 2, sequence);
-  return bytes;
+  return controlMessage(ACK, [route >>> 8, route & 0xff, ...uint32Bytes(sequence)]);
 }
 
-/** Returns a control message whose content is one uint32, such as a Pong or a Cancel. */
-export function numberMessage(route: number, value: number): Bytes {
-  const bytes = controlMessage(route, [], 4);
-  putUint32(bytes, HEADER_SIZE, value);
-  return bytes;
+/** Returns a Pong. In a session, it has the count of the bytes that have been received. */
+export function pongMessage(stamp: number, received: number | undefined): Bytes {
+  const count = received === undefined ? [] : uint32Bytes(received);
+  return controlMessage(PONG, [...uint32Bytes(stamp), ...count]);
+}
+
+/** Returns a Cancel for the call with that ID. */
+export function cancelMessage(id: number): Bytes {
+  return controlMessage(CANCEL, uint32Bytes(id));
+}
+
+/** Returns a Resume. */
+export function resumeMessage(secret: readonly number[], received: number): Bytes {
+  return controlMessage(RESUME, [...secret, ...uint32Bytes(received)]);
+}
+
+/** Returns a Leave. */
+export function leaveMessage(): Bytes {
+  return controlMessage(LEAVE, []);
 }
 
 /** Makes bytes into a Call, and returns them. They hold a request of that route after CALL_HEADER_SIZE spare bytes. */
@@ -107,6 +145,17 @@ function nextUint32(r: Reader): number {
   return r.view.getUint32(take(r, 4), true);
 }
 
+function optionalUint32(r: Reader): number | undefined {
+  return r.end - r.at >= 4 ? nextUint32(r) : undefined;
+}
+
+function optionalSessionTerms(r: Reader): SessionTerms | undefined {
+  if (r.end - r.at < 4 + SECRET_SIZE) return undefined;
+  const window = nextUint32(r);
+  const secret = Array.from({ length: SECRET_SIZE }, () => readByte(r));
+  return window === 0 ? undefined : { window, secret };
+}
+
 function nextReason(r: Reader): PeerError {
   const reason = readByte(r);
   const text = readString(r);
@@ -120,9 +169,10 @@ export function readWelcome(content: Uint8Array): Welcome {
     const limit = nextUint32(r);
     const interval = nextUint32(r);
     const patience = nextUint32(r);
-    const sendLimit = r.end - r.at >= 4 ? nextUint32(r) : 0;
+    const sendLimit = optionalUint32(r) ?? 0;
+    const session = optionalSessionTerms(r);
     if (version === 0 || interval === 0) throw new WireError("malformed", 0, "its version or its interval is 0");
-    return { version, limit, interval, patience, sendLimit };
+    return { version, limit, interval, patience, sendLimit, session };
   });
 }
 
@@ -131,9 +181,14 @@ export function readGoodbye(content: Uint8Array): PeerError {
   return readControl("Goodbye", content, nextReason);
 }
 
-/** Reads a Ping. */
-export function readPing(content: Uint8Array): { stamp: number; rttMicros: number } {
-  return readControl("Ping", content, (r) => ({ stamp: nextUint32(r), rttMicros: nextUint32(r) }));
+/** Reads a Ping. In a session, it has the count of the bytes that the server has received. */
+export function readPing(content: Uint8Array): { stamp: number; rttMicros: number; received: number | undefined } {
+  return readControl("Ping", content, (r) => ({ stamp: nextUint32(r), rttMicros: nextUint32(r), received: optionalUint32(r) }));
+}
+
+/** Reads a Resumed, and returns the server's count. */
+export function readResumed(content: Uint8Array): number {
+  return readControl("Resumed", content, nextUint32);
 }
 
 /** Reads a Reply or a Failure. The result is the reply's content, or the server's reason. */

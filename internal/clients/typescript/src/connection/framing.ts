@@ -92,4 +92,9 @@ export class Reassembler {
     if (this.at === this.end) this.bytes = NO_INPUT; // or a large message would be held until the next came
     return start;
   }
+
+  /** Returns the bytes that have not been taken. */
+  rest(): Uint8Array {
+    return this.bytes.subarray(this.at, this.end);
+  }
 }

@@ -1,15 +1,10 @@
 /** Turns the content in bytes, from start to end, into a value for handlers, or into undefined if there is nothing to tell them. */
 export type ContentDecoder<T> = (bytes: Uint8Array, start: number, end: number) => T | undefined;
 
-/** The handlers of one type of message. */
-export class Handlers<T> {
-  private readonly decode: ContentDecoder<T>;
+/** The program's functions for one kind of event. */
+export class Listeners<T> {
   /** A handler may add or remove handlers while this list is being run, so a change replaces it. */
-  private list: readonly { readonly run: (value: T) => void; removed: boolean }[] = [];
-
-  constructor(decode: ContentDecoder<T>) {
-    this.decode = decode;
-  }
+  protected list: readonly { readonly run: (value: T) => void; removed: boolean }[] = [];
 
   /** Adds a handler, and returns a function that removes it. */
   add(run: (value: T) => void): () => void {
@@ -27,14 +22,8 @@ export class Handlers<T> {
     this.list = [];
   }
 
-  /**
-   * Decodes a message and passes it to each handler. It returns false, and decodes nothing, if
-   * there is no handler. It throws if the content is bad, but never what a handler has thrown.
-   */
-  receive(bytes: Uint8Array, start: number, end: number): boolean {
-    if (this.list.length === 0) return false;
-    const value = this.decode(bytes, start, end);
-    if (value === undefined) return true;
+  /** Passes value to each handler. It never throws what a handler has thrown. */
+  tell(value: T): void {
     for (const { run, removed } of this.list) {
       try {
         if (!removed) run(value);
@@ -42,6 +31,26 @@ export class Handlers<T> {
         reportUncaught(error);
       }
     }
+  }
+}
+
+/** The handlers of one type of message. */
+export class Handlers<T> extends Listeners<T> {
+  private readonly decode: ContentDecoder<T>;
+
+  constructor(decode: ContentDecoder<T>) {
+    super();
+    this.decode = decode;
+  }
+
+  /**
+   * Decodes a message and passes it to each handler. It returns false, and decodes nothing, if
+   * there is no handler. It throws if the content is bad.
+   */
+  receive(bytes: Uint8Array, start: number, end: number): boolean {
+    if (this.list.length === 0) return false;
+    const value = this.decode(bytes, start, end);
+    if (value !== undefined) this.tell(value);
     return true;
   }
 }

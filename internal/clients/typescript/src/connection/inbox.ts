@@ -14,7 +14,7 @@ const MICROTASKS_TO_YIELD = 64;
 export interface InboxEvents {
   /** Handles a message whose content lies in bytes, from start to end. It throws if that is bad. */
   message(route: number, bytes: Uint8Array, start: number, end: number): void;
-  /** The input has ended or cannot be read, and every message before that has been handled. */
+  /** The socket has ended or the input cannot be read, and every message before that has been handled. */
   ended(why: PeerError): void;
 }
 
@@ -22,7 +22,7 @@ export interface InboxEvents {
 export class Inbox {
   private readonly input: Reassembler;
   private readonly events: InboxEvents;
-  /** Why no more input will come. */
+  /** Why the socket has ended, until the owner has been told. */
   private endOfInput: PeerError | undefined;
   /** Whether a promise has been settled since reading last paused. */
   private mustYield = false;
@@ -42,14 +42,14 @@ export class Inbox {
 
   /** Takes the next piece of the stream. */
   add(piece: Uint8Array): void {
-    if (this.stopped || this.endOfInput) return;
+    if (this.stopped) return;
     this.input.add(piece);
     if (!this.reading) this.read();
   }
 
-  /** Notes that the stream has ended. Only the first reason counts. */
+  /** Notes that the socket has ended. Part of a message is kept, since another socket may bring the rest. */
   finish(why: PeerError): void {
-    this.endOfInput ??= why;
+    this.endOfInput = why;
     if (!this.reading) this.read();
   }
 
@@ -78,6 +78,7 @@ export class Inbox {
         else this.handOn(route);
       }
     } catch (error) {
+      this.stop();
       this.end(unreadable(error));
     }
     this.reading = false;
@@ -98,7 +99,7 @@ export class Inbox {
   }
 
   private end(why: PeerError): void {
-    this.stop();
+    this.endOfInput = undefined;
     this.events.ended(why);
   }
 }

@@ -1,16 +1,17 @@
 /** The server's reasons, in the order of their numbers, which start at 1. */
-const SERVER_REASONS = ["kicked", "idle", "shutdown", "incompatible", "bad message", "internal error", "refused", "no handler", "busy"] as const;
+const SERVER_REASONS = ["kicked", "idle", "shutdown", "incompatible", "bad message", "internal error", "refused", "no handler", "busy", "expired"] as const;
 
 /**
  * Why a connection ended or a call failed. The server gives these reasons:
  *
  * - "kicked", "idle", "shutdown", "incompatible": it ended the connection.
+ * - "expired": it no longer has the session that the client tried to resume.
  * - "refused", "no handler", "busy": it failed the call.
  * - "bad message", "internal error", "unknown": it did either. The last is a later version's reason.
  *
  * The client itself finds these:
  *
- * - "lost": the socket failed, the server fell silent or closed with no reason, or 4 MiB were waiting to be sent.
+ * - "lost": the socket failed or fell silent and the session could not resume, or 4 MiB were waiting to be sent.
  * - "closed": the program called close.
  * - "cancelled": the signal that was passed to connect or call was aborted.
  * - "timeout": the handshake or a call got no answer in time.

@@ -20,7 +20,7 @@ export interface Socket {
 export interface TransportEvents {
   opened(): void;
   received(piece: Uint8Array): void;
-  /** Nothing more can be read. This may be called more than once. */
+  /** Nothing more can be read. It is the last event. */
   ended(why: PeerError): void;
 }
 
@@ -29,71 +29,99 @@ const SOCKET_CONNECTING = 0;
 const SOCKET_OPEN = 1;
 const NORMAL_CLOSURE = 1000;
 
-/** A socket queues without limit, so without this one a server that stops reading would use up the page's memory. */
-const MAX_SEND_QUEUE = 4_194_304;
+/** Where a Client connects: a ws: or wss: URL, a function that makes a new socket each time, or one socket that nothing has used. */
+export type SocketSource = string | URL | (() => Socket) | Socket;
 
-/** Returns a function that gives the socket for what was passed to connect. That function throws if the browser refuses the URL. */
-export function socketOpener(server: string | URL | Socket): () => Socket {
-  if (typeof server !== "string" && "send" in server) return () => server;
+/** Whether there is only the one socket, so that a session could not resume. */
+export function isLoneSocket(server: SocketSource): server is Socket {
+  return typeof server === "object" && "send" in server;
+}
+
+/** Returns a function that gives a socket to that server. That function throws if the browser refuses the URL. */
+export function socketOpener(server: SocketSource): () => Socket {
+  if (typeof server === "function") return server;
+  if (isLoneSocket(server)) return () => server;
   const { WebSocket } = globalThis as { WebSocket?: new (url: string) => Socket };
   if (WebSocket === undefined) {
-    throw new TypeError("there is no global WebSocket here, so pass connect a socket, such as new WebSocket(url) from the ws package");
+    throw new TypeError("there is no global WebSocket here, so pass connect a function such as () => new WebSocket(url), from the ws package");
   }
-  return () => new WebSocket(server.toString());
+  const url = server.toString();
+  return () => new WebSocket(url);
 }
 
 /** A WebSocket as a stream of bytes. */
 export class Transport {
-  private readonly socket: Socket;
+  /** Who is told of the socket's events. It is undefined once the socket has ended or been closed. */
+  events: TransportEvents | undefined;
+  private socket: Socket | undefined;
 
-  constructor(socket: Socket) {
-    this.socket = socket;
+  constructor(events: TransportEvents) {
+    this.events = events;
   }
 
-  /** Starts to report the socket's events. If it is open or closed already, that is reported at once. */
-  listen(events: TransportEvents): void {
-    const { socket } = this;
-    let wasOpen = socket.readyState !== SOCKET_CONNECTING;
-    const lost = (detail: string, cause?: unknown): void => {
-      // So that a page cannot probe networks, a browser does not tell why a socket failed to open.
-      const hint = "the WebSocket did not open; is the address right, and does the server allow this page's origin?";
-      events.ended(new PeerError("lost", wasOpen ? detail : hint, "", cause));
-    };
-    socket.binaryType = "arraybuffer";
-    socket.addEventListener("open", () => {
-      wasOpen = true;
-      events.opened();
-    });
-    socket.addEventListener("message", ({ data }) => {
-      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- binaryType leaves only these two types.
-      if (typeof data !== "string") events.received(new Uint8Array(data as ArrayBuffer));
-      else events.ended(unreadable(new WireError("malformed", 0, "needs a binary message, not text", "WebSocket")));
-    });
-    socket.addEventListener("error", (event) => lost("the WebSocket failed", "error" in event ? event.error : undefined));
-    socket.addEventListener("close", ({ code }) => lost(`the WebSocket closed with code ${code}, and the server gave no reason`));
-    if (socket.readyState === SOCKET_OPEN) events.opened();
-    else if (wasOpen) lost("the WebSocket was closed already");
+  /** How many bytes wait to be sent. */
+  get queued(): number {
+    return this.socket?.readyState === SOCKET_OPEN ? this.socket.bufferedAmount : 0;
   }
 
-  /** Queues bytes, or returns why the connection must end. An empty queue takes a message of any size. */
-  write(bytes: Bytes): PeerError | undefined {
+  /** Makes the socket. If that fails, or it is open or closed already, that is reported at once. */
+  open(openSocket: () => Socket): void {
+    try {
+      this.socket = openSocket();
+    } catch (error) {
+      // The error's own message may quote the URL, which may hold a token.
+      this.end(new PeerError("lost", "the WebSocket could not be made; is the URL valid, and is it wss: if the page is https:?", "", error));
+      return;
+    }
+    this.listen(this.socket);
+  }
+
+  /** Queues bytes. */
+  send(bytes: Bytes): void {
     // A socket that is closing may still have the server's Goodbye to deliver, and ending now would
-    // lose its reason. So these bytes are dropped, like any that are in flight when a connection ends.
-    if (this.socket.readyState !== SOCKET_OPEN) return undefined;
-    const queued = this.socket.bufferedAmount;
-    if (queued > 0 && queued + bytes.length > MAX_SEND_QUEUE) return new PeerError("lost", "over 4 MiB were waiting to be sent");
-    this.socket.send(bytes);
-    return undefined;
+    // lose its reason. So these bytes are dropped, like any that are in flight when a socket ends.
+    if (this.socket?.readyState === SOCKET_OPEN) this.socket.send(bytes);
   }
 
   /** Closes the socket, after what is queued has been sent. */
   close(): void {
-    this.socket.close(NORMAL_CLOSURE);
+    this.events = undefined;
+    this.socket?.close(NORMAL_CLOSURE);
   }
 
   /** Closes the socket without waiting for the server, where the socket can do so. */
   abort(): void {
-    if (this.socket.terminate) this.socket.terminate();
+    this.events = undefined;
+    if (this.socket?.terminate) this.socket.terminate();
     else this.close();
+  }
+
+  private listen(socket: Socket): void {
+    let wasOpen = socket.readyState !== SOCKET_CONNECTING;
+    const lost = (detail: string, cause?: unknown): void => {
+      // So that a page cannot probe networks, a browser does not tell why a socket failed to open.
+      const hint = "the WebSocket did not open; is the address right, and does the server allow this page's origin?";
+      this.end(new PeerError("lost", wasOpen ? detail : hint, "", cause));
+    };
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("open", () => {
+      wasOpen = true;
+      this.events?.opened();
+    });
+    socket.addEventListener("message", ({ data }) => {
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- binaryType leaves only these two types.
+      if (typeof data !== "string") this.events?.received(new Uint8Array(data as ArrayBuffer));
+      else this.end(unreadable(new WireError("malformed", 0, "needs a binary message, not text", "WebSocket")));
+    });
+    socket.addEventListener("error", (event) => lost("the WebSocket failed", "error" in event ? event.error : undefined));
+    socket.addEventListener("close", ({ code }) => lost(`the WebSocket closed with code ${code}, and the server gave no reason`));
+    if (socket.readyState === SOCKET_OPEN) this.events?.opened();
+    else if (wasOpen) lost("the WebSocket was closed already");
+  }
+
+  private end(why: PeerError): void {
+    const { events } = this;
+    this.events = undefined;
+    events?.ended(why);
   }
 }
