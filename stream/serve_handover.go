@@ -49,3 +49,30 @@ func (t *relayTransport) write(p []byte, _ time.Duration, _ failer) (int, error)
 
 // status leaves Known false, since nobody reads the peer's confirmations during a Close.
 func (t *relayTransport) status() socket.Status { return socket.Status{Unacked: t.relay.Unconfirmed()} }
+
+// closeWrite also waits until the peer's system has acknowledged everything, where that can be seen.
+// Close would otherwise take a slow reader's second of silence for the end, and the reader's next
+// Pong would cause a reset that destroys the rest. Closing the relay ends the wait.
+func (t *relayTransport) closeWrite() error {
+	for {
+		current := t.relay.Socket()
+		if err := t.opaqueTransport.closeWrite(); err != nil {
+			return err
+		}
+		awaitAcks(newTransport(current))
+		if t.relay.Socket() == current { // otherwise the session has resumed meanwhile
+			return nil
+		}
+	}
+}
+
+// awaitAcks returns once t has nothing unacknowledged, or has ended.
+func awaitAcks(t transport) {
+	for pause := firstPollInterval; ; pause = min(2*pause, longestPollInterval) {
+		status := t.status()
+		if status.Unacked == 0 || status.Uncounted || status.Ended {
+			return
+		}
+		time.Sleep(pause)
+	}
+}

@@ -10,6 +10,8 @@ type Relay interface {
 	WriteSome(p []byte) (int, error)
 	// Unconfirmed returns how many written bytes the peer has not said that it has.
 	Unconfirmed() int
+	// Socket returns the present socket, or else the last.
+	Socket() net.Conn
 }
 
 // TryWriteOf returns conn's write that never blocks, or nil if it has none.
