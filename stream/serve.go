@@ -75,6 +75,9 @@ func (s *server) accepted(ctx context.Context, conn net.Conn) {
 	s.mu.Unlock()
 	s.running.Go(func() {
 		if full {
+			if accept.Rescue(ctx, s.listener, conn) {
+				return
+			}
 			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConns", "limit", s.config.MaxConns)
 			accept.Refuse(ctx, s.listener, conn, s.handshakes, "the server is full")
 			return
@@ -82,6 +85,9 @@ func (s *server) accepted(ctx context.Context, conn net.Conn) {
 		source := hosts.Of(conn.RemoteAddr())
 		if !s.admit(source) {
 			s.release(source)
+			if accept.Rescue(ctx, s.listener, conn) {
+				return
+			}
 			s.logger.Log(ctx, slog.LevelWarn, "stream: refusing connections over MaxConnsPerAddress",
 				"limit", s.config.MaxConnsPerAddress, "remote", source.String())
 			accept.Refuse(ctx, s.listener, conn, s.handshakes, "too many players are connected from your address")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"net/netip"
 	"time"
 )
 
@@ -20,13 +21,20 @@ const (
 // one to stream.Serve, which knows no protocol of its own.
 type Farewells struct {
 	net.Listener
-	encode func(text string) []byte
-	places chan struct{}
+	// Claim, unless it is nil, reads the start of a connection for which there is no room. If that
+	// belongs to a peer who has a place already, it returns a function that takes the connection over.
+	Claim func(net.Conn) (take func())
+
+	encode  func(text string) []byte
+	places  chan struct{}
+	rescues rescues
 }
 
 // WithFarewells returns a listener whose refused peers are sent the result of encode.
 func WithFarewells(listener net.Listener, encode func(text string) []byte) *Farewells {
-	return &Farewells{listener, encode, make(chan struct{}, maxFarewells)}
+	f := &Farewells{Listener: listener, encode: encode, places: make(chan struct{}, maxFarewells)}
+	f.rescues.perHost = map[netip.Prefix]int{}
+	return f
 }
 
 // Refuse closes a connection that came from listener. If that is a [*Farewells], the peer is

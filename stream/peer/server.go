@@ -268,8 +268,12 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 	defer close(finished)
 	go s.hurryShutdown(listener.Closed(), finished)
 
+	farewells := accept.WithFarewells(listener, farewell)
+	if s.resumeWindow > 0 {
+		farewells.Claim = s.sessions.claim
+	}
 	values := context.WithoutCancel(ctx)
-	err := stream.Serve(ctx, accept.WithFarewells(listener, farewell), s.Config, func(conn *stream.Conn) error {
+	err := stream.Serve(ctx, farewells, s.Config, func(conn *stream.Conn) error {
 		if session, ok := conn.NetConn().(*session); ok {
 			return session.serve(conn)
 		}

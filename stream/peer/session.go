@@ -77,6 +77,13 @@ func (s *session) check() (ping, expired bool) {
 
 var errSilent = errors.New("the socket fell silent")
 
+// takeOver moves the session to a new socket, or else closes that.
+func (s *session) takeOver(socket net.Conn, peerReceived uint32) {
+	if s.attach(socket, peerReceived) != nil {
+		socket.Close() // the client tries again, and finds the session or its end
+	}
+}
+
 // attach moves the session to a new socket.
 func (s *session) attach(socket net.Conn, peerReceived uint32) error {
 	c := s.owner
@@ -121,9 +128,7 @@ func (c *Conn) resumeSession(request control.Message) error {
 	if live != nil {
 		c.abandon()
 		return &accept.Handover{Take: func(socket net.Conn, _, _ int64) net.Conn {
-			if live.attach(socket, request.Received) != nil {
-				socket.Close() // the client tries again, and finds the session or its end
-			}
+			live.takeOver(socket, request.Received)
 			return nil
 		}}
 	}
@@ -192,6 +197,23 @@ func (all *sessions) find(secret control.Secret) (*session, endedSession) {
 		ended = endedSession{reason: control.Expired}
 	}
 	return all.live[secret], ended
+}
+
+// claim reads the first message of a socket for which the server has no room. A session has a place
+// already, so if the message resumes one, claim returns the function that does so.
+func (all *sessions) claim(socket net.Conn) (take func()) {
+	const maxResumeSize = 256
+	talk := newHandshake(socket)
+	talk.reader.SetMaxSize(maxResumeSize)
+	request, err := talk.receive()
+	if err != nil || request.Flag != control.Resume {
+		return nil
+	}
+	live, _ := all.find(request.Secret)
+	if live == nil {
+		return nil
+	}
+	return func() { live.takeOver(socket, request.Received) }
 }
 
 // bury waits until the session's connection has closed. If the server said Goodbye, it keeps

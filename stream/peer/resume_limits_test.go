@@ -1,0 +1,58 @@
+package peer
+
+import (
+	"io"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/gamewire/gamewire/internal/control"
+	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
+)
+
+// oneAddress makes every connection seem to come from the same public address.
+type oneAddress struct{ net.Listener }
+
+func (l oneAddress) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return fromOneAddress{conn}, err
+}
+
+type fromOneAddress struct{ net.Conn }
+
+func (fromOneAddress) RemoteAddr() net.Addr {
+	return &net.TCPAddr{IP: net.IPv4(203, 0, 113, 1), Port: 1}
+}
+
+func TestASessionResumesThoughThereIsNoRoomForANewcomer(t *testing.T) {
+	for _, full := range []string{"the server is full", "too many players are connected from your address"} {
+		onPhone(t, func(ph *phone) {
+			if full == "the server is full" {
+				ph.server.Config.MaxConns = 1
+			} else {
+				ph.server.Config.MaxConnsPerAddress = 1
+			}
+			listener := NewMemoryListener()
+			ph.listener.Store(listener)
+			go ph.server.Serve(ph.Context(), oneAddress{listener})
+			wiretest.NoError(ph, ph.tryToConnect())
+			ph.enterTunnel()
+			ph.leaveTunnel()
+			_, err := Call(ph.Context(), ph.client, v2.Echo{})
+			wiretest.NoError(ph, err)
+
+			newcomer, err := listener.Dial(ph.Context())
+			wiretest.NoError(ph, err)
+			wiretest.ErrorIs(ph, NewClient(v2.Protocol).Connect(ph.Context(), newcomer), Refusal(full))
+			guesser, err := listener.Dial(ph.Context())
+			wiretest.NoError(ph, err)
+			wiretest.Equal(ph, control.Refused, talk(guesser, wireOf(control.Message{Flag: control.Resume}))[0].Reason)
+			silent, err := listener.Dial(ph.Context())
+			wiretest.NoError(ph, err)
+			start := time.Now()
+			io.Copy(io.Discard, silent)
+			atMost(ph.T, "the wait for a Resume", time.Since(start), 2*time.Second)
+		})
+	}
+}
