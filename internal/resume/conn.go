@@ -106,6 +106,9 @@ func (c *Conn) detach() {
 // ErrBadCount means that a peer claims bytes that were never sent, or lacks some that it has confirmed.
 var ErrBadCount = errors.New("its count of the bytes that it has received is impossible")
 
+// ErrForgotten means that a peer lacks more bytes than are kept for it, so it can never carry on.
+var ErrForgotten = errors.New("more was on its way than a session keeps")
+
 // Attach closes the present socket, and carries on over next. peerReceived is the peer's count.
 // If greet is not nil, it is given this side's count, and its result is written first.
 //
@@ -115,6 +118,9 @@ func (c *Conn) Attach(next net.Conn, peerReceived uint32, greet func(received ui
 	defer c.mu.Unlock()
 	if c.failure != nil || c.onBreak == nil {
 		return net.ErrClosed
+	}
+	if c.log.forgot && int32(peerReceived-c.log.start) < 0 {
+		return ErrForgotten
 	}
 	if !c.log.confirm(peerReceived) {
 		return ErrBadCount

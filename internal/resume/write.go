@@ -22,6 +22,10 @@ const (
 	flushSize = 32 << 10
 	// maxWithoutSocket leaves room for the last words of a connection that ends meanwhile.
 	maxWithoutSocket = 64 << 10
+	// maxKept bounds the written bytes that the log keeps, or else a peer that reads and never
+	// confirms could fill all memory. It is more than both systems' socket buffers usually hold.
+	// Writes cannot wait instead, since the confirmation may be behind a message that waits for them.
+	maxKept = 12 << 20
 	// flushTimeout is how long a socket may take over one step before it counts as broken.
 	flushTimeout = 10 * time.Second
 )
@@ -90,6 +94,9 @@ func (c *Conn) accept(p []byte) (int, error) {
 		return 0, c.failure
 	}
 	a := c.writable()
+	if a != nil {
+		c.log.forgetBefore(a.written - maxKept)
+	}
 	c.log.add(p)
 	if a == nil || a.flushing {
 		return len(p), nil
@@ -197,8 +204,9 @@ func (c *Conn) Remains() (unconfirmed []byte, start uint32) {
 
 // sendLog holds the bytes that have been sent and not confirmed.
 type sendLog struct {
-	bytes bytes.Buffer
-	start uint32 // the count of its first byte
+	bytes  bytes.Buffer
+	start  uint32 // the count of its first byte
+	forgot bool   // the bytes just before start were dropped without a confirmation
 
 	account *ledger.Account
 }
@@ -210,6 +218,15 @@ func (l *sendLog) from(count uint32) []byte { return l.bytes.Bytes()[count-l.sta
 func (l *sendLog) add(p []byte) {
 	l.bytes.Write(p)
 	l.account.Set(ledger.Unconfirmed, l.bytes.Cap())
+}
+
+// forgetBefore drops the bytes before count, if there are any. That is no progress of the peer's.
+func (l *sendLog) forgetBefore(count uint32) {
+	if n := int32(count - l.start); n > 0 {
+		l.bytes.Next(int(n))
+		l.start = count
+		l.forgot = true
+	}
 }
 
 // confirm drops the bytes before count, and reports whether that is within the log.
@@ -224,6 +241,7 @@ func (l *sendLog) confirm(count uint32) bool {
 		l.account.Progress(ledger.Unconfirmed)
 	}
 	l.start = count
+	l.forgot = false
 	if l.bytes.Cap() > max(8*(l.bytes.Len()+int(n)), ledger.Small) { // it is left from a burst
 		l.bytes = *bytes.NewBuffer(bytes.Clone(l.bytes.Bytes()))
 		l.account.Set(ledger.Unconfirmed, l.bytes.Cap())

@@ -1,8 +1,10 @@
 package peer
 
 import (
+	"context"
 	"io"
 	"net"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,4 +57,31 @@ func TestASessionResumesThoughThereIsNoRoomForANewcomer(t *testing.T) {
 			atMost(ph.T, "the wait for a Resume", time.Since(start), 2*time.Second)
 		})
 	}
+}
+
+func TestOnePlayerCannotFillTheServerByConfirmingNothing(t *testing.T) {
+	onPhone(t, func(ph *phone) {
+		ph.serve(ph.server)
+		dial := func(first control.Message) net.Conn {
+			conn, err := ph.listener.Load().Dial(ph.Context())
+			wiretest.NoError(ph, err)
+			conn.Write(wireOf(first))
+			return conn
+		}
+		conn := dial(control.Message{Flag: control.Hello, Version: 2, Digest: control.Digest(v2.Protocol.Fingerprint), Features: control.CanResume})
+		go io.Copy(io.Discard, conn)
+		player := <-ph.joins
+		for range 40 {
+			wiretest.NoError(ph, Send(player, v2.Note{Text: strings.Repeat("x", 1_000_000)}))
+			time.Sleep(10 * time.Millisecond)
+		}
+		atMost(ph.T, "what is kept", player.relay.Unconfirmed(), 13<<20)
+
+		// What it asks for now is gone, so the session must end, and say so.
+		late := control.Message{Flag: control.Resume, Secret: player.session.secret, Received: 1000}
+		io.Copy(io.Discard, dial(late))
+		wiretest.ErrorIs(ph, context.Cause(player.Context()), ErrExpired)
+		time.Sleep(time.Second)
+		wiretest.Equal(ph, control.Expired, talk(dial(late), nil)[0].Reason)
+	})
 }

@@ -96,6 +96,10 @@ func (s *session) attach(socket net.Conn, peerReceived uint32) error {
 		s.attachedAt.Store(int64(time.Since(c.epoch)))
 		s.checksAbsent, s.checksSilent = 0, 0
 	}
+	if err == resume.ErrForgotten {
+		c.endLocked(fmt.Errorf("peer: %w: %w", ErrExpired, err), control.NoReason, "")
+		s.Fail(err) // the client has given up the old socket
+	}
 	return err
 }
 
