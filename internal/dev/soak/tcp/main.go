@@ -6,6 +6,9 @@
 // messages and make calls, and in the end leave, crash, are kicked in mid-send or are
 // told of a shutdown. Each must get the right reason, and each join its leave.
 //
+// Last, it fills a server whose sessions resume, and resets every socket at one moment.
+// All the players must be back within ten seconds, with no join or leave.
+//
 // It exits with status 1 if a healthy connection loses, repeats or reorders a
 // message, if the wrong peers are dropped, if heap or goroutines stay above their
 // start, or if the cost grows out of line. It needs two file descriptors for each
@@ -20,6 +23,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gamewire/gamewire/stream"
@@ -30,21 +34,27 @@ import (
 // size. A cost that grew with the square would come to ten.
 const maxGrowth = 2.5
 
+type part struct {
+	name string
+	run  func(config, *result) error
+}
+
+var parts = []part{{"stream.Conn", runPairs}, {"stream/peer", runPlayers}, {"resume", runOutage}}
+
 func main() {
-	c := config{tick: 250 * time.Millisecond, grace: 30 * time.Second, send: (*stream.Conn).Send, echo: peer.Send[Numbered]}
+	c := config{tick: 250 * time.Millisecond, grace: 30 * time.Second, window: 30 * time.Second, send: (*stream.Conn).Send, echo: peer.Send[Numbered]}
 	flag.IntVar(&c.conns, "conns", 5000, "connections, each with a Conn at both ends")
 	flag.DurationVar(&c.duration, "duration", 10*time.Second, "how long the traffic lasts at each size")
+	only := flag.String("only", "", "run just one part: stream.Conn, stream/peer or resume")
 	flag.Parse()
-	if c.conns < 10*len(roles) || c.duration < time.Second || flag.NArg() > 0 {
-		fmt.Fprintf(os.Stderr, "usage: tcp [-conns %d or more] [-duration 1s or more]\n", 10*len(roles))
+	chosen := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return *only != "" && p.name != *only })
+	if c.conns < 10*len(roles) || c.duration < time.Second || flag.NArg() > 0 || len(chosen) == 0 {
+		fmt.Fprintf(os.Stderr, "usage: tcp [-conns %d or more] [-duration 1s or more] [-only PART]\n", 10*len(roles))
 		os.Exit(2)
 	}
-	for _, layer := range []struct {
-		name string
-		run  func(config, *result) error
-	}{{"stream.Conn", runPairs}, {"stream/peer", runPlayers}} {
-		fmt.Println("==", layer.name)
-		c.run = layer.run
+	for _, p := range chosen {
+		fmt.Println("==", p.name)
+		c.run = p.run
 		if err := compare(c, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, "FAIL:", err)
 			os.Exit(1)
@@ -62,6 +72,9 @@ func compare(c config, out io.Writer) error {
 		r.print(out)
 		if err != nil {
 			return err
+		}
+		if r.outage > maxOutage {
+			return fmt.Errorf("the last player took over %v to come back", maxOutage)
 		}
 		results[i] = r
 	}
@@ -83,6 +96,9 @@ func (r *result) print(out io.Writer) {
 	fmt.Fprintf(out, "  ended       %d healthy, %d dropped as slow, %d abruptly, %d failed\n", r.healthy.Load(), r.dropped.Load(), r.broken.Load(), r.failed.Load())
 	if r.splits.Load() > 0 {
 		fmt.Fprintf(out, "  hardships   %d split writes, %d read timeouts, %d of them inside a message\n", r.splits.Load(), r.timeouts.Load(), r.timeoutsInside.Load())
+	}
+	if r.redials > 0 {
+		fmt.Fprintf(out, "  outage      the last was back after %.1f s, with %d dials in all\n", r.outage.Seconds(), r.redials)
 	}
 	fmt.Fprintf(out, "  cost        %.1f µs of CPU per message, %.1f KB of peak heap per connection\n", r.cpuPerMessage()*1e6, r.heapPerConn()/1e3)
 	fmt.Fprintf(out, "  heap        %d KB before, %d KB after\n", r.before.heap/1000, r.after.heap/1000)

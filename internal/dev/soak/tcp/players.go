@@ -145,6 +145,7 @@ type bot struct {
 	*game
 	client       *peer.Client
 	socket       *net.TCPConn
+	dials        atomic.Int64
 	sent, echoed sequence
 	echoErr      error
 	mu           sync.Mutex // guards the last two
@@ -155,7 +156,13 @@ func (g *game) connect(ctx context.Context, id int) (*bot, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bot{game: g, client: peer.NewClient(Protocol), socket: socket.(*net.TCPConn)}
+	b := g.newBot(id)
+	b.socket = socket.(*net.TCPConn)
+	return b, b.client.Connect(ctx, socket)
+}
+
+func (g *game) newBot(id int) *bot {
+	b := &bot{game: g, client: peer.NewClient(Protocol)}
 	b.sent.id, b.echoed.id = uint32(id), uint32(id)
 	peer.On(b.client, func(n Numbered) {
 		b.mu.Lock()
@@ -166,7 +173,7 @@ func (g *game) connect(ctx context.Context, id int) (*bot, error) {
 		g.result.messages.Add(2)
 		g.result.bytes.Add(2 * int64(len(n.Content)))
 	})
-	return b, b.client.Connect(ctx, socket)
+	return b
 }
 
 // play sends bursts. After each, a call must find them all checked and echoed.

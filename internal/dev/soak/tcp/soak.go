@@ -19,11 +19,12 @@ type config struct {
 	duration time.Duration
 	tick     time.Duration // between one sender's bursts
 	grace    time.Duration // after duration, until whatever still runs has failed
+	window   time.Duration // for runOutage's players to come back in
 	// send is Conn.Send, unless a test sabotages it.
 	send func(*stream.Conn, message.Message) error
 	// echo is peer.Send, unless a test sabotages it.
 	echo func(peer.Link, Numbered) error
-	// run is runPairs or runPlayers.
+	// run is runPairs, runPlayers or runOutage.
 	run func(config, *result) error
 }
 
@@ -32,6 +33,9 @@ type result struct {
 	messages, bytes                  atomic.Int64
 	healthy, dropped, broken, failed atomic.Int64
 	splits, timeouts, timeoutsInside atomic.Int64
+
+	outage  time.Duration // from the cut until the last player was back
+	redials int64
 
 	elapsed       time.Duration
 	cpuSeconds    float64

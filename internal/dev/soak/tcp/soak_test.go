@@ -82,6 +82,24 @@ func TestSoakOfPlayersCatchesALostEcho(t *testing.T) {
 	}
 }
 
+// How long the players take depends on the machine's speed, so only the command judges it.
+func TestSmallSoakOfAnOutage(t *testing.T) {
+	c := small()
+	c.conns, c.window, c.run = 48, time.Minute, runOutage
+	r, err := soak(c)
+	wiretest.NoError(t, err)
+	wiretest.Equal(t, [2]int64{48, 2 * 48 * 10 * burst}, [2]int64{r.healthy.Load(), r.messages.Load()})
+	wiretest.Equal(t, true, r.redials >= 48)
+}
+
+func TestSoakOfAnOutageCatchesPlayersWhoLeave(t *testing.T) {
+	c := small() // it has no window
+	c.conns = 2
+	if err := runOutage(c, new(result)); !errors.Is(err, peer.ErrLost) {
+		t.Fatal(err)
+	}
+}
+
 func TestLeaksAreNoticed(t *testing.T) {
 	start := measure()
 	start.heap += 256 << 10

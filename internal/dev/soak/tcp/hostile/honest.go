@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
 	"github.com/gamewire/gamewire/stream/peer"
@@ -25,7 +26,7 @@ type honestPlayer struct {
 
 // listen joins and plays until the connection ends.
 func (p *honestPlayer) listen() {
-	err := p.line.join()
+	err := p.line.joinWith(control.CanResume) // which a server with no ResumeWindow ignores
 	if err == nil {
 		err = p.line.listen(func(seq uint32) {
 			p.snapshots.Add(1)

@@ -16,18 +16,24 @@ type kind struct {
 	name string
 	// play uses one connection. When it returns, the player connects again.
 	play func(*attacker, *line)
+	// window is the server's ResumeWindow.
+	window time.Duration
 }
 
 var kinds = []kind{
-	{"none", nil},
-	{"unread", (*attacker).leaveRepliesUnread},
-	{"churn", (*attacker).abandonSlowCalls},
-	{"ack-high", (*attacker).acknowledgeWithHighBit},
-	{"ack-stale", (*attacker).acknowledgeLate},
-	{"inflate", (*attacker).keepInflating},
-	{"inflate-reconnect", (*attacker).inflateAndLeave},
-	{"hello-unfinished", (*attacker).leaveHandshakeUnfinished},
-	{"hello-large", (*attacker).sendLargeHandshake},
+	{"none", nil, 0},
+	{"unread", (*attacker).leaveRepliesUnread, 0},
+	{"churn", (*attacker).abandonSlowCalls, 0},
+	{"ack-high", (*attacker).acknowledgeWithHighBit, 0},
+	{"ack-stale", (*attacker).acknowledgeLate, 0},
+	{"inflate", (*attacker).keepInflating, 0},
+	{"inflate-reconnect", (*attacker).inflateAndLeave, 0},
+	{"hello-unfinished", (*attacker).leaveHandshakeUnfinished, 0},
+	{"hello-large", (*attacker).sendLargeHandshake, 0},
+	{"absent", (*attacker).leaveQueueToFill, resumeWindow},
+	{"unconfirmed", (*attacker).confirmNothing, resumeWindow},
+	{"resume-again", (*attacker).resumeOverAndOver, resumeWindow},
+	{"resume-guess", (*attacker).guessSecret, resumeWindow},
 }
 
 const (
@@ -58,15 +64,16 @@ func encodeBareInventory(items int) []byte {
 // refuse or drop it.
 type attacker struct {
 	ctx     context.Context
+	address string
 	index   int
 	attacks *atomic.Int64 // of all attackers
 }
 
 // run connects again and again, until the context ends.
-func (a *attacker) run(address string, k kind) {
+func (a *attacker) run(k kind) {
 	for a.ctx.Err() == nil {
 		next := time.Now().Add(pause)
-		if l, err := dial(a.ctx, address); err == nil {
+		if l, err := dial(a.ctx, a.address); err == nil {
 			k.play(a, l)
 			l.close()
 		}

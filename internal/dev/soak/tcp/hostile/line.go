@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net"
 
@@ -21,6 +22,9 @@ type line struct {
 	socket *net.TCPConn
 	reader *stream.Reader
 	close  context.CancelFunc
+
+	welcome  control.Message
+	received uint32 // the bytes of the messages that have been read
 }
 
 // dial returns a line that is closed when ctx ends, at the latest.
@@ -42,8 +46,20 @@ func (l *line) send(messages []byte) error {
 }
 
 // join shakes hands as a client of the server's own version.
-func (l *line) join() error {
-	if err := l.send(encodeHello(Protocol.Fingerprint)); err != nil {
+func (l *line) join() error { return l.joinWith(0) }
+
+// joinSession is join, for a session that can resume.
+func (l *line) joinSession() error {
+	err := l.joinWith(control.CanResume)
+	if err == nil && l.welcome.WindowMillis == 0 {
+		return errors.New("the server's sessions cannot resume")
+	}
+	return err
+}
+
+func (l *line) joinWith(features uint32) error {
+	hello := control.Message{Flag: control.Hello, Version: control.Version, Digest: control.Digest(Protocol.Fingerprint), Features: features}
+	if err := l.send(hello.Append(nil)); err != nil {
 		return err
 	}
 	return l.expect(control.Welcome)
@@ -63,6 +79,10 @@ func (l *line) expect(flag uint8) error {
 	if err == nil && (m.Class != control.Class || m.Flag != flag) {
 		return fmt.Errorf("got message %d/%d %.200q in place of control message %d", m.Class, m.Flag, m.Content, flag)
 	}
+	l.received += uint32(message.HeaderLen + len(m.Content))
+	if err == nil && flag == control.Welcome {
+		l.welcome, err = control.Parse(m.Flag, m.Content)
+	}
 	return err
 }
 
@@ -74,13 +94,14 @@ func (l *line) listen(onSnapshot func(seq uint32), onReply func()) error {
 		if err != nil {
 			return err
 		}
+		l.received += uint32(message.HeaderLen + len(m.Content))
 		switch {
 		case m.Class == worldRoute.Class && m.Flag == worldRoute.Flag:
 			onSnapshot(uint32(binary.BigEndian.Uint16(m.Content) & sequenceMask))
 		case m.Class != control.Class:
 		case m.Flag == control.Ping:
 			ping, _ := control.Parse(m.Flag, m.Content)
-			l.send(control.Message{Flag: control.Pong, Stamp: ping.Stamp}.Append(nil))
+			l.send(control.Message{Flag: control.Pong, Stamp: ping.Stamp, Received: l.received, HasReceived: ping.HasReceived}.Append(nil))
 		case m.Flag == control.Reply:
 			onReply()
 		case m.Flag == control.Goodbye:

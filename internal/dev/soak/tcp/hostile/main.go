@@ -1,6 +1,7 @@
 // Hostile soaks a stream/peer server with players who keep to the protocol, but
 // try to make it slow or large. Each kind plays in turn beside honest players, on
 // loopback, against a new server that has the default settings and a game loop.
+// For the kinds that misuse sessions, it also has a ResumeWindow.
 // The server is a child process, so that its memory can be told from the players'.
 //
 // Each kind gets a line that says:

@@ -22,8 +22,9 @@ const serverVariable = "GAMEWIRE_SOAK_SERVER"
 const memoryCeiling = 2 << 30
 
 type serverConfig struct {
-	Entities  int
-	Addresses int // that the hostile players seem to come from, or 0 for loopback
+	Entities     int
+	Addresses    int // that the hostile players seem to come from, or 0 for loopback
+	ResumeWindow time.Duration
 }
 
 type serverAddresses struct{ Honest, Hostile string }
@@ -69,7 +70,7 @@ func serveParent(setting string) error {
 
 	var g game
 	ended := make(chan error, 2)
-	go func() { ended <- g.play(c.Entities, honest, hostile) }()
+	go func() { ended <- g.play(c, honest, hostile) }()
 	go func() {
 		_, err := io.Copy(io.Discard, os.Stdin)
 		ended <- err

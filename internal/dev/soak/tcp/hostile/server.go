@@ -20,7 +20,7 @@ const (
 	roomCount   = 250
 )
 
-// game is the server under test. It changes none of the library's settings.
+// game is the server under test. It changes none of the library's settings but ResumeWindow.
 type game struct {
 	tickStart   atomic.Pointer[time.Time] // nil between ticks
 	longestTick atomic.Int64
@@ -45,7 +45,8 @@ func newServer() *peer.Server[*peer.Conn] {
 }
 
 // play runs the game loop until it fails.
-func (g *game) play(entities int, listeners ...net.Listener) error {
+func (g *game) play(c serverConfig, listeners ...net.Listener) error {
+	entities := c.Entities
 	random := rand.New(rand.NewPCG(1, 2))
 	var world World
 	for id := range uint32(entities) {
@@ -53,6 +54,7 @@ func (g *game) play(entities int, listeners ...net.Listener) error {
 	}
 
 	server := newServer()
+	server.ResumeWindow = c.ResumeWindow
 	loop := server.Start(context.Background(), listeners...)
 	source := snapshot.NewSource[World]()
 	for ticks := time.Tick(tick); ; <-ticks {

@@ -57,6 +57,7 @@ func (r *result) faults(maxMemory int64) []string {
 
 // soak plays one kind against a new server. An error means that nothing was measured.
 func soak(c config, k kind) (*result, error) {
+	c.server.ResumeWindow = k.window
 	server, err := startServer(c.server)
 	if err != nil {
 		return nil, err
@@ -147,10 +148,10 @@ func (m *match) seatHonest(ctx context.Context) error {
 // startAttackers returns after the first attack.
 func (m *match) startAttackers(ctx context.Context, k kind) error {
 	for i := range m.hostile {
-		a := &attacker{ctx: ctx, index: i, attacks: &m.attacks}
+		a := &attacker{ctx: ctx, address: m.addresses.Hostile, index: i, attacks: &m.attacks}
 		m.running.Go(func() {
 			sleep(ctx, spread(pause, i, m.hostile))
-			a.run(m.addresses.Hostile, k)
+			a.run(k)
 		})
 	}
 	if !m.await(func() bool { return m.attacks.Load() > 0 }) {
