@@ -28,6 +28,10 @@ type pacer struct {
 
 	lastAck time.Time
 
+	// A lost packet holds up every Ack until TCP has sent it again. So a player whose Acks were
+	// prompt until lately is not taken for a slow one at once.
+	promptAt time.Time
+
 	// A client drops snapshots while it has no handler for them, and then lacks the baseline of
 	// all later ones. Silence alone does not show that, since a large snapshot may still be on its
 	// way. So the pacer asks for a Ping, whose Pong shows that the flight has arrived.
@@ -54,6 +58,10 @@ const (
 	// longSilence is the wait before a probe, and again before the flight is given up. The second
 	// wait doubles each time, so that a stalled player's backlog stays small.
 	longSilence = time.Second
+	// An Ack is prompt if it takes at most promptSlack longer than the round trip.
+	promptSlack = 50 * time.Millisecond
+	// longestRepair bounds the wait for a lost packet, and so the backlog of a player who turns slow.
+	longestRepair = 600 * time.Millisecond
 )
 
 // allows reports whether a snapshot should be sent now. network is the round trip of the
@@ -73,6 +81,8 @@ func (p *pacer) allows(now time.Time, network time.Duration) bool {
 	case p.draining, len(p.flight) >= maxWindow:
 		return false
 	case len(p.flight) < minWindow+len(p.acks), now.Sub(p.flight[0].at) < network+ackGrace:
+		return true
+	case now.Sub(p.promptAt) < min(3*network, longestRepair):
 		return true
 	}
 	if now.Sub(p.lastSkip) > horizon+time.Second {
@@ -101,6 +111,9 @@ func (p *pacer) acknowledged(seq uint16, now time.Time) {
 	}
 	if took := now.Sub(p.flight[i].at); p.flight[i].alone || took < p.roundTrip {
 		p.roundTrip = took
+	}
+	if !p.flight[i].alone && now.Sub(p.flight[i].at) < p.roundTrip+promptSlack {
+		p.promptAt = now
 	}
 	p.flight = slices.Delete(p.flight, 0, i+1)
 	for range min(i+1, maxWindow-len(p.acks)) {
