@@ -74,6 +74,40 @@ func ExampleFeed() {
 	// [{1 4 0 0}]
 }
 
+// On a transport that has both a reliable channel and datagrams, no player can be locked out.
+func ExampleFeed_AppendUnreliable() {
+	source, replica := snapshot.NewSource[World](), snapshot.NewReplica[World]()
+	var feed snapshot.Feed
+	channel := func(name string) func([]byte) {
+		return func(packet []byte) {
+			if seq, err := replica.Apply(packet, new(World)); err == nil {
+				fmt.Println(name, len(packet), "bytes")
+				feed.Ack(seq) // after seq has travelled back
+			}
+		}
+	}
+	sendReliably, sendDatagram := channel("reliably:"), channel("datagram:")
+
+	world := traces.Walk(400, 1)[0]
+	for range 3 {
+		if err := source.Publish(&world); err != nil {
+			log.Fatal(err)
+		}
+		if packet := source.Offer(nil, &feed); len(packet) > 0 {
+			sendReliably(packet)
+		}
+		if packet := feed.AppendUnreliable(nil, 1200); len(packet) > 0 {
+			sendDatagram(packet)
+		} else {
+			sendReliably(feed.Append(nil))
+		}
+	}
+	// Output:
+	// reliably: 2174 bytes
+	// datagram: 3 bytes
+	// datagram: 3 bytes
+}
+
 func ExampleReplica_Came() {
 	source, replica := snapshot.NewSource[World](), snapshot.NewReplica[World]()
 	var viewer snapshot.Viewer

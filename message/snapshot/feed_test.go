@@ -3,6 +3,7 @@ package snapshot_test
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -66,20 +67,9 @@ func keysAreFollowedThroughStalls(t *rapid.T) {
 	var feed snapshot.Feed
 	p, room, world, spawned := newPlayer(), 0, map[uint32]string{}, map[uint32]string{}
 	take := func(data []byte) {
-		if !p.take(t, data) {
-			return
+		if p.take(t, data) {
+			followKeys(t, p, spawned)
 		}
-		names := map[uint32]string{}
-		for _, f := range p.battle.Fighters {
-			names[f.ID] = f.Name
-		}
-		for e := range p.replica.Went() {
-			delete(spawned, uint32(e.Key))
-		}
-		for e := range p.replica.Came() {
-			spawned[uint32(e.Key)] = names[uint32(e.Key)]
-		}
-		wiretest.Equal(t, names, spawned)
 	}
 	var battle traces.Battle
 	for tick := range uint32(rapid.IntRange(1, 100).Draw(t, "ticks")) {
@@ -95,10 +85,7 @@ func keysAreFollowedThroughStalls(t *rapid.T) {
 		default:
 			world[key] = fmt.Sprint(tick)
 		}
-		battle = traces.Battle{Tick: tick}
-		for _, id := range slices.Sorted(maps.Keys(world)) {
-			battle.Fighters = append(battle.Fighters, traces.Fighter{ID: id, X: float32(tick), Name: world[id]})
-		}
+		battle = battleOf(tick, world)
 		wiretest.NoError(t, sources[room].Publish(&battle))
 		take(sources[room].Offer(nil, &feed))
 		if rapid.IntRange(0, 5).Draw(t, "ready") == 3 {
@@ -110,7 +97,7 @@ func keysAreFollowedThroughStalls(t *rapid.T) {
 }
 
 func TestKeysAreFollowedThroughStalls(t *testing.T) {
-	wiretest.Properties{"keys": keysAreFollowedThroughStalls}.Check(t)
+	wiretest.Properties{"stream": keysAreFollowedThroughStalls, "datagrams": aFeedSurvivesDatagrams}.Check(t)
 }
 
 func TestAViewerThatMovesSeesOtherEntities(t *testing.T) {
@@ -168,4 +155,163 @@ func TestStalledFeedsHoldBoundedMemory(t *testing.T) {
 		t.Errorf("%d MiB are held", held>>20)
 	}
 	wiretest.NoError(t, source.Publish(&battle))
+}
+
+// datagramLink carries a feed's snapshots and acknowledgements, with a delay in ticks.
+type datagramLink struct {
+	random      *rand.Rand
+	loss        float64
+	delay, tick int
+	stream      []inFlight // in order, though a loss holds it up
+	datagrams   []inFlight
+	acks        []inFlight
+}
+
+type inFlight struct {
+	due  int
+	data []byte
+	seq  uint32
+}
+
+func (l *datagramLink) sendReliably(data []byte) {
+	due := l.tick + l.delay
+	if l.random.Float64() < l.loss {
+		due += 3 * l.delay
+	}
+	if len(data) > 0 {
+		l.stream = append(l.stream, inFlight{due: due, data: data})
+	}
+}
+
+func (l *datagramLink) mayLose(list *[]inFlight, packet inFlight) {
+	packet.due = l.tick + l.delay + l.random.IntN(3)
+	if l.random.Float64() >= l.loss {
+		*list = append(*list, packet)
+	}
+}
+
+// step delivers what is due. apply returns the sequence number to acknowledge.
+func (l *datagramLink) step(feed *snapshot.Feed, apply func([]byte) (uint32, bool)) {
+	l.tick++
+	arrive := func(packet inFlight) bool {
+		if packet.due > l.tick {
+			return false
+		}
+		if packet.data == nil {
+			feed.Ack(packet.seq)
+		} else if seq, ok := apply(packet.data); ok {
+			l.mayLose(&l.acks, inFlight{seq: seq})
+		}
+		return true
+	}
+	for len(l.stream) > 0 && arrive(l.stream[0]) {
+		l.stream = l.stream[1:]
+	}
+	l.datagrams = slices.DeleteFunc(l.datagrams, arrive)
+	l.acks = slices.DeleteFunc(l.acks, arrive)
+}
+
+// No snapshot ever lacks its baseline, no key is taken for another entity, and the last state arrives.
+func aFeedSurvivesDatagrams(t *rapid.T) {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	link := datagramLink{random: random, loss: rapid.SampledFrom([]float64{0, 0.05, 0.5, 0.95}).Draw(t, "loss"), delay: rapid.IntRange(0, 40).Draw(t, "delay")}
+	limit, keys := rapid.SampledFrom([]int{10, 40, 1200}).Draw(t, "limit"), rapid.SampledFrom([]uint32{5, 300}).Draw(t, "keys")
+	source, p, world, spawned := snapshot.NewSource[traces.Battle](), newPlayer(), map[uint32]string{}, map[uint32]string{}
+	apply := func(data []byte) (uint32, bool) {
+		seq, err := p.replica.Apply(data, &p.battle)
+		if err == snapshot.ErrStale {
+			return 0, false
+		}
+		wiretest.NoError(t, err)
+		followKeys(t, p, spawned)
+		return seq, true
+	}
+	var feed snapshot.Feed
+	var battle traces.Battle
+	for tick := range uint32(300) {
+		if key := random.Uint32N(keys); random.IntN(150) == 0 {
+			source = snapshot.NewSource[traces.Battle]()
+			clear(world)
+		} else if world[key] != "" {
+			delete(world, key)
+		} else {
+			world[key] = fmt.Sprint(tick)
+		}
+		battle = battleOf(tick, world)
+		wiretest.NoError(t, source.Publish(&battle))
+		link.sendReliably(source.Offer(nil, &feed))
+		if random.IntN(4) > 0 {
+			if packet := feed.AppendUnreliable(nil, limit); len(packet) > 0 {
+				link.mayLose(&link.datagrams, inFlight{data: packet})
+			} else {
+				link.sendReliably(feed.Append(nil))
+			}
+		}
+		if random.IntN(20) == 0 {
+			link.sendReliably(feed.Append(nil))
+		}
+		link.step(&feed, apply)
+	}
+	link.sendReliably(feed.Append(nil))
+	for range 200 {
+		link.step(&feed, apply)
+	}
+	p.holds(t, &battle)
+}
+
+// A full snapshot of 1,900 bytes can never fit a datagram of 1,200.
+func TestAWorldLargerThanADatagramLocksNobodyOut(t *testing.T) {
+	states := traces.Fight(130, 200)
+	link := datagramLink{random: rand.New(rand.NewPCG(1, 2)), delay: 3}
+	source, p := snapshot.NewSource[traces.Battle](), newPlayer()
+	var feed snapshot.Feed
+	reliable := 0
+	for tick := range states {
+		link.loss = 0
+		if 50 <= tick && tick < 130 {
+			link.loss = 1
+		}
+		wiretest.NoError(t, source.Publish(&states[tick]))
+		link.sendReliably(source.Offer(nil, &feed))
+		if packet := feed.AppendUnreliable(nil, 1200); len(packet) > 0 {
+			link.mayLose(&link.datagrams, inFlight{data: packet})
+		} else {
+			packet = feed.Append(nil)
+			wiretest.Equal(t, tick == 0, len(packet) > 1200 && isFull(packet))
+			link.sendReliably(packet)
+			reliable = tick
+		}
+		link.step(&feed, func(data []byte) (uint32, bool) {
+			seq, err := p.replica.Apply(data, &p.battle)
+			return seq, err == nil
+		})
+	}
+	if reliable > 150 || p.battle.Tick < states[190].Tick {
+		t.Errorf("the last reliable snapshot was at tick %d, and the player is at %d", reliable, p.battle.Tick)
+	}
+}
+
+// followKeys keeps spawned up to date from what came and went, and checks it against the state.
+func followKeys(t wiretest.TB, p *player, spawned map[uint32]string) {
+	names := map[uint32]string{}
+	for _, f := range p.battle.Fighters {
+		names[f.ID] = f.Name
+	}
+	for e := range p.replica.Went() {
+		delete(spawned, uint32(e.Key))
+	}
+	for e := range p.replica.Came() {
+		spawned[uint32(e.Key)] = names[uint32(e.Key)]
+	}
+	if !maps.Equal(names, spawned) {
+		t.Fatalf("the state has %v, but what came and went gives %v", names, spawned)
+	}
+}
+
+func battleOf(tick uint32, names map[uint32]string) traces.Battle {
+	battle := traces.Battle{Tick: tick}
+	for _, id := range slices.Sorted(maps.Keys(names)) {
+		battle.Fighters = append(battle.Fighters, traces.Fighter{ID: id, X: float32(tick), Name: names[id]})
+	}
+	return battle
 }

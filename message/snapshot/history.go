@@ -48,6 +48,9 @@ type published struct {
 	holders int  // the recent states and the feeds that have it; at 0 its memory is used again
 	offers  int  // the feeds among them that have yet to send it
 	evicted bool // its rows are gone, to bound the memory that stalled feeds hold
+
+	checkedStamp uint64 // of the arrivals that it was last searched for
+	hasArrival   bool
 }
 
 const (
