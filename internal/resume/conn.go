@@ -8,6 +8,7 @@ package resume
 
 import (
 	"errors"
+	"io"
 	"net"
 	"os"
 	"sync"
@@ -38,6 +39,7 @@ type Conn struct {
 // attachment is one of a Conn's sockets.
 type attachment struct {
 	net.Conn
+	reader     io.Reader
 	tryWrite   func([]byte) (int, error) // nil if it has no write that never blocks
 	written    uint32                    // the count of the next byte to write to it
 	unwritable bool                      // a write has failed
@@ -48,7 +50,7 @@ type attachment struct {
 func New(first net.Conn, sent, received uint32) *Conn {
 	c := &Conn{received: received, latest: first}
 	c.log.start = sent
-	c.current = &attachment{Conn: first, tryWrite: socket.TryWriteOf(first), written: sent}
+	c.current = &attachment{Conn: first, reader: socket.ReaderOf(first), tryWrite: socket.TryWriteOf(first), written: sent}
 	return c
 }
 
@@ -127,7 +129,7 @@ func (c *Conn) Attach(next net.Conn, peerReceived uint32, greet func(received ui
 	}
 	c.detach()
 	next.SetReadDeadline(c.deadline)
-	c.current = &attachment{Conn: next, tryWrite: socket.TryWriteOf(next), written: peerReceived, flushing: true}
+	c.current = &attachment{Conn: next, reader: socket.ReaderOf(next), tryWrite: socket.TryWriteOf(next), written: peerReceived, flushing: true}
 	c.latest = next
 	c.broken.Store(false)
 	var greeting []byte
@@ -178,7 +180,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 func (c *Conn) readUnlocked(a *attachment, p []byte) (int, error) {
 	c.mu.Unlock()
 	defer c.mu.Lock()
-	n, err := a.Read(p)
+	n, err := a.reader.Read(p)
 	if layer, ok := a.Conn.(socket.FramedLayer); ok {
 		c.overhead += layer.TakeOverhead()
 	}

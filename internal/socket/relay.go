@@ -1,6 +1,9 @@
 package socket
 
-import "net"
+import (
+	"io"
+	"net"
+)
 
 // Relay is a connection whose socket may be replaced, as package resume's is. It notices a
 // stalled socket by itself, so its writes need no deadline.
@@ -12,6 +15,14 @@ type Relay interface {
 	Unconfirmed() int
 	// Socket returns the present socket, or else the last.
 	Socket() net.Conn
+}
+
+// ReaderOf returns the cheapest way to read conn.
+func ReaderOf(conn net.Conn) io.Reader {
+	if s := Of(conn); s != nil {
+		return s
+	}
+	return conn
 }
 
 // TryWriteOf returns conn's write that never blocks, or nil if it has none.

@@ -42,10 +42,7 @@ var _ socket.FramedLayer = (*conn)(nil)
 func (c *conn) setSocket(s net.Conn) {
 	c.socket = s
 	c.direct = socket.Of(s)
-	c.in.source = s
-	if c.direct != nil {
-		c.in.source = c.direct
-	}
+	c.in.source = socket.ReaderOf(s)
 }
 
 // NetConn lets a stream.Conn see what the peer has acknowledged.
