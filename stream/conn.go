@@ -41,7 +41,7 @@ type Conn struct {
 // framing field, with no exported method.
 type tracked = reassembly.Tracked
 
-// paced lets package peer hint whether to write the next message at once, and see the
+// paced lets package peer say that messages should share a write, and see the
 // send queue, with no exported method.
 type paced = pace.Paced
 

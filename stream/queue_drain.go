@@ -51,12 +51,11 @@ func (g *replyGuess) countSend(reader *readActivity) (onlyReply bool) {
 // Normally it starts a goroutine, which keeps system calls off the game loop and lets
 // several messages share one write. But waking a goroutine doubles the time of the slowest
 // round trips. So when the connection's own reader sends its only reply to a read, it
-// writes the reply itself, without blocking. Package peer often knows whether more
-// messages will follow, and its hint overrides the guess.
+// writes the reply itself, without blocking. Package peer may know that more messages
+// follow, which overrides the guess.
 func (q *sendQueue) startWriting(onlyReply bool) {
-	hint := q.owner.in.TakeHint()
-	writeNow := hint == pace.Alone || hint == pace.Unknown && onlyReply
-	if writeNow && q.canTryWrite && q.backlog.len <= maxInlineWrite {
+	moreFollows := q.owner.in.TakeMoreFollows()
+	if onlyReply && !moreFollows && q.canTryWrite && q.backlog.len <= maxInlineWrite {
 		tail := &q.backlog.chunks.tail // so small a backlog is all in one chunk
 		n, err := q.transport.tryWrite(tail.B)
 		tail.B = append(tail.B[:0], tail.B[n:]...)
@@ -67,7 +66,7 @@ func (q *sendQueue) startWriting(onlyReply bool) {
 		}
 	}
 	q.draining = true
-	q.yieldFirst = hint == pace.Crowd
+	q.yieldFirst = moreFollows
 	go q.drainFunc()
 }
 

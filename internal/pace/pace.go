@@ -1,8 +1,5 @@
-// Package pace lets stream/peer tell a stream.Conn when to write its next message,
+// Package pace lets stream/peer tell a stream.Conn that messages should share a write,
 // and see whether the Conn's reader and its peer are keeping up.
-//
-// A Conn guesses when to write from its reads and sends. A client that makes calls knows
-// better, since it can see how many goroutines are calling.
 package pace
 
 import (
@@ -12,34 +9,16 @@ import (
 	"github.com/gamewire/gamewire/message"
 )
 
-// Hint says what is likely to follow the next message.
-type Hint uint32
-
-const (
-	// Unknown leaves the Conn to guess.
-	Unknown Hint = iota
-	// Alone means that nothing follows, so the sender should write it at once.
-	Alone
-	// Crowd means that other goroutines are about to send, and should get to run
-	// first so that one write serves them all.
-	Crowd
-)
-
 // Activity is what a Conn's reader and its callers show to its send queue.
 type Activity struct {
-	Reading atomic.Bool // a read of the connection is under way
-	Heard   atomic.Bool // bytes have been read since the flag was last cleared
-	Arrived atomic.Bool // the same, for package peer to clear
-	hint    atomic.Uint32
+	Reading     atomic.Bool // a read of the connection is under way
+	Heard       atomic.Bool // bytes have been read since the flag was last cleared
+	Arrived     atomic.Bool // the same, for package peer to clear
+	moreFollows atomic.Bool
 }
 
-// TakeHint returns the hint and clears it.
-func (a *Activity) TakeHint() Hint {
-	if a.hint.Load() == 0 { // a load costs far less than a swap
-		return Unknown
-	}
-	return Hint(a.hint.Swap(0))
-}
+// TakeMoreFollows reports whether [ExpectMore] has been called since it last did.
+func (a *Activity) TakeMoreFollows() bool { return a.moreFollows.Swap(false) }
 
 // Output is the state of a send queue.
 type Output struct {
@@ -77,8 +56,9 @@ type conn interface{ queue() Queue }
 // Of returns c's send queue.
 func Of(c conn) Queue { return c.queue() }
 
-// Set gives c a hint for the next write that it starts.
-func Set(c conn, h Hint) { Of(c).Activity().hint.Store(uint32(h)) }
+// ExpectMore tells c that further messages are about to follow the next one. Their senders then
+// get to run before c writes, so that one write serves them all.
+func ExpectMore(c conn) { Of(c).Activity().moreFollows.Store(true) }
 
 // Reading reports whether c waits for the network. If not, its reader is busy with
 // what has arrived.

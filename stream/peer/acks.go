@@ -71,7 +71,7 @@ func (a *ackBox) precede() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.waiting) > 0 {
-		pace.Set(a.link.conn, pace.Crowd)
+		pace.ExpectMore(a.link.conn)
 		a.send()
 	}
 }

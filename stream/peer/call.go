@@ -31,10 +31,7 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 	if ctx.Err() != nil {
 		return reply, fmt.Errorf("peer: call %s: %w", c.protocol.Names[request.WireRoute()], ctx.Err())
 	}
-	hint := pace.Alone
-	if c.calls.callers.Add(1) > 1 {
-		hint = pace.Crowd
-	}
+	callers := c.calls.callers.Add(1)
 	defer c.calls.callers.Add(-1)
 	_, hasDeadline := ctx.Deadline()
 	id, w, err := c.calls.add(hasDeadline)
@@ -42,7 +39,9 @@ func Call[Q Request[Q, R], R Response[R]](ctx context.Context, c *Client, reques
 		return reply, err
 	}
 	defer c.calls.release(w)
-	pace.Set(c.conn, hint)
+	if callers > 1 {
+		pace.ExpectMore(c.conn)
+	}
 	if _, err := sendWrapped(&c.link, control.Message{Flag: control.Call, ID: id, Route: request.WireRoute()}, request); err != nil {
 		c.calls.withdraw(id, w)
 		return reply, err
