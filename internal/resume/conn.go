@@ -206,6 +206,9 @@ func (c *Conn) Fail(cause error) {
 func (c *Conn) failLocked(cause error) {
 	c.failWrites(cause)
 	c.detach()
+	if c.log.len > maxRemains {
+		c.log.drop(c.log.len)
+	}
 }
 
 // failWrites leaves the socket open, since the peer's last words may be unread.

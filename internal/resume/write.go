@@ -1,7 +1,6 @@
 package resume
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -26,6 +25,8 @@ const (
 	// confirms could fill all memory. It is more than both systems' socket buffers usually hold.
 	// Writes cannot wait instead, since the confirmation may be behind a message that waits for them.
 	maxKept = 12 << 20
+	// maxRemains is the most that is kept once the Conn has ended.
+	maxRemains = 128 << 10
 	// flushTimeout is how long a socket may take over one step before it counts as broken.
 	flushTimeout = 10 * time.Second
 )
@@ -76,7 +77,7 @@ func (c *Conn) writable() *attachment {
 func (c *Conn) isFlushing() bool { return c.writable() != nil && c.current.flushing }
 
 func (c *Conn) isFull() bool {
-	return c.writable() == nil && c.failure == nil && c.log.bytes.Len() >= maxWithoutSocket
+	return c.writable() == nil && c.failure == nil && c.log.len >= maxWithoutSocket
 }
 
 // writeFailed handles an error of a socket's write. The peer's last words may still be unread, so
@@ -124,9 +125,8 @@ func (c *Conn) flush(a *attachment, greeting []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for a == c.writable() {
-		unwritten := c.log.from(a.written)
-		size := min(len(unwritten), flushSize)
-		copy(step.Extend(size), unwritten) // the log may move while it is unlocked
+		size := min(int(c.log.end()-a.written), flushSize)
+		c.log.read(step.Extend(size), a.written) // a copy, since the log may change while it is unlocked
 		a.written += uint32(size)
 		if len(step.B) == 0 {
 			break
@@ -185,7 +185,7 @@ func (c *Conn) Confirm(peerReceived uint32) {
 func (c *Conn) Unconfirmed() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.log.bytes.Len()
+	return c.log.len
 }
 
 // ReportTo makes the Conn count its memory in an account.
@@ -195,56 +195,12 @@ func (c *Conn) ReportTo(account *ledger.Account) {
 	c.log.account = account
 }
 
-// Remains returns a copy of what the peer has not confirmed, and the count of its first byte.
+// Remains returns a copy of what the peer has not confirmed, and the count of its first byte. A Conn
+// that has ended with over maxRemains keeps none.
 func (c *Conn) Remains() (unconfirmed []byte, start uint32) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return bytes.Clone(c.log.bytes.Bytes()), c.log.start
-}
-
-// sendLog holds the bytes that have been sent and not confirmed.
-type sendLog struct {
-	bytes  bytes.Buffer
-	start  uint32 // the count of its first byte
-	forgot bool   // the bytes just before start were dropped without a confirmation
-
-	account *ledger.Account
-}
-
-func (l *sendLog) end() uint32 { return l.start + uint32(l.bytes.Len()) }
-
-func (l *sendLog) from(count uint32) []byte { return l.bytes.Bytes()[count-l.start:] }
-
-func (l *sendLog) add(p []byte) {
-	l.bytes.Write(p)
-	l.account.Set(ledger.Unconfirmed, l.bytes.Cap())
-}
-
-// forgetBefore drops the bytes before count, if there are any. That is no progress of the peer's.
-func (l *sendLog) forgetBefore(count uint32) {
-	if n := int32(count - l.start); n > 0 {
-		l.bytes.Next(int(n))
-		l.start = count
-		l.forgot = true
-	}
-}
-
-// confirm drops the bytes before count, and reports whether that is within the log.
-func (l *sendLog) confirm(count uint32) bool {
-	const step = 16 << 10 // a peer that confirms a byte now and then is not making progress
-	n := count - l.start
-	if n > uint32(l.bytes.Len()) {
-		return false
-	}
-	l.bytes.Next(int(n))
-	if l.bytes.Len() < step || count/step != l.start/step {
-		l.account.Progress(ledger.Unconfirmed)
-	}
-	l.start = count
-	l.forgot = false
-	if l.bytes.Cap() > max(8*(l.bytes.Len()+int(n)), ledger.Small) { // it is left from a burst
-		l.bytes = *bytes.NewBuffer(bytes.Clone(l.bytes.Bytes()))
-		l.account.Set(ledger.Unconfirmed, l.bytes.Cap())
-	}
-	return true
+	unconfirmed = make([]byte, c.log.len)
+	c.log.read(unconfirmed, c.log.start)
+	return unconfirmed, c.log.start
 }

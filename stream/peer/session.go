@@ -154,7 +154,7 @@ type endedSession struct {
 	reason control.Reason
 	text   string
 
-	unconfirmed     []byte // they end with the Goodbye; nil if they are not kept
+	unconfirmed     []byte // they end with the Goodbye; empty if they are not kept
 	start, received uint32
 }
 
@@ -169,10 +169,7 @@ func (e endedSession) since(count uint32) (missed []byte, ok bool) {
 
 func (e endedSession) memory() int { return 512 + len(e.text) + len(e.unconfirmed) }
 
-const (
-	maxEndedBytes  = 128 << 10 // of one session
-	maxEndedMemory = 8 << 20
-)
+const maxEndedMemory = 8 << 20
 
 // sessions finds a server's sessions by their secrets.
 type sessions struct {
@@ -228,7 +225,7 @@ func (all *sessions) bury(s *session) {
 	c.mu.Lock()
 	ended := endedSession{reason: c.goodbye.Reason, text: c.goodbye.Text, received: s.Received()}
 	c.mu.Unlock()
-	if pace.Of(c.conn).Output().Failure == nil && s.Unconfirmed() <= maxEndedBytes {
+	if pace.Of(c.conn).Output().Failure == nil {
 		ended.unconfirmed, ended.start = s.Remains()
 	}
 
