@@ -15,6 +15,15 @@ func (v paceView) Output() pace.Output           { return v.c.out.Output() }
 func (v paceView) Total() int64                  { return v.c.out.Total() }
 func (v paceView) SendAnySize(m message.Message) { v.c.out.SendAnySize(m) }
 
+func (v paceView) Release() { go v.c.out.drainFunc() }
+
+func (v paceView) Hold(next pace.Queue) bool {
+	if next == nil {
+		return v.c.out.hold(nil)
+	}
+	return v.c.out.hold(&next.(paceView).c.out)
+}
+
 func (v paceView) Undelivered() int {
 	out := v.c.out.Output()
 	if out.Failure != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -91,8 +92,8 @@ func BroadcastEncoded(conns []*Conn, b []byte) error {
 }
 
 func broadcast(conns []*Conn, m message.Message, mode sendMode) (first error) {
-	var group writeGroup
-	defer group.start()
+	var group pace.Group
+	defer group.Start()
 	var framingErr error
 	checked := false // the bytes are the same for every connection, so one check serves all
 	for i, c := range conns {
@@ -107,7 +108,8 @@ func broadcast(conns []*Conn, m message.Message, mode sendMode) (first error) {
 			err = framingErr
 		}
 		if err == nil {
-			err = group.send(&c.out, m, mode)
+			group.Add(c)
+			err = c.out.send(m, mode|broadcasting)
 		}
 		if err != nil && first == nil {
 			first = fmt.Errorf("conns[%d]: %w", i, err)

@@ -38,8 +38,7 @@ type sendMode uint8
 const (
 	// encoded: the Content is already framed, so it gets no header.
 	encoded sendMode = 1 << iota
-	// broadcasting: the send comes from a writeGroup, which starts the writing where it
-	// can. The sender gets an error about the message, but none about the connection.
+	// broadcasting: the sender gets an error about the message, but none about the connection.
 	broadcasting
 	// anySize: the limit on a message's size does not apply.
 	anySize
@@ -114,9 +113,8 @@ func (q *sendQueue) add(m message.Message, mode sendMode) error {
 	}
 	q.backlog.add(m, mode)
 	onlyReply := q.replies.countSend(&q.owner.in.readActivity)
-	leftToGroup := mode&broadcasting != 0 && q.canTryWrite
-	if !q.draining && !leftToGroup {
-		q.startWriting(onlyReply && mode&broadcasting == 0)
+	if !q.draining {
+		q.startWriting(onlyReply)
 	}
 	return nil
 }

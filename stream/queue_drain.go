@@ -26,7 +26,7 @@ type drainer struct {
 	// queue's lock, as nobody else uses them until drain clears draining.
 	draining    bool
 	yieldFirst  bool       // let other senders run before the first write, so that they share it
-	nextInGroup *sendQueue // see writeGroup
+	nextInGroup *sendQueue // see hold
 }
 
 // replyGuess guesses whether a send is the reader's only reply to its last read.
@@ -70,7 +70,21 @@ func (q *sendQueue) startWriting(onlyReply bool) {
 	go q.drainFunc()
 }
 
-// drain writes until q is empty, and then does the same for the rest of its writeGroup.
+// hold takes an idle queue into a [pace.Group], ahead of next. If it reports true, the caller must
+// start drain.
+func (q *sendQueue) hold(next *sendQueue) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.draining || !q.canTryWrite {
+		return false
+	}
+	q.draining = true
+	q.yieldFirst = false
+	q.nextInGroup = next
+	return true
+}
+
+// drain writes until q is empty, and then does the same for the rest of its group.
 func (q *sendQueue) drain() {
 	if q.yieldFirst {
 		runtime.Gosched()

@@ -38,6 +38,11 @@ type Queue interface {
 	// SendAnySize queues m whatever the limit on a message is. The queue takes one message
 	// at a time that is too large for it. A failure shows in the Conn's reads.
 	SendAnySize(m message.Message)
+	// Hold keeps the queue from writing, and links it before next, which may be nil. It does
+	// nothing and reports false unless the queue is idle, and can write without blocking.
+	Hold(next Queue) bool
+	// Release starts a goroutine that drains a held queue, and then those linked behind it.
+	Release()
 	// Account returns the Conn's share of its server's memory.
 	Account() *ledger.Account
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -62,6 +63,8 @@ func offerToEach[T any, P Snapshot[T], L Link](to []L, sourceOf func(L, *outbox)
 	now := time.Now()
 	pooled := pool.GetScratch()
 	scratch := *pooled
+	var group pace.Group
+	defer group.Start()
 	for _, player := range to {
 		l := player.base()
 		if l.acks != nil {
@@ -82,6 +85,7 @@ func offerToEach[T any, P Snapshot[T], L Link](to []L, sourceOf func(L, *outbox)
 		if err != nil {
 			first = cmp.Or(first, err)
 		} else if source != nil {
+			group.Add(l.conn)
 			l.outbox.offer(declared.WireRoute(), source, now, &scratch)
 		}
 	}
