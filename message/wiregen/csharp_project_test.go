@@ -59,6 +59,16 @@ func TestProtocolsInOneFolderShareThePartsThatTheyNeed(t *testing.T) {
 	wiretest.Equal(t, want, readFiles(t, out))
 }
 
+func TestTheJslibComesWithTheConnection(t *testing.T) {
+	dir := twoProtocols.write(t)
+	mustGenerate(t, filepath.Join(dir, "a"), "-cs ../Assets/A.cs -csruntime ../Assets/Net")
+	contains(t, readFiles(t, filepath.Join(dir, "Assets", "Net"))["Gamewire.jslib"], "mergeInto(LibraryManager.library")
+
+	plain := files{"p.go": "package p\ntype M struct{ ID uint32 }"}.write(t)
+	mustGenerate(t, plain, "-type M -cs out/M.cs")
+	wiretest.Equal(t, false, fileExists(filepath.Join(plain, "out", "Gamewire.jslib")))
+}
+
 func TestASecondRuntimeInAProjectIsRefused(t *testing.T) {
 	for _, marker := range []string{"Assets/x", "client/Game.csproj", "client/project.godot"} {
 		dir, root := twoProtocols.write(t), filepath.Dir(marker)

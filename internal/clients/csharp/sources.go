@@ -11,6 +11,11 @@ import (
 //go:embed src/Codecs/*.cs src/Connection/*.cs src/Snapshots/*.cs
 var sources embed.FS
 
+// Jslib is the JavaScript half of the connection in Unity's WebGL builds.
+//
+//go:embed src/Connection/Gamewire.jslib
+var Jslib string
+
 // A Part is a directory under src. Users get it as one file.
 type Part struct {
 	File string // the name of that file

@@ -41,9 +41,11 @@ func Runtime(p *schema.Protocol) []RuntimeFile {
 		return RuntimeFile{part.File, []byte(runtimeHeader + part.Source()), needed}
 	}
 	isSnapshot := func(m *schema.Message) bool { return m.Snapshot != nil }
+	connects := slices.ContainsFunc(p.Messages, (*schema.Message).Routed)
 	return []RuntimeFile{
 		file(runtime.Codecs, true),
-		file(runtime.Connection, slices.ContainsFunc(p.Messages, (*schema.Message).Routed)),
+		file(runtime.Connection, connects),
+		{"Gamewire.jslib", []byte(gen.Marker + ". DO NOT EDIT.\n\n" + runtime.Jslib), connects},
 		file(runtime.Snapshots, slices.ContainsFunc(p.Messages, isSnapshot)),
 	}
 }

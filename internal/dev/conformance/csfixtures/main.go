@@ -3,6 +3,7 @@
 //
 //	csfixtures write DIR   write the control vectors and the snapshot traces there
 //	csfixtures tls         serve TLS on loopback, print the port, and stop when the input ends
+//	csfixtures ws          the same with a WebSocket
 package main
 
 import (
@@ -19,8 +20,10 @@ func main() {
 		saveExtremes(args[1])
 	case len(args) == 1 && args[0] == "tls":
 		serveTLS()
+	case len(args) == 1 && args[0] == "ws":
+		serveWebSocket()
 	default:
-		log.Fatal("usage: csfixtures write DIR | tls")
+		log.Fatal("usage: csfixtures write DIR | tls | ws")
 	}
 }
 

@@ -16,7 +16,7 @@ namespace Wire
     public sealed class TcpTransport : IResumableTransport
     {
 #if UNITY_WEBGL && !UNITY_EDITOR
-        internal readonly NoTcpTransport Inner = new NoTcpTransport();
+        IResumableTransport Inner => throw new PlatformNotSupportedException("a browser has no TCP; in WebGL, connect to a ws:// or wss:// URL");
 #else
         internal readonly ThreadedTransport Inner;
 
@@ -41,7 +41,11 @@ namespace Wire
         }
 
         /// <summary>The <see cref="Client.Completion"/> of the client that takes this transport. It never completes if none does.</summary>
+#if UNITY_WEBGL && !UNITY_EDITOR
+        public Task Completion => Task.CompletedTask;
+#else
         public Task Completion => Inner.ConfirmDelivery();
+#endif
 
         long ITransport.Queued => Inner.Queued;
 

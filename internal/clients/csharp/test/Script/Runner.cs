@@ -1,6 +1,7 @@
 // The C# client's runner for the script of cases in stream/peer. The commands and events are
 // described in script_test.go there. It is a game loop that polls about every millisecond.
-// With RUNNER_TRANSPORT=threadless it uses a transport that has no thread, as WebGL would.
+// With RUNNER_TRANSPORT=threadless it uses a transport that has no thread, as a game's own may.
+// Compiled with UNITY_WEBGL, it uses the browser's: see ../WebGL.
 #nullable enable
 using System;
 using System.Collections.Concurrent;
@@ -40,7 +41,11 @@ sealed class Runner
             commands.CompleteAdding();
         }).Start();
 
+#if UNITY_WEBGL
+        Print("ready ws");
+#else
         Print(threadless ? "ready tcp" : "ready tcp tls ws threaded");
+#endif
         var runner = new Runner();
         while (!commands.IsCompleted)
         {
@@ -48,8 +53,21 @@ sealed class Runner
             for (int i = 0; i < 4 && runner.floods; i++) runner.floods = runner.Send(runner.Note(new string('x', 1000))) == null;
             runner.client?.Poll();
         }
-        runner.client?.Dispose();
-        if (runner.mustDeliver) runner.client!.Completion.Wait();
+        runner.Finish();
+    }
+
+    // Mono can hang if it exits while a WebSocket is closing, so this always waits.
+    void Finish()
+    {
+        client?.Dispose();
+        try
+        {
+            client?.Completion.GetAwaiter().GetResult();
+        }
+        catch (ClientException) when (!mustDeliver)
+        {
+            // Most cases stop their server first.
+        }
     }
 
     void Obey(string[] words)

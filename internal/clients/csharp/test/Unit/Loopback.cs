@@ -44,4 +44,29 @@ static class Loopback
     }
 
     public static int PortOf(Socket socket) => ((IPEndPoint)socket.LocalEndPoint!).Port;
+
+    /// <summary>A Go server of "ws", or of "tls" with a self-signed certificate. It greets each client with a Welcome, and then echoes.</summary>
+    public sealed class EchoServer : IDisposable
+    {
+        public readonly int Port;
+        readonly Process process;
+
+        public EchoServer(string kind)
+        {
+            process = Process.Start(new ProcessStartInfo(Fixture("csfixtures.exe"), kind)
+            {
+                UseShellExecute = false,
+                RedirectStandardInput = true,
+                RedirectStandardOutput = true,
+            })!;
+            Port = int.Parse(process.StandardOutput.ReadLine()!);
+        }
+
+        public void Dispose()
+        {
+            process.StandardInput.Close();
+            process.WaitForExit();
+            process.Dispose();
+        }
+    }
 }

@@ -13,7 +13,7 @@ static class ManualTests
     {
         using Socket deaf = Bound(); // it holds the port, and does not listen
         var dialogs = new List<string>();
-        var game = new GameClient { host = "127.0.0.1", port = PortOf(deaf), ShowDialog = dialogs.Add };
+        var game = new GameClient { url = "tcp://127.0.0.1:" + PortOf(deaf), ShowDialog = dialogs.Add };
         var engine = new Engine();
         SynchronizationContext.SetSynchronizationContext(engine);
         try

@@ -1,7 +1,6 @@
 // TcpTransport with tls, against a Go server on loopback.
 #nullable enable
 using System;
-using System.Diagnostics;
 using System.Linq;
 using System.Net.Security;
 using System.Net.Sockets;
@@ -17,7 +16,7 @@ static class TlsTests
 {
     public static void CertificatesAreCheckedUnlessYouDecide()
     {
-        using var server = new TlsServer();
+        using var server = new EchoServer("tls");
         foreach (bool? verdict in new bool?[] { null, false, true })
         {
             RemoteCertificateValidationCallback? check = verdict == null ? null : (_, _, _, errors) => verdict.Value && errors != SslPolicyErrors.None;
@@ -36,7 +35,7 @@ static class TlsTests
 
     public static void ARefusedCertificateGivesTheCause()
     {
-        using var server = new TlsServer();
+        using var server = new EchoServer("tls");
         bool isMono = Type.GetType("Mono.Runtime") != null;
         Mentions(Refusal(null), isMono ? "certificate is not from an issuer that this system trusts" : "UntrustedRoot");
         Mentions(Refusal((_, _, _, _) => false), isMono ? "checkCertificate refused" : "certificate was rejected");
@@ -52,10 +51,24 @@ static class TlsTests
         }
     }
 
+    public static void SecureUrlsCheckTheCertificate()
+    {
+        using var server = new EchoServer("tls");
+        foreach (string scheme in new[] { "tls", "wss" })
+        {
+            using var client = new Client(Protocol.Instance);
+            Task connecting = client.ConnectAsync(scheme + "://127.0.0.1:" + server.Port);
+            Until(() => connecting.IsCompleted, client);
+            Exception? error = connecting.Exception;
+            while (error is not (null or AuthenticationException)) error = error.InnerException;
+            Equal(true, error != null);
+        }
+    }
+
     // Mono's SslStream allocates in every Read and Write, so the least possible is one of each for a round trip.
     public static void TlsMakesNoMoreGarbageThanSslStreamAlone()
     {
-        using var server = new TlsServer();
+        using var server = new EchoServer("tls");
         var chat = new Chat { Text = "hello" };
         byte[] message = FakeServer.Frame(chat), input = new byte[1024];
         long alone;
@@ -98,30 +111,5 @@ static class TlsTests
             growth[run] = GC.GetTotalMemory(false) - before;
         }
         return growth.OrderBy(bytes => bytes).ElementAt(Runs / 2) / Calls;
-    }
-
-    /// <summary>A server with a self-signed certificate. It greets each client with a Welcome, and then echoes.</summary>
-    sealed class TlsServer : IDisposable
-    {
-        public readonly int Port;
-        readonly Process process;
-
-        public TlsServer()
-        {
-            process = Process.Start(new ProcessStartInfo(Fixture("csfixtures.exe"), "tls")
-            {
-                UseShellExecute = false,
-                RedirectStandardInput = true,
-                RedirectStandardOutput = true,
-            })!;
-            Port = int.Parse(process.StandardOutput.ReadLine()!);
-        }
-
-        public void Dispose()
-        {
-            process.StandardInput.Close();
-            process.WaitForExit();
-            process.Dispose();
-        }
     }
 }

@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http/httptest"
 	"os"
+
+	"github.com/gamewire/gamewire/stream/ws"
 )
 
 // serveTLS has a certificate that no system trusts.
@@ -15,7 +17,16 @@ func serveTLS() {
 	web.Close()
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: web.TLS.Certificates})
 	check(err)
-	fmt.Println(listener.Addr().(*net.TCPAddr).Port)
+	serve(listener, listener.Addr())
+}
+
+func serveWebSocket() {
+	listener := ws.NewListener()
+	serve(listener, httptest.NewServer(listener).Listener.Addr())
+}
+
+func serve(listener net.Listener, address net.Addr) {
+	fmt.Println(address.(*net.TCPAddr).Port)
 	go func() {
 		for {
 			conn, err := listener.Accept()
