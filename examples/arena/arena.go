@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -14,28 +14,28 @@ const (
 	tickLength    = 50 * time.Millisecond
 	width, height = 1800, 1200
 	playerSpeed   = 12 // units a tick
-	maxPlayers    = 100
 	botCount      = 300
-
-	// A player may say chatBurst lines at once, and then one in each chatInterval.
-	chatBurst    = 8
-	chatInterval = time.Second
 )
 
-// A handler that returns a Refusal kicks its player, who is shown the text.
+// A join or a message's handler that returns a Refusal kicks its player, who is shown the text.
 const (
 	errFull     = peer.Refusal("The arena is full.")
 	errBadSteer = peer.Refusal("Your game sent an impossible direction.")
-	errFlooding = peer.Refusal("You sent too many chat lines at once.")
 )
 
 // player is the server's value for one visitor. It embeds the Conn, so it can be sent to.
 type player struct {
 	*peer.Conn
-	body        Body
-	heading     Steer
-	recentLines float64 // rises with each line of chat, and falls with time
+	body    Body
+	heading Steer
+	tap     Steer // the last heading since the tick, so that one that has ended already is still a step
+	asleep  bool  // its page has stopped running
+
+	chatPaidAt time.Time // each line moves this on by chatInterval
 }
+
+// isAway reports whether the player is out of the world for now. It keeps its place and its chat.
+func (p *player) isAway() bool { return p.asleep || p.Reconnecting() }
 
 // arena is the whole game. Only the game loop's goroutine uses it.
 type arena struct {
@@ -55,7 +55,7 @@ func newArena() *arena {
 }
 
 func (a *arena) join(conn *peer.Conn) (*player, error) {
-	if len(a.players) >= maxPlayers {
+	if len(a.players) >= *maxPlayers {
 		return nil, errFull
 	}
 	a.lastID++
@@ -86,20 +86,15 @@ func (a *arena) steer(p *player, s Steer) error {
 	}
 	length = max(length, 1)
 	p.heading = Steer{X: float32(float64(s.X) / length), Y: float32(float64(s.Y) / length)}
+	if p.heading != (Steer{}) {
+		p.tap = p.heading
+	}
 	return nil
 }
 
-// say passes a line on. The max tag has bounded its length, which leaves the rate.
-func (a *arena) say(p *player, s Say) error {
-	p.recentLines++
-	if p.recentLines > chatBurst {
-		return errFlooding
-	}
-	text := strings.TrimSpace(s.Text)
-	if text == "" {
-		return nil
-	}
-	return peer.Broadcast(a.players, Said{From: p.body.ID, Text: text})
+func (a *arena) notePresence(p *player, presence Presence) error {
+	p.asleep = presence.Away
+	return nil
 }
 
 // tick moves everything, and sends the new world to all players.
@@ -108,8 +103,12 @@ func (a *arena) tick() error {
 	world.Tick++
 	world.Players, world.Bots = world.Players[:0], world.Bots[:0]
 	for _, p := range a.players {
-		p.recentLines = max(p.recentLines-tickLength.Seconds()/chatInterval.Seconds(), 0)
-		p.body.move(playerSpeed*float64(p.heading.X), playerSpeed*float64(p.heading.Y))
+		if p.isAway() {
+			continue
+		}
+		move := cmp.Or(p.tap, p.heading)
+		p.tap = Steer{}
+		p.body.move(playerSpeed*float64(move.X), playerSpeed*float64(move.Y))
 		world.Players = append(world.Players, p.body)
 	}
 	for i := range a.bots {

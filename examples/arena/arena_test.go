@@ -138,7 +138,7 @@ func TestABadWorldIsLoggedAndTheGameGoesOn(t *testing.T) {
 		t.Cleanup(func() { must(t, <-played) })
 
 		v := newVisitor(t, listener)
-		must(t, peer.Send(v, Say{"still here"}))
+		must(t, v.say("still here"))
 		v.after(time.Second)
 		wiretest.Equal(t, []Said{{v.id, "still here"}}, v.heard)
 	})
@@ -150,9 +150,9 @@ func TestABadWorldIsLoggedAndTheGameGoesOn(t *testing.T) {
 func TestChat(t *testing.T) {
 	inArena(t, "a steady talker stays", func(t *testing.T, enter func() *visitor) {
 		talker, listener := enter(), enter()
-		must(t, peer.Send(talker, Say{" \n"}))
+		must(t, talker.say(" \n"))
 		for range 2 * chatBurst {
-			must(t, peer.Send(talker, Say{" <b>hi</b> "}))
+			must(t, talker.say(" <b>hi</b> "))
 			listener.after(chatInterval)
 		}
 		if diff := cmp.Diff(slices.Repeat([]Said{{talker.id, "<b>hi</b>"}}, 2*chatBurst), listener.heard); diff != "" {
@@ -162,19 +162,39 @@ func TestChat(t *testing.T) {
 	inArena(t, "a flood is cut short", func(t *testing.T, enter func() *visitor) {
 		talker, listener := enter(), enter()
 		listener.after(3 * chatInterval) // silence does not raise the limit
-		for range 2 * chatBurst {
-			must(t, peer.Send(talker, Say{"spam"}))
+		for range chatBurst {
+			must(t, talker.say("spam"))
 		}
-		talker.wantKick(errFlooding)
-		if listener.after(time.Second); len(listener.heard) != chatBurst {
-			t.Errorf("heard %d lines, want %d", len(listener.heard), chatBurst)
+		if err := talker.say("spam"); !errors.Is(err, errTooFast) {
+			t.Errorf("one more line got %v, want %v", err, errTooFast)
 		}
+		listener.after(chatInterval)
+		must(t, talker.say("sorry"))
+		listener.after(tickLength)
+		wiretest.Equal(t, chatBurst+1, len(listener.heard))
+	})
+	inArena(t, "a line stays one line", func(t *testing.T, enter func() *visitor) {
+		v := enter()
+		must(t, v.say("a\nPlayer 2\u2028b"))
+		v.after(tickLength)
+		wiretest.Equal(t, []Said{{v.id, "a Player 2 b"}}, v.heard)
+	})
+}
+
+func TestATapWithinOneTickIsAStep(t *testing.T) {
+	inArena(t, "right", func(t *testing.T, enter func() *visitor) {
+		v := enter()
+		want := v.after(time.Second).Players[0]
+		want.X += playerSpeed
+		must(t, peer.Send(v, Steer{1, 0}))
+		must(t, peer.Send(v, Steer{}))
+		wiretest.Equal(t, want, v.after(time.Second).Players[0])
 	})
 }
 
 func TestFullArena(t *testing.T) {
 	a := newArena()
-	a.players = make([]*player, maxPlayers)
+	a.players = make([]*player, *maxPlayers)
 	if _, err := a.join(nil); !errors.Is(err, errFull) {
 		t.Errorf("join = %v, want %v", err, errFull)
 	}

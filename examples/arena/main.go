@@ -3,9 +3,9 @@
 //
 //	go run ./examples/arena
 //
-// protocol.go declares the messages, arena.go handles them, and web/main.ts is the other
-// end. The page's script is committed as a bundle, so running it needs only Go. After you
-// change protocol.go or web/, rebuild in this folder:
+// protocol.go declares the messages, arena.go and chat.go handle them, and web/main.ts is
+// the other end. The page's script is committed as a bundle, so running it needs only Go.
+// After you change protocol.go or web/, rebuild in this folder:
 //
 //	go generate
 //	npx esbuild web/main.ts --bundle --minify --outfile=static/arena.min.js
@@ -36,8 +36,13 @@ import (
 //go:embed static
 var static embed.FS
 
+var (
+	address      = flag.String("addr", "127.0.0.1:7200", "the `address` to serve the page at")
+	maxPlayers   = flag.Int("players", 100, "how many players the arena holds")
+	resumeWindow = flag.Duration("resume", time.Minute, "how long a player who is cut off may take to come back")
+)
+
 func main() {
-	address := flag.String("addr", "127.0.0.1:7200", "the `address` to serve the page at")
 	flag.Parse()
 
 	listener, err := net.Listen("tcp", *address)
@@ -72,10 +77,11 @@ func serve(ctx context.Context, listener net.Listener) error {
 // play runs the game for the listener's players until ctx ends.
 func play(ctx context.Context, arena *arena, listener net.Listener) error {
 	server := peer.NewServer(Protocol, arena.join, arena.leave)
-	server.PingInterval = time.Second            // keeps the page's round-trip time fresh
-	server.Config.IdleTimeout = 10 * time.Second // each end then gives up on a silent peer
+	server.PingInterval = time.Second // keeps the page's round-trip time fresh
+	server.ResumeWindow = *resumeWindow
 	peer.Handle(server, arena.steer)
-	peer.Handle(server, arena.say)
+	peer.Handle(server, arena.notePresence)
+	peer.HandleCall(server, arena.say)
 
 	loop := server.Start(ctx, listener)
 	defer loop.Close()

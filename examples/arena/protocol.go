@@ -38,17 +38,27 @@ type Steer struct {
 	X, Y float32
 }
 
-// Say is a player's line for the chat.
+// Presence says that a player's page has stopped running, or runs again.
 //
-//wire:message 2 1
-type Say struct {
-	Text string `wire:"max=360"`
+//wire:message 1 4
+type Presence struct {
+	Away bool
 }
+
+// Say is a player's line for the chat. It is a call, so that the server can say why it refuses one.
+//
+//wire:call 2 1 Accepted
+type Say struct {
+	Text string
+}
+
+// Accepted is the reply to a Say.
+type Accepted struct{}
 
 // Said passes a line on to everyone.
 //
 //wire:message 2 2
 type Said struct {
 	From uint32
-	Text string `wire:"max=360"`
+	Text string
 }

@@ -59,6 +59,11 @@ func (v *visitor) after(d time.Duration) *World {
 	return v.world
 }
 
+func (v *visitor) say(text string) error {
+	_, err := peer.Call(v.t.Context(), v.Client, Say{text})
+	return err
+}
+
 func (v *visitor) wantKick(want peer.Refusal) {
 	v.t.Helper()
 	time.Sleep(2 * tickLength)

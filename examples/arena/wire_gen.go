@@ -15,6 +15,47 @@ import (
 const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Accepted) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	if !wire.HasRoom(dst, size) {
+		var err error
+		dst, err = wire.MakeRoom(dst, size, "Accepted")
+		if err != nil {
+			return dst, err
+		}
+	}
+
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Accepted) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Accepted) UnmarshalBinary(data []byte) error {
+	return wireGenReadMessage_Accepted(wire.NewDecoder(data, 0), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Accepted) WireDecode(content []byte) (v Accepted, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Accepted) WireDecodeWithin(content []byte, maxMemory int64) (v Accepted, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Accepted(d, &v)
+	return v, 0 + d.Spent(maxMemory), err
+}
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Joined) AppendBinary(dst []byte) ([]byte, error) {
 	return wire.Inline(func() ([]byte, error) {
 		dst := dst
@@ -83,11 +124,70 @@ func (Joined) WireProtocol() *message.Protocol { return Protocol }
 func (Joined) WireMessage() {}
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Presence) AppendBinary(dst []byte) ([]byte, error) {
+	return wire.Inline(func() ([]byte, error) {
+		dst := dst
+		var size int64
+		size += 1
+		if !wire.HasRoom(dst, size) {
+			var err error
+			dst, err = wire.MakeRoom(dst, size, "Presence")
+			if err != nil {
+				return dst, err
+			}
+		}
+
+		b := wire.Spare(dst, 1)
+		dst = dst[:len(dst)+len(b)]
+		b[0] = wire.Bit(v.Away)
+		return dst, nil
+	})
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Presence) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Presence) UnmarshalBinary(data []byte) error {
+	if len(data) != 1 {
+		if err := wire.CheckRun(data, 1, ".Away:1"); err != nil {
+			return wire.In(err, "Presence")
+		}
+	}
+	b := data[:1]
+	v.Away = b[0] != 0
+	return nil
+}
+
+// WireDecode returns a new value from a message's content.
+func (Presence) WireDecode(content []byte) (v Presence, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Presence) WireDecodeWithin(content []byte, maxMemory int64) (v Presence, memory int64, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, 1, err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Presence) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Presence) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Presence) WireMessage() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Said) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if len(v.Text) > 360 {
-		return dst, wire.At(wire.TooLong(len(v.Text), 360), size+4, "Said.Text")
-	}
 	size += 4 + wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
@@ -143,9 +243,6 @@ func (Said) WireMessage() {}
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Say) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
-	if len(v.Text) > 360 {
-		return dst, wire.At(wire.TooLong(len(v.Text), 360), size, "Say.Text")
-	}
 	size += wire.Counted(len(v.Text))
 	if !wire.HasRoom(dst, size) {
 		var err error
@@ -192,8 +289,8 @@ func (Say) WireRoute() message.Route { return message.Route{Class: 2, Flag: 1} }
 // WireProtocol returns the protocol that the type belongs to.
 func (Say) WireProtocol() *message.Protocol { return Protocol }
 
-// WireMessage marks a type that is neither a call nor a snapshot.
-func (Say) WireMessage() {}
+// WireReply returns the zero value of the type that answers this call.
+func (Say) WireReply() (reply Accepted) { return reply }
 
 // AppendBinary implements [encoding.BinaryAppender].
 func (v Steer) AppendBinary(dst []byte) ([]byte, error) {
@@ -332,12 +429,22 @@ func (World) WireSnapshot() *wire.Snapshot[World] { return &wireGenSnapshot_Worl
 var Protocol = &message.Protocol{
 	Names: map[message.Route]string{
 		{Class: 1, Flag: 2}: "Joined",
+		{Class: 1, Flag: 4}: "Presence",
 		{Class: 2, Flag: 2}: "Said",
 		{Class: 2, Flag: 1}: "Say",
 		{Class: 1, Flag: 3}: "Steer",
 		{Class: 1, Flag: 1}: "World",
 	},
-	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x70\xb6\xf2\xf8\x00\x01\x82\x82\xeb\xa8\x00\x02\x87\x42\xb5\x34\x3c\x36\x74\xe1\x00\x01\x20\xbe\xc2\x92\x02\x01\x09\x03\x0a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0b\x01\xe4\x08\xf2\x24\x01\x00\x0c\x01\x05\xf1\x9a\x35\x00\x01\x3c\x81\x2f\x3c\x00\x01\x20\xbe\xc2\x92\x01\x01\x0a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x10\x01\xe4\x08\xf2\x24\x01\x00\x11\x01\x00\xe6\x9a\x2e\x00\x01\x00\x16\xa7\x2b\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x15\x03\x16\x01\xc2\xc3\xbe\x90\x01\x80\x04\x17\x01\xe4\x08\xf2\x24\x01\x00\x18\x01\xdb\x33\xdb\x2e\x00\x01\x16\x89\x37\xbb\x00\x01\x15\xdb\x97\xb7\x00\x01\x42\x81\xda\xdd\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x1d\x03\x1e\x05\x1f\x01\xcc\xe1\xd6\x6d\x01\x00\x20\x01\x0a\x07\x83\xc1\x01\x00\x20\x01\x20\xbe\xc2\x92\x03\x01\x1c\x03\x21\x05\x22\x01\xc2\xc3\xbe\x90\x01\x80\x04\x23\x01\x8d\x8b\xa3\x2a\x01\x00\x24\x01\xb5\x30\xdb\x2c\x00\x01\x33\xed\x60\xdd\x00\x01\xb5\x05\x28\xfb\x14\x82\x04\x25\x84\x04\x06\x86\x04\x19\x82\x08\x12\x84\x08\x0d\x80\xd8\xb8\xba\x25\x13\xf8\x84\xfc\xc2\x27\x0e\xac\xa4\xbc\xb3\x37\x1a\xe6\xb4\x87\xd6\x3b\x26\xe0\xd9\x95\x8f\x3f\x07\x82\x84\x80\x80\x40\x27\x84\x84\x80\x80\x40\x08\x86\x84\x80\x80\x40\x1b\x82\x88\x80\x80\x40\x14\x84\x88\x80\x80\x40\x0f\x80\xd8\xb8\xba\x65\x13\xf8\x84\xfc\xc2\x67\x0e\xac\xa4\xbc\xb3\x77\x1a\xe6\xb4\x87\xd6\x7b\x26\xe0\xd9\x95\x8f\x7f\x07",
+	Fingerprint: "\x01\x01\x41\x4e\x5b\xf6\x00\x01\x08\xbf\xd0\x71\x00\x01\x4d\x35\x0d\x76\x00\x01\xe8\xf1\x11\x05\x00\x01\x20\xbe\xc2\x92\x04\x01\x00\x03\x01\x05\x02\x07\x03\x01\xc2\xc3\xbe\x90\x01\x80\x04\x04\x01\xe4\x08\xf2\x24\x01\x00\x05\x01\x48\x32\xdb\x2d\x00\x01\x70\xb6\xf2\xf8\x00\x01\xe1\xbb\xc1\xf7\x00\x01\x20\xbe\xc2\x92\x01\x01\x09\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0a\x01\xe4\x08\xf2\x24\x01\x00\x0b\x01\x4b\xc7\xe2\xb7\x00\x01\xa4\x65\x49\x83\x00\x01\x82\x82\xeb\xa8\x00\x02\x3c\x36\x74\xe1\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x02\x01\x0f\x03\x10\x01\xc2\xc3\xbe\x90\x01\x80\x04\x11\x01\xe4\x08\xf2\x24\x01\x00\x12\x01\x05\xf1\x9a\x35\x00\x01\x3c\x81\x2f\x3c\x00\x01\x20\xbe\xc2\x92\x01\x01\x10\x01\xc2\xc3\xbe\x90\x01\x80\x04\x16\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x18\x01\x60\x9a\xd0\x41\x00\x01\xa9\x84\xf1\xb3\x03\x00\x17\x02\x19\x82\x80\x80\x80\x10\x1a\x01\x00\xe6\x9a\x2e\x00\x01\x00\x16\xa7\x2b\x00\x01\x50\x3d\x58\xc1\x00\x01\xbf\xa2\xec\xbf\x00\x01\x20\xbe\xc2\x92\x02\x01\x1e\x03\x1f\x01\xc2\xc3\xbe\x90\x01\x80\x04\x20\x01\xe4\x08\xf2\x24\x01\x00\x21\x01\xdb\x33\xdb\x2e\x00\x01\x16\x89\x37\xbb\x00\x01\x15\xdb\x97\xb7\x00\x01\x42\x81\xda\xdd\x00\x01\xba\xd1\xd3\x15\x00\x01\x3d\x94\x81\x1d\x00\x01\x20\xbe\xc2\x92\x03\x01\x26\x03\x27\x05\x28\x01\xcc\xe1\xd6\x6d\x01\x00\x29\x01\x0a\x07\x83\xc1\x01\x00\x29\x01\x20\xbe\xc2\x92\x03\x01\x25\x03\x2a\x05\x2b\x01\xc2\xc3\xbe\x90\x01\x80\x04\x2c\x01\x8d\x8b\xa3\x2a\x01\x00\x2d\x01\xb5\x30\xdb\x2c\x00\x01\x33\xed\x60\xdd\x00\x01\xb5\x05\x28\xfb\x18\x82\x04\x2e\x84\x04\x06\x86\x04\x22\x88\x04\x0c\x82\x08\x1b\x84\x08\x13\x80\xd8\xb8\xba\x25\x1c\xf8\x84\xfc\xc2\x27\x14\xc8\x96\xcb\xb4\x30\x0d\xac\xa4\xbc\xb3\x37\x23\xe6\xb4\x87\xd6\x3b\x2f\xe0\xd9\x95\x8f\x3f\x07\x82\x84\x80\x80\x40\x30\x84\x84\x80\x80\x40\x08\x86\x84\x80\x80\x40\x24\x88\x84\x80\x80\x40\x0e\x82\x88\x80\x80\x40\x1d\x84\x88\x80\x80\x40\x15\x80\xd8\xb8\xba\x65\x1c\xf8\x84\xfc\xc2\x67\x14\xc8\x96\xcb\xb4\x70\x0d\xac\xa4\xbc\xb3\x77\x23\xe6\xb4\x87\xd6\x7b\x2f\xe0\xd9\x95\x8f\x7f\x07",
+}
+
+func wireGenReadMessage_Accepted(d *wire.Decoder, v *Accepted) error {
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wire.In(err, "Accepted")
+		}
+	}
+	return nil
 }
 
 func wireGenReadMessage_Said(d *wire.Decoder, v *Said) error {
@@ -346,7 +453,7 @@ func wireGenReadMessage_Said(d *wire.Decoder, v *Said) error {
 		return wireGenForget_Said(v, d.Short(".From:4", "Said"))
 	}
 	v.From = binary.LittleEndian.Uint32(b[0:])
-	v.Text = d.String(wire.Uvarint, 360)
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
 	if d.Failed() {
 		return wireGenForget_Said(v, d.Err("Said.Text"))
 	}
@@ -359,7 +466,7 @@ func wireGenReadMessage_Said(d *wire.Decoder, v *Said) error {
 }
 
 func wireGenReadMessage_Say(d *wire.Decoder, v *Say) error {
-	v.Text = d.String(wire.Uvarint, 360)
+	v.Text = d.String(wire.Uvarint, wire.NoLimit)
 	if d.Failed() {
 		return wireGenForget_Say(v, d.Err("Say.Text"))
 	}
@@ -578,6 +685,12 @@ func wireGenUnpack_World(tables []wire.Rows, v *World) error {
 // compile, one of them has changed: run go generate.
 
 type wireGenStale_RunGoGenerate0 interface {
+	~struct{}
+}
+
+func wireGenCheck0[T wireGenStale_RunGoGenerate0](*T) {}
+
+type wireGenStale_RunGoGenerate1 interface {
 	~struct {
 		ID uint32  `wire:"key,varint"`
 		X  float32 `wire:"step=0.25"`
@@ -585,9 +698,9 @@ type wireGenStale_RunGoGenerate0 interface {
 	}
 }
 
-func wireGenCheck0[T wireGenStale_RunGoGenerate0](*T) {}
+func wireGenCheck1[T wireGenStale_RunGoGenerate1](*T) {}
 
-type wireGenStale_RunGoGenerate1 interface {
+type wireGenStale_RunGoGenerate2 interface {
 	~struct {
 		ID         uint32
 		Width      float32
@@ -596,20 +709,11 @@ type wireGenStale_RunGoGenerate1 interface {
 	}
 }
 
-func wireGenCheck1[T wireGenStale_RunGoGenerate1](*T) {}
-
-type wireGenStale_RunGoGenerate2 interface {
-	~struct {
-		From uint32
-		Text string `wire:"max=360"`
-	}
-}
-
 func wireGenCheck2[T wireGenStale_RunGoGenerate2](*T) {}
 
 type wireGenStale_RunGoGenerate3 interface {
 	~struct {
-		Text string `wire:"max=360"`
+		Away bool
 	}
 }
 
@@ -617,8 +721,8 @@ func wireGenCheck3[T wireGenStale_RunGoGenerate3](*T) {}
 
 type wireGenStale_RunGoGenerate4 interface {
 	~struct {
-		X float32
-		Y float32
+		From uint32
+		Text string
 	}
 }
 
@@ -626,19 +730,38 @@ func wireGenCheck4[T wireGenStale_RunGoGenerate4](*T) {}
 
 type wireGenStale_RunGoGenerate5 interface {
 	~struct {
+		Text string
+	}
+}
+
+func wireGenCheck5[T wireGenStale_RunGoGenerate5](*T) {}
+
+type wireGenStale_RunGoGenerate6 interface {
+	~struct {
+		X float32
+		Y float32
+	}
+}
+
+func wireGenCheck6[T wireGenStale_RunGoGenerate6](*T) {}
+
+type wireGenStale_RunGoGenerate7 interface {
+	~struct {
 		Tick    uint32
 		Players []Body
 		Bots    []Body
 	}
 }
 
-func wireGenCheck5[T wireGenStale_RunGoGenerate5](*T) {}
+func wireGenCheck7[T wireGenStale_RunGoGenerate7](*T) {}
 
 func _() {
-	wireGenCheck0((*Body)(nil))
-	wireGenCheck1((*Joined)(nil))
-	wireGenCheck2((*Said)(nil))
-	wireGenCheck3((*Say)(nil))
-	wireGenCheck4((*Steer)(nil))
-	wireGenCheck5((*World)(nil))
+	wireGenCheck0((*Accepted)(nil))
+	wireGenCheck1((*Body)(nil))
+	wireGenCheck2((*Joined)(nil))
+	wireGenCheck3((*Presence)(nil))
+	wireGenCheck4((*Said)(nil))
+	wireGenCheck5((*Say)(nil))
+	wireGenCheck6((*Steer)(nil))
+	wireGenCheck7((*World)(nil))
 }

@@ -2,7 +2,7 @@ import type { Body, Joined, World } from "./generated/messages.js";
 
 const GRID = 100;
 
-export const nameOf = (id: number): string => `Player ${id}`;
+export const nameOf = (id: number, ownID: number | undefined): string => (id === ownID ? `Player ${id} (you)` : `Player ${id}`);
 
 /** Steps of 137 degrees keep the hues of consecutive players far apart. */
 export const colorOf = (id: number): string => `hsl(${(id * 137 + 260) % 360} 95% 66%)`;
@@ -36,7 +36,7 @@ export function draw(canvas: HTMLCanvasElement, joined: Joined, scene: World): v
     if (player === me) disc(pen, player, 20, "white");
     disc(pen, player, 16, colorOf(player.ID));
     pen.fillStyle = "white";
-    pen.fillText(player === me ? "You" : nameOf(player.ID), player.X, player.Y - 28);
+    pen.fillText(nameOf(player.ID, joined.ID), player.X, player.Y - 28);
   }
 }
 
