@@ -1,7 +1,7 @@
 // Command bench times gamewire beside other libraries and hand-written code, and
 // prints the times and their ratios as Markdown tables.
 //
-//	go run . [-run REGEXP] [-rounds N] [-seed N] [-chart FILE] [-traces DIR]
+//	go run . [-run REGEXP] [-rounds N] [-seed N] [-traces DIR]
 package main
 
 import (
@@ -37,7 +37,6 @@ func clientSuites() (all []clientSuite) {
 func main() {
 	run := flag.String("run", "", "run only the suites whose name matches this `regexp`")
 	rounds := flag.Int("rounds", 30, "how often each contender is timed")
-	chart := flag.String("chart", "", "draw the whole-path suite to this SVG `file`")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	flag.Parse()
 	log.SetFlags(0)
@@ -60,9 +59,6 @@ func main() {
 			log.Fatal(err)
 		}
 		result.print(os.Stdout)
-		if name == wholePath && *chart != "" {
-			check(os.WriteFile(*chart, result.chart(), 0o644))
-		}
 	}
 	if wanted.MatchString("snapshot-bytes") {
 		printSnapshotSizes(os.Stdout)

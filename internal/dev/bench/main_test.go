@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/xml"
 	"math"
 	"strings"
 	"testing"
@@ -25,9 +24,6 @@ func TestContendersAgree(t *testing.T) {
 			result.print(&table)
 			if !strings.Contains(table.String(), result.names[0]) {
 				t.Errorf("the table lacks its first row:\n%s", &table)
-			}
-			if err := xml.Unmarshal(result.chart(), new(struct{})); err != nil {
-				t.Errorf("chart: %v", err)
 			}
 		})
 	}

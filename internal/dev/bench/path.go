@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	wholePath  = "path"
 	ourStack   = "gamewire"
 	bencStack  = "bufio, a map and benc"
 	musStack   = "bufio, a map and mus-go"
@@ -36,7 +35,7 @@ func pathSuites() []suite {
 	only := func(draw func(*rand.Rand) request) func() race {
 		return func() race { return pathRace(30_000, draw) }
 	}
-	return []suite{{wholePath, "The whole path: chunked bytes, routing, a decoded value to keep, an encoded reply", []input{
+	return []suite{{"path", "The whole path: chunked bytes, routing, a decoded value to keep, an encoded reply", []input{
 		{"mixed", only(randomRequest)}, {"moves", only(randomMove)}, {"chat", only(randomChat)}, {"casts", only(randomCast)},
 		{"lists of 20", func() race { return pathRace(3000, randomList) }},
 	}, []ratio{versus(ourStack, bencStack, musStack), versus(ourStack, usualStack), versus(pathLimit, bencStack, musStack)}}}

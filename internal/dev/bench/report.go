@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -49,30 +48,4 @@ func (s score) String() string {
 		text += fmt.Sprintf(" (%.1f)", s.allocs)
 	}
 	return text
-}
-
-// chart draws the first input's rates as an SVG bar chart, the first contender
-// in colour.
-func (r result) chart() []byte {
-	const width, barsAt, longest, rowHeight, top = 760, 300, 340, 36, 48
-	scores, fastest := r.scores[0], math.Inf(1)
-	for _, s := range scores {
-		fastest = min(fastest, s.ns)
-	}
-	var svg bytes.Buffer
-	height := top + rowHeight*len(r.names) + 10
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="14">`+"\n", width, height)
-	fmt.Fprintf(&svg, `<rect width="%d" height="%d" rx="6" fill="#fff"/>`+"\n", width, height)
-	fmt.Fprintln(&svg, `<text x="16" y="28" font-weight="bold">Read, route, decode and reply: million requests a second</text>`)
-	for i, name := range r.names {
-		y, bar, colour := top+rowHeight*i, int(longest*fastest/scores[name].ns), "#9aa5b1"
-		if i == 0 {
-			colour = "#0b7fab"
-		}
-		fmt.Fprintf(&svg, `<text x="%d" y="%d" text-anchor="end">%s</text>`+"\n", barsAt-10, y+18, name)
-		fmt.Fprintf(&svg, `<rect x="%d" y="%d" width="%d" height="26" fill="%s"/>`+"\n", barsAt, y, bar, colour)
-		fmt.Fprintf(&svg, `<text x="%d" y="%d">%.1f</text>`+"\n", barsAt+bar+8, y+18, 1000/scores[name].ns)
-	}
-	fmt.Fprintln(&svg, "</svg>")
-	return svg.Bytes()
 }
