@@ -76,6 +76,15 @@ func (l *sendLog) drop(n int) {
 	l.account.Set(ledger.Unconfirmed, l.memory)
 }
 
+// excuseIfShort tells a crowded ledger that the peer is not stalled, if the log is no longer than
+// it may be between a good peer's confirmations. Absent peers are then dropped before this one.
+func (l *sendLog) excuseIfShort() {
+	const short = 256 << 10
+	if l.account != nil && l.account.IsCrowded() && l.len <= short {
+		l.account.Progress(ledger.Unconfirmed)
+	}
+}
+
 // forgetBefore drops the bytes before count, if there are any. That is no progress of the peer's.
 func (l *sendLog) forgetBefore(count uint32) {
 	if n := int32(count - l.start); n > 0 {

@@ -99,6 +99,9 @@ func (c *Conn) accept(p []byte) (int, error) {
 		c.log.forgetBefore(a.written - maxKept)
 	}
 	c.log.add(p)
+	if a != nil {
+		c.log.excuseIfShort()
+	}
 	if a == nil || a.flushing {
 		return len(p), nil
 	}

@@ -85,3 +85,26 @@ func TestOnePlayerCannotFillTheServerByConfirmingNothing(t *testing.T) {
 		wiretest.Equal(ph, control.Expired, talk(dial(late), nil)[0].Reason)
 	})
 }
+
+// A client confirms only once a second, and must not seem stalled for that.
+func TestAbsentPlayersDoNotPushOutOneWhoKeepsUp(t *testing.T) {
+	onPhone(t, func(ph *phone) {
+		ph.server.Config.MaxMemory = 512 << 10
+		const ticks = 200
+		ph.leaves = make(chan error, ticks+1)
+		honest := ph.connect()
+		hello := control.Message{Flag: control.Hello, Version: 2, Digest: control.Digest(v2.Protocol.Fingerprint), Features: control.CanResume}
+		for range ticks {
+			conn, err := ph.listener.Load().Dial(ph.Context())
+			wiretest.NoError(ph, err)
+			conn.Write(wireOf(hello))
+			absent := <-ph.joins
+			conn.Close()
+			wiretest.NoError(ph, Send(absent, v2.Note{Text: strings.Repeat("x", 40_000)}))
+			wiretest.NoError(ph, Send(honest, v2.Note{Text: strings.Repeat("x", 1000)}))
+			wiretest.NoError(ph, Send(ph.client, v2.Note{}))
+			time.Sleep(50 * time.Millisecond)
+		}
+		wiretest.NoError(ph, context.Cause(honest.Context()))
+	})
+}
