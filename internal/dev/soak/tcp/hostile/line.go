@@ -90,11 +90,16 @@ func (l *line) expect(flag uint8) error {
 // A failed send needs no check here, since the next read fails too.
 func (l *line) listen(onSnapshot func(seq uint32), onReply func()) error {
 	const sequenceMask = 1<<15 - 1
+	reported := l.received
 	for m, err := range l.reader.Views() {
 		if err != nil {
 			return err
 		}
 		l.received += uint32(message.HeaderLen + len(m.Content))
+		if l.welcome.WindowMillis != 0 && l.received-reported >= 64<<10 { // as a session's client must
+			reported = l.received
+			l.send(control.Message{Flag: control.Pong, Received: reported, HasReceived: true}.Append(nil))
+		}
 		switch {
 		case m.Class == worldRoute.Class && m.Flag == worldRoute.Flag:
 			onSnapshot(uint32(binary.BigEndian.Uint16(m.Content) & sequenceMask))
