@@ -33,7 +33,7 @@ type Conn struct {
 	failure error
 
 	broken   atomic.Bool
-	overhead int // of the last Read, for its goroutine alone
+	overhead atomic.Int64 // a Close may read while the last reader takes this
 }
 
 // attachment is one of a Conn's sockets.
@@ -182,16 +182,14 @@ func (c *Conn) readUnlocked(a *attachment, p []byte) (int, error) {
 	defer c.mu.Lock()
 	n, err := a.reader.Read(p)
 	if layer, ok := a.Conn.(socket.FramedLayer); ok {
-		c.overhead += layer.TakeOverhead()
+		c.overhead.Add(int64(layer.TakeOverhead()))
 	}
 	return n, err
 }
 
 // TakeOverhead implements [socket.FramedLayer].
 func (c *Conn) TakeOverhead() int {
-	n := c.overhead
-	c.overhead = 0
-	return n
+	return int(c.overhead.Swap(0))
 }
 
 func (c *Conn) isPastDeadline() bool { return !c.deadline.IsZero() && !time.Now().Before(c.deadline) }
