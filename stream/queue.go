@@ -20,7 +20,6 @@ type sendQueue struct {
 	backlog backlog
 	limits  sendLimits
 	drainer
-	replies replyGuess
 	changed chan struct{} // made by a goroutine that waits, and closed on any progress
 	refusal error         // why sends are refused: the Conn is closing, or delivery has failed
 	failure error         // why the queued bytes were abandoned

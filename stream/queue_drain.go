@@ -21,6 +21,7 @@ type drainer struct {
 	transport   transport
 	drainFunc   func() // q.drain; making this method value for each "go" would allocate
 	canTryWrite bool   // a copy of the transport's trait, to save a call for each send
+	replies     replyGuess
 
 	// Whoever sets draining must start drain. It may set the two fields below without the
 	// queue's lock, as nobody else uses them until drain clears draining.

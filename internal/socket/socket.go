@@ -26,10 +26,10 @@ type Status struct {
 
 // Socket gives access to the file descriptor of a connection.
 type Socket struct {
+	reader directReader
 	conn   net.Conn
 	raw    syscall.RawConn
 	direct *directWriter // nil where TryWrite cannot work
-	reader directReader
 }
 
 // Of returns the socket of conn, or nil if conn does not give access to one.
