@@ -67,6 +67,8 @@ type Protocol struct {
 	Fingerprint string
 	// Names gives the name of each message's type.
 	Names map[Route]string
+	// Unreliable is true for each message whose directive ends in "unreliable".
+	Unreliable map[Route]bool
 }
 
 // Check compares p with a peer's fingerprint, in the parts that both know. If the

@@ -2,6 +2,7 @@ package control
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/gamewire/gamewire/message"
 )
@@ -27,6 +28,7 @@ type Kind uint8
 const (
 	KindUint8 Kind = iota
 	KindUint32
+	KindFloat64
 	KindReason
 	KindBytes
 	KindText
@@ -108,6 +110,20 @@ func (c *coder) uint32(name string, v *uint32) {
 		*v = c.in.ReadUint32()
 	case describing:
 		c.describe(Field{Name: name, Kind: KindUint32})
+	}
+}
+
+// float64 reads an infinity or NaN as 0.
+func (c *coder) float64(name string, v *float64) {
+	switch c.mode {
+	case writing:
+		c.bytes = binary.LittleEndian.AppendUint64(c.bytes, math.Float64bits(*v))
+	case reading:
+		if x := c.in.ReadFloat64(); !math.IsInf(x, 0) && !math.IsNaN(x) {
+			*v = x
+		}
+	case describing:
+		c.describe(Field{Name: name, Kind: KindFloat64})
 	}
 }
 

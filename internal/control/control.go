@@ -32,11 +32,20 @@ const (
 	Resume      = 17
 	Resumed     = 18
 	Leave       = 19
+
+	Datagrams     = 20
+	DatagramState = 21
+	Challenge     = 22
+	Proof         = 23
+	After         = 24
+	Unreliable    = 25
+	AfterInput    = 26
 )
 
 // Version is the newest version of the control messages. From version 2 on, a client reads
-// snapshots of any size, and may delay its Acks.
-const Version = 2
+// snapshots of any size, and may delay its Acks. From version 3 on, it reads AfterInput, and its
+// Pongs have its clock.
+const Version = 3
 
 const (
 	helloMark  = "GWIR"
@@ -46,8 +55,13 @@ const (
 	MaxFailureSize = 4 + 1 + 2 + maxTextLen
 )
 
-// CanResume is the bit of a Hello's Features by which a client asks for a session that can resume.
-const CanResume = 1
+// The bits of a Hello's Features, by which a client asks for a session that can resume, and for
+// datagrams of either kind.
+const (
+	CanResume = 1 << iota
+	CanUDP
+	CanWebTransport
+)
 
 // Secret names a session, and proves that a client is its owner.
 type Secret [16]byte
@@ -82,7 +96,7 @@ type Message struct {
 	Version uint8
 	Reason  Reason
 	Route   message.Route
-	ID      uint32 // of a call
+	ID      uint32 // of a call, or of a client's datagrams
 	Seq     uint32 // of a snapshot
 
 	Stamp, RoundTripMicros uint32
@@ -97,6 +111,16 @@ type Message struct {
 	Secret       Secret
 	Received     uint32 // a count of bytes, modulo 2^32
 	HasReceived  bool   // a Ping or a Pong has that count
+
+	// Clock is in milliseconds, or 0 if there is none. A Pong has the client's clock, and a Ping
+	// what must be added to that to give the server's.
+	Clock float64
+
+	Port                       uint32
+	Keys, URL, CertificateHash string
+	Up                         uint8
+	Token                      [8]byte
+	Order, LastInput           uint32
 
 	Digest      [16]byte
 	Fingerprint string
@@ -146,11 +170,11 @@ func (m *Message) walk(c *coder) {
 		c.name("Ping")
 		c.uint32("Stamp", &m.Stamp)
 		c.uint32("RoundTripMicros", &m.RoundTripMicros)
-		m.walkReceived(c)
+		m.walkPingEnd(c)
 	case Pong:
 		c.name("Pong")
 		c.uint32("Stamp", &m.Stamp)
-		m.walkReceived(c)
+		m.walkPingEnd(c)
 	case Call:
 		c.name("Call")
 		c.uint32("ID", &m.ID)
@@ -181,13 +205,55 @@ func (m *Message) walk(c *coder) {
 		c.uint32("Received", &m.Received)
 	case Leave:
 		c.name("Leave")
+	default:
+		m.walkDatagrams(c)
 	}
 }
 
-func (m *Message) walkReceived(c *coder) {
-	m.HasReceived = c.optional(4, m.HasReceived)
+// walkDatagrams is walk for the messages that serve datagrams and prediction.
+func (m *Message) walkDatagrams(c *coder) {
+	switch m.Flag {
+	case Datagrams:
+		c.name("Datagrams")
+		c.uint32("ID", &m.ID)
+		c.uint32("Port", &m.Port)
+		c.counted("Keys", KindSecret, &m.Keys)
+		c.counted("URL", KindText, &m.URL)
+		c.counted("CertificateHash", KindBytes, &m.CertificateHash)
+	case DatagramState:
+		c.name("DatagramState")
+		c.uint8("Up", &m.Up)
+	case Challenge:
+		c.name("Challenge")
+		c.array("Token", KindBytes, m.Token[:])
+	case Proof:
+		c.name("Proof")
+		c.array("Token", KindBytes, m.Token[:])
+	case After:
+		c.name("After")
+		c.route(&m.Route)
+		c.uint32("Seq", &m.Seq)
+	case Unreliable:
+		c.name("Unreliable")
+		c.uint32("Order", &m.Order)
+		c.route(&m.Route)
+		c.rest(&m.Content)
+	case AfterInput:
+		c.name("AfterInput")
+		c.uint32("LastInput", &m.LastInput)
+		c.route(&m.Route)
+		c.rest(&m.Content)
+	}
+}
+
+// walkPingEnd is walk for what a Ping and a Pong may end with.
+func (m *Message) walkPingEnd(c *coder) {
+	m.HasReceived = c.optional(4, m.HasReceived || m.Clock != 0)
 	if m.HasReceived {
 		c.uint32("Received", &m.Received)
+	}
+	if c.optional(8, m.Clock != 0) {
+		c.float64("Clock", &m.Clock)
 	}
 }
 

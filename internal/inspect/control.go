@@ -55,6 +55,9 @@ func controlType(f control.Field) *schema.Type {
 	case control.KindUint32:
 		t.Kind = schema.KindUint32
 		t.MinSize = 4
+	case control.KindFloat64:
+		t.Kind = schema.KindFloat64
+		t.MinSize = 8
 	case control.KindReason:
 		t.Kind = schema.KindUint8
 		t.Enum = reasons

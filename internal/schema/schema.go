@@ -45,6 +45,8 @@ type Message struct {
 	Class    uint8    `json:"class,omitempty"`
 	Flag     uint8    `json:"flag,omitempty"`
 	StructID string   `json:"struct"`
+	// Unreliable says that the message may be lost, and so may go in a datagram. Versions may differ in it.
+	Unreliable bool `json:"unreliable,omitempty"`
 	// ReplyName names the message that answers a call.
 	ReplyName string `json:"reply,omitempty"`
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +40,19 @@ type Client struct {
 	stopped  chan struct{} // closed when the connection has ended and its reader is done
 	calls    pendingCalls
 
+	path          *clientPath // or nil, if the server has offered no datagrams
+	dialDatagrams func(netip.AddrPort) (net.Conn, error)
+	turn          turnLock // for the handlers, if there is a path and no Loop
+
+	epoch       time.Time // of its clock
+	clockOffset atomicFloat
+	lastInput   atomic.Uint32
+
+	// Only the goroutine that runs the handlers uses these.
+	orders        orders
+	applied       map[message.Route]*uint32 // for each snapshot with a handler, its last sequence number or nil
+	arrivingInput uint32                    // of the snapshot that is being applied
+
 	inbox *inbox // nil unless a Loop runs the handlers
 	quota quota
 
@@ -60,6 +73,11 @@ type Client struct {
 func NewClient(protocol *message.Protocol) *Client {
 	c := &Client{stopped: make(chan struct{}), hungUp: make(chan struct{})}
 	c.protocol = protocol
+	c.epoch = time.Now()
+	c.dialDatagrams = dialUDP
+	c.applied = map[message.Route]*uint32{}
+	c.handlers.Handle(control.Class, control.Unreliable, (*Client).handleWrapper)
+	c.handlers.Handle(control.Class, control.AfterInput, (*Client).handleWrapper)
 	c.acks = &ackBox{link: &c.link}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.handlers.HandleFallback(func(c *Client, _ message.Message) error {
@@ -95,7 +113,7 @@ func On[M interface {
 // other, the error matches [message.ErrIncompatible] and names the message. ctx covers
 // only this handshake, which takes at most 10 seconds. On failure conn is closed.
 //
-// Handlers then run in order on the goroutine that reads the connection. That also
+// Handlers then run one at a time, on the goroutines that read the connection. One of those also
 // reads replies, so a handler must not wait for a [Call]: start a goroutine for it,
 // or use [Client.Start].
 func (c *Client) Connect(ctx context.Context, conn net.Conn) error {
@@ -120,6 +138,10 @@ func (c *Client) Start(ctx context.Context, conn net.Conn) (*Loop, error) {
 		return context.Cause(c.ctx)
 	}), nil
 }
+
+// LastInput returns what the server had given [Conn.SetLastInput] when it broadcast the last
+// snapshot that this client has applied, or 0. Read it in that snapshot's handler.
+func (c *Client) LastInput() uint32 { return c.lastInput.Load() }
 
 // Wait waits until the connection has ended, and returns why: a [*RemoteError] with
 // the server's reason, [ErrLost], [net.ErrClosed] after Close, or what was wrong with
@@ -198,141 +220,4 @@ func (c *Client) end(cause error) (conn *stream.Conn, first bool) {
 func (c *Client) abort(cause error) {
 	conn, _ := c.end(cause)
 	conn.Abort()
-}
-
-// read runs until the connection ends.
-func (c *Client) read() {
-	defer close(c.stopped)
-	cause := errHandlerExited
-	defer func() {
-		if conn, first := c.end(cause); first {
-			conn.Abort() // the server takes nothing more
-		}
-	}()
-	cause = c.readMessages()
-}
-
-func (c *Client) readMessages() error {
-	for m, err := range c.conn.Views() {
-		if errors.Is(err, message.ErrTooLarge) {
-			return fmt.Errorf("%w; the limit is Client.MaxReadSize or, if that is zero, the server's Config.MaxSendSize", err)
-		}
-		if err != nil {
-			return readError(err)
-		}
-		c.unreported += message.HeaderLen + len(m.Content)
-		if c.relay != nil && c.unreported >= reportAfter {
-			c.unreported = 0
-			c.pong(0) // so that the server need not keep a whole second of a download
-		}
-		if m.Class == control.Class {
-			if err := c.handleControl(m); err != nil {
-				return err
-			}
-			continue
-		}
-		if c.inbox == nil {
-			c.deliver(eventMessage, m)
-		} else {
-			c.inbox.postMessage(c.ctx, c, &c.quota, m)
-		}
-	}
-	return readError(io.EOF)
-}
-
-// readError explains a failed read. Anything but bad bytes means that the server is lost.
-func readError(err error) error {
-	var remote *RemoteError
-	switch {
-	case errors.As(err, &remote): // the answer to a Resume
-		return remote
-	case errors.Is(err, message.ErrMalformed), errors.Is(err, message.ErrTooLarge):
-		return err
-	case err == io.EOF:
-		return fmt.Errorf("peer: %w: it closed the connection without a reason", ErrLost)
-	}
-	return fmt.Errorf("peer: %w: %w", ErrLost, err)
-}
-
-// deliver runs a message's handler.
-func (c *Client) deliver(_ eventKind, m message.Message) {
-	if c.expelled.Load() {
-		return
-	}
-	if err := c.handlers.Dispatch(c, m); err != nil {
-		c.expelled.Store(true)
-		c.end(err)
-	}
-}
-
-// handleControl returns an error if m ends the connection.
-func (c *Client) handleControl(m message.Message) error {
-	if m.Flag != control.Ping && m.Flag != control.Reply && m.Flag != control.Failure && m.Flag != control.Goodbye {
-		c.skipped.Add(1)
-		return nil
-	}
-	in, err := control.Parse(m.Flag, m.Content)
-	if err != nil {
-		return err
-	}
-	switch in.Flag {
-	case control.Ping:
-		c.rttMicros.Store(in.RoundTripMicros)
-		c.ponged.Store(true)
-		c.confirm(in)
-		c.pong(in.Stamp)
-	case control.Reply:
-		c.calls.answer(in.ID, in.Content, nil)
-	case control.Failure:
-		c.calls.answer(in.ID, nil, remoteError(in.Reason, in.Text))
-	case control.Goodbye:
-		return remoteError(in.Reason, in.Text)
-	}
-	return nil
-}
-
-func (c *Client) pong(stamp uint32) {
-	c.sendControl(c.withCount(control.Message{Flag: control.Pong, Stamp: stamp}))
-}
-
-// keepAlive gives up the socket if the server falls silent. It counts checks and not
-// time, so that a pause of this process is not taken for the server's silence.
-func (c *Client) keepAlive(interval time.Duration, patience uint32) {
-	timer := time.NewTimer(interval)
-	defer timer.Stop()
-	for silent := uint32(0); ; timer.Reset(interval) {
-		select {
-		case <-c.ctx.Done():
-			return
-		case <-timer.C:
-		}
-		if c.Reconnecting() {
-			silent = 0
-			continue
-		}
-		if c.hasHeard() || !pace.Reading(c.conn) {
-			silent = 0
-			if !c.ponged.Swap(false) {
-				// The Pings are stuck behind other messages, but the server must hear from us.
-				c.pong(0)
-			}
-			continue
-		}
-		silent++
-		if patience > 0 && silent >= patience {
-			c.giveUpSocket(fmt.Errorf("peer: %w: it sent nothing for %v", ErrLost, interval*time.Duration(patience)))
-		}
-	}
-}
-
-// hasHeard reports whether any byte has come since the last call. Counting whole messages would
-// take a large one on a slow link for silence.
-func (c *Client) hasHeard() bool { return pace.Of(c.conn).Activity().Arrived.Swap(false) }
-
-func (c *Client) giveUpSocket(cause error) {
-	if c.relay != nil {
-		c.relay.Break(cause)
-	} else {
-		c.abort(cause)
-	}
 }

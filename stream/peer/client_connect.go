@@ -55,6 +55,9 @@ func (c *Client) shakeHands(talk *handshake) (control.Message, error) {
 	if c.Redial != nil {
 		hello.Features = control.CanResume
 	}
+	if _, hasHost := hostOf(talk.socket); hasHost {
+		hello.Features |= control.CanUDP
+	}
 	talk.send(hello)
 	for queried := false; ; {
 		m, err := talk.receive()
@@ -70,6 +73,8 @@ func (c *Client) shakeHands(talk *handshake) (control.Message, error) {
 			return m, fmt.Errorf("peer: %w: the server chose version %d of the control messages", message.ErrIncompatible, m.Version)
 		case m.Flag == control.Welcome:
 			return m, nil
+		case m.Flag == control.Datagrams:
+			talk.offer = m
 		case isKnownFlag(m.Flag):
 			return m, outOfTurn(control.Class, m.Flag)
 		default:
@@ -94,6 +99,12 @@ func (c *Client) openOn(talk *handshake, welcome control.Message) error {
 	c.conn = stream.NewConn(socket)
 	c.conn.SetMaxSize(limit(c.MaxReadSize, max(int(min(welcome.SendLimit, math.MaxInt32)), message.DefaultMaxSize)))
 	c.conn.SetMaxSendSize(int(min(welcome.SizeLimit, math.MaxInt32)))
+	c.version = welcome.Version
+	c.path = newClientPath(c, talk.offer, welcome)
+	if c.path != nil {
+		c.datagrams = c.path
+		c.acks.path = c.path
+	}
 	if welcome.Version >= 2 {
 		c.acks.interval = ackInterval
 	}
@@ -107,6 +118,7 @@ type handshake struct {
 	socket         net.Conn
 	reader         *stream.Reader
 	sent, received uint32
+	offer          control.Message // of datagrams, if one has come
 }
 
 func newHandshake(socket net.Conn) *handshake {

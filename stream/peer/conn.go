@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"math"
 	"net"
@@ -12,7 +11,6 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/control"
@@ -30,9 +28,14 @@ type Conn struct {
 	host        *host
 	network     netip.Prefix // that its address counts against, or the zero Prefix if it is exempt
 	account     *ledger.Account
-	version     uint8     // of the control messages
+	features    uint32    // that the client has asked for
+	path        *path     // or nil, if it has no datagrams
 	credentials []byte    // until join has returned
 	epoch       time.Time // a Ping's stamp counts from here
+
+	clientClock clockEstimate
+	toldNewsAt  time.Duration // the age at the last Ping out of turn; for the reader alone
+	lastInput   atomic.Uint64 // 1<<32 plus what SetLastInput was given, or 0
 
 	// expelled means that the server has chosen to end the connection, so messages that
 	// are still buffered must not be handled. After any other end they are.
@@ -110,6 +113,12 @@ func (c *Conn) NetConn() net.Conn {
 	return c.conn.NetConn()
 }
 
+// SetLastInput says which of the player's inputs the game has processed last, by a number of your
+// own. Each later snapshot tells the player the number as it was when that snapshot was broadcast,
+// at a cost of six bytes, so that it can replay its newer inputs on that state. Clients generated
+// by the first release are not told.
+func (c *Conn) SetLastInput(n uint32) { c.lastInput.Store(1<<32 | uint64(n)) }
+
 // Queued returns how many bytes wait to be sent, as [stream.Conn.Queued] does.
 func (c *Conn) Queued() int {
 	if c.conn == nil {
@@ -156,6 +165,9 @@ func (c *Conn) endLocked(cause error, why control.Reason, text string) {
 		c.relay.Disable(cause) // otherwise the player may still come back for the Goodbye
 	}
 	c.outbox.close()
+	if c.path != nil {
+		c.path.close()
+	}
 	c.cancelAll(cause)
 	go c.conn.Close() // stream.Serve waits for it, and logs its error
 }
@@ -243,84 +255,18 @@ func (c *Conn) admit() bool {
 		welcome.WindowMillis = uint32(min(c.host.resumeWindow.Milliseconds()+1, math.MaxInt32))
 		welcome.Secret = c.session.secret
 	}
-	c.outbox.owe(welcome)
+	greeting := welcome.Append(nil)
+	if endpoint := c.host.endpointFor(c.features); endpoint != nil {
+		var offer control.Message
+		c.path, offer = endpoint.add(c)
+		c.datagrams = c.path
+		greeting = welcome.Append(offer.Append(nil))
+	}
+	c.outbox.owe(greeting)
 	if len(c.credentials) == 0 {
 		c.outbox.sendAll()
 	}
 	c.open.Store(true)
 	c.timer.Reset(c.interval())
 	return true
-}
-
-func (c *Conn) interval() time.Duration {
-	if c.session != nil {
-		return sessionInterval
-	}
-	return c.host.pingInterval
-}
-
-// onTimer sends the next Ping, or ends a handshake or an absence that has taken too long. Each
-// player has a timer of its own so that the Pings of many are spread over time.
-func (c *Conn) onTimer() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.ended {
-		return
-	}
-	ping, expired := true, false
-	if !c.open.Load() || !c.outbox.hasWelcomed() {
-		ping = false
-		if time.Since(c.epoch) >= handshakeTimeout {
-			err := fmt.Errorf("%w: it did not finish the handshake in %v", stream.ErrIdle, handshakeTimeout)
-			c.endLocked(err, control.Idle, "the handshake took too long")
-			return
-		}
-	} else if c.session != nil {
-		ping, expired = c.session.check()
-	}
-	if expired {
-		c.endLocked(errAbsent(c.host.resumeWindow), control.NoReason, "")
-		return
-	}
-	if ping {
-		c.pingOrNoticeTheEnd()
-	}
-	c.timer.Reset(c.interval())
-}
-
-// pingOrNoticeTheEnd sends a Ping. Under Server.Serve, a failure ends the contexts at once: the
-// reader cannot notice while its handler waits, perhaps for one of them. c.mu is locked.
-func (c *Conn) pingOrNoticeTheEnd() {
-	err := c.ping()
-	if errors.Is(err, syscall.EPIPE) {
-		err = io.EOF // unlike a reset, it shows that the client had closed cleanly
-	}
-	if err != nil && c.host.inbox == nil {
-		c.cancelAll(err)
-	}
-}
-
-func (c *Conn) ping() error {
-	return c.queueControl(c.withCount(control.Message{Flag: control.Ping, Stamp: uint32(c.clock()), RoundTripMicros: c.rttMicros.Load()}))
-}
-
-// clock returns the connection's age in microseconds. It is odd, so that a stamp
-// made from it is not zero even when it wraps.
-func (c *Conn) clock() int64 { return time.Since(c.epoch).Microseconds() | 1 }
-
-// ponged measures the round trip of the Ping that had this stamp.
-func (c *Conn) ponged(stamp uint32) {
-	age := c.clock()
-	rtt := uint32(age) - stamp
-	if stamp == 0 || int64(rtt) > min(age, math.MaxInt32) {
-		return // it answers no Ping
-	}
-	if c.session != nil && time.Duration(age-int64(rtt))*time.Microsecond < time.Duration(c.session.attachedAt.Load()) {
-		return // it would measure the outage
-	}
-	c.outbox.ponged(time.Duration(rtt) * time.Microsecond)
-	first := c.rttMicros.Swap(max(rtt, 1)) == 0
-	if first {
-		c.ping() // so that the client need not wait a whole interval to learn the time
-	}
 }

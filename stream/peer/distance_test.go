@@ -157,10 +157,10 @@ func TestASlowClientKeepsUpThoughEveryTickHasAMessage(t *testing.T) {
 
 // A step is what the game does after one tick's snapshot.
 type step struct {
-	Toggle      uint16 // the key that leaves or comes
-	Note, Move  bool
-	LinkStall   time.Duration
-	ClientStall time.Duration
+	Toggle          uint16 // the key that leaves or comes
+	Note, Aim, Move bool
+	LinkStall       time.Duration
+	ClientStall     time.Duration
 }
 
 var steps = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
@@ -171,27 +171,34 @@ var steps = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 		}
 		return time.Duration(rapid.IntRange(100, 4000).Draw(t, "ms")) * time.Millisecond
 	}
-	return step{rapid.Uint16Range(0, 12).Draw(t, "key"), oneIn(3, "note"), oneIn(30, "move"), stall("link"), stall("client")}
+	return step{rapid.Uint16Range(0, 12).Draw(t, "key"), oneIn(3, "note"), oneIn(3, "aim"), oneIn(30, "move"), stall("link"), stall("client")}
 }), 30, 150)
 
 func TestTheThreeGuaranteesHoldUnderStalls(t *testing.T) {
 	wiretest.Properties{"guarantees": func(r *rapid.T) {
 		path := netpath.Path{
 			RoundTrip: time.Duration(rapid.IntRange(0, 400).Draw(r, "round trip")) * time.Millisecond,
-			Loss:      rapid.SampledFrom([]float64{0, 0.05}).Draw(r, "loss"),
+			Loss:      rapid.SampledFrom([]float64{0, 0.05, 0.2}).Draw(r, "loss"),
 			Rate:      rapid.SampledFrom([]int{0, 9_600, 256_000}).Draw(r, "rate"),
 		}
 		game, kick, views := steps.Draw(r, "steps"), rapid.Bool().Draw(r, "kick"), rapid.Bool().Draw(r, "views")
 		var faults error
-		playTable(t, func(tb *table) {
-			tb.path = path
+		var udp *netpath.UDP
+		hasDatagrams := rapid.Bool().Draw(r, "datagrams")
+		playTableWith(t, func(s *Server[*Conn]) {
+			if hasDatagrams {
+				udp = netpath.NewUDP(path)
+				s.Datagrams = udp.Server
+			}
+		}, func(tb *table) {
+			tb.path, tb.udp = path, udp
 			faults = playSteps(tb, game, kick, views)
 		})
 		wiretest.NoError(r, faults)
 	}}.Check(t)
 }
 
-// playSteps returns the ways in which a guarantee was broken. A Note holds the tick after which it
+// playSteps returns the ways in which a guarantee was broken. A Note or an Aim holds the tick after which it
 // was sent, and a piece's X the tick at which it came.
 func playSteps(tb *table, game []step, kick, views bool) (faults error) {
 	var seenTick uint32
@@ -202,6 +209,11 @@ func playSteps(tb *table, game []step, kick, views bool) (faults error) {
 		notes++
 		if after, _ := strconv.Atoi(note.Text); int(seenTick) < after {
 			faults = errors.Join(faults, fmt.Errorf("the note of tick %d was handled at tick %d", after, seenTick))
+		}
+	})
+	On(client, func(aim v2.Aim) {
+		if seenTick < aim.N {
+			faults = errors.Join(faults, fmt.Errorf("the aim of tick %d was handled at tick %d", aim.N, seenTick))
 		}
 	})
 	OnSnapshot(client, func(board *v2.Board, came, went iter.Seq[snapshot.Entity]) {
@@ -249,6 +261,9 @@ func playSteps(tb *table, game []step, kick, views bool) (faults error) {
 		if s.Note {
 			notesSent++
 			wiretest.NoError(tb, Send(players[0], v2.Note{Text: fmt.Sprint(board.Tick)}))
+		}
+		if s.Aim {
+			wiretest.NoError(tb, Send(players[0], v2.Aim{N: board.Tick}))
 		}
 		if s.LinkStall > 0 {
 			tb.stream.Stall(s.LinkStall)

@@ -9,6 +9,7 @@
 //   - [BroadcastSnapshot] and [BroadcastViews] send the world as changes, to [OnSnapshot].
 //   - A [Loop] runs all handlers on the game loop's goroutine, once a tick.
 //   - With [Server.ResumeWindow], a player's session outlives a broken socket.
+//   - With [Server.Datagrams], a lost packet does not hold up the world.
 //
 // Both sides know the round-trip time and notice a peer that has vanished. A
 // kick, an idle timeout and a shutdown each reach the client with a reason.

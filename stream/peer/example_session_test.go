@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net"
 	"time"
 
 	"github.com/gamewire/gamewire/stream/peer"
@@ -45,4 +46,29 @@ func Example_resume() {
 	// Output:
 	// join
 	// {Knight: still here} <nil>
+}
+
+// One line gives a server datagrams, which a client then uses by itself.
+func Example_datagrams() {
+	listener, conn := listenAndDial()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	server := peer.NewServer(game.Protocol, func(c *peer.Conn) (*peer.Conn, error) { return c, nil }, nil)
+	var err error
+	server.Datagrams, err = net.ListenPacket("udp", "localhost:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	go server.Serve(ctx, listener)
+
+	client := peer.NewClient(game.Protocol)
+	if err := client.Connect(ctx, conn); err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	for i := 0; i < 1000 && !client.UsesDatagrams(); i++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	fmt.Println(client.UsesDatagrams())
+	// Output: true
 }

@@ -56,7 +56,7 @@ func TestEqualVersionsExchangeOnlyAHash(t *testing.T) {
 		s.run()
 		later := v1Hello
 		later.Version = 9
-		want := control.Message{Flag: control.Welcome, Version: 2, SizeLimit: 64 << 10, IntervalMillis: 5000, Patience: 12, SendLimit: 64 << 20}
+		want := control.Message{Flag: control.Welcome, Version: 3, SizeLimit: 64 << 10, IntervalMillis: 5000, Patience: 12, SendLimit: 64 << 20}
 		wiretest.Equal(t, want, talk(s.pipes.Dial(), wireOf(later))[0])
 	})
 }

@@ -13,7 +13,8 @@ import (
 type eventKind uint8
 
 const (
-	eventMessage eventKind = iota
+	eventMessage  eventKind = iota
+	eventDatagram           // for a client
 	eventJoin
 	eventLeave
 	eventNothing // only marks a place in the queue
@@ -107,9 +108,8 @@ func (in *inbox) hasRoom(q *quota, cost int) bool {
 // postMessage queues a copy of m. If there is no room, it first waits for a later tick, and
 // gives up if ctx ends.
 func (in *inbox) postMessage(ctx context.Context, to recipient, q *quota, m message.Message) bool {
-	cost := max(len(m.Content), minMessageCost)
 	in.mu.Lock()
-	for !in.hasRoom(q, cost) {
+	for !in.hasRoom(q, costOf(m)) {
 		drained := in.filling.whenDrained()
 		in.mu.Unlock()
 		select {
@@ -119,13 +119,29 @@ func (in *inbox) postMessage(ctx context.Context, to recipient, q *quota, m mess
 		}
 		in.mu.Lock()
 	}
-	q.used += cost
+	in.add(to, eventMessage, q, m)
+	in.mu.Unlock()
+	return true
+}
+
+// offer is like postMessage, but drops m if there is no room.
+func (in *inbox) offer(to recipient, kind eventKind, q *quota, m message.Message) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.hasRoom(q, costOf(m)) {
+		in.add(to, kind, q, m)
+	}
+}
+
+func costOf(m message.Message) int { return max(len(m.Content), minMessageCost) }
+
+// add queues a copy of m. in.mu is locked.
+func (in *inbox) add(to recipient, kind eventKind, q *quota, m message.Message) {
+	q.used += costOf(m)
 	b := in.filling
 	start := len(b.contents.B)
 	copy(b.contents.Extend(len(m.Content)), m.Content)
-	b.events = append(b.events, event{to: to, start: start, end: len(b.contents.B), route: message.Route{Class: m.Class, Flag: m.Flag}})
-	in.mu.Unlock()
-	return true
+	b.events = append(b.events, event{to: to, kind: kind, start: start, end: len(b.contents.B), route: routeOf(m)})
 }
 
 // post queues an event that is not a message. The result is closed once it has run.

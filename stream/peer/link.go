@@ -26,9 +26,11 @@ type link struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
-	protocol *message.Protocol
-	relay    *resume.Conn        // beneath conn, or nil if the connection cannot resume
-	watch    func(Traffic) error // or nil
+	version   uint8 // of the control messages
+	protocol  *message.Protocol
+	relay     *resume.Conn        // beneath conn, or nil if the connection cannot resume
+	datagrams datagramPath        // or nil, if the server has offered none
+	watch     func(Traffic) error // or nil
 	// theirVersion is set in a server's handshake, unless the player has the server's own.
 	theirVersion *fingerprint.Summary
 
@@ -54,7 +56,7 @@ func (l *link) Context() context.Context {
 	return l.ctx
 }
 
-// RTT returns the latest round-trip time. It is zero for the first round trip or two.
+// RTT returns the smoothed round-trip time. It is zero for the first round trip or two.
 func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * time.Microsecond }
 
 // Reconnecting reports whether the socket has broken, and the session waits for another. What is
@@ -101,7 +103,11 @@ func withEncoded[M Message](v M, use func(message.Message) error) error {
 }
 
 func (l *link) sendDeclared(m message.Message) error {
-	err := l.send(m)
+	send := l.send
+	if l.isUnreliable(m) {
+		send = l.sendUnreliable
+	}
+	err := send(m)
 	if err == nil {
 		l.noteSent("message", m)
 	}
@@ -152,7 +158,7 @@ func Broadcast[L Link, M Message](to []L, v M) error {
 				}
 				checked = l.protocol
 			}
-			if !l.owes.Load() {
+			if !l.owes.Load() && !l.isUnreliable(m) {
 				*list = append(*list, l.conn)
 				l.noteSent("message", m)
 			} else if failure := l.sendDeclared(m); failure != nil && isAboutBytes(failure) {

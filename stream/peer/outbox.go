@@ -1,14 +1,10 @@
 package peer
 
 import (
-	"encoding/binary"
-	"fmt"
-	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/gamewire/gamewire/internal/control"
-	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/message/snapshot"
@@ -22,6 +18,9 @@ import (
 //
 // A game that sends a message on every tick would then never skip one, and a slow player would
 // fall behind without end. So once a player is a second behind, its messages wait here too.
+//
+// A snapshot that went in a datagram may be lost, so until it is acknowledged it counts as waiting
+// too. It is repeated on the stream before any message, and when no later one has gone for a while.
 type outbox struct {
 	conn *Conn
 
@@ -34,7 +33,7 @@ type outbox struct {
 	closed bool
 
 	// welcome waits for the first thing to be sent, so that a player whom join refuses gets none.
-	welcome      *control.Message
+	welcome      []byte
 	shortestPing time.Duration
 }
 
@@ -48,6 +47,8 @@ type feed struct {
 	views     offerer   // the player's own source, for BroadcastViews
 	offeredAt time.Time // or zero, if no snapshot waits
 	fullSince time.Time // or zero, unless the next snapshot is a full one
+	unsureAt  time.Time // when the last was sent in a datagram, or zero if it is sure to arrive
+	lastInput uint64    // the Conn's, at the last offer
 }
 
 // offerer is a *snapshot.Source of any type.
@@ -99,6 +100,7 @@ func (o *outbox) offer(route message.Route, source offerer, now time.Time, scrat
 	*scratch = source.Offer((*scratch)[:0], &f.stream)
 	o.send(f, *scratch, now) // most often nothing
 	f.offeredAt = now
+	f.lastInput = o.conn.lastInput.Load()
 	o.sendWhatMayGo(now, scratch)
 }
 
@@ -113,23 +115,39 @@ func (o *outbox) sendWhatMayGo(now time.Time, scratch *[]byte) {
 			f.stream.Restart()
 			f.fullSince = now
 		}
-		if o.hasRoomFor(f, now) && f.pacer.allows(now, o.shortestPing) || now.Sub(f.offeredAt) >= longestHold {
-			o.sendOffered(f, now, scratch)
-		} else {
+		switch {
+		case now.Sub(f.offeredAt) >= longestHold:
+			o.sendReliably(f, now, scratch)
+		case !o.hasRoomFor(f, now) || !f.pacer.allows(now, o.shortestPing):
 			waiting = true
+		case !o.sendInDatagram(f, now, scratch):
+			o.sendReliably(f, now, scratch)
 		}
 	}
-	if !waiting || len(o.held) > 0 && now.Sub(o.heldAt) >= longestHold {
+	if len(o.held) > 0 && (!waiting || now.Sub(o.heldAt) >= longestHold) {
 		o.flush(now, scratch)
 		return
 	}
-	o.conn.owes.Store(true)
-	o.checkLater()
+	o.updateOwes()
+	if waiting {
+		o.checkLater()
+	}
 }
 
-// hasRoomFor reports whether the send queues can take a feed's next snapshot.
+// updateOwes tells the link whether anything must go before the next message.
+func (o *outbox) updateOwes() {
+	owes := len(o.held) > 0 || o.welcome != nil || slices.ContainsFunc(o.feeds, (*feed).isOwed)
+	if o.conn.owes.Load() != owes { // a load costs far less than a store
+		o.conn.owes.Store(owes)
+	}
+}
+
+// isOwed reports whether the player may never get the last state that was offered.
+func (f *feed) isOwed() bool { return !f.offeredAt.IsZero() || !f.unsureAt.IsZero() }
+
+// hasRoomFor reports whether the send queues and the datagram path can take a feed's next snapshot.
 func (o *outbox) hasRoomFor(f *feed, now time.Time) bool {
-	if o.conn.hasUnreadOutput() {
+	if o.conn.hasUnreadOutput() || o.conn.path.isUp() && !o.conn.path.hasRoomForSnapshot(now) {
 		return false
 	}
 	// When a crowd joins a large world, their copies of it could pass Config.MaxMemory, and some
@@ -144,32 +162,30 @@ func (o *outbox) hasRoomFor(f *feed, now time.Time) bool {
 func (o *outbox) flush(now time.Time, scratch *[]byte) {
 	o.sendWelcome()
 	for _, f := range o.feeds {
-		if !f.offeredAt.IsZero() {
-			o.sendOffered(f, now, scratch)
+		if f.isOwed() {
+			o.sendReliably(f, now, scratch)
 		}
 	}
 	if len(o.held) > 0 && !o.closed {
 		o.conn.conn.SendEncoded(o.held) // a failure also ends the connection's reads
 	}
 	o.held = nil
-	if o.conn.owes.Load() { // a load costs far less than a store
-		o.conn.owes.Store(false)
-	}
+	o.updateOwes()
 }
 
 func (o *outbox) sendWelcome() {
 	if o.welcome != nil {
-		o.conn.queueControl(*o.welcome)
+		o.conn.conn.SendEncoded(o.welcome)
 		o.conn.ping()
 		o.welcome = nil
 	}
 }
 
-// owe makes welcome the first thing to be sent.
-func (o *outbox) owe(welcome control.Message) {
+// owe makes welcome, which is whole messages, the first thing to be sent.
+func (o *outbox) owe(welcome []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.welcome = &welcome
+	o.welcome = welcome
 	o.conn.owes.Store(true)
 }
 
@@ -185,44 +201,6 @@ func (o *outbox) withdrawWelcome() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.welcome = nil
-}
-
-func (o *outbox) sendOffered(f *feed, now time.Time, scratch *[]byte) {
-	f.offeredAt = time.Time{}
-	*scratch = f.stream.Append((*scratch)[:0])
-	o.send(f, *scratch, now)
-}
-
-// send queues a snapshot, unless content is empty.
-func (o *outbox) send(f *feed, content []byte, now time.Time) {
-	if len(content) == 0 || o.closed {
-		return
-	}
-	c := o.conn
-	if c.version < 2 && len(content) > c.host.maxSendSize {
-		o.refuseOldClient(len(content))
-		return
-	}
-	if len(content) >= maxUnread {
-		c.host.largeSnapshotAt.Store(now.UnixNano())
-	}
-	m := message.Message{Class: f.route.Class, Flag: f.route.Flag, Content: content}
-	pace.Of(c.conn).SendAnySize(m)
-	c.noteSent("snapshot", m)
-	f.fullSince = time.Time{}
-	f.pacer.sent(binary.BigEndian.Uint16(content)&sequenceMask, now)
-}
-
-// refuseOldClient ends the connection of a client of the first release, which reads no message
-// over Config.MaxSendSize. It would otherwise stay connected with no world.
-func (o *outbox) refuseOldClient(size int) {
-	c := o.conn
-	o.closed = true
-	c.open.Store(false)
-	text := fmt.Sprintf("the world takes %d bytes, and this version of the client reads %d", size, c.host.maxSendSize)
-	c.log(slog.LevelWarn, "peer: dropping a client that is too old for a snapshot over Config.MaxSendSize", "size", size)
-	// On a goroutine, since the Conn's lock is taken before the outbox's.
-	go c.expel(remoteError(control.Incompatible, text), control.Incompatible, text)
 }
 
 // precede is called before m is sent. It either sends what waits, or keeps m and reports true.
@@ -288,8 +266,13 @@ func (o *outbox) acknowledged(route message.Route, seq uint32) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, f := range o.feeds {
-		if f.route == route {
-			f.pacer.acknowledged(uint16(seq&sequenceMask), time.Now())
+		if f.route != route {
+			continue
+		}
+		f.stream.Ack(seq)
+		f.pacer.acknowledged(uint16(seq&sequenceMask), time.Now())
+		if _, inFlight := f.pacer.newestInFlight(); !inFlight {
+			f.unsureAt = time.Time{}
 		}
 	}
 }

@@ -105,7 +105,10 @@ func (p *pacer) sent(seq uint16, now time.Time) {
 // acknowledged ends the flight of a snapshot, and of those before it.
 // It ignores a number that is not in flight.
 func (p *pacer) acknowledged(seq uint16, now time.Time) {
-	i := slices.IndexFunc(p.flight, func(s sending) bool { return s.seq == seq })
+	i := len(p.flight) - 1 // from the end, since one that was taken for lost is there twice
+	for i >= 0 && p.flight[i].seq != seq {
+		i--
+	}
 	if i < 0 {
 		return
 	}
@@ -123,6 +126,14 @@ func (p *pacer) acknowledged(seq uint16, now time.Time) {
 	p.probed = false
 	p.arrivedAt = time.Time{}
 	p.restarts = 0
+}
+
+// newestInFlight returns the sequence number of the last snapshot, unless that is acknowledged.
+func (p *pacer) newestInFlight() (seq uint16, ok bool) {
+	if len(p.flight) == 0 {
+		return 0, false
+	}
+	return p.flight[len(p.flight)-1].seq, true
 }
 
 // isFarBehind reports whether the player is taking snapshots, but over a second late.

@@ -25,6 +25,7 @@ type player[P any] struct {
 	value   P
 	joined  bool
 	watched bool // the watcher has seen the message that waits
+	orders  orders
 	decoder decoder
 	answers bucket
 	gate    outputGate
@@ -45,6 +46,7 @@ func (p *player[P]) serve() error {
 	case first.Flag == control.Resume:
 		return p.resumeSession(first)
 	}
+	p.features = first.Features
 	if first.Credentials != "" {
 		p.credentials = []byte(first.Credentials)
 	}
@@ -102,18 +104,32 @@ func (p *player[P]) outcome() error {
 
 // serveDirectly runs the handlers on the connection's goroutine.
 func (p *player[P]) serveDirectly() {
+	var turn turnLock
+	stopDatagrams := func() {}
 	defer p.runLeave()
+	defer func() { stopDatagrams() }()
 	defer p.end(errHandlerExited, control.InternalError, "") // it has ended already, in any other case
 	defer p.recoverPanic()
 	p.runJoin()
 	p.runEnter()
+	if p.path != nil && p.joined {
+		turn = make(turnLock, 1)
+		stopDatagrams = p.handleDatagramsDirectly(turn)
+	}
 	p.endAfterRead(p.readMessages(func(m message.Message) bool {
-		var pause backoff
-		for !p.tryHandle(m) {
-			pause.sleep()
-		}
+		p.handleInTurn(turn, m)
 		return !p.expelled.Load()
 	}))
+}
+
+// handleInTurn handles m on this goroutine, however long it must wait.
+func (p *player[P]) handleInTurn(turn turnLock, m message.Message) {
+	turn.lock()
+	defer turn.unlock()
+	var pause backoff
+	for !p.tryHandle(m) {
+		pause.sleep()
+	}
 }
 
 // serveThrough queues everything for the game loop.
@@ -127,6 +143,13 @@ func (p *player[P]) serveThrough(in *inbox) {
 		p.runJoin()
 	}
 	in.post(p, eventJoin)
+	if p.path != nil {
+		p.path.deliverTo(func(m message.Message) {
+			if p.parked.Load() == nil {
+				in.offer(p, eventMessage, &p.quota, m)
+			}
+		})
+	}
 	err := p.readMessages(func(m message.Message) bool {
 		p.awaitParked(p.ctx.Done())
 		return in.postMessage(p.ctx, p, &p.quota, m)
@@ -178,7 +201,7 @@ func (p *player[P]) handleAtOnce(m message.Message) bool {
 		p.outbox.acknowledged(in.Route, in.Seq)
 	} else {
 		p.confirm(in)
-		p.ponged(in.Stamp)
+		p.ponged(in)
 	}
 	return true
 }
@@ -246,7 +269,9 @@ func (p *player[P]) runLeave() {
 	defer p.recoverPanic()
 	p.host.forget(&p.Conn)
 	p.decoder.leaveLine(&p.server.rations)
-	if p.joined && p.server.leave != nil {
+	joined := p.joined
+	p.joined = false // a datagram's message may still be queued
+	if joined && p.server.leave != nil {
 		p.server.leave(p.value, context.Cause(p.ctx))
 	}
 }

@@ -78,6 +78,8 @@ type rations struct {
 	// These are bytes that handlers send to the player whose message they handle.
 	ownAnswers rate
 	answers    sharedBucket
+
+	ownDatagrams rate // bytes
 }
 
 // init derives the rations from Config.ReadRate. Lowering that does not lower them, or a
@@ -88,6 +90,7 @@ func (r *rations) init(readRate int) {
 	r.ownMemory = rate{perSecond: 4 * unit, burst: unit / 4}
 	r.dense.rate = rate{perSecond: 512 * unit, burst: 64 * unit}
 	r.inflating.rate = rate{perSecond: 256 * unit, burst: 32 * unit}
+	r.ownDatagrams = rate{perSecond: unit, burst: unit / 4}
 	r.ownAnswers = rate{perSecond: unit / 2, burst: unit / 8}
 	r.answers.rate = rate{perSecond: 256 * unit, burst: 16 * unit}
 }

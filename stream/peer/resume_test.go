@@ -114,7 +114,7 @@ func (ph *phone) dial(ctx context.Context) (net.Conn, error) {
 	}
 	socket := netpath.Pipe(conn, ph.path)
 	ph.socket.Store(socket)
-	return socket.Client, nil
+	return netpath.WithServerAddress(socket.Client), nil
 }
 
 func (ph *phone) tryToConnect() error {

@@ -110,6 +110,14 @@ func (g *goRunner) obey(words []string) {
 	switch words[0] {
 	case "credentials":
 		g.credentials = textAt(1)
+	case "aim":
+		unsent = Send(g.client, v2.Aim{N: uint32(number(1)), Padding: strings.Repeat("x", number(2))})
+	case "datagrams":
+		g.print("datagrams", g.client.UsesDatagrams(), g.client.DroppedDatagrams())
+	case "input":
+		g.print("input", g.client.LastInput())
+	case "clock":
+		g.print("clock", g.client.ServerTime().UnixMilli())
 	case "state":
 		if g.client.Reconnecting() {
 			g.print("state reconnecting")
@@ -168,6 +176,7 @@ func (g *goRunner) connect(version int, url, pin string) {
 	case 2:
 		On(g.client, func(note v2.Note) { g.print("note", text(note.Text), note.Mood) })
 		On(g.client, func(v2.Wave) { g.print("wave") })
+		On(g.client, func(aim v2.Aim) { g.print("aim", aim.N) })
 		OnSnapshot(g.client, g.printBoard)
 	}
 	conn, err := g.dial(url, pin)

@@ -18,6 +18,7 @@
 //	                          It makes a new client each time, which resumes if it may
 //	note TEXT                 sends a Note, with Mood 7 in version 2
 //	wave                      sends a Wave (version 2)
+//	aim N PADDING             sends an Aim with that many bytes of Padding (version 2)
 //	echo TAG TEXT MILLIS      starts the call Echo with that timeout, and does not wait
 //	shout TAG TEXT MILLIS     the same for Shout (version 2)
 //	cancel TAG                cancels that call
@@ -26,6 +27,7 @@
 //	burst COUNT TEXT          sends that many Notes at once (version 1)
 //	stall MILLIS              blocks the thread that runs the handlers
 //	stats                     asks for a stats event
+//	datagrams, input, clock   each asks for the event of its name
 //	state                     asks for a state event
 //	close                     closes the connection
 //
@@ -43,6 +45,10 @@
 //	reply TAG TEXT            a call has been answered
 //	failed TAG CAUSE TEXT     or has failed
 //	resumed                   a stall is over
+//	aim N                     an Aim has come
+//	datagrams USED DROPPED    "true" or "false", and the count of dropped datagrams
+//	input N                   the last input that the newest snapshot follows
+//	clock MILLIS              the server's time, since 1970
 //	state STATE               "connected" or "reconnecting"
 //	stats MICROS SKIPPED      the round-trip time, and the count of skipped messages
 //
@@ -90,8 +96,10 @@ type scriptCase struct {
 	run  func(*scene)
 	// faulty cases have the short idle timeout, and a network that can fail.
 	faulty bool
-	// slow cases take seconds on a real clock, so plain "go test" plays them on the fake one only.
+	// slow cases take seconds on a real clock, so plain "go test" does not play them there.
 	slow bool
+	// udp cases need real sockets, so they are never played on the fake clock.
+	udp bool
 }
 
 // runner is a running runner.
@@ -149,7 +157,11 @@ type scene struct {
 	pingInterval, resumeWindow time.Duration
 	password                   string // that join asks for
 
+	udp net.PacketConn
+	web WebDatagrams
+
 	shutDown func()
+	aims     chan uint32
 	joins    chan *Conn
 	leaves   chan error
 	notes    chan v2.Note
@@ -164,7 +176,7 @@ type heldCall struct {
 }
 
 func (c scriptCase) play(t *testing.T, r *runner, listener net.Listener, over transport) {
-	s := &scene{T: t, runner: r, joins: make(chan *Conn, 100), leaves: make(chan error, 100), notes: make(chan v2.Note, 1000), held: make(chan heldCall, 1000)}
+	s := &scene{T: t, runner: r, joins: make(chan *Conn, 100), leaves: make(chan error, 100), aims: make(chan uint32, 10), notes: make(chan v2.Note, 1000), held: make(chan heldCall, 1000)}
 	s.config = stream.Config{ReadRate: -1, Logger: slog.New(slog.DiscardHandler)}
 	if c.faulty {
 		s.faults = &faultyListener{Listener: listener}
@@ -191,6 +203,8 @@ func (s *scene) serve(version int) {
 	server.Config = s.config
 	server.PingInterval = s.pingInterval
 	server.ResumeWindow = s.resumeWindow
+	server.Datagrams = s.udp
+	server.WebDatagrams = s.web
 	server.MaxCalls = 3
 	noted := func(note v2.Note) error {
 		s.noted.Add(1)
@@ -206,6 +220,10 @@ func (s *scene) serve(version int) {
 		HandleCallLater(server, func(_ *Conn, echo v1.Echo, reply *Reply[v1.Echoed]) { answerEcho(s, echo.Text, reply) })
 	case 2:
 		Handle(server, func(_ *Conn, note v2.Note) error { return noted(note) })
+		Handle(server, func(_ *Conn, aim v2.Aim) error {
+			s.aims <- aim.N
+			return nil
+		})
 		HandleCallLater(server, func(_ *Conn, echo v2.Echo, reply *Reply[v2.Echoed]) { answerEcho(s, echo.Text, reply) })
 	}
 
@@ -339,12 +357,14 @@ func listenOnLoopback(t *testing.T) net.Listener {
 // TestScript plays every case on a fake clock, and on TCP those that need not wait.
 func TestScript(t *testing.T) {
 	for _, c := range script {
-		t.Run("pipe/"+c.name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				pipes := wiretest.NewPipeListener()
-				c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.Dial(), nil }), pipes, overTCP)
+		if !c.udp {
+			t.Run("pipe/"+c.name, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					pipes := wiretest.NewPipeListener()
+					c.play(t, startGoRunner(t, func(string, string) (net.Conn, error) { return pipes.Dial(), nil }), pipes, overTCP)
+				})
 			})
-		})
+		}
 		if !c.faulty && !c.slow {
 			t.Run("tcp/"+c.name, func(t *testing.T) {
 				t.Parallel()

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"math"
 	"net"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gamewire/gamewire/internal/accept"
@@ -53,6 +50,14 @@ type Server[P any] struct {
 	// client that cannot dial again.
 	ResumeWindow time.Duration
 
+	// Datagrams is a UDP socket, as from [net.ListenPacket], for snapshots and for messages that are
+	// declared unreliable. One lost packet then no longer holds up the world. Go and C# clients use
+	// it by themselves, at the host of their stream and this socket's port, and fall back to the
+	// stream while it does not get through. The server closes it when it stops.
+	Datagrams net.PacketConn
+	// WebDatagrams is the same for browsers.
+	WebDatagrams WebDatagrams
+
 	// Enter splits joining in two, so that join may be slow, as a look-up in a database is. If it
 	// is set, join runs on the player's own goroutine, also under [Server.Start], and must not
 	// touch the game's state. Enter then runs where the handlers do, before the first of them. Its
@@ -74,45 +79,6 @@ type Server[P any] struct {
 	calls    message.Mux[incomingCall[P]]
 	host
 }
-
-// host is the part of a Server that does not depend on P.
-type host struct {
-	protocol *message.Protocol
-	started  atomic.Bool
-
-	unhandled sync.Map // the routes that noteUnhandled has logged
-
-	largeSnapshotAt atomic.Int64 // when one was last queued, in Unix nanoseconds
-
-	// These are set when the server starts.
-	digest       [16]byte
-	welcome      control.Message
-	logger       *throttle.Logger
-	pingInterval time.Duration
-	resumeWindow time.Duration
-	sessions     sessions
-	maxCalls     int
-	maxSendSize  int
-	places       callPlaces
-	rations      rations
-	versions     *versionChecks
-	inbox        *inbox // nil unless a Loop runs the handlers
-
-	mu       sync.Mutex
-	conns    map[*Conn]stage // every open connection
-	retiring bool
-	joined   []*Conn       // the result of Conns, or nil if that has changed
-	overdue  chan struct{} // closed when a shutdown has waited long enough for handlers
-}
-
-// stage is how far a connection has come.
-type stage uint8
-
-const (
-	inHandshake stage = iota
-	isJoining
-	hasJoined
-)
 
 // NewServer returns a server of the protocol that wiregen wrote to the variable
 // Protocol of your package.
@@ -183,43 +149,6 @@ func (s *Server[P]) Conns() []*Conn {
 	return slices.Clip(s.joined)
 }
 
-// Retire stops the server from taking new players, whose Connect then fails with
-// [stream.ErrShutdown]. Those who are here play on, and their sessions still resume. Retire returns
-// nil once all have left, or ctx's error if that ends first. To finish a deploy, then end the
-// context of Serve or Start.
-func (s *Server[P]) Retire(ctx context.Context) error {
-	for s.retireAndCount() > 0 {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-func (h *host) retireAndCount() (players int) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.retiring = true
-	for _, stage := range h.conns {
-		if stage != inHandshake {
-			players++
-		}
-	}
-	return players
-}
-
-// takePlayer records that c is about to join, unless the server is retiring.
-func (h *host) takePlayer(c *Conn) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if !h.retiring {
-		h.conns[c] = isJoining
-	}
-	return !h.retiring
-}
-
 // limit resolves a setting in which zero means the default, and less means no limit.
 func limit(value, byDefault int) int {
 	if value < 0 {
@@ -250,7 +179,7 @@ func (s *Server[P]) prepare() {
 	s.resumeWindow = min(s.ResumeWindow, 24*time.Hour)
 	s.welcome = control.Message{
 		Flag:           control.Welcome,
-		SizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 4)), // a Pong must fit
+		SizeLimit:      uint32(max(limit(s.Config.MaxReadSize, 64<<10), 16)), // a Pong must fit
 		SendLimit:      uint32(max(s.maxSendSize, maxSnapshotSize)),
 		IntervalMillis: uint32(s.pingInterval.Milliseconds()),
 	}
@@ -260,6 +189,8 @@ func (s *Server[P]) prepare() {
 }
 
 func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
+	stopDatagrams := s.serveDatagrams()
+	defer stopDatagrams()
 	if len(listeners) == 0 {
 		return errors.New("peer: serve: no listener")
 	}
@@ -289,69 +220,4 @@ func (s *Server[P]) serve(ctx context.Context, listeners []net.Listener) error {
 func farewell(text string) []byte {
 	goodbye := control.Message{Flag: control.Goodbye, Reason: control.Refused, Text: text}
 	return goodbye.Append(nil)
-}
-
-// awaitInGrace waits during a shutdown until done reports true, or the time is up.
-func (h *host) awaitInGrace(done func() bool) {
-	for !done() && !h.isOverdue() {
-		time.Sleep(5 * time.Millisecond)
-	}
-}
-
-func (h *host) isOverdue() bool {
-	select {
-	case <-h.overdue:
-		return true
-	default:
-		return false
-	}
-}
-
-// hurryShutdown says goodbye to the players whose handlers or calls are still busy, or wait
-// for a Drain, shortly before the grace period ends. After it they could not be told.
-func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
-	<-begun
-	grace := cmp.Or(max(s.Config.GracePeriod, 0), 2*time.Second)
-	patience := grace - grace/10
-	select {
-	case <-finished:
-		return
-	case <-time.After(patience):
-	}
-	close(s.overdue)
-	s.mu.Lock()
-	conns := slices.Collect(maps.Keys(s.conns))
-	s.mu.Unlock()
-	for _, c := range conns {
-		c.end(stream.ErrShutdown, control.Shutdown, "")
-	}
-}
-
-// noteUnhandled logs the first message of each declared type that has no handler. A newer
-// client's unknown messages are normal, but a declared one suggests a forgotten Handle.
-func (h *host) noteUnhandled(route message.Route) {
-	if name, declared := h.protocol.Names[route]; declared {
-		if _, logged := h.unhandled.LoadOrStore(route, true); !logged {
-			h.logger.Log(context.Background(), slog.LevelWarn, "peer: skipping a message that has no handler", "message", name)
-		}
-	}
-}
-
-// track records how far c has come.
-func (h *host) track(c *Conn, now stage) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if now == hasJoined {
-		h.joined = nil
-	}
-	h.conns[c] = now
-}
-
-func (h *host) forget(c *Conn) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.conns[c] == hasJoined {
-		h.joined = nil
-	}
-	delete(h.conns, c)
 }

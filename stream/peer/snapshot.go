@@ -85,7 +85,9 @@ func offerToEach[T any, P Snapshot[T], L Link](to []L, sourceOf func(L, *outbox)
 		if err != nil {
 			first = cmp.Or(first, err)
 		} else if source != nil {
-			group.Add(l.conn)
+			if !l.UsesDatagrams() {
+				group.Add(l.conn)
+			}
 			l.outbox.offer(declared.WireRoute(), source, now, &scratch)
 		}
 	}
@@ -116,6 +118,8 @@ func OnSnapshot[T any, P Snapshot[T]](c *Client, h func(state *T, came, went ite
 	route, _ := checkHandler(c.protocol, P(new(T)), h == nil, &c.started)
 	replica := snapshot.NewReplica[T, P]()
 	came, went := replica.Came(), replica.Went()
+	applied := new(uint32)
+	c.applied[route] = nil
 	c.handlers.Handle(route.Class, route.Flag, func(c *Client, m message.Message) error {
 		state := new(T)
 		seq, err := replica.Apply(m.Content, state)
@@ -123,6 +127,9 @@ func OnSnapshot[T any, P Snapshot[T]](c *Client, h func(state *T, came, went ite
 			return nil // the server sends a full snapshot in the end
 		}
 		if err == nil {
+			*applied = seq
+			c.applied[route] = applied
+			c.lastInput.Store(c.arrivingInput)
 			c.acks.add(route, seq)
 			h(state, came, went)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"log/slog"
+	"net"
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,6 +27,7 @@ type table struct {
 	server   *Server[*Conn]
 	listener *wiretest.PipeListener
 	path     netpath.Path    // of the next client
+	udp      *netpath.UDP    // or nil, if the server has no datagrams
 	stream   *netpath.Stream // of the last client
 }
 
@@ -56,7 +59,8 @@ func (tb *table) seat(h func(*v2.Board)) *Client {
 // connect returns when the client has joined.
 func (tb *table) connect(client *Client) *Client {
 	tb.stream = netpath.Pipe(tb.listener.Dial(), tb.path)
-	wiretest.NoError(tb, client.Connect(context.Background(), tb.stream.Client))
+	client.dialDatagrams = func(netip.AddrPort) (net.Conn, error) { return tb.udp.Dial(), nil }
+	wiretest.NoError(tb, client.Connect(context.Background(), netpath.WithServerAddress(tb.stream.Client)))
 	synctest.Wait()
 	return client
 }

@@ -72,6 +72,13 @@ func (p *player[P]) dispatch(m message.Message) bool {
 	if !onOwn && !rations.answers.reserve(0) {
 		return false
 	}
+	if m.Class == control.Class && m.Flag == control.Unreliable {
+		var isFresh bool
+		m, isFresh = p.unwrap(m)
+		if !isFresh {
+			return true
+		}
+	}
 	if p.watch != nil && !p.watched && !p.watcherAllows(m) {
 		return true
 	}

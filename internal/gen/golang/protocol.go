@@ -23,6 +23,14 @@ func (f *file) protocol(p *schema.Protocol) {
 			f.line("{Class: %d, Flag: %d}: %q,", m.Class, m.Flag, m.Name)
 		}
 	}
+	if slices.ContainsFunc(p.Messages, func(m *schema.Message) bool { return m.Unreliable }) {
+		f.line("},\nUnreliable: map[$message.Route]bool{")
+	}
+	for _, m := range p.Messages {
+		if m.Unreliable {
+			f.line("{Class: %d, Flag: %d}: true,", m.Class, m.Flag)
+		}
+	}
 	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
 }
 

@@ -21,6 +21,8 @@ type directive struct {
 	pos  token.Pos
 	verb string
 	args []string
+	// unreliable says that it ends in that word, which is not among args.
+	unreliable bool
 }
 
 var (
@@ -44,11 +46,20 @@ func (p *Package) directivesAt(pos token.Pos) (all []directive) {
 		if text, ok := strings.CutPrefix(comment.Text, "//wire:"); ok {
 			text, _, _ = strings.Cut(text, "//")
 			if words := strings.Fields(strings.ReplaceAll(text, ",", " ")); len(words) > 0 {
-				all = append(all, directive{comment.Pos(), words[0], words[1:]})
+				all = append(all, newDirective(comment.Pos(), words))
 			}
 		}
 	}
 	return all
+}
+
+func newDirective(pos token.Pos, words []string) directive {
+	d := directive{pos: pos, verb: words[0], args: words[1:]}
+	if last := len(d.args) - 1; last > 0 && d.args[last] == "unreliable" {
+		d.args = d.args[:last]
+		d.unreliable = true
+	}
+	return d
 }
 
 // directivesOn returns those that make the type named at pos a message or a union.
@@ -92,6 +103,11 @@ func (l *loader) loadDirectives() {
 			switch {
 			case i > 0:
 				err = errors.New("a type takes one directive; for a second route, declare another type, as in: type Other " + object.Name())
+			case d.unreliable && d.verb != "message":
+				err = errors.New(`only a //wire:message can be unreliable; remove the word, since a snapshot uses datagrams without it and a call must arrive`)
+			case d.unreliable && l.message(object) != nil:
+				l.message(object).Unreliable = true
+				fallthrough
 			case d.verb != "union":
 				err = l.routedMessage(object, d, routes)
 			case !types.IsInterface(object.Type()) || object.IsAlias():

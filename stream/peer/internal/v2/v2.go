@@ -21,6 +21,14 @@ type Score struct{ Points, Lives int32 }
 //wire:message 1 3
 type Wave struct{}
 
+// Aim is a new message that may be lost.
+//
+//wire:message 1 4 unreliable
+type Aim struct {
+	N       uint32
+	Padding string
+}
+
 // Echo is unchanged.
 //
 //wire:call 2 1 Echoed

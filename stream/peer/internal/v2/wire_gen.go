@@ -13,6 +13,61 @@ import (
 const _ = wire.RunGoGenerateUnlessVersion3
 
 // AppendBinary implements [encoding.BinaryAppender].
+func (v Aim) AppendBinary(dst []byte) ([]byte, error) {
+	var size int64
+	size += 4 + wire.Counted(len(v.Padding))
+	if !wire.HasRoom(dst, size) {
+		var err error
+		dst, err = wire.MakeRoom(dst, size, "Aim")
+		if err != nil {
+			return dst, err
+		}
+	}
+
+	b := wire.Spare(dst, 4)
+	dst = dst[:len(dst)+len(b)]
+	binary.LittleEndian.PutUint32(b[0:], v.N)
+	dst = wire.AppendString(dst, v.Padding)
+	return dst, nil
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (v Aim) MarshalBinary() ([]byte, error) {
+	b, err := v.AppendBinary(nil)
+	return b[:len(b):len(b)], err
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It reuses the memory
+// of v's slices and keeps none of data. After a failure, v is partly overwritten.
+func (v *Aim) UnmarshalBinary(data []byte) error {
+	return wireGenReadMessage_Aim(wire.NewDecoder(data, 0), v)
+}
+
+// WireDecode returns a new value from a message's content.
+func (Aim) WireDecode(content []byte) (v Aim, err error) {
+	err = v.UnmarshalBinary(content)
+	return v, err
+}
+
+// WireDecodeWithin is WireDecode with a memory budget of the caller's choice. It
+// also returns the memory that it took.
+func (Aim) WireDecodeWithin(content []byte, maxMemory int64) (v Aim, memory int64, err error) {
+	d := wire.NewDecoder(content, 0)
+	d.SetBudget(maxMemory)
+	err = wireGenReadMessage_Aim(d, &v)
+	return v, 24 + d.Spent(maxMemory), err
+}
+
+// WireRoute returns the Class and Flag of the type's directive.
+func (Aim) WireRoute() message.Route { return message.Route{Class: 1, Flag: 4} }
+
+// WireProtocol returns the protocol that the type belongs to.
+func (Aim) WireProtocol() *message.Protocol { return Protocol }
+
+// WireMessage marks a type that is neither a call nor a snapshot.
+func (Aim) WireMessage() {}
+
+// AppendBinary implements [encoding.BinaryAppender].
 func (v Board) AppendBinary(dst []byte) ([]byte, error) {
 	var size int64
 	size += 4 + wire.CountSize(len(v.Pieces))
@@ -401,6 +456,7 @@ func (Wave) WireMessage() {}
 // Protocol describes this version of the package's messages, for a peer to compare with its own.
 var Protocol = &message.Protocol{
 	Names: map[message.Route]string{
+		{Class: 1, Flag: 4}: "Aim",
 		{Class: 3, Flag: 1}: "Board",
 		{Class: 2, Flag: 1}: "Echo",
 		{Class: 1, Flag: 1}: "Note",
@@ -408,7 +464,28 @@ var Protocol = &message.Protocol{
 		{Class: 2, Flag: 2}: "Shout",
 		{Class: 1, Flag: 3}: "Wave",
 	},
-	Fingerprint: "\x01\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x01\x03\x02\x01\x83\xdd\x38\x4c\x01\x00\x03\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x04\x01\xc2\xc3\xbe\x90\x00\x01\x58\x99\x06\x0b\x00\x01\x52\x09\xe1\xdc\x02\x04\x06\x84\x80\x80\x80\x10\x07\x01\xc2\xc3\xbe\x90\x02\x02\x08\x80\x04\x05\x01\x8d\x8b\xa3\x2a\x01\x00\x09\x01\x7b\x03\xb9\x8d\x00\x01\xcb\x13\x8f\xc1\x00\x02\x3c\x36\x74\xe1\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x0d\x01\xc2\xc3\xbe\x90\x01\x80\x04\x0e\x01\x15\x00\x4d\x8d\x00\x01\xa9\x84\xf1\xb3\x03\x00\x0f\x02\x0f\x82\x80\x80\x80\x10\x10\x01\x00\xe6\x9a\x2e\x00\x01\xa4\x6b\x7d\x3b\x00\x01\x37\x00\x71\xe2\x01\x04\x06\x01\xc2\xc3\xbe\x90\x02\x02\x14\x80\x04\x0e\x01\xe4\x08\xf2\x24\x01\x00\x15\x01\xb5\x30\xdb\x2c\x00\x01\x5d\xc1\x40\x14\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x19\x03\x1a\x01\xc2\xc3\xbe\x90\x01\x80\x04\x1b\x01\xe4\x08\xf2\x24\x01\x00\x1c\x01\x48\x32\xdb\x2d\x00\x01\x35\x02\xeb\x77\x00\x01\x05\xf1\x9a\x35\x00\x01\x42\xa6\xea\x5d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x22\x01\xe4\x08\xf2\x24\x01\x00\x23\x01\xdb\x33\xdb\x2e\x00\x01\xf4\xcc\x96\x2c\x00\x01\xb5\x05\x28\xfb\x18\x82\x04\x16\x84\x04\x1d\x86\x04\x24\x82\x08\x11\x84\x08\x11\x82\x0c\x0a\xba\x85\x86\xc4\x22\x17\xe8\xb3\xb6\xc9\x25\x25\xc8\xae\xeb\xb7\x27\x12\x84\x99\xd5\xde\x2b\x20\xea\x88\xd8\xfe\x2e\x1e\x96\xcf\xf8\x98\x38\x0b\x82\x84\x80\x80\x40\x18\x84\x84\x80\x80\x40\x1f\x86\x84\x80\x80\x40\x26\x82\x88\x80\x80\x40\x13\x84\x88\x80\x80\x40\x21\x82\x8c\x80\x80\x40\x0c\xba\x85\x86\xc4\x62\x17\xe8\xb3\xb6\xc9\x65\x25\xc8\xae\xeb\xb7\x67\x12\x84\x99\xd5\xde\x6b\x20\xea\x88\xd8\xfe\x6e\x1e\x96\xcf\xf8\x98\x78\x0b",
+	Unreliable: map[message.Route]bool{
+		{Class: 1, Flag: 4}: true,
+	},
+	Fingerprint: "\x01\x01\x3e\x9f\xdc\xf8\x00\x02\x34\x37\x86\x1d\x3b\x3c\xa0\xbe\x00\x01\x20\xbe\xc2\x92\x02\x01\x00\x03\x01\x01\xc2\xc3\xbe\x90\x01\x80\x04\x02\x01\xe4\x08\xf2\x24\x01\x00\x03\x01\x4b\xc7\xe2\xb7\x00\x01\x96\xe9\xbc\x9a\x00\x01\x15\xdb\x97\xb7\x00\x01\x14\x49\x0d\xd6\x00\x01\xff\xcc\x4c\x6e\x00\x01\x20\xbe\xc2\x92\x02\x01\x08\x03\x09\x01\x83\xdd\x38\x4c\x01\x00\x0a\x01\x20\xbe\xc2\x92\x02\x01\x07\x03\x0b\x01\xc2\xc3\xbe\x90\x00\x01\x58\x99\x06\x0b\x00\x01\x52\x09\xe1\xdc\x02\x04\x0d\x84\x80\x80\x80\x10\x0e\x01\xc2\xc3\xbe\x90\x02\x02\x0f\x80\x04\x0c\x01\x8d\x8b\xa3\x2a\x01\x00\x10\x01\x7b\x03\xb9\x8d\x00\x01\xcb\x13\x8f\xc1\x00\x02\x3c\x36\x74\xe1\x13\xe8\x17\xe7\x00\x01\x20\xbe\xc2\x92\x01\x01\x14\x01\xc2\xc3\xbe\x90\x01\x80\x04\x15\x01\x15\x00\x4d\x8d\x00\x01\xa9\x84\xf1\xb3\x03\x00\x16\x02\x16\x82\x80\x80\x80\x10\x17\x01\x00\xe6\x9a\x2e\x00\x01\xa4\x6b\x7d\x3b\x00\x01\x37\x00\x71\xe2\x01\x04\x0d\x01\xc2\xc3\xbe\x90\x02\x02\x1b\x80\x04\x15\x01\xe4\x08\xf2\x24\x01\x00\x1c\x01\xb5\x30\xdb\x2c\x00\x01\x5d\xc1\x40\x14\x00\x01\x8e\x58\xbf\xa4\x00\x01\x10\x1a\xe3\xd3\x00\x01\x20\xbe\xc2\x92\x02\x01\x20\x03\x21\x01\xc2\xc3\xbe\x90\x01\x80\x04\x22\x01\xe4\x08\xf2\x24\x01\x00\x23\x01\x48\x32\xdb\x2d\x00\x01\x35\x02\xeb\x77\x00\x01\x05\xf1\x9a\x35\x00\x01\x42\xa6\xea\x5d\x00\x01\x20\xbe\xc2\x92\x00\x01\xc2\xc3\xbe\x90\x01\x80\x04\x29\x01\xe4\x08\xf2\x24\x01\x00\x2a\x01\xdb\x33\xdb\x2e\x00\x01\xf4\xcc\x96\x2c\x00\x01\xb5\x05\x28\xfb\x1c\x82\x04\x1d\x84\x04\x24\x86\x04\x2b\x88\x04\x04\x82\x08\x18\x84\x08\x18\x82\x0c\x11\xba\x85\x86\xc4\x22\x1e\xe8\xb3\xb6\xc9\x25\x2c\xc8\xae\xeb\xb7\x27\x19\x84\x99\xd5\xde\x2b\x27\xea\x88\xd8\xfe\x2e\x25\xac\xa6\xe7\xab\x33\x05\x96\xcf\xf8\x98\x38\x12\x82\x84\x80\x80\x40\x1f\x84\x84\x80\x80\x40\x26\x86\x84\x80\x80\x40\x2d\x88\x84\x80\x80\x40\x06\x82\x88\x80\x80\x40\x1a\x84\x88\x80\x80\x40\x28\x82\x8c\x80\x80\x40\x13\xba\x85\x86\xc4\x62\x1e\xe8\xb3\xb6\xc9\x65\x2c\xc8\xae\xeb\xb7\x67\x19\x84\x99\xd5\xde\x6b\x27\xea\x88\xd8\xfe\x6e\x25\xac\xa6\xe7\xab\x73\x05\x96\xcf\xf8\x98\x78\x12",
+}
+
+func wireGenReadMessage_Aim(d *wire.Decoder, v *Aim) error {
+	b := d.View(4)
+	if len(b) < 4 {
+		return wireGenForget_Aim(v, d.Short(".N:4", "Aim"))
+	}
+	v.N = binary.LittleEndian.Uint32(b[0:])
+	v.Padding = d.String(wire.Uvarint, wire.NoLimit)
+	if d.Failed() {
+		return wireGenForget_Aim(v, d.Err("Aim.Padding"))
+	}
+	if d.More() {
+		if err := d.Finish(nil, wire.NoArea, nil); err != nil {
+			return wireGenForget_Aim(v, wire.In(err, "Aim"))
+		}
+	}
+	return nil
 }
 
 func wireGenReadMessage_Board(d *wire.Decoder, v *Board) error {
@@ -548,6 +625,11 @@ func wireGenReadMessage_Wave(d *wire.Decoder, v *Wave) error {
 	return nil
 }
 
+func wireGenForget_Aim(v *Aim, err error) error {
+	wire.Zero(&v.Padding)
+	return err
+}
+
 func wireGenForget_Board(v *Board, err error) error {
 	wire.Zero(&v.Pieces)
 	wire.Zero(&v.Ground)
@@ -628,8 +710,8 @@ var wireGenTables = wire.Tables{
 
 type wireGenStale_RunGoGenerate0 interface {
 	~struct {
-		ID uint16 `wire:"key"`
-		X  int32
+		N       uint32
+		Padding string
 	}
 }
 
@@ -637,9 +719,8 @@ func wireGenCheck0[T wireGenStale_RunGoGenerate0](*T) {}
 
 type wireGenStale_RunGoGenerate1 interface {
 	~struct {
-		Tick   uint32
-		Pieces []Piece
-		Ground []byte `wire:"ext=1,optional"`
+		ID uint16 `wire:"key"`
+		X  int32
 	}
 }
 
@@ -647,7 +728,9 @@ func wireGenCheck1[T wireGenStale_RunGoGenerate1](*T) {}
 
 type wireGenStale_RunGoGenerate2 interface {
 	~struct {
-		Text string
+		Tick   uint32
+		Pieces []Piece
+		Ground []byte `wire:"ext=1,optional"`
 	}
 }
 
@@ -664,7 +747,6 @@ func wireGenCheck3[T wireGenStale_RunGoGenerate3](*T) {}
 type wireGenStale_RunGoGenerate4 interface {
 	~struct {
 		Text string
-		Mood uint8 `wire:"ext=1,optional"`
 	}
 }
 
@@ -672,8 +754,8 @@ func wireGenCheck4[T wireGenStale_RunGoGenerate4](*T) {}
 
 type wireGenStale_RunGoGenerate5 interface {
 	~struct {
-		Points int32
-		Lives  int32
+		Text string
+		Mood uint8 `wire:"ext=1,optional"`
 	}
 }
 
@@ -681,25 +763,35 @@ func wireGenCheck5[T wireGenStale_RunGoGenerate5](*T) {}
 
 type wireGenStale_RunGoGenerate6 interface {
 	~struct {
-		Text string
+		Points int32
+		Lives  int32
 	}
 }
 
 func wireGenCheck6[T wireGenStale_RunGoGenerate6](*T) {}
 
 type wireGenStale_RunGoGenerate7 interface {
-	~struct{}
+	~struct {
+		Text string
+	}
 }
 
 func wireGenCheck7[T wireGenStale_RunGoGenerate7](*T) {}
 
+type wireGenStale_RunGoGenerate8 interface {
+	~struct{}
+}
+
+func wireGenCheck8[T wireGenStale_RunGoGenerate8](*T) {}
+
 func _() {
-	wireGenCheck0((*Piece)(nil))
-	wireGenCheck1((*Board)(nil))
-	wireGenCheck2((*Echo)(nil))
-	wireGenCheck3((*Echoed)(nil))
-	wireGenCheck4((*Note)(nil))
-	wireGenCheck5((*Score)(nil))
-	wireGenCheck6((*Shout)(nil))
-	wireGenCheck7((*Wave)(nil))
+	wireGenCheck0((*Aim)(nil))
+	wireGenCheck1((*Piece)(nil))
+	wireGenCheck2((*Board)(nil))
+	wireGenCheck3((*Echo)(nil))
+	wireGenCheck4((*Echoed)(nil))
+	wireGenCheck5((*Note)(nil))
+	wireGenCheck6((*Score)(nil))
+	wireGenCheck7((*Shout)(nil))
+	wireGenCheck8((*Wave)(nil))
 }
