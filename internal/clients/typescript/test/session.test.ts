@@ -118,6 +118,7 @@ void test("a silent socket is replaced in five seconds, and so is the next", asy
     clock.pass(4999);
     assert.equal(tries.length, before);
     clock.pass(1);
+    assert.equal(tries.length, before + 1);
     answer(resumed(HELLO_SIZE));
   }
 });
