@@ -59,7 +59,7 @@ func Handle[T any, M Decodable[M]](mux *Mux[T], h func(T, M) error) {
 // ErrIncompatible means that two versions of a protocol would misread each other.
 var ErrIncompatible = errors.New("incompatible protocol")
 
-// Protocol describes one version of a package's declared messages. wiregen writes
+// Protocol describes one version of a package's declared messages, and those that it includes. wiregen writes
 // it to the package's variable Protocol.
 type Protocol struct {
 	// Fingerprint is a compact description of every message's fields, for a peer to pass
@@ -69,6 +69,9 @@ type Protocol struct {
 	Names map[Route]string
 	// Unreliable is true for each message whose directive ends in "unreliable".
 	Unreliable map[Route]bool
+	// Includes has the Fingerprint of each other package's protocol that is a part of this
+	// one, through a //wire:include directive.
+	Includes []string
 }
 
 // Check compares p with a peer's fingerprint, in the parts that both know. If the

@@ -46,6 +46,7 @@
 //	a string, not UTF-8  "\xff"             {"$hex":"ff"}
 //	a map                [1:true]           [{"key":1,"value":true}]
 //	a variant            Coin({N=1})        {"Coin":{"N":1}}
+//	a retired field      _Stamina=3         "_Stamina":3
 //	an unknown variant   $variant9(0x01)    {"$variant9":"01"}
 //	an unknown extension $ext5=uint8(7)     "$ext5":{"uint8":7}
 //	a shortened list     [1 2 ...+8]        [1,2,{"$more":8}]

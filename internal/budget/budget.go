@@ -47,3 +47,8 @@ func Variable(size int64) int64 {
 	}
 	return Allocation(size)
 }
+
+// Level returns what is set aside while a decoder is within a variant or a body at that
+// depth. A fault there abandons each level's open extension lists, and each level copies the
+// error's path to add its own part.
+func Level(depth int) int64 { return 4<<10 + 256*int64(depth) }

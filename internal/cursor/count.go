@@ -21,6 +21,14 @@ const (
 // MaxCount is the largest count of any form.
 const MaxCount = math.MaxInt32
 
+// MaxDepth is how deep variants and bodies may nest in a message.
+const MaxDepth = 100
+
+// DepthFault is the fault of a variant or a body that lies within MaxDepth others.
+func DepthFault() *Fault {
+	return Faultf(ErrTooLarge, "values nest over %d deep, as one that contains itself would", MaxDepth)
+}
+
 // Count reads a count of at most limit, and checks that the unread bytes can hold
 // that many elements of at least minSize bytes each. The result is then safe to
 // allocate and to loop over, unless minSize is 0.

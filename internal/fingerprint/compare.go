@@ -10,6 +10,10 @@ import (
 // its own, while honest versions pair each part with very few.
 const workPerByte = 16
 
+// spareDepth helps to bound the stack. If our links form a cycle, a peer can lead the
+// comparison around it once for each of its own parts, while an honest one goes about once.
+const spareDepth = 1000
+
 // Compare reports whether two fingerprints differ. If so, path has the keys of the
 // links that lead from our last part to the first part that does not match theirs.
 func Compare(ours, theirs string) (path []uint64, differs bool, fault *cursor.Fault) {
@@ -25,7 +29,7 @@ func Compare(ours, theirs string) (path []uint64, differs bool, fault *cursor.Fa
 	if fault != nil {
 		return nil, false, fault
 	}
-	match := c.parts(len(c.ours)-1, len(c.theirs)-1)
+	match := c.parts(len(c.ours)-1, len(c.theirs)-1, 0)
 	if c.work < 0 {
 		return nil, false, cursor.Faultf(cursor.ErrTooLarge, "comparing its %d bytes takes too many steps", len(theirs))
 	}
@@ -40,11 +44,15 @@ type comparison struct {
 	path         []uint64 // from the mismatch back up
 }
 
-// parts reports whether two parts match. It follows our links only, so the peer
-// cannot deepen the recursion.
-func (c *comparison) parts(i, j int) bool {
+// parts reports whether two parts match. A pair that leads back to itself matches unless
+// something else on the way does not, which ends the whole comparison.
+func (c *comparison) parts(i, j, depth int) bool {
 	if c.matched[pair{i, j}] {
 		return true
+	}
+	c.matched[pair{i, j}] = true
+	if depth > spareDepth+2*len(c.ours) {
+		c.work = -1
 	}
 	ours, theirs := &c.ours[i], &c.theirs[j]
 	c.work -= len(ours.Tags) + len(ours.Links)
@@ -60,7 +68,7 @@ func (c *comparison) parts(i, j int) bool {
 		other, found := theirs.link(link.Key)
 		match := !link.Required
 		if found {
-			match = c.parts(link.Part, other.Part)
+			match = c.parts(link.Part, other.Part, depth+1)
 			if other.Required {
 				unmet--
 			}
@@ -70,6 +78,5 @@ func (c *comparison) parts(i, j int) bool {
 			return false
 		}
 	}
-	c.matched[pair{i, j}] = unmet == 0
 	return unmet == 0
 }

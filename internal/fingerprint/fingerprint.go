@@ -26,7 +26,7 @@ type Part struct {
 	Links []Link
 }
 
-// Link leads from a part to an earlier one.
+// Link leads from a part to another, which is an earlier one unless a type contains itself.
 type Link struct {
 	Key      uint64
 	Required bool
@@ -42,12 +42,33 @@ func Hash(text string) uint32 {
 
 // Builder writes a fingerprint. The zero value is ready to use.
 type Builder struct {
-	parts []byte
+	parts [][]byte
 	index map[string]int
 }
 
 // Add returns p's index. Equal parts are written once.
 func (b *Builder) Add(p Part) int {
+	encoded := p.encode()
+	if b.index == nil {
+		b.index = map[string]int{}
+	}
+	if _, known := b.index[string(encoded)]; !known {
+		b.index[string(encoded)] = len(b.parts)
+		b.parts = append(b.parts, encoded)
+	}
+	return b.index[string(encoded)]
+}
+
+// Reserve returns an index that links can lead to before its part is known. [Builder.Fill] must follow.
+func (b *Builder) Reserve() int {
+	b.parts = append(b.parts, nil)
+	return len(b.parts) - 1
+}
+
+// Fill gives a reserved index its part.
+func (b *Builder) Fill(index int, p Part) { b.parts[index] = p.encode() }
+
+func (p Part) encode() []byte {
 	tags := slices.Compact(slices.Sorted(slices.Values(p.Tags)))
 	links := slices.SortedStableFunc(slices.Values(p.Links), func(a, b Link) int { return cmp.Compare(a.Key, b.Key) })
 	links = slices.CompactFunc(links, func(a, b Link) bool { return a.Key == b.Key })
@@ -64,17 +85,13 @@ func (b *Builder) Add(p Part) int {
 		}
 		encoded = binary.AppendUvarint(binary.AppendUvarint(encoded, key), uint64(link.Part))
 	}
-	if b.index == nil {
-		b.index = map[string]int{}
-	}
-	if _, known := b.index[string(encoded)]; !known {
-		b.index[string(encoded)], b.parts = len(b.index), append(b.parts, encoded...)
-	}
-	return b.index[string(encoded)]
+	return encoded
 }
 
 // String returns the fingerprint. Its last part stands for the whole protocol.
-func (b *Builder) String() string { return string(append([]byte{version}, b.parts...)) }
+func (b *Builder) String() string {
+	return string(append([]byte{version}, slices.Concat(b.parts...)...))
+}
 
 // parsed is a part, with the numbers of its links that are required, and that are no later check.
 type parsed struct {
@@ -97,6 +114,7 @@ func parse(text string) ([]parsed, *cursor.Fault) {
 		c.Fail(0, cursor.Faultf(cursor.ErrMalformed, "version %d is not %d", got, version))
 	}
 	var parts []parsed
+	var farthest uint64 // of the parts that links lead to
 	for !c.Failed() && (c.Len() > 0 || len(parts) == 0) {
 		at := c.Off
 		p := parsed{Part: Part{Tags: make([]uint32, c.Count(cursor.Uvarint, cursor.MaxCount, 4))}}
@@ -111,12 +129,16 @@ func parse(text string) ([]parsed, *cursor.Fault) {
 			if !isLaterCheck(key >> 1) {
 				p.meaningful++
 			}
-			valid = valid && target < uint64(len(parts)) && (i == 0 || p.Links[i-1].Key < key>>1)
+			farthest = max(farthest, target)
+			valid = valid && (i == 0 || p.Links[i-1].Key < key>>1)
 		}
 		parts = append(parts, p)
 		if !valid {
-			c.Fail(at, cursor.Faultf(cursor.ErrMalformed, "a part needs ascending tags, and ascending links to earlier parts"))
+			c.Fail(at, cursor.Faultf(cursor.ErrMalformed, "a part needs ascending tags, and ascending links"))
 		}
+	}
+	if farthest >= uint64(len(parts)) {
+		c.Fail(c.Off, cursor.Faultf(cursor.ErrMalformed, "a link leads past the last part"))
 	}
 	if c.Failed() {
 		return nil, c.Fault()

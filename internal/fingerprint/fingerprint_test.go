@@ -45,7 +45,7 @@ func TestBadFingerprints(t *testing.T) {
 		"\x02" + part:              cursor.ErrMalformed,
 		"\x01\x00\x00":             cursor.ErrMalformed, // no tag
 		"\x01\x02bbbbaaaa\x00":     cursor.ErrMalformed,
-		"\x01\x01abcd\x01\x00\x00": cursor.ErrMalformed, // a link to itself
+		"\x01\x01abcd\x01\x00\x01": cursor.ErrMalformed, // a link past the end
 		"\x01" + part + "\x01abcd\x02\x02\x00\x03\x00": cursor.ErrMalformed, // one key twice
 		"\x01\xff\xff\xff\xff\x07":                     cursor.ErrTruncated,
 	} {
@@ -79,6 +79,29 @@ func TestWorkIsBounded(t *testing.T) {
 	wiretest.ErrorIs(t, fault.Cause, cursor.ErrTooLarge)
 }
 
+// ring returns a fingerprint of n parts that each link to the next, and the last to the first.
+func ring(n int, middleTag uint32) string {
+	var b fingerprint.Builder
+	for i := range n {
+		part := fingerprint.Part{Tags: []uint32{0}, Links: []fingerprint.Link{{Part: (i + 1) % n}}}
+		if i == n/2 {
+			part.Tags[0] = middleTag
+		}
+		b.Fill(b.Reserve(), part)
+	}
+	return b.String()
+}
+
+func TestCyclesAreComparedWithinABoundedStack(t *testing.T) {
+	for theirs, want := range map[string]bool{ring(3, 0): false, ring(3, 1): true} {
+		_, differs, fault := fingerprint.Compare(ring(2, 0), theirs)
+		wiretest.Equal(t, nil, fault)
+		wiretest.Equal(t, want, differs)
+	}
+	_, _, fault := fingerprint.Compare(ring(2, 0), ring(20_001, 0))
+	wiretest.ErrorIs(t, fault.Cause, cursor.ErrTooLarge)
+}
+
 func FuzzCompare(f *testing.F) {
 	ours := leaves(fingerprint.Link{Key: 1, Part: 10}, fingerprint.Link{Key: 2, Part: 20, Required: true})
 	f.Add(ours)
@@ -86,6 +109,9 @@ func FuzzCompare(f *testing.F) {
 	f.Fuzz(func(t *testing.T, theirs string) {
 		_, differs, fault := fingerprint.Compare(ours, theirs)
 		_, differsBack, faultBack := fingerprint.Compare(theirs, ours)
+		if !differs && fault == nil {
+			fingerprint.Summarize(ours, theirs)
+		}
 		wiretest.Equal(t, [2]bool{differs, fault == nil}, [2]bool{differsBack, faultBack == nil})
 	})
 }

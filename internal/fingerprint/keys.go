@@ -9,6 +9,8 @@ const (
 	ReplyNamesKey = 1<<31 + 1
 	// RequiredKey is the key of the link from a snapshot's extension to whether it is required.
 	RequiredKey = 1<<31 + 2
+	// RetiredKey is the key of a link that only a retired field has. It is for [Summarize].
+	RetiredKey = 1<<31 + 3
 
 	// The high half of these keys is their kind, and the low half a hash or a number.
 	nameKind    = 1

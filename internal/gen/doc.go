@@ -32,14 +32,16 @@
 //   - A cstring is too large if more than its limit of bytes are left with no zero
 //     among the first limit+1, and otherwise truncated if there is no zero.
 //   - A repeated key is malformed. The error has the pair's path and offset.
-//   - A union's length is a count of bytes. Its variant cannot read past them.
+//   - A union's length is a count of bytes. Its variant cannot read past them. A body's is the same.
+//   - A known variant or a body within 100 others is too large. The error has the path of
+//     its field or element, and the offset of its number or its length.
 //
 // A client has no memory budget, since it reads whatever its server may send. Only a Go
 // server has one for its players' messages, and a value that would pass it is too large.
 //
 // # Faults in an extension area
 //
-// A message, a variant and an extension list each end in an extension area. The path of
+// A message, a variant, a body and an extension list each end in an extension area. The path of
 // a fault there is that of the area's owner, plus Extension.Path if the ID is known.
 //
 //   - A field must pass the checks of message.Reader.ReadExtensions.
@@ -52,6 +54,6 @@
 //
 // # Faults in writing
 //
-// The offset is where the value at fault would have started. Within a variant it counts
-// from the variant's start, and within a listed extension from the start of that value.
+// The offset is where the value at fault would have started. Within a variant or a body it
+// counts from the start of that, and within a listed extension from the start of that value.
 package gen

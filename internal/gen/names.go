@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"fmt"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -20,4 +22,17 @@ const (
 func Title(name string) string {
 	_, n := utf8.DecodeRuneInString(name)
 	return strings.ToUpper(name[:n]) + name[n:]
+}
+
+// Quote returns text as a string literal of C# and of TypeScript, in printable ASCII.
+func Quote(text string) string {
+	var quoted strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < ' ' || unit > '~' || unit == '"' || unit == '\\' {
+			fmt.Fprintf(&quoted, `\u%04x`, unit)
+		} else {
+			quoted.WriteByte(byte(unit))
+		}
+	}
+	return `"` + quoted.String() + `"`
 }

@@ -82,7 +82,7 @@ func checkSchema(p *schema.Protocol) error {
 				return fmt.Errorf("%q.%q: a %s cannot be a key", s.ID, f.Name, f.Type.Kind)
 			}
 			for t := f.Type; t != nil; t = t.Elem {
-				if t.Key != nil && !t.Key.Kind.IsInteger() && t.Key.Kind != schema.KindString {
+				if t.Key != nil && !t.Key.Kind.IsInteger() && t.Key.Kind != schema.KindString && t.Key.Kind != schema.KindBytes {
 					return fmt.Errorf("%q.%q: a %s cannot be a map's key", s.ID, f.Name, t.Key.Kind)
 				}
 			}

@@ -22,13 +22,16 @@ type decoder struct {
 	// Values that take no bytes, such as empty structs, could make a short message take
 	// any time. emptiesLeft is how many more of them there may be.
 	emptiesLeft int64
+	depth       int // of the variants and bodies around the value
 
 	fault *cursor.Fault
 	path  string
 }
 
 // start prepares d for an input of that size.
-func (d *decoder) start(size int) { d.emptiesLeft, d.fault, d.path = 1<<16+8*int64(size), nil, "" }
+func (d *decoder) start(size int) {
+	d.emptiesLeft, d.depth, d.fault, d.path = 1<<16+8*int64(size), 0, nil, ""
+}
 
 // ok reports whether all reads from c have succeeded.
 func (d *decoder) ok(c *cursor.Cursor) bool {
@@ -75,6 +78,9 @@ func (d *decoder) value(c *cursor.Cursor, in lists, t *schema.Type) bool {
 	case schema.KindString, schema.KindBytes:
 		d.blob(readText(c, t), t.Kind == schema.KindString)
 	case schema.KindStruct:
+		if t.IsBody() {
+			return d.bodyStruct(c, t.Struct)
+		}
 		d.both("{")
 		if !d.fields(c, in, t.Struct) {
 			return false
@@ -115,7 +121,7 @@ func (d *decoder) fields(c *cursor.Cursor, in lists, s *schema.Struct) bool {
 	return true
 }
 
-// mapKey is an integer or a string.
+// mapKey is an integer, a string or bytes.
 type mapKey struct {
 	bits uint64
 	text string
@@ -153,9 +159,9 @@ func (d *decoder) pair(c *cursor.Cursor, in lists, t *schema.Type, seen map[mapK
 	at := c.Off
 	var key mapKey
 	d.beginPair()
-	if t.Key.Kind == schema.KindString {
+	if !t.Key.Kind.IsInteger() {
 		key.text = readText(c, t.Key)
-		d.blob(key.text, true)
+		d.blob(key.text, t.Key.Kind == schema.KindString)
 	} else {
 		key.bits = readNumber(c, t.Key)
 		d.number(t.Key, key.bits)
@@ -172,7 +178,30 @@ func (d *decoder) pair(c *cursor.Cursor, in lists, t *schema.Type, seen map[mapK
 	return true
 }
 
+func (d *decoder) bodyStruct(c *cursor.Cursor, s *schema.Struct) bool {
+	at := c.Off
+	content := c.View(c.Count(cursor.Uvarint, cursor.MaxCount, 1))
+	if c.Failed() || d.skipping {
+		return d.ok(c)
+	}
+	inner := justRead(c, content)
+	return d.nested(at, &inner, s, "")
+}
+
+// nested reads all of c as a variant or a body, whose value starts at that offset. part is
+// what it adds to the path of a fault within it.
+func (d *decoder) nested(at int, c *cursor.Cursor, s *schema.Struct, part string) bool {
+	if d.depth == cursor.MaxDepth {
+		return d.fail(at, cursor.ErrTooLarge, "%s", cursor.DepthFault().Reason)
+	}
+	d.depth++
+	ok := d.content(c, s)
+	d.depth--
+	return ok || d.within(part)
+}
+
 func (d *decoder) union(c *cursor.Cursor, u *schema.Union) bool {
+	at := c.Off
 	number := c.Uvarint(32)
 	if number == 0 {
 		d.null()
@@ -189,8 +218,8 @@ func (d *decoder) union(c *cursor.Cursor, u *schema.Union) bool {
 	} else {
 		variant, inner := u.Variants[i], justRead(c, content)
 		d.beginTagged(variant.Name)
-		if !d.content(&inner, variant.Struct) {
-			return d.within("." + variant.Name)
+		if !d.nested(at, &inner, variant.Struct, "."+variant.Name) {
+			return false
 		}
 	}
 	d.endTagged()

@@ -92,16 +92,17 @@ func (c *comparison) area(path string, old, next *Area) {
 	for _, x := range old.Extensions {
 		switch now, ok := next.Find(x.Ext); {
 		case !ok && x.Required:
-			c.breaks(path+x.Path, "extension %d was removed or given another ID, and older peers require it; keep it", x.Ext)
+			c.breaks(path+x.Path, "extension %d was removed or given another ID, and older peers require it; to retire it, name it _ and add was=%s to its tag", x.Ext, x.lastName())
 		case !ok:
 			c.note(path+x.Path, "extension %d was removed, so older peers read it as zero; do not use the ID again", x.Ext)
 		case !sameName(x.Field, now.Field):
-			c.breaks(path+now.Path, "extension ID %d belonged to %s; choose an unused ID, or add was=%s if the field was only renamed", x.Ext, path+x.Path, x.Name)
+			c.breaks(path+now.Path, "extension ID %d belonged to %s; choose an unused ID, or add was=%s if the field was only renamed", x.Ext, path+x.Path, x.lastName())
 		case fieldsStayed && c.placements.of(old.Before, x.Ext) != c.placements.of(next.Before, x.Ext):
 			c.breaks(path+now.Path, "extension %d is no longer on the same structs of the message; give the others a field with an unused ID", x.Ext)
 		case x.Required != now.Required && c.snapshot: // which leaves out an optional one that is all zeros
 			c.breaks(path+now.Path, "extension %d of a snapshot changed between required and optional; put it back", x.Ext)
 		default:
+			c.noteRetired(path+x.Path, x.Field, now.Field)
 			c.area(path+now.Path, x.listArea, now.listArea)
 			c.constants(path+now.Path, x.Field, now.Field)
 		}
@@ -118,8 +119,14 @@ func (c *comparison) types(path string, old, next *Type) {
 	case sameShape(old, next):
 	case c.widens && sameButForRange(old, next):
 		c.note(path, "its type was %v, and is now %v, so a peer skips a message with a value that it cannot hold", old, next)
+	case old.Innermost().isInline() && next.Innermost().IsBody():
+		c.breaks(path, "its struct is now sent as a body; drop the option body here, or add it to the new field that leads back to this one")
+		return
+	case old.Innermost().IsBody() && next.Innermost().isInline():
+		c.breaks(path, "its struct was sent as a body; add the option body to its tag")
+		return
 	default:
-		c.breaks(path, "its type was %v, and is now %v%s; put it back, and add the new one as an optional extension", old, next, c.whyNotWiden(old, next))
+		c.breaks(path, "its type was %v, and is now %v%s; put it back or retire it, and add the new one as an optional extension", old, next, c.whyNotWiden(old, next))
 		return
 	}
 	for old.Elem != nil {
@@ -129,10 +136,12 @@ func (c *comparison) types(path string, old, next *Type) {
 		old = old.Elem
 		next = next.Elem
 	}
-	switch old.Kind {
-	case KindStruct:
+	switch {
+	case old.IsBody():
+		c.area(path, old.Struct.Area, next.Struct.Area)
+	case old.Kind == KindStruct:
 		c.structs(path, old.Struct, next.Struct)
-	case KindUnion:
+	case old.Kind == KindUnion:
 		c.unions(path, old.Union, next.Union)
 	}
 }
@@ -146,6 +155,8 @@ func (c *comparison) whyNotWiden(old, next *Type) string {
 		return ", but code from gamewire's first release ends its connection on a value that it cannot hold"
 	case old.Encoding == Varint && next.Encoding == Varint && old.Kind.IsSigned() && next.Kind.IsSigned():
 		return ", and a negative varint has other bytes in 64 bits"
+	case old.Kind.IsInteger() && next.Kind.Width() > old.Kind.Width() && !old.isVarintInteger() && !c.snapshot:
+		return ", and only an integer that was released as a varint or a zigzag can be widened"
 	}
 	return ""
 }
@@ -166,16 +177,17 @@ func (c *comparison) structs(path string, old, next *Struct) {
 		if now == nil && i < len(next.Fields) && old.fieldLike(next.Fields[i]) == nil && sameShape(f.Type, next.Fields[i].Type) {
 			// A new name in the same place is one change, and not a removal and an addition.
 			now = next.Fields[i]
-			c.breaks(path+"."+f.Name, "the field seems renamed to %s; if so tag that was=%s, and otherwise keep it", now.Name, f.Name)
+			c.breaks(path+"."+f.Name, "the field seems renamed to %s; if so tag that was=%s, and otherwise keep it", now.Name, f.lastName())
 		}
 		if now == nil {
-			c.breaks(path+"."+f.Name, "the field was removed or renamed; keep it, or tag its new name was=%s", f.Name)
+			c.breaks(path+"."+f.Name, "the field was removed or renamed; to retire it, name it _ and tag it was=%s, and to rename it, give its new name that tag", f.lastName())
 			continue
 		}
 		kept = append(kept, now)
 		if c.snapshot && f.Key != now.Key {
 			c.breaks(path+"."+now.Name, "the key of a snapshot's list changed; put it back")
 		}
+		c.noteRetired(path+"."+f.Name, f, now)
 		c.types(path+"."+now.Name, f.Type, now.Type)
 		c.constants(path+"."+now.Name, f, now)
 	}
@@ -190,6 +202,12 @@ func (c *comparison) structs(path string, old, next *Struct) {
 	}
 	if !inPlace && len(c.changes) == before { // as when one field claims the names of two
 		c.breaks(path, "its fields changed; put them back")
+	}
+}
+
+func (c *comparison) noteRetired(path string, old, next *Field) {
+	if next.Retired && !old.Retired {
+		c.note(path, "the field was retired, so older peers read it as zero")
 	}
 }
 

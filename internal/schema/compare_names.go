@@ -81,7 +81,7 @@ func (c *comparison) routeMoved(old *Message, next map[string]*Message) bool {
 func (c *comparison) routed(old, next *Message) {
 	switch {
 	case next == nil:
-		c.note(old.Name, "the %s was removed, so older peers get no handler for it; do not use Class %d and Flag %d again", old.Role, old.Class, old.Flag)
+		c.note(old.Name, "the %s was removed, so older peers get no more of it and theirs go unhandled; do not use Class %d and Flag %d again", old.Role, old.Class, old.Flag)
 	case !sameName(old, next):
 		c.breaks(next.Name, "Class %d and Flag %d belonged to %s; choose an unused Flag, or %s", old.Class, old.Flag, old.Name, adviseWas(old.Name, next.Name))
 	case old.Role != next.Role:
@@ -166,7 +166,7 @@ func (c *comparison) enums(path string, old, next *Enum) {
 		switch heir := heirOf(constant.Value, old, next); {
 		case kept:
 		case heir != "":
-			c.breaks(path, "the constant %s was removed or renamed, and %s has its value %s; choose an unused value, or put //wire:was %[1]s above %[2]s if it was only renamed",
+			c.breaks(path, "the constant %s was removed or renamed, and %s has its value %s; leave a _ in its place, or put //wire:was %[1]s above %[2]s if it was only renamed",
 				constant.Name, heir, constant.Value)
 		default:
 			c.note(path, "the constant %s was removed, and older peers may still send it; do not use the value %s again", constant.Name, constant.Value)

@@ -74,11 +74,15 @@ func memoize[K comparable, V any](known map[K]V, key K, compute func() V) V {
 }
 
 func (f *fingerprinter) add(links []fingerprint.Link, descriptions ...string) int {
+	return f.Add(newPart(links, descriptions...))
+}
+
+func newPart(links []fingerprint.Link, descriptions ...string) fingerprint.Part {
 	part := fingerprint.Part{Links: links}
 	for _, text := range descriptions {
 		part.Tags = append(part.Tags, fingerprint.Hash(text))
 	}
-	return f.Add(part)
+	return part
 }
 
 // numbered links to a message or a variant by its number. Two types may have like
@@ -99,21 +103,39 @@ func (f *fingerprinter) numbered(names []string, number uint64, part int) []fing
 // area returns the part of a content: its extensions under their IDs, and what
 // comes before them under 256.
 func (f *fingerprinter) area(a *Area) int {
-	return memoize(f.areas, inMessage[*Area]{a, f.snapshot}, func() int {
-		var links []fingerprint.Link
-		if a.Before.Kind == KindStruct {
-			links = append(links, fingerprint.Link{Key: 256, Part: f.structure(a.Before.Struct)})
+	key := inMessage[*Area]{a, f.snapshot}
+	if part, known := f.areas[key]; known {
+		if part == unfinished { // the content contains itself
+			f.areas[key] = f.Reserve()
 		}
-		for _, x := range a.Extensions {
-			own := []fingerprint.Link{{Key: 2, Part: f.area(x.listArea)}}
-			if f.snapshot && f.widens {
-				own = append(own, fingerprint.Link{Key: fingerprint.RequiredKey, Part: f.add(nil, fmt.Sprint(x.Required))})
-			}
-			part := f.field(x.Field, fmt.Sprint(" at ", f.placements.of(a.Before, x.Ext)), own...)
-			links = append(links, fingerprint.Link{Key: uint64(x.Ext), Required: x.Required, Part: part})
+		return f.areas[key]
+	}
+	f.areas[key] = unfinished
+	part := newPart(f.areaLinks(a), "content")
+	if reserved := f.areas[key]; reserved != unfinished {
+		f.Fill(reserved, part)
+	} else {
+		f.areas[key] = f.Add(part)
+	}
+	return f.areas[key]
+}
+
+// unfinished stands for the part of a content whose links are still being found.
+const unfinished = -1
+
+func (f *fingerprinter) areaLinks(a *Area) (links []fingerprint.Link) {
+	if a.Before.isInline() {
+		links = append(links, fingerprint.Link{Key: 256, Part: f.structure(a.Before.Struct)})
+	}
+	for _, x := range a.Extensions {
+		own := []fingerprint.Link{{Key: 2, Part: f.area(x.listArea)}}
+		if f.snapshot && f.widens {
+			own = append(own, fingerprint.Link{Key: fingerprint.RequiredKey, Part: f.add(nil, fmt.Sprint(x.Required))})
 		}
-		return f.add(links, "content")
-	})
+		part := f.field(x.Field, fmt.Sprint(" at ", f.placements.of(a.Before, x.Ext)), own...)
+		links = append(links, fingerprint.Link{Key: uint64(x.Ext), Required: x.Required, Part: part})
+	}
+	return links
 }
 
 func (f *fingerprinter) structure(s *Struct) int {
@@ -147,12 +169,17 @@ func (f *fingerprinter) field(field *Field, suffix string, links ...fingerprint.
 		depth++
 	}
 	switch {
+	case t.IsBody():
+		links = append(links, fingerprint.Link{Key: 0, Part: f.area(t.Struct.Area)})
 	case t.Struct != nil:
 		links = append(links, fingerprint.Link{Key: 0, Part: f.structure(t.Struct)})
 	case t.Union != nil:
 		links = append(links, fingerprint.Link{Key: 0, Part: f.union(t.Union)})
 	default:
 		links = append(links, f.linkToEnum(1, field.enumAt(depth, t))...)
+	}
+	if field.Retired {
+		links = append(links, fingerprint.Link{Key: fingerprint.RetiredKey, Part: f.add(nil, "retired")})
 	}
 	var descriptions []string
 	for _, name := range field.Names() {

@@ -42,7 +42,7 @@ type GoDeclaration struct {
 	Unspelled  int
 }
 
-// GoConstant is an integer constant and its value, in decimal.
+// GoConstant is a constant and its value: an integer in decimal, or a quoted string.
 type GoConstant struct {
 	Name  GoCode
 	Value string

@@ -15,6 +15,14 @@ func (v *Variant) Names() []string { return append([]string{v.Name}, v.Was...) }
 // Names returns the field's name and then its earlier ones.
 func (f *Field) Names() []string { return append([]string{f.Name}, f.Was...) }
 
+// lastName returns the name that the field has in Go, or had before it was retired.
+func (f *Field) lastName() string {
+	if f.Retired && len(f.Was) > 0 {
+		return f.Was[0]
+	}
+	return f.Name
+}
+
 // Names returns the constant's name and then its earlier ones.
 func (c Constant) Names() []string { return append([]string{c.Name}, c.Was...) }
 
@@ -51,6 +59,9 @@ func (e *Enum) allConstants() []Constant {
 func (f *Field) enumAt(depth int, t *Type) *Enum {
 	if t.Key != nil {
 		t = t.Key
+	}
+	if t.Kind == KindString {
+		return nil
 	}
 	if constants := f.Unexported[depth]; t.Enum == nil && len(constants) > 0 {
 		return &Enum{Unexported: constants}

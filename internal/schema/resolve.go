@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gamewire/gamewire/internal/cursor"
 )
 
-// MaxDepth is how deep types may nest.
-const MaxDepth = 100
+// MaxDepth is how deep structs may nest within one content, and how deep variants and bodies
+// may nest within one message.
+const MaxDepth = cursor.MaxDepth
 
 // Resolve checks p, links its names to what they name and works out every derived
-// field. It also puts p.Structs in an order in which each follows those that it uses.
+// field. It also puts p.Structs in an order in which each follows those that it uses,
+// but for those that lead back to it.
 func (p *Protocol) Resolve() error {
 	r := resolver{
 		structs: map[string]*Struct{}, unions: map[string]*Union{}, enums: map[string]*Enum{},
@@ -45,7 +49,7 @@ func (p *Protocol) Resolve() error {
 			m.Snapshot = planSnapshot(m)
 		}
 	}
-	p.Structs = r.order
+	p.Structs = findDepths(p.Structs)
 	return nil
 }
 
@@ -67,10 +71,9 @@ type resolver struct {
 	unions  map[string]*Union
 	enums   map[string]*Enum
 	heights map[*Struct]int // of the structs that are done: how many structs deep each goes
-	order   []*Struct
 }
 
-var errTooDeep = fmt.Errorf("structs are recursive, or nest over %d deep", MaxDepth)
+var errTooDeep = fmt.Errorf("structs are recursive with no body between them, or nest over %d deep", MaxDepth)
 
 // resolveStruct resolves a struct that lies within depth others, and returns its height.
 func (r *resolver) resolveStruct(id string, depth int) (s *Struct, height int, err error) {
@@ -99,7 +102,7 @@ func (r *resolver) resolveStruct(id string, depth int) (s *Struct, height int, e
 	slices.SortStableFunc(s.Extensions, func(a, b *Field) int { return cmp.Compare(a.Ext, b.Ext) })
 	s.measure()
 	s.findAreas()
-	r.heights[s], r.order = height+1, append(r.order, s)
+	r.heights[s] = height + 1
 	return s, height + 1, nil
 }
 
@@ -112,9 +115,13 @@ func (r *resolver) resolveType(t *Type, depth int) (height int, err error) {
 	}
 	switch t.Kind {
 	case KindStruct:
-		t.Struct, height, err = r.resolveStruct(t.Name, depth)
+		// A body's size does not depend on its struct, which may be the one that is being resolved.
+		t.Struct = r.structs[t.Name]
+		if !t.IsBody() || t.Struct == nil {
+			t.Struct, height, err = r.resolveStruct(t.Name, depth)
+		}
 	case KindUnion:
-		height, err = r.resolveUnion(t, depth)
+		err = r.linkUnion(t)
 	case KindMap:
 		_, err = r.resolveType(t.Key, depth)
 		if err == nil {
@@ -134,23 +141,22 @@ func (r *resolver) resolveType(t *Type, depth int) (height int, err error) {
 	return height, err
 }
 
-func (r *resolver) resolveUnion(t *Type, depth int) (height int, err error) {
+// linkUnion links a union's variants to their structs, which need not be resolved yet.
+func (r *resolver) linkUnion(t *Type) error {
 	t.Union = r.unions[t.Name]
 	if t.Union == nil {
-		return 0, fmt.Errorf("there is no union %q", t.Name)
+		return fmt.Errorf("there is no union %q", t.Name)
 	}
 	for _, v := range t.Union.Variants {
 		if v == nil || v.Number == 0 {
-			return 0, fmt.Errorf("union %q has a variant with no number", t.Name)
+			return fmt.Errorf("union %q has a variant with no number", t.Name)
 		}
-		var inner int
-		v.Struct, inner, err = r.resolveStruct(v.StructID, depth)
-		if err != nil {
-			return 0, err
+		v.Struct = r.structs[v.StructID]
+		if v.Struct == nil {
+			return fmt.Errorf("there is no struct %q", v.StructID)
 		}
-		height = max(height, inner)
 	}
-	return height, nil
+	return nil
 }
 
 // check refuses options and parts that t's kind cannot have.
@@ -167,7 +173,9 @@ func (t *Type) check() error {
 		fallthrough
 	case KindList, KindMap:
 		encodings, counts = append(encodings, BigEndian), append(counts, Count8, Count16, Count32)
-	case KindBool, KindArray, KindOptional, KindStruct, KindUnion:
+	case KindStruct:
+		encodings = append(encodings, Body)
+	case KindBool, KindArray, KindOptional, KindUnion:
 	default:
 		if !t.Kind.IsInteger() {
 			return fmt.Errorf("unknown kind %q", t.Kind)

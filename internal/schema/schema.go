@@ -22,6 +22,9 @@ type Protocol struct {
 	Structs  []*Struct  `json:"structs"`
 	Unions   []*Union   `json:"unions,omitempty"`
 	Enums    []*Enum    `json:"enums,omitempty"`
+
+	// Includes has the fingerprint that each included package has as a protocol of its own.
+	Includes []string `json:"-"`
 }
 
 // Role says what a message is for.
@@ -53,6 +56,8 @@ type Message struct {
 	Struct *Struct  `json:"-"`
 	Reply  *Message `json:"-"`
 	Go     GoSource `json:"-"`
+	// Elsewhere says that the Go type is another package's, and has its methods there.
+	Elsewhere bool `json:"-"`
 	// Snapshot is set for RoleSnapshot, unless the message has over MaxNodes values.
 	Snapshot *Snapshot `json:"-"`
 }
@@ -82,17 +87,29 @@ type Struct struct {
 	// a union's variant.
 	Area *Area `json:"-"`
 
+	// Deep says that variants and bodies can nest more than MaxDepth deep within a value,
+	// as they can if the struct contains itself.
+	Deep bool `json:"-"`
+
 	listed []Extension // what one nested instance adds to the enclosing area
 }
 
 // AllFields returns the fixed fields and then the extensions.
 func (s *Struct) AllFields() []*Field { return slices.Concat(s.Fields, s.Extensions) }
 
+// LiveFields returns those of AllFields that are not retired, and so hold a value.
+func (s *Struct) LiveFields() []*Field {
+	return slices.DeleteFunc(s.AllFields(), func(f *Field) bool { return f.Retired })
+}
+
 // Field is one member of a struct that is sent.
 type Field struct {
 	Name string   `json:"name"`
 	Was  []string `json:"was,omitempty"` // its earlier names
 	Type *Type    `json:"type"`
+	// Retired says that no value has the field any more. It is written as zero, and read
+	// only to be dropped. Its Name is an underscore and then its last name.
+	Retired bool `json:"retired,omitempty"`
 	// Key marks the integer that identifies a list's element in snapshots, or the
 	// embedded struct that has that integer.
 	Key bool `json:"key,omitempty"`
@@ -109,6 +126,10 @@ type Field struct {
 	Doc      string `json:"-"`
 	Position string `json:"-"` // the file and line of its declaration
 	Embedded bool   `json:"-"`
+	// Self marks the one field of a variant that in Go is no struct, but the value itself.
+	Self bool `json:"-"`
+	// GoType spells a retired field's type.
+	GoType GoCode `json:"-"`
 
 	// listArea is the area that ends an extension's list of values.
 	listArea *Area
@@ -121,6 +142,9 @@ type Union struct {
 
 	Doc string `json:"-"`
 	Go  GoType `json:"-"`
+	// Counted says that a Deep struct holds the union, so its variants count towards MaxDepth.
+	// No other union can be nested that deep, and so none need spend time on counting.
+	Counted bool `json:"-"`
 }
 
 // Variant is one of a union's structs. A struct may be a variant of several unions.
@@ -137,7 +161,8 @@ type Variant struct {
 	ValueFits bool `json:"-"`
 }
 
-// Enum is a named integer type with constants. Other values are valid too.
+// Enum is a named integer or string type with constants. Other values are valid too. A
+// string means what it spells, so versions need not agree on a string's constants.
 type Enum struct {
 	Name      string     `json:"name"`
 	Kind      Kind       `json:"kind"`
@@ -145,6 +170,9 @@ type Enum struct {
 	// Unexported are the constants that clients do not get. They can be sent like
 	// the others, so versions must agree on them too.
 	Unexported []Constant `json:"unexported,omitempty"`
+
+	// Flags says that the constants are bits, which a value may combine.
+	Flags bool `json:"-"`
 
 	Doc    string   `json:"-"`
 	Go     GoType   `json:"-"`
@@ -155,7 +183,7 @@ type Enum struct {
 type Constant struct {
 	Name  string   `json:"name"`
 	Was   []string `json:"was,omitempty"` // its earlier names
-	Value string   `json:"value"`         // in decimal, since no number type holds every int64 and uint64
+	Value string   `json:"value"`         // a string, or an integer in decimal
 
 	Doc string `json:"-"`
 }
@@ -198,7 +226,7 @@ func (p *Protocol) Only(wanted func(*Message) bool) *Protocol {
 			}
 		}
 	}
-	return &Protocol{p.Package, p.Widens, keep(p.Messages, messages), keep(p.Structs, structs), keep(p.Unions, unions), keep(p.Enums, enums)}
+	return &Protocol{p.Package, p.Widens, keep(p.Messages, messages), keep(p.Structs, structs), keep(p.Unions, unions), keep(p.Enums, enums), p.Includes}
 }
 
 func keep[T comparable](all []T, kept map[T]bool) []T {

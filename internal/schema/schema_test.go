@@ -51,6 +51,11 @@ func TestShippedSchemaKeepsItsMeaning(t *testing.T) {
 	}
 }
 
+func TestShippedRecursiveSchemaKeepsItsFingerprint(t *testing.T) {
+	p := parseExactly(t, vector(t, "wire-lasting.json"))
+	wiretest.Equal(t, hexVector(t, "fingerprint-lasting.hex"), p.Fingerprint())
+}
+
 // The first release's wire.json has the names of types, and its fingerprints do not
 // hold a number to them.
 func TestOnlyFirstFingerprintsPassARenameWithNoWas(t *testing.T) {
@@ -79,7 +84,6 @@ func TestBadSchemas(t *testing.T) {
 	withType := func(of string) string {
 		return `"structs": [{"id": "A", "fields": [{"name": "F", "type": ` + of + `}]}]`
 	}
-	const union = `"unions": [{"name": "U", "variants": [{"number": 1, "struct": "A"}]}], `
 	for body, want := range map[string]string{
 		`"messages": [null]`:                                                                   "a message has no name",
 		`"structs": [{"id": "A"}, {"id": "A"}]`:                                                `struct "A" is described twice`,
@@ -87,19 +91,20 @@ func TestBadSchemas(t *testing.T) {
 		`"messages": [{"name": "M", "role": "event"}]`:                                         `unknown role "event"`,
 		`"messages": [{"name": "M", "role": "message"}]`:                                       `there is no struct ""`,
 		`"messages": [{"name": "M", "role": "call", "struct": "A"}], "structs": [{"id": "A"}]`: "names another message as its reply",
-		withType(`null`):                                   "a type is missing",
-		withType(`{"kind": "list"}`):                       "a type is missing",
-		withType(`{"kind": "struct", "name": "A"}`):        "recursive",
-		withType(`{"kind": "struct", "name": "B"}`):        `there is no struct "B"`,
-		withType(`{"kind": "union", "name": "U"}`):         `there is no union "U"`,
-		union + withType(`{"kind": "union", "name": "U"}`): "recursive",
-		`"unions": [{"name": "U", "variants": [{}]}], ` + withType(`{"kind": "union", "name": "U"}`): "no number",
-		withType(`{"kind": "int8", "name": "E"}`):                                                    `there is no enum "E"`,
-		withType(`{"kind": "bool", "encoding": "varint"}`):                                           `a bool cannot have the encoding "varint"`,
-		withType(`{"kind": "bytes", "count": "cstring"}`):                                            `cannot have the count "cstring"`,
-		withType(`{"kind": "float32", "encoding": "step"}`):                                          "has a step above 0",
-		withType(`{"kind": "string", "max": -1}`):                                                    "out of range",
-		withType(`{"kind": "bool", "elem": {"kind": "bool"}}`):                                       "cannot have that key or elem",
+		withType(`null`):                                                "a type is missing",
+		withType(`{"kind": "list"}`):                                    "a type is missing",
+		withType(`{"kind": "struct", "name": "A"}`):                     "recursive",
+		withType(`{"kind": "struct", "name": "B"}`):                     `there is no struct "B"`,
+		withType(`{"kind": "union", "name": "U"}`):                      `there is no union "U"`,
+		withType(`{"kind": "struct", "name": "B", "encoding": "body"}`): `there is no struct "B"`,
+		`"unions": [{"name": "U", "variants": [{"number": 1, "struct": "B"}]}], ` + withType(`{"kind": "union", "name": "U"}`): `there is no struct "B"`,
+		`"unions": [{"name": "U", "variants": [{}]}], ` + withType(`{"kind": "union", "name": "U"}`):                           "no number",
+		withType(`{"kind": "int8", "name": "E"}`):              `there is no enum "E"`,
+		withType(`{"kind": "bool", "encoding": "varint"}`):     `a bool cannot have the encoding "varint"`,
+		withType(`{"kind": "bytes", "count": "cstring"}`):      `cannot have the count "cstring"`,
+		withType(`{"kind": "float32", "encoding": "step"}`):    "has a step above 0",
+		withType(`{"kind": "string", "max": -1}`):              "out of range",
+		withType(`{"kind": "bool", "elem": {"kind": "bool"}}`): "cannot have that key or elem",
 	} {
 		if _, err := schema.Parse([]byte(`{"wiregen": 1, ` + body + "}")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", body, err, want)
@@ -110,6 +115,7 @@ func TestBadSchemas(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(shipped(f))
 	f.Add(vector(f, "wire-was.json"))
+	f.Add(vector(f, "wire-lasting.json"))
 	good, err := schema.Parse([]byte(shipped(f)))
 	wiretest.NoError(f, err)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -23,7 +23,7 @@ type Size struct {
 	// Flat says that a Plain value is also small enough to join a fixed run.
 	Flat bool
 	// Grown says that the value holds a struct with extensions, other than in a
-	// union's variant, and so adds to the enclosing content's extension area.
+	// union's variant or a body, and so adds to the enclosing content's extension area.
 	Grown bool
 
 	values int // of a Flat value, with structs written out and an array's element counted once
@@ -82,6 +82,8 @@ func plain(size int64) Size {
 // measure returns t's size, given those of its parts.
 func (t *Type) measure() Size {
 	switch {
+	case t.IsBody():
+		return Size{MinSize: 1}
 	case t.Kind == KindStruct:
 		return t.Struct.Size
 	case t.Kind == KindArray && t.Length == 0:
@@ -121,12 +123,13 @@ func (s *Struct) measure() {
 	s.Size, s.Pieces = Size{Fixed: true, Plain: !grown, Flat: !grown, Grown: grown}, nil
 	for _, f := range s.Fields {
 		t := f.Type
+		joinsRun := t.Flat && !f.Retired
 		s.MinSize, s.values = min(s.MinSize+t.MinSize, MaxContent+1), min(s.values+max(t.values, 1), maxFlatValues+1)
 		s.Fixed, s.Plain, s.Grown = s.Fixed && t.Fixed, s.Plain && t.Plain, s.Grown || t.Grown
-		s.Flat = s.Flat && t.Flat && s.values <= maxFlatValues
+		s.Flat = s.Flat && joinsRun && s.values <= maxFlatValues
 
-		if last := len(s.Pieces) - 1; last < 0 || !t.Flat || !s.Pieces[last].Run {
-			s.Pieces = append(s.Pieces, Piece{Run: t.Flat})
+		if last := len(s.Pieces) - 1; last < 0 || !joinsRun || !s.Pieces[last].Run {
+			s.Pieces = append(s.Pieces, Piece{Run: joinsRun})
 		}
 		piece := &s.Pieces[len(s.Pieces)-1]
 		piece.Fields = append(piece.Fields, f)

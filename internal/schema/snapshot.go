@@ -52,6 +52,8 @@ type Table struct {
 	Row *Node
 	// Group has the columns other than the keys.
 	Group *Group
+	// Retired says that the collection lies within a retired field, so no value holds its rows.
+	Retired bool
 }
 
 // FixedRowSize returns what one row adds to a state's size at a replica, apart from its blobs'
@@ -135,6 +137,9 @@ type Node struct {
 	Area *Area
 }
 
+// IsRetired reports whether n is a retired field, which is packed as zeros and never unpacked.
+func (n *Node) IsRetired() bool { return n.Field != nil && n.Field.Retired }
+
 // Wide reports whether a number takes two words.
 func (n *Node) Wide() bool { return n.Type.Kind.Width() == 8 && n.Type.Encoding != Stepped }
 
@@ -145,6 +150,9 @@ func (t *Type) KeyPath() (path []*Field) {
 		return nil
 	}
 	for t = t.Elem.pointee(); t.Kind == KindStruct; {
+		if t.IsBody() {
+			return nil
+		}
 		key := find(t.Struct.Fields, func(f *Field) bool { return f.Key })
 		if key == nil {
 			return nil
@@ -152,6 +160,14 @@ func (t *Type) KeyPath() (path []*Field) {
 		path, t = append(path, key), key.Type
 	}
 	return path
+}
+
+// Innermost returns what t's lists, arrays, maps and optionals hold in the end.
+func (t *Type) Innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
 }
 
 func (t *Type) pointee() *Type {

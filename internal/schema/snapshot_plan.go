@@ -48,11 +48,12 @@ type planner struct {
 
 // spot is where the planner has got to.
 type spot struct {
-	table  *Table
-	group  *Group
-	path   string
-	copies int64    // the product of the lengths of the arrays around it, within the row
-	key    []*Field // the way on to the table's key, if that lies ahead
+	table   *Table
+	group   *Group
+	path    string
+	copies  int64    // the product of the lengths of the arrays around it, within the row
+	key     []*Field // the way on to the table's key, if that lies ahead
+	retired bool     // a field on the way is retired
 }
 
 func (p *planner) newTable(kind TableKind, t *Type, parent *Table, path string) *Table {
@@ -70,7 +71,7 @@ func (p *planner) node(t *Type, at spot) *Node {
 	switch {
 	case t.Kind.Width() > 0:
 		at.group.Columns = append(at.group.Columns, at.table.addNumber(n, at.path)...)
-	case t.Kind == KindStruct:
+	case t.isInline():
 		p.fields(n, at)
 	case t.Kind == KindOptional:
 		n.Kind, n.At = NodeOptional, at.table.Words
@@ -103,6 +104,7 @@ func (p *planner) fields(n *Node, at spot) {
 	for i, f := range n.Type.Struct.AllFields() {
 		inner := at
 		inner.path, inner.key = at.path+"."+f.Name, nil
+		inner.retired = at.retired || f.Retired
 		if i >= len(n.Type.Struct.Fields) {
 			inner.group = at.group.extension(f, inner.path)
 		}
@@ -135,10 +137,11 @@ func (p *planner) table(t *Type, at spot) *Table {
 		kind, key, row = TableList, keyPath[len(keyPath)-1].Type, row.pointee()
 	}
 	table := p.newTable(kind, t, at.table, at.path)
+	table.Retired = at.retired
 	at.group.Tables = append(at.group.Tables, table)
 	table.Key, table.Words = &Node{Type: key}, len(at.table.Keys)
 	table.Keys = slices.Concat(at.table.Keys, table.addNumber(table.Key, at.path))
-	table.Row = p.node(row, spot{table, table.Group, at.path + "[]", 1, keyPath})
+	table.Row = p.node(row, spot{table, table.Group, at.path + "[]", 1, keyPath, at.retired})
 	return table
 }
 

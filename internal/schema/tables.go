@@ -51,7 +51,7 @@ type Element struct {
 	Size     int64
 }
 
-// NewTables returns the tables of every message and variant in p.
+// NewTables returns the tables of every message, variant and body in p.
 func NewTables(p *Protocol) *Tables {
 	t := &Tables{index: map[*Area]int{}, before: map[*Area]Element{}, sequences: map[*Struct]int{}}
 	for _, m := range p.Messages {
@@ -63,6 +63,13 @@ func NewTables(p *Protocol) *Tables {
 	for _, u := range p.Unions {
 		for _, v := range u.Variants {
 			t.add(v.Struct.Area)
+		}
+	}
+	for _, s := range p.Structs {
+		for _, f := range s.AllFields() {
+			if inner := f.Type.Innermost(); inner.IsBody() {
+				t.add(inner.Struct.Area)
+			}
 		}
 	}
 	return t
@@ -96,7 +103,7 @@ func (t *Tables) element(of *Type) Element {
 	switch {
 	case of.Fixed:
 		return Element{-1, of.MinSize}
-	case of.Kind != KindStruct:
+	case !of.isInline():
 		return t.sequence(of)
 	}
 	if _, ok := t.sequences[of.Struct]; !ok {
@@ -126,7 +133,7 @@ func (t *Tables) sequence(types ...*Type) Element {
 
 func (t *Tables) step(of *Type) Step {
 	switch {
-	case of.Fixed, of.Kind == KindStruct:
+	case of.Fixed, of.isInline():
 		return Step{OpTimes, 1, t.element(of)}
 	case of.Kind == KindArray:
 		return Step{OpTimes, of.Length, t.element(of.Elem)}

@@ -64,7 +64,7 @@ func (k Kind) IsSigned() bool { return numbers[k].signed }
 // IsFloat reports whether k is KindFloat32 or KindFloat64.
 func (k Kind) IsFloat() bool { return k == KindFloat32 || k == KindFloat64 }
 
-// Encoding says how a number is written.
+// Encoding says how a number, or a nested struct, is written.
 type Encoding string
 
 // The encodings. The two varints have 64 bits for a kind of that width, and 32 for
@@ -75,6 +75,7 @@ const (
 	Varint       Encoding = "varint"
 	Zigzag       Encoding = "zigzag" // of a signed integer
 	Stepped      Encoding = "step"   // of a float: its multiple of Step, as a 32-bit zigzag varint
+	Body         Encoding = "body"   // of a struct: a uvarint length, and then a content with its own extension area
 )
 
 // Count says how a reader learns the length of a string, bytes, a list or a map.
@@ -94,14 +95,14 @@ const (
 type Type struct {
 	Kind Kind `json:"kind"`
 	// Name is the ID of a struct, the name of a union, or the name of an
-	// integer's enum if it has one.
+	// integer's or a string's enum if it has one.
 	Name     string   `json:"name,omitempty"`
 	Encoding Encoding `json:"encoding,omitempty"`
 	Step     float64  `json:"step,omitempty"`
 	Count    Count    `json:"count,omitempty"`
 	Length   int64    `json:"length,omitempty"` // of an array, or with CountFixed
 	Max      int64    `json:"max,omitempty"`    // from the max option; see Limit
-	Key      *Type    `json:"key,omitempty"`    // of a map: an integer, or a string with a uvarint count
+	Key      *Type    `json:"key,omitempty"`    // of a map: an integer, a [N]byte, or a string with a uvarint count
 	Elem     *Type    `json:"elem,omitempty"`   // of a list, an array, a map or an optional
 
 	Go GoType `json:"-"`
@@ -111,6 +112,12 @@ type Type struct {
 	Enum   *Enum   `json:"-"`
 	Size   `json:"-"`
 }
+
+// IsBody reports whether t is a struct that is sent as a content of its own.
+func (t *Type) IsBody() bool { return t.Encoding == Body }
+
+// isInline reports whether t is a struct whose fields lie among those of the enclosing content.
+func (t *Type) isInline() bool { return t.Kind == KindStruct && !t.IsBody() }
 
 // Limit returns the most bytes or elements that a string, bytes, a list or a map
 // may have, when written and when read.
@@ -177,7 +184,7 @@ func (t *Type) String() string {
 	case KindOptional:
 		return "*" + t.Elem.String()
 	case KindStruct, KindUnion:
-		return t.Name
+		return t.Name + t.options()
 	}
 	return string(t.Kind) + t.options()
 }

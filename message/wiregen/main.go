@@ -43,6 +43,8 @@
 // if the directive has a *, or if only that fits the interface. Writing a nil pointer, or a
 // type that is not listed, is ErrMalformed.
 //
+// A variant that is also an enum, such as Color, is ColorVariant in clients.
+//
 // A field's own option wins over one that reaches it from outside. Decoding leaves a field
 // that is tagged "-" alone, but zeroes it inside slices, maps, pointers, unions and absent
 // extensions.
@@ -61,13 +63,13 @@
 //
 // Each of these is reported with its line and the fix, and nothing is written:
 //
-//   - an unexported or blank field that is tagged neither "send" nor "-"
+//   - an unexported field that is tagged neither "send" nor "-", or a blank one with no "was"
 //   - a function, channel, complex number, uintptr, or interface that is not a union
 //   - a pointer to a pointer or to a union
-//   - a recursive type, or one over 100 deep
-//   - a slice whose elements take no bytes
+//   - a type that contains itself with no struct or union on the way, or structs over 100 deep
+//   - a slice of arrays of length 0
 //   - a struct that embeds a message and is not one itself
-//   - a route or an extension ID that is used twice
+//   - a route or an extension ID that is used twice, or two messages with one name
 //   - an earlier name that another message, variant, constant or field has or had
 //   - a misspelt or misplaced tag or directive, or an option that changes nothing
 //   - a type or constant that differs between builds
@@ -121,6 +123,9 @@ func run(j job, notes io.Writer) error {
 	}
 	if len(protocol.Messages) == 0 {
 		return fmt.Errorf("%s: package %s has no message; put a directive such as //wire:message 1 1 above a struct, or list structs with -type", j.position(), pkg.Name())
+	}
+	for _, note := range pkg.Notes {
+		fmt.Fprintln(notes, "note:", note)
 	}
 	if len(j.against) > 0 {
 		return p.compare(protocol, notes)

@@ -2,7 +2,10 @@ package csharp
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -25,7 +28,11 @@ func (g *generator) declareTypes() {
 		g.declareUnion(u)
 	}
 	for _, e := range g.protocol.Enums {
-		g.declareEnum(e)
+		if e.Kind == schema.KindString {
+			g.declareStrings(e)
+		} else {
+			g.declareEnum(e)
+		}
 	}
 }
 
@@ -37,7 +44,7 @@ func (g *generator) declareClass(c *class) {
 	g.blank()
 	g.doc(c.form.Doc)
 	g.open("public %s %s", keywords, c.name)
-	for _, f := range c.form.AllFields() {
+	for _, f := range c.form.LiveFields() {
 		initializer := ""
 		if zero := g.zero(f.Type); zero != "default" && !c.isStruct {
 			initializer = " = " + zero
@@ -103,15 +110,38 @@ func (g *generator) declareUnion(u *schema.Union) {
 	}
 }
 
-func (g *generator) declareEnum(e *schema.Enum) {
+// constantNames returns the C# names of e's constants, by Go's.
+func constantNames(e *schema.Enum, reserved ...string) map[string]string {
 	var names []string
 	for _, c := range e.Constants {
 		names = append(names, c.Name)
 	}
-	members := newNameSet([]string{"value__"}).takeAll(names)
+	return newNameSet(reserved).takeAll(names)
+}
+
+// declareStrings prints a class of constants, since a C# enum cannot hold strings.
+func (g *generator) declareStrings(e *schema.Enum) {
+	name := typeName(e.Name)
+	members := constantNames(e, slices.Concat(reservedFields, []string{strings.TrimPrefix(name, "@")})...)
 
 	g.blank()
 	g.doc(e.Doc)
+	g.open("public static class %s", name)
+	for _, c := range e.Constants {
+		g.doc(c.Doc)
+		g.line("public const string %s = %s;", members[c.Name], gen.Quote(c.Value))
+	}
+	g.close()
+}
+
+func (g *generator) declareEnum(e *schema.Enum) {
+	members := constantNames(e, "value__")
+
+	g.blank()
+	g.doc(e.Doc)
+	if e.Flags {
+		g.line("[system::Flags]")
+	}
 	g.open("public enum %s : %s", typeName(e.Name), numberTypes[e.Kind])
 	for _, c := range e.Constants {
 		g.doc(c.Doc)

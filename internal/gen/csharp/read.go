@@ -56,6 +56,9 @@ func (g *generator) readCall(t *schema.Type, target, at string) string {
 		if !g.isValue(t) {
 			value = g.madeIfNull(t.Struct, target)
 		}
+		if t.IsBody() {
+			return fmt.Sprintf("%s(b, %s, ref r, %s)", g.bodyReader(t.Struct), at, value)
+		}
 		return fmt.Sprintf("%s(b, %s, ref r, %s)", g.structReader(t.Struct), at, value)
 	case schema.KindList:
 		body = g.readList
@@ -156,7 +159,11 @@ func (g *generator) readMap(t *schema.Type) {
 	g.line("var key = old.Key;")
 	g.line("var value = old.Value;")
 	g.line("int start = at;")
-	g.read(t.Key, "key", fail)
+	if t.Key.Kind == schema.KindBytes {
+		g.advance(fmt.Sprintf("r.Key(b, at, %d, ref key)", t.Key.Length), fail)
+	} else {
+		g.read(t.Key, "key", fail)
+	}
 	if t.Key.Kind == schema.KindString {
 		g.line("var encodedKey = b.Slice(start, at - start);")
 		g.read(t.Elem, "value", fail)
@@ -179,7 +186,12 @@ func (g *generator) readUnion(t *schema.Type) {
 		c := g.classes[variant.Struct.Name]
 		g.open("if (number == %d)", variant.Number)
 		g.line("if (!(v is %s variant)) v = variant = new %[1]s();", c.name)
-		g.line("return %s(b.Slice(0, end), start, ref r, variant) < 0 ? r.In(%q) : end;", g.contentReader(variant.Struct), "."+variant.Name)
+		read := g.contentReader(variant.Struct) + "(b.Slice(0, end), start, ref r, variant)"
+		if t.Union.Counted {
+			g.line("if (!r.Enter(at)) return -1;")
+			read = "r.Leave(" + read + ")"
+		}
+		g.line("return %s < 0 ? r.In(%q) : end;", read, "."+variant.Name)
 		g.close()
 	}
 	g.line("v = null;")

@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
@@ -64,7 +65,7 @@ func (g *generator) fieldsReader(s *schema.Struct) string {
 			if piece.Run {
 				g.readRun(s, piece)
 			} else {
-				g.read(f.Type, g.field(s, "v", f), failIn("r", "."+f.Name))
+				g.read(f.Type, g.target(s, f), failIn("r", "."+f.Name))
 			}
 		}
 		g.line("return at;")
@@ -102,12 +103,14 @@ func (g *generator) listedReader(s *schema.Struct, f *schema.Field) string {
 		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, %s)", name, v)
 		g.line("var list = r.BeginValue(%d);", f.Ext)
 		g.open("if (list is null)")
-		g.clear(f.Type, g.field(s, "v", f))
+		if !f.Retired {
+			g.clear(f.Type, g.field(s, "v", f))
+		}
 		g.line("return 0;")
 		g.close()
 		g.line("b = b.Slice(0, list.End);")
 		g.line("int at = list.At;")
-		g.read(f.Type, g.field(s, "v", f), failIn("r", "."+f.Name))
+		g.read(f.Type, g.target(s, f), failIn("r", "."+f.Name))
 		g.line("r.EndValue(at);")
 		g.line("return at;")
 		g.close()
@@ -153,6 +156,7 @@ func (g *generator) contentReader(s *schema.Struct) string {
 func (g *generator) readArea(s *schema.Struct, single []schema.Extension) {
 	g.line("var walk = new runtime::AreaWalk(%s, at);", g.areaOf(s.Area))
 	g.open("while (r.NextExtension(b, ref walk))")
+	single = slices.DeleteFunc(single, func(x schema.Extension) bool { return x.Retired }) // the walk checks them
 	for _, x := range single {
 		g.open("if (walk.Id == %d)", x.Ext)
 		target := g.field(s, "v", x.Field)

@@ -41,7 +41,7 @@ func (g *generator) arrayClearer(t *schema.Type) string {
 func (g *generator) structClearer(s *schema.Struct) string {
 	return g.member("clear struct "+s.Name, "Clear"+s.Name, func(name string) {
 		g.open("static void %s(%s v)", name, g.classes[s.Name].name)
-		for _, f := range s.AllFields() {
+		for _, f := range s.LiveFields() {
 			g.clear(f.Type, g.field(s, "v", f))
 		}
 		g.close()
@@ -53,10 +53,11 @@ func (g *generator) hasSpares(t *schema.Type) bool {
 	switch {
 	case isArray(t), t.Kind == schema.KindOptional:
 		return g.hasSpares(elementOf(t))
-	case t.Kind == schema.KindStruct:
-		return g.classes[t.Struct.Name].hasSpares
-	case t.Kind == schema.KindUnion:
-		return slices.ContainsFunc(t.Union.Variants, func(v *schema.Variant) bool { return g.classes[v.Struct.Name].hasSpares })
+	case t.Kind == schema.KindStruct, t.Kind == schema.KindUnion:
+		return slices.ContainsFunc(t.Structs(), func(s *schema.Struct) bool {
+			c := g.classes[s.Name]
+			return c == nil || c.hasSpares // one that is not described yet contains itself, and may well have
+		})
 	}
 	return t.Kind == schema.KindList || t.Kind == schema.KindBytes || t.Kind == schema.KindMap
 }
@@ -81,7 +82,7 @@ func (g *generator) trim(t *schema.Type, value string) {
 func (g *generator) trimWithin(t *schema.Type) {
 	switch t.Kind {
 	case schema.KindStruct:
-		for _, f := range t.Struct.AllFields() {
+		for _, f := range t.Struct.LiveFields() {
 			g.trim(f.Type, g.field(t.Struct, "v", f))
 		}
 		return

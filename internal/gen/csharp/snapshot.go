@@ -15,7 +15,7 @@ import (
 // codec and held are the codec class and the argument for the message's held memory.
 func (g *generator) declareSnapshot(c *class, m *schema.Message, codec, held string) {
 	for _, t := range m.Snapshot.Tables {
-		if t.Kind == schema.TableList || t.Kind == schema.TableMap {
+		if (t.Kind == schema.TableList || t.Kind == schema.TableMap) && !t.Retired {
 			g.blank()
 			g.doc("The List of an EntityKey that is in " + t.Path + ".")
 			g.line("public const string %s = %q;", c.names.underscored(pathName(m, t.Path)+"Path"), t.Path)
@@ -111,10 +111,16 @@ func (g *generator) describeColumns(columns []*schema.Column) {
 }
 
 // contentTrier returns the method with which a replica checks a new content, in a value
-// of its own. Every content's type is a reference, since numbers and structs are columns.
+// of its own.
 func (g *generator) contentTrier(n *schema.Node) string {
 	return g.member("try blob "+identity(n.Type), "Try"+describe(n.Type), func(name string) {
 		g.open("static int %s(system::Span<byte> b, ref runtime::Reader r, ref object? scratch)", name)
+		if g.isValue(n.Type) { // a body; other numbers and structs are columns
+			g.line("%s v = default;", g.typeOf(n.Type))
+			g.line("return %s(b, ref r, ref v);", g.blobReader(n))
+			g.close()
+			return
+		}
 		g.line("var v = (%s)scratch;", g.typeOf(n.Type))
 		g.line("int end = %s(b, ref r, ref v);", g.blobReader(n))
 		g.line("scratch = v;")

@@ -188,7 +188,9 @@ func (g *generator) unpack(m *schema.Message, n *schema.Node, target string) {
 
 func (g *generator) unpackFields(m *schema.Message, n *schema.Node, value string) {
 	for _, child := range n.Children {
-		g.unpack(m, child, g.field(n.Type.Struct, value, child.Field))
+		if !child.IsRetired() {
+			g.unpack(m, child, g.field(n.Type.Struct, value, child.Field))
+		}
 	}
 }
 

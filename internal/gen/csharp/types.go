@@ -44,21 +44,21 @@ func (g *generator) describeClasses() {
 		}
 		c := &class{name: typeName(s.Name), form: s}
 		var fields []string
-		for _, f := range s.AllFields() {
+		for _, f := range s.LiveFields() {
 			fields = append(fields, f.Name)
 		}
 		c.names = newNameSet(reservedFields, []string{strings.TrimPrefix(c.name, "@")})
 		c.fields = c.names.takeAll(fields)
 
 		c.isStruct = !needed[s.Name] && g.isSmallValue(s)
-		c.hasSpares = slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return g.hasSpares(f.Type) })
+		c.hasSpares = slices.ContainsFunc(s.LiveFields(), func(f *schema.Field) bool { return g.hasSpares(f.Type) })
 		g.classes[s.Name] = c
 	}
 }
 
 // isSmallValue reports whether s holds only value types, in at most largestStruct bytes.
 func (g *generator) isSmallValue(s *schema.Struct) bool {
-	if slices.ContainsFunc(s.AllFields(), func(f *schema.Field) bool { return !g.isValue(f.Type) }) {
+	if slices.ContainsFunc(s.LiveFields(), func(f *schema.Field) bool { return !g.isValue(f.Type) }) {
 		return false
 	}
 	size, _ := layoutOf(s)
@@ -69,7 +69,7 @@ func (g *generator) isSmallValue(s *schema.Struct) bool {
 func layoutOf(s *schema.Struct) (size, align int64) {
 	roundUp := func(size, align int64) int64 { return (size + align - 1) / align * align }
 	align = 1
-	for _, f := range s.AllFields() {
+	for _, f := range s.LiveFields() {
 		fieldSize, fieldAlign := f.Type.Kind.Width(), f.Type.Kind.Width()
 		if f.Type.Kind == schema.KindStruct {
 			fieldSize, fieldAlign = layoutOf(f.Type.Struct)
@@ -90,7 +90,11 @@ func isNumber(t *schema.Type) bool { return t.Kind.Width() > 0 }
 
 // isValue reports whether t is a C# value type that cannot be null.
 func (g *generator) isValue(t *schema.Type) bool {
-	return isNumber(t) || t.Kind == schema.KindStruct && g.classes[t.Struct.Name].isStruct
+	if t.Kind != schema.KindStruct {
+		return isNumber(t)
+	}
+	c := g.classes[t.Struct.Name]
+	return c != nil && c.isStruct // one that is not described yet contains itself, as only a class can
 }
 
 // isArray reports whether t is a Go array, of bytes or of anything else.
@@ -116,7 +120,7 @@ var numberTypes = map[schema.Kind]string{
 // typeOf returns t's C# type.
 func (g *generator) typeOf(t *schema.Type) string {
 	switch {
-	case t.Enum != nil:
+	case t.Enum != nil && t.Kind != schema.KindString:
 		return typeName(t.Enum.Name)
 	case numberTypes[t.Kind] != "":
 		return numberTypes[t.Kind]
@@ -173,6 +177,8 @@ func (g *generator) comparer(key *schema.Type) string {
 	switch {
 	case key.Kind == schema.KindString:
 		return "runtime::TextKeys.Comparer"
+	case key.Kind == schema.KindBytes:
+		return "runtime::ByteKeys.Comparer"
 	case key.Kind.Width() >= 4:
 		return "runtime::NumberKeys<" + g.typeOf(key) + ">.Comparer"
 	}

@@ -59,6 +59,9 @@ func (g *generator) writeCall(t *schema.Type, value, at string) string {
 		method, form := g.textMethod(t)
 		return fmt.Sprintf("w.%s(%s, %s, %s)", method, at, form, value)
 	case schema.KindStruct:
+		if t.IsBody() {
+			return fmt.Sprintf("%s(ref w, %s, %s)", g.bodyWriter(t.Struct), at, value)
+		}
 		return fmt.Sprintf("%s(ref w, %s, %s)", g.structWriter(t.Struct), at, value)
 	case schema.KindList:
 		body = g.writeList
@@ -119,7 +122,7 @@ func (g *generator) writeElements(elem *schema.Type, slots, count string) {
 // plainSize returns the most bytes that a t takes, if it is a struct of numbers and
 // optional numbers that can always be written. For any other type it returns 0.
 func (g *generator) plainSize(t *schema.Type) (most int64) {
-	if t.Kind != schema.KindStruct || len(t.Struct.Extensions) > 0 {
+	if t.Kind != schema.KindStruct || t.IsBody() || len(t.Struct.Extensions) > 0 {
 		return 0
 	}
 	for _, piece := range t.Struct.Pieces {
@@ -175,8 +178,13 @@ func (g *generator) writeUnion(t *schema.Type) {
 	for _, variant := range t.Union.Variants {
 		value := g.local("variant")
 		g.open("if (v is %s %s)", g.classes[variant.Struct.Name].name, value)
+		write := fmt.Sprintf("w.EndVariant(at, %s(ref w, at, %s), %q)", g.contentWriter(variant.Struct), value, "."+variant.Name)
+		if t.Union.Counted {
+			g.line("if (!w.Enter(at)) return -1;")
+			write = "w.Leave(" + write + ")"
+		}
 		g.line("at = w.BeginVariant(at, %d);", variant.Number)
-		g.line("return w.EndVariant(at, %s(ref w, at, %s), %q);", g.contentWriter(variant.Struct), value, "."+variant.Name)
+		g.line("return %s;", write)
 		g.close()
 	}
 	g.line("return w.UnknownVariant(at);")

@@ -28,7 +28,7 @@ func (g *generator) writePieces(s *schema.Struct, to room) {
 	var pending stretch
 	for _, piece := range s.Pieces {
 		f := piece.Fields[0]
-		value, path := g.field(s, "v", f), "."+f.Name
+		value, path := g.source(s, f), "."+f.Name
 		switch {
 		case piece.Run:
 			pending.add(piece.Size, g.partsOf(s, piece)...)
@@ -70,7 +70,7 @@ func (g *generator) writeFieldsAndLists(s *schema.Struct, listed []*schema.Field
 	for _, f := range listed {
 		present := "true"
 		if f.Type.Kind == schema.KindOptional {
-			present = g.field(s, "v", f) + " is not null"
+			present = g.source(s, f) + " is not null"
 		}
 		g.line("inList = w.BeginValue(%d, out list);", f.Ext)
 		g.line("if (!w.EndValue(ref list, %s(ref list, inList, v), %s)) return -1;", g.listedWriter(s, f), present)
@@ -82,7 +82,7 @@ func (g *generator) listedWriter(s *schema.Struct, f *schema.Field) string {
 	return g.member("write listed "+s.ID+" "+f.Name, "Write"+s.ID+gen.Title(f.Name), func(name string) {
 		v, _ := g.parameter(s, "in")
 		g.open("static int %s(%s, %s)", name, writeParameters, v)
-		g.write(f.Type, g.field(s, "v", f), failIn("w", "."+f.Name))
+		g.write(f.Type, g.source(s, f), failIn("w", "."+f.Name))
 		g.line("return at;")
 		g.close()
 	})
@@ -105,7 +105,7 @@ func (g *generator) contentWriter(s *schema.Struct) string {
 			if x.Kind == schema.ExtensionList {
 				g.line("at = w.List(at, %d);", x.Ext)
 			} else {
-				g.writeExtension(x, g.field(s, "v", x.Field))
+				g.writeExtension(x, g.source(s, x.Field))
 			}
 		}
 		if s.Area.HasLists() {

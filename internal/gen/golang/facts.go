@@ -10,7 +10,7 @@ import (
 // traits are the properties of a type that decide which Go code it needs.
 type traits struct {
 	checked bool // the measuring pass has to check a value, even if its size is fixed
-	encoder bool // it has a map or an extension list, and so needs a wire.Encoder
+	encoder bool // it has a map, an extension list or a depth to count, and so needs a wire.Encoder
 	memory  bool // a decoded value can point to other memory
 	// expansion bounds the memory budget that a value uses for each byte of its encoding.
 	expansion int64
@@ -19,6 +19,9 @@ type traits struct {
 func (a traits) and(b traits) traits {
 	return traits{a.checked || b.checked, a.encoder || b.encoder, a.memory || b.memory, max(a.expansion, b.expansion)}
 }
+
+// maxExpansion leaves a decoder no budget for the unused capacity of reused slices.
+const maxExpansion = 1 << 30
 
 // facts caches the traits of structs, since the number of paths to one can be exponential.
 type facts struct{ contents map[*schema.Struct]traits }
@@ -29,11 +32,14 @@ func (f *facts) traitsOf(t *schema.Type) traits {
 	// holding returns the traits of a value that allocates cost bytes for each input bytes
 	// of its encoding, to hold something with the traits inner.
 	holding := func(inner traits, cost, input int64) traits {
-		inner.memory, inner.expansion = true, min(inner.expansion+cost/input+1, 1<<30)
+		inner.memory, inner.expansion = true, min(inner.expansion+cost/input+1, maxExpansion)
 		return inner
 	}
 	switch t.Kind {
 	case schema.KindStruct:
+		if t.IsBody() {
+			return f.contentTraits(t.Struct).and(traits{encoder: true})
+		}
 		// A nested struct's extensions all go to lists.
 		return f.contentTraits(t.Struct).and(traits{checked: t.Grown, encoder: t.Grown})
 	case schema.KindArray:
@@ -50,7 +56,7 @@ func (f *facts) traitsOf(t *schema.Type) traits {
 	case schema.KindOptional:
 		return holding(f.traitsOf(t.Elem), budget.Allocation(t.Elem.Go.Size), 1+t.Elem.MinSize)
 	case schema.KindUnion:
-		all := traits{memory: true}
+		all := traits{memory: true, encoder: t.Union.Counted}
 		for _, v := range t.Union.Variants {
 			all = all.and(holding(f.contentTraits(v.Struct), budget.Variable(v.Struct.Go.Size), 2+v.Struct.MinSize))
 		}
@@ -67,6 +73,9 @@ func (f *facts) traitsOf(t *schema.Type) traits {
 
 // contentTraits is for a struct as a message or a variant.
 func (f *facts) contentTraits(s *schema.Struct) traits {
+	if s.Deep { // it may contain itself
+		return traits{checked: true, encoder: true, memory: true, expansion: maxExpansion}
+	}
 	all, known := f.contents[s]
 	if !known {
 		all.encoder = s.Area.HasLists()

@@ -41,7 +41,7 @@ var builtins = strings.Fields("append bool byte error false float32 float64 int1
 func Generate(p *schema.Protocol, o Options) ([]byte, error) {
 	f := &file{
 		Options: o, imports: map[string]string{}, declared: map[string]bool{},
-		tables: schema.NewTables(p), facts: newFacts(),
+		tables: schema.NewTables(p.Only(isOurs)), facts: newFacts(),
 	}
 	for _, name := range builtins {
 		if at := o.Declaration(name); at != "" {
@@ -50,7 +50,9 @@ func Generate(p *schema.Protocol, o Options) ([]byte, error) {
 	}
 	f.line("// This file needs a runtime of its own version.\nconst _ = $wire.RunGoGenerateUnlessVersion3")
 	for _, m := range p.Messages {
-		f.message(m)
+		if isOurs(m) {
+			f.message(m)
+		}
 	}
 	f.protocol(p)
 	for i := 0; i < len(f.pending); i++ { // each may ask for more
@@ -63,6 +65,9 @@ func Generate(p *schema.Protocol, o Options) ([]byte, error) {
 	}
 	return format.Source(fmt.Appendf(nil, "%s\n\n%s\n\npackage %s\n\n%s\n\n%s", o.Header, buildLine(constraints), p.Package, f.importBlock(), &f.body))
 }
+
+// isOurs reports whether m gets its methods from this package.
+func isOurs(m *schema.Message) bool { return !m.Elsewhere }
 
 // file is the state of one output.
 type file struct {
@@ -81,6 +86,7 @@ var packages = map[string]string{
 	"wire":    "github.com/gamewire/gamewire/message/wiregen/wire",
 	"message": "github.com/gamewire/gamewire/message",
 	"binary":  "encoding/binary",
+	"bytes":   "bytes",
 	"math":    "math",
 	"time":    "time",
 }

@@ -14,7 +14,7 @@ func (f *file) forgetter(s *schema.Struct) string {
 }
 
 func (f *function) forgetFields(at place) {
-	for _, field := range at.Struct.AllFields() {
+	for _, field := range at.Struct.LiveFields() {
 		f.forget(at.member(field))
 	}
 }

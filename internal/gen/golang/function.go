@@ -50,7 +50,7 @@ func (f *function) failIf(test, err string) {
 // hasFunctions reports whether t is a struct that gets functions of its own, in place of
 // code at each use. That needs a type name that this package can refer to.
 func hasFunctions(t *schema.Type) bool {
-	return t.Kind == schema.KindStruct && !t.Flat && t.Struct.Go.Code != ""
+	return t.Kind == schema.KindStruct && !t.IsBody() && !t.Flat && t.Struct.Go.Code != ""
 }
 
 // loop prints a loop over the elements of a list or an array.

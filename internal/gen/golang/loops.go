@@ -25,7 +25,7 @@ func (f *function) declareBlocks(elem *schema.Type) map[*schema.Type]string {
 		return nil
 	}
 	blocks := map[*schema.Type]string{}
-	for _, field := range elem.Struct.AllFields() {
+	for _, field := range elem.Struct.LiveFields() {
 		if t := field.Type; t.Kind == schema.KindOptional && t.Elem.Kind.Width() > 0 && t.Elem.Kind != schema.KindTime && blocks[t] == "" {
 			blocks[t] = f.local("block")
 			f.line("%s := $wire.BlockFor(%s{}.%s)", blocks[t], f.variantType(elem.Struct), field.Name)

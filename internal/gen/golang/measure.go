@@ -52,7 +52,7 @@ func (f *function) measureContent(at place) {
 			f.add(fmt.Sprintf("%s.EndList(%d)", f.encoder, x.Ext))
 			continue
 		}
-		if value := at.member(x.Field); x.Value == value.Type {
+		if value := f.source(at, x.Field); x.Value == value.Type {
 			f.measureAlone(value)
 		} else {
 			f.ifPresent(value, f.measureAlone)
@@ -86,10 +86,10 @@ func (f *function) ifPresent(at place, body func(place)) {
 // their lists.
 func (f *function) measureFields(at place, listed []*schema.Field) {
 	for _, field := range at.Struct.Fields {
-		f.measure(at.member(field))
+		f.measure(f.source(at, field))
 	}
 	for _, field := range listed {
-		value, wanted := at.member(field), "true"
+		value, wanted := f.source(at, field), "true"
 		if value.Kind == schema.KindOptional {
 			wanted = value.expr + " != nil"
 		}
@@ -113,7 +113,9 @@ func (f *function) measure(at place) {
 	}
 	switch at.Kind {
 	case schema.KindStruct:
-		if hasFunctions(at.Type) {
+		if at.IsBody() {
+			f.measureBy(at, f.bodyMeasurer(at.Struct), at.pointer())
+		} else if hasFunctions(at.Type) {
 			f.measureBy(at, f.measurer(at.Type), at.argument())
 		} else {
 			f.measureFields(at, at.Struct.Extensions)
@@ -175,11 +177,7 @@ func (f *function) measureElements(at place) {
 }
 
 func (f *function) measureMap(at place) {
-	sort := "SortIntegers"
-	if at.Key.Kind == schema.KindString {
-		sort = "SortStrings"
-	}
-	call := f.expr("$wire.%s(%s, %s)", sort, f.encoder, at.expr)
+	call := f.sortCall(at)
 	if f.hasConstantSize(at.Key) && f.hasConstantSize(at.Elem) {
 		f.line("%s", call)
 		f.add(fmt.Sprintf("%d * int64(len(%s))", at.ElemMinSize(), at.expr))
@@ -204,6 +202,20 @@ func (f *function) measureMap(at place) {
 			f.line("%s.Wrote(dst)\n}", f.encoder)
 		}
 	})
+}
+
+// sortCall returns the call that puts the pairs of the map at a place in order.
+func (f *function) sortCall(at place) string {
+	switch at.Key.Kind {
+	case schema.KindString:
+		return f.expr("$wire.SortStrings(%s, %s)", f.encoder, at.expr)
+	case schema.KindBytes:
+		compare := f.helper("compareKeys", fmt.Sprint(at.Key.Length), func(name string) {
+			f.line("\nfunc %s[K ~[%d]byte](a, b K) int { return $bytes.Compare(a[:], b[:]) }", name, at.Key.Length)
+		})
+		return f.expr("$wire.SortBy(%s, %s, %s)", f.encoder, at.expr, compare)
+	}
+	return f.expr("$wire.SortIntegers(%s, %s)", f.encoder, at.expr)
 }
 
 // sortedPairs returns the variables that hold a call's pairs and their order.

@@ -55,7 +55,7 @@ func (f *file) roleMethods(m *schema.Message, receiver string) {
 		hide("WireReply")
 		return
 	}
-	reply := m.Reply.Name
+	reply := f.code(m.Reply.Struct.Go.Code)
 	if m.Reply.Struct.Go.Locks {
 		reply = "*" + reply
 	}

@@ -42,6 +42,9 @@ func (at place) throughPointer() (string, bool) {
 }
 
 func (at place) member(field *schema.Field) place {
+	if field.Self {
+		return place{field.Type, at.expr, at.path + "." + field.Name, at.indexes}
+	}
 	base, ok := at.throughPointer()
 	if !ok {
 		base = at.expr

@@ -31,7 +31,19 @@ func (f *file) protocol(p *schema.Protocol) {
 			f.line("{Class: %d, Flag: %d}: true,", m.Class, m.Flag)
 		}
 	}
-	f.line("},\nFingerprint: \"%s\",\n}", hexByte.ReplaceAllString(hex.EncodeToString([]byte(p.Fingerprint())), `\x$0`))
+	f.line("},\nFingerprint: %s,", quoteBytes(p.Fingerprint()))
+	if len(p.Includes) > 0 {
+		f.line("Includes: []string{")
+		for _, included := range p.Includes {
+			f.line("%s,", quoteBytes(included))
+		}
+		f.line("},")
+	}
+	f.line("}")
+}
+
+func quoteBytes(text string) string {
+	return `"` + hexByte.ReplaceAllString(hex.EncodeToString([]byte(text)), `\x$0`) + `"`
 }
 
 // protocolName returns the name of the variable that describes the protocol.

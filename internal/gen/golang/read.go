@@ -38,7 +38,7 @@ func (f *function) readContent(at place) {
 	f.call(at, fmt.Sprintf("d.Finish(&%s, %d, values[:])", f.tablesName(), f.tables.Index(area)))
 	for i, x := range area.Extensions {
 		if x.Kind != schema.ExtensionList {
-			f.readAlone(at.member(x.Field), x, fmt.Sprintf("values[%d]", i))
+			f.readAlone(f.target(at, x.Field), x, fmt.Sprintf("values[%d]", i))
 		}
 	}
 }
@@ -69,7 +69,7 @@ func (f *function) readAlone(at place, x schema.Extension, bytes string) {
 func (f *function) readFields(at place, listed []*schema.Field) {
 	for _, piece := range at.Struct.Pieces {
 		if !piece.Run {
-			f.read(at.member(piece.Fields[0]))
+			f.read(f.target(at, piece.Fields[0]))
 			continue
 		}
 		if piece.Size == 0 {
@@ -79,7 +79,8 @@ func (f *function) readFields(at place, listed []*schema.Field) {
 		f.moveFields(at, piece.Fields, f.get, b, 0)
 	}
 	for _, field := range listed {
-		inner, value := *f, at.member(field)
+		value := f.target(at, field)
+		inner := *f
 		inner.decoder = f.local("list")
 		f.line("%s := %s.Next(%d)\nif %[1]s != nil {", inner.decoder, f.decoder, field.Ext)
 		inner.read(value)
@@ -115,7 +116,9 @@ func (f *function) read(at place) {
 	}
 	switch at.Kind {
 	case schema.KindStruct:
-		if hasFunctions(at.Type) {
+		if at.IsBody() {
+			f.call(at, fmt.Sprintf("%s(%s, %s)", f.bodyReader(at.Struct), d, at.pointer()))
+		} else if hasFunctions(at.Type) {
 			f.call(at, fmt.Sprintf("%s(%s, %s)", f.reader(at.Type), d, at.argument()))
 		} else {
 			f.readFields(at, at.Struct.Extensions)

@@ -36,13 +36,21 @@ func (f *file) restate(p *schema.Protocol) (constraints []string) {
 		}
 		for _, c := range source.Constants {
 			if !done[c.Name] {
-				// Any other value makes the index negative or too large.
-				done[c.Name], checks = true, append(checks, fmt.Sprintf("_ = [1]struct{}{}[%s-(%s)]", f.code(c.Name), c.Value))
+				done[c.Name], checks = true, append(checks, f.restateConstant(c))
 			}
 		}
 	}
 	f.line("\nfunc _() {\n%s\n}", strings.Join(checks, "\n"))
 	return constraints
+}
+
+// restateConstant returns a statement that compiles only while c has its value. Any other
+// gives a string's map one key twice, and makes an integer's index negative or too large.
+func (f *file) restateConstant(c schema.GoConstant) string {
+	if strings.HasPrefix(c.Value, `"`) {
+		return fmt.Sprintf("_ = map[bool]bool{false: false, %s == %s: true}", f.code(c.Name), c.Value)
+	}
+	return fmt.Sprintf("_ = [1]struct{}{}[%s-(%s)]", f.code(c.Name), c.Value)
 }
 
 // restateType declares a function that takes only the type as it is now, and

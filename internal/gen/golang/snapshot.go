@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gamewire/gamewire/internal/schema"
@@ -129,15 +130,15 @@ func (s *snapshotPrinter) findVariables(n *schema.Node, at place) {
 		}
 		s.findVariables(n.Table.Row, row)
 	default:
-		eachChild(n, at, s.findVariables)
+		s.eachChild(n, at, s.findVariables)
 	}
 }
 
 // eachChild calls visit for the fields of a struct or the elements of a short array.
-func eachChild(n *schema.Node, at place, visit func(*schema.Node, place)) {
+func (f *file) eachChild(n *schema.Node, at place, visit func(*schema.Node, place)) {
 	for i, child := range n.Children {
 		if n.Kind == schema.NodeStruct {
-			visit(child, at.member(child.Field))
+			visit(child, f.source(at, child.Field))
 		} else {
 			visit(child, place{child.Type, fmt.Sprintf("%s[%d]", at.expr, i), fmt.Sprintf("%s[%d]", at.path, i), at.indexes})
 		}
@@ -158,11 +159,22 @@ func (r row) blob(at int) string { return fmt.Sprintf("%s[%d]", r.blobs, at) }
 // blobs. blobType is the type of one blob.
 func (f *function) newRow(t *schema.Table, words, blobs, blobType, i string) row {
 	r := row{Table: t, words: f.local("row"), blobs: f.local("blobs")}
+	declare := func(name, value string) {
+		f.line("%s := %s", name, value)
+		if hasRetired(t.Row) { // which may be all that would have used it
+			f.line("_ = %s", name)
+		}
+	}
 	if t.Words > 0 {
-		f.line("%s := (*[%d]uint32)(%s[%[2]d*%[4]s:])", r.words, t.Words, words, i)
+		declare(r.words, f.expr("(*[%d]uint32)(%s[%[1]d*%[3]s:])", t.Words, words, i))
 	}
 	if t.Blobs > 0 {
-		f.line("%s := (*[%d]$wire.%s)(%s[%[2]d*%[5]s:])", r.blobs, t.Blobs, blobType, blobs, i)
+		declare(r.blobs, f.expr("(*[%d]$wire.%s)(%s[%[1]d*%[4]s:])", t.Blobs, blobType, blobs, i))
 	}
 	return r
+}
+
+// hasRetired reports whether n is or holds a retired field, within its row.
+func hasRetired(n *schema.Node) bool {
+	return n.IsRetired() || slices.ContainsFunc(n.Children, hasRetired)
 }

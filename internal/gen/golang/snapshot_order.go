@@ -9,7 +9,8 @@ import (
 
 // A keyed list within a union, an unkeyed list or a map with string keys is no table,
 // but a replica must still get it in the order of its keys. This file prints the code
-// that sees to that.
+// that sees to that. It is written out in place, so it stops at a body, and at a union
+// that can contain itself.
 
 // orderContent prints a check of the keyed lists within a content that dst has. The
 // caller's value must not change, so if any is out of order, the content is decoded to a
@@ -58,7 +59,7 @@ func (f *function) eachKeyedList(at place, body func(list place, key func(i stri
 	}
 	switch at.Kind {
 	case schema.KindStruct:
-		for _, field := range at.Struct.AllFields() {
+		for _, field := range at.Struct.LiveFields() {
 			f.eachKeyedList(at.member(field), body)
 		}
 	case schema.KindOptional:
@@ -96,11 +97,13 @@ func holdsKeyedList(t *schema.Type, seen map[*schema.Struct]bool) bool {
 		return true
 	case t.Elem != nil:
 		return holdsKeyedList(t.Elem, seen)
+	case t.IsBody(), slices.ContainsFunc(t.Structs(), func(s *schema.Struct) bool { return s.Deep && t.Union != nil }):
+		return false
 	case t.Union != nil:
 		return slices.ContainsFunc(t.Union.Variants, func(v *schema.Variant) bool { return holdsKeyedList(v.Struct.Area.Before, seen) })
 	case t.Struct == nil || seen[t.Struct]:
 		return false
 	}
 	seen[t.Struct] = true
-	return slices.ContainsFunc(t.Struct.AllFields(), func(f *schema.Field) bool { return holdsKeyedList(f.Type, seen) })
+	return slices.ContainsFunc(t.Struct.LiveFields(), func(f *schema.Field) bool { return holdsKeyedList(f.Type, seen) })
 }

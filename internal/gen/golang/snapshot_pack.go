@@ -37,6 +37,9 @@ func (f *function) unfitIfLong(at place) {
 }
 
 func (f *function) pack(r row, n *schema.Node, at place) {
+	if n.IsRetired() { // its words start as zeros, its blobs empty, and its tables with no rows
+		return
+	}
 	switch n.Kind {
 	case schema.NodeNumber:
 		if n != r.Key {
@@ -54,7 +57,7 @@ func (f *function) pack(r row, n *schema.Node, at place) {
 	case schema.NodeTable:
 		f.packTable(r, n.Table, at)
 	default:
-		eachChild(n, at, func(child *schema.Node, at place) { f.pack(r, child, at) })
+		f.eachChild(n, at, func(child *schema.Node, at place) { f.pack(r, child, at) })
 	}
 }
 

@@ -20,6 +20,9 @@ func (s *snapshotPrinter) unpacker(name string) {
 }
 
 func (f *function) unpack(r row, n *schema.Node, at place) {
+	if n.IsRetired() {
+		return
+	}
 	switch n.Kind {
 	case schema.NodeNumber:
 		f.unpackNumber(r, n, at)
@@ -41,7 +44,7 @@ func (f *function) unpack(r row, n *schema.Node, at place) {
 	case schema.NodeTable:
 		f.unpackTable(r, n.Table, at)
 	default:
-		eachChild(n, at, func(child *schema.Node, at place) { f.unpack(r, child, at) })
+		f.eachChild(n, at, func(child *schema.Node, at place) { f.unpack(r, child, at) })
 	}
 }
 

@@ -36,7 +36,13 @@ func (f *file) unionMeasurer(u *schema.Union) string {
 			if pointer == "x" {
 				f.line("if x == nil {\nreturn 0, $wire.At($wire.NilVariant(v), size, \"\")\n}")
 			}
+			if u.Counted {
+				f.enterWhileMeasuring()
+			}
 			f.line("content, err := %s(e, %s)\nif err != nil {\nreturn 0, $wire.In(err, %q)\n}", f.variantMeasurer(v.Struct), pointer, "."+v.Name)
+			if u.Counted {
+				f.line("e.Leave()")
+			}
 			f.line("return size + $wire.UvarintSize(%d) + $wire.Framed(content), nil", v.Number)
 		})
 		f.line("}\nreturn 0, $wire.At($wire.NoVariant(v), size, \"\")\n}")
@@ -79,10 +85,15 @@ func (f *file) variantWriter(s *schema.Struct) string {
 func (f *file) unionReader(u *schema.Union) string {
 	return f.helper("readUnion", u.Name, func(name string) {
 		f.line("\nfunc %s(d *$wire.Decoder, v *%s) error {", name, f.code(u.Go.Code))
+		enter, leave := "", ""
+		if u.Counted {
+			enter, leave = "!d.Enter(start) || ", "\nd.Leave()"
+			f.line("start := d.Offset()")
+		}
 		f.line("number, outer := d.BeginVariant()\nswitch number {")
 		for _, v := range u.Variants {
-			f.line("case %d:\nif !d.Afford(%d) {\nbreak\n}\nvar x %s", v.Number, budget.Variable(v.Struct.Go.Size), f.variantType(v.Struct))
-			f.line("if err := %s(d, &x); err != nil {\nreturn $wire.In(err, %q)\n}", f.variantReader(v.Struct), "."+v.Name)
+			f.line("case %d:\nif %s!d.Afford(%d) {\nbreak\n}\nvar x %s", v.Number, enter, budget.Variable(v.Struct.Go.Size), f.variantType(v.Struct))
+			f.line("if err := %s(d, &x); err != nil {\nreturn $wire.In(err, %q)\n}%s", f.variantReader(v.Struct), "."+v.Name, leave)
 			if v.Pointer {
 				f.line("*v = &x")
 			} else {

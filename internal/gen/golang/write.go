@@ -26,7 +26,7 @@ func (f *function) writeContent(at place) {
 			f.line("dst = append(dst, %s) // extension %d", strings.ReplaceAll(strings.Trim(fmt.Sprint(header), "[]"), " ", ", "), x.Ext)
 			f.write(value)
 		}
-		if value := at.member(x.Field); x.Value == value.Type {
+		if value := f.source(at, x.Field); x.Value == value.Type {
 			alone(value)
 		} else {
 			f.ifPresent(value, alone)
@@ -48,7 +48,7 @@ func (f *function) extend(size string) string {
 func (f *function) writeFields(at place) {
 	for _, piece := range at.Struct.Pieces {
 		if !piece.Run {
-			f.write(at.member(piece.Fields[0]))
+			f.write(f.source(at, piece.Fields[0]))
 		} else if piece.Size > 0 {
 			f.moveFields(at, piece.Fields, f.put, f.extend(fmt.Sprint(piece.Size)), 0)
 		}
@@ -68,7 +68,9 @@ func (f *function) write(at place) {
 	}
 	switch at.Kind {
 	case schema.KindStruct:
-		if hasFunctions(at.Type) {
+		if at.IsBody() {
+			f.line("dst = %s(%s, dst, %s)", f.bodyWriter(at.Struct), f.encoder, at.pointer())
+		} else if hasFunctions(at.Type) {
 			f.line("dst = %s(%s, dst, %s)", f.writer(at.Type), f.encoder, at.argument())
 		} else {
 			f.writeFields(at)

@@ -3,18 +3,12 @@ package load
 import (
 	"errors"
 	"fmt"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/gamewire/gamewire/internal/schema"
 )
-
-// controlClass is the Class of the library's own messages.
-const controlClass = 255
 
 // directive is a comment such as //wire:message 3 1.
 type directive struct {
@@ -31,9 +25,10 @@ var (
 		"snapshot": "//wire:snapshot CLASS FLAG", "union": "//wire:union 1=Weapon 2=Potion",
 	}
 	// nearDirective also matches what is likely meant as one, and would silently be a comment.
-	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*((message|snapshot|call\s+\S+)\s+\S+\s+\S+\s*(//|\*/|$)|union\s+\d)`)
-	// nearWas does the same for //wire:was.
-	nearWas = regexp.MustCompile(`^//wire:was\b|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*was[\s=]+[\pL\d_.]+(\s*,\s*[\pL\d_.]+)*\s*(//|\*/|$)`)
+	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*((message|snapshot|call)\s+(\d+|\S+\s+\S+)\s*(//|\*/|$)|call\s+\S+\s+\S+\s+\S+\s*(//|\*/|$)|union\s+\d)`)
+	// nearInclude and nearWas do the same for //wire:include and //wire:was.
+	nearInclude = regexp.MustCompile(`^//wire:include\b|(?i)^//\s*wire\s*:\s*include\s*$`)
+	nearWas     = regexp.MustCompile(`^//wire:was\b|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*was[\s=]+[\pL\d_.]+(\s*,\s*[\pL\d_.]+)*\s*(//|\*/|$)`)
 )
 
 // directivesAt returns the directives in the comment of what is named at pos, whatever their verbs.
@@ -70,7 +65,7 @@ func (p *Package) directivesOn(pos token.Pos) []directive {
 // IsDeclaredMessage reports whether the type with that name has a message's
 // directive, or is the reply in one.
 func (p *Package) IsDeclaredMessage(name string) bool {
-	for _, object := range p.localTypes() {
+	for _, object := range typesOf(p.pkg) {
 		for _, d := range p.directivesOn(object.Pos()) {
 			if d.verb != "union" && object.Name() == name || d.verb == "call" && slices.Contains(d.args, name) {
 				return true
@@ -80,10 +75,10 @@ func (p *Package) IsDeclaredMessage(name string) bool {
 	return false
 }
 
-// localTypes returns the package's own types, in the order of their declarations.
-func (p *Package) localTypes() (all []*types.TypeName) {
-	for _, name := range p.pkg.Scope().Names() {
-		if object, ok := p.pkg.Scope().Lookup(name).(*types.TypeName); ok {
+// typesOf returns a package's types, in the order of their declarations.
+func typesOf(pkg *types.Package) (all []*types.TypeName) {
+	for _, name := range pkg.Scope().Names() {
+		if object, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok {
 			all = append(all, object)
 		}
 	}
@@ -95,8 +90,12 @@ func (p *Package) localTypes() (all []*types.TypeName) {
 // directive that has no effect.
 func (l *loader) loadDirectives() {
 	attached := l.checkWasDirectives()
+	_, includes := l.includeDirectives()
+	for _, comment := range includes {
+		attached[comment.Pos()] = true
+	}
 	routes := map[[2]uint8]string{}
-	for _, object := range l.localTypes() {
+	for _, object := range l.protocolTypes() {
 		for i, d := range l.directivesOn(object.Pos()) {
 			attached[d.pos] = true
 			var err error
@@ -112,7 +111,7 @@ func (l *loader) loadDirectives() {
 				err = l.routedMessage(object, d, routes)
 			case !types.IsInterface(object.Type()) || object.IsAlias():
 				err = errors.New("a union is an interface type; put the directive above the interface that the variants implement")
-			default: // check it even if no message uses it yet
+			case object.Pkg() == l.pkg: // check it even if no message uses it yet
 				_, err = l.typeOf(object.Type(), numbers{}, nil)
 			}
 			if err != nil {
@@ -138,79 +137,12 @@ func strayDirective(comment string) error {
 	case nearWas.MatchString(comment):
 		return errors.New(`this has no effect; write //wire:was with no space in it, directly above a type or a constant that is declared once, as in ` +
 			wasUsage + `; a field takes the tag wire:"was=OldName"`)
+	case nearInclude.MatchString(comment):
+		return errors.New("this has no effect; write //wire:include alone, with no space in it, above or beside the import of a package that has messages")
 	case nearDirective.MatchString(comment):
 		return errors.New("this has no effect; write //wire:message, //wire:call, //wire:snapshot, //wire:union or //wire:was with no space in it, directly above a type that is declared once")
 	}
 	return nil
-}
-
-func (l *loader) routedMessage(object *types.TypeName, d directive, routes map[[2]uint8]string) error {
-	m := l.message(object)
-	if m == nil {
-		return nil // already refused
-	}
-	if len(d.args) != strings.Count(usages[d.verb], " ") {
-		return errors.New("write " + usages[d.verb])
-	}
-	class, classErr := l.routeByte(d, "Class", d.args[0], m)
-	flag, flagErr := l.routeByte(d, "Flag", d.args[1], m)
-	err := errors.Join(classErr, flagErr)
-	switch route := [2]uint8{class, flag}; {
-	case err != nil:
-	case class == controlClass:
-		err = errors.New("the library keeps Class 255 for its control messages; use 0 to 254")
-	case routes[route] != "":
-		err = fmt.Errorf("%s already has Class %d and Flag %d; choose another Flag", routes[route], class, flag)
-	default:
-		routes[route] = m.Name
-	}
-	m.Role, m.Class, m.Flag = schema.Role(d.verb), class, flag
-	if m.Role == schema.RoleCall {
-		reply, replyErr := l.reply(d)
-		err = errors.Join(err, replyErr)
-		if reply != nil {
-			m.ReplyName = reply.Name
-		} else {
-			m.Role = schema.RoleMessage // the run fails, but the other checks need a valid schema
-		}
-	}
-	return err
-}
-
-// routeByte returns the value of a directive's Class or Flag.
-func (l *loader) routeByte(d directive, what, expr string, m *schema.Message) (uint8, error) {
-	evaluated, err := types.Eval(l.fset, l.pkg, d.pos, expr)
-	if err == nil && evaluated.Value != nil {
-		if n, exact := constant.Uint64Val(constant.ToInt(evaluated.Value)); exact && n <= 255 && evaluated.Value.Kind() == constant.Int {
-			if object, ok := l.lookup(d.pos, expr).(*types.Const); ok {
-				l.restateConstant(&m.Go, object)
-			}
-			return uint8(n), nil
-		}
-	}
-	return 0, fmt.Errorf("the %s must be a number from 0 to 255, or the name of such a constant, and %q is neither", what, expr)
-}
-
-// lookup returns what a name or a qualified name means at pos, or nil.
-func (l *loader) lookup(pos token.Pos, name string) types.Object {
-	first, second, qualified := strings.Cut(name, ".")
-	_, object := l.pkg.Scope().Innermost(pos).LookupParent(first, token.NoPos)
-	if imported, ok := object.(*types.PkgName); ok && qualified {
-		return imported.Imported().Scope().Lookup(second)
-	}
-	return object
-}
-
-func (l *loader) reply(d directive) (*schema.Message, error) {
-	object, ok := l.pkg.Scope().Lookup(d.args[2]).(*types.TypeName)
-	if !ok {
-		return nil, fmt.Errorf("the reply must be a struct type of this package, and %q is none; declare one", d.args[2])
-	}
-	reply := l.message(object)
-	if reply != nil && reply.Role == schema.RoleContent {
-		reply.Role = schema.RoleReply
-	}
-	return reply, nil
 }
 
 // embeddedName returns the name of the type that an embedded field has, or nil.

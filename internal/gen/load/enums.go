@@ -6,14 +6,16 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
-// enum is a named integer type that has constants.
+// enum is a named integer or string type that has constants.
 type enum struct {
 	*schema.Enum
 	origin *origin
@@ -39,6 +41,53 @@ func (l *loader) addConstants(node *schema.Type, t *types.Named) {
 		l.unexported[node] = e.Unexported
 		return
 	}
+	e.Flags = l.areFlags(public)
+	l.addEnum(node, t, e)
+}
+
+// addStringConstants is addConstants for a string. Only those that clients get matter, and
+// clients cannot hold one that is not UTF-8.
+func (l *loader) addStringConstants(node *schema.Type, t *types.Named) {
+	if e := l.enums[identity(t)]; e != nil {
+		node.Enum = e.Enum
+		return
+	}
+	public, _ := l.constantsOf(t)
+	e := &schema.Enum{Kind: schema.KindString}
+	for _, c := range public {
+		if text := constant.StringVal(c.Val()); utf8.ValidString(text) {
+			e.Constants = append(e.Constants, schema.Constant{Name: c.Name(), Value: text, Doc: l.docAt(c.Pos())})
+			l.restateConstant(&e.Source, c)
+		}
+	}
+	if len(e.Constants) > 0 {
+		l.addEnum(node, t, e)
+	}
+}
+
+// areFlags reports whether the constants are bits. The values 0, 1 and 2 may just as well count,
+// so it takes either a shift in the source, or three bits with no other value among them.
+func (l *loader) areFlags(constants []*types.Const) bool {
+	var single, all uint64
+	shifted, combined := false, false
+	for _, c := range constants {
+		value, exact := constant.Uint64Val(c.Val())
+		if !exact {
+			return false
+		}
+		all |= value
+		if bits.OnesCount64(value) <= 1 {
+			single |= value
+		} else {
+			combined = true
+		}
+		expr, ok := ast.Unparen(l.fileAt(c.Pos()).values()[c.Pos()]).(*ast.BinaryExpr)
+		shifted = shifted || ok && expr.Op == token.SHL
+	}
+	return shifted && all == single || !combined && bits.OnesCount64(single) >= 3
+}
+
+func (l *loader) addEnum(node *schema.Type, t *types.Named, e *schema.Enum) {
 	e.Doc = l.docAt(t.Obj().Pos())
 	e.Go.Code = l.spell(t)
 	l.enums[identity(t)] = &enum{e, &origin{named: t}}
@@ -94,7 +143,7 @@ func (l *loader) declaredConstants(t *types.Named) []*types.Const {
 	if l.constants[home] == nil {
 		l.constants[home] = map[types.Type][]*types.Const{}
 		for _, name := range home.Scope().Names() {
-			if c, ok := home.Scope().Lookup(name).(*types.Const); ok && c.Val().Kind() == constant.Int {
+			if c, ok := home.Scope().Lookup(name).(*types.Const); ok && (c.Val().Kind() == constant.Int || c.Val().Kind() == constant.String) {
 				of := types.Unalias(c.Type())
 				l.constants[home][of] = append(l.constants[home][of], c)
 			}
@@ -129,6 +178,9 @@ func isMadeOfOthers(value ast.Expr, t *types.Named) bool {
 
 // fitsWire reports whether c, if it is an int or a uint, fits 32 bits.
 func fitsWire(c *types.Const) bool {
+	if c.Val().Kind() == constant.String {
+		return true
+	}
 	n, exact := constant.Int64Val(c.Val())
 	switch c.Type().Underlying().(*types.Basic).Kind() {
 	case types.Int:

@@ -36,12 +36,17 @@ func (p *Package) remember(file *ast.File, standard bool) {
 func (p *Package) fileAt(pos token.Pos) *sourceFile { return p.parsed[p.fset.File(pos)] }
 
 // commentAt returns the comment of the type, field or constant named at pos, or nil.
-func (p *Package) commentAt(pos token.Pos) *ast.CommentGroup { return p.fileAt(pos).comments()[pos] }
+func (p *Package) commentAt(pos token.Pos) *ast.CommentGroup {
+	if !pos.IsValid() {
+		return nil
+	}
+	return p.fileAt(pos).comments()[pos]
+}
 
 // docAt returns that comment's text. The standard library's is left out, as it
 // changes with the Go release.
 func (p *Package) docAt(pos token.Pos) string {
-	if p.fileAt(pos).standard {
+	if !pos.IsValid() || p.fileAt(pos).standard {
 		return ""
 	}
 	return strings.TrimSpace(p.commentAt(pos).Text())

@@ -47,6 +47,11 @@ type loader struct {
 	// unexported has the constants of each integer that clients get none of.
 	unexported map[*schema.Type][]schema.Constant
 
+	edges   map[string][]edge // by the identity of their struct
+	noReply *types.TypeName
+	// later loads the structs of variants and bodies, once no other struct is half loaded.
+	later []func()
+
 	open   []*types.Named   // the named types now being loaded, outermost first
 	source *schema.GoSource // of the struct now being loaded
 }
@@ -58,8 +63,9 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 		Package: p, messages: map[*types.TypeName]*schema.Message{}, records: map[string]*record{},
 		unions: map[string]*union{}, enums: map[string]*enum{}, sizes: map[types.Type]memory{},
 		constants: map[*types.Package]map[types.Type][]*types.Const{}, unexported: map[*schema.Type][]schema.Constant{},
-		source: new(schema.GoSource),
+		source: new(schema.GoSource), edges: map[string][]edge{}, noReply: newNoReply(),
 	}
+	p.Notes = nil
 	l.loadDirectives()
 	for _, asked := range r.Types {
 		if object, ok := p.pkg.Scope().Lookup(asked.Text).(*types.TypeName); ok {
@@ -69,10 +75,16 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 			l.refuse(asked.Position, "-type", errors.New(why))
 		}
 	}
+	for i := 0; i < len(l.later); i++ { // each may add more
+		l.later[i]()
+	}
 	l.checkEmbedders()
 	l.checkMessageNames()
 
 	protocol := l.assemble(r.Renames)
+	if err := l.checkSameNames(); err != nil {
+		return nil, errors.Join(l.refused(), err)
+	}
 	if err := protocol.Resolve(); err != nil {
 		return nil, errors.Join(l.refused(), err)
 	}
@@ -80,6 +92,7 @@ func (p *Package) Protocol(r Request) (*schema.Protocol, error) {
 	l.checkSizes(protocol)
 	l.checkExtensionIDs(protocol)
 	l.checkSnapshots()
+	l.noteIdleKeys(protocol)
 	if err := l.refused(); err != nil {
 		return nil, err
 	}
@@ -108,12 +121,13 @@ func (l *loader) message(object *types.TypeName) *schema.Message {
 		l.refuse(l.where(object.Pos()), object.Name(), err)
 		return nil
 	}
+	elsewhere := object.Pkg() != l.pkg
 	for _, method := range methods {
-		if taken := l.ownMember(named, method); taken != nil {
+		if taken := l.ownMember(named, method); taken != nil && !elsewhere {
 			l.refuse(l.where(taken.Pos()), object.Name()+"."+method, errors.New("wiregen writes a method of this name; rename or remove this one"))
 		}
 	}
-	l.messages[object] = &schema.Message{Name: object.Name(), Was: l.earlierTypeNames(named, l.pkg), Role: schema.RoleContent, Struct: t.Struct}
+	l.messages[object] = &schema.Message{Name: object.Name(), Was: l.earlierTypeNames(named, object.Pkg()), Role: schema.RoleContent, Struct: t.Struct, Elsewhere: elsewhere}
 	return l.messages[object]
 }
 
@@ -128,7 +142,7 @@ func (l *loader) ownMember(t types.Type, name string) types.Object {
 // checkEmbedders refuses a struct that would inherit a message's methods, and so
 // be encoded without its own fields.
 func (l *loader) checkEmbedders() {
-	for _, object := range l.localTypes() {
+	for _, object := range typesOf(l.pkg) {
 		fields, isStruct := object.Type().Underlying().(*types.Struct)
 		if _, isMessage := l.messages[object]; !isStruct || isMessage || object.IsAlias() || l.ownMember(object.Type(), "MarshalBinary") != nil {
 			continue
@@ -156,6 +170,9 @@ func (l *loader) checkEmbedders() {
 func (l *loader) assemble(renames []Asked) *schema.Protocol {
 	l.chooseNames(renames)
 	p := &schema.Protocol{Package: l.Name(), Widens: true}
+	for _, part := range l.included {
+		p.Includes = append(p.Includes, part.fingerprint)
+	}
 	for _, r := range l.records {
 		p.Structs = append(p.Structs, r.forms...)
 	}
@@ -246,6 +263,7 @@ func (l *loader) checkExtensionIDs(p *schema.Protocol) {
 		if c.First.Position == c.Second.Position && c.First.Name == c.Second.Name {
 			advice = "its type differs between instances of the generic struct, so declare a struct for each"
 		}
-		l.refuse(c.Second.Position, c.In+c.Second.Path, fmt.Errorf("extension ID %d is taken by %s (%s); %s", c.Second.Ext, c.In+c.First.Path, c.First.Position, advice))
+		l.refuse(c.Second.Position, c.In+c.Second.Path, fmt.Errorf("extension ID %d is taken by %s (%s); %s; if both have shipped, add the option body to the new field that brings them together",
+			c.Second.Ext, c.In+c.First.Path, c.First.Position, advice))
 	}
 }

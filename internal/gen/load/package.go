@@ -28,6 +28,11 @@ type Package struct {
 	// Outputs holds the text of each Go file that wiregen has written, by its path.
 	Outputs map[string][]byte
 
+	// Notes are what the last call of [Package.Protocol] found allowed, and probably not meant.
+	Notes []string
+
+	included []included
+
 	fset  *token.FileSet
 	files []*ast.File
 	pkg   *types.Package
@@ -47,7 +52,10 @@ type Line struct {
 
 // Open reads the package in dir. go generate gives the package's name and the
 // file that it is running, and either may be empty.
-func Open(dir, name, file string) (*Package, error) {
+func Open(dir, name, file string) (*Package, error) { return open(dir, name, file, nil) }
+
+// open is Open for a package that the import paths in chain have led to, through //wire:include.
+func open(dir, name, file string, chain []string) (*Package, error) {
 	p := &Package{
 		Outputs: map[string][]byte{}, fset: token.NewFileSet(), names: map[string]token.Pos{},
 		parsed: map[*token.File]*sourceFile{}, ambiguous: map[string]string{},
@@ -74,7 +82,10 @@ func Open(dir, name, file string) (*Package, error) {
 	p.dropAmbiguous(p.files, "", homes)
 	imports := &importer{Package: p, dir: dir}
 	p.pkg = imports.check(p.files[0].Name.Name, p.files, true)
-	return p, imports.err
+	if imports.err != nil {
+		return p, imports.err
+	}
+	return p, p.include(imports, chain)
 }
 
 // Name returns the package's name.

@@ -25,6 +25,11 @@ func (l *loader) refuse(position, subject string, err error) {
 	}
 }
 
+// note points out something that is allowed, and probably not what the user wants.
+func (l *loader) note(position, subject, format string, args ...any) {
+	l.Notes = append(l.Notes, fmt.Sprintf("%s: %s: %s", position, subject, fmt.Sprintf(format, args...)))
+}
+
 // split undoes errors.Join.
 func split(err error) (faults []error) {
 	joined, ok := err.(interface{ Unwrap() []error })

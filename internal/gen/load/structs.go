@@ -58,7 +58,7 @@ func (l *loader) addForm(r *record, t types.Type, fields *types.Struct, n number
 	var foreign []error
 	for i := range fields.NumFields() {
 		v := fields.Field(i)
-		err := l.addField(s, v, fields.Tag(i), n, &origin{parent: r.origin, field: v.Name()})
+		err := l.addField(s, t, v, fields.Tag(i), n, &origin{parent: r.origin, field: v.Name()})
 		if err == nil {
 			continue
 		}
@@ -94,9 +94,9 @@ func signature(t *schema.Type) string {
 	return fmt.Sprintf("(%s %g %p %s %s)", t.Encoding, t.Step, t.Struct, signature(t.Key), signature(t.Elem))
 }
 
-// addField adds v to s, unless it is skipped. A field that is refused is added as a
+// addField adds v to s, a form of owner, unless it is skipped. A field that is refused is added as a
 // byte, so that the checks of s as a whole can still run.
-func (l *loader) addField(s *schema.Struct, v *types.Var, tag string, outer numbers, at *origin) error {
+func (l *loader) addField(s *schema.Struct, owner types.Type, v *types.Var, tag string, outer numbers, at *origin) error {
 	o, tagErr := parseTag(tag)
 	if o.skip {
 		s.Go.Skips = true
@@ -110,18 +110,23 @@ func (l *loader) addField(s *schema.Struct, v *types.Var, tag string, outer numb
 		Name: v.Name(), Was: o.was, Key: o.key, Ext: o.id,
 		Doc: l.docAt(v.Pos()), Position: l.where(v.Pos()), Embedded: v.Embedded(),
 	}
+	o.asBody = o.asBody || l.leadsBack(owner, v.Type(), o.extension)
 	t, typeErr := l.fieldType(v, o, outer, at)
 	var useErr error
 	_, embedsStruct := v.Type().Underlying().(*types.Struct)
 	switch {
+	case v.Name() == "_" && len(o.was) > 0:
+		useErr = l.retire(f, v, typeErr == nil)
 	case v.Name() == "_":
-		typeErr, useErr = nil, errors.New(`a blank field cannot be read; name it to send it as padding, or tag it wire:"-"`)
+		typeErr, useErr = nil, errors.New(`a blank field cannot be read; add was=OldName to its tag if it is retired, name it to send it as padding, or tag it wire:"-"`)
 	case !v.Exported() && v.Pkg() != l.pkg:
 		typeErr, useErr = nil, errors.New(`it is unexported, so its data would be lost; send the value as a number, a string or a struct of your own, or tag the field wire:"-"`)
 	case typeErr != nil && !v.Exported() && !o.send:
 		typeErr, useErr = nil, errors.New(`it is unexported, and cannot be sent as it is; tag it wire:"-"`)
 	case !v.Exported() && !o.send && !(v.Embedded() && embedsStruct) && tagErr == nil:
 		useErr = errors.New(`it is unexported, and may be private; add send to its wire tag to send it, or tag it wire:"-"`)
+	case o.asBody && typeErr == nil && !t.Innermost().IsBody():
+		useErr = errors.New("body is for a field that holds a struct, outside any union; drop it")
 	case o.key && o.extension:
 		useErr = errors.New("a key cannot be an extension, since every peer needs it; drop one of the two")
 	case o.key && typeErr == nil && (!t.Kind.IsInteger() || t.Kind == schema.KindTime || t.Kind == schema.KindDuration):
@@ -141,7 +146,14 @@ func (l *loader) addField(s *schema.Struct, v *types.Var, tag string, outer numb
 
 // fieldType returns the node of v's type under its tag.
 func (l *loader) fieldType(v *types.Var, o options, outer numbers, at *origin) (*schema.Type, error) {
+	if o.asBody {
+		// The types that are open may come again, since loading stops at the body.
+		open := l.open
+		l.open = nil
+		defer func() { l.open = open }()
+	}
 	under := func(n numbers) (*schema.Type, error) {
+		n.body = o.asBody
 		t, err := l.typeOf(v.Type(), n, at)
 		if err != nil {
 			return nil, l.explain(err, v.Pos())
@@ -175,12 +187,13 @@ func (n numbers) scope() string {
 	} else if n.step != 0 {
 		what = "floats"
 	}
-	return "it is for " + what + ", outside any union or extension within the field"
+	return "it is for " + what + ", outside any union, body or extension within the field"
 }
 
 // checkFields refuses tags that contradict another field's.
 func (l *loader) checkFields(s *schema.Struct, name string) {
 	promoteKeys(s)
+	nameRetired(s)
 	var key *schema.Field
 	for _, f := range s.Fields {
 		if f.Key && key != nil {

@@ -21,6 +21,7 @@ type options struct {
 
 	skip, send, key     bool
 	extension, optional bool
+	asBody              bool
 	id                  uint8
 	was                 []string
 }
@@ -30,6 +31,8 @@ type numbers struct {
 	integers  schema.Encoding // Varint, Zigzag or neither
 	bigEndian bool
 	step      float64
+	// body says that the struct at the end of those is a body. It reaches no further.
+	body bool
 }
 
 // within returns what applies to a field with the options n in a struct that is
@@ -126,6 +129,8 @@ func (o *options) set(option string) (group string, err error) {
 		o.optional = true
 	case "key":
 		o.key = true
+	case "body":
+		o.asBody = true
 	case "send":
 		o.send = true
 	case "-":
@@ -168,7 +173,7 @@ func (o *options) setValue(option string) (group string, err error) {
 		}
 		o.was = append(o.was, value)
 	default:
-		return name, fmt.Errorf("unknown wire option %q; use len8, len16, len32, fixed=N, cstring, max=N, varint, zigzag, be, step=X, ext=N, optional, key, was=Name, send or -", option)
+		return name, fmt.Errorf("unknown wire option %q; use len8, len16, len32, fixed=N, cstring, max=N, varint, zigzag, be, step=X, ext=N, optional, key, body, was=Name, send or -", option)
 	}
 	return name, nil
 }

@@ -24,7 +24,7 @@ func (l *loader) typeOf(t types.Type, n numbers, at *origin) (*schema.Type, erro
 	named, isNamed := t.(*types.Named)
 	if isNamed && named.Obj().Pkg() != nil { // the predeclared error has no package
 		if l.nestsWithoutEnd(named) {
-			return nil, fmt.Errorf("%s is recursive or nests over %d deep, so a peer could nest it without end; use a flat slice whose elements hold indexes", named.Obj().Name(), schema.MaxDepth)
+			return nil, fmt.Errorf("%s is recursive with no struct or union on the way, or nests over %d deep; put the slice, map or pointer in a struct", named.Obj().Name(), schema.MaxDepth)
 		}
 		if file := l.fileAt(named.Obj().Pos()); file != nil && file.standard && len(file.constraints()) > 0 {
 			return nil, fmt.Errorf("%s differs between systems; use a type of your own", shortName(t))
@@ -77,6 +77,10 @@ func (l *loader) shapeOf(t types.Type, n numbers, at *origin) (*schema.Type, err
 			return &schema.Type{Kind: schema.KindBytes}, nil
 		}
 		elem, err := l.typeOf(u.Elem(), n, at)
+		if err == nil && takesNoBytes(elem) {
+			n.body = true
+			elem, err = l.typeOf(u.Elem(), n, at)
+		}
 		return &schema.Type{Kind: schema.KindList, Elem: elem}, err
 	case *types.Array:
 		return l.array(u, n, at)
@@ -92,6 +96,9 @@ func (l *loader) shapeOf(t types.Type, n numbers, at *origin) (*schema.Type, err
 		if isTime(t) {
 			return number(schema.KindTime, n), nil
 		}
+		if n.body {
+			return l.bodyOf(t, at)
+		}
 		return l.structOf(t, u, n, at)
 	case *types.Interface:
 		return l.unionOf(t)
@@ -106,6 +113,8 @@ func (l *loader) basic(t types.Type, kind schema.Kind, native bool, n numbers) *
 	node := number(kind, n)
 	if named, ok := t.(*types.Named); ok && kind.IsInteger() {
 		l.addConstants(node, named)
+	} else if ok && kind == schema.KindString {
+		l.addStringConstants(node, named)
 	}
 	node.Go.Native = native
 	return node
@@ -145,8 +154,8 @@ func (l *loader) array(t *types.Array, n numbers, at *origin) (*schema.Type, err
 
 func (l *loader) mapOf(t *types.Map, n numbers, at *origin) (*schema.Type, error) {
 	var key *schema.Type
-	keyErr := fmt.Errorf("a map's key must be an integer or a string, not %s; use one, or a slice of structs that hold a key and a value", shortName(t.Key()))
-	if basic, ok := t.Key().Underlying().(*types.Basic); ok && basic.Info()&(types.IsBoolean|types.IsFloat) == 0 && !isStandard(t.Key(), "Duration") {
+	keyErr := fmt.Errorf("a map's key must be an integer, a string or a byte array, not %s; use one, or a slice of structs that hold a key and a value", shortName(t.Key()))
+	if canBeKey(t.Key()) {
 		key, keyErr = l.typeOf(t.Key(), n, at)
 	}
 	elem, elemErr := l.typeOf(t.Elem(), n, at)
@@ -154,6 +163,16 @@ func (l *loader) mapOf(t *types.Map, n numbers, at *origin) (*schema.Type, error
 		return nil, errInvalid
 	}
 	return &schema.Type{Kind: schema.KindMap, Key: key, Elem: elem}, errors.Join(keyErr, elemErr)
+}
+
+func canBeKey(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Info()&(types.IsBoolean|types.IsFloat) == 0 && !isStandard(t, "Duration")
+	case *types.Array:
+		return isByte(u.Elem()) && u.Len() != 0
+	}
+	return false
 }
 
 // applyCount applies the options that are about a field's own length. They reach

@@ -33,9 +33,11 @@ func (l *loader) unionOf(t types.Type) (*schema.Type, error) {
 			return nil, fmt.Errorf("the union %s must be exported, and have no type parameters", shortName(t))
 		}
 		u = &union{&schema.Union{Doc: l.docAt(named.Obj().Pos()), Go: schema.GoType{Code: l.spell(named)}}, &origin{named: named}}
-		if err := l.addVariants(u, named, directives[0]); err != nil {
-			l.refuse(l.where(directives[0].pos), named.Obj().Name(), err)
-		}
+		l.later = append(l.later, func() { // since a variant may be a struct that is still being loaded
+			if err := l.addVariants(u, named, directives[0]); err != nil {
+				l.refuse(l.where(directives[0].pos), named.Obj().Name(), err)
+			}
+		})
 		l.unions[identity(t)] = u
 	}
 	return &schema.Type{Kind: schema.KindUnion, Union: u.Union}, nil
@@ -61,6 +63,7 @@ func (l *loader) addVariants(u *union, named *types.Named, d directive) (err err
 		}
 	}
 	l.checkEarlierNames("variant", holders)
+	l.noteUnlisted(named, holders)
 	slices.SortFunc(u.Variants, func(a, b *schema.Variant) int { return cmp.Compare(a.Number, b.Number) })
 	return err
 }
@@ -81,22 +84,78 @@ func (l *loader) variant(union *types.Named, d directive, arg string) (*schema.V
 	}
 	methods := union.Underlying().(*types.Interface)
 	_, isStruct := named.Underlying().(*types.Struct)
+	_, isBasic := named.Underlying().(*types.Basic)
 	switch missing, _ := types.MissingMethod(types.NewPointer(named), methods, true); {
-	case !isStruct || isTime(named):
-		return nil, nil, errors.New("a variant is a struct; declare one with this as a field")
+	case !isStruct && !isBasic || isTime(named):
+		return nil, nil, errors.New("a variant is a struct, or a named number, bool or string; declare a struct with this as a field")
 	case missing != nil:
 		return nil, nil, fmt.Errorf("%s does not implement %s; give it the method %s", expr, union.Obj().Name(), missing.Name())
 	case l.spell(named) == "":
 		return nil, nil, errors.New("generated code in another package cannot make one; export it")
 	}
-	t, err := l.typeOf(named, numbers{}, nil)
+	s, err := l.variantStruct(named)
 	if err != nil {
 		return nil, nil, err
 	}
 	valueFits := types.Implements(named, methods)
 	return &schema.Variant{
-		Number: uint32(number), Name: (&origin{named: named}).name(named.Obj().Pkg() != union.Obj().Pkg()), Struct: t.Struct,
+		Number: uint32(number), Name: (&origin{named: named}).name(named.Obj().Pkg() != union.Obj().Pkg()), Struct: s,
 		Was:     l.earlierTypeNames(named, union.Obj().Pkg()),
-		Pointer: pointer || !valueFits || t.Go.Locks, ValueFits: valueFits,
+		Pointer: pointer || !valueFits || s.Go.Locks, ValueFits: valueFits,
 	}, named.Obj(), nil
+}
+
+// variantStruct returns the struct that a variant is sent as. A number or a string is sent
+// as a struct with the one field Value, so that it can become such a struct, and grow.
+func (l *loader) variantStruct(named *types.Named) (*schema.Struct, error) {
+	if _, isStruct := named.Underlying().(*types.Struct); isStruct {
+		t, err := l.typeOf(named, numbers{}, nil)
+		if err != nil {
+			return nil, err
+		}
+		return t.Struct, nil
+	}
+	if r := l.records[identity(named)]; r != nil {
+		return r.forms[0], nil
+	}
+	s := &schema.Struct{Doc: l.docAt(named.Obj().Pos()), Go: schema.GoType{Code: l.spell(named), Size: l.memoryOf(named).size}}
+	outer := l.source
+	l.source = &s.Source
+	t, err := l.typeOf(named, numbers{}, nil)
+	l.source = outer
+	if err != nil {
+		return nil, err
+	}
+	s.Fields = []*schema.Field{{Name: "Value", Type: t, Self: true, Unexported: l.unexportedIn(t), Position: l.where(named.Obj().Pos())}}
+	r := &record{origin: &origin{named: named}, forms: []*schema.Struct{s}}
+	if t.Enum != nil { // which has the name in clients
+		r.origin = &origin{parent: r.origin, field: "Variant"}
+	}
+	l.records[identity(named)] = r
+	return s, nil
+}
+
+// noteUnlisted points out the types that declare a union's methods and are not among its
+// variants. The compiler lets the union hold one, and only sending it would fail.
+func (l *loader) noteUnlisted(union *types.Named, variants []nameHolder) {
+	methods := union.Underlying().(*types.Interface)
+	if union.Obj().Pkg() != l.pkg || methods.NumMethods() == 0 {
+		return
+	}
+	for _, object := range typesOf(l.pkg) {
+		t := object.Type()
+		switch {
+		case object.IsAlias() || types.IsInterface(t) || l.ownMember(t, methods.Method(0).Name()) == nil:
+		case !types.Implements(types.NewPointer(t), methods):
+		case slices.ContainsFunc(variants, func(v nameHolder) bool { return v.object == object || embeds(v.object.Type(), object) }):
+		default:
+			l.note(l.where(object.Pos()), object.Name(), "it has the methods of %s but is not among its variants, so sending it as one fails; add it to //wire:union, or drop the methods", union.Obj().Name())
+		}
+	}
+}
+
+// embeds reports whether t is a struct that embeds the type base, and so may have its methods from there.
+func embeds(t types.Type, base *types.TypeName) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(v *types.Var) bool { return v.Embedded() && embeddedName(v.Type()) == base })
 }

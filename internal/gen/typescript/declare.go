@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamewire/gamewire/internal/gen"
 	"github.com/gamewire/gamewire/internal/schema"
 )
 
@@ -27,9 +28,11 @@ func (g *generator) declareTypes(out *printer, p *schema.Protocol) {
 }
 
 func (g *generator) declareEnum(out *printer, e *schema.Enum) {
-	name, number := g.names[e.Name], "number"
+	name, base := g.names[e.Name], "number"
 	if e.Kind.Width() == 8 {
-		number = "bigint"
+		base = "bigint"
+	} else if e.Kind == schema.KindString {
+		base = "string"
 	}
 	taken := func(name string) bool {
 		return slices.ContainsFunc(e.Constants, func(c schema.Constant) bool { return c.Name == name })
@@ -40,26 +43,28 @@ func (g *generator) declareEnum(out *printer, e *schema.Enum) {
 	for _, c := range e.Constants {
 		out.doc(c.Doc)
 		value := c.Value
-		if number == "bigint" {
+		if base == "bigint" {
 			value = pure + g.bigInt(value)
+		} else if base == "string" {
+			value = gen.Quote(value)
 		}
 		out.line("%s: %s,", safeProperty(c.Name, taken), value)
 	}
 	out.close("} as const;")
 	out.doc(e.Doc)
-	// A newer peer may send any number. The "& {}" keeps editors suggesting the known ones.
-	out.line("export type %[1]s = (typeof %[1]s)[keyof typeof %[1]s] | (%s & {});", name, number)
+	// A newer peer may send any value. The "& {}" keeps editors suggesting the known ones.
+	out.line("export type %[1]s = (typeof %[1]s)[keyof typeof %[1]s] | (%s & {});", name, base)
 }
 
 func (g *generator) declareStruct(out *printer, s *schema.Struct) {
 	out.line("")
 	out.doc(s.Doc)
-	if len(s.AllFields()) == 0 {
+	if len(s.LiveFields()) == 0 {
 		out.line("export type %s = object;", g.names[s.Name])
 		return
 	}
 	out.open("export interface %s {", g.names[s.Name])
-	for _, f := range s.AllFields() {
+	for _, f := range s.LiveFields() {
 		out.doc(strings.TrimSpace(f.Doc) + "\n" + unitAndLimit(f.Type))
 		out.line("%s: %s;", property(s, f), g.typeOf(f.Type))
 	}
@@ -77,6 +82,10 @@ func unitAndLimit(t *schema.Type) string {
 	switch {
 	case t.Kind == schema.KindDuration:
 		return "In milliseconds."
+	case t.Key != nil && t.Key.Kind == schema.KindBytes && t.Max > 0:
+		return fmt.Sprintf("At most %d entries, each with the hexKey of %d bytes.", t.Max, t.Key.Length)
+	case t.Key != nil && t.Key.Kind == schema.KindBytes:
+		return fmt.Sprintf("Each key is the hexKey of %d bytes.", t.Key.Length)
 	case t.Kind == schema.KindString && t.Length > 0:
 		return fmt.Sprintf("At most %d %s.", t.Length, unit)
 	case t.Length > 0:
@@ -127,7 +136,11 @@ func (g *generator) typeOf(t *schema.Type) string {
 		}
 		return g.typeOf(t.Elem) + "[]"
 	case schema.KindMap:
-		return fmt.Sprintf("%s<%s, %s>", g.global("Map"), g.typeOf(t.Key), g.typeOf(t.Elem))
+		key := "string" // for a byte array too, which a Map would compare by identity
+		if t.Key.Kind != schema.KindBytes {
+			key = g.typeOf(t.Key)
+		}
+		return fmt.Sprintf("%s<%s, %s>", g.global("Map"), key, g.typeOf(t.Elem))
 	case schema.KindOptional:
 		return g.typeOf(t.Elem) + " | null"
 	case schema.KindStruct:
@@ -187,7 +200,7 @@ func literal(s *schema.Struct, variant string, value func(*schema.Field) string)
 	if variant != "" {
 		properties = append(properties, fmt.Sprintf("$type: %q", variant))
 	}
-	for _, f := range s.AllFields() {
+	for _, f := range s.LiveFields() {
 		properties = append(properties, property(s, f)+": "+value(f))
 	}
 	if len(properties) == 0 {

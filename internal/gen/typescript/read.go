@@ -16,6 +16,9 @@ func (g *generator) read(t *schema.Type, r, place string) string {
 		present := fmt.Sprintf("(%[1]s.at < %[1]s.end ? %[1]s.view.getUint8(%[1]s.at++) !== 0 : $.noPresenceByte(%[1]s))", r)
 		return present + " ? " + g.read(t.Elem, r, place) + " : null"
 	case schema.KindStruct:
+		if t.IsBody() {
+			return g.bodyReader(t.Struct) + "(" + r + ")"
+		}
 		return g.structReader("read$", t.Struct, noArea, "") + "(" + r + ")"
 	case schema.KindUnion:
 		return g.unionReader(t) + "(" + r + ")"
@@ -70,14 +73,14 @@ func (g *generator) structReader(prefix string, s *schema.Struct, area *schema.A
 			} else {
 				f := piece.Fields[0]
 				b.about("." + f.Name)
-				b.line("const $%s = %s;", f.Name, g.read(f.Type, "r", s.ID+"$"+f.Name))
+				b.keep(f, g.read(f.Type, "r", s.ID+"$"+f.Name))
 			}
 		}
 		for _, f := range listed(s, area) {
 			list := fmt.Sprint("list", f.Ext)
 			b.about("." + f.Name)
 			b.line("const %s = $.nextListed(r, %d);", list, f.Ext)
-			b.line("const $%s = %s === undefined ? %s : %s;", f.Name, list, g.zero(f.Type), g.read(f.Type, list, s.ID+"$"+f.Name))
+			b.keep(f, fmt.Sprintf("%s === undefined ? %s : %s", list, g.zero(f.Type), g.read(f.Type, list, s.ID+"$"+f.Name)))
 		}
 		if len(area.Extensions) > 0 {
 			g.readArea(&b, area)
@@ -93,6 +96,15 @@ func (g *generator) structReader(prefix string, s *schema.Struct, area *schema.A
 		}
 		out.function(fmt.Sprintf("%s(%s: $.Reader): %s", name, r, result), &b)
 	})
+}
+
+// keep prints the reading of a field into a variable, or for a retired one, into nothing.
+func (b *fieldBody) keep(f *schema.Field, value string) {
+	if f.Retired {
+		b.line("$.retired(%s);", value)
+	} else {
+		b.line("const $%s = %s;", f.Name, value)
+	}
 }
 
 func readRun(b *fieldBody, run schema.Piece) {
@@ -125,7 +137,7 @@ func (g *generator) readArea(b *fieldBody, area *schema.Area) {
 	check := fmt.Sprintf("$.readArea(r, %s);", g.area(area))
 	var values fieldBody
 	for i, x := range area.Extensions {
-		if x.Value != nil {
+		if x.Value != nil && !x.Retired {
 			values.about(x.Path)
 			values.line("const $%s = $.seek(r, places[%d]) ? %s : %s;", x.Name, i, g.read(x.Value, "r", ""), g.zero(x.Type))
 		}
@@ -148,12 +160,21 @@ func (g *generator) unionReader(t *schema.Type) string {
 	return g.helper(name, name, func(out *printer) {
 		b := fieldBody{usesField: true}
 		b.line("const end = r.end;")
+		if t.Union.Counted {
+			b.line("const at = r.at;")
+		}
 		b.line("let value: %s = null;", g.typeOf(t))
 		b.open("switch ($.enterVariant(r)) {")
 		for _, v := range t.Union.Variants {
 			b.open("case %d:", v.Number)
+			if t.Union.Counted {
+				b.line("$.descend(r, at);")
+			}
 			b.about("." + v.Name)
 			b.line("value = %s(r);", g.contentReader(v.Struct, v.Name))
+			if t.Union.Counted {
+				b.line("r.depth--;")
+			}
 			b.line("break;")
 			b.depth--
 		}
@@ -202,7 +223,11 @@ func (g *generator) readMap(out *printer, t *schema.Type, elem string) {
 	}
 	out.eachIndex("count", func() {
 		out.line("const at = r.at;")
-		out.line("const key = %s;", g.read(t.Key, "r", ""))
+		key := g.read(t.Key, "r", "")
+		if t.Key.Kind == schema.KindBytes {
+			key = "$.hexKey(" + key + ")"
+		}
+		out.line("const key = %s;", key)
 		if t.Key.Kind == schema.KindString {
 			out.line("const size = map.size;")
 			out.line("map.set(key, %s);", elem)

@@ -35,7 +35,7 @@ func (g *generator) snapshotTables(m *schema.Message) string {
 func (g *generator) listsType(snapshot *schema.Snapshot) string {
 	var lists []string
 	for _, t := range snapshot.Tables[1:] {
-		if t.Kind == schema.TableArray {
+		if t.Kind == schema.TableArray || t.Retired {
 			continue
 		}
 		key := g.typeOf(t.Key.Type)

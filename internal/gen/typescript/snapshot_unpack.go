@@ -21,8 +21,11 @@ func (s snapshotPrinter) rowUnpacker(t *schema.Table) string {
 	return fmt.Sprintf("(%s) => (%s)", parameters, s.unpack(t, t.Row))
 }
 
-// hasNode reports whether n, or a node under it in the same row, is of that kind.
+// hasNode reports whether n, or a node under it in the same row, is of that kind and is unpacked.
 func hasNode(n *schema.Node, kind schema.NodeKind) bool {
+	if n.IsRetired() {
+		return false
+	}
 	return n.Kind == kind || slices.ContainsFunc(n.Children, func(child *schema.Node) bool { return hasNode(child, kind) })
 }
 

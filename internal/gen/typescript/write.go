@@ -19,7 +19,11 @@ func (g *generator) write(out *printer, t *schema.Type, w, value, place string) 
 		g.write(out, t.Elem, w, value, place)
 		out.close("}")
 	case schema.KindStruct:
-		out.line("%s(%s, %s);", g.structWriter("write$", t.Struct, noArea), w, value)
+		if t.IsBody() {
+			out.line("%s(%s, %s);", g.bodyWriter(t.Struct), w, value)
+		} else {
+			out.line("%s(%s, %s);", g.structWriter("write$", t.Struct, noArea), w, value)
+		}
 	case schema.KindUnion:
 		out.line("%s(%s, %s);", g.unionWriter(t), w, value)
 	case schema.KindList, schema.KindArray, schema.KindMap:
@@ -86,7 +90,11 @@ func (g *generator) structWriter(prefix string, s *schema.Struct, area *schema.A
 		var b fieldBody
 		load := func(f *schema.Field) (value string) {
 			b.about("." + f.Name)
-			b.line("const $%s = value.%s;", f.Name, property(s, f))
+			if f.Retired {
+				b.line("const $%s = $.retired<%s>(%s);", f.Name, g.typeOf(f.Type), g.zero(f.Type))
+			} else {
+				b.line("const $%s = value.%s;", f.Name, property(s, f))
+			}
 			return "$" + f.Name
 		}
 		b.line(`if (typeof value !== "object" || value === null) throw $.wrongType(w, w.at, value, "an object");`)
@@ -177,6 +185,9 @@ func (g *generator) unionWriter(t *schema.Type) string {
 		b.open("switch (value.$type) {")
 		for _, v := range t.Union.Variants {
 			b.open("case %q:", v.Name)
+			if t.Union.Counted {
+				b.line("$.descend(w, w.at - w.origin);")
+			}
 			b.line("$.beginVariant(w, %d);", v.Number)
 			b.about("." + v.Name)
 			b.line("%s(w, value);", g.contentWriter(v.Struct))
@@ -187,6 +198,9 @@ func (g *generator) unionWriter(t *schema.Type) string {
 		b.line("  throw $.unknownVariant(w, %q);", g.names[t.Union.Name])
 		b.close("}")
 		b.line("$.endVariant(w, outerOrigin);")
+		if t.Union.Counted {
+			b.line("w.depth--;")
+		}
 		out.function(fmt.Sprintf("%s(w: $.Writer, value: %s): void", name, g.typeOf(t)), &b)
 	})
 }
@@ -207,7 +221,11 @@ func (g *generator) collectionWriter(t *schema.Type, place string) string {
 		out.catching("i", func() {
 			if t.Kind == schema.KindMap {
 				out.open("for (const [key, elem] of value) {")
-				g.write(out, t.Key, "w", "key", "")
+				if t.Key.Kind == schema.KindBytes {
+					out.line("$.writeHexKey(w, key, %d);", t.Key.Length)
+				} else {
+					g.write(out, t.Key, "w", "key", "")
+				}
 			} else {
 				out.open("for (const elem of value) {")
 			}

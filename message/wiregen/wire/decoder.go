@@ -15,6 +15,7 @@ type Decoder struct {
 	c      cursor.Cursor
 	memory allowance
 	lists  *openLists // of the innermost content, if its area has any
+	depth  int        // of the variants and bodies that are counted
 }
 
 // NewDecoder returns a Decoder of data. expansion is the most bytes of memory that a

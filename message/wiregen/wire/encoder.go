@@ -11,7 +11,7 @@ import (
 )
 
 // Encoder carries work from the measuring pass to the writing pass, which visits the same
-// fields in the same order. Only messages with maps or with extension lists need one.
+// fields in the same order. Only messages with maps, extension lists or a depth to count need one.
 //
 // The extension of a nested struct is visited in the middle of a content, but is sent at
 // its end. So the measuring pass encodes each such value right away, into its [List].
@@ -20,6 +20,7 @@ type Encoder struct {
 
 	open  []*List // of the contents that are being measured, outermost first
 	scope int     // where the innermost content's lists start in open
+	depth int     // of the variants and bodies that are counted
 
 	// fields holds bytes that are ready for the writing pass to copy: finished lists, and
 	// the pairs from each [Early]. sizes has the length of each piece, after the number of
@@ -64,7 +65,7 @@ func (e *Encoder) reset() {
 	}
 	clear(e.open)
 	e.open, e.fields, e.sizes = e.open[:0], e.fields[:0], e.sizes[:0]
-	e.scope, e.takenBytes, e.takenSizes = 0, 0, 0
+	e.scope, e.depth, e.takenBytes, e.takenSizes = 0, 0, 0, 0
 }
 
 func (l *List) release() {
@@ -91,6 +92,7 @@ func (e *Encoder) Add(id uint8, wanted bool) *List {
 		l.id, at, e.open = id, len(e.open), append(e.open, l)
 	}
 	l := e.open[at]
+	l.depth = e.depth
 	l.count, l.wanted = l.count+1, l.wanted || wanted
 	return l
 }

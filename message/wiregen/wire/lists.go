@@ -78,6 +78,7 @@ func (d *Decoder) Next(id uint8) *Decoder {
 		return nil
 	}
 	list.memory = d.memory
+	list.depth = d.depth
 	return &list.Decoder
 }
 

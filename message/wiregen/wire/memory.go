@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"cmp"
-
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
 	"github.com/gamewire/gamewire/internal/inline"
@@ -122,4 +120,4 @@ func NewMap[M ~map[K]V, K comparable, V any](m *M, n int) {
 }
 
 // NewPair returns a zero key and value for m. The call inlines, so they stay on the stack.
-func NewPair[M ~map[K]V, K cmp.Ordered, V any](M) *Pair[K, V] { return new(Pair[K, V]) }
+func NewPair[M ~map[K]V, K comparable, V any](M) *Pair[K, V] { return new(Pair[K, V]) }

@@ -7,7 +7,7 @@ import (
 )
 
 // Pair is a copy of one of a map's entries.
-type Pair[K cmp.Ordered, V any] struct {
+type Pair[K comparable, V any] struct {
 	Key   K
 	Value V
 }
@@ -18,7 +18,7 @@ type sorter interface{ reset() }
 // sorted holds the entries of all the maps of one type in a message. Iterating over a map
 // is slow, so the measuring pass copies the entries and the writing pass reuses them.
 // Values can be large, so their indexes are sorted instead.
-type sorted[K cmp.Ordered, V any] struct {
+type sorted[K comparable, V any] struct {
 	pairs []Pair[K, V]
 	order []uint64 // for each map, the indexes of its own pairs by ascending key
 	taken int      // by the writing pass
@@ -29,7 +29,7 @@ func (s *sorted[K, V]) reset() {
 	s.pairs, s.order, s.taken = s.pairs[:0], s.order[:0], 0
 }
 
-func sortedOf[K cmp.Ordered, V any](e *Encoder) *sorted[K, V] {
+func sortedOf[K comparable, V any](e *Encoder) *sorted[K, V] {
 	for _, s := range e.sorters {
 		if s, ok := s.(*sorted[K, V]); ok {
 			return s
@@ -67,6 +67,19 @@ func sortByComparing[K cmp.Ordered, V any](pairs []Pair[K, V], order []uint64) {
 		order[i] = uint64(i)
 	}
 	slices.SortFunc(order, func(a, b uint64) int { return cmp.Compare(pairs[a].Key, pairs[b].Key) })
+}
+
+// SortBy is [SortStrings] for keys that are byte arrays, which compare puts in order.
+func SortBy[M ~map[K]V, K comparable, V any](e *Encoder, m M, compare func(a, b K) int) ([]Pair[K, V], []uint64) {
+	if len(m) == 0 {
+		return nil, nil
+	}
+	pairs, order := sortedOf[K, V](e).add(m, 0)
+	for i := range order {
+		order[i] = uint64(i)
+	}
+	slices.SortFunc(order, func(a, b uint64) int { return compare(pairs[a].Key, pairs[b].Key) })
+	return pairs, order
 }
 
 // SortIntegers is [SortStrings] for integer keys.
@@ -110,7 +123,7 @@ func SortIntegers[M ~map[K]V, K Integer, V any](e *Encoder, m M) ([]Pair[K, V], 
 }
 
 // Sorted returns, in the writing pass, what the measuring pass got for m.
-func Sorted[M ~map[K]V, K cmp.Ordered, V any](e *Encoder, m M) ([]Pair[K, V], []uint64) {
+func Sorted[M ~map[K]V, K comparable, V any](e *Encoder, m M) ([]Pair[K, V], []uint64) {
 	if len(m) == 0 {
 		return nil, nil
 	}

@@ -108,3 +108,20 @@ void test("objects of another realm are taken", () => {
   const foreign: unknown = runInNewContext("({ When: new Date(5), Bytes: Uint8Array.of(1), List: [2], Table: new Map([[3, true]]) })");
   assert.deepEqual(shapes.Pointers.encode(Object.assign({ ...value }, foreign)), shapes.Pointers.encode(value));
 });
+
+void test("a value that contains itself is refused at once, and the next is written", () => {
+  const twig = zero(shapes.Twig);
+  twig.Children = [twig, twig];
+  refuses(() => shapes.Twig.encode(twig), "too large", `Twig${".Children[0]".repeat(101)}`);
+  const sum: shapes.Term = { $type: "Sum", Terms: [] };
+  sum.Terms.push(sum, sum);
+  refuses(() => shapes.Formula.encode({ Root: sum }), "too large", `Formula.Root${".Sum.Terms[0]".repeat(100)}`);
+  assert.deepEqual(shapes.Chain.encode({ Next: { Next: null } }), new Uint8Array([1, 1, 0]));
+});
+
+const badKeys = ["", "0102", "01020304", "0102AB", "01020g", new Uint8Array(3)];
+refusesField(shapes.Registry, "Counts", "malformed", badKeys.map((key) => new Map([[key, 1]])), "[0]");
+
+void test("a string constant keeps every character", () => {
+  assert.equal(shapes.Temper.TemperOdd, '"\\\n\u2028😀*/');
+});

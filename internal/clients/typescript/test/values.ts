@@ -50,6 +50,10 @@ export function parse(words: readonly string[]): Value {
     const name = (): string => decodeURIComponent(next()).replace(/^__proto__$/, "__proto___");
     return Object.fromEntries(until("}", () => [name(), value()] as const));
   };
+  const key = (): Value => {
+    const parsed = value();
+    return parsed instanceof Uint8Array ? hex(parsed) : parsed;
+  };
   const value = (): Value => {
     const word = next();
     const rest = word.slice(1);
@@ -73,7 +77,7 @@ export function parse(words: readonly string[]): Value {
       case "[":
         return until("]", value);
       case "<":
-        return new Map(until(">", () => [value(), value()] as const));
+        return new Map(until(">", () => [key(), value()] as const));
       case "{":
         return fields();
       case "u": {

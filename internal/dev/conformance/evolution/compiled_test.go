@@ -18,13 +18,14 @@ import (
 const internalPath = "github.com/gamewire/gamewire/internal/dev/conformance"
 
 // driver holds each version's generated code to the model, and then lets the two
-// versions read each other. A new version only appends to the list of messages.
+// versions read each other.
 const driver = `package main
 
 import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 
 	next "` + internalPath + `/evolution/drawn/next"
 	old "` + internalPath + `/evolution/drawn/old"
@@ -36,7 +37,11 @@ func main() {
 	d := model.Seeded(1)
 	for round := 0; round < 30 && err == nil; round++ {
 		for i, before := range old.Messages {
-			after := next.Messages[i]
+			at := slices.Index(next.Declarations, old.Declarations[i])
+			if at < 0 {
+				continue
+			}
+			after := next.Messages[at]
 			err = errors.Join(err, before.Check(d), after.Check(d),
 				before.CheckReadBy(after, d.Value(before.Type)), after.CheckReadBy(before, d.Value(after.Type)))
 		}
@@ -49,6 +54,7 @@ func main() {
 `
 
 // modelSource returns a Go file that lists p's messages for the driver, and then the others.
+// Its Declarations tell which message of another version is the same one.
 func (p *protocol) modelSource(others ...string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "package protocol\n\nimport (\n\"reflect\"\n%q\n)\n\nvar _ reflect.Type\n\nvar Messages = model.Unions{\n", internalPath+"/model")
@@ -56,7 +62,7 @@ func (p *protocol) modelSource(others ...string) string {
 		if d.sort == unionSort {
 			fmt.Fprintf(&b, "reflect.TypeFor[%s](): {", d.name)
 			for _, v := range d.variants {
-				fmt.Fprintf(&b, "%d: %s{}, ", v.number, p.declarations[v.content].name)
+				fmt.Fprintf(&b, "%d: *new(%s), ", v.number, p.declarations[v.content].name)
 			}
 			b.WriteString("},\n")
 		}
@@ -68,7 +74,11 @@ func (p *protocol) modelSource(others ...string) string {
 	for _, name := range others {
 		fmt.Fprintf(&b, "&%s{}, ", name)
 	}
-	return b.String() + ")\n"
+	declarations := p.contents()
+	for i := range others {
+		declarations = append(declarations, -1-i)
+	}
+	return b.String() + fmt.Sprintf(")\n\nvar Declarations = %#v\n", declarations)
 }
 
 // A build has files that seem to lie below this package, and so may import the model.
@@ -107,7 +117,7 @@ func (b *build) overlay() string {
 func TestGeneratedVersionsReadEachOther(t *testing.T) {
 	a := drawProtocol(model.Seeded(seed()), 8, 5, true)
 	a.addAwkwardMessage()
-	grown, edits := a.grow(25)
+	grown, edits := a.grow(40)
 	old, next := loadVersion(t, t.TempDir(), a.protocol), loadVersion(t, t.TempDir(), grown.protocol)
 	wiretest.Equal(t, nil, breakingChanges(t, old, next))
 

@@ -18,6 +18,7 @@ var leaves = map[string]reflect.Type{
 	"float32": reflect.TypeFor[float32](), "float64": reflect.TypeFor[float64](),
 	"string": reflect.TypeFor[string](), "[]byte": reflect.TypeFor[[]byte](), "[3]byte": reflect.TypeFor[[3]byte](),
 	"time.Time": reflect.TypeFor[time.Time](), "time.Duration": reflect.TypeFor[time.Duration](),
+	"[]struct{}": reflect.TypeFor[[]struct{}](),
 }
 
 // An author writes and edits a random protocol.
@@ -33,7 +34,7 @@ func drawProtocol(d model.Drawer, types, messages int, times bool) author {
 	a := author{d, new(protocol), times}
 	a.addStruct()
 	for range types {
-		model.OneOf(d, a.addStruct, a.addStruct, a.addUnion, a.addEnum)()
+		model.OneOf(d, a.addStruct, a.addStruct, a.addUnion, a.addEnum, a.addCycle)()
 	}
 	for range messages {
 		a.addMessage()
@@ -64,11 +65,54 @@ func (a author) addStruct() {
 	for range 1 + a.Pick(3) {
 		d.fields = append(d.fields, a.field(at))
 	}
+	if a.Pick(3) == 2 {
+		d.fields = append(d.fields, a.narrowField())
+	}
 	for range a.Pick(3) {
 		d.fields = slices.Insert(d.fields, 1+a.Pick(len(d.fields)), a.extension(at, a.Pick(4) > 0))
 	}
 	d.meaning = d.name
 	a.declarations = append(a.declarations, d)
+}
+
+// addCycle adds two structs that contain each other.
+func (a author) addCycle() {
+	first := len(a.declarations)
+	for _, other := range []int{first + 1, first} {
+		name := a.newName("Struct")
+		a.declarations = append(a.declarations, declaration{sort: structSort, name: name, meaning: name, fields: []field{
+			{name: a.newName("Number"), typ: expression{word: "int32"}},
+			{name: a.newName("Field"), typ: a.holderOf(other)},
+		}})
+	}
+}
+
+// holderOf returns a type through which a struct may contain the one with that index.
+func (a author) holderOf(index int) expression {
+	e := expression{word: model.OneOf(a.Drawer, "[]", "*", "map"), elem: &expression{declared: index}}
+	if e.word == "map" {
+		e.key = &expression{word: "int8"}
+	}
+	return e
+}
+
+// reachable returns the structs that an edit may let the declaration with that index refer to.
+func (a author) reachable(index int) []int {
+	if index < a.rigid {
+		return a.before(a.rigid, structSort)
+	}
+	return a.before(len(a.declarations), structSort)
+}
+
+// narrowField returns one that can be widened.
+func (a author) narrowField() field {
+	f := model.OneOf(a.Drawer,
+		field{typ: expression{word: "uint16"}, option: "varint"}, field{typ: expression{word: "uint"}, option: "varint"},
+		field{typ: expression{word: "int8"}, option: "varint"}, field{typ: expression{word: "int8"}, option: "zigzag"},
+		field{typ: expression{word: "int32"}, option: "zigzag"}, field{typ: expression{word: "string"}, option: "max=3"},
+		field{typ: expression{word: "[]byte"}, option: "max=2"})
+	f.name = a.newName("Narrow")
+	return f
 }
 
 func (a author) addUnion() {
@@ -83,6 +127,7 @@ func (a author) addUnion() {
 
 func (a author) addEnum() {
 	d := declaration{sort: enumSort, name: a.newName("Enum"), base: model.OneOf(a.Drawer, "int8", "uint16", "int", "uint64")}
+	d.meaning = d.name
 	for value := range 2 + a.Pick(2) {
 		d.constants = append(d.constants, a.constant(value))
 	}
@@ -105,7 +150,8 @@ func (a author) addMessage() {
 		reply = len(a.declarations)
 		a.addStruct()
 	}
-	a.messages = append(a.messages, route{len(a.messages) + 1, len(a.declarations), reply})
+	a.lastFlag++
+	a.messages = append(a.messages, route{a.lastFlag, len(a.declarations), reply})
 	a.addStruct()
 }
 
@@ -123,8 +169,12 @@ func (a author) addAwkwardMessage() {
 // field returns a fixed field for the struct with that index.
 func (a author) field(owner int) field {
 	f := field{name: a.newName("Field"), typ: a.expression(owner, 2)}
+	inner, _ := f.typ.innermost()
+	if inner.word == "" && a.declarations[inner.declared].sort == structSort && a.Pick(4) == 3 {
+		f.body = true
+	}
 	if a.Pick(2) == 1 {
-		f.option = a.option(f.typ)
+		f.option = a.option(owner, f)
 	}
 	return f
 }
@@ -133,6 +183,9 @@ func (a author) extension(owner int, optional bool) field {
 	f := a.field(owner)
 	a.lastID++
 	f.id, f.optional = a.lastID, optional
+	if a.holdsBody(owner, f) { // which it may not have as a fixed field
+		f.option = a.option(owner, f)
+	}
 	return f
 }
 
@@ -147,7 +200,7 @@ func (a author) expression(owner, depth int) expression {
 		if enums := a.before(owner, enumSort); e.word == "map" && len(enums) > 0 && a.Pick(3) == 2 {
 			e.key = &expression{declared: model.OneOf(a.Drawer, enums...)}
 		} else if e.word == "map" {
-			e.key = &expression{word: model.OneOf(a.Drawer, "string", "int8", "int", "uint64")}
+			e.key = &expression{word: model.OneOf(a.Drawer, "string", "int8", "int", "uint64", "[3]byte")}
 		}
 		return e
 	case choice >= 2 && owner > 0:
@@ -157,9 +210,9 @@ func (a author) expression(owner, depth int) expression {
 	return expression{word: model.OneOf(a.Drawer, words...)}
 }
 
-// option returns one that suits the type, or none.
-func (a author) option(e expression) string {
-	suitable, t := []string{""}, a.model(e)
+// option returns one that suits a field of owner, or none.
+func (a author) option(owner int, f field) string {
+	suitable, t := []string{""}, a.model(f.typ)
 	if t.Kind == model.Pointer {
 		t = t.Elem
 	}
@@ -173,6 +226,7 @@ func (a author) option(e expression) string {
 		t = t.Elem
 	}
 	switch {
+	case a.holdsBody(owner, f), t.Kind == model.Struct && len(t.Fields) == 0: // no option reaches into a body
 	case t.Kind == model.Float:
 		suitable = append(suitable, "step=0.5", "step=0.01", "be")
 	case t.Kind == model.Struct, t.Signed && t.Bits > 8:

@@ -3,6 +3,7 @@ package evolution
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/gamewire/gamewire/internal/dev/conformance/model"
 )
@@ -119,21 +120,92 @@ func swapTwo(name string, suits func(field) bool, swap func(f, g *field)) edit {
 
 var addOptionalExtension = addField("add an optional extension", func(a author, owner int) field { return a.extension(owner, true) })
 
+func isLive(f field) bool { return !f.retired }
+
+// widened returns f with a wider varint or a higher max, if it has either.
+func widened(f field) (wider field, ok bool) {
+	limit, isLimited := map[string]string{"max=2": "max=3", "max=3": ""}[f.option]
+	word, isNarrow := map[string]string{
+		"uint16 varint": "uint", "uint varint": "uint64", "int8 varint": "int32", "int8 zigzag": "int", "int zigzag": "int64", "int32 zigzag": "int64",
+	}[f.typ.word+" "+f.option]
+	if isLimited {
+		f.option = limit
+	} else if isNarrow {
+		f.typ = expression{word: word}
+	}
+	return f, isLimited || isNarrow
+}
+
+var widen = edit{"widen a varint or raise a max", structSort, func(a author, d *declaration, index int) bool {
+	suitable := d.matching(func(f field) bool { _, ok := widened(f); return ok })
+	if index < a.rigid || len(suitable) == 0 {
+		return false
+	}
+	f := &d.fields[model.OneOf(a.Drawer, suitable...)]
+	*f, _ = widened(*f)
+	return true
+}}
+
 // compatibleEdits are those that the documentation allows.
 var compatibleEdits = []edit{
 	addOptionalExtension, addOptionalExtension, addOptionalExtension,
 	{"add a message", structSort, func(a author, _ *declaration, _ int) bool { a.addMessage(); return true }},
 	{"add a variant", unionSort, func(a author, d *declaration, index int) bool {
-		for _, content := range a.before(index, structSort) {
-			if !slices.ContainsFunc(d.variants, func(v variant) bool { return v.content == content }) {
-				d.variants = append(d.variants, variant{100 + len(d.variants), content})
-				return true
-			}
+		// It may be an enum, or a struct that holds the union.
+		content := model.OneOf(a.Drawer, append(a.reachable(index), a.before(index, enumSort)...)...)
+		if slices.Contains(d.former, content) || slices.ContainsFunc(d.variants, func(v variant) bool { return v.content == content }) {
+			return false
 		}
-		return false
+		a.serial++
+		d.variants = append(d.variants, variant{100 + a.serial, content})
+		return true
+	}},
+	{"add an extension that may lead back to its struct", structSort, func(a author, d *declaration, index int) bool {
+		other := model.OneOf(a.Drawer, index, model.OneOf(a.Drawer, a.reachable(index)...))
+		a.lastID++
+		d.fields = append(d.fields, field{name: a.newName("Back"), typ: a.holderOf(other), id: a.lastID, optional: true, body: other > index})
+		return true
+	}},
+	onField("retire a field", isLive, func(_ author, f *field, _ int) { f.retired = true }),
+	widen, widen,
+	{"remove an optional extension", structSort, func(_ author, d *declaration, _ int) bool {
+		i := slices.IndexFunc(d.fields, func(f field) bool { return isExtension(f) && (f.optional || f.typ.word == "*") })
+		if i >= 0 {
+			d.fields = slices.Delete(d.fields, i, i+1)
+		}
+		return i >= 0
+	}},
+	{"remove a message", structSort, func(a author, _ *declaration, index int) bool {
+		i := slices.IndexFunc(a.messages, func(m route) bool { return m.content == index })
+		if i < 0 || len(a.messages) <= 2 {
+			return false
+		}
+		a.messages = slices.Delete(a.messages, i, i+1)
+		return true
+	}},
+	{"remove a variant", unionSort, func(a author, d *declaration, _ int) bool {
+		if len(d.variants) == 1 {
+			return false
+		}
+		i := a.Pick(len(d.variants))
+		d.former = append(slices.Clone(d.former), d.variants[i].content)
+		d.variants = slices.Delete(d.variants, i, i+1)
+		return true
+	}},
+	{"remove the constants of a value", enumSort, func(a author, d *declaration, _ int) bool {
+		value := model.OneOf(a.Drawer, d.constants...).value
+		others := slices.DeleteFunc(slices.Clone(d.constants), func(c constant) bool { return c.value == value })
+		if len(others) > 0 {
+			d.constants, d.former = others, append(slices.Clone(d.former), value)
+		}
+		return len(others) > 0
 	}},
 	{"add a constant", enumSort, func(a author, d *declaration, _ int) bool {
-		d.constants = slices.Insert(d.constants, a.Pick(len(d.constants)+1), a.constant(a.Pick(6)))
+		value := a.Pick(6)
+		if slices.Contains(d.former, value) {
+			return false
+		}
+		d.constants = slices.Insert(d.constants, a.Pick(len(d.constants)+1), a.constant(value))
 		return true
 	}},
 	{"rename a nested struct", structSort, renameNested},
@@ -145,7 +217,7 @@ var compatibleEdits = []edit{
 		c.was = append(slices.Clone(c.was), c.name)
 		c.name = a.constantName()
 	}),
-	onField("rename a field with was", func(f field) bool { return f.was == "" }, func(a author, f *field, _ int) { f.name, f.was = a.newName("Renamed"), f.name }),
+	onField("rename a field with was", func(f field) bool { return f.was == "" && !f.retired }, func(a author, f *field, _ int) { f.name, f.was = a.newName("Renamed"), f.name }),
 	{"declare an extension elsewhere in its struct", structSort, func(_ author, d *declaration, _ int) bool {
 		i := slices.IndexFunc(d.fields, isExtension)
 		if i >= 0 {
@@ -168,10 +240,26 @@ var riskyEdits = []edit{
 	swapTwo("swap two fields", isFixed, func(f, g *field) { *f, *g = *g, *f }),
 	swapTwo("swap the names of two fields", anyField, func(f, g *field) { f.name, f.was, g.name, g.was = g.name, g.was, f.name, f.was }),
 	swapTwo("swap two IDs", isExtension, func(f, g *field) { f.id, g.id = g.id, f.id }),
-	onField("change a type", anyField, func(a author, f *field, owner int) { f.typ, f.option = a.expression(owner, 2), "" }),
-	onField("change an option", anyField, func(a author, f *field, _ int) { f.option = a.option(f.typ) }),
+	onField("change a type", anyField, func(a author, f *field, owner int) { f.typ, f.option, f.body = a.expression(owner, 2), "", false }),
+	onField("change an option", anyField, func(a author, f *field, owner int) { f.option = a.option(owner, *f) }),
+	onField("widen a signed varint to 64 bits", func(f field) bool { return f.typ.word == "int8" && f.option == "varint" },
+		func(_ author, f *field, _ int) { f.typ = expression{word: "int64"} }),
+	onField("widen an integer of fixed width", func(f field) bool { return f.typ.word == "uint16" && f.option == "" },
+		func(_ author, f *field, _ int) { f.typ = expression{word: "uint64"} }),
+	onField("retire a field with another type", isFixed, func(_ author, f *field, _ int) {
+		f.typ, f.option, f.body, f.retired = expression{word: "bool"}, "", false, true
+	}),
+	{"send a struct as a body", structSort, func(a author, d *declaration, _ int) bool {
+		for _, i := range d.matching(func(f field) bool { return f.typ.word == "" && !f.body }) {
+			if f := &d.fields[i]; a.declarations[f.typ.declared].sort == structSort {
+				f.body, f.option = true, ""
+				return true
+			}
+		}
+		return false
+	}},
 	onField("use an ID again", isExtension, func(a author, f *field, _ int) { f.name, f.was = a.newName("Other"), "" }),
-	onField("make a pointer extension a required value", func(f field) bool { return isExtension(f) && f.typ.word == "*" },
+	onField("make a pointer extension a required value", func(f field) bool { return isExtension(f) && f.typ.word == "*" && !strings.HasPrefix(f.name, "Back") },
 		func(_ author, f *field, _ int) { f.typ, f.optional = *f.typ.elem, false }),
 	onField("make a fixed field an extension", isFixed, func(a author, f *field, _ int) { a.lastID++; f.id, f.optional = a.lastID, true }),
 	{"move an extension to the struct around it", structSort, func(a author, d *declaration, _ int) bool {

@@ -57,7 +57,8 @@ func matches(ours, theirs string) bool {
 // trouble is what went wrong when one version read another's messages.
 type trouble struct {
 	misread string // a wrong value, or an error other than a limit's
-	limited string // a value over the reader's limit, which is loud and harms no other
+	limited string // a limit's error for a value that the reader could hold
+	unfit   bool   // the reader rightly refused a value that it cannot hold
 }
 
 // exchange lets the model send random values of each message that both versions know.
@@ -69,6 +70,8 @@ func (found *trouble) exchange(d model.Drawer, from, to *protocol) {
 			sent, _ := writer.Decode(content) // v, with each float rounded to its step
 			want, comparable := writer.Project(sent, reader)
 			switch got, f := reader.Decode(content); {
+			case f.Cause == "TooLarge" && comparable && !holds(reader, want):
+				found.unfit = true
 			case f.Cause == "TooLarge":
 				found.limited = fmt.Sprintf("%+v", f)
 			case f.Failed():
@@ -85,6 +88,11 @@ func (found *trouble) exchange(d model.Drawer, from, to *protocol) {
 			}
 		}
 	}
+}
+
+func holds(t *model.Type, v model.Value) bool {
+	_, f := t.Encode(v)
+	return !f.Failed()
 }
 
 // grow returns the next version of a's protocol, after n compatible edits, and their names.
@@ -110,22 +118,30 @@ func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatibl
 	released, today := old.loaded.FirstFingerprint(), next.loaded.Fingerprint()
 	releasedConnects := matches(today, released)
 
+	old.loaded.Widens = false
+	compatibleWithReleased := len(breakingChanges(t, old, next)) == 0
+	old.loaded.Widens = true
+
 	var wrong string
 	switch compatible := len(changes) == 0; {
 	case connects != next.accepts(old):
 		wrong = "only one side accepts the other's fingerprint"
 	case onlyCompatible && !compatible:
 		wrong = "-against refuses compatible edits"
-	case compatible && found != trouble{}:
+	case compatible && found.misread+found.limited != "":
 		wrong = "-against accepts versions that cannot read each other"
 	case compatible && !connects:
 		wrong = "compatible versions do not connect"
+	case !compatible && connects:
+		wrong = "-against refuses versions that connect"
 	case found.misread != "" && connects:
 		wrong = "versions that misread each other connect"
 	case releasedConnects != matches(released, today):
 		wrong = "only one of today's release and the first accepts the other's fingerprint"
-	case !releasedConnects && (compatible || matches(next.loaded.FirstFingerprint(), released)):
+	case !releasedConnects && (compatibleWithReleased || matches(next.loaded.FirstFingerprint(), released)):
 		wrong = "a client of the first release is refused without cause"
+	case releasedConnects && found.unfit:
+		wrong = "a client of the first release connects, and would be disconnected for a value that it cannot hold"
 	default:
 		return found.misread != ""
 	}
@@ -135,7 +151,7 @@ func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatibl
 
 func drawSmall(t *rapid.T) author {
 	d := model.Seeded(rapid.Uint64().Draw(t, "seed") ^ rapid.Uint64().Draw(t, "more seed")<<20)
-	return drawProtocol(d, rapid.IntRange(0, 4).Draw(t, "types"), 2, false)
+	return drawProtocol(d, rapid.IntRange(0, 4).Draw(t, "types"), 3, false)
 }
 
 func properties(dir string) wiretest.Properties {
@@ -171,6 +187,24 @@ func TestEachRiskyEditIsCaught(t *testing.T) {
 				old := drawProtocol(model.Seeded(seed), 3, 2, false)
 				if next, _ := old.grow(0); next.try(e) && judge(t, dir, old, next, []string{e.name}, false) {
 					caught++
+				}
+			}
+		})
+	}
+}
+
+func TestEachCompatibleEditIsAccepted(t *testing.T) {
+	dir := t.TempDir()
+	for _, e := range compatibleEdits {
+		t.Run(e.name, func(t *testing.T) {
+			for seed, applied := uint64(0), 0; applied < 3; seed++ {
+				if seed == 200 {
+					t.Fatal("the edit hardly ever applies")
+				}
+				old := drawProtocol(model.Seeded(seed), 3, 3, false)
+				if next, _ := old.grow(0); next.try(e) {
+					judge(t, dir, old, next, []string{e.name}, true)
+					applied++
 				}
 			}
 		})

@@ -64,7 +64,11 @@ func checkClients(t *testing.T, buildRunner func(dir string, v version) string) 
 	a := drawProtocol(model.Seeded(seed()), 6, 3, true)
 	a.addAwkwardMessage()
 	elements := a.drawElements(4)
-	grown, _ := a.grow(20)
+	a.rigid = len(a.declarations)
+	a.addMessage()
+	narrow := &a.declarations[len(a.declarations)-1]
+	narrow.fields = append(narrow.fields, a.narrowField(), a.narrowField(), a.narrowField())
+	grown, _ := a.grow(35)
 
 	b := &build{t, t.TempDir(), map[string]string{}}
 	test, err := os.ReadFile("testdata/clients_test.go")

@@ -8,6 +8,7 @@ import (
 // changedMeaning describes a number that stands for one thing in old's messages and for
 // another in next's, if there is one. The bytes cannot show that, so this asks the author.
 func changedMeaning(old, next *protocol) string {
+	old = old.withoutWhatIsGoneIn(next)
 	before, now := old.meanings(), next.meanings()
 	for number, meaning := range before {
 		if other, kept := now[number]; kept && other != meaning {
@@ -24,6 +25,25 @@ func changedMeaning(old, next *protocol) string {
 		}
 	}
 	return ""
+}
+
+// withoutWhatIsGoneIn returns p less the routes, variants and extensions that next lacks. No
+// bytes reach a type by way of those, so there it cannot be misread.
+func (p *protocol) withoutWhatIsGoneIn(next *protocol) *protocol {
+	p = p.clone()
+	p.messages = slices.DeleteFunc(p.messages, func(m route) bool {
+		return !slices.ContainsFunc(next.messages, func(now route) bool { return now.flag == m.flag })
+	})
+	for i := range p.declarations {
+		d, later := &p.declarations[i], next.declarations[i]
+		d.variants = slices.DeleteFunc(d.variants, func(v variant) bool {
+			return !slices.ContainsFunc(later.variants, func(now variant) bool { return now.number == v.number })
+		})
+		d.fields = slices.DeleteFunc(d.fields, func(f field) bool {
+			return isExtension(f) && !slices.ContainsFunc(later.fields, func(now field) bool { return now.id == f.id })
+		})
+	}
+	return p
 }
 
 // meanings returns what each route, reply and variant's number stands for.

@@ -5,17 +5,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gamewire/gamewire/internal/dev/conformance/model"
 )
 
-// A protocol is the source of one version. A declaration refers only to earlier
-// ones, and by their index, so that no edit can make a type recursive.
+// A protocol is the source of one version. A declaration refers to others by their index.
+// Mostly those are earlier ones, so that recursion comes only where it is meant to.
 type protocol struct {
 	declarations []declaration
 	messages     []route
 	serial       int // makes each field's and constant's name unique
 	lastID       int // of an extension
+	lastFlag     int
+	// rigid is how many declarations may be in snapshots. They are never widened, and refer to no others.
+	rigid int
 }
 
 // A route makes a struct a message, or a call if it has a reply.
@@ -41,6 +42,8 @@ type declaration struct {
 	variants  []variant
 	base      string // of an enum
 	constants []constant
+	// former has the contents of a union's removed variants, or the values of an enum's removed constants.
+	former []int
 }
 
 type variant struct{ number, content int }
@@ -53,11 +56,12 @@ type constant struct {
 }
 
 type field struct {
-	name, was string
-	typ       expression
-	option    string
-	id        int // of an extension, or 0
-	optional  bool
+	name, was     string
+	typ           expression
+	option        string
+	id            int // of an extension, or 0
+	optional      bool
+	body, retired bool
 }
 
 // An expression is a type. Its word is a built-in or time type, or "[]", "[2]", "*" or
@@ -87,10 +91,31 @@ func (f field) tag() string {
 	if f.optional && f.typ.word != "*" {
 		options = append(options, "optional")
 	}
+	if f.body {
+		options = append(options, "body")
+	}
+	if f.retired {
+		options = append(options, "was="+f.name)
+	}
 	if f.was != "" {
 		options = append(options, "was="+f.was)
 	}
 	return strings.Trim(strings.Join(options, ","), ",")
+}
+
+func (f field) goName() string {
+	if f.retired {
+		return "_"
+	}
+	return f.name
+}
+
+// innermost returns what e holds in the end, and whether a slice, a map or a pointer lies on the way.
+func (e expression) innermost() (inner expression, indirect bool) {
+	for ; e.elem != nil; e = *e.elem {
+		indirect = indirect || e.word != "[2]"
+	}
+	return e, indirect
 }
 
 func (p *protocol) spell(e expression) string {
@@ -128,7 +153,7 @@ func (p *protocol) source() string {
 		case structSort:
 			fmt.Fprintf(&b, "type %s struct {\n", d.name)
 			for _, f := range d.fields {
-				fmt.Fprintf(&b, "\t%s %s", f.name, p.spell(f.typ))
+				fmt.Fprintf(&b, "\t%s %s", f.goName(), p.spell(f.typ))
 				if f.tag() != "" {
 					fmt.Fprintf(&b, " `wire:%q`", f.tag())
 				}
@@ -158,34 +183,6 @@ func (p *protocol) source() string {
 	return "package protocol\n\n" + b.String()
 }
 
-// model returns the model of a type.
-func (p *protocol) model(e expression) *model.Type {
-	switch {
-	case e.key != nil:
-		return &model.Type{Kind: model.Map, Key: p.model(*e.key), Elem: p.model(*e.elem)}
-	case e.word == "[2]":
-		return &model.Type{Kind: model.Array, Len: 2, Elem: p.model(*e.elem)}
-	case e.word == "[]":
-		return &model.Type{Kind: model.Slice, Elem: p.model(*e.elem)}
-	case e.word == "*":
-		return &model.Type{Kind: model.Pointer, Elem: p.model(*e.elem)}
-	case e.word != "":
-		return model.Unions{}.TypeOf(leaves[e.word])
-	}
-	d := p.declarations[e.declared]
-	t := &model.Type{Kind: model.Struct, Name: d.name}
-	for _, f := range d.fields {
-		t.Fields = append(t.Fields, model.NewField(f.name, p.model(f.typ), f.tag()))
-	}
-	for _, v := range d.variants {
-		t.Kind, t.Variants = model.Union, append(t.Variants, model.Variant{Number: uint32(v.number), Type: p.model(expression{declared: v.content})})
-	}
-	if d.sort == enumSort {
-		return p.model(expression{word: d.base})
-	}
-	return t
-}
-
 // contents returns the index of each message's struct, each followed by its reply's.
 func (p *protocol) contents() (all []int) {
 	for _, m := range p.messages {
@@ -206,26 +203,25 @@ func (p *protocol) isNumbered(index int) bool {
 // used reports, for each declaration, whether some message needs it.
 func (p *protocol) used() []bool {
 	used := make([]bool, len(p.declarations))
-	for _, i := range p.contents() {
-		used[i] = true
-	}
 	var use func(*expression)
 	use = func(e *expression) {
-		if e != nil {
-			used[e.declared] = used[e.declared] || e.word == ""
+		switch {
+		case e == nil:
+		case e.word != "":
 			use(e.key)
 			use(e.elem)
-		}
-	}
-	for i, d := range slices.Backward(p.declarations) {
-		if used[i] {
-			for _, f := range d.fields {
+		case !used[e.declared]:
+			used[e.declared] = true
+			for _, f := range p.declarations[e.declared].fields {
 				use(&f.typ)
 			}
-			for _, v := range d.variants {
-				used[v.content] = true
+			for _, v := range p.declarations[e.declared].variants {
+				use(&expression{declared: v.content})
 			}
 		}
+	}
+	for _, i := range p.contents() {
+		use(&expression{declared: i})
 	}
 	return used
 }

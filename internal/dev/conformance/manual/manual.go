@@ -71,3 +71,29 @@ type Tags struct {
 
 // A table with an entry for each kind is what such a counter is for.
 var _ [kindCount]struct{}
+
+//wire:call 1027
+type Rest struct{}
+
+//wire:message 5 1
+type Dialogue struct {
+	Line    string
+	Choices []Dialogue
+}
+
+type Quest struct {
+	Hint string `wire:"ext=1,optional"`
+}
+
+//wire:message 5 2
+type Reward struct {
+	Loot  Loot
+	Quest Quest `wire:"body"`
+}
+
+//wire:message 5 3
+type Stats struct {
+	Health uint16
+	_      uint8 `wire:"was=Stamina"`
+	Mana   uint16
+}

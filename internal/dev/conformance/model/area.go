@@ -39,6 +39,8 @@ func listArea(t *Type) area {
 
 func (a area) collect(t *Type, path string) {
 	switch {
+	case t.body:
+		return
 	case t.Kind == Pointer:
 		a.collect(t.Elem, path)
 	case t.Kind == Slice, t.Kind == Map, t.Kind == Array && t.Len > 0:

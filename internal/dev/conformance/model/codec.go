@@ -127,7 +127,7 @@ func (m Message) Check(d Drawer) error {
 }
 
 // CheckReadBy returns an error unless reader, which is another version of m, reads v as
-// [Type.Project] says that it should. Both sides run generated code.
+// [Type.Project] says that it should, or refuses a value that it cannot hold. Both sides run generated code.
 func (m Message) CheckReadBy(reader Message, v Value) error {
 	content, err := m.New(v).MarshalBinary()
 	if err != nil {
@@ -136,7 +136,14 @@ func (m Message) CheckReadBy(reader Message, v Value) error {
 	sent, _ := m.Decode(content) // v, with each float rounded to its step
 	want, _ := m.Project(sent, reader.Type)
 	used := reader.New(reader.Sample())
-	if err := used.UnmarshalBinary(content); err != nil {
+	err = used.UnmarshalBinary(content)
+	if _, unfit := reader.Encode(want); unfit.Cause == tooLarge {
+		if FaultOf(err).Cause != tooLarge {
+			return fmt.Errorf("%s cannot hold %s, yet reading it gave the error %v", reader.Name, reader.Format(want), err)
+		}
+		return nil
+	}
+	if err != nil {
 		return fmt.Errorf("%s from %x: %w", reader.Name, content, err)
 	}
 	if got := reader.ValueOf(used); !got.Equal(want) {

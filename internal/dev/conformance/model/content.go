@@ -24,7 +24,9 @@ func readContent(c *cursor, t *Type, path string) Value {
 	in := findLists(*c, structArea(t), t, 1)
 	v := c.value(in, t, path)
 	in.finish(c, path, func(x extension, value Value) {
-		v.Items[slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == x.Name })] = value
+		if !x.Retired {
+			v.Items[slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == x.Name })] = value
+		}
 	})
 	return v
 }

@@ -21,14 +21,14 @@ var traps = [][]byte{
 //
 // Damage at a random byte seldom gets past the length of a variant or a list. So this
 // damages up to three parts while they are encoded, and the lengths around them stay right.
-// Its maps are in any order and may repeat a key, and its lengths may pass their max.
+// Its maps are in any order and may repeat a key, its retired fields have values, and its lengths may pass their max.
 func (d Drawer) Damaged(t *Type) []byte {
-	d.Faulty, d.repeatKeys = d.Pick(4) == 3, true
+	d.Faulty, d.damaging = d.Pick(4) == 3, true
 	v := d.Value(t)
 	var parts, areas int
 	counter := encoder{
-		func(b []byte) []byte { parts++; return b },
-		func(fields []message.Field) []message.Field { areas++; return fields },
+		spoilBytes:  func(b []byte) []byte { parts++; return b },
+		spoilFields: func(fields []message.Field) []message.Field { areas++; return fields },
 	}
 	if catch(func() { counter.content(t, v, "") }).Failed() {
 		return d.Damaged(t) // no bytes can say this value
@@ -46,14 +46,14 @@ func (d Drawer) Damaged(t *Type) []byte {
 		}
 	}
 	spoiler := encoder{
-		func(b []byte) []byte {
+		spoilBytes: func(b []byte) []byte {
 			parts--
 			if slices.Contains(spoiltParts, parts) {
 				return d.spoilBytes(b)
 			}
 			return b
 		},
-		func(fields []message.Field) []message.Field {
+		spoilFields: func(fields []message.Field) []message.Field {
 			areas--
 			if slices.Contains(spoiltAreas, areas) {
 				return d.spoilFields(fields)

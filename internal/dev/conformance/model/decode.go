@@ -25,14 +25,17 @@ func (t *Type) KeysMerge(content []byte, convert func(string) string) bool {
 // A cursor reads data from at on. Its data always starts where the whole input
 // does, so that at is an error's offset.
 type cursor struct {
-	data []byte
-	at   int
+	data  []byte
+	at    int
+	depth int // of the variants and bodies around data
 
 	convertKey func(string) string // nil but in KeysMerge
 }
 
 // between returns a cursor that cannot leave data[start:end].
-func (c *cursor) between(start, end int) *cursor { return &cursor{c.data[:end], start, c.convertKey} }
+func (c *cursor) between(start, end int) *cursor {
+	return &cursor{c.data[:end], start, c.depth, c.convertKey}
+}
 
 func (c *cursor) left() int { return len(c.data) - c.at }
 
@@ -78,7 +81,7 @@ func (c *cursor) value(in *inputArea, t *Type, path string) (v Value) {
 			start, pair := c.at, fmt.Sprintf("%s[%d]", path, i)
 			key := c.value(in, t.Key, pair)
 			v.Items = append(v.Items, key, c.value(in, t.Elem, pair))
-			if c.convertKey != nil {
+			if c.convertKey != nil && t.Key.Kind == String {
 				key.Text = c.convertKey(key.Text)
 			}
 			if seen[key.asKey()] {
@@ -91,6 +94,10 @@ func (c *cursor) value(in *inputArea, t *Type, path string) (v Value) {
 			v.Items = []Value{c.value(in, t.Elem, path)}
 		}
 	case Struct:
+		if t.body {
+			start := c.at
+			return readContent(c.body(path).deeper(start, path), t.inline(), path)
+		}
 		v = t.Zero()
 		for i, f := range t.Fields {
 			if !f.extension {
@@ -100,10 +107,16 @@ func (c *cursor) value(in *inputArea, t *Type, path string) (v Value) {
 		for _, i := range t.extensionsByID() {
 			v.Items[i] = in.next(t.Fields[i], path+"."+t.Fields[i].Name)
 		}
+		for i, f := range t.Fields {
+			if f.Retired {
+				v.Items[i] = f.Type.Zero()
+			}
+		}
 	case Union:
+		start := c.at
 		number, content := c.variant(path)
 		if variant := t.variant(number); variant != nil {
-			return Value{Bits: number, Items: []Value{readContent(content, variant, path+"."+variant.Name)}}
+			return Value{Bits: number, Items: []Value{readContent(content.deeper(start, path), variant, path+"."+variant.Name)}}
 		}
 	default:
 		start := c.at
@@ -121,6 +134,8 @@ func (c *cursor) value(in *inputArea, t *Type, path string) (v Value) {
 // skip moves past a value's fixed part. It checks no limit and no range.
 func (c *cursor) skip(t *Type) {
 	switch {
+	case t.body:
+		c.body("")
 	case t.Kind == Struct:
 		for _, f := range t.Fields {
 			if !f.extension {
@@ -176,7 +191,21 @@ func (c *cursor) variant(path string) (number uint64, content *cursor) {
 	if number == 0 {
 		return 0, nil
 	}
-	return number, c.inner(c.count(&Type{Kind: Bytes}, math.MaxInt32, path), path)
+	return number, c.body(path)
+}
+
+// body moves past a length and that many bytes.
+func (c *cursor) body(path string) *cursor {
+	return c.inner(c.count(&Type{Kind: Bytes}, math.MaxInt32, path), path)
+}
+
+// deeper counts c as the content of a variant or a body, whose value starts at start.
+func (c *cursor) deeper(start int, path string) *cursor {
+	c.depth++
+	if c.depth > maxDepth {
+		fail(tooLarge, path, start)
+	}
+	return c
 }
 
 func (c *cursor) count(t *Type, limit int, path string) int {

@@ -18,7 +18,8 @@ type Drawer struct {
 	// Faulty lets some values be ones that cannot be encoded.
 	Faulty bool
 
-	repeatKeys bool
+	damaging bool
+	depth    int // of the variants and bodies around the current value
 }
 
 // Seeded returns a Drawer whose results depend only on seed.
@@ -33,8 +34,18 @@ func (d Drawer) noise() *rand.Rand { return rand.New(rand.NewPCG(uint64(d.Pick(1
 // fault reports whether the value at hand should be one that cannot be encoded.
 func (d Drawer) fault() bool { return d.Faulty && d.Pick(8) == 7 }
 
+// A value that can contain itself is zero within this many variants and bodies. To keep values
+// small, half of all drawn bodies are zero too, and in a sample a body counts twice.
+const deepest = 3
+
 // Value returns a value of type t. Its maps are in no order.
 func (d Drawer) Value(t *Type) (v Value) {
+	if t.isContent() {
+		d.depth++
+	}
+	if d.depth > deepest || t.body && d.Pick(2) == 0 {
+		return t.Zero()
+	}
 	switch t.Kind {
 	case Bool:
 		v.Bits = uint64(d.Pick(2))
@@ -61,13 +72,17 @@ func (d Drawer) Value(t *Type) (v Value) {
 			n = d.length(t)
 		}
 		for i := range n {
-			v.Items = append(v.Items, d.Value(t.itemType(i)))
+			item := t.itemType(i).Zero()
+			if !t.isRetired(i) || d.damaging {
+				item = d.Value(t.itemType(i))
+			}
+			v.Items = append(v.Items, item)
 		}
 	case Map:
 		seen := map[mapKey]bool{}
 		for range d.length(t) {
 			key := d.Value(t.Key)
-			if d.repeatKeys && len(v.Items) > 0 && d.Pick(16) == 15 {
+			if d.damaging && len(v.Items) > 0 && d.Pick(16) == 15 {
 				key = v.Items[0]
 			} else if seen[key.asKey()] {
 				continue
@@ -156,10 +171,19 @@ func (d Drawer) text(t *Type) string {
 
 // Sample returns a small value with something in every slice, map, pointer and union.
 // Successive elements hold successive variants.
-func (t *Type) Sample() Value { return t.sample(0) }
+func (t *Type) Sample() Value { return t.sample(0, 0) }
 
-func (t *Type) sample(place int) Value {
+func (t *Type) sample(place, depth int) Value {
 	v := t.Zero()
+	if t.isContent() {
+		depth++
+	}
+	if t.body {
+		depth++
+	}
+	if depth > deepest {
+		return v
+	}
 	switch t.Kind {
 	case Bool:
 		v.Bits = 1
@@ -174,13 +198,18 @@ func (t *Type) sample(place int) Value {
 	case Map:
 		v.Items = make([]Value, 2*min(2, t.limit()))
 	case Pointer:
-		return Value{Items: []Value{t.Elem.sample(place)}}
+		return Value{Items: []Value{t.Elem.sample(place, depth)}}
 	case Union:
 		variant := t.Variants[place%len(t.Variants)]
-		return Value{Bits: uint64(variant.Number), Items: []Value{variant.Type.sample(place)}}
+		return Value{Bits: uint64(variant.Number), Items: []Value{variant.Type.sample(place, depth)}}
 	}
 	for i := range v.Items {
-		v.Items[i] = t.itemType(i).sample((place + i) % 26)
+		if !t.isRetired(i) {
+			v.Items[i] = t.itemType(i).sample((place+i)%26, depth)
+		}
+		if t.Kind == Map && t.Key.Kind == ByteArray && i%2 == 0 {
+			v.Items[i].Text = strings.Repeat(string(rune('a'+i)), t.Key.Len)
+		}
 	}
 	return v
 }

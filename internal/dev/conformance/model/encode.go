@@ -19,6 +19,7 @@ func (t *Type) Encode(v Value) (content []byte, f Fault) {
 type encoder struct {
 	spoilBytes  func([]byte) []byte
 	spoilFields func([]message.Field) []message.Field
+	depth       int // of the variants and bodies around the current value
 }
 
 // An outputArea collects the lists of one content while its values are written.
@@ -38,6 +39,7 @@ func newOutputArea(known area) outputArea { return outputArea{known, map[uint8]*
 
 func (e *encoder) content(t *Type, v Value, path string) []byte {
 	out := newOutputArea(structArea(t))
+	v = e.withoutRetired(t, v)
 	b := e.value(nil, out, t, v, path)
 	var fields []message.Field
 	for _, id := range out.known.ids() {
@@ -59,6 +61,16 @@ func (e *encoder) content(t *Type, v Value, path string) []byte {
 		fields = append(fields, field)
 	}
 	return e.endContent(b, fields)
+}
+
+// withoutRetired zeroes a struct's retired fields, except in a value that is meant to be spoilt.
+func (e *encoder) withoutRetired(t *Type, v Value) Value {
+	for i, f := range t.Fields {
+		if f.Retired && e.spoilBytes == nil {
+			v.Items = slices.Concat(v.Items[:i], []Value{f.Type.Zero()}, v.Items[i+1:])
+		}
+	}
+	return v
 }
 
 // ownValue returns the bytes of an extension that is not a list.
@@ -155,12 +167,14 @@ func (e *encoder) value(b []byte, out outputArea, t *Type, v Value, path string)
 		}
 		return e.value(b, out, t.Elem, v.Items[0], path)
 	case Struct:
+		if t.body {
+			return e.nested(b, start, t.inline(), v, path, "")
+		}
 		return e.fields(b, out, t, v, path)
 	case Union:
 		b = e.spoilt(put(b, path, func(w *message.Writer) { w.WriteUvarint32(uint32(v.Bits)) }), start)
 		if variant := t.variant(v.Bits); variant != nil {
-			content := e.content(variant, v.Items[0], path+"."+variant.Name)
-			b = e.spoilt(put(b, path, func(w *message.Writer) { w.WriteString(string(content)) }), start)
+			b = e.nested(b, start, variant, v.Items[0], path, "."+variant.Name)
 		}
 		return b
 	}
@@ -170,7 +184,19 @@ func (e *encoder) value(b []byte, out outputArea, t *Type, v Value, path string)
 	return e.spoilt(put(b, path, func(w *message.Writer) { writeNumber(w, t, v) }), start)
 }
 
+// nested appends the length and the content of a variant or a body, whose value starts at start.
+func (e *encoder) nested(b []byte, start int, t *Type, v Value, path, name string) []byte {
+	e.depth++
+	if e.depth > maxDepth {
+		fail(tooLarge, path, start)
+	}
+	content := e.content(t, v, path+name)
+	e.depth--
+	return e.spoilt(put(b, path, func(w *message.Writer) { w.WriteString(string(content)) }), start)
+}
+
 func (e *encoder) fields(b []byte, out outputArea, t *Type, v Value, path string) []byte {
+	v = e.withoutRetired(t, v)
 	for i, f := range t.Fields {
 		if !f.extension {
 			b = e.value(b, out, f.Type, v.Items[i], path+"."+f.Name)

@@ -9,7 +9,7 @@ import (
 // Extremes returns valid contents of type t whose values are the hardest to write again, since a
 // reader must round or replace them: the ends of every range, and text that is not UTF-8.
 func (t *Type) Extremes() (contents [][]byte) {
-	wide := t.withWideSteps()
+	wide := t.withWideSteps(map[*Type]*Type{})
 	for _, end := range []int64{math.MinInt64, math.MaxInt64} {
 		v := wide.Transform(wide.Sample(), func(t *Type, v Value) Value {
 			switch {
@@ -31,23 +31,24 @@ func (t *Type) Extremes() (contents [][]byte) {
 }
 
 // withWideSteps returns a type with the same bytes as t, in which each float that has a step
-// is a float64, and so can hold any number of steps.
-func (t *Type) withWideSteps() *Type {
-	if t == nil {
-		return nil
+// is a float64, and so can hold any number of steps. copies has the types so far.
+func (t *Type) withWideSteps(copies map[*Type]*Type) *Type {
+	if t == nil || copies[t] != nil {
+		return copies[t]
 	}
 	c := *t
+	copies[t] = &c
 	if c.Kind == Float && c.encoding == "step" {
 		c.Bits = 64
 	}
-	c.Elem = t.Elem.withWideSteps()
+	c.Elem = t.Elem.withWideSteps(copies)
 	c.Fields = slices.Clone(t.Fields)
 	for i := range c.Fields {
-		c.Fields[i].Type = c.Fields[i].Type.withWideSteps()
+		c.Fields[i].Type = c.Fields[i].Type.withWideSteps(copies)
 	}
 	c.Variants = slices.Clone(t.Variants)
 	for i := range c.Variants {
-		c.Variants[i].Type = c.Variants[i].Type.withWideSteps()
+		c.Variants[i].Type = c.Variants[i].Type.withWideSteps(copies)
 	}
 	return &c
 }

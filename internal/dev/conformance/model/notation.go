@@ -50,6 +50,9 @@ func (t *Type) words(words []string, v Value) []string {
 	}
 	words = append(words, brackets[t.Kind][0])
 	for i, item := range v.Items {
+		if t.isRetired(i) {
+			continue
+		}
 		if t.Kind == Struct {
 			words = append(words, url.QueryEscape(t.Fields[i].Name))
 		}
@@ -119,6 +122,9 @@ func (p *parser) value(t *Type, path string) (v Value) {
 	case String:
 		v.Text = p.text("s", path)
 	case Bytes, ByteArray:
+		if len(p.words) > 0 && strings.HasPrefix(p.words[0], "s") { // a map's key, as a string of hex digits
+			p.words[0] = "b" + (&parser{p.words[:1]}).text("s", path)
+		}
 		if !p.accept("[") {
 			return Value{Text: p.text("b", path)}
 		}
@@ -158,6 +164,11 @@ func (p *parser) value(t *Type, path string) (v Value) {
 func (p *parser) fields(t *Type, path string) Value {
 	p.expect(p.accept("{"), "a struct", path)
 	v, given := t.Zero(), map[string]bool{}
+	for _, f := range t.Fields {
+		if f.Retired {
+			given[f.Name] = true // so that it may not be
+		}
+	}
 	for !p.accept("}") {
 		is := p.name(path)
 		i := slices.IndexFunc(t.Fields, func(f Field) bool { return is(f.Name) && !given[f.Name] })

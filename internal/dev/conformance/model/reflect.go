@@ -15,7 +15,19 @@ var timeType = reflect.TypeFor[time.Time]()
 
 // TypeOf returns the model of a Go type.
 func (u Unions) TypeOf(goType reflect.Type) *Type {
+	return modeller{u, map[reflect.Type]*Type{}}.typeOf(goType, false)
+}
+
+type modeller struct {
+	unions   Unions
+	contents map[reflect.Type]*Type // the unions and bodies so far, which may not be whole yet
+}
+
+// typeOf makes the struct within goType a body if asBody is set.
+func (m modeller) typeOf(goType reflect.Type, asBody bool) *Type {
 	switch {
+	case m.contents[goType] != nil && (asBody || goType.Kind() == reflect.Interface):
+		return m.contents[goType]
 	case goType.ConvertibleTo(timeType):
 		return &Type{Kind: Time, Bits: 64, Signed: true}
 	case goType == reflect.TypeFor[time.Duration]():
@@ -34,26 +46,40 @@ func (u Unions) TypeOf(goType reflect.Type) *Type {
 		if goType.Elem() == reflect.TypeFor[byte]() {
 			return &Type{Kind: Bytes}
 		}
-		return &Type{Kind: Slice, Elem: u.TypeOf(goType.Elem())}
+		elem := m.typeOf(goType.Elem(), asBody)
+		if elem.minSize() == 0 {
+			elem = m.typeOf(goType.Elem(), true)
+		}
+		return &Type{Kind: Slice, Elem: elem}
 	case reflect.Array:
 		if goType.Elem() == reflect.TypeFor[byte]() {
 			return &Type{Kind: ByteArray, Len: goType.Len()}
 		}
-		return &Type{Kind: Array, Len: goType.Len(), Elem: u.TypeOf(goType.Elem())}
+		return &Type{Kind: Array, Len: goType.Len(), Elem: m.typeOf(goType.Elem(), asBody)}
 	case reflect.Map:
-		return &Type{Kind: Map, Key: u.TypeOf(goType.Key()), Elem: u.TypeOf(goType.Elem())}
+		return &Type{Kind: Map, Key: m.typeOf(goType.Key(), false), Elem: m.typeOf(goType.Elem(), asBody)}
 	case reflect.Pointer:
-		return &Type{Kind: Pointer, Elem: u.TypeOf(goType.Elem())}
+		return &Type{Kind: Pointer, Elem: m.typeOf(goType.Elem(), asBody)}
 	case reflect.Struct:
 		t := &Type{Kind: Struct, Name: goType.Name()}
+		if asBody {
+			t = NewBody(goType.Name())
+			m.contents[goType] = t
+		}
 		for _, f := range sentFields(goType) {
-			t.Fields = append(t.Fields, NewField(f.Name, u.TypeOf(f.Type), f.Tag.Get("wire")))
+			t.Fields = append(t.Fields, NewField(f.Name, m.typeOf(f.Type, holdsBody(goType, f)), f.Tag.Get("wire")))
 		}
 		return t
 	case reflect.Interface:
 		t := &Type{Kind: Union}
-		for _, number := range slices.Sorted(maps.Keys(u[goType])) {
-			t.Variants = append(t.Variants, Variant{number, u.TypeOf(structOf(u[goType][number]))})
+		m.contents[goType] = t
+		for _, number := range slices.Sorted(maps.Keys(m.unions[goType])) {
+			of := structOf(m.unions[goType][number])
+			variant := m.typeOf(of, false)
+			if variant.Kind != Struct {
+				variant = NewValueVariant(of.Name(), variant)
+			}
+			t.Variants = append(t.Variants, Variant{number, variant})
 		}
 		return t
 	}
@@ -122,13 +148,16 @@ func (u Unions) Get(t *Type, from reflect.Value) (v Value) {
 		}
 	case Map:
 		for key, value := range from.Seq2() {
-			v.Items = append(v.Items, u.Get(t.Key, key), u.Get(t.Elem, addressable(value)))
+			v.Items = append(v.Items, u.Get(t.Key, addressable(key)), u.Get(t.Elem, addressable(value)))
 		}
 	case Pointer:
 		if !from.IsNil() {
 			v.Items = []Value{u.Get(t.Elem, from.Elem())}
 		}
 	case Struct:
+		if from.Kind() != reflect.Struct {
+			return Value{Items: []Value{u.Get(t.Fields[0].Type, from)}}
+		}
 		for i, f := range sentFields(from.Type()) {
 			v.Items = append(v.Items, u.Get(t.Fields[i].Type, field(from, f)))
 		}
@@ -191,8 +220,14 @@ func (u Unions) Set(t *Type, to reflect.Value, v Value) {
 			to.Set(build(t.Elem, to.Type().Elem(), v.Items[0]).Addr())
 		}
 	case Struct:
+		if to.Kind() != reflect.Struct {
+			u.Set(t.Fields[0].Type, to, v.Items[0])
+			return
+		}
 		for i, f := range sentFields(to.Type()) {
-			u.Set(t.Fields[i].Type, field(to, f), v.Items[i])
+			if !t.isRetired(i) {
+				u.Set(t.Fields[i].Type, field(to, f), v.Items[i])
+			}
 		}
 	case Union:
 		if variant, ok := u[to.Type()][uint32(v.Bits)]; ok {

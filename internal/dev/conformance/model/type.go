@@ -51,6 +51,7 @@ type Type struct {
 	step     float64
 	count    string // "len8", "len16", "len32", "fixed", "cstring" or none
 	max      int
+	body     bool // of a struct
 }
 
 // Field is a struct's field.
@@ -58,6 +59,8 @@ type Field struct {
 	Name string
 	Type *Type
 	Was  []string // its earlier names
+	// Retired says that its value is always zero, and that clients do not have it.
+	Retired bool
 
 	extension, required bool
 	id                  uint8
@@ -80,6 +83,9 @@ func NewField(name string, t *Type, tag string) Field {
 			f.Was = append(f.Was, value)
 		}
 	}
+	if name == "_" {
+		f.Name, f.Retired = "_"+f.Was[0], true
+	}
 	id, isExtension := options["ext"]
 	_, optional := options["optional"]
 	f.extension, f.id, f.required = isExtension, uint8(number(id)), isExtension && !optional && t.Kind != Pointer
@@ -101,10 +107,10 @@ func number(text string) int {
 }
 
 // encodedAs returns a copy of t in which every number that has no encoding yet has
-// this one, if it suits the number. It stops at unions and extension fields.
+// this one, if it suits the number. It stops at unions, bodies and extension fields.
 func (t *Type) encodedAs(encoding string, step float64) *Type {
-	if t == nil {
-		return nil
+	if t == nil || t.isContent() {
+		return t
 	}
 	c := *t
 	suits := map[string]bool{"varint": t.isInteger(), "zigzag": t.isInteger(), "step": t.Kind == Float, "be": true}
@@ -122,6 +128,9 @@ func (t *Type) encodedAs(encoding string, step float64) *Type {
 
 // counted returns a copy of t with the options that are about its length.
 func (t *Type) counted(options map[string]string) *Type {
+	if t.isContent() {
+		return t
+	}
 	c := *t
 	if t.Kind == Pointer {
 		c.Elem = t.Elem.counted(options)
@@ -160,6 +169,8 @@ func (t *Type) limit() int {
 // minSize returns the fewest bytes that a value takes, apart from extensions.
 func (t *Type) minSize() int {
 	switch {
+	case t.body:
+		return 1
 	case t.Kind == Struct:
 		size := 0
 		for _, f := range t.Fields {
@@ -203,7 +214,7 @@ func (t *Type) isPlain() bool {
 	case Array:
 		return t.Len == 0 || t.Elem.isPlain()
 	case Struct:
-		return !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.extension || !f.Type.isPlain() })
+		return !t.body && !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.extension || !f.Type.isPlain() })
 	}
 	return false
 }
@@ -217,6 +228,16 @@ func (t *Type) itemType(i int) *Type {
 		return t.Key
 	}
 	return t.Elem
+}
+
+// isRetired reports whether a value's Items[i] is a retired field.
+func (t *Type) isRetired(i int) bool { return t.Kind == Struct && t.Fields[i].Retired }
+
+// inline returns the struct of a body, or t if it is none.
+func (t *Type) inline() *Type {
+	c := *t
+	c.body = false
+	return &c
 }
 
 // variant returns the struct with that number, or nil.

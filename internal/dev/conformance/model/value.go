@@ -133,7 +133,7 @@ func (v Value) asKey() mapKey { return mapKey{v.Bits, v.Text} }
 
 // Project returns what a peer whose version of the type is to should see of v. It goes by
 // meaning and never by bytes: a field keeps its value under its name or an earlier one, a
-// field that the sender lacks is zero, and a variant that the peer lacks is nil.
+// field that the sender lacks or either has retired is zero, and a variant that the peer lacks is nil.
 // It reports false if the two versions disagree on what sort of value something is.
 func (t *Type) Project(v Value, to *Type) (seen Value, ok bool) {
 	if t.Kind != to.Kind || (t.Kind == Array || t.Kind == ByteArray) && t.Len != to.Len {
@@ -147,7 +147,7 @@ func (t *Type) Project(v Value, to *Type) (seen Value, ok bool) {
 	switch t.Kind {
 	case Struct:
 		for _, f := range to.Fields {
-			if i := slices.IndexFunc(t.Fields, f.sameAs); i >= 0 {
+			if i := slices.IndexFunc(t.Fields, f.sameAs); i >= 0 && !f.Retired {
 				add(t.Fields[i].Type, v.Items[i], f.Type)
 			} else {
 				seen.Items = append(seen.Items, f.Type.Zero())
@@ -167,7 +167,8 @@ func (t *Type) Project(v Value, to *Type) (seen Value, ok bool) {
 }
 
 func (f Field) sameAs(other Field) bool {
-	return f.Name == other.Name || slices.Contains(f.Was, other.Name) || slices.Contains(other.Was, f.Name)
+	names := append([]string{f.Name}, f.Was...)
+	return slices.ContainsFunc(names, func(name string) bool { return name == other.Name || slices.Contains(other.Was, name) })
 }
 
 // ShortenReplacements returns v as a client writes it: in a string that is over its limit,

@@ -52,7 +52,8 @@
 //
 // Answers are read by the Go type, so a runner needs no schema to describe a value. Any
 // integer may be given as i, l or f, a duration as an f of milliseconds, and a list of
-// bytes in either form. Fields may come in any order, and their names are matched
+// bytes in either form, or as an s of hex digits if it is a map's key.
+// Retired fields are left out. Fields may come in any order, and their names are matched
 // without case or trailing underscores; those that then tie keep Go's order.
 //
 // # Traits

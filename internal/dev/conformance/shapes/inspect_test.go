@@ -132,7 +132,11 @@ func (in inspector) parse(t *model.Type, text json.RawMessage) (v model.Value) {
 	case model.Struct:
 		members := decodeJSON[object](text)
 		for _, f := range t.Fields {
-			v.Items = append(v.Items, in.parse(f.Type, members[f.Name]))
+			item := in.parse(f.Type, members[f.Name])
+			if f.Retired { // which wiredump shows, and a decoder drops
+				item = f.Type.Zero()
+			}
+			v.Items = append(v.Items, item)
 		}
 	case model.Union:
 		for _, variant := range t.Variants {

@@ -108,3 +108,16 @@ func TestInteropManyTinyElements(t *testing.T) {
 		}
 	})
 }
+
+func TestInteropDepth(t *testing.T) {
+	runner.EachClient(t, func(t *testing.T, c *runner.Client) {
+		for i, deepest := range nestings(100) {
+			m := modelOf(deepest)
+			c.WriteOneFault(t, m, m.ValueOf(nestings(101)[i]))
+			c.Write(t, m, m.ValueOf(deepest))
+			c.ReadOneFault(t, m, deepContents(101)[i])
+			c.ReadOneFault(t, m, deepContents(2000)[i])
+			c.Read(t, "reread", m, deepContents(100)[i])
+		}
+	})
+}

@@ -20,6 +20,7 @@ var unions = model.Unions{
 	reflect.TypeFor[Loot]():   {1: Junk{}, 7: Coin{}},
 	reflect.TypeFor[Event]():  {1: Raid{}, 2: Truce{}},
 	reflect.TypeFor[Meal]():   {1: Cached{}},
+	reflect.TypeFor[Term]():   {1: Sum{}, 2: Amount(0), 3: new(Symbol), 4: Negated{}, 5: Fire, 6: Truth(false)},
 	reflect.TypeFor[Object](): {1: Error{}, 2: number{}},
 }
 
@@ -30,6 +31,7 @@ var messages = unions.Messages(
 	&Varints{}, &Zigzags{}, &BigEndian{}, &Steps{}, &Reach{}, &Limits{}, &Handshake{}, &RCON{},
 	&Optionals{}, &Required{}, &Squad{}, &Realm{}, &Places{}, &Hungry{}, &Keywords{},
 	&Clock{}, &Choices{}, &Holder{}, &Packed{}, &Army{}, &Values{},
+	&Twig{}, &Chain{}, &Satchel{}, &Dialogue{}, &Formula{}, &Meeting{}, &Veteran{}, &Registry{}, &Medal{},
 )
 
 func messageNamed(t wiretest.TB, name string) model.Message {
@@ -136,7 +138,9 @@ func TestEveryMessageIsModelled(t *testing.T) {
 	wiretest.NoError(t, json.Unmarshal(text, &declared))
 	var want, got []string
 	for _, m := range declared.Messages {
-		want = append(want, m.Name)
+		if m.Name != "NoReply" { // which is not generated
+			want = append(want, m.Name)
+		}
 	}
 	for _, m := range messages {
 		got = append(got, m.Name)

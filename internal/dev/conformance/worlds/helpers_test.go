@@ -62,7 +62,7 @@ func worldOf[T any, P interface {
 var worlds = []world{
 	worldOf[Simple](), worldOf[Nothing](), worldOf[Numbers](), worldOf[Keys](), worldOf[Nested](),
 	worldOf[Blobs](), worldOf[Old](), worldOf[Grown](), worldOf[Strict](),
-	worldOf[Unions](), worldOf[Sparse](), worldOf[Lists](),
+	worldOf[Unions](), worldOf[Sparse](), worldOf[Lists](), worldOf[Lasting](), worldOf[Earlier](),
 }
 
 func worldNamed(name string) world {
@@ -79,7 +79,7 @@ func pairings() (all []pairing) {
 	for _, w := range worlds {
 		all = append(all, pairing{w, w})
 	}
-	for _, names := range [][2]string{{"Old", "Grown"}, {"Grown", "Old"}, {"Strict", "Simple"}} {
+	for _, names := range [][2]string{{"Old", "Grown"}, {"Grown", "Old"}, {"Strict", "Simple"}, {"Lasting", "Earlier"}, {"Earlier", "Lasting"}} {
 		all = append(all, pairing{worldNamed(names[0]), worldNamed(names[1])})
 	}
 	return all

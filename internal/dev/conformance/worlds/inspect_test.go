@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gamewire/gamewire/internal/dev/conformance/model"
@@ -55,7 +56,9 @@ func leaves(all map[string]string, path string, text json.RawMessage) map[string
 	var elements []json.RawMessage
 	if text[0] == '{' && json.Unmarshal(text, &members) == nil {
 		for name, member := range members {
-			leaves(all, path+"."+name, member)
+			if !strings.HasPrefix(name, "_") { // wiredump shows a retired field, which a replica drops
+				leaves(all, path+"."+name, member)
+			}
 		}
 	} else if text[0] == '[' && json.Unmarshal(text, &elements) == nil {
 		for _, element := range elements {

@@ -10,6 +10,8 @@ namespace Wire.Runtime
     /// </summary>
     internal sealed class Fault
     {
+        public const int MaxDepth = 100;
+
         readonly string reason;
         Cause cause;
         string path = "";
@@ -25,6 +27,9 @@ namespace Wire.Runtime
 
         public static Fault OverLimit(int offset, long length, int limit) =>
             new Fault(Cause.TooLarge, offset, "length " + length + " is over the field's limit of " + limit);
+
+        public static Fault TooDeep(int offset) =>
+            new Fault(Cause.TooLarge, offset, "values nest over " + MaxDepth + " deep, as one that contains itself would");
 
         // The -1 is inlined so that the JIT can see that a codec does not go on after a fault.
         // Otherwise it saves the codec's variables around these calls, also on the good path.

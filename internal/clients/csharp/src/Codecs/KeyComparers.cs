@@ -27,6 +27,25 @@ namespace Wire.Runtime
         }
     }
 
+    /// <summary>Like NumberKeys, for byte arrays, which it compares by their bytes.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public sealed class ByteKeys : IEqualityComparer<byte[]>
+    {
+        /// <summary>The one instance.</summary>
+        public static readonly ByteKeys Comparer = new ByteKeys();
+
+        /// <inheritdoc/>
+        public bool Equals(byte[]? x, byte[]? y) => x.AsSpan().SequenceEqual(y.AsSpan());
+
+        /// <inheritdoc/>
+        public int GetHashCode(byte[] key)
+        {
+            var hash = default(HashCode);
+            foreach (byte b in key) hash.Add((int)b);
+            return hash.ToHashCode();
+        }
+    }
+
     /// <summary>Like NumberKeys, for strings, whose hash codes Mono does not seed.</summary>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public sealed class TextKeys : IEqualityComparer<string>

@@ -56,6 +56,14 @@ namespace Wire.Runtime
             return at + size;
         }
 
+        /// <summary>Is FixedBlob for a map's key. The old key may be in the map still, so it is replaced and never changed.</summary>
+        public int Key(Span<byte> b, int at, int size, ref byte[] key)
+        {
+            if (!Has(b, at, size)) return -1;
+            if (!b.Slice(at, size).SequenceEqual(key.AsSpan())) key = b.Slice(at, size).ToArray();
+            return at + size;
+        }
+
         /// <summary>Sets value to the text, in which bytes that are not UTF-8 read as U+FFFD.</summary>
         [MethodImpl(Bytes.Inline)]
         public void Text(Span<byte> text, ref string value)

@@ -15,6 +15,7 @@ namespace Wire.Runtime
     public partial struct Reader
     {
         Fault? fault;
+        int depth;
 
         /// <summary>How many elements and characters this read has allocated.</summary>
         internal long Allocated;
@@ -52,6 +53,21 @@ namespace Wire.Runtime
         /// </summary>
         [MethodImpl(Bytes.Inline)]
         public int CutShort(int length, int at, string layout) => In(FailAtCutValue(length, at, layout));
+
+        /// <summary>Counts the variant or the body at that position, unless it lies too deep. Leave must follow it.</summary>
+        public bool Enter(int at)
+        {
+            depth++;
+            if (depth > Fault.MaxDepth) fault = Fault.TooDeep(at);
+            return depth <= Fault.MaxDepth;
+        }
+
+        /// <summary>Undoes Enter, and returns end.</summary>
+        public int Leave(int end)
+        {
+            depth--;
+            return end;
+        }
 
         /// <summary>Fails at a map's pair whose key has come before.</summary>
         public int RepeatedKey(int at, int place)

@@ -84,7 +84,7 @@ namespace Wire.Runtime
         public int BeginValue(int id, out Writer value)
         {
             SideBuffer list = lists!.Find(id) ?? lists.AddList(id);
-            value = new Writer(list.Bytes) { side = list, lists = list };
+            value = new Writer(list.Bytes) { side = list, lists = list, depth = depth };
             return list.Length;
         }
 

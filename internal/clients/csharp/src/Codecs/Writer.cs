@@ -24,6 +24,7 @@ namespace Wire.Runtime
         // The side buffer that is being written, or null while buffer is the output's free space.
         SideBuffer? side;
         Fault? fault;
+        int depth;
 
         // The content whose fixed part is being written. It is null unless some content has lists.
         SideBuffer? lists;
@@ -98,13 +99,30 @@ namespace Wire.Runtime
             return In(name);
         }
 
+        /// <summary>Counts the variant or the body at that position, unless it lies too deep. Leave must follow it.</summary>
+        public bool Enter(int at)
+        {
+            depth++;
+            if (depth > Fault.MaxDepth) fault = Fault.TooDeep(at);
+            return depth <= Fault.MaxDepth;
+        }
+
+        /// <summary>Undoes Enter, and returns end.</summary>
+        public int Leave(int end)
+        {
+            depth--;
+            return end;
+        }
+
         /// <summary>Fails at an object that implements a union without being one of its variants.</summary>
         public int UnknownVariant(int at) => Fail(Cause.Malformed, at, "the value is not one of the union's variants");
 
-        // A length comes before bytes whose number is not yet known. Most are under 128, so one
-        // byte is left for it, and the bytes move up if it needs more.
+        /// <summary>
+        /// Leaves room for the length of bytes whose number is not yet known. Most are under 128,
+        /// so it leaves one byte, and the bytes move up if it needs more.
+        /// </summary>
         [MethodImpl(Bytes.Inline)]
-        int BeginSized(int at) => Byte(at, 0);
+        public int BeginSized(int at) => Byte(at, 0);
 
         [MethodImpl(Bytes.Inline)]
         int EndSized(int start, int end)

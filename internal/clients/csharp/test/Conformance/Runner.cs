@@ -143,8 +143,8 @@ static class Names
 {
     static readonly Type[] All = typeof(Names).Assembly.GetTypes();
 
-    // A type's C# name may have gained a capital, and a number or underscores.
-    public static string Plain(Type type) => type.Name.TrimEnd('_').TrimEnd("0123456789".ToCharArray());
+    // A type's C# name may have gained a capital, and a number or underscores, or for an enum's wrapper, Variant.
+    public static string Plain(Type type) => type.Name.Replace("Variant", "").TrimEnd('_').TrimEnd("0123456789".ToCharArray());
 
     public static Type Find(Type implemented, string goName) =>
         All.FirstOrDefault(t => implemented.IsAssignableFrom(t) && t.Name == goName) ??

@@ -22,6 +22,29 @@ static class ValueTests
         Equal(0, output.WrittenCount);
     }
 
+    public static void AValueThatContainsItselfIsRefused()
+    {
+        var crate = new Crate();
+        crate.Inner.Add(crate);
+        crate.Inner.Add(crate);
+        Refused("TooLarge Crate" + string.Concat(Enumerable.Repeat(".Inner[0]", 101)) + " 1", crate);
+    }
+
+    public static void BodiesRetiredFieldsAndByteKeysMakeNoGarbage()
+    {
+        var sent = new Crate { Inner = { new Crate() }, Owners = { [new byte[] { 1, 2 }] = 7 } };
+        byte[] content = Encode(sent);
+        var read = Decode<Crate>(content);
+        var output = new ArrayBufferWriter<byte>(256);
+        Equal(0L, Garbage(() =>
+        {
+            read.ReadFrom(content);
+            output.Clear();
+            read.WriteTo(output);
+        }));
+        Equal(7, read.Owners[new byte[] { 1, 2 }]);
+    }
+
     public static void NullsAreRefused()
     {
         Refused("Malformed Odd.Badge 9", new Odd { Badge = null! });

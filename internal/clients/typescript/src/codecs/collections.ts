@@ -3,7 +3,7 @@
 import { WireError, isBytes, typeName } from "./errors.ts";
 import { COUNT, type CountForm, MAX_COUNT } from "./forms.ts";
 import { type Reader, readCount, readUvarint, take } from "./reader.ts";
-import { type Writer, refusal, writeCount, writeRaw, wrongType } from "./writer.ts";
+import { type Writer, refusal, writeByte, writeCount, writeRaw, wrongType } from "./writer.ts";
 
 /** Reads a copy of bytes that have a count. */
 export function readBytes(r: Reader, form: CountForm = COUNT, limit = MAX_COUNT): Uint8Array {
@@ -33,6 +33,20 @@ export function writeFixedBytes(w: Writer, bytes: Uint8Array, size: number): voi
   if (!isBytes(bytes)) throw wrongType(w, w.at, bytes, "a Uint8Array");
   checkLength(w, bytes.length, size);
   writeRaw(w, bytes);
+}
+
+/** Returns the key under which a Map has a Go byte array, such as a UUID: its bytes in lower-case hex. */
+export function hexKey(bytes: Uint8Array): string {
+  let key = "";
+  for (const byte of bytes) key += (byte < 16 ? "0" : "") + byte.toString(16);
+  return key;
+}
+
+/** Writes the size bytes that a key stands for. Upper case is refused, or two keys could be sent as one. */
+export function writeHexKey(w: Writer, key: string, size: number): void {
+  if (typeof key !== "string") throw wrongType(w, w.at, key, "a string from hexKey");
+  if (key.length !== 2 * size || /[^0-9a-f]/.test(key)) throw refusal(w, w.at, "malformed", `needs a key of ${2 * size} lower-case hex digits`);
+  for (let i = 0; i < key.length; i += 2) writeByte(w, parseInt(key.slice(i, i + 2), 16));
 }
 
 /** Checks that an array has the length that its field declares. */

@@ -114,6 +114,7 @@ export function nextListed(r: Reader, id: number): Reader | undefined {
   const list = r.lists[id];
   if (list === undefined) return undefined;
   list.instances++;
+  list.depth = r.depth;
   return list.instances <= list.count ? list : undefined;
 }
 

@@ -25,6 +25,7 @@ export function addListed(w: Writer, id: number): Writer {
   const list = w.lists[id] ?? takeWriter();
   w.lists[id] = list;
   list.count++;
+  list.depth = w.depth;
   list.origin = list.at;
   return list;
 }

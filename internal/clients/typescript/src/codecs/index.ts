@@ -1,14 +1,16 @@
 // The codecs part turns values into bytes and back. These names are for programs.
 export type { Call, Codec, Message, Protocol } from "./codec.ts";
+export { hexKey } from "./collections.ts";
 export { type Cause, WireError } from "./errors.ts";
 export type { Immutable, Replica, SnapshotType } from "./snapshot_type.ts";
 export type { Bytes } from "./writer.ts";
 
 // These are only for generated code, and may change in any version.
+export { beginReadingBody, beginWritingBody, descend, endReadingBody, endWritingBody } from "./bodies.ts";
 export { call, codec, message } from "./codec.ts";
 export {
   checkLength, checkLossyKey, lengthOf, readBytes, readFixedBytes, readWholeBytes, repeat, repeatedKey, sizeOf,
-  writeBytes, writeFixedBytes,
+  writeBytes, writeFixedBytes, writeHexKey,
 } from "./collections.ts";
 export { within } from "./errors.ts";
 export { type Area, findLists, nextListed, readArea, seek, skipArea } from "./extensions.ts";
@@ -25,5 +27,5 @@ export {
 export { readDuration, readTime, writeDuration, writeTime, zeroTime } from "./times.ts";
 export { readBigInt, writeBigInt } from "./wide.ts";
 export {
-  type Writer, beginVariant, endVariant, reserve, unknownVariant, writeByte, writeCount, wrongType,
+  type Writer, beginVariant, endVariant, reserve, retired, unknownVariant, writeByte, writeCount, wrongType,
 } from "./writer.ts";

@@ -21,11 +21,13 @@ export interface Reader {
   count: number;
   /** In an extension's list, how many instances of the struct have asked for a value. */
   instances: number;
+  /** How many of the variants and bodies around the current value are counted. */
+  depth: number;
 }
 
 /** Makes every Reader, so that all have one shape, for which the engine can optimize. */
 export function readerOf(bytes: Uint8Array, view: DataView, lists: Reader["lists"]): Reader {
-  return { bytes, view, at: 0, end: 0, lists, count: -1, instances: 0 };
+  return { bytes, view, at: 0, end: 0, lists, count: -1, instances: 0, depth: 0 };
 }
 
 function newReader(size: number): Reader {
@@ -54,6 +56,7 @@ export function startReading(input: Uint8Array, start = 0, end?: number): Reader
   copyBytes(r.bytes, 0, input, start, start + size);
   r.at = 0;
   r.end = size;
+  r.depth = 0;
   return r;
 }
 

@@ -21,6 +21,8 @@ export interface Writer {
   /** In an extension's list, the number of values, and how many of them are null. */
   count: number;
   nulls: number;
+  /** How many of the variants and bodies around the current value are counted. */
+  depth: number;
 }
 
 // Buffers are slow to allocate, so a few are kept. There can be several in use: one for
@@ -37,7 +39,7 @@ export function takeWriter(): Writer {
 function newWriter(capacity: number): Writer {
   utf8Encoder(); // Only some texts need it, so a host that has none would otherwise fail only now and then.
   const bytes = new Uint8Array(capacity);
-  return { bytes, view: new DataView(bytes.buffer), at: 0, origin: 0, lists: undefined, count: 0, nulls: 0 };
+  return { bytes, view: new DataView(bytes.buffer), at: 0, origin: 0, lists: undefined, count: 0, nulls: 0, depth: 0 };
 }
 
 /** Keeps w for a later takeWriter. */
@@ -47,6 +49,7 @@ export function releaseWriter(w: Writer): void {
   w.origin = 0;
   w.count = 0;
   w.nulls = 0;
+  w.depth = 0;
   w.lists = undefined;
   idleWriters.push(w);
 }
@@ -76,6 +79,14 @@ export function refusal(w: Writer, at: number, cause: Cause, reason: string, fie
 /** Returns the error for a value that is not of the wanted type. */
 export function wrongType(w: Writer, at: number, value: unknown, wanted: string, field = ""): WireError {
   return refusal(w, at, "malformed", `needs ${wanted}, not ${typeName(value)}`, field);
+}
+
+/**
+ * Returns a retired field's value: a zero to write, or one that was read to be dropped. Without
+ * this call, compilers and linters would object that the zero's checks and the read are needless.
+ */
+export function retired<T>(value: T): T {
+  return value;
 }
 
 /** Writes the low 8 bits of byte. */

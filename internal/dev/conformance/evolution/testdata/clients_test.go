@@ -3,6 +3,7 @@ package drawn
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,24 +16,23 @@ import (
 )
 
 type version struct {
-	messages []model.Message // those that are drawn, and then the crowds and the worlds
-	feeds    map[string]func() runner.Feed
+	messages     []model.Message // those that are drawn, and then the crowds and the worlds
+	declarations []int           // are equal for the two versions of a message
+	feeds        map[string]func() runner.Feed
 }
 
-var versions = map[string]version{"old": {old.Messages, old.Feeds}, "next": {next.Messages, next.Feeds}}
+var versions = map[string]version{"old": {old.Messages, old.Declarations, old.Feeds}, "next": {next.Messages, next.Declarations, next.Feeds}}
 
 // eachPairing calls check for each message that a server and the running client both have.
 func eachPairing(t *testing.T, check func(t *testing.T, c *runner.Client, server version, sent, read model.Message)) {
-	crowds := 2 * len(old.Feeds)
-	drawn := len(old.Messages) - crowds
-	shared := func(v version) []model.Message {
-		return append(v.messages[:drawn:drawn], v.messages[len(v.messages)-crowds:]...)
-	}
 	runner.EachClient(t, func(t *testing.T, c *runner.Client) {
 		_, clientName, _ := strings.Cut(t.Name(), "/")
 		for serverName, server := range versions {
-			for i, sent := range shared(server) {
-				t.Run(serverName+" "+sent.Name, func(t *testing.T) { check(t, c, server, sent, shared(versions[clientName])[i]) })
+			for i, sent := range server.messages {
+				client := versions[clientName]
+				if at := slices.Index(client.declarations, server.declarations[i]); at >= 0 {
+					t.Run(serverName+" "+sent.Name, func(t *testing.T) { check(t, c, server, sent, client.messages[at]) })
+				}
 			}
 		}
 	})
@@ -74,7 +74,9 @@ func TestClientsReadWhateverAServerSends(t *testing.T) {
 			for _, v := range values {
 				content := wiretest.Encode(t, sent.New(v))
 				_, fault := read.Decode(content)
-				wiretest.Equal(t, model.Fault{}, fault)
+				if fault.Cause != "TooLarge" { // which the server's version may be, if it is the wider
+					wiretest.Equal(t, model.Fault{}, fault)
+				}
 				c.Read(t, "read", read, content)
 			}
 			return

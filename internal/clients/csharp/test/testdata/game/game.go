@@ -100,3 +100,13 @@ type Answer struct{ Text string }
 
 //wire:snapshot 2 1
 type Clock struct{ Tick uint8 }
+
+// Crate contains itself, has retired some fields, and has keys that are byte arrays.
+//
+//wire:message 9 200
+type Crate struct {
+	Inner  []Crate
+	_      []uint16 `wire:"was=Marks"`
+	_      Unit     `wire:"was=Guard"`
+	Owners map[[2]byte]uint8
+}
