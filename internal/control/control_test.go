@@ -20,6 +20,11 @@ type controlRow struct {
 	HasReceived                               bool
 	Credentials                               string
 	Secret                                    wiretest.Hex
+	Clock                                     float64
+	Port, Seq, Order, Input                   uint32
+	Keys, URL, Hash                           string
+	Up                                        uint8
+	Token                                     wiretest.Hex
 	Route                                     message.Route
 	Digest, Content                           wiretest.Hex
 	Text                                      string
@@ -30,7 +35,9 @@ func (r controlRow) want() Message {
 		Flag: r.Flag, Version: r.Version, Reason: Reason(r.Reason), Route: r.Route, ID: r.ID, Stamp: r.Stamp, RoundTripMicros: r.RTT,
 		SizeLimit: r.Limit, IntervalMillis: r.Interval, Patience: r.Patience, SendLimit: r.SendLimit, Text: r.Text, Content: r.Content,
 		Features: r.Features, Credentials: r.Credentials, WindowMillis: r.Window, Received: r.Received, HasReceived: r.HasReceived,
+		Clock: r.Clock, Port: r.Port, Seq: r.Seq, Order: r.Order, LastInput: r.Input, Keys: r.Keys, URL: r.URL, CertificateHash: r.Hash, Up: r.Up,
 	}
+	copy(c.Token[:], r.Token)
 	copy(c.Secret[:], r.Secret)
 	// These vectors' extra bytes are where later fields are.
 	switch r.Name {
@@ -60,7 +67,9 @@ func parseWire(wire []byte) (Message, error) {
 }
 
 func TestControlVectors(t *testing.T) {
-	vectors := wiretest.Load[controlRow](t, "control")
+	vectors, later := wiretest.Load[controlRow](t, "control"), wiretest.Load[controlRow](t, "control-3")
+	vectors.Valid = append(vectors.Valid, later.Valid...)
+	vectors.Invalid = append(vectors.Invalid, later.Invalid...)
 	for _, row := range vectors.Decodable() {
 		got, err := parseWire(row.Wire)
 		wiretest.NoError(t, err)
@@ -90,7 +99,7 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 
 // FuzzControl checks that whatever parses means the same once it is written again.
 func FuzzControl(f *testing.F) {
-	for _, seed := range wiretest.Seeds(f, "control") {
+	for _, seed := range append(wiretest.Seeds(f, "control"), wiretest.Seeds(f, "control-3")...) {
 		f.Add(seed[1], seed[message.HeaderLen:])
 	}
 	f.Fuzz(func(t *testing.T, flag uint8, content []byte) {

@@ -73,8 +73,8 @@ func controlType(f control.Field) *schema.Type {
 	return t
 }
 
-// identifyControl works out what a known control message is about. A Call or a Reply
-// stands for the declared message that it carries, where that is known.
+// identifyControl works out what a known control message is about. One that carries a declared
+// message, as a Call does, stands for that message where it is known.
 func (c *Conversation) identifyControl(flag uint8, content []byte) entry {
 	p := c.protocol
 	e := entry{name: controls[flag].name, control: controls[flag], content: content}
@@ -89,6 +89,12 @@ func (c *Conversation) identifyControl(flag uint8, content []byte) entry {
 		}
 	case control.Ack:
 		e.about = p.nameOf(m.Route)
+	case control.Unreliable:
+		e = p.identifyRoute(m.Route, m.Content)
+		e.idName, e.id = "order", m.Order
+	case control.AfterInput:
+		e = p.identifyRoute(m.Route, m.Content)
+		e.idName, e.id = "input", m.LastInput
 	case control.Call:
 		c.beginCall(m.ID, m.Route)
 		e = p.identifyRoute(m.Route, m.Content)

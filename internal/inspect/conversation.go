@@ -86,7 +86,7 @@ type Result struct {
 type entry struct {
 	name     string
 	about    string // see Options.Shows
-	idName   string // "call", "reply" or empty
+	idName   string // "call", "reply", "order", "input" or empty
 	id       uint32
 	note     string
 	fault    error // that was found before any field was read
@@ -156,7 +156,7 @@ func (d *Direction) appendEntry(line []byte, e entry) ([]byte, Result) {
 	decoded := e.declared != nil || e.control != nil
 	switch {
 	case !decoded:
-	case e.declared != nil && e.declared.Role == schema.RoleSnapshot && e.idName == "":
+	case e.declared != nil && e.declared.Role == schema.RoleSnapshot && (e.idName == "" || e.idName == "input"):
 		if d.replicas[e.declared] == nil {
 			d.replicas[e.declared] = newReplica(e.declared)
 		}

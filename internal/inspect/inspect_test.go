@@ -83,6 +83,8 @@ var conversation = []struct{ hex, text, json string }{
 	{"ff08 0a000000 0201", `Say call=10 note="the schema does not declare it as a call" content=0x`, ""},
 	{"ff08 0b0000", `peer.Call error="peer.Call.ID at byte 0: needs 4 bytes but only 3 are left" content=0x0b0000`, ""},
 	{"ff07 2a000000 ee", `peer.Pong {Stamp=42 $rest=0xee}`, ""},
+	{"ff19 07000000 0201 026869", `Say order=7 {Text="hi"}`, ""},
+	{"ff14 01000000 611e0000 60" + strings.Repeat("68", 96) + "00 00", `peer.Datagrams {ID=1 Port=7777 Keys=hidden URL="" CertificateHash=0x}`, ""},
 	{"ff63 01", `255/99 note="the schema has no message with this Class and Flag" content=0x01`, ""},
 	{"ff01 47574952 01" + strings.Repeat("00", 16), `peer.Hello {Mark="GWIR" Version=1 Digest=0x` + strings.Repeat("00", 16) +
 		`} note="the client was generated from another version of the protocol"`, ""},

@@ -15,6 +15,9 @@ var errDamagedSecret = errors.New("it is damaged or cut short, and is hidden sin
 // helloMark starts the content of every Hello.
 var helloMark = control.Message{Flag: control.Hello}.AppendContent(nil)[:4]
 
+// keysSize is the length of the two keys in a Datagrams, which other fields follow.
+const keysSize = 2 * 48
+
 // secretPlace is where a control message keeps its secret.
 type secretPlace struct {
 	field  string // its name, or empty if there is none
@@ -68,8 +71,11 @@ func Hide(m message.Message) (content []byte, hidden int) {
 		if place.length > 0 {
 			end = min(start+place.length, end)
 		} else { // a count may be too low, so what follows the counted bytes is hidden too
-			_, countLen := binary.Uvarint(m.Content[start:])
+			count, countLen := binary.Uvarint(m.Content[start:])
 			start += max(countLen, 0)
+			if m.Flag == control.Datagrams && count == keysSize { // then it is not too low
+				end = start + keysSize
+			}
 		}
 	}
 	content = bytes.Clone(m.Content)

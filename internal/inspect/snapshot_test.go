@@ -42,6 +42,13 @@ func TestSnapshots(t *testing.T) {
 	}, describe(t, load(t, camp.Schema), inspect.Options{Short: 1}, worldMessages(t)...))
 }
 
+func TestASnapshotAfterAnInput(t *testing.T) {
+	sent := worldMessages(t)
+	wrapped := message.Message{Class: 255, Flag: 26, Content: append([]byte{9, 0, 0, 0, 1, 1}, sent[0].Content...)}
+	lines := describe(t, load(t, camp.Schema), inspect.Options{}, wrapped, sent[1])
+	wiretest.Equal(t, []string{"World input=9 seq=1 ", "World seq=2 baseline"}, []string{lines[0][:20], lines[1][:20]})
+}
+
 func TestSnapshotsThatCannotBeApplied(t *testing.T) {
 	sent := worldMessages(t)
 	cut := message.Message{Class: 1, Flag: 1, Content: sent[1].Content[:5]}

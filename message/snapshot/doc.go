@@ -10,7 +10,8 @@
 // Snapshots and acknowledgements may be lost, repeated or reordered. After each successful
 // [Replica.Apply], the value is exactly what MarshalBinary and UnmarshalBinary would give for
 // some published state, with keyed lists in the order of their keys. A snapshot must arrive
-// whole, unaltered and less than 32,000 ticks late. It is not split to fit a datagram.
+// whole, unaltered and less than 32,000 ticks late. It is not split to fit a datagram; see
+// [Feed.AppendUnreliable] for a transport that limits their size.
 //
 // A transport that loses nothing and keeps the order needs no acknowledgements. Use a [Feed]
 // there in place of a Viewer, and the snapshots stay as small at any distance.

@@ -200,6 +200,8 @@ const big, half = 256, 0.5
 		"//wire:message 2 -1" + message:                                             "the Flag must be",
 		"//wire:message 2 half" + message:                                           "the Flag must be",
 		"//wire:message absent Plain" + message:                                     "the Flag must be",
+		"//wire:snapshot 2 1 unreliable" + message:                                  "only a //wire:message can be unreliable",
+		"//wire:call 2 1 Plain unreliable" + message:                                "only a //wire:message can be unreliable",
 		"//wire:snapshot 255 1" + message:                                           "keeps Class 255",
 		"//wire:message 1 1" + message:                                              "M already has Class 1 and Flag 1",
 		"//wire:call 2 1 Absent" + message:                                          "the reply must be a struct type of this package",
