@@ -384,6 +384,19 @@ func TestRefusalsAreBounded(t *testing.T) {
 	})
 }
 
+func TestANegativeGracePeriodWaitsForAnyCall(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s *testServer) {
+		s.Config.GracePeriod = -1
+		HandleCallLater(s.Server, func(_ *Conn, _ v1.Echo, reply *Reply[v1.Echoed]) {
+			s.stop()
+			time.AfterFunc(20*time.Second, func() { reply.Send(v1.Echoed{}) })
+		})
+		s.run()
+		_, err := Call(t.Context(), s.client(), v1.Echo{})
+		wiretest.NoError(t, err)
+	})
+}
+
 func TestTheGracePeriodCoversAnUnansweredCall(t *testing.T) {
 	for _, callerLeaves := range []bool{false, true} {
 		for _, ticks := range []bool{false, true} {

@@ -46,7 +46,10 @@ func (h *host) isOverdue() bool {
 // for a Drain, shortly before the grace period ends. After it they could not be told.
 func (s *Server[P]) hurryShutdown(begun, finished <-chan struct{}) {
 	<-begun
-	grace := cmp.Or(max(s.Config.GracePeriod, 0), 2*time.Second)
+	if s.Config.GracePeriod < 0 {
+		return // there is no limit
+	}
+	grace := cmp.Or(s.Config.GracePeriod, 2*time.Second)
 	patience := grace - grace/10
 	select {
 	case <-finished:
