@@ -5,8 +5,8 @@ import "github.com/gamewire/gamewire/internal/schema"
 // Go code cannot reach a blank field. So a retired one is written from a variable that stays
 // zero, and read into one that is dropped, by the same code as any other field.
 
-// source returns the place from which a field of the struct at a place is written.
-func (f *file) source(at place, field *schema.Field) place {
+// memberOrZero returns a field of the struct at a place, or the zero variable of a retired one.
+func (f *file) memberOrZero(at place, field *schema.Field) place {
 	member := at.member(field)
 	if field.Retired {
 		member.expr = f.helper("zero", at.Struct.Name+"_"+field.Name, func(name string) {
@@ -14,6 +14,14 @@ func (f *file) source(at place, field *schema.Field) place {
 		})
 	}
 	return member
+}
+
+// source returns the place from which a field of the struct at a place is written.
+func (f *function) source(at place, field *schema.Field) place {
+	if field.Retired {
+		f.line("_ = %s // which may have no other use", at.pointer())
+	}
+	return f.memberOrZero(at, field)
 }
 
 // target returns the place into which a field of the struct at a place is read.

@@ -138,7 +138,7 @@ func (s *snapshotPrinter) findVariables(n *schema.Node, at place) {
 func (f *file) eachChild(n *schema.Node, at place, visit func(*schema.Node, place)) {
 	for i, child := range n.Children {
 		if n.Kind == schema.NodeStruct {
-			visit(child, f.source(at, child.Field))
+			visit(child, f.memberOrZero(at, child.Field))
 		} else {
 			visit(child, place{child.Type, fmt.Sprintf("%s[%d]", at.expr, i), fmt.Sprintf("%s[%d]", at.path, i), at.indexes})
 		}

@@ -121,25 +121,34 @@ type Posture struct {
 //
 //wire:message 2567
 type Veteran struct {
-	Before  uint8
-	_       uint16 `wire:"was=Stamina"`
-	After   uint8
-	_       other.Vec     `wire:"was=Home"`
-	_       string        `wire:"was=Title,was=Name,max=5"`
-	_       []Posture     `wire:"was=Poses"`
-	_       map[int8]Item `wire:"was=Gear"`
-	_       *int64        `wire:"was=Debt,zigzag"`
-	_       time.Time     `wire:"was=Born"`
-	_       [2]string     `wire:"was=Mottos"`
-	_       Empty         `wire:"was=Nothing"`
-	_       []Veteran     `wire:"was=Heirs"`
-	_       Posture       `wire:"was=Stance"`
-	_       uint8         `wire:"ext=2,was=Rank"`
-	_       *string       `wire:"ext=3,was=Note"`
-	_       []uint8       `wire:"ext=4,optional,was=Scars"`
-	_       *other.Vec    `wire:"ext=5,was=Camp"`
-	Medals  []Medal
+	Before uint8
+	_      uint16 `wire:"was=Stamina"`
+	After  uint8
+	_      other.Vec     `wire:"was=Home"`
+	_      string        `wire:"was=Title,was=Name,max=5"`
+	_      []Posture     `wire:"was=Poses"`
+	_      map[int8]Item `wire:"was=Gear"`
+	_      *int64        `wire:"was=Debt,zigzag"`
+	_      time.Time     `wire:"was=Born"`
+	_      [2]string     `wire:"was=Mottos"`
+	_      Empty         `wire:"was=Nothing"`
+	_      []Veteran     `wire:"was=Heirs"`
+	_      Posture       `wire:"was=Stance"`
+	_      uint8         `wire:"ext=2,was=Rank"`
+	_      *string       `wire:"ext=3,was=Note"`
+	_      []uint8       `wire:"ext=4,optional,was=Scars"`
+	_      *other.Vec    `wire:"ext=5,was=Camp"`
+	Medals []Medal
+	Ghosts []Ghost
+	Shade  *struct {
+		_ bool `wire:"was=Seen"`
+	}
 	Stamina uint32 `wire:"ext=6,optional"`
+}
+
+// Ghost has retired all that it had.
+type Ghost struct {
+	_ string `wire:"was=Name"`
 }
 
 // Medal would be one fixed run, but for what it has retired.
