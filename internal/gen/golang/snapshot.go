@@ -43,7 +43,11 @@ func (s *snapshotPrinter) describe(name string) {
 		s.group(t.Group)
 		s.line("},\n},")
 	}
-	s.line("},\nRead: %s,", s.messageReader(s.m))
+	if slices.ContainsFunc(s.m.Snapshot.Tables, func(t *schema.Table) bool { return t.Retired }) {
+		s.line("},\nRead: $wire.RefusePlain[%s],", s.m.Name)
+	} else {
+		s.line("},\nRead: %s,", s.messageReader(s.m))
+	}
 	s.line("Pack: %s,\nUnpack: %s,\n}", s.helper("pack", s.m.Name, s.packer), s.helper("unpack", s.m.Name, s.unpacker))
 }
 

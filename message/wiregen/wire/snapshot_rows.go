@@ -98,6 +98,13 @@ func NilElement(path string, indexes ...int) error {
 	return At(cursor.Faultf(cursor.ErrMalformed, "a keyed list cannot hold nil, which has no key"), 0, path, indexes...)
 }
 
+// RefusePlain is [Snapshot.Read] for a type with a table in a retired field. A value cannot
+// hold that table's rows, and without them the snapshots that follow would be misread.
+func RefusePlain[T any](*Decoder, *T) error {
+	const reason = "a plain snapshot cannot be read by a type that has retired a keyed list, a map or a long array; convert the recording with the version that made it"
+	return At(cursor.Faultf(cursor.ErrMalformed, reason), 0, "snapshot")
+}
+
 // SortByKey sorts a keyed list within a content, and reports whether its keys all differ.
 func SortByKey[S ~[]E, E any, K cmp.Ordered](list S, key func(i int) K) bool {
 	pairs := make([]Pair[K, E], len(list))

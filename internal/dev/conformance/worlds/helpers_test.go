@@ -120,6 +120,7 @@ func (w world) asPlain(t wiretest.TB, data []byte, state model.Value) []byte {
 	content, fault := w.Encode(w.inKeyOrder(state))
 	wiretest.Equal(t, model.Fault{}, fault)
 	switch {
+	case w.Name == "Lasting" || w.Name == "Earlier": // which the first release could not declare
 	case data[2] < 0x80: // the viewer has a baseline
 		return slices.Concat([]byte{data[0] | 0x80, data[1]}, content)
 	case data[2] >= 0xc0: // it has none, and the sequence number fits the first two bytes
