@@ -7,6 +7,7 @@ using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using System.Text;
 using System.Threading;
@@ -54,9 +55,14 @@ sealed class Runner
             runner.client?.Poll();
         }
         runner.Finish();
+        if (Type.GetType("Mono.Runtime") != null) ExitAtOnce(0);
     }
 
-    // Mono can hang if it exits while a WebSocket is closing, so this always waits.
+    // While Mono shuts down its thread pool, it now and then crashes or hangs. All that is ours has ended by then.
+    [DllImport("libc.so.6", EntryPoint = "_exit")]
+    static extern void ExitAtOnce(int status);
+
+    // Every case thus checks that Completion ends.
     void Finish()
     {
         client?.Dispose();

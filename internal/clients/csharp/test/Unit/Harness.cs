@@ -7,6 +7,7 @@ using System.Buffers;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using Wire;
 
 static class Harness
@@ -34,8 +35,14 @@ static class Harness
             }
         }
         Console.WriteLine(failed + " of " + tests.Length + " tests failed");
-        return failed == 0 && tests.Length > 0 ? 0 : 1;
+        int status = failed == 0 && tests.Length > 0 ? 0 : 1;
+        if (Type.GetType("Mono.Runtime") != null) ExitAtOnce(status);
+        return status;
     }
+
+    // While Mono shuts down its thread pool, it now and then crashes or hangs. The tests are over by then.
+    [DllImport("libc.so.6", EntryPoint = "_exit")]
+    static extern void ExitAtOnce(int status);
 
     static bool Matches(MethodInfo test, string word)
     {
