@@ -5,6 +5,7 @@ package typescript
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/gen"
@@ -97,6 +98,15 @@ func declareProtocol(out *printer, p *schema.Protocol) {
 		}
 	}
 	out.close("},")
+	var unreliable []string
+	for _, m := range p.Messages {
+		if m.Unreliable {
+			unreliable = append(unreliable, fmt.Sprintf("0x%02x%02x", m.Class, m.Flag))
+		}
+	}
+	if len(unreliable) > 0 {
+		out.line("unreliable: [%s],", strings.Join(unreliable, ", "))
+	}
 	out.line(`fingerprint: "%x",`, p.Fingerprint())
 	out.line(`digest: "%x",`, control.Digest(p.Fingerprint()))
 	out.line("owner: owner$,")

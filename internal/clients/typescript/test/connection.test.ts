@@ -187,7 +187,7 @@ void test("connect resolves before the first handler runs", async (t) => {
 
 for (const [name, reason, act] of [
   ["a refusal", "incompatible", ({ socket }) => socket.deliver(goodbye("04", "Chat differs"))],
-  ["a later version", "incompatible", ({ socket }) => socket.deliver(welcome().replace("0001", "0003"))],
+  ["a later version", "incompatible", ({ socket }) => socket.deliver(welcome().replace("0001", "0004"))],
   ["a message before Welcome", "unreadable", ({ socket }) => socket.deliver(chat("early"))],
   ["a Ping before Welcome", "unreadable", ({ socket }) => socket.deliver(ping(1))],
   ["a second Query", "unreadable", ({ socket }) => socket.deliver(packet("ff02"), packet("ff02"))],

@@ -24,11 +24,14 @@ const vectors = JSON.parse(readFileSync(file, "utf8")) as Record<"valid" | "deco
 const routeIn = (v: Vector): number => routeOf(v.route?.class ?? NaN, v.route?.flag ?? NaN);
 const secretIn = (v: Vector): number[] => Array.from(fromHex(v.secret ?? ""));
 
+/** Returns a vector's hex. Those of Hello are of version 2, from which ours differs only in that byte. */
+const asWeSend = (v: Vector): string => (v.flag === 1 ? v.hex.replace("4757495202", "4757495203") : v.hex);
+
 const writers: Record<number, (v: Vector) => Uint8Array> = {
-  1: (v) => control.helloMessage(v.digest ?? "", v.features === 1, Array.from(Buffer.from(v.credentials ?? ""))),
+  1: (v) => control.helloMessage(v.digest ?? "", v.features ?? 0, Array.from(Buffer.from(v.credentials ?? ""))),
   3: (v) => control.fingerprintMessage(v.content ?? ""),
   7: (v) => control.pongMessage(v.stamp ?? NaN, v.received),
-  8: (v) => control.withCallHeader(Uint8Array.from(fromHex("ee".repeat(control.CALL_HEADER_SIZE) + (v.content ?? ""))), v.id ?? NaN, routeIn(v)),
+  8: (v) => control.withEnvelope(Uint8Array.from(fromHex("ee".repeat(control.ENVELOPE_SIZE) + (v.content ?? ""))), control.CALL, v.id ?? NaN, routeIn(v)),
   11: (v) => control.cancelMessage(v.id ?? NaN),
   16: (v) => control.ackMessage(routeIn(v), v.id ?? NaN),
   17: (v) => control.resumeMessage(secretIn(v), v.received ?? NaN),
@@ -53,7 +56,7 @@ const readers: Record<number, (content: Uint8Array, v: Vector) => void> = {
   5: (content, v) => checkReason(control.readGoodbye(content), v),
   6: (content, v) => {
     const received = v.name === "a longer ping" ? 7 : v.received; // for the same reason
-    assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt, received });
+    assert.deepEqual(control.readPing(content), { stamp: v.stamp, rttMicros: v.rtt, received, clockOffset: 0 });
   },
   9: (content, v) => assert.deepEqual(control.readAnswer(control.REPLY, content), { id: v.id, result: fromHex(v.content ?? "") }),
   10: (content, v) => {
@@ -71,7 +74,7 @@ void test("every Flag that a client writes or reads has a vector", () => {
 for (const v of vectors.valid) {
   const write = writers[v.flag];
   const isOlderHello = v.flag === 1 && v.version === 1;
-  if (write && !isOlderHello) void test(`writes ${v.name}`, () => assert.deepEqual(write(v), fromHex(v.hex)));
+  if (write && !isOlderHello) void test(`writes ${v.name}`, () => assert.deepEqual(write(v), fromHex(asWeSend(v))));
 }
 
 for (const v of [...vectors.valid, ...vectors.decode_only]) {
@@ -83,7 +86,7 @@ for (const v of [...vectors.valid, ...vectors.decode_only]) {
     const connecting = client.connect(socket);
     socket.emit("open");
     socket.deliver(v.hex);
-    assert.deepEqual(socket.drain(), [1, 3].map((flag) => vectors.valid.find((sent) => sent.flag === flag && sent.version !== 1)?.hex));
+    assert.deepEqual(socket.drain(), [1, 3].map((flag) => vectors.valid.filter((sent) => sent.flag === flag && sent.version !== 1).map(asWeSend)[0]));
     client.close();
     await endsWith(connecting, "closed");
   });

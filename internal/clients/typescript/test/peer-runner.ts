@@ -10,6 +10,9 @@ import { Client, PeerError, WireError } from "../../../../stream/peer/internal/g
 import * as v1 from "../../../../stream/peer/internal/generated/v1.ts";
 import * as v2 from "../../../../stream/peer/internal/generated/v2.ts";
 import * as v3 from "../../../../stream/peer/internal/generated/v3.ts";
+import { UDPTransport } from "./udp-transport.ts";
+
+Object.assign(globalThis, { WebTransport: UDPTransport });
 
 let client = new Client(v1.protocol);
 let version = "";
@@ -43,6 +46,7 @@ function connect(url: string): void {
   if (version === "2") {
     client.on(v2.Note, (note) => print("note", toWord(note.Text), note.Mood));
     client.on(v2.Wave, () => print("wave"));
+    client.on(v2.Aim, (aim) => print("aim", aim.N));
     client.onSnapshot(v2.Board, (board, replica) => {
       const pieces = board.Pieces.map(({ ID, X }) => `${ID}=${X}`);
       print("board", board.Tick, ...pieces, ...replica.came("Pieces").map((id) => `+${id}`), ...replica.went("Pieces").map((id) => `-${id}`));
@@ -88,6 +92,14 @@ function obey([command, first = "", second = "", third = ""]: string[]): void {
       return sendNote(fromWord(first));
     case "wave":
       return client.send(v2.Wave, {});
+    case "aim":
+      return client.send(v2.Aim, { N: Number(first), Padding: "x".repeat(Number(second)) });
+    case "datagrams":
+      return print("datagrams", String(client.usesDatagrams), client.droppedDatagrams);
+    case "input":
+      return print("input", client.lastInput);
+    case "clock":
+      return print("clock", Math.round(client.serverTime ?? 0));
     case "echo":
     case "shout":
       return startCall(command === "echo" ? generated().Echo : v2.Shout, first, fromWord(second), Number(third));

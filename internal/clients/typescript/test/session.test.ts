@@ -57,7 +57,7 @@ void test("credentials are a string or bytes, and a lone socket asks for no sess
       const { client, socket } = rig(subtest, { credentials });
       const connecting = client.connect(socket);
       socket.emit("open");
-      assert.deepEqual(socket.drain(), [packet("ff01", "4757495202" + protocol.digest + u32(0) + text("é"))]);
+      assert.deepEqual(socket.drain(), [packet("ff01", "4757495203" + protocol.digest + u32(0) + text("é"))]);
       socket.deliver(goodbye("01", "no"));
       await endsWith(connecting, "kicked");
     });

@@ -45,6 +45,8 @@ export interface Call<T, Reply> extends Message<T> {
 export interface Protocol {
   /** The name of each message, by its Class times 256 plus its Flag. */
   readonly names: Readonly<Record<number, string>>;
+  /** The messages that may be lost, by the same numbers. */
+  readonly unreliable?: readonly number[];
   /** The layout of every message, in hex. */
   readonly fingerprint: string;
   /** The hash of the fingerprint, in hex, which is sent first. The server asks for the fingerprint only if its own hash differs. */

@@ -5,7 +5,7 @@ import type { Immutable, Replica, SnapshotType } from "../codecs/snapshot_type.t
 import type { Bytes } from "../codecs/writer.ts";
 import { type WaitOptions, checkTimeout } from "./calls.ts";
 import { Connection } from "./connection.ts";
-import { CALL_HEADER_SIZE, withCallHeader } from "./control.ts";
+import { CALL, ENVELOPE_SIZE, withEnvelope } from "./control.ts";
 import { HEADER_SIZE, routeOf, withHeader } from "./framing.ts";
 import { type ContentDecoder, Handlers } from "./handlers.ts";
 import { PeerError, cancellation } from "./reasons.ts";
@@ -35,6 +35,9 @@ export interface ClientOptions {
  *
  * If the server has a ResumeWindow, a socket that breaks or falls silent is replaced, and the
  * session carries on with nothing lost. To connect again after the end, make a new Client.
+ *
+ * If the server has WebDatagrams and the host has WebTransport, snapshots and unreliable messages
+ * travel in datagrams for as long as those get through.
  *
  * A tab in the background stays connected. One that the browser freezes resumes when it wakes, or
  * else finds that the connection has ended as "expired", "lost" or "idle".
@@ -74,7 +77,30 @@ export class Client {
 
   /** How many of the server's messages had no handler here, or a value that does not fit, as when it has a newer protocol. */
   get skipped(): number {
-    return this.connection.skipped;
+    return this.connection.dispatcher.skipped;
+  }
+
+  /**
+   * The time on the server's clock now, in milliseconds since 1970. It is right to within half of the
+   * difference between the delays of the two directions, and is undefined for the first round trip or two.
+   */
+  get serverTime(): number | undefined {
+    return this.connection.serverTime;
+  }
+
+  /** What the server had given Conn.SetLastInput when it sent the newest snapshot, or 0. Read it in that snapshot's handler. */
+  get lastInput(): number {
+    return this.connection.dispatcher.lastInput;
+  }
+
+  /** Whether snapshots and unreliable messages now travel in datagrams. If not, they travel on the WebSocket. */
+  get usesDatagrams(): boolean {
+    return this.connection.path?.inUse ?? false;
+  }
+
+  /** How many datagrams were dropped because they were repeated, overtaken or of a wrong size. */
+  get droppedDatagrams(): number {
+    return this.connection.path?.dropped ?? 0;
   }
 
   /**
@@ -111,7 +137,7 @@ export class Client {
         return decodePart(type, bytes, start, end);
       } catch (error) {
         if (!(error instanceof WireError) || error.cause !== "too large") throw error;
-        this.connection.skipped++; // the server's version has a wider varint or a higher max
+        this.connection.dispatcher.skipped++; // the server's version has a wider varint or a higher max
         return undefined;
       }
     }).add(handler);
@@ -135,7 +161,7 @@ export class Client {
       replica ??= type.newReplica();
       const outcome = replica.apply(bytes.subarray(start, end));
       if (outcome !== "applied" || replica.value === undefined) return undefined;
-      this.connection.acks.add(route, replica.sequence);
+      this.connection.dispatcher.applied(route, replica.sequence);
       return { value: replica.value, replica };
     });
     return handlers.add((applied) => handler(applied.value, applied.replica));
@@ -148,8 +174,9 @@ export class Client {
    */
   send<T>(type: OneWay<T>, value: NoInfer<T>): void {
     const route = this.routeFor(type, "message");
-    const bytes = this.encode(type, value, HEADER_SIZE);
-    this.connection.write(withHeader(bytes, route));
+    const { path } = this.connection;
+    if (path && this.protocol.unreliable?.includes(route)) this.connection.writeUnreliable(path, route, this.encode(type, value, ENVELOPE_SIZE));
+    else this.connection.write(withHeader(this.encode(type, value, HEADER_SIZE), route));
     if (this.connection.endReason) throw this.connection.endReason; // this message overfilled the queue
   }
 
@@ -162,13 +189,13 @@ export class Client {
   call<T, Reply>(type: Call<T, Reply>, request: NoInfer<T>, options: WaitOptions = {}): Promise<Reply> {
     try {
       const route = this.routeFor(type, "call");
-      const bytes = this.encode(type, request, CALL_HEADER_SIZE);
+      const bytes = this.encode(type, request, ENVELOPE_SIZE);
       checkTimeout(options.timeout);
       if (options.signal?.aborted) throw cancellation(options.signal, type.name);
       const { calls } = this.connection;
       const id = calls.nextID();
       const reply = calls.wait(id, type.name, type.reply, options);
-      this.connection.write(withCallHeader(bytes, id, route));
+      this.connection.write(withEnvelope(bytes, CALL, id, route));
       return reply;
     } catch (error) {
       return Promise.reject(error);
@@ -207,7 +234,7 @@ export class Client {
 
   /** Returns a route's handlers. They share one decoder, which is the first that is given for the route. */
   private handlersOf<T>(route: number, decode: ContentDecoder<T>): Handlers<T> {
-    const { receivers } = this.connection;
+    const { receivers } = this.connection.dispatcher;
     if (!receivers.has(route)) receivers.set(route, new Handlers(decode));
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a route has one type, as routeFor has checked.
     return receivers.get(route) as Handlers<T>;

@@ -3,26 +3,36 @@ import { WireError } from "../codecs/errors.ts";
 import type { Bytes } from "../codecs/writer.ts";
 import { Acks } from "./acks.ts";
 import { PendingCalls, type WaitOptions, checkTimeout, limitWait } from "./calls.ts";
-import { CANCEL, CONTROL_CLASS, CONTROL_VERSION, FAILURE, GOODBYE, HELLO, PING, QUERY, REPLY, WELCOME } from "./control.ts";
-import { type Welcome, cancelMessage, fingerprintMessage, helloMessage, readAnswer, readGoodbye, readPing, readWelcome } from "./control.ts";
-import { type Handlers, Listeners } from "./handlers.ts";
+import { AFTER_INPUT, CANCEL, CONTROL_CLASS, DATAGRAMS, DATAGRAM_STATE, FAILURE, GOODBYE, HELLO, PING, QUERY, REPLY, UNRELIABLE, WELCOME } from "./control.ts";
+import { CAN_RESUME, CAN_WEB_TRANSPORT, CONTROL_VERSION, type DatagramOffer, ENVELOPE_SIZE, type Welcome } from "./control.ts";
+import { cancelMessage, fingerprintMessage, helloMessage, withEnvelope } from "./control.ts";
+import { readAnswer, readDatagramState, readDatagrams, readGoodbye, readPing, readWelcome } from "./control.ts";
+import { DatagramPath } from "./datagrams.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { Listeners } from "./handlers.ts";
 import { Inbox } from "./inbox.ts";
-import { PeerError, cancellation } from "./reasons.ts";
+import { PeerError, cancellation, unreadable } from "./reasons.ts";
 import { Session } from "./session.ts";
 import { type SocketSource, isLoneSocket, socketOpener } from "./socket.ts";
 import { KeepAlive } from "./timers.ts";
+import { hostWebTransport } from "./web_transport.ts";
 
 const HANDSHAKE_TIMEOUT = 10_000;
 
 /** The largest content that is read, unless the program sets a limit or the server says that it sends more. */
 const DEFAULT_READ_LIMIT = 1_048_576;
 
+/** Returns the clock that the server compares with its own, in milliseconds. It is never 0, which means none. */
+function ownClock(): number {
+  return 1 + performance.now();
+}
+
 /** The part of a Client that knows no message's type: the handshake, the control messages and the end. */
 export class Connection {
-  /** The handlers of the protocol's messages, by route. A message that does not decode ends the connection as "unreadable". */
-  readonly receivers = new Map<number, Pick<Handlers<unknown>, "receive" | "clear">>();
   readonly calls = new PendingCalls((id) => this.write(cancelMessage(id)));
-  readonly acks = new Acks((bytes) => this.write(bytes));
+  readonly acks = new Acks(() => (this.path?.inUse ? this.path.sendHeartbeat() : this.write(new Uint8Array(0))));
+  /** A message that does not decode ends the connection as "unreadable". */
+  readonly dispatcher = new Dispatcher(this.acks);
   readonly reconnectingListeners = new Listeners<boolean>();
   readonly closed: Promise<PeerError>;
   /** The server's terms, once it has accepted this client. */
@@ -31,7 +41,8 @@ export class Connection {
   endReason: PeerError | undefined;
   reconnecting = false;
   rtt = 0;
-  skipped = 0;
+  /** It is set from Welcome on, if the server has offered datagrams. */
+  path: DatagramPath | undefined;
 
   private readonly protocol: Protocol;
   /** The program's own limit, if it has set one. */
@@ -40,6 +51,9 @@ export class Connection {
   private readonly keepAlive = new KeepAlive();
   private session: Session | undefined;
   private canResume = false;
+  private offer: DatagramOffer | undefined;
+  /** What to add to our clock to get the server's, or 0 until it has said. */
+  private clockOffset = 0;
   private resolveClosed: (why: PeerError) => void = () => {};
   /** Settles the promise of connect, and is set while that is pending. */
   private finishHandshake: ((failure?: PeerError) => void) | undefined;
@@ -53,6 +67,11 @@ export class Connection {
       ended: (why) => this.loseSocket(why),
     });
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
+  }
+
+  /** The server's time in milliseconds since 1970, once it is known. */
+  get serverTime(): number | undefined {
+    return this.clockOffset === 0 ? undefined : ownClock() + this.clockOffset;
   }
 
   /** Opens the connection, and settles when the handshake ends. */
@@ -70,8 +89,9 @@ export class Connection {
         else resolve();
       };
       this.canResume = !isLoneSocket(server);
+      const features = (this.canResume ? CAN_RESUME : 0) | (hostWebTransport() ? CAN_WEB_TRANSPORT : 0);
       this.session = new Session(openSocket, {
-        opened: () => this.write(helloMessage(this.protocol.digest, this.canResume, credentials)),
+        opened: () => this.write(helloMessage(this.protocol.digest, features, credentials)),
         received: (piece) => {
           this.keepAlive.heard = true;
           this.inbox.add(piece);
@@ -85,11 +105,17 @@ export class Connection {
     });
   }
 
-  /** Sends any waiting Acks and a whole message, without checking the server's size limit. It does nothing once the connection has ended. */
+  /** Sends a whole message on the stream, without checking the server's size limit. It does nothing once the connection has ended. */
   write(bytes: Bytes): void {
     if (this.endReason) return;
-    const failure = this.session?.write(this.acks.precede(bytes));
+    const failure = this.session?.write(this.path?.inUse ? bytes : this.acks.precede(bytes));
     if (failure) this.end(failure);
+  }
+
+  /** Sends a message in a datagram, or else on the stream. Its content is in bytes, after ENVELOPE_SIZE spare ones. */
+  writeUnreliable(path: DatagramPath, route: number, bytes: Bytes): void {
+    const isSent = path.trySend(route, bytes.subarray(ENVELOPE_SIZE));
+    if (!isSent) this.write(withEnvelope(bytes, UNRELIABLE, path.streamOrder, route));
   }
 
   /** Ends the connection. Only the first reason counts. */
@@ -100,7 +126,8 @@ export class Connection {
     this.inbox.stop();
     this.keepAlive.stop();
     this.acks.clear();
-    for (const handlers of this.receivers.values()) handlers.clear();
+    this.path?.close();
+    for (const handlers of this.dispatcher.receivers.values()) handlers.clear();
     this.reconnectingListeners.clear();
     this.finishHandshake?.(why);
     this.calls.failAll(why);
@@ -136,7 +163,8 @@ export class Connection {
   }
 
   private pong(stamp: number): void {
-    if (this.session) this.write(this.session.nextPong(stamp));
+    const clock = (this.welcome?.version ?? 0) >= 3 ? ownClock() : undefined;
+    if (this.session) this.write(this.session.nextPong(stamp, clock));
   }
 
   private handle(route: number, bytes: Uint8Array, start: number, end: number): void {
@@ -145,8 +173,15 @@ export class Connection {
     } else if (route >>> 8 === CONTROL_CLASS) {
       this.handleControl(route, bytes.subarray(start, end));
     } else {
-      const handled = this.receivers.get(route)?.receive(bytes, start, end);
-      if (!handled) this.skipped++;
+      this.dispatcher.handle(route, bytes, start, end);
+    }
+  }
+
+  private handleDatagram(order: number, messages: Uint8Array): void {
+    try {
+      this.dispatcher.handleDatagram(order, messages);
+    } catch (error) {
+      this.end(unreadable(error));
     }
   }
 
@@ -155,11 +190,13 @@ export class Connection {
       this.end(readGoodbye(content));
     } else if (route === WELCOME) {
       this.accept(readWelcome(content));
+    } else if (route === DATAGRAMS) {
+      this.offer = readDatagrams(content);
     } else if (route === QUERY && !this.sentFingerprint) {
       this.sentFingerprint = true;
       this.write(fingerprintMessage(this.protocol.fingerprint));
     } else if (route >>> 8 === CONTROL_CLASS && (route < HELLO || route > CANCEL)) {
-      this.skipped++; // a control message from a later version
+      this.dispatcher.skipped++; // a control message from a later version
     } else {
       throw new WireError("malformed", 0, `a message of class ${route >>> 8}, flag ${route & 0xff} is out of turn`, "handshake");
     }
@@ -174,6 +211,7 @@ export class Connection {
     this.acks.mayWait = welcome.version >= 2;
     this.inbox.setMaxSize(this.maxReadSize ?? Math.max(welcome.sendLimit, DEFAULT_READ_LIMIT));
     if (this.session && this.canResume) this.session.terms = welcome.session;
+    if (this.offer) this.path = new DatagramPath(this.offer, this.acks, (order, messages) => this.handleDatagram(order, messages));
     this.watchForSilence(welcome);
     this.finishHandshake?.();
   }
@@ -184,15 +222,21 @@ export class Connection {
       const wasWaiting = this.calls.settle(id, result);
       if (wasWaiting) this.inbox.yieldToProgram();
     } else if (route === PING) {
-      const { stamp, rttMicros, received } = readPing(content);
+      const { stamp, rttMicros, received, clockOffset } = readPing(content);
       this.rtt = rttMicros / 1000;
+      if (clockOffset !== 0) this.clockOffset = clockOffset;
       this.keepAlive.ponged = true;
       if (received !== undefined) this.session?.confirm(received);
       this.pong(stamp);
+    } else if (route === UNRELIABLE || route === AFTER_INPUT) {
+      this.dispatcher.handleEnvelope(route, content);
+    } else if (route === DATAGRAM_STATE && this.path) {
+      this.path.up = readDatagramState(content);
+      this.acks.repeat();
     } else if (route === GOODBYE) {
       this.end(readGoodbye(content));
     } else {
-      this.skipped++;
+      this.dispatcher.skipped++;
     }
   }
 }

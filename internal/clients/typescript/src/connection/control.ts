@@ -1,11 +1,11 @@
 // Control messages are those that a client and a server exchange by themselves: the handshake,
-// pings, the envelopes of calls, acknowledgements of snapshots, and the resuming of sessions.
+// pings, the envelopes of calls, acknowledgements of snapshots, the resuming of sessions, and datagrams.
 
 import { WireError, within } from "../codecs/errors.ts";
-import { type Reader, readByte, startReading, take } from "../codecs/reader.ts";
+import { type Reader, readByte, readUvarint, startReading, take } from "../codecs/reader.ts";
 import { readString } from "../codecs/text.ts";
 import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "../codecs/writer.ts";
-import { HEADER_SIZE, putRoute, putUint32, withHeader } from "./framing.ts";
+import { HEADER_SIZE, putRoute, putUint32, routeOf, shortMessage, withHeader } from "./framing.ts";
 import { type PeerError, serverError } from "./reasons.ts";
 
 // The routes of control messages, as gamewire's docs/wire-formats.md gives them. Their
@@ -18,7 +18,7 @@ export const WELCOME = 0xff04;
 export const GOODBYE = 0xff05;
 export const PING = 0xff06;
 const PONG = 0xff07;
-const CALL = 0xff08;
+export const CALL = 0xff08;
 export const REPLY = 0xff09;
 export const FAILURE = 0xff0a;
 export const CANCEL = 0xff0b;
@@ -26,19 +26,27 @@ const ACK = 0xff10;
 const RESUME = 0xff11;
 export const RESUMED = 0xff12;
 const LEAVE = 0xff13;
+export const DATAGRAMS = 0xff14;
+export const DATAGRAM_STATE = 0xff15;
+export const CHALLENGE = 0xff16;
+export const PROOF = 0xff17;
+export const AFTER = 0xff18;
+export const UNRELIABLE = 0xff19;
+export const AFTER_INPUT = 0xff1a;
 
-export const CONTROL_VERSION = 2;
+export const CONTROL_VERSION = 3;
 
-/** The bit of a Hello's features that asks for a session that can resume. */
-const CAN_RESUME = 1;
+// The bits of a Hello's features, which ask for a session that can resume, and for datagrams.
+export const CAN_RESUME = 1;
+export const CAN_WEB_TRANSPORT = 4;
 
 const SECRET_SIZE = 16;
 
 /** The size of an Ack, with its header. */
 export const ACK_SIZE = 12;
 
-/** Before its request, a Call has a header, an ID, and the request's Class and Flag. */
-export const CALL_HEADER_SIZE = 12;
+/** A Call, an Unreliable and an AfterInput are envelopes. Before their message's content they have a header, a uint32 and its route. */
+export const ENVELOPE_SIZE = 12;
 
 /** The terms on which a server accepts a client. */
 export interface Welcome {
@@ -62,11 +70,21 @@ export interface SessionTerms {
   readonly secret: readonly number[];
 }
 
+/** Where a client may send datagrams, and how it marks them as its own. */
+export interface DatagramOffer {
+  readonly id: number;
+  readonly tag: readonly number[];
+  readonly url: string;
+  /** It is empty if the host can check the certificate by itself. */
+  readonly certificateHash: Bytes;
+}
+
 function bytesOfHex(hex: string): number[] {
   return Array.from({ length: hex.length / 2 }, (_, i) => parseInt(hex.slice(2 * i, 2 * i + 2), 16));
 }
 
-function uint32Bytes(value: number): number[] {
+/** Returns a little-endian uint32. */
+export function uint32Bytes(value: number): number[] {
   return [value & 0xff, (value >>> 8) & 0xff, (value >>> 16) & 0xff, value >>> 24];
 }
 
@@ -87,11 +105,11 @@ function controlMessage(route: number, content: readonly number[]): Bytes {
 }
 
 /** Returns a Hello for a digest in hex. */
-export function helloMessage(digest: string, canResume: boolean, credentials: readonly number[]): Bytes {
+export function helloMessage(digest: string, features: number, credentials: readonly number[]): Bytes {
   const mark = Array.from("GWIR", (char) => char.charCodeAt(0));
-  const features = canResume || credentials.length > 0 ? uint32Bytes(canResume ? CAN_RESUME : 0) : [];
+  const wishes = features !== 0 || credentials.length > 0 ? uint32Bytes(features) : [];
   const proof = credentials.length > 0 ? withCount(credentials) : [];
-  return controlMessage(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest), ...features, ...proof]);
+  return controlMessage(HELLO, [...mark, CONTROL_VERSION, ...bytesOfHex(digest), ...wishes, ...proof]);
 }
 
 /** Returns a Fingerprint for a fingerprint in hex. */
@@ -104,10 +122,17 @@ export function ackMessage(route: number, sequence: number): Bytes {
   return controlMessage(ACK, [route >>> 8, route & 0xff, ...uint32Bytes(sequence)]);
 }
 
-/** Returns a Pong. In a session, it has the count of the bytes that have been received. */
-export function pongMessage(stamp: number, received: number | undefined): Bytes {
-  const count = received === undefined ? [] : uint32Bytes(received);
-  return controlMessage(PONG, [...uint32Bytes(stamp), ...count]);
+/** Returns that Ack in the short form of datagrams. */
+export function shortAck(route: number, sequence: number): number[] {
+  return shortMessage(ACK, ackMessage(route, sequence).subarray(HEADER_SIZE));
+}
+
+/** Returns a Pong. In a session, it has the count of the bytes that have been received, and from version 3 on, our clock. */
+export function pongMessage(stamp: number, received: number | undefined, clock?: number): Bytes {
+  if (clock === undefined) return controlMessage(PONG, uint32Bytes(stamp).concat(received === undefined ? [] : uint32Bytes(received)));
+  const pong = controlMessage(PONG, [...uint32Bytes(stamp), ...uint32Bytes(received ?? 0), ...uint32Bytes(0), ...uint32Bytes(0)]);
+  new DataView(pong.buffer).setFloat64(pong.length - 8, clock, true);
+  return pong;
 }
 
 /** Returns a Cancel for the call with that ID. */
@@ -125,11 +150,11 @@ export function leaveMessage(): Bytes {
   return controlMessage(LEAVE, []);
 }
 
-/** Makes bytes into a Call, and returns them. They hold a request of that route after CALL_HEADER_SIZE spare bytes. */
-export function withCallHeader(bytes: Bytes, id: number, route: number): Bytes {
-  putUint32(bytes, HEADER_SIZE, id);
+/** Makes bytes into an envelope, and returns them. They hold a content of that route after ENVELOPE_SIZE spare bytes. */
+export function withEnvelope(bytes: Bytes, envelope: typeof CALL | typeof UNRELIABLE, number: number, route: number): Bytes {
+  putUint32(bytes, HEADER_SIZE, number);
   putRoute(bytes, HEADER_SIZE + 4, route);
-  return withHeader(bytes, CALL);
+  return withHeader(bytes, envelope);
 }
 
 /** Reads a control message's fields. Bytes after them are ignored, so that the format can grow. */
@@ -143,6 +168,15 @@ function readControl<T>(name: string, content: Uint8Array, read: (r: Reader) => 
 
 function nextUint32(r: Reader): number {
   return r.view.getUint32(take(r, 4), true);
+}
+
+function nextRoute(r: Reader): number {
+  return routeOf(readByte(r), readByte(r));
+}
+
+function nextBytes(r: Reader): Bytes {
+  const start = take(r, readUvarint(r));
+  return r.bytes.slice(start, r.at);
 }
 
 function optionalUint32(r: Reader): number | undefined {
@@ -181,9 +215,40 @@ export function readGoodbye(content: Uint8Array): PeerError {
   return readControl("Goodbye", content, nextReason);
 }
 
-/** Reads a Ping. In a session, it has the count of the bytes that the server has received. */
-export function readPing(content: Uint8Array): { stamp: number; rttMicros: number; received: number | undefined } {
-  return readControl("Ping", content, (r) => ({ stamp: nextUint32(r), rttMicros: nextUint32(r), received: optionalUint32(r) }));
+/** Reads a Ping. It may have the count of the bytes that the server has received, and what to add to our clock, or else 0. */
+export function readPing(content: Uint8Array): { stamp: number; rttMicros: number; received: number | undefined; clockOffset: number } {
+  return readControl("Ping", content, (r) => ({
+    stamp: nextUint32(r),
+    rttMicros: nextUint32(r),
+    received: optionalUint32(r),
+    clockOffset: r.end - r.at >= 8 ? r.view.getFloat64(r.at, true) : 0,
+  }));
+}
+
+/** Reads a Datagrams. On WebTransport, the tag of our datagrams is the start of the keys. */
+export function readDatagrams(content: Uint8Array): DatagramOffer {
+  return readControl("Datagrams", content, (r) => {
+    const id = nextUint32(r);
+    nextUint32(r); // the port for UDP
+    return { id, tag: Array.from(nextBytes(r).subarray(0, 10)), url: readString(r), certificateHash: nextBytes(r) };
+  });
+}
+
+/** Reads a DatagramState, and returns whether the path is up. */
+export function readDatagramState(content: Uint8Array): boolean {
+  return readControl("DatagramState", content, readByte) !== 0;
+}
+
+/** Reads an After. */
+export function readAfter(content: Uint8Array): { route: number; sequence: number } {
+  return readControl("After", content, (r) => ({ route: nextRoute(r), sequence: nextUint32(r) }));
+}
+
+/** Reads an Unreliable, whose number is an order, or an AfterInput, whose number is the last input. */
+export function readEnvelope(envelope: number, content: Uint8Array): { number: number; route: number; inner: Uint8Array } {
+  const size = ENVELOPE_SIZE - HEADER_SIZE;
+  const name = envelope === UNRELIABLE ? "Unreliable" : "AfterInput";
+  return readControl(name, content.subarray(0, size), (r) => ({ number: nextUint32(r), route: nextRoute(r), inner: content.subarray(size) }));
 }
 
 /** Reads a Resumed, and returns the server's count. */

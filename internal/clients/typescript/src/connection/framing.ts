@@ -30,6 +30,30 @@ export function withHeader(bytes: Bytes, route: number): Bytes {
   return bytes;
 }
 
+/** Returns a message in the short form of datagrams: its route, a uvarint size and the content, which is under 16 KiB. */
+export function shortMessage(route: number, content: ArrayLike<number>): number[] {
+  const size = content.length < 0x80 ? [content.length] : [(content.length & 0x7f) | 0x80, content.length >>> 7];
+  return [route >>> 8, route & 0xff].concat(size, Array.from(content));
+}
+
+/** Returns the messages that bytes has in the short form, up to one that is cut short. */
+export function shortMessagesIn(bytes: Uint8Array): { route: number; content: Uint8Array }[] {
+  const found = [];
+  for (let at = 0; ; ) {
+    const route = routeOf(bytes[at] ?? 0, bytes[at + 1] ?? 0);
+    at += 2;
+    let size = 0;
+    for (let weight = 1, byte = 0x80; byte >= 0x80; weight *= 0x80) {
+      if (at >= bytes.length || weight > 2 ** 28) return found;
+      byte = bytes[at++] ?? 0;
+      size += (byte & 0x7f) * weight;
+    }
+    if (size > bytes.length - at) return found;
+    found.push({ route, content: bytes.subarray(at, at + size) });
+    at += size;
+  }
+}
+
 const NO_INPUT: Uint8Array = /* @__PURE__ */ new Uint8Array(0);
 
 /** Finds the messages in a stream that arrives in pieces. A WebSocket message may hold several of ours, or part of one. */

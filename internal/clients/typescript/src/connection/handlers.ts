@@ -6,6 +6,11 @@ export class Listeners<T> {
   /** A handler may add or remove handlers while this list is being run, so a change replaces it. */
   protected list: readonly { readonly run: (value: T) => void; removed: boolean }[] = [];
 
+  /** Whether there is no handler. */
+  get isEmpty(): boolean {
+    return this.list.length === 0;
+  }
+
   /** Adds a handler, and returns a function that removes it. */
   add(run: (value: T) => void): () => void {
     const added = { run, removed: false };
@@ -48,7 +53,7 @@ export class Handlers<T> extends Listeners<T> {
    * there is no handler. It throws if the content is bad.
    */
   receive(bytes: Uint8Array, start: number, end: number): boolean {
-    if (this.list.length === 0) return false;
+    if (this.isEmpty) return false;
     const value = this.decode(bytes, start, end);
     if (value !== undefined) this.tell(value);
     return true;

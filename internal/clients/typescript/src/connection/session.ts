@@ -67,9 +67,9 @@ export class Session {
   }
 
   /** Returns a Pong to be sent now. In a session that can resume, it has our count. */
-  nextPong(stamp: number): Bytes {
+  nextPong(stamp: number, clock: number | undefined): Bytes {
     this.reported = this.received;
-    return pongMessage(stamp, this.terms && this.received);
+    return pongMessage(stamp, this.terms && this.received, clock);
   }
 
   /** Drops the bytes before the server's count. It returns false if that count is out of date or impossible. */
