@@ -112,7 +112,7 @@ type World struct{ Actors []Actor; Units []Unit; Focus Focus }
 	wiretest.Equal(t, 0, status)
 	wiretest.Equal(t, 2, lineCount(said))
 	contains(t, said, "note: p.go:7: Ghost: it has the methods of Actor but is not among its variants",
-		"note: p.go:4: Hero.ID: snapshots treat World.Actors as plain bytes, so this key tracks no entity there")
+		"note: p.go:4: Hero.ID: snapshots treat World.Actors as bytes, so this key tracks no entity there")
 }
 
 func TestStringConstantsAndFlags(t *testing.T) {

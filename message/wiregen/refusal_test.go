@@ -223,7 +223,7 @@ const big, half = 256, 0.5
 	} {
 		t.Run(declaration, func(t *testing.T) { refused(t, files{"p.go": "package p\n" + declaration + others}, "", want) })
 	}
-	refused(t, files{"p.go": "package p\n// wire: message bytes are not described here.\ntype M struct{}"}, "", "p.go:1: package p has no message")
+	refused(t, files{"p.go": "package p\n// wire: message bytes are not described here.\n// wire: call this first\ntype M struct{}"}, "", "p.go:1: package p has no message")
 }
 
 // Each line of the source has a fault, and following all the advice ends them.

@@ -25,7 +25,7 @@ var (
 		"snapshot": "//wire:snapshot CLASS FLAG", "union": "//wire:union 1=Weapon 2=Potion",
 	}
 	// nearDirective also matches what is likely meant as one, and would silently be a comment.
-	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*((message|snapshot|call)\s+(\d+|\S+\s+\S+)\s*(//|\*/|$)|call\s+\S+\s+\S+\s+\S+\s*(//|\*/|$)|union\s+\d)`)
+	nearDirective = regexp.MustCompile(`^//wire:|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*(((message|snapshot|call\s+\S+)\s+\S+\s+\S+|(message|snapshot|call)\s+\d+(\s+\S+)?)\s*(//|\*/|$)|union\s+\d)`)
 	// nearInclude and nearWas do the same for //wire:include and //wire:was.
 	nearInclude = regexp.MustCompile(`^//wire:include\b|(?i)^//\s*wire\s*:\s*include\s*$`)
 	nearWas     = regexp.MustCompile(`^//wire:was\b|(?i)^/[/*]\s*(game)?wire(gen)?\s*:\s*was[\s=]+[\pL\d_.]+(\s*,\s*[\pL\d_.]+)*\s*(//|\*/|$)`)

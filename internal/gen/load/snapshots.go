@@ -69,7 +69,7 @@ func (l *loader) noteIdleKeys(p *schema.Protocol) {
 			for _, f := range s.LiveFields() {
 				if f.Key && !noted[s.Name] && (inList || !entities[s.Name]) {
 					noted[s.Name] = true
-					l.note(f.Position, s.Name+"."+f.Name, "snapshots treat %s as plain bytes, so this key tracks no entity there; "+
+					l.note(f.Position, s.Name+"."+f.Name, "snapshots treat %s as bytes, so this key tracks no entity there; "+
 						"to get entities, keep the structs in a slice of their own, and put only structs, keyed slices and maps with integer keys around it", path)
 				}
 				if !f.Key { // an embedded struct's key is this one
