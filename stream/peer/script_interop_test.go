@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,13 +49,17 @@ func TestGoClientOnEveryTransport(t *testing.T) {
 // playAll plays the script on each transport that a runner takes.
 func playAll(t *testing.T, start func(*testing.T) *runner) {
 	played := false
-	for _, trait := range start(t).traits {
+	traits := start(t).traits
+	for _, trait := range traits {
 		over := transports[trait]
 		if over == nil {
 			continue
 		}
 		played = true
 		for _, c := range script {
+			if c.udp && slices.Contains(traits, "stream-only") {
+				continue
+			}
 			t.Run(trait+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				c.play(t, start(t), listenOnLoopback(t), over)

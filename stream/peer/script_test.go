@@ -34,7 +34,8 @@
 // # Events
 //
 //	ready TRAIT...            first of all. The traits are the URL schemes that the runner
-//	                          takes, and "threaded" if it answers pings while stalled
+//	                          takes, "threaded" if it answers pings while stalled, and
+//	                          "stream-only" if its platform has no datagrams
 //	connected
 //	closed CAUSE TEXT         the connection has ended, or could not be made
 //	note TEXT MOOD            a Note has come; MOOD is 0 before version 2
