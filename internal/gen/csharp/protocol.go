@@ -13,6 +13,9 @@ import (
 func (g *generator) routedInterface(m *schema.Message) string {
 	switch m.Role {
 	case schema.RoleMessage:
+		if m.Unreliable {
+			return "wire::IUnreliableMessage"
+		}
 		return "wire::IOneWayMessage"
 	case schema.RoleCall:
 		return "wire::ICall<" + g.qualified(m.Reply) + ">"

@@ -1,7 +1,7 @@
 // Command csfixtures gives the C# tests in internal/clients/csharp what only Go can make.
 // Their build runs it.
 //
-//	csfixtures write DIR   write the control vectors and the snapshot traces there
+//	csfixtures write DIR   write the test vectors and the snapshot traces there
 //	csfixtures tls         serve TLS on loopback, print the port, and stop when the input ends
 //	csfixtures ws          the same with a WebSocket
 package main
@@ -15,7 +15,8 @@ func main() {
 	switch args := os.Args[1:]; {
 	case len(args) == 2 && args[0] == "write":
 		check(os.MkdirAll(args[1], 0o777))
-		saveControlVectors(args[1])
+		saveVectors(args[1], "control")
+		saveVectors(args[1], "datagrams")
 		saveWaves(args[1])
 		saveExtremes(args[1])
 	case len(args) == 1 && args[0] == "tls":

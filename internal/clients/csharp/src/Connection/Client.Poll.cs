@@ -3,6 +3,7 @@ namespace Wire
 {
     using System;
     using System.Collections.Generic;
+    using System.Runtime.CompilerServices;
     using System.Runtime.ExceptionServices;
     using System.Threading;
     using Wire.Runtime;
@@ -119,21 +120,39 @@ namespace Wire
                 byte messageClass = messages[at], flag = messages[at + 1];
                 delivered = start + size;
                 decoding = true;
-                reading = handlers[messageClass]?[flag];
-                if (reading is Handler handler)
-                {
-                    handler.Read(new ReadOnlySpan<byte>(arrived.Array, start, size));
-                    decoding = false;
-                    handler.Run();
-                }
-                else if (messageClass == Control.Class && (ControlFlag)flag is ControlFlag.Reply or ControlFlag.Failure)
-                {
-                    Answer((ControlFlag)flag, messages.Slice(start, size));
-                }
-                else
-                {
-                    Link.CountSkipped();
-                }
+                if (handlers[messageClass]?[flag] is Handler handler) Handle(handler, new ReadOnlySpan<byte>(arrived.Array, start, size));
+                else if (messageClass == Control.Class) HandleControl((ControlFlag)flag, messages.Slice(start, size));
+                else Link.CountSkipped();
+            }
+        }
+
+        [MethodImpl(Bytes.Inline)]
+        void Handle(Handler handler, ReadOnlySpan<byte> content)
+        {
+            reading = handler;
+            handler.Read(content);
+            decoding = false;
+            handler.Run();
+        }
+
+        void HandleControl(ControlFlag flag, Span<byte> content)
+        {
+            reading = null;
+            switch (flag)
+            {
+                case ControlFlag.Reply or ControlFlag.Failure:
+                    Answer(flag, content);
+                    break;
+                case ControlFlag.Arrived: // its content is whole messages, which are handled next
+                    datagramEnd = delivered;
+                    delivered -= content.Length;
+                    break;
+                case ControlFlag.After:
+                    DropDatagramIfEarly(content);
+                    break;
+                default:
+                    Unwrap(flag, content);
+                    break;
             }
         }
 
@@ -189,8 +208,14 @@ namespace Wire
         /// </summary>
         abstract class Handler
         {
+            /// <summary>The order of the last unreliable message that was handled.</summary>
+            public uint Order;
+
             /// <summary>Whether a message with a value that this version cannot hold is only skipped.</summary>
             public virtual bool MaySkip => false;
+
+            /// <summary>Whether this handles snapshots, and has yet to apply the one whose number has those low 15 bits.</summary>
+            public virtual bool IsBehind(uint sequence) => false;
 
             public abstract void Read(ReadOnlySpan<byte> content);
 

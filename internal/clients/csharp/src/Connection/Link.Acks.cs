@@ -10,8 +10,8 @@ namespace Wire.Runtime
         const int AckIntervalMillis = 100;
         const int AckSize = HeaderSize + 6, AckRouteEnd = HeaderSize + 2;
 
-        readonly MessageBuffer acks = new MessageBuffer(); // the newest Ack of each route, until it is sent
-        bool acksMayWait; // a server of version 1 counts on an Ack for each snapshot
+        readonly MessageBuffer acks = new MessageBuffer();       // the newest Ack of each route, until it is sent
+        readonly MessageBuffer newestAcks = new MessageBuffer(); // the same for good, since datagrams repeat them
         long acksDueAt;
 
         /// <summary>Tells the server that a snapshot, and those of its route before it, have been applied.</summary>
@@ -20,7 +20,8 @@ namespace Wire.Runtime
             lock (gate)
             {
                 Control.WriteAcknowledge(outgoing, messageClass, flag, sequence);
-                ReplaceAck(outgoing.Finish());
+                ReplaceAck(acks, outgoing.Finish());
+                ReplaceAck(newestAcks, outgoing.Finish());
                 SendAcksIfDue();
             }
         }
@@ -30,11 +31,13 @@ namespace Wire.Runtime
         {
             lock (gate)
             {
-                if (acks.Length > 0 && Clock() >= acksDueAt) SendAfterAcks(default);
+                if (acks.Length == 0 || Clock() < acksDueAt) return;
+                if (pathIsUp) SendAcksInDatagram();
+                else SendAfterAcks(default);
             }
         }
 
-        void ReplaceAck(ReadOnlySpan<byte> ack)
+        static void ReplaceAck(MessageBuffer acks, ReadOnlySpan<byte> ack)
         {
             for (int at = 0; at < acks.Length; at += AckSize)
             {
@@ -51,8 +54,13 @@ namespace Wire.Runtime
         {
             acks.Append(message);
             Transmit(acks.Written);
+            NoteAcksSent();
+        }
+
+        void NoteAcksSent()
+        {
             acks.Length = 0;
-            if (acksMayWait) acksDueAt = Clock() + AckIntervalMillis;
+            if (version >= 2) acksDueAt = Clock() + AckIntervalMillis; // a server of version 1 counts on an Ack for each snapshot
         }
     }
 }

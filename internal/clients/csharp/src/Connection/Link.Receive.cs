@@ -7,6 +7,7 @@ namespace Wire.Runtime
     internal sealed partial class Link
     {
         const int HeaderSize = MessageBuffer.HeaderSize;
+        const double MaxClockOffset = 5e13; // 1,500 years, which keeps the server's time within a DateTime
 
         readonly MessageBuffer unfinished = new MessageBuffer(); // the start of a message whose rest has not come
         MessageBuffer inbox = new MessageBuffer();               // whole messages, for Poll
@@ -46,6 +47,7 @@ namespace Wire.Runtime
                 messages.Recycle(now);
                 if (unfinished.Length == 0) unfinished.Recycle(now);
                 (messages, inbox) = (inbox, messages);
+                datagramBytesWaiting = 0;
                 wasWelcomed = welcomed;
                 gameKnowsEnd = end != null && !ClosedByGame;
                 return end;
@@ -148,24 +150,33 @@ namespace Wire.Runtime
         void AcceptControl(Span<byte> message)
         {
             var flag = (ControlFlag)message[1];
-            if (flag == ControlFlag.Ping)
+            switch (flag)
             {
-                Control ping = Control.Read(flag, message.Slice(HeaderSize));
-                Interlocked.Exchange(ref roundTripMicros, ping.RoundTripMicros);
-                pongedSinceCheck = true;
-                if (secret != null && ping.Received is uint count) Confirm(count);
-                SendPong(ping.Stamp);
+                case ControlFlag.Ping:
+                    AcceptPing(Control.Read(flag, message.Slice(HeaderSize)));
+                    break;
+                case ControlFlag.Goodbye:
+                    Control goodbye = Control.Read(flag, message.Slice(HeaderSize));
+                    throw ClientException.Remote(goodbye.Reason, goodbye.Text);
+                case ControlFlag.DatagramState:
+                    AcceptDatagramState(Control.Read(flag, message.Slice(HeaderSize)).Up);
+                    break;
+                case ControlFlag.Reply or ControlFlag.Failure or ControlFlag.Unreliable or ControlFlag.AfterInput:
+                    inbox.Append(message); // these must reach the game in order with its messages
+                    break;
+                default:
+                    CountSkipped();
+                    break;
             }
-            else if (flag == ControlFlag.Goodbye)
-            {
-                Control goodbye = Control.Read(flag, message.Slice(HeaderSize));
-                throw ClientException.Remote(goodbye.Reason, goodbye.Text);
-            }
-            else
-            {
-                // The answer to a call must reach the game in order with its messages. Poll skips unknown flags.
-                inbox.Append(message);
-            }
+        }
+
+        void AcceptPing(Control ping)
+        {
+            Interlocked.Exchange(ref roundTripMicros, ping.RoundTripMicros);
+            if (Math.Abs(ping.ClockOffset) is > 0 and < MaxClockOffset) clockOffset = ping.ClockOffset;
+            pongedSinceCheck = true;
+            if (secret != null && ping.Received is uint count) Confirm(count);
+            SendPong(ping.Stamp);
         }
 
         void AcceptHandshake(Span<byte> message)
@@ -186,6 +197,10 @@ namespace Wire.Runtime
                 case ControlFlag.Goodbye:
                     AcceptControl(message);
                     break;
+                case ControlFlag.Datagrams:
+                    Control terms = Control.Read(flag, message.Slice(HeaderSize));
+                    if (terms.Keys != null) offer = terms;
+                    break;
                 case >= ControlFlag.Hello and <= ControlFlag.Cancel:
                 case >= ControlFlag.Resume and <= ControlFlag.Leave:
                     throw OutOfTurn(message);
@@ -202,7 +217,7 @@ namespace Wire.Runtime
                 throw ClientException.Local(Reason.Incompatible, "the server chose version " + welcome.Version + " of the control messages");
             }
             welcomed = true;
-            acksMayWait = welcome.Version >= 2;
+            version = welcome.Version;
             sendLimit = welcome.SizeLimit;
             if (!readLimitIsFixed) readLimit = (int)Math.Clamp(welcome.SendLimit, readLimit, (long)int.MaxValue);
 
@@ -212,6 +227,7 @@ namespace Wire.Runtime
 
             windowMillis = welcome.WindowMillis;
             if (redialer != null && windowMillis != 0) secret = welcome.Secret;
+            if (offer != null) StartDatagrams(offer.Value);
         }
 
         static WireException OutOfTurn(Span<byte> message) =>

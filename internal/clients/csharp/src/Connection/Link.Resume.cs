@@ -34,7 +34,7 @@ namespace Wire.Runtime
 
         void SendPong(uint stamp)
         {
-            Control.WritePong(outgoing, stamp, secret != null ? receivedCount : null);
+            Control.WritePong(outgoing, stamp, secret != null ? receivedCount : null, version >= 3 ? OwnClock : null);
             reportedCount = receivedCount;
             SendOutgoing();
         }

@@ -8,10 +8,10 @@ namespace Wire.Runtime
 
     /// <summary>
     /// The half of a client that must go on while the game is not polling: the handshake, Pings
-    /// and the keep-alive check. It has no thread or socket, and runs on whichever thread calls
+    /// and the keep-alive check. For the stream it has no thread or socket, and runs on whichever thread calls
     /// it, under one lock. What the game must see waits in the inbox. This file has the state and
     /// the sending, Link.Receive.cs the receiving, Link.Acks.cs the acknowledgements of snapshots,
-    /// and Link.Resume.cs what carries a session from one transport to the next.
+    /// Link.Resume.cs what carries a session from one transport to the next, and Link.Datagrams.cs the datagrams.
     /// </summary>
     internal sealed partial class Link
     {
@@ -34,6 +34,7 @@ namespace Wire.Runtime
         volatile Attachment? current;                          // null between tries to resume, and once the last has ended
         ClientException? end;
         bool welcomed; // the server has accepted the connection
+        byte version;  // of the control messages, as the server chose it
         bool sending;  // the transport's Send is running
         long sendLimit, sendQueueLimit = QueueLimit;
 
@@ -44,6 +45,7 @@ namespace Wire.Runtime
         bool heardSinceCheck, pongedSinceCheck;
 
         long roundTripMicros, skipped;
+        double clockOffset; // what to add to OwnClock to get the server's milliseconds since 1970, or 0
 
         // Sending never waits, so the game may not know that its last messages were lost.
         bool gameHasSent;
@@ -56,6 +58,14 @@ namespace Wire.Runtime
         public TimeSpan RoundTripTime => TimeSpan.FromTicks(Interlocked.Read(ref roundTripMicros) * 10);
 
         public long Skipped => Interlocked.Read(ref skipped);
+
+        public DateTime? ServerTime
+        {
+            get
+            {
+                lock (gate) return clockOffset == 0 ? null : DateTime.UnixEpoch.AddTicks((long)((OwnClock + clockOffset) * TimeSpan.TicksPerMillisecond));
+            }
+        }
 
         /// <summary>Completes once the link and its last transport have ended, and fails if the game's last messages may be lost.</summary>
         public Task Completion
@@ -70,6 +80,9 @@ namespace Wire.Runtime
                 }
             }
         }
+
+        // What Pongs tell the server, in milliseconds. It is never 0, which means none.
+        static double OwnClock => 1 + uptime.Elapsed.TotalMilliseconds;
 
         bool ClosedByGame => end?.Reason == Reason.Closed;
 
@@ -108,7 +121,8 @@ namespace Wire.Runtime
             {
                 outgoing.Begin(message.Class, message.Flag);
                 message.WriteTo(outgoing);
-                SendWithinLimit(message);
+                if (offer != null && message is IUnreliableMessage) SendUnreliable(message);
+                else SendWithinLimit(message);
             }
         }
 
@@ -185,9 +199,11 @@ namespace Wire.Runtime
         void Greet()
         {
             if (end != null) return;
+            FindServerAddresses();
             if (secret == null)
             {
-                Control.WriteHello(outgoing, protocol.Digest.Span, canResume: redialer != null, Credentials);
+                uint features = (redialer != null ? Control.CanResume : 0) | (serverAddresses.Length > 0 ? Control.CanUdp : 0);
+                Control.WriteHello(outgoing, Control.OurVersion, protocol.Digest.Span, features, Credentials);
                 SendOutgoing();
             }
             else
@@ -253,16 +269,22 @@ namespace Wire.Runtime
 
         void SendWithinLimit(IRoutedMessage message)
         {
-            int size = outgoing.Length - MessageBuffer.HeaderSize;
-            if (size > sendLimit) throw new WireException(Cause.TooLarge, message.GetType().Name, 0, size + " bytes are over the server's limit of " + sendLimit);
+            RequireWithinLimit(message, outgoing.Length - HeaderSize);
             gameHasSent = true;
             SendOutgoing();
         }
 
-        void SendOutgoing()
+        void RequireWithinLimit(IRoutedMessage message, int size)
         {
-            if (acks.Length > 0) SendAfterAcks(outgoing.Finish());
-            else Transmit(outgoing.Finish());
+            if (size > sendLimit) throw new WireException(Cause.TooLarge, message.GetType().Name, 0, size + " bytes are over the server's limit of " + sendLimit);
+        }
+
+        void SendOutgoing() => SendOnStream(outgoing.Finish());
+
+        void SendOnStream(ReadOnlySpan<byte> message)
+        {
+            if (acks.Length > 0 && !pathIsUp) SendAfterAcks(message);
+            else Transmit(message);
         }
 
         // Once the link has ended, a message is dropped without an error. The game cannot know

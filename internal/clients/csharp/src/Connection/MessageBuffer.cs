@@ -55,8 +55,18 @@ namespace Wire.Runtime
         /// <summary>Fills in the size of the message that Begin started, and returns the whole.</summary>
         public ReadOnlySpan<byte> Finish()
         {
-            BinaryPrimitives.WriteInt32LittleEndian(new Span<byte>(Array, 2, 4), Length - HeaderSize);
+            FinishAt(0);
             return Written;
+        }
+
+        /// <summary>Fills in the size of the last message, whose header is at that position.</summary>
+        public void FinishAt(int start) => BinaryPrimitives.WriteInt32LittleEndian(new Span<byte>(Array, start + 2, 4), Length - start - HeaderSize);
+
+        public void AppendHeader(byte messageClass, byte flag, int size)
+        {
+            AppendByte(messageClass);
+            AppendByte(flag);
+            AppendUInt32((uint)size);
         }
 
         public void Append(ReadOnlySpan<byte> bytes)

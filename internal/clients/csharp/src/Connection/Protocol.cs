@@ -10,6 +10,14 @@ namespace Wire
     {
     }
 
+    /// <summary>
+    /// A message that was declared unreliable. It may be lost. It is never repeated, nor handled after
+    /// a newer one of its type, but it keeps no order with other messages.
+    /// </summary>
+    public interface IUnreliableMessage : IOneWayMessage
+    {
+    }
+
     /// <summary>A request declared with //wire:call, which the server answers with a TReply.</summary>
     public interface ICall<TReply> : IRoutedMessage where TReply : class, IMessage
     {

@@ -4,6 +4,7 @@ namespace Wire.Runtime
 {
     using System;
     using System.IO;
+    using System.Net;
     using System.Net.Sockets;
     using System.Threading;
 
@@ -29,6 +30,8 @@ namespace Wire.Runtime
                 throw;
             }
         }
+
+        public IPAddress[] ServerAddresses => new[] { ((IPEndPoint)socket.RemoteEndPoint!).Address };
 
         public int Read(byte[] buffer) => stream.Read(buffer, 0, buffer.Length);
 

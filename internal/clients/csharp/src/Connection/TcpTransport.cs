@@ -13,7 +13,7 @@ namespace Wire
     /// makes no garbage. With TLS it makes what SslStream does, which on Mono is 32 KB for each read and write.
     /// In WebGL it fails to connect.
     /// </summary>
-    public sealed class TcpTransport : IResumableTransport
+    public sealed class TcpTransport : IResumableTransport, IAddressedTransport
     {
 #if UNITY_WEBGL && !UNITY_EDITOR
         IResumableTransport Inner => throw new PlatformNotSupportedException("a browser has no TCP; in WebGL, connect to a ws:// or wss:// URL");
@@ -48,6 +48,8 @@ namespace Wire
 #endif
 
         long ITransport.Queued => Inner.Queued;
+
+        IPAddress[] IAddressedTransport.ServerAddresses => ((IAddressedTransport)Inner).ServerAddresses;
 
         ITransport IResumableTransport.Redial() => Inner.Redial();
 

@@ -5,12 +5,15 @@ namespace Wire.Runtime
     using System;
     using System.Diagnostics;
     using System.IO;
+    using System.Net;
     using System.Threading;
     using System.Threading.Tasks;
 
     /// <summary>A connection whose calls block. One thread reads it while another writes.</summary>
     internal interface IChannel : IDisposable
     {
+        IPAddress[] ServerAddresses { get; }
+
         /// <summary>Returns 0 once the server has closed in order.</summary>
         int Read(byte[] buffer);
 
@@ -24,7 +27,7 @@ namespace Wire.Runtime
     /// Reads and writes a channel on two background threads of its own, so it keeps the
     /// connection alive, and dials again, while the main thread loads a scene.
     /// </summary>
-    internal sealed class ThreadedTransport : IResumableTransport
+    internal sealed class ThreadedTransport : IResumableTransport, IAddressedTransport
     {
         const int ReadSize = 64 << 10;
         const int PauseMillis = 5;
@@ -53,6 +56,8 @@ namespace Wire.Runtime
         public ThreadedTransport(Func<CancellationToken, IChannel> connect) => this.connect = connect;
 
         public long Queued => Volatile.Read(ref queued);
+
+        public IPAddress[] ServerAddresses { get; private set; } = Array.Empty<IPAddress>();
 
         public ITransport Redial() => new ThreadedTransport(connect);
 
@@ -127,6 +132,7 @@ namespace Wire.Runtime
             try
             {
                 using IChannel channel = connect(abort.Token);
+                ServerAddresses = channel.ServerAddresses;
                 link.Opened();
                 Thread reader = StartReader(channel, link) ?? throw new OperationCanceledException();
                 WriteAll(channel, link);

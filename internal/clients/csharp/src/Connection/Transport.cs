@@ -2,6 +2,7 @@
 namespace Wire
 {
     using System;
+    using System.Net;
 
     /// <summary>
     /// Carries one connection's bytes, in order and in pieces of any size. No member may block,
@@ -39,6 +40,13 @@ namespace Wire
     {
         /// <summary>Returns a new transport to the same server, not yet opened. The client calls it within the link's KeepAlive.</summary>
         ITransport Redial();
+    }
+
+    /// <summary>A transport that knows where its server is, so that the client can use datagrams beside it, except in WebGL.</summary>
+    public interface IAddressedTransport : ITransport
+    {
+        /// <summary>The address of the server, or each that it may have. The client reads it within the link's Opened.</summary>
+        IPAddress[] ServerAddresses { get; }
     }
 
     /// <summary>What a transport reports to. Any thread may call it, and no handler runs when it does.</summary>

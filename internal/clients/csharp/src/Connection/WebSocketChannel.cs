@@ -4,6 +4,8 @@ namespace Wire.Runtime
 {
     using System;
     using System.IO;
+    using System.Net;
+    using System.Net.Sockets;
     using System.Net.WebSockets;
     using System.Threading;
     using System.Threading.Tasks;
@@ -26,7 +28,10 @@ namespace Wire.Runtime
                 throw;
             }
             abort.Register(socket.Abort);
+            ServerAddresses = Resolve(url);
         }
+
+        public IPAddress[] ServerAddresses { get; }
 
         public int Read(byte[] buffer)
         {
@@ -46,6 +51,19 @@ namespace Wire.Runtime
         public void EndWriting() => Wait(socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", default));
 
         public void Dispose() => socket.Dispose();
+
+        // A ClientWebSocket does not say which address it has connected to, so the name is looked up again.
+        static IPAddress[] Resolve(Uri url)
+        {
+            try
+            {
+                return Dns.GetHostAddresses(url.IdnHost);
+            }
+            catch (Exception error) when (error is SocketException or ArgumentException)
+            {
+                return Array.Empty<IPAddress>(); // only a proxy knows the name
+            }
+        }
 
         static void Wait(Task task) => task.GetAwaiter().GetResult();
     }

@@ -25,7 +25,7 @@ namespace Wire
         {
             if (handler == null) throw new ArgumentNullException(nameof(handler));
             var world = (T)protocol.ConstructorOf(typeof(T))();
-            AddHandler(world.Class, world.Flag, new ReplicaHandler<T>(Link, world, handler));
+            AddHandler(world.Class, world.Flag, new ReplicaHandler<T>(this, world, handler));
         }
 
         // The server paces snapshots by their acknowledgements. Those are sent from Poll, and not when
@@ -33,19 +33,24 @@ namespace Wire
         sealed class ReplicaHandler<T> : Handler where T : class, ISnapshot
         {
             readonly Replica<T> replica = new Replica<T>();
-            readonly Link link;
+            readonly Client client;
             readonly T world;
             readonly SnapshotHandler<T> handler;
             SnapshotResult result;
+            bool hasState;
 
-            public ReplicaHandler(Link link, T world, SnapshotHandler<T> handler) => (this.link, this.world, this.handler) = (link, world, handler);
+            public ReplicaHandler(Client client, T world, SnapshotHandler<T> handler) => (this.client, this.world, this.handler) = (client, world, handler);
+
+            public override bool IsBehind(uint sequence) => !hasState || (unchecked(replica.Sequence - sequence) & 0x7fff) > 0x3fff;
 
             public override void Read(ReadOnlySpan<byte> content) => result = replica.Apply(content, world);
 
             public override void Run()
             {
                 if (result != SnapshotResult.Applied) return;
-                link.Acknowledge(world.Class, world.Flag, replica.Sequence);
+                hasState = true;
+                if (client.arrivingInput is uint input) client.lastInput = input;
+                client.Link.Acknowledge(world.Class, world.Flag, replica.Sequence);
                 handler(world, replica.Came, replica.Went);
             }
         }

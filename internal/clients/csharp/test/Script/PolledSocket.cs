@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Net;
 using System.Net.Sockets;
 using Wire;
 
@@ -8,7 +9,7 @@ using Wire;
 /// A transport with no thread, timer or task, which does all its work when the client calls it.
 /// It stands in for a browser's WebSocket. Its blocking connect and close are fit only for loopback.
 /// </summary>
-sealed class PolledSocket : IResumableTransport
+sealed class PolledSocket : IResumableTransport, IAddressedTransport
 {
     readonly Socket socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true };
     readonly List<byte> unsent = new List<byte>();
@@ -20,6 +21,8 @@ sealed class PolledSocket : IResumableTransport
     public PolledSocket(string host, int port) => (this.host, this.port) = (host, port);
 
     public long Queued => unsent.Count;
+
+    public IPAddress[] ServerAddresses => new[] { IPAddress.Parse(host) };
 
     public ITransport Redial() => new PolledSocket(host, port);
 

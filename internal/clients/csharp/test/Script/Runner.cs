@@ -43,7 +43,7 @@ sealed class Runner
         }).Start();
 
 #if UNITY_WEBGL
-        Print("ready ws");
+        Print("ready ws stream-only");
 #else
         Print(threadless ? "ready tcp" : "ready tcp tls ws threaded");
 #endif
@@ -116,6 +116,18 @@ sealed class Runner
             case "stats":
                 Print("stats", client!.RoundTripTime.Ticks / 10, client.Skipped);
                 break;
+            case "aim":
+                client!.Send(new V2.Aim { N = uint.Parse(words[1]), Padding = new string('x', int.Parse(words[2])) });
+                break;
+            case "datagrams":
+                Print("datagrams", client!.UsesDatagrams ? "true" : "false", client.DroppedDatagrams);
+                break;
+            case "input":
+                Print("input", client!.LastInput);
+                break;
+            case "clock":
+                Print("clock", client!.ServerTime is DateTime now ? new DateTimeOffset(now).ToUnixTimeMilliseconds() : 0);
+                break;
             case "close":
                 client!.Dispose();
                 break;
@@ -132,6 +144,7 @@ sealed class Runner
         if (version == 1) client.On<V1.Note>(note => Print("note", Text(note.Text), 0));
         if (version == 2) client.OnBorrowed<V2.Note>(note => Print("note", Text(note.Text), note.Mood));
         if (version == 2) client.On<V2.Wave>(_ => Print("wave"));
+        if (version == 2) client.On<V2.Aim>(aim => Print("aim", aim.N));
         if (version == 2) client.OnSnapshot<V2.Board>(PrintBoard);
         client.Closed += why => Print("closed", Describe(why));
         try

@@ -1,10 +1,8 @@
-// The vectors of testdata/control.json. Mono has no JSON reader, so the build writes them
-// to control.tsv: a row on each line, as tab-separated KEY=VALUE.
+// The vectors of testdata/control.json.
 #nullable enable
 using System;
 using System.Buffers;
 using System.Collections.Generic;
-using System.IO;
 using System.Linq;
 using System.Text;
 using Wire;
@@ -24,7 +22,6 @@ static class ControlTests
     {
         foreach (Dictionary<string, string> row in Rows(fromClient: true, "valid"))
         {
-            if (FlagOf(row) == ControlFlag.Hello && row["version"] == "1") continue; // only older clients send it
             Equal(row["hex"], ToHex(FlagOf(row) == ControlFlag.Leave ? Control.Leave : Write(row)));
         }
     }
@@ -74,7 +71,7 @@ static class ControlTests
         {
             case ControlFlag.Hello:
                 byte[] credentials = Encoding.UTF8.GetBytes(row.GetValueOrDefault("credentials", ""));
-                Control.WriteHello(output, Hex(row["digest"]), canResume: row.ContainsKey("features"), credentials);
+                Control.WriteHello(output, (byte)NumberOf("version"), Hex(row["digest"]), row.ContainsKey("features") ? NumberOf("features") : 0, credentials);
                 break;
             case ControlFlag.Fingerprint:
                 Control.WriteFingerprint(output, Hex(row["content"]));
@@ -104,8 +101,7 @@ static class ControlTests
 
     static Dictionary<string, string>[] Rows(bool fromClient, params string[] sections)
     {
-        Dictionary<string, string>[] rows = File.ReadLines(Fixture("control.tsv"))
-            .Select(line => line.Split('\t').Select(pair => pair.Split(new[] { '=' }, 2)).ToDictionary(pair => pair[0], pair => pair[1]))
+        Dictionary<string, string>[] rows = Vectors("control.tsv")
             .Where(row => sections.Contains(row["section"]) && FromClient.Contains(FlagOf(row)) == fromClient)
             .ToArray();
         Equal(true, rows.Length >= 5);

@@ -4,6 +4,7 @@
 #nullable enable
 using System;
 using System.Buffers;
+using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
@@ -52,6 +53,10 @@ static class Harness
 
     /// <summary>Returns the path of a file that the build has made. The tests run in the project's folder.</summary>
     public static string Fixture(string name) => Path.GetFullPath(Path.Combine("generated", name));
+
+    /// <summary>Reads vectors of testdata. Mono has no JSON reader, so the build writes a row on each line, as tab-separated KEY=VALUE.</summary>
+    public static IEnumerable<Dictionary<string, string>> Vectors(string name) => File.ReadLines(Fixture(name))
+        .Select(line => line.Split('\t').Select(pair => pair.Split(new[] { '=' }, 2)).ToDictionary(pair => pair[0], pair => pair[1]));
 
     public static void Equal<T>(T want, T got)
     {

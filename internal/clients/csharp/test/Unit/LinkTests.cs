@@ -19,7 +19,7 @@ static class LinkTests
         Task connecting = server.Client.ConnectAsync(server);
         byte[] fingerprint = Protocol.Instance.Fingerprint.ToArray();
         using var sha = SHA256.Create();
-        server.Got(Frame(255, 1, Join(Hex("4757495202"), sha.ComputeHash(fingerprint).Take(16).ToArray())));
+        server.Got(Frame(255, 1, Join(Hex("4757495203"), sha.ComputeHash(fingerprint).Take(16).ToArray())));
 
         server.Deliver(Frame(255, 200, Hex("00")), Frame(255, 2, Hex("")));
         byte[] count = { (byte)(fingerprint.Length % 128 + 128), (byte)(fingerprint.Length / 128) };
@@ -36,7 +36,7 @@ static class LinkTests
         byte[] query = Frame(255, 2, Hex(""));
         foreach ((byte[] bytes, Reason reason) in new[]
         {
-            (Welcome(version: 3), Reason.Incompatible), (Say("early"), Reason.Unreadable), (Ping(1), Reason.Unreadable),
+            (Welcome(version: 4), Reason.Incompatible), (Say("early"), Reason.Unreadable), (Ping(1), Reason.Unreadable),
             (Join(query, query), Reason.Unreadable), (Kick("full"), Reason.Kicked), (Hex("485454502f312e31"), Reason.TooLarge),
         })
         {

@@ -24,7 +24,7 @@ static class ResumeTests
         var server = new FakeServer();
         server.Client.Credentials = Hex("6b6579");
         server.Client.ConnectAsync(server);
-        server.Got(Frame(255, 1, Join(Hex("4757495202"), Protocol.Instance.Digest.ToArray(), Hex("00000000036b6579"))));
+        server.Got(Frame(255, 1, Join(Hex("4757495203"), Protocol.Instance.Digest.ToArray(), Hex("00000000036b6579"))));
         server.Deliver(SessionWelcome(), Ping(1));
         server.Got(Pong(1));
         server.Link.Ended(null);
@@ -235,7 +235,7 @@ static class ResumeTests
             Client.Closed += why => End = why;
             Client.Closed += why => Events.Add(why.Reason);
             Client.ConnectAsync(new Line(Lines));
-            Last.Got(Frame(255, 1, Join(Hex("4757495202"), Protocol.Instance.Digest.ToArray(), Number(1))));
+            Last.Got(Frame(255, 1, Join(Hex("4757495203"), Protocol.Instance.Digest.ToArray(), Number(1))));
             Deliver(SessionWelcome());
         }
 

@@ -93,6 +93,9 @@ type Mark struct {
 //wire:message 3 1
 type Chat struct{ Text string }
 
+//wire:message 3 3 unreliable
+type Aim struct{ Text string }
+
 //wire:call 3 2 Answer
 type Ask struct{ Text string }
 

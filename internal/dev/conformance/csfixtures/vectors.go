@@ -8,23 +8,26 @@ import (
 	"path/filepath"
 )
 
-// saveControlVectors writes control.json in the form that ControlTests.cs reads. It must
+// saveVectors writes the rows of testdata/FILE.json in the form that Harness.cs reads. It must
 // run in the directory of this module.
-func saveControlVectors(dir string) {
-	data, err := os.ReadFile("../../../testdata/control.json")
+func saveVectors(dir, file string) {
+	data, err := os.ReadFile("../../../testdata/" + file + ".json")
 	check(err)
-	var sections map[string][]map[string]json.RawMessage
+	var sections map[string]json.RawMessage
 	check(json.Unmarshal(data, &sections))
+	delete(sections, "about")
 
 	var lines bytes.Buffer
-	for name, rows := range sections {
+	for name, section := range sections {
+		var rows []map[string]json.RawMessage
+		check(json.Unmarshal(section, &rows))
 		for _, row := range rows {
 			lines.WriteString("section=" + name)
 			printFields(&lines, "", row)
 			lines.WriteString("\n")
 		}
 	}
-	check(os.WriteFile(filepath.Join(dir, "control.tsv"), lines.Bytes(), 0o666))
+	check(os.WriteFile(filepath.Join(dir, file+".tsv"), lines.Bytes(), 0o666))
 }
 
 func printFields(line *bytes.Buffer, prefix string, fields map[string]json.RawMessage) {

@@ -1,0 +1,65 @@
+#nullable enable
+namespace Wire
+{
+    using System;
+    using Wire.Runtime;
+
+    // What a client has for datagrams and for prediction.
+    public sealed partial class Client
+    {
+        int datagramEnd;     // where the messages of the datagram that is being handled end in arrived
+        uint? arrivingInput; // of the snapshot that is being applied
+        volatile uint lastInput;
+
+        /// <summary>Whether snapshots and unreliable messages now travel in datagrams. If not, they travel on the stream.</summary>
+        public bool UsesDatagrams => IsConnected && Link.UsesDatagrams;
+
+        /// <summary>How many datagrams were dropped because they were forged, altered, replayed, overtaken or too large.</summary>
+        public long DroppedDatagrams => Link.DroppedDatagrams;
+
+        /// <summary>
+        /// The time on the server's clock now, in UTC. It is right to within half of the difference
+        /// between the delays of the two directions. It is null for the first round trip or two.
+        /// </summary>
+        public DateTime? ServerTime => Link.ServerTime;
+
+        /// <summary>
+        /// What the server had given Conn.SetLastInput when it broadcast the newest snapshot that has
+        /// been applied, or 0. It is set before that snapshot's handler runs.
+        /// </summary>
+        public uint LastInput => lastInput;
+
+        // Handles the control messages that hold a declared one.
+        void Unwrap(ControlFlag flag, Span<byte> content)
+        {
+            Control wrapper = Control.Read(flag, content);
+            Handler? handler = handlers[wrapper.RouteClass]?[wrapper.RouteFlag];
+            if (handler == null)
+            {
+                Link.CountSkipped();
+                return;
+            }
+            if (flag == ControlFlag.Unreliable)
+            {
+                if (wrapper.Order < handler.Order) return;
+                handler.Order = wrapper.Order;
+            }
+            arrivingInput = flag == ControlFlag.AfterInput ? wrapper.LastInput : null;
+            try
+            {
+                Handle(handler, content.Slice(Control.WrapperSize));
+            }
+            finally
+            {
+                arrivingInput = null;
+            }
+        }
+
+        // A message must not be handled before the snapshot that was sent before it, and that one may have been lost.
+        void DropDatagramIfEarly(Span<byte> content)
+        {
+            Control after = Control.Read(ControlFlag.After, content);
+            if (handlers[after.RouteClass]?[after.RouteFlag]?.IsBehind(after.Sequence) == true) delivered = datagramEnd;
+        }
+    }
+}
