@@ -18,6 +18,21 @@ import (
 
 // throughPeer is a stream/peer server and client, with default settings.
 func throughPeer(ctx context.Context, g game, listener net.Listener, conn net.Conn, got func(uint32)) (session, error) {
+	return startPeer(ctx, g, listener, nil, conn, got)
+}
+
+// withDatagrams is the same, with a UDP socket at the listener's address.
+func withDatagrams(ctx context.Context, g game, listener net.Listener, conn net.Conn, got func(uint32)) (session, error) {
+	socket, err := net.ListenPacket("udp4", listener.Addr().String())
+	if err != nil {
+		return session{}, err
+	}
+	s, err := startPeer(ctx, g, listener, socket, conn, got)
+	s.repeats = 2
+	return s, err
+}
+
+func startPeer(ctx context.Context, g game, listener net.Listener, datagrams net.PacketConn, conn net.Conn, got func(uint32)) (session, error) {
 	joined := make(chan *peer.Conn, 1)
 	server := peer.NewServer(g.protocol, func(c *peer.Conn) (*peer.Conn, error) {
 		joined <- c
@@ -25,6 +40,7 @@ func throughPeer(ctx context.Context, g game, listener net.Listener, conn net.Co
 	}, nil)
 	// The path vanishes when the game ends, which the server would log.
 	server.Config.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	server.Datagrams = datagrams
 	client := peer.NewClient(g.protocol)
 	g.watch(client, got)
 	if g.hasInputs {

@@ -18,6 +18,9 @@ type result struct {
 	acksPerSec float64 // the client's writes that held nothing but an Ack
 	skipped    int     // ticks whose world the client never saw
 	age        age
+	longestGap time.Duration // between two worlds
+	// These are the shares of the link's rate that reached the client, if it had a download too.
+	gameShare, downloadShare float64
 }
 
 // cost is the mean of one direction for a tick. stream and ip are in bytes.
@@ -71,6 +74,13 @@ func (r reading) since(before reading, ticks int, elapsed time.Duration) result 
 type arrival struct {
 	tick int
 	at   time.Time
+}
+
+func longestGap(arrivals []arrival) (longest time.Duration) {
+	for i := 1; i < len(arrivals); i++ {
+		longest = max(longest, arrivals[i].at.Sub(arrivals[i-1].at))
+	}
+	return longest
 }
 
 // age is how long ago the server sent the world that a frame shows.

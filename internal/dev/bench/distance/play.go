@@ -31,6 +31,7 @@ type contender func(ctx context.Context, g game, listener net.Listener, conn net
 type session struct {
 	sendTick   func(tick int) error
 	sendInputs func(shooter.Inputs) error
+	repeats    int // how many earlier commands each Inputs has, in case they were lost
 }
 
 // play plays a whole game over a link. It fails unless every world that the client gets is one
@@ -70,17 +71,20 @@ func play(g game, connect contender, l link) (result, error) {
 	r := metered.read(l).since(before, len(g.ticks), time.Since(start))
 	r.skipped = len(g.ticks) - len(arrivals)
 	r.age = ageOf(sentAt, arrivals)
+	r.longestGap = longestGap(arrivals)
 	return r, nil
 }
 
-// sendInputs sends a command halfway between each two ticks. A stream loses none, so none is repeated.
+// sendInputs sends a command halfway between each two ticks.
 func sendInputs(g game, s session, start time.Time) error {
 	if !g.hasInputs {
 		return nil
 	}
+	var commands []shooter.Command
 	for i := range g.ticks {
 		time.Sleep(time.Until(start.Add(time.Duration(i)*g.interval + g.interval/2)))
-		inputs := shooter.Inputs{Seq: uint32(i), ViewTick: uint32(i), Commands: []shooter.Command{{DX: 1, Aim: uint8(i)}}}
+		commands = append(commands, shooter.Command{DX: 1, Aim: uint8(i)})
+		inputs := shooter.Inputs{Seq: uint32(i), ViewTick: uint32(i), Commands: commands[max(i-s.repeats, 0):]}
 		if err := s.sendInputs(inputs); err != nil {
 			return err
 		}

@@ -11,23 +11,43 @@ func printTables(w io.Writer, all []scenario) {
 	fmt.Fprint(w, `
 ### A tick's cost: stream bytes / IP bytes / packets
 
-| game | path | **ours, down** | **ours, up** | Acks alone a second | by hand, down | by hand, up | by hand ÷ ours, down: stream / IP |
-| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |
+| game | path | **ours, down** | **ours, up** | Acks alone a second | datagrams, down | datagrams, up | by hand, down | by hand, up | by hand ÷ ours, down: stream / IP |
+| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |
 `)
 	for _, s := range all {
-		fmt.Fprintf(w, "| %s | %s | %v | %v | %.1f | %v | %v | %.2fx / %.2fx |\n", s.game.name, describe(s.path),
-			s.ours.down, s.ours.up, s.ours.acksPerSec, s.byHand.down, s.byHand.up,
-			s.byHand.down.stream/s.ours.down.stream, s.byHand.down.ip/s.ours.down.ip)
+		if s.download == "" { // or the packets are not all the game's
+			fmt.Fprintf(w, "| %v | %v | %v | %.1f | %v | %v | %v | %v | %.2fx / %.2fx |\n", s,
+				s.ours.down, s.ours.up, s.ours.acksPerSec, s.datagrams.down, s.datagrams.up, s.byHand.down, s.byHand.up,
+				s.byHand.down.stream/s.ours.down.stream, s.byHand.down.ip/s.ours.down.ip)
+		}
 	}
 	fmt.Fprint(w, `
 ### The age of the client's newest world, in ms: median / 99th percentile / longest
 
-| game | path | **ours** | ticks that ours skipped | by hand |
+| game | path | **ours** | longest gap | ticks missed | **datagrams** | longest gap | ticks missed | by hand |
+| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |
+`)
+	for _, s := range all {
+		freshness := func(r result) string {
+			return fmt.Sprintf("%v | %d | %.1f%%", r.age, r.longestGap.Milliseconds(), 100*float64(r.skipped)/float64(len(s.game.ticks)))
+		}
+		fmt.Fprintf(w, "| %v | %s | %s | %v |\n", s, freshness(s.ours), freshness(s.datagrams), s.byHand.age)
+	}
+	fmt.Fprint(w, `
+### Shares of the link: the game / a TCP download
+
+| game | path | **ours** | **datagrams** | by hand |
 | --- | --- | ---: | ---: | ---: |
 `)
 	for _, s := range all {
-		fmt.Fprintf(w, "| %s | %s | %v | %d of %d | %v |\n", s.game.name, describe(s.path), s.ours.age, s.ours.skipped, len(s.game.ticks), s.byHand.age)
+		if s.download != "" {
+			fmt.Fprintf(w, "| %v | %s | %s | %s |\n", s, s.ours.shares(), s.datagrams.shares(), s.byHand.shares())
+		}
 	}
+}
+
+func (r result) shares() string {
+	return fmt.Sprintf("%.0f%% / %.0f%%", 100*r.gameShare, 100*r.downloadShare)
 }
 
 func describe(p netpath.Path) string {

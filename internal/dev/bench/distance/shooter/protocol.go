@@ -12,7 +12,7 @@ type Command struct {
 
 // Inputs has the commands up to Seq that the server has not confirmed, so losing one costs nothing.
 //
-//wire:message 1 1
+//wire:message 1 1 unreliable
 type Inputs struct {
 	Seq      uint32    `wire:"varint"`
 	ViewTick uint32    `wire:"varint"`

@@ -63,6 +63,22 @@ func explain(err error) error {
 	return err
 }
 
+// SetCongestionControl chooses the algorithm of a TCP connection, such as "cubic".
+func SetCongestionControl(conn *net.TCPConn, name string) error {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var setErr error
+	err = raw.Control(func(fd uintptr) {
+		setErr = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, name)
+	})
+	if setErr != nil {
+		return fmt.Errorf("tunnel: choosing %s, which needs the kernel module tcp_%[1]s: %w", name, setErr)
+	}
+	return err
+}
+
 // openDevice returns a new tun device, from which the packets that local sends to remote are read.
 func openDevice(local, remote netip.Addr) (*os.File, error) {
 	device, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)

@@ -15,6 +15,7 @@
 package tunnel
 
 import (
+	"encoding/binary"
 	"errors"
 	"net/netip"
 	"os"
@@ -42,6 +43,7 @@ type Tunnel struct {
 	serverEnd, clientEnd *os.File
 	mu                   sync.Mutex
 	down, up             *netpath.Lane
+	carried              map[uint16]int // bytes, by the port that sent them
 }
 
 var (
@@ -59,7 +61,7 @@ func Open(path netpath.Path) (*Tunnel, error) {
 		return nil, errors.New("tunnel: a process has addresses for only 255 tunnels")
 	}
 	address := func(alias, host byte) netip.Addr { return netip.AddrFrom4([4]byte{10, byte(n), alias, host}) }
-	t := &Tunnel{Listen: address(0, 1), Dial: address(1, 1), down: path.NewLane(0), up: path.NewLane(1)}
+	t := &Tunnel{Listen: address(0, 1), Dial: address(1, 1), down: path.NewLane(0), up: path.NewLane(1), carried: map[uint16]int{}}
 	var err error
 	t.serverEnd, err = openDevice(t.Listen, address(1, 2))
 	if err != nil {
@@ -85,6 +87,13 @@ func (t *Tunnel) Traffic() (down, up netpath.Traffic) {
 	return t.down.Traffic, t.up.Traffic
 }
 
+// CarriedFrom returns the bytes of the TCP and UDP packets from that port that were not lost.
+func (t *Tunnel) CarriedFrom(port uint16) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.carried[port]
+}
+
 type packet struct {
 	data    []byte
 	arrival time.Time
@@ -106,6 +115,9 @@ func (t *Tunnel) relay(to, from *os.File, lane *netpath.Lane) {
 		buffer[sourceMark], buffer[destinationMark] = buffer[destinationMark], buffer[sourceMark]
 		t.mu.Lock()
 		arrival, ok := lane.Carry(n, time.Now())
+		if ok {
+			t.carried[binary.BigEndian.Uint16(buffer[ipv4HeaderSize:])] += n
+		}
 		t.mu.Unlock()
 		if ok {
 			packets <- packet{append([]byte(nil), buffer[:n]...), arrival}
