@@ -69,7 +69,7 @@ func (l *load) takeTurn(group, frame int, buf []byte) bool {
 		err := p.receive(buf, &l.total)
 		if err == nil && l.playing {
 			course := (frame+i)/game.TickRate + i // it changes once a second
-			err = p.send(game.Input{DX: int8(course%4 + 1), DY: int8(course%7 - 3)})
+			err = p.protocol.send(p, game.Input{DX: int8(course%4 + 1), DY: int8(course%7 - 3)})
 		}
 		if err != nil {
 			l.err = fmt.Errorf("player %d: %w", i, err)

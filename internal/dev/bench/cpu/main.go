@@ -1,7 +1,7 @@
 //go:build linux
 
-// Cpu measures the CPU time that a server needs for a game: gamewire on TCP and on WebSocket,
-// Colyseus, and a bare socket loop. docs/performance.md has the game, the method and the results.
+// Cpu measures the CPU time that a server needs for a game: gamewire on TCP, WebSocket and
+// datagrams, Colyseus, and a bare socket loop. docs/performance.md has the game, the method and the results.
 //
 // It needs Linux, and Node 22.18 or later for Colyseus. Run it in its own folder:
 //
@@ -25,6 +25,7 @@ const (
 	bare        = "bare"
 	onTCP       = "tcp"
 	onWebSocket = "websocket"
+	onDatagrams = "datagrams"
 	colyseus    = "colyseus"
 )
 
@@ -45,7 +46,7 @@ func (r row) String() string { return fmt.Sprintf("%d/%s/%s", r.players, r.world
 func rowsOf(players int) []row {
 	rows := []row{{players, fixed, bare}}
 	for _, world := range []string{shared, views} {
-		for _, server := range []string{onTCP, onWebSocket, colyseus} {
+		for _, server := range []string{onTCP, onWebSocket, onDatagrams, colyseus} {
 			rows = append(rows, row{players, world, server})
 		}
 	}

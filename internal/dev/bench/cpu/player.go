@@ -12,14 +12,13 @@ import (
 	"net/http"
 	"syscall"
 	"time"
-
-	"github.com/gamewire/gamewire/internal/dev/bench/cpu/game"
 )
 
 // player is one connection. It uses its socket directly, as Go's poller would wake a thread for
 // each update. For the same reason it has the little of a WebSocket client that it needs.
 type player struct {
 	socket    int
+	udp       int // a second socket, or 0
 	protocol  protocol
 	webSocket bool
 	partial   []byte // the start of a WebSocket frame
@@ -41,12 +40,18 @@ func dial(address, path string, speaks protocol) (*player, error) {
 			return nil, err
 		}
 	}
-	raw, err := conn.(*net.TCPConn).SyscallConn()
-	if err != nil {
-		return nil, err
-	}
-	raw.Control(func(fd uintptr) { p.socket, err = syscall.Dup(int(fd)) })
+	p.socket, err = duplicate(conn.(*net.TCPConn))
 	return p, err
+}
+
+// duplicate returns a descriptor of conn's socket that Go's poller does not know.
+func duplicate(conn syscall.Conn) (socket int, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	raw.Control(func(fd uintptr) { socket, err = syscall.Dup(int(fd)) })
+	return socket, err
 }
 
 // upgrade returns the bytes that came behind the server's response.
@@ -64,7 +69,12 @@ func upgrade(conn net.Conn, path string) ([]byte, error) {
 	return buffered.Peek(buffered.Buffered())
 }
 
-func (p *player) close() { syscall.Close(p.socket) }
+func (p *player) close() {
+	syscall.Close(p.socket)
+	if p.udp != 0 {
+		syscall.Close(p.udp)
+	}
+}
 
 // The first byte of a WebSocket frame that is a whole message.
 const (
@@ -124,8 +134,6 @@ func frameSize(b []byte) (header, payload int) {
 	}
 	return 10, 0
 }
-
-func (p *player) send(input game.Input) error { return p.write(binaryFrame, p.protocol.encode(input)) }
 
 // write sends under 126 bytes. On a WebSocket they go in a frame of that kind.
 func (p *player) write(kind byte, b []byte) error {

@@ -20,8 +20,7 @@ import (
 type protocol interface {
 	// receive handles a piece of the stream, or one WebSocket message.
 	receive(p *player, b []byte, total *traffic) error
-	// encode returns what the client writes to send an input. It is valid until the next call.
-	encode(game.Input) []byte
+	send(p *player, input game.Input) error
 }
 
 // join connects a player to a server.
@@ -31,6 +30,8 @@ func join(server, address string) (*player, error) {
 		return dial(address, "", new(bareClient))
 	case onTCP:
 		return joinGamewire(address, "")
+	case onDatagrams:
+		return joinWithDatagrams(address)
 	case onWebSocket:
 		return joinGamewire(address, "/")
 	}
@@ -49,9 +50,9 @@ func (c *bareClient) receive(_ *player, b []byte, total *traffic) error {
 	})
 }
 
-func (c *bareClient) encode(input game.Input) []byte {
+func (c *bareClient) send(p *player, input game.Input) error {
 	c.out = [2]byte{byte(input.DX), byte(input.DY)}
-	return c.out[:]
+	return p.write(binaryFrame, c.out[:])
 }
 
 // gamewireClient speaks version 2 of the control messages: an Ack waits for the next input, and
@@ -74,34 +75,46 @@ func joinGamewire(address, path string) (*player, error) {
 func (c *gamewireClient) receive(p *player, b []byte, total *traffic) error {
 	return c.decoder.Feed(b, func(m message.Message) error {
 		if m.Class != control.Class {
-			const sequenceMask = 1<<15 - 1
-			seq := binary.BigEndian.Uint16(m.Content) & sequenceMask
-			c.ack = control.Message{Flag: control.Ack, Route: message.Route{Class: m.Class, Flag: m.Flag}, Seq: uint32(seq)}
+			c.ack = ackOf(m)
 			total.updates++
 			return nil
 		}
-		in, err := control.Parse(m.Flag, m.Content)
-		switch {
-		case err != nil:
-			return err
-		case in.Flag == control.Ping:
-			return p.write(binaryFrame, control.Message{Flag: control.Pong, Stamp: in.Stamp}.Append(nil))
-		case in.Flag == control.Goodbye:
-			return fmt.Errorf("the server said goodbye: %q", in.Text)
-		}
-		return nil
+		return handleControl(p, m)
 	})
 }
 
-func (c *gamewireClient) encode(input game.Input) []byte {
+func ackOf(snapshot message.Message) control.Message {
+	const sequenceMask = 1<<15 - 1
+	seq := binary.BigEndian.Uint16(snapshot.Content) & sequenceMask
+	return control.Message{Flag: control.Ack, Route: message.Route{Class: snapshot.Class, Flag: snapshot.Flag}, Seq: uint32(seq)}
+}
+
+func handleControl(p *player, m message.Message) error {
+	in, err := control.Parse(m.Flag, m.Content)
+	switch {
+	case err != nil:
+		return err
+	case in.Flag == control.Ping:
+		return p.write(binaryFrame, control.Message{Flag: control.Pong, Stamp: in.Stamp}.Append(nil))
+	case in.Flag == control.Goodbye:
+		return fmt.Errorf("the server said goodbye: %q", in.Text)
+	}
+	return nil
+}
+
+func (c *gamewireClient) send(p *player, input game.Input) error {
 	c.out = c.out[:0]
 	if c.ack.Flag != 0 {
 		c.out = c.ack.Append(c.out)
 		c.ack.Flag = 0
 	}
+	c.out, _ = messageOf(input).AppendBinary(c.out)
+	return p.write(binaryFrame, c.out)
+}
+
+func messageOf(input game.Input) message.Message {
 	route := input.WireRoute()
-	c.out, _ = message.Message{Class: route.Class, Flag: route.Flag, Content: []byte{byte(input.DX), byte(input.DY)}}.AppendBinary(c.out)
-	return c.out
+	return message.Message{Class: route.Class, Flag: route.Flag, Content: []byte{byte(input.DX), byte(input.DY)}}
 }
 
 // The first byte of a Colyseus message, from the Protocol of @colyseus/shared-types.
@@ -141,8 +154,8 @@ func (*colyseusClient) receive(p *player, b []byte, total *traffic) error {
 	return nil
 }
 
-func (c *colyseusClient) encode(input game.Input) []byte {
+func (c *colyseusClient) send(p *player, input game.Input) error {
 	const inputType = 0
 	c.out = [4]byte{roomDataBytes, inputType, byte(input.DX), byte(input.DY)}
-	return c.out[:]
+	return p.write(binaryFrame, c.out[:])
 }

@@ -37,11 +37,17 @@ func serve(server, world string) {
 	case bare:
 		go serveBare(listener, &p)
 	case onTCP:
-		go serveGamewire(listener, world, &p)
+		go serveGamewire(listener, nil, world, &p)
+	case onDatagrams:
+		socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+		if err != nil {
+			log.Fatal(err)
+		}
+		go serveGamewire(listener, socket, world, &p)
 	case onWebSocket:
 		browsers := ws.NewListener()
 		go ws.NewHTTPServer("", browsers).Serve(listener)
-		go serveGamewire(browsers, world, &p)
+		go serveGamewire(browsers, nil, world, &p)
 	}
 	fmt.Println(listener.Addr())
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
@@ -63,7 +69,7 @@ type seated struct {
 }
 
 // serveGamewire is a server as the guide has it, with default settings and one game loop.
-func serveGamewire(listener net.Listener, world string, p *progress) {
+func serveGamewire(listener net.Listener, datagrams net.PacketConn, world string, p *progress) {
 	var rooms []*room
 	server := peer.NewServer(game.Protocol, func(c *peer.Conn) (*seated, error) {
 		if len(rooms) == 0 || len(rooms[len(rooms)-1].players) == game.PlayersInARoom {
@@ -74,6 +80,7 @@ func serveGamewire(listener net.Listener, world string, p *progress) {
 		r.players = append(r.players, player)
 		return player, nil
 	}, nil)
+	server.Datagrams = datagrams
 	peer.Handle(server, func(player *seated, input game.Input) error {
 		player.room.Velocities[player.seat] = input
 		p.inputs.Add(1)

@@ -18,7 +18,7 @@ const (
 
 // Input is the velocity that a player wants for its entity.
 //
-//wire:message 1 1
+//wire:message 1 1 unreliable
 type Input struct{ DX, DY int8 }
 
 // World is what a player is sent.
