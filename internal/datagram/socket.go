@@ -16,12 +16,21 @@ type Addr struct {
 
 // Socket is a server's net.PacketConn, with a queue that keeps system calls off the game loop.
 type Socket struct {
-	conn net.PacketConn
+	conn    net.PacketConn
+	carrier carrier
 
 	mu      sync.Mutex
 	filling outgoing
 	spare   outgoing
 	writing bool
+}
+
+// carrier makes a Socket's system calls. One goroutine may read while another writes.
+type carrier interface {
+	// read waits for at least one datagram, and lends each to handle.
+	read(handle func(datagram []byte, from Addr)) error
+	// write ignores errors, since a datagram may be lost anyway.
+	write(outgoing)
 }
 
 // outgoing is datagrams that wait to be written.
@@ -31,31 +40,38 @@ type outgoing struct {
 }
 
 type addressed struct {
-	end int // in bytes
-	to  Addr
+	start, end int // in bytes
+	to         Addr
 }
 
 // maxQueued bounds a Socket's queue. Past it, datagrams are dropped, as a network would.
 const maxQueued = 8 << 20
 
+// receiveBufferSize has room for one input from each of about ten thousand players. Linux counts
+// most of a kilobyte for even a small datagram, so its default holds only a few hundred.
+const receiveBufferSize = 4 << 20
+
 // NewSocket returns a Socket that takes over conn.
-func NewSocket(conn net.PacketConn) *Socket { return &Socket{conn: conn} }
+func NewSocket(conn net.PacketConn) *Socket {
+	if udp, ok := conn.(*net.UDPConn); ok {
+		udp.SetReadBuffer(receiveBufferSize) // the system may allow less
+	}
+	return &Socket{conn: conn, carrier: newCarrier(conn)}
+}
 
 // Close closes the connection, which ends [Socket.Serve].
 func (s *Socket) Close() error { return s.conn.Close() }
 
 // Serve lends each datagram to handle, until the connection is closed. Of one that is too large,
-// handle gets MaxSize+1 bytes.
+// handle gets MaxSize+1 bytes. handle must not call Close.
 func (s *Socket) Serve(handle func(datagram []byte, from Addr)) {
-	buffer := make([]byte, MaxSize+1)
 	for failures := 0; ; {
-		n, from, err := s.read(buffer)
+		err := s.carrier.read(handle)
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case err == nil || n > 0: // Windows gives an error with a datagram that it has cut short
+		case err == nil:
 			failures = 0
-			handle(buffer[:n], from)
 		default:
 			// Most errors are about one datagram, such as an earlier one that found its port
 			// closed. Only a lasting one must not spin.
@@ -67,18 +83,6 @@ func (s *Socket) Serve(handle func(datagram []byte, from Addr)) {
 	}
 }
 
-func (s *Socket) read(buffer []byte) (int, Addr, error) {
-	if udp, ok := s.conn.(*net.UDPConn); ok { // this allocates no address
-		n, from, err := udp.ReadFromUDPAddrPort(buffer)
-		return n, Addr{ip: from}, err
-	}
-	n, from, err := s.conn.ReadFrom(buffer)
-	if udp, ok := from.(*net.UDPAddr); ok {
-		return n, Addr{ip: udp.AddrPort()}, err
-	}
-	return n, Addr{other: from}, err
-}
-
 // Send queues a copy of a datagram.
 func (s *Socket) Send(datagram []byte, to Addr) {
 	s.mu.Lock()
@@ -87,8 +91,9 @@ func (s *Socket) Send(datagram []byte, to Addr) {
 	if len(q.bytes) >= maxQueued {
 		return
 	}
+	start := len(q.bytes)
 	q.bytes = append(q.bytes, datagram...)
-	q.datagrams = append(q.datagrams, addressed{len(q.bytes), to})
+	q.datagrams = append(q.datagrams, addressed{start, len(q.bytes), to})
 	if !s.writing {
 		s.writing = true
 		go s.drain()
@@ -103,28 +108,10 @@ func (s *Socket) drain() {
 		full := s.filling
 		s.filling = s.spare
 		s.mu.Unlock()
-		s.write(full)
+		s.carrier.write(full)
 		clear(full.datagrams)
 		s.mu.Lock()
 		s.spare = outgoing{full.bytes[:0], full.datagrams[:0]}
 	}
 	s.writing = false
-}
-
-// write ignores errors, since a datagram may be lost anyway.
-func (s *Socket) write(q outgoing) {
-	udp, isUDP := s.conn.(*net.UDPConn)
-	start := 0
-	for _, d := range q.datagrams {
-		datagram := q.bytes[start:d.end]
-		start = d.end
-		switch {
-		case isUDP:
-			udp.WriteToUDPAddrPort(datagram, d.to.ip)
-		case d.to.other != nil:
-			s.conn.WriteTo(datagram, d.to.other)
-		default:
-			s.conn.WriteTo(datagram, net.UDPAddrFromAddrPort(d.to.ip))
-		}
-	}
 }
