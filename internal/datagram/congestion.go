@@ -104,8 +104,11 @@ func (c *Congestion) adjustWindow(now time.Time) {
 	case queued && !competing:
 		c.yield(used, float64(empty+maxQueueDelay/2)/float64(latest), now)
 	case queued && c.lostAt.After(c.cutAt):
-		c.window = used / 2
-	case c.limited && !competing && latest > empty+maxQueueDelay/4: // the link is nearly full
+		c.window = used * 7 / 10 // as CUBIC does, the usual TCP
+	case c.limited && competing:
+		// TCP adds a segment in each round trip. A round is longer, since it waits for two Reports.
+		c.window += tcpSegment * 3 / 2
+	case c.limited && latest > empty+maxQueueDelay/4: // the link is nearly full
 		c.window += MaxSize / 4
 	case c.limited && c.slowStart:
 		c.window += c.window / 2
