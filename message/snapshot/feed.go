@@ -107,6 +107,10 @@ func (f *Feed) AppendUnreliable(dst []byte, limit int) []byte {
 	if change.last == nil || change.age > maxUnreliableAge || sizeOf(f.sent)+f.offered.size > maxHistorySize {
 		return dst
 	}
+	// Receivers that acknowledge very late could otherwise ask for an encoding each, on every tick.
+	if f.offered.tick-change.last.tick > maxTrueAge && f.source.encodings.areMany() {
+		return dst
+	}
 	out := f.source.encodings.append(dst, seq, change)
 	if len(out)-len(dst) > limit {
 		f.tooLarge = true

@@ -1,6 +1,7 @@
 package snapshot_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -314,4 +315,38 @@ func battleOf(tick uint32, names map[uint32]string) traces.Battle {
 		battle.Fighters = append(battle.Fighters, traces.Fighter{ID: id, X: float32(tick), Name: names[id]})
 	}
 	return battle
+}
+
+// Each receiver stalls in a pattern of its own, and acknowledges as late as it may.
+func TestLateAcksCannotAskForAnEncodingEach(t *testing.T) {
+	type receiver struct {
+		feed    snapshot.Feed
+		pending []uint32
+	}
+	source, receivers := snapshot.NewSource[traces.Crowd](), make([]receiver, 300)
+	random := rand.New(rand.NewPCG(1, 2))
+	most := 0
+	for tick, state := range traces.Walk(3, 600) {
+		wiretest.NoError(t, source.Publish(&state))
+		for i := range receivers {
+			r := &receivers[i]
+			source.Offer(nil, &r.feed)
+			if tick > 0 && random.IntN(4) < i%4 {
+				continue
+			}
+			data := r.feed.AppendUnreliable(nil, 1000)
+			if len(data) == 0 {
+				data = r.feed.Append(nil)
+			}
+			r.pending = append(r.pending, uint32(binary.BigEndian.Uint16(data)))
+			if tick == 0 || len(r.pending) > i%50 {
+				r.feed.Ack(r.pending[0])
+				r.pending = r.pending[1:]
+			}
+		}
+		most = max(most, source.Encodings())
+	}
+	if most > 70 {
+		t.Errorf("one tick was encoded %d times", most)
+	}
 }
