@@ -18,7 +18,7 @@ jobs:
         # The slow part "platforms" runs only once a week.
         part: >-
           ${{ fromJSON(format('["generated", "go", "lint", "race", "32bit", "cross", "coverage", "fuzz", "bench", "nginx",
-          "csharp", "webgl", "typescript", "released", "arena"{0}]', github.event_name == 'schedule' && ', "platforms"' || '')) }}
+          "csharp", "webgl", "typescript", "webtransport", "released", "arena"{0}]', github.event_name == 'schedule' && ', "platforms"' || '')) }}
     runs-on: ubuntu-latest
     timeout-minutes: 180
     env:

@@ -12,8 +12,8 @@ import (
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
 
-// People vendor this library, and only those who import stream/ws may get another
-// module with it. Every file is read, so the rule holds on every platform.
+// People vendor this library, and only those who import stream/ws may get another module
+// with it. (stream/webtransport is a module of its own.) Every file is read, so the rule holds on every platform.
 func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
 	const module = "github.com/gamewire/gamewire/"
 	within := func(name string, dirs ...string) bool {
@@ -26,7 +26,7 @@ func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
 	}
 	forTests := []string{"internal/dev/wiretest", "internal/dev/bench", "internal/dev/conformance"}
 	for name, text := range files(t, ".go") {
-		if strings.HasSuffix(name, "_test.go") || within(name, forTests...) || strings.Contains(name, "testdata/") {
+		if strings.HasSuffix(name, "_test.go") || within(name, forTests...) || within(name, "stream/webtransport") || strings.Contains(name, "testdata/") {
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
@@ -39,7 +39,7 @@ func TestOnlyWebSocketsNeedAnotherModule(t *testing.T) {
 			case !strings.Contains(host, "."): // the standard library
 			case imported == "github.com/coder/websocket" && path.Dir(name) == "stream/ws":
 			case own == "stream/ws" && within(name, "examples", "internal/dev/soak"):
-			case isOwn && own != "stream/ws" && !within(own, forTests...):
+			case isOwn && !within(own, "stream/ws", "stream/webtransport") && !within(own, forTests...):
 			default:
 				t.Errorf("%s imports %s", name, imported)
 			}

@@ -70,7 +70,7 @@ export class Client {
     return this.connection.reconnecting;
   }
 
-  /** The latest round-trip time in milliseconds. It is 0 for the first round trip or two. */
+  /** The smoothed round-trip time in milliseconds. It is 0 for the first round trip or two. */
   get rtt(): number {
     return this.connection.rtt;
   }
