@@ -52,7 +52,7 @@ func TestHonestPlayLosesNothing(t *testing.T) {
 
 // oldClient writes bytes by hand, as clients that cannot be changed do. In the
 // original format it only logs in, answers probes, sends text and data, and logs
-// out. In the first release it also probes the server and repeats its login.
+// out. In release 0.1.0 it also probes the server and repeats its login.
 type oldClient struct {
 	*memConn
 	got []string // all but probes, in hex
@@ -74,7 +74,7 @@ func TestOldClientsGoOnWorking(t *testing.T) {
 	state := frame.Data{Payload: make([]byte, 1500)}
 	for kind, extra := range map[string]struct{ sends, gets []string }{
 		"original format": {},
-		"first release":   {[]string{"\x01\x01\x01\x00", "\x0a\x03old"}, []string{"01010100", "150100", "15000161"}},
+		"release 0.1.0":   {[]string{"\x01\x01\x01\x00", "\x0a\x03old"}, []string{"01010100", "150100", "15000161"}},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			simulate(t, Config{Hooks: slowHooks}, func(t *testing.T, w *world) {

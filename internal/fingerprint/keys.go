@@ -36,7 +36,7 @@ func NamesOfKey(number uint64) uint64 { return namesOfKind<<32 | number }
 // NumberIn undoes [NamesOfKey], and reports whether key is a result of it.
 func NumberIn(key uint64) (number uint32, ok bool) { return uint32(key), key>>32 == namesOfKind }
 
-// isLaterCheck reports whether the first release's fingerprints lack the links with that key.
+// isLaterCheck reports whether the fingerprints of commit d6cb0cb lack the links with that key.
 func isLaterCheck(key uint64) bool {
 	return key == ConstantsKey || key == ReplyNamesKey || key == RequiredKey || key>>32 == namesOfKind || key>>32 == anyNameKind
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// A recording from release d6cb0cb may hold plain snapshots, which are the ordinary message.
+// A recording from commit d6cb0cb may hold plain snapshots, which are the ordinary message.
 // Later snapshots build on their rows. Generated code gets those by decoding a value and packing
 // it. wiredump has no values, so this file packs the message's bytes.
 

@@ -38,7 +38,7 @@ func Load(text []byte) (*Protocol, error) {
 		byName:    map[string]*schema.Message{},
 		byRoute:   map[message.Route]*schema.Message{},
 		constants: map[*schema.Enum]map[string]string{},
-		digests:   [][16]byte{control.Digest(declared.Fingerprint()), control.Digest(declared.FirstFingerprint())},
+		digests:   [][16]byte{control.Digest(declared.Fingerprint()), control.Digest(declared.LegacyFingerprint())},
 	}
 	for _, m := range declared.Messages {
 		p.byName[m.Name] = m

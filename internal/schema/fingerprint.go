@@ -14,10 +14,10 @@ import (
 // is passed over when the other side lacks it.
 func (p *Protocol) Fingerprint() string { return p.fingerprint(true) }
 
-// FirstFingerprint returns the fingerprint that the first release gave p, which its
+// LegacyFingerprint returns the fingerprint that commit d6cb0cb gave p, which its
 // clients and recordings still carry. It lacks the links that hold a number to its
 // names, and knows neither earlier names of constants nor [Enum.Unexported].
-func (p *Protocol) FirstFingerprint() string { return p.fingerprint(false) }
+func (p *Protocol) LegacyFingerprint() string { return p.fingerprint(false) }
 
 func (p *Protocol) fingerprint(withNames bool) string {
 	f := &fingerprinter{
@@ -45,7 +45,7 @@ func (p *Protocol) fingerprint(withNames bool) string {
 
 type fingerprinter struct {
 	fingerprint.Builder
-	withNames  bool // false for FirstFingerprint
+	withNames  bool // false for LegacyFingerprint
 	widens     bool
 	placements placements
 	snapshot   bool // the current message is one, so keys matter
@@ -210,7 +210,7 @@ func (f *fingerprinter) linkToEnum(key uint64, e *Enum) []fingerprint.Link {
 }
 
 // enum links each name that clients get to its value, and each such value to its names.
-// That is all that the first release's clients have. Later ones also have a part that
+// That is all that the clients of commit d6cb0cb have. Later ones also have a part that
 // does the same for every constant, under each of its names.
 func (f *fingerprinter) enum(e *Enum) int {
 	return memoize(f.enums, e, func() int {

@@ -15,7 +15,7 @@ import "slices"
 type Protocol struct {
 	Package string `json:"package"`
 	// Widens says that its peers skip a message with a value that they cannot hold, so they
-	// can play with a version that has wider varints or other limits. The first release's cannot.
+	// can play with a version that has wider varints or other limits. Those of commit d6cb0cb cannot.
 	Widens bool `json:"widens,omitempty"`
 
 	Messages []*Message `json:"messages"`

@@ -43,7 +43,7 @@ func TestShippedSchemaKeepsItsMeaning(t *testing.T) {
 	wiretest.Equal(t, nil, schema.Compare(first, renamed))
 
 	fingerprints := []string{hexVector(t, "fingerprint.hex"), hexVector(t, "fingerprint-names.hex"), hexVector(t, "fingerprint-was.hex")}
-	wiretest.Equal(t, fingerprints, []string{first.FirstFingerprint(), first.Fingerprint(), renamed.Fingerprint()})
+	wiretest.Equal(t, fingerprints, []string{first.LegacyFingerprint(), first.Fingerprint(), renamed.Fingerprint()})
 	for _, ours := range fingerprints {
 		for _, theirs := range fingerprints {
 			wiretest.NoError(t, (&message.Protocol{Fingerprint: ours}).Check(theirs))
@@ -56,9 +56,9 @@ func TestShippedRecursiveSchemaKeepsItsFingerprint(t *testing.T) {
 	wiretest.Equal(t, hexVector(t, "fingerprint-lasting.hex"), p.Fingerprint())
 }
 
-// The first release's wire.json has the names of types, and its fingerprints do not
+// A wire.json of commit d6cb0cb has the names of types, and its fingerprints do not
 // hold a number to them.
-func TestOnlyFirstFingerprintsPassARenameWithNoWas(t *testing.T) {
+func TestOnlyLegacyFingerprintsPassARenameWithNoWas(t *testing.T) {
 	first := parseExactly(t, shipped(t))
 	for what, rename := range map[string]func(*schema.Protocol){
 		"a message": func(p *schema.Protocol) { p.Messages[0].Name = "Other" },

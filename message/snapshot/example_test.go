@@ -133,7 +133,7 @@ func ExampleReplica_Came() {
 	// despawn 3
 }
 
-// A recording from release d6cb0cb may hold plain snapshots, which only Go's replica reads.
+// A recording from commit d6cb0cb may hold plain snapshots, which only Go's replica reads.
 // Playing it through a new source gives one that every client reads.
 func Example_convertRecording() {
 	recording := [][]byte{{0x00, 0x01, 0xc0, 0x00}, {0x80, 0x02, 0x00}}

@@ -15,7 +15,7 @@ import "slices"
 // replica do. A Feed is for one goroutine at a time, which need not be its source's.
 type Feed struct {
 	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
-	// a union or a list with no key. Every replica does, except those of release d6cb0cb.
+	// a union or a list with no key. Every replica does, except those of commit d6cb0cb.
 	Patches bool
 
 	source  *history

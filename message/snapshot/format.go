@@ -43,7 +43,7 @@ const (
 )
 
 // patchMark starts a column of patches. Its bits would otherwise start a dense list of order 32,
-// which is malformed, so no snapshot of release d6cb0cb has them there.
+// which is malformed, so no snapshot of commit d6cb0cb has them there.
 const (
 	patchMark     = 0b0_000000_100000
 	patchMarkBits = 13

@@ -8,7 +8,7 @@ import (
 	"github.com/gamewire/gamewire/message/wiregen/wire"
 )
 
-// Release d6cb0cb sent the ordinary message whenever that was shorter than
+// Commit d6cb0cb sent the ordinary message whenever that was shorter than
 // the changes: a plain snapshot. No source sends one any more, but recordings hold them, and
 // the snapshots that follow may use one as their baseline. So a replica decodes the message,
 // and then packs the value into rows, as the source did.

@@ -48,7 +48,7 @@ func (p *player) holds(t wiretest.TB, want *traces.Battle) {
 
 func isFull(data []byte) bool { return data[2]&0x80 != 0 }
 
-// plain returns a snapshot in the form that release d6cb0cb could send to a viewer with a baseline.
+// plain returns a snapshot in the form that commit d6cb0cb could send to a viewer with a baseline.
 func plain(t wiretest.TB, seq uint32, state *traces.Battle) []byte {
 	return append([]byte{0x80 | byte(seq>>8), byte(seq)}, wiretest.Encode(t, state)...)
 }

@@ -17,7 +17,7 @@ import "sync"
 // Ack may be called from any goroutine. A Viewer must not be copied after its first use.
 type Viewer struct {
 	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
-	// a union or a list with no key. Every replica does, except those of release d6cb0cb.
+	// a union or a list with no key. Every replica does, except those of commit d6cb0cb.
 	Patches bool
 
 	mu     sync.Mutex

@@ -161,16 +161,16 @@ func TestChangesThatPassWithANote(t *testing.T) {
 }
 
 // Its clients would be disconnected in the middle of a game.
-func TestTheFirstReleaseCannotBeWidened(t *testing.T) {
+func TestALegacyProtocolCannotBeWidened(t *testing.T) {
 	text, _ := version(t, firstVersion)
 	oldJSON := strings.Replace(text, `"widens": true,`, "", 1)
 	old, err := schema.Parse([]byte(oldJSON))
 	wiretest.NoError(t, err)
 	for _, edits := range [][]string{{"max=20", "max=30"}, {`'wire:"max=20"'`, ""}, {"Count uint8", "Count uint16"}} {
 		source := strings.NewReplacer(edits...).Replace(firstVersion)
-		refused(t, files{"p.go": source, "old.json": oldJSON}, "-against old.json", "breaking: ", "first release ends its connection")
+		refused(t, files{"p.go": source, "old.json": oldJSON}, "-against old.json", "breaking: ", "commit d6cb0cb ends its connection")
 		_, next := version(t, source)
-		wiretest.ErrorIs(t, next.Check(old.FirstFingerprint()), message.ErrIncompatible)
+		wiretest.ErrorIs(t, next.Check(old.LegacyFingerprint()), message.ErrIncompatible)
 	}
 }
 

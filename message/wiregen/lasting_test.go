@@ -79,7 +79,7 @@ func TestWhichMessagesAVersionHasExactly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, next := versionOf(t, bags.edited(t, c.edits...))
-			for _, theirs := range []string{old.Fingerprint(), old.FirstFingerprint()} {
+			for _, theirs := range []string{old.Fingerprint(), old.LegacyFingerprint()} {
 				if name == "a wider varint" && theirs != old.Fingerprint() {
 					continue // which cannot connect
 				}

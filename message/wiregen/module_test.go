@@ -84,7 +84,7 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 		files{"wire_gen.go": stale}.writeTo(t, filepath.Join(dir, fmt.Sprint("stale", i)))
 	}
 	files{
-		// What the first release wrote for an empty message.
+		// What release 0.1.0 wrote for an empty message.
 		"first/a_wire.go": `package p
 			import "` + modulePath + `/message/wiregen/wire"
 			func encode(dst []byte, size int64) bool { return size > wire.Room(dst) }`,

@@ -116,7 +116,7 @@ func (c *Conn) NetConn() net.Conn {
 // SetLastInput says which of the player's inputs the game has processed last, by a number of your
 // own. Each later snapshot tells the player the number as it was when that snapshot was broadcast,
 // at a cost of six bytes, so that it can replay its newer inputs on that state. Clients generated
-// by release d6cb0cb are not told.
+// by commit d6cb0cb are not told.
 func (c *Conn) SetLastInput(n uint32) { c.lastInput.Store(1<<32 | uint64(n)) }
 
 // Queued returns how many bytes wait to be sent, as [stream.Conn.Queued] does.

@@ -88,7 +88,7 @@ func (o *outbox) send(f *feed, content []byte, now time.Time) {
 	o.withMessage(f, content, now, pace.Of(c.conn).SendAnySize)
 }
 
-// refuseOldClient ends the connection of a client of release d6cb0cb, which reads no message
+// refuseOldClient ends the connection of a client of commit d6cb0cb, which reads no message
 // over Config.MaxSendSize. It would otherwise stay connected with no world.
 func (o *outbox) refuseOldClient(size int) {
 	c := o.conn

@@ -17,10 +17,10 @@ package wire
 // the compiler's message says what to do.
 const RunGoGenerateUnlessVersion3 = true
 
-// OutdatedCodeRunGoGenerate appears in the compiler's message about code from the first
-// release of wiregen. See [Room].
+// OutdatedCodeRunGoGenerate appears in the compiler's message about code from release
+// 0.1.0 of wiregen. See [Room].
 type OutdatedCodeRunGoGenerate struct{}
 
-// Room makes code from the first release of wiregen fail to compile with a helpful
+// Room makes code from release 0.1.0 of wiregen fail to compile with a helpful
 // message. That code has no version check, but always calls Room with a byte slice.
 func Room(OutdatedCodeRunGoGenerate) int64 { return 0 }

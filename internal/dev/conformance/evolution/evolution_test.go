@@ -115,7 +115,7 @@ func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatibl
 	found.exchange(a.Drawer, b.protocol, a.protocol)
 	changes, connects := breakingChanges(t, old, next), old.accepts(next)
 
-	released, today := old.loaded.FirstFingerprint(), next.loaded.Fingerprint()
+	released, today := old.loaded.LegacyFingerprint(), next.loaded.Fingerprint()
 	releasedConnects := matches(today, released)
 
 	old.loaded.Widens = false
@@ -137,11 +137,11 @@ func judge(t wiretest.TB, dir string, a, b author, edits []string, onlyCompatibl
 	case found.misread != "" && connects:
 		wrong = "versions that misread each other connect"
 	case releasedConnects != matches(released, today):
-		wrong = "only one of today's release and the first accepts the other's fingerprint"
-	case !releasedConnects && (compatibleWithReleased || matches(next.loaded.FirstFingerprint(), released)):
-		wrong = "a client of the first release is refused without cause"
+		wrong = "only one of today's code and commit d6cb0cb accepts the other's fingerprint"
+	case !releasedConnects && (compatibleWithReleased || matches(next.loaded.LegacyFingerprint(), released)):
+		wrong = "a client of commit d6cb0cb is refused without cause"
 	case releasedConnects && found.unfit:
-		wrong = "a client of the first release connects, and would be disconnected for a value that it cannot hold"
+		wrong = "a client of commit d6cb0cb connects, and would be disconnected for a value that it cannot hold"
 	default:
 		return found.misread != ""
 	}

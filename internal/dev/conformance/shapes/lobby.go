@@ -1,6 +1,6 @@
 package shapes
 
-// These are the messages of the lobby example as it was first released, for
+// These are the messages of the lobby example as it was in release 0.1.0, for
 // testdata/released.json. Their bytes must never change.
 
 // Password is a room's password, padded with zeros.

@@ -6,7 +6,7 @@ import (
 	"github.com/gamewire/gamewire/internal/dev/conformance/shapes/other"
 )
 
-// The first release had the messages in this file, so their bytes must never change.
+// Release 0.1.0 had the messages in this file, so their bytes must never change.
 
 // Named types over each of the others.
 type (

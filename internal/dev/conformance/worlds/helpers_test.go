@@ -113,14 +113,14 @@ func (w world) inKeyOrder(v model.Value) model.Value {
 	}))
 }
 
-// asPlain returns the plain snapshot that the first release could have sent for state in
+// asPlain returns the plain snapshot that commit d6cb0cb could have sent for state in
 // place of data. This is how replicas meet them in every shape.
 func (w world) asPlain(t wiretest.TB, data []byte, state model.Value) []byte {
 	t.Helper()
 	content, fault := w.Encode(w.inKeyOrder(state))
 	wiretest.Equal(t, model.Fault{}, fault)
 	switch {
-	case w.Name == "Lasting" || w.Name == "Earlier": // which the first release could not declare
+	case w.Name == "Lasting" || w.Name == "Earlier": // which commit d6cb0cb could not declare
 	case data[2] < 0x80: // the viewer has a baseline
 		return slices.Concat([]byte{data[0] | 0x80, data[1]}, content)
 	case data[2] >= 0xc0: // it has none, and the sequence number fits the first two bytes

@@ -214,7 +214,7 @@ namespace Wire.Runtime
             throw bits.Fault(Cause.Missing, "required extension " + extension.Id + " is missing");
         }
 
-        // Only release d6cb0cb of the server sent this form.
+        // Only servers of commit d6cb0cb sent this form.
         WireException PlainSnapshot() => bits.Malformed("it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 
         static string OverSize(long size) => "the snapshot's rows take " + size + " bytes, past the limit of " + MaxSize;

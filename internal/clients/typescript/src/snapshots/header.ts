@@ -42,7 +42,7 @@ export function readSnapshotHeader(
   return d.last === undefined || (gap > 0 && d.older === undefined) ? "no baseline" : undefined;
 }
 
-/** Returns the error for a snapshot in the form that only the first release of the server sent. */
+/** Returns the error for a snapshot in the form that only servers of commit d6cb0cb sent. */
 export function plainSnapshot(r: BitReader): WireError {
   return partError(r, "malformed", "it is a plain snapshot, from an older gamewire; update the server, or convert the recording");
 }

@@ -1,4 +1,4 @@
-// Package released stands for a peer that was built with the first release, commit
+// Package released stands for a peer that was built with release 0.1.0, commit
 // 948fd18. That release's wiregen wrote realm_wire.go, and the folders here are the parts
 // of its runtime that the output needs. Only their import paths were changed.
 // Never regenerate or fix them: shipped peers will not change either.
