@@ -159,3 +159,10 @@ func mentions(t *testing.T, text, part string) {
 		t.Errorf("%q is not in %q", part, text)
 	}
 }
+
+func atMost[T int | int32 | int64 | time.Duration](t *testing.T, what string, got, most T) {
+	t.Helper()
+	if got > most {
+		t.Errorf("%s: %v, want at most %v", what, got, most)
+	}
+}

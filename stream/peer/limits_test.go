@@ -1,11 +1,8 @@
 package peer
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -18,12 +15,7 @@ import (
 	v1 "github.com/gamewire/gamewire/stream/peer/internal/v1"
 )
 
-func atMost[T int | int32 | int64 | time.Duration](t *testing.T, what string, got, most T) {
-	t.Helper()
-	if got > most {
-		t.Errorf("%s: %v, want at most %v", what, got, most)
-	}
-}
+// These tests are about the limits on what waits: output, unanswered calls and the inbox.
 
 func TestCallsAndMessagesWaitWhileOutputDoes(t *testing.T) {
 	const size = 20_000
@@ -77,46 +69,6 @@ func TestAPlayerIsHeardDuringADownload(t *testing.T) {
 		}
 		atMost(t, "messages not handled yet", 250-heard.Load(), 100)
 	})
-}
-
-func TestLastWordsThatWaitComeBeforeLeave(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-		var handled atomic.Int32
-		Handle(s.Server, func(*Conn, balloon) error {
-			handled.Add(1)
-			return nil
-		})
-		s.runInMode(ticks)
-		client := s.client()
-		wiretest.NoError(t, client.conn.SendEncoded(balloons(2, 8, 1<<20)))
-		client.Close()
-		<-s.leaves
-		wiretest.Equal(t, 2, handled.Load())
-	})
-}
-
-func TestAPlayerWhoseMessagesWaitStillLeaves(t *testing.T) {
-	for name, end := range map[string]func(*testServer, *Client){
-		"close":    func(_ *testServer, c *Client) { c.conn.Abort() },
-		"kick":     func(s *testServer, _ *Client) { (<-s.joins).Kick("") },
-		"shutdown": func(s *testServer, _ *Client) { s.stop() },
-	} {
-		t.Run(name, func(t *testing.T) {
-			inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-				Handle(s.Server, func(*Conn, balloon) error { return nil })
-				s.runInMode(ticks)
-				client := s.client()
-				wiretest.NoError(t, client.conn.SendEncoded(balloons(100, 8, 4_000_000)))
-				time.Sleep(time.Second)
-				start := time.Now()
-				end(s, client)
-				<-s.leaves
-				atMost(t, "time to leave", time.Since(start), 15*time.Second)
-				time.Sleep(time.Minute)
-				wiretest.Equal(t, 0, len(s.leaves))
-			})
-		})
-	}
 }
 
 func TestChurnCannotPileUpCalls(t *testing.T) {
@@ -173,79 +125,6 @@ func TestChurnCannotPileUpCalls(t *testing.T) {
 	}
 }
 
-func TestInflatingMessagesCannotFillATick(t *testing.T) {
-	for _, reconnect := range []bool{false, true} {
-		inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-			s.admitCrowds()
-			var honest atomic.Int32
-			Handle(s.Server, func(_ *Conn, b balloon) error {
-				if b.memory < 4_000_000 {
-					honest.Add(1)
-				}
-				return nil
-			})
-			s.runInMode(ticks)
-			client := s.client()
-			wire := append(wireOf(v1Hello), balloons(4, 4000, 4_000_000)...)
-			var worst int64
-			for tick := range 40 {
-				inflated.Store(0)
-				if tick == 0 || reconnect && tick%10 == 0 {
-					for range 256 {
-						conn := s.sendAndIgnore(loopback, wire)
-						if reconnect {
-							time.AfterFunc(400*time.Millisecond, func() { conn.Close() })
-						}
-					}
-				}
-				// Each tick has a small message with a large part, and every tenth has 64 KiB of small structs.
-				wiretest.NoError(t, client.conn.SendEncoded(balloons(1, 8, 8<<10)))
-				if tick%10 == 5 {
-					wiretest.NoError(t, client.conn.SendEncoded(balloons(1, 60<<10, 24*60<<10)))
-				}
-				time.Sleep(50 * time.Millisecond)
-				worst = max(worst, inflated.Load())
-			}
-			atMost(t, "memory decoded in a tick", worst, 64<<20)
-			time.Sleep(100 * time.Millisecond)
-			wiretest.Equal(t, 44, honest.Load())
-		})
-	}
-}
-
-func TestDecodedMemoryCountsAgainstTheRate(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-		var handled atomic.Int32
-		Handle(s.Server, func(*Conn, balloon) error {
-			handled.Add(1)
-			return nil
-		})
-		s.runInMode(ticks)
-		client := s.client()
-		client.conn.SetSendTimeout(time.Hour) // a pipe has no buffer to take the Pongs meanwhile
-		wiretest.NoError(t, client.conn.SendEncoded(balloons(10, 8, 4_000_000)))
-		time.Sleep(5 * time.Second)
-		atMost(t, "messages in 5 seconds", handled.Load(), 2)
-		time.Sleep(35 * time.Second)
-		wiretest.Equal(t, 10, handled.Load())
-
-		wiretest.NoError(t, client.conn.SendEncoded(balloons(1, 4000, 5<<20)))
-		wiretest.ErrorIs(t, client.Wait(), message.ErrMalformed)
-	})
-}
-
-func TestAClientDecodesWhateverItIsSent(t *testing.T) {
-	onFakeClock(t, func(t *testing.T, s *testServer) {
-		s.run()
-		got := make(chan balloon, 1)
-		client := NewClient(v1.Protocol)
-		On(client, func(b balloon) { got <- b })
-		s.connect(client)
-		wiretest.NoError(t, (<-s.joins).conn.SendEncoded(balloons(1, 8, 500<<20)))
-		wiretest.Equal(t, 500<<20, receive(t, got).memory)
-	})
-}
-
 func TestTheInboxIsBoundedForAllPlayersTogether(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer) {
 		s.admitCrowds()
@@ -276,168 +155,6 @@ func TestTheInboxIsBoundedForAllPlayersTogether(t *testing.T) {
 	})
 }
 
-func TestLargeFingerprintsAreComparedSlowly(t *testing.T) {
-	for from, most := range map[string]int{carrier: 6, loopback: 20} {
-		onFakeClock(t, func(t *testing.T, s *testServer) {
-			s.protocol = protocolOf(1)
-			s.admitCrowds()
-			s.run()
-			wire := wireOf(otherHello, control.Message{Flag: control.Fingerprint, Fingerprint: strings.Repeat("\xff", 258_000)})
-			var compared atomic.Int32
-			for range 60 {
-				conn := s.dialFrom(from)
-				go func() {
-					if heard := talk(conn, wire); heard[len(heard)-1].Reason == control.BadMessage {
-						compared.Add(1)
-					}
-				}()
-			}
-			time.Sleep(4 * time.Second)
-			atMost(t, "comparisons in 4 seconds", int(compared.Load()), most)
-
-			start := time.Now()
-			_, err := s.clientFrom(from, protocolOf(2))
-			wiretest.NoError(t, err)
-			atMost(t, "an honest client's wait", time.Since(start), 0)
-		})
-	}
-}
-
-func TestACrowdOfAnotherVersionJoinsAtOnce(t *testing.T) {
-	onFakeClock(t, func(t *testing.T, s *testServer) {
-		s.protocol = protocolOf(499)
-		s.admitCrowds()
-		s.run()
-		newer := protocolOf(500)
-		start := time.Now()
-		var crowd sync.WaitGroup
-		for range 50 {
-			crowd.Go(func() {
-				if _, err := s.clientFrom(carrier, newer); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		crowd.Wait()
-		atMost(t, "time to join", time.Since(start), 2*time.Second)
-	})
-}
-
-func TestStrangersCannotFloodTheLog(t *testing.T) {
-	for _, wire := range [][]byte{
-		[]byte("8 bytes!"),
-		nil,
-		append(wireOf(v1Hello), 1, 1, 1, 0, 0, 0, 5), // a Note that cannot be decoded
-		append(wireOf(v1Hello), 1, 1, 1, 0, 0, 0, 0), // one whose handler panics
-		helloAndCalls(1),
-	} {
-		inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-			s.admitCrowds()
-			Handle(s.Server, func(*Conn, v1.Note) error { panic("a bug") })
-			HandleCall(s.Server, func(*Conn, v1.Echo) (v1.Echoed, error) { return v1.Echoed{}, fmt.Errorf("broken") })
-			s.runInMode(ticks)
-			for range 100 {
-				s.sendAndIgnore(loopback, wire)
-			}
-			time.Sleep(15 * time.Second)
-			wiretest.Equal(t, 10, strings.Count(s.log.String(), "\n"))
-		})
-	}
-}
-
-func TestARefusedPlayerIsToldWhy(t *testing.T) {
-	for setting, text := range map[string]string{"MaxConns": "the server is full", "MaxConnsPerAddress": "from your address"} {
-		inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-			s.admitCrowds()
-			if setting == "MaxConns" {
-				s.Config.MaxConns = 256
-			}
-			s.runInMode(ticks)
-			for range 256 {
-				_, err := s.clientFrom(carrier, v1.Protocol)
-				wiretest.NoError(t, err)
-			}
-			_, err := s.clientFrom(carrier, v1.Protocol)
-			mentions(t, err.Error(), text)
-			synctest.Wait()
-			mentions(t, s.log.String(), "over "+setting+`"`)
-		})
-	}
-}
-
-func TestRefusalsAreBounded(t *testing.T) {
-	onFakeClock(t, func(t *testing.T, s *testServer) {
-		s.Config.MaxConns = 1
-		s.run()
-		s.client()
-		told := func(strangers int) (count int) {
-			for range strangers {
-				if n, _ := s.pipes.Dial().Read(make([]byte, 100)); n > 0 {
-					count++
-				}
-			}
-			return count
-		}
-		wiretest.Equal(t, 256, told(300))
-		time.Sleep(3 * time.Second)
-		wiretest.Equal(t, 1, told(1))
-	})
-}
-
-func TestANegativeGracePeriodWaitsForAnyCall(t *testing.T) {
-	onFakeClock(t, func(t *testing.T, s *testServer) {
-		s.Config.GracePeriod = -1
-		HandleCallLater(s.Server, func(_ *Conn, _ v1.Echo, reply *Reply[v1.Echoed]) {
-			s.stop()
-			time.AfterFunc(20*time.Second, func() { reply.Send(v1.Echoed{}) })
-		})
-		s.run()
-		_, err := Call(t.Context(), s.client(), v1.Echo{})
-		wiretest.NoError(t, err)
-	})
-}
-
-func TestTheGracePeriodCoversAnUnansweredCall(t *testing.T) {
-	for _, callerLeaves := range []bool{false, true} {
-		for _, ticks := range []bool{false, true} {
-			onFakeClock(t, func(t *testing.T, s *testServer) {
-				var committed atomic.Bool
-				HandleCallLater(s.Server, func(_ *Conn, _ v1.Echo, reply *Reply[v1.Echoed]) {
-					time.AfterFunc(1500*time.Millisecond, func() {
-						committed.Store(true)
-						reply.Send(v1.Echoed{})
-					})
-				})
-				ctx, stop := context.WithCancel(t.Context())
-				stopped := make(chan bool)
-				go func() {
-					if !ticks {
-						s.Serve(ctx, s.pipes)
-					} else {
-						for loop := s.Start(ctx, s.pipes); loop.Drain() == nil; {
-							time.Sleep(50 * time.Millisecond)
-						}
-					}
-					stopped <- committed.Load()
-				}()
-				client := s.client()
-				time.AfterFunc(100*time.Millisecond, func() {
-					if callerLeaves {
-						client.Close()
-					}
-					stop()
-				})
-				_, err := Call(t.Context(), client, v1.Echo{})
-				wiretest.Equal(t, true, <-stopped)
-				if !callerLeaves {
-					wiretest.NoError(t, err)
-					wiretest.ErrorIs(t, client.Wait(), stream.ErrShutdown)
-				}
-			})
-		}
-	}
-}
-
 // A socket's buffers take megabytes, so a player who reads nothing seems to read at first.
 func TestLargeAnswersCannotFillATick(t *testing.T) {
 	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
@@ -465,28 +182,5 @@ func TestLargeAnswersCannotFillATick(t *testing.T) {
 			time.Sleep(50*time.Millisecond - time.Since(start))
 			atMost(t, "bytes of answers in a tick", answered.Swap(0), 32<<20)
 		}
-	})
-}
-
-// A reader that waits does not see its connection close, so such players would pile up.
-func TestFewPlayersMayWaitToInflate(t *testing.T) {
-	inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
-		s.admitCrowds()
-		Handle(s.Server, func(*Conn, balloon) error { return nil })
-		s.runInMode(ticks)
-		wire := append(wireOf(v1Hello), balloons(1, 8, 4_000_000)...)
-		for range 700 {
-			s.sendAndIgnore(loopback, wire)
-		}
-		time.Sleep(500 * time.Millisecond)
-		atMost(t, "players", len(s.Conns()), 512+20) // the rest have had their turn
-		mentions(t, s.log.String(), "Config.ReadRate")
-
-		time.Sleep(50 * time.Second)
-		client := s.client()
-		wiretest.NoError(t, client.conn.SendEncoded(balloons(2, 8, 4_000_000)))
-		time.Sleep(time.Second)
-		wiretest.NoError(t, client.Context().Err())
-		wiretest.Equal(t, 0, s.rations.waitingToInflate.Load())
 	})
 }

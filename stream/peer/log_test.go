@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -36,4 +37,26 @@ func TestAnIncompatibleClientIsLoggedAsSuch(t *testing.T) {
 		mentions(t, s.log.String(), "refused a client of another version")
 		wiretest.Equal(t, false, strings.Contains(s.log.String(), "handler failed"))
 	})
+}
+
+func TestStrangersCannotFloodTheLog(t *testing.T) {
+	for _, wire := range [][]byte{
+		[]byte("8 bytes!"),
+		nil,
+		append(wireOf(v1Hello), 1, 1, 1, 0, 0, 0, 5), // a Note that cannot be decoded
+		append(wireOf(v1Hello), 1, 1, 1, 0, 0, 0, 0), // one whose handler panics
+		helloAndCalls(1),
+	} {
+		inBothModes(t, func(t *testing.T, s *testServer, ticks bool) {
+			s.admitCrowds()
+			Handle(s.Server, func(*Conn, v1.Note) error { panic("a bug") })
+			HandleCall(s.Server, func(*Conn, v1.Echo) (v1.Echoed, error) { return v1.Echoed{}, fmt.Errorf("broken") })
+			s.runInMode(ticks)
+			for range 100 {
+				s.sendAndIgnore(loopback, wire)
+			}
+			time.Sleep(15 * time.Second)
+			wiretest.Equal(t, 10, strings.Count(s.log.String(), "\n"))
+		})
+	}
 }

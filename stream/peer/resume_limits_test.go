@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/stream"
 	v2 "github.com/gamewire/gamewire/stream/peer/internal/v2"
 )
 
@@ -106,5 +107,24 @@ func TestAbsentPlayersDoNotPushOutOneWhoKeepsUp(t *testing.T) {
 			time.Sleep(50 * time.Millisecond)
 		}
 		wiretest.NoError(ph, context.Cause(honest.Context()))
+	})
+}
+
+func TestAPlayerWhoConfirmsNothingIsDroppedFirst(t *testing.T) {
+	onPhone(t, func(ph *phone) {
+		ph.server.Config.MaxMemory = 2 << 20
+		honest := ph.connect()
+		conn, err := ph.listener.Load().Dial(ph.Context())
+		wiretest.NoError(ph, err)
+		go io.Copy(io.Discard, conn)
+		conn.Write(wireOf(control.Message{Flag: control.Hello, Version: 2, Digest: control.Digest(v2.Protocol.Fingerprint), Features: control.CanResume}))
+		hostile := <-ph.joins
+		for range 100 {
+			conn.Write(wireOf(control.Message{Flag: control.Pong}))
+			wiretest.NoError(ph, Broadcast([]*Conn{honest, hostile}, v2.Note{Text: strings.Repeat("x", 50_000)}))
+			time.Sleep(100 * time.Millisecond)
+		}
+		wiretest.ErrorIs(ph, context.Cause(hostile.Context()), stream.ErrSlowPeer)
+		wiretest.Equal(ph, 100, len(recorded(ph, &ph.heard)))
 	})
 }
