@@ -1,6 +1,7 @@
 package datagram
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -214,6 +215,21 @@ func TestAGameThatFillsTheLinkStopsCompetingWithADownloadThatHasEnded(t *testing
 	s.download = nil
 	s.play(competeTime + 5*time.Second)
 	between(t, "median age", s.play(20*time.Second).age(50), 100*ms, 230*ms)
+}
+
+// A path is given up for heavy loss. But if that is from a full queue, the stream would do far worse.
+func TestLossInAFullQueueDoesNotCountAgainstThePath(t *testing.T) {
+	crowded := newSimulation(200*ms, 0, 1)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		crowded.down.Carry(random.IntN(3000), crowded.now) // more than the link holds, whatever is lost
+		crowded.play(tickTime - time.Duration(random.IntN(20))*ms)
+	}
+	between(t, "percent lost in a full queue", int(100*crowded.congestion.LossRate()), 0, 10)
+
+	radio := newSimulation(200*ms, 0.5, 1)
+	radio.play(time.Minute)
+	between(t, "percent lost with no queue", int(100*radio.congestion.LossRate()), 35, 65)
 }
 
 func between[N int | time.Duration](t *testing.T, what string, got, least, most N) {

@@ -47,7 +47,8 @@ type round struct {
 // RoundTrip returns the smoothed round-trip time.
 func (m *meter) RoundTrip() time.Duration { return m.roundTrip }
 
-// LossRate returns the share of the last hundred or so datagrams that were lost.
+// LossRate returns the share of the last hundred or so datagrams that were lost while the path had no
+// queue. A full queue loses the stream's packets too, so that is no reason to prefer the stream.
 func (m *meter) LossRate() float64 { return m.lossRate }
 
 // Unreported returns how long the oldest datagram in flight has been so, or 0.
@@ -103,7 +104,9 @@ func (m *meter) reported(r Report, now time.Time) bool {
 func (m *meter) startRound(now time.Time) { m.round = round{start: now, peak: m.inFlight} }
 
 func (m *meter) noteLoss(d sentDatagram) {
-	m.lossRate += 0.01
+	if latest, empty := m.roundTrips(); latest <= empty+maxQueueDelay {
+		m.lossRate += 0.01
+	}
 	m.lostAt = d.at
 	if d.at.Sub(m.lossEventAt) > m.roundTrip {
 		m.lossEventRate += 0.01
