@@ -58,7 +58,7 @@ func newSimulation(roundTrip time.Duration, loss float64, seed uint64) *simulati
 }
 
 // These are values of growth.
-const calm, fight = 65, 125
+const calm, fight = 65, 150
 
 func (s *simulation) at(t time.Time, event func()) {
 	step := t.UnixMilli() + 1
@@ -95,27 +95,34 @@ func (s *simulation) sendSnapshot() {
 		return
 	}
 	s.outcome.sent++
-	s.send(100+s.growth*int(min(s.now.Sub(s.baseline)/tickTime, 12)), true)
+	size := 100 + s.growth*int(min(s.now.Sub(s.baseline)/tickTime, 20))
+	whole := true
+	for ; size > MaxSize; size -= MaxSize {
+		whole = s.send(MaxSize, false) && whole
+	}
+	s.send(size, whole)
 }
 
-func (s *simulation) send(size int, isSnapshot bool) {
+// send reports whether the datagram will arrive.
+func (s *simulation) send(size int, endsSnapshot bool) bool {
 	s.number++
 	s.lastSend = s.now
 	number, sentAt := s.number, s.now
 	s.congestion.Sent(number, size, s.now)
 	arrival, ok := s.down.Carry(size+28, s.now)
 	if !ok {
-		return
+		return false
 	}
 	s.at(arrival, func() {
 		s.outcome.game += size + 28
 		s.report = Report{Newest: uint16(number), Count: s.report.Count + 1}
 		s.arrivedAt = s.now
-		if isSnapshot {
+		if endsSnapshot {
 			s.outcome.longestGap = max(s.outcome.longestGap, s.now.Sub(s.shownAt))
 			s.shownAt, s.sentAt = s.now, sentAt
 		}
 	})
+	return true
 }
 
 func (s *simulation) sendReport() {
@@ -182,7 +189,7 @@ func TestAFightSkipsTicksAndFreezesNobody(t *testing.T) {
 		s := newSimulation(200*ms, loss, 1)
 		s.growth = fight
 		during := s.play(time.Minute)
-		between(t, "percent of ticks skipped", 100*during.skipped/(during.sent+during.skipped), 5, 30)
+		between(t, "percent of ticks skipped", 100*during.skipped/(during.sent+during.skipped), 25, 45) // each is 1.5 times a tick's share of the link
 		between(t, "longest gap", during.longestGap, tickTime, 300*ms)
 		between(t, "median age", during.age(50), 100*ms, 230*ms) // a full queue would make it 400
 

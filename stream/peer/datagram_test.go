@@ -367,3 +367,27 @@ func TestAFloodOfDatagramsIsHeldToItsRate(t *testing.T) {
 		wiretest.Equal(t, true, 0 < handled && handled <= 450)
 	})
 }
+
+// The snapshots are about twice what the link holds. The ticks that are skipped must be spread out.
+func TestAFullLinkNeverFreezesTheWorld(t *testing.T) {
+	playMatch(t, netpath.Path{RoundTrip: 200 * time.Millisecond, Jitter: 5 * time.Millisecond, Loss: 0.01, Rate: 256_000}, func(m *match) {
+		m.board = noisyBoard(1000)
+		m.play(4 * time.Second)
+		random := rand.New(rand.NewPCG(1, 2))
+		var shown uint32
+		var longest time.Duration
+		shownAt := time.Now()
+		m.broadcastFor(time.Minute, m.source, m.board, func() {
+			for range 24 {
+				m.board.Pieces[random.IntN(1000)].X = random.Int32()
+			}
+			wiretest.NoError(m, Send(m.client, v2.Aim{}))
+			if newest := m.newest.Load(); newest != shown {
+				longest = max(longest, time.Since(shownAt))
+				shown, shownAt = newest, time.Now()
+			}
+		})
+		m.expectDatagrams(true)
+		atMost(m.T, "the longest freeze", longest, 200*time.Millisecond)
+	})
+}
