@@ -1,7 +1,7 @@
 package stream
 
 import (
-	"github.com/gamewire/gamewire/internal/pool"
+	"github.com/gamewire/gamewire/internal/marshal"
 	"github.com/gamewire/gamewire/message"
 )
 
@@ -10,26 +10,14 @@ import (
 // systems other than Linux each write to the socket allocates a timer. If v cannot
 // be encoded, the error is a [*message.Error] that names the field, and the connection
 // is unharmed.
-func SendValue[M message.Declared](c *Conn, v M) error { return withEncoded(v, c.Send) }
+func SendValue[M message.Declared](c *Conn, v M) error { return marshal.Lend(v, c.Send) }
 
 // BufferValue encodes v and adds it to the stream as [Writer.BufferMessage] does. In
 // other ways it is like [SendValue].
-func BufferValue[M message.Declared](w *Writer, v M) error { return withEncoded(v, w.BufferMessage) }
+func BufferValue[M message.Declared](w *Writer, v M) error { return marshal.Lend(v, w.BufferMessage) }
 
 // BroadcastValue encodes v once and sends it as [Broadcast] does. Its error, too, is
 // about the value alone.
 func BroadcastValue[M message.Declared](conns []*Conn, v M) error {
-	return withEncoded(v, func(m message.Message) error { return Broadcast(conns, m) })
-}
-
-// withEncoded encodes v in a scratch buffer, and lends the message to send.
-func withEncoded[M message.Declared](v M, send func(message.Message) error) error {
-	scratch := pool.GetScratch()
-	content, err := v.AppendBinary(*scratch)
-	if err == nil {
-		route := v.WireRoute()
-		err = send(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
-	}
-	pool.PutScratch(scratch, content)
-	return err
+	return marshal.Lend(v, func(m message.Message) error { return Broadcast(conns, m) })
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/control"
 	"github.com/gamewire/gamewire/internal/fingerprint"
+	"github.com/gamewire/gamewire/internal/marshal"
 	"github.com/gamewire/gamewire/internal/pool"
 	"github.com/gamewire/gamewire/internal/resume"
 	"github.com/gamewire/gamewire/message"
@@ -60,17 +61,20 @@ func (l *link) Context() context.Context {
 func (l *link) RTT() time.Duration { return time.Duration(l.rttMicros.Load()) * time.Microsecond }
 
 // Reconnecting reports whether the socket has broken, and the session waits for another. What is
-// sent meanwhile arrives once the session has resumed.
+// sent meanwhile arrives once the session has resumed. See [Server.ResumeWindow].
 func (l *link) Reconnecting() bool { return l.open.Load() && l.relay != nil && l.relay.IsBroken() }
 
-// Skipped returns how many of the peer's messages were refused by [Server.Watch], had no handler
-// here or had a value that this side cannot hold, as when the peer has a newer version of the protocol.
+// Skipped returns how many of the peer's messages had no handler here, or a value that this side
+// cannot hold, as when the peer has a newer version of the protocol. On a server it also counts
+// those that [Server.Watch] refused.
 func (l *link) Skipped() int64 { return l.skipped.Load() }
 
-// Send encodes v and queues it, without blocking, and on Linux without allocating.
-// A value that cannot
-// be encoded, or is too large, is a [*message.Error]. One of another protocol is
-// [message.ErrIncompatible]. Neither is sent, and neither harms the connection.
+// Send encodes v and queues it, without blocking, and on Linux without allocating. Messages
+// arrive once and in order, unless their directive ends in "unreliable". Those may be lost and
+// keep no order with other messages, but are never handled twice or after a newer one of their type.
+//
+// A value that cannot be encoded, or is too large, is a [*message.Error]. One of another
+// protocol is [message.ErrIncompatible]. Neither is sent, and neither harms the connection.
 //
 // On a server those are the only errors. A player who has gone, or is dropped for
 // being too slow, is reported to leave instead, so a handler can return the error of
@@ -84,22 +88,10 @@ func Send[M Message](to Link, v M) error {
 	if err := checkProtocol(l.protocol, v); err != nil {
 		return err
 	}
-	if err := withEncoded(v, l.sendDeclared); err != nil {
+	if err := marshal.Lend(v, l.sendDeclared); err != nil {
 		return l.sendError(err)
 	}
 	return nil
-}
-
-// withEncoded encodes v in a scratch buffer, and lends the message to use.
-func withEncoded[M Message](v M, use func(message.Message) error) error {
-	scratch := pool.GetScratch()
-	content, err := v.AppendBinary(*scratch)
-	if err == nil {
-		route := v.WireRoute()
-		err = use(message.Message{Class: route.Class, Flag: route.Flag, Content: content})
-	}
-	pool.PutScratch(scratch, content)
-	return err
 }
 
 func (l *link) sendDeclared(m message.Message) error {
@@ -142,7 +134,7 @@ func (l *link) sendError(err error) error {
 // Broadcast encodes v once and sends it to each link. Its error is about the value
 // alone, as for [Send] on a server.
 func Broadcast[L Link, M Message](to []L, v M) error {
-	return withEncoded(v, func(m message.Message) error {
+	return marshal.Lend(v, func(m message.Message) error {
 		list := connLists.Get().(*[]*stream.Conn)
 		var err error
 		var checked *message.Protocol // most often all receivers have the same

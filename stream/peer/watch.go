@@ -9,7 +9,7 @@ import (
 type Traffic struct {
 	// Incoming is true for what the player has sent.
 	Incoming bool
-	// Kind is "message", "call", "reply" or "snapshot". A call that fails has a reply of size 0.
+	// Kind is "message", "call", "reply" or "snapshot". A call's failure counts as a reply of size 0.
 	Kind string
 	// Name is the name of the type, and for a reply that of its call. It is empty for a message
 	// or a call that the server's protocol lacks, so a player cannot make up names.
@@ -21,7 +21,7 @@ type Traffic struct {
 // noteSent tells the watcher, if there is one, of a message or a snapshot.
 func (l *link) noteSent(kind string, m message.Message) {
 	if l.watch != nil {
-		name := l.protocol.Names[message.Route{Class: m.Class, Flag: m.Flag}]
+		name := l.protocol.Names[routeOf(m)]
 		l.watch(Traffic{Kind: kind, Name: name, Size: len(m.Content)})
 	}
 }
@@ -36,7 +36,7 @@ func (l *link) noteReply(name string, size int) {
 // watcherAllows shows the watcher an incoming message, and deals with one that it refuses.
 func (c *Conn) watcherAllows(m message.Message) bool {
 	if m.Class != control.Class {
-		name := c.protocol.Names[message.Route{Class: m.Class, Flag: m.Flag}]
+		name := c.protocol.Names[routeOf(m)]
 		refused := c.watch(Traffic{Incoming: true, Kind: "message", Name: name, Size: len(m.Content)}) != nil
 		if refused {
 			c.skipped.Add(1)
