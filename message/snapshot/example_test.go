@@ -156,3 +156,33 @@ func Example_convertRecording() {
 	// 00 01 e0
 	// 00 02 60
 }
+
+// One letter of a long name changes. With Patches, the rest of the name is not sent again.
+func ExampleViewer_patches() {
+	source := snapshot.NewSource[traces.Battle]()
+	plain, patched := &snapshot.Viewer{}, &snapshot.Viewer{Patches: true}
+	replicas := map[*snapshot.Viewer]*snapshot.Replica[traces.Battle]{
+		plain:   snapshot.NewReplica[traces.Battle](),
+		patched: snapshot.NewReplica[traces.Battle](),
+	}
+	send := func(viewer *snapshot.Viewer) (size int) {
+		packet := source.Append(nil, viewer)
+		seq, err := replicas[viewer].Apply(packet, new(traces.Battle))
+		if err != nil {
+			log.Fatal(err)
+		}
+		viewer.Ack(seq)
+		return len(packet)
+	}
+
+	for level := range 2 {
+		name := fmt.Sprint("Sir Bedevere the Wise, Knight of the Round Table, level ", level)
+		if err := source.Publish(&traces.Battle{Fighters: []traces.Fighter{{ID: 1, Name: name}}}); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(send(plain), "bytes, or", send(patched), "with patches")
+	}
+	// Output:
+	// 64 bytes, or 64 with patches
+	// 64 bytes, or 10 with patches
+}

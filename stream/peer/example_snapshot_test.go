@@ -60,3 +60,31 @@ func ExampleBroadcastViews() {
 	fmt.Println(err)
 	// Output: <nil>
 }
+
+// A snapshot says which input it includes, so the client knows which ones to replay on it.
+func ExampleConn_SetLastInput() {
+	listener, conn := listenAndDial()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	server := peer.NewServer(game.Protocol, func(c *peer.Conn) (*Player, error) { return &Player{Conn: c}, nil }, nil)
+	board, source := game.Board{Pieces: []game.Piece{{ID: 7}}}, snapshot.NewSource[game.Board]()
+	peer.Handle(server, func(p *Player, aim game.Aim) error {
+		board.Pieces[0].X++
+		p.SetLastInput(aim.N)
+		return peer.BroadcastSnapshot(source, server.Conns(), &board) // a game does this once a tick
+	})
+	go server.Serve(ctx, listener)
+
+	client := peer.NewClient(game.Protocol)
+	peer.OnSnapshot(client, func(board *game.Board, _, _ iter.Seq[snapshot.Entity]) {
+		fmt.Println("X is", board.Pieces[0].X, "after input", client.LastInput())
+		stop()
+	})
+	if err := client.Connect(ctx, conn); err != nil {
+		log.Fatal(err)
+	}
+	defer client.Close()
+	peer.Send(client, game.Aim{N: 41})
+	<-ctx.Done()
+	// Output: X is 1 after input 41
+}
