@@ -1,8 +1,8 @@
 package message
 
-// NoReply answers a call whose //wire:call directive names no reply. It only says that the call
-// has succeeded. It is sent as an empty struct is, so a later version can put a struct of
-// optional extensions in its place, under //wire:was NoReply.
+// NoReply is the reply type of a call whose //wire:call directive names none. A handler returns it
+// to say only that the call has succeeded. It has the bytes of an empty struct, so a later version
+// can replace it with a struct of optional extensions that is marked //wire:was NoReply.
 type NoReply struct{}
 
 // AppendBinary implements [encoding.BinaryAppender]. It appends nothing.

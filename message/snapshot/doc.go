@@ -14,13 +14,13 @@
 // [Feed.AppendUnreliable] for a transport that limits their size.
 //
 // A transport that loses nothing and keeps the order needs no acknowledgements. Use a [Feed]
-// there in place of a Viewer, and the snapshots stay as small at any distance.
+// there in place of a Viewer, and the snapshots do not grow with the round trip.
 //
 // # What is sent
 //
 //   - Numbers, bools, enums and times, also within structs, arrays and pointers, are predicted
-//     from their last two acknowledged values. A float with no step stays exact, but costs
-//     several times more than one with a step.
+//     from the last two values that the receiver has. A float with no step stays exact, but
+//     costs several times more than one with a step.
 //   - Keyed lists and maps with integer keys, at any depth, send only the entities that came,
 //     went or changed. A keyed list may hold pointers, and its key may be in an embedded struct.
 //   - Anything else is sent as bytes, and nothing within it is predicted: strings, unions, lists

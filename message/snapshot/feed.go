@@ -14,8 +14,8 @@ import "slices"
 // The zero value has nothing yet. A Feed and its [Replica] belong together as a Viewer and its
 // replica do. A Feed is for one goroutine at a time, which need not be its source's.
 type Feed struct {
-	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
-	// a union or a list with no key. Every replica does, except those of commit d6cb0cb.
+	// Patches sends only the changed bytes of a string, a union or a list with no key, in place of
+	// the whole value. Set it unless the receiver may be of commit d6cb0cb, which cannot read them.
 	Patches bool
 
 	source  *history
@@ -52,10 +52,9 @@ const (
 // Offer makes the newest state the one that [Feed.Append] gives. A state that was offered
 // before, and not appended, is passed over.
 //
-// There is one exception. If an entity that the receiver may have was absent from the state before,
-// and its key is now back, the receiver would take two entities for one. So Offer first appends the
-// snapshot of that earlier state to dst, and the caller must send it reliably. Otherwise it appends
-// nothing.
+// Usually Offer returns dst as it is. But if an entity has left and its key is now back, a receiver
+// that missed the state in between would take the new entity for the old one. Offer then appends the
+// snapshot of that state to dst, and the caller must send it reliably.
 func (s *Source[T]) Offer(dst []byte, f *Feed) []byte {
 	if f.source != &s.history {
 		f.leaveSource()
@@ -123,9 +122,9 @@ func (f *Feed) AppendUnreliable(dst []byte, limit int) []byte {
 	return out
 }
 
-// Ack records that the receiver has applied the snapshot with that sequence number. Only
-// [Feed.AppendUnreliable] needs it, but it needs it for reliable snapshots too. An acknowledgement
-// of something that was not sent, or is too old to use, is ignored.
+// Ack records that the receiver has applied the snapshot with that sequence number. If you use
+// [Feed.AppendUnreliable], acknowledge every snapshot, the reliable ones too. Otherwise none is
+// needed. An acknowledgement of something that was not sent, or is too old to use, is ignored.
 func (f *Feed) Ack(seq uint32) {
 	i := slices.IndexFunc(f.sent, func(s sentState) bool { return s.seq == seq })
 	if i < 0 || !f.lossy {
@@ -140,8 +139,8 @@ func (f *Feed) Ack(seq uint32) {
 	f.dropOldest(max(newestHeld(f.sent[:i], false), 0))
 }
 
-// Restart is for a receiver that has dropped a snapshot. The next one is full. If nothing newer
-// has been offered, it repeats the last state.
+// Restart makes the next snapshot a full one. Call it if the receiver has failed to apply one that
+// was sent reliably. If nothing newer has been offered, [Feed.Append] then repeats the last state.
 func (f *Feed) Restart() {
 	if f.source == nil {
 		return

@@ -22,8 +22,8 @@ var (
 	ErrNoBaseline = errors.New("snapshot: it builds on one that the replica does not hold")
 )
 
-// Replica rebuilds the states of a T from the snapshots for one [Viewer]. It keeps the
-// last 64 that it has applied, or fewer if they would pass 64 MiB.
+// Replica rebuilds the states of a T from the snapshots for one [Viewer] or [Feed]. It keeps
+// the last 64 that it has applied, or fewer if they would pass 64 MiB.
 //
 // A Replica is for one goroutine at a time.
 type Replica[T any] struct {
@@ -48,7 +48,7 @@ func NewReplica[T any, P Declared[T]]() *Replica[T] {
 }
 
 // NewReplicaOf is [NewReplica] for a tool that has no generated code, such as wiredump, and so
-// describes the type itself. The description's form may change with any release.
+// describes the type itself. Games do not need it, and like package wire it may change with any release.
 func NewReplicaOf[T any](described *wire.Snapshot[T]) *Replica[T] {
 	r := &Replica[T]{unpack: described.Unpack}
 	r.decoder.tables = described.Tables

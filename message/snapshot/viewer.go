@@ -16,8 +16,8 @@ import "sync"
 //
 // Ack may be called from any goroutine. A Viewer must not be copied after its first use.
 type Viewer struct {
-	// Patches says that the receiver reads patches, which give only the changed bytes of a string,
-	// a union or a list with no key. Every replica does, except those of commit d6cb0cb.
+	// Patches sends only the changed bytes of a string, a union or a list with no key, in place of
+	// the whole value. Set it unless the receiver may be of commit d6cb0cb, which cannot read them.
 	Patches bool
 
 	mu     sync.Mutex

@@ -26,8 +26,8 @@ type Client struct {
 	// the server says that it may send, which is its Config.MaxSendSize. A negative value
 	// means no limit.
 	MaxReadSize int
-	// Credentials, such as a token, go to the server's join in the handshake. They may have 8 KiB.
-	// Connect then waits for join, and fails with [ErrKicked] if that refuses them.
+	// Credentials, such as a token, go to the server's join in the handshake. The limit is 8 KiB.
+	// If they are set, Connect waits for join, and fails with [ErrKicked] if that refuses them.
 	Credentials []byte
 	// Redial makes a new connection to the same server. If it is set and the server has a
 	// ResumeWindow, a socket that breaks or falls silent for five seconds is replaced, and the

@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// A client learns the server's clock as NTP does, but the server does the work, since a client's
-// share is written three times. Each Pong has the client's own clock. The server works out what
-// must be added to that to give its own, and says so in its Pings.
+// A client learns the server's clock as NTP does. Clients are written in three languages, so the
+// server does the arithmetic: each Pong has the client's own clock, and the server says in its
+// Pings what must be added to that to give its own.
 
 // ServerTime returns the time on the server's clock now, as well as the client can tell. That is
 // right to within half of the difference between the delays of the two directions. It is the zero

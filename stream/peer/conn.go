@@ -90,8 +90,8 @@ func (c *Conn) abandon() {
 	c.cancel(net.ErrClosed)
 }
 
-// Credentials returns what the client has set as its Credentials, for join to check. So that the
-// server does not keep secrets, it is nil once join has returned. Use TLS to keep them from others.
+// Credentials returns the client's [Client.Credentials] for join to check, or nil if it has none.
+// The server forgets them when join returns. They are not encrypted, so serve over TLS.
 func (c *Conn) Credentials() []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -99,8 +99,7 @@ func (c *Conn) Credentials() []byte {
 }
 
 // NetConn returns the underlying connection, for its addresses or its TLS state. It changes when
-// a session resumes.
-// Do not read, write or close it. For a zero Conn it is a closed [net.Pipe].
+// a session resumes. Do not read, write or close it. For a zero Conn it is a closed [net.Pipe].
 func (c *Conn) NetConn() net.Conn {
 	if c.conn == nil {
 		closed, _ := net.Pipe()
@@ -113,10 +112,12 @@ func (c *Conn) NetConn() net.Conn {
 	return c.conn.NetConn()
 }
 
-// SetLastInput says which of the player's inputs the game has processed last, by a number of your
-// own. Each later snapshot tells the player the number as it was when that snapshot was broadcast,
-// at a cost of six bytes, so that it can replay its newer inputs on that state. Clients generated
-// by commit d6cb0cb are not told.
+// SetLastInput records the last of the player's inputs that the game has processed, by a number of
+// your own. Call it before a broadcast. The snapshot then carries the number to [Client.LastInput],
+// so that a client which predicts can replay its newer inputs on that state.
+//
+// From the first call on, each of the player's snapshots costs six more bytes. Clients generated
+// by commit d6cb0cb do not get the number.
 func (c *Conn) SetLastInput(n uint32) { c.lastInput.Store(1<<32 | uint64(n)) }
 
 // Queued returns how many bytes wait to be sent, as [stream.Conn.Queued] does.

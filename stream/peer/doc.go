@@ -1,6 +1,6 @@
 // Package peer connects a server and its clients that share a declared protocol:
-// Go types with //wire:message and //wire:call directives, from which wiregen
-// generates Go, C# and TypeScript.
+// Go types with //wire:message, //wire:call and //wire:snapshot directives, from
+// which wiregen generates Go, C# and TypeScript.
 //
 //   - A [Server] checks each client's version, calls join and leave in pairs, and
 //     passes typed messages and calls to handlers.
@@ -10,6 +10,10 @@
 //   - A [Loop] runs all handlers on the game loop's goroutine, once a tick.
 //   - With [Server.ResumeWindow], a player's session outlives a broken socket.
 //   - With [Server.Datagrams], a lost packet does not hold up the world.
+//   - [Conn.Credentials] and [Server.Enter] log a player in, and [Server.Retire] lets the
+//     players finish before a deploy.
+//   - [Has] tells which messages an older client knows.
+//   - [Server.Watch] meters and limits traffic, and a [MemoryListener] tests handlers.
 //
 // Both sides know the round-trip time and notice a peer that has vanished. A
 // kick, an idle timeout and a shutdown each reach the client with a reason.

@@ -12,7 +12,7 @@ import (
 
 var (
 	// ErrKicked means that the server ended a connection with [Conn.Kick], or with a
-	// [Refusal] from join or from a message's handler.
+	// [Refusal] from join, [Server.Enter] or a message's handler.
 	ErrKicked = errors.New("kicked")
 
 	// ErrLost means that a client's connection broke, or that its server fell silent
@@ -57,9 +57,11 @@ type RemoteError struct {
 	//
 	// A connection ends with [ErrKicked], [stream.ErrIdle], [stream.ErrShutdown], [ErrExpired] or
 	// [message.ErrIncompatible], or with a [Refusal] if the server has no room for it.
-	// A call fails with a [Refusal], [ErrBusy] or, if it
-	// has no handler, [message.ErrUnrouted]. Either may be [ErrInternal], or
-	// [message.ErrMalformed] if the server could not accept the client's bytes.
+	//
+	// A call fails with a [Refusal], [ErrBusy] or, if it has no handler, [message.ErrUnrouted].
+	//
+	// Both may also get [ErrInternal], or [message.ErrMalformed] if the server could not
+	// accept the client's bytes.
 	Err error
 	// Text is for the player to see, and may be empty. Show it as plain text.
 	Text string

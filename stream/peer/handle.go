@@ -26,13 +26,14 @@ type Request[Q, R any] interface {
 	WireReply() R
 }
 
-// Response is a type R that a //wire:call directive names as its reply. wiregen
-// writes its methods.
+// Response is a type R that a //wire:call directive names as its reply, or
+// [message.NoReply] if it names none. wiregen writes its methods.
 type Response[R any] interface {
 	encoding.BinaryAppender
 	// WireDecode is as for [message.Decodable].
 	WireDecode(content []byte) (R, error)
-	decodable[R]
+	// WireDecodeWithin is as for [message.Decodable].
+	WireDecodeWithin(content []byte, maxMemory int64) (v R, memory int64, err error)
 }
 
 // Handle passes each message of type M to h, which may keep it. An error of h ends

@@ -55,14 +55,17 @@ type Server[P any] struct {
 	// it by themselves, at the host of their stream and this socket's port, and fall back to the
 	// stream while it does not get through. The server closes it when it stops.
 	Datagrams net.PacketConn
-	// WebDatagrams is the same for browsers.
+	// WebDatagrams is Datagrams for browsers, which have no UDP socket. Set it to a Listener of
+	// the module stream/webtransport. A server may have either or both.
 	WebDatagrams WebDatagrams
 
-	// Enter splits joining in two, so that join may be slow, as a look-up in a database is. If it
-	// is set, join runs on the player's own goroutine, also under [Server.Start], and must not
-	// touch the game's state. Enter then runs where the handlers do, before the first of them. Its
-	// error turns the player away as join's does, except that leave still runs. The two must
-	// finish within the ten seconds that a client waits.
+	// Enter lets join be slow, as a look-up in a database is, without holding up the game loop. If
+	// it is set, join runs on the player's own goroutine, even under [Server.Start], and must not
+	// touch the game's state. Enter then puts the player into the game: it runs where the handlers
+	// do, before the first of them.
+	//
+	// Its error turns the player away as join's does, except that leave still runs. join and Enter
+	// together must finish within the ten seconds that a client waits.
 	Enter func(P) error
 
 	// Watch is called for each player before join. The function that it returns, unless nil, is
@@ -84,9 +87,9 @@ type Server[P any] struct {
 // Protocol of your package.
 //
 // join is called for each client whose version is compatible, before its handlers.
-// If it returns nil for the error, leave is called exactly once, after the last of
-// them, whatever happens. If it fails or panics, the client is turned away, and is
-// told why if the error is a [Refusal]. join can check [Conn.Credentials].
+// It can check [Conn.Credentials]. If it succeeds, leave is called exactly once, after
+// the last handler, whatever happens. If it fails or panics, the client is turned away,
+// and is told why if the error is a [Refusal].
 //
 // leave may be nil. Its cause matches [io.EOF] if the client left, or [ErrKicked],
 // [stream.ErrIdle], [stream.ErrShutdown], [stream.ErrSlowPeer] or [ErrExpired]. Otherwise it is
@@ -99,13 +102,13 @@ func NewServer[P any](protocol *message.Protocol, join func(*Conn) (P, error), l
 	s.protocol, s.conns, s.overdue = protocol, map[*Conn]stage{}, make(chan struct{})
 	s.messages.HandleFallback(func(p *player[P], m message.Message) error {
 		p.skipped.Add(1)
-		s.noteUnhandled(message.Route{Class: m.Class, Flag: m.Flag})
+		s.noteUnhandled(routeOf(m))
 		return nil
 	})
 	s.messages.Handle(control.Class, control.Call, (*player[P]).handleCall)
 	s.messages.Handle(control.Class, control.Cancel, (*player[P]).handleCancel)
 	s.calls.HandleFallback(func(call incomingCall[P], m message.Message) error {
-		call.from.sendFailure(call.id, protocol.Names[message.Route{Class: m.Class, Flag: m.Flag}], control.NoHandler, "")
+		call.from.sendFailure(call.id, protocol.Names[routeOf(m)], control.NoHandler, "")
 		return nil
 	})
 	return s
@@ -123,7 +126,8 @@ func (s *Server[P]) Serve(ctx context.Context, listeners ...net.Listener) error 
 }
 
 // Start is like [Server.Serve], but returns at once. Every join, handler and leave
-// waits for the game loop to call [Loop.Drain].
+// waits for the game loop to call [Loop.Drain]. With [Server.Enter] set, that
+// waits in place of join.
 func (s *Server[P]) Start(ctx context.Context, listeners ...net.Listener) *Loop {
 	s.prepare()
 	s.inbox = newInbox(limit(s.MaxBacklog, defaultMaxBacklog))
@@ -134,8 +138,9 @@ func (s *Server[P]) Start(ctx context.Context, listeners ...net.Listener) *Loop 
 // Conns returns the connections of the players who have joined and not left, in no
 // order. The slice is shared until that changes, so do not modify it.
 //
-// A player is not among them until its join has returned, since a client that join refuses
-// must not get others' broadcasts. To tell everyone of a newcomer, use [Send] for it as well.
+// A player is not among them until its join and any [Server.Enter] have returned, since a client
+// that they refuse must not get broadcasts. So a broadcast from there misses the newcomer: [Send]
+// to it as well.
 func (s *Server[P]) Conns() []*Conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()

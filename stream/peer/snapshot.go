@@ -22,8 +22,8 @@ type Snapshot[T any] interface {
 }
 
 // BroadcastSnapshot publishes v to source, and sends it to each player as changes from
-// the last one that the player was sent. A player who is falling behind skips ticks, but
-// three things always hold:
+// a state that the player already has. A player who is falling behind skips ticks, and
+// one on datagrams may lose some, but three things always hold:
 //
 //   - A message that is sent after a snapshot is never handled while the client's state is
 //     older than that snapshot.

@@ -78,7 +78,7 @@ namespace Wire
         /// <summary>Whether Send may be called. Only Poll and Dispose change it, so after you check it Send will not find the connection ended.</summary>
         public bool IsConnected => accepted && End == null;
 
-        /// <summary>The round-trip time as the server last measured it. It is zero until the server's first measurement arrives.</summary>
+        /// <summary>The smoothed round-trip time, which the server measures. It is zero for the first round trip or two.</summary>
         public TimeSpan RoundTripTime => Link.RoundTripTime;
 
         /// <summary>How many messages had no handler, or a value that this version cannot hold, as when the server has a newer version of the protocol.</summary>

@@ -12,13 +12,13 @@ namespace Wire
     /// </summary>
     public enum Reason
     {
-        /// <summary>The server sent the player away.</summary>
+        /// <summary>The server sent the player away, or its join refused the player. The text says why.</summary>
         Kicked = 1,
 
         /// <summary>The server heard nothing from this client for too long.</summary>
         Idle = 2,
 
-        /// <summary>The server is stopping.</summary>
+        /// <summary>The server is stopping, or takes no new players.</summary>
         Shutdown = 3,
 
         /// <summary>The two versions of the protocol would misread each other. The text names the message.</summary>
@@ -30,7 +30,7 @@ namespace Wire
         /// <summary>The server's handler failed. The details are only in its log.</summary>
         InternalError = 6,
 
-        /// <summary>The server's handler refused the call, and the text says why.</summary>
+        /// <summary>The server's handler refused the call, or the server has no room for this client. The text says why.</summary>
         Refused = 7,
 
         /// <summary>The server has no handler for the call.</summary>

@@ -17,8 +17,8 @@ export type OneWay<T> = Message<T> & { readonly reply?: never; readonly newRepli
 /** A Client's settings. */
 export interface ClientOptions {
   /**
-   * What the server's join sees of this player, such as a token. A string is sent as UTF-8. They may
-   * have 8 KiB. If join refuses them, connect rejects with the reason "kicked".
+   * What the server's join sees of this player, such as a token. A string is sent as UTF-8. The limit
+   * is 8 KiB. If join refuses them, connect rejects with the reason "kicked".
    */
   readonly credentials?: Uint8Array | string | undefined;
   /**
@@ -88,7 +88,7 @@ export class Client {
     return this.connection.serverTime;
   }
 
-  /** What the server had given Conn.SetLastInput when it sent the newest snapshot, or 0. Read it in that snapshot's handler. */
+  /** What the server had given Conn.SetLastInput when it broadcast the newest snapshot, or 0. Read it in that snapshot's handler. */
   get lastInput(): number {
     return this.connection.dispatcher.lastInput;
   }

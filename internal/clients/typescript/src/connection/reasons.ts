@@ -6,8 +6,9 @@ const SERVER_REASONS = ["kicked", "idle", "shutdown", "incompatible", "bad messa
  *
  * - "kicked", "idle", "shutdown", "incompatible": it ended the connection.
  * - "expired": it no longer has the session that the client tried to resume.
- * - "refused", "no handler", "busy": it failed the call.
- * - "bad message", "internal error", "unknown": it did either. The last is a later version's reason.
+ * - "no handler", "busy": it failed the call.
+ * - "refused": its handler refused the call, or it has no room for this client.
+ * - "bad message", "internal error", "unknown": it ended the connection or failed the call. The last is a later version's reason.
  *
  * The client itself finds these:
  *
