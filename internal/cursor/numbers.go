@@ -28,25 +28,35 @@ func (c *Cursor) Uint(size int, bigEndian bool) uint64 {
 	})
 }
 
+// TryUvarint reads a varint that has at most four bytes and fits that many bits, and otherwise reads
+// nothing. A loop would mispredict the number of bytes, so they are read as one word.
+func (c *Cursor) TryUvarint(fieldBits uint) (n uint32, ok bool) {
+	return inline.Call2(func() (uint32, bool) {
+		at := c.Off
+		if at+4 > len(c.Buf) {
+			return 0, false
+		}
+		word := binary.LittleEndian.Uint32(c.Buf[at : at+4 : at+4])
+		lastBytes := ^word & 0x80808080
+		word &= lastBytes ^ (lastBytes - 1) // drops what follows the first of them
+		n := word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21)
+		if lastBytes == 0 || n>>fieldBits != 0 {
+			return 0, false
+		}
+		c.Off = at + 1 + bits.TrailingZeros32(lastBytes)>>3
+		return n, true
+	})
+}
+
 // Uvarint reads a varint of 32 or 64 bits. It is not binary.Uvarint, which cannot
 // tell a 32-bit value that is cut short from one that is already too wide.
 func (c *Cursor) Uvarint(width uint) uint64 {
-	var value uint64
-	at, shift := c.Off, uint(0)
-	// A loop would mispredict the number of bytes, so the first four are read as one word.
-	// They fit either width.
-	if at+4 <= len(c.Buf) {
-		word := binary.LittleEndian.Uint32(c.Buf[at : at+4 : at+4])
-		lastBytes := ^word & 0x80808080
-		word &= lastBytes ^ (lastBytes - 1) // drops what follows the first of them, if there is one
-		value = uint64(word&0x7f | word>>1&(0x7f<<7) | word>>2&(0x7f<<14) | word>>3&(0x7f<<21))
-		if lastBytes != 0 {
-			c.Off = at + 1 + bits.TrailingZeros32(lastBytes)>>3
-			return value
-		}
-		at, shift = at+4, 28
+	short, ok := c.TryUvarint(32)
+	if ok {
+		return uint64(short)
 	}
-	for ; uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
+	var value uint64
+	for at, shift := c.Off, uint(0); uint(at) < uint(len(c.Buf)); at, shift = at+1, shift+7 {
 		b := c.Buf[at]
 		if shift+7 > width && b>>(width-shift) != 0 {
 			c.Fail(c.Off, Faultf(ErrMalformed, "varint is wider than %d bits", width))
@@ -75,19 +85,14 @@ func (c *Cursor) FailNarrow(at int, fieldBits uint) {
 }
 
 // Small numbers often fall on both sides of 128, so a branch between one byte and two
-// would be mispredicted. Varints are therefore measured and written two bytes at a time.
+// would be mispredicted. Varints are therefore written two bytes at a time.
 const twoByteLimit = 1 << 14
 
 // secondByte returns 1 if n, which is below twoByteLimit, needs two bytes, and 0 if not.
 func secondByte(n uint64) int { return int((n + twoByteLimit - 0x80) / twoByteLimit) }
 
 // UvarintSize returns the number of bytes that n takes as a varint.
-func UvarintSize(n uint64) int {
-	if n < twoByteLimit {
-		return 1 + secondByte(n)
-	}
-	return int(9*uint(bits.Len64(n))+64) / 64
-}
+func UvarintSize(n uint64) int { return int(9*uint(bits.Len64(n|1))+64) / 64 }
 
 // AppendUvarint is a faster [binary.AppendUvarint].
 func AppendUvarint(dst []byte, n uint64) []byte {

@@ -65,6 +65,9 @@ func Encode(dst []byte, x float64, s string) []byte {
 func Decode(content []byte, m map[int]int) bool {
 	d := wire.NewDecoder(content, 0)             // inlines NewDecoder
 	d.View(4)                                    // inlines (*Cursor).View
+	d.Unsigned(16)                               // inlines Unsigned func TryUvarint
+	d.Signed(wire.ZigzagVarint, 16)              // inlines Signed func TryUvarint
+	d.Steps()                                    // inlines Steps func TryUvarint
 	d.Present(8)                                 // inlines Present func take
 	d.StringAfterGap(wire.Uvarint, 9, "\x01", 1) // inlines (*Cursor).StringAfterGap func copied
 	wire.NewPair(m)                              // inlines NewPair

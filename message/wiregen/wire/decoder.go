@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamewire/gamewire/internal/budget"
 	"github.com/gamewire/gamewire/internal/cursor"
+	"github.com/gamewire/gamewire/internal/inline"
 )
 
 // Decoder reads one message. As in a message.Reader, the first failure sticks.
@@ -107,6 +108,16 @@ const (
 
 // Unsigned reads a varint for a field of that many bits.
 func (d *Decoder) Unsigned(bits uint) uint64 {
+	return inline.Call(func() uint64 {
+		n, ok := d.c.TryUvarint(bits)
+		if !ok {
+			return d.anyUnsigned(bits)
+		}
+		return uint64(n)
+	})
+}
+
+func (d *Decoder) anyUnsigned(bits uint) uint64 {
 	at := d.c.Off
 	n := d.c.Uvarint(max(bits, 32))
 	if bits <= 32 && (d.Failed() || n>>bits != 0) {
@@ -117,6 +128,23 @@ func (d *Decoder) Unsigned(bits uint) uint64 {
 
 // Signed reads a Varint or a ZigzagVarint for a field of that many bits.
 func (d *Decoder) Signed(encoding Encoding, bits uint) int64 {
+	return inline.Call(func() int64 {
+		if encoding == Varint {
+			n, ok := d.c.TryUvarint(bits - 1)
+			if ok {
+				return int64(n)
+			}
+		} else {
+			n, ok := d.c.TryUvarint(bits)
+			if ok {
+				return cursor.Unzigzag(uint64(n))
+			}
+		}
+		return d.anySigned(encoding, bits)
+	})
+}
+
+func (d *Decoder) anySigned(encoding Encoding, bits uint) int64 {
 	at := d.c.Off
 	n := int64(d.c.Uvarint(max(bits, 32)))
 	if encoding == ZigzagVarint {
@@ -131,7 +159,15 @@ func (d *Decoder) Signed(encoding Encoding, bits uint) int64 {
 }
 
 // Steps reads the number of steps of a float.
-func (d *Decoder) Steps() int32 { return int32(cursor.Unzigzag(d.c.Uvarint(32))) }
+func (d *Decoder) Steps() int32 {
+	return inline.Call(func() int32 {
+		n, ok := d.c.TryUvarint(32)
+		if !ok {
+			n = uint32(d.c.Uvarint(32))
+		}
+		return int32(cursor.Unzigzag(uint64(n)))
+	})
+}
 
 // Clamp returns the nearest number of steps from least to most.
 func Clamp(steps, least, most int32) int32 { return min(max(steps, least), most) }
@@ -140,7 +176,7 @@ func Clamp(steps, least, most int32) int32 { return min(max(steps, least), most)
 func (d *Decoder) Time(encoding Encoding) time.Time {
 	at := d.c.Off
 	if encoding >= Varint {
-		return d.c.Time(at, d.Signed(encoding, 64))
+		return d.c.Time(at, d.anySigned(encoding, 64))
 	}
 	return d.c.Time(at, int64(d.c.Uint(8, encoding == BigEndian)))
 }
