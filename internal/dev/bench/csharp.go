@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/bench/rpg"
+	"github.com/gamewire/gamewire/internal/dev/bench/rpg/variants"
 )
 
 // csharpWarmUp is long enough for .NET to recompile a contender with its profile.
@@ -27,6 +28,12 @@ type csharpValues struct {
 
 func csharpSnapshots(label string, size int) csharpValues {
 	return csharpValues{label, "Snapshot", 60_000 / size, func(r *rand.Rand) encoding.BinaryMarshaler { return new(rpg.RandomSnapshot(r, size)) }}
+}
+
+func csharpCompacts(label string, size int) csharpValues {
+	return csharpValues{label, "Compact", 60_000 / size, func(r *rand.Rand) encoding.BinaryMarshaler {
+		return new(variants.NewCompact(rpg.RandomSnapshot(r, size)))
+	}}
 }
 
 func csharpInventories(label string, size int) csharpValues {
@@ -93,6 +100,8 @@ func csharpSuitesOn(runtime, runtimeName string) (all []clientSuite) {
 	table("encode", "Encoding", byHand, columns("encode", "", snapshots, inventories, names, inputs))
 	table("other-decode", "Decoding other sizes and texts", byHand, columns("decode", "", others...))
 	table("other-encode", "Encoding other sizes and texts", byHand, columns("encode", "", others...))
+	compacts := []csharpValues{csharpCompacts("3", 3), csharpCompacts("200", 200), csharpCompacts("20,000", 20_000)}
+	table("compact", "Entities with varint and step", byHand, columns("decode", " decoded", compacts...), columns("encode", " encoded", compacts...))
 	table("client", "One message through a client", []ratio{versus("Client", "framing by hand")},
 		columns("send", ", Send", inputs, snapshots), columns("poll", ", Poll", inputs, snapshots))
 	return append(all, clientSuite{csharpSnapshotSuite(prefix+"apply", runtimeName, program), prepare})
@@ -107,12 +116,13 @@ func buildCSharp(runtime string) (string, error) {
 	}
 	const wiregen = "github.com/gamewire/gamewire/message/wiregen"
 	program := filepath.Join(dir, "contenders")
-	generated := []string{filepath.Join(dir, "Rpg.cs"), filepath.Join(dir, "Names.cs"), filepath.Join(dir, "Traces.cs"), filepath.Join(dir, "Gamewire*.cs")}
+	in := func(name string) string { return filepath.Join(dir, name) }
 	for _, args := range [][]string{
-		{"go", "-C", "rpg", "run", wiregen, "-cs", generated[0], "-namespace", "Rpg"},
-		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", generated[1], "-namespace", "Names"},
-		{"go", "-C", "../traces", "run", wiregen, "-cs", generated[2], "-namespace", "Traces"},
-		append([]string{"bash", "../../../.ci/csc", runtime, program, "../../clients/csharp/bench/*.cs"}, generated...),
+		{"go", "-C", "rpg", "run", wiregen, "-cs", in("Rpg.cs"), "-namespace", "Rpg"},
+		{"go", "-C", "rpg/variants", "run", wiregen, "-cs", in("Variants.cs"), "-namespace", "Variants"},
+		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", in("Names.cs"), "-namespace", "Names"},
+		{"go", "-C", "../traces", "run", wiregen, "-cs", in("Traces.cs"), "-namespace", "Traces"},
+		{"bash", "../../../.ci/csc", runtime, program, "../../clients/csharp/bench/*.cs", in("*.cs")},
 	} {
 		if said, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
 			return "", fmt.Errorf("%v, which must run in internal/dev/bench: %w\n%s", args, err, said)

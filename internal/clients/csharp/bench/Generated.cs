@@ -27,3 +27,10 @@ struct GeneratedNames : ICodec
 
     public void Write(Content content, Output output) => content.Names.WriteTo(output.Buffer);
 }
+
+struct GeneratedCompact : ICodec
+{
+    public void Read(Content content) => content.Compact.ReadFrom(content.Bytes);
+
+    public void Write(Content content, Output output) => content.Compact.WriteTo(output.Buffer);
+}

@@ -1,7 +1,7 @@
 // Times the generated C# beside hand-written codecs, for internal/dev/bench, whose
 // external.go describes the line protocol.
 //
-//     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input
+//     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input|Compact
 //     PROGRAM send|poll Snapshot|Input
 //     PROGRAM apply Crowd|Pile|Battle
 #nullable enable
@@ -33,11 +33,13 @@ sealed class Content
     public readonly Rpg.Inventory Inventory;
     public readonly Rpg.Input Input;
     public readonly Names.Snapshot Names;
+    public readonly Variants.Compact Compact;
 
     public Content(byte[] bytes, IMessage value)
     {
         Reader = new BinaryReader(new MemoryStream(Bytes = bytes));
         (Snapshot, Inventory, Input, Names) = ((value as Rpg.Snapshot)!, (value as Rpg.Inventory)!, (value as Rpg.Input)!, (value as Names.Snapshot)!);
+        Compact = (value as Variants.Compact)!;
     }
 }
 
@@ -78,6 +80,7 @@ static class Program
             case "Inventory": Enter<Rpg.Inventory, GeneratedInventory, SpanInventory, StreamInventory>(); break;
             case "Input": Enter<Rpg.Input, GeneratedInput, SpanInput, StreamInput>(); break;
             case "Names": Enter<Names.Snapshot, GeneratedNames, SpanNames, StreamNames>(); break;
+            case "Compact": Enter<Variants.Compact, GeneratedCompact, SpanCompact, StreamCompact>(); break;
             case "Crowd": Contenders.AddRange(Replicas.Contenders<Traces.Crowd>(inputs)); break;
             case "Pile": Contenders.AddRange(Replicas.Contenders<Traces.Pile>(inputs)); break;
             case "Battle": Contenders.AddRange(Replicas.Contenders<Traces.Battle>(inputs)); break;

@@ -17,6 +17,11 @@ namespace Wire.Runtime
                 value = b[at];
                 return at + 1;
             }
+            if (Bytes.Fit(b.Length, at + 1, 1) && b[at + 1] < 0x80)
+            {
+                value = (uint)(b[at] & 0x7f | b[at + 1] << 7);
+                return at + 2;
+            }
 
             // Passing value itself would keep it out of a register on the fast path too.
             int next = LongUvarint(b, at, bits, out ulong wide);

@@ -19,7 +19,14 @@ namespace Wire.Runtime
 
         /// <summary>Writes seven bits in each byte.</summary>
         [MethodImpl(Bytes.Inline)]
-        public int Uvarint(int at, ulong value) => value < 0x80 ? Byte(at, (byte)value) : LongUvarint(at, value);
+        public int Uvarint(int at, ulong value)
+        {
+            if (value < 0x80) return Byte(at, (byte)value);
+            if (value >= 1 << 14 || !Bytes.Fit(buffer.Length, at + 1, 1)) return LongUvarint(at, value);
+            buffer[at] = (byte)(value & 0x7f | 0x80);
+            buffer[at + 1] = (byte)(value >> 7);
+            return at + 2;
+        }
 
         /// <summary>Writes a varint in two's complement of that many bits, 32 or 64.</summary>
         [MethodImpl(Bytes.Inline)]
