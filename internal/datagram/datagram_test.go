@@ -2,8 +2,10 @@ package datagram
 
 import (
 	"bytes"
+	"crypto/cipher"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +32,18 @@ func TestTheCipherIsThatOfTheRFC(t *testing.T) {
 	wiretest.Equal(t, "6339af04ada1d064688a442b8dc69d5b6bfa40f4bef0583e8081069cc60705", hex.EncodeToString(slices.Concat(text, tag)))
 	wiretest.Equal(t, true, cipher.open(&nonce, associated, text, tag))
 	wiretest.Equal(t, "draft-ietf-sframe-enc", string(text))
+}
+
+// The RFC's vector has two blocks, and a datagram has up to 75.
+func TestTheKeystreamIsThatOfTheStandardLibrary(t *testing.T) {
+	ours, nonce := newAEAD(&testKeys(false).Up), nonceOf(maxNumber)
+	want := make([]byte, MaxSize)
+	cipher.NewCTR(ours.block, append(nonce[:], 0, 0, 0, 0)).XORKeyStream(want, want)
+	for size := range MaxSize + 1 {
+		got := make([]byte, size)
+		ours.seal(&nonce, nil, got)
+		wiretest.Equal(t, string(want[:size]), string(got))
+	}
 }
 
 func TestOnlyANewUnalteredDatagramOpens(t *testing.T) {
@@ -97,6 +111,23 @@ func TestPiecesJoinOnlyIfAllArrive(t *testing.T) {
 				wiretest.Equal(t, true, len(got) == 2 && bytes.Equal(want, got[1]))
 			}
 		}
+	}
+}
+
+func TestNoPieceFollowsTheLastOrTheFourth(t *testing.T) {
+	for pieces, want := range map[string]string{
+		"80aa 81bb 82cc 03dd": "aabbccdd", "80aa 81bb 82cc 83dd 04ee": "", "80aa 00bb 01cc": "bb", "80aa 01bb 02cc": "aabb",
+	} {
+		var joiner Joiner
+		got := ""
+		for i, piece := range strings.Fields(pieces) {
+			text, _ := hex.DecodeString(piece)
+			messages, complete := joiner.Add(uint32(i+1), text)
+			if complete {
+				got += hex.EncodeToString(messages)
+			}
+		}
+		wiretest.Equal(t, want, got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type Addr struct {
 type Socket struct {
 	conn    net.PacketConn
 	carrier carrier
+	closed  atomic.Bool // not every connection says so with net.ErrClosed
 
 	mu      sync.Mutex
 	filling outgoing
@@ -60,7 +62,10 @@ func NewSocket(conn net.PacketConn) *Socket {
 }
 
 // Close closes the connection, which ends [Socket.Serve].
-func (s *Socket) Close() error { return s.conn.Close() }
+func (s *Socket) Close() error {
+	s.closed.Store(true)
+	return s.conn.Close()
+}
 
 // Serve lends each datagram to handle, until the connection is closed. Of one that is too large,
 // handle gets MaxSize+1 bytes. handle must not call Close.
@@ -68,7 +73,7 @@ func (s *Socket) Serve(handle func(datagram []byte, from Addr)) {
 	for failures := 0; ; {
 		err := s.carrier.read(handle)
 		switch {
-		case errors.Is(err, net.ErrClosed):
+		case s.closed.Load(), errors.Is(err, net.ErrClosed):
 			return
 		case err == nil:
 			failures = 0

@@ -1,6 +1,7 @@
 package datagram
 
 import (
+	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -95,4 +96,28 @@ func TestASocketHoldsInputsThatArriveTogether(t *testing.T) {
 		})
 		wiretest.Equal(t, burst, got)
 	})
+}
+
+// endsWithEOF is a connection whose reads do not fail with net.ErrClosed once it is closed.
+type endsWithEOF struct {
+	net.PacketConn
+	readsAfterClose int
+}
+
+func (c *endsWithEOF) Close() error { return nil }
+
+func (c *endsWithEOF) ReadFrom([]byte) (int, net.Addr, error) {
+	c.readsAfterClose++
+	if c.readsAfterClose > 10 {
+		return 0, nil, net.ErrClosed // so that the test fails and does not hang
+	}
+	return 0, nil, io.EOF
+}
+
+func TestCloseEndsServeWhateverTheConnectionsErrorIs(t *testing.T) {
+	conn := new(endsWithEOF)
+	s := NewSocket(conn)
+	wiretest.NoError(t, s.Close())
+	s.Serve(nil)
+	wiretest.Equal(t, 1, conn.readsAfterClose)
 }

@@ -113,6 +113,10 @@ func (j *Joiner) Add(number uint32, text []byte) (messages []byte, complete bool
 		return nil, false
 	}
 	j.joined = append(j.joined, text[1:]...)
-	j.count++
-	return j.joined, text[0]&morePieces == 0
+	if text[0]&morePieces != 0 {
+		j.count++
+		return nil, false
+	}
+	j.count = 0 // or a further piece would repeat these messages
+	return j.joined, true
 }
