@@ -19,6 +19,7 @@ import (
 // the server's challenges, and uses the path while the server says that it is up.
 type clientPath struct {
 	client    *Client
+	host      netip.Addr // for run alone
 	port      uint16
 	sizeLimit int
 	up        atomic.Bool
@@ -45,15 +46,16 @@ const (
 	slowReopenInterval = 5 * time.Second
 )
 
-// newClientPath returns the path of an offer, or nil if that is not one for UDP.
+// newClientPath returns the path of an offer, or nil if that is not one for UDP to the stream's host.
 func newClientPath(c *Client, offer, welcome control.Message) *clientPath {
 	keys := datagram.Keys{ID: offer.ID}
-	if len(offer.Keys) != len(keys.Up)+len(keys.Down) || offer.URL != "" {
+	host, hasHost := hostOf(c.conn.NetConn())
+	if len(offer.Keys) != len(keys.Up)+len(keys.Down) || offer.URL != "" || !hasHost {
 		return nil
 	}
 	copy(keys.Up[:], offer.Keys)
 	copy(keys.Down[:], offer.Keys[len(keys.Up):])
-	p := &clientPath{client: c, port: uint16(offer.Port), sizeLimit: int(min(welcome.SizeLimit, datagram.MaxSize))}
+	p := &clientPath{client: c, host: host, port: uint16(offer.Port), sizeLimit: int(min(welcome.SizeLimit, datagram.MaxSize))}
 	p.sealer, p.opener = keys.ForClient()
 	return p
 }
@@ -61,7 +63,9 @@ func newClientPath(c *Client, offer, welcome control.Message) *clientPath {
 // DroppedDatagrams returns how many datagrams the client has dropped because they were forged,
 // altered, replayed, overtaken or too large.
 func (c *Client) DroppedDatagrams() int64 {
-	if !c.open.Load() || c.path == nil {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.path == nil {
 		return 0
 	}
 	return c.path.dropped.Load()
@@ -113,10 +117,13 @@ func (p *clientPath) run(ctx context.Context) {
 	}
 }
 
-// open replaces the socket with one to the host of the stream.
+// open replaces the socket with one to the host of the stream. A resumed stream may have none, and
+// a zero address would mean this machine, so the last host is kept.
 func (p *clientPath) open() {
-	host, _ := hostOf(p.client.conn.NetConn())
-	socket, err := p.client.dialDatagrams(netip.AddrPortFrom(host, p.port))
+	if host, ok := hostOf(p.client.conn.NetConn()); ok {
+		p.host = host
+	}
+	socket, err := p.client.dialDatagrams(netip.AddrPortFrom(p.host, p.port))
 	if err != nil {
 		p.replaceSocket(nil)
 		return
@@ -134,7 +141,19 @@ func (p *clientPath) replaceSocket(socket net.Conn) {
 	p.socket = socket
 }
 
+// read runs until socket is closed.
 func (p *clientPath) read(socket net.Conn) {
+	handlerExited := true
+	defer func() {
+		if handlerExited {
+			p.client.abort(errHandlerExited)
+		}
+	}()
+	p.readDatagrams(socket)
+	handlerExited = false
+}
+
+func (p *clientPath) readDatagrams(socket net.Conn) {
 	packet := make([]byte, datagram.MaxSize+1)
 	var event []byte
 	for {
@@ -271,6 +290,7 @@ func (c *Client) handleWrapper(m message.Message) error {
 		return nil
 	case m.Flag == control.AfterInput:
 		c.arrivingInput = wrapper.LastInput
+		defer func() { c.arrivingInput = c.lastInput.Load() }() // the snapshot may not have been applied
 	}
 	return c.handlers.Dispatch(c, innerMessage(wrapper))
 }

@@ -22,6 +22,7 @@ type path struct {
 	endpoint *endpoint
 	id       uint32
 	up       atomic.Bool
+	messages bucket // bytes for the handlers; only the socket's reader uses it
 
 	mu         sync.Mutex
 	sealer     datagram.Sealer
@@ -60,7 +61,7 @@ const (
 	longestRetryPause = 30 * time.Second
 )
 
-// receive handles a datagram that has the path's ID, and reports whether it was accepted.
+// receive handles a datagram that has the path's ID, and reports whether all of it was accepted.
 func (p *path) receive(packet []byte, from datagram.Addr) bool {
 	order, messages, deliver, ok := p.open(packet, from)
 	if !ok {
@@ -72,11 +73,24 @@ func (p *path) receive(packet []byte, from datagram.Addr) bool {
 			if ack, err := control.Parse(m.Flag, m.Content); err == nil {
 				p.conn.outbox.acknowledged(ack.Route, ack.Seq)
 			}
-		case m.Class != control.Class && deliver != nil && len(m.Content) <= int(p.conn.host.welcome.SizeLimit):
-			withWrapped(order, m, deliver)
+		case m.Class != control.Class && deliver != nil:
+			ok = p.admit(m)
+			if ok {
+				withWrapped(order, m, deliver)
+			}
 			deliver = nil // a datagram has one, and hundreds would cost far more than its rate allows for
 		}
 	}
+	return ok
+}
+
+// admit holds a message to the limits that it would meet on the stream. The ration of whole
+// datagrams cannot do that: it never goes below its default, so that Acks and heartbeats get through.
+func (p *path) admit(m message.Message) bool {
+	if len(m.Content) > int(p.conn.host.welcome.SizeLimit) || !p.messages.hasSome(p.endpoint.readRate) {
+		return false
+	}
+	p.messages.spend(int64(message.HeaderLen + len(m.Content)))
 	return true
 }
 

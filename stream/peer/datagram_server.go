@@ -28,10 +28,11 @@ const sweepInterval = 100 * time.Millisecond
 
 // endpoint is one of a server's sockets for datagrams, with the players who use it.
 type endpoint struct {
-	socket  *datagram.Socket
-	port    uint16
-	web     WebDatagrams // or nil for UDP
-	dropped *atomic.Int64
+	socket   *datagram.Socket
+	port     uint16
+	web      WebDatagrams // or nil for UDP
+	dropped  *atomic.Int64
+	readRate rate // of each player's messages
 
 	mu    sync.RWMutex
 	paths map[uint32]*path
@@ -46,11 +47,13 @@ func (s *Server[P]) serveDatagrams() (stop func()) {
 	if s.WebDatagrams != nil {
 		s.web = &endpoint{socket: datagram.NewSocket(s.WebDatagrams), web: s.WebDatagrams}
 	}
+	readRate := int64(limit(s.Config.ReadRate, 256<<10))
 	stopped := make(chan struct{})
 	var running sync.WaitGroup
 	for _, e := range []*endpoint{s.udp, s.web} {
 		if e != nil {
 			e.dropped = &s.droppedDatagrams
+			e.readRate = rate{perSecond: readRate, burst: readRate}
 			e.paths = map[uint32]*path{}
 			running.Go(func() { e.socket.Serve(e.receive) })
 			running.Go(func() { e.sweepUntil(stopped) })

@@ -4,6 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Text;
+using System.Threading;
 using Game;
 using Wire;
 using Wire.Runtime;
@@ -56,6 +57,32 @@ static class DatagramTests
     {
         using var path = new DatagramPath(Id, Keys, 0) { LastSent = int.MaxValue - 1 };
         Equal((23, 0), (path.Seal(default, 0), path.Seal(default, 0)));
+    }
+
+    // The game's threads send inputs while the socket's answers challenges, and all share one nonce and one buffer.
+    public static void NoTwoThreadsShareANumber()
+    {
+        const int Each = 2000;
+        var s = new Scene();
+        var numbers = new List<uint>();
+        var opened = new List<bool>();
+        using var aead = new Aead(Keys);
+        s.Link.WriteDatagram = (packet, size) =>
+        {
+            uint number = BitConverter.ToUInt32(packet, 4);
+            numbers.Add(number);
+            opened.Add(aead.Open(NonceOf(number), packet, 8, size - Aead.TagSize));
+        };
+        void SendInput() => s.Server.Client.Send(new Aim { Text = "a" });
+        void Challenge() => s.Arrive(Hex("00ff16080102030405060708"));
+        Thread[] threads = new Action[] { SendInput, SendInput, Challenge }.Select(step => new Thread(() =>
+        {
+            for (int i = 0; i < Each; i++) step();
+        })).ToArray();
+        foreach (Thread thread in threads) thread.Start();
+        foreach (Thread thread in threads) thread.Join();
+        Equal(true, numbers.SequenceEqual(Enumerable.Range(1, 3 * Each).Select(n => (uint)n)));
+        Equal(false, opened.Contains(false));
     }
 
     public static void PiecesJoinOnlyIfAllArrive()
