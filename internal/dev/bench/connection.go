@@ -33,6 +33,12 @@ func connectionSuites() []suite {
 			{"22 B", func() race { return echoRace(talk.Move{Seq: 3}, func(m talk.Move) int { return int(m.Seq) }) }},
 			{"1 KiB", func() race { return echoRace(chat, func(c talk.Chat) int { return len(c.Text) }) }},
 		}, []ratio{versus("peer", bareMux), versus(withDrain, bareMux)}},
+		{"peer-features", "The same messages, with each of a server's features", []input{
+			{"22 B", func() race { return featureRace(talk.Move{Seq: 3}, func(m talk.Move) int { return int(m.Seq) }) }},
+			{"1 KiB", func() race { return featureRace(chat, func(c talk.Chat) int { return len(c.Text) }) }},
+		}, []ratio{versus(withResume, "peer"), versus(withWatch, "peer"), versus(inMemory, "peer")}},
+		{"peer-joins", "Connecting, the handshake and closing, on loopback", []input{{"one player", joinRace}},
+			[]ratio{versus(withEnter, "peer"), versus(withResume, "peer"), versus(withDatagrams, "peer")}},
 		{"peer-calls", "Calls on one loopback connection", []input{
 			{"one at a time", func() race { return callRace(1) }},
 			{"64 in flight", func() race { return callRace(64) }},

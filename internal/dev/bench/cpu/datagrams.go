@@ -46,7 +46,7 @@ func (c *datagramClient) receive(p *player, b []byte, total *traffic) error {
 		case m.Flag == control.Datagrams:
 			return c.takeOffer(p, m)
 		}
-		return handleControl(p, m)
+		return handleControl(p, m, 0)
 	})
 	for err == nil && p.udp != 0 {
 		err = c.receiveDatagram(p, total)

@@ -24,6 +24,7 @@ import (
 const (
 	bare        = "bare"
 	onTCP       = "tcp"
+	onSessions  = "sessions" // TCP, with a ResumeWindow
 	onWebSocket = "websocket"
 	onDatagrams = "datagrams"
 	colyseus    = "colyseus"
@@ -46,7 +47,7 @@ func (r row) String() string { return fmt.Sprintf("%d/%s/%s", r.players, r.world
 func rowsOf(players int) []row {
 	rows := []row{{players, fixed, bare}}
 	for _, world := range []string{shared, views} {
-		for _, server := range []string{onTCP, onWebSocket, onDatagrams, colyseus} {
+		for _, server := range []string{onTCP, onSessions, onWebSocket, onDatagrams, colyseus} {
 			rows = append(rows, row{players, world, server})
 		}
 	}

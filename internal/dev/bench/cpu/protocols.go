@@ -28,7 +28,7 @@ func join(server, address string) (*player, error) {
 	switch server {
 	case bare:
 		return dial(address, "", new(bareClient))
-	case onTCP:
+	case onTCP, onSessions:
 		return joinGamewire(address, "")
 	case onDatagrams:
 		return joinWithDatagrams(address)
@@ -56,11 +56,12 @@ func (c *bareClient) send(p *player, input game.Input) error {
 }
 
 // gamewireClient speaks version 2 of the control messages: an Ack waits for the next input, and
-// shares its write.
+// shares its write. It asks for a session, which only a server with a ResumeWindow gives.
 type gamewireClient struct {
-	decoder stream.Decoder
-	ack     control.Message // its Flag is zero if none is owed
-	out     []byte
+	decoder  stream.Decoder
+	received uint32          // bytes
+	ack      control.Message // its Flag is zero if none is owed
+	out      []byte
 }
 
 func joinGamewire(address, path string) (*player, error) {
@@ -68,18 +69,19 @@ func joinGamewire(address, path string) (*player, error) {
 	if err != nil {
 		return nil, err
 	}
-	hello := control.Message{Flag: control.Hello, Version: 2, Digest: control.Digest(game.Protocol.Fingerprint)}
+	hello := control.Message{Flag: control.Hello, Version: 2, Features: control.CanResume, Digest: control.Digest(game.Protocol.Fingerprint)}
 	return p, p.write(binaryFrame, hello.Append(nil))
 }
 
 func (c *gamewireClient) receive(p *player, b []byte, total *traffic) error {
+	c.received += uint32(len(b))
 	return c.decoder.Feed(b, func(m message.Message) error {
 		if m.Class != control.Class {
 			c.ack = ackOf(m)
 			total.updates++
 			return nil
 		}
-		return handleControl(p, m)
+		return handleControl(p, m, c.received)
 	})
 }
 
@@ -89,13 +91,15 @@ func ackOf(snapshot message.Message) control.Message {
 	return control.Message{Flag: control.Ack, Route: message.Route{Class: snapshot.Class, Flag: snapshot.Flag}, Seq: uint32(seq)}
 }
 
-func handleControl(p *player, m message.Message) error {
+// handleControl answers a Ping. In a session, the Pong confirms the bytes that were received.
+func handleControl(p *player, m message.Message, received uint32) error {
 	in, err := control.Parse(m.Flag, m.Content)
 	switch {
 	case err != nil:
 		return err
 	case in.Flag == control.Ping:
-		return p.write(binaryFrame, control.Message{Flag: control.Pong, Stamp: in.Stamp}.Append(nil))
+		pong := control.Message{Flag: control.Pong, Stamp: in.Stamp, Received: received, HasReceived: in.HasReceived}
+		return p.write(binaryFrame, pong.Append(nil))
 	case in.Flag == control.Goodbye:
 		return fmt.Errorf("the server said goodbye: %q", in.Text)
 	}

@@ -37,17 +37,19 @@ func serve(server, world string) {
 	case bare:
 		go serveBare(listener, &p)
 	case onTCP:
-		go serveGamewire(listener, nil, world, &p)
+		go serveGamewire(listener, features{}, world, &p)
+	case onSessions:
+		go serveGamewire(listener, features{resumeWindow: 30 * time.Second}, world, &p)
 	case onDatagrams:
 		socket, err := net.ListenPacket("udp", "127.0.0.1:0")
 		if err != nil {
 			log.Fatal(err)
 		}
-		go serveGamewire(listener, socket, world, &p)
+		go serveGamewire(listener, features{datagrams: socket}, world, &p)
 	case onWebSocket:
 		browsers := ws.NewListener()
 		go ws.NewHTTPServer("", browsers).Serve(listener)
-		go serveGamewire(browsers, nil, world, &p)
+		go serveGamewire(browsers, features{}, world, &p)
 	}
 	fmt.Println(listener.Addr())
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
@@ -68,8 +70,14 @@ type seated struct {
 	seat int
 }
 
+// features are the settings in which a row's server differs from the defaults.
+type features struct {
+	datagrams    net.PacketConn
+	resumeWindow time.Duration
+}
+
 // serveGamewire is a server as the guide has it, with default settings and one game loop.
-func serveGamewire(listener net.Listener, datagrams net.PacketConn, world string, p *progress) {
+func serveGamewire(listener net.Listener, with features, world string, p *progress) {
 	var rooms []*room
 	server := peer.NewServer(game.Protocol, func(c *peer.Conn) (*seated, error) {
 		if len(rooms) == 0 || len(rooms[len(rooms)-1].players) == game.PlayersInARoom {
@@ -80,7 +88,8 @@ func serveGamewire(listener net.Listener, datagrams net.PacketConn, world string
 		r.players = append(r.players, player)
 		return player, nil
 	}, nil)
-	server.Datagrams = datagrams
+	server.Datagrams = with.datagrams
+	server.ResumeWindow = with.resumeWindow
 	peer.Handle(server, func(player *seated, input game.Input) error {
 		player.room.Velocities[player.seat] = input
 		p.inputs.Add(1)
