@@ -310,6 +310,20 @@ func TestOnlyASnapshotThatIsAppliedSetsTheLastInput(t *testing.T) {
 	})
 }
 
+// Here datagrams are far quicker than the stream, so the path is up before the first Pong comes.
+func TestTheFirstPongDrawsOnePingWhateverThePathHasDone(t *testing.T) {
+	for _, roundTrip := range []time.Duration{600 * time.Millisecond, 4 * time.Millisecond} {
+		playWithDatagrams(t, nil, func(tb *table) {
+			tb.path.RoundTrip = roundTrip
+			client := tb.connect(NewClient(v2.Protocol))
+			time.Sleep(2 * time.Second)
+			down, _ := tb.stream.Traffic()
+			atMost(tb.T, "packets on the stream", down.Packets, 4)
+			wiretest.Equal(tb, false, client.ServerTime().IsZero())
+		})
+	}
+}
+
 // FuzzSealedText gives each side any text from a peer who has the keys. The worst that it may do
 // is to end that peer's own connection.
 func FuzzSealedText(f *testing.F) {

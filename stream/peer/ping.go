@@ -83,11 +83,10 @@ func (c *Conn) ponged(pong control.Message) {
 	roundTrip := time.Duration(rtt) * time.Microsecond
 	c.outbox.ponged(roundTrip)
 	smoothed := c.rttMicros.Load()
-	isNews := smoothed == 0
-	if isNews {
-		smoothed = rtt
-	}
-	if !c.path.isUp() { // datagrams measure it far more often
+	isNews := c.toldNewsAt == 0 // datagrams may have measured the round trip already, but not the clock
+	if smoothed == 0 {
+		c.rttMicros.Store(max(rtt, 1))
+	} else if !c.path.isUp() { // datagrams measure it far more often
 		c.rttMicros.Store(max(smoothed-smoothed/4+rtt/4, 1))
 	}
 	if pong.Clock != 0 {
@@ -96,7 +95,7 @@ func (c *Conn) ponged(pong control.Message) {
 		isNews = isNews || jumped && time.Since(c.epoch)-c.toldNewsAt >= time.Second
 	}
 	if isNews {
-		c.toldNewsAt = time.Since(c.epoch)
+		c.toldNewsAt = max(time.Since(c.epoch), 1)
 		c.ping() // so that the client need not wait a whole interval to learn it
 	}
 }
