@@ -45,7 +45,8 @@ type Conn struct {
 
 	mu         sync.Mutex
 	ended      bool
-	goodbye    control.Message               // that ended it, if any
+	endReason  control.Reason // of the Goodbye that ended it, if any
+	endText    string
 	session    *session                      // or nil, if it cannot resume
 	timer      *time.Timer                   // for the handshake's deadline, and then for each Ping
 	unanswered map[uint32]context.CancelFunc // calls that have a Reply, by ID
@@ -159,8 +160,8 @@ func (c *Conn) endLocked(cause error, why control.Reason, text string) {
 	c.timer.Stop()
 	c.outbox.withdrawWelcome()
 	if why != control.NoReason {
-		c.goodbye = control.Message{Flag: control.Goodbye, Reason: why, Text: text}
-		c.sendControl(c.goodbye)
+		c.endReason, c.endText = why, text
+		c.sendControl(control.Message{Flag: control.Goodbye, Reason: why, Text: text})
 	}
 	if c.relay != nil && (why == control.NoReason || why == control.Shutdown) {
 		c.relay.Disable(cause) // otherwise the player may still come back for the Goodbye

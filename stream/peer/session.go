@@ -223,7 +223,7 @@ func (all *sessions) bury(s *session) {
 	c := s.owner
 	c.conn.Close()
 	c.mu.Lock()
-	ended := endedSession{reason: c.goodbye.Reason, text: c.goodbye.Text, received: s.Received()}
+	ended := endedSession{reason: c.endReason, text: c.endText, received: s.Received()}
 	c.mu.Unlock()
 	if pace.Of(c.conn).Output().Failure == nil {
 		ended.unconfirmed, ended.start = s.Remains()
