@@ -77,7 +77,7 @@ func (c *Congestion) Sent(number uint32, size int, now time.Time) {
 	c.nextSend = c.nextSend.Add(c.roundTrip * 4 / 5 * time.Duration(size) / time.Duration(c.window))
 }
 
-// Reported takes a client's Report. One that names nothing in flight is ignored.
+// Reported takes a client's Report. One that names nothing in flight is ignored, as a late one is.
 func (c *Congestion) Reported(r Report, now time.Time) {
 	if !c.reported(r, now) {
 		return

@@ -239,6 +239,30 @@ func TestLossInAFullQueueDoesNotCountAgainstThePath(t *testing.T) {
 	between(t, "percent lost with no queue", int(100*radio.congestion.LossRate()), 35, 65)
 }
 
+// Every other report finds two of four datagrams overtaken, and the next finds that they have come.
+func TestReorderingIsNotLastingLossAndALateReportIsIgnored(t *testing.T) {
+	for _, c := range []struct{ lostOfEight, least, most int }{{0, 0, 0}, {2, 20, 30}} {
+		var congestion Congestion
+		now := time.Unix(1000, 0)
+		congestion.Reset(Report{}, tickTime, now)
+		var report Report
+		for range 200 {
+			for _, arrivals := range []int{2, 6 - c.lostOfEight} {
+				late := report
+				for range 4 {
+					report.Newest++
+					congestion.Sent(uint32(report.Newest), 100, now)
+				}
+				report.Count += uint16(arrivals)
+				now = now.Add(tickTime)
+				congestion.Reported(report, now)
+				congestion.Reported(late, now)
+			}
+		}
+		between(t, "percent lost", int(100*congestion.LossRate()), c.least, c.most)
+	}
+}
+
 func between[N int | time.Duration](t *testing.T, what string, got, least, most N) {
 	t.Helper()
 	if got < least || got > most {

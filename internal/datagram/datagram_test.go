@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"crypto/cipher"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
 )
@@ -62,8 +65,32 @@ func TestOnlyANewUnalteredDatagramOpens(t *testing.T) {
 	}
 	wiretest.Equal(t, false, opens(down.Seal(second[:4:4], nil, []byte("reflected"))))
 	wiretest.Equal(t, false, opens(up.Seal(nil, nil, make([]byte, MaxUp+reportSize+1))))
-	wiretest.Equal(t, []bool{true, false, false}, []bool{opens(second), opens(second), opens(first)})
+	wiretest.Equal(t, []bool{true, false, true, false}, []bool{opens(second), opens(second), opens(first), opens(first)})
 	wiretest.Equal(t, true, opens(up.Seal(nil, nil, make([]byte, MaxUp+reportSize))))
+}
+
+func TestALateDatagramOpensOnceAndAForgeryUsesUpNoNumber(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sealer, _ := testKeys(false).ForServer()
+		_, opener := testKeys(false).ForClient()
+		opened, newest := map[uint32]bool{0: true}, uint32(0)
+		for _, number := range rapid.SliceOfN(rapid.Uint32Range(0, 100), 20, 100).Draw(t, "numbers") {
+			sealer.number = number - 1
+			datagram := sealer.Seal(nil, nil, nil)
+			forged := rapid.Bool().Draw(t, "forged")
+			if forged {
+				datagram[numberSize]++
+			}
+			_, ok := opener.Open(datagram)
+			wiretest.Equal(t, !forged && !opened[number] && number+32 > newest, ok)
+			if ok {
+				opened[number] = true
+				newest = max(newest, number)
+				wiretest.Equal(t, number, opener.Number())
+			}
+			wiretest.Equal(t, newest, opener.Newest())
+		}
+	})
 }
 
 func TestAPlainDatagramNeedsTheToken(t *testing.T) {
@@ -114,21 +141,40 @@ func TestPiecesJoinOnlyIfAllArrive(t *testing.T) {
 	}
 }
 
-func TestNoPieceFollowsTheLastOrTheFourth(t *testing.T) {
+// Each piece is its datagram's number, its head and one byte. That fills a piece that another follows.
+func TestPiecesJoinInAnyOrderAndOnlyOnce(t *testing.T) {
 	for pieces, want := range map[string]string{
-		"80aa 81bb 82cc 03dd": "aabbccdd", "80aa 81bb 82cc 83dd 04ee": "", "80aa 00bb 01cc": "bb", "80aa 01bb 02cc": "aabb",
+		"1:80a 2:81b 3:82c 4:03d":       "abcd",
+		"4:03d 2:81b 1:80a 3:82c":       "abcd",
+		"2:01b 3:00x 1:80a":             "xab",
+		"1:80a 4:01d 2:01b 3:80c":       "cd",
+		"1:80a 2:81b 3:82c 4:83d 5:04e": "",
+		"1:80a 2:00b 3:01c":             "b",
+		"1:80a 2:01b 3:02c":             "ab",
+		"1:03x 2:80a 3:01b":             "ab",
 	} {
 		var joiner Joiner
-		got := ""
-		for i, piece := range strings.Fields(pieces) {
-			text, _ := hex.DecodeString(piece)
-			messages, complete := joiner.Add(uint32(i+1), text)
-			if complete {
-				got += hex.EncodeToString(messages)
+		var got []byte
+		for _, piece := range strings.Fields(pieces) {
+			var number uint32
+			var head, filler byte
+			fmt.Sscanf(piece, "%d:%2x%c", &number, &head, &filler)
+			text := []byte{head, filler}
+			if head&morePieces != 0 {
+				text = append(text[:1], bytes.Repeat(text[1:], MaxPiece)...)
 			}
+			messages, _ := joiner.Add(number, text)
+			got = append(got, messages...)
 		}
-		wiretest.Equal(t, want, got)
+		wiretest.Equal(t, want, string(slices.Compact(got)))
 	}
+}
+
+func TestOnlyTheLastPieceMayBeShort(t *testing.T) {
+	var joiner Joiner
+	joiner.Add(1, []byte{morePieces, 'a'})
+	_, complete := joiner.Add(2, []byte{1, 'b'})
+	wiretest.Equal(t, false, complete)
 }
 
 // vector is a datagram of testKeys, as testdata/datagrams.json has it.
@@ -169,16 +215,22 @@ func TestSealingAllocatesNothing(t *testing.T) {
 // FuzzDatagram gives both sides any bytes, as a stranger can, and any text, as a peer can.
 func FuzzDatagram(f *testing.F) {
 	for _, row := range wiretest.Load[vector](f, "datagrams").Valid {
-		f.Add([]byte(row.Text), []byte{0x80, 1, 2})
+		f.Add([]byte(row.Text), []byte{3, 1, 2})
 	}
+	f.Add([]byte{1, 1, 2}, []byte{0})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		_, opener := testKeys(false).ForServer()
 		if _, ok := opener.Open(append(bytes.Clone(first), 0)); ok {
 			t.Fatal("a forgery opened")
 		}
 		var joiner Joiner
-		joiner.Add(1, second)
-		joined, _ := joiner.Add(2, first)
+		fullPiece := func(head byte) []byte { return append([]byte{head}, make([]byte, MaxPiece)...) }
+		var joined []byte
+		for i, text := range [][]byte{first, fullPiece(morePieces), second, fullPiece(morePieces | 2)} {
+			if messages, complete := joiner.Add([]uint32{2, 1, 4, 3}[i], text); complete {
+				joined = bytes.Clone(messages)
+			}
+		}
 		report, rest, _ := CutReport(first)
 		for _, messages := range [][]byte{joined, rest} {
 			var again []byte

@@ -9,7 +9,7 @@ import (
 type meter struct {
 	flight   []sentDatagram // the oldest first
 	inFlight int            // bytes
-	count    uint16         // of the last Report
+	count    uint16         // of the arrivals that have been matched with a datagram
 	round    round
 
 	roundTrip time.Duration // smoothed
@@ -78,8 +78,11 @@ func (m *meter) reported(r Report, now time.Time) bool {
 	if r.Delay < MaxDelay {
 		m.measure(m.flight[newest], r.Delay, now)
 	}
-	lost := newest + 1 - int(r.Count-m.count) // the Report does not say which, so take the oldest
-	m.count = r.Count
+	// A datagram that is only late is taken for lost, and a later Report then has an arrival too many.
+	// That one is kept to fill the next gap, so that steady reordering does not add up to loss.
+	arrived := min(int(r.Count-m.count), newest+1)
+	m.count += uint16(arrived)
+	lost := newest + 1 - arrived // the Report does not say which, so take the oldest
 	for i, d := range m.flight[:newest+1] {
 		m.inFlight -= d.size
 		m.lossRate *= 0.99

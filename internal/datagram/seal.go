@@ -14,6 +14,8 @@ const (
 	numberSize = 4
 	// maxNumber leaves room to double a number; see [OrderOf].
 	maxNumber = math.MaxInt32
+	// replayWindow is how many numbers an Opener remembers, from the newest down.
+	replayWindow = 32
 )
 
 // Keys are what a server tells a client on the stream, for that connection alone.
@@ -63,16 +65,23 @@ func nonceOf(number uint32) (nonce [nonceSize]byte) {
 type Sealer struct{ direction }
 
 // Opener checks the datagrams of one direction. It is for one goroutine at a time.
-type Opener struct{ direction }
+type Opener struct {
+	direction
+	newest uint32
+	opened uint32 // bit i is set if the number newest - i has been opened
+}
+
+// Newest returns the highest number that has been opened, or 0.
+func (o *Opener) Newest() uint32 { return o.newest }
 
 // ForServer returns the server's ends of the two directions.
 func (k *Keys) ForServer() (Sealer, Opener) {
-	return Sealer{k.direction(false)}, Opener{k.direction(true)}
+	return Sealer{k.direction(false)}, Opener{direction: k.direction(true)}
 }
 
 // ForClient returns the client's ends of the two directions.
 func (k *Keys) ForClient() (Sealer, Opener) {
-	return Sealer{k.direction(true)}, Opener{k.direction(false)}
+	return Sealer{k.direction(true)}, Opener{direction: k.direction(false)}
 }
 
 // Seal appends a datagram whose text is head and then body. Once the numbers have run out, which
@@ -96,7 +105,8 @@ func (s *Sealer) Seal(dst, head, body []byte) []byte {
 }
 
 // Open returns the text of a datagram, which it decrypts in place. It refuses one that is too
-// large, forged or altered, and one that is not newer than the last, so a replay has no effect.
+// large, forged or altered, and a replay. Networks reorder, so it accepts a late one, unless that
+// is too late to be told from a replay.
 func (o *Opener) Open(datagram []byte) (text []byte, ok bool) {
 	textStart, textEnd := len(o.id)+numberSize, len(datagram)-tagSize
 	if len(datagram) > MaxSize || textEnd < textStart {
@@ -104,7 +114,7 @@ func (o *Opener) Open(datagram []byte) (text []byte, ok bool) {
 	}
 	header, text, tag := datagram[:textStart], datagram[textStart:textEnd], datagram[textEnd:]
 	number := binary.LittleEndian.Uint32(header[len(o.id):])
-	if number <= o.number || number > maxNumber {
+	if !o.isUnused(number) {
 		return nil, false
 	}
 	if o.cipher == nil {
@@ -117,7 +127,20 @@ func (o *Opener) Open(datagram []byte) (text []byte, ok bool) {
 		return nil, false
 	}
 	o.number = number
+	if number > o.newest {
+		o.opened <<= number - o.newest
+		o.newest = number
+	}
+	o.opened |= 1 << (o.newest - number)
 	return text, true
+}
+
+func (o *Opener) isUnused(number uint32) bool {
+	if number > o.newest {
+		return number <= maxNumber
+	}
+	age := o.newest - number
+	return number > 0 && age < replayWindow && o.opened&(1<<age) == 0
 }
 
 // IDOf returns the ID that starts a client's datagram, or 0, which no client has.

@@ -3,6 +3,7 @@ package datagram
 import (
 	"encoding/binary"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/gamewire/gamewire/message"
@@ -47,9 +48,9 @@ func Messages(b []byte) iter.Seq[message.Message] {
 
 // Report tells a server which of its datagrams have arrived.
 type Report struct {
-	Newest uint16 // the low bits of the last one's number
+	Newest uint16 // the low bits of the highest number
 	Count  uint16 // how many have arrived, modulo 2^16
-	// Delay is how long ago the last one arrived. It is sent in milliseconds, up to MaxDelay.
+	// Delay is how long ago that one arrived. It is sent in milliseconds, up to MaxDelay.
 	Delay time.Duration
 }
 
@@ -92,31 +93,46 @@ func Pieces(messages []byte) iter.Seq2[byte, []byte] {
 	}
 }
 
-// Joiner puts pieces together. They have numbers in a row, and an Opener keeps their order.
+// Joiner puts pieces together, in whatever order they come. It keeps one unfinished set of them,
+// which a newer set replaces.
 type Joiner struct {
-	joined []byte
-	first  uint32 // the number of the first piece
-	count  uint32 // of the pieces so far
+	joined  [MaxPieces * MaxPiece]byte
+	size    int    // of the messages, once the last piece has come
+	first   uint32 // the number of the first piece
+	missing uint8  // a bit for each index that may still come
 }
 
-// Add takes the text of a server's datagram. If that completes some messages, it returns them,
-// and they are valid until the next call.
+// Add takes the text of a server's datagram. If that completes some messages, it returns them.
+// They are a view of text, or else valid until the next call.
 func (j *Joiner) Add(number uint32, text []byte) (messages []byte, complete bool) {
 	if len(text) == 0 {
 		return nil, false
 	}
-	index := uint32(text[0] &^ morePieces)
-	if index == 0 {
-		*j = Joiner{joined: j.joined[:0], first: number}
+	head, piece := text[0], text[1:]
+	if head == 0 {
+		return piece, true
 	}
-	if index != j.count || number != j.first+index || index >= MaxPieces {
+	index, isLast := uint32(head&^morePieces), head&morePieces == 0
+	if index >= MaxPieces || index >= number || !isLast && len(piece) != MaxPiece {
 		return nil, false
 	}
-	j.joined = append(j.joined, text[1:]...)
-	if text[0]&morePieces != 0 {
-		j.count++
+	first := number - index
+	if first > j.first {
+		j.first = first
+		j.missing = math.MaxUint8
+	}
+	if first < j.first || j.missing&(1<<index) == 0 {
 		return nil, false
 	}
-	j.count = 0 // or a further piece would repeat these messages
-	return j.joined, true
+	start := int(index) * MaxPiece
+	copy(j.joined[start:], piece)
+	j.missing &^= 1 << index
+	if isLast {
+		j.missing &= 1<<index - 1
+		j.size = start + len(piece)
+	}
+	if j.missing != 0 {
+		return nil, false
+	}
+	return j.joined[:j.size], true
 }

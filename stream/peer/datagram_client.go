@@ -33,7 +33,7 @@ type clientPath struct {
 	joiner    datagram.Joiner
 	count     uint16 // of the datagrams that have arrived
 	scratch   []byte
-	arrivedAt time.Time
+	arrivedAt time.Time // of the newest
 	sentAt    time.Time
 }
 
@@ -60,8 +60,12 @@ func newClientPath(c *Client, offer, welcome control.Message) *clientPath {
 	return p
 }
 
+// UsesDatagrams reports whether snapshots and unreliable messages now travel in datagrams. It is
+// false while the client is reconnecting, since only the stream can tell it that they have failed.
+func (c *Client) UsesDatagrams() bool { return c.link.UsesDatagrams() && !c.Reconnecting() }
+
 // DroppedDatagrams returns how many datagrams the client has dropped because they were forged,
-// altered, replayed, overtaken or too large.
+// altered, replayed, far too late or too large.
 func (c *Client) DroppedDatagrams() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -185,7 +189,9 @@ func (p *clientPath) appendEvent(dst, packet []byte) []byte {
 		return dst
 	}
 	p.count++
-	p.arrivedAt = time.Now()
+	if p.opener.Number() == p.opener.Newest() {
+		p.arrivedAt = time.Now()
+	}
 	messages, complete := p.joiner.Add(p.opener.Number(), text)
 	if !complete {
 		return dst
@@ -214,7 +220,7 @@ func (p *clientPath) send(messages []byte) {
 		return
 	}
 	p.sentAt = time.Now()
-	head := datagram.Report{Newest: uint16(p.opener.Number()), Count: p.count, Delay: p.sentAt.Sub(p.arrivedAt)}.Head()
+	head := datagram.Report{Newest: uint16(p.opener.Newest()), Count: p.count, Delay: p.sentAt.Sub(p.arrivedAt)}.Head()
 	p.scratch = p.sealer.Seal(p.scratch[:0], head[:], messages)
 	p.socket.Write(p.scratch) // it may be lost in any case
 }

@@ -122,7 +122,7 @@ func (p *path) open(packet []byte, from datagram.Addr) (order uint32, messages [
 		}
 	} else if p.isProof(messages, from) {
 		p.goUp(from, report, now)
-	} else {
+	} else if p.opener.Number() == p.opener.Newest() { // a late one may be from an address that the player has left
 		p.sendChallenge(from, now)
 	}
 	return datagram.OrderOf(p.opener.Number()), messages, p.deliver, true

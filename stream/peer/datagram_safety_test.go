@@ -334,6 +334,7 @@ func FuzzSealedText(f *testing.F) {
 	} {
 		messages := datagram.AppendMessage(appendShort(nil, m), aimMessage(1))
 		f.Add(append([]byte{5, 0, 5, 0, 0}, messages...), append([]byte{0}, messages...))
+		f.Add(append([]byte{5, 0, 9, 0, 0}, messages...), append([]byte{1}, messages...))
 	}
 	f.Fuzz(func(t *testing.T, up, down []byte) {
 		playMatch(t, netpath.Path{RoundTrip: 2 * time.Millisecond}, func(m *match) {
@@ -349,7 +350,9 @@ func FuzzSealedText(f *testing.F) {
 			odd.path.socket.Write(odd.path.sealer.Seal(nil, nil, up))
 			odd.path.mu.Unlock()
 			conn.path.mu.Lock()
+			firstPiece := conn.path.sealer.Seal(nil, []byte{0x80}, make([]byte, datagram.MaxPiece)) // it comes late, and down may continue it
 			conn.path.endpoint.socket.Send(conn.path.sealer.Seal(nil, nil, down), conn.path.address)
+			conn.path.endpoint.socket.Send(firstPiece, conn.path.address)
 			conn.path.mu.Unlock()
 
 			atMost(m.T, "ticks that the other player is behind", slices.Max(m.play(10*tick60)), 1)

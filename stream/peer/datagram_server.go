@@ -66,7 +66,7 @@ func (s *Server[P]) serveDatagrams() (stop func()) {
 }
 
 // DroppedDatagrams returns how many datagrams the server has dropped because they were forged,
-// altered, replayed, overtaken, too large, or over their player's rate.
+// altered, replayed, far too late, too large, or over their player's rate.
 func (s *Server[P]) DroppedDatagrams() int64 { return s.droppedDatagrams.Load() }
 
 // endpointFor returns the endpoint that suits a client with those features, or nil.

@@ -31,9 +31,10 @@ type match struct {
 	source *snapshot.Source[v2.Board]
 	board  *v2.Board
 
-	newest atomic.Uint32 // the tick of the client's state
-	mu     sync.Mutex
-	aims   [2][]uint32 // that the server and the client have handled
+	newest  atomic.Uint32 // the tick of the client's state
+	applied atomic.Int32  // snapshots
+	mu      sync.Mutex
+	aims    [2][]uint32 // that the server and the client have handled
 }
 
 func playMatch(t *testing.T, path netpath.Path, play func(*match)) {
@@ -51,7 +52,10 @@ func playMatch(t *testing.T, path netpath.Path, play func(*match)) {
 		tb.path, tb.udp = path, udp
 		m.client = NewClient(v2.Protocol)
 		On(m.client, func(aim v2.Aim) { m.recordAim(1, aim) })
-		OnSnapshot(m.client, func(board *v2.Board, _, _ iter.Seq[snapshot.Entity]) { m.newest.Store(board.Tick) })
+		OnSnapshot(m.client, func(board *v2.Board, _, _ iter.Seq[snapshot.Entity]) {
+			m.newest.Store(board.Tick)
+			m.applied.Add(1)
+		})
 		tb.connect(m.client)
 		m.conn = tb.server.Conns()[0]
 		play(m)

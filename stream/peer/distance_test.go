@@ -180,6 +180,8 @@ func TestTheThreeGuaranteesHoldUnderStalls(t *testing.T) {
 			RoundTrip: time.Duration(rapid.IntRange(0, 400).Draw(r, "round trip")) * time.Millisecond,
 			Loss:      rapid.SampledFrom([]float64{0, 0.05, 0.2}).Draw(r, "loss"),
 			Rate:      rapid.SampledFrom([]int{0, 9_600, 256_000}).Draw(r, "rate"),
+			Jitter:    rapid.SampledFrom([]time.Duration{0, 2 * time.Millisecond, 200 * time.Millisecond}).Draw(r, "jitter"),
+			Reorders:  true,
 		}
 		game, kick, views := steps.Draw(r, "steps"), rapid.Bool().Draw(r, "kick"), rapid.Bool().Draw(r, "views")
 		var faults error

@@ -2,6 +2,7 @@ package peer
 
 import (
 	"bytes"
+	"encoding"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -121,6 +122,35 @@ func aimMessage(n uint32) message.Message {
 	return message.Message{Class: 1, Flag: 4, Content: content}
 }
 
+// sealAhead makes the datagrams of each text's messages, and returns a function that sends them by index.
+func sealAhead(c *Conn, texts ...[]byte) (send func(indexes ...int)) {
+	p := c.path
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var packets [][]byte
+	for _, messages := range texts {
+		for head, piece := range datagram.Pieces(messages) {
+			packets = append(packets, p.sealer.Seal(nil, []byte{head}, piece))
+		}
+	}
+	address := p.address
+	return func(indexes ...int) {
+		for _, i := range indexes {
+			p.endpoint.socket.Send(packets[i], address)
+		}
+	}
+}
+
+// shortForm returns a message as a datagram holds it.
+func shortForm(m interface {
+	message.Declared
+	encoding.BinaryMarshaler
+}) []byte {
+	content, _ := m.MarshalBinary()
+	route := m.WireRoute()
+	return datagram.AppendMessage(nil, message.Message{Class: route.Class, Flag: route.Flag, Content: content})
+}
+
 var datagramScript = []scriptCase{
 	{name: "an unreliable message needs no datagrams", run: func(s *scene) {
 		s.aimBothWays(s.connect(2, 2), 1, 0)
@@ -172,6 +202,34 @@ var datagramScript = []scriptCase{
 		}
 		s.expect("aim 11", "aim 12")
 	}},
+	{name: "a late datagram is accepted once, and pieces join in any order", udp: true, run: func(s *scene) {
+		c, source, _ := s.connectWithDatagrams()
+		send := sealAhead(c, shortForm(v2.Aim{N: 1}), shortForm(v2.Aim{N: 2, Padding: strings.Repeat("x", 4000)}), shortForm(v2.Wave{}))
+		send(4, 2, 5, 5, 1, 3) // the Wave is whole, and comes between the pieces
+		s.expect("wave")
+		s.expect("aim 2")
+		send(3, 0) // the first Aim is older than the one that was handled
+		s.aimBothWays(c, 3, 0)
+		s.do("datagrams")
+		s.expect("datagrams true 2")
+		s.showAndAwaitAck(c, source, v2.Board{Tick: 2}, "board 2")
+	}},
+	{name: "a late snapshot takes back neither the last input nor the Ack", udp: true, run: func(s *scene) {
+		c, source, _ := s.connectWithDatagrams()
+		stale := control.Message{Flag: control.AfterInput, LastInput: 5, Route: new(v2.Board).WireRoute(), Content: []byte{0, 1, 0x60}}
+		send := sealAhead(c, datagram.AppendMessage(appendShort(nil, stale), aimMessage(1)))
+		c.SetLastInput(7)
+		s.showAndAwaitAck(c, source, v2.Board{Tick: 2}, "board 2")
+		send(0)
+		s.expect("aim 1")
+		s.do("input")
+		s.expect("input 7")
+
+		// An After is compared with the sequence number that the client acknowledges.
+		after := appendShort(nil, control.Message{Flag: control.After, Route: stale.Route, Seq: 2})
+		c.path.send(datagram.AppendMessage(after, aimMessage(2)), time.Now())
+		s.expect("aim 2")
+	}},
 	{name: "bad and repeated datagrams are dropped and counted", udp: true, run: func(s *scene) {
 		c, _, faults := s.connectWithDatagrams()
 		faults.noisy.Store(true)
@@ -218,7 +276,11 @@ var datagramScript = []scriptCase{
 	{name: "datagrams survive a resume", udp: true, run: func(s *scene) {
 		s.resumeWindow = time.Minute
 		c, source, _ := s.connectWithDatagrams()
-		c.relay.Break(errSilent)
+		s.cutOff(c)
+		s.do("datagrams")
+		s.expect("datagrams false 0")
+		s.sockets.setRefuse(false)
+		s.awaitState("connected")
 		s.works()
 		s.awaitDatagrams(c, true)
 		s.showAndAwaitAck(c, source, v2.Board{Tick: 2}, "board 2")

@@ -1,6 +1,6 @@
 // Package netpath models the network between a server and a distant player: delay, jitter, loss,
-// a rate and a bounded queue. Tests use it on testing/synctest's clock, through [Pipe]. The
-// benchmark passes real IP packets through a [Lane].
+// reordering, a rate and a bounded queue. Tests use it on testing/synctest's clock, through [Pipe].
+// The benchmark passes real IP packets through a [Lane].
 package netpath
 
 import (
@@ -17,7 +17,9 @@ type Path struct {
 	// Queue is how long a packet may wait for its turn at that rate. One that would wait longer
 	// is dropped. The default is 250 ms.
 	Queue time.Duration
-	Seed  uint64
+	// Reorders lets a packet pass one that Jitter has delayed more.
+	Reorders bool
+	Seed     uint64
 }
 
 // Lane is one direction of a Path. It is for one goroutine at a time.
@@ -43,7 +45,7 @@ func (p Path) NewLane(number uint64) *Lane {
 }
 
 // Carry takes a packet of that size, and returns when it arrives, or false if it never does.
-// As on most real paths, packets keep their order.
+// Packets keep their order, unless the path reorders them.
 func (l *Lane) Carry(size int, now time.Time) (arrival time.Time, ok bool) {
 	l.Packets++
 	l.Bytes += size
@@ -59,7 +61,7 @@ func (l *Lane) Carry(size int, now time.Time) (arrival time.Time, ok bool) {
 	}
 	jitter := time.Duration(l.random.Float64() * float64(l.path.Jitter))
 	arrival = l.busyUntil.Add(l.path.RoundTrip/2 + jitter)
-	if arrival.After(l.lastArrival) {
+	if l.path.Reorders || arrival.After(l.lastArrival) {
 		l.lastArrival = arrival
 	}
 	return l.lastArrival, true

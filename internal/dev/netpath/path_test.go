@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,6 +33,24 @@ func TestALaneLosesItsShare(t *testing.T) {
 	}
 	if lost < 430 || lost > 570 {
 		t.Errorf("%d of 10,000 were lost", lost)
+	}
+}
+
+func TestDatagramsPassEachOtherOnlyIfThePathReorders(t *testing.T) {
+	for _, reorders := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			udp := NewUDP(Path{Jitter: time.Millisecond, Reorders: reorders})
+			client, sent, got := udp.Dial(), []byte("abcdefghij"), make([]byte, 10)
+			for i := range sent {
+				client.Write(sent[i : i+1])
+			}
+			for i := range got {
+				udp.Server.ReadFrom(got[i:])
+			}
+			wiretest.Equal(t, !reorders, slices.IsSorted(got))
+			slices.Sort(got)
+			wiretest.Equal(t, sent, got)
+		})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 )
@@ -86,21 +87,30 @@ func (u *UDP) send(d Datagram) {
 type socket struct {
 	network *UDP
 	address netip.AddrPort
-	coming  []Datagram // the network's lock guards it
+	coming  []expected // in order of arrival; the network's lock guards it
 	arrived chan Datagram
 	closed  chan struct{}
 	once    sync.Once
 }
 
+type expected struct {
+	Datagram
+	arrival time.Time
+}
+
 // expect delivers d at that time. Timers that are due together may run in any order, so each
-// delivers the oldest.
+// delivers the first that is due.
 func (s *socket) expect(d Datagram, arrival time.Time) {
-	s.coming = append(s.coming, d)
+	place := len(s.coming)
+	for place > 0 && s.coming[place-1].arrival.After(arrival) {
+		place--
+	}
+	s.coming = slices.Insert(s.coming, place, expected{d, arrival})
 	time.AfterFunc(time.Until(arrival), func() {
 		s.network.mu.Lock()
 		defer s.network.mu.Unlock()
 		if len(s.arrived) < cap(s.arrived) {
-			s.arrived <- s.coming[0]
+			s.arrived <- s.coming[0].Datagram
 		}
 		s.coming = s.coming[1:]
 	})

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
+import { Joiner } from "../src/connection/joiner.ts";
 import { Client } from "./generated/gamewire.ts";
 import { Chat, Clock, FakeSocket, endsWith, packet, protocol, settled, text, u32, welcome } from "./fake.ts";
 import { fromHex } from "./support.ts";
@@ -84,12 +85,37 @@ void test("a challenge is answered at once, and a heartbeat reports what has com
   assert.deepEqual(transport.sent, [`${u32(9)}${u32(1)}2c01010000ff17080102030405060708${TAG}`, `${u32(9)}${u32(2)}2c010100c8${TAG}`]);
 });
 
-void test("pieces are joined only if none is missing", async (t) => {
-  const { transport, seen } = await pathUp(t);
-  const datagrams = { 1: "800101", 2: "8102", 3: "020161", 4: "800101", 6: "01020162", 7: "8001", 8: "8101", 9: "8202", 10: "8301", 11: "0463" };
-  // oxlint-disable-next-line no-await-in-loop -- they come one after another.
-  for (const [number, hex] of Object.entries(datagrams)) await transport.deliver(Number(number), hex);
-  assert.deepEqual(seen, ["a"]);
+// Each piece is its datagram's number, its head and one letter. That fills a piece that another follows.
+void test("pieces join in any order, and only once", () => {
+  for (const [pieces, want] of Object.entries({
+    "1:80a 2:81b 3:82c 4:03d": "abcd",
+    "4:03d 2:81b 1:80a 3:82c": "abcd",
+    "2:01b 3:00x 1:80a": "xab",
+    "1:80a 4:01d 2:01b 3:80c": "cd",
+    "1:80a 3:02c": "",
+    "1:80a 2:81b 3:82c 4:83d 5:04e": "",
+    "1:80a 2:00b 3:01c": "b",
+    "1:80a 2:01b 3:02c": "ab",
+    "1:03x 2:80a 3:01b": "ab",
+  })) {
+    const joiner = new Joiner();
+    let got = "";
+    for (const piece of pieces.split(" ")) {
+      const head = parseInt(piece.slice(2, 4), 16);
+      const messages = joiner.add(parseInt(piece), head, Buffer.alloc(head < 0x80 ? 1 : 1185, piece.slice(4)));
+      got += Buffer.from(messages ?? []).toString();
+    }
+    assert.equal(got.replaceAll(/(.)\1{1184}/g, "$1"), want, pieces);
+  }
+});
+
+void test("a late datagram is accepted once, and the report names the newest", async (t) => {
+  const { client, transport, clock } = await pathUp(t);
+  for (const number of [0, 2, 1, 1, 2, 34, 2, 3, 33, 3, 35, 33, 4, 100]) void transport.deliver(number, "00");
+  await settled();
+  clock.pass(20);
+  await transport.deliver(99, "00ff16080102030405060708");
+  assert.deepEqual([client.droppedDatagrams, transport.sent], [6, [`${u32(9)}${u32(1)}6400090014ff17080102030405060708${TAG}`]]);
 });
 
 void test("a message that the host's datagrams cannot hold takes the WebSocket, as all do once the transport fails", async (t) => {

@@ -11,10 +11,10 @@ namespace Wire
         uint? arrivingInput; // of the snapshot that is being applied
         volatile uint lastInput;
 
-        /// <summary>Whether snapshots and unreliable messages now travel in datagrams. If not, they travel on the stream.</summary>
-        public bool UsesDatagrams => IsConnected && Link.UsesDatagrams;
+        /// <summary>Whether snapshots and unreliable messages now travel in datagrams. It is false while they travel on the stream, and while reconnecting.</summary>
+        public bool UsesDatagrams => IsConnected && !Reconnecting && Link.UsesDatagrams;
 
-        /// <summary>How many datagrams were dropped because they were forged, altered, replayed, overtaken or too large.</summary>
+        /// <summary>How many datagrams were dropped because they were forged, altered, replayed, far too late or too large.</summary>
         public long DroppedDatagrams => Link.DroppedDatagrams;
 
         /// <summary>

@@ -16,6 +16,10 @@ namespace Wire.Runtime
         public const int MaxUp = MaxSize - UpTextAt - ReportSize - Aead.TagSize;
 
         const int UpTextAt = 8, DownTextAt = 4, ReportSize = 5, MaxPieces = 4, MorePieces = 0x80;
+        const int MaxPiece = MaxSize - DownTextAt - 1 - Aead.TagSize;
+
+        // How many numbers are remembered, from the newest down. An older datagram cannot be told from a replay.
+        const int ReplayWindow = 32;
 
         /// <summary>Where Seal leaves its datagram.</summary>
         public readonly byte[] Sealed = new byte[MaxSize];
@@ -23,14 +27,21 @@ namespace Wire.Runtime
         /// <summary>The numbers of the last datagram that was sealed, and of the last that was accepted.</summary>
         public uint LastSent, LastAccepted;
 
+        /// <summary>The highest number that has been accepted.</summary>
+        public uint Newest;
+
         /// <summary>When that one was accepted, or else when the path was made.</summary>
         public long ArrivedAt;
 
         readonly Aead up, down;
         readonly byte[] nonce = new byte[Aead.NonceSize];
-        readonly MessageBuffer joined = new MessageBuffer();
+        uint accepted = 1; // bit i is set if the number Newest - i is used up, as 0 is from the start
         ushort acceptedCount;
-        int nextPiece; // the index that continues joined, or 0 if none does
+
+        // These are of one set of pieces, which a newer set replaces.
+        readonly byte[] joined = new byte[MaxPieces * MaxPiece];
+        int joinedSize, firstPiece;
+        int missingPieces; // a bit for each index that may still come
 
         public DatagramPath(uint id, byte[] keys, long now)
         {
@@ -70,9 +81,9 @@ namespace Wire.Runtime
             LastSent++;
             Span<byte> packet = Sealed;
             BinaryPrimitives.WriteUInt32LittleEndian(packet.Slice(4), LastSent);
-            BinaryPrimitives.WriteUInt16LittleEndian(packet.Slice(UpTextAt), unchecked((ushort)LastAccepted));
+            BinaryPrimitives.WriteUInt16LittleEndian(packet.Slice(UpTextAt), unchecked((ushort)Newest));
             BinaryPrimitives.WriteUInt16LittleEndian(packet.Slice(UpTextAt + 2), acceptedCount);
-            packet[UpTextAt + 4] = LastAccepted == 0 ? byte.MaxValue : (byte)Math.Min(now - ArrivedAt, byte.MaxValue);
+            packet[UpTextAt + 4] = Newest == 0 ? byte.MaxValue : (byte)Math.Min(now - ArrivedAt, byte.MaxValue);
             messages.CopyTo(packet.Slice(UpTextAt + ReportSize));
             int end = UpTextAt + ReportSize + messages.Length;
             up.Seal(NonceOf(LastSent), Sealed, UpTextAt, end);
@@ -80,8 +91,8 @@ namespace Wire.Runtime
         }
 
         /// <summary>
-        /// Decrypts a datagram in place, or returns false if it must be dropped. If it is the last
-        /// piece of some messages, they are valid until the next call. Otherwise messages is empty.
+        /// Decrypts a datagram in place, or returns false if it must be dropped. If it completes
+        /// some messages, they are valid until the next call. Otherwise messages is empty.
         /// </summary>
         public bool Open(byte[] packet, int size, long arrivedAt, out Span<byte> messages)
         {
@@ -89,13 +100,18 @@ namespace Wire.Runtime
             int end = size - Aead.TagSize;
             if (size > MaxSize || end < DownTextAt) return false;
             uint number = BinaryPrimitives.ReadUInt32LittleEndian(packet);
-            if (number <= LastAccepted || number > int.MaxValue || !down.Open(NonceOf(number), packet, DownTextAt, end)) return false;
+            if (!IsUnused(number) || !down.Open(NonceOf(number), packet, DownTextAt, end)) return false;
 
-            if (number != LastAccepted + 1) nextPiece = 0;
+            if (number > Newest)
+            {
+                accepted = number - Newest < ReplayWindow ? accepted << (int)(number - Newest) : 0;
+                Newest = number;
+                ArrivedAt = arrivedAt;
+            }
+            accepted |= 1u << (int)(Newest - number);
             LastAccepted = number;
-            ArrivedAt = arrivedAt;
             acceptedCount = unchecked((ushort)(acceptedCount + 1));
-            if (Join(packet.AsSpan(DownTextAt, end - DownTextAt))) messages = joined.Written;
+            if (end > DownTextAt) messages = Join((int)number, packet[DownTextAt], packet.AsSpan(DownTextAt + 1, end - DownTextAt - 1));
             return true;
         }
 
@@ -105,19 +121,26 @@ namespace Wire.Runtime
             down.Dispose();
         }
 
-        // Adds a piece, and returns whether that was the last of a whole series.
-        bool Join(Span<byte> text)
+        bool IsUnused(uint number)
         {
-            int expected = nextPiece;
-            nextPiece = 0;
-            if (text.IsEmpty) return false;
-            int index = text[0] & ~MorePieces;
-            if (index == 0) joined.Length = 0;
-            else if (index != expected || index >= MaxPieces) return false;
-            joined.Append(text.Slice(1));
-            if ((text[0] & MorePieces) == 0) return true;
-            nextPiece = index + 1;
-            return false;
+            if (number > Newest) return number <= int.MaxValue;
+            return Newest - number < ReplayWindow && (accepted & 1u << (int)(Newest - number)) == 0;
+        }
+
+        // Takes a piece, and returns the messages if that completes them.
+        Span<byte> Join(int number, byte head, Span<byte> piece)
+        {
+            if (head == 0) return piece;
+            int index = head & ~MorePieces;
+            bool isLast = index == head;
+            if (index >= MaxPieces || (!isLast && piece.Length != MaxPiece)) return default;
+            int first = number - index, bit = 1 << index;
+            if (first > firstPiece) (firstPiece, missingPieces) = (first, ~0);
+            if (first < firstPiece || (missingPieces & bit) == 0) return default;
+            piece.CopyTo(joined.AsSpan(index * MaxPiece));
+            missingPieces &= isLast ? bit - 1 : ~bit;
+            if (isLast) joinedSize = index * MaxPiece + piece.Length;
+            return missingPieces == 0 ? joined.AsSpan(0, joinedSize) : default;
         }
 
         // No number is sealed twice, and each key serves one direction of one connection. So no key meets a nonce twice.

@@ -42,14 +42,14 @@ namespace Wire.Runtime
             for (int choice = 0; Volatile.Read(ref end) == null;)
             {
                 IPAddress[] addresses = Volatile.Read(ref serverAddresses);
-                uint before = ours.LastAccepted;
+                uint before = ours.Newest;
                 using (Socket? socket = addresses.Length == 0 ? null : OpenUdp(addresses[choice % addresses.Length], port))
                 {
                     // Until one of several addresses has answered, the next is tried soon.
                     if (socket != null) UseUntilSilent(socket, ours, packet, isGuess: before == 0 && choice < addresses.Length - 1);
                     else Thread.Sleep(ReopenMillis);
                 }
-                if (ours.LastAccepted == before) choice++;
+                if (ours.Newest == before) choice++;
             }
             lock (gate) ours.Dispose();
         }
@@ -82,7 +82,7 @@ namespace Wire.Runtime
                 {
                     SendHeartbeatIfDue();
                     ReadUdp(socket, packet);
-                    int patience = pathIsUp || (isGuess && ours.LastAccepted == 0) ? ReopenMillis : SlowReopenMillis;
+                    int patience = pathIsUp || (isGuess && ours.Newest == 0) ? ReopenMillis : SlowReopenMillis;
                     if (Clock() - Math.Max(openedAt, ours.ArrivedAt) >= patience) break;
                 }
             }

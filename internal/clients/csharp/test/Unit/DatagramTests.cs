@@ -85,26 +85,37 @@ static class DatagramTests
         Equal(false, opened.Contains(false));
     }
 
-    public static void PiecesJoinOnlyIfAllArrive()
+    // Each piece is its datagram's number, its head and one letter. That fills a piece that another follows.
+    public static void PiecesJoinInAnyOrderAndOnlyOnce()
     {
         foreach ((string pieces, string want) in new[]
         {
-            ("80aa 81bb 82cc 03dd", "aabbccdd"), ("80aa - 02cc", ""), ("80aa - - 01bb", ""), ("- 01bb", ""),
-            ("80aa 81bb 82cc 83dd 04ee", ""), ("80aa 00bb 01cc", "bb"),
+            ("1:80a 2:81b 3:82c 4:03d", "abcd"), ("4:03d 2:81b 1:80a 3:82c", "abcd"), ("2:01b 3:00x 1:80a", "xab"), ("1:80a 4:01d 2:01b 3:80c", "cd"),
+            ("1:80a 3:02c", ""), ("1:80a 2:81b 3:82c 4:83d 5:04e", ""), ("1:80a 2:00b 3:01c", "b"), ("1:80a 2:01b 3:02c", "ab"), ("1:03x 2:80a 3:01b", "ab"),
         })
         {
             using var path = new DatagramPath(Id, Keys, 0);
             string got = "";
-            uint number = 0;
             foreach (string piece in pieces.Split(' '))
             {
-                number++;
-                if (piece == "-") continue;
-                Equal(true, path.Open(Down(number, Hex(piece)), 16, 0, out Span<byte> messages));
-                got += ToHex(messages);
+                byte[] body = Enumerable.Repeat((byte)piece[4], piece[2] == '8' ? 1185 : 1).ToArray();
+                byte[] packet = Down(uint.Parse(piece.Substring(0, 1)), Join(Hex(piece.Substring(2, 2)), body));
+                Equal(true, path.Open(packet, packet.Length, 0, out Span<byte> messages));
+                got += Encoding.ASCII.GetString(messages.ToArray());
             }
-            Equal(want, got);
+            Equal(want, string.Concat(got.Where((letter, i) => i == 0 || letter != got[i - 1])));
         }
+    }
+
+    public static void ALateDatagramOpensOnceAndTheReportNamesTheNewest()
+    {
+        using var path = new DatagramPath(Id, Keys, 0);
+        uint[] numbers = { 0, 2, 1, 1, 2, 34, 2, 3, 33, 3, 35, 33, 4, 100, 99 };
+        Equal("2 1 34 3 33 35 4 100 99", string.Join(" ", numbers.Where((number, i) => path.Open(Down(number, Hex("00")), 15, arrivedAt: i, out _))));
+        int size = path.Seal(default, now: 20);
+        using var aead = new Aead(Keys);
+        Equal(true, aead.Open(NonceOf(1), path.Sealed, 8, size - Aead.TagSize));
+        Equal("6400090007", ToHex(path.Sealed.AsSpan(8, 5)));
     }
 
     public static void HeartbeatsReportTheArrivalAndSlowDownInSilence()

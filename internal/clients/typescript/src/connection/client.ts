@@ -93,12 +93,12 @@ export class Client {
     return this.connection.dispatcher.lastInput;
   }
 
-  /** Whether snapshots and unreliable messages now travel in datagrams. If not, they travel on the WebSocket. */
+  /** Whether snapshots and unreliable messages now travel in datagrams. It is false while they travel on the WebSocket, and while reconnecting. */
   get usesDatagrams(): boolean {
-    return this.connection.path?.inUse ?? false;
+    return !this.reconnecting && (this.connection.path?.inUse ?? false);
   }
 
-  /** How many datagrams were dropped because they were repeated, overtaken or of a wrong size. */
+  /** How many datagrams were dropped because they were repeated, far too late or of a wrong size. */
   get droppedDatagrams(): number {
     return this.connection.path?.dropped ?? 0;
   }

@@ -1,6 +1,7 @@
 import type { Acks } from "./acks.ts";
 import { CHALLENGE, type DatagramOffer, PROOF, uint32Bytes } from "./control.ts";
 import { shortMessage, shortMessagesIn } from "./framing.ts";
+import { Joiner } from "./joiner.ts";
 import { DatagramSocket } from "./web_transport.ts";
 
 // The layout of a datagram is in gamewire's docs/wire-formats.md.
@@ -10,8 +11,8 @@ const TAG_SIZE = 10;
 /** What a client's datagram has besides its messages: an ID, a number, a report and a tag. */
 const DATAGRAM_OVERHEAD = 23;
 const LAST_NUMBER = 0x7fffffff;
-const MAX_PIECES = 4;
-const MORE_PIECES = 0x80;
+/** How many numbers are remembered, from the newest down. An older datagram cannot be told from a repeat. */
+const REPLAY_WINDOW = 32;
 
 // These are in milliseconds.
 const CHECK_INTERVAL = 50;
@@ -43,11 +44,13 @@ export class DatagramPath {
 
   private lastSent = 0;
   private sentAt = -Infinity;
-  private lastAccepted = 0;
-  private acceptedAt = -Infinity;
+  /** The highest number that has been accepted. */
+  private newest = 0;
+  private newestAt = -Infinity;
+  /** Bit i is set if the number newest - i is used up, as 0 is from the start. */
+  private accepted = 1;
   private acceptedCount = 0;
-  /** The pieces so far, of which the last came in the datagram lastAccepted. */
-  private pieces: Uint8Array[] = [];
+  private readonly joiner = new Joiner();
 
   /** Takes the function that handles the server's messages, which are in the short form. */
   constructor(offer: DatagramOffer, acks: Acks, deliver: (order: number, messages: Uint8Array) => void) {
@@ -115,9 +118,9 @@ export class DatagramPath {
     this.lastSent++;
     this.sentAt = performance.now();
     const { id, tag } = this.offer;
-    const delay = Math.min(this.sentAt - this.acceptedAt, 255);
+    const delay = Math.min(this.sentAt - this.newestAt, 255);
     // A Uint8Array keeps the low eight bits of each number.
-    const report = [this.lastAccepted, this.lastAccepted >>> 8, this.acceptedCount, this.acceptedCount >>> 8, delay];
+    const report = [this.newest, this.newest >>> 8, this.acceptedCount, this.acceptedCount >>> 8, delay];
     this.socket.send(new Uint8Array(uint32Bytes(id).concat(uint32Bytes(this.lastSent), report, messages, tag)));
   }
 
@@ -125,40 +128,33 @@ export class DatagramPath {
   private receive(datagram: Uint8Array): void {
     const hasGoodSize = datagram.length > NUMBER_SIZE + TAG_SIZE && datagram.length <= MAX_DATAGRAM_SIZE;
     const number = hasGoodSize ? new DataView(datagram.buffer, datagram.byteOffset).getUint32(0, true) : 0;
-    if (number <= this.lastAccepted || number > LAST_NUMBER) {
+    if (!this.isUnused(number)) {
       this.dropped++;
       return;
     }
-    const messages = this.join(number, datagram[NUMBER_SIZE] ?? 0, datagram.subarray(NUMBER_SIZE + 1, -TAG_SIZE));
-    this.lastAccepted = number;
-    this.acceptedAt = performance.now();
-    this.acceptedCount++;
+    this.accept(number);
     this.silence = 0;
     this.patience = FIRST_PATIENCE;
+    const messages = this.joiner.add(number, datagram[NUMBER_SIZE] ?? 0, datagram.subarray(NUMBER_SIZE + 1, -TAG_SIZE));
     if (!messages) return;
     const first = messages[0] === CHALLENGE >>> 8 ? shortMessagesIn(messages)[0] : undefined;
     if (first?.route === CHALLENGE) this.send(shortMessage(PROOF, first.content));
     else this.deliver(2 * number, messages);
   }
 
-  /** Takes a piece, and returns the messages if that completes them. */
-  private join(number: number, head: number, piece: Uint8Array): Uint8Array | undefined {
-    const index = head & ~MORE_PIECES;
-    if (index === 0 || number !== this.lastAccepted + 1) this.pieces = [];
-    if (index !== this.pieces.length || index >= MAX_PIECES) {
-      this.pieces = [];
-      return undefined;
+  private isUnused(number: number): boolean {
+    const age = this.newest - number;
+    return age < 0 ? number <= LAST_NUMBER : age < REPLAY_WINDOW && !(this.accepted & (1 << age));
+  }
+
+  private accept(number: number): void {
+    const advance = number - this.newest;
+    if (advance > 0) {
+      this.accepted = advance < REPLAY_WINDOW ? this.accepted << advance : 0;
+      this.newest = number;
+      this.newestAt = performance.now();
     }
-    this.pieces.push(piece);
-    if (head & MORE_PIECES) return undefined;
-    const pieces = this.pieces.splice(0);
-    if (index === 0) return piece;
-    const joined = new Uint8Array(MAX_PIECES * MAX_DATAGRAM_SIZE);
-    let size = 0;
-    for (const part of pieces) {
-      joined.set(part, size);
-      size += part.length;
-    }
-    return joined.subarray(0, size);
+    this.accepted |= 1 << (this.newest - number);
+    this.acceptedCount++;
   }
 }
