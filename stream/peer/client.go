@@ -52,6 +52,7 @@ type Client struct {
 	orders        orders
 	applied       map[message.Route]*uint32 // for each snapshot with a handler, its last sequence number or nil
 	arrivingInput uint32                    // of the snapshot that is being applied
+	early         [][]byte                  // the events of datagrams that wait for a snapshot, the oldest first
 
 	inbox *inbox // nil unless a Loop runs the handlers
 	quota quota

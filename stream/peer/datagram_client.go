@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -265,11 +266,40 @@ func (c *Client) handleDatagram(event []byte) error {
 		switch {
 		case m.Class == control.Class && m.Flag == control.After:
 			if !c.hasState(m) {
+				c.keepEarly(event)
 				return nil
 			}
 		case m.Class == control.Class || c.orders.admit(c.protocol, routeOf(m), order):
 			err = c.handlers.Dispatch(c, m)
 		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxEarly is how many datagrams may wait for a snapshot.
+const maxEarly = 32
+
+// keepEarly keeps a datagram that is ahead of its snapshot. The least jitter lets a message pass
+// the snapshot of its own tick, so dropping it would lose half of them.
+func (c *Client) keepEarly(event []byte) {
+	if len(c.early) == maxEarly {
+		c.early = slices.Delete(c.early, 0, 1)
+	}
+	c.early = append(c.early, slices.Clone(event))
+}
+
+// handleEarly tries those datagrams again, after a snapshot has been handled.
+func (c *Client) handleEarly() error {
+	early := c.early
+	c.early = nil
+	for _, event := range early {
+		if c.expelled.Load() {
+			break
+		}
+		err := c.handleDatagram(event)
 		if err != nil {
 			return err
 		}

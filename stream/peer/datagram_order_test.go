@@ -15,7 +15,7 @@ import (
 )
 
 // One tick's datagrams leave together, so the least jitter shuffles them.
-func TestSlightReorderingLosesNoSnapshot(t *testing.T) {
+func TestSlightReorderingLosesNothing(t *testing.T) {
 	for name, groundSize := range map[string]int{"one piece": 0, "four pieces": 4000} {
 		t.Run(name, func(t *testing.T) {
 			playMatch(t, netpath.Path{RoundTrip: 40 * time.Millisecond, Jitter: 2 * time.Millisecond, Reorders: true}, func(m *match) {
@@ -29,11 +29,11 @@ func TestSlightReorderingLosesNoSnapshot(t *testing.T) {
 					})
 				}
 				play(3 * time.Second)
-				applied := m.applied.Load()
+				applied, aims := m.applied.Load(), len(m.aimsOf(1))
 				before, _ := m.stream.Traffic()
 				play(10 * time.Second)
 				after, _ := m.stream.Traffic()
-				m.Log(len(m.aimsOf(1)), "of", m.board.Tick, "unreliable messages were handled")
+				atMost(m.T, "messages of 600 that were missed", 600-(len(m.aimsOf(1))-aims), 3)
 				atMost(m.T, "snapshots of 600 that were missed", 600-(m.applied.Load()-applied), 3)
 				atMost(m.T, "packets on the stream", after.Packets-before.Packets, 10)
 				wiretest.Equal(m, []int64{0, 0}, []int64{m.server.DroppedDatagrams(), m.client.DroppedDatagrams()})

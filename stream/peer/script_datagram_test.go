@@ -190,7 +190,7 @@ var datagramScript = []scriptCase{
 		s.aimBothWays(c, 2, 2000) // which goes on the stream
 		s.aimBothWays(c, 3, 0)
 	}},
-	{name: "an unreliable message is dropped if it is late or early", udp: true, run: func(s *scene) {
+	{name: "an unreliable message is not handled if it is late or early", udp: true, run: func(s *scene) {
 		c, _, _ := s.connectWithDatagrams()
 		old := c.path.nextOrder()
 		s.aimBothWays(c, 2, 0)
@@ -201,6 +201,26 @@ var datagramScript = []scriptCase{
 			c.path.send(datagram.AppendMessage(after, aimMessage(10+seq)), time.Now())
 		}
 		s.expect("aim 11", "aim 12")
+	}},
+	{name: "the last 32 datagrams that are early wait for their snapshot", udp: true, run: func(s *scene) {
+		c, source, faults := s.connectWithDatagrams()
+		sendAfter := func(seq, n uint32) {
+			after := appendShort(nil, control.Message{Flag: control.After, Route: new(v2.Board).WireRoute(), Seq: seq})
+			c.path.send(datagram.AppendMessage(after, aimMessage(n)), time.Now())
+		}
+		for n := range uint32(39) {
+			sendAfter(2, n)
+		}
+		sendAfter(3, 39)
+		s.showAndAwaitAck(c, source, v2.Board{Tick: 2}, "board 2")
+		for n := 8; n < 39; n++ {
+			s.expect(line("aim", n))
+		}
+		s.works()
+
+		faults.mute.Store(true) // so this snapshot comes on the stream
+		s.showAndAwaitAck(c, source, v2.Board{Tick: 3}, "board 3")
+		s.expect("aim 39")
 	}},
 	{name: "a late datagram is accepted once, and pieces join in any order", udp: true, run: func(s *scene) {
 		c, source, _ := s.connectWithDatagrams()

@@ -126,13 +126,14 @@ func OnSnapshot[T any, P Snapshot[T]](c *Client, h func(state *T, came, went ite
 		if errors.Is(err, snapshot.ErrStale) || errors.Is(err, snapshot.ErrNoBaseline) {
 			return nil // the server sends a full snapshot in the end
 		}
-		if err == nil {
-			*applied = seq
-			c.applied[route] = applied
-			c.lastInput.Store(c.arrivingInput)
-			c.acks.add(route, seq)
-			h(state, came, went)
+		if err != nil {
+			return err
 		}
-		return err
+		*applied = seq
+		c.applied[route] = applied
+		c.lastInput.Store(c.arrivingInput)
+		c.acks.add(route, seq)
+		h(state, came, went)
+		return c.handleEarly()
 	})
 }

@@ -7,9 +7,15 @@ namespace Wire
     // What a client has for datagrams and for prediction.
     public sealed partial class Client
     {
-        int datagramEnd;     // where the messages of the datagram that is being handled end in arrived
-        uint? arrivingInput; // of the snapshot that is being applied
+        const int MaxEarly = 32;
+
+        int datagramStart, datagramEnd; // where the datagram that is being handled is in arrived
+        uint? arrivingInput;            // of the snapshot that is being applied
         volatile uint lastInput;
+
+        MessageBuffer early = new MessageBuffer();       // the datagrams that wait for a snapshot, the oldest first
+        MessageBuffer? spareEarly = new MessageBuffer(); // null while they are being tried again
+        int earlyCount;
 
         /// <summary>Whether snapshots and unreliable messages now travel in datagrams. It is false while they travel on the stream, and while reconnecting.</summary>
         public bool UsesDatagrams => IsConnected && !Reconnecting && Link.UsesDatagrams;
@@ -55,11 +61,27 @@ namespace Wire
             }
         }
 
-        // A message must not be handled before the snapshot that was sent before it, and that one may have been lost.
-        void DropDatagramIfEarly(Span<byte> content)
+        // A message must not be handled before the snapshot that was sent before it. The least jitter lets it pass that one, so it waits.
+        void KeepDatagramIfEarly(Span<byte> content)
         {
             Control after = Control.Read(ControlFlag.After, content);
-            if (handlers[after.RouteClass]?[after.RouteFlag]?.IsBehind(after.Sequence) == true) delivered = datagramEnd;
+            if (handlers[after.RouteClass]?[after.RouteFlag]?.IsBehind(after.Sequence) != true) return;
+            if (earlyCount == MaxEarly) early.RemoveFirst(MessageBuffer.HeaderSize + MessageBuffer.ContentSize(early.Written, 0), Link.Clock());
+            else earlyCount++;
+            early.Append(arrived.Written.Slice(datagramStart, datagramEnd - datagramStart));
+            delivered = datagramEnd;
+        }
+
+        // Tries those datagrams again, after a snapshot has been handled. They stand in for arrived meanwhile.
+        void DeliverEarly()
+        {
+            if (earlyCount == 0 || spareEarly == null) return;
+            var interrupted = (arrived, delivered, datagramStart, datagramEnd);
+            (arrived, early, spareEarly, earlyCount) = (early, spareEarly, null, 0);
+            DeliverAll();
+            spareEarly = arrived;
+            spareEarly.Length = 0;
+            (arrived, delivered, datagramStart, datagramEnd) = interrupted;
         }
     }
 }

@@ -146,9 +146,10 @@ namespace Wire
                 case ControlFlag.Arrived: // its content is whole messages, which are handled next
                     datagramEnd = delivered;
                     delivered -= content.Length;
+                    datagramStart = delivered - MessageBuffer.HeaderSize;
                     break;
                 case ControlFlag.After:
-                    DropDatagramIfEarly(content);
+                    KeepDatagramIfEarly(content);
                     break;
                 default:
                     Unwrap(flag, content);

@@ -51,7 +51,14 @@ namespace Wire
                 hasState = true;
                 if (client.arrivingInput is uint input) client.lastInput = input;
                 client.Link.Acknowledge(world.Class, world.Flag, replica.Sequence);
-                handler(world, replica.Came, replica.Went);
+                try
+                {
+                    handler(world, replica.Came, replica.Went);
+                }
+                finally
+                {
+                    client.DeliverEarly();
+                }
             }
         }
     }

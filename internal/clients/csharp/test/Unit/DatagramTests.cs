@@ -118,6 +118,25 @@ static class DatagramTests
         Equal("6400090007", ToHex(path.Sealed.AsSpan(8, 5)));
     }
 
+    public static void AnEarlyMessageFollowsItsSnapshotAtOnceThoughThatHandlerThrows()
+    {
+        var seen = new List<string>();
+        var s = new Scene(server =>
+        {
+            server.Client.On<Aim>(aim => seen.Add(aim.Text));
+            server.Client.OnSnapshot<Clock>((_, _, _) =>
+            {
+                seen.Add("snapshot");
+                throw new FormatException();
+            });
+        });
+        s.Arrive(Hex("00" + "ff1806020107000000" + "0303020161"));
+        s.Arrive(Hex("00" + "0201040007f2a0"));
+        s.Arrive(TextOf(new Aim { Text = "b" }));
+        Throws<FormatException>(s.Server.Client.Poll);
+        Equal("snapshot a b", string.Join(" ", seen));
+    }
+
     public static void HeartbeatsReportTheArrivalAndSlowDownInSilence()
     {
         var s = new Scene();

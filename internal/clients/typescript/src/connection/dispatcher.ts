@@ -3,6 +3,9 @@ import { AFTER, AFTER_INPUT, CONTROL_CLASS, UNRELIABLE, readAfter, readEnvelope 
 import { shortMessagesIn } from "./framing.ts";
 import type { Handlers } from "./handlers.ts";
 
+/** How many datagrams may wait for a snapshot. */
+const MAX_EARLY = 32;
+
 /** Passes the protocol's messages to their handlers, whichever way they came. Its methods throw if a message is bad. */
 export class Dispatcher {
   /** The handlers, by route. */
@@ -15,6 +18,9 @@ export class Dispatcher {
   private readonly orders = new Map<number, number>();
   /** The number in the AfterInput that is being handled. */
   private arrivingInput: number | undefined;
+  /** The datagrams that wait for a snapshot, the oldest first. The least jitter lets a message pass the snapshot of its own tick. */
+  private readonly early: { order: number; messages: Uint8Array }[] = [];
+  private shouldRetryEarly = false;
 
   constructor(acks: Acks) {
     this.acks = acks;
@@ -24,6 +30,7 @@ export class Dispatcher {
   handle(route: number, bytes: Uint8Array, start: number, end: number): void {
     const handled = this.receivers.get(route)?.receive(bytes, start, end);
     if (!handled) this.skipped++;
+    if (this.shouldRetryEarly) this.retryEarly();
   }
 
   /** Handles the message in an Unreliable or an AfterInput. */
@@ -41,7 +48,11 @@ export class Dispatcher {
   /** Handles the messages of a datagram. */
   handleDatagram(order: number, messages: Uint8Array): void {
     for (const { route, content } of shortMessagesIn(messages)) {
-      if (route === AFTER && !this.hasState(readAfter(content))) return;
+      if (route === AFTER && !this.hasState(readAfter(content))) {
+        if (this.early.length === MAX_EARLY) this.early.shift();
+        this.early.push({ order, messages });
+        return;
+      }
       if (route === AFTER_INPUT) this.handleEnvelope(route, content);
       else if (route >>> 8 !== CONTROL_CLASS) this.handleInOrder(order, route, content);
     }
@@ -51,6 +62,12 @@ export class Dispatcher {
   applied(route: number, sequence: number): void {
     this.lastInput = this.arrivingInput ?? this.lastInput;
     this.acks.add(route, sequence);
+    this.shouldRetryEarly = this.early.length > 0;
+  }
+
+  private retryEarly(): void {
+    this.shouldRetryEarly = false;
+    for (const { order, messages } of this.early.splice(0)) this.handleDatagram(order, messages);
   }
 
   private handleInOrder(order: number, route: number, content: Uint8Array): void {
