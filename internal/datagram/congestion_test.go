@@ -263,6 +263,18 @@ func TestReorderingIsNotLastingLossAndALateReportIsIgnored(t *testing.T) {
 	}
 }
 
+func TestChallengesThatArriveHideNoLoss(t *testing.T) {
+	var congestion Congestion
+	now := time.Unix(1000, 0)
+	congestion.Reset(Report{}, tickTime, now)
+	for number := range uint32(3) {
+		congestion.Sent(4+number, 100, now)
+	}
+	congestion.Reported(Report{Newest: 4, Count: 4}, now.Add(tickTime))
+	congestion.Reported(Report{Newest: 6, Count: 5}, now.Add(tickTime))
+	between(t, "losses in a thousand", int(1000*congestion.LossRate()), 9, 10)
+}
+
 func between[N int | time.Duration](t *testing.T, what string, got, least, most N) {
 	t.Helper()
 	if got < least || got > most {

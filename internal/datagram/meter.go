@@ -7,10 +7,12 @@ import (
 
 // meter measures a path from a client's Reports: its delay, its loss and its rate.
 type meter struct {
-	flight   []sentDatagram // the oldest first
-	inFlight int            // bytes
-	count    uint16         // of the arrivals that have been matched with a datagram
-	round    round
+	flight        []sentDatagram // the oldest first
+	inFlight      int            // bytes
+	count         uint16         // of the last Report
+	takenForLost  int            // datagrams, in all
+	spareArrivals int            // of those, the ones that have come after all and filled no gap yet
+	round         round
 
 	roundTrip time.Duration // smoothed
 	latest    [2]sample
@@ -78,11 +80,7 @@ func (m *meter) reported(r Report, now time.Time) bool {
 	if r.Delay < MaxDelay {
 		m.measure(m.flight[newest], r.Delay, now)
 	}
-	// A datagram that is only late is taken for lost, and a later Report then has an arrival too many.
-	// That one is kept to fill the next gap, so that steady reordering does not add up to loss.
-	arrived := min(int(r.Count-m.count), newest+1)
-	m.count += uint16(arrived)
-	lost := newest + 1 - arrived // the Report does not say which, so take the oldest
+	lost := m.countLost(newest+1, r.Count) // the Report does not say which, so take the oldest
 	for i, d := range m.flight[:newest+1] {
 		m.inFlight -= d.size
 		m.lossRate *= 0.99
@@ -102,6 +100,20 @@ func (m *meter) reported(r Report, now time.Time) bool {
 	}
 	m.fastest.add(length*1000/time.Duration(max(m.round.delivered, 1)), now)
 	return true
+}
+
+// countLost returns how many of the datagrams that a Report covers are missing from its count.
+//
+// One that is only late is taken for lost, and a later Report then has an arrival too many. That is
+// kept to fill the next gap, so that steady reordering does not add up to loss. Challenges arrive
+// in excess too, and must not hide a loss.
+func (m *meter) countLost(covered int, count uint16) int {
+	gap := covered - int(count-m.count) - m.spareArrivals
+	m.count = count
+	lost := max(gap, 0)
+	m.takenForLost += lost
+	m.spareArrivals = min(lost-gap, m.takenForLost)
+	return lost
 }
 
 func (m *meter) startRound(now time.Time) { m.round = round{start: now, peak: m.inFlight} }
