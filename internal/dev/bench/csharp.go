@@ -104,6 +104,12 @@ func csharpSuitesOn(runtime, runtimeName string) (all []clientSuite) {
 	table("compact", "Entities with varint and step", byHand, columns("decode", " decoded", compacts...), columns("encode", " encoded", compacts...))
 	table("client", "One message through a client", []ratio{versus("Client", "framing by hand")},
 		columns("send", ", Send", inputs, snapshots), columns("poll", ", Poll", inputs, snapshots))
+	alone := func(job, message, name string, contents [][]byte) race {
+		return externalRace(exec.Command(must(program()), job, message, name), contents, csharpWarmUp)
+	}
+	for _, s := range formSuites(prefix, "in C#, on "+runtimeName, alone) {
+		all = append(all, clientSuite{s, prepare})
+	}
 	return append(all, clientSuite{csharpSnapshotSuite(prefix+"apply", runtimeName, program), prepare})
 }
 
@@ -120,6 +126,7 @@ func buildCSharp(runtime string) (string, error) {
 	for _, args := range [][]string{
 		{"go", "-C", "rpg", "run", wiregen, "-cs", in("Rpg.cs"), "-namespace", "Rpg"},
 		{"go", "-C", "rpg/variants", "run", wiregen, "-cs", in("Variants.cs"), "-namespace", "Variants"},
+		{"go", "-C", "forms", "run", wiregen, "-cs", in("Forms.cs"), "-namespace", "Forms"},
 		{"go", "-C", "entity", "run", wiregen, "-type", "Snapshot", "-cs", in("Names.cs"), "-namespace", "Names"},
 		{"go", "-C", "../traces", "run", wiregen, "-cs", in("Traces.cs"), "-namespace", "Traces"},
 		{"bash", "../../../.ci/csc", runtime, program, "../../clients/csharp/bench/*.cs", in("*.cs")},

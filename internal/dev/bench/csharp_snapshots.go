@@ -17,17 +17,24 @@ func csharpSnapshotSuite(name, runtime string, build func() (string, error)) sui
 		}}
 	}
 	return suite{name, "Decoding one tick to a value in C#, on " + runtime, []input{
-		column("20 walk", "Crowd", func() [][]byte { return csharpTicks(traces.Walk(20, 400)) }),
-		column("200 fight", "Battle", func() [][]byte { return csharpTicks(traces.Fight(200, 400)) }),
-		column("1,000 roll", "Pile", func() [][]byte { return csharpTicks(traces.Roll(1000, 100)) }),
-		column("10,000 walk", "Crowd", func() [][]byte { return csharpTicks(traces.Walk(10_000, 20)) }),
+		column("20 walk", "Crowd", func() [][]byte { return replayedTicks(traces.Walk(20, 400), false) }),
+		column("200 fight", "Battle", func() [][]byte { return replayedTicks(traces.Fight(200, 400), false) }),
+		column("1,000 roll", "Pile", func() [][]byte { return replayedTicks(traces.Roll(1000, 100), false) }),
+		column("10,000 walk", "Crowd", func() [][]byte { return replayedTicks(traces.Walk(10_000, 20), false) }),
 	}, []ratio{versus("Apply", "ReadFrom of the plain message")}}
 }
 
-// csharpTicks returns three parts for each state, each after its length as a uint32: its
+// replayedTicks returns three parts for each state, each after its length as a uint32: its
 // snapshot when the trace is first played, its snapshot on every replay, and its plain message.
-func csharpTicks[T any, P snapshot.Declared[T]](states []T) [][]byte {
-	snapshots := must(traces.Snapshots[T, P](slices.Concat(states, states), 1))
+func replayedTicks[T any, P snapshot.Declared[T]](states []T, patches bool) [][]byte {
+	source := snapshot.NewSource[T, P]()
+	viewer := snapshot.Viewer{Patches: patches}
+	var snapshots [][]byte
+	for i, state := range slices.Concat(states, states) {
+		check(source.Publish(&state))
+		snapshots = append(snapshots, source.Append(nil, &viewer))
+		viewer.Ack(uint32(i + 1))
+	}
 	ticks := make([][]byte, len(states))
 	for i := range states {
 		for _, part := range [][]byte{snapshots[i], snapshots[len(states)+i], must(P(&states[i]).AppendBinary(nil))} {

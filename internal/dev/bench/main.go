@@ -23,7 +23,7 @@ var seed = flag.Uint64("seed", 1, "seed of the random inputs")
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
 
 func suites() []suite {
-	return slices.Concat(readSuites(), writeSuites(), singleSuites(), valueSuites(), rpgSuites(), batchSuites(), frameSuites(),
+	return slices.Concat(readSuites(), writeSuites(), singleSuites(), valueSuites(), rpgSuites(), treeSuites(), batchSuites(), frameSuites(),
 		routeSuites(), layoutSuites(), sendSuites(), serveSuites(), connectionSuites(), webSocketSuites(), sessionSuites(), pathSuites(), snapshotSuites())
 }
 

@@ -97,7 +97,7 @@ func typescriptSuites() []clientSuite {
 			return typescriptRace(c.contents(), "client", []string{job, c.message}, "Client", "framing by hand")
 		}}
 	}
-	return []clientSuite{
+	all := []clientSuite{
 		codecs("typescript-decode", "decode", "Decoding in TypeScript, on Node", usual),
 		codecs("typescript-encode", "encode", "Encoding in TypeScript, on Node", usual),
 		codecs("typescript-other-decode", "decode", "Decoding other kinds of data in TypeScript, on Node", others),
@@ -111,6 +111,13 @@ func typescriptSuites() []clientSuite {
 		}, []ratio{versus("Client", "framing by hand")}}, prepareTypeScript},
 		replicaSuite(),
 	}
+	alone := func(job, message, name string, contents [][]byte) race {
+		return typescriptRace(contents, "forms", []string{job, message}, name)
+	}
+	for _, s := range formSuites("typescript-", "in TypeScript, on Node", alone) {
+		all = append(all, clientSuite{s, prepareTypeScript})
+	}
+	return all
 }
 
 // typescriptRace runs a script with its arguments once for each library, whose name is the
@@ -155,14 +162,14 @@ func prepareTypeScript() error {
 // buildTypeScript writes the codecs that the contenders import, which are not committed.
 // Then it bundles the contenders, since that is how a page gets them.
 var buildTypeScript = sync.OnceValue(func() error {
-	for _, dir := range []string{"rpg", "rpg/variants", "entity", "../traces"} {
+	for _, dir := range []string{"rpg", "rpg/variants", "forms", "entity", "../traces"} {
 		if said, err := exec.Command("go", "-C", dir, "generate").CombinedOutput(); err != nil {
 			return fmt.Errorf("go generate in %s: %w\n%s", dir, err, said)
 		}
 	}
 	bundle := exec.Command(typescriptTools+"/node_modules/.bin/esbuild", "--bundle", "--format=esm", "--platform=node", "--packages=external",
 		"--out-extension:.js=.mjs", "--outdir="+typescriptBundles)
-	for _, script := range []string{"main", "client", "replica"} {
+	for _, script := range []string{"main", "client", "replica", "forms"} {
 		bundle.Args = append(bundle.Args, typescriptTools+"/bench/"+script+".ts")
 	}
 	if said, err := bundle.CombinedOutput(); err != nil {

@@ -4,6 +4,7 @@
 //     PROGRAM decode|decode-changing|encode Snapshot|Inventory|Names|Input|Compact
 //     PROGRAM send|poll Snapshot|Input
 //     PROGRAM apply Crowd|Pile|Battle
+//     PROGRAM JOB MESSAGE NAME, for a contender of Alone.cs
 #nullable enable
 using System;
 using System.Buffers;
@@ -74,6 +75,7 @@ static class Program
         inputs = Console.ReadLine()!.Split(' ').Select(FromHex).ToArray();
         switch (args[1])
         {
+            case var message when args.Length == 3: Contenders.Add((args[2], Alone.Contender(job, message, args[2], inputs))); break;
             case "Snapshot" when job is "send" or "poll": Contenders.AddRange(Clients.Contenders<Rpg.Snapshot>(job, inputs)); break;
             case "Input" when job is "send" or "poll": Contenders.AddRange(Clients.Contenders<Rpg.Input>(job, inputs)); break;
             case "Snapshot": Enter<Rpg.Snapshot, GeneratedSnapshot, SpanSnapshot, StreamSnapshot>(); break;
@@ -89,7 +91,13 @@ static class Program
         while (Console.ReadLine()?.Split(' ') is string[] request) Time(Contenders[int.Parse(request[0])].Run, long.Parse(request[1]));
     }
 
-    static byte[] FromHex(string hex) => Enumerable.Range(0, hex.Length / 2).Select(i => Convert.ToByte(hex.Substring(2 * i, 2), 16)).ToArray();
+    static byte[] FromHex(string hex)
+    {
+        static int Digit(char c) => c <= '9' ? c - '0' : c - 'a' + 10;
+        byte[] bytes = new byte[hex.Length / 2];
+        for (int i = 0; i < bytes.Length; i++) bytes[i] = (byte)(Digit(hex[2 * i]) << 4 | Digit(hex[2 * i + 1]));
+        return bytes;
+    }
 
     static void Enter<T, TOurs, TSpans, TStreams>()
         where T : IMessage, new() where TOurs : struct, ICodec where TSpans : struct, ICodec where TStreams : struct, ICodec

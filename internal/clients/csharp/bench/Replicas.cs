@@ -10,12 +10,12 @@ using Wire;
 
 static class Replicas
 {
-    // Each input is one tick, in the three parts that ../csharp_snapshots.go describes.
+    // Each input is one tick, in the three parts that replayedTicks in internal/dev/bench describes.
     public static IEnumerable<(string, Func<int>)> Contenders<T>(byte[][] inputs) where T : class, ISnapshot, new()
     {
         byte[][][] ticks = inputs.Select(input => Split(input).ToArray()).ToArray();
-        yield return ("Apply", Applying<T>(ticks, false));
-        yield return ("Apply, Came and Went", Applying<T>(ticks, true));
+        yield return ("Apply", Applying<T>(inputs, false));
+        yield return ("Apply, Came and Went", Applying<T>(inputs, true));
 
         var world = new T();
         yield return ("ReadFrom of the plain message", () =>
@@ -31,8 +31,9 @@ static class Replicas
         while (reader.BaseStream.Position < input.Length) yield return reader.ReadBytes(reader.ReadInt32());
     }
 
-    static Func<int> Applying<T>(byte[][][] ticks, bool visitEntities) where T : class, ISnapshot, new()
+    public static Func<int> Applying<T>(byte[][] inputs, bool visitEntities) where T : class, ISnapshot, new()
     {
+        byte[][][] ticks = inputs.Select(input => Split(input).ToArray()).ToArray();
         var (replica, world) = (new Replica<T>(), new T());
         int entities = 0;
         void Apply(byte[] snapshot)

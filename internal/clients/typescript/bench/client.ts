@@ -2,47 +2,19 @@
 // by hand. Both use the same codecs and the same fake socket. The arguments are receive,
 // receive-batched or send, then a message and a contender.
 
-import { Client, type Message, type Socket } from "../../../dev/bench/generated/gamewire.ts";
+import { Client, type Message } from "../../../dev/bench/generated/gamewire.ts";
 import * as rpg from "../../../dev/bench/generated/rpg.ts";
 import { type Contender, serve } from "./external.ts";
+import { InstantSocket, frame } from "./fake.ts";
 import { checksum } from "./rivals.ts";
 
 const [job, message, name = ""] = process.argv.slice(2);
-
-/** An open WebSocket that keeps only the last bytes that it was given. */
-class InstantSocket implements Socket {
-  binaryType = "arraybuffer";
-  readyState = 1;
-  bufferedAmount = 0;
-  sent: Uint8Array = new Uint8Array();
-  deliver: (event: { data: unknown; code: number }) => void = () => {};
-
-  addEventListener(type: string, listener: InstantSocket["deliver"]): void {
-    if (type === "message") this.deliver = listener;
-  }
-
-  send(data: Uint8Array): void {
-    this.sent = data;
-  }
-
-  close(): void {}
-}
 
 /** What the two contenders have in common. */
 interface Endpoint {
   on<T>(type: Message<T>, handler: (value: T) => void): void;
   send<T>(type: Message<T>, value: T): void;
   close(): void;
-}
-
-function frame(Class: number, Flag: number, content: Uint8Array): Uint8Array {
-  const size = content.length;
-  const bytes = new Uint8Array(6 + size);
-  bytes[0] = Class;
-  bytes[1] = Flag;
-  for (let i = 0; i < 4; i++) bytes[2 + i] = size >> (8 * i);
-  bytes.set(content, 6);
-  return bytes;
 }
 
 /** Has no handshake, keep-alive or limits, and needs each WebSocket message to hold whole messages. */
