@@ -121,6 +121,14 @@ func (g *generator) contentTrier(n *schema.Node) string {
 			g.close()
 			return
 		}
+		if n.Type.Kind == schema.KindUnion {
+			// One value would be replaced whenever two entities in a row are of different
+			// variants. So there is one for each first byte, which starts the variant's number.
+			g.line("var variants = (%[1]s[])(scratch ??= new %[1]s[256]);", g.typeOf(n.Type))
+			g.line("return %s(b, ref r, ref variants[b[0]]);", g.blobReader(n))
+			g.close()
+			return
+		}
 		g.line("var v = (%s)scratch;", g.typeOf(n.Type))
 		g.line("int end = %s(b, ref r, ref v);", g.blobReader(n))
 		g.line("scratch = v;")

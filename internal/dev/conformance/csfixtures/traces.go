@@ -81,6 +81,12 @@ func saveWaves(dir string) {
 			})
 		}
 	})
+	saveTrace(dir, "ByUnion", 200, func(w *worlds.ByUnion, tick int) {
+		c := worlds.Creature{At: worlds.Vec{X: float32(tick % 10)}}
+		for id, role := range []worlds.Role{worlds.Knight{Creature: c}, worlds.Beast{Creature: c}, worlds.Chest{Creature: c}} {
+			w.Actors = append(w.Actors, worlds.UnionActor{ID: uint32(id), Role: role})
+		}
+	})
 	saveTrace(dir, "Grown", ticks, func(w *worlds.Grown, tick int) {
 		for _, id := range present(30, tick) {
 			at := worlds.GrownPoint{X: int16(id), Y: int16(tick)}

@@ -22,6 +22,18 @@ static class ReplicaMemoryTests
 
     public static void ExtensionsWithinContentsMakeNoGarbage() => NoGarbage<Lists>("Lists");
 
+    public static void EntitiesOfDifferentVariantsChangeWithoutGarbage()
+    {
+        byte[][] trace = Load("ByUnion");
+        var game = new Follower<ByUnion>();
+        long Play(byte[][] snapshots) => Garbage(() =>
+        {
+            foreach (byte[] snapshot in snapshots) game.Apply(snapshot);
+        });
+        Play(trace.Take(150).ToArray());
+        Equal(0, Play(trace.Skip(150).ToArray()));
+    }
+
     public static void ADroppedSnapshotMakesNoGarbage()
     {
         var game = new Follower<Simple>();
