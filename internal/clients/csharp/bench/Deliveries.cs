@@ -5,6 +5,7 @@ using System.Buffers.Binary;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Reflection;
 using Forms;
 using Wire;
 using Wire.Runtime;
@@ -23,7 +24,7 @@ sealed class Deliveries : IResumableTransport
     readonly bool inDatagrams;
     ITransportLink link = null!;
     DatagramPath path = null!;
-    uint sentBytes, sentAtPing;
+    uint sentBytes, sentAtPing, lastNumber;
     int handled;
 
     Deliveries(string way)
@@ -83,16 +84,18 @@ sealed class Deliveries : IResumableTransport
     static byte[] Frame(byte messageClass, byte flag, byte[] content) =>
         new[] { messageClass, flag }.Concat(BitConverter.GetBytes(content.Length)).Concat(content).ToArray();
 
-    // Returns a message's datagrams, numbered from 1.
-    static IEnumerable<byte[]> Seal(Aead cipher, byte[] content)
+    // Returns a message's datagrams. It is in an AfterInput, as a snapshot is, and so has no order that would keep it from being replayed.
+    IEnumerable<byte[]> Seal(Aead cipher, byte[] content)
     {
         var message = new MessageBuffer();
-        DatagramPath.AppendMessage(message, Postcard.Class, Postcard.Flag, content);
+        DatagramPath.AppendMessage(message, Control.Class, (byte)ControlFlag.AfterInput, new byte[] { 1, 0, 0, 0, Postcard.Class, Postcard.Flag }.Concat(content).ToArray());
         for (int index = 0, at = 0; at < message.Length; index++, at += PieceSize)
         {
             int size = Math.Min(PieceSize, message.Length - at);
             byte[] packet = new byte[5 + size + Aead.TagSize], nonce = new byte[Aead.NonceSize];
-            packet[0] = nonce[Aead.NonceSize - 1] = (byte)(index + 1);
+            lastNumber++;
+            BinaryPrimitives.WriteUInt32LittleEndian(packet, lastNumber);
+            BinaryPrimitives.WriteUInt32BigEndian(nonce.AsSpan(Aead.NonceSize - 4), lastNumber);
             packet[4] = (byte)(at + size < message.Length ? index | 0x80 : index);
             Buffer.BlockCopy(message.Array, at, packet, 5, size);
             cipher.Seal(nonce, packet, 4, 5 + size);
@@ -141,11 +144,15 @@ sealed class Deliveries : IResumableTransport
     {
         using var cipher = new Aead(Keys.AsSpan(Aead.KeySize));
         byte[][][] series = contents.Select(content => Seal(cipher, content).ToArray()).ToArray();
+
+        // A path refuses a number twice, and sealing anew would be timed too. So each run first puts the path's numbers back.
+        FieldInfo[] numbers = typeof(DatagramPath).GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic).Where(f => f.FieldType.IsPrimitive).ToArray();
+        object?[] atFirst = Array.ConvertAll(numbers, field => field.GetValue(path));
         return () =>
         {
+            for (int i = 0; i < numbers.Length; i++) numbers[i].SetValue(path, atFirst[i]);
             for (int i = 0; i < series.Length; i++)
             {
-                path.LastAccepted = 0; // or it would refuse the numbers as replays
                 foreach (byte[] packet in series[i])
                 {
                     Buffer.BlockCopy(packet, 0, socket, 0, packet.Length);
