@@ -82,9 +82,11 @@ func saveWaves(dir string) {
 		}
 	})
 	saveTrace(dir, "ByUnion", 200, func(w *worlds.ByUnion, tick int) {
-		c := worlds.Creature{At: worlds.Vec{X: float32(tick % 10)}}
-		for id, role := range []worlds.Role{worlds.Knight{Creature: c}, worlds.Beast{Creature: c}, worlds.Chest{Creature: c}} {
-			w.Actors = append(w.Actors, worlds.UnionActor{ID: uint32(id), Role: role})
+		for id := range uint32(4) {
+			// The name is too long for the runtime to remember.
+			c := worlds.Creature{Name: fmt.Sprintf("%0100d", id), At: worlds.Vec{X: float32(tick % 10)}}
+			roles := [...]worlds.Role{worlds.Knight{Creature: c}, worlds.Beast{Creature: c}}
+			w.Actors = append(w.Actors, worlds.UnionActor{ID: id, Role: roles[id%2]})
 		}
 	})
 	saveTrace(dir, "Grown", ticks, func(w *worlds.Grown, tick int) {

@@ -36,6 +36,7 @@ namespace Wire.Runtime
         /// <summary>Prepares a map for count pairs, and returns those to reuse.</summary>
         public KeyValuePair<TKey, TValue>[] Resize<TKey, TValue>(Map<TKey, TValue> map, int count) where TKey : notnull
         {
+            SkipsText = false; // a key that comes twice is a fault
             Allocated += map.Begin(count);
             return map.Pairs;
         }

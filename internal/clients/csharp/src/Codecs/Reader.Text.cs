@@ -84,7 +84,7 @@ namespace Wire.Runtime
         [MethodImpl(MethodImplOptions.NoInlining)]
         void OtherText(Span<byte> text, ref string value)
         {
-            if (Strings.Same(text, value)) return;
+            if (SkipsText || Strings.Same(text, value)) return;
             string replaced = value;
             value = Strings.Get(text);
             CountString(value.Length, replaced);

@@ -20,6 +20,9 @@ namespace Wire.Runtime
         /// <summary>How many elements and characters this read has allocated.</summary>
         internal long Allocated;
 
+        /// <summary>Whether this read only checks its input. Any bytes make a string, so none need be made.</summary>
+        internal bool SkipsText;
+
         // The content whose fixed part is being read. It is null unless some content has lists.
         ListCursor? lists;
 

@@ -125,7 +125,7 @@ namespace Wire.Runtime
 
         void TryContent(Column column, Span<byte> content)
         {
-            var reader = default(Reader);
+            var reader = new Reader { SkipsText = true };
             trials.TryGetValue(column, out object? value);
             if (column.Read!(content, ref reader, ref value) < 0)
             {

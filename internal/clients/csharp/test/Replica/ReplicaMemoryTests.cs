@@ -22,7 +22,7 @@ static class ReplicaMemoryTests
 
     public static void ExtensionsWithinContentsMakeNoGarbage() => NoGarbage<Lists>("Lists");
 
-    public static void EntitiesOfDifferentVariantsChangeWithoutGarbage()
+    public static void UnionsOfDifferentVariantsAndNamesChangeWithoutGarbage()
     {
         byte[][] trace = Load("ByUnion");
         var game = new Follower<ByUnion>();
