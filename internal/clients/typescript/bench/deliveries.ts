@@ -59,7 +59,7 @@ export async function delivering(job: string, way: string): Promise<{ prepare: (
   const deliver = (bytes: Uint8Array): void => socket.deliver({ data: bytes.buffer, code: 0 });
   const client = new Client(forms.protocol);
   const type = way === "datagrams" ? forms.Postcard : forms.Parcel;
-  client.on(type, () => void handled++);
+  client.on(type, () => handled++);
   const connecting = client.connect(() => socket);
   // Version 3, limits of 1 MiB, and no keep-alive check for days. A session has a window and a secret.
   const welcome = [3, 0, 0, 0x10, 0, 0, 0, 0, 0x40, 0, 0, 0, 0, 0, 0, 0x10, 0];
