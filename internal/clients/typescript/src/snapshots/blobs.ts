@@ -9,6 +9,9 @@ import type { BlobColumn, SnapshotBlob } from "./tables.ts";
 const KEEP_ORDER = 4;
 const INSERT_ORDER = 1;
 
+/** V8 keeps a small array in its heap, and a subarray would move it out. So a loop copies runs of up to this many bytes. */
+const LONG_RUN = 64;
+
 /** Reads a blob that is sent whole. */
 export function readWholeBlob(r: BitReader, size: number): Uint8Array {
   needBits(r, 8 * size);
@@ -32,7 +35,8 @@ export function readPatchedBlob(d: SnapshotDecoder, blob: SnapshotBlob | undefin
     const insert = more ? readNumber(r, INSERT_ORDER) : 0;
     if (from < 0 || from + keep > old.length || to + keep + insert > size) throw partError(r, "malformed", "a patch reaches outside its blob");
     needBits(r, 8 * insert);
-    for (let i = 0; i < keep; i++) bytes[to + i] = old[from + i] ?? 0;
+    if (keep > LONG_RUN) bytes.set(old.subarray(from, from + keep), to);
+    else for (let i = 0; i < keep; i++) bytes[to + i] = old[from + i] ?? 0;
     if (!more) return bytes;
     readUnalignedBytes(r, bytes, to + keep, insert);
     to += keep + insert;
