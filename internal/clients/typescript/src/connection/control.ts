@@ -5,7 +5,7 @@ import { WireError, within } from "../codecs/errors.ts";
 import { type Reader, readByte, readUvarint, startReading, take } from "../codecs/reader.ts";
 import { readString } from "../codecs/text.ts";
 import { type Bytes, releaseWriter, takeWriter, writeUvarint } from "../codecs/writer.ts";
-import { HEADER_SIZE, putRoute, putUint32, routeOf, shortMessage, withHeader } from "./framing.ts";
+import { HEADER_SIZE, putRoute, putUint32, routeOf, shortHeader, withHeader } from "./framing.ts";
 import { type PeerError, serverError } from "./reasons.ts";
 
 // The routes of control messages, as gamewire's docs/wire-formats.md gives them. Their
@@ -124,7 +124,7 @@ export function ackMessage(route: number, sequence: number): Bytes {
 
 /** Returns that Ack in the short form of datagrams. */
 export function shortAck(route: number, sequence: number): number[] {
-  return shortMessage(ACK, ackMessage(route, sequence).subarray(HEADER_SIZE));
+  return [...shortHeader(ACK, ACK_SIZE - HEADER_SIZE), route >>> 8, route & 0xff, ...uint32Bytes(sequence)];
 }
 
 /** Returns a Pong. In a session, it has the count of the bytes that have been received, and from version 3 on, our clock. */

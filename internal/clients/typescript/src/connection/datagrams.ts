@@ -1,11 +1,12 @@
 import type { Acks } from "./acks.ts";
-import { CHALLENGE, type DatagramOffer, PROOF, uint32Bytes } from "./control.ts";
-import { shortMessage, shortMessagesIn } from "./framing.ts";
+import { CHALLENGE, type DatagramOffer, PROOF } from "./control.ts";
+import { putUint32, shortHeader, shortMessagesIn } from "./framing.ts";
 import { Joiner } from "./joiner.ts";
 import { DatagramSocket } from "./web_transport.ts";
 
 // The layout of a datagram is in gamewire's docs/wire-formats.md.
 const MAX_DATAGRAM_SIZE = 1200;
+const ID_SIZE = 4;
 const NUMBER_SIZE = 4;
 const TAG_SIZE = 10;
 /** What a client's datagram has besides its messages: an ID, a number, a report and a tag. */
@@ -74,9 +75,10 @@ export class DatagramPath {
   /** Sends an unreliable message, or returns false if it must go on the stream. */
   trySend(route: number, content: Uint8Array): boolean {
     if (!this.inUse || content.length > this.room) return false;
-    const short = shortMessage(route, content);
-    if (short.length > this.room) return false;
-    this.send(short.concat(this.acks.forDatagram(this.room - short.length, false)));
+    const header = shortHeader(route, content.length);
+    const roomLeft = this.room - header.length - content.length;
+    if (roomLeft < 0) return false;
+    this.send(header, content, this.acks.forDatagram(roomLeft, false));
     return true;
   }
 
@@ -113,15 +115,24 @@ export class DatagramPath {
     if (performance.now() - this.sentAt >= interval) this.sendHeartbeat();
   }
 
-  private send(messages: readonly number[]): void {
-    if (messages.length > this.room) return;
+  /** Sends a datagram whose messages are those parts, one after another. */
+  private send(...parts: ArrayLike<number>[]): void {
+    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    if (size > this.room) return;
     this.lastSent++;
     this.sentAt = performance.now();
-    const { id, tag } = this.offer;
     const delay = Math.min(this.sentAt - this.newestAt, 255);
     // A Uint8Array keeps the low eight bits of each number.
     const report = [this.newest, this.newest >>> 8, this.acceptedCount, this.acceptedCount >>> 8, delay];
-    this.socket.send(new Uint8Array(uint32Bytes(id).concat(uint32Bytes(this.lastSent), report, messages, tag)));
+    const datagram = new Uint8Array(DATAGRAM_OVERHEAD + size);
+    putUint32(datagram, 0, this.offer.id);
+    putUint32(datagram, ID_SIZE, this.lastSent);
+    let at = ID_SIZE + NUMBER_SIZE;
+    for (const part of [report, ...parts, this.offer.tag]) {
+      datagram.set(part, at);
+      at += part.length;
+    }
+    this.socket.send(datagram);
   }
 
   /** WebTransport has authenticated the datagram, so its tag is not checked. */
@@ -138,7 +149,7 @@ export class DatagramPath {
     const messages = this.joiner.add(number, datagram[NUMBER_SIZE] ?? 0, datagram.subarray(NUMBER_SIZE + 1, -TAG_SIZE));
     if (!messages) return;
     const first = messages[0] === CHALLENGE >>> 8 ? shortMessagesIn(messages)[0] : undefined;
-    if (first?.route === CHALLENGE) this.send(shortMessage(PROOF, first.content));
+    if (first?.route === CHALLENGE) this.send(shortHeader(PROOF, first.content.length), first.content);
     else this.deliver(2 * number, messages);
   }
 

@@ -30,10 +30,9 @@ export function withHeader(bytes: Bytes, route: number): Bytes {
   return bytes;
 }
 
-/** Returns a message in the short form of datagrams: its route, a uvarint size and the content, which is under 16 KiB. */
-export function shortMessage(route: number, content: ArrayLike<number>): number[] {
-  const size = content.length < 0x80 ? [content.length] : [(content.length & 0x7f) | 0x80, content.length >>> 7];
-  return [route >>> 8, route & 0xff].concat(size, Array.from(content));
+/** Returns what a content follows in the short form of datagrams: its route and its size as a uvarint. The size is under 16 KiB. */
+export function shortHeader(route: number, size: number): number[] {
+  return size < 0x80 ? [route >>> 8, route & 0xff, size] : [route >>> 8, route & 0xff, (size & 0x7f) | 0x80, size >>> 7];
 }
 
 /** Returns the messages that bytes has in the short form, up to one that is cut short. */

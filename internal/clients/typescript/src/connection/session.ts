@@ -78,7 +78,7 @@ export class Session {
     if (toDrop > (this.sent - this.confirmed) >>> 0) return false;
     const kept: Bytes[] = [];
     for (const piece of this.unconfirmed) {
-      if (toDrop < piece.length) kept.push(piece.subarray(toDrop));
+      if (toDrop < piece.length) kept.push(toDrop > 0 ? piece.subarray(toDrop) : piece);
       toDrop = Math.max(toDrop - piece.length, 0);
     }
     this.unconfirmed = kept;
