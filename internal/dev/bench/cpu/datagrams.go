@@ -84,7 +84,7 @@ func (c *datagramClient) receiveDatagram(p *player, total *traffic) error {
 	total.bytes += int64(n)
 	text, ok := c.opener.Open(c.packet[:n])
 	if !ok {
-		return nil // it was overtaken
+		return nil // it was far too late
 	}
 	c.count++
 	messages, complete := c.joiner.Add(c.opener.Number(), text)
@@ -117,7 +117,7 @@ func (c *datagramClient) send(p *player, input game.Input) error {
 }
 
 func (c *datagramClient) sendDatagram(p *player, messages []byte) error {
-	head := datagram.Report{Newest: uint16(c.opener.Number()), Count: c.count}.Head()
+	head := datagram.Report{Newest: uint16(c.opener.Newest()), Count: c.count}.Head()
 	_, err := syscall.Write(p.udp, c.sealer.Seal(c.packet[:0], head[:], messages))
 	return err
 }

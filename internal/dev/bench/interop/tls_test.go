@@ -31,7 +31,9 @@ func TestTLS(t *testing.T) {
 		})
 		socket, err := net.Dial("tcp", listener.Addr().String())
 		wiretest.NoError(t, err)
-		// Neither side shakes hands until its first read or send.
-		return bounded(t, stream.NewConn(tls.Client(socket, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"}))), accepted()
+		// Serve calls its handler only after the handshake, which the client would put off until it sends.
+		secure := tls.Client(socket, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"})
+		wiretest.NoError(t, secure.HandshakeContext(t.Context()))
+		return bounded(t, stream.NewConn(secure)), accepted()
 	})
 }
