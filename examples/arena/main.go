@@ -69,6 +69,8 @@ func serve(ctx context.Context, listener net.Listener) error {
 	routes.Handle("GET /play", browsers)
 	site := ws.NewHTTPServer("", routes)
 	defer site.Close()
+	// The goodbyes take a moment. A page that found the site up then would reload, and find it gone.
+	context.AfterFunc(ctx, func() { site.Close() })
 	go site.Serve(listener)
 
 	return play(ctx, newArena(), browsers)
