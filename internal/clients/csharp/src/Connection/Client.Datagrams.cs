@@ -35,6 +35,9 @@ namespace Wire
         /// </summary>
         public uint LastInput => lastInput;
 
+        // Runs when a snapshot has been applied, and not for a stale one.
+        void NoteLastInput() => lastInput = arrivingInput ?? lastInput;
+
         // Handles the control messages that hold a declared one.
         void Unwrap(ControlFlag flag, Span<byte> content)
         {

@@ -49,7 +49,7 @@ namespace Wire
             {
                 if (result != SnapshotResult.Applied) return;
                 hasState = true;
-                if (client.arrivingInput is uint input) client.lastInput = input;
+                client.NoteLastInput();
                 client.Link.Acknowledge(world.Class, world.Flag, replica.Sequence);
                 try
                 {

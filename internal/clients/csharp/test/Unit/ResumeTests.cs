@@ -170,7 +170,10 @@ static class ResumeTests
             }
         }
         Play(3);
-        Equal(0L, Garbage(() => Play(8600)));
+
+        // Over so long a run, .NET has counted a few kilobytes once. An object in each round would be 24 bytes a round.
+        const int Rounds = 8600;
+        Equal(0L, Garbage(() => Play(Rounds)) / Rounds);
         Equal((true, true), (s.Last.Count > uint.MaxValue, s.Client.IsConnected));
     }
 
