@@ -4,9 +4,11 @@ package csharp
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,9 +50,13 @@ func (s sources) mustCompile(t *testing.T) {
 func TestInteropAProtocolCompilesWithOnlyItsParts(t *testing.T) {
 	plain := protocolOf(t, move)
 	plain.Messages[0].Role = schema.RoleContent
-	for i, p := range []*schema.Protocol{plain, protocolOf(t, move), protocolOf(t, "//wire:snapshot 1 1\ntype World struct{ N int8 }")} {
+	for want, p := range map[string]*schema.Protocol{
+		"Game.cs Gamewire.cs": plain,
+		"Game.cs Gamewire.Connection.cs Gamewire.cs Gamewire.jslib":                       protocolOf(t, move),
+		"Game.cs Gamewire.Connection.cs Gamewire.Snapshots.cs Gamewire.cs Gamewire.jslib": protocolOf(t, "//wire:snapshot 1 1\ntype World struct{ N int8 }"),
+	} {
 		files := generated(t, p)
-		wiretest.Equal(t, 2+i, len(files))
+		wiretest.Equal(t, strings.Fields(want), slices.Sorted(maps.Keys(files)))
 		files.mustCompile(t)
 	}
 }
