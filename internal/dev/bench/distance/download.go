@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -30,7 +31,9 @@ func playBesideDownload(s scenario, c contender, l link, t *tunnel.Tunnel) (resu
 		done <- err
 	}()
 	r, err := play(s.game, c, l)
-	if err != nil {
+	// A download can starve a game's TCP, whose waits before it sends again then double. That is a result too.
+	r.stalled = errors.Is(err, errStalled)
+	if err != nil && !r.stalled {
 		return r, err
 	}
 	err = <-done

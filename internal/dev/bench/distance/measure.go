@@ -21,6 +21,7 @@ type result struct {
 	longestGap time.Duration // between two worlds
 	// These are the shares of the link's rate that reached the client, if it had a download too.
 	gameShare, downloadShare float64
+	stalled                  bool // beside a download, so that the shares are all that is known
 }
 
 // cost is the mean of one direction for a tick. stream and ip are in bytes.

@@ -15,6 +15,8 @@ import (
 // patience is how long the last world may take to arrive.
 const patience = 20 * time.Second
 
+var errStalled = errors.New("the client's world stalled")
+
 // A link is a path that is ready for one connection.
 type link struct {
 	listener net.Listener
@@ -110,7 +112,7 @@ func awaitLast(g game, received <-chan receipt) (arrivals []arrival, err error) 
 			arrivals = append(arrivals, arrival{next + skipped, r.at})
 			next += skipped + 1
 		case <-timeout:
-			return nil, fmt.Errorf("the client got no further than tick %d of %d", next, len(g.ticks))
+			return nil, fmt.Errorf("%w at tick %d of %d", errStalled, next, len(g.ticks))
 		}
 	}
 	return arrivals, nil

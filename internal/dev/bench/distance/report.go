@@ -24,14 +24,17 @@ func printTables(w io.Writer, all []scenario) {
 	fmt.Fprint(w, `
 ### The age of the client's newest world, in ms: median / 99th percentile / longest
 
-| game | path | **ours** | longest gap | ticks missed | **datagrams** | longest gap | ticks missed | by hand |
-| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |
+| game | path | **ours** | longest gap | ticks missed | **datagrams** | longest gap | ticks missed | by hand | longest gap | ticks missed |
+| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |
 `)
 	for _, s := range all {
 		freshness := func(r result) string {
+			if r.stalled {
+				return "stalled | |"
+			}
 			return fmt.Sprintf("%v | %d | %.1f%%", r.age, r.longestGap.Milliseconds(), 100*float64(r.skipped)/float64(len(s.game.ticks)))
 		}
-		fmt.Fprintf(w, "| %v | %s | %s | %v |\n", s, freshness(s.ours), freshness(s.datagrams), s.byHand.age)
+		fmt.Fprintf(w, "| %v | %s | %s | %s |\n", s, freshness(s.ours), freshness(s.datagrams), freshness(s.byHand))
 	}
 	fmt.Fprint(w, `
 ### Shares of the link: the game / a TCP download
