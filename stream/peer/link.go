@@ -115,7 +115,13 @@ func (l *link) send(m message.Message) error {
 	case l.outbox.precede(m):
 		return nil
 	}
-	return l.conn.Send(m)
+	err := l.conn.Send(m)
+	if err != nil && l.outbox != nil && !isAboutBytes(err) {
+		// The player's reader would end the connection, but it may be waiting for the game loop.
+		// Until then, answers and snapshots would be encoded for nobody, and cost no ration.
+		l.open.Store(false)
+	}
+	return err
 }
 
 // sendError returns what the caller of a failed send is told.

@@ -65,10 +65,11 @@ func (p *player[P]) tryHandle(m message.Message) bool {
 // is no ration for m.
 //
 // A socket's buffers take megabytes before the outputGate sees any, and hundreds of players
-// could have theirs filled in one tick. So answers are rationed as well.
+// could have theirs filled in one tick. So answers are rationed as well. A player who is absent
+// from its session has no ration of its own, since one attacker can leave thousands of those behind.
 func (p *player[P]) dispatch(m message.Message) bool {
 	rations := &p.server.rations
-	onOwn := rations.unlimited || p.answers.hasSome(rations.ownAnswers)
+	onOwn := rations.unlimited || !p.Reconnecting() && p.answers.hasSome(rations.ownAnswers)
 	if !onOwn && !rations.answers.reserve(0) {
 		return false
 	}

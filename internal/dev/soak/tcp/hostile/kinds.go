@@ -23,6 +23,7 @@ type kind struct {
 var kinds = []kind{
 	{"none", nil, 0},
 	{"unread", (*attacker).leaveRepliesUnread, 0},
+	{"hang-up", (*attacker).callAndHangUp, 0},
 	{"churn", (*attacker).abandonSlowCalls, 0},
 	{"ack-high", (*attacker).acknowledgeWithHighBit, 0},
 	{"ack-stale", (*attacker).acknowledgeLate, 0},
@@ -97,6 +98,13 @@ func (a *attacker) leaveRepliesUnread(l *line) {
 	}
 	for a.attack(l, listCalls) {
 		sleep(a.ctx, 3*time.Second) // which stays under the default MaxQueue for a while
+	}
+}
+
+// callAndHangUp asks for 2 MB of replies, and is gone before the server has made them.
+func (a *attacker) callAndHangUp(l *line) {
+	if l.join() == nil {
+		a.attack(l, listCalls)
 	}
 }
 

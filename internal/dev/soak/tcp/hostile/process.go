@@ -31,6 +31,7 @@ type serverAddresses struct{ Honest, Hostile string }
 
 type serverUsage struct {
 	PeakMemory  int64
+	PeakPlayers int
 	MeanTick    time.Duration
 	LongestTick time.Duration
 }
@@ -79,7 +80,7 @@ func serveParent(setting string) error {
 	if err != nil {
 		return err
 	}
-	return parent.Encode(serverUsage{PeakMemory: peak, MeanTick: g.meanTick(), LongestTick: g.longestTickSoFar()})
+	return parent.Encode(serverUsage{PeakMemory: peak, PeakPlayers: int(g.peakPlayers.Load()), MeanTick: g.meanTick(), LongestTick: g.longestTickSoFar()})
 }
 
 // watchMemory samples what the runtime holds of the system's memory, until ended

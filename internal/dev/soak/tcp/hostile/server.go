@@ -24,6 +24,7 @@ const (
 type game struct {
 	tickStart   atomic.Pointer[time.Time] // nil between ticks
 	longestTick atomic.Int64
+	peakPlayers atomic.Int64
 	ticks, busy atomic.Int64 // the ticks that have ended, and their total time
 }
 
@@ -68,9 +69,11 @@ func (g *game) play(c serverConfig, listeners ...net.Listener) error {
 			moving.X += random.Float32() - 0.5
 			moving.Y += random.Float32() - 0.5
 		}
-		if err := peer.BroadcastSnapshot(source, server.Conns(), &world); err != nil {
+		players := server.Conns()
+		if err := peer.BroadcastSnapshot(source, players, &world); err != nil {
 			return err
 		}
+		g.peakPlayers.Store(max(g.peakPlayers.Load(), int64(len(players))))
 		g.longestTick.Store(int64(g.longestTickSoFar()))
 		g.tickStart.Store(nil)
 		g.busy.Add(int64(time.Since(start)))
