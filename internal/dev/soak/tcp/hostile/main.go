@@ -11,13 +11,12 @@
 //   - how many of their calls were answered, and how long a newcomer took to join.
 //   - the server's mean and longest tick, the most players and memory that it held, and how
 //     much it logged. The memory is all that the Go runtime holds, garbage included, but no
-//     socket's buffers.
+//     socket's buffers. What is in use is the live heap and the stacks.
 //   - how many times the hostile players attacked.
 //
 // It exits with status 1 if an honest player gets under 95% of the ticks, is
 // disconnected or has a call go unanswered, if the newcomer cannot join, or if the
-// memory passes the bound. Hostile players can leave sessions behind, and as in
-// docs/limits.md, each further player adds 80 KiB to the bound.
+// memory passes the bound. With sessions, only the memory in use counts.
 package main
 
 import (
@@ -76,8 +75,8 @@ func exitWithUsage(problem string) {
 
 // soakEach prints a line for each kind and then the faults, and reports whether there were none.
 func soakEach(c config, playing []kind, maxMemory int64, out io.Writer) (passed bool) {
-	const row = "%-18s %7s %7s %11s %9s %10s %13s %8s %9s %9s %8s\n"
-	fmt.Fprintf(out, row, "kind", "ticks", "worst", "calls", "newcomer", "mean tick", "longest tick", "players", "memory", "log", "attacks")
+	const row = "%-18s %7s %7s %11s %9s %10s %13s %8s %9s %9s %9s %8s\n"
+	fmt.Fprintf(out, row, "kind", "ticks", "worst", "calls", "newcomer", "mean tick", "longest tick", "players", "memory", "in use", "log", "attacks")
 	var faults []string
 	for _, k := range playing {
 		r, err := soak(c, k)
@@ -98,6 +97,7 @@ func soakEach(c config, playing []kind, maxMemory int64, out io.Writer) (passed 
 			fmt.Sprintf("%d ms", r.server.LongestTick.Milliseconds()),
 			fmt.Sprint(r.server.PeakPlayers),
 			fmt.Sprintf("%d MiB", r.server.PeakMemory>>20),
+			fmt.Sprintf("%d MiB", r.server.PeakInUse>>20),
 			fmt.Sprintf("%d KiB", r.logged>>10),
 			fmt.Sprint(r.attacks))
 		for _, fault := range r.faults(maxMemory) {

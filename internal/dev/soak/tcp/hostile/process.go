@@ -30,7 +30,8 @@ type serverConfig struct {
 type serverAddresses struct{ Honest, Hostile string }
 
 type serverUsage struct {
-	PeakMemory  int64
+	PeakMemory  int64 // all that the runtime held, garbage included
+	PeakInUse   int64 // the live heap and the stacks
 	PeakPlayers int
 	MeanTick    time.Duration
 	LongestTick time.Duration
@@ -76,27 +77,37 @@ func serveParent(setting string) error {
 		_, err := io.Copy(io.Discard, os.Stdin)
 		ended <- err
 	}()
-	peak, err := watchMemory(ended)
+	usage, err := watchMemory(ended)
 	if err != nil {
 		return err
 	}
-	return parent.Encode(serverUsage{PeakMemory: peak, PeakPlayers: int(g.peakPlayers.Load()), MeanTick: g.meanTick(), LongestTick: g.longestTickSoFar()})
+	usage.PeakPlayers = int(g.peakPlayers.Load())
+	usage.MeanTick = g.meanTick()
+	usage.LongestTick = g.longestTickSoFar()
+	return parent.Encode(usage)
 }
 
-// watchMemory samples what the runtime holds of the system's memory, until ended
-// gives a result or the memory passes the ceiling.
-func watchMemory(ended <-chan error) (peak int64, err error) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for ticks := time.Tick(10 * time.Millisecond); peak < memoryCeiling; {
+// watchMemory samples the runtime's memory, until ended gives a result or the memory passes the ceiling.
+func watchMemory(ended <-chan error) (usage serverUsage, err error) {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/heap/stacks:bytes"},
+	}
+	for ticks := time.Tick(10 * time.Millisecond); usage.PeakMemory < memoryCeiling; {
 		metrics.Read(samples)
-		peak = max(peak, int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()))
+		total, released := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+		liveHeap, stacks := samples[2].Value.Uint64(), samples[3].Value.Uint64()
+		usage.PeakMemory = max(usage.PeakMemory, int64(total-released))
+		usage.PeakInUse = max(usage.PeakInUse, int64(liveHeap+stacks))
 		select {
 		case <-ticks:
 		case err := <-ended:
-			return peak, err
+			return usage, err
 		}
 	}
-	return peak, nil
+	return usage, nil
 }
 
 // serverProcess is the parent's hold on the server.

@@ -29,14 +29,11 @@ type result struct {
 	newcomerTook          time.Duration
 	newcomerErr           error
 
-	attacks    int64
-	leftBehind int // players at the server's peak, beyond one for each who took part
-	server     serverUsage
-	logged     int64 // bytes
+	attacks  int64
+	sessions bool // whether the server had a ResumeWindow
+	server   serverUsage
+	logged   int64 // bytes
 }
-
-// memoryPerPlayer is what docs/limits.md allows for a TCP connection with a session.
-const memoryPerPlayer = 80 << 10
 
 // faults describes each promise that the server has broken.
 func (r *result) faults(maxMemory int64) []string {
@@ -53,9 +50,14 @@ func (r *result) faults(maxMemory int64) []string {
 	if r.newcomerErr != nil {
 		faults = append(faults, fmt.Sprintf("a newcomer could not play: %v", r.newcomerErr))
 	}
-	maxMemory += int64(r.leftBehind) * memoryPerPlayer
-	if r.server.PeakMemory > min(maxMemory, memoryCeiling-1) {
-		faults = append(faults, fmt.Sprintf("the server took %d MiB", r.server.PeakMemory>>20))
+	// The bound in docs/limits.md leaves garbage out. The soak counts it all the same, except
+	// with sessions: those may keep MaxMemory full, and the collector lets the heap double.
+	memory := r.server.PeakMemory
+	if r.sessions && memory < memoryCeiling {
+		memory = r.server.PeakInUse
+	}
+	if memory > min(maxMemory, memoryCeiling-1) {
+		faults = append(faults, fmt.Sprintf("the server took %d MiB", memory>>20))
 	}
 	return faults
 }
@@ -77,7 +79,7 @@ func soak(c config, k kind) (*result, error) {
 		return nil, err
 	}
 	r.server = usage
-	r.leftBehind = max(usage.PeakPlayers-c.honest-c.hostile, 0)
+	r.sessions = k.window > 0
 	r.logged = server.log.total
 	return r, nil
 }

@@ -32,7 +32,7 @@ func TestSmallSoak(t *testing.T) {
 			wiretest.NoError(t, errors.Join(r.disconnections...))
 			wiretest.NoError(t, r.newcomerErr)
 			wiretest.Equal(t, r.calls, r.answered)
-			if r.calls < 6 || r.server.PeakMemory < 1<<20 || r.server.PeakPlayers < 3 || (r.attacks > 0) != (k.play != nil) {
+			if r.calls < 6 || r.server.PeakInUse == 0 || r.server.PeakMemory < r.server.PeakInUse || r.server.PeakPlayers < 3 || (r.attacks > 0) != (k.play != nil) {
 				t.Errorf("something was not measured: %+v", r)
 			}
 		})
@@ -49,9 +49,10 @@ func TestMemoryOverTheBoundFailsTheSoak(t *testing.T) {
 func TestEachBrokenPromiseIsAFault(t *testing.T) {
 	good := result{worstShare: 0.95, calls: 4, answered: 4, server: serverUsage{PeakMemory: 8 << 20}}
 	wiretest.Equal(t, nil, good.faults(8<<20))
-	good.leftBehind = 1
-	wiretest.Equal(t, nil, good.faults(8<<20-memoryPerPlayer))
-	wiretest.Equal(t, []string{"the server took 8 MiB"}, good.faults(8<<20-memoryPerPlayer-1))
+	good.sessions = true
+	good.server.PeakInUse = 4 << 20
+	wiretest.Equal(t, nil, good.faults(4<<20))
+	wiretest.Equal(t, []string{"the server took 4 MiB"}, good.faults(4<<20-1))
 
 	bad := result{worstShare: 0.94, calls: 4, answered: 3, disconnections: []error{io.EOF}, newcomerErr: io.EOF, server: serverUsage{PeakMemory: 9 << 20}}
 	wiretest.Equal(t, []string{
