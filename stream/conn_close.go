@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/reassembly"
 )
 
@@ -26,7 +27,7 @@ import (
 // waits for one second of silence or for the send timeout.
 //
 // A game loop that cannot wait calls "go c.Close()", or [Conn.Abort].
-func (c *Conn) Close() error { return c.close(errClosed) }
+func (c *Conn) Close() error { return c.close(errClosed, pace.Patience{}) }
 
 // closeResult lets every call of Close wait for the first one, and return its error.
 type closeResult struct {
@@ -34,11 +35,12 @@ type closeResult struct {
 	err  error
 }
 
-// close is Close, with the error that later sends and reads get.
-func (c *Conn) close(cause error) error {
+// close is Close, with the error that later sends and reads get. patience can lengthen its
+// wait for the peer's own close.
+func (c *Conn) close(cause error, patience pace.Patience) error {
 	mine := &closeResult{done: make(chan struct{})}
 	if c.closing.CompareAndSwap(nil, mine) {
-		mine.err = c.deliver(cause)
+		mine.err = c.deliver(cause, patience)
 		if err := c.hangUp(); err != nil && mine.err == nil {
 			mine.err = fmt.Errorf("stream: close: %w", reassembly.Permanent(err))
 		}
@@ -71,7 +73,7 @@ func (c *Conn) hangUp() error {
 
 // deliver makes the user's reads and sends fail with cause, writes what is queued, and
 // waits to learn whether it arrived. It returns Close's result.
-func (c *Conn) deliver(cause error) error {
+func (c *Conn) deliver(cause error, patience pace.Patience) error {
 	timeout := c.out.close(cause)
 	c.in.stopped.store(cause)
 	c.in.closed.Store(true)
@@ -82,13 +84,16 @@ func (c *Conn) deliver(cause error) error {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	inputEnded := c.startDiscarding(ctx)
-	if err := c.out.flush(ctx); err != nil || c.out.transport.traits().unbuffered {
+	awaitingPeer, stopAwaiting := context.WithTimeout(context.Background(), max(timeout, patience.Longest))
+	defer stopAwaiting()
+	writing, stopWriting := context.WithTimeout(awaitingPeer, timeout)
+	defer stopWriting()
+	inputEnded := c.startDiscarding(awaitingPeer)
+	if err := c.out.flush(writing); err != nil || c.out.transport.traits().unbuffered {
 		return err
 	}
-	return (&lingering{c: c, inputEnded: inputEnded}).run(ctx)
+	l := lingering{c: c, inputEnded: inputEnded, silence: max(silenceTime, patience.Silence)}
+	return l.run(writing, awaitingPeer)
 }
 
 // startDiscarding runs discardInput, and returns a channel for its result. Under Serve a

@@ -42,6 +42,7 @@ const (
 type lingering struct {
 	c          *Conn
 	inputEnded <-chan error
+	silence    time.Duration // how long decideByPeer waits for a peer that sends nothing
 	pause      time.Duration
 
 	// What the last poll found.
@@ -53,29 +54,30 @@ type lingering struct {
 	ackedBefore bool      // every message was acknowledged before we sent a layer's closing message
 }
 
-func (l *lingering) run(ctx context.Context) error {
+// run returns Close's result. writing limits the half-close, and awaitingPeer the wait after it.
+func (l *lingering) run(writing, awaitingPeer context.Context) error {
 	l.heardAt = time.Now()
-	if err := l.poll(ctx); err != nil {
+	if err := l.poll(writing); err != nil {
 		return err
 	}
 	sawAcks := l.status.Known
 	// Without acknowledgements, the peer's close is the only evidence. If we already have
 	// it, sending a closing message would only cause a reset, which looks like lost data.
 	if sawAcks || !l.peerClosedLast() {
-		if err := l.endOutput(ctx); err != nil {
+		if err := l.endOutput(writing); err != nil {
 			return err
 		}
 	}
 	l.pause = 0
 	for {
-		if err := l.poll(ctx); err != nil {
+		if err := l.poll(awaitingPeer); err != nil {
 			return err
 		}
 		decide := l.decideByPeer
 		if sawAcks {
 			decide = l.decideByAcks
 		}
-		if done, err := decide(ctx.Err() != nil); done {
+		if done, err := decide(awaitingPeer.Err() != nil); done {
 			return err
 		}
 	}
@@ -209,7 +211,7 @@ func (l *lingering) decideByPeer(expired bool) (done bool, err error) {
 	if l.end == io.EOF && l.peerClosedLast() {
 		return true, nil
 	}
-	return expired || time.Since(l.heardAt) >= silenceTime, ErrUnconfirmed
+	return expired || time.Since(l.heardAt) >= l.silence, ErrUnconfirmed
 }
 
 // peerClosedLast reports whether we read the peer's end of file after our last message

@@ -32,5 +32,14 @@ func (v paceView) Undelivered() int {
 	return out.Queued + v.c.out.transport.status().Unacked
 }
 
+func (v paceView) ClosePatiently(patience pace.Patience) error {
+	// Acknowledgements make patience needless. Without a socket, the peer may never see a half-close.
+	transport := v.c.out.transport
+	if transport.status().Known || !transport.traits().onSocket {
+		return v.c.Close()
+	}
+	return v.c.close(errClosed, patience)
+}
+
 // account returns c's share of its server's memory, or nil unless Serve made c.
 func (c *Conn) account() *ledger.Account { return c.out.backlog.account }

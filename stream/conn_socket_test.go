@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gamewire/gamewire/internal/dev/wiretest"
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/socket"
 	"github.com/gamewire/gamewire/message"
 	"github.com/gamewire/gamewire/stream"
@@ -325,4 +326,17 @@ func TestRoundTripAllocatesNothing(t *testing.T) {
 			break
 		}
 	})
+}
+
+// The peer stays silent for longer than both the send timeout and Close's own second.
+func TestClosingPatientlyWaitsForASlowReaderWhereNoAcksShow(t *testing.T) {
+	near, far := tcpPair(t)
+	c := stream.NewConnOnSystem(near, func(socket.Status) socket.Status { return socket.Status{} })
+	c.SetSendTimeout(time.Second)
+	wiretest.NoError(t, c.Send(message.Message{}))
+	time.AfterFunc(1500*time.Millisecond, func() {
+		io.Copy(io.Discard, far)
+		far.Close()
+	})
+	wiretest.NoError(t, pace.Of(c).ClosePatiently(pace.Patience{Longest: time.Minute, Silence: time.Minute}))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gamewire/gamewire/internal/accept"
 	"github.com/gamewire/gamewire/internal/hosts"
 	"github.com/gamewire/gamewire/internal/ledger"
+	"github.com/gamewire/gamewire/internal/pace"
 	"github.com/gamewire/gamewire/internal/throttle"
 )
 
@@ -218,7 +219,9 @@ func (c *servedConn) endReads(cause error) {
 		ctx, c.stopDiscarding = context.WithCancel(context.Background())
 		c.startDiscarding(ctx)
 	}
-	c.grace = time.AfterFunc(c.config.GracePeriod, func() { c.close(fmt.Errorf("%w: %w", cause, net.ErrClosed)) })
+	c.grace = time.AfterFunc(c.config.GracePeriod, func() {
+		c.close(fmt.Errorf("%w: %w", cause, net.ErrClosed), pace.Patience{})
+	})
 }
 
 // finish closes the connection after its handler has returned.

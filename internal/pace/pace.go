@@ -4,6 +4,7 @@ package pace
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/gamewire/gamewire/internal/ledger"
 	"github.com/gamewire/gamewire/message"
@@ -27,6 +28,12 @@ type Output struct {
 	Failure error // why delivery has failed, or nil
 }
 
+// Patience is how long a Close waits for a peer that is known to close in turn.
+type Patience struct {
+	Longest time.Duration // in all
+	Silence time.Duration // while the peer sends nothing
+}
+
 // Queue is a Conn's send queue.
 type Queue interface {
 	Activity() *Activity
@@ -35,6 +42,9 @@ type Queue interface {
 	Total() int64
 	// Undelivered returns how many bytes are queued, or are known to be unacknowledged.
 	Undelivered() int
+	// ClosePatiently is the Conn's Close. A system that shows no acknowledgements can hold
+	// megabytes for a slow reader unseen, so there it waits longer for the peer's own close.
+	ClosePatiently(Patience) error
 	// SendAnySize queues m whatever the limit on a message is. The queue takes one message
 	// at a time that is too large for it. A failure shows in the Conn's reads.
 	SendAnySize(m message.Message)

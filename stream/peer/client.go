@@ -177,6 +177,8 @@ func (c *Client) hangUp() {
 		smallBacklog = 256 << 10
 		longestWait  = 2 * time.Minute
 		longestStall = 5 * time.Second
+		// A server pings every five seconds by default, also while it works through a backlog.
+		longestSilence = 10 * time.Second
 	)
 	queue := pace.Of(c.conn)
 	start := time.Now()
@@ -190,7 +192,7 @@ func (c *Client) hangUp() {
 			progressAt = time.Now()
 		}
 	}
-	c.closeErr = c.conn.Close()
+	c.closeErr = queue.ClosePatiently(pace.Patience{Longest: longestWait - time.Since(start), Silence: longestSilence})
 }
 
 // end fails the pending calls and starts to close the connection, if there is one.
