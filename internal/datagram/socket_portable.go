@@ -4,16 +4,17 @@ import "net"
 
 // oneByOne is the carrier that works on any system and connection. It makes a call for each datagram.
 type oneByOne struct {
-	conn   net.PacketConn
-	buffer [MaxSize + 1]byte
+	conn net.PacketConn
+	// Windows reports a datagram that it has cut short as an error, so any datagram fits here.
+	buffer [64 << 10]byte
 }
 
 func (c *oneByOne) read(handle func([]byte, Addr)) error {
 	n, from, err := c.readFrom()
-	if err != nil && n <= 0 { // Windows gives an error with a datagram that it has cut short
+	if err != nil {
 		return err
 	}
-	handle(c.buffer[:n], from)
+	handle(c.buffer[:min(n, MaxSize+1)], from)
 	return nil
 }
 

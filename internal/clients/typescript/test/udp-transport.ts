@@ -19,7 +19,7 @@ export class UDPTransport {
     assert.deepEqual(options, { serverCertificateHashes: [{ algorithm: "sha-256", value: new Uint8Array(32).fill(7) }] });
     const { hostname, port } = new URL(url);
     this.socket.on("error", () => {}); // a datagram found the port closed
-    this.socket.connect(Number(port), hostname);
+    this.socket.bind(0, "127.0.0.1", () => this.socket.connect(Number(port), hostname));
   }
 
   close(): void {
