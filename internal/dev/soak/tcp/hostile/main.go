@@ -16,7 +16,7 @@
 //
 // It exits with status 1 if an honest player gets under 95% of the ticks, is
 // disconnected or has a call go unanswered, if the newcomer cannot join, or if the
-// memory passes the bound. With sessions, only the memory in use counts.
+// memory passes the bound. For the kind "absent", only the memory in use counts.
 package main
 
 import (

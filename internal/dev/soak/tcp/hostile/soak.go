@@ -29,10 +29,10 @@ type result struct {
 	newcomerTook          time.Duration
 	newcomerErr           error
 
-	attacks  int64
-	sessions bool // whether the server had a ResumeWindow
-	server   serverUsage
-	logged   int64 // bytes
+	attacks       int64
+	ignoreGarbage bool // only the memory in use counts against the bound
+	server        serverUsage
+	logged        int64 // bytes
 }
 
 // faults describes each promise that the server has broken.
@@ -50,10 +50,8 @@ func (r *result) faults(maxMemory int64) []string {
 	if r.newcomerErr != nil {
 		faults = append(faults, fmt.Sprintf("a newcomer could not play: %v", r.newcomerErr))
 	}
-	// The bound in docs/limits.md leaves garbage out. The soak counts it all the same, except
-	// with sessions: those may keep MaxMemory full, and the collector lets the heap double.
 	memory := r.server.PeakMemory
-	if r.sessions && memory < memoryCeiling {
+	if r.ignoreGarbage && memory < memoryCeiling {
 		memory = r.server.PeakInUse
 	}
 	if memory > min(maxMemory, memoryCeiling-1) {
@@ -79,7 +77,9 @@ func soak(c config, k kind) (*result, error) {
 		return nil, err
 	}
 	r.server = usage
-	r.sessions = k.window > 0
+	// Absent players keep MaxMemory full, and the collector lets the heap grow to twice that.
+	// The bound in docs/limits.md leaves garbage out, so for them the soak does too.
+	r.ignoreGarbage = k.name == "absent"
 	r.logged = server.log.total
 	return r, nil
 }

@@ -32,7 +32,8 @@ func TestSmallSoak(t *testing.T) {
 			wiretest.NoError(t, errors.Join(r.disconnections...))
 			wiretest.NoError(t, r.newcomerErr)
 			wiretest.Equal(t, r.calls, r.answered)
-			if r.calls < 6 || r.server.PeakInUse == 0 || r.server.PeakMemory < r.server.PeakInUse || r.server.PeakPlayers < 3 || (r.attacks > 0) != (k.play != nil) {
+			measuredMemory := r.server.PeakMemory >= 1<<20 && r.server.PeakInUse > 0 && r.server.PeakInUse <= r.server.PeakMemory
+			if r.calls < 6 || !measuredMemory || r.server.PeakPlayers < 3 || (r.attacks > 0) != (k.play != nil) {
 				t.Errorf("something was not measured: %+v", r)
 			}
 		})
@@ -49,7 +50,7 @@ func TestMemoryOverTheBoundFailsTheSoak(t *testing.T) {
 func TestEachBrokenPromiseIsAFault(t *testing.T) {
 	good := result{worstShare: 0.95, calls: 4, answered: 4, server: serverUsage{PeakMemory: 8 << 20}}
 	wiretest.Equal(t, nil, good.faults(8<<20))
-	good.sessions = true
+	good.ignoreGarbage = true
 	good.server.PeakInUse = 4 << 20
 	wiretest.Equal(t, nil, good.faults(4<<20))
 	wiretest.Equal(t, []string{"the server took 4 MiB"}, good.faults(4<<20-1))
