@@ -33,7 +33,8 @@ func (v paceView) Undelivered() int {
 }
 
 func (v paceView) ClosePatiently(patience pace.Patience) error {
-	// Acknowledgements make patience needless. Without a socket, the peer may never see a half-close.
+	// If acknowledgements show, Close already knows what has arrived. A transport that is not on
+	// a socket may have no half-close, and then the peer would never close in turn.
 	transport := v.c.out.transport
 	if transport.status().Known || !transport.traits().onSocket {
 		return v.c.Close()

@@ -328,7 +328,7 @@ func TestRoundTripAllocatesNothing(t *testing.T) {
 	})
 }
 
-// The peer stays silent for longer than both the send timeout and Close's own second.
+// The peer stays silent for longer than the send timeout, and than the second of silence that Close allows.
 func TestClosingPatientlyWaitsForASlowReaderWhereNoAcksShow(t *testing.T) {
 	near, far := tcpPair(t)
 	c := stream.NewConnOnSystem(near, func(socket.Status) socket.Status { return socket.Status{} })

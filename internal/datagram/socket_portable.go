@@ -5,7 +5,8 @@ import "net"
 // oneByOne is the carrier that works on any system and connection. It makes a call for each datagram.
 type oneByOne struct {
 	conn net.PacketConn
-	// Windows reports a datagram that it has cut short as an error, so any datagram fits here.
+	// Windows reports an error if a datagram does not fit the buffer. So this one has room
+	// for any datagram, and read cuts an oversized one short itself.
 	buffer [64 << 10]byte
 }
 

@@ -42,8 +42,9 @@ type Queue interface {
 	Total() int64
 	// Undelivered returns how many bytes are queued, or are known to be unacknowledged.
 	Undelivered() int
-	// ClosePatiently is the Conn's Close. A system that shows no acknowledgements can hold
-	// megabytes for a slow reader unseen, so there it waits longer for the peer's own close.
+	// ClosePatiently is like the Conn's Close. Where the system shows no acknowledgements, Close
+	// cannot tell that megabytes still wait in the socket for a slow reader, and gives up too
+	// soon. There, ClosePatiently waits longer for the peer to close in turn.
 	ClosePatiently(Patience) error
 	// SendAnySize queues m whatever the limit on a message is. The queue takes one message
 	// at a time that is too large for it. A failure shows in the Conn's reads.

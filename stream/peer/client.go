@@ -192,7 +192,8 @@ func (c *Client) hangUp() {
 			progressAt = time.Now()
 		}
 	}
-	c.closeErr = queue.ClosePatiently(pace.Patience{Longest: longestWait - time.Since(start), Silence: longestSilence})
+	patience := pace.Patience{Longest: longestWait - time.Since(start), Silence: longestSilence}
+	c.closeErr = queue.ClosePatiently(patience)
 }
 
 // end fails the pending calls and starts to close the connection, if there is one.
